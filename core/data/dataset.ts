@@ -1,0 +1,51 @@
+import type { DatasetRecipe } from './recipe.ts';
+import type { TrialCondition } from './session.ts';
+
+/** Trials laid end to end. Arrays are row-major. */
+export interface Series {
+  y: Float64Array; // [bins, channels]; NaN is a missing value
+  channels: number;
+  /** [trials + 1]. Trial i holds the bins from offsets[i] up to offsets[i + 1]. */
+  offsets: Int32Array;
+}
+
+export interface DatasetEvent {
+  name: string;
+  /**
+   * [trials] The event's place in its trial, in bins: bin b spans [b, b + 1). It may be fractional,
+   * and may lie outside the trial. NaN where the event did not happen.
+   */
+  bins: Float64Array;
+}
+
+/** Where each trial's bins lie in time: all that an analysis of states needs to know of the data. */
+export interface Timeline {
+  offsets: Int32Array; // as in Series
+  /** null where an array source does not state it. Times are then given in bins. */
+  binSeconds: number | null;
+  /** The event at time 0, or null where time counts from each trial's first bin. */
+  alignedTo: string | null;
+  /** The time at which each trial's first bin starts. */
+  startSeconds: number;
+  events: DatasetEvent[];
+  /** [trials] Each trial's row in the source's trials table, from 0. */
+  trialNumbers: Int32Array;
+}
+
+/** What a model is fitted to. Immutable, and independent of the model. */
+export interface Dataset extends Series, Timeline {
+  name: string;
+  simulated: boolean;
+  /** null for an array source, which is fitted as it is. */
+  recipe: DatasetRecipe | null;
+  /**
+   * [trials] How many of each trial's leading bins a fit may learn from: all of a training trial,
+   * none of a held-out one, and the first part of a lone trial whose end is held out.
+   */
+  trainingBins: Int32Array;
+  /** A held-out set that the source brought along. Its bins are not in `y`. */
+  test: Series | null;
+  conditions: TrialCondition[];
+  /** Sentences that the user should read before trusting a fit. */
+  warnings: string[];
+}

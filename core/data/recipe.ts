@@ -1,0 +1,26 @@
+import { z } from 'zod';
+
+/** How a session becomes a dataset. */
+export const datasetRecipe = z.strictObject({
+  /** Areas to keep; null keeps all. */
+  areas: z.array(z.string()).nullable().default(null),
+  /** Qualities to keep. Units with no quality label are always kept. */
+  qualities: z.array(z.enum(['good', 'mua', 'noise'])).default(['good', 'mua']),
+  /** Spikes a second, inside the windows of the training trials. */
+  minRate: z.number().min(0).default(0.5),
+  /** A trial is kept if, for each entry, its value of that condition is one of `values`. */
+  conditions: z
+    .array(z.strictObject({ name: z.string(), values: z.array(z.union([z.number(), z.string(), z.null()])) }))
+    .default([]),
+  /** The event at time 0; null picks the stimulus onset. A dataset's own recipe names it. */
+  align: z.string().nullable().default(null),
+  /** Seconds from the align event; null picks one. A dataset's own recipe states it. */
+  window: z.tuple([z.number(), z.number()]).nullable().default(null),
+  binSeconds: z.number().positive().default(0.02),
+  /** Principal components of the square-root counts. */
+  components: z.int().min(1).default(20),
+  /** The share of trials held out. */
+  holdout: z.number().min(0).max(0.9).default(0.2),
+});
+
+export type DatasetRecipe = z.infer<typeof datasetRecipe>;

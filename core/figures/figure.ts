@@ -1,0 +1,11 @@
+import type { Data, Layout } from 'plotly.js';
+
+/** Plain data, so that the window, an exported file, the report and the tests draw the same thing. */
+export interface Figure {
+  data: Data[];
+  layout: Partial<Layout>;
+  /** Plain text: what is drawn, from how many trials, and what each band means. */
+  caption: string;
+  /** The numbers that it draws. */
+  table: { columns: string[]; rows: (number | string | null)[][] };
+}

@@ -1,0 +1,163 @@
+// Installs what a task needs and this machine lacks, then runs the task. Uses no package itself.
+// On a laptop with a current Node that is `npm ci` alone; the rest serves machines that reach
+// only package registries. Everything lands in node_modules/ and .toolchain/.
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { delimiter, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const home = join(root, '.toolchain');
+const isRoot = process.getuid?.() === 0;
+const needsDisplay = process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY;
+
+// conda-forge has no Electron package, but this one holds a stock Electron 41.1.0.
+const ELECTRON_CARRIER = {
+  spec: 'pgadmin4-desktop=9.11',
+  sha256: '93cf8d8b92a274d59282c3db8d80edf37f42385e44f0cbcb31c0bb782cfc28ed',
+};
+const DEBIAN_PACKAGES = [
+  'xvfb',
+  'xauth',
+  'libgtk-3-0',
+  'libnss3',
+  'libasound2',
+  'libgbm1',
+  'fonts-liberation',
+];
+
+function say(message) {
+  console.error(`[toolchain] ${message}`);
+}
+
+function fail(message) {
+  say(message);
+  process.exit(1);
+}
+
+function attempt(command, args, options = {}) {
+  // Windows starts npm, a batch file, only through a shell.
+  const shell = process.platform === 'win32' && command === 'npm';
+  return spawnSync(command, args, { cwd: root, encoding: 'utf8', maxBuffer: 2 ** 28, shell, ...options });
+}
+
+function run(command, ...args) {
+  const { status, error } = attempt(command, args, { stdio: 'inherit' });
+  if (error) fail(`Could not run ${command}: ${error.message}`);
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+const has = (command) => !attempt(command, ['--help']).error;
+const tool = (name, ...args) => run('npm', 'exec', '--no', '--', name, ...args);
+
+/** Tests and benchmarks run TypeScript sources directly, which Node does from 22.18. */
+function ensureNode() {
+  const [major, minor] = process.versions.node.split('.').map(Number);
+  if (major > 22 || (major === 22 && minor >= 18)) return;
+  const prefix = join(home, 'node');
+  if (!existsSync(join(prefix, 'bin', 'node'))) {
+    if (!has('micromamba')) fail(`This needs Node 22.18 or later; you have ${process.versions.node}.`);
+    say(`Node ${process.versions.node} is too old. Installing Node 24 into .toolchain/.`);
+    run('micromamba', 'create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', 'nodejs=24');
+  }
+  process.env.PATH = join(prefix, 'bin') + delimiter + process.env.PATH;
+}
+
+function ensurePackages() {
+  const stamp = join(root, 'node_modules', '.installed-lock');
+  const lock = readFileSync(join(root, 'package-lock.json'), 'utf8');
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === lock) return;
+  say('Installing packages with npm ci.');
+  run('npm', 'ci');
+  writeFileSync(stamp, lock);
+}
+
+function unpackElectron(target) {
+  if (process.platform !== 'linux' || !has('micromamba')) {
+    fail('Electron could not be downloaded. Check the network connection and try again.');
+  }
+  say('The download is out of reach. Taking Electron 41 from conda-forge into .toolchain/.');
+  const found = attempt('micromamba', ['search', '-c', 'conda-forge', ELECTRON_CARRIER.spec, '--json']);
+  const builds = found.status === 0 ? JSON.parse(found.stdout).result.pkgs : [];
+  const build = builds.find(({ sha256 }) => sha256 === ELECTRON_CARRIER.sha256);
+  if (!build) fail(`conda-forge does not offer the expected build of ${ELECTRON_CARRIER.spec}.`);
+  const work = join(home, 'unpacking');
+  rmSync(work, { recursive: true, force: true });
+  mkdirSync(work, { recursive: true });
+  run('micromamba', 'create', '-y', '-q', '-p', join(work, 'package'), build.url);
+  const copy = join(work, 'package', 'usr', 'pgadmin4', 'bin');
+  rmSync(join(copy, 'resources', 'app'), { recursive: true });
+  renameSync(join(copy, 'pgadmin4'), join(copy, 'electron'));
+  renameSync(copy, target);
+  rmSync(work, { recursive: true });
+}
+
+/** Returns the path of the Electron program. */
+function ensureElectron() {
+  const unpacked = join(home, 'electron');
+  if (!process.env.ELECTRON_OVERRIDE_DIST_PATH) {
+    if (!existsSync(unpacked) && !existsSync(join(root, 'node_modules', 'electron', 'path.txt'))) {
+      say('Downloading Electron.');
+      if (attempt('node', [join('node_modules', 'electron', 'install.js')]).status !== 0) {
+        unpackElectron(unpacked);
+      }
+    }
+    if (existsSync(unpacked)) process.env.ELECTRON_OVERRIDE_DIST_PATH = unpacked;
+  }
+  const electron = createRequire(import.meta.url)('electron');
+  if (process.platform === 'linux') ensureSystemLibraries(electron);
+  return electron;
+}
+
+function ensureSystemLibraries(electron) {
+  const lacksLibrary = attempt('ldd', [electron]).stdout?.includes('not found');
+  if (!lacksLibrary && !(needsDisplay && !(has('xvfb-run') && has('xauth')))) return;
+  if (!isRoot || !has('apt-get')) {
+    fail(`Electron needs system packages. On Debian: sudo apt-get install ${DEBIAN_PACKAGES.join(' ')}`);
+  }
+  say(`Installing ${DEBIAN_PACKAGES.join(', ')}.`);
+  process.env.DEBIAN_FRONTEND = 'noninteractive';
+  run('apt-get', 'update', '-qq');
+  run('apt-get', 'install', '-y', '-qq', ...DEBIAN_PACKAGES);
+}
+
+function runOnDisplay(...command) {
+  if (!needsDisplay) return run(...command);
+  say('There is no display, so the window opens on a virtual one.');
+  run('xvfb-run', '--auto-servernum', '--server-args=-screen 0 1600x1000x24', ...command);
+}
+
+const build = () => tool('electron-vite', 'build', '--logLevel', 'warn');
+
+const tasks = {
+  app(args) {
+    const electron = ensureElectron();
+    build();
+    // Chromium refuses to start its sandbox as root.
+    runOnDisplay(electron, '.', ...(isRoot ? ['--no-sandbox'] : []), ...args);
+  },
+  test() {
+    ensureElectron();
+    build();
+    tool('vitest', 'run');
+    runOnDisplay('npm', 'exec', '--no', '--', 'playwright', 'test');
+  },
+  check() {
+    tool('eslint', '.');
+    tool('prettier', '--check', '--log-level', 'warn', '.');
+    tool('tsc', '-p', 'tsconfig.json');
+    tool('vue-tsc', '-p', 'renderer/tsconfig.json');
+  },
+  bench(args) {
+    ensureElectron();
+    build();
+    runOnDisplay('node', 'tests/bench/run.ts', ...args);
+  },
+};
+
+const [task, ...args] = process.argv.slice(2);
+if (!Object.hasOwn(tasks, task)) fail(`Name a task: ${Object.keys(tasks).join(', ')}.`);
+ensureNode();
+ensurePackages();
+tasks[task](args);

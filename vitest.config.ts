@@ -1,0 +1,11 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['tests/unit/**/*.test.ts'],
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    // Node runs the sources itself: Vite's module runner slows the numeric kernels severalfold.
+    experimental: { viteModuleRunner: false, nodeLoader: false },
+  },
+});
