@@ -1,0 +1,60 @@
+import type { Timeline } from '../data/dataset.ts';
+import type { StateAnalyses, SwitchNull } from './results.ts';
+
+export type { StateAnalyses };
+
+/** The analyses as `summary.json` has them. What could not be tested is null, and `untestable` says why. */
+export interface AnalysesSummary {
+  switchEvents: {
+    event: string;
+    p: number | null;
+    /** Also null where the bin width is unknown. */
+    peakLagSeconds: number | null;
+    peakLagBins: number | null;
+    null: SwitchNull | 'none';
+    trials: number;
+    untestable: string | null;
+  }[];
+  stateCounts: {
+    perTrial: number[];
+    r2: number | null;
+    p: number | null;
+    pUncorrected: number | null;
+    untestable: string | null;
+  };
+}
+
+/** Switches around each event, and states per trial. Without `switchProbability`, a change in z is a switch. */
+export function analyseStates(
+  timeline: Timeline,
+  states: { z: Int32Array; switchProbability?: Float64Array },
+  seed = 0,
+): StateAnalyses {
+  throw new Error(`Not built yet: ${timeline.offsets.length}, ${states.z.length}, ${seed}`);
+}
+
+export function summariseAnalyses({ switchEvents, stateCounts }: StateAnalyses): AnalysesSummary {
+  const { perTrial, trend } = stateCounts;
+  return {
+    switchEvents: switchEvents.map(({ event, test, trials, binSeconds, untestable }) => {
+      const peak = test?.peakLag ?? null;
+      return {
+        event,
+        p: test?.p ?? null,
+        // Rounded, so that 3 bins of 0.1 s read 0.3.
+        peakLagSeconds: peak === null || binSeconds === null ? null : +(peak * binSeconds).toPrecision(12),
+        peakLagBins: peak,
+        null: test?.null ?? 'none',
+        trials,
+        untestable,
+      };
+    }),
+    stateCounts: {
+      perTrial: Array.from(perTrial),
+      r2: trend?.r2 ?? null,
+      p: trend?.p ?? null,
+      pUncorrected: trend?.pUncorrected ?? null,
+      untestable: stateCounts.untestable,
+    },
+  };
+}
