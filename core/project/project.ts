@@ -1,0 +1,211 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, realpathSync, renameSync, rmSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Database } from 'better-sqlite3';
+import type { Dataset } from '../data/dataset.ts';
+import { UserError } from '../errors.ts';
+import { MODEL_LABELS, type FitSpec } from '../inference/spec.ts';
+import { decode, encode } from './encoding.ts';
+import { connect, explain } from './file.ts';
+import type { Item, JobRecord, JobStatus, Kind, Outlines, Values } from './records.ts';
+
+/** Far below SQLite's limit on a blob, and small enough to copy without doubling an array's memory. */
+const PIECE_BYTES = 2 ** 24;
+
+/** Opens a project file, and creates it if it is absent. Several processes may have one open at once. */
+export async function openProject(path: string): Promise<Project> {
+  const absolute = resolve(path);
+  return new Project(absolute, await connect(absolute));
+}
+
+export function fitName({ model, states }: FitSpec): string {
+  return model === 'lds' ? MODEL_LABELS[model] : `${MODEL_LABELS[model]}, K = ${states}`;
+}
+
+function datasetName({ name, recipe }: Dataset): string {
+  if (!recipe?.align || !recipe.window) return name;
+  return `${recipe.align}, ${recipe.window[0]} to ${recipe.window[1]} s`;
+}
+
+/** Each method is one transaction. `add…` returns the new item's id. Failures of the disk are `UserError`s. */
+export class Project {
+  readonly path: string;
+  readonly #database: Database;
+
+  constructor(path: string, database: Database) {
+    this.path = path;
+    this.#database = database;
+  }
+
+  /** Makes several writes one: all of them are stored, or none. */
+  transaction<T>(write: () => T): T {
+    return this.#explained(() => this.#database.transaction(write).immediate());
+  }
+
+  /** @param path where the source lies; only a new dataset needs it to be there still */
+  addSource(path: string, summary: Values['source']['summary']): number {
+    const outline = { simulated: summary.simulated };
+    return this.#add('source', null, summary.name, outline, { path: resolve(path), summary });
+  }
+
+  addDataset(sourceId: number, dataset: Dataset): number {
+    const outline = { simulated: dataset.simulated, trials: dataset.offsets.length - 1 };
+    return this.#add('dataset', sourceId, datasetName(dataset), outline, dataset);
+  }
+
+  addFit(datasetId: number, { fit, analyses }: Values['fit']): number {
+    const outline = {
+      model: fit.spec.model,
+      activeStates: fit.activeStates,
+      latents: fit.model.D,
+      heldOutPerBin: fit.heldOut && fit.heldOut.logLikelihood / fit.heldOut.bins,
+      seconds: fit.seconds,
+    };
+    return this.#add('fit', datasetId, fitName(fit.spec), outline, { fit, analyses });
+  }
+
+  /** Oldest first. Loads no arrays. */
+  items(): Item[] {
+    return this.#all<Omit<Item, 'outline'> & { outline: string }>(
+      'SELECT id, kind, parent, name, outline FROM items ORDER BY id',
+    ).map((row) => ({ ...row, outline: plain(row.outline) }) as Item);
+  }
+
+  read<K extends Kind>(kind: K, id: number): Values[K] {
+    const read = (): unknown => {
+      const [row] = this.#all<{ value: string }>(
+        'SELECT value FROM items WHERE id = ? AND kind = ?',
+        id,
+        kind,
+      );
+      if (!row) throw new UserError(`That ${kind} is no longer in the project.`);
+      const pieces = this.#database.prepare<[number, number], { start: number; bytes: Uint8Array }>(
+        'SELECT start, bytes FROM arrays WHERE item = ? AND number = ?',
+      );
+      return decode(row.value, (number, bytes) => {
+        let filled = 0;
+        for (const piece of pieces.iterate(id, number)) {
+          bytes.set(piece.bytes, piece.start);
+          filled += piece.bytes.length;
+        }
+        if (filled !== bytes.length) {
+          throw new UserError(
+            `Part of this ${kind} is missing from the project file. Delete it and make it again.`,
+          );
+        }
+      });
+    };
+    return this.#explained(this.#database.transaction(read)) as Values[K];
+  }
+
+  rename(id: number, name: string): void {
+    this.#run('UPDATE items SET name = ? WHERE id = ?', name, id);
+  }
+
+  /** Removes an item with all that was made from it, jobs included. A source's own files stay. */
+  remove(id: number): void {
+    this.#run('DELETE FROM items WHERE id = ?', id);
+  }
+
+  /** Adds a queued job. */
+  addJob(parent: number | null, name: string, task: unknown): number {
+    const sql = "INSERT INTO jobs (parent, name, status, task) VALUES (?, ?, 'queued', ?)";
+    return this.#run(sql, parent, name, encode(task).json);
+  }
+
+  jobs<Task>(): JobRecord<Task>[] {
+    return this.#all<JobRecord<string>>(
+      'SELECT id, parent, name, status, message, task FROM jobs ORDER BY id',
+    ).map((row) => ({ ...row, task: plain(row.task) as Task }));
+  }
+
+  setJobStatus(id: number, status: JobStatus, message: string | null = null): void {
+    this.#run('UPDATE jobs SET status = ?, message = ? WHERE id = ?', status, message, id);
+  }
+
+  removeJob(id: number): void {
+    this.#run('DELETE FROM jobs WHERE id = ?', id);
+  }
+
+  /** undefined where it was never set. */
+  setting(key: string): unknown {
+    const [row] = this.#all<{ value: string }>('SELECT value FROM settings WHERE key = ?', key);
+    return row && plain(row.value);
+  }
+
+  setSetting(key: string, value: unknown): void {
+    this.#run('INSERT OR REPLACE INTO settings VALUES (?, ?)', key, encode(value).json);
+  }
+
+  /** Writes a compact copy. A file already at `path` is replaced only once the copy is whole. */
+  saveCopy(path: string): void {
+    if (existsSync(path) && realpathSync(path) === realpathSync(this.path)) {
+      throw new UserError('That is the open project itself. Give the copy another name.');
+    }
+    const partial = `${path}.${randomUUID()}.partial`;
+    try {
+      this.#database.prepare('VACUUM INTO ?').run(partial);
+      renameSync(partial, path);
+    } catch (error) {
+      rmSync(partial, { force: true });
+      throw explain(error, path);
+    }
+  }
+
+  close(): void {
+    this.#database.close();
+  }
+
+  #add<K extends Kind>(
+    kind: K,
+    parent: number | null,
+    name: string,
+    outline: Outlines[K],
+    value: Values[K],
+  ): number {
+    const { json, arrays } = encode(value);
+    return this.transaction(() => {
+      const sql = 'INSERT INTO items (kind, parent, name, outline, value) VALUES (?, ?, ?, ?, ?)';
+      const id = this.#run(sql, kind, parent, this.#unusedName(parent, name), encode(outline).json, json);
+      const addPiece = this.#database.prepare('INSERT INTO arrays VALUES (?, ?, ?, ?)');
+      for (const [number, bytes] of arrays.entries()) {
+        for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
+          addPiece.run(id, number, start, bytes.subarray(start, start + PIECE_BYTES));
+        }
+      }
+      return id;
+    });
+  }
+
+  #unusedName(parent: number | null, name: string): string {
+    const siblings = this.#all<{ name: string }>('SELECT name FROM items WHERE parent IS ?', parent);
+    const taken = new Set(siblings.map((sibling) => sibling.name));
+    let unused = name;
+    for (let count = 2; taken.has(unused); count++) unused = `${name} (${count})`;
+    return unused;
+  }
+
+  #all<Row>(sql: string, ...values: unknown[]): Row[] {
+    return this.#explained(() => this.#database.prepare<unknown[], Row>(sql).all(...values));
+  }
+
+  /** Returns the id of the last row inserted. */
+  #run(sql: string, ...values: unknown[]): number {
+    return this.#explained(() => Number(this.#database.prepare(sql).run(...values).lastInsertRowid));
+  }
+
+  #explained<T>(work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      throw explain(error, this.path);
+    }
+  }
+}
+
+/** Outlines, tasks and settings hold no typed arrays. */
+function plain(json: string): unknown {
+  return decode(json, () => {
+    throw new TypeError('Only the value of an item can hold typed arrays.');
+  });
+}

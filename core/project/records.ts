@@ -1,0 +1,43 @@
+// What a project holds. These shapes are project format 1: add to them, but never change them.
+import type { Dataset } from '../data/dataset.ts';
+import type { Fit } from '../inference/result.ts';
+import type { ModelName } from '../inference/spec.ts';
+
+export interface Values {
+  source: { path: string; summary: { name: string; simulated: boolean } };
+  dataset: Dataset;
+  fit: { fit: Fit; analyses: object };
+}
+export type Kind = keyof Values;
+
+export interface Outlines {
+  source: { simulated: boolean };
+  dataset: { simulated: boolean; trials: number };
+  fit: {
+    model: ModelName;
+    activeStates: number;
+    latents: number;
+    /** Nats a bin; null where nothing was held out. */
+    heldOutPerBin: number | null;
+    seconds: number;
+  };
+}
+
+/** A source, a dataset of a source, or a fit of a dataset, as a list shows it. */
+export type Item<K extends Kind = Kind> = {
+  [P in K]: { id: number; kind: P; parent: number | null; name: string; outline: Outlines[P] };
+}[K];
+
+export type JobStatus = 'queued' | 'running' | 'failed' | 'cancelled' | 'interrupted';
+
+/** Work that has given no result, or none yet. */
+export interface JobRecord<Task = unknown> {
+  id: number;
+  /** The item that its result will belong to. */
+  parent: number | null;
+  name: string;
+  status: JobStatus;
+  /** Why it failed. */
+  message: string | null;
+  task: Task;
+}
