@@ -1,5 +1,5 @@
 import type { DatasetRecipe } from './recipe.ts';
-import type { TrialCondition } from './session.ts';
+import type { TrialCondition, Unit } from './session.ts';
 
 /** Trials laid end to end. Arrays are row-major. */
 export interface Series {
@@ -32,6 +32,32 @@ export interface Timeline {
   trialNumbers: Int32Array;
 }
 
+/** The projection of square-root counts: y = (√counts − means) · loadings. */
+export interface Projection {
+  means: Float64Array; // [units]
+  loadings: Float64Array; // [units, channels]; orthonormal columns
+  /** [channels] Each component's share of the variance in the training bins. */
+  varianceExplained: Float64Array;
+}
+
+/** The spikes inside a dataset's windows, unit after unit, each unit's in the order of the bins. */
+export interface WindowSpikes {
+  /** [units + 1]. Unit u has the spikes from offsets[u] up to offsets[u + 1]. */
+  offsets: Int32Array;
+  /** [spikes] The row of `y` that each spike falls in. */
+  bins: Int32Array;
+  /** [spikes] Its place within that bin, in 256ths of the bin. */
+  phases: Uint8Array;
+}
+
+/** The neurons behind a dataset's channels. */
+export interface Population {
+  /** The units kept. `rate` is in spikes a second, inside the training windows. */
+  units: (Unit & { rate: number })[];
+  projection: Projection;
+  spikes: WindowSpikes;
+}
+
 /** What a model is fitted to. Immutable, and independent of the model. */
 export interface Dataset extends Series, Timeline {
   name: string;
@@ -45,6 +71,9 @@ export interface Dataset extends Series, Timeline {
   trainingBins: Int32Array;
   /** A held-out set that the source brought along. Its bins are not in `y`. */
   test: Series | null;
+  /** null for an array source. */
+  population: Population | null;
+  /** One value for each of the dataset's own trials. */
   conditions: TrialCondition[];
   /** Sentences that the user should read before trusting a fit. */
   warnings: string[];

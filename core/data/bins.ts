@@ -1,0 +1,43 @@
+// The arithmetic of time bins. A bin holds its start and not its end.
+import { UserError } from '../errors.ts';
+import { type Spans, spansWithin } from './coverage.ts';
+
+/**
+ * Times this close below an edge are on it. Far above the rounding of a day's seconds in float64, and
+ * far below any sampling interval.
+ */
+export const EDGE_TOLERANCE_SECONDS = 1e-9;
+
+/** A time's place in bins. On an edge it is a whole number, which 0.06 / 0.02 alone is not. */
+export function binPosition(seconds: number, binSeconds: number): number {
+  const position = seconds / binSeconds;
+  const edge = Math.round(position);
+  return Math.abs(position - edge) * binSeconds <= EDGE_TOLERANCE_SECONDS ? edge + 0 : position;
+}
+
+/** How many whole bins the window holds. */
+export function binCount([start, stop]: [number, number], binSeconds: number): number {
+  if (stop <= start) {
+    throw new UserError(`The window runs from ${start} to ${stop} s. Make it stop after it starts.`);
+  }
+  const bins = Math.floor(binPosition(stop - start, binSeconds));
+  if (bins < 2) {
+    throw new UserError(
+      `The window from ${start} to ${stop} s holds fewer than two bins of ${binSeconds} s. Both are in seconds: widen the window or shorten the bins.`,
+    );
+  }
+  return bins;
+}
+
+/** Of `bins` bins from `start`, the runs [first, end) whose centres were recorded. */
+export function recordedBins(
+  spans: Spans,
+  start: number,
+  binSeconds: number,
+  bins: number,
+): [number, number][] {
+  const edge = (time: number): number => Math.round((time - start) / binSeconds);
+  return spansWithin(spans, start, start + bins * binSeconds)
+    .map(([from, to]): [number, number] => [edge(from), edge(to)])
+    .filter(([first, end]) => first < end);
+}
