@@ -1,5 +1,8 @@
 import type { Timeline } from '../data/dataset.ts';
+import { seededRandom } from '../numerics/random.ts';
 import type { StateAnalyses, SwitchNull } from './results.ts';
+import { statesOverSession } from './state-counts.ts';
+import { switchesAroundEvent } from './switch-events.ts';
 
 export type { StateAnalyses };
 
@@ -30,7 +33,16 @@ export function analyseStates(
   states: { z: Int32Array; switchProbability?: Float64Array },
   seed = 0,
 ): StateAnalyses {
-  throw new Error(`Not built yet: ${timeline.offsets.length}, ${states.z.length}, ${seed}`);
+  const { z } = states;
+  // Steps across a trial's edge are marked too, but no analysis reads them.
+  const switches = states.switchProbability ?? new Float64Array(z.length).map((_, t) => +(z[t] !== z[t - 1]));
+  return {
+    // Every event starts the same stream afresh, so its p does not depend on which other events there are.
+    switchEvents: timeline.events.map((event) =>
+      switchesAroundEvent(timeline, event, switches, seededRandom(seed, 0)),
+    ),
+    stateCounts: statesOverSession(timeline, z, seededRandom(seed, 1)),
+  };
 }
 
 export function summariseAnalyses({ switchEvents, stateCounts }: StateAnalyses): AnalysesSummary {

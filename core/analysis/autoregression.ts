@@ -1,0 +1,66 @@
+import type { Random } from '../numerics/random.ts';
+
+// An autoregression is held as its partial autocorrelations: any values inside (−1, 1) give a stationary one.
+
+/** Steps that a simulated series runs before it is kept. */
+const BURN_IN = 50;
+
+/** One step of the Levinson–Durbin recursion: the coefficients of the next higher order. */
+const raiseOrder = (coefficients: number[], partial: number): number[] => [
+  ...coefficients.map((value, j) => value - partial * coefficients[coefficients.length - 1 - j]),
+  partial,
+];
+
+const coefficientsOf = (partials: number[]): number[] => partials.reduce(raiseOrder, []);
+
+/** Yule–Walker estimates at lags 1 to `order`, for a series of mean 0. */
+export function partialAutocorrelations(series: Float64Array, order: number): number[] {
+  const covariance = Array.from({ length: order + 1 }, (_, lag) => {
+    let sum = 0;
+    for (let i = lag; i < series.length; i++) sum += series[i] * series[i - lag];
+    return sum;
+  });
+  const partials: number[] = [];
+  let variance = covariance[0];
+  for (let lag = 1; lag <= order; lag++) {
+    const predicted = coefficientsOf(partials).reduce(
+      (sum, value, j) => sum + value * covariance[lag - 1 - j],
+      0,
+    );
+    const partial = variance > 0 ? (covariance[lag] - predicted) / variance : 0;
+    partials.push(partial);
+    variance *= 1 - partial * partial;
+  }
+  return partials;
+}
+
+/** What the autoregression fails to predict, at each point that has a full past. */
+export function innovationsOf(series: Float64Array, partials: number[]): Float64Array {
+  const coefficients = coefficientsOf(partials);
+  const order = partials.length;
+  return series
+    .slice(order)
+    .map((value, i) =>
+      coefficients.reduce((rest, weight, j) => rest - weight * series[order + i - 1 - j], value),
+    );
+}
+
+/** Fills `series` from the autoregression, driven by innovations drawn with replacement. */
+export function simulateInto(
+  series: Float64Array,
+  partials: number[],
+  innovations: Float64Array,
+  random: Random,
+): Float64Array {
+  const coefficients = coefficientsOf(partials);
+  const past = new Float64Array(partials.length);
+  for (let i = -BURN_IN; i < series.length; i++) {
+    let value = innovations[Math.floor(random.uniform() * innovations.length)];
+    for (let j = past.length - 1; j >= 0; j--) {
+      value += coefficients[j] * past[j];
+      past[j] = j > 0 ? past[j - 1] : value;
+    }
+    if (i >= 0) series[i] = value;
+  }
+  return series;
+}
