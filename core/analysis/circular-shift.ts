@@ -5,32 +5,67 @@ import type { LagNull, LagRange, Occurrence } from './event-lags.ts';
 const FEWEST_BINS = 17;
 
 /** With fewer lags than this, a slope cannot be told from a peak, and the baseline is flat. */
-const FEWEST_FOR_SLOPE = 6;
+const FEWEST_FOR_SLOPE = 10;
+
+/** The line is fitted without the highest peak, and this many lags on each side of it. */
+const PEAK_HALF_WIDTH = 2;
 
 /** A smoother sees only one side of a trial's outermost steps. They must pass the baseline by this share more. */
 const EDGE_ALLOWANCE = 0.25;
 
-/**
- * Returns a function that fits sums[l] ≈ level[l] · (a + b l), weighted as for counts, and writes the fitted
- * line and the standard deviation of each lag's departure from it, up to a constant.
- */
-function driftFitter(
-  level: Float64Array,
-): (sums: Float64Array, line: Float64Array, scale: Float64Array) => void {
-  const total = level.reduce((sum, value) => sum + value, LEAST_VARIANCE);
-  const centre = level.reduce((sum, value, l) => sum + value * l, 0) / total;
-  const sloped = level.filter((value) => value > 0).length >= FEWEST_FOR_SLOPE;
-  const spread = sloped ? level.reduce((sum, value, l) => sum + value * (l - centre) ** 2, 0) : Infinity;
-  const unexplained = level.map((value, l) => 1 - value / total - (value * (l - centre) ** 2) / spread);
+/** The slow part of a curve of summed switches: line[l] = level[l] · (a + b l), weighted as for counts. */
+class Drift {
+  readonly line: Float64Array;
+  /** The standard deviation of a lag's departure from the line, up to a constant. */
+  readonly scale: Float64Array;
+  private readonly level: Float64Array;
+  private readonly sloped: boolean;
 
-  return (sums, line, scale) => {
-    let slope = 0;
-    for (let l = 0; l < level.length; l++) slope += (sums[l] * (l - centre)) / spread;
+  /** @param level [lags] the sums that would be expected if no trial's rate changed in time */
+  constructor(level: Float64Array) {
+    this.level = level;
+    this.line = level.slice();
+    this.scale = level.map((value) => Math.sqrt(value + LEAST_VARIANCE));
+    this.sloped = level.filter((value) => value > 0).length >= FEWEST_FOR_SLOPE;
+  }
+
+  /** Fits twice, the second time without the highest peak, which would tilt the line toward itself. */
+  fit(sums: Float64Array): void {
+    if (!this.sloped) return;
+    this.fitWithout(sums, -Infinity);
+    let peak = 0;
+    for (let l = 1; l < sums.length; l++) if (this.score(sums, l) > this.score(sums, peak)) peak = l;
+    this.fitWithout(sums, peak);
+  }
+
+  score(sums: Float64Array, l: number): number {
+    return (sums[l] - this.line[l]) / this.scale[l];
+  }
+
+  private fitWithout(sums: Float64Array, peak: number): void {
+    const { level, line, scale } = this;
+    let weight = 0;
+    let moment = 0;
+    let squares = 0;
+    let sum = 0;
+    let product = 0;
     for (let l = 0; l < level.length; l++) {
-      line[l] = level[l] * (1 + slope * (l - centre));
-      scale[l] = Math.sqrt(Math.max(line[l], level[l] / 2) * unexplained[l] + LEAST_VARIANCE);
+      if (Math.abs(l - peak) <= PEAK_HALF_WIDTH) continue;
+      weight += level[l];
+      moment += level[l] * l;
+      squares += level[l] * l * l;
+      sum += sums[l];
+      product += sums[l] * l;
     }
-  };
+    const centre = moment / weight;
+    const spread = squares - moment * centre;
+    const slope = (product - sum * centre) / spread;
+    for (let l = 0; l < level.length; l++) {
+      line[l] = level[l] * Math.max(sum / weight + slope * (l - centre), 0);
+      const ofLine = level[l] ** 2 * (1 / weight + (l - centre) ** 2 / spread);
+      scale[l] = Math.sqrt(Math.max(line[l], level[l] / 2) + ofLine + LEAST_VARIANCE);
+    }
+  }
 }
 
 /**
@@ -51,19 +86,17 @@ export function circularShift(occurrences: Occurrence[], range: LagRange, reach:
     return occurrence.switches.subarray(occurrence.edge + first, occurrence.edge + Math.max(first, last + 1));
   });
   const rates = segments.map((segment) => segment.reduce((sum, value) => sum + value, 0) / segment.length);
-  const fitDrift = driftFitter(sumByLag(occurrences, context, (i) => rates[i]));
+  const drift = new Drift(sumByLag(occurrences, context, (i) => rates[i]));
 
   const sums = sumByLag(occurrences, context, (i, t) => occurrences[i].switches[t]);
-  const line = new Float64Array(sums.length);
-  const scale = new Float64Array(sums.length);
-  fitDrift(sums, line, scale);
+  drift.fit(sums);
   const atEdge = sumByLag(occurrences, range, (i, t) =>
     t === FIRST_STEP || t === occurrences[i].switches.length - 1 ? rates[i] : 0,
   );
 
   return {
-    baseline: atEdge.map((level, l) => line[margin + l] + EDGE_ALLOWANCE * level),
-    scale: scale.slice(margin, margin + lags),
+    baseline: atEdge.map((level, l) => drift.line[margin + l] + EDGE_ALLOWANCE * level),
+    scale: drift.scale.slice(margin, margin + lags),
     draw(random, scores) {
       sums.fill(0);
       for (let i = 0; i < segments.length; i++) {
@@ -74,8 +107,8 @@ export function circularShift(occurrences: Occurrence[], range: LagRange, reach:
         for (let t = shift; t < length; t++) sums[start + t - shift] += segment[t];
         for (let t = 0; t < shift; t++) sums[start + t - shift + length] += segment[t];
       }
-      fitDrift(sums, line, scale);
-      for (let l = 0; l < lags; l++) scores[l] = (sums[margin + l] - line[margin + l]) / scale[margin + l];
+      drift.fit(sums);
+      for (let l = 0; l < lags; l++) scores[l] = drift.score(sums, margin + l);
     },
   };
 }

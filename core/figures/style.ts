@@ -1,12 +1,21 @@
-import type { Layout, LayoutAxis, PlotMarker } from 'plotly.js';
+import type { Layout, LayoutAxis, Legend, PlotMarker } from 'plotly.js';
 
 export const INK = '#1a1a1a';
 export const GREY = '#6b6b6b';
 export const ACCENT = '#0072b2';
 export const FONT = 'Arial, Helvetica, sans-serif';
 
-// Okabe and Ito's seven colours, then others that keep their distance under each kind of colour blindness.
-const STATE_COLORS = ['#0072b2', '#e69f00', '#009e73', '#cc79a7', '#56b4e9', '#d55e00', '#f0e442'];
+const MARGIN = { l: 60, r: 20, t: 20, b: 48 };
+
+// Okabe and Ito's seven colours and Tol's indigo. Each one after them is the furthest from all before it,
+// in normal vision and in simulated protanopia, deuteranopia and tritanopia.
+// prettier-ignore
+const STATE_COLORS = [
+  '#0072b2', '#e69f00', '#009e73', '#cc79a7', '#56b4e9', '#d55e00', '#f0e442', '#332288',
+  '#553311', '#990055', '#99ee99', '#8888ff', '#bbbbaa', '#aa5544', '#889944', '#00eeff',
+  '#ddbb66', '#774488', '#555500', '#004433', '#776677', '#ff77dd', '#77bb77', '#bbee66',
+  '#661166', '#335566', '#4455bb', '#88cccc', '#0077ee', '#667766', '#bb9999', '#996699',
+];
 
 /** The one colour of a state, counted from 0. */
 export const stateColor = (state: number): string => STATE_COLORS[state % STATE_COLORS.length];
@@ -53,7 +62,7 @@ export function layout(more: Partial<Layout>): Partial<Layout> {
     font: { family: FONT, size: 12, color: INK },
     paper_bgcolor: '#ffffff',
     plot_bgcolor: '#ffffff',
-    margin: { l: 60, r: 20, t: 20, b: 48 },
+    margin: { ...MARGIN },
     hovermode: 'closest',
     showlegend: false,
     ...more,
@@ -62,3 +71,33 @@ export function layout(more: Partial<Layout>): Partial<Layout> {
 
 /** Keeps the ticks of an axis that counts things on whole numbers, however few it spans. */
 export const countTicks = (span: number): Partial<LayoutAxis> => (span <= 10 ? { dtick: 1 } : {});
+
+/** A heading and a line of results under it, both plain text, so that an exported figure carries its statistics. */
+export function heading(title: string, results: string): Partial<Layout> {
+  return {
+    title: {
+      text: `<b>${plainText(title)}</b>`,
+      subtitle: { text: plainText(results), font: { size: 12, color: INK } },
+      font: { size: 13 },
+      xref: 'paper',
+      x: 0,
+      xanchor: 'left',
+      yref: 'container',
+      y: 1,
+      yanchor: 'top',
+      pad: { t: 22 },
+    },
+    margin: { ...MARGIN, t: 56 },
+  };
+}
+
+/** A row of entries under the x axis. */
+export const legendBelow = (): Partial<Legend> => ({
+  orientation: 'h',
+  x: 0,
+  yref: 'container',
+  y: 0,
+  yanchor: 'bottom',
+  traceorder: 'normal',
+  font: { size: 11 },
+});

@@ -1,0 +1,18 @@
+/** "1 trial", "1,000 trials". */
+export const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+
+/** To so many significant digits, with no trailing zeros. */
+export const rounded = (value: number, digits = 3): number => Number(value.toPrecision(digits));
+
+/** A Monte Carlo p, in full: rounding could carry it across 0.05. */
+export const pText = (p: number): string => p.toFixed(3);
+
+/** An uncorrected p with its sign of relation, as it can be too small for a double. */
+export const uncorrectedText = (p: number): string =>
+  p < 1e-15 ? '< 1e-15' : `= ${p < 0.001 ? p.toExponential(1) : rounded(p, 2)}`;
+
+/** How to turn bins into the unit of a time axis. */
+export function timeUnit(binSeconds: number | null): { unit: string; time: (bins: number) => number } {
+  return { unit: binSeconds === null ? 'bins' : 's', time: (bins) => rounded(bins * (binSeconds ?? 1), 12) };
+}
