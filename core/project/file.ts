@@ -34,7 +34,7 @@ CREATE TABLE jobs ( -- Work that has given no result. A job's row goes when its 
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   parent INTEGER REFERENCES items ON DELETE CASCADE,
   name TEXT NOT NULL,
-  status TEXT NOT NULL, -- queued, running, failed, cancelled or interrupted
+  status TEXT NOT NULL, -- pending, failed or cancelled; a pending job that no app is running was interrupted
   message TEXT, -- why it failed
   task TEXT NOT NULL -- JSON: all that is needed to run it again
 ) STRICT;

@@ -3,6 +3,7 @@ import { existsSync, realpathSync, renameSync, rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Database } from 'better-sqlite3';
 import type { Dataset } from '../data/dataset.ts';
+import type { SourceSummary } from '../data/summary.ts';
 import { UserError } from '../errors.ts';
 import { MODEL_LABELS, type FitSpec } from '../inference/spec.ts';
 import { decode, encode } from './encoding.ts';
@@ -43,7 +44,7 @@ export class Project {
   }
 
   /** @param path where the source lies; only a new dataset needs it to be there still */
-  addSource(path: string, summary: Values['source']['summary']): number {
+  addSource(path: string, summary: SourceSummary): number {
     const outline = { simulated: summary.simulated };
     return this.#add('source', null, summary.name, outline, { path: resolve(path), summary });
   }
@@ -107,9 +108,8 @@ export class Project {
     this.#run('DELETE FROM items WHERE id = ?', id);
   }
 
-  /** Adds a queued job. */
   addJob(parent: number | null, name: string, task: unknown): number {
-    const sql = "INSERT INTO jobs (parent, name, status, task) VALUES (?, ?, 'queued', ?)";
+    const sql = "INSERT INTO jobs (parent, name, status, task) VALUES (?, ?, 'pending', ?)";
     return this.#run(sql, parent, name, encode(task).json);
   }
 

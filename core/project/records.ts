@@ -1,12 +1,14 @@
 // What a project holds. These shapes are project format 1: add to them, but never change them.
+import type { StateAnalyses } from '../analysis/results.ts';
 import type { Dataset } from '../data/dataset.ts';
+import type { SourceSummary } from '../data/summary.ts';
 import type { Fit } from '../inference/result.ts';
 import type { ModelName } from '../inference/spec.ts';
 
 export interface Values {
-  source: { path: string; summary: { name: string; simulated: boolean } };
+  source: { path: string; summary: SourceSummary };
   dataset: Dataset;
-  fit: { fit: Fit; analyses: object };
+  fit: { fit: Fit; analyses: StateAnalyses };
 }
 export type Kind = keyof Values;
 
@@ -28,7 +30,8 @@ export type Item<K extends Kind = Kind> = {
   [P in K]: { id: number; kind: P; parent: number | null; name: string; outline: Outlines[P] };
 }[K];
 
-export type JobStatus = 'queued' | 'running' | 'failed' | 'cancelled' | 'interrupted';
+/** A job is `pending` from the moment it is asked for, so a crash needs no last write to leave it on record. */
+export type JobStatus = 'pending' | 'failed' | 'cancelled';
 
 /** Work that has given no result, or none yet. */
 export interface JobRecord<Task = unknown> {

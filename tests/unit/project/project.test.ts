@@ -1,0 +1,173 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { createInterface } from 'node:readline';
+import Sqlite from 'better-sqlite3';
+import { afterEach, beforeEach, expect, test } from 'vitest';
+import { UserError } from '../../../core/errors.ts';
+import { connect } from '../../../core/project/file.ts';
+import { openProject, Project } from '../../../core/project/project.ts';
+import { dataset, result, summary } from './samples.ts';
+
+let folder, path;
+beforeEach(() => {
+  folder = mkdtempSync(join(tmpdir(), 'switchyard-'));
+  path = join(folder, 'study.switchyard');
+});
+afterEach(() => rmSync(folder, { recursive: true }));
+
+function withSqlite(use) {
+  const database = new Sqlite(path);
+  try {
+    return use(database);
+  } finally {
+    database.close();
+  }
+}
+
+const sameBytes = (a, b) => Buffer.from(a.buffer).equals(Buffer.from(b.buffer));
+
+async function filled() {
+  const project = await openProject(path);
+  const source = project.addSource('data', summary);
+  const set = project.addDataset(source, dataset());
+  return { project, source, set, fit: project.addFit(set, result) };
+}
+
+test('holds all that it was given, in one file', async () => {
+  const { project, source, set, fit } = await filled();
+  const job = project.addJob(set, 'LDS', { kind: 'fit' });
+  project.setJobStatus(job, 'failed', 'No memory.');
+  project.setSetting('view', { page: fit });
+  project.close();
+  expect(readdirSync(folder)).toEqual(['study.switchyard']);
+
+  const reopened = await openProject(path);
+  expect(reopened.read('source', source)).toEqual({ path: resolve('data'), summary });
+  expect(reopened.read('dataset', set)).toEqual(dataset());
+  expect(reopened.read('fit', fit)).toEqual(result);
+  expect(reopened.items()).toMatchObject([
+    { kind: 'source', parent: null, name: summary.name },
+    { kind: 'dataset', parent: source, name: 'stimOn_times, -0.5 to 1 s' },
+    { kind: 'fit', parent: set, name: 'rSLDS, K = 4', outline: { heldOutPerBin: -7.5, latents: 2 } },
+  ]);
+  expect(reopened.jobs()).toEqual([
+    { id: job, parent: set, name: 'LDS', status: 'failed', message: 'No memory.', task: { kind: 'fit' } },
+  ]);
+  expect(reopened.setting('view')).toEqual({ page: fit });
+  reopened.close();
+  expect(withSqlite((db) => db.pragma('user_version', { simple: true }))).toBe(1);
+  expect(readFileSync(path).toString('latin1', 68, 72)).toBe('SwYd');
+});
+
+test('stores a long array in pieces, and notices a lost one', async () => {
+  const { project, source } = await filled();
+  const long = dataset(2 ** 21 + 7);
+  const id = project.addDataset(source, long);
+  expect(sameBytes(project.read('dataset', id).y, long.y)).toBe(true);
+  expect(withSqlite((db) => db.prepare('DELETE FROM arrays WHERE start > 0').run().changes)).toBe(1);
+  expect(() => project.read('dataset', id)).toThrow(/missing from the project file/);
+  project.close();
+});
+
+test('names twins apart, and removes an item with all that was made from it', async () => {
+  const { project, source, set } = await filled();
+  const twin = project.addDataset(source, dataset());
+  expect(project.items().at(-1).name).toBe('stimOn_times, -0.5 to 1 s (2)');
+  project.rename(twin, 'kept');
+  project.addJob(set, 'LDS', {});
+  project.remove(set);
+  expect(project.items().map(({ name }) => name)).toEqual([summary.name, 'kept']);
+  expect(project.jobs()).toEqual([]);
+  expect(withSqlite((db) => db.prepare('SELECT DISTINCT item FROM arrays').pluck().all())).toEqual([
+    source,
+    twin,
+  ]);
+  expect(() => project.read('dataset', set)).toThrow(UserError);
+  expect(() => project.addFit(set, result)).toThrow(/no longer holds/);
+  project.close();
+});
+
+test.each([
+  ['text', () => writeFileSync(path, 'months of notes'), /not a Switchyard project/],
+  [
+    'another program’s database',
+    () => withSqlite((db) => db.exec('PRAGMA journal_mode = WAL; CREATE TABLE mice (name)')),
+    /not a Switchyard project/,
+  ],
+  [
+    'a newer project',
+    async () => {
+      (await openProject(path)).close();
+      withSqlite((db) => db.pragma('user_version = 2'));
+    },
+    /newer Switchyard/,
+  ],
+])('refuses %s untouched', async (_name, make, message) => {
+  await make();
+  const before = readFileSync(path);
+  await expect(openProject(path)).rejects.toThrow(message);
+  expect(readFileSync(path).equals(before)).toBe(true);
+  expect(readdirSync(folder)).toEqual(['study.switchyard']);
+});
+
+test('says what is wrong with a path', async () => {
+  await expect(openProject(folder)).rejects.toThrow(/not a Switchyard project/);
+  await expect(openProject(join(folder, 'absent', 'a.switchyard'))).rejects.toThrow(/does not exist/);
+});
+
+test.each([
+  ['max_page_count = 1', /disk is full/],
+  ['query_only = ON', /read-only/],
+])('stays whole when a write fails (%s)', async (pragma, message) => {
+  (await filled()).project.close();
+  const before = readFileSync(path);
+  const database = await connect(path);
+  database.pragma(pragma);
+  const project = new Project(path, database);
+  const write = () => project.addDataset(project.addSource('other', summary), dataset(100_000));
+  expect(() => project.transaction(write)).toThrow(message);
+  expect(project.items()).toHaveLength(3);
+  project.close();
+  expect(readFileSync(path).equals(before)).toBe(true);
+});
+
+test('saves a copy that stands alone, but not over itself', async () => {
+  const { project, fit } = await filled();
+  expect(() => project.saveCopy(path)).toThrow(/open project itself/);
+  project.saveCopy(join(folder, 'copy.switchyard'));
+  project.remove(fit);
+  project.close();
+  const copy = await openProject(join(folder, 'copy.switchyard'));
+  expect(copy.read('fit', fit)).toEqual(result);
+  copy.close();
+  expect(readdirSync(folder).sort()).toEqual(['copy.switchyard', 'study.switchyard']);
+});
+
+test('keeps every saved result when processes that share it are killed while writing', async () => {
+  const saved = [];
+  const writeUntilKilled = async (results) => {
+    const writer = spawn(process.execPath, [join(import.meta.dirname, 'writer.ts'), path], {
+      stdio: ['ignore', 'pipe', 'inherit'],
+    });
+    let count = 0;
+    createInterface(writer.stdout).on('line', (id) => {
+      saved.push(Number(id));
+      if (++count === results) writer.kill('SIGKILL');
+    });
+    await once(writer, 'close');
+    expect(count).toBeGreaterThanOrEqual(results);
+  };
+  for (const results of [1, 3, 6])
+    await Promise.all([writeUntilKilled(results), writeUntilKilled(results + 1)]);
+
+  const project = await openProject(path);
+  const stored = project.items().flatMap(({ id, kind }) => (kind === 'dataset' ? [id] : []));
+  expect(stored).toEqual(expect.arrayContaining(saved));
+  const { y } = dataset(50_000);
+  for (const id of stored) expect(sameBytes(project.read('dataset', id).y, y)).toBe(true);
+  project.close();
+  expect(withSqlite((db) => db.pragma('integrity_check', { simple: true }))).toBe('ok');
+});
