@@ -1,3 +1,5 @@
+import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
 import vue from '@vitejs/plugin-vue';
 import { defineConfig } from 'electron-vite';
 
@@ -6,10 +8,15 @@ export default defineConfig({
     build: {
       // The command line shares these bundles, and runs on Node 20.
       target: 'node20.19',
+      // A worker thread loads the chunk that started it. Both `job` and `cli` reach that code, which keeps
+      // it in a chunk of its own, apart from either entry.
       rolldownOptions: {
         input: { main: 'electron/main.ts', job: 'electron/job.ts', cli: 'core/cli/main.ts' },
       },
     },
+    plugins: [
+      { name: 'executable-cli', writeBundle: ({ dir = '' }) => chmodSync(join(dir, 'cli.js'), 0o755) },
+    ],
   },
   preload: {
     // A sandboxed preload script is one CommonJS file.
@@ -18,6 +25,6 @@ export default defineConfig({
   renderer: {
     root: 'renderer',
     plugins: [vue()],
-    build: { rolldownOptions: { input: 'renderer/index.html' } },
+    build: { chunkSizeWarningLimit: 4000, rolldownOptions: { input: 'renderer/index.html' } },
   },
 });

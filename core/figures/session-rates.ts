@@ -1,0 +1,51 @@
+import type { Data } from 'plotly.js';
+import type { RateCurve, SpikePreview } from '../data/summary.ts';
+import type { Figure } from './figure.ts';
+import { ACCENT, GREY, axis, layout, legendBelow, plainText, stateColor } from './style.ts';
+
+const RATE = 'Mean rate of a unit (spikes/s)';
+
+const line = ({ times, rate }: RateCurve, name: string, color: string): Data => ({
+  type: 'scatter',
+  // The markers keep a point between two gaps in sight.
+  mode: 'lines+markers',
+  name: plainText(name),
+  x: [...times],
+  y: [...rate],
+  line: { color, width: 1.5 },
+  marker: { size: 2 },
+  hovertemplate: '%{fullData.name}<br>%{x:.4~g} s, %{y:.3~g} spikes/s<extra></extra>',
+});
+
+const points = ({ times, rate }: RateCurve): (number | null)[][] =>
+  Array.from(times, (time, point) => [time, Number.isNaN(rate[point]) ? null : rate[point]]);
+
+export function sessionRate(curve: RateCurve): Figure {
+  return {
+    data: [line(curve, 'All units', ACCENT)],
+    layout: layout({ xaxis: axis('Time in the session (s)'), yaxis: axis(RATE, { rangemode: 'tozero' }) }),
+    caption:
+      'The mean rate over the session. A slow change may be drift of the probe; a gap is time that was not recorded.',
+    table: { columns: ['time (s)', 'rate (spikes/s)'], rows: points(curve) },
+  };
+}
+
+export function eventRates(curves: SpikePreview['eventRates']): Figure {
+  return {
+    data: curves.map((curve, index) =>
+      line(curve, `${curve.event} (n = ${curve.trials})`, stateColor(index)),
+    ),
+    layout: layout({
+      showlegend: true,
+      legend: legendBelow(),
+      xaxis: axis('Time from the event (s)', { zeroline: true, zerolinecolor: GREY }),
+      yaxis: axis(RATE),
+    }),
+    caption:
+      'The mean rate around each task event, over the n trials that have it. A curve stops where nothing was recorded.',
+    table: {
+      columns: ['event', 'time (s)', 'rate (spikes/s)'],
+      rows: curves.flatMap((curve) => points(curve).map((point) => [curve.event, ...point])),
+    },
+  };
+}

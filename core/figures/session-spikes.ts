@@ -1,0 +1,95 @@
+import type { Data, LayoutAxis, Shape } from 'plotly.js';
+import type { SessionSummary, SpikeRaster } from '../data/summary.ts';
+import type { Figure } from './figure.ts';
+import { ACCENT, INK, axis, eventMarker, layout, legendBelow, plainText } from './style.ts';
+import { counted } from './wording.ts';
+
+/** Consecutive rows, from `first` up to `end`, that share a probe and an area. */
+interface Group {
+  label: string;
+  first: number;
+  end: number;
+}
+
+function groupRows({ units, preview }: SessionSummary): Group[] {
+  const severalProbes = units.some((unit) => unit.probe !== units[0].probe);
+  const groups: Group[] = [];
+  preview.raster.units.forEach((unit, row) => {
+    const { probe, area } = units[unit];
+    const label = [severalProbes && probe, area].filter(Boolean).join(' ');
+    const last = groups.at(-1);
+    if (last?.label === label) last.end++;
+    else groups.push({ label, first: row, end: row + 1 });
+  });
+  return groups;
+}
+
+/** One path for all of a group's ticks, which draws far faster than a mark for each. */
+function ticks({ times, rows }: SpikeRaster, { first, end }: Group, color: string): Partial<Shape> {
+  let path = '';
+  rows.forEach((row, spike) => {
+    if (row >= first && row < end) path += `M${times[spike].toFixed(5)},${row}V${row + 1}`;
+  });
+  return { type: 'path', path, line: { color, width: 1 }, layer: 'below' };
+}
+
+function groupLabels(groups: Group[], rows: number): Partial<LayoutAxis> {
+  // The label of a thinner group would run into its neighbours'.
+  const labelled = groups.filter(({ label, first, end }) => label !== '' && end - first >= rows / 40);
+  if (labelled.length === 0) return {};
+  return {
+    tickvals: labelled.map(({ first, end }) => (first + end) / 2),
+    ticktext: labelled.map(({ label }) => plainText(label)),
+    ticklen: 0,
+  };
+}
+
+/** A few seconds of spikes, a row for each unit, with the task events that fall in them. */
+export function spikeRaster(summary: SessionSummary): Figure {
+  const { raster } = summary.preview;
+  const { start, stop } = raster;
+  const rows = raster.units.length;
+  const groups = groupRows(summary);
+  const events = summary.trials.events
+    .map(({ name, times }, index) => ({
+      name,
+      index,
+      x: [...times].filter((time) => time >= start && time <= stop),
+    }))
+    .filter(({ x }) => x.length > 0);
+  // Each event has a row of its own above the units, as events often coincide.
+  const eventRow = rows / 45;
+  const marks = events.map(({ name, index, x }, place): Data => ({
+    type: 'scatter',
+    mode: 'markers',
+    name: plainText(name),
+    x,
+    y: x.map(() => -(place + 1) * eventRow),
+    marker: eventMarker(index, 8),
+    cliponaxis: false,
+    hovertemplate: '%{fullData.name}, %{x:.3f} s<extra></extra>',
+  }));
+  const shown = rows < summary.units.length ? `${rows} of the ` : '';
+  return {
+    // Without a trace, plotly would not zoom.
+    data: [{ type: 'scatter', x: [null], y: [null], showlegend: false }, ...marks],
+    layout: layout({
+      shapes: groups.map((group, index) => ticks(raster, group, index % 2 === 0 ? INK : ACCENT)),
+      showlegend: true,
+      legend: legendBelow(),
+      xaxis: axis('Time in the session (s)', { range: [start, stop] }),
+      yaxis: axis('Units', {
+        range: [rows, -(events.length + 0.5) * eventRow],
+        ...groupLabels(groups, rows),
+      }),
+    }),
+    caption: `Every spike of ${shown}${counted(summary.units.length, 'unit')} in a stretch of ${+(stop - start).toPrecision(3)} s, grouped by probe and area.`,
+    table: {
+      columns: ['probe', 'unit', 'time (s)'],
+      rows: Array.from(raster.times, (time, spike) => {
+        const { probe, id } = summary.units[raster.units[raster.rows[spike]]];
+        return [probe, id, time];
+      }),
+    },
+  };
+}

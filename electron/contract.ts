@@ -1,0 +1,95 @@
+// All that the window may ask of the main process, and all that it is told. No request holds a path,
+// but for `dropSource`, whose path the preload script takes from a file that was really dropped.
+import { z } from 'zod';
+import type { Dataset } from '../core/data/dataset.ts';
+import { datasetRecipe } from '../core/data/recipe.ts';
+import { fitSpec } from '../core/inference/spec.ts';
+import type { JobProgress } from '../core/jobs/jobs.ts';
+import type { Item, JobRecord, Values } from '../core/project/records.ts';
+
+const id = z.int().positive();
+const byId = z.strictObject({ id });
+const name = z.string().trim().min(1).max(200);
+
+/** What the window shows. It is stored in the project. */
+export const view = z.object({
+  /** null is the first screen. */
+  page: z
+    .strictObject({ kind: z.enum(['item', 'job']), id })
+    .nullable()
+    .default(null),
+  fitTab: z.enum(['raster', 'switches', 'counts', 'details']).default('raster'),
+  /** The event whose switches are shown; null, or one that the fit lacks, shows the first. */
+  event: z.string().max(1000).nullable().default(null),
+});
+export type View = z.infer<typeof view>;
+
+export const requests = {
+  getState: z.undefined(),
+  setView: view,
+  chooseSource: z.strictObject({ kind: z.enum(['folder', 'file']) }),
+  dropSource: z.strictObject({ path: z.string().min(1, 'Drop a folder or a file from the disk.') }),
+  startExample: z.undefined(),
+  startDataset: z.strictObject({ sourceId: id, recipe: datasetRecipe }),
+  startFit: z.strictObject({ datasetId: id, spec: fitSpec }),
+  cancelJob: byId,
+  restartJob: byId,
+  dismissJob: byId,
+  getSource: byId,
+  getDataset: byId,
+  getFit: byId,
+  renameItem: z.strictObject({ id, name }),
+  removeItem: byId,
+  saveFigure: z.strictObject({
+    name: z.string().max(1000),
+    format: z.enum(['svg', 'png']),
+    bytes: z.instanceof(Uint8Array),
+  }),
+};
+export type Channel = keyof typeof requests;
+export type Request<C extends Channel> = z.infer<(typeof requests)[C]>;
+
+/** A dataset without its bins and spikes, which the window does not draw. */
+export interface DatasetView extends Omit<Dataset, 'y' | 'test' | 'population'> {
+  bins: number;
+  testBins: number | null;
+  population: { units: number; varianceExplained: number } | null;
+}
+
+export interface JobView extends Omit<JobRecord, 'status' | 'task'> {
+  kind: 'import' | 'dataset' | 'fit' | 'example';
+  status: 'queued' | 'running' | 'failed' | 'cancelled' | 'interrupted';
+}
+
+export interface State {
+  project: { name: string; path: string };
+  items: Item[];
+  jobs: JobView[];
+  view: View;
+}
+
+interface Replies {
+  getState: State;
+  getSource: Values['source'];
+  getDataset: DatasetView;
+  getFit: Values['fit'];
+  /** The file written; null if the user cancelled. */
+  saveFigure: string | null;
+}
+export type Reply<C extends Channel> = C extends keyof Replies ? Replies[C] : unknown;
+
+/** Failures travel as values, because a thrown error is reworded on its way between processes. */
+export type Outcome<T> = { ok: true; value: T } | { ok: false; message: string };
+
+export interface Notices {
+  state: State;
+  progress: { jobId: number; progress: JobProgress };
+}
+
+/** What the preload script puts at `window.switchyard`. A dropped `File` stands in for its path. */
+export type Api<File> = {
+  [C in Channel]: (request: C extends 'dropSource' ? File : Request<C>) => Promise<Outcome<Reply<C>>>;
+} & {
+  onState(listener: (state: Notices['state']) => void): void;
+  onProgress(listener: (notice: Notices['progress']) => void): void;
+};

@@ -1,0 +1,50 @@
+import { existsSync } from 'node:fs';
+import { dirname, extname, join } from 'node:path';
+import { app, type BrowserWindow, dialog, type FileFilter } from 'electron';
+import { UserError } from '../core/errors.ts';
+import { describeFailure } from './failure.ts';
+
+let lastSaveFolder: string | undefined;
+
+/** null if the user cancels. A file is at the path only if the user agreed to replace it. */
+export async function askSavePath(
+  window: BrowserWindow,
+  title: string,
+  name: string,
+  filter: FileFilter,
+): Promise<string | null> {
+  const [extension] = filter.extensions;
+  const fileName = `${name.replace(/[\\/:*?"<>|\p{Cc}]+/gu, '-').slice(0, 120)}.${extension}`;
+  const { canceled, filePath } = await dialog.showSaveDialog(window, {
+    title,
+    defaultPath: join(lastSaveFolder ?? app.getPath('documents'), fileName),
+    filters: [filter],
+    properties: ['createDirectory', 'showOverwriteConfirmation'],
+  });
+  if (canceled) return null;
+  lastSaveFolder = dirname(filePath);
+  if (extname(filePath).toLowerCase() === `.${extension}`) return filePath;
+  // Linux's dialog adds no ending, so it has not asked about the file that has one.
+  const completed = `${filePath}.${extension}`;
+  if (!existsSync(completed)) return completed;
+  throw new UserError(`${completed} already exists. To replace it, choose it by its full name.`);
+}
+
+/** null if the user cancels. Only macOS has a dialog that takes files and folders alike. */
+export async function askSourcePath(window: BrowserWindow, kind: 'folder' | 'file'): Promise<string | null> {
+  const { filePaths } = await dialog.showOpenDialog(
+    window,
+    kind === 'folder'
+      ? { title: 'Open a session folder', properties: ['openDirectory'] }
+      : {
+          title: 'Open an array source',
+          properties: ['openFile'],
+          filters: [{ name: 'NumPy arrays', extensions: ['npz'] }],
+        },
+  );
+  return filePaths[0] ?? null;
+}
+
+export function showFailure(window: BrowserWindow, error: unknown): void {
+  void dialog.showMessageBox(window, { type: 'error', message: describeFailure(error) });
+}

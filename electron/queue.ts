@@ -1,0 +1,131 @@
+import type { JobProgress } from '../core/jobs/jobs.ts';
+import type { Project } from '../core/project/project.ts';
+import type { JobView } from './contract.ts';
+import { describeFailure } from './failure.ts';
+import { runInProcess } from './job-process.ts';
+import { perform, type Task } from './tasks.ts';
+
+export interface QueueListener {
+  changed(): void;
+  progressed(jobId: number, progress: JobProgress): void;
+  finished(jobId: number, itemId: number): void;
+}
+
+interface LiveJob {
+  task: Task;
+  status: 'queued' | 'running';
+  abort: AbortController;
+}
+
+/** A fit takes every core, so fits run one at a time. The rest has a lane of its own, and never waits for them. */
+const lane = (task: Task): 'fits' | 'rest' => (task.kind === 'fit' ? 'fits' : 'rest');
+
+/** Runs the jobs of one project. */
+export class JobQueue {
+  readonly #project: Project;
+  readonly #listener: QueueListener;
+  /** In the order of asking. */
+  readonly #live = new Map<number, LiveJob>();
+  /** Failures that the project could not record, as on a full disk. */
+  readonly #unrecorded = new Map<number, string>();
+
+  constructor(project: Project, listener: QueueListener) {
+    this.#project = project;
+    this.#listener = listener;
+  }
+
+  get busy(): boolean {
+    return this.#live.size > 0;
+  }
+
+  list(): JobView[] {
+    return this.#project.jobs<Task>().map(({ task, status, ...job }) => {
+      const message = this.#unrecorded.get(job.id) ?? job.message;
+      const ended = status !== 'pending' ? status : message === null ? 'interrupted' : 'failed';
+      return { ...job, kind: task.kind, message, status: this.#live.get(job.id)?.status ?? ended };
+    });
+  }
+
+  add(parent: number | null, name: string, task: Task): number {
+    const id = this.#project.addJob(parent, name, task);
+    this.#enqueue(id, task);
+    return id;
+  }
+
+  restart(id: number): void {
+    const job = this.#project.jobs<Task>().find((candidate) => candidate.id === id);
+    if (!job || this.#live.has(id)) return;
+    this.#project.setJobStatus(id, 'pending');
+    this.#unrecorded.delete(id);
+    this.#enqueue(id, job.task);
+  }
+
+  cancel(id: number): void {
+    if (!this.#stop(id)) return;
+    this.#advance();
+    this.#project.setJobStatus(id, 'cancelled');
+  }
+
+  /** Stops the jobs that are no longer in the project. */
+  prune(): void {
+    const kept = new Set(this.#project.jobs().map((job) => job.id));
+    for (const id of this.#live.keys()) if (!kept.has(id)) this.#stop(id);
+    this.#advance();
+  }
+
+  /** Ends every job. They stay pending in the project, and so show as interrupted. */
+  close(): void {
+    for (const id of this.#live.keys()) this.#stop(id);
+  }
+
+  #enqueue(id: number, task: Task): void {
+    this.#live.set(id, { task, status: 'queued', abort: new AbortController() });
+    this.#advance();
+  }
+
+  #stop(id: number): boolean {
+    this.#live.get(id)?.abort.abort();
+    return this.#live.delete(id);
+  }
+
+  /** Starts the first job of each lane. */
+  #advance(): void {
+    const taken = new Set<string>();
+    for (const [id, job] of this.#live) {
+      if (job.status === 'queued' && !taken.has(lane(job.task))) void this.#run(id, job);
+      taken.add(lane(job.task));
+    }
+  }
+
+  async #run(id: number, job: LiveJob): Promise<void> {
+    const { signal } = job.abort;
+    job.status = 'running';
+    try {
+      const store = await perform(job.task, this.#project, (request) =>
+        runInProcess(request, signal, (progress) => {
+          if (!signal.aborted) this.#listener.progressed(id, progress);
+        }),
+      );
+      signal.throwIfAborted();
+      const itemId = this.#project.transaction(() => {
+        this.#project.removeJob(id);
+        return store();
+      });
+      this.#listener.finished(id, itemId);
+    } catch (error) {
+      if (signal.aborted) return;
+      this.#fail(id, describeFailure(error));
+    }
+    this.#live.delete(id);
+    this.#advance();
+    this.#listener.changed();
+  }
+
+  #fail(id: number, message: string): void {
+    try {
+      this.#project.setJobStatus(id, 'failed', message);
+    } catch {
+      this.#unrecorded.set(id, message);
+    }
+  }
+}

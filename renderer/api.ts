@@ -1,0 +1,21 @@
+import { useMessage } from 'naive-ui';
+import type { Outcome } from '../electron/contract.ts';
+
+export const api = window.switchyard;
+
+/** The value of a reply. A failure is thrown, with its message for the user. */
+export async function valueOf<T>(reply: Promise<Outcome<T>>): Promise<T> {
+  const outcome = await reply;
+  if (outcome.ok) return outcome.value;
+  throw new Error(outcome.message);
+}
+
+/** Gives a function that awaits a reply, and shows its failure, if any, over the page. */
+export function useAttempt(): <T>(reply: Promise<Outcome<T>>) => Promise<T | undefined> {
+  const message = useMessage();
+  return (reply) =>
+    valueOf(reply).catch((error: Error) => {
+      message.error(error.message, { duration: 0, closable: true });
+      return undefined;
+    });
+}

@@ -1,0 +1,58 @@
+<script setup lang="ts">
+import { NButton, useMessage } from 'naive-ui';
+import { ref, useTemplateRef } from 'vue';
+import type { Figure } from '../../core/figures/figure.ts';
+import { api, useAttempt } from '../api.ts';
+import PlotView from './PlotView.vue';
+
+const props = defineProps<{ figure: Figure; fileName: string; simulated: boolean }>();
+const plot = useTemplateRef('plot');
+const attempt = useAttempt();
+const message = useMessage();
+const exporting = ref(false);
+
+async function save(format: 'svg' | 'png'): Promise<void> {
+  if (!plot.value || exporting.value) return;
+  exporting.value = true;
+  const bytes = await plot.value.render(format).finally(() => (exporting.value = false));
+  const path = await attempt(api.saveFigure({ name: props.fileName, format, bytes }));
+  if (path) message.success(`Saved ${path}`);
+}
+</script>
+
+<template>
+  <figure class="stack fill" :aria-busy="exporting">
+    <PlotView ref="plot" :figure :simulated />
+    <div class="row foot">
+      <figcaption class="help fill">{{ figure.caption }}</figcaption>
+      <div>
+        <div class="row">
+          <NButton size="small" @click="save('svg')">Export SVG</NButton>
+          <NButton size="small" @click="save('png')">Export PNG</NButton>
+        </div>
+        <p class="help hint">Drag to zoom, double-click to reset</p>
+      </div>
+    </div>
+  </figure>
+</template>
+
+<style scoped>
+figure {
+  gap: 4px;
+  min-height: 320px;
+}
+
+.foot {
+  align-items: start;
+  gap: 20px;
+}
+
+.foot .row {
+  justify-content: end;
+}
+
+.hint {
+  margin-top: 4px;
+  font-size: 11px;
+}
+</style>

@@ -1,0 +1,82 @@
+<script setup lang="ts">
+import { computed } from 'vue';
+import type { SwitchEvent } from '../../core/analysis/results.ts';
+import { switchCurve } from '../../core/figures/switch-curve.ts';
+import { pText } from '../../core/figures/wording.ts';
+import { binsAsTime } from '../format.ts';
+import { useWorkspace } from '../stores/workspace.ts';
+import FigurePanel from './FigurePanel.vue';
+
+const { events } = defineProps<{ events: SwitchEvent[]; fileName: string; simulated: boolean }>();
+const workspace = useWorkspace();
+
+const shown = computed(
+  () =>
+    events.find(({ event }) => event === workspace.state?.view.event) ??
+    events.find(({ test }) => test) ??
+    events[0],
+);
+const figure = computed(() => switchCurve(shown.value));
+
+function verdict({ test, binSeconds }: SwitchEvent): string {
+  if (!test) return 'Not testable';
+  const p = `p = ${pText(test.p)}`;
+  return test.peakLag === null ? p : `${p}, peak at ${binsAsTime(test.peakLag, binSeconds)}`;
+}
+</script>
+
+<template>
+  <div v-if="events.length > 0" class="split fill">
+    <div class="events" role="group" aria-label="Event">
+      <button
+        v-for="analysis in events"
+        :key="analysis.event"
+        class="bare"
+        :title="analysis.event"
+        :aria-pressed="analysis === shown"
+        @click="workspace.setView({ event: analysis.event })"
+      >
+        <span class="clipped">{{ analysis.event }}</span>
+        <span class="help">{{ verdict(analysis) }}</span>
+      </button>
+      <p class="help">Each p is corrected over lags, but not over events.</p>
+    </div>
+    <FigurePanel v-if="shown.test" :figure :file-name="`${fileName}, ${shown.event}`" :simulated />
+    <p v-else class="centred muted untestable">{{ shown.untestable }}</p>
+  </div>
+  <p v-else class="centred muted">
+    This dataset has no task events, so there is nothing to test switches against.
+  </p>
+</template>
+
+<style scoped>
+.events {
+  flex: none;
+  width: 204px;
+  margin-right: 12px;
+  overflow-y: auto;
+}
+
+button {
+  display: grid;
+  width: 100%;
+  border-radius: 4px;
+}
+
+button,
+.events p {
+  padding: 6px 10px;
+}
+
+button:hover {
+  background: var(--panel);
+}
+
+button[aria-pressed='true'] {
+  background: var(--accent-wash);
+}
+
+.untestable {
+  max-width: 460px;
+}
+</style>

@@ -1,0 +1,24 @@
+import { counted } from '../core/figures/wording.ts';
+
+export const whole = (value: number): string => value.toLocaleString('en-US');
+
+export { counted };
+
+export const significant = (value: number, digits = 3): string =>
+  value.toLocaleString('en-US', { maximumSignificantDigits: digits }).replace('-', '−');
+
+export const fixed = (value: number, decimals: number): string => value.toFixed(decimals).replace('-', '−');
+
+export const percent = (share: number): string => `${Math.round(share * 100)}%`;
+
+export function duration(seconds: number): string {
+  if (seconds < 1) return `${significant(seconds * 1000)} ms`;
+  return seconds < 90 ? `${significant(seconds, 2)} s` : `${Math.round(seconds / 60)} min`;
+}
+
+/** A number of bins, as a time where the bin width is known. */
+export const binsAsTime = (bins: number, binSeconds: number | null): string =>
+  binSeconds === null ? counted(bins, 'bin') : `${significant(bins * binSeconds * 1000, 6)} ms`;
+
+/** A label with its value, and perhaps a sentence on what it means. */
+export type Fact = [label: string, value: string, meaning?: string];

@@ -1,0 +1,67 @@
+<script setup lang="ts">
+import { NCheckbox, NSelect } from 'naive-ui';
+import type { DatasetRecipe } from '../../core/data/recipe.ts';
+import type { TrialCondition } from '../../core/data/session.ts';
+import FormSetting from './FormSetting.vue';
+import { RECIPE_WORDING } from './recipe-wording.ts';
+
+type Value = TrialCondition['values'][number];
+
+const { conditions } = defineProps<{ conditions: TrialCondition[] }>();
+const filters = defineModel<DatasetRecipe['conditions']>({ required: true });
+
+/** A column with more distinct values than this is a measurement, not a condition. */
+const MOST_LEVELS = 24;
+
+const order = (a: Value, b: Value): number =>
+  typeof a === 'number' && typeof b === 'number' ? a - b : String(a).localeCompare(String(b));
+
+const levels = new Map(
+  conditions
+    .map(({ name, values }) => [name, [...new Set(values)].sort(order)] as const)
+    .filter(([, values]) => values.length > 1 && values.length <= MOST_LEVELS),
+);
+
+function choose(names: string[]): void {
+  filters.value = names.map(
+    (name) =>
+      filters.value.find((filter) => filter.name === name) ?? { name, values: levels.get(name) ?? [] },
+  );
+}
+
+function tick(name: string, value: Value, ticked: boolean): void {
+  filters.value = filters.value.map((filter) => {
+    if (filter.name !== name) return filter;
+    const values = ticked
+      ? [...filter.values, value].sort(order)
+      : filter.values.filter((other) => other !== value);
+    return { name, values };
+  });
+}
+</script>
+
+<template>
+  <FormSetting v-if="levels.size > 0" v-bind="RECIPE_WORDING.conditions" beside>
+    <NSelect
+      size="small"
+      multiple
+      placeholder="All trials"
+      :consistent-menu-width="false"
+      :value="filters.map(({ name }) => name)"
+      :options="[...levels.keys()].map((name) => ({ label: name, value: name }))"
+      @update:value="choose"
+    />
+  </FormSetting>
+  <div v-for="{ name, values } in filters" :key="name" role="group" :aria-label="name">
+    <p class="clipped">{{ name }}</p>
+    <NCheckbox
+      v-for="level in levels.get(name)"
+      :key="`${typeof level} ${level}`"
+      size="small"
+      :checked="values.includes(level)"
+      @update:checked="tick(name, level, $event)"
+    >
+      {{ level ?? 'missing' }}
+    </NCheckbox>
+  </div>
+</template>

@@ -1,0 +1,49 @@
+<script setup lang="ts">
+import { NButton } from 'naive-ui';
+
+/** While there is a `problem`, it is shown, and the form cannot be sent. */
+defineProps<{ title: string; action: string; problem: string | null }>();
+defineEmits<{ submit: [] }>();
+</script>
+
+<template>
+  <form :aria-label="title" @submit.prevent="$emit('submit')">
+    <h2>{{ title }}</h2>
+    <div class="stack fill settings"><slot /></div>
+    <footer class="stack">
+      <p v-if="problem" class="problem" role="alert">{{ problem }}</p>
+      <div v-else-if="$slots.outcome" role="status"><slot name="outcome" /></div>
+      <NButton type="primary" :disabled="problem !== null" @click="$emit('submit')">{{ action }}</NButton>
+    </footer>
+  </form>
+</template>
+
+<style scoped>
+form {
+  display: flex;
+  flex: none;
+  flex-direction: column;
+  width: 328px;
+  border-left: 1px solid var(--line);
+  background: var(--panel);
+}
+
+h2 {
+  padding: 18px 18px 8px;
+}
+
+.settings {
+  padding: 4px 18px 16px;
+  overflow-y: auto;
+}
+
+footer {
+  gap: 8px;
+  padding: 10px 18px 14px;
+  border-top: 1px solid var(--line);
+}
+
+.problem {
+  color: var(--danger);
+}
+</style>

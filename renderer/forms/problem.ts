@@ -1,0 +1,28 @@
+import type { z } from 'zod';
+
+/** A setting as its form words it. `scale` is as in NumberInput. */
+export interface Wording {
+  label: string;
+  help: string;
+  unit?: string;
+  scale?: number;
+  automatic?: string;
+}
+
+/** The first thing that the schema finds wrong, in the form's own words and units; null if nothing is. */
+export function findProblem(
+  schema: z.ZodType,
+  settings: unknown,
+  wordings: Record<string, Wording>,
+): string | null {
+  const issue = schema.safeParse(settings, { jitless: true }).error?.issues[0];
+  if (!issue) return null;
+  const { label, unit, scale = 1 } = wordings[String(issue.path[0])];
+  const limit = (value: number | bigint): string => `${Number(value) * scale}${unit ? ` ${unit}` : ''}`;
+  if (issue.code === 'too_big') return `${label}: enter ${limit(issue.maximum)} or less.`;
+  if (issue.code === 'too_small') {
+    return `${label}: enter ${issue.inclusive ? 'at least' : 'more than'} ${limit(issue.minimum)}.`;
+  }
+  const wantsInteger = issue.code === 'invalid_type' && issue.expected === 'int';
+  return `${label}: enter a ${wantsInteger ? 'whole ' : ''}number.`;
+}

@@ -1,0 +1,23 @@
+import type { DatasetRecipe } from '../../core/data/recipe.ts';
+import type { Wording } from './problem.ts';
+
+export const RECIPE_WORDING = {
+  align: { label: 'Align to', help: 'The event at time 0 of each trial.' },
+  window: { label: 'Window', help: 'The part of each trial to fit, in seconds from that event.' },
+  binSeconds: {
+    label: 'Bin',
+    help: 'Shorter bins place switches better, but are noisier.',
+    unit: 'ms',
+    scale: 1000,
+  },
+  areas: { label: 'Areas', help: 'Keep only the units in these areas.' },
+  qualities: { label: 'Quality', help: 'The sorter’s labels. Unlabelled units are kept.' },
+  minRate: {
+    label: 'Lowest rate',
+    help: 'Units that fire less in the windows are left out.',
+    unit: 'spikes/s',
+  },
+  conditions: { label: 'Conditions', help: 'Keep only the trials with the values you tick.' },
+  components: { label: 'Components', help: 'Principal components of the square-root counts.' },
+  holdout: { label: 'Held out', help: 'Trials kept from the fit, to score it on.', unit: '%', scale: 100 },
+} satisfies Record<keyof DatasetRecipe, Wording>;

@@ -1,0 +1,110 @@
+<script setup lang="ts">
+import { computed } from 'vue';
+import type { DatasetRecipe } from '../../core/data/recipe.ts';
+import type { Item } from '../../core/project/records.ts';
+import { api, valueOf } from '../api.ts';
+import FactList from '../components/FactList.vue';
+import FactStrip from '../components/FactStrip.vue';
+import ItemHeader from '../components/ItemHeader.vue';
+import NoteList from '../components/NoteList.vue';
+import { binsAsTime, counted, duration, type Fact, fixed, percent, significant, whole } from '../format.ts';
+import FitForm from '../forms/FitForm.vue';
+import { RECIPE_WORDING as WORDING } from '../forms/recipe-wording.ts';
+import { useWorkspace } from '../stores/workspace.ts';
+
+const { item } = defineProps<{ item: Item }>();
+const workspace = useWorkspace();
+const fits = computed(() => workspace.childrenOf(item.id).filter((child) => child.kind === 'fit'));
+const dataset = await valueOf(api.getDataset({ id: item.id }));
+const { population, trainingBins } = dataset;
+
+function heldOut(): string {
+  if (dataset.testBins !== null) return `${counted(dataset.testBins, 'bin')} of y_test`;
+  if (trainingBins.length === 1) return counted(dataset.bins - trainingBins[0], 'bin');
+  return counted(trainingBins.filter((bins) => bins === 0).length, 'trial');
+}
+
+const facts: Fact[] = [
+  ['Trials', whole(trainingBins.length)],
+  ['Bins', whole(dataset.bins)],
+  ['Held out', heldOut()],
+  [population ? 'Components' : 'Channels', whole(dataset.channels)],
+];
+if (population) {
+  facts.unshift(['Units', whole(population.units)]);
+  facts.push([
+    'Variance kept',
+    percent(population.varianceExplained),
+    'Of the square-root counts in the training trials',
+  ]);
+}
+
+const recipeFacts = (recipe: DatasetRecipe): Fact[] => [
+  [WORDING.align.label, recipe.align ?? 'nothing: one continuous recording'],
+  [WORDING.window.label, `${recipe.window?.map((edge) => significant(edge, 9)).join(' to ')} s`],
+  [WORDING.binSeconds.label, binsAsTime(1, recipe.binSeconds)],
+  [WORDING.areas.label, recipe.areas?.join(', ') ?? 'all'],
+  [WORDING.qualities.label, [...recipe.qualities, 'unlabelled'].join(', ')],
+  [WORDING.minRate.label, `${recipe.minRate} spikes/s`],
+  [
+    WORDING.conditions.label,
+    recipe.conditions
+      .map(({ name, values }) => `${name}: ${values.map((value) => value ?? 'missing').join(', ')}`)
+      .join('; ') || 'all trials',
+  ],
+];
+</script>
+
+<template>
+  <div class="split fill">
+    <div class="page stack fill">
+      <ItemHeader :item />
+      <FactStrip :facts />
+      <NoteList kind="Warnings" :notes="dataset.warnings" />
+      <FactList v-if="dataset.recipe" title="Recipe" :facts="recipeFacts(dataset.recipe)" />
+      <section>
+        <h2>Fits</h2>
+        <table v-if="fits.length > 0" class="plain-table">
+          <thead>
+            <tr>
+              <th>Name</th>
+              <th>Active states</th>
+              <th>Latents</th>
+              <th>Held-out score (nats/bin)</th>
+              <th>Time</th>
+            </tr>
+          </thead>
+          <tbody>
+            <tr v-for="{ id, name, outline } in fits" :key="id">
+              <td>
+                <button class="bare" @click="workspace.showItem(id)">{{ name }}</button>
+              </td>
+              <td>{{ outline.activeStates }}</td>
+              <td>{{ outline.latents }}</td>
+              <td>{{ outline.heldOutPerBin === null ? '–' : fixed(outline.heldOutPerBin, 3) }}</td>
+              <td>{{ duration(outline.seconds) }}</td>
+            </tr>
+          </tbody>
+        </table>
+        <p class="help">
+          {{
+            fits.length > 0
+              ? 'A higher score predicts the held-out data better. Scores compare only within one dataset.'
+              : 'None yet. Choose a model on the right, and fit it.'
+          }}
+        </p>
+      </section>
+    </div>
+    <FitForm :dataset-id="item.id" :channels="dataset.channels" />
+  </div>
+</template>
+
+<style scoped>
+section {
+  margin-top: 12px;
+}
+
+section > p {
+  margin-top: 6px;
+}
+</style>

@@ -1,0 +1,87 @@
+<script setup lang="ts">
+import { NAlert, NButton, NProgress } from 'naive-ui';
+import { computed, defineAsyncComponent } from 'vue';
+import { objectiveTrace } from '../../core/figures/objective-trace.ts';
+import type { JobView } from '../../electron/contract.ts';
+import { api, useAttempt } from '../api.ts';
+import PageHeader from '../components/PageHeader.vue';
+import { duration } from '../format.ts';
+import { useWorkspace } from '../stores/workspace.ts';
+
+// The Cancel button does not wait for plotly.
+const PlotView = defineAsyncComponent({
+  loader: () => import('../components/PlotView.vue'),
+  suspensible: false,
+});
+
+const { job } = defineProps<{ job: JobView }>();
+const workspace = useWorkspace();
+const attempt = useAttempt();
+
+const FAILURES: Record<JobView['kind'], string> = {
+  import: 'This could not be opened',
+  dataset: 'The dataset could not be built',
+  fit: 'The fit did not finish',
+  example: 'The example did not finish',
+};
+
+const progress = computed(() => workspace.progress.get(job.id));
+const trace = computed(() => objectiveTrace(progress.value?.objective ?? []));
+const stage = computed(() =>
+  job.status === 'queued' ? 'Waiting for the work ahead of it' : (progress.value?.stage ?? 'Starting'),
+);
+const timeLeft = computed(() => {
+  const seconds = progress.value?.secondsLeft ?? null;
+  return seconds === null ? '' : `About ${duration(Math.max(1, Math.ceil(seconds)))} left`;
+});
+</script>
+
+<template>
+  <div class="page stack fill">
+    <PageHeader :title="job.name" :parent="job.parent" :simulated="job.kind === 'example'" />
+    <div v-if="job.status === 'queued' || job.status === 'running'" class="stack body">
+      <div class="row">
+        <p class="fill" role="status">{{ stage }}…</p>
+        <p class="muted">{{ timeLeft }}</p>
+        <NButton size="small" @click="attempt(api.cancelJob({ id: job.id }))">Cancel</NButton>
+      </div>
+      <NProgress
+        :percentage="Math.round(100 * (progress?.fraction ?? 0))"
+        :show-indicator="false"
+        :height="6"
+      />
+      <p class="help">You can look at other pages meanwhile. The result is saved when it is done.</p>
+      <div v-if="job.kind === 'fit' || job.kind === 'example'" class="split trace">
+        <PlotView v-if="progress?.objective.length" :figure="trace" />
+        <p v-else class="centred help">The objective is drawn here once the best start has been chosen.</p>
+      </div>
+    </div>
+    <div v-else class="stack body">
+      <NAlert v-if="job.status === 'failed'" type="error" :title="FAILURES[job.kind]">{{
+        job.message
+      }}</NAlert>
+      <NAlert v-else-if="job.status === 'interrupted'" type="warning" title="Interrupted">
+        The project was closed before this had finished. Nothing else was lost.
+      </NAlert>
+      <NAlert v-else type="info" title="Cancelled">You stopped this before it had finished.</NAlert>
+      <div class="row">
+        <NButton type="primary" @click="attempt(api.dismissJob({ id: job.id }))">
+          {{ job.parent === null ? 'Dismiss' : 'Back to the settings' }}
+        </NButton>
+        <NButton @click="attempt(api.restartJob({ id: job.id }))">Run again</NButton>
+      </div>
+    </div>
+  </div>
+</template>
+
+<style scoped>
+.body {
+  max-width: 760px;
+  margin-top: 12px;
+  overflow-wrap: anywhere;
+}
+
+.trace {
+  height: 380px;
+}
+</style>

@@ -1,0 +1,77 @@
+<script setup lang="ts">
+import { NButton } from 'naive-ui';
+import icon from '../../resources/icon.svg';
+import { api, useAttempt } from '../api.ts';
+
+const attempt = useAttempt();
+</script>
+
+<template>
+  <div class="page split fill">
+    <div class="centred stack welcome">
+      <header class="row">
+        <img :src="icon" alt="" width="52" height="52" />
+        <div>
+          <h1>Switchyard</h1>
+          <p class="muted">Find the states of a neural population, and when it switches between them.</p>
+        </div>
+      </header>
+      <section class="row">
+        <div class="fill">
+          <h2>Your recording</h2>
+          <p class="muted">
+            A Neuropixels session as an IBL ALF folder, with its spikes and trials. Its files are only read.
+          </p>
+        </div>
+        <NButton type="primary" @click="attempt(api.chooseSource({ kind: 'folder' }))"
+          >Open a session folder…</NButton
+        >
+      </section>
+      <section class="row">
+        <div class="fill">
+          <h2>Data that you have binned</h2>
+          <p class="muted">An .npz file with an array <code>y</code> of bins × channels, fitted as it is.</p>
+        </div>
+        <NButton @click="attempt(api.chooseSource({ kind: 'file' }))">Open an .npz file…</NButton>
+      </section>
+      <section class="row">
+        <div class="fill">
+          <h2>A simulated example</h2>
+          <p class="muted">
+            A made-up session with switches planted after task events. One click simulates it and fits an
+            irSLDS.
+          </p>
+        </div>
+        <NButton @click="attempt(api.startExample(undefined))">Fit the simulated example</NButton>
+      </section>
+      <p class="help">You can also drop a folder or a file on this window.</p>
+    </div>
+  </div>
+</template>
+
+<style scoped>
+.welcome {
+  width: 660px;
+  padding-bottom: 48px;
+}
+
+header {
+  gap: 16px;
+  margin-bottom: 16px;
+}
+
+h1 {
+  font-size: 24px;
+}
+
+section {
+  gap: 32px;
+  padding: 16px 20px;
+  border: 1px solid var(--line);
+  border-radius: 6px;
+}
+
+section button {
+  width: 196px;
+}
+</style>

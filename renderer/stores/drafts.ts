@@ -1,0 +1,18 @@
+import { defineStore } from 'pinia';
+import { shallowReactive } from 'vue';
+import { useWorkspace } from './workspace.ts';
+
+/** Forms keep their settings while the app runs, so that a second try starts from the first. */
+export const useDrafts = defineStore('drafts', () => {
+  const workspace = useWorkspace();
+  const drafts = new Map<string, object>();
+
+  /** The settings of the form on an item's page. They are shallow, so that `{ ...draft }` is plain data. */
+  function draftOf<Settings extends object>(itemId: number, initial: Settings): Settings {
+    const key = `${itemId} ${workspace.state?.project.path}`;
+    if (!drafts.has(key)) drafts.set(key, shallowReactive({ ...initial }));
+    return drafts.get(key) as Settings;
+  }
+
+  return { draftOf };
+});

@@ -1,0 +1,44 @@
+import { defineStore } from 'pinia';
+import { computed, shallowReactive, shallowRef } from 'vue';
+import type { JobProgress } from '../../core/jobs/jobs.ts';
+import type { Item } from '../../core/project/records.ts';
+import type { State, View } from '../../electron/contract.ts';
+import { api } from '../api.ts';
+
+/** The window's copy of the main process's state. It changes only when the main process says so. */
+export const useWorkspace = defineStore('workspace', () => {
+  const state = shallowRef<State | null>(null);
+  /** Why there is no state. */
+  const failure = shallowRef<string | null>(null);
+  /** Of the running jobs, by id. */
+  const progress = shallowReactive(new Map<number, JobProgress>());
+
+  function receive(next: State): void {
+    const running = next.jobs.filter((job) => job.status === 'running').map((job) => job.id);
+    for (const id of progress.keys()) if (!running.includes(id)) progress.delete(id);
+    state.value = next;
+  }
+  api.onState(receive);
+  api.onProgress((notice) => progress.set(notice.jobId, notice.progress));
+  void api.getState(undefined).then((outcome) => {
+    if (outcome.ok) receive(outcome.value);
+    else failure.value = outcome.message;
+  });
+
+  const items = computed(() => state.value?.items ?? []);
+  const jobs = computed(() => state.value?.jobs ?? []);
+  const childrenOf = (parent: number | null): Item[] => items.value.filter((item) => item.parent === parent);
+
+  /** The item with this id, after those that it was made from. */
+  function lineage(id: number | null): Item[] {
+    const item = items.value.find((candidate) => candidate.id === id);
+    return item ? [...lineage(item.parent), item] : [];
+  }
+
+  function setView(change: Partial<View>): void {
+    if (state.value) void api.setView({ ...state.value.view, ...change });
+  }
+  const showItem = (id: number): void => setView({ page: { kind: 'item', id } });
+
+  return { state, failure, progress, items, jobs, childrenOf, lineage, setView, showItem };
+});

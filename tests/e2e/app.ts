@@ -1,0 +1,150 @@
+// Drives the built app in real Electron. Only the native dialogs are stood in for.
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { _electron, test as base, type ElectronApplication, expect, type Page } from '@playwright/test';
+
+export const ROOT = join(import.meta.dirname, '../..');
+
+export function switchyard(...args: string[]) {
+  return execFileSync(process.execPath, [join(ROOT, 'out/main/cli.js'), ...args], { stdio: 'pipe' });
+}
+
+export function isRunning(pid: number) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+export class App {
+  readonly folder: string;
+  /** Uncaught errors and breaches of the content policy, in the window. */
+  readonly errors: string[] = [];
+  electron!: ElectronApplication;
+  page!: Page;
+
+  constructor(folder: string) {
+    this.folder = folder;
+  }
+
+  get args() {
+    // Chromium refuses to start its sandbox as root.
+    const asRoot = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
+    return [
+      ROOT,
+      `--user-data-dir=${join(this.folder, 'user')}`,
+      '--disable-background-networking',
+      ...asRoot,
+    ];
+  }
+
+  async launch() {
+    this.electron = await _electron.launch({ args: this.args });
+    this.page = await this.electron.firstWindow();
+    this.page.setDefaultTimeout(240_000);
+    this.page.on('pageerror', (error) => this.errors.push(error.message));
+    this.page.on('console', (message) => message.type() === 'error' && this.errors.push(message.text()));
+    await expect(this.tree).toBeVisible();
+  }
+
+  async relaunch() {
+    await this.electron.close();
+    await this.launch();
+  }
+
+  get tree() {
+    return this.page.getByRole('navigation', { name: 'Project' });
+  }
+
+  get rows() {
+    return this.tree.getByRole('listitem');
+  }
+
+  button(name: string | RegExp) {
+    return this.page.getByRole('main').getByRole('button', { name, exact: true });
+  }
+
+  field(name: string) {
+    return this.page.getByRole('textbox', { name, exact: true });
+  }
+
+  tab(name: string) {
+    return this.page.getByRole('tab', { name, exact: true });
+  }
+
+  /** Makes the open and save dialogs answer with this path. */
+  async willChoose(path: string) {
+    await this.electron.evaluate(({ dialog }, path) => {
+      dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [path] });
+      dialog.showSaveDialog = async () => ({ canceled: false, filePath: path });
+    }, path);
+  }
+
+  async menu(label: string) {
+    await this.electron.evaluate(({ Menu }, label) => {
+      const items = Menu.getApplicationMenu().items.flatMap((menu) => menu.submenu?.items ?? []);
+      items.find((item) => item.label === label).click();
+    }, label);
+  }
+
+  /** The text of the message box that a menu item brings up. */
+  async messageFrom(label: string) {
+    const shown = await this.electron.evaluateHandle(({ dialog }) => {
+      const messages = [];
+      dialog.showMessageBox = async (_window, { message }) => (messages.push(message), { response: 1 });
+      return messages;
+    });
+    await this.menu(label);
+    await expect.poll(() => shown.jsonValue()).toHaveLength(1);
+    return (await shown.jsonValue())[0];
+  }
+
+  async openFolder(path: string) {
+    await this.willChoose(path);
+    await this.button('Open a session folder…').click();
+  }
+
+  /** Starts a fit that will not end by itself, waits until it is iterating, and returns its process id. */
+  async startEndlessFit() {
+    await this.page.getByText('More settings').click();
+    await this.field('Starts').fill('1');
+    await this.field('Iterations').fill('100000');
+    await this.button('Fit irSLDS').click();
+    return this.runningFit();
+  }
+
+  async runningFit() {
+    await expect(this.page.getByText('Objective (nats)')).toBeVisible();
+    return this.electron.evaluate(
+      ({ app }) => app.getAppMetrics().findLast(({ name }) => name === 'Switchyard fit').pid,
+    );
+  }
+}
+
+const temporaryFolder = () => realpathSync(mkdtempSync(join(tmpdir(), 'switchyard-')));
+
+export const test = base.extend<{ app: App }, { session: string }>({
+  /** A simulated ALF folder. */
+  session: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads the pattern to find what a fixture needs.
+    async ({}, use) => {
+      const folder = temporaryFolder();
+      switchyard('simulate', 'session', '--out', join(folder, 'session'));
+      await use(join(folder, 'session'));
+      rmSync(folder, { recursive: true });
+    },
+    { scope: 'worker' },
+  ],
+  // eslint-disable-next-line no-empty-pattern -- as above
+  app: async ({}, use) => {
+    const app = new App(temporaryFolder());
+    await app.launch();
+    await use(app);
+    await app.electron.close();
+    rmSync(app.folder, { recursive: true, maxRetries: 10 });
+    expect(app.errors).toEqual([]);
+  },
+});
