@@ -1,0 +1,169 @@
+// The expected log density of the latents given the states, its prior and its M-step.
+import { Matrix } from 'ml-matrix';
+import type { Dynamics } from '../models/model.ts';
+import { addScaled, LOG_2PI } from '../numerics/dense.ts';
+import {
+  flatten,
+  innerProduct,
+  invert,
+  matrixAt,
+  range,
+  symmetricEigen,
+  symmetrised,
+  whitener,
+} from '../numerics/matrices.ts';
+import { addQuadratic, unpack, type Layout } from './moments.ts';
+import { VARIANCE_FLOOR, type Prior } from './prior.ts';
+
+/** Laid out like the moments: the coefficients of a log density, or moments summed over bins. */
+export interface DynamicsTable {
+  steps: Float64Array; // [K, window]
+  first: Float64Array; // [own], for a trial's first bin
+}
+
+/** In bins: the pull of the states' mean flow towards 0. It only settles what the data leave open. */
+const ANCHOR = 0.01;
+
+/** [A b] of each state, [D, D + 1]. */
+function flowsOf({ A, b, mu0 }: Dynamics): Matrix[] {
+  const D = mu0.length;
+  return range(b.length / D).map((k) => matrixAt(A, D, D, k).addColumn(matrixAt(b, D, 1, k)));
+}
+
+function noisesOf({ Q, b, mu0 }: Dynamics): Matrix[] {
+  return range(b.length / mu0.length).map((k) => matrixAt(Q, mu0.length, mu0.length, k));
+}
+
+/** Adds the coefficients of log N(x; mean, covariance) to an own block, and returns the precision. */
+function addGaussian(packed: Float64Array, at: number, mean: Matrix, covariance: Matrix): Matrix {
+  const D = mean.rows;
+  const { inverse, logDeterminant } = invert(covariance);
+  const residual = Matrix.eye(D).addColumn(Matrix.mul(mean, -1));
+  const form = residual.transpose().mmul(inverse).mmul(residual);
+  addQuadratic(packed, at, -0.5, form.set(D, D, form.get(D, D) + logDeterminant + D * LOG_2PI));
+  return inverse;
+}
+
+export function dynamicsCoefficients(dynamics: Dynamics, { D, own, meanAt, window }: Layout): DynamicsTable {
+  const K = dynamics.b.length / D;
+  const table = { steps: new Float64Array(K * window), first: new Float64Array(own) };
+  addGaussian(table.first, 0, matrixAt(dynamics.mu0, D, 1), matrixAt(dynamics.Sigma0, D, D));
+  noisesOf(dynamics).forEach((Q, k) => {
+    const at = k * window;
+    const A = matrixAt(dynamics.A, D, D, k);
+    const b = matrixAt(dynamics.b, D, 1, k);
+    const pull = addGaussian(table.steps, at + window - own, b, Q).mmul(A);
+    table.steps.set(pull.to1DArray(), at + own);
+    addQuadratic(table.steps, at, -0.5, A.transpose().mmul(pull));
+    addScaled(table.steps, at + meanAt, -1, flatten(b.transpose().mmul(pull)), 0, D);
+  });
+  return table;
+}
+
+function total(matrices: Matrix[]): Matrix {
+  return matrices.reduce((sum, matrix) => Matrix.add(sum, matrix));
+}
+
+/** The flow and the noise that the states are drawn to: those that maximise the prior. */
+function centresOf(dynamics: Dynamics, { strength }: Prior): { flow: Matrix; noise: Matrix } {
+  const flows = flowsOf(dynamics);
+  const precision = total(noisesOf(dynamics).map((Q) => invert(Q).inverse));
+  return {
+    flow: total(flows).div(flows.length + ANCHOR / strength.flow),
+    noise: invert(precision).inverse.mul(flows.length),
+  };
+}
+
+/** KL(N(mean, from) ‖ N(0, to)). */
+function divergence(from: Matrix, to: Matrix, mean = Matrix.zeros(from.rows, 1)): number {
+  const { inverse, logDeterminant } = invert(to);
+  const scatter = mean.mmul(mean.transpose()).add(from);
+  return 0.5 * (innerProduct(inverse, scatter) - from.rows + logDeterminant - invert(from).logDeterminant);
+}
+
+export function dynamicsLogPrior(dynamics: Dynamics, prior: Prior): number {
+  const D = dynamics.mu0.length;
+  const { strength } = prior;
+  const centre = centresOf(dynamics, prior);
+  const yardstick = invert(matrixAt(prior.noise, D, D)).inverse;
+  const size = (flow: Matrix): number => 0.5 * innerProduct(flow, yardstick.mmul(flow));
+  let penalty = ANCHOR * size(centre.flow);
+  for (const flow of flowsOf(dynamics)) penalty += strength.flow * size(flow.sub(centre.flow));
+  for (const Q of noisesOf(dynamics)) {
+    penalty +=
+      strength.noise * (divergence(centre.noise, Q) + 0.5 * VARIANCE_FLOOR * invert(Q).inverse.trace());
+  }
+  const first = divergence(Matrix.eye(D), matrixAt(dynamics.Sigma0, D, D), matrixAt(dynamics.mu0, D, 1));
+  return -penalty - strength.first * first;
+}
+
+/** One state's regression of x_t on v = (x_{t-1}, 1). */
+export interface Regression {
+  bins: number;
+  vv: Matrix;
+  xv: Matrix;
+  xx: Matrix;
+}
+
+export function regressionOf(steps: Float64Array, k: number, { D, own, meanAt, window }: Layout): Regression {
+  const at = k * window;
+  const later = at + window - own;
+  const xv = matrixAt(steps.subarray(at + own), D, D).addColumn(
+    matrixAt(steps.subarray(later + meanAt), D, 1),
+  );
+  return { bins: steps[at + own - 1], vv: unpack(steps, at, D + 1), xv, xx: unpack(steps, later, D) };
+}
+
+/**
+ * Maximises over the flow, given Q. In the basis that whitens the prior's noise and diagonalises Q,
+ * each row is a ridge regression of its own.
+ */
+function fitFlow({ vv, xv }: Regression, Q: Matrix, centre: Matrix, prior: Prior): Matrix {
+  const yardstick = matrixAt(prior.noise, Q.rows, Q.rows);
+  const white = whitener(yardstick);
+  const { values, vectors } = symmetricEigen(white.mmul(Q).mmul(white.transpose()));
+  const basis = vectors.transpose().mmul(white);
+  const residual = basis.mmul(Matrix.sub(xv, centre.mmul(vv)));
+  const rows = values.map((variance, i) => {
+    const ridged = Matrix.eye(vv.rows, vv.rows, prior.strength.flow * variance).add(vv);
+    return residual.getRowVector(i).mmul(invert(ridged).inverse).getRow(0);
+  });
+  return yardstick.mmul(basis.transpose()).mmul(new Matrix(rows)).add(centre);
+}
+
+function fitNoise(
+  { bins, vv, xv, xx }: Regression,
+  flow: Matrix,
+  centre: Matrix,
+  { strength }: Prior,
+): Matrix {
+  const scatter = flow.mmul(vv).sub(Matrix.mul(xv, 2)).mmul(flow.transpose()).add(xx);
+  const imagined = Matrix.eye(xx.rows, xx.rows, VARIANCE_FLOOR).add(centre).mul(strength.noise);
+  return symmetrised(scatter.add(imagined).div(bins + strength.noise));
+}
+
+/** One round of exact conditional maximisations, so the objective cannot fall. */
+export function maximiseDynamics(
+  dynamics: Dynamics,
+  sums: DynamicsTable,
+  prior: Prior,
+  layout: Layout,
+): Dynamics {
+  const { D } = layout;
+  const centre = centresOf(dynamics, prior);
+  const states = noisesOf(dynamics).map((Q, k) => {
+    const regression = regressionOf(sums.steps, k, layout);
+    const flow = fitFlow(regression, Q, centre.flow, prior);
+    return { flow, Q: fitNoise(regression, flow, centre.noise, prior) };
+  });
+  const first = unpack(sums.first, 0, D + 1).add(Matrix.eye(D + 1, D + 1, prior.strength.first));
+  first.div(first.get(D, D));
+  const mu0 = first.subMatrix(0, D - 1, D, D);
+  return {
+    A: flatten(...states.map(({ flow }) => flow.subMatrix(0, D - 1, 0, D - 1))),
+    b: flatten(...states.map(({ flow }) => flow.getColumnVector(D))),
+    Q: flatten(...states.map(({ Q }) => Q)),
+    mu0: flatten(mu0),
+    Sigma0: flatten(first.subMatrix(0, D - 1, 0, D - 1).sub(mu0.mmul(mu0.transpose()))),
+  };
+}

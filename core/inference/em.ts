@@ -1,0 +1,121 @@
+// Laplace-EM. The objective is the evidence lower bound plus the log priors, and it never falls.
+import type { Series } from '../data/dataset.ts';
+import type { Model } from '../models/model.ts';
+import { dynamicsLogPrior, maximiseDynamics } from './dynamics-term.ts';
+import { ROUNDING } from './e-step.ts';
+import { maximiseEmissions } from './gaussian-term.ts';
+import { improveLaw, lawLogPrior } from './law-step.ts';
+import { allocateLatents, layoutOf, type Latents } from './moments.ts';
+import type { Prior } from './prior.ts';
+import { binsOf } from './series.ts';
+import type { Statistics } from './statistics.ts';
+import { seed, sweep } from './sweep.ts';
+
+export interface Problem {
+  series: Series;
+  prior: Prior;
+}
+
+/** Where a run of EM stands. Plain data, so it can move between threads. */
+export interface Run {
+  model: Model;
+  latents: Latents;
+  statistics: Statistics;
+  objective: number;
+  /** [K] The states' shares of the bins when the run began: the centre of π's prior. */
+  occupancy: Float64Array;
+  /** The share of a Newton step that the law takes next. */
+  stepLength: number;
+}
+
+/** Makes passes over all of a series: on this thread, or spread over a pool. */
+export interface Sweeper {
+  allocate(model: Model): Latents;
+  seed(model: Model, latents: Latents): Promise<void>;
+  sweep(model: Model, latents: Latents, next: Latents | null): Promise<Statistics>;
+}
+
+export function localSweeper(series: Series): Sweeper {
+  const chunk = { from: 0, to: series.offsets.length - 1 };
+  return {
+    allocate: ({ K, D }) => allocateLatents(series.offsets, K, D),
+    seed: async (model, latents) => seed({ series, chunk, model, latents }),
+    sweep: async (model, latents, next) => sweep({ series, chunk, model, latents, next }),
+  };
+}
+
+/** A run takes over the latents that it is given, and overwrites them as it goes, unless it is `lawOnly`. */
+export class Em {
+  private readonly problem: Problem;
+  private readonly sweeper: Sweeper;
+  /** Improves the transition law and q(z) alone, at a fixed q(x). */
+  private readonly lawOnly: boolean;
+  private spare: Latents | null = null;
+
+  constructor(problem: Problem, options: { sweeper?: Sweeper; lawOnly?: boolean } = {}) {
+    this.problem = problem;
+    this.sweeper = options.sweeper ?? localSweeper(problem.series);
+    this.lawOnly = options.lawOnly ?? false;
+  }
+
+  /** Starts with an E-step, from `latents` or else from the causal filter. */
+  async begin(model: Model, occupancy: Float64Array, latents?: Latents): Promise<Run> {
+    const first = latents ?? this.sweeper.allocate(model);
+    if (!latents) await this.sweeper.seed(model, first);
+    return this.accept(first, await this.attempt({ model, latents: first, occupancy, stepLength: 1 }));
+  }
+
+  /** An M-step and an E-step. Only the law's Newton step can lower the objective; it is then shortened. */
+  async iterate(run: Run): Promise<Run> {
+    const { model, statistics, occupancy, latents } = run;
+    const { prior, series } = this.problem;
+    const layout = layoutOf(model.D);
+    const next = { ...model };
+    if (!this.lawOnly) {
+      next.dynamics = maximiseDynamics(model.dynamics, statistics, prior, layout);
+      next.emissions = maximiseEmissions(model.emissions, statistics, prior, layout);
+    }
+    for (let length = run.stepLength; ; length = length > 0.02 ? length / 4 : 0) {
+      const law = improveLaw(model.law, statistics, prior, occupancy, layout, length);
+      const stepLength = Math.min(1, Math.max(0.02, 1.5 * length));
+      const tried = await this.attempt({ model: { ...next, law }, latents, occupancy, stepLength });
+      if (tried.objective >= run.objective - ROUNDING * binsOf(series)) return this.accept(latents, tried);
+      // With no step at all, only rounding is left to lower it.
+      if (length === 0) return run;
+    }
+  }
+
+  /** Iterates until an iteration gains less than `tolerance` nats a bin. */
+  async advance(run: Run, maxIterations: number, tolerance = 0): Promise<Run> {
+    for (let i = 0; i < maxIterations; i++) {
+      const before = run.objective;
+      run = await this.iterate(run);
+      if (run.objective - before < tolerance * binsOf(this.problem.series)) break;
+    }
+    return run;
+  }
+
+  private async attempt(from: Omit<Run, 'statistics' | 'objective'>): Promise<Run> {
+    const { model, latents, occupancy } = from;
+    const { prior } = this.problem;
+    if (!this.lawOnly && this.spare?.centres.length !== latents.centres.length)
+      this.spare = this.sweeper.allocate(model);
+    const statistics = await this.sweeper.sweep(model, latents, this.spare);
+    const objective =
+      statistics.bound[0] +
+      dynamicsLogPrior(model.dynamics, prior) +
+      lawLogPrior(model.law, prior, occupancy);
+    return { ...from, latents: this.spare ?? latents, statistics, objective };
+  }
+
+  private accept(previous: Latents, run: Run): Run {
+    if (!this.lawOnly) this.spare = previous;
+    return run;
+  }
+}
+
+/** The states' shares of the bins. None is quite 0. */
+export function occupancyOf({ occupancy }: Pick<Statistics, 'occupancy'>): Float64Array {
+  const total = occupancy.reduce((sum, bins) => sum + bins + 1, 0);
+  return occupancy.map((bins) => (bins + 1) / total);
+}

@@ -1,0 +1,42 @@
+import { Matrix } from 'ml-matrix';
+import { flatten } from '../numerics/matrices.ts';
+
+/** The priors' strengths. The start scales the latents to unit variance, so none depends on the data's units. */
+export const STRENGTH = {
+  /** In bins: how firmly each state's A and b are drawn to the states' mean. */
+  flow: 10,
+  /** In bins: how firmly each state's Q is drawn to the states' harmonic mean. */
+  noise: 10,
+  /** In trials: how firmly π, mu0 and Sigma0 are drawn to the marginals over all bins. */
+  first: 10,
+  /** In steps from each state: how firmly G is drawn to stays of `dwellSeconds`. */
+  sticky: 50,
+  dwellSeconds: 0.3,
+  /** For a source that states no bin width. */
+  dwellBins: 15,
+  /** Standard deviations of the transition logits' gain and bias. */
+  gain: 10,
+  bias: 30,
+  /** Imagined steps taken by an irSLDS's floor and by its softmax. */
+  floorSteps: 0.1,
+  softmaxSteps: 10,
+};
+
+/** No variance in the model falls below this share of the data's. */
+export const VARIANCE_FLOOR = 1e-6;
+
+/** What the priors are centred on. Fixed throughout a run, so that it has one objective. */
+export interface Prior {
+  strength: typeof STRENGTH;
+  /** [D, D] The noise of a single linear system: the yardstick for differences between flows. */
+  noise: Float64Array;
+  /** [N] Each channel's variance. */
+  variance: Float64Array;
+  /** The probability of staying in a state for one more bin. */
+  stay: number;
+}
+
+export function priorFor(D: number, variance: Float64Array, binSeconds: number | null): Prior {
+  const dwell = binSeconds === null ? STRENGTH.dwellBins : STRENGTH.dwellSeconds / binSeconds;
+  return { strength: STRENGTH, noise: flatten(Matrix.eye(D)), variance, stay: 1 - 1 / Math.max(dwell, 3) };
+}

@@ -1,0 +1,149 @@
+import { argMax } from '../numerics/dense.ts';
+import { addProduct, columnsOf, rowsOf } from '../numerics/product.ts';
+
+/** exp, held above underflow: a path that is all but impossible then never leaves a bin with no weight. */
+export function flooredExp(logWeight: number): number {
+  return logWeight < -250 ? 2.6691902155412764e-109 : Math.exp(logWeight);
+}
+
+/**
+ * The weight of the step from state i into state j at bin t:
+ *   softmaxShare · E[i, j] · lead[t, j] / normaliser[t, i] + floor
+ */
+export interface Edges {
+  E: Float64Array; // [K, K]
+  lead: Float64Array; // [T, K]; row 0 is not read
+  normaliser: Float64Array; // [T, K]
+  softmaxShare: number;
+  floor: number;
+}
+
+/** Forward-backward and Viterbi, one trial at a time, in O(T K²). */
+export class StateChain {
+  /** [T, K] p(z_t | all bins). */
+  readonly probability: Float64Array;
+  /** [T, K] The probability that bin t's step leaves, or enters, each state by the softmax and not by the floor. */
+  readonly leaving: Float64Array;
+  readonly entering: Float64Array;
+  /** [T] p(z_t ≠ z_{t-1}). */
+  readonly switching: Float64Array;
+
+  private readonly K: number;
+  private readonly likelihood: Float64Array; // [T, K], scaled to a largest entry of 1
+  private readonly sources: Float64Array; // [T, K] filtered probability of bin t - 1, times share / normaliser
+  private readonly targets: Float64Array; // [T, K] predicted probability, then lead · smoothed / predicted
+  private readonly pairs: Float64Array; // [K, K]
+
+  constructor(K: number, maxBins: number) {
+    const table = (): Float64Array => new Float64Array(maxBins * K);
+    this.K = K;
+    this.probability = table();
+    this.leaving = table();
+    this.entering = table();
+    this.likelihood = table();
+    this.sources = table();
+    this.targets = table();
+    this.switching = new Float64Array(maxBins);
+    this.pairs = new Float64Array(K * K);
+  }
+
+  /**
+   * @param logLikelihood [T, K]; row 0 is not read, as the first bin has no dynamics
+   * @returns the log of the summed weight of all paths
+   */
+  smooth(initial: Float64Array, edges: Edges, logLikelihood: Float64Array, T: number): number {
+    const logWeight = this.forward(initial, edges, logLikelihood, T);
+    this.backward(edges, T);
+    return logWeight;
+  }
+
+  private forward(initial: Float64Array, edges: Edges, logLikelihood: Float64Array, T: number): number {
+    const { K, probability, entering, likelihood, sources, targets } = this;
+    const { E, lead, normaliser, softmaxShare, floor } = edges;
+    let logWeight = 0;
+    probability.set(initial);
+    for (let at = K; at < T * K; at += K) {
+      for (let i = 0; i < K; i++)
+        sources[at + i] = (softmaxShare * probability[at - K + i]) / normaliser[at + i];
+      const top = logLikelihood[at + argMax(logLikelihood, at, K)];
+      let total = 0;
+      for (let j = 0; j < K; j++) {
+        let inflow = 0;
+        for (let i = 0; i < K; i++) inflow += sources[at + i] * E[i * K + j];
+        inflow *= lead[at + j];
+        entering[at + j] = inflow;
+        targets[at + j] = inflow + floor;
+        likelihood[at + j] = flooredExp(logLikelihood[at + j] - top);
+        total += probability[at + j] = (inflow + floor) * likelihood[at + j];
+      }
+      const scale = 1 / total;
+      for (let j = 0; j < K; j++) probability[at + j] *= scale;
+      logWeight += top + Math.log(total);
+    }
+    return logWeight;
+  }
+
+  private backward({ E, lead, floor }: Edges, T: number): void {
+    const { K, probability, leaving, entering, switching, sources, targets } = this;
+    for (let t = T - 1; t > 0; t--) {
+      const at = t * K;
+      let ratios = 0;
+      let staying = 0;
+      for (let j = 0; j < K; j++) {
+        const ratio = probability[at + j] / targets[at + j];
+        ratios += ratio;
+        entering[at + j] *= ratio;
+        targets[at + j] = lead[at + j] * ratio;
+        staying += sources[at + j] * E[j * K + j] * targets[at + j] + floor * probability[at - K + j] * ratio;
+      }
+      switching[t] = Math.max(0, 1 - staying);
+      for (let i = 0; i < K; i++) {
+        let outflow = 0;
+        for (let j = 0; j < K; j++) outflow += E[i * K + j] * targets[at + j];
+        leaving[at + i] = sources[at + i] * outflow;
+        probability[at - K + i] = leaving[at + i] + floor * ratios * probability[at - K + i];
+      }
+    }
+  }
+
+  /** After `smooth`: adds the expected number of softmax steps from i to j to `counts` [K, K]. */
+  addCounts(counts: Float64Array, { E }: Edges, T: number): void {
+    const { K, pairs } = this;
+    addProduct(
+      rowsOf(pairs.fill(0), K),
+      columnsOf(this.sources, K, K),
+      rowsOf(this.targets, K, K),
+      K,
+      K,
+      T - 1,
+    );
+    for (let i = 0; i < K * K; i++) counts[i] += pairs[i] * E[i];
+  }
+
+  /** After `smooth`: the path of greatest weight. */
+  viterbi(initial: Float64Array, edges: Edges, T: number): Int32Array {
+    const { K, likelihood } = this;
+    const { E, lead, normaliser, softmaxShare, floor } = edges;
+    const cameFrom = new Uint8Array(T * K);
+    const best = initial.slice();
+    const next = new Float64Array(K);
+    for (let at = K; at < T * K; at += K) {
+      next.fill(0);
+      for (let i = 0; i < K; i++) {
+        const share = softmaxShare / normaliser[at + i];
+        for (let j = 0; j < K; j++) {
+          const weight = best[i] * (share * E[i * K + j] * lead[at + j] + floor) * likelihood[at + j];
+          if (weight <= next[j]) continue;
+          next[j] = weight;
+          cameFrom[at + j] = i;
+        }
+      }
+      const top = next[argMax(next, 0, K)];
+      for (let j = 0; j < K; j++) best[j] = next[j] / top;
+    }
+    const path = new Int32Array(T);
+    path[T - 1] = argMax(best, 0, K);
+    for (let t = T - 1; t > 0; t--) path[t - 1] = cameFrom[t * K + path[t]];
+    return path;
+  }
+}

@@ -1,0 +1,52 @@
+// The work that a fit spreads over threads. This module is also those threads' entry.
+import type { Series } from '../data/dataset.ts';
+import { createPool, serveTasks, sharedFloats, type Pool } from '../numerics/thread-pool.ts';
+import { Em, type Problem, type Run, type Sweeper } from './em.ts';
+import { label } from './label.ts';
+import { refitLaw } from './law-search.ts';
+import { allocateLatents } from './moments.ts';
+import { chunksOf } from './series.ts';
+import { addUp } from './statistics.ts';
+import { seed, sweep } from './sweep.ts';
+import { startSwitching } from './switching-start.ts';
+
+function advance({
+  problem,
+  run,
+  iterations,
+}: {
+  problem: Problem;
+  run: Run;
+  iterations: number;
+}): Promise<Run> {
+  return new Em(problem).advance(run, iterations);
+}
+
+const tasks = { seed, sweep, label, startSwitching, advance, refitLaw };
+serveTasks(tasks);
+
+export type FitPool = Pool<typeof tasks>;
+
+export function createFitPool(threads: number): FitPool {
+  return createPool(tasks, new URL(import.meta.url), threads);
+}
+
+/** @param series on shared memory */
+export function pooledSweeper(series: Series, pool: FitPool): Sweeper {
+  const chunks = chunksOf(series);
+  return {
+    allocate: ({ K, D }) => allocateLatents(series.offsets, K, D, sharedFloats),
+    seed: async (model, latents) =>
+      void (await pool.map(
+        'seed',
+        chunks.map((chunk) => ({ series, chunk, model, latents })),
+      )),
+    sweep: async (model, latents, next) =>
+      addUp(
+        await pool.map(
+          'sweep',
+          chunks.map((chunk) => ({ series, chunk, model, latents, next })),
+        ),
+      ),
+  };
+}

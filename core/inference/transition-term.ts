@@ -1,0 +1,262 @@
+// The expected log probability of the state transitions under q(x), and its derivatives.
+//
+// The softmax's normaliser has no closed-form expectation. Taking it at q(x)'s mean lets the gain run
+// away, so it is bounded (Knowles and Minka's tilted bound): for any vector c,
+//
+//   E log Σ_k exp(G_ik + h_k)  ≤  log Σ_k exp(G_ik + E h_k + ½ (g_k − c)ᵀ Σ (g_k − c))
+//
+// where g_k is row k of the gain and Σ the covariance of x_{t-1}. c is a weighted mean of the g_k, and its
+// weights, the "centres", are variational parameters. An irSLDS's h also holds earlier latents; using the
+// steady-state gain treats their errors as x_{t-1}'s, so that a long memory cannot hide from the bound.
+import type { Law } from '../models/model.ts';
+import { addDiffused, advanceField, transitionsOf, type Diffusion } from '../models/transitions.ts';
+import { addScaled, argMax, dot } from '../numerics/dense.ts';
+import { addProduct, columnsOf, rowsOf, setProduct, type View } from '../numerics/product.ts';
+import { addSquare, multiplyPacked, type Latents, type Layout } from './moments.ts';
+import { flooredExp, type Edges, type StateChain } from './state-chain.ts';
+
+/** What the law's M-step needs, summed over bins. Counts are of softmax steps. */
+export interface LawStatistics {
+  /** [K, K] Steps from i to j under q(z), and as many as the law would have taken. Their difference is ∂/∂G. */
+  counts: Float64Array;
+  expected: Float64Array;
+  driveGradient: Float64Array; // [K, D + 1] ∂/∂(gain, bias)
+  /** [K, K, own] Σ p (1 − p) E[v vᵀ] for the step from i to j ≠ i: the curvature in that step's log odds. */
+  curvature: Float64Array;
+}
+
+/** Steps with less curvature than this are left out of it. It only scales a step that is checked anyway. */
+const NEGLIGIBLE = 1e-4;
+
+export class TransitionTerm {
+  readonly edges: Edges;
+
+  private readonly K: number;
+  private readonly layout: Layout;
+  private readonly gain: Float64Array;
+  private readonly drive: Float64Array; // [K, D + 1] gain and bias
+  private readonly U: Diffusion;
+  private readonly remembers: boolean;
+  /** [K, own] ½ (g_k − c)ᵀ Σ (g_k − c) is row k of this, dotted with bin t's row of `spread`. */
+  private readonly spreadWeights: Float64Array;
+
+  // Row t of each belongs to the step into bin t.
+  private readonly field: Float64Array; // [T, K] E h, less the shift that keeps exp finite
+  private readonly centre: Float64Array; // [T, D] c
+  private readonly spread: Float64Array; // [T, own] Σ's lower triangle, Σ c, cᵀ Σ c
+  private readonly halfVariance: Float64Array; // [T, K]
+  private readonly tilted: Float64Array; // [T, K] exp(field + halfVariance)
+  private readonly sources: Float64Array; // [T, K] leaving / normaliser
+  private readonly expected: Float64Array; // [T, K] the law's own forecast of `entering`
+  private readonly driveGradient: Float64Array; // [T, K] ∂/∂(gain · x_{t-1} + bias)
+  private readonly scratch: Float64Array; // [T, own]
+  private readonly vectors: Float64Array; // [T, D]
+
+  constructor(law: Law, layout: Layout, maxBins: number) {
+    const { K, G, U, softmaxShare, floor } = transitionsOf(law);
+    const { D, own, meanAt } = layout;
+    const table = (columns: number): Float64Array => new Float64Array(maxBins * columns);
+    // The softmax is blind to a shift of a row of G.
+    const rowTop = (i: number): number => G[i * K + argMax(G, i * K, K)];
+    const E = G.map((logit, at) => Math.exp(Math.max(-100, logit - rowTop(Math.floor(at / K)))));
+    this.edges = { E, lead: table(K), normaliser: table(K), softmaxShare, floor };
+    this.K = K;
+    this.layout = layout;
+    this.gain = law.gain;
+    this.U = U;
+    this.remembers = U.own > 0;
+    this.drive = new Float64Array(K * (D + 1));
+    this.spreadWeights = new Float64Array(K * own);
+    for (let k = 0; k < K; k++) {
+      addScaled(this.drive, k * (D + 1), 1, law.gain, k * D, D);
+      this.drive[k * (D + 1) + D] = law.bias[k];
+      addSquare(this.spreadWeights, k * own, 0.5, law.gain, k * D, D);
+      addScaled(this.spreadWeights, k * own + meanAt, -1, law.gain, k * D, D);
+      this.spreadWeights[k * own + meanAt + D] = 0.5;
+    }
+    this.field = table(K);
+    this.centre = table(D);
+    this.spread = table(own);
+    this.halfVariance = table(K);
+    this.tilted = table(K);
+    this.sources = table(K);
+    this.expected = table(K);
+    this.driveGradient = table(K);
+    this.scratch = table(own);
+    this.vectors = table(D);
+  }
+
+  /** out's rows 1 to T − 1 = a · b, where a's row 0 belongs to bin 1. */
+  private setSteps(out: Float64Array, a: View, b: View, T: number, columns: number, inner: number): void {
+    addProduct(rowsOf(out.fill(0, 0, T * columns), columns, columns), a, b, T - 1, columns, inner);
+  }
+
+  /** Computes the bound at one trial's latents. With `withLead`, `edges` is then ready for the state chain. */
+  evaluate({ moments, centres }: Latents, T: number, withLead: boolean): void {
+    const { K, field, centre, spread, halfVariance, tilted } = this;
+    const { D, own, ownAt, meanAt, stride } = this.layout;
+    const { E, lead, normaliser } = this.edges;
+    this.setSteps(field, rowsOf(moments, stride, ownAt + meanAt), columnsOf(this.drive, D + 1), T, K, D + 1);
+    if (this.remembers) for (let t = 2; t < T; t++) advanceField(field, t * K, this.U, field, (t - 1) * K, K);
+
+    this.setSteps(centre, rowsOf(centres, K, K), rowsOf(this.gain, D), T, D, K);
+    for (let t = 1; t < T; t++) {
+      const from = (t - 1) * stride + ownAt;
+      const mean = from + meanAt;
+      for (let i = 0, at = 0; i < D; i++) {
+        for (let j = 0; j <= i; j++, at++) {
+          spread[t * own + at] = moments[from + at] - moments[mean + i] * moments[mean + j];
+        }
+      }
+      multiplyPacked(spread, t * own + meanAt, spread, t * own, centre, t * D, D);
+      spread[t * own + meanAt + D] = dot(spread, t * own + meanAt, centre, t * D, D);
+    }
+    this.setSteps(halfVariance, rowsOf(spread, own, own), columnsOf(this.spreadWeights, own), T, K, own);
+
+    for (let at = K; at < T * K; at += K) {
+      let top = -Infinity;
+      for (let k = at; k < at + K; k++)
+        if (field[k] + halfVariance[k] > top) top = field[k] + halfVariance[k];
+      for (let k = at; k < at + K; k++) {
+        field[k] -= top;
+        tilted[k] = flooredExp(field[k] + halfVariance[k]);
+        if (withLead) lead[k] = flooredExp(field[k]);
+      }
+    }
+    this.setSteps(normaliser, rowsOf(tilted, K, K), columnsOf(E, K), T, K, K);
+  }
+
+  /**
+   * After `evaluate`: the part of the expected log transitions that depends on q(x), given q(z).
+   * Also prepares the derivatives that the methods below read.
+   */
+  expect({ leaving, entering }: StateChain, T: number): number {
+    const { K, U, field, tilted, sources, expected, driveGradient } = this;
+    const { E, normaliser } = this.edges;
+    let value = 0;
+    for (let at = K; at < T * K; at++) {
+      sources[at] = leaving[at] / normaliser[at];
+      value += entering[at] * field[at];
+      if (leaving[at] > 1e-12) value -= leaving[at] * Math.log(normaliser[at]);
+    }
+    this.setSteps(expected, rowsOf(sources, K, K), rowsOf(E, K), T, K, K);
+    for (let at = K; at < T * K; at++) {
+      expected[at] *= tilted[at];
+      driveGradient[at] = entering[at] - expected[at];
+    }
+    // The recurrence of h, backwards. h_1 is its drive alone.
+    for (let at = (T - 1) * K; at > K && this.remembers; at -= K) {
+      addDiffused(driveGradient, at - K, 1, U, driveGradient, at, K);
+      addDiffused(driveGradient, at, -1, U, driveGradient, at, K);
+    }
+    return value;
+  }
+
+  /** After `expect`: adds the quadratic in x with this term's gradient and local curvature to `rows` [T, stride]. */
+  addQuadratic(rows: Float64Array, moments: Float64Array, T: number): void {
+    const { K, centre, scratch, vectors: gradient } = this;
+    const { D, own, ownAt, meanAt, stride } = this.layout;
+    // Row t of scratch: the coefficients of ½ Σ_k w_k (g_k · x)², then −Σ_k w_k g_k, then ½ Σ_k w_k.
+    this.setSteps(scratch, rowsOf(this.expected, K, K), rowsOf(this.spreadWeights, own), T, own, K);
+    this.setSteps(gradient, rowsOf(this.driveGradient, K, K), rowsOf(this.gain, D), T, D, K);
+    for (let t = 1; t < T; t++) {
+      const block = (t - 1) * stride + ownAt;
+      const mean = block + meanAt;
+      const sums = t * own + meanAt;
+      const halfWeight = scratch[sums + D];
+      for (let i = 0, at = 0; i < D; i++) {
+        const ci = centre[t * D + i];
+        const ui = scratch[sums + i] + halfWeight * ci;
+        let linear = gradient[t * D + i];
+        // The curvature is Σ_k w_k (g_k − c)(g_k − c)ᵀ.
+        for (let j = 0; j < i; j++, at++) {
+          const cj = centre[t * D + j];
+          const curvature = scratch[t * own + at] + ui * cj + ci * (scratch[sums + j] + halfWeight * cj);
+          rows[block + at] -= curvature;
+          linear += curvature * moments[mean + j];
+          rows[mean + j] += curvature * moments[mean + i];
+        }
+        const halfCurvature = scratch[t * own + at] + ui * ci;
+        rows[block + at++] -= halfCurvature;
+        rows[mean + i] += linear + 2 * halfCurvature * moments[mean + i];
+      }
+    }
+  }
+
+  /** After `expect`: a damped Newton step on the centres, whose optimum is the law's own forecast. */
+  improveCentres(next: Float64Array, centres: Float64Array, T: number): void {
+    const { K, expected, halfVariance } = this;
+    for (let at = K; at < T * K; at += K) {
+      let weight = 1e-12;
+      for (let k = at; k < at + K; k++) weight += expected[k];
+      const step = 1 / (1 + (2 * dot(expected, at, halfVariance, at, K)) / weight);
+      for (let k = at; k < at + K; k++) next[k] = centres[k] + step * (expected[k] / weight - centres[k]);
+    }
+  }
+
+  /** After `expect`: adds all of `statistics` but the counts, which are the state chain's. */
+  addStatistics(statistics: LawStatistics, { moments, centres }: Latents, T: number): void {
+    const { K, centre, spread, expected, scratch, vectors } = this;
+    const { D, own, ownAt, meanAt, stride } = this.layout;
+    const { E } = this.edges;
+    const gradient = rowsOf(statistics.driveGradient, D + 1);
+    addProduct(
+      gradient,
+      columnsOf(this.driveGradient, K, K),
+      rowsOf(moments, stride, ownAt + meanAt),
+      K,
+      D + 1,
+      T - 1,
+    );
+
+    // The variances move with g_k directly: −Σ_t w_k Σ (g_k − c).
+    const sums = new Float64Array(K * Math.max(own, K));
+    setProduct(sums, columnsOf(expected, K, K), rowsOf(spread, own, own), K, own, T - 1);
+    for (let k = 0; k < K; k++) {
+      multiplyPacked(vectors, 0, sums, k * own, this.gain, k * D, D);
+      addScaled(statistics.driveGradient, k * (D + 1), -1, vectors, 0, D);
+      addScaled(statistics.driveGradient, k * (D + 1), 1, sums, k * own + meanAt, D);
+    }
+    // And through c, until the centres reach their optimum.
+    this.setSteps(vectors, rowsOf(expected, K, K), rowsOf(this.gain, D), T, D, K);
+    for (let t = 1; t < T; t++) {
+      let weight = 0;
+      for (let k = 0; k < K; k++) weight += expected[t * K + k];
+      addScaled(vectors, t * D, -weight, centre, t * D, D);
+      multiplyPacked(scratch, t * D, spread, t * own, vectors, t * D, D);
+    }
+    addProduct(gradient, columnsOf(centres, K, K), rowsOf(scratch, D, D), K, D, T - 1);
+
+    setProduct(sums, columnsOf(this.sources, K, K), rowsOf(this.tilted, K, K), K, K, T - 1);
+    for (let i = 0; i < K * K; i++) statistics.expected[i] += sums[i] * E[i];
+    this.addCurvature(statistics.curvature, moments, T);
+  }
+
+  /** With a memory, h follows a running mean of x, which then stands in for x. */
+  private addCurvature(curvature: Float64Array, moments: Float64Array, T: number): void {
+    const { K, sources, tilted, spread, scratch: features } = this;
+    const { D, own, ownAt, meanAt, stride } = this.layout;
+    const { E, normaliser } = this.edges;
+    features[meanAt + D] = 1;
+    for (let t = 1; t < T; t++) {
+      const keep = t > 1 ? this.U.own : 0;
+      const mean = (t - 1) * stride + ownAt + meanAt;
+      for (let i = 0, at = 0; i < D; i++) {
+        const feature = (features[meanAt + i] = keep * features[meanAt + i] + (1 - keep) * moments[mean + i]);
+        for (let j = 0; j <= i; j++, at++)
+          features[at] = spread[t * own + at] + feature * features[meanAt + j];
+      }
+      for (let i = 0; i < K; i++) {
+        const inverse = 1 / normaliser[t * K + i];
+        const source = sources[t * K + i];
+        if (source < NEGLIGIBLE * inverse) continue;
+        for (let j = 0; j < K; j++) {
+          const odds = E[i * K + j] * tilted[t * K + j];
+          const weight = source * odds * (1 - odds * inverse);
+          if (weight > NEGLIGIBLE && j !== i)
+            addScaled(curvature, (i * K + j) * own, weight, features, 0, own);
+        }
+      }
+    }
+  }
+}
