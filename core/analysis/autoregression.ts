@@ -1,9 +1,4 @@
-import type { Random } from '../numerics/random.ts';
-
 // An autoregression is held as its partial autocorrelations: any values inside (−1, 1) give a stationary one.
-
-/** Steps that a simulated series runs before it is kept. */
-const BURN_IN = 50;
 
 /** One step of the Levinson–Durbin recursion: the coefficients of the next higher order. */
 const raiseOrder = (coefficients: number[], partial: number): number[] => [
@@ -45,22 +40,13 @@ export function innovationsOf(series: Float64Array, partials: number[]): Float64
     );
 }
 
-/** Fills `series` from the autoregression, driven by innovations drawn with replacement. */
-export function simulateInto(
-  series: Float64Array,
-  partials: number[],
-  innovations: Float64Array,
-  random: Random,
-): Float64Array {
-  const coefficients = coefficientsOf(partials);
-  const past = new Float64Array(partials.length);
-  for (let i = -BURN_IN; i < series.length; i++) {
-    let value = innovations[Math.floor(random.uniform() * innovations.length)];
-    for (let j = past.length - 1; j >= 0; j--) {
-      value += coefficients[j] * past[j];
-      past[j] = j > 0 ? past[j - 1] : value;
-    }
-    if (i >= 0) series[i] = value;
+/** Runs the autoregression on `shocks`, from rest, and writes it to `series`. */
+export function driveInto(series: Float64Array, partials: number[], shocks: Float64Array): void {
+  const coefficients = Float64Array.from(coefficientsOf(partials));
+  for (let i = 0; i < series.length; i++) {
+    let value = shocks[i];
+    for (let j = Math.min(coefficients.length, i) - 1; j >= 0; j--)
+      value += coefficients[j] * series[i - 1 - j];
+    series[i] = value;
   }
-  return series;
 }

@@ -1,3 +1,4 @@
+import { sum } from '../numerics/dense.ts';
 import { FIRST_STEP, LEAST_VARIANCE, lagCount, lagsSeen, sumByLag } from './event-lags.ts';
 import type { LagNull, LagRange, Occurrence } from './event-lags.ts';
 
@@ -47,21 +48,21 @@ class Drift {
     let weight = 0;
     let moment = 0;
     let squares = 0;
-    let sum = 0;
+    let total = 0;
     let product = 0;
     for (let l = 0; l < level.length; l++) {
       if (Math.abs(l - peak) <= PEAK_HALF_WIDTH) continue;
       weight += level[l];
       moment += level[l] * l;
       squares += level[l] * l * l;
-      sum += sums[l];
+      total += sums[l];
       product += sums[l] * l;
     }
     const centre = moment / weight;
     const spread = squares - moment * centre;
-    const slope = (product - sum * centre) / spread;
+    const slope = (product - total * centre) / spread;
     for (let l = 0; l < level.length; l++) {
-      line[l] = level[l] * Math.max(sum / weight + slope * (l - centre), 0);
+      line[l] = level[l] * Math.max(total / weight + slope * (l - centre), 0);
       const ofLine = level[l] ** 2 * (1 / weight + (l - centre) ** 2 / spread);
       scale[l] = Math.sqrt(Math.max(line[l], level[l] / 2) + ofLine + LEAST_VARIANCE);
     }
@@ -85,7 +86,7 @@ export function circularShift(occurrences: Occurrence[], range: LagRange, reach:
     starts[i] = first - context.first;
     return occurrence.switches.subarray(occurrence.edge + first, occurrence.edge + Math.max(first, last + 1));
   });
-  const rates = segments.map((segment) => segment.reduce((sum, value) => sum + value, 0) / segment.length);
+  const rates = segments.map((segment) => sum(segment) / segment.length);
   const drift = new Drift(sumByLag(occurrences, context, (i) => rates[i]));
 
   const sums = sumByLag(occurrences, context, (i, t) => occurrences[i].switches[t]);

@@ -1,28 +1,22 @@
 // @ts-expect-error -- jstat ships no types.
 import jStat from 'jstat';
+import { addScaled, dot } from '../numerics/dense.ts';
 
 const { ibeta } = jStat as { ibeta: (x: number, a: number, b: number) => number };
 
 const DEGREES = [1, 2, 3];
 const INTERIOR_KNOTS = [0, 1, 2, 4];
-/** No spline is tried that has fewer points than this to a parameter. */
-const POINTS_PER_PARAMETER = 8;
+/** Past a plain cubic, a spline needs this many points to a parameter, or it would fit the autocorrelation. */
+const POINTS_PER_PARAMETER = 35;
 
 /** Orthonormal vectors, each of [points]. */
 export type Basis = Float64Array[];
 
-export function dot(a: Float64Array, b: Float64Array): number {
-  let sum = 0;
-  for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
-  return sum;
-}
+export const inner = (a: Float64Array, b: Float64Array): number => dot(a, 0, b, 0, a.length);
 
 /** Leaves in `values` what the basis does not explain, and returns it. */
 export function projectOut(basis: Basis, values: Float64Array): Float64Array {
-  for (const vector of basis) {
-    const weight = dot(vector, values);
-    for (let i = 0; i < values.length; i++) values[i] -= weight * vector[i];
-  }
+  for (const vector of basis) addScaled(values, 0, -inner(vector, values), vector, 0, values.length);
   return values;
 }
 
@@ -32,8 +26,8 @@ export function orthonormalise(columns: Float64Array[], given: Basis = []): Basi
   for (const column of columns) {
     // Twice, as one pass leaves rounding error along the earlier vectors.
     const rest = projectOut(basis, projectOut(basis, column.slice()));
-    const norm = Math.sqrt(dot(rest, rest));
-    if (norm > 1e-7 * Math.sqrt(dot(column, column))) basis.push(rest.map((value) => value / norm));
+    const norm = Math.sqrt(inner(rest, rest));
+    if (norm > 1e-7 * Math.sqrt(inner(column, column))) basis.push(rest.map((value) => value / norm));
   }
   return basis.slice(given.length);
 }
@@ -62,7 +56,9 @@ export interface Spline {
 /** The regression splines over x that are searched, with knots at its quantiles. */
 export function candidateSplines(x: Float64Array, covariates: Basis): Spline[] {
   return DEGREES.flatMap((degree) => INTERIOR_KNOTS.map((interiorKnots) => ({ degree, interiorKnots })))
-    .filter(({ degree, interiorKnots }) => (degree + interiorKnots) * POINTS_PER_PARAMETER <= x.length)
+    .filter(
+      ({ degree, interiorKnots }) => degree + interiorKnots <= Math.max(3, x.length / POINTS_PER_PARAMETER),
+    )
     .map((shape) => ({
       ...shape,
       basis: orthonormalise(splineColumns(x, shape.degree, shape.interiorKnots), covariates),
@@ -79,12 +75,12 @@ export function bestSpline(
   residuals: Float64Array,
   freedom: number,
 ): { spline: Spline; r2: number; p: number } {
-  const total = dot(residuals, residuals);
+  const total = inner(residuals, residuals);
   let best = { spline: splines[0], r2: 0, p: 1 };
   for (const spline of splines) {
     if (spline.basis.length === 0) continue;
     let explained = 0;
-    for (const vector of spline.basis) explained += dot(vector, residuals) ** 2;
+    for (const vector of spline.basis) explained += inner(vector, residuals) ** 2;
     const r2 = total > 0 ? Math.min(explained / total, 1) : 0;
     // The F distribution's upper tail, in terms of R². Where it underflows to 0, R² decides.
     const p = ibeta(1 - r2, (freedom - spline.basis.length) / 2, spline.basis.length / 2);

@@ -1,18 +1,22 @@
 import { Matrix, solve } from 'ml-matrix';
 import type { Timeline } from '../data/dataset.ts';
 import type { Random } from '../numerics/random.ts';
-import { innovationsOf, partialAutocorrelations, simulateInto } from './autoregression.ts';
+import { innovationsOf, partialAutocorrelations, driveInto } from './autoregression.ts';
 import { DRAWS, monteCarloP } from './monte-carlo.ts';
 import type { CountTrend, StateCounts } from './results.ts';
-import { bestSpline, candidateSplines, dot, orthonormalise, projectOut, splineColumns } from './splines.ts';
+import { bestSpline, candidateSplines, inner, orthonormalise, projectOut, splineColumns } from './splines.ts';
 import type { Basis, Spline } from './splines.ts';
 
 /** With fewer trials, autocorrelation cannot be told from a trend. */
 const FEWEST_TRIALS = 20;
 
 /** The null's autoregression gains a lag with every so many trials, up to its highest order. */
-const TRIALS_PER_LAG = 100;
-const HIGHEST_ORDER = 3;
+const TRIALS_PER_LAG = 60;
+const HIGHEST_ORDER = 5;
+
+/** Steps that a simulated series runs before it is kept. */
+const BURN_IN = 50;
+const CORRECTIONS = 3;
 
 /** Distinct states after each trial's first bin, whose state is arbitrary. A trial of one bin has one. */
 function countStates(offsets: Int32Array, z: Int32Array): Int32Array {
@@ -39,14 +43,23 @@ function searchWithoutTrend(
   const estimate = partialAutocorrelations(noise, order);
   const innovations = innovationsOf(noise, estimate);
 
-  const series = new Float64Array(trials);
+  const shocks = new Float64Array(BURN_IN + trials);
+  const driven = new Float64Array(BURN_IN + trials);
+  const series = driven.subarray(BURN_IN);
   return new Float64Array(DRAWS).map(() => {
-    // The estimate is noisy, and too low for having a spline taken out. So each draw makes that error afresh
-    // on a simulated series, and corrects the estimate by it.
-    simulateInto(series, estimate, innovations, random);
-    const again = partialAutocorrelations(projectOut(smooth, series), order);
-    const corrected = estimate.map((value, j) => Math.tanh(2 * Math.atanh(value) - Math.atanh(again[j])));
-    simulateInto(series, corrected, innovations, random);
+    for (let i = 0; i < shocks.length; i++)
+      shocks[i] = innovations[Math.floor(random.uniform() * innovations.length)];
+    // The estimate is noisy, and too low for having a spline taken out. So each draw takes, not the estimate,
+    // but the autoregression under which its own shocks would have given that estimate.
+    let partials = estimate;
+    for (let step = 0; step < CORRECTIONS; step++) {
+      driveInto(driven, partials, shocks);
+      const again = partialAutocorrelations(projectOut(smooth, series), order);
+      partials = partials.map((value, j) =>
+        Math.tanh(Math.atanh(value) + Math.atanh(estimate[j]) - Math.atanh(again[j])),
+      );
+    }
+    driveInto(driven, partials, shocks);
     return -Math.log(bestSpline(splines, projectOut(covariates, series), trials - covariates.length).p);
   });
 }
@@ -59,7 +72,7 @@ function testTrend(counts: Float64Array, { offsets, trialNumbers }: Timeline, ra
 
   const residuals = projectOut(covariates, counts.slice());
   // Counts that are all alike, or settled by length alone, leave only rounding error.
-  if (dot(residuals, residuals) < 1e-12) residuals.fill(0);
+  if (inner(residuals, residuals) < 1e-12) residuals.fill(0);
   const { spline, r2, p } = bestSpline(splines, residuals, counts.length - covariates.length);
   return {
     spline: splineAtMeanLength(counts, Float64Array.from(trialNumbers), spline, covariates),

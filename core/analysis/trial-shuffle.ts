@@ -1,3 +1,4 @@
+import { sum } from '../numerics/dense.ts';
 import { shuffle } from '../numerics/random.ts';
 import { FIRST_STEP, LEAST_VARIANCE, lagCount, sumByLag } from './event-lags.ts';
 import type { LagNull, LagRange, Occurrence } from './event-lags.ts';
@@ -33,20 +34,20 @@ export function moves(occurrences: Occurrence[]): boolean {
  */
 function residualSwitches(occurrences: Occurrence[]): { residuals: Float64Array[]; variance: Float64Array } {
   const longest = occurrences.reduce((most, { switches }) => Math.max(most, switches.length), 0);
-  const meanByBin = (rows: Float64Array[], power: number): Float64Array => {
+  const meanByBin = (rows: Float64Array[], value: (switches: number) => number): Float64Array => {
     const sums = new Float64Array(longest);
     const trials = new Int32Array(longest);
     for (const row of rows) {
       for (let t = FIRST_STEP; t < row.length; t++) {
-        sums[t] += power === 1 ? row[t] : row[t] * row[t];
+        sums[t] += value(row[t]);
         trials[t]++;
       }
     }
-    return sums.map((sum, t) => sum / Math.max(trials[t], 1));
+    return sums.map((total, t) => total / Math.max(trials[t], 1));
   };
 
   const residuals = occurrences.map(({ switches }) => switches.slice());
-  const course = meanByBin(residuals, 1);
+  const course = meanByBin(residuals, (value) => value);
   for (const row of residuals) {
     let own = 0;
     let usual = LEAST_VARIANCE;
@@ -58,8 +59,8 @@ function residualSwitches(occurrences: Occurrence[]): { residuals: Float64Array[
   }
 
   // The floor stops one stray switch, in a bin that hardly has any, from deciding the maximum.
-  const variance = meanByBin(residuals, 2);
-  const floor = variance.reduce((sum, value) => sum + value, 0) / longest / 4 + LEAST_VARIANCE;
+  const variance = meanByBin(residuals, (value) => value * value);
+  const floor = sum(variance) / longest / 4 + LEAST_VARIANCE;
   return { residuals, variance: variance.map((value) => Math.max(value, floor)) };
 }
 
@@ -73,7 +74,9 @@ export function trialShuffle(occurrences: Occurrence[], range: LagRange): LagNul
 
   return {
     baseline: sumByLag(occurrences, range, (i, t) => occurrences[i].switches[t] - residuals[i][t]),
-    scale: sumByLag(occurrences, range, (_, t) => variance[t]).map((sum) => Math.sqrt(sum + LEAST_VARIANCE)),
+    scale: sumByLag(occurrences, range, (_, t) => variance[t]).map((total) =>
+      Math.sqrt(total + LEAST_VARIANCE),
+    ),
     draw(random, scores) {
       for (const group of groups) shuffle(group, random);
       scores.fill(0);

@@ -57,7 +57,10 @@ export function modelFacts({ spec, model }: Fit, binSeconds: number | null): Fac
   const memory = spec.model === 'irslds' ? `, ${spec.memory} memory` : '';
   const bound = spec.model !== 'lds' && model.K < spec.states ? `, of at most ${spec.states}` : '';
   return [
-    ['Model', `${MODEL_LABELS[spec.model]}, ${spec.emissions} emissions${memory}`],
+    [
+      'Model',
+      `${MODEL_LABELS[spec.model]}, ${spec.emissions[0].toUpperCase()}${spec.emissions.slice(1)} emissions${memory}`,
+    ],
     ['States K', `${model.K}${bound}`],
     ['Latents D', String(model.D)],
     ...lawFacts(model.law, binSeconds),

@@ -137,20 +137,31 @@ export function stateRaster(timeline: Timeline, z: Int32Array): Figure {
   const events = eventTraces(timeline, grid, unit);
   const legends = {
     legend: { orientation: 'h', x: 0, y: 1.01, yanchor: 'bottom', itemclick: false, itemdoubleclick: false },
-    legend2: { x: 1.01, y: 1, yanchor: 'top', itemsizing: 'constant' },
+    legend2: { x: 1.01, y: 1, yanchor: 'top' },
   } as const;
+  // Room for the legends is left in advance: where plotly has to widen a margin, it draws every path again.
+  const longestName = events.reduce((most, { name = '' }) => Math.max(most, name.length), 0);
+  const margin = {
+    l: 60,
+    b: 48,
+    t: 32 + 19 * Math.ceil(used.length / 8),
+    r: events.length > 0 ? 76 + 6 * Math.min(longestName, 40) : 20,
+  };
 
   return {
     data: [...keys, ...events],
     layout: layout({
       shapes,
+      margin,
       showlegend: true,
       ...legends,
       xaxis: axis(`Time from ${alignedTo ?? 'the start of the trial'} (${unit})`, {
         range: [grid.x(0), grid.x(longest)],
+        automargin: false,
       }),
       yaxis: axis('Trial', {
         range: [grid.top + trials - 0.5, grid.top - 0.5],
+        automargin: false,
         ...trialTicks(trialNumbers, grid.top),
       }),
     }),

@@ -35,9 +35,13 @@ export function eventMarker(index: number, size = 5): Partial<PlotMarker> {
   };
 }
 
-/** Makes text safe to place in HTML and in plotly's labels, both of which read tags and entities. */
+/** Makes text safe to place in HTML and in plotly's labels, which read tags, entities and $TeX$. */
 export function plainText(text: string): string {
-  return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+  return text
+    .replaceAll('&', '&amp;')
+    .replaceAll('<', '&lt;')
+    .replaceAll('>', '&gt;')
+    .replaceAll('$', '&#36;');
 }
 
 /** An axis with a line and ticks, and no grid. The title is plain text, with its unit in parentheses. */
@@ -76,18 +80,18 @@ export const countTicks = (span: number): Partial<LayoutAxis> => (span <= 10 ? {
 export function heading(title: string, results: string): Partial<Layout> {
   return {
     title: {
-      text: `<b>${plainText(title)}</b>`,
+      text: plainText(title),
       subtitle: { text: plainText(results), font: { size: 12, color: INK } },
-      font: { size: 13 },
+      font: { size: 13, weight: 700 },
       xref: 'paper',
       x: 0,
       xanchor: 'left',
       yref: 'container',
       y: 1,
       yanchor: 'top',
-      pad: { t: 22 },
+      pad: { t: 12 },
     },
-    margin: { ...MARGIN, t: 56 },
+    margin: { ...MARGIN, t: 64 },
   };
 }
 

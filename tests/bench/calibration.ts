@@ -1,0 +1,65 @@
+// How often each test rejects at 0.05, on simulations with a known answer.
+//   node tests/bench/calibration.ts [RUNS] [PATTERN]
+import { chainTrend, countTrend, rejectionRate, switchP } from '../unit/analysis/scenarios.ts';
+import type { CountScenario, Scenario } from '../unit/analysis/scenarios.ts';
+
+const switches = (scenario: Scenario) => (seed: number) => switchP(scenario, seed);
+const counts = (scenario: CountScenario) => (seed: number) => countTrend(scenario, seed)?.p;
+const chain = (scenario: Scenario) => (seed: number) => chainTrend(scenario, seed)?.p;
+
+const moving: Scenario = { event: (normal) => 25 + 6 * normal };
+const atEdge: Scenario = { bins: 20, event: () => 0 };
+const hard: Scenario = { unequal: true, rho: 0.5 };
+const drift: Scenario = { trials: 600, gain: ({ bin, length }) => 0.6 + (0.8 * bin) / length };
+const planted = { share: 0.25, lag: 4, jitter: 1 };
+
+const CASES = {
+  'null: moving event': switches(moving),
+  'null: moving event, unequal, autocorrelated': switches({ ...moving, ...hard }),
+  'null: moving event, 30 trials, unequal, autocorrelated': switches({ ...moving, ...hard, trials: 30 }),
+  'null: event near the end of unequal trials': switches({ ...hard, event: (_, length) => length - 5 }),
+  'null: moving event, switches locked to the window': switches({
+    ...moving,
+    gain: ({ bin }) => (Math.abs(bin - 27) <= 1 ? 6 : 1),
+  }),
+  'null: fixed event': switches({}),
+  'null: fixed event, unequal, autocorrelated': switches({ ...hard, event: () => 30 }),
+  'null: fixed event at the edge of 20 bins': switches(atEdge),
+  'null: fixed event at the edge, unequal, autocorrelated': switches({ ...atEdge, ...hard }),
+  'null: fixed event at the edge, drifting rate, 600 trials': switches({ ...atEdge, ...drift }),
+  'null: fixed event, arching rate, 600 trials': switches({
+    trials: 600,
+    event: () => 30,
+    gain: ({ bin, length }) => 0.7 + 0.5 * Math.sin((Math.PI * bin) / length),
+  }),
+  'null: fixed event at the edge, outermost steps 30% high, 600 trials': switches({
+    ...atEdge,
+    trials: 600,
+    gain: ({ bin, length }) => (bin <= 2 || bin === length - 1 ? 1.3 : 1),
+  }),
+  'effect: moving event, unequal, autocorrelated': switches({ ...moving, ...hard, planted }),
+  'effect: fixed event, unequal, autocorrelated': switches({ ...hard, planted }),
+  'effect: fixed event at the edge of 20 bins': switches({ ...atEdge, planted }),
+  'effect: fixed event at the edge, on the first usable step': switches({
+    ...atEdge,
+    planted: { share: 0.15, lag: 2 },
+  }),
+  'null: counts, independent': counts({}),
+  'null: counts, autocorrelated': counts({ rho: 0.5 }),
+  'null: counts, autocorrelated, 30 trials': counts({ rho: 0.5, trials: 30 }),
+  'null: counts, autocorrelated, 80 trials': counts({ rho: 0.5, trials: 80 }),
+  'null: counts, autocorrelated, 600 trials': counts({ rho: 0.5, trials: 600 }),
+  'null: counts, autocorrelated with a longer tail': counts({ rho: 0.8, white: 0.35 }),
+  'null: counts, autocorrelated with a longer tail, 90 trials': counts({ rho: 0.8, white: 0.35, trials: 90 }),
+  'null: counts of a chain, unequal, autocorrelated': chain(hard),
+  'effect: counts, 1.5 more states in mid-session': counts({ hump: 1.5 }),
+  'effect: counts, 2.5 more states in mid-session, autocorrelated': counts({ hump: 2.5, rho: 0.5 }),
+  'uncorrected p: counts, independent': (seed: number) => countTrend({}, seed)?.pUncorrected,
+  'uncorrected p: counts, autocorrelated': (seed: number) => countTrend({ rho: 0.5 }, seed)?.pUncorrected,
+};
+
+const [runs = '1000', pattern = ''] = process.argv.slice(2);
+for (const [name, p] of Object.entries(CASES)) {
+  if (!new RegExp(pattern).test(name)) continue;
+  console.log(`${(100 * rejectionRate(Number(runs), p)).toFixed(1).padStart(5)}%  ${name}`);
+}

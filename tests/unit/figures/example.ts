@@ -1,0 +1,33 @@
+import type { Dataset, Timeline } from '../../../core/data/dataset.ts';
+import { datasetRecipe } from '../../../core/data/recipe.ts';
+import type { Fit } from '../../../core/inference/result.ts';
+import { fitSpec } from '../../../core/inference/spec.ts';
+
+/** A dataset and a fit around a state path, with the fields that the report reads. */
+export function exampleFit(timeline: Timeline, z: Int32Array, more: Partial<Dataset> = {}) {
+  const dataset = {
+    ...timeline,
+    name: 'example',
+    simulated: false,
+    channels: 12,
+    recipe: datasetRecipe.parse({ align: 'stimulus', window: [-0.5, 1], areas: ['VISp', 'CA1'] }),
+    trainingBins: timeline.offsets.slice(1).map((stop, i) => (i % 5 === 4 ? 0 : stop - timeline.offsets[i])),
+    test: null,
+    population: null,
+    warnings: [],
+    ...more,
+  } as Dataset;
+  const fit = {
+    spec: fitSpec.parse({ states: 12 }),
+    model: { K: 8, D: 4, law: { kind: 'diffusion', alpha: 0.00123, beta: 0.1, kappa: 2.5, lambda: 0.7 } },
+    posterior: { z },
+    heldOut: { logLikelihood: -1234.56, bins: 100 },
+    objective: [-52000, -50500, -50100, -50020, -50010],
+    converged: true,
+    activeStates: 8,
+    medianDwellBins: 11,
+    seconds: 3.21,
+    warnings: ['State 3 is rarely used.'],
+  } as Fit;
+  return { dataset, fit };
+}
