@@ -41,3 +41,14 @@ export function recordedBins(
     .map(([from, to]): [number, number] => [edge(from), edge(to)])
     .filter(([first, end]) => first < end);
 }
+
+/** The index of the first of the rising `times` that is `time` or later, searching from `low`. */
+export function firstFrom(times: Float64Array, time: number, low = 0): number {
+  let high = times.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (times[middle] < time) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

@@ -75,6 +75,8 @@ export interface Dataset extends Series, Timeline {
   population: Population | null;
   /** One value for each of the dataset's own trials. */
   conditions: TrialCondition[];
+  /** What the source's reader chose, derived or left out. */
+  notes: string[];
   /** Sentences that the user should read before trusting a fit. */
   warnings: string[];
 }

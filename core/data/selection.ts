@@ -92,7 +92,7 @@ function defaultWindow(event: TrialEvent | null, spans: Spans, binSeconds: numbe
     const bins = Math.round(median(extents.map((extent) => extent[side])) / binSeconds - 1e-6);
     return Number((bins * binSeconds).toFixed(9));
   });
-  return start < stop ? [start, stop] : [before, after];
+  return stop - start > 1.5 * binSeconds ? [start, stop] : [before, after];
 }
 
 /** Fills in the align event and the window. Throws a `UserError` for an event that the session lacks. */

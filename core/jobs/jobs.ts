@@ -12,7 +12,7 @@ export type SimulatedTask = (typeof SIMULATED_TASKS)[number];
 
 export type JobRequest =
   | { kind: 'import'; path: string }
-  /** An array source takes `holdout` alone from the recipe, and refuses any other change from the defaults. */
+  /** An array source takes `holdout` alone from the recipe. */
   | { kind: 'dataset'; path: string; recipe: DatasetRecipe }
   /** Without `threads`, all cores. */
   | { kind: 'fit'; dataset: Dataset; spec: FitSpec; threads?: number }

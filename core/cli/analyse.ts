@@ -1,0 +1,22 @@
+import { type AnalysesSummary, analyseStates, summariseAnalyses } from '../analysis/analyse.ts';
+import { openNpz } from '../formats/npz.ts';
+import { readStates } from './fit-file.ts';
+import type { Flags } from './flags.ts';
+import { printWarnings } from './progress.ts';
+
+export function describeAnalyses({ switchEvents, stateCounts }: AnalysesSummary): string {
+  const lines = switchEvents.map(({ event, p, peakLagSeconds, peakLagBins, untestable }) => {
+    const peak = peakLagSeconds === null ? `${peakLagBins} bins` : `${peakLagSeconds} s`;
+    return `Switches around ${event}: ${p === null ? `not tested. ${untestable}` : `p = ${p.toPrecision(2)}, peak at ${peak}`}`;
+  });
+  const { r2, p, untestable } = stateCounts;
+  const trend = p === null ? `not tested. ${untestable}` : `R² = ${r2?.toFixed(2)}, p = ${p.toPrecision(2)}`;
+  return [...lines, `Trend in states per trial: ${trend}`].join('\n');
+}
+
+export function analyse(path: string, flags: Flags): void {
+  const { timeline, states, seed, warnings } = readStates(openNpz(path));
+  printWarnings(warnings);
+  const summary = summariseAnalyses(analyseStates(timeline, states, seed));
+  console.log(flags.json ? JSON.stringify(summary, null, 2) : describeAnalyses(summary));
+}

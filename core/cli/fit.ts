@@ -1,0 +1,125 @@
+import { accessSync, constants, existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join, resolve, sep } from 'node:path';
+import { type AnalysesSummary, summariseAnalyses } from '../analysis/analyse.ts';
+import type { Dataset } from '../data/dataset.ts';
+import { UserError } from '../errors.ts';
+import { fitReport } from '../figures/report.ts';
+import { onDisk } from '../formats/files.ts';
+import { writeNpz } from '../formats/npz.ts';
+import type { Fit } from '../inference/result.ts';
+import { MODEL_LABELS } from '../inference/spec.ts';
+import { runJob } from '../jobs/jobs.ts';
+import { describeAnalyses } from './analyse.ts';
+import { fitArrays } from './fit-file.ts';
+import { type Flags, parseRecipe, parseSpec, parseThreads, sessionFlags } from './flags.ts';
+import { printWarnings, progressPrinter } from './progress.ts';
+
+const OUTPUTS = ['fit.npz', 'summary.json', 'report.html'];
+
+/** The path with its links followed, whether or not its last parts exist yet. */
+function realPath(path: string): string {
+  return existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
+}
+
+function refuseWritingInto(source: string, paths: string[]): void {
+  const inside = realPath(resolve(source)) + sep;
+  const clash = paths.find((path) => (realPath(resolve(path)) + sep).startsWith(inside));
+  if (clash) {
+    throw new UserError(
+      `Writing ${clash} would change the source, which is only ever read. Choose a place outside ${source}.`,
+    );
+  }
+}
+
+/** Fails before the fit, not after it. */
+function prepareFolder(folder: string, files: string[]): void {
+  onDisk('write', folder, () => {
+    mkdirSync(folder, { recursive: true });
+    accessSync(folder, constants.W_OK);
+  });
+  // Appending nothing tries an earlier result for writing, and leaves it as it is.
+  for (const file of files.filter(existsSync))
+    onDisk('write', file, () => writeFileSync(file, '', { flag: 'a' }));
+}
+
+function summarise(dataset: Dataset, fit: Fit, analyses: AnalysesSummary, warnings: string[]): object {
+  const { heldOut } = fit;
+  const { population } = dataset;
+  return {
+    source: dataset.name,
+    simulated: dataset.simulated,
+    spec: fit.spec,
+    recipe: dataset.recipe,
+    trials: dataset.offsets.length - 1,
+    bins: fit.posterior.z.length,
+    units: population && population.units.length,
+    channels: dataset.channels,
+    varianceExplained:
+      population && population.projection.varianceExplained.reduce((sum, share) => sum + share),
+    states: fit.model.K,
+    latents: fit.model.D,
+    activeStates: fit.activeStates,
+    medianDwellBins: fit.medianDwellBins,
+    converged: fit.converged,
+    seconds: fit.seconds,
+    secondsPerIteration: fit.secondsPerIteration,
+    objective: fit.objective,
+    heldOut: heldOut && { ...heldOut, perTrial: Array.from(heldOut.perTrial) },
+    ...analyses,
+    notes: dataset.notes,
+    warnings,
+  };
+}
+
+function describeFit({ spec, model, activeStates, seconds, heldOut }: Fit): string {
+  const score = heldOut ? `; held out, ${(heldOut.logLikelihood / heldOut.bins).toFixed(3)} nats a bin` : '';
+  return `${MODEL_LABELS[spec.model]} in ${seconds.toFixed(1)} s: ${activeStates} of ${model.K} states active, D = ${model.D}${score}`;
+}
+
+export async function fit(path: string, flags: Flags): Promise<void> {
+  const [spec, recipe, threads] = [parseSpec(flags), parseRecipe(flags), parseThreads(flags)];
+  const out = String(flags.out);
+  const files = OUTPUTS.map((name) => join(out, name));
+  const projectPath = flags.project === undefined ? null : String(flags.project);
+  refuseWritingInto(path, projectPath === null ? files : [...files, projectPath]);
+
+  const onProgress = progressPrinter();
+  const dataset = await runJob({ kind: 'dataset', path, recipe }, onProgress);
+  const unusable = dataset.recipe === null ? sessionFlags(flags) : [];
+  if (unusable.length > 0) {
+    throw new UserError(
+      `${path} is an array source, which is fitted as it is. Leave out ${unusable.join(' and ')}.`,
+    );
+  }
+  for (const note of dataset.notes) console.error(`note: ${note}`);
+  printWarnings(dataset.warnings);
+  prepareFolder(out, files);
+
+  const project =
+    projectPath === null ? null : await (await import('../project/project.ts')).openProject(projectPath);
+  try {
+    const result = await runJob({ kind: 'fit', dataset, spec, threads }, onProgress);
+    const analyses = summariseAnalyses(result.analyses);
+    const warnings = [...new Set([...dataset.warnings, ...result.fit.warnings])];
+    const [arraysFile, summaryFile, reportFile] = files;
+    const write = (file: string, text: string): void =>
+      onDisk('write', file, () => writeFileSync(file, text));
+    writeNpz(arraysFile, fitArrays(dataset, result.fit));
+    write(summaryFile, `${JSON.stringify(summarise(dataset, result.fit, analyses, warnings), null, 2)}\n`);
+    write(reportFile, fitReport(dataset, result.fit, result.analyses));
+    if (project) {
+      const summary = await runJob({ kind: 'import', path });
+      project.transaction(() =>
+        project.addFit(project.addDataset(project.addSource(path, summary), dataset), result),
+      );
+    }
+    printWarnings(warnings.filter((warning) => !dataset.warnings.includes(warning)));
+    console.log(
+      [describeFit(result.fit), describeAnalyses(analyses), `Wrote ${OUTPUTS.join(', ')} in ${out}`].join(
+        '\n',
+      ),
+    );
+  } finally {
+    project?.close();
+  }
+}

@@ -1,0 +1,91 @@
+// From the text of flags to settings. The schemas decide what is valid.
+import { z } from 'zod';
+import { type DatasetRecipe, datasetRecipe } from '../data/recipe.ts';
+import { UserError } from '../errors.ts';
+import { type FitSpec, fitSpec } from '../inference/spec.ts';
+
+/** As commander gives them: by camel-case name, and only those that were typed. */
+export type Flags = Record<string, string | string[] | true | undefined>;
+
+type Convert = (text: string) => unknown;
+/** For each setting, its flag and how the flag's text is read. */
+type FlagTable<Settings> = { [Key in keyof Settings]-?: [flag: string, convert: Convert] };
+
+const asText: Convert = (text) => text;
+const asList = (text: string): string[] => text.split(',').map((item) => item.trim());
+/** Text that is no number stays text, for the schema to refuse. */
+const asNumber = (text: string): number | string =>
+  text.trim() === '' || Number.isNaN(Number(text)) ? text : Number(text);
+
+function asWindow(text: string): unknown {
+  const edges = asList(text).map(asNumber);
+  if (edges.length === 2) return edges;
+  throw new UserError(`--window ${text}: give a start and a stop in seconds, as in --window=-0.5,1.5.`);
+}
+
+function asCondition(text: string): unknown {
+  const parts = /^([^=]+)=(.+)$/.exec(text);
+  if (!parts)
+    throw new UserError(`--condition ${text}: give a name and values, as in --condition choice=-1,1.`);
+  const words: Record<string, number | null> = { nan: null, true: 1, false: 0 };
+  const values = asList(parts[2]).map((value) =>
+    Object.hasOwn(words, value.toLowerCase()) ? words[value.toLowerCase()] : asNumber(value),
+  );
+  return { name: parts[1].trim(), values };
+}
+
+const SPEC_FLAGS: FlagTable<FitSpec> = {
+  model: ['model', (text) => text.toLowerCase()],
+  states: ['states', asNumber],
+  latents: ['latents', asNumber],
+  emissions: ['emissions', asText],
+  memory: ['memory', asText],
+  keepStates: ['keepStates', Boolean],
+  seed: ['seed', asNumber],
+  starts: ['starts', asNumber],
+  iterations: ['iterations', asNumber],
+};
+
+const RECIPE_FLAGS: FlagTable<DatasetRecipe> = {
+  areas: ['areas', asList],
+  qualities: ['qualities', asList],
+  minRate: ['minRate', asNumber],
+  conditions: ['condition', asCondition],
+  align: ['align', asText],
+  window: ['window', asWindow],
+  binSeconds: ['bin', asNumber],
+  components: ['components', asNumber],
+  holdout: ['holdout', asNumber],
+};
+
+const spell = (flag: string): string => `--${flag.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+
+function parse<Settings>(schema: z.ZodType<Settings>, table: FlagTable<Settings>, flags: Flags): Settings {
+  const settings = Object.entries<[string, Convert]>(table).map(([key, [flag, convert]]) => {
+    const typed = flags[flag];
+    return [
+      key,
+      typed === undefined ? undefined : Array.isArray(typed) ? typed.map(convert) : convert(String(typed)),
+    ];
+  });
+  const result = schema.safeParse(Object.fromEntries(settings));
+  if (result.success) return result.data;
+  const [{ path, message }] = result.error.issues;
+  const [flag] = table[path[0] as keyof Settings];
+  throw new UserError(`${spell(flag)} ${flags[flag]}: ${message}.`);
+}
+
+export const parseSpec = (flags: Flags): FitSpec => parse(fitSpec, SPEC_FLAGS, flags);
+export const parseRecipe = (flags: Flags): DatasetRecipe => parse(datasetRecipe, RECIPE_FLAGS, flags);
+
+export function parseThreads(flags: Flags): number | undefined {
+  const schema = z.object({ threads: z.int().min(1).max(256).optional() });
+  return parse(schema, { threads: ['threads', asNumber] }, flags).threads;
+}
+
+/** The flags typed that have a meaning only for a session. */
+export function sessionFlags(flags: Flags): string[] {
+  return Object.values(RECIPE_FLAGS)
+    .filter(([flag]) => flag !== 'holdout' && flags[flag] !== undefined)
+    .map(([flag]) => spell(flag));
+}

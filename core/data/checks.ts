@@ -1,0 +1,97 @@
+// What the user is told of a selection: why it is empty, and what to know before trusting a fit.
+import { UserError } from '../errors.ts';
+import type { DatasetRecipe } from './recipe.ts';
+import {
+  hasWantedLabels,
+  recordedSpans,
+  type ResolvedRecipe,
+  type SessionTables,
+  type TrialSelection,
+} from './selection.ts';
+import type { TrialCondition, Unit } from './session.ts';
+
+/** The distinct values, in order. */
+export function listValues(values: TrialCondition['values'], most = 60): string {
+  const distinct = [...new Set(values)].sort((a, b) =>
+    typeof a === 'number' && typeof b === 'number' ? a - b : String(a).localeCompare(String(b)),
+  );
+  const shown = distinct.slice(0, most).map((value) => value ?? 'NaN');
+  return shown.join(', ') + (distinct.length > most ? ', …' : '');
+}
+
+/** Refuses an area that the session lacks, which is likely a slip, and labels that leave no unit. */
+export function checkUnits(units: Unit[], recipe: DatasetRecipe): void {
+  const areas = units.flatMap(({ area }) => area ?? []);
+  const unknown = recipe.areas?.find((area) => !areas.includes(area));
+  if (unknown !== undefined) {
+    const advice =
+      areas.length > 0 ? `Choose from: ${listValues(areas)}.` : 'Its units have no areas, so keep all areas.';
+    throw new UserError(`This session has no units in the area "${unknown}". ${advice}`);
+  }
+  if (!units.some((unit) => hasWantedLabels(unit, recipe))) {
+    throw new UserError(
+      `No unit has both a chosen area (${recipe.areas ? recipe.areas.join(', ') || 'none' : 'any'}) and a chosen quality (${recipe.qualities.join(', ') || 'none'}). Allow more areas or qualities.`,
+    );
+  }
+}
+
+/** Refuses a value that a condition never takes, and a selection with no trial. */
+export function checkTrials(
+  tables: SessionTables,
+  recipe: ResolvedRecipe,
+  { kept, leftOut }: TrialSelection,
+): void {
+  for (const { name, values } of recipe.conditions) {
+    const own = tables.trials.conditions.find((condition) => condition.name === name)?.values ?? [];
+    const unknown = values.find((value) => !own.includes(value));
+    if (unknown !== undefined) {
+      throw new UserError(`No trial has ${name} = ${unknown ?? 'NaN'}. Choose from: ${listValues(own)}.`);
+    }
+  }
+  if (kept.length > 0) return;
+  const { align, window } = recipe;
+  if (leftOut.notRecorded > 0) {
+    const spans = recordedSpans(tables, recipe);
+    if (spans.length === 0) {
+      throw new UserError('The probes never recorded at the same time. Choose the areas of one probe.');
+    }
+    const extent = `The spikes lie between ${spans[0][0].toFixed(1)} and ${spans[spans.length - 1][1].toFixed(1)} s`;
+    throw new UserError(
+      `Nothing was recorded from ${window[0]} to ${window[1]} s${align ? ` around ${align} on any trial` : ''}. ${extent}${spans.length > 1 ? ', with gaps' : ''}. Choose another window or event, and check that spikes and trials are in seconds on one clock.`,
+    );
+  }
+  throw new UserError(
+    leftOut.noEvent > 0
+      ? `None of the chosen trials has ${align}. Align to another event, or allow more trials.`
+      : 'No trial meets all the chosen conditions. Allow more values, or drop a condition.',
+  );
+}
+
+/** @param observed [bins] 1 where a bin was recorded */
+export function trialWarnings(
+  { align, window }: ResolvedRecipe,
+  { kept, origins, leftOut }: TrialSelection,
+  observed: Uint8Array,
+): string[] {
+  const warnings: string[] = [];
+  const chosen = kept.length + leftOut.noEvent + leftOut.notRecorded;
+  if (leftOut.noEvent > 0)
+    warnings.push(`Trials with no ${align} were left out: ${leftOut.noEvent} of ${chosen}.`);
+  if (leftOut.notRecorded > 0) {
+    warnings.push(`Trials whose window was not recorded were left out: ${leftOut.notRecorded} of ${chosen}.`);
+  }
+  const missing = observed.reduce((sum, flag) => sum + 1 - flag, 0);
+  if (missing > 0) {
+    warnings.push(
+      `Bins in which a probe was not recording are treated as missing, not as silence: ${missing} of ${observed.length}. The states there are the model's guesses; a window within the recorded time avoids them.`,
+    );
+  }
+  const times = origins.toSorted((a, b) => a - b);
+  const overlaps = times.filter((time, i) => time - times[i - 1] < window[1] - window[0] - 1e-6).length;
+  if (overlaps > 0) {
+    warnings.push(
+      `The window overlaps that of the trial before on ${overlaps} of ${kept.length} trials. Those spikes count twice, which can flatter the held-out score; a shorter window avoids it.`,
+    );
+  }
+  return warnings;
+}

@@ -1,0 +1,91 @@
+// The leading eigenpairs of a large covariance matrix, by Lanczos iteration with full reorthogonalisation.
+import { EigenvalueDecomposition, Matrix } from 'ml-matrix';
+import { seededRandom } from '../numerics/random.ts';
+
+/** Residuals, relative to the matrix's trace. */
+const TOLERANCE = 1e-12;
+
+export interface Eigenpair {
+  value: number;
+  vector: Float64Array; // of length 1
+}
+
+function dot(a: Float64Array, b: Float64Array): number {
+  let sum = 0;
+  for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
+  return sum;
+}
+
+function addScaled(target: Float64Array, scale: number, vector: Float64Array): void {
+  for (let i = 0; i < target.length; i++) target[i] += scale * vector[i];
+}
+
+/** Reads only the lower triangle. */
+function multiply(matrix: Float64Array, vector: Float64Array): Float64Array {
+  const n = vector.length;
+  const product = new Float64Array(n);
+  for (let i = 0; i < n; i++) {
+    const own = vector[i];
+    let sum = matrix[i * n + i] * own;
+    for (let j = 0, at = i * n; j < i; j++, at++) {
+      sum += matrix[at] * vector[j];
+      product[j] += matrix[at] * own;
+    }
+    product[i] = sum;
+  }
+  return product;
+}
+
+/** Makes a vector orthogonal to the basis, and returns its length. Twice, since once leaves rounding behind. */
+function orthogonalise(vector: Float64Array, basis: Float64Array[]): number {
+  for (let pass = 0; pass < 2; pass++)
+    for (const other of basis) addScaled(vector, -dot(vector, other), other);
+  return Math.sqrt(dot(vector, vector));
+}
+
+/**
+ * The `count` largest, largest first.
+ * @param matrix [n, n] positive semi-definite; only its lower triangle is read
+ */
+export function leadingEigenpairs(matrix: Float64Array, n: number, count: number): Eigenpair[] {
+  let negligible = 0;
+  for (let i = 0; i < n; i++) negligible += TOLERANCE * matrix[i * n + i];
+  const { normal } = seededRandom(0);
+  const basis: Float64Array[] = [];
+  // In that basis the matrix is tridiagonal. below[i] links vector i to the next.
+  const diagonal: number[] = [];
+  const below: number[] = [];
+  let next: Float64Array = new Float64Array(n);
+  let length = 0;
+
+  for (let size = Math.min(n, 4 * count + 20); ; size = Math.min(n, Math.ceil(1.4 * size))) {
+    while (basis.length < size) {
+      if (length <= negligible) {
+        // At the start, and wherever the basis has closed on itself.
+        next = Float64Array.from({ length: n }, normal);
+        length = orthogonalise(next, basis);
+      }
+      const vector = next.map((value) => value / length);
+      basis.push(vector);
+      next = multiply(matrix, vector);
+      diagonal.push(dot(next, vector));
+      length = orthogonalise(next, basis);
+      below.push(length <= negligible ? 0 : length);
+    }
+    const tridiagonal = Matrix.diag(diagonal);
+    for (let i = 1; i < size; i++) tridiagonal.set(i, i - 1, below[i - 1]).set(i - 1, i, below[i - 1]);
+    const { realEigenvalues, eigenvectorMatrix } = new EigenvalueDecomposition(tridiagonal, {
+      assumeSymmetric: true,
+    });
+    const leading = Array.from({ length: Math.min(count, size) }, (_, rank) => size - 1 - rank);
+    const converged = leading.every(
+      (k) => Math.abs(length * eigenvectorMatrix.get(size - 1, k)) <= negligible,
+    );
+    if (!converged && size < n) continue;
+    return leading.map((k) => {
+      const vector = new Float64Array(n);
+      basis.forEach((own, i) => addScaled(vector, eigenvectorMatrix.get(i, k), own));
+      return { value: realEigenvalues[k], vector };
+    });
+  }
+}

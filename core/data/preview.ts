@@ -1,0 +1,106 @@
+// A look at a session's spikes, of a size that does not depend on their number.
+import { firstFrom, recordedBins } from './bins.ts';
+import { type Coverage, sharedSpans, type Spans, spansWithin, totalSeconds } from './coverage.ts';
+import type { Session, TrialEvent } from './session.ts';
+import type { RateCurve, SpikePreview, SpikeRaster } from './summary.ts';
+
+const RASTER_SECONDS = 8;
+const RASTER_UNITS = 300;
+const RASTER_SPIKES = 30_000;
+const SESSION_POINTS = 400;
+const EVENT_WINDOW = [-0.5, 1] as const;
+const EVENT_BIN_SECONDS = 0.02;
+/** The pooled spikes are counted in cells this fine, unless the session is too long for it. */
+const CELL_SECONDS = 0.001;
+const MAX_CELLS = 20_000_000;
+
+/** Counts all units' spikes between any two times, to within a cell. */
+function poolSpikes(
+  trains: Float64Array[],
+  begin: number,
+  end: number,
+): (start: number, stop: number) => number {
+  const width = Math.max(CELL_SECONDS, (end - begin) / MAX_CELLS);
+  const before = new Uint32Array(Math.ceil((end - begin) / width) + 2);
+  for (const train of trains) {
+    const last = firstFrom(train, end);
+    for (let i = firstFrom(train, begin); i < last; i++) before[Math.floor((train[i] - begin) / width) + 1]++;
+  }
+  for (let cell = 1; cell < before.length; cell++) before[cell] += before[cell - 1];
+  const upTo = (time: number): number => {
+    const place = Math.min(Math.max((time - begin) / width, 0), before.length - 2);
+    const cell = Math.floor(place);
+    return before[cell] + (place - cell) * (before[cell + 1] - before[cell]);
+  };
+  return (start, stop) => upTo(stop) - upTo(start);
+}
+
+function raster({ units, spikes }: Session, start: number, latest: number): SpikeRaster {
+  const key = (unit: number): string => `${units[unit].probe} ${units[unit].area}`;
+  const sorted = units.map((_, unit) => unit).sort((a, b) => key(a).localeCompare(key(b)));
+  const rowCount = Math.min(units.length, RASTER_UNITS);
+  const shown = Int32Array.from(
+    { length: rowCount },
+    (_, row) => sorted[Math.floor((row * units.length) / rowCount)],
+  );
+  for (let seconds = Math.min(RASTER_SECONDS, latest - start); ; seconds /= 2) {
+    const stop = start + seconds;
+    const trains = Array.from(shown, (unit) =>
+      spikes[unit].subarray(firstFrom(spikes[unit], start), firstFrom(spikes[unit], stop)),
+    );
+    if (trains.reduce((sum, train) => sum + train.length, 0) > RASTER_SPIKES) continue;
+    const times = Float64Array.from(trains.flatMap((train) => Array.from(train)));
+    const rows = Int32Array.from(trains.flatMap((train, row) => Array.from(train, () => row)));
+    return { start, stop, units: shown, times, rows };
+  }
+}
+
+/** Rates are taken over the time that all probes recorded. The raster starts just before `focus`. */
+export function previewSpikes(
+  session: Session,
+  coverage: Coverage[],
+  focus: number | undefined,
+): SpikePreview {
+  const shared = sharedSpans(coverage, session.units);
+  const spans: Spans = shared.length > 0 ? shared : coverage[0].spans;
+  const [begin, end] = [spans[0][0], spans[spans.length - 1][1]];
+  const count = poolSpikes(session.spikes, begin, end);
+  const units = session.units.length;
+
+  const step = (end - begin) / SESSION_POINTS;
+  const times = Float64Array.from({ length: SESSION_POINTS }, (_, point) => begin + (point + 0.5) * step);
+  const rate = times.map((centre) => {
+    const parts = spansWithin(spans, centre - step / 2, centre + step / 2);
+    const seconds = totalSeconds(parts);
+    // A sliver of recorded time gives no rate worth showing.
+    if (seconds < Math.min(step / 2, 0.1)) return NaN;
+    return parts.reduce((sum, [start, stop]) => sum + count(start, stop), 0) / seconds / units;
+  });
+
+  const aroundEvent = (event: TrialEvent): RateCurve & { event: string; trials: number } => {
+    const bins = Math.round((EVENT_WINDOW[1] - EVENT_WINDOW[0]) / EVENT_BIN_SECONDS);
+    const edge = (bin: number): number => EVENT_WINDOW[0] + bin * EVENT_BIN_SECONDS;
+    const [sums, trials] = [new Float64Array(bins), new Float64Array(bins)];
+    const origins = event.times.filter(Number.isFinite);
+    for (const origin of origins) {
+      for (const [first, last] of recordedBins(spans, origin + edge(0), EVENT_BIN_SECONDS, bins)) {
+        for (let bin = first; bin < last; bin++) {
+          sums[bin] += count(origin + edge(bin), origin + edge(bin + 1));
+          trials[bin]++;
+        }
+      }
+    }
+    return {
+      event: event.name,
+      trials: origins.length,
+      times: sums.map((_, bin) => edge(bin + 0.5)),
+      rate: sums.map((sum, bin) => sum / trials[bin] / EVENT_BIN_SECONDS / units),
+    };
+  };
+
+  return {
+    raster: raster(session, focus === undefined ? begin : focus - 1, end),
+    sessionRate: { times, rate },
+    eventRates: session.trials.events.map(aroundEvent),
+  };
+}

@@ -1,0 +1,101 @@
+// Allen ids of the structures that Neuropixels probes commonly pass through. It is not the whole ontology.
+
+const LAYERS = ['1', '2/3', '4', '5', '6a', '6b'];
+
+/** Each cortical area's ids, layer by layer. 0 where it lacks the layer. */
+const CORTEX: Record<string, number[]> = {
+  FRP: [68, 667, 0, 526157192, 526157196, 526322264],
+  MOp: [320, 943, 0, 648, 844, 882],
+  MOs: [656, 962, 0, 767, 1021, 1085],
+  'SSp-n': [558, 838, 654, 702, 889, 929],
+  'SSp-bfd': [981, 201, 1047, 1070, 1038, 1062],
+  'SSp-ll': [1030, 113, 1094, 1128, 478, 510],
+  'SSp-m': [878, 657, 950, 974, 1102, 2],
+  'SSp-ul': [450, 854, 577, 625, 945, 1026],
+  'SSp-tr': [1006, 670, 1086, 1111, 9, 461],
+  'SSp-un': [182305693, 182305697, 182305701, 182305705, 182305709, 182305713],
+  SSs: [873, 806, 1035, 1090, 862, 893],
+  GU: [36, 180, 148, 187, 638, 662],
+  VISC: [897, 1106, 1010, 1058, 857, 849],
+  AUDd: [527, 600, 678, 252, 156, 243],
+  AUDp: [735, 251, 816, 847, 954, 1005],
+  AUDpo: [696, 643, 759, 791, 249, 456],
+  AUDv: [959, 755, 990, 1023, 520, 598],
+  VISal: [1074, 905, 1114, 233, 601, 649],
+  VISam: [281, 1066, 401, 433, 1046, 441],
+  VISl: [421, 973, 573, 613, 74, 121],
+  VISp: [593, 821, 721, 778, 33, 305],
+  VISpl: [750, 269, 869, 902, 377, 393],
+  VISpm: [805, 41, 501, 565, 257, 469],
+  VISa: [312782550, 312782554, 312782558, 312782562, 312782566, 312782570],
+  VISli: [312782578, 312782582, 312782586, 312782590, 312782594, 312782598],
+  VISrl: [312782604, 312782608, 312782612, 312782616, 312782620, 312782624],
+  VISpor: [312782632, 312782636, 312782640, 312782644, 312782648, 312782652],
+  ACAd: [935, 211, 0, 1015, 919, 927],
+  ACAv: [588, 296, 0, 772, 810, 819],
+  PL: [171, 304, 0, 363, 84, 132],
+  ILA: [707, 556, 0, 827, 1054, 1081],
+  ORBl: [448, 412, 0, 630, 440, 488],
+  ORBm: [484, 582, 0, 620, 910, 527696977],
+  ORBvl: [969, 288, 0, 1125, 608, 680],
+  AId: [996, 328, 0, 1101, 783, 831],
+  AIp: [120, 163, 0, 344, 314, 355],
+  AIv: [704, 694, 0, 800, 675, 699],
+  RSPagl: [671, 965, 0, 774, 906, 279],
+  RSPd: [442, 434, 545, 610, 274, 330],
+  RSPv: [542, 430, 0, 687, 590, 622],
+  TEa: [97, 1127, 234, 289, 729, 786],
+  PERI: [540, 888, 0, 692, 335, 368],
+  ECT: [836, 427, 0, 988, 977, 1045],
+};
+
+/** Pairs of an acronym and its id, one division of the brain after another. */
+const OTHERS = [
+  // Outside any structure
+  'void:0,root:997',
+  // Olfactory areas and cortical subplate
+  'OLF:698,MOB:507,AON:159,TTd:597,TTv:605,DP:814,PIR:961,COAa:639,COApl:655,COApm:663,PAA:788,TR:566',
+  'CTXsp:703,CLA:583,EPd:952,EPv:966,LA:131,BLAa:303,BLAp:311,BLAv:451,BMAa:327,BMAp:334,PA:780',
+  // Hippocampal formation
+  'HPF:1089,CA1:382,CA2:423,CA3:463,DG:726,DG-mo:10703,DG-po:10704,DG-sg:632,FC:982,IG:19,PAR:843',
+  'POST:1037,PRE:1084,SUB:502,ProS:484682470,HATA:589508447,APr:484682508',
+  'ENTl1:1121,ENTl2:20,ENTl3:52,ENTl5:139,ENTl6a:28,ENTm1:526,ENTm2:543,ENTm3:664,ENTm5:727,ENTm6:743',
+  // Striatum and pallidum
+  'STR:477,CP:672,ACB:56,FS:998,OT:754,LSc:250,LSr:258,LSv:266,SF:310,SH:333,AAA:23,CEAc:544,CEAl:551',
+  'CEAm:559,IA:1105,MEA:403,PAL:803,GPe:1022,GPi:1031,SI:342,MA:298,MS:564,NDB:596,TRS:581,BST:351',
+  // Thalamus
+  'TH:549,VAL:629,VM:685,VPL:718,VPLpc:725,VPM:733,VPMpc:741,PoT:563807435,SPFm:414,SPFp:422,SPA:609',
+  'PP:1044,MGd:1072,MGv:1079,MGm:1088,LGd:170,LGd-sh:496345664,LGd-co:496345668,LGd-ip:496345672,LP:218',
+  'PO:1020,POL:1029,SGN:325,Eth:560581551,AV:255,AMd:1096,AMv:1104,AD:64,IAM:1120,IAD:1113,LD:155,IMD:59',
+  'MD:362,SMT:366,PR:1077,PVT:149,PT:15,RE:181,Xi:560581559,RH:189,CM:599,PCN:907,CL:575,PF:930',
+  'PIL:560581563,RT:262,IGL:27,IntG:563807439,LGv:178,SubG:321,MH:483,LH:186',
+  // Hypothalamus
+  'HY:1097,PVH:38,DMH:830,MPO:523,AHN:88,SUM:525,MPN:515,VMH:693,PH:946,LHA:194,LPO:226,PSTN:364',
+  'PeF:576073704,STN:470,TU:614,ZI:797,FF:804',
+  // Midbrain
+  'MB:313,SCop:851,SCsg:842,SCzo:834,SCdg:26,SCdw:42,SCiw:17,SCig:10,ICc:811,ICd:820,ICe:828,NB:580',
+  'SAG:271,PBG:874,SNr:381,SNc:374,VTA:749,RR:246,MRN:128,PAG:795,PRC:50,INC:67,ND:587,APN:215,MPT:531',
+  'NOT:628,NPC:634,OP:706,PPT:1061,RPF:549009203,CUN:616,RN:214,III:35,PPN:1052,IPN:100,CLI:591,DR:872',
+  // Pons and medulla
+  'P:771,NLL:612,PSV:7,PB:867,KF:123,DTN:880,PCG:898,PG:931,PRNc:1093,SUT:534,TRN:574,V:621,CS:679',
+  'LC:147,LDT:162,NI:604,PRNr:146,MY:354,DCO:96,VCO:101,CU:711,ECU:903,NTS:651,SPVC:429,SPVI:437',
+  'SPVO:445,VII:661,GRN:1048,ICB:372,IO:83,IRN:136,MARN:307,MDRNd:1098,MDRNv:1107,PARN:852,PGRNd:970',
+  'PGRNl:978,PRP:169,LAV:209,MV:202,SPIV:225,SUV:217,XII:773',
+  // Cerebellum
+  'CB:512,LING:912,CENT2:976,CENT3:984,CUL4 5:1091,DEC:936,FOTU:944,PYR:951,UVU:957,NOD:968,SIM:1007',
+  'ANcr1:1056,ANcr2:1064,PRM:1025,COPY:1033,PFL:1041,FL:1049,FN:989,IP:91,DN:846,VeCB:589508455',
+  // Fibre tracts and ventricles
+  'fiber tracts:1009,arb:728,scwm:484682512,fa:1108,ec:579,ccg:1100,ccb:484682516,ccs:986,fp:971,int:6',
+  'cpd:924,or:484682520,ar:484682524,cing:940,alv:466,fi:603,dhc:443,st:301,opt:125,bsc:916,bic:482',
+  'ml:697,scp:326,mcp:78,icp:1123,aco:900,em:1092,VL:81,V3:129,AQ:140,V4:145',
+];
+
+export const COMMON_AREAS: [number, string][] = [
+  ...Object.entries(CORTEX).flatMap(([area, ids]) =>
+    ids.flatMap((id, layer): [number, string][] => (id === 0 ? [] : [[id, area + LAYERS[layer]]])),
+  ),
+  ...OTHERS.flatMap((line) => line.split(',')).map((pair): [number, string] => {
+    const [acronym, id] = pair.split(':');
+    return [Number(id), acronym];
+  }),
+];

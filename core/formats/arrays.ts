@@ -1,0 +1,164 @@
+// An .npz of observations, or of states, cut into trials.
+import { basename, extname } from 'node:path';
+import type { ArraySource } from '../data/array-source.ts';
+import type { DatasetEvent, Series, Timeline } from '../data/dataset.ts';
+import { UserError } from '../errors.ts';
+import type { NdArray, Numbers } from './npy.ts';
+import type { Npz } from './npz.ts';
+
+export const EVENT_PREFIX = 'event_';
+/** An array that marks a source as simulated. */
+export const SIMULATED_ARRAY = 'simulated';
+
+export const invalid = (npz: Npz, name: string, problem: string): UserError =>
+  new UserError(`"${name}" in ${npz.file} ${problem}`);
+
+function readNumbers(npz: Npz, name: string): NdArray<Numbers> {
+  const { data, shape } = npz.read(name);
+  if (Array.isArray(data)) throw invalid(npz, name, 'holds text. Save it as numbers.');
+  return { data, shape };
+}
+
+/** Reads a row, a column or a lone number. `rows` is the length that it must have, and of what. */
+export function readVector(npz: Npz, name: string, rows?: [number, string]): Float64Array {
+  const { data, shape } = readNumbers(npz, name);
+  if (shape.filter((size) => size !== 1).length > 1) {
+    throw invalid(npz, name, `has the shape [${shape.join(', ')}]. Save it with one dimension.`);
+  }
+  if (rows && data.length !== rows[0]) {
+    throw invalid(npz, name, `has ${data.length} values. It needs ${rows[0]}: ${rows[1]}.`);
+  }
+  return new Float64Array(data);
+}
+
+/** Without the array of lengths, the bins are one trial. */
+function readOffsets(npz: Npz, name: string, bins: number, of: string): Int32Array {
+  const lengths = npz.names.includes(name) ? readVector(npz, name) : Float64Array.of(bins);
+  const bad = lengths.find((length) => !Number.isInteger(length) || length < 1);
+  if (bad !== undefined) {
+    throw invalid(npz, name, `holds ${bad}. Each trial's length must be a whole number of bins, 1 or more.`);
+  }
+  const total = lengths.reduce((sum, length) => sum + length, 0);
+  if (total !== bins) {
+    throw invalid(
+      npz,
+      name,
+      `adds up to ${total} bins, but "${of}" has ${bins} rows. Its rows must be the trials' bins, laid end to end.`,
+    );
+  }
+  const offsets = new Int32Array(lengths.length + 1);
+  lengths.forEach((length, trial) => (offsets[trial + 1] = offsets[trial] + length));
+  return offsets;
+}
+
+function readSeries(npz: Npz, name: string, lengthsName: string): Series {
+  const { data, shape } = readNumbers(npz, name);
+  const [bins, channels = 1] = shape;
+  if (shape.length === 0 || shape.length > 2 || bins < 2 || channels === 0) {
+    throw invalid(
+      npz,
+      name,
+      `has the shape [${shape.join(', ')}]. Save it as [bins, channels], with two bins or more: trials laid end to end, and their lengths in "${lengthsName}".`,
+    );
+  }
+  const y = new Float64Array(data);
+  const infinite = y.findIndex((value) => Math.abs(value) === Infinity);
+  if (infinite >= 0) {
+    const place = `[${Math.floor(infinite / channels)}, ${infinite % channels}]`;
+    throw invalid(npz, name, `is infinite at ${place}. Use NaN for a missing value.`);
+  }
+  if (y.every(Number.isNaN)) throw invalid(npz, name, 'holds nothing but NaN. Check how it was made.');
+  return { y, channels, offsets: readOffsets(npz, lengthsName, bins, name) };
+}
+
+function readEvent(npz: Npz, name: string, offsets: Int32Array, warnings: string[]): DatasetEvent {
+  const bins = readVector(npz, name, [offsets.length - 1, 'one for each trial']);
+  const trial = bins.findIndex((bin, i) => bin < 0 || bin >= offsets[i + 1] - offsets[i]);
+  if (trial >= 0) {
+    throw invalid(
+      npz,
+      name,
+      `is ${bins[trial]} on trial ${trial}, which has ${offsets[trial + 1] - offsets[trial]} bins. Give a bin index within each trial, from 0, or NaN where the event is not in the trial.`,
+    );
+  }
+  if (bins.some((bin) => bin % 1 > 0)) {
+    warnings.push(`"${name}" holds fractions. They were read as bins, not as seconds.`);
+  }
+  return { name: name.slice(EVENT_PREFIX.length), bins };
+}
+
+function readTimelineAt(npz: Npz, offsets: Int32Array, warnings: string[]): Timeline {
+  const stated = npz.names.includes('bin_seconds');
+  const binSeconds = stated ? readVector(npz, 'bin_seconds', [1, 'the width of a bin'])[0] : null;
+  if (binSeconds !== null && !(binSeconds > 0 && binSeconds < Infinity)) {
+    throw invalid(
+      npz,
+      'bin_seconds',
+      `is ${binSeconds}. Give the width of a bin in seconds, or leave it out.`,
+    );
+  }
+  return {
+    offsets,
+    binSeconds,
+    alignedTo: null,
+    startSeconds: 0,
+    events: npz.names
+      .filter((name) => name.startsWith(EVENT_PREFIX))
+      .map((name) => readEvent(npz, name, offsets, warnings)),
+    trialNumbers: Int32Array.from({ length: offsets.length - 1 }, (_, trial) => trial),
+  };
+}
+
+/** The trials, bin width and events that go with the array named `of`. */
+export function readTimeline(npz: Npz, of: string, bins: number, warnings: string[]): Timeline {
+  return readTimelineAt(npz, readOffsets(npz, 'lengths', bins, of), warnings);
+}
+
+export function requireArray(npz: Npz, name: string, meaning: string): void {
+  if (npz.names.includes(name)) return;
+  const found = npz.names.length > 0 ? `It holds: ${npz.names.join(', ')}.` : 'It holds no arrays.';
+  throw new UserError(`${npz.file} has no array "${name}". ${found} Save ${meaning} under the name ${name}.`);
+}
+
+export function readArraySource(npz: Npz): ArraySource {
+  requireArray(npz, 'y', 'the observations, as [bins, channels],');
+  const series = readSeries(npz, 'y', 'lengths');
+  const test = npz.names.includes('y_test') ? readSeries(npz, 'y_test', 'lengths_test') : null;
+  if (test && test.channels !== series.channels) {
+    throw invalid(
+      npz,
+      'y_test',
+      `has ${test.channels} channels, but "y" has ${series.channels}. Give both the same columns.`,
+    );
+  }
+  if (!test && npz.names.includes('lengths_test')) {
+    throw invalid(npz, 'lengths_test', 'has no "y_test" to go with it. Add that array, or leave both out.');
+  }
+  const warnings: string[] = [];
+  if (npz.names.includes('u') || npz.names.includes('u_test')) {
+    warnings.push('The source has inputs ("u"), which the models do not take. It is fitted without them.');
+  }
+  if (series.channels > series.y.length / series.channels) {
+    warnings.push('"y" has more channels than bins. Check that its shape is [bins, channels].');
+  }
+  return {
+    ...series,
+    ...readTimelineAt(npz, series.offsets, warnings),
+    name: basename(npz.file, extname(npz.file)),
+    simulated: npz.names.includes(SIMULATED_ARRAY),
+    test,
+    warnings,
+  };
+}
+
+/** The shape of every array that can be read. */
+export function listShapes(npz: Npz): { name: string; shape: number[] }[] {
+  return npz.names.flatMap((name) => {
+    try {
+      return [{ name, shape: npz.read(name).shape }];
+    } catch (error) {
+      if (error instanceof UserError) return [];
+      throw error;
+    }
+  });
+}

@@ -1,0 +1,57 @@
+import { basename } from 'node:path';
+import {
+  asyncBufferFromFile,
+  type ColumnData,
+  parquetMetadataAsync,
+  parquetRead,
+  parquetSchema,
+} from 'hyparquet';
+import { compressors } from 'hyparquet-compressors';
+import { UserError } from '../errors.ts';
+import { damaged, MAX_ARRAY_BYTES } from './files.ts';
+import type { Cell, Table } from './table.ts';
+
+const NUMERIC_TYPES = ['BOOLEAN', 'INT32', 'INT64', 'FLOAT', 'DOUBLE'];
+
+async function readColumns(path: string, wanted?: string[]): Promise<Table> {
+  const file = await asyncBufferFromFile(path);
+  const metadata = await parquetMetadataAsync(file);
+  const rows = Number(metadata.num_rows);
+  if (8 * rows >= MAX_ARRAY_BYTES) {
+    throw new UserError(`${basename(path)} has ${rows} rows, and the limit is 268 million. Split it.`);
+  }
+  const table = new Map<string, Float64Array | Cell[]>();
+  for (const { element, children } of parquetSchema(metadata).children) {
+    const { name, type = '' } = element;
+    if (children.length > 0 || name.startsWith('__index_level_') || wanted?.includes(name) === false)
+      continue;
+    table.set(name, NUMERIC_TYPES.includes(type) ? new Float64Array(rows) : new Array<Cell>(rows));
+  }
+  const onChunk = ({ columnName, columnData, rowStart }: ColumnData): void => {
+    const column = table.get(columnName) ?? [];
+    const isText = Array.isArray(column);
+    for (let i = 0; i < columnData.length; i++) {
+      const cell = columnData[i] ?? null;
+      if (isText) column[rowStart + i] = cell === null ? null : String(cell);
+      else column[rowStart + i] = cell === null ? NaN : Number(cell);
+    }
+  };
+  // A row group at a time, so that a long table is never in memory twice.
+  let rowStart = 0;
+  for (const group of metadata.row_groups) {
+    const rowEnd = rowStart + Number(group.num_rows);
+    await parquetRead({ file, metadata, compressors, columns: [...table.keys()], rowStart, rowEnd, onChunk });
+    rowStart = rowEnd;
+  }
+  return table;
+}
+
+/** Reads every column that is not nested, or just those of them that are `wanted`. */
+export async function readParquet(path: string, wanted?: string[]): Promise<Table> {
+  try {
+    return await readColumns(path, wanted);
+  } catch (error) {
+    if (error instanceof UserError) throw error;
+    throw damaged(basename(path), `cannot be read as a Parquet table (${(error as Error).message})`);
+  }
+}

@@ -1,0 +1,55 @@
+import { UserError } from '../errors.ts';
+
+const MAX_UNIT_ID = 10_000_000;
+
+export interface SpikeTrains {
+  /** The ids that have spikes, in rising order. */
+  ids: number[];
+  /** Per id, its times in rising order. */
+  trains: Float64Array[];
+  /** Spikes left out for lacking a time or a unit (NaN, or a negative id). */
+  skipped: number;
+}
+
+/**
+ * Splits flat spikes by unit.
+ * @param name how messages call the file of ids
+ */
+export function groupSpikes(times: ArrayLike<number>, units: ArrayLike<number>, name: string): SpikeTrains {
+  let counts = new Int32Array(1024);
+  let kept = 0;
+  for (let i = 0; i < times.length; i++) {
+    const id = units[i];
+    if (!(id >= 0 && Number.isFinite(times[i]))) continue;
+    if (!Number.isInteger(id) || id > MAX_UNIT_ID) {
+      throw new UserError(`${name} holds the unit id ${id}. Ids must be whole numbers up to ${MAX_UNIT_ID}.`);
+    }
+    if (id >= counts.length) {
+      const grown = new Int32Array(2 * id);
+      grown.set(counts);
+      counts = grown;
+    }
+    counts[id]++;
+    kept++;
+  }
+
+  const grouped = new Float64Array(kept);
+  const next = new Int32Array(counts.length);
+  const result: SpikeTrains = { ids: [], trains: [], skipped: times.length - kept };
+  for (let id = 0, start = 0; id < counts.length; start += counts[id++]) {
+    if (counts[id] === 0) continue;
+    next[id] = start;
+    result.ids.push(id);
+    result.trains.push(grouped.subarray(start, start + counts[id]));
+  }
+  for (let i = 0; i < times.length; i++) {
+    if (units[i] >= 0 && Number.isFinite(times[i])) grouped[next[units[i]]++] = times[i];
+  }
+  for (const train of result.trains) if (!isRising(train)) train.sort();
+  return result;
+}
+
+function isRising(train: Float64Array): boolean {
+  for (let i = 1; i < train.length; i++) if (train[i] < train[i - 1]) return false;
+  return true;
+}
