@@ -19,7 +19,7 @@ export const view = z.object({
     .nullable()
     .default(null),
   fitTab: z.enum(['raster', 'switches', 'counts', 'details']).default('raster'),
-  /** The event whose switches are shown; null, or one that the fit lacks, shows the first. */
+  /** The event whose switches are shown; null, or one that the fit lacks, leaves the choice to the page. */
   event: z.string().max(1000).nullable().default(null),
 });
 export type View = z.infer<typeof view>;
@@ -82,7 +82,7 @@ export type Reply<C extends Channel> = C extends keyof Replies ? Replies[C] : un
 export type Outcome<T> = { ok: true; value: T } | { ok: false; message: string };
 
 export interface Notices {
-  state: State;
+  state: Outcome<State>;
   progress: { jobId: number; progress: JobProgress };
 }
 

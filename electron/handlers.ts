@@ -39,7 +39,7 @@ export function createHandlers(window: BrowserWindow, projects: Projects): Handl
 
   return {
     getState: () => projects.current.state(),
-    setView: (view) => change((workspace) => workspace.setView(view)),
+    setView: (view) => projects.current.setView(view),
 
     async chooseSource({ kind }) {
       const path = await askSourcePath(window, kind);

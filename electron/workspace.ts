@@ -2,6 +2,7 @@ import { parse } from 'node:path';
 import { UserError } from '../core/errors.ts';
 import type { Project } from '../core/project/project.ts';
 import { type Notices, type State, type View, view } from './contract.ts';
+import { describeFailure } from './failure.ts';
 import { JobQueue } from './queue.ts';
 import type { Task } from './tasks.ts';
 
@@ -38,13 +39,19 @@ export class Workspace {
     };
   }
 
-  /** Tells the window how things stand. */
+  /** Tells the window how things stand, or why the project cannot be read. */
   publish(): void {
-    this.#notify('state', this.state());
+    try {
+      this.#notify('state', { ok: true, value: this.state() });
+    } catch (error) {
+      this.#notify('state', { ok: false, message: describeFailure(error) });
+    }
   }
 
   setView(next: View): void {
     this.#view = next;
+    // First, so that the window does not wait for the disk.
+    this.publish();
     try {
       this.project.setSetting('view', next);
     } catch (error) {

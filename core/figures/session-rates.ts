@@ -32,9 +32,7 @@ export function sessionRate(curve: RateCurve): Figure {
 
 export function eventRates(curves: SpikePreview['eventRates']): Figure {
   return {
-    data: curves.map((curve, index) =>
-      line(curve, `${curve.event} (n = ${curve.trials})`, stateColor(index)),
-    ),
+    data: curves.map((curve, index) => line(curve, curve.event, stateColor(index))),
     layout: layout({
       showlegend: true,
       legend: legendBelow(),
@@ -42,7 +40,7 @@ export function eventRates(curves: SpikePreview['eventRates']): Figure {
       yaxis: axis(RATE),
     }),
     caption:
-      'The mean rate around each task event, over the n trials that have it. A curve stops where nothing was recorded.',
+      'The mean rate around each task event. Each point averages the trials that were recorded at that time from the event.',
     table: {
       columns: ['event', 'time (s)', 'rate (spikes/s)'],
       rows: curves.flatMap((curve) => points(curve).map((point) => [curve.event, ...point])),

@@ -1,4 +1,5 @@
 import type { Data, LayoutAxis, Shape } from 'plotly.js';
+import { spansWithin } from '../data/coverage.ts';
 import type { SessionSummary, SpikeRaster } from '../data/summary.ts';
 import type { Figure } from './figure.ts';
 import { ACCENT, INK, axis, eventMarker, layout, legendBelow, plainText } from './style.ts';
@@ -33,6 +34,26 @@ function ticks({ times, rows }: SpikeRaster, { first, end }: Group, color: strin
   return { type: 'path', path, line: { color, width: 1 }, layer: 'below' };
 }
 
+/** Grey over the time in which no probe was recording, so that it is not read as silence. */
+function unrecorded({ coverage, preview }: SessionSummary): Partial<Shape>[] {
+  const { start, stop, units } = preview.raster;
+  const recorded = coverage.flatMap(({ spans }) => spansWithin(spans, start, stop)).sort(([a], [b]) => a - b);
+  const style = {
+    type: 'rect',
+    y0: 0,
+    y1: units.length,
+    fillcolor: '#f0f0f0',
+    line: { width: 0 },
+    layer: 'below',
+  } as const;
+  let reached = start;
+  return [...recorded, [stop, stop]].flatMap(([from, to]) => {
+    const gap = from > reached ? [{ ...style, x0: reached, x1: from }] : [];
+    reached = Math.max(reached, to);
+    return gap;
+  });
+}
+
 function groupLabels(groups: Group[], rows: number): Partial<LayoutAxis> {
   // The label of a thinner group would run into its neighbours'.
   const labelled = groups.filter(({ label, first, end }) => label !== '' && end - first >= rows / 40);
@@ -40,7 +61,7 @@ function groupLabels(groups: Group[], rows: number): Partial<LayoutAxis> {
   return {
     tickvals: labelled.map(({ first, end }) => (first + end) / 2),
     ticktext: labelled.map(({ label }) => plainText(label)),
-    ticklen: 0,
+    tickcolor: '#ffffff',
   };
 }
 
@@ -69,12 +90,16 @@ export function spikeRaster(summary: SessionSummary): Figure {
     cliponaxis: false,
     hovertemplate: '%{fullData.name}, %{x:.3f} s<extra></extra>',
   }));
+  const gaps = unrecorded(summary);
   const shown = rows < summary.units.length ? `${rows} of the ` : '';
   return {
     // Without a trace, plotly would not zoom.
     data: [{ type: 'scatter', x: [null], y: [null], showlegend: false }, ...marks],
     layout: layout({
-      shapes: groups.map((group, index) => ticks(raster, group, index % 2 === 0 ? INK : ACCENT)),
+      shapes: [
+        ...gaps,
+        ...groups.map((group, index) => ticks(raster, group, index % 2 === 0 ? INK : ACCENT)),
+      ],
       showlegend: true,
       legend: legendBelow(),
       xaxis: axis('Time in the session (s)', { range: [start, stop] }),
@@ -83,7 +108,9 @@ export function spikeRaster(summary: SessionSummary): Figure {
         ...groupLabels(groups, rows),
       }),
     }),
-    caption: `Every spike of ${shown}${counted(summary.units.length, 'unit')} in a stretch of ${+(stop - start).toPrecision(3)} s, grouped by probe and area.`,
+    caption:
+      `Every spike of ${shown}${counted(summary.units.length, 'unit')} in a stretch of ${+(stop - start).toPrecision(3)} s, grouped by probe and area.` +
+      (gaps.length > 0 ? ' Grey time was not recorded.' : ''),
     table: {
       columns: ['probe', 'unit', 'time (s)'],
       rows: Array.from(raster.times, (time, spike) => {

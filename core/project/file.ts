@@ -17,6 +17,7 @@ CREATE TABLE items ( -- Sources, their datasets and their fits. Only the name ev
   parent INTEGER REFERENCES items ON DELETE CASCADE,
   name TEXT NOT NULL,
   created TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')),
+  digest TEXT NOT NULL, -- SHA-256 of the value, then of its arrays in order
   outline TEXT NOT NULL, -- JSON: the few facts that a list shows
   value TEXT NOT NULL -- JSON; {"$": "array", "number": n, ...} stands for this item's array n
 ) STRICT;

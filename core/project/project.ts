@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { existsSync, realpathSync, renameSync, rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Database } from 'better-sqlite3';
@@ -28,7 +28,17 @@ function datasetName({ name, recipe }: Dataset): string {
   return `${recipe.align}, ${recipe.window[0]} to ${recipe.window[1]} s`;
 }
 
-/** Each method is one transaction. `add…` returns the new item's id. Failures of the disk are `UserError`s. */
+function unusedName(name: string, siblings: { name: string }[]): string {
+  const taken = new Set(siblings.map((sibling) => sibling.name));
+  let unused = name;
+  for (let count = 2; taken.has(unused); count++) unused = `${name} (${count})`;
+  return unused;
+}
+
+/**
+ * Each method is one transaction, and failures of the disk are `UserError`s. `add…` returns an item's id:
+ * that of the same value under the same parent, if there is one, so that fits of the same data stay together.
+ */
 export class Project {
   readonly path: string;
   readonly #database: Database;
@@ -164,9 +174,18 @@ export class Project {
     value: Values[K],
   ): number {
     const { json, arrays } = encode(value);
+    const digest = arrays
+      .reduce((hash, bytes) => hash.update(bytes), createHash('sha256').update(json))
+      .digest('hex');
     return this.transaction(() => {
-      const sql = 'INSERT INTO items (kind, parent, name, outline, value) VALUES (?, ?, ?, ?, ?)';
-      const id = this.#run(sql, kind, parent, this.#unusedName(parent, name), encode(outline).json, json);
+      const siblings = this.#all<{ id: number; name: string; digest: string }>(
+        'SELECT id, name, digest FROM items WHERE parent IS ?',
+        parent,
+      );
+      const same = siblings.find((sibling) => sibling.digest === digest);
+      if (same) return same.id;
+      const sql = 'INSERT INTO items (kind, parent, name, digest, outline, value) VALUES (?, ?, ?, ?, ?, ?)';
+      const id = this.#run(sql, kind, parent, unusedName(name, siblings), digest, encode(outline).json, json);
       const addPiece = this.#database.prepare('INSERT INTO arrays VALUES (?, ?, ?, ?)');
       for (const [number, bytes] of arrays.entries()) {
         for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
@@ -175,14 +194,6 @@ export class Project {
       }
       return id;
     });
-  }
-
-  #unusedName(parent: number | null, name: string): string {
-    const siblings = this.#all<{ name: string }>('SELECT name FROM items WHERE parent IS ?', parent);
-    const taken = new Set(siblings.map((sibling) => sibling.name));
-    let unused = name;
-    for (let count = 2; taken.has(unused); count++) unused = `${name} (${count})`;
-    return unused;
   }
 
   #all<Row>(sql: string, ...values: unknown[]): Row[] {

@@ -6,7 +6,8 @@ import { useWorkspace } from '../stores/workspace.ts';
 import PageBoundary from './PageBoundary.vue';
 import ProjectTree from './ProjectTree.vue';
 
-// Loaded on first use, which keeps start-up quick.
+// The other pages, and plotly above all, load after the first screen is up.
+requestIdleCallback(() => void import('./PlotView.vue'));
 const JobPage = defineAsyncComponent(() => import('../pages/JobPage.vue'));
 const ITEM_PAGES = {
   source: defineAsyncComponent(() => import('../pages/SourcePage.vue')),

@@ -21,7 +21,7 @@ const settings: Fact[] = [
 
 const run: Fact[] = [
   ['Iterations', whole(fit.objective.length), fit.converged ? 'converged' : 'not converged'],
-  ['Time an iteration', duration(fit.secondsPerIteration)],
+  ['Time per iteration', duration(fit.secondsPerIteration)],
 ];
 if (heldOut) {
   run.push([
@@ -33,9 +33,9 @@ if (heldOut) {
 
 const scalars: Fact[] | false = law.kind === 'diffusion' && [
   ['α', significant(law.alpha), 'the floor under every transition'],
-  ['γ Δt', significant(law.beta), 'diffusion a bin, at most 0.25'],
+  ['γ Δt', significant(law.beta), 'diffusion per bin, at most 0.25'],
   ['κ', significant(law.kappa), 'reinforcement of the present state'],
-  ['λ', significant(law.lambda), 'decay a bin'],
+  ['λ', significant(law.lambda), 'decay per bin'],
 ];
 </script>
 

@@ -3,25 +3,25 @@ defineProps<{ notes: string[]; kind: 'Notes' | 'Warnings' }>();
 </script>
 
 <template>
-  <ul v-if="notes.length > 0" :class="{ warnings: kind === 'Warnings' }" :aria-label="kind" tabindex="0">
+  <ul v-if="notes.length > 0" :class="{ warnings: kind === 'Warnings' }" :aria-label="kind">
     <li v-for="note in notes" :key="note">{{ note }}</li>
   </ul>
 </template>
 
 <style scoped>
 ul {
+  display: grid;
   flex: none;
-  max-height: 100px;
+  gap: 0.3em;
   margin: 0;
   padding: 6px 12px 6px 26px;
-  overflow-y: auto;
-  border-left: 3px solid var(--line);
-  background: var(--panel);
-  font-size: 12px;
 }
 
 .warnings {
-  border-color: #e69f00;
+  max-height: 112px;
+  overflow-y: auto;
+  border-left: 3px solid #e69f00;
   background: #fdf6e7;
+  font-size: 12px;
 }
 </style>

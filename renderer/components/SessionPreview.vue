@@ -4,6 +4,7 @@ import type { SessionSummary } from '../../core/data/summary.ts';
 import { eventRates, sessionRate } from '../../core/figures/session-rates.ts';
 import { spikeRaster } from '../../core/figures/session-spikes.ts';
 import FigurePanel from './FigurePanel.vue';
+import NoteList from './NoteList.vue';
 import SessionTable, { type Column } from './SessionTable.vue';
 import TabBar from './TabBar.vue';
 
@@ -16,8 +17,16 @@ const TABS = {
   session: 'Rate over the session',
   units: 'Units',
   trials: 'Trials',
+  notes: `Notes (${summary.notes.length})`,
 };
-const tab = ref<keyof typeof TABS>('spikes');
+type Tab = keyof typeof TABS;
+const tab = ref<Tab>('spikes');
+
+const EMPTY: Partial<Record<Tab, string>> = {
+  events: 'This session has no task events.',
+  trials: 'This session has no trials. It is fitted as one continuous recording.',
+  notes: 'Nothing had to be chosen, derived or left out in reading this session.',
+};
 
 const figure = computed(() => {
   if (tab.value === 'spikes') return spikeRaster(summary);
@@ -57,11 +66,6 @@ const trialColumns: Column[] = [
   />
   <SessionTable v-else-if="tab === 'units'" :columns="unitColumns" />
   <SessionTable v-else-if="tab === 'trials' && trialColumns.length > 0" :columns="trialColumns" />
-  <p v-else class="centred muted">
-    {{
-      tab === 'trials'
-        ? 'This session has no trials. It is fitted as one continuous recording.'
-        : 'This session has no task events near its spikes.'
-    }}
-  </p>
+  <NoteList v-else-if="tab === 'notes' && summary.notes.length > 0" kind="Notes" :notes="summary.notes" />
+  <p v-else class="centred muted">{{ EMPTY[tab] }}</p>
 </template>

@@ -1,6 +1,7 @@
 <!-- A sortable table of any length. -->
 <script setup lang="ts">
 import { type DataTableColumns, NDataTable } from 'naive-ui';
+import { h } from 'vue';
 
 export type Cell = number | string | null;
 export interface Column {
@@ -30,7 +31,8 @@ const widths = props.columns.map(({ title }) => Math.max(92, 56 + 7 * title.leng
 const tableColumns: DataTableColumns<{ key: number }> = props.columns.map(
   ({ title, cells, decimals }, index) => ({
     key: index,
-    title,
+    // As a button, it sorts from the keyboard too.
+    title: () => h('button', { class: 'bare' }, title),
     width: widths[index],
     align: typeof cells[0] === 'number' ? 'right' : 'left',
     ellipsis: true,

@@ -2,26 +2,20 @@
 import { computed } from 'vue';
 import type { SwitchEvent } from '../../core/analysis/results.ts';
 import { switchCurve } from '../../core/figures/switch-curve.ts';
-import { pText } from '../../core/figures/wording.ts';
-import { binsAsTime } from '../format.ts';
+import { counted, pText } from '../../core/figures/wording.ts';
 import { useWorkspace } from '../stores/workspace.ts';
 import FigurePanel from './FigurePanel.vue';
 
 const { events } = defineProps<{ events: SwitchEvent[]; fileName: string; simulated: boolean }>();
 const workspace = useWorkspace();
 
-const shown = computed(
-  () =>
-    events.find(({ event }) => event === workspace.state?.view.event) ??
-    events.find(({ test }) => test) ??
-    events[0],
-);
+// At first, the tested event that the most trials have: a choice that does not look at the results.
+const [fullest] = events.toSorted((a, b) => +!a.test - +!b.test || b.trials - a.trials);
+const shown = computed(() => events.find(({ event }) => event === workspace.state?.view.event) ?? fullest);
 const figure = computed(() => switchCurve(shown.value));
 
-function verdict({ test, binSeconds }: SwitchEvent): string {
-  if (!test) return 'Not testable';
-  const p = `p = ${pText(test.p)}`;
-  return test.peakLag === null ? p : `${p}, peak at ${binsAsTime(test.peakLag, binSeconds)}`;
+function verdict({ test, trials }: SwitchEvent): string {
+  return test ? `p = ${pText(test.p)}, ${counted(trials, 'trial')}` : 'Not testable';
 }
 </script>
 

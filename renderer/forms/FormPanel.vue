@@ -13,7 +13,7 @@ defineEmits<{ submit: [] }>();
     <footer class="stack">
       <p v-if="problem" class="problem" role="alert">{{ problem }}</p>
       <div v-else-if="$slots.outcome" role="status"><slot name="outcome" /></div>
-      <NButton type="primary" :disabled="problem !== null" @click="$emit('submit')">{{ action }}</NButton>
+      <NButton type="primary" attr-type="submit" :disabled="problem !== null">{{ action }}</NButton>
     </footer>
   </form>
 </template>
@@ -41,6 +41,11 @@ footer {
   gap: 8px;
   padding: 10px 18px 14px;
   border-top: 1px solid var(--line);
+}
+
+/* A label belongs to the box before it, and must look so. */
+.settings :deep(:is(.n-radio__label, .n-checkbox__label)) {
+  padding: 0 14px 0 5px;
 }
 
 .problem {

@@ -41,13 +41,16 @@ const facts: Fact[] = [
         ><span class="clipped" :title="path">{{ path }}</span></ItemHeader
       >
       <FactStrip :facts />
-      <NoteList kind="Notes" :notes="summary.notes" />
       <SessionPreview v-if="summary.kind === 'session'" :summary :name="item.name" />
-      <FactList
-        v-else
-        title="Arrays in the file"
-        :facts="summary.arrays.map(({ name, shape }) => [name, shape.map(whole).join(' × ') || 'one value'])"
-      />
+      <template v-else>
+        <NoteList kind="Notes" :notes="summary.notes" />
+        <FactList
+          title="Arrays in the file"
+          :facts="
+            summary.arrays.map(({ name, shape }) => [name, shape.map(whole).join(' × ') || 'one value'])
+          "
+        />
+      </template>
     </div>
     <SessionDatasetForm v-if="summary.kind === 'session'" :source-id="item.id" :summary />
     <ArrayDatasetForm v-else :source-id="item.id" :summary />

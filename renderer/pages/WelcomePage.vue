@@ -38,7 +38,7 @@ const attempt = useAttempt();
         <div class="fill">
           <h2>A simulated example</h2>
           <p class="muted">
-            A made-up session with switches planted after task events. One click simulates it and fits an
+            A simulated session with switches planted after task events. One click simulates it and fits an
             irSLDS.
           </p>
         </div>

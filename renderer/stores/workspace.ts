@@ -2,7 +2,7 @@ import { defineStore } from 'pinia';
 import { computed, shallowReactive, shallowRef } from 'vue';
 import type { JobProgress } from '../../core/jobs/jobs.ts';
 import type { Item } from '../../core/project/records.ts';
-import type { State, View } from '../../electron/contract.ts';
+import type { Outcome, State, View } from '../../electron/contract.ts';
 import { api } from '../api.ts';
 
 /** The window's copy of the main process's state. It changes only when the main process says so. */
@@ -12,21 +12,19 @@ export const useWorkspace = defineStore('workspace', () => {
   const failure = shallowRef<string | null>(null);
   /** Of the running jobs, by id. */
   const progress = shallowReactive(new Map<number, JobProgress>());
-
-  function receive(next: State): void {
-    const running = next.jobs.filter((job) => job.status === 'running').map((job) => job.id);
-    for (const id of progress.keys()) if (!running.includes(id)) progress.delete(id);
-    state.value = next;
-  }
-  api.onState(receive);
-  api.onProgress((notice) => progress.set(notice.jobId, notice.progress));
-  void api.getState(undefined).then((outcome) => {
-    if (outcome.ok) receive(outcome.value);
-    else failure.value = outcome.message;
-  });
-
   const items = computed(() => state.value?.items ?? []);
   const jobs = computed(() => state.value?.jobs ?? []);
+
+  function receive(outcome: Outcome<State>): void {
+    state.value = outcome.ok ? outcome.value : null;
+    failure.value = outcome.ok ? null : outcome.message;
+    const running = jobs.value.filter((job) => job.status === 'running').map((job) => job.id);
+    for (const id of progress.keys()) if (!running.includes(id)) progress.delete(id);
+  }
+  api.onState(receive);
+  api.onProgress((notice) => void progress.set(notice.jobId, notice.progress));
+  void api.getState(undefined).then(receive);
+
   const childrenOf = (parent: number | null): Item[] => items.value.filter((item) => item.parent === parent);
 
   /** The item with this id, after those that it was made from. */
@@ -40,5 +38,5 @@ export const useWorkspace = defineStore('workspace', () => {
   }
   const showItem = (id: number): void => setView({ page: { kind: 'item', id } });
 
-  return { state, failure, progress, items, jobs, childrenOf, lineage, setView, showItem };
+  return { state, failure, progress, jobs, childrenOf, lineage, setView, showItem };
 });

@@ -1,4 +1,4 @@
-import { cpSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import { type App, switchyard, test } from './app.ts';
@@ -13,7 +13,8 @@ async function exportAs(app: App, format: string, name: string) {
   const path = join(app.folder, `${name}.${format}`);
   await app.willChoose(path);
   await app.button(`Export ${format.toUpperCase()}`).click();
-  await expect(app.page.getByText(`Saved ${path}`)).toBeAttached();
+  const ending = format === 'svg' ? '</svg>' : 'IEND';
+  await expect.poll(() => existsSync(path) && readFileSync(path).subarray(-8).includes(ending)).toBe(true);
   return path;
 }
 

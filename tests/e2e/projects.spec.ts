@@ -17,9 +17,22 @@ test('makes, copies and reopens projects, and shares one with the command line',
 
   const track = join(app.folder, 'track.npz');
   switchyard('simulate', 'nascar', '--out', track);
-  switchyard('fit', track, '--model', 'lds', '--out', join(app.folder, 'fit'), '--project', study);
+  for (const model of ['slds', 'lds']) {
+    switchyard(
+      'fit',
+      track,
+      '--model',
+      model,
+      '--states',
+      '2',
+      '--out',
+      join(app.folder, model),
+      '--project',
+      study,
+    );
+  }
   await app.electron.evaluate(({ BrowserWindow }) => void BrowserWindow.getAllWindows()[0].emit('focus'));
-  await expect(app.rows).toHaveCount(3);
+  await expect(app.rows).toHaveText([/simulated$/, /dataset$/, /^SLDS/, /^LDS/]);
   await app.rows.last().click();
   await expect(app.tab('State raster')).toBeVisible();
 

@@ -72,9 +72,21 @@ test('stores a long array in pieces, and notices a lost one', async () => {
   project.close();
 });
 
+test('holds the same source or dataset once, but tells one changed number', async () => {
+  const { project, source, set } = await filled();
+  project.rename(set, 'renamed');
+  expect(project.addSource('data', summary)).toBe(source);
+  expect(project.addDataset(source, dataset())).toBe(set);
+  expect(project.items()).toHaveLength(3);
+  const changed = dataset();
+  changed.y[1] += 1e-15;
+  expect(project.addDataset(source, changed)).not.toBe(set);
+  project.close();
+});
+
 test('names twins apart, and removes an item with all that was made from it', async () => {
   const { project, source, set } = await filled();
-  const twin = project.addDataset(source, dataset());
+  const twin = project.addDataset(source, dataset(9));
   expect(project.items().at(-1).name).toBe('stimOn_times, -0.5 to 1 s (2)');
   project.rename(twin, 'kept');
   project.addJob(set, 'LDS', {});

@@ -6,4 +6,6 @@ import { dataset, summary } from './samples.ts';
 const project = await openProject(process.argv[2]);
 const source = project.addSource('/data', summary);
 const value = dataset(50_000);
-for (let count = 0; count < 200; count++) writeSync(1, `${project.addDataset(source, value)}\n`);
+for (let count = 0; count < 200; count++) {
+  writeSync(1, `${project.addDataset(source, { ...value, name: `${process.pid} ${count}` })}\n`);
+}
