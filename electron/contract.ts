@@ -1,11 +1,10 @@
 // All that the window may ask of the main process, and all that it is told. No request holds a path,
 // but for `dropSource`, whose path the preload script takes from a file that was really dropped.
 import { z } from 'zod';
-import type { Dataset } from '../core/data/dataset.ts';
 import { datasetRecipe } from '../core/data/recipe.ts';
 import { fitSpec } from '../core/inference/spec.ts';
 import type { JobProgress } from '../core/jobs/jobs.ts';
-import type { Item, JobRecord, Values } from '../core/project/records.ts';
+import type { Item, JobRecord, LightValues, Values } from '../core/project/records.ts';
 
 const id = z.int().positive();
 const byId = z.strictObject({ id });
@@ -49,13 +48,6 @@ export const requests = {
 export type Channel = keyof typeof requests;
 export type Request<C extends Channel> = z.infer<(typeof requests)[C]>;
 
-/** A dataset without its bins and spikes, which the window does not draw. */
-export interface DatasetView extends Omit<Dataset, 'y' | 'test' | 'population'> {
-  bins: number;
-  testBins: number | null;
-  population: { units: number; varianceExplained: number } | null;
-}
-
 export interface JobView extends Omit<JobRecord, 'status' | 'task'> {
   kind: 'import' | 'dataset' | 'fit' | 'example';
   status: 'queued' | 'running' | 'failed' | 'cancelled' | 'interrupted';
@@ -71,8 +63,8 @@ export interface State {
 interface Replies {
   getState: State;
   getSource: Values['source'];
-  getDataset: DatasetView;
-  getFit: Values['fit'];
+  getDataset: LightValues['dataset'];
+  getFit: LightValues['fit'];
   /** The file written; null if the user cancelled. */
   saveFigure: string | null;
 }

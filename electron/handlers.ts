@@ -2,28 +2,14 @@
 import { writeFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import type { BrowserWindow } from 'electron';
-import type { Dataset } from '../core/data/dataset.ts';
 import { UserError } from '../core/errors.ts';
-import { sum } from '../core/numerics/dense.ts';
 import { fitName } from '../core/project/project.ts';
-import type { Channel, DatasetView, Reply, Request } from './contract.ts';
+import type { Channel, Reply, Request } from './contract.ts';
 import { askSavePath, askSourcePath } from './dialogs.ts';
 import type { Projects } from './projects.ts';
 import type { Workspace } from './workspace.ts';
 
 export type Handlers = { [C in Channel]: (request: Request<C>) => Reply<C> | Promise<Reply<C>> };
-
-function datasetView({ y, test, population, ...rest }: Dataset): DatasetView {
-  return {
-    ...rest,
-    bins: y.length / rest.channels,
-    testBins: test && test.y.length / test.channels,
-    population: population && {
-      units: population.units.length,
-      varianceExplained: sum(population.projection.varianceExplained),
-    },
-  };
-}
 
 export function createHandlers(window: BrowserWindow, projects: Projects): Handlers {
   /** Makes a change, then tells the window, also of the part that was done before a failure. */
@@ -61,8 +47,8 @@ export function createHandlers(window: BrowserWindow, projects: Projects): Handl
     dismissJob: ({ id }) => change((workspace) => workspace.remove('job', id)),
 
     getSource: ({ id }) => projects.current.project.read('source', id),
-    getDataset: ({ id }) => datasetView(projects.current.project.read('dataset', id)),
-    getFit: ({ id }) => projects.current.project.read('fit', id),
+    getDataset: ({ id }) => projects.current.project.readLight('dataset', id),
+    getFit: ({ id }) => projects.current.project.readLight('fit', id),
     renameItem: ({ id, name }) => change(({ project }) => project.rename(id, name)),
     removeItem: ({ id }) => change((workspace) => workspace.remove('item', id)),
 

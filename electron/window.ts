@@ -70,7 +70,7 @@ export function createWindow(): BrowserWindow {
   const window = new BrowserWindow({
     width: 1280,
     height: 800,
-    minWidth: 1024,
+    minWidth: 1180,
     minHeight: 640,
     title: app.name,
     icon,

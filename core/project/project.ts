@@ -5,13 +5,19 @@ import type { Database } from 'better-sqlite3';
 import type { Dataset } from '../data/dataset.ts';
 import type { SourceSummary } from '../data/summary.ts';
 import { UserError } from '../errors.ts';
+import { counted } from '../figures/wording.ts';
 import { MODEL_LABELS, type FitSpec } from '../inference/spec.ts';
 import { decode, encode } from './encoding.ts';
 import { connect, explain } from './file.ts';
-import type { Item, JobRecord, JobStatus, Kind, Outlines, Values } from './records.ts';
+import type { Item, JobRecord, JobStatus, Kind, LightValues, Outlines, Values } from './records.ts';
 
 /** Far below SQLite's limit on a blob, and small enough to copy without doubling an array's memory. */
 const PIECE_BYTES = 2 ** 24;
+
+const HEAVY_PATHS: Record<keyof LightValues, string[]> = {
+  dataset: ['$.y', '$.test.y', '$.population.spikes'],
+  fit: ['$.fit.posterior.x', '$.fit.posterior.stateProbability', '$.fit.testPosterior'],
+};
 
 /** Opens a project file, and creates it if it is absent. Several processes may have one open at once. */
 export async function openProject(path: string): Promise<Project> {
@@ -23,9 +29,9 @@ export function fitName({ model, states }: FitSpec): string {
   return model === 'lds' ? MODEL_LABELS[model] : `${MODEL_LABELS[model]}, K = ${states}`;
 }
 
-function datasetName({ name, recipe }: Dataset): string {
-  if (!recipe?.align || !recipe.window) return name;
-  return `${recipe.align}, ${recipe.window[0]} to ${recipe.window[1]} s`;
+function datasetName({ recipe, offsets, channels }: Dataset): string {
+  if (!recipe?.window) return `${counted(offsets.length - 1, 'trial')}, ${counted(channels, 'channel')}`;
+  return `${recipe.align ?? 'Continuous'}, ${recipe.window[0]} to ${recipe.window[1]} s`;
 }
 
 function unusedName(name: string, siblings: { name: string }[]): string {
@@ -83,30 +89,12 @@ export class Project {
   }
 
   read<K extends Kind>(kind: K, id: number): Values[K] {
-    const read = (): unknown => {
-      const [row] = this.#all<{ value: string }>(
-        'SELECT value FROM items WHERE id = ? AND kind = ?',
-        id,
-        kind,
-      );
-      if (!row) throw new UserError(`That ${kind} is no longer in the project.`);
-      const pieces = this.#database.prepare<[number, number], { start: number; bytes: Uint8Array }>(
-        'SELECT start, bytes FROM arrays WHERE item = ? AND number = ?',
-      );
-      return decode(row.value, (number, bytes) => {
-        let filled = 0;
-        for (const piece of pieces.iterate(id, number)) {
-          bytes.set(piece.bytes, piece.start);
-          filled += piece.bytes.length;
-        }
-        if (filled !== bytes.length) {
-          throw new UserError(
-            `Part of this ${kind} is missing from the project file. Delete it and make it again.`,
-          );
-        }
-      });
-    };
-    return this.#explained(this.#database.transaction(read)) as Values[K];
+    return this.#read(kind, id, []) as Values[K];
+  }
+
+  /** Leaves the largest arrays on the disk. */
+  readLight<K extends keyof LightValues>(kind: K, id: number): LightValues[K] {
+    return this.#read(kind, id, HEAVY_PATHS[kind]) as LightValues[K];
   }
 
   rename(id: number, name: string): void {
@@ -194,6 +182,34 @@ export class Project {
       }
       return id;
     });
+  }
+
+  #read(kind: Kind, id: number, without: string[]): unknown {
+    const read = (): unknown => {
+      const [row] = this.#all<{ value: string }>(
+        `SELECT json_remove(value${', ?'.repeat(without.length)}) AS value FROM items WHERE id = ? AND kind = ?`,
+        ...without,
+        id,
+        kind,
+      );
+      if (!row) throw new UserError(`That ${kind} is no longer in the project.`);
+      const pieces = this.#database.prepare<[number, number], { start: number; bytes: Uint8Array }>(
+        'SELECT start, bytes FROM arrays WHERE item = ? AND number = ?',
+      );
+      return decode(row.value, (number, bytes) => {
+        let filled = 0;
+        for (const piece of pieces.iterate(id, number)) {
+          bytes.set(piece.bytes, piece.start);
+          filled += piece.bytes.length;
+        }
+        if (filled !== bytes.length) {
+          throw new UserError(
+            `Part of this ${kind} is missing from the project file. Delete it and make it again.`,
+          );
+        }
+      });
+    };
+    return this.#explained(this.#database.transaction(read));
   }
 
   #all<Row>(sql: string, ...values: unknown[]): Row[] {

@@ -1,8 +1,8 @@
 // What a project holds. These shapes are project format 1: add to them, but never change them.
 import type { StateAnalyses } from '../analysis/results.ts';
-import type { Dataset } from '../data/dataset.ts';
+import type { Dataset, Population, Series } from '../data/dataset.ts';
 import type { SourceSummary } from '../data/summary.ts';
-import type { Fit } from '../inference/result.ts';
+import type { Fit, Posterior } from '../inference/result.ts';
 import type { ModelName } from '../inference/spec.ts';
 
 export interface Values {
@@ -11,6 +11,22 @@ export interface Values {
   fit: { fit: Fit; analyses: StateAnalyses };
 }
 export type Kind = keyof Values;
+
+/** A dataset without its bins and spikes. */
+export interface LightDataset extends Omit<Dataset, 'y' | 'test' | 'population'> {
+  test: Omit<Series, 'y'> | null;
+  population: Omit<Population, 'spikes'> | null;
+}
+
+/** A fit without its latents and state probabilities. */
+export interface LightFit extends Omit<Fit, 'posterior' | 'testPosterior'> {
+  posterior: Omit<Posterior, 'x' | 'stateProbability'>;
+}
+
+export interface LightValues {
+  dataset: LightDataset;
+  fit: { fit: LightFit; analyses: StateAnalyses };
+}
 
 export interface Outlines {
   source: { simulated: boolean };

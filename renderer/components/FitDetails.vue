@@ -1,12 +1,12 @@
 <script setup lang="ts">
 import { objectiveTrace } from '../../core/figures/objective-trace.ts';
-import type { Fit } from '../../core/inference/result.ts';
 import { MODEL_LABELS } from '../../core/inference/spec.ts';
+import type { LightFit } from '../../core/project/records.ts';
 import { counted, duration, type Fact, significant, whole } from '../format.ts';
 import FactList from './FactList.vue';
 import FigurePanel from './FigurePanel.vue';
 
-const { fit } = defineProps<{ fit: Fit; fileName: string; simulated: boolean }>();
+const { fit } = defineProps<{ fit: LightFit; fileName: string; simulated: boolean }>();
 const { spec, model, heldOut } = fit;
 const { law } = model;
 const figure = objectiveTrace(fit.objective);

@@ -30,7 +30,11 @@ async function draw(): Promise<void> {
   // plotly writes into what it is given.
   const { data, layout } = structuredClone({ data: props.figure.data, layout: props.figure.layout });
   if (props.simulated) layout.annotations = [...(layout.annotations ?? []), SIMULATED_LABEL];
-  await Plotly.react(host.value, data, layout, { displayModeBar: false, showTips: false });
+  await Plotly.react(host.value, data, layout, {
+    displayModeBar: false,
+    showTips: false,
+    doubleClick: 'reset',
+  });
 }
 
 const resizing = new ResizeObserver(([{ target }]) => void Plotly.Plots.resize(target as HTMLElement));

@@ -30,7 +30,8 @@ function step({ currentTarget }: KeyboardEvent, from: number, by: number): void 
 
 <style scoped>
 div {
-  gap: 4px;
+  flex-wrap: wrap;
+  gap: 0 4px;
   border-bottom: 1px solid var(--line);
 }
 

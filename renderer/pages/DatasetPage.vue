@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { computed } from 'vue';
 import type { DatasetRecipe } from '../../core/data/recipe.ts';
+import { sum } from '../../core/numerics/dense.ts';
 import type { Item } from '../../core/project/records.ts';
 import { api, valueOf } from '../api.ts';
 import FactList from '../components/FactList.vue';
@@ -16,25 +17,26 @@ const { item } = defineProps<{ item: Item }>();
 const workspace = useWorkspace();
 const fits = computed(() => workspace.childrenOf(item.id).filter((child) => child.kind === 'fit'));
 const dataset = await valueOf(api.getDataset({ id: item.id }));
-const { population, trainingBins } = dataset;
+const { population, test, trainingBins } = dataset;
+const binsOf = ({ offsets }: { offsets: Int32Array }): number => offsets[offsets.length - 1];
 
 function heldOut(): string {
-  if (dataset.testBins !== null) return `${counted(dataset.testBins, 'bin')} of y_test`;
-  if (trainingBins.length === 1) return counted(dataset.bins - trainingBins[0], 'bin');
+  if (test) return `${counted(binsOf(test), 'bin')} of y_test`;
+  if (trainingBins.length === 1) return counted(binsOf(dataset) - trainingBins[0], 'bin');
   return counted(trainingBins.filter((bins) => bins === 0).length, 'trial');
 }
 
 const facts: Fact[] = [
   ['Trials', whole(trainingBins.length)],
-  ['Bins', whole(dataset.bins)],
+  ['Bins', whole(binsOf(dataset))],
   ['Held out', heldOut()],
   [population ? 'Components' : 'Channels', whole(dataset.channels)],
 ];
 if (population) {
-  facts.unshift(['Units', whole(population.units)]);
+  facts.unshift(['Units', whole(population.units.length)]);
   facts.push([
     'Variance kept',
-    percent(population.varianceExplained),
+    percent(sum(population.projection.varianceExplained)),
     'Of the square-root counts in the training trials',
   ]);
 }

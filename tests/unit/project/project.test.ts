@@ -62,6 +62,16 @@ test('holds all that it was given, in one file', async () => {
   expect(readFileSync(path).toString('latin1', 68, 72)).toBe('SwYd');
 });
 
+test('reads a dataset or a fit without its largest arrays', async () => {
+  const { project, set, fit } = await filled();
+  expect(project.readLight('dataset', set)).toEqual({ ...dataset(), y: undefined });
+  expect(project.readLight('fit', fit).fit).toEqual({
+    ...result.fit,
+    posterior: { z: result.fit.posterior.z },
+  });
+  project.close();
+});
+
 test('stores a long array in pieces, and notices a lost one', async () => {
   const { project, source } = await filled();
   const long = dataset(2 ** 21 + 7);
