@@ -83,16 +83,20 @@ export function project(
   const width = varianceExplained.length;
   const scores = new Float64Array(rowCount * width);
   const origin = new Float64Array(width);
-  for (let column = 0; column < means.length; column++) {
-    const own = loadings.subarray(column * width, (column + 1) * width);
-    for (let k = 0; k < width; k++) origin[k] += means[column] * own[k];
-    for (let entry = offsets[column]; entry < offsets[column + 1]; entry++) {
-      const at = rows[entry] * width;
-      const value = values[entry];
-      for (let k = 0; k < width; k++) scores[at + k] += value * own[k];
+  loadings.forEach((loading, at) => (origin[at % width] -= means[Math.floor(at / width)] * loading));
+  for (let row = 0; row < rowCount; row++) scores.set(origin, row * width);
+  const cursors = offsets.slice(0, -1);
+  for (let end = BLOCK_ROWS; end < rowCount + BLOCK_ROWS; end += BLOCK_ROWS) {
+    for (let column = 0; column < means.length; column++) {
+      const own = column * width;
+      let entry = cursors[column];
+      for (; entry < offsets[column + 1] && rows[entry] < end; entry++) {
+        const at = rows[entry] * width;
+        const value = values[entry];
+        for (let k = 0; k < width; k++) scores[at + k] += value * loadings[own + k];
+      }
+      cursors[column] = entry;
     }
   }
-  for (let at = 0; at < scores.length; at += width)
-    for (let k = 0; k < width; k++) scores[at + k] -= origin[k];
   return scores;
 }

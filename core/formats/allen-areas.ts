@@ -85,7 +85,7 @@ const OTHERS = [
   'CB:512,LING:912,CENT2:976,CENT3:984,CUL4 5:1091,DEC:936,FOTU:944,PYR:951,UVU:957,NOD:968,SIM:1007',
   'ANcr1:1056,ANcr2:1064,PRM:1025,COPY:1033,PFL:1041,FL:1049,FN:989,IP:91,DN:846,VeCB:589508455',
   // Fibre tracts and ventricles
-  'fiber tracts:1009,arb:728,scwm:484682512,fa:1108,ec:579,ccg:1100,ccb:484682516,ccs:986,fp:971,int:6',
+  'fiber tracts:1009,arb:728,scwm:484682512,fa:956,ec:579,ccg:1108,ccb:484682516,ccs:986,fp:971,int:6',
   'cpd:924,or:484682520,ar:484682524,cing:940,alv:466,fi:603,dhc:443,st:301,opt:125,bsc:916,bic:482',
   'ml:697,scp:326,mcp:78,icp:1123,aco:900,em:1092,VL:81,V3:129,AQ:140,V4:145',
 ];

@@ -11,6 +11,8 @@ const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const BOOLEAN = /^(true|false)$/i;
 /** With a comma, this is either a decimal or a number in the thousands. */
 const GROUPED = /^[+-]?[1-9]\d{0,2},\d{3}$/;
+/** Thousands set apart by one mark, and decimals by another: 7,735.3 or 7.735,3. */
+const GROUPED_DECIMAL = /^[+-]?\d{1,3}([,.\s])\d{3}(\1\d{3})*(?!\1)[,.]\d+$/;
 
 const filled = (row: string[]): number => row.filter((cell) => cell !== '').length;
 
@@ -24,21 +26,24 @@ function parseRows(
   return { rows, width: widths.sort((a, b) => a - b)[widths.length >> 1] ?? 0, error: errors[0] };
 }
 
+function plainNumber(cell: string): string {
+  if (BOOLEAN.test(cell)) return cell.toLowerCase() === 'true' ? '1' : '0';
+  const ungrouped = GROUPED_DECIMAL.test(cell) ? cell.replace(/[,.\s](?=.*[,.])/g, '') : cell;
+  return ungrouped.replace(',', '.').replace('−', '-');
+}
+
 /** Numbers if every cell is one or is missing, and text otherwise. */
 function convert(cells: string[], label: string): Cell[] {
-  const plain = cells.map((cell) => {
-    if (MISSING.test(cell)) return null;
-    return BOOLEAN.test(cell)
-      ? `${Number(cell.toLowerCase() === 'true')}`
-      : cell.replace(',', '.').replace('−', '-');
-  });
+  const plain = cells.map((cell) => (MISSING.test(cell) ? null : plainNumber(cell)));
   if (!plain.every((cell) => cell === null || NUMBER.test(cell))) {
     return cells.map((cell, row) => (plain[row] === null ? null : cell));
   }
   const commas = cells.filter((cell) => cell.includes(','));
-  if (commas.length > 0 && commas.every((cell) => GROUPED.test(cell))) {
+  const doubtful = commas.find((cell) => GROUPED.test(cell));
+  // Another cell with a decimal comma settles it.
+  if (doubtful && !commas.some((cell) => /,\d*$/.test(cell) && !GROUPED.test(cell))) {
     throw new UserError(
-      `In ${label}, "${commas[0]}" could have a decimal comma or a thousands separator. Save the table with decimal points and no separators.`,
+      `In ${label}, "${doubtful}" could have a decimal comma or a thousands separator. Save the table with decimal points and no separators.`,
     );
   }
   return plain.map((cell) => (cell === null ? null : Number(cell)));
@@ -47,7 +52,7 @@ function convert(cells: string[], label: string): Cell[] {
 /** Reads a UTF-8 table with a header. Titles above the header and blank rows are passed over. */
 export function readDelimited(path: string): Table {
   const file = basename(path);
-  const text = readBytes(path).toString('utf8');
+  const text = readBytes(path).toString('utf8').replace(/\r\n?/g, '\n');
   if (text.includes('\0')) throw new UserError(`${file} is not UTF-8 text. Save it as "CSV UTF-8".`);
   const parses = DELIMITERS.map((delimiter) => parseRows(text, delimiter));
   const { rows, width, error } = parses.find((parse) => parse.width > 1) ?? parses[0];
@@ -56,10 +61,10 @@ export function readDelimited(path: string): Table {
       `Row ${(error.row ?? 0) + 1} of ${file} has a misplaced quote. Mend it, or save the table again.`,
     );
   }
-  // A title fills few of the cells that the table uses. pandas leaves the name of its index blank.
+  // The header is the first row to name every column in use, though pandas leaves its index unnamed.
   const used = rows.reduce((most, row) => Math.max(most, filled(row)), 0);
   const top = rows.findIndex(
-    (row) => row.length >= width && (filled(row) > used / 2 || (row[0] === '' && filled(row) > 0)),
+    (row) => row.length >= width && filled(row) + Number(row[0] === '') >= used && filled(row) > 0,
   );
   if (top < 0 || rows[top].some((cell) => NUMBER.test(cell))) {
     throw new UserError(`${file} has no header. Add a first row that names the columns.`);

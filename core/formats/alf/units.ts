@@ -61,7 +61,7 @@ function pick(column: Column, rows: number[], name: string): Cell[] {
 }
 
 const columnNamed = (table: Table, name: string): Column | undefined =>
-  [...table].find(([key]) => key.toLowerCase() === name)?.[1];
+  [...table].find(([key]) => key.toLowerCase().replaceAll(' ', '_') === name)?.[1];
 
 /** The IBL's label is the share of three tests passed. */
 const qualityOfLabel = (label: number): UnitQuality | null =>
@@ -74,7 +74,9 @@ async function readQualities(
 ): Promise<(UnitQuality | null)[]> {
   const metrics = await clusters.table('metrics');
   const metricIds = columnNamed(metrics, 'cluster_id');
-  const rowOfId = new Map(cellsOf(metricIds ?? []).map((id, row) => [id, row]));
+  const rowOfId = new Map(
+    Array.from(numbersOf(metricIds ?? [], 'cluster_id in clusters.metrics'), (id, row) => [id, row]),
+  );
   const rows = metricIds ? ids.map((id) => rowOfId.get(id) ?? NaN) : ids;
   const [label, kilosort] = ['label', 'ks2_label'].map((name) => columnNamed(metrics, name));
   if (label) {
@@ -96,6 +98,8 @@ async function readQualities(
 
 /** The region of each row, as acronyms or as Allen ids. */
 async function regionsOf(object: AlfObject): Promise<Column | undefined> {
+  // Read for its rows alone: a table of regions with a row too many would shift every area.
+  await object.column('localCoordinates', 'sitePositions');
   return (
     (await object.column(ACRONYMS, 'acronym', 'acronyms', REGION_IDS)) ??
     columnNamed(await object.table('brainLocation'), 'allen_ontology')

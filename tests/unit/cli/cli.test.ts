@@ -1,0 +1,107 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { openNpz } from '../../../core/formats/npz.ts';
+import { openProject } from '../../../core/project/project.ts';
+import { FIXTURES, folderWith, npzWith } from '../formats/files.ts';
+
+const MAIN = join(import.meta.dirname, '../../../core/cli/main.ts');
+const ALF = join(FIXTURES, 'alf');
+const QUICK = ['--states', '3', '--latents', '2', '--starts', '1', '--iterations', '3', '--threads', '1'];
+
+const run = (cwd, ...words) => spawnSync(process.execPath, [MAIN, ...words], { cwd, encoding: 'utf8' });
+
+function succeed(cwd, ...words) {
+  const { status, stdout, stderr } = run(cwd, ...words);
+  expect(status, stderr).toBe(0);
+  return stdout;
+}
+
+test('inspect prints the counts as JSON', () => {
+  expect(JSON.parse(succeed(FIXTURES, 'inspect', 'alf', '--json'))).toMatchObject({
+    units: 30,
+    spikes: 4427,
+    trials: 40,
+    events: ['stimOn_times', 'firstMovement_times', 'goCue_times'],
+  });
+});
+
+test('fit writes its files and a project, and analyse agrees with it', async () => {
+  const folder = folderWith();
+  const dataset = ['--window', '-0.2,0.6', '--components', '4', '--condition', 'choice=-1,1'];
+  succeed(folder, 'fit', ALF, '--out', 'a/b', '--model', 'rslds', '--project', 'p.db', ...dataset, ...QUICK);
+  const summary = JSON.parse(readFileSync(join(folder, 'a/b/summary.json'), 'utf8'));
+  expect(summary.objective).toHaveLength(3);
+  expect(summary.heldOut.bins).toBe(7 * 40);
+  expect(readFileSync(join(folder, 'a/b/report.html'), 'utf8')).toMatch(/^<!doctype html>/i);
+
+  const npz = openNpz(join(folder, 'a/b/fit.npz'));
+  const shapes = Object.fromEntries(npz.names.map((name) => [name, npz.read(name).shape]));
+  const bins = 37 * 40;
+  expect(shapes).toMatchObject({ z: [bins], x: [bins, 2], state_probability: [bins, 3], lengths: [37] });
+  expect(shapes).toMatchObject({ A: [3, 2, 2], b: [3, 2], Q: [3, 2, 2], C: [4, 2], d: [4], obs_var: [4] });
+  expect(new Set(npz.read('event_stimOn_times').data)).toEqual(new Set([10]));
+  const movements = [...npz.read('event_firstMovement_times').data];
+  expect(movements).toContainEqual(NaN);
+  expect(movements.filter((bin) => bin % 1 > 0 || bin >= 40)).toEqual([]);
+  expect(npz.read('held_out').data.filter(Boolean)).toHaveLength(7);
+
+  const { switchEvents, stateCounts } = summary;
+  expect(JSON.parse(succeed(folder, 'analyse', 'a/b/fit.npz', '--json'))).toEqual({
+    switchEvents,
+    stateCounts,
+  });
+  const project = await openProject(join(folder, 'p.db'));
+  expect(project.items().map((item) => item.kind)).toEqual(['source', 'dataset', 'fit']);
+  project.close();
+});
+
+test('analyse takes plain states, where a change is a switch', () => {
+  const events = Array.from({ length: 40 }, (_, trial) => 10 + ((7 * trial) % 30));
+  const z = events.flatMap((event) => Array.from({ length: 50 }, (_, bin) => (bin < event + 2 ? 700 : 3)));
+  const path = npzWith({ z, lengths: Array(40).fill(50), event_go: events, bin_seconds: [0.02] });
+  const { switchEvents, stateCounts } = JSON.parse(succeed(FIXTURES, 'analyse', path, '--json'));
+  expect(switchEvents[0]).toMatchObject({ event: 'go', peakLagSeconds: 0.04 });
+  expect(switchEvents[0].p).toBeLessThan(0.01);
+  expect(stateCounts.perTrial).toEqual(Array(40).fill(2));
+});
+
+test('simulations can be read, and replace only earlier ones', () => {
+  const folder = folderWith({ 'real/alf/spikes.times.npy': [1], 'real.npz': 'mine' });
+  for (const [task, out] of [
+    ['nascar', 'track.npz'],
+    ['session', 'sim'],
+  ]) {
+    succeed(folder, 'simulate', task, '--out', out);
+    succeed(folder, 'simulate', task, '--out', out, '--seed', '1');
+    expect(JSON.parse(succeed(folder, 'inspect', out, '--json')).simulated).toBe(true);
+  }
+  expect(openNpz(join(folder, 'sim/truth.npz')).names).toContain('z');
+  expect(run(folder, 'simulate', 'session', '--out', 'real').status).toBe(2);
+  expect(run(folder, 'simulate', 'nascar', '--out', 'real.npz').status).toBe(2);
+  expect(readdirSync(join(folder, 'real/alf'))).toEqual(['spikes.times.npy']);
+  expect(readFileSync(join(folder, 'real.npz'), 'utf8')).toBe('mine');
+});
+
+test.each([
+  [['inspect', 'nowhere'], /nowhere: it does not exist/],
+  [['inspect', 'a.nwb'], /is an NWB file.*reads an ALF session folder/],
+  [['fit', 'ALF'], /required option '--out/],
+  [['fit', 'ALF', '--out', 'out', '--states', 'many'], /--states many: .*expected number/],
+  [['fit', 'ALF', '--out', 'out', '--emissions', 'poisson'], /--emissions poisson: .*"gaussian"/],
+  [['fit', 'ALF', '--out', 'out', '--window=1'], /give a start and a stop/],
+  [['fit', 'ALF', '--out', 'out', '--align', 'go'], /Align to one of: stimOn_times/],
+  [['fit', 'ALF', '--out', 'a.nwb'], /Cannot write a.nwb/],
+  [['fit', '.', '--out', 'out'], /would change the source/],
+  [['fit', 'ARRAYS', '--out', 'out', '--bin', '0.02'], /fitted as it is. Leave out --bin/],
+  [['analyse', 'ARRAYS'], /no array "z"/],
+])('%j exits with 2 and says why', (words, message) => {
+  const folder = folderWith({ 'a.nwb': 'x' });
+  const sources = { ALF, ARRAYS: npzWith({ y: [1, 2, 4, 3, 5] }) };
+  const { status, stdout, stderr } = run(folder, ...words.map((word) => sources[word] ?? word));
+  expect([status, stdout]).toEqual([2, '']);
+  expect(stderr).toMatch(message);
+  expect(stderr).not.toMatch(/\n\s+at /);
+  expect(existsSync(join(folder, 'out'))).toBe(false);
+});

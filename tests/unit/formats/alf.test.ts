@@ -1,0 +1,163 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parquetWriteBuffer } from 'hyparquet-writer';
+import { expect, test } from 'vitest';
+import { writeAlf } from '../../../core/formats/alf/write.ts';
+import { readSource } from '../../../core/formats/source.ts';
+import { cellsOf } from '../../../core/formats/table.ts';
+import { FIXTURES, folderWith } from './files.ts';
+
+const expected = JSON.parse(readFileSync(join(FIXTURES, 'expected.json'), 'utf8'));
+const SESSION = 'simlab/Subjects/SIM001/2024-01-15/001';
+
+const open = async (path) => (await readSource(path)).session;
+const near = (values) => values.map((value) => (value === null ? null : expect.closeTo(value, 6)));
+const trains = (session) => session.spikes.map((train) => [...train]);
+const spikesIn = (folder, times = [1, 2], clusters = [0, 1]) => ({
+  [`${folder}/spikes.times.npy`]: times,
+  [`${folder}/spikes.clusters.npy`]: clusters,
+});
+
+test.each([
+  'alf',
+  `alf/${SESSION}`,
+  `alf/${SESSION}/alf`,
+  `alf/${SESSION}/alf/probe00`,
+  `alf/${SESSION}/alf/probe00/pykilosort/#2024-05-06#`,
+  `alf/${SESSION}/alf/probe00/pykilosort/spikes.times.npy`,
+  'alf-old',
+])('finds the expected session from %s', async (path) => {
+  const { name, simulated, units, spikes, trials } = await open(join(FIXTURES, path));
+  expect([name, simulated]).toEqual(['SIM001 2024-01-15 001', false]);
+  expect(units.map((unit) => Number(unit.id))).toEqual(expected.unit_ids);
+  expect(units.map((unit) => unit.area)).toEqual(expected.unit_area);
+  expect(units.map((unit) => unit.quality)).toEqual(expected.unit_quality);
+  expect(spikes.map((train) => train.length)).toEqual(expected.spike_counts);
+  expect(spikes.map((train) => train.reduce((a, b) => a + b))).toEqual(near(expected.spike_time_sums));
+  expect([...trials.start]).toEqual(near(expected.trial_start));
+  expect([...trials.stop]).toEqual(near(expected.trial_stop));
+  expect(trials.events.map((event) => event.name).sort()).toEqual(Object.keys(expected.events).sort());
+  for (const event of trials.events) expect(cellsOf(event.times)).toEqual(near(expected.events[event.name]));
+  expect(trials.conditions.find((c) => c.name === 'targetAngle').values).toEqual(expected.target_angle);
+  expect(trials.conditions).toHaveLength(5);
+});
+
+test('reads every probe, each from its preferred sorter and its plain curation', async () => {
+  const folder = folderWith({
+    ...spikesIn('alf/probe00', [9, 9]),
+    ...spikesIn('alf/probe00/pykilosort', [8, 8]),
+    ...spikesIn('alf/probe00/iblsorter', [1, 2]),
+    'alf/probe00/iblsorter/_av_spikes.clusters.npy': [5, 5],
+    ...spikesIn('alf/probe01', [4, NaN, 3], [0, 0, 0]),
+    ...spikesIn('alf/probe01/other', [7, 7]),
+  });
+  const session = await open(folder);
+  expect(session.units.map(({ probe, id }) => `${probe} ${id}`)).toEqual([
+    'probe00 0',
+    'probe00 1',
+    'probe01 0',
+  ]);
+  expect(trains(session)).toEqual([[1], [2], [3, 4]]);
+  expect(session.notes).toContain('probe01: Spikes with no time or no unit were left out: 1.');
+  expect(trains(await open(join(folder, 'alf/probe00/pykilosort')))).toEqual([[8], [8]]);
+});
+
+test('joins pieces, counts a UUID copy once, and passes over an empty file', async () => {
+  const folder = folderWith({
+    'spikes.times.a.npy': [1],
+    'spikes.times.b.npy': [2],
+    'spikes.clusters.npy': [0, 0],
+    'spikes.clusters.c849a373-2c29-4795-9a15-d25a6231f925.npy': [0, 0],
+    '#2025-01-01#/spikes.clusters.npy': '',
+  });
+  expect(trains(await open(folder))).toEqual([[1, 2]]);
+});
+
+test('reads a download of good units only', async () => {
+  const columnData = [
+    { name: 'times', data: [0.5, 1.5, 2.5], type: 'DOUBLE' },
+    { name: 'clusters', data: [4, 2, 4], type: 'INT32' },
+  ];
+  const table = new Uint8Array(parquetWriteBuffer({ columnData }));
+  const session = await open(folderWith({ 'alf/probe00/passingSpikes.table.pqt': table }));
+  expect(trains(session)).toEqual([[1.5], [0.5, 2.5]]);
+  expect(session.units.map((unit) => unit.quality)).toEqual(['good', 'good']);
+});
+
+test('names areas from the electrode sites, and from the whole ontology where it is at hand', async () => {
+  const files = {
+    ...spikesIn('s/alf/probe00/pykilosort'),
+    's/alf/probe00/pykilosort/clusters.channels.npy': [1, 0],
+    's/alf/probe00/pykilosort/channels.brainLocationIds_ccf_2017.npy': [672, 672],
+    's/alf/probe00/electrodeSites.brainLocationIds_ccf_2017.npy': [614454277, -382],
+  };
+  const bare = await open(folderWith(files));
+  expect(bare.units.map((unit) => unit.area)).toEqual(['CA1', 'Allen 614454277']);
+  expect(bare.notes.join()).toMatch(/allen_structure_tree.csv/);
+  const named = await open(
+    folderWith({ ...files, 'allen_structure_tree.csv': 'id,acronym\n614454277,Su3\n' }),
+  );
+  expect(named.units.map((unit) => unit.area)).toEqual(['CA1', 'Su3']);
+});
+
+test("reads Steinmetz et al.'s layout", async () => {
+  const { units } = await open(
+    folderWith({
+      ...spikesIn('.'),
+      'clusters.peakChannel.npy': [[2], [1]],
+      'clusters.probes.npy': [[0], [1]],
+      'clusters._phy_annotation.npy': [[1], [2]],
+      'channels.brainLocation.tsv': 'ccf_ap\tallen_ontology\n1\tCA1\n2\tVISp\n',
+    }),
+  );
+  expect(units).toEqual([
+    { id: '0', probe: 'probe00', area: 'VISp', quality: 'mua' },
+    { id: '1', probe: 'probe01', area: 'CA1', quality: 'good' },
+  ]);
+});
+
+test('derives the first movement that is no flinch and comes before feedback', async () => {
+  const { trials } = await open(
+    folderWith({
+      ...spikesIn('alf/probe00'),
+      'alf/_ibl_trials.stimOn_times.npy': [10, 20, 30, NaN],
+      'alf/_ibl_trials.feedback_times.npy': [11, 21, 31, 41],
+      'alf/_ibl_wheelMoves.intervals.npy': [9, 10.1, 10.4, 19.9, 31.5, 40.5].map((time) => [
+        time,
+        time + 0.1,
+      ]),
+      'alf/_ibl_wheelMoves.peakAmplitude.npy': [1, 0.05, -1, 1, 1, 1],
+    }),
+  );
+  expect(trials.events.at(-1)).toEqual({
+    name: 'firstMovement_times',
+    times: Float64Array.of(10.4, 19.9, NaN, NaN),
+  });
+});
+
+test('reads back a session that it wrote, as simulated', async () => {
+  const session = await open(join(FIXTURES, 'alf'));
+  const folder = folderWith();
+  writeAlf(folder, { ...session, simulated: true });
+  const copy = await open(folder);
+  expect(copy.simulated).toBe(true);
+  expect(trains(copy)).toEqual(trains(session));
+  expect(copy.trials).toEqual(session.trials);
+  expect(copy.units).toEqual(session.units.map((unit, row) => ({ ...unit, id: String(row) })));
+});
+
+test.each([
+  [{ 'notes.txt': 'x' }, /is not a session.*reads an ALF session folder/],
+  [{ 'spike_times.npy': [1] }, /Kilosort or Phy folder/],
+  [
+    { ...spikesIn('a/alf/probe00'), ...spikesIn('b/alf/probe00') },
+    /2 sessions. Open one of them:\n.*a\n.*b$/,
+  ],
+  [{ 'spikes.times.npy': [1] }, /lacks spikes.clusters.npy/],
+  [{ ...spikesIn('.'), '#2025#/spikes.times.npy': [1, 2, 3] }, /has \d rows, but .* different revisions/],
+  [{ ...spikesIn('.'), 'clusters._phy_annotation.npy': [2] }, /has 1 rows, but row 1/],
+  [{ ...spikesIn('.'), 'clusters.metrics.csv': 'cluster_id,label\n0,1\nTotal,1\n' }, /holds "Total"/],
+  [spikesIn('.', [1], [0.5]), /unit id 0.5/],
+])('says what is wrong with folder %#', async (files, message) => {
+  await expect(open(folderWith(files))).rejects.toThrow(message);
+});

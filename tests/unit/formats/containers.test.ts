@@ -1,0 +1,121 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { UserError } from '../../../core/errors.ts';
+import { readDelimited } from '../../../core/formats/delimited.ts';
+import { encodeNpy, parseNpy, vector } from '../../../core/formats/npy.ts';
+import { openNpz } from '../../../core/formats/npz.ts';
+import { readParquet } from '../../../core/formats/parquet.ts';
+import { cellsOf } from '../../../core/formats/table.ts';
+import { FIXTURES, folderWith } from './files.ts';
+
+const sample = (name) => join(FIXTURES, 'containers', name);
+const plain = (table) => Object.fromEntries([...table].map(([name, column]) => [name, cellsOf(column)]));
+
+describe('npy and npz', () => {
+  const dtypes = openNpz(sample('dtypes.npz'));
+  const edges = openNpz(sample('edges.npz'));
+
+  test.each(dtypes.names)('reads %s in row-major order', (name) => {
+    const { data, shape } = dtypes.read(name);
+    expect(shape).toEqual([2, 3, 4]);
+    expect([...data]).toEqual([...Array(24).keys()]);
+  });
+
+  test.each([
+    ['wide', [-1, -(2 ** 40), 2 ** 53]],
+    ['unsigned', [2 ** 63]],
+    ['half', [-1.5, 2 ** -24, Infinity, NaN]],
+    ['flags', [1, 0]],
+    ['lone', [3600.00003]],
+    ['empty', []],
+    ['text', ['é', '', '𝛼 b']],
+    ['big_text', ['é', 'CA1']],
+    ['ascii', ['CA1', 'x']],
+  ])('reads the array %s', (name, values) => expect([...edges.read(name).data]).toEqual(values));
+
+  test.each([
+    ['pickled', /pickled Python objects/],
+    ['records', /array of records/],
+    ['complex', /dtype "<c16"/],
+  ])('refuses the array %s alone', (name, message) => expect(() => edges.read(name)).toThrow(message));
+
+  test('reads a version 3 header at any alignment, and writes what numpy does', () => {
+    const file = readFileSync(sample('version3.npy'));
+    const shifted = Uint8Array.of(0, ...file).subarray(1);
+    const read = parseNpy(shifted, 'a');
+    expect([...read.data]).toEqual([1.5, 2.5]);
+    const written = Buffer.from(encodeNpy(read));
+    expect(written.toString('latin1', 10, 120)).toBe(file.toString('latin1', 12, 122));
+    expect(written.subarray(128)).toEqual(file.subarray(128));
+  });
+
+  test('reads back what it writes', () => {
+    const lists = fc.oneof(fc.float64Array(), fc.int32Array(), fc.array(fc.string({ unit: 'grapheme' })));
+    const returns = (data) => void expect(parseNpy(encodeNpy(vector(data)), 'a')).toEqual(vector(data));
+    fc.assert(fc.property(lists, returns), { seed: 1 });
+  });
+
+  test('a cut file is refused, and a changed byte gives an array or a message', () => {
+    const file = encodeNpy({ data: new Float64Array(6), shape: [2, 3] });
+    for (let at = 0; at < file.length; at++) {
+      expect(() => parseNpy(file.subarray(0, at), 'a')).toThrow(UserError);
+      for (const byte of [0, 57, 85, 255]) {
+        let outcome;
+        try {
+          outcome = parseNpy(Uint8Array.from(file).with(at, byte), 'a').data.length === 6;
+        } catch (error) {
+          outcome = error instanceof UserError;
+        }
+        expect(outcome).toBe(true);
+      }
+    }
+  });
+
+  test('a cut archive is named', () => {
+    const folder = folderWith({ 'cut.npz': readFileSync(sample('edges.npz')).subarray(0, 900) });
+    expect(() => openNpz(join(folder, 'cut.npz'))).toThrow(/cut.npz is not a whole .npz/);
+  });
+});
+
+describe('Parquet', () => {
+  test("reads pandas' types over row groups, without its index", async () => {
+    expect(plain(await readParquet(sample('table.pqt')))).toEqual({
+      time: [0.5, null, 2.5],
+      id: [1, 2, 2 ** 40],
+      ok: [1, 0, 1],
+      area: ['CA1', null, 'é'],
+    });
+  });
+
+  test('names a file that is something else', async () => {
+    await expect(readParquet(sample('edges.npz'))).rejects.toThrow(/edges.npz cannot be read as a Parquet/);
+  });
+});
+
+describe('CSV and TSV', () => {
+  const read = (text) => plain(readDelimited(join(folderWith({ 't.csv': text }), 't.csv')));
+
+  test.each([
+    ['plain', 'id,x,area\n0,1234.5,CA1\n1,,LP\n'],
+    ['a BOM and mixed line ends', '\ufeffid,x,area\r\n0,1234.5,CA1\n1,NaN,LP\r\n'],
+    ['tabs', 'id\tx\tarea\n0\t1234.5\tCA1\n1\tNA\tLP'],
+    ['semicolons and decimal commas', 'id;x;area\n0;1234,5;CA1\n1;;LP\n'],
+    ['thousands', 'id;x;area\n0;1.234,5;CA1\n1;;LP\n'],
+    ['a title and blank rows', 'Units,,\n\nid, x, area\n0, 1234.5, CA1\n,,\n1,nan,LP\n\n'],
+    ["pandas' index", ',id,x,area\n0,0,1234.5,CA1\n1,1,,LP\n'],
+  ])('%s', (_, text) => expect(read(text)).toEqual({ id: [0, 1], x: [1234.5, null], area: ['CA1', 'LP'] }));
+
+  test('a blank line in a lone column is a missing value', () => {
+    expect(read('x\n1\n\n2,5\n')).toEqual({ x: [1, null, 2.5] });
+  });
+
+  test.each([
+    ['a;b\n1;1,234\n', /"1,234" could have a decimal comma/],
+    ['1,2\n3,4\n', /no header/],
+    ['a,b\n1,2\n3\n4,5\n', /Row 3 of t.csv has 1 cells/],
+    ['a,a\n1,2\n', /two columns named "a"/],
+    ['a,b\n"1,2\n', /misplaced quote/],
+  ])('refuses %j', (text, message) => expect(() => read(text)).toThrow(message));
+});
