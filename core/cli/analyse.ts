@@ -6,8 +6,9 @@ import { printWarnings } from './progress.ts';
 
 export function describeAnalyses({ switchEvents, stateCounts }: AnalysesSummary): string {
   const lines = switchEvents.map(({ event, p, peakLagSeconds, peakLagBins, untestable }) => {
-    const peak = peakLagSeconds === null ? `${peakLagBins} bins` : `${peakLagSeconds} s`;
-    return `Switches around ${event}: ${p === null ? `not tested. ${untestable}` : `p = ${p.toPrecision(2)}, peak at ${peak}`}`;
+    if (p === null) return `Switches around ${event}: not tested. ${untestable}`;
+    const lag = peakLagSeconds === null ? `${peakLagBins} bins` : `${peakLagSeconds} s`;
+    return `Switches around ${event}: p = ${p.toPrecision(2)}${peakLagBins === null ? '' : `, peak at ${lag}`}`;
   });
   const { r2, p, untestable } = stateCounts;
   const trend = p === null ? `not tested. ${untestable}` : `R² = ${r2?.toFixed(2)}, p = ${p.toPrecision(2)}`;

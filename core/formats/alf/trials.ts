@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { TrialEvent, Trials } from '../../data/session.ts';
-import { cellsOf, type Table } from '../table.ts';
+import { type Cell, cellsOf, type Column, type Table } from '../table.ts';
 import { type AlfFile, collectionFiles, trialFolders } from './folders.ts';
 import { AlfObject, numbersOf, revisionNotes } from './object.ts';
 
@@ -11,6 +11,14 @@ const FIRST_MOVEMENT = 'firstMovement_times';
 /** As in the IBL's own extraction: a smaller turn is a flinch, and a movement may lead the cue a little. */
 const MIN_TURN_RADIANS = 0.1;
 const LEAD_SECONDS = 0.2;
+
+/** Without rounding noise: a rig's 1 − 0.8 must be the same condition as its 0.2. */
+function conditionValues(column: Column): Cell[] {
+  const digits = column instanceof Float32Array ? 7 : 12;
+  return cellsOf(column).map((cell) =>
+    typeof cell === 'number' && !Number.isInteger(cell) ? Number(cell.toPrecision(digits)) : cell,
+  );
+}
 
 /** The trials table with the loose attributes. On a clash, the table wins. */
 async function readColumns(trials: AlfObject): Promise<Table> {
@@ -75,7 +83,7 @@ export async function readTrials(root: string, notes: string[]): Promise<Trials>
     if (name === 'intervals_0') trials.start = times();
     else if (name === 'intervals_1') trials.stop = times();
     else if (EVENT.test(name)) trials.events.push({ name, times: times() });
-    else if (!OTHER_CLOCK.test(name)) trials.conditions.push({ name, values: cellsOf(column) });
+    else if (!OTHER_CLOCK.test(name)) trials.conditions.push({ name, values: conditionValues(column) });
   }
 
   if (otherTasks.length > 0) {

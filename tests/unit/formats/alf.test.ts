@@ -135,6 +135,13 @@ test('derives the first movement that is no flinch and comes before feedback', a
   });
 });
 
+test('a condition has no rounding noise', async () => {
+  const { trials } = await open(
+    folderWith({ ...spikesIn('.'), 'trials.probabilityLeft.npy': [0.2, 1 - 0.8, NaN] }),
+  );
+  expect(trials.conditions[0].values).toEqual([0.2, 0.2, null]);
+});
+
 test('reads back a session that it wrote, as simulated', async () => {
   const session = await open(join(FIXTURES, 'alf'));
   const folder = folderWith();
