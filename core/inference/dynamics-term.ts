@@ -21,8 +21,8 @@ export interface DynamicsTable {
   first: Float64Array; // [own], for a trial's first bin
 }
 
-/** In bins: the pull of the states' mean flow towards 0. It only settles what the data leave open. */
-const ANCHOR = 0.01;
+/** In states: the pull of the mean flow towards 0. It only settles what the data leave open. */
+const ANCHOR = 1e-4;
 
 /** [A b] of each state, [D, D + 1]. */
 function flowsOf({ A, b, mu0 }: Dynamics): Matrix[] {
@@ -64,13 +64,34 @@ function total(matrices: Matrix[]): Matrix {
   return matrices.reduce((sum, matrix) => Matrix.add(sum, matrix));
 }
 
-/** The flow and the noise that the states are drawn to: those that maximise the prior. */
-function centresOf(dynamics: Dynamics, { strength }: Prior): { flow: Matrix; noise: Matrix } {
+/** What the states are drawn to, and how firmly: the values that maximise the prior. */
+interface Pull {
+  flow: Matrix;
+  noise: Matrix;
+  /** In bins. */
+  flowStrength: number;
+  /** Of the prior on the flows. */
+  logDensity: number;
+}
+
+/**
+ * The flows' prior is a Student's t about their mean. It pools states that differ by no more than noise,
+ * as on most real spikes, and lets go of states that plainly differ.
+ */
+function pullOn(dynamics: Dynamics, prior: Prior): Pull {
+  const D = dynamics.mu0.length;
   const flows = flowsOf(dynamics);
-  const precision = total(noisesOf(dynamics).map((Q) => invert(Q).inverse));
+  const K = flows.length;
+  const flow = total(flows).div(K + ANCHOR);
+  const yardstick = invert(matrixAt(prior.noise, D, D)).inverse;
+  const size = (change: Matrix): number => innerProduct(change, yardstick.mmul(change));
+  const entries = K * D * (D + 1);
+  const spread = flows.reduce((sum, own) => sum + size(own.sub(flow)), ANCHOR * size(flow)) / entries;
   return {
-    flow: total(flows).div(flows.length + ANCHOR / strength.flow),
-    noise: invert(precision).inverse.mul(flows.length),
+    flow,
+    noise: invert(total(noisesOf(dynamics).map((Q) => invert(Q).inverse))).inverse.mul(K),
+    flowStrength: 1 / (1 / prior.strength.flow + spread),
+    logDensity: -0.5 * entries * Math.log1p(prior.strength.flow * spread),
   };
 }
 
@@ -84,11 +105,8 @@ function divergence(from: Matrix, to: Matrix, mean = Matrix.zeros(from.rows, 1))
 export function dynamicsLogPrior(dynamics: Dynamics, prior: Prior): number {
   const D = dynamics.mu0.length;
   const { strength } = prior;
-  const centre = centresOf(dynamics, prior);
-  const yardstick = invert(matrixAt(prior.noise, D, D)).inverse;
-  const size = (flow: Matrix): number => 0.5 * innerProduct(flow, yardstick.mmul(flow));
-  let penalty = ANCHOR * size(centre.flow);
-  for (const flow of flowsOf(dynamics)) penalty += strength.flow * size(flow.sub(centre.flow));
+  const centre = pullOn(dynamics, prior);
+  let penalty = -centre.logDensity;
   for (const Q of noisesOf(dynamics)) {
     penalty +=
       strength.noise * (divergence(centre.noise, Q) + 0.5 * VARIANCE_FLOOR * invert(Q).inverse.trace());
@@ -98,14 +116,14 @@ export function dynamicsLogPrior(dynamics: Dynamics, prior: Prior): number {
 }
 
 /** One state's regression of x_t on v = (x_{t-1}, 1). */
-export interface Regression {
+interface Regression {
   bins: number;
   vv: Matrix;
   xv: Matrix;
   xx: Matrix;
 }
 
-export function regressionOf(steps: Float64Array, k: number, { D, own, meanAt, window }: Layout): Regression {
+function regressionOf(steps: Float64Array, k: number, { D, own, meanAt, window }: Layout): Regression {
   const at = k * window;
   const later = at + window - own;
   const xv = matrixAt(steps.subarray(at + own), D, D).addColumn(
@@ -118,14 +136,19 @@ export function regressionOf(steps: Float64Array, k: number, { D, own, meanAt, w
  * Maximises over the flow, given Q. In the basis that whitens the prior's noise and diagonalises Q,
  * each row is a ridge regression of its own.
  */
-function fitFlow({ vv, xv }: Regression, Q: Matrix, centre: Matrix, prior: Prior): Matrix {
+function fitFlow(
+  { vv, xv }: Regression,
+  Q: Matrix,
+  { flow: centre, flowStrength }: Pull,
+  prior: Prior,
+): Matrix {
   const yardstick = matrixAt(prior.noise, Q.rows, Q.rows);
   const white = whitener(yardstick);
   const { values, vectors } = symmetricEigen(white.mmul(Q).mmul(white.transpose()));
   const basis = vectors.transpose().mmul(white);
   const residual = basis.mmul(Matrix.sub(xv, centre.mmul(vv)));
   const rows = values.map((variance, i) => {
-    const ridged = Matrix.eye(vv.rows, vv.rows, prior.strength.flow * variance).add(vv);
+    const ridged = Matrix.eye(vv.rows, vv.rows, flowStrength * variance).add(vv);
     return residual.getRowVector(i).mmul(invert(ridged).inverse).getRow(0);
   });
   return yardstick.mmul(basis.transpose()).mmul(new Matrix(rows)).add(centre);
@@ -150,10 +173,10 @@ export function maximiseDynamics(
   layout: Layout,
 ): Dynamics {
   const { D } = layout;
-  const centre = centresOf(dynamics, prior);
+  const centre = pullOn(dynamics, prior);
   const states = noisesOf(dynamics).map((Q, k) => {
     const regression = regressionOf(sums.steps, k, layout);
-    const flow = fitFlow(regression, Q, centre.flow, prior);
+    const flow = fitFlow(regression, Q, centre, prior);
     return { flow, Q: fitNoise(regression, flow, centre.noise, prior) };
   });
   const first = unpack(sums.first, 0, D + 1).add(Matrix.eye(D + 1, D + 1, prior.strength.first));
@@ -166,4 +189,18 @@ export function maximiseDynamics(
     mu0: flatten(mu0),
     Sigma0: flatten(first.subMatrix(0, D - 1, 0, D - 1).sub(mu0.mmul(mu0.transpose()))),
   };
+}
+
+/** For ranking merges: the log density that one flow and one Q could give the steps summed in `steps` [window]. */
+export function pooledLogDensity(steps: Float64Array, prior: Prior, layout: Layout): number {
+  const { D } = layout;
+  const regression = regressionOf(steps, 0, layout);
+  const flow = regression.xv.mmul(invert(Matrix.eye(D + 1, D + 1, 0.01).add(regression.vv)).inverse);
+  const Q = fitNoise(regression, flow, matrixAt(prior.noise, D, D), prior);
+  return -0.5 * regression.bins * invert(Q).logDeterminant;
+}
+
+/** In bins: how firmly the prior holds these flows together. */
+export function flowStrength(dynamics: Dynamics, prior: Prior): number {
+  return pullOn(dynamics, prior).flowStrength;
 }

@@ -5,7 +5,7 @@ import { steadyInfluence } from '../models/transitions.ts';
 import { sum } from '../numerics/dense.ts';
 import { range, selectBlocks } from '../numerics/matrices.ts';
 import { Em, type Problem, type Run } from './em.ts';
-import type { Latents } from './moments.ts';
+import { regroupCentres } from './moments.ts';
 import type { Prior } from './prior.ts';
 
 export interface Candidate {
@@ -47,16 +47,6 @@ export function withMemory(law: DiffusionLaw, beta: number, lambda: number): Dif
   return { ...changed, kappa: (law.kappa * stickiness(law)) / stickiness(changed) };
 }
 
-/** The latents with the centres of these states alone, in this order. The moments are shared. */
-export function selectCentres(latents: Latents, K: number, states: readonly number[]): Latents {
-  const bins = latents.centres.length / K;
-  const centres = new Float64Array(bins * states.length);
-  for (let t = 0; t < bins; t++) {
-    states.forEach((state, k) => (centres[t * states.length + k] = latents.centres[t * K + state]));
-  }
-  return { ...latents, centres };
-}
-
 export async function refitLaw(request: {
   problem: Problem;
   run: Run;
@@ -69,7 +59,10 @@ export async function refitLaw(request: {
   const begun = await em.begin(
     { ...reordered, law: withMemory(reordered.law as DiffusionLaw, beta, lambda) },
     selectBlocks(run.occupancy, 1, order),
-    selectCentres(run.latents, run.model.K, order),
+    regroupCentres(
+      run.latents,
+      order.map((state) => [state]),
+    ),
   );
   const { model, objective } = await em.advance(begun, REFIT_STEPS);
   return { model, objective };
@@ -138,7 +131,10 @@ export async function searchLaw(start: Run, refit: Refitter): Promise<Run> {
     run = {
       ...run,
       ...refits[best],
-      latents: selectCentres(run.latents, K, candidates[best].order),
+      latents: regroupCentres(
+        run.latents,
+        candidates[best].order.map((state) => [state]),
+      ),
       occupancy: selectBlocks(run.occupancy, 1, candidates[best].order),
     };
   }

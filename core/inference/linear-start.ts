@@ -11,7 +11,7 @@ import { guessLatents, type Predictable } from './first-guess.ts';
 import { GaussianTerm, maximiseEmissions } from './gaussian-term.ts';
 import { stickyMatrix } from './law-step.ts';
 import { layoutOf, unpack, type Layout } from './moments.ts';
-import { priorFor, type Prior } from './prior.ts';
+import { priorFor, tentative, type Prior } from './prior.ts';
 import { binsOf, observationsOf, trialSpans } from './series.ts';
 import { emptyStatistics } from './statistics.ts';
 
@@ -123,10 +123,13 @@ export async function startLinear(
   binSeconds: number | null,
 ): Promise<{ problem: Problem; run: Run }> {
   const one = Float64Array.of(1);
-  const rough = { series, prior: priorFor(D, channels.variance, binSeconds) };
+  const rough = { series, prior: tentative(priorFor(D, channels.variance, binSeconds)) };
   const em = new Em(rough);
   const guess = await em.begin(guessModel(rough, channels, predictable, D), one);
   const model = standardise(await em.advance(guess, ITERATIONS, TOLERANCE));
-  const problem = { series, prior: { ...rough.prior, noise: model.dynamics.Q } };
+  const problem = {
+    series,
+    prior: { ...priorFor(D, channels.variance, binSeconds), noise: model.dynamics.Q },
+  };
   return { problem, run: await new Em(problem).begin(model, one) };
 }

@@ -151,3 +151,16 @@ export function multiplyPacked(
     out[outAt + i] = total + M[at++] * vi;
   }
 }
+
+/** The latents for new states, each of which stands for a group of the old ones. The moments are shared. */
+export function regroupCentres(latents: Latents, groups: number[][]): Latents {
+  const K = groups.flat().length;
+  const bins = latents.centres.length / K;
+  const centres = new Float64Array(bins * groups.length);
+  groups.forEach((group, k) => {
+    for (const state of group) {
+      for (let t = 0; t < bins; t++) centres[t * groups.length + k] += latents.centres[t * K + state];
+    }
+  });
+  return { ...latents, centres };
+}

@@ -3,8 +3,8 @@ import { flatten } from '../numerics/matrices.ts';
 
 /** The priors' strengths. The start scales the latents to unit variance, so none depends on the data's units. */
 export const STRENGTH = {
-  /** In bins: how firmly each state's A and b are drawn to the states' mean. */
-  flow: 10,
+  /** In bins: how firmly, at most, each state's A and b are drawn to the states' mean. */
+  flow: 50,
   /** In bins: how firmly each state's Q is drawn to the states' harmonic mean. */
   noise: 10,
   /** In trials: how firmly π, mu0 and Sigma0 are drawn to the marginals over all bins. */
@@ -39,4 +39,20 @@ export interface Prior {
 export function priorFor(D: number, variance: Float64Array, binSeconds: number | null): Prior {
   const dwell = binSeconds === null ? STRENGTH.dwellBins : STRENGTH.dwellSeconds / binSeconds;
   return { strength: STRENGTH, noise: flatten(Matrix.eye(D)), variance, stay: 1 - 1 / Math.max(dwell, 3) };
+}
+
+/**
+ * The prior that starts run under. It leaves the flows free to differ, and keeps the boundaries between
+ * states soft: sharp ones stay wherever they first form.
+ */
+export function tentative(prior: Prior): Prior {
+  return {
+    ...prior,
+    strength: {
+      ...prior.strength,
+      flow: 1,
+      gain: 0.5,
+      bias: 1.5,
+    },
+  };
 }

@@ -21,7 +21,7 @@ export interface StartRequest {
 }
 
 const CLUSTERED_STEPS = 1500;
-const ITERATIONS_WITHOUT_RECURRENCE = 3;
+export const ITERATIONS_WITHOUT_RECURRENCE = 3;
 
 /** Clusters the steps into `bins` by position and velocity, weighted at random. */
 function clusterSteps(means: Float64Array, D: number, bins: number[], K: number, random: Random): number[] {

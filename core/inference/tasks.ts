@@ -5,6 +5,7 @@ import { Em, type Problem, type Run, type Sweeper } from './em.ts';
 import { label } from './label.ts';
 import { refitLaw } from './law-search.ts';
 import { allocateLatents } from './moments.ts';
+import { mergeStates } from './prune.ts';
 import { chunksOf } from './series.ts';
 import { addUp } from './statistics.ts';
 import { seed, sweep } from './sweep.ts';
@@ -22,7 +23,7 @@ function advance({
   return new Em(problem).advance(run, iterations);
 }
 
-const tasks = { seed, sweep, label, startSwitching, advance, refitLaw };
+const tasks = { seed, sweep, label, startSwitching, advance, mergeStates, refitLaw };
 serveTasks(tasks);
 
 export type FitPool = Pool<typeof tasks>;

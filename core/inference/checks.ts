@@ -1,0 +1,92 @@
+// What is refused before a fit, and what the user is told after it.
+import { totalmem } from 'node:os';
+import type { Dataset, Series } from '../data/dataset.ts';
+import { UserError } from '../errors.ts';
+import { range } from '../numerics/matrices.ts';
+import type { Channels } from './channels.ts';
+import { MAX_DEFAULT_LATENTS } from './first-guess.ts';
+import { layoutOf } from './moments.ts';
+import type { Fit } from './result.ts';
+import { binsOf, longestTrial } from './series.ts';
+import type { FitSpec } from './spec.ts';
+
+/** Electron refuses a larger buffer. */
+const LARGEST_BUFFER = 2 ** 31 - 1;
+/** Below this median stay, in bins, states follow noise more than dynamics. */
+const SHORTEST_DWELL = 3;
+
+function refuseOversized(dataset: Dataset, spec: FitSpec): void {
+  const { channels } = dataset;
+  const D = spec.latents ?? Math.min(channels, MAX_DEFAULT_LATENTS);
+  const K = spec.model === 'lds' ? 1 : spec.states;
+  const { stride, own } = layoutOf(D);
+  const bins = binsOf(dataset);
+  const longest = longestTrial(dataset, { from: 0, to: dataset.offsets.length - 1 });
+  const workspace = 16 * K + (K * K) / 2 + 3 * own + channels;
+  const bytes = 8 * (bins * (2 * (stride + K) + 2 * channels) + longest * workspace);
+  const largest = Math.max(8 * bins * stride, 4 * longest * K * K);
+  if (largest <= LARGEST_BUFFER && bytes <= 0.8 * totalmem()) return;
+  const gigabytes = (count: number): string => `${(count / 2 ** 30).toFixed(1)} GB`;
+  const limit =
+    largest > LARGEST_BUFFER
+      ? `one array of ${gigabytes(largest)}, and the limit is 2 GB`
+      : `about ${gigabytes(bytes)} of memory, and this computer has ${gigabytes(totalmem())}`;
+  throw new UserError(
+    `A fit of ${bins} bins with ${K} states and ${D} latents needs ${limit}. Use fewer latents, fewer trials or wider bins.`,
+  );
+}
+
+export function refuseImpossible(dataset: Dataset, spec: FitSpec): void {
+  if (spec.latents !== null && spec.latents > dataset.channels) {
+    throw new UserError(
+      `${spec.latents} latents are more than the data's ${dataset.channels} channels. Ask for ${dataset.channels} or fewer.`,
+    );
+  }
+  if (dataset.trainingBins.every((bins) => bins < 2)) {
+    throw new UserError(
+      'No training trial has two bins, so there are no dynamics to fit. Use a longer window or narrower bins.',
+    );
+  }
+  refuseOversized(dataset, spec);
+}
+
+export function refuseConstant({ used }: Channels): void {
+  if (!used.includes(1)) {
+    throw new UserError(
+      'Every channel is constant or missing in the training trials, so there is nothing to fit.',
+    );
+  }
+}
+
+function listed(channels: number[]): string {
+  const names =
+    channels.slice(0, 10).join(', ') + (channels.length > 10 ? ` and ${channels.length - 10} more` : '');
+  return `${channels.length === 1 ? 'channel' : 'channels'} ${names} (counted from 0)`;
+}
+
+export function warningsOn(
+  fit: Omit<Fit, 'warnings'>,
+  training: Series,
+  { used, variance }: Channels,
+): string[] {
+  const { spec, model, converged, objective, activeStates, medianDwellBins } = fit;
+  const unused = range(used.length).filter((n) => !used[n]);
+  const constant = unused.filter((n) => variance[n] === 0);
+  const repeated = unused.filter((n) => variance[n] > 0);
+  const perState = Math.round(binsOf(training) / model.K);
+  const leftOut = 'Left out of the fit and its score';
+  return [
+    constant.length > 0 && `${leftOut}, as constant or missing in the training data: ${listed(constant)}.`,
+    repeated.length > 0 && `${leftOut}, as repeating an earlier one: ${listed(repeated)}.`,
+    !converged && `The objective was still rising after ${objective.length} iterations.`,
+    activeStates > 1 &&
+      medianDwellBins < SHORTEST_DWELL &&
+      `The median stay in a state is only ${medianDwellBins} ${medianDwellBins === 1 ? 'bin' : 'bins'}, so the states may follow noise. Try wider bins, or fewer latents or states.`,
+    spec.model !== 'lds' &&
+      spec.states > 1 &&
+      activeStates === 1 &&
+      'One state explains nearly all of the data: the fit found no switching.',
+    perState < 10 * (model.D + 1) &&
+      `There are only about ${perState} training bins a state, which is few for ${model.D} latents.`,
+  ].filter((warning) => warning !== false);
+}

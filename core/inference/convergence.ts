@@ -1,0 +1,26 @@
+/** A run has converged when its last `SPAN` iterations gain less than this each, in nats a bin. */
+const TOLERANCE = 1e-4;
+const SPAN = 3;
+export const MAX_ITERATIONS = 300;
+export const TYPICAL_ITERATIONS = 30;
+
+/** The mean gain of `SPAN` iterations, the last of them `ago` iterations back, in units of the tolerance. */
+function gain(objective: number[], bins: number, ago = 0): number {
+  const last = objective.length - 1 - ago;
+  return (objective[last] - objective[last - SPAN]) / (SPAN * TOLERANCE * bins);
+}
+
+export function hasConverged(objective: number[], bins: number): boolean {
+  return objective.length > SPAN && gain(objective, bins) < 1;
+}
+
+/** A guess, from the rate at which the gains have been shrinking. */
+export function iterationsLeft(objective: number[], bins: number): number {
+  if (hasConverged(objective, bins)) return 0;
+  if (objective.length <= 2 * SPAN) return TYPICAL_ITERATIONS - objective.length;
+  const rate = Math.log(gain(objective, bins, SPAN) / gain(objective, bins)) / SPAN;
+  return Math.min(
+    MAX_ITERATIONS - objective.length,
+    1 + Math.log(gain(objective, bins)) / Math.max(0.6 * rate || 0, 0.03),
+  );
+}

@@ -1,0 +1,109 @@
+// K as an upper bound: states that do not pay for their parameters are merged away.
+import { selectStates } from '../models/model.ts';
+import { addScaled, sum } from '../numerics/dense.ts';
+import { range } from '../numerics/matrices.ts';
+import { flowStrength, maximiseDynamics, pooledLogDensity } from './dynamics-term.ts';
+import { Em, occupancyOf, type Problem, type Run } from './em.ts';
+import { layoutOf, regroupCentres } from './moments.ts';
+import { binsOf } from './series.ts';
+
+/** The state that stays, and the one that it absorbs. */
+export type Merge = [number, number];
+
+/** Merges tried before a state is found to pay. */
+const TRIED = 2;
+/** The penalty counts information as if the latents were seen. Through noisy channels, only a part of it is. */
+const OBSERVED = 0.6;
+export const SETTLE = { iterations: 20, tolerance: 5e-4 };
+
+/** Rows of `table` [K, ·] added up by group. */
+function pooled(table: Float64Array, K: number, groups: number[][]): Float64Array {
+  const width = table.length / K;
+  const out = new Float64Array(groups.length * width);
+  groups.forEach((group, k) =>
+    group.forEach((state) => addScaled(out, k * width, 1, table, state * width, width)),
+  );
+  return out;
+}
+
+/** The merges that change the dynamics least, given the current posterior. */
+function cheapestMerges({ model, statistics }: Run, { prior }: Problem): Merge[] {
+  const { K, D } = model;
+  const fit = (...group: number[]): number =>
+    pooledLogDensity(pooled(statistics.steps, K, [group]), prior, layoutOf(D));
+  const alone = range(K).map((k) => fit(k));
+  const bySize = range(K).sort((a, b) => statistics.occupancy[b] - statistics.occupancy[a]);
+  return bySize
+    .flatMap((i, rank) =>
+      bySize.slice(rank + 1).map((j) => ({ i, j, loss: alone[i] + alone[j] - fit(i, j) })),
+    )
+    .sort((a, b) => a.loss - b.loss)
+    .slice(0, TRIED)
+    .map(({ i, j }) => [i, j]);
+}
+
+/** The run with two states as one, after it has settled. `run` is left as it is. */
+export async function mergeStates(request: { problem: Problem; run: Run; merge: Merge }): Promise<Run> {
+  const { problem, run, merge } = request;
+  const { K, D } = run.model;
+  const kept = range(K).filter((k) => k !== merge[1]);
+  const groups = kept.map((k) => (k === merge[0] ? merge : [k]));
+  const model = selectStates(run.model, kept);
+  const sums = { steps: pooled(run.statistics.steps, K, groups), first: run.statistics.first };
+  const dynamics = maximiseDynamics(model.dynamics, sums, problem.prior, layoutOf(D));
+  const { moments, centres, entropy } = regroupCentres(run.latents, groups);
+  const em = new Em(problem);
+  const begun = await em.begin(
+    { ...model, dynamics },
+    occupancyOf({ occupancy: pooled(run.statistics.occupancy, K, groups) }),
+    { moments: moments.slice(), centres, entropy: entropy.slice() },
+  );
+  return em.advance(begun, SETTLE.iterations, SETTLE.tolerance);
+}
+
+/**
+ * The objective less a penalty like the BIC's: half a log for each parameter, of its state's bins over
+ * the bins that its prior is worth. A run on a sample is scaled up to all `trainingBins`, after taking
+ * off the half nat that each parameter gains from noise alone.
+ */
+export function penalisedObjective(
+  { model, statistics, objective }: Run,
+  problem: Problem,
+  trainingBins: number,
+): number {
+  const { D, dynamics } = model;
+  const scale = trainingBins / binsOf(problem.series);
+  const parts = [
+    { parameters: D * (D + 1), priorBins: flowStrength(dynamics, problem.prior) },
+    { parameters: (D * (D + 1)) / 2, priorBins: problem.prior.strength.noise },
+    { parameters: D + 1, priorBins: 1 },
+  ];
+  const costOfState = (bins: number): number =>
+    Math.log(trainingBins) +
+    sum(
+      parts.map(
+        ({ parameters, priorBins }) =>
+          (parameters / 2) *
+          (Math.log1p((scale * bins) / priorBins) + ((scale - 1) * bins) / (bins + priorBins)),
+      ),
+    );
+  return scale * objective - OBSERVED * sum(statistics.occupancy.map(costOfState));
+}
+
+/** Merges states for as long as the penalised objective rises. */
+export async function prune(
+  start: Run,
+  problem: Problem,
+  trainingBins: number,
+  tryMerges: (run: Run, merges: Merge[]) => Promise<Run[]>,
+): Promise<Run> {
+  const score = (run: Run): number => penalisedObjective(run, problem, trainingBins);
+  let run = start;
+  while (run.model.K > 1) {
+    const merged = await tryMerges(run, cheapestMerges(run, problem));
+    const best = merged.reduce((a, b) => (score(b) > score(a) ? b : a));
+    if (score(best) < score(run)) break;
+    run = best;
+  }
+  return run;
+}

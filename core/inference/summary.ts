@@ -1,0 +1,47 @@
+// The numbers that sum a fit up.
+import type { Dataset, Series } from '../data/dataset.ts';
+import { sum } from '../numerics/dense.ts';
+import type { HeldOutScore } from './result.ts';
+import { trialSpans, type Span } from './series.ts';
+
+export function countActiveStates(z: Int32Array, K: number): number {
+  const bins = new Int32Array(K);
+  for (const state of z) bins[state]++;
+  return bins.filter((count) => count >= 0.01 * z.length).length;
+}
+
+/** In bins. A stay ends at a switch, or with its trial. */
+export function medianDwell(z: Int32Array, series: Series): number {
+  const stays: number[] = [];
+  for (const { from, to } of trialSpans(series)) {
+    for (let began = from, t = from + 1; t <= to; t++) {
+      if (t < to && z[t] === z[began]) continue;
+      stays.push(t - began);
+      began = t;
+    }
+  }
+  const sorted = Int32Array.from(stays).sort();
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+/** The bins that a fit may not learn from. The end of a lone trial is predicted from its start. */
+export function heldOutSpans(dataset: Dataset): Span[] {
+  return trialSpans(dataset)
+    .map(({ from, to }, trial) => ({ from: from + dataset.trainingBins[trial], to }))
+    .filter(({ from, to }) => to > from);
+}
+
+/** Bins in which every value is missing add nothing, and are not counted. */
+export function scoreOf(
+  { y, channels }: Series,
+  spans: Span[],
+  logPredictive: Float64Array,
+): HeldOutScore | null {
+  let bins = 0;
+  for (const { from, to } of spans) {
+    for (let t = from; t < to; t++)
+      if (!y.subarray(t * channels, (t + 1) * channels).every(Number.isNaN)) bins++;
+  }
+  const perTrial = Float64Array.from(spans, ({ from, to }) => sum(logPredictive.subarray(from, to)));
+  return bins > 0 ? { logLikelihood: sum(perTrial), bins, perTrial } : null;
+}
