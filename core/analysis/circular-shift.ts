@@ -1,72 +1,50 @@
 import { sum } from '../numerics/dense.ts';
+import { Drift } from './drift.ts';
 import { FIRST_STEP, LEAST_VARIANCE, lagCount, lagsSeen, sumByLag } from './event-lags.ts';
 import type { LagNull, LagRange, Occurrence } from './event-lags.ts';
 
 /** Switches are shifted within at least this many bins, where the trial has them. */
 const FEWEST_BINS = 17;
 
-/** With fewer lags than this, a slope cannot be told from a peak, and the baseline is flat. */
-const FEWEST_FOR_SLOPE = 10;
+// A smoother sees only one side of a trial's outermost steps, and can find too many switches there, or too few.
 
-/** The line is fitted without the highest peak, and this many lags on each side of it. */
-const PEAK_HALF_WIDTH = 2;
+/** To be a peak, this many steps at each end must pass the line by a further share of the mean rate. */
+const EXCESS_STEPS = 2;
+const EXCESS_ALLOWED = 0.5;
 
-/** A smoother sees only one side of a trial's outermost steps. They must pass the baseline by this share more. */
-const EDGE_ALLOWANCE = 0.25;
+/** This many steps at each end have too few switches if they fall short by so many standard deviations. */
+const DEARTH_STEPS = 3;
+const DEARTH_DEVIATIONS = 1.5;
 
-/** The slow part of a curve of summed switches: line[l] = level[l] · (a + b l), weighted as for counts. */
-class Drift {
-  readonly line: Float64Array;
-  /** The standard deviation of a lag's departure from the line, up to a constant. */
-  readonly scale: Float64Array;
-  private readonly level: Float64Array;
-  private readonly sloped: boolean;
+/** [lags] How far the baseline is raised above the line, so that the trials' edges make no peak. */
+function edgeLift(
+  occurrences: Occurrence[],
+  context: LagRange,
+  rates: number[],
+  line: Float64Array,
+): Float64Array {
+  const depth = (i: number, t: number): number =>
+    Math.min(t - FIRST_STEP, occurrences[i].switches.length - 1 - t);
+  const rate = (i: number): number => rates[i];
+  const switches = (i: number, t: number): number => occurrences[i].switches[t];
+  const sumWithin = (from: number, to: number, value: typeof switches): Float64Array =>
+    sumByLag(occurrences, context, (i, t) => (depth(i, t) >= from && depth(i, t) < to ? value(i, t) : 0));
 
-  /** @param level [lags] the sums that would be expected if no trial's rate changed in time */
-  constructor(level: Float64Array) {
-    this.level = level;
-    this.line = level.slice();
-    this.scale = level.map((value) => Math.sqrt(value + LEAST_VARIANCE));
-    this.sloped = level.filter((value) => value > 0).length >= FEWEST_FOR_SLOPE;
-  }
+  const allowance = sumWithin(0, EXCESS_STEPS, rate).map((level) => EXCESS_ALLOWED * level);
 
-  /** Fits twice, the second time without the highest peak, which would tilt the line toward itself. */
-  fit(sums: Float64Array): void {
-    if (!this.sloped) return;
-    this.fitWithout(sums, -Infinity);
-    let peak = 0;
-    for (let l = 1; l < sums.length; l++) if (this.score(sums, l) > this.score(sums, peak)) peak = l;
-    this.fitWithout(sums, peak);
-  }
-
-  score(sums: Float64Array, l: number): number {
-    return (sums[l] - this.line[l]) / this.scale[l];
-  }
-
-  private fitWithout(sums: Float64Array, peak: number): void {
-    const { level, line, scale } = this;
-    let weight = 0;
-    let moment = 0;
-    let squares = 0;
-    let total = 0;
-    let product = 0;
-    for (let l = 0; l < level.length; l++) {
-      if (Math.abs(l - peak) <= PEAK_HALF_WIDTH) continue;
-      weight += level[l];
-      moment += level[l] * l;
-      squares += level[l] * l * l;
-      total += sums[l];
-      product += sums[l] * l;
-    }
-    const centre = moment / weight;
-    const spread = squares - moment * centre;
-    const slope = (product - total * centre) / spread;
-    for (let l = 0; l < level.length; l++) {
-      line[l] = level[l] * Math.max(total / weight + slope * (l - centre), 0);
-      const ofLine = level[l] ** 2 * (1 / weight + (l - centre) ** 2 / spread);
-      scale[l] = Math.sqrt(Math.max(line[l], level[l] / 2) + ofLine + LEAST_VARIANCE);
-    }
-  }
+  // Too few switches at the edges drag the line down, and the middle would pass for a peak.
+  // Then the inner steps must also pass a line of their own.
+  const outerLevel = sumWithin(0, DEARTH_STEPS, rate);
+  const innerLevel = sumWithin(DEARTH_STEPS, Infinity, rate);
+  const inner = new Drift(innerLevel);
+  inner.fit(sumWithin(DEARTH_STEPS, Infinity, switches));
+  const expected = (sum(outerLevel) * sum(inner.line)) / (sum(innerLevel) + LEAST_VARIANCE);
+  if (sum(sumWithin(0, DEARTH_STEPS, switches)) >= expected - DEARTH_DEVIATIONS * Math.sqrt(expected))
+    return allowance;
+  return allowance.map((extra, l) => {
+    const innerShare = innerLevel[l] / (innerLevel[l] + outerLevel[l] + LEAST_VARIANCE);
+    return extra + Math.max(inner.line[l] - innerShare * line[l], 0);
+  });
 }
 
 /**
@@ -91,13 +69,11 @@ export function circularShift(occurrences: Occurrence[], range: LagRange, reach:
 
   const sums = sumByLag(occurrences, context, (i, t) => occurrences[i].switches[t]);
   drift.fit(sums);
-  const atEdge = sumByLag(occurrences, range, (i, t) =>
-    t === FIRST_STEP || t === occurrences[i].switches.length - 1 ? rates[i] : 0,
-  );
+  const lift = edgeLift(occurrences, context, rates, drift.line).slice(margin, margin + lags);
 
   return {
-    baseline: atEdge.map((level, l) => drift.line[margin + l] + EDGE_ALLOWANCE * level),
-    scale: drift.scale.slice(margin, margin + lags),
+    baseline: lift.map((extra, l) => drift.line[margin + l] + extra),
+    scale: lift.map((extra, l) => Math.sqrt(drift.scale[margin + l] ** 2 + extra)),
     draw(random, scores) {
       sums.fill(0);
       for (let i = 0; i < segments.length; i++) {

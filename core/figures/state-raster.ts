@@ -54,7 +54,7 @@ function statePaths(offsets: Int32Array, z: Int32Array, { x, top }: Grid): strin
 /** A mark in each trial that holds the event; one line for an event at the same place in them all. */
 function eventTraces({ events, offsets, trialNumbers }: Timeline, { x, top }: Grid, unit: string): Data[] {
   const trials = trialNumbers.length;
-  const size = Math.min(Math.max(60 / Math.sqrt(trials), 3), 8);
+  const size = Math.min(Math.max(85 / Math.sqrt(trials), 3.5), 8);
   let lines = 0;
   return events.flatMap(({ name, bins }, index): Data[] => {
     const rows = [...bins.keys()].filter(

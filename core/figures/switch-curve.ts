@@ -9,7 +9,7 @@ const NULLS: Record<SwitchNull, string> = {
     "The null deals the event's times among neighbouring trials, and allows for each trial's own rate of switching.",
   'circular shift':
     'The event is at a fixed place in the window, or all but, so the null rotates the switches near it by a random ' +
-    'time in each trial, and allows for a steady drift. A peak is locked to this place, and so to any other fixed event.',
+    "time in each trial, and allows for a steady drift and for the trials' edges. A peak is locked to this place, and so to any other fixed event.",
 };
 
 /** Cuts the curve where lags were seen in too few trials to be tested. */

@@ -1,6 +1,6 @@
 // How often each test rejects at 0.05, on simulations with a known answer.
 //   node tests/bench/calibration.ts [RUNS] [PATTERN]
-import { chainTrend, countTrend, rejectionRate, switchP } from '../unit/analysis/scenarios.ts';
+import { chainTrend, countTrend, edgeDip, rejectionRate, switchP } from '../unit/analysis/scenarios.ts';
 import type { CountScenario, Scenario } from '../unit/analysis/scenarios.ts';
 
 const switches = (scenario: Scenario) => (seed: number) => switchP(scenario, seed);
@@ -37,6 +37,11 @@ const CASES = {
     trials: 600,
     gain: ({ bin, length }) => (bin <= 2 || bin === length - 1 ? 1.3 : 1),
   }),
+  'null: fixed event at the edge, few switches near both ends, 600 trials': switches({
+    ...atEdge,
+    trials: 600,
+    gain: edgeDip,
+  }),
   'effect: moving event, unequal, autocorrelated': switches({ ...moving, ...hard, planted }),
   'effect: fixed event, unequal, autocorrelated': switches({ ...hard, planted }),
   'effect: fixed event at the edge of 20 bins': switches({ ...atEdge, planted }),
@@ -54,7 +59,6 @@ const CASES = {
   'null: counts of a chain, unequal, autocorrelated': chain(hard),
   'effect: counts, 1.5 more states in mid-session': counts({ hump: 1.5 }),
   'effect: counts, 2.5 more states in mid-session, autocorrelated': counts({ hump: 2.5, rho: 0.5 }),
-  'uncorrected p: counts, independent': (seed: number) => countTrend({}, seed)?.pUncorrected,
   'uncorrected p: counts, autocorrelated': (seed: number) => countTrend({ rho: 0.5 }, seed)?.pUncorrected,
 };
 

@@ -37,6 +37,10 @@ export interface Scenario {
   planted?: { share: number; lag: number; jitter?: number };
 }
 
+/** A smoother on noisy data misses most switches in a trial's outermost steps. */
+export const edgeDip: Scenario['gain'] = ({ bin, length }) =>
+  [0.2, 0.5, 0.8][Math.min(bin - 2, length - 1 - bin)] ?? 1;
+
 /** A Markov chain over eight states, with one event. */
 export function simulateStates(scenario: Scenario, seed: number) {
   const { trials = 200, bins = 60, unequal, rho = 0, event = () => 20, gain = () => 1, planted } = scenario;

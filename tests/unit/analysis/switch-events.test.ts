@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { analyseStates, summariseAnalyses } from '../../../core/analysis/analyse.ts';
-import { rejectionRate, simulateStates, switchP, timelineOf, type Scenario } from './scenarios.ts';
+import { edgeDip, rejectionRate, simulateStates, switchP, timelineOf, type Scenario } from './scenarios.ts';
 
 const moving: Scenario = { trials: 100, event: (normal) => 25 + 6 * normal };
 const atEdge: Scenario = { trials: 100, bins: 20, event: () => 0 };
@@ -107,6 +107,7 @@ test.each<[string, Scenario]>([
     { ...moving, gain: ({ bin }) => (bin === 27 ? 12 : 1) },
   ],
   ['a fixed event', { ...atEdge, unequal: true, rho: 0.5 }],
+  ['a fixed event with few switches near the edges', { ...atEdge, trials: 400, gain: edgeDip }],
   ['a fixed event under drift', { ...atEdge, gain: ({ bin }) => 5 - bin / 5 }],
 ])('with no effect, %s is seldom called a peak', (_, scenario) => {
   expect(rejectionRate(100, (seed) => switchP(scenario, seed))).toBeLessThanOrEqual(0.1);
