@@ -5,15 +5,14 @@ import { ACCENT, GREY, axis, layout, legendBelow, plainText, stateColor } from '
 
 const RATE = 'Mean rate of a unit (spikes/s)';
 
-const line = ({ times, rate }: RateCurve, name: string, color: string): Data => ({
+const trace = ({ times, rate }: RateCurve, mode: 'lines' | 'markers', name: string, color: string): Data => ({
   type: 'scatter',
-  // The markers keep a point between two gaps in sight.
-  mode: 'lines+markers',
+  mode,
   name: plainText(name),
   x: [...times],
   y: [...rate],
   line: { color, width: 1.5 },
-  marker: { size: 2 },
+  marker: { color, size: 4 },
   hovertemplate: '%{fullData.name}<br>%{x:.4~g} s, %{y:.3~g} spikes/s<extra></extra>',
 });
 
@@ -22,7 +21,7 @@ const points = ({ times, rate }: RateCurve): (number | null)[][] =>
 
 export function sessionRate(curve: RateCurve): Figure {
   return {
-    data: [line(curve, 'All units', ACCENT)],
+    data: [trace(curve, 'markers', 'All units', ACCENT)],
     layout: layout({ xaxis: axis('Time in the session (s)'), yaxis: axis(RATE, { rangemode: 'tozero' }) }),
     caption:
       'The mean rate over the session. A slow change may be drift of the probe; a gap is time that was not recorded.',
@@ -32,7 +31,7 @@ export function sessionRate(curve: RateCurve): Figure {
 
 export function eventRates(curves: SpikePreview['eventRates']): Figure {
   return {
-    data: curves.map((curve, index) => line(curve, curve.event, stateColor(index))),
+    data: curves.map((curve, index) => trace(curve, 'lines', curve.event, stateColor(index))),
     layout: layout({
       showlegend: true,
       legend: legendBelow(),

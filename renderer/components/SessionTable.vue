@@ -27,7 +27,7 @@ function compare(a: Cell, b: Cell): number {
 }
 
 const rows = Array.from(props.columns[0].cells, (_, key) => ({ key }));
-const widths = props.columns.map(({ title }) => Math.max(92, 56 + 7 * title.length));
+const widths = props.columns.map(({ title }) => Math.max(88, 48 + 7 * title.length));
 const tableColumns: DataTableColumns<{ key: number }> = props.columns.map(
   ({ title, cells, decimals }, index) => ({
     key: index,

@@ -32,7 +32,8 @@ const stage = computed(() =>
 );
 const timeLeft = computed(() => {
   const seconds = progress.value?.secondsLeft ?? null;
-  return seconds === null ? '' : `About ${duration(Math.max(1, Math.ceil(seconds)))} left`;
+  if (seconds !== null) return `About ${duration(Math.max(1, Math.ceil(seconds)))} left`;
+  return progress.value?.objective.length && progress.value.fraction < 1 ? 'Estimating the time left' : '';
 });
 </script>
 

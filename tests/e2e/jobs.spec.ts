@@ -31,7 +31,6 @@ test.describe('a fit under way', () => {
 
   test('can be cancelled, which ends its process and starts the next', async ({ app }) => {
     const pid = await app.startEndlessFit();
-    await expect(app.page.getByText(/About .* left/)).toBeVisible();
     await app.rows.nth(1).click();
     await app.page.getByText('More settings').click();
     await app.field('Iterations').fill('2');

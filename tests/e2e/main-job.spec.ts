@@ -108,8 +108,18 @@ test('goes from a folder to exported figures, and finds it all again after quitt
 });
 
 test('fits the simulated example in one click, and says that it is simulated', async ({ app }) => {
+  const shown = await app.page.evaluateHandle(() => {
+    const texts = [];
+    const main = document.querySelector('main');
+    new MutationObserver(() => texts.push(main.textContent)).observe(main, {
+      subtree: true,
+      childList: true,
+    });
+    return texts;
+  });
   await app.button('Fit the simulated example').click();
   await expect(app.page.getByRole('img').getByText('State 2')).toBeVisible();
+  expect(await shown.jsonValue()).toContainEqual(expect.stringMatching(/About \d+ (s|min) left/));
   await expect(app.page.getByRole('img').getByText('Simulated data')).toBeVisible();
   await expect(app.rows).toHaveText([/simulated$/, /dataset$/, /fit$/]);
   for (const row of await app.rows.all()) {

@@ -9,11 +9,11 @@ test('makes, copies and reopens projects, and shares one with the command line',
   const folder = join(app.folder, 'projects');
   mkdirSync(folder);
   const [study, copy] = ['study', 'copy'].map((name) => join(folder, `${name}.switchyard`));
-  const title = app.tree.getByRole('heading');
+  const title = () => app.tree.getByRole('heading');
 
   await app.willChoose(join(folder, 'study'));
   await app.menu('New Project…');
-  await expect(title).toHaveText('study');
+  await expect(title()).toHaveText('study');
 
   const track = join(app.folder, 'track.npz');
   switchyard('simulate', 'nascar', '--out', track);
@@ -42,10 +42,10 @@ test('makes, copies and reopens projects, and shares one with the command line',
   await app.menu('Open Default Project');
   await expect(app.rows).toHaveCount(0);
   await app.menu('Open Project…');
-  await expect(title).toHaveText('copy');
+  await expect(title()).toHaveText('copy');
 
   await app.relaunch();
-  await expect(title).toHaveText('copy');
+  await expect(title()).toHaveText('copy');
   await expect(app.page.getByRole('img').getByText('State 1')).toBeVisible();
   expect(readdirSync(folder).sort()).toEqual(['copy.switchyard', 'study.switchyard']);
 });
