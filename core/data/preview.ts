@@ -1,7 +1,7 @@
 // A look at a session's spikes, of a size that does not depend on their number.
 import { firstFrom, recordedBins } from './bins.ts';
 import { type Coverage, sharedSpans, type Spans, spansWithin, totalSeconds } from './coverage.ts';
-import type { Session, TrialEvent } from './session.ts';
+import type { Session, TrialEvent, Unit } from './session.ts';
 import type { RateCurve, SpikePreview, SpikeRaster } from './summary.ts';
 
 const RASTER_SECONDS = 8;
@@ -35,14 +35,16 @@ function poolSpikes(
   return (start, stop) => upTo(stop) - upTo(start);
 }
 
+/** At most `most` units, grouped by probe and area, and sampled evenly. */
+export function unitRows(units: Unit[], most: number): Int32Array {
+  const keys = units.map(({ probe, area }) => `${probe} ${area}`);
+  const sorted = units.map((_, unit) => unit).sort((a, b) => keys[a].localeCompare(keys[b]));
+  const length = Math.min(units.length, most);
+  return Int32Array.from({ length }, (_, row) => sorted[Math.floor((row * units.length) / length)]);
+}
+
 function raster({ units, spikes }: Session, start: number, latest: number): SpikeRaster {
-  const key = (unit: number): string => `${units[unit].probe} ${units[unit].area}`;
-  const sorted = units.map((_, unit) => unit).sort((a, b) => key(a).localeCompare(key(b)));
-  const rowCount = Math.min(units.length, RASTER_UNITS);
-  const shown = Int32Array.from(
-    { length: rowCount },
-    (_, row) => sorted[Math.floor((row * units.length) / rowCount)],
-  );
+  const shown = unitRows(units, RASTER_UNITS);
   for (let seconds = Math.min(RASTER_SECONDS, latest - start); ; seconds /= 2) {
     const stop = start + seconds;
     const trains = Array.from(shown, (unit) =>
@@ -60,7 +62,7 @@ export function previewSpikes(
   session: Session,
   coverage: Coverage[],
   focus: number | undefined,
-): SpikePreview {
+): Omit<SpikePreview, 'presence'> {
   const shared = sharedSpans(coverage, session.units);
   const spans: Spans = shared.length > 0 ? shared : coverage[0].spans;
   const [begin, end] = [spans[0][0], spans[spans.length - 1][1]];

@@ -1,4 +1,5 @@
 // What a recording holds, whichever format it came in. Times are seconds on the session's clock.
+import type { Spans } from './coverage.ts';
 
 export type UnitQuality = 'good' | 'mua' | 'noise';
 
@@ -30,6 +31,20 @@ export interface Trials {
   conditions: TrialCondition[];
 }
 
+/** Something measured through the session, such as a wheel's position. Samples may be uneven. */
+export interface BehaviourSeries {
+  name: string;
+  timestamps: Float64Array; // [samples], rising
+  values: Float64Array; // [samples, columns]; NaN where missing
+  columns: string[];
+  unit: string | null;
+}
+
+/**
+ * Sources that come trial by trial, or as counts, are put in the same form. Their trials are laid one after
+ * another on a made-up clock, `observed` holds the trials' own stretches, and each count becomes that many
+ * spikes at the centre of its bin.
+ */
 export interface Session {
   name: string;
   /** Made by Switchyard's simulator, and labelled so wherever it is shown. */
@@ -37,7 +52,38 @@ export interface Session {
   units: Unit[];
   /** Per unit, its spike times in rising order. */
   spikes: Float64Array[];
+  /**
+   * Per unit, when the source says that it was being recorded; null where it does not say. Units with the
+   * same stretches share one array.
+   */
+  observed: (Spans | null)[];
+  /** Stretches that the source marks as unusable, for all units. */
+  invalid: Spans;
+  /** With `trials`, the clock is made up: the time between two trials means nothing. */
+  clock: 'session' | 'trials';
+  /**
+   * The width of the source's own bins; null where it has spike times. Their edges, and every trial's start,
+   * are whole multiples of it on the clock. A dataset's bins must be made of whole ones.
+   */
+  nativeBinSeconds: number | null;
   trials: Trials;
+  behaviour: BehaviourSeries[];
   /** Sentences on what the reader chose, derived or left out. */
   notes: string[];
+}
+
+/** A session of spike times on one clock, which says nothing of when it recorded, unless `parts` do. */
+export function makeSession(
+  parts: Pick<Session, 'name' | 'units' | 'spikes' | 'trials'> & Partial<Session>,
+): Session {
+  return {
+    simulated: false,
+    observed: parts.units.map(() => null),
+    invalid: [],
+    clock: 'session',
+    nativeBinSeconds: null,
+    behaviour: [],
+    notes: [],
+    ...parts,
+  };
 }

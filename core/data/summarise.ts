@@ -1,4 +1,6 @@
 import { type Coverage, findCoverage, totalSeconds } from './coverage.ts';
+import type { Guess } from './guesses.ts';
+import { findPresence } from './presence.ts';
 import { previewSpikes } from './preview.ts';
 import { datasetRecipe } from './recipe.ts';
 import { resolveRecipe, selectTrials } from './selection.ts';
@@ -14,12 +16,14 @@ function gapNotes(coverage: Coverage[]): string[] {
     });
 }
 
-export function summariseSession(session: Session, format: string): SessionSummary {
+export function summariseSession(session: Session, format: string, guesses: Guess[] = []): SessionSummary {
   const { name, simulated, trials, spikes } = session;
   const coverage = findCoverage(session);
   const seconds = new Map(coverage.map(({ probe, spans }) => [probe, totalSeconds(spans)]));
+  const { presence, shares } = findPresence(session, coverage);
   const units = session.units.map((unit, index) => ({
     ...unit,
+    presence: shares[index],
     spikeCount: spikes[index].length,
     rate: spikes[index].length / (seconds.get(unit.probe) ?? NaN),
   }));
@@ -32,6 +36,27 @@ export function summariseSession(session: Session, format: string): SessionSumma
       `No spikes lie near ${recipe.align}. Check that spikes and trials are in seconds on one clock.`,
     );
   }
-  const preview = previewSpikes(session, coverage, origins?.[origins.length >> 1]);
-  return { kind: 'session', name, format, simulated, notes, ...tables, recipe, preview };
+  const preview = { ...previewSpikes(session, coverage, origins?.[origins.length >> 1]), presence };
+  const behaviour = session.behaviour.map(({ name, columns, unit, timestamps }) => ({
+    name,
+    columns,
+    unit,
+    samples: timestamps.length,
+  }));
+  const { clock, nativeBinSeconds } = session;
+  return {
+    kind: 'session',
+    name,
+    format,
+    simulated,
+    notes,
+    ...tables,
+    recipe,
+    preview,
+    guesses,
+    clock,
+    nativeBinSeconds,
+    behaviour,
+    diagnosis: null,
+  };
 }

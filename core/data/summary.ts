@@ -1,12 +1,15 @@
 // What the app's session page and `inspect` show of a source. Its size does not grow with the spikes.
 import type { DatasetRecipe } from './recipe.ts';
 import type { Coverage } from './coverage.ts';
-import type { Trials, Unit } from './session.ts';
+import type { Guess } from './guesses.ts';
+import type { Session, Trials, Unit } from './session.ts';
 
 export interface UnitSummary extends Unit {
   spikeCount: number;
   /** Spikes a second, over the time that its probe recorded. */
   rate: number;
+  /** The share of the session's recorded stretches, of about a hundredth each, in which it fired. */
+  presence: number;
 }
 
 /** Every spike of some units, for a few seconds. */
@@ -26,7 +29,24 @@ export interface RateCurve {
   rate: Float64Array; // [points]
 }
 
+/** Each unit's firing through the session, so that one that drifts in or out can be seen. */
+export interface Presence {
+  /** [rows] Indices into the units table, grouped by probe and area. A large session is sampled evenly. */
+  units: Int32Array;
+  times: Float64Array; // [points] centres of equal stretches, in seconds
+  /** [rows, points] The rate over the unit's own mean rate. NaN where it was not recorded. */
+  relativeRate: Float32Array;
+}
+
+/** Something that makes the source unfit to use as it was read. */
+export interface Diagnosis {
+  id: 'spikes-miss-trials';
+  /** Names the likely cause, and what to change. */
+  message: string;
+}
+
 export interface SpikePreview {
+  presence: Presence;
   raster: SpikeRaster;
   /** Over the whole session, on its clock. */
   sessionRate: RateCurve;
@@ -40,9 +60,11 @@ interface SummaryBase {
   format: string;
   simulated: boolean;
   notes: string[];
+  /** While one is unsettled, the counts hold, but times rest on its provisional value. */
+  guesses: Guess[];
 }
 
-export interface SessionSummary extends SummaryBase {
+export interface SessionSummary extends SummaryBase, Pick<Session, 'clock' | 'nativeBinSeconds'> {
   kind: 'session';
   units: UnitSummary[];
   trials: Trials;
@@ -50,6 +72,8 @@ export interface SessionSummary extends SummaryBase {
   /** The default recipe, with its align event and window filled in. */
   recipe: DatasetRecipe;
   preview: SpikePreview;
+  behaviour: { name: string; columns: string[]; unit: string | null; samples: number }[];
+  diagnosis: Diagnosis | null;
 }
 
 export interface ArraySummary extends SummaryBase {

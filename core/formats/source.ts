@@ -2,6 +2,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve } from 'node:path';
 import type { ArraySource } from '../data/array-source.ts';
+import type { Guess, ImportChoices } from '../data/guesses.ts';
 import type { Session } from '../data/session.ts';
 import { UserError } from '../errors.ts';
 import { isAlfFileName } from './alf/folders.ts';
@@ -10,12 +11,14 @@ import { readArraySource } from './arrays.ts';
 import { onDisk } from './files.ts';
 import { type Npz, openNpz } from './npz.ts';
 
-export type Source =
+export type Source = Found & { guesses: Guess[] };
+
+type Found =
   | { kind: 'session'; format: string; session: Session }
   | { kind: 'arrays'; format: string; arrays: ArraySource; npz: Npz };
 
 /** Gives null for a path that is not of its layout. */
-type Reader = (path: string, isFolder: boolean) => Promise<Source | null>;
+type Reader = (path: string, isFolder: boolean) => Promise<Found | null>;
 
 const READERS: Reader[] = [
   async (path, isFolder) => {
@@ -47,11 +50,11 @@ function describeUnread(path: string, isFolder: boolean): string {
 }
 
 /** Only ever reads. */
-export async function readSource(path: string): Promise<Source> {
+export async function readSource(path: string, _choices: ImportChoices = {}): Promise<Source> {
   const isFolder = onDisk('read', path, () => statSync(path)).isDirectory();
   for (const reader of READERS) {
     const source = await reader(resolve(path), isFolder);
-    if (source) return source;
+    if (source) return { ...source, guesses: [] };
   }
   throw new UserError(
     `${path} ${describeUnread(path, isFolder)}. Switchyard reads an ALF session folder, as the IBL's ONE downloads it (with spikes.times.npy and spikes.clusters.npy), or an .npz file with an array y of [bins, channels].`,

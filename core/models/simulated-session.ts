@@ -4,7 +4,7 @@
 // rise in the number of states that a trial visits. Nothing is locked to the first movement or to
 // the lick: their latencies vary widely and the states ignore them.
 import { randomExponential, randomLogNormal } from 'd3-random';
-import type { Session, Trials, Unit } from '../data/session.ts';
+import { makeSession, type Session, type Trials, type Unit } from '../data/session.ts';
 import { dot } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
 import { seededRandom, type Random } from '../numerics/random.ts';
@@ -125,14 +125,13 @@ export function simulateSession(options: SessionOptions): { session: Session; tr
     quality: random.uniform() < 0.75 ? 'good' : 'mua',
   }));
   return {
-    session: {
+    session: makeSession({
       name: `Simulated session (seed ${seed})`,
       simulated: true,
       units,
       spikes: units.map(() => simulateSpikes(path, random)),
       trials,
-      notes: [],
-    },
+    }),
     truth: {
       z: { data: path.z, shape: [steps] },
       x: { data: path.x, shape: [steps, D] },

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Session } from '../../data/session.ts';
+import { makeSession, type Session } from '../../data/session.ts';
 import { UserError } from '../../errors.ts';
 import { findSession, sessionName } from './folders.ts';
 import { readTrials } from './trials.ts';
@@ -21,12 +21,12 @@ export async function readAlf(folder: string): Promise<Session | null> {
   if (units.length === 0) {
     throw new UserError(`The spike files in ${folder} hold no spikes. Download them again.`);
   }
-  return {
+  return makeSession({
     name: sessionName(found.root),
     simulated: existsSync(join(found.root, SIMULATION_MARK)),
     units,
     spikes: probes.flatMap((probe) => probe.spikes),
     trials,
     notes,
-  };
+  });
 }
