@@ -71,7 +71,7 @@ export class CausalFilter {
 
   /** @param evidence [T, own] the coefficients of log p(y_t | x_t) */
   run(evidence: Float64Array, T: number): Filtered {
-    const { K, law, dynamics } = this.model;
+    const { K, dynamics } = this.model;
     const { own } = this.layout;
     const { mixing, moments, mixedMoments } = this;
     const logPredictive = new Float64Array(T);
@@ -81,8 +81,8 @@ export class CausalFilter {
     this.mean.set(dynamics.mu0);
     this.covariance.set(dynamics.Sigma0);
     logPredictive[0] = this.update(0, evidence, 0);
-    for (let k = 1; k < K; k++) moments.copyWithin(k * own, 0, own);
-    weights.set(law.initial);
+
+    weights[0] = 1;
 
     for (let t = 1; t < T; t++) {
       mixing.fill(0);
@@ -105,13 +105,14 @@ export class CausalFilter {
       logPredictive[t] = softmaxInPlace(weights, t * K, K);
     }
 
-    for (let t = T - 1; t > 0; t--) {
+    for (let t = T - 1; t > 1; t--) {
       for (let i = 0; i < K; i++) {
         let smoothed = 0;
         for (let j = 0; j < K; j++) smoothed += history[(t * K + i) * K + j] * weights[t * K + j];
         weights[(t - 1) * K + i] = smoothed;
       }
     }
+    weights.copyWithin(0, K, 2 * K);
     return { logPredictive, stateProbability: weights };
   }
 
@@ -125,7 +126,8 @@ export class CausalFilter {
     const row = i * K;
     for (let j = 0; j < K; j++) nextFields[row + j] = law.bias[j] + dot(law.gain, j * D, moments, mean, D);
     if (!atStart) advanceField(nextFields, row, U, this.fields, row, K);
-    for (let j = 0; j < K; j++) mixing[row + j] = G[row + j] + nextFields[row + j];
+    for (let j = 0; j < K; j++)
+      mixing[row + j] = (atStart ? Math.log(law.initial[j]) : G[row + j]) + nextFields[row + j];
 
     // x_{t-1} is uncertain, which tempers the odds against the likeliest state (the probit approximation).
     for (let a = 0, at = 0; a < D; a++) {

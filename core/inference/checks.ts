@@ -78,7 +78,9 @@ export function warningsOn(
   return [
     constant.length > 0 && `${leftOut}, as constant or missing in the training data: ${listed(constant)}.`,
     repeated.length > 0 && `${leftOut}, as repeating an earlier one: ${listed(repeated)}.`,
-    !converged && `The objective was still rising after ${objective.length} iterations.`,
+    !converged &&
+      spec.iterations === null &&
+      `The objective was still rising after ${objective.length} iterations.`,
     activeStates > 1 &&
       medianDwellBins < SHORTEST_DWELL &&
       `The median stay in a state is only ${medianDwellBins} ${medianDwellBins === 1 ? 'bin' : 'bins'}, so the states may follow noise. Try wider bins, or fewer latents or states.`,

@@ -61,7 +61,10 @@ export function dynamicsCoefficients(dynamics: Dynamics, { D, own, meanAt, windo
 }
 
 function total(matrices: Matrix[]): Matrix {
-  return matrices.reduce((sum, matrix) => Matrix.add(sum, matrix));
+  return matrices.reduce(
+    (sum, matrix) => sum.add(matrix),
+    Matrix.zeros(matrices[0].rows, matrices[0].columns),
+  );
 }
 
 /** What the states are drawn to, and how firmly: the values that maximise the prior. */
@@ -198,9 +201,4 @@ export function pooledLogDensity(steps: Float64Array, prior: Prior, layout: Layo
   const flow = regression.xv.mmul(invert(Matrix.eye(D + 1, D + 1, 0.01).add(regression.vv)).inverse);
   const Q = fitNoise(regression, flow, matrixAt(prior.noise, D, D), prior);
   return -0.5 * regression.bins * invert(Q).logDeterminant;
-}
-
-/** In bins: how firmly the prior holds these flows together. */
-export function flowStrength(dynamics: Dynamics, prior: Prior): number {
-  return pullOn(dynamics, prior).flowStrength;
 }

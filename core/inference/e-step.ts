@@ -53,14 +53,14 @@ export class EStep {
   /** Sets q(z) to its optimum given q(x), and returns the bound. */
   updateStates(latents: Latents): number {
     const { T, states, transitions, logDynamics } = this;
-    const { K, law } = this.model;
+    const { K } = this.model;
     const { ownAt, stride, window } = this.layout;
     const windows = rowsOf(latents.moments, stride, ownAt);
     logDynamics.fill(0, 0, T * K);
     addProduct(rowsOf(logDynamics, K, K), windows, columnsOf(this.dynamics.steps, window), T - 1, K, window);
     const stateless = this.statelessTerms(latents);
     transitions?.evaluate(latents, T, true);
-    const logWeight = transitions && states.smooth(law.initial, transitions.edges, logDynamics, T);
+    const logWeight = transitions && states.smooth(transitions.edges, logDynamics, T);
     const expectedDynamics = dot(states.probability, 0, logDynamics, 0, T * K);
     this.latentTerms = stateless + expectedDynamics + (transitions?.expect(states, T) ?? 0);
     return stateless + (logWeight ?? expectedDynamics);
@@ -96,9 +96,10 @@ export class EStep {
   addLawStatistics(statistics: Statistics, latents: Latents): void {
     const { T, states, transitions } = this;
     const { K } = this.model;
-    addScaled(statistics.firstStates, 0, 1, states.probability, 0, K);
-    for (let t = 0; t < T; t++) addScaled(statistics.occupancy, 0, 1, states.probability, t * K, K);
-    if (!transitions) return;
+
+    for (let t = 1; t < T; t++) addScaled(statistics.occupancy, 0, 1, states.probability, t * K, K);
+    if (!transitions || T === 1) return;
+    addScaled(statistics.firstCounts, 0, 1, states.entering, K, K);
     states.addCounts(statistics.counts, transitions.edges, T);
     transitions.addStatistics(statistics, latents, T);
   }
@@ -113,9 +114,7 @@ export class EStep {
   /** After `updateStates`. */
   viterbi(): Int32Array {
     const { T, transitions } = this;
-    return transitions
-      ? this.states.viterbi(this.model.law.initial, transitions.edges, T)
-      : new Int32Array(T);
+    return transitions ? this.states.viterbi(transitions.edges, T) : new Int32Array(T);
   }
 
   /** The expected log density of x and y given the states, as coefficients in `rows` [T, stride]. */

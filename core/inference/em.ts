@@ -22,8 +22,6 @@ export interface Run {
   latents: Latents;
   statistics: Statistics;
   objective: number;
-  /** [K] The states' shares of the bins when the run began: the centre of π's prior. */
-  occupancy: Float64Array;
   /** The share of a Newton step that the law takes next. */
   stepLength: number;
 }
@@ -59,15 +57,15 @@ export class Em {
   }
 
   /** Starts with an E-step, from `latents` or else from the causal filter. */
-  async begin(model: Model, occupancy: Float64Array, latents?: Latents): Promise<Run> {
+  async begin(model: Model, latents?: Latents): Promise<Run> {
     const first = latents ?? this.sweeper.allocate(model);
     if (!latents) await this.sweeper.seed(model, first);
-    return this.accept(first, await this.attempt({ model, latents: first, occupancy, stepLength: 1 }));
+    return this.accept(first, await this.attempt({ model, latents: first, stepLength: 1 }));
   }
 
   /** An M-step and an E-step. Only the law's Newton step can lower the objective; it is then shortened. */
   async iterate(run: Run): Promise<Run> {
-    const { model, statistics, occupancy, latents } = run;
+    const { model, statistics, latents } = run;
     const { prior, series } = this.problem;
     const layout = layoutOf(model.D);
     const next = { ...model };
@@ -76,9 +74,9 @@ export class Em {
       next.emissions = maximiseEmissions(model.emissions, statistics, prior, layout);
     }
     for (let length = run.stepLength; ; length = length > 0.02 ? length / 4 : 0) {
-      const law = improveLaw(model.law, statistics, prior, occupancy, layout, length);
+      const law = improveLaw(model.law, statistics, prior, layout, length);
       const stepLength = Math.min(1, Math.max(0.02, 1.5 * length));
-      const tried = await this.attempt({ model: { ...next, law }, latents, occupancy, stepLength });
+      const tried = await this.attempt({ model: { ...next, law }, latents, stepLength });
       if (tried.objective >= run.objective - ROUNDING * binsOf(series)) return this.accept(latents, tried);
       // With no step at all, only rounding is left to lower it.
       if (length === 0) return run;
@@ -96,15 +94,13 @@ export class Em {
   }
 
   private async attempt(from: Omit<Run, 'statistics' | 'objective'>): Promise<Run> {
-    const { model, latents, occupancy } = from;
+    const { model, latents } = from;
     const { prior } = this.problem;
     if (!this.lawOnly && this.spare?.centres.length !== latents.centres.length)
       this.spare = this.sweeper.allocate(model);
     const statistics = await this.sweeper.sweep(model, latents, this.spare);
     const objective =
-      statistics.bound[0] +
-      dynamicsLogPrior(model.dynamics, prior) +
-      lawLogPrior(model.law, prior, occupancy);
+      statistics.bound[0] + dynamicsLogPrior(model.dynamics, prior) + lawLogPrior(model.law, prior);
     return { ...from, latents: this.spare ?? latents, statistics, objective };
   }
 
@@ -114,8 +110,13 @@ export class Em {
   }
 }
 
-/** The states' shares of the bins. None is quite 0. */
-export function occupancyOf({ occupancy }: Pick<Statistics, 'occupancy'>): Float64Array {
-  const total = occupancy.reduce((sum, bins) => sum + bins + 1, 0);
-  return occupancy.map((bins) => (bins + 1) / total);
+const SETTLING = { iterations: 20, tolerance: 5e-4 };
+
+/** Begins a run on this thread, and takes it far enough to be compared with others. */
+export async function settle(
+  problem: Problem,
+  { model, latents }: Pick<Run, 'model' | 'latents'>,
+): Promise<Run> {
+  const em = new Em(problem);
+  return em.advance(await em.begin(model, latents), SETTLING.iterations, SETTLING.tolerance);
 }

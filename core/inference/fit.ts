@@ -4,7 +4,7 @@ import type { Model } from '../models/model.ts';
 import { describeChannels } from './channels.ts';
 import { refuseConstant, refuseImpossible, warningsOn } from './checks.ts';
 import { hasConverged, iterationsLeft, MAX_ITERATIONS, TYPICAL_ITERATIONS } from './convergence.ts';
-import { Em, occupancyOf } from './em.ts';
+import { Em } from './em.ts';
 import { emptyLabels, placeLabels } from './label.ts';
 import { Progress } from './progress.ts';
 import type { Fit, FitOptions, Posterior } from './result.ts';
@@ -46,7 +46,7 @@ async function train(
   progress.report('iterations', 0, 'Fitting all training trials');
 
   const em = new Em({ ...start.problem, series: training }, { sweeper: pooledSweeper(training, pool) });
-  let run = await em.begin(start.run.model, occupancyOf(start.run.statistics));
+  let run = await em.begin(start.run.model);
   progress.report('iterations', SWEEPS.seed * bins, 'Fitting all training trials');
   const { objective } = progress;
   const began = progress.seconds;

@@ -3,10 +3,10 @@
 import { selectStates, type DiffusionLaw, type Model } from '../models/model.ts';
 import { steadyInfluence } from '../models/transitions.ts';
 import { sum } from '../numerics/dense.ts';
-import { range, selectBlocks } from '../numerics/matrices.ts';
+import { range } from '../numerics/matrices.ts';
 import { Em, type Problem, type Run } from './em.ts';
 import { regroupCentres } from './moments.ts';
-import type { Prior } from './prior.ts';
+import { stickyLogOdds, type Prior } from './prior.ts';
 
 export interface Candidate {
   beta: number;
@@ -29,9 +29,9 @@ const ROUNDS = 3;
 const WORTHWHILE = 1;
 
 /** λ = 1, which is a sticky rSLDS, at the stickiness of the prior. */
-export function memorylessLaw({ initial, gain, bias }: Model['law'], { stay }: Prior): DiffusionLaw {
+export function memorylessLaw({ initial, gain, bias }: Model['law'], prior: Prior): DiffusionLaw {
   const K = bias.length;
-  const kappa = K > 1 ? Math.log((stay * (K - 1)) / (1 - stay)) : 0;
+  const kappa = stickyLogOdds(K, prior);
   return { kind: 'diffusion', initial, gain, bias, alpha: 1e-3 / K, beta: 0, kappa, lambda: 1 };
 }
 
@@ -58,7 +58,7 @@ export async function refitLaw(request: {
   const em = new Em(problem, { lawOnly: true });
   const begun = await em.begin(
     { ...reordered, law: withMemory(reordered.law as DiffusionLaw, beta, lambda) },
-    selectBlocks(run.occupancy, 1, order),
+
     regroupCentres(
       run.latents,
       order.map((state) => [state]),
@@ -135,7 +135,6 @@ export async function searchLaw(start: Run, refit: Refitter): Promise<Run> {
         run.latents,
         candidates[best].order.map((state) => [state]),
       ),
-      occupancy: selectBlocks(run.occupancy, 1, candidates[best].order),
     };
   }
   return run;

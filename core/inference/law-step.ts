@@ -7,11 +7,6 @@ import { multiplyPacked, type Layout } from './moments.ts';
 import type { Prior } from './prior.ts';
 import type { Statistics } from './statistics.ts';
 
-/** [K, K] The transition matrix that the sticky prior is centred on. */
-export function stickyMatrix(K: number, { stay }: Prior): Float64Array {
-  return Float64Array.from({ length: K * K }, (_, at) => (at % (K + 1) === 0 ? stay : (1 - stay) / (K - 1)));
-}
-
 /** [K, K] The transitions that G gives alone. */
 function undriven(law: Law): Float64Array {
   const { K, G } = transitionsOf(law);
@@ -20,11 +15,41 @@ function undriven(law: Law): Float64Array {
   return P;
 }
 
-export function lawLogPrior(law: Law, prior: Prior, occupancy: Float64Array): number {
+/**
+ * The sticky prior, as imagined steps [K, K]. It is firm on how often a state is left, and all but silent on
+ * where to: most of its switches go where the law's own do.
+ */
+function imaginedSteps(P: Float64Array, K: number, { strength, stay }: Prior): Float64Array {
+  const switches = strength.sticky * (1 - stay);
+  return P.map((p, at) => {
+    const i = Math.floor(at / K);
+    return at === i * (K + 1)
+      ? strength.sticky * stay
+      : switches * (strength.anywhere / (K - 1) + ((1 - strength.anywhere) * p) / leaving(P, K, i));
+  });
+}
+
+function leaving(P: Float64Array, K: number, i: number): number {
+  return sum(P.subarray(i * K, (i + 1) * K).with(i, 0));
+}
+
+/** 0 at the centre of the sticky prior. */
+function stickyLogPrior(P: Float64Array, K: number, { strength, stay }: Prior): number {
+  return sum(
+    P.map((p, at) => {
+      const i = Math.floor(at / K);
+      const leaves = leaving(P, K, i);
+      return at === i * (K + 1)
+        ? strength.sticky * (stay * Math.log(p / stay) + (1 - stay) * Math.log(leaves / (1 - stay)))
+        : ((strength.sticky * (1 - stay) * strength.anywhere) / (K - 1)) * Math.log(((K - 1) * p) / leaves);
+    }),
+  );
+}
+
+export function lawLogPrior(law: Law, prior: Prior): number {
   const { K, softmaxShare } = transitionsOf(law);
   if (K === 1) return 0;
   const { strength } = prior;
-  const P = undriven(law);
   const squared = (values: Float64Array): number => dot(values, 0, values, 0, values.length);
   const floor =
     law.kind === 'diffusion'
@@ -32,8 +57,8 @@ export function lawLogPrior(law: Law, prior: Prior, occupancy: Float64Array): nu
       : 0;
   return (
     floor +
-    strength.sticky * sum(stickyMatrix(K, prior).map((p, at) => p * Math.log(P[at] / p))) +
-    strength.first * sum(occupancy.map((p, k) => p * Math.log(law.initial[k] / p))) -
+    stickyLogPrior(undriven(law), K, prior) +
+    (strength.first / K) * sum(law.initial.map((p) => Math.log(K * p))) -
     0.5 * (squared(law.gain) / strength.gain ** 2 + squared(law.bias) / strength.bias ** 2)
   );
 }
@@ -68,11 +93,14 @@ export function lawGradient(law: Law, statistics: Statistics, prior: Prior): Flo
     return slope - (i < D ? law.gain[k * D + i] / strength.gain ** 2 : law.bias[k] / strength.bias ** 2);
   });
   const P = undriven(law);
-  const inG = stickyMatrix(K, prior).map(
-    (p, at) => statistics.counts[at] - statistics.expected[at] + strength.sticky * (p - P[at]),
+  const inG = imaginedSteps(P, K, prior).map(
+    (steps, at) => statistics.counts[at] - statistics.expected[at] + steps - strength.sticky * P[at],
   );
   return Float64Array.from([...drive, ...Array.from(weightsOf(law).gather(inG, 1))]);
 }
+
+/** The curvature given to a change that all rows of the gain share, as a share of one row's. */
+const SHARED = 0.3;
 
 /**
  * A Newton direction. The curvature is that of each step's log odds against staying, which is exact
@@ -87,7 +115,7 @@ function newtonDirection(law: Law, statistics: Statistics, prior: Prior, { D, ow
   const weights = weightsOf(law);
   const driven = law.kind === 'diffusion' || law.recurrent;
   const P = undriven(law);
-  const sticky = stickyMatrix(K, prior).map((p, at) => strength.sticky * Math.max(p, P[at]));
+  const sticky = imaginedSteps(P, K, prior).map((steps, at) => Math.max(steps, strength.sticky * P[at]));
   const excess = counts.map((count, at) => Math.max(1, (count + 0.1) / (expected[at] + 0.1)));
   const ridge = (at: number): number => (at % F < D ? strength.gain : strength.bias) ** -2;
   const odds = new Float64Array(F);
@@ -112,6 +140,12 @@ function newtonDirection(law: Law, statistics: Statistics, prior: Prior, { D, ow
       }
     }
     out.set(weights.gather(inG, 1), K * F);
+    // A change that all rows of the gain share moves no odds here. But it does once the ends of the line leak.
+    for (let f = 0; f < D; f++) {
+      const shared = sum(law.bias.map((_, k) => change[k * F + f])) / K;
+      const stiffness = sum(law.bias.map((_, k) => diagonal[k * F + f])) / K;
+      for (let k = 0; k < K; k++) out[k * F + f] += SHARED * stiffness * shared;
+    }
     return driven ? out : out.fill(0, 0, K * F);
   };
 
@@ -156,21 +190,23 @@ export function improveLaw(
   law: Law,
   statistics: Statistics,
   prior: Prior,
-  occupancy: Float64Array,
+
   layout: Layout,
   length: number,
 ): Law {
   const K = law.bias.length;
   if (K === 1) return law;
   const { strength } = prior;
-  const trials = sum(statistics.firstStates);
-  const initial = statistics.firstStates.map(
-    (count, k) => (count + strength.first * occupancy[k]) / (trials + strength.first),
+  // One step of minorise-maximise, as for a Bradley-Terry model.
+  const weights = law.initial.map(
+    (p, k) =>
+      (statistics.firstCounts[k] + strength.first / K) / (statistics.firstExpected[k] / p + strength.first),
   );
+  const initial = weights.map((weight) => weight / sum(weights));
   const change = newtonDirection(law, statistics, prior, layout).map((entry) => length * entry);
   const moved = { ...movedLaw(law, change), initial };
   if (moved.kind === 'matrix') return moved;
-  const bySoftmax = sum(statistics.counts);
-  const byFloor = Math.max(0, sum(statistics.occupancy) - trials - bySoftmax);
+  const bySoftmax = sum(statistics.counts) + sum(statistics.firstCounts);
+  const byFloor = Math.max(0, sum(statistics.occupancy) - bySoftmax);
   return { ...moved, alpha: (byFloor + strength.floorSteps) / (bySoftmax + strength.softmaxSteps) / K };
 }

@@ -9,9 +9,8 @@ import { maximiseDynamics } from './dynamics-term.ts';
 import { Em, type Problem, type Run } from './em.ts';
 import { guessLatents, type Predictable } from './first-guess.ts';
 import { GaussianTerm, maximiseEmissions } from './gaussian-term.ts';
-import { stickyMatrix } from './law-step.ts';
 import { layoutOf, unpack, type Layout } from './moments.ts';
-import { priorFor, tentative, type Prior } from './prior.ts';
+import { priorFor, stickyLogOdds, tentative, type Prior } from './prior.ts';
 import { binsOf, observationsOf, trialSpans } from './series.ts';
 import { emptyStatistics } from './statistics.ts';
 
@@ -24,7 +23,7 @@ export function stickyLaw(K: number, D: number, prior: Prior): MatrixLaw {
     kind: 'matrix',
     recurrent: false,
     initial: new Float64Array(K).fill(1 / K),
-    G: stickyMatrix(K, prior).map(Math.log),
+    G: flatten(Matrix.eye(K, K, stickyLogOdds(K, prior))),
     gain: new Float64Array(K * D),
     bias: new Float64Array(K),
   };
@@ -122,14 +121,13 @@ export async function startLinear(
   D: number,
   binSeconds: number | null,
 ): Promise<{ problem: Problem; run: Run }> {
-  const one = Float64Array.of(1);
   const rough = { series, prior: tentative(priorFor(D, channels.variance, binSeconds)) };
   const em = new Em(rough);
-  const guess = await em.begin(guessModel(rough, channels, predictable, D), one);
+  const guess = await em.begin(guessModel(rough, channels, predictable, D));
   const model = standardise(await em.advance(guess, ITERATIONS, TOLERANCE));
   const problem = {
     series,
     prior: { ...priorFor(D, channels.variance, binSeconds), noise: model.dynamics.Q },
   };
-  return { problem, run: await new Em(problem).begin(model, one) };
+  return { problem, run: await new Em(problem).begin(model) };
 }

@@ -7,10 +7,12 @@ export const STRENGTH = {
   flow: 50,
   /** In bins: how firmly each state's Q is drawn to the states' harmonic mean. */
   noise: 10,
-  /** In trials: how firmly π, mu0 and Sigma0 are drawn to the marginals over all bins. */
+  /** In trials: how firmly mu0 and Sigma0 are drawn to the marginal over all bins, and π to even odds. */
   first: 10,
   /** In steps from each state: how firmly G is drawn to stays of `dwellSeconds`. */
   sticky: 50,
+  /** The share of the switches among those steps that lead to every other state alike. */
+  anywhere: 0.2,
   dwellSeconds: 0.3,
   /** For a source that states no bin width. */
   dwellBins: 15,
@@ -39,6 +41,11 @@ export interface Prior {
 export function priorFor(D: number, variance: Float64Array, binSeconds: number | null): Prior {
   const dwell = binSeconds === null ? STRENGTH.dwellBins : STRENGTH.dwellSeconds / binSeconds;
   return { strength: STRENGTH, noise: flatten(Matrix.eye(D)), variance, stay: 1 - 1 / Math.max(dwell, 3) };
+}
+
+/** Of staying against moving to one given other state, at the centre of the sticky prior. */
+export function stickyLogOdds(K: number, { stay }: Prior): number {
+  return K > 1 ? Math.log((stay * (K - 1)) / (1 - stay)) : 0;
 }
 
 /**

@@ -30,7 +30,8 @@ export class Progress {
     const left = this.left.start + this.left.iterations + this.left.labels;
     const share = this.done / (this.done + left) || 0;
     this.fraction = Math.max(this.fraction, share);
-    const secondsLeft = share > 0.1 ? (this.seconds * left) / this.done : null;
+    const secondsLeft =
+      share > 0.1 || (share > 0 && this.seconds > 2) ? (this.seconds * left) / this.done : null;
     this.onProgress?.({ stage, fraction: this.fraction, secondsLeft, objective: [...this.objective] });
   }
 }

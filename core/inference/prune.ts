@@ -2,8 +2,8 @@
 import { selectStates } from '../models/model.ts';
 import { addScaled, sum } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
-import { flowStrength, maximiseDynamics, pooledLogDensity } from './dynamics-term.ts';
-import { Em, occupancyOf, type Problem, type Run } from './em.ts';
+import { maximiseDynamics, pooledLogDensity } from './dynamics-term.ts';
+import { settle, type Problem, type Run } from './em.ts';
 import { layoutOf, regroupCentres } from './moments.ts';
 import { binsOf } from './series.ts';
 
@@ -12,9 +12,11 @@ export type Merge = [number, number];
 
 /** Merges tried before a state is found to pay. */
 const TRIED = 2;
-/** The penalty counts information as if the latents were seen. Through noisy channels, only a part of it is. */
-const OBSERVED = 0.6;
-export const SETTLE = { iterations: 20, tolerance: 5e-4 };
+/**
+ * The share of the penalty that is charged. In full it would count information as if the latents were seen,
+ * on top of what the priors already charge, and merge states that raise held-out scores on real spikes.
+ */
+const CHARGED = 0.3;
 
 /** Rows of `table` [K, ·] added up by group. */
 function pooled(table: Float64Array, K: number, groups: number[][]): Float64Array {
@@ -42,7 +44,7 @@ function cheapestMerges({ model, statistics }: Run, { prior }: Problem): Merge[]
     .map(({ i, j }) => [i, j]);
 }
 
-/** The run with two states as one, after it has settled. `run` is left as it is. */
+/** The run with two states as one, once it has settled. `run` is left as it is. */
 export async function mergeStates(request: { problem: Problem; run: Run; merge: Merge }): Promise<Run> {
   const { problem, run, merge } = request;
   const { K, D } = run.model;
@@ -52,13 +54,8 @@ export async function mergeStates(request: { problem: Problem; run: Run; merge: 
   const sums = { steps: pooled(run.statistics.steps, K, groups), first: run.statistics.first };
   const dynamics = maximiseDynamics(model.dynamics, sums, problem.prior, layoutOf(D));
   const { moments, centres, entropy } = regroupCentres(run.latents, groups);
-  const em = new Em(problem);
-  const begun = await em.begin(
-    { ...model, dynamics },
-    occupancyOf({ occupancy: pooled(run.statistics.occupancy, K, groups) }),
-    { moments: moments.slice(), centres, entropy: entropy.slice() },
-  );
-  return em.advance(begun, SETTLE.iterations, SETTLE.tolerance);
+  const latents = { moments: moments.slice(), centres, entropy: entropy.slice() };
+  return settle(problem, { model: { ...model, dynamics }, latents });
 }
 
 /**
@@ -71,10 +68,10 @@ export function penalisedObjective(
   problem: Problem,
   trainingBins: number,
 ): number {
-  const { D, dynamics } = model;
+  const { D } = model;
   const scale = trainingBins / binsOf(problem.series);
   const parts = [
-    { parameters: D * (D + 1), priorBins: flowStrength(dynamics, problem.prior) },
+    { parameters: D * (D + 1), priorBins: problem.prior.strength.flow },
     { parameters: (D * (D + 1)) / 2, priorBins: problem.prior.strength.noise },
     { parameters: D + 1, priorBins: 1 },
   ];
@@ -87,22 +84,22 @@ export function penalisedObjective(
           (Math.log1p((scale * bins) / priorBins) + ((scale - 1) * bins) / (bins + priorBins)),
       ),
     );
-  return scale * objective - OBSERVED * sum(statistics.occupancy.map(costOfState));
+  return scale * objective - CHARGED * sum(statistics.occupancy.map(costOfState));
 }
 
-/** Merges states for as long as the penalised objective rises. */
+/** Merges states down to `most`, then on towards `fewest` for as long as the penalised objective rises. */
 export async function prune(
   start: Run,
   problem: Problem,
-  trainingBins: number,
+  { fewest, most, trainingBins }: { fewest: number; most: number; trainingBins: number },
   tryMerges: (run: Run, merges: Merge[]) => Promise<Run[]>,
 ): Promise<Run> {
   const score = (run: Run): number => penalisedObjective(run, problem, trainingBins);
   let run = start;
-  while (run.model.K > 1) {
+  while (run.model.K > fewest) {
     const merged = await tryMerges(run, cheapestMerges(run, problem));
     const best = merged.reduce((a, b) => (score(b) > score(a) ? b : a));
-    if (score(best) < score(run)) break;
+    if (run.model.K <= most && score(best) < score(run)) break;
     run = best;
   }
   return run;

@@ -18,14 +18,14 @@ export const fitSpec = z.strictObject({
   latents: z.int().min(1).max(32).nullable().default(null),
   emissions: z.enum(['gaussian']).default('gaussian'),
   memory: z.enum(['matrix']).default('matrix'),
-  /** Stops an irSLDS from dropping the states that do not pay for themselves. */
+  /** Stops an irSLDS from merging away the states that do not pay for themselves. */
   keepStates: z.boolean().default(false),
   seed: z
     .int()
     .min(0)
     .max(2 ** 31 - 1)
     .default(0),
-  starts: z.int().min(1).max(256).default(8),
+  starts: z.int().min(1).max(256).default(4),
   /** Exactly this many iterations after the start; null stops at convergence. */
   iterations: z.int().min(1).max(100_000).nullable().default(null),
 });

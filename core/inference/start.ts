@@ -2,19 +2,21 @@
 import type { Series } from '../data/dataset.ts';
 import { range } from '../numerics/matrices.ts';
 import type { Channels } from './channels.ts';
-import { Em, occupancyOf, type Problem, type Run } from './em.ts';
+import { settle, type Problem, type Run } from './em.ts';
 import { defaultLatents, findPredictable } from './first-guess.ts';
 import { memorylessLaw, searchLaw } from './law-search.ts';
 import { startLinear } from './linear-start.ts';
 import { tentative } from './prior.ts';
 import type { Progress } from './progress.ts';
-import { prune, SETTLE } from './prune.ts';
+import { prune } from './prune.ts';
 import { binsOf, sampleOf } from './series.ts';
 import type { FitSpec } from './spec.ts';
 import { ITERATIONS_WITHOUT_RECURRENCE } from './switching-start.ts';
 import type { FitPool } from './tasks.ts';
 
 const SAMPLE_BINS = 8000;
+/** Spare states, times the size of the sample's moments. */
+const SPARE_BUDGET = 400_000;
 /** Iterations between two halvings of the starts. */
 const ROUND = 6;
 /** Typical work, in sweeps over the sample. It only feeds the estimate of the time left. */
@@ -33,10 +35,22 @@ interface Context extends StartContext {
   report(sweeps: number, stage: string): void;
 }
 
+/** Two states are hard to pull apart and easy to join, so the starts have some to spare: more where they are cheap. */
+function withSpares(states: number, { latents }: Run): number {
+  const affordable = Math.round(SPARE_BUDGET / latents.moments.length);
+  return states + Math.max(2, Math.min(affordable, 12 - states));
+}
+
 /** Runs every start for a few iterations, keeps the better half, and so on down to one. */
 async function bestStart(problem: Problem, linear: Run, { spec, pool, report }: Context): Promise<Run> {
   report(SWEEPS.linear, `Trying ${spec.starts} ${spec.starts === 1 ? 'start' : 'starts'}`);
-  const request = { problem, linear, K: spec.states, recurrent: spec.model !== 'slds', seed: spec.seed };
+  const request = {
+    problem,
+    linear,
+    K: withSpares(spec.states, linear),
+    recurrent: spec.model !== 'slds',
+    seed: spec.seed,
+  };
   let runs = await pool.map(
     'startSwitching',
     range(spec.starts).map((index) => ({ ...request, index })),
@@ -55,32 +69,27 @@ async function bestStart(problem: Problem, linear: Run, { spec, pool, report }: 
   return runs[0];
 }
 
-/** Lets a run settle under this problem's prior. */
-async function settle(problem: Problem, { model, latents, statistics }: Run): Promise<Run> {
-  const em = new Em(problem);
-  return em.advance(
-    await em.begin(model, occupancyOf(statistics), latents),
-    SETTLE.iterations,
-    SETTLE.tolerance,
-  );
-}
-
-async function startDiffusion(problem: Problem, best: Run, context: Context): Promise<Run> {
-  const { spec, pool, report, training } = context;
-  let run = await settle(problem, {
-    ...best,
-    model: { ...best.model, law: memorylessLaw(best.model.law, problem.prior) },
-  });
-  if (!spec.keepStates) {
-    run = await prune(run, problem, binsOf(training), (from, merges) => {
-      report(merges.length * SWEEPS.merge, `Testing whether ${from.model.K} states are needed`);
+async function dropSpares(
+  problem: Problem,
+  run: Run,
+  { spec, pool, report, training }: Context,
+): Promise<Run> {
+  const fewest = spec.model === 'irslds' && !spec.keepStates ? 1 : spec.states;
+  return prune(
+    run,
+    problem,
+    { fewest, most: spec.states, trainingBins: binsOf(training) },
+    (from, merges) => {
+      report(merges.length * SWEEPS.merge, 'Merging states that are alike');
       return pool.map(
         'mergeStates',
         merges.map((merge) => ({ problem, run: from, merge })),
       );
-    });
-  }
-  if (run.model.K === 1) return run;
+    },
+  );
+}
+
+function findMemory(problem: Problem, run: Run, { pool, report }: Context): Promise<Run> {
   return searchLaw(run, (from, candidates) => {
     report(candidates.length * SWEEPS.refit, 'Searching for the memory and the order of states');
     return pool.map(
@@ -98,7 +107,9 @@ export async function findStart(given: StartContext): Promise<{ problem: Problem
     report: (sweeps, stage) => progress.report('start', sweeps * binsOf(sample), stage),
   };
   const switching = spec.model !== 'lds' && spec.states > 1;
-  const forStarts = switching ? spec.starts * (ITERATIONS_WITHOUT_RECURRENCE + 2 * ROUND) : 0;
+  const forStarts = switching
+    ? spec.starts * (ITERATIONS_WITHOUT_RECURRENCE + 2 * ROUND) + 7 * SWEEPS.merge
+    : 0;
   const forDiffusion = switching && spec.model === 'irslds' ? 6 * SWEEPS.merge + 12 * SWEEPS.refit : 0;
   progress.expect({ start: (SWEEPS.linear + forStarts + forDiffusion) * binsOf(sample) });
 
@@ -109,7 +120,15 @@ export async function findStart(given: StartContext): Promise<{ problem: Problem
   if (!switching) return { problem, run: linear };
 
   const rough = { ...problem, prior: tentative(problem.prior) };
-  const best = await bestStart(rough, linear, context);
-  const run = spec.model === 'irslds' ? await startDiffusion(problem, best, context) : best;
-  return { problem, run };
+  const { model, latents } = await bestStart(rough, linear, context);
+  const law = spec.model === 'irslds' ? memorylessLaw(model.law, problem.prior) : model.law;
+  const run = await dropSpares(
+    problem,
+    await settle(problem, { model: { ...model, law }, latents }),
+    context,
+  );
+  return {
+    problem,
+    run: law.kind === 'diffusion' && run.model.K > 1 ? await findMemory(problem, run, context) : run,
+  };
 }

@@ -9,6 +9,7 @@ export function flooredExp(logWeight: number): number {
 /**
  * The weight of the step from state i into state j at bin t:
  *   softmaxShare · E[i, j] · lead[t, j] / normaliser[t, i] + floor
+ * Bin 1 is entered from no state, with E as 1. Bin 0 shares bin 1's state.
  */
 export interface Edges {
   E: Float64Array; // [K, K]
@@ -51,17 +52,17 @@ export class StateChain {
    * @param logLikelihood [T, K]; row 0 is not read, as the first bin has no dynamics
    * @returns the log of the summed weight of all paths
    */
-  smooth(initial: Float64Array, edges: Edges, logLikelihood: Float64Array, T: number): number {
-    const logWeight = this.forward(initial, edges, logLikelihood, T);
+  smooth(edges: Edges, logLikelihood: Float64Array, T: number): number {
+    const logWeight = this.forward(edges, logLikelihood, T);
     this.backward(edges, T);
     return logWeight;
   }
 
-  private forward(initial: Float64Array, edges: Edges, logLikelihood: Float64Array, T: number): number {
+  private forward(edges: Edges, logLikelihood: Float64Array, T: number): number {
     const { K, probability, entering, likelihood, sources, targets } = this;
     const { E, lead, normaliser, softmaxShare, floor } = edges;
     let logWeight = 0;
-    probability.set(initial);
+    probability.fill(1 / K, 0, K);
     for (let at = K; at < T * K; at += K) {
       for (let i = 0; i < K; i++)
         sources[at + i] = (softmaxShare * probability[at - K + i]) / normaliser[at + i];
@@ -70,6 +71,7 @@ export class StateChain {
       for (let j = 0; j < K; j++) {
         let inflow = 0;
         for (let i = 0; i < K; i++) inflow += sources[at + i] * E[i * K + j];
+        if (at === K) inflow = softmaxShare / normaliser[at];
         inflow *= lead[at + j];
         entering[at + j] = inflow;
         targets[at + j] = inflow + floor;
@@ -96,6 +98,11 @@ export class StateChain {
         targets[at + j] = lead[at + j] * ratio;
         staying += sources[at + j] * E[j * K + j] * targets[at + j] + floor * probability[at - K + j] * ratio;
       }
+      if (t === 1) {
+        leaving.set(entering.subarray(K, 2 * K), K);
+        probability.copyWithin(0, K, 2 * K);
+        return;
+      }
       switching[t] = Math.max(0, 1 - staying);
       for (let i = 0; i < K; i++) {
         let outflow = 0;
@@ -111,28 +118,29 @@ export class StateChain {
     const { K, pairs } = this;
     addProduct(
       rowsOf(pairs.fill(0), K),
-      columnsOf(this.sources, K, K),
-      rowsOf(this.targets, K, K),
+      columnsOf(this.sources, K, 2 * K),
+      rowsOf(this.targets, K, 2 * K),
       K,
       K,
-      T - 1,
+      T - 2,
     );
     for (let i = 0; i < K * K; i++) counts[i] += pairs[i] * E[i];
   }
 
   /** After `smooth`: the path of greatest weight. */
-  viterbi(initial: Float64Array, edges: Edges, T: number): Int32Array {
+  viterbi(edges: Edges, T: number): Int32Array {
     const { K, likelihood } = this;
     const { E, lead, normaliser, softmaxShare, floor } = edges;
     const cameFrom = new Uint8Array(T * K);
-    const best = initial.slice();
+    const best = new Float64Array(K).fill(1);
     const next = new Float64Array(K);
     for (let at = K; at < T * K; at += K) {
       next.fill(0);
       for (let i = 0; i < K; i++) {
         const share = softmaxShare / normaliser[at + i];
         for (let j = 0; j < K; j++) {
-          const weight = best[i] * (share * E[i * K + j] * lead[at + j] + floor) * likelihood[at + j];
+          const weight =
+            best[i] * (share * (at > K ? E[i * K + j] : 1) * lead[at + j] + floor) * likelihood[at + j];
           if (weight <= next[j]) continue;
           next[j] = weight;
           cameFrom[at + j] = i;
@@ -143,7 +151,7 @@ export class StateChain {
     }
     const path = new Int32Array(T);
     path[T - 1] = argMax(best, 0, K);
-    for (let t = T - 1; t > 0; t--) path[t - 1] = cameFrom[t * K + path[t]];
+    for (let t = T - 1; t > 0; t--) path[t - 1] = t > 1 ? cameFrom[t * K + path[t]] : path[t];
     return path;
   }
 }

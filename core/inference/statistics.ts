@@ -7,15 +7,16 @@ import type { LawStatistics } from './transition-term.ts';
 /** All that an E-step hands to the M-step. Every field is a sum over trials. */
 export interface Statistics extends DynamicsTable, EmissionStatistics, LawStatistics {
   bound: Float64Array; // [1] the evidence lower bound, without the priors
-  firstStates: Float64Array; // [K]
-  occupancy: Float64Array; // [K] bins
+
+  occupancy: Float64Array; // [K] steps into each state
 }
 
 export function emptyStatistics(K: number, N: number, { D, own, window }: Layout): Statistics {
   const zeros = (length: number): Float64Array => new Float64Array(length);
   return {
     bound: zeros(1),
-    firstStates: zeros(K),
+    firstCounts: zeros(K),
+    firstExpected: zeros(K),
     occupancy: zeros(K),
     steps: zeros(K * window),
     first: zeros(own),

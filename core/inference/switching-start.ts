@@ -5,9 +5,10 @@ import { addScaled } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
 import { seededRandom, shuffle, type Random } from '../numerics/random.ts';
 import { maximiseDynamics } from './dynamics-term.ts';
-import { Em, occupancyOf, type Problem, type Run } from './em.ts';
+import { Em, type Problem, type Run } from './em.ts';
 import { stickyLaw } from './linear-start.ts';
 import { layoutOf, meansOf } from './moments.ts';
+
 import { trialSpans } from './series.ts';
 
 export interface StartRequest {
@@ -59,11 +60,11 @@ export async function startSwitching({
   const labels = clusterSteps(meansOf(moments, layout), D, bins, K, seededRandom(seed, index));
 
   const steps = new Float64Array(K * window);
-  const occupancy = new Float64Array(K);
+
   const centres = new Float64Array((moments.length / stride) * K);
   bins.forEach((t, i) => {
     addScaled(steps, labels[i] * window, 1, moments, (t - 1) * stride + ownAt, window);
-    occupancy[labels[i]]++;
+
     centres[t * K + labels[i]] = 1;
   });
   const copies = selectStates(linear.model, new Array<number>(K).fill(0));
@@ -77,7 +78,7 @@ export async function startSwitching({
 
   const em = new Em(problem);
   const latents = { moments: moments.slice(), centres, entropy: entropy.slice() };
-  const begun = await em.begin({ ...copies, dynamics, law }, occupancyOf({ occupancy }), latents);
+  const begun = await em.begin({ ...copies, dynamics, law }, latents);
   const run = await em.advance(begun, ITERATIONS_WITHOUT_RECURRENCE);
   return { ...run, model: { ...run.model, law: { ...(run.model.law as typeof law), recurrent } } };
 }

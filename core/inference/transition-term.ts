@@ -10,7 +10,7 @@
 // steady-state gain treats their errors as x_{t-1}'s, so that a long memory cannot hide from the bound.
 import type { Law } from '../models/model.ts';
 import { addDiffused, advanceField, transitionsOf, type Diffusion } from '../models/transitions.ts';
-import { addScaled, argMax, dot } from '../numerics/dense.ts';
+import { addScaled, argMax, dot, sum } from '../numerics/dense.ts';
 import { addProduct, columnsOf, rowsOf, setProduct, type View } from '../numerics/product.ts';
 import { addSquare, multiplyPacked, type Latents, type Layout } from './moments.ts';
 import { flooredExp, type Edges, type StateChain } from './state-chain.ts';
@@ -20,6 +20,9 @@ export interface LawStatistics {
   /** [K, K] Steps from i to j under q(z), and as many as the law would have taken. Their difference is ∂/∂G. */
   counts: Float64Array;
   expected: Float64Array;
+  /** [K] The same for a trial's first state, and ∂/∂log π. */
+  firstCounts: Float64Array;
+  firstExpected: Float64Array;
   driveGradient: Float64Array; // [K, D + 1] ∂/∂(gain, bias)
   /** [K, K, own] Σ p (1 − p) E[v vᵀ] for the step from i to j ≠ i: the curvature in that step's log odds. */
   curvature: Float64Array;
@@ -35,6 +38,7 @@ export class TransitionTerm {
   private readonly layout: Layout;
   private readonly gain: Float64Array;
   private readonly drive: Float64Array; // [K, D + 1] gain and bias
+  private readonly logInitial: Float64Array; // [K]
   private readonly U: Diffusion;
   private readonly remembers: boolean;
   /** [K, own] ½ (g_k − c)ᵀ Σ (g_k − c) is row k of this, dotted with bin t's row of `spread`. */
@@ -63,6 +67,7 @@ export class TransitionTerm {
     this.K = K;
     this.layout = layout;
     this.gain = law.gain;
+    this.logInitial = law.initial.map(Math.log);
     this.U = U;
     this.remembers = U.own > 0;
     this.drive = new Float64Array(K * (D + 1));
@@ -99,6 +104,8 @@ export class TransitionTerm {
     this.setSteps(field, rowsOf(moments, stride, ownAt + meanAt), columnsOf(this.drive, D + 1), T, K, D + 1);
     if (this.remembers) for (let t = 2; t < T; t++) advanceField(field, t * K, this.U, field, (t - 1) * K, K);
 
+    if (T > 1) addScaled(field, K, 1, this.logInitial, 0, K);
+
     this.setSteps(centre, rowsOf(centres, K, K), rowsOf(this.gain, D), T, D, K);
     for (let t = 1; t < T; t++) {
       const from = (t - 1) * stride + ownAt;
@@ -124,6 +131,7 @@ export class TransitionTerm {
       }
     }
     this.setSteps(normaliser, rowsOf(tilted, K, K), columnsOf(E, K), T, K, K);
+    normaliser.fill(sum(tilted.subarray(K, 2 * K)), K, 2 * K);
   }
 
   /**
@@ -140,6 +148,7 @@ export class TransitionTerm {
       if (leaving[at] > 1e-12) value -= leaving[at] * Math.log(normaliser[at]);
     }
     this.setSteps(expected, rowsOf(sources, K, K), rowsOf(E, K), T, K, K);
+    expected.fill(sum(sources.subarray(K, 2 * K)), K, 2 * K);
     for (let at = K; at < T * K; at++) {
       expected[at] *= tilted[at];
       driveGradient[at] = entering[at] - expected[at];
@@ -227,7 +236,8 @@ export class TransitionTerm {
     }
     addProduct(gradient, columnsOf(centres, K, K), rowsOf(scratch, D, D), K, D, T - 1);
 
-    setProduct(sums, columnsOf(this.sources, K, K), rowsOf(this.tilted, K, K), K, K, T - 1);
+    setProduct(sums, columnsOf(this.sources, K, 2 * K), rowsOf(this.tilted, K, 2 * K), K, K, T - 2);
+    addScaled(statistics.firstExpected, 0, 1, expected, K, K);
     for (let i = 0; i < K * K; i++) statistics.expected[i] += sums[i] * E[i];
     this.addCurvature(statistics.curvature, moments, T);
   }
@@ -251,7 +261,7 @@ export class TransitionTerm {
         const source = sources[t * K + i];
         if (source < NEGLIGIBLE * inverse) continue;
         for (let j = 0; j < K; j++) {
-          const odds = E[i * K + j] * tilted[t * K + j];
+          const odds = (t > 1 ? E[i * K + j] : 1) * tilted[t * K + j];
           const weight = source * odds * (1 - odds * inverse);
           if (weight > NEGLIGIBLE && j !== i)
             addScaled(curvature, (i * K + j) * own, weight, features, 0, own);

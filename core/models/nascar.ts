@@ -28,7 +28,7 @@ export function nascarModel(random: Random): Model {
     law: {
       kind: 'matrix',
       recurrent: true,
-      initial: Float64Array.of(0, 0, 1, 0),
+      initial: new Float64Array(4).fill(1 / 4),
       G: new Float64Array(16),
       gain: Float64Array.of(100, 0, -100, 0, 0, 10, 0, -10),
       bias: Float64Array.of(-200, -200, 0, 0),

@@ -9,7 +9,7 @@ export interface LatentPath {
   x: Float64Array; // [bins, D]
 }
 
-/** Picks the state of bin t, given the path so far. */
+/** Picks the state of bin t > 0, given the path so far. */
 export type StateRule = (t: number, path: LatentPath) => number;
 
 export function drawIndex(probabilities: ArrayLike<number>, random: Random): number {
@@ -24,11 +24,10 @@ export function lawRule({ K, D, law }: Pick<Model, 'K' | 'D' | 'law'>, random: R
   const { G, U, softmaxShare, floor } = transitionsOf(law);
   let h = new Float64Array(K);
   return (t, { z, x }) => {
-    if (t === 0) return drawIndex(law.initial, random);
     const previous = h;
     h = law.bias.map((bias, k) => bias + dot(law.gain, k * D, x, (t - 1) * D, D));
     if (t > 1) advanceField(h, 0, U, previous, 0, K);
-    const next = h.map((field, j) => field + G[z[t - 1] * K + j]);
+    const next = h.map((field, j) => field + (t > 1 ? G[z[t - 1] * K + j] : Math.log(law.initial[j])));
     softmaxInPlace(next, 0, K);
     return drawIndex(
       next.map((p) => softmaxShare * p + floor),
@@ -46,7 +45,8 @@ export function sampleLatents(dynamics: Dynamics, rule: StateRule, bins: number,
   const path = { z: new Int32Array(bins), x: new Float64Array(bins * D) };
   const draw = new Float64Array(D);
   for (let t = 0; t < bins; t++) {
-    const k = (path.z[t] = rule(t, path));
+    const k = (path.z[t] = t > 0 ? rule(t, path) : 0);
+    if (t === 1) path.z[0] = k;
     for (let i = 0; i < D; i++) draw[i] = random.normal();
     for (let i = 0; i < D; i++) {
       const row = (k * D + i) * D;

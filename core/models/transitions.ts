@@ -1,6 +1,7 @@
 // Every law has one form:
 //   P(z_t = j | z_{t-1} = i) = (softmax_j(G[i, j] + h_t[j]) + α) / (1 + K α)
 //   h_t = U h_{t-1} + (I − U) (gain · x_{t-1} + bias), from its steady state at a trial's start.
+// A trial's first bin has no dynamics, so it shares the state of the second, for which log π takes G's place.
 import { Matrix } from 'ml-matrix';
 import { flatten, invert } from '../numerics/matrices.ts';
 import type { DiffusionLaw, Law } from './model.ts';

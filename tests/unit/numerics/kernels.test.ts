@@ -1,0 +1,60 @@
+import * as fc from 'fast-check';
+import { determinant, inverse, Matrix, solve } from 'ml-matrix';
+import { expect, it } from 'vitest';
+import { conjugateGradient } from '../../../core/numerics/conjugate-gradient.ts';
+import { invertInPlace } from '../../../core/numerics/dense.ts';
+import { flatten, matrixAt } from '../../../core/numerics/matrices.ts';
+import { addProduct, columnsOf, rowsOf } from '../../../core/numerics/product.ts';
+import { seededRandom } from '../../../core/numerics/random.ts';
+import { largestGap } from '../inference/helpers.ts';
+
+const random = seededRandom(0);
+const randomMatrix = (rows, columns) => Matrix.rand(rows, columns, { random: random.normal });
+const size = (max) => fc.integer({ min: 1, max });
+
+function positiveDefinite(n) {
+  const root = randomMatrix(n, n);
+  return root.mmul(root.transpose()).add(Matrix.eye(n));
+}
+
+it('adds products of any shape and layout', () => {
+  const view = (matrix, byColumns) =>
+    byColumns ? columnsOf(flatten(matrix.transpose()), matrix.rows) : rowsOf(flatten(matrix), matrix.columns);
+  const shapes = fc.tuple(size(300), size(11), size(11), fc.nat(2), fc.boolean(), fc.boolean());
+  fc.assert(
+    fc.property(shapes, ([long, second, third, turn, flipA, flipB]) => {
+      const [rows, columns, inner] = [long, second, third, long, second].slice(turn);
+      const [a, b, before] = [
+        randomMatrix(rows, inner),
+        randomMatrix(inner, columns),
+        randomMatrix(rows, columns),
+      ];
+      const out = flatten(before);
+      addProduct(rowsOf(out, columns), view(a, flipA), view(b, flipB), rows, columns, inner);
+      expect(largestGap(out, flatten(a.mmul(b).add(before)))).toBeLessThan(1e-10);
+    }),
+    { seed: 1, numRuns: 200 },
+  );
+});
+
+it.each([1, 2, 5, 12])('inverts a positive definite matrix of size %i', (n) => {
+  const matrix = positiveDefinite(n);
+  const flat = flatten(matrix);
+  expect(invertInPlace(flat, n)).toBeCloseTo(Math.log(determinant(matrix)), 9);
+  expect(largestGap(flat, flatten(inverse(matrix)))).toBeLessThan(1e-12);
+});
+
+it('says so when a matrix is not positive definite', () => {
+  expect(invertInPlace(Float64Array.of(1, 2, 2, 1), 2)).toBeNaN();
+});
+
+it('solves a linear system by conjugate gradients', () => {
+  const [H, b] = [positiveDefinite(10), randomMatrix(10, 1)];
+  const x = conjugateGradient(
+    (v) => flatten(H.mmul(matrixAt(v, 10, 1))),
+    Float64Array.from(H.diag()),
+    flatten(b),
+    50,
+  );
+  expect(largestGap(x, flatten(solve(H, b)))).toBeLessThan(5e-3);
+});
