@@ -34,6 +34,12 @@ function asCondition(text: string): unknown {
   return { name: parts[1].trim(), values };
 }
 
+/** NAME, or NAME:SECONDS. */
+function asEventInput(text: string): unknown {
+  const [, name = text, seconds] = /^(.+):([-\d.]+)$/.exec(text) ?? [];
+  return { kind: 'event', name, seconds: seconds && asNumber(seconds) };
+}
+
 const SPEC_FLAGS: FlagTable<FitSpec> = {
   model: ['model', (text) => text.toLowerCase()],
   states: ['states', asNumber],
@@ -55,6 +61,7 @@ const RECIPE_FLAGS: FlagTable<DatasetRecipe> = {
   window: ['window', asWindow],
   binSeconds: ['bin', asNumber],
   components: ['components', asNumber],
+  inputs: ['inputEvent', asEventInput],
   holdout: ['holdout', asNumber],
 };
 

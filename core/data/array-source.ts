@@ -1,6 +1,7 @@
 // Observations that come ready to fit.
 import { UserError } from '../errors.ts';
 import type { Dataset } from './dataset.ts';
+import { fillGaps } from './inputs.ts';
 import { datasetRecipe } from './recipe.ts';
 import { splitTrials, trainingMask } from './split.ts';
 
@@ -21,6 +22,7 @@ export function datasetFromArrays(source: ArraySource, holdout: number): Dataset
     );
   }
   const warnings = [...source.warnings];
+  if (source.inputs) warnings.push(...fillGaps(source.inputs, training, test?.inputs));
   if (test && holdout !== 0 && holdout !== datasetRecipe.parse({}).holdout) {
     warnings.push('The source has "y_test", which is the held-out set, so no share of "y" was held out.');
   }

@@ -2,9 +2,10 @@
 import { UserError } from '../errors.ts';
 import { binCount, binPosition, recordedBins } from './bins.ts';
 import { checkTrials, checkUnits, trialWarnings } from './checks.ts';
-import { type BinRun, binSpikes, countSpikes, rootCounts } from './counts.ts';
+import { type BinRun, binSpikes, countSpikes, MAX_VALUES, rootCounts } from './counts.ts';
 import { findCoverage } from './coverage.ts';
 import type { Dataset, Population } from './dataset.ts';
+import { fillGaps, sessionInputs } from './inputs.ts';
 import { fitPca, project } from './pca.ts';
 import type { DatasetRecipe } from './recipe.ts';
 import { hasWantedLabels, recordedSpans, resolveRecipe, selectTrials, selectUnits } from './selection.ts';
@@ -13,8 +14,6 @@ import { splitTrials, trainingMask } from './split.ts';
 
 const MAX_BINS = 5_000_000;
 const MAX_UNITS = 10_000;
-/** Bins × components, so that `y` stays under Electron's limit of 2 GiB a buffer. */
-const MAX_VALUES = 250_000_000;
 
 function checkSize(bins: number, units: number, { components, binSeconds }: DatasetRecipe): void {
   if (bins > MAX_BINS || bins * Math.min(components, units) > MAX_VALUES) {
@@ -97,6 +96,13 @@ export function buildDataset(session: Session, request: DatasetRecipe): Dataset 
   observed.forEach((flag, bin) => flag || y.fill(NaN, bin * channels, (bin + 1) * channels));
 
   const warnings = trialWarnings(recipe, selection, observed);
+  const windows = origins.map((origin, trial) => ({
+    start: origin + window[0],
+    row: offsets[trial],
+    bins: length,
+  }));
+  const inputs = sessionInputs(session, recipe, windows, observed.length);
+  if (inputs) warnings.push(...fillGaps(inputs, trainingMask(offsets, trainingBins, observed)));
   if (channels < recipe.components) {
     warnings.push(
       `The units' counts have only ${channels} principal components, not the ${recipe.components} asked for.`,
@@ -113,6 +119,7 @@ export function buildDataset(session: Session, request: DatasetRecipe): Dataset 
     y,
     channels,
     offsets,
+    inputs,
     binSeconds,
     alignedTo: recipe.align,
     startSeconds: window[0],

@@ -1,7 +1,11 @@
 // From spike times to binned counts.
+import { UserError } from '../errors.ts';
 import { EDGE_TOLERANCE_SECONDS, firstFrom } from './bins.ts';
-import type { WindowSpikes } from './dataset.ts';
+import type { Dataset, Series, WindowSpikes } from './dataset.ts';
 import type { SparseColumns } from './pca.ts';
+
+/** The most values in one array, which keeps it under Electron's limit of 2 GiB a buffer. */
+export const MAX_VALUES = 250_000_000;
 
 /** Consecutive bins of one trial. */
 export interface BinRun {
@@ -65,4 +69,26 @@ export function rootCounts(spikes: WindowSpikes, rowCount: number): SparseColumn
     offsets[unit] = entries;
   }
   return { rowCount, offsets, rows: rows.subarray(0, entries), values: values.subarray(0, entries) };
+}
+
+/** A session's dataset as raw counts, [bins, units], with NaN in its missing bins. An array source is left as it is. */
+export function countsOf(dataset: Dataset): Series {
+  const { population, offsets, inputs, y, channels } = dataset;
+  if (!population) return dataset;
+  const { spikes } = population;
+  const [bins, units] = [y.length / channels, population.units.length];
+  if (bins * units > MAX_VALUES) {
+    throw new UserError(
+      `The counts of ${units} units in ${bins} bins are more than ${MAX_VALUES} values. Use fewer units or longer bins.`,
+    );
+  }
+  const counts = new Float64Array(bins * units);
+  for (let unit = 0; unit < units; unit++) {
+    for (let i = spikes.offsets[unit]; i < spikes.offsets[unit + 1]; i++)
+      counts[spikes.bins[i] * units + unit]++;
+  }
+  for (let bin = 0; bin < bins; bin++) {
+    if (Number.isNaN(y[bin * channels])) counts.fill(NaN, bin * units, (bin + 1) * units);
+  }
+  return { y: counts, channels: units, offsets, inputs };
 }

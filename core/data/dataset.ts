@@ -1,12 +1,19 @@
 import type { DatasetRecipe } from './recipe.ts';
 import type { TrialCondition, Unit } from './session.ts';
 
+/** Known signals that drive the latents, in their own units. None is missing. */
+export interface Inputs {
+  values: Float64Array; // [bins, inputs]
+  names: string[];
+}
+
 /** Trials laid end to end. Arrays are row-major. */
 export interface Series {
   y: Float64Array; // [bins, channels]; NaN is a missing value
   channels: number;
   /** [trials + 1]. Trial i holds the bins from offsets[i] up to offsets[i + 1]. */
   offsets: Int32Array;
+  inputs: Inputs | null;
 }
 
 export interface DatasetEvent {

@@ -19,6 +19,15 @@ export const datasetRecipe = z.strictObject({
   binSeconds: z.number().positive().default(0.02),
   /** Principal components of the square-root counts. */
   components: z.int().min(1).default(20),
+  /** An event is 1 in its bin and for `seconds` after it. A behaviour series gives an input for each column. */
+  inputs: z
+    .array(
+      z.discriminatedUnion('kind', [
+        z.strictObject({ kind: z.literal('event'), name: z.string(), seconds: z.number().min(0).default(0) }),
+        z.strictObject({ kind: z.literal('behaviour'), name: z.string() }),
+      ]),
+    )
+    .default([]),
   /** The share of trials held out. */
   holdout: z.number().min(0).max(0.9).default(0.2),
 });

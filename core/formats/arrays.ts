@@ -1,7 +1,7 @@
 // An .npz of observations, or of states, cut into trials.
 import { basename, extname } from 'node:path';
 import type { ArraySource } from '../data/array-source.ts';
-import type { DatasetEvent, Series, Timeline } from '../data/dataset.ts';
+import type { DatasetEvent, Inputs, Series, Timeline } from '../data/dataset.ts';
 import { UserError } from '../errors.ts';
 import type { NdArray, Numbers } from './npy.ts';
 import type { Npz } from './npz.ts';
@@ -51,7 +51,25 @@ function readOffsets(npz: Npz, name: string, bins: number, of: string): Int32Arr
   return offsets;
 }
 
-function readSeries(npz: Npz, name: string, lengthsName: string): Series {
+function readInputs(npz: Npz, name: string, bins: number, of: string): Inputs | null {
+  if (!npz.names.includes(name)) return null;
+  const { data, shape } = readNumbers(npz, name);
+  const [rows, width = 1] = shape;
+  if (shape.length > 2 || rows !== bins) {
+    throw invalid(
+      npz,
+      name,
+      `has the shape [${shape.join(', ')}]. Save it as [bins, inputs], with the ${bins} rows of "${of}".`,
+    );
+  }
+  const values = new Float64Array(data);
+  if (values.some((value) => Math.abs(value) === Infinity)) {
+    throw invalid(npz, name, 'holds an infinite value. Use NaN for a missing value.');
+  }
+  return width === 0 ? null : { values, names: Array.from({ length: width }, (_, column) => `u${column}`) };
+}
+
+function readSeries(npz: Npz, name: string, lengthsName: string, inputsName: string): Series {
   const { data, shape } = readNumbers(npz, name);
   const [bins, channels = 1] = shape;
   if (shape.length === 0 || shape.length > 2 || bins < 2 || channels === 0) {
@@ -68,7 +86,12 @@ function readSeries(npz: Npz, name: string, lengthsName: string): Series {
     throw invalid(npz, name, `is infinite at ${place}. Use NaN for a missing value.`);
   }
   if (y.every(Number.isNaN)) throw invalid(npz, name, 'holds nothing but NaN. Check how it was made.');
-  return { y, channels, offsets: readOffsets(npz, lengthsName, bins, name) };
+  return {
+    y,
+    channels,
+    offsets: readOffsets(npz, lengthsName, bins, name),
+    inputs: readInputs(npz, inputsName, bins, name),
+  };
 }
 
 function readEvent(npz: Npz, name: string, offsets: Int32Array, warnings: string[]): DatasetEvent {
@@ -122,8 +145,8 @@ export function requireArray(npz: Npz, name: string, meaning: string): void {
 
 export function readArraySource(npz: Npz): ArraySource {
   requireArray(npz, 'y', 'the observations, as [bins, channels],');
-  const series = readSeries(npz, 'y', 'lengths');
-  const test = npz.names.includes('y_test') ? readSeries(npz, 'y_test', 'lengths_test') : null;
+  const series = readSeries(npz, 'y', 'lengths', 'u');
+  const test = npz.names.includes('y_test') ? readSeries(npz, 'y_test', 'lengths_test', 'u_test') : null;
   if (test && test.channels !== series.channels) {
     throw invalid(
       npz,
@@ -134,10 +157,13 @@ export function readArraySource(npz: Npz): ArraySource {
   if (!test && npz.names.includes('lengths_test')) {
     throw invalid(npz, 'lengths_test', 'has no "y_test" to go with it. Add that array, or leave both out.');
   }
-  const warnings: string[] = [];
-  if (npz.names.includes('u') || npz.names.includes('u_test')) {
-    warnings.push('The source has inputs ("u"), which the models do not take. It is fitted without them.');
+  const [width, testWidth] = [series, test].map((part) => part?.inputs?.names.length ?? 0);
+  if (test && width !== testWidth) {
+    throw new UserError(
+      `${npz.file} has ${width} inputs in "u" and ${testWidth} in "u_test". Give both the same columns, or leave both out.`,
+    );
   }
+  const warnings: string[] = [];
   if (series.channels > series.y.length / series.channels) {
     warnings.push('"y" has more channels than bins. Check that its shape is [bins, channels].');
   }

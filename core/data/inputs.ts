@@ -1,0 +1,101 @@
+// What drives the latents from outside: task events and behaviour, bin by bin.
+import { UserError } from '../errors.ts';
+import { resampleBehaviour } from './behaviour.ts';
+import { binPosition } from './bins.ts';
+import type { BinRun } from './counts.ts';
+import type { Inputs } from './dataset.ts';
+import type { DatasetRecipe } from './recipe.ts';
+import type { Session } from './session.ts';
+
+function findNamed<Item extends { name: string }>(items: Item[], name: string, kind: string): Item {
+  const item = items.find((candidate) => candidate.name === name);
+  if (item) return item;
+  const names = items.map((other) => other.name).join(', ');
+  throw new UserError(
+    `This session has no ${kind} "${name}" to take as an input. ${names ? `Choose from: ${names}.` : 'It has none.'}`,
+  );
+}
+
+/** [rows] 1 in the bin of each time, and in every bin that begins within `seconds` after it. */
+function pulses(
+  times: Float64Array,
+  seconds: number,
+  runs: BinRun[],
+  bin: number,
+  rows: number,
+): Float64Array {
+  const values = new Float64Array(rows);
+  for (const { start, row, bins } of runs) {
+    for (const time of times) {
+      const first = Math.floor(binPosition(time - start, bin));
+      const end = Math.min(bins, Math.max(first + 1, Math.ceil(binPosition(time + seconds - start, bin))));
+      if (end > 0 && first < bins) values.fill(1, row + Math.max(0, first), row + end);
+    }
+  }
+  return values;
+}
+
+/**
+ * Puts each input's training mean where it is NaN, in `inputs` and in `test`.
+ * @param training [bins] 1 where a fit may learn from a bin of `inputs`
+ * @returns warnings
+ */
+export function fillGaps(inputs: Inputs, training: Uint8Array, test: Inputs | null = null): string[] {
+  const width = inputs.names.length;
+  return inputs.names.flatMap((name, column) => {
+    let [sum, count, gaps] = [0, 0, 0];
+    for (let bin = 0; bin < training.length; bin++) {
+      const value = inputs.values[bin * width + column];
+      if (training[bin] === 0 || Number.isNaN(value)) continue;
+      sum += value;
+      count++;
+    }
+    if (count === 0) throw new UserError(`The input ${name} has no value in any training bin. Leave it out.`);
+    for (const { values } of test ? [inputs, test] : [inputs]) {
+      for (let at = column; at < values.length; at += width) {
+        if (!Number.isNaN(values[at])) continue;
+        values[at] = sum / count;
+        gaps++;
+      }
+    }
+    return gaps > 0
+      ? [`The input ${name} is missing in ${gaps} bins, where its training mean stands in.`]
+      : [];
+  });
+}
+
+/**
+ * An event counts in whichever window it falls, also that of a neighbouring trial. Behaviour has NaN in its gaps.
+ * @param runs one for each trial
+ */
+export function sessionInputs(
+  { trials, behaviour }: Session,
+  { inputs, binSeconds }: DatasetRecipe,
+  runs: BinRun[],
+  rows: number,
+): Inputs | null {
+  if (inputs.length === 0) return null;
+  const parts = inputs.map((input): Inputs => {
+    if (input.kind === 'event') {
+      const { name, times } = findNamed(trials.events, input.name, 'event');
+      return { names: [name], values: pulses(times, input.seconds, runs, binSeconds, rows) };
+    }
+    const series = findNamed(behaviour, input.name, 'behaviour series');
+    const { name, columns } = series;
+    return {
+      names: columns.length === 1 ? [name] : columns.map((column) => `${name} ${column}`),
+      values: resampleBehaviour(series, runs, binSeconds, rows),
+    };
+  });
+  const names = parts.flatMap((part) => part.names);
+  const values = new Float64Array(rows * names.length);
+  let first = 0;
+  for (const part of parts) {
+    const width = part.names.length;
+    part.values.forEach(
+      (value, at) => (values[Math.floor(at / width) * names.length + first + (at % width)] = value),
+    );
+    first += width;
+  }
+  return { values, names };
+}
