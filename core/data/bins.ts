@@ -29,22 +29,27 @@ export function binCount([start, stop]: [number, number], binSeconds: number): n
   return bins;
 }
 
-/** Of `bins` bins from `start`, the runs [first, end) whose centres were recorded. */
+/** The most of a bin that may lie outside the recording. A bin with more would have too few spikes. */
+export const UNRECORDED_SHARE = 0.1;
+
+/** Of `bins` bins from `start`, the runs [first, end) that were recorded. */
 export function recordedBins(
   spans: Spans,
   start: number,
   binSeconds: number,
   bins: number,
 ): [number, number][] {
-  const edge = (time: number): number => Math.round((time - start) / binSeconds);
+  const edge = (time: number): number => (time - start) / binSeconds;
   return spansWithin(spans, start, start + bins * binSeconds)
-    .map(([from, to]): [number, number] => [edge(from), edge(to)])
+    .map(([from, to]): [number, number] => [
+      Math.ceil(edge(from) - UNRECORDED_SHARE) + 0,
+      Math.floor(edge(to) + UNRECORDED_SHARE),
+    ])
     .filter(([first, end]) => first < end);
 }
 
-/** The index of the first of the rising `times` that is `time` or later, searching from `low`. */
-export function firstFrom(times: Float64Array, time: number, low = 0): number {
-  let high = times.length;
+/** The index of the first of the rising `times` that is `time` or later, searching from `low` up to `high`. */
+export function firstFrom(times: Float64Array, time: number, low = 0, high = times.length): number {
   while (low < high) {
     const middle = (low + high) >>> 1;
     if (times[middle] < time) low = middle + 1;

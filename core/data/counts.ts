@@ -16,17 +16,34 @@ export interface BinRun {
   bins: number;
 }
 
-/** The spikes of a train that fall in a run, as indices [first, end). */
-function spikeRange(train: Float64Array, { start, bins }: BinRun, binSeconds: number): [number, number] {
-  const first = firstFrom(train, start - EDGE_TOLERANCE_SECONDS);
-  return [first, firstFrom(train, start + bins * binSeconds - EDGE_TOLERANCE_SECONDS, first)];
+/** `firstFrom`, for a time that is likely to come soon after the spike at `hint`. */
+function firstNear(train: Float64Array, time: number, hint: number): number {
+  if (hint > 0 && train[hint - 1] >= time) return firstFrom(train, time);
+  let step = 8;
+  while (hint + step < train.length && train[hint + step] < time) step *= 2;
+  return firstFrom(train, time, hint, Math.min(train.length, hint + step));
+}
+
+/** Calls `visit` with the spikes of a train that fall in each run, as indices [first, end). */
+function forEachRun(
+  train: Float64Array,
+  runs: BinRun[],
+  binSeconds: number,
+  visit: (first: number, end: number, run: BinRun) => void,
+): void {
+  let end = 0;
+  for (const run of runs) {
+    const start = run.start - EDGE_TOLERANCE_SECONDS;
+    const first = firstNear(train, start, end);
+    end = firstNear(train, start + run.bins * binSeconds, first);
+    visit(first, end, run);
+  }
 }
 
 export function countSpikes(train: Float64Array, runs: BinRun[], binSeconds: number): number {
-  return runs.reduce((count, run) => {
-    const [first, end] = spikeRange(train, run, binSeconds);
-    return count + end - first;
-  }, 0);
+  let count = 0;
+  forEachRun(train, runs, binSeconds, (first, end) => (count += end - first));
+  return count;
 }
 
 /** @param runs in the order of their rows */
@@ -35,18 +52,18 @@ export function binSpikes(trains: Float64Array[], runs: BinRun[], binSeconds: nu
   trains.forEach((train, unit) => (offsets[unit + 1] = offsets[unit] + countSpikes(train, runs, binSeconds)));
   const bins = new Int32Array(offsets[trains.length]);
   const phases = new Uint8Array(bins.length);
-  let at = 0;
+  let filled = 0;
   for (const train of trains) {
-    for (const run of runs) {
-      const [first, end] = spikeRange(train, run, binSeconds);
+    forEachRun(train, runs, binSeconds, (first, end, run) => {
       const start = run.start - EDGE_TOLERANCE_SECONDS;
-      for (let i = first; i < end; i++, at++) {
+      for (let i = first, at = filled; i < end; i++, at++) {
         const position = (train[i] - start) / binSeconds;
-        const bin = Math.min(Math.floor(position), run.bins - 1);
+        const bin = Math.min(position | 0, run.bins - 1);
         bins[at] = run.row + bin;
-        phases[at] = Math.min(255, 256 * (position - bin));
+        phases[at] = Math.min(255, (256 * (position - bin)) | 0);
       }
-    }
+      filled += end - first;
+    });
   }
   return { offsets, bins, phases };
 }

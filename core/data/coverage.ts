@@ -1,13 +1,22 @@
-// When a session was recorded. Files rarely say, so it is told from the spikes: time with no recording
+// When a session was recorded. Where its file does not say, it is told from the spikes: time with no recording
 // must not be taken for silence.
 import type { Session } from './session.ts';
 
 /** Stretches of time, in rising order and apart from each other, as [start, stop] in seconds. */
 export type Spans = [number, number][];
 
+/** Units, as indices into the session's, and when all of them were being recorded. */
+export interface Recording {
+  units: number[];
+  spans: Spans;
+}
+
 export interface Coverage {
   probe: string | null;
+  /** When any of its units was being recorded. */
   spans: Spans;
+  /** Its units, by when they were recorded. Most probes have one group. */
+  groups: Recording[];
 }
 
 /** A probe was not recording if all its units are silent for this long, and this many spikes were due. */
@@ -16,13 +25,14 @@ const GAP_SPIKES = 50;
 /** A recording begins a little before its first spike: by this long, plus a few mean intervals. */
 const EDGE_SECONDS = 0.005;
 const EDGE_SPIKES = 4;
+const TOUCHING_SECONDS = 1e-6;
 
 export function totalSeconds(spans: Spans): number {
   return spans.reduce((sum, [start, stop]) => sum + stop - start, 0);
 }
 
 /** From the first spike to the last of each run of spikes that has no gap. */
-function spikeRuns(trains: Float64Array[], spikeCount: number): Spans {
+function spikeRuns(trains: Float64Array[], spikeCount: number): { runs: Spans; gap: number } {
   const begin = trains.reduce((least, train) => Math.min(least, train[0]), Infinity);
   const end = trains.reduce((most, train) => Math.max(most, train[train.length - 1]), -Infinity);
   const gap = Math.max(GAP_SECONDS, (GAP_SPIKES * (end - begin)) / spikeCount);
@@ -45,18 +55,91 @@ function spikeRuns(trains: Float64Array[], spikeCount: number): Spans {
     if (first[cell] - run[1] > gap) runs.push([first[cell], last[cell]]);
     else run[1] = last[cell];
   }
-  return runs;
+  return { runs, gap };
+}
+
+/** When a probe's spikes show it to have been recording, and the longest silence that is not yet a gap. */
+function activeSpans(trains: Float64Array[]): { active: Spans; gap: number } {
+  const spikeCount = trains.reduce((sum, train) => sum + train.length, 0);
+  const { runs, gap } = spikeRuns(trains, spikeCount);
+  const edge = EDGE_SECONDS + (EDGE_SPIKES * totalSeconds(runs)) / spikeCount;
+  return { active: runs.map(([start, stop]) => [start - edge, stop + edge]), gap };
 }
 
 /** The stretches that each probe recorded. */
-export function findCoverage({ units, spikes }: Session): Coverage[] {
+export function findCoverage({
+  units,
+  spikes,
+  observed,
+  invalid,
+  clock,
+  nativeBinSeconds,
+}: Session): Coverage[] {
   return [...new Set(units.map((unit) => unit.probe))].map((probe) => {
-    const trains = spikes.filter((_, unit) => units[unit].probe === probe);
-    const spikeCount = trains.reduce((sum, train) => sum + train.length, 0);
-    const runs = spikeRuns(trains, spikeCount);
-    const edge = EDGE_SECONDS + (EDGE_SPIKES * totalSeconds(runs)) / spikeCount;
-    return { probe, spans: runs.map(([start, stop]) => [start - edge, stop + edge]) };
+    const own = [...units.keys()].filter((unit) => units[unit].probe === probe);
+    const { active, gap } = activeSpans(own.map((unit) => spikes[unit]));
+    const recorded = (stated: Spans | null): Spans => {
+      if (stated === null) return active;
+      if (clock === 'trials' || nativeBinSeconds !== null) return stated;
+      // Files often claim the whole session, though they hold the spikes of the trials alone.
+      return subtract(
+        stated,
+        subtract(stated, active).filter(([start, stop]) => stop - start > gap),
+      );
+    };
+    const groups = [...new Set(own.map((unit) => observed[unit]))].map((stated) => ({
+      units: own.filter((unit) => observed[unit] === stated),
+      spans: unite(subtract(recorded(stated), invalid)),
+    }));
+    return { probe, spans: unite(groups.flatMap(({ spans }) => spans)), groups };
   });
+}
+
+/**
+ * Principal components mean the same in every bin only if the same units go into each. So a bin needs all the
+ * units kept, and one that was seldom recorded would cost the rest their data. Taking units from the longest
+ * recorded down, this stops where units × shared time within `scope` is greatest.
+ */
+export function fullestRecording(
+  coverage: Coverage[],
+  wanted: (unit: number) => boolean,
+  scope: Spans,
+): Recording {
+  const groups = coverage
+    .flatMap((probe) => probe.groups)
+    .map(({ units, spans }) => ({ units: units.filter(wanted), spans: intersect(spans, scope) }))
+    .filter(({ units }) => units.length > 0)
+    .map((group) => ({ ...group, seconds: totalSeconds(group.spans) }))
+    .sort((a, b) => b.seconds - a.seconds);
+  const units: number[] = [];
+  let shared = scope;
+  let best = { size: 0, count: 0, spans: [] as Spans };
+  for (const group of groups) {
+    units.push(...group.units);
+    shared = intersect(shared, group.spans);
+    const size = units.length * totalSeconds(shared);
+    if (size >= best.size) best = { size, count: units.length, spans: shared };
+  }
+  return { units: units.slice(0, best.count).sort((a, b) => a - b), spans: best.spans };
+}
+
+/** Joins stretches, in any order, that overlap or touch. Empty ones, and those with NaN, are dropped. */
+export function unite(stretches: [number, number][]): Spans {
+  const spans: Spans = [];
+  for (const [start, stop] of stretches.filter(([from, to]) => from < to).sort(([a], [b]) => a - b)) {
+    const last = spans.at(-1);
+    if (last && start <= last[1] + TOUCHING_SECONDS) last[1] = Math.max(last[1], stop);
+    else spans.push([start, stop]);
+  }
+  return spans;
+}
+
+function subtract(spans: Spans, cuts: Spans): Spans {
+  const stops = [...cuts.map(([start]) => start), Infinity];
+  return intersect(
+    spans,
+    stops.map((stop, i) => [cuts[i - 1]?.[1] ?? -Infinity, stop]),
+  );
 }
 
 function intersect(a: Spans, b: Spans): Spans {
@@ -71,7 +154,7 @@ function intersect(a: Spans, b: Spans): Spans {
   return both;
 }
 
-/** When all of these units were being recorded. */
+/** When all the probes of these units were recording. */
 export function sharedSpans(coverage: Coverage[], units: { probe: string | null }[]): Spans {
   const probes = new Set(units.map((unit) => unit.probe));
   const own = coverage.filter(({ probe }) => probes.has(probe)).map(({ spans }) => spans);

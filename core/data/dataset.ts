@@ -1,3 +1,4 @@
+import type { ImportChoices } from './guesses.ts';
 import type { DatasetRecipe } from './recipe.ts';
 import type { TrialCondition, Unit } from './session.ts';
 
@@ -82,6 +83,10 @@ export interface Dataset extends Series, Timeline {
   population: Population | null;
   /** One value for each of the dataset's own trials. */
   conditions: TrialCondition[];
+  /** [trials] When each trial's first bin starts on the session's clock. Absent where the source has no such clock. */
+  sessionTimes?: Float64Array;
+  /** The user's answers to the reader's guesses. */
+  choices?: ImportChoices;
   /** What the source's reader chose, derived or left out. */
   notes: string[];
   /** Sentences that the user should read before trusting a fit. */

@@ -10,10 +10,17 @@ export interface Eigenpair {
   vector: Float64Array; // of length 1
 }
 
+/** Four sums at once, as each addition must wait for the one before it. */
 function dot(a: Float64Array, b: Float64Array): number {
-  let sum = 0;
-  for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
-  return sum;
+  let s0 = 0, s1 = 0, s2 = 0, s3 = 0, i = 0; // prettier-ignore
+  for (; i + 3 < a.length; i += 4) {
+    s0 += a[i] * b[i];
+    s1 += a[i + 1] * b[i + 1];
+    s2 += a[i + 2] * b[i + 2];
+    s3 += a[i + 3] * b[i + 3];
+  }
+  for (; i < a.length; i++) s0 += a[i] * b[i];
+  return s0 + s1 + s2 + s3;
 }
 
 function addScaled(target: Float64Array, scale: number, vector: Float64Array): void {
@@ -36,10 +43,15 @@ function multiply(matrix: Float64Array, vector: Float64Array): Float64Array {
   return product;
 }
 
-/** Makes a vector orthogonal to the basis, and returns its length. Twice, since once leaves rounding behind. */
+/** Makes a vector orthogonal to the basis, and returns its length. */
 function orthogonalise(vector: Float64Array, basis: Float64Array[]): number {
-  for (let pass = 0; pass < 2; pass++)
-    for (const other of basis) addScaled(vector, -dot(vector, other), other);
+  // The last two hold nearly all that is to be removed. With them gone, one pass leaves little rounding behind.
+  for (const other of basis.slice(-2)) addScaled(vector, -dot(vector, other), other);
+  const before = Math.sqrt(dot(vector, vector));
+  for (const other of basis) addScaled(vector, -dot(vector, other), other);
+  const length = Math.sqrt(dot(vector, vector));
+  if (length > before / 2) return length;
+  for (const other of basis) addScaled(vector, -dot(vector, other), other);
   return Math.sqrt(dot(vector, vector));
 }
 

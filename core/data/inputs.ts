@@ -4,7 +4,7 @@ import { resampleBehaviour } from './behaviour.ts';
 import { binPosition } from './bins.ts';
 import type { BinRun } from './counts.ts';
 import type { Inputs } from './dataset.ts';
-import type { DatasetRecipe } from './recipe.ts';
+import type { ResolvedRecipe } from './selection.ts';
 import type { Session } from './session.ts';
 
 function findNamed<Item extends { name: string }>(items: Item[], name: string, kind: string): Item {
@@ -18,15 +18,15 @@ function findNamed<Item extends { name: string }>(items: Item[], name: string, k
 
 /** [rows] 1 in the bin of each time, and in every bin that begins within `seconds` after it. */
 function pulses(
-  times: Float64Array,
+  timesIn: (run: number) => Iterable<number>,
   seconds: number,
   runs: BinRun[],
   bin: number,
   rows: number,
 ): Float64Array {
   const values = new Float64Array(rows);
-  for (const { start, row, bins } of runs) {
-    for (const time of times) {
+  for (const [run, { start, row, bins }] of runs.entries()) {
+    for (const time of timesIn(run)) {
       const first = Math.floor(binPosition(time - start, bin));
       const end = Math.min(bins, Math.max(first + 1, Math.ceil(binPosition(time + seconds - start, bin))));
       if (end > 0 && first < bins) values.fill(1, row + Math.max(0, first), row + end);
@@ -65,12 +65,13 @@ export function fillGaps(inputs: Inputs, training: Uint8Array, test: Inputs | nu
 }
 
 /**
- * An event counts in whichever window it falls, also that of a neighbouring trial. Behaviour has NaN in its gaps.
- * @param runs one for each trial
+ * On a session's clock, an event counts in whichever window it falls, also a neighbour's. Behaviour has NaN in its gaps.
+ * @param runs the window of each of the `kept` trials
  */
 export function sessionInputs(
-  { trials, behaviour }: Session,
-  { inputs, binSeconds }: DatasetRecipe,
+  { trials, behaviour, clock }: Session,
+  { inputs, binSeconds }: ResolvedRecipe,
+  kept: number[],
   runs: BinRun[],
   rows: number,
 ): Inputs | null {
@@ -78,7 +79,8 @@ export function sessionInputs(
   const parts = inputs.map((input): Inputs => {
     if (input.kind === 'event') {
       const { name, times } = findNamed(trials.events, input.name, 'event');
-      return { names: [name], values: pulses(times, input.seconds, runs, binSeconds, rows) };
+      const timesIn = (run: number): Iterable<number> => (clock === 'trials' ? [times[kept[run]]] : times);
+      return { names: [name], values: pulses(timesIn, input.seconds, runs, binSeconds, rows) };
     }
     const series = findNamed(behaviour, input.name, 'behaviour series');
     const { name, columns } = series;

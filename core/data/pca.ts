@@ -11,9 +11,28 @@ export interface SparseColumns {
 }
 
 /** Rows taken at a time, so that their entries stay in the processor's cache. */
-const BLOCK_ROWS = 512;
+const BLOCK_ROWS = 1024;
 /** A component with less of the total sum of squares than this is rounding. */
 const RANK_TOLERANCE = 1e-10;
+
+/** target[columns[i]] += scale · values[i], for i from `from` up to `to`. A dataset spends most of its time here. */
+function addSparse(
+  target: Float64Array,
+  scale: number,
+  columns: Uint16Array,
+  values: Float64Array,
+  from: number,
+  to: number,
+): void {
+  let i = from | 0;
+  for (const last = (to - 3) | 0; i < last; i = (i + 4) | 0) {
+    target[columns[i]] += scale * values[i];
+    target[columns[(i + 1) | 0]] += scale * values[(i + 1) | 0];
+    target[columns[(i + 2) | 0]] += scale * values[(i + 2) | 0];
+    target[columns[(i + 3) | 0]] += scale * values[(i + 3) | 0];
+  }
+  for (; i < to; i++) target[columns[i]] += scale * values[i];
+}
 
 /** Σ x and the lower triangle of Σ x xᵀ over the rows x that `mask` marks. The cost is in pairs of non-zeros. */
 function moments(
@@ -23,25 +42,27 @@ function moments(
   const n = offsets.length - 1;
   const sums = new Float64Array(n);
   const products = new Float64Array(n * n);
+  const productRows = Array.from(sums, (_, column) => products.subarray(column * n, (column + 1) * n));
   const cursors = offsets.slice(0, n);
-  // The entries met so far in each row of the block.
-  const ends = new Int32Array(BLOCK_ROWS);
-  const seenColumns = new Uint16Array(BLOCK_ROWS * n);
-  const seenValues = new Float64Array(BLOCK_ROWS * n);
+  const sizes = new Int32Array(rowCount + BLOCK_ROWS);
+  for (let entry = 0; entry < rows.length; entry++) sizes[rows[entry]] += mask[rows[entry]];
+  // The entries met so far in each row of the block, packed row after row.
+  const [starts, ends] = [new Int32Array(BLOCK_ROWS), new Int32Array(BLOCK_ROWS)];
+  const seenColumns = new Uint16Array(BLOCK_ROWS * sizes.reduce((most, size) => Math.max(most, size)));
+  const seenValues = new Float64Array(seenColumns.length);
   for (let first = 0; first < rowCount; first += BLOCK_ROWS) {
-    for (let row = 0; row < BLOCK_ROWS; row++) ends[row] = row * n;
+    for (let row = 1; row < BLOCK_ROWS; row++) starts[row] = starts[row - 1] + sizes[first + row - 1];
+    ends.set(starts);
     for (let column = 0; column < n; column++) {
-      const own = column * n;
       let entry = cursors[column];
       for (; entry < offsets[column + 1] && rows[entry] < first + BLOCK_ROWS; entry++) {
         if (mask[rows[entry]] === 0) continue;
         const row = rows[entry] - first;
         const value = values[entry];
-        const last = ends[row]++;
-        seenColumns[last] = column;
-        seenValues[last] = value;
+        seenColumns[ends[row]] = column;
+        seenValues[ends[row]++] = value;
         sums[column] += value;
-        for (let at = row * n; at <= last; at++) products[own + seenColumns[at]] += value * seenValues[at];
+        addSparse(productRows[column], value, seenColumns, seenValues, starts[row], ends[row]);
       }
       cursors[column] = entry;
     }

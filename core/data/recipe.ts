@@ -14,9 +14,15 @@ export const datasetRecipe = z.strictObject({
     .default([]),
   /** The event at time 0; null picks the stimulus onset. A dataset's own recipe names it. */
   align: z.string().nullable().default(null),
-  /** Seconds from the align event; null picks one. A dataset's own recipe states it. */
+  /** The event that ends each trial, so that trials differ in length; null gives all one window. */
+  until: z.string().nullable().default(null),
+  /**
+   * Seconds from the align event, but with `until` the stop counts from that event. null picks a window.
+   * A dataset's own recipe states it.
+   */
   window: z.tuple([z.number(), z.number()]).nullable().default(null),
-  binSeconds: z.number().positive().default(0.02),
+  /** null picks 20 ms, or the nearest that a binned source allows. A dataset's own recipe states it. */
+  binSeconds: z.number().positive().nullable().default(null),
   /** Principal components of the square-root counts. */
   components: z.int().min(1).default(20),
   /** An event is 1 in its bin and for `seconds` after it. A behaviour series gives an input for each column. */

@@ -1,14 +1,30 @@
 // Which units and trials a recipe keeps. The app's form and the dataset builder both ask here.
 import { UserError } from '../errors.ts';
-import { type Coverage, sharedSpans, type Spans, spansWithin } from './coverage.ts';
-import { binCount, recordedBins } from './bins.ts';
+import { binCount, binPosition, recordedBins, UNRECORDED_SHARE } from './bins.ts';
+import {
+  type Coverage,
+  fullestRecording,
+  type Recording,
+  type Spans,
+  spansWithin,
+  unite,
+} from './coverage.ts';
 import type { DatasetRecipe } from './recipe.ts';
-import type { TrialEvent, Trials, Unit } from './session.ts';
+import type { Session, Unit } from './session.ts';
+import {
+  binsToSeconds,
+  defaultEvent,
+  eventTimes,
+  median,
+  requireWholeBins,
+  resolveBin,
+  TRIAL_START,
+  TRIAL_STOP,
+  trialStops,
+} from './windows.ts';
 
 /** The tables that a selection needs. A `SessionSummary` is one. */
-export interface SessionTables {
-  units: Unit[];
-  trials: Trials;
+export interface SessionTables extends Pick<Session, 'units' | 'trials' | 'clock' | 'nativeBinSeconds'> {
   coverage: Coverage[];
 }
 
@@ -17,38 +33,21 @@ export interface TrialSelection {
   kept: number[];
   /** [kept] The time of the align event on the session's clock; 0 for a continuous trial. */
   origins: number[];
+  /** [kept] Bins in each trial. */
+  lengths: number[];
+  /** [kept] The runs [first, end) of each trial's bins in which all of `units` were recorded. */
+  recorded: [number, number][][];
+  /** The units of the chosen areas and qualities, less those recorded in too little of the windows. */
+  units: number[];
   /** How many trials were left out, each under the first reason that applies. */
-  leftOut: { byCondition: number; noEvent: number; notRecorded: number };
+  leftOut: { byCondition: number; noEvent: number; tooShort: number; notRecorded: number };
 }
 
 /** A recipe that leaves nothing to be chosen. `align` stays null in a session with no trials. */
-export type ResolvedRecipe = DatasetRecipe & { window: [number, number] };
+export type ResolvedRecipe = DatasetRecipe & { window: [number, number]; binSeconds: number };
 
-const TRIAL_START = 'trial_start';
-const STIMULUS_ONSETS = [/^stimOn_times$/, /^visualStim_times$/, /stim(?!.*off)/i, /cue/i];
 const DEFAULT_WINDOW = [-0.5, 1.5] as const;
-
-/** The events that trials can be aligned to: those that ever happen, and the start of the trial. */
-export function alignEvents(trials: Trials): TrialEvent[] {
-  return [...trials.events, { name: TRIAL_START, times: trials.start }].filter(({ times }) =>
-    times.some(Number.isFinite),
-  );
-}
-
-function findAlignEvent(trials: Trials, name: string | null): TrialEvent | null {
-  const events = alignEvents(trials);
-  if (name === null) {
-    const onsets = STIMULUS_ONSETS.flatMap((pattern) => events.filter((event) => pattern.test(event.name)));
-    return onsets[0] ?? events[0] ?? null;
-  }
-  const event = events.find((candidate) => candidate.name === name);
-  if (event) return event;
-  throw new UserError(
-    events.length === 0
-      ? `This session has no trials, so it cannot be aligned to "${name}". Leave the align event out to fit it as one continuous recording.`
-      : `This session has no event "${name}". Align to one of: ${events.map((other) => other.name).join(', ')}.`,
-  );
-}
+const ALWAYS: Spans = [[-Infinity, Infinity]];
 
 /** Whether a unit's area and quality pass. */
 export function hasWantedLabels(unit: Unit, { areas, qualities }: DatasetRecipe): boolean {
@@ -59,7 +58,7 @@ export function hasWantedLabels(unit: Unit, { areas, qualities }: DatasetRecipe)
 }
 
 /**
- * The indices of the units kept. A dataset takes rates inside its training windows, so with a summary's
+ * The indices of the units that pass. A dataset takes rates inside its training windows, so with a summary's
  * whole-session rates the count is an estimate.
  */
 export function selectUnits(units: (Unit & { rate: number })[], recipe: DatasetRecipe): number[] {
@@ -68,44 +67,63 @@ export function selectUnits(units: (Unit & { rate: number })[], recipe: DatasetR
   );
 }
 
-/** When all the units with the recipe's areas and qualities were being recorded. */
-export function recordedSpans({ units, coverage }: SessionTables, recipe: DatasetRecipe): Spans {
-  const wanted = units.filter((unit) => hasWantedLabels(unit, recipe));
-  return sharedSpans(coverage, wanted.length > 0 ? wanted : units);
+function recording({ units, coverage }: SessionTables, recipe: DatasetRecipe, scope: Spans): Recording {
+  const wanted = units.map((unit) => hasWantedLabels(unit, recipe));
+  const any = wanted.includes(true);
+  return fullestRecording(coverage, (unit) => wanted[unit] || !any, scope);
 }
 
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
+/** When the units with the recipe's areas and qualities were being recorded. */
+export function recordedSpans(tables: SessionTables, recipe: DatasetRecipe): Spans {
+  return recording(tables, recipe, ALWAYS).spans;
+}
+
+/** Gives the recorded time that a trial's window may reach into. On a made-up clock, that is its own alone. */
+function reachOf({ trials, clock }: SessionTables, spans: Spans): (trial: number) => Spans {
+  if (clock !== 'trials' || trials.start.length === 0) return () => spans;
+  const stops = trialStops(trials);
+  return (trial) => spansWithin(spans, trials.start[trial], stops[trial]);
+}
+
+/** [trials] Time 0 of each trial. In a binned source, it is the start of the bin that holds the event. */
+function originsOf({ trials, nativeBinSeconds: native }: SessionTables, align: string | null): Float64Array {
+  const times = eventTimes(trials, align);
+  return native ? times.map((time) => Math.floor(binPosition(time, native)) * native) : times;
+}
 
 /** About 2 s around the event, cut to what was recorded on a typical trial; or the whole recording. */
-function defaultWindow(event: TrialEvent | null, spans: Spans, binSeconds: number): [number, number] {
-  const [before, after] = DEFAULT_WINDOW;
-  const extents = (event ? [...event.times].filter(Number.isFinite) : [0]).flatMap((time) => {
-    const parts = event ? spansWithin(spans, time + before, time + after) : spans;
+function defaultWindow(tables: SessionTables, recipe: DatasetRecipe, binSeconds: number): [number, number] {
+  const [before, after] = recipe.align === null ? ALWAYS[0] : DEFAULT_WINDOW;
+  const origins = [...originsOf(tables, recipe.align)];
+  const scope = unite(origins.map((time) => [time + before, time + after]));
+  const reach = reachOf(tables, recording(tables, recipe, scope).spans);
+  const extents = origins.flatMap((time, trial) => {
+    const parts = spansWithin(reach(trial), time + before, time + after);
     // The neighbouring trials' stretches may reach into the window too.
-    const own = event ? parts.filter(([start, stop]) => start <= time + binSeconds && time <= stop) : [];
+    const own = parts.filter(([start, stop]) => recipe.align && start <= time + binSeconds && time <= stop);
     const used = own.length > 0 ? own : parts;
     return used.length > 0 ? [[used[0][0] - time, used[used.length - 1][1] - time]] : [];
   });
-  if (extents.length === 0) return [before, after];
-  // Whole bins from the event, free of rounding noise so that the window reads well.
-  const [start, stop] = [0, 1].map((side) => {
-    const bins = Math.round(median(extents.map((extent) => extent[side])) / binSeconds - 1e-6);
-    return Number((bins * binSeconds).toFixed(9));
-  });
-  return stop - start > 1.5 * binSeconds ? [start, stop] : [before, after];
+  const [start, stop] = [0, 1].map((side) => median(extents.map((extent) => extent[side])) / binSeconds);
+  const [first, end] = [Math.ceil(start - UNRECORDED_SHARE), Math.floor(stop + UNRECORDED_SHARE)];
+  if (end - first >= 2) return [binsToSeconds(first, binSeconds), binsToSeconds(end, binSeconds)];
+  return [binsToSeconds(Math.round(DEFAULT_WINDOW[0] / binSeconds), binSeconds), DEFAULT_WINDOW[1]];
 }
 
-/** Fills in the align event and the window. Throws a `UserError` for an event that the session lacks. */
-export function resolveRecipe(tables: SessionTables, recipe: DatasetRecipe): ResolvedRecipe {
-  const event = findAlignEvent(tables.trials, recipe.align);
-  const window = recipe.window ?? defaultWindow(event, recordedSpans(tables, recipe), recipe.binSeconds);
-  return { ...recipe, align: event?.name ?? null, window };
+/** Fills in the events, the bin and the window. Throws a `UserError` for an event that the session lacks. */
+export function resolveRecipe(tables: SessionTables, request: DatasetRecipe): ResolvedRecipe {
+  const fromStart = request.until === TRIAL_STOP && tables.trials.start.some(Number.isFinite);
+  const align = request.align ?? (fromStart ? TRIAL_START : defaultEvent(tables.trials));
+  const noEvents = request.align === null && align === TRIAL_START;
+  const hasEnds = noEvents && trialStops(tables.trials).some(Number.isFinite);
+  const until = request.until ?? (hasEnds && request.window === null ? TRIAL_STOP : null);
+  const binSeconds = resolveBin(request, tables.nativeBinSeconds);
+  const recipe = { ...request, align, until, binSeconds };
+  const window = request.window ?? (until === null ? defaultWindow(tables, recipe, binSeconds) : [0, 0]);
+  return { ...recipe, window };
 }
 
-/** Throws a `UserError` for an event or condition that the session lacks, or a window that holds no bins. */
-export function selectTrials(tables: SessionTables, recipe: DatasetRecipe): TrialSelection {
-  const { trials } = tables;
-  const { align, window, binSeconds } = resolveRecipe(tables, recipe);
+function conditionFilter({ trials }: SessionTables, recipe: DatasetRecipe): (trial: number) => boolean {
   const filters = recipe.conditions.map(({ name, values }) => {
     const condition = trials.conditions.find((candidate) => candidate.name === name);
     if (condition) return (trial: number) => values.includes(condition.values[trial]);
@@ -114,22 +132,55 @@ export function selectTrials(tables: SessionTables, recipe: DatasetRecipe): Tria
       `This session has no condition "${name}". ${names ? `Choose from: ${names}.` : 'It has none to select trials by.'}`,
     );
   });
-  const spans = recordedSpans(tables, recipe);
-  const bins = binCount(window, binSeconds);
-  const selection: TrialSelection = {
-    kept: [],
-    origins: [],
-    leftOut: { byCondition: 0, noEvent: 0, notRecorded: 0 },
-  };
-  (findAlignEvent(trials, align)?.times ?? Float64Array.of(0)).forEach((origin, trial) => {
-    if (!filters.every((passes) => passes(trial))) selection.leftOut.byCondition++;
-    else if (!Number.isFinite(origin)) selection.leftOut.noEvent++;
-    else if (recordedBins(spans, origin + window[0], binSeconds, bins).length === 0) {
-      selection.leftOut.notRecorded++;
-    } else {
-      selection.kept.push(trial);
-      selection.origins.push(origin);
-    }
+  return (trial) => filters.every((passes) => passes(trial));
+}
+
+/** Throws a `UserError` for an event or condition that the session lacks, or a window that holds no bins. */
+export function selectTrials(tables: SessionTables, request: DatasetRecipe): TrialSelection {
+  const recipe = resolveRecipe(tables, request);
+  const { align, until, window, binSeconds } = recipe;
+  if (tables.nativeBinSeconds) requireWholeBins(binSeconds, window[0], tables.nativeBinSeconds);
+  const passes = conditionFilter(tables, recipe);
+  const origins = originsOf(tables, align);
+  const lengths =
+    until === null
+      ? origins.slice().fill(binCount(window, binSeconds))
+      : eventTimes(tables.trials, until).map((end, trial) =>
+          Math.floor(binPosition(end + window[1] - origins[trial] - window[0], binSeconds)),
+        );
+
+  const leftOut = { byCondition: 0, noEvent: 0, tooShort: 0, notRecorded: 0 };
+  const candidates: number[] = [];
+  origins.forEach((origin, trial) => {
+    if (!passes(trial)) leftOut.byCondition++;
+    else if (!Number.isFinite(origin + lengths[trial])) leftOut.noEvent++;
+    else if (lengths[trial] < 2) leftOut.tooShort++;
+    else candidates.push(trial);
   });
+  if (candidates.length === 0 && leftOut.tooShort > 0) {
+    throw new UserError(
+      `No trial has two bins of ${binSeconds} s from ${align} until ${until}. Choose an end that comes later, or shorter bins.`,
+    );
+  }
+
+  const startOf = (trial: number): number => origins[trial] + window[0];
+  const scope = unite(
+    candidates.map((trial) => [startOf(trial), startOf(trial) + lengths[trial] * binSeconds]),
+  );
+  const { units, spans } = recording(tables, recipe, scope);
+  const reach = reachOf(tables, spans);
+  const selection: TrialSelection = { kept: [], origins: [], lengths: [], recorded: [], units, leftOut };
+  for (const trial of candidates) {
+    const runs = recordedBins(reach(trial), startOf(trial), binSeconds, lengths[trial]);
+    if (runs.length === 0) {
+      leftOut.notRecorded++;
+      continue;
+    }
+    selection.kept.push(trial);
+    selection.origins.push(origins[trial]);
+    // Where trials may differ in length, one ends with its recording.
+    selection.lengths.push(until === null ? lengths[trial] : Math.max(2, runs[runs.length - 1][1]));
+    selection.recorded.push(runs);
+  }
   return selection;
 }

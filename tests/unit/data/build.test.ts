@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { buildDataset } from '../../../core/data/build.ts';
 import { datasetRecipe } from '../../../core/data/recipe.ts';
 import { selectTrials, selectUnits } from '../../../core/data/selection.ts';
+import { makeSession } from '../../../core/data/session.ts';
 import { summariseSession } from '../../../core/data/summarise.ts';
 import { readSource } from '../../../core/formats/source.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
@@ -13,7 +14,7 @@ const STIMULI = Float64Array.from({ length: TRIALS }, (_, trial) => 1002.1 + 3 *
 const CORI = join(import.meta.dirname, '../../../../shared/data/steinmetz-cori');
 
 /** Twelve units at 40 spikes/s on a 1 ms grid, so that many spikes lie exactly on a bin's edge. */
-function makeSession(recorded = () => true) {
+function simulate(recorded = () => true) {
   const { uniform } = seededRandom(5);
   const grid = Array.from({ length: 64_000 }, (_, tick) => (1_000_000 + tick) / 1000);
   const units = Array.from({ length: 12 }, (_, id) => ({
@@ -22,10 +23,8 @@ function makeSession(recorded = () => true) {
     area: id < 6 ? 'CA1' : 'LP',
     quality: ['noise', 'mua', null][id] === undefined ? 'good' : ['noise', 'mua', null][id],
   }));
-  return {
+  return makeSession({
     name: 'test',
-    simulated: false,
-    notes: [],
     units,
     spikes: units.map((unit) =>
       Float64Array.from(grid.filter((time) => uniform() < 0.04 && recorded(time, unit))),
@@ -41,10 +40,10 @@ function makeSession(recorded = () => true) {
         { name: 'choice', values: Array.from(STIMULI, (_, trial) => [-1, 1, 1, null][trial % 4]) },
       ],
     },
-  };
+  });
 }
 
-const session = makeSession();
+const session = simulate();
 const build = (settings = {}, source = session) => buildDataset(source, datasetRecipe.parse(settings));
 const missingBins = ({ y, channels }) => y.filter(Number.isNaN).length / channels;
 
@@ -87,6 +86,7 @@ test('held-out trials decide neither the units nor the components', () => {
     {
       ...session,
       units: [...session.units, session.units[3]],
+      observed: [...session.observed, null],
       spikes: [...spikes, session.spikes[3].filter(heldOut)],
     },
   );
@@ -127,7 +127,7 @@ test('warns of windows that overlap', () => {
 
 describe('time that was not recorded', () => {
   test('is missing where a probe stops early, unless its units are not chosen', () => {
-    const cut = makeSession((time, unit) => unit.probe === 'a' || time < STIMULI[15] + 0.5);
+    const cut = simulate((time, unit) => unit.probe === 'a' || time < STIMULI[15] + 0.5);
     const dataset = build({}, cut);
     expect(dataset.trialNumbers).toHaveLength(16);
     expect(Math.abs(missingBins(dataset) - 50)).toBeLessThanOrEqual(1);
@@ -136,7 +136,7 @@ describe('time that was not recorded', () => {
   });
 
   test('is kept out of the default window, and out of the rates shown', () => {
-    const snippets = makeSession((time) => STIMULI.some((at) => time >= at && time < at + 1));
+    const snippets = simulate((time) => STIMULI.some((at) => time >= at && time < at + 1));
     const { recipe, units, preview } = summariseSession(snippets, 'test');
     expect(recipe.window).toEqual([expect.closeTo(0, 1), expect.closeTo(1, 1)]);
     expect(Math.abs(units[0].rate - 40)).toBeLessThan(5);

@@ -1,0 +1,39 @@
+import { buildDataset } from '../../../core/data/build.ts';
+import { datasetRecipe } from '../../../core/data/recipe.ts';
+import { makeSession } from '../../../core/data/session.ts';
+import { seededRandom } from '../../../core/numerics/random.ts';
+
+export const STARTS = Float64Array.from({ length: 10 }, (_, trial) => 100 + 3 * trial);
+
+/** Ten units at 100 spikes/s from 99 to 131 s, and ten trials. The nth lasts 2 + n / 10 s, with a cue at 1 s. */
+export function steadySession(parts = {}) {
+  const { uniform } = seededRandom(2);
+  const grid = Array.from({ length: 32_000 }, (_, tick) => (99_000.5 + tick) / 1000);
+  const units = Array.from({ length: 10 }, (_, id) => ({
+    id: String(id),
+    probe: null,
+    area: null,
+    quality: null,
+  }));
+  return makeSession({
+    name: 'steady',
+    units,
+    spikes: units.map(() => Float64Array.from(grid.filter(() => uniform() < 0.1))),
+    trials: {
+      start: STARTS,
+      stop: STARTS.map((start, trial) => start + 2 + trial / 10),
+      events: [
+        { name: 'cue', times: STARTS.map((start) => start + 1) },
+        {
+          name: 'lick',
+          times: STARTS.map((start, trial) => start + ([NaN, 0.5][trial] ?? 1.05 + trial / 10)),
+        },
+      ],
+      conditions: [],
+    },
+    ...parts,
+  });
+}
+
+export const build = (session, settings = {}) =>
+  buildDataset(session, datasetRecipe.parse({ components: 4, ...settings }));
