@@ -1,8 +1,10 @@
-// All that the window may ask of the main process, and all that it is told. No request holds a path,
+// All that the window may ask of the main process, and all that it is told. No request brings a new path,
 // but for `dropSource`, whose path the preload script takes from a file that was really dropped.
 import { z } from 'zod';
+import { importChoices } from '../core/data/guesses.ts';
 import { datasetRecipe } from '../core/data/recipe.ts';
 import { fitSpec } from '../core/inference/spec.ts';
+import { EXPORT_KINDS } from '../core/jobs/export-kinds.ts';
 import type { JobProgress } from '../core/jobs/jobs.ts';
 import type { Item, JobRecord, LightValues, Values } from '../core/project/records.ts';
 
@@ -28,6 +30,8 @@ export const requests = {
   setView: view,
   chooseSource: z.strictObject({ kind: z.enum(['folder', 'file']) }),
   dropSource: z.strictObject({ path: z.string().min(1, 'Drop a folder or a file from the disk.') }),
+  /** A trials file must be one that the source already names. With `askForTrials`, a dialog asks for another. */
+  rereadSource: z.strictObject({ id, choices: importChoices, askForTrials: z.boolean() }),
   startExample: z.undefined(),
   startDataset: z.strictObject({ sourceId: id, recipe: datasetRecipe }),
   startFit: z.strictObject({ datasetId: id, spec: fitSpec }),
@@ -39,6 +43,7 @@ export const requests = {
   getFit: byId,
   renameItem: z.strictObject({ id, name }),
   removeItem: byId,
+  exportFit: z.strictObject({ id, name: z.string().max(1000), format: z.enum(EXPORT_KINDS) }),
   saveFigure: z.strictObject({
     name: z.string().max(1000),
     format: z.enum(['svg', 'png']),
@@ -67,6 +72,7 @@ interface Replies {
   getFit: LightValues['fit'];
   /** The file written; null if the user cancelled. */
   saveFigure: string | null;
+  exportFit: string | null;
 }
 export type Reply<C extends Channel> = C extends keyof Replies ? Replies[C] : unknown;
 

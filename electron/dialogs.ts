@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, extname, join } from 'node:path';
-import { app, type BrowserWindow, dialog, type FileFilter } from 'electron';
+import { app, type BrowserWindow, dialog, type FileFilter, type OpenDialogOptions } from 'electron';
 import { UserError } from '../core/errors.ts';
 import { describeFailure } from './failure.ts';
 
@@ -30,18 +30,32 @@ export async function askSavePath(
   throw new UserError(`${completed} already exists. To replace it, choose it by its full name.`);
 }
 
+const ALL_FILES = { name: 'All files', extensions: ['*'] };
+
+const OPEN_DIALOGS = {
+  folder: { title: 'Open a session folder', properties: ['openDirectory'] },
+  file: {
+    title: 'Open a recording',
+    properties: ['openFile'],
+    filters: [
+      { name: 'Recordings', extensions: ['nwb', 'mat', 'npz', 'npy', 'csv', 'tsv', 'pqt', 'parquet'] },
+      ALL_FILES,
+    ],
+  },
+  trials: {
+    title: 'Choose the table of trials',
+    properties: ['openFile'],
+    filters: [{ name: 'Tables', extensions: ['csv', 'tsv', 'pqt', 'parquet', 'mat', 'npz'] }, ALL_FILES],
+  },
+} satisfies Record<string, OpenDialogOptions>;
+
 /** null if the user cancels. Only macOS has a dialog that takes files and folders alike. */
-export async function askSourcePath(window: BrowserWindow, kind: 'folder' | 'file'): Promise<string | null> {
-  const { filePaths } = await dialog.showOpenDialog(
-    window,
-    kind === 'folder'
-      ? { title: 'Open a session folder', properties: ['openDirectory'] }
-      : {
-          title: 'Open an array source',
-          properties: ['openFile'],
-          filters: [{ name: 'NumPy arrays', extensions: ['npz'] }],
-        },
-  );
+export async function askOpenPath(
+  window: BrowserWindow,
+  kind: keyof typeof OPEN_DIALOGS,
+  defaultPath?: string,
+): Promise<string | null> {
+  const { filePaths } = await dialog.showOpenDialog(window, { ...OPEN_DIALOGS[kind], defaultPath });
   return filePaths[0] ?? null;
 }
 

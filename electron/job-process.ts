@@ -1,21 +1,24 @@
 import { join } from 'node:path';
 import { utilityProcess } from 'electron';
 import { UserError } from '../core/errors.ts';
-import type { JobProgress, JobRequest, JobResult } from '../core/jobs/jobs.ts';
-import type { JobMessage } from './job.ts';
+import type { JobProgress } from '../core/jobs/jobs.ts';
+import type { JobMessage, Order } from './job.ts';
 
-/** Runs a job in a process of its own. It rejects at once when `signal` aborts, and the process is ended. */
-export function runInProcess<Request extends JobRequest>(
-  request: Request,
-  signal: AbortSignal,
-  onProgress: (progress: JobProgress) => void,
-): Promise<JobResult<Request['kind']>> {
+/**
+ * Does a task in a process of its own, and gives the id of its item. It rejects at once when `signal` aborts, and
+ * the process is ended.
+ */
+export function runInProcess(
+  order: Order,
+  signal = new AbortController().signal,
+  onProgress: (progress: JobProgress) => void = () => {},
+): Promise<number> {
   signal.throwIfAborted();
   const child = utilityProcess.fork(join(import.meta.dirname, 'job.js'), [], {
-    serviceName: `Switchyard ${request.kind}`,
+    serviceName: `Switchyard ${order.task.kind}`,
   });
 
-  // A job writes nothing to the project, and one deep in a loop would not hear a polite request.
+  // A job deep in a loop would not hear a polite request. SQLite undoes a write that is cut short.
   const kill = (): void => {
     if (child.pid === undefined) return void child.once('spawn', kill);
     try {
@@ -33,7 +36,7 @@ export function runInProcess<Request extends JobRequest>(
 
     child.on('message', (message: JobMessage) => {
       if (message.type === 'progress') return onProgress(message.progress);
-      if (message.type === 'result') resolve(message.result as JobResult<Request['kind']>);
+      if (message.type === 'done') resolve(message.itemId);
       else reject(new UserError(message.message));
       child.kill();
     });
@@ -45,6 +48,6 @@ export function runInProcess<Request extends JobRequest>(
         ),
       );
     });
-    child.postMessage(request);
+    child.postMessage(order);
   });
 }

@@ -1,10 +1,21 @@
-// The entry of a utility process. It runs one job; the main process then ends it.
-import { type JobProgress, type JobRequest, type JobResult, runJob } from '../core/jobs/jobs.ts';
+// The entry of a utility process. It does one task; the main process then ends it. It reads and writes the
+// project itself, because hundreds of megabytes passing through the main process would freeze the window.
+import { existsSync } from 'node:fs';
+import { UserError } from '../core/errors.ts';
+import { type JobProgress, runJob } from '../core/jobs/jobs.ts';
+import { openProject } from '../core/project/project.ts';
 import { describeFailure } from './failure.ts';
+import { type ExportTask, perform, performExport, type Task } from './tasks.ts';
+
+export interface Order {
+  projectPath: string;
+  task: (Task & { jobId: number }) | ExportTask;
+}
 
 export type JobMessage =
   | { type: 'progress'; progress: JobProgress }
-  | { type: 'result'; result: JobResult }
+  /** The item that was stored, or exported. */
+  | { type: 'done'; itemId: number }
   | { type: 'failure'; message: string };
 
 /** Redrawing the window more often would take time from the fit. */
@@ -21,9 +32,28 @@ function report(progress: JobProgress): void {
   send({ type: 'progress', progress });
 }
 
-process.parentPort.once('message', async ({ data }: { data: JobRequest }) => {
+async function carryOut({ projectPath, task }: Order): Promise<number> {
+  if (!existsSync(projectPath)) {
+    throw new UserError(
+      `The project ${projectPath} is no longer there. If it has moved, choose File → Open Project.`,
+    );
+  }
+  const project = await openProject(projectPath);
   try {
-    send({ type: 'result', result: await runJob(data, report) });
+    if (task.kind === 'export') return await performExport(task, project).then(() => task.fitId);
+    const store = await perform(task, project, (request) => runJob(request, report));
+    return project.transaction(() => {
+      project.removeJob(task.jobId);
+      return store();
+    });
+  } finally {
+    project.close();
+  }
+}
+
+process.parentPort.once('message', async ({ data }: { data: Order }) => {
+  try {
+    send({ type: 'done', itemId: await carryOut(data) });
   } catch (error) {
     send({ type: 'failure', message: describeFailure(error) });
   }

@@ -18,8 +18,8 @@ export function installMenu(window: BrowserWindow, projects: Projects, handlers:
     {
       label: '&File',
       submenu: [
-        item('Open Session Folder…', () => handlers.chooseSource({ kind: 'folder' }), 'CmdOrCtrl+O'),
-        item('Open Array Source…', () => handlers.chooseSource({ kind: 'file' })),
+        item('Open File…', () => handlers.chooseSource({ kind: 'file' }), 'CmdOrCtrl+O'),
+        item('Open Session Folder…', () => handlers.chooseSource({ kind: 'folder' })),
         { type: 'separator' },
         item('New Project…', () => projects.create(), 'CmdOrCtrl+Shift+N'),
         item('Open Project…', () => projects.choose(), 'CmdOrCtrl+Shift+O'),

@@ -14,6 +14,7 @@ const api: Api<File> = {
   chooseSource: ask('chooseSource'),
   // A File that a script made has no path.
   dropSource: (file) => ask('dropSource')({ path: webUtils.getPathForFile(file) }),
+  rereadSource: ask('rereadSource'),
   startExample: ask('startExample'),
   startDataset: ask('startDataset'),
   startFit: ask('startFit'),
@@ -25,6 +26,7 @@ const api: Api<File> = {
   getFit: ask('getFit'),
   renameItem: ask('renameItem'),
   removeItem: ask('removeItem'),
+  exportFit: ask('exportFit'),
   saveFigure: ask('saveFigure'),
   onState: hear('state'),
   onProgress: hear('progress'),

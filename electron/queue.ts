@@ -3,7 +3,7 @@ import type { Project } from '../core/project/project.ts';
 import type { JobView } from './contract.ts';
 import { describeFailure } from './failure.ts';
 import { runInProcess } from './job-process.ts';
-import { perform, type Task } from './tasks.ts';
+import type { Task } from './tasks.ts';
 
 export interface QueueListener {
   changed(): void;
@@ -101,15 +101,9 @@ export class JobQueue {
     const { signal } = job.abort;
     job.status = 'running';
     try {
-      const store = await perform(job.task, this.#project, (request) =>
-        runInProcess(request, signal, (progress) => {
-          if (!signal.aborted) this.#listener.progressed(id, progress);
-        }),
-      );
-      signal.throwIfAborted();
-      const itemId = this.#project.transaction(() => {
-        this.#project.removeJob(id);
-        return store();
+      const order = { projectPath: this.#project.path, task: { ...job.task, jobId: id } };
+      const itemId = await runInProcess(order, signal, (progress) => {
+        if (!signal.aborted) this.#listener.progressed(id, progress);
       });
       this.#listener.finished(id, itemId);
     } catch (error) {

@@ -1,8 +1,8 @@
 import { type AnalysesSummary, analyseStates, summariseAnalyses } from '../analysis/analyse.ts';
 import { openNpz } from '../formats/npz.ts';
-import { readStates } from './fit-file.ts';
 import type { Flags } from './flags.ts';
 import { printWarnings } from './progress.ts';
+import { readStates } from './states-file.ts';
 
 export function describeAnalyses({ switchEvents, stateCounts }: AnalysesSummary): string {
   const lines = switchEvents.map(({ event, p, peakLagSeconds, peakLagBins, untestable }) => {

@@ -1,35 +1,27 @@
-import { accessSync, constants, existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join, resolve, sep } from 'node:path';
+import { accessSync, constants, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { type AnalysesSummary, summariseAnalyses } from '../analysis/analyse.ts';
 import type { Dataset } from '../data/dataset.ts';
 import { UserError } from '../errors.ts';
 import { fitReport } from '../figures/report.ts';
 import { onDisk } from '../formats/files.ts';
-import { writeNpz } from '../formats/npz.ts';
 import type { Fit } from '../inference/result.ts';
 import { MODEL_LABELS } from '../inference/spec.ts';
+import { EXPORTS } from '../jobs/export-kinds.ts';
+import { exportResults, refuseWritingInto } from '../jobs/export.ts';
+import { clockOf } from '../jobs/fit-nwb.ts';
 import { runJob } from '../jobs/jobs.ts';
 import { describeAnalyses } from './analyse.ts';
-import { fitArrays } from './fit-file.ts';
-import { type Flags, parseRecipe, parseSpec, parseThreads, sessionFlags } from './flags.ts';
+import {
+  type Flags,
+  parseChoices,
+  parseExports,
+  parseRecipe,
+  parseSpec,
+  parseThreads,
+  sessionFlags,
+} from './flags.ts';
 import { printWarnings, progressPrinter } from './progress.ts';
-
-const OUTPUTS = ['fit.npz', 'summary.json', 'report.html'];
-
-/** The path with its links followed, whether or not its last parts exist yet. */
-function realPath(path: string): string {
-  return existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
-}
-
-function refuseWritingInto(source: string, paths: string[]): void {
-  const inside = realPath(resolve(source)) + sep;
-  const clash = paths.find((path) => (realPath(resolve(path)) + sep).startsWith(inside));
-  if (clash) {
-    throw new UserError(
-      `Writing ${clash} would change the source, which is only ever read. Choose a place outside ${source}.`,
-    );
-  }
-}
 
 /** Fails before the fit, not after it. */
 function prepareFolder(folder: string, files: string[]): void {
@@ -49,6 +41,7 @@ function summarise(dataset: Dataset, fit: Fit, analyses: AnalysesSummary, warnin
     source: dataset.name,
     simulated: dataset.simulated,
     spec: fit.spec,
+    choices: dataset.choices,
     recipe: dataset.recipe,
     trials: dataset.offsets.length - 1,
     bins: fit.posterior.z.length,
@@ -78,19 +71,23 @@ function describeFit({ spec, model, activeStates, seconds, heldOut }: Fit): stri
 
 export async function fit(path: string, flags: Flags): Promise<void> {
   const [spec, recipe, threads] = [parseSpec(flags), parseRecipe(flags), parseThreads(flags)];
+  const [choices, kinds] = [parseChoices(flags), parseExports(flags)];
   const out = String(flags.out);
-  const files = OUTPUTS.map((name) => join(out, name));
+  const exported = kinds.map((kind) => `fit${EXPORTS[kind].suffix}.${EXPORTS[kind].extension}`);
+  const names = ['summary.json', 'report.html', ...exported];
+  const files = names.map((name) => join(out, name));
   const projectPath = flags.project === undefined ? null : String(flags.project);
-  refuseWritingInto(path, projectPath === null ? files : [...files, projectPath]);
+  refuseWritingInto([path, choices.trials], projectPath === null ? files : [...files, projectPath]);
 
   const onProgress = progressPrinter();
-  const dataset = await runJob({ kind: 'dataset', path, recipe }, onProgress);
+  const dataset = await runJob({ kind: 'dataset', path, recipe, choices }, onProgress);
   const unusable = dataset.recipe === null ? sessionFlags(flags) : [];
   if (unusable.length > 0) {
     throw new UserError(
       `${path} is an array source, which is fitted as it is. Leave out ${unusable.join(' and ')}.`,
     );
   }
+  if (kinds.includes('nwb')) clockOf(dataset);
   for (const note of dataset.notes) console.error(`note: ${note}`);
   printWarnings(dataset.warnings);
   prepareFolder(out, files);
@@ -101,23 +98,22 @@ export async function fit(path: string, flags: Flags): Promise<void> {
     const result = await runJob({ kind: 'fit', dataset, spec, threads }, onProgress);
     const analyses = summariseAnalyses(result.analyses);
     const warnings = [...new Set([...dataset.warnings, ...result.fit.warnings])];
-    const [arraysFile, summaryFile, reportFile] = files;
+    const [summaryFile, reportFile, ...exportFiles] = files;
     const write = (file: string, text: string): void =>
       onDisk('write', file, () => writeFileSync(file, text));
-    writeNpz(arraysFile, fitArrays(dataset, result.fit));
     write(summaryFile, `${JSON.stringify(summarise(dataset, result.fit, analyses, warnings), null, 2)}\n`);
     write(reportFile, fitReport(dataset, result.fit, result.analyses));
+    for (const [index, kind] of kinds.entries())
+      await exportResults(kind, { dataset, ...result }, exportFiles[index]);
     if (project) {
-      const summary = await runJob({ kind: 'import', path });
+      const summary = await runJob({ kind: 'import', path, choices });
       project.transaction(() =>
-        project.addFit(project.addDataset(project.addSource(path, summary), dataset), result),
+        project.addFit(project.addDataset(project.addSource(path, summary, choices), dataset), result),
       );
     }
     printWarnings(warnings.filter((warning) => !dataset.warnings.includes(warning)));
     console.log(
-      [describeFit(result.fit), describeAnalyses(analyses), `Wrote ${OUTPUTS.join(', ')} in ${out}`].join(
-        '\n',
-      ),
+      [describeFit(result.fit), describeAnalyses(analyses), `Wrote ${names.join(', ')} in ${out}`].join('\n'),
     );
   } finally {
     project?.close();

@@ -1,8 +1,11 @@
 // From the text of flags to settings. The schemas decide what is valid.
+import { resolve } from 'node:path';
 import { z } from 'zod';
+import { type ImportChoices, importChoices, NONE, type Question, QUESTIONS } from '../data/guesses.ts';
 import { type DatasetRecipe, datasetRecipe } from '../data/recipe.ts';
 import { UserError } from '../errors.ts';
 import { type FitSpec, fitSpec } from '../inference/spec.ts';
+import { EXPORT_KINDS, EXPORTS, type ExportKind } from '../jobs/export-kinds.ts';
 
 /** As commander gives them: by camel-case name, and only those that were typed. */
 export type Flags = Record<string, string | string[] | true | undefined>;
@@ -34,11 +37,28 @@ function asCondition(text: string): unknown {
   return { name: parts[1].trim(), values };
 }
 
-/** NAME, or NAME:SECONDS. */
-function asEventInput(text: string): unknown {
-  const [, name = text, seconds] = /^(.+):([-\d.]+)$/.exec(text) ?? [];
-  return { kind: 'event', name, seconds: seconds && asNumber(seconds) };
+function asInput(text: string): unknown {
+  const [, kind, rest] = /^(event|behaviour):(.+)$/.exec(text) ?? [];
+  if (kind === 'behaviour') return { kind, name: rest };
+  if (kind === 'event') {
+    const [, name = rest, seconds] = /^(.+):([-\d.]+)$/.exec(rest) ?? [];
+    return { kind, name, seconds: seconds && asNumber(seconds) };
+  }
+  throw new UserError(`--input ${text}: give event:NAME, event:NAME:SECONDS or behaviour:NAME.`);
 }
+
+const ANSWERS: Record<Question['kind'], Convert> = {
+  // The project is opened from other folders too.
+  file: (text) => (text === NONE ? text : resolve(text)),
+  number: asNumber,
+  one: asText,
+  several: (text) => (text === NONE ? [] : asList(text)),
+};
+
+/** Each flag is the name of its guess. */
+const CHOICE_FLAGS = Object.fromEntries(
+  Object.entries(QUESTIONS).map(([id, { kind }]) => [id, [id, ANSWERS[kind]]]),
+) as FlagTable<ImportChoices>;
 
 const SPEC_FLAGS: FlagTable<FitSpec> = {
   model: ['model', (text) => text.toLowerCase()],
@@ -58,22 +78,21 @@ const RECIPE_FLAGS: FlagTable<DatasetRecipe> = {
   minRate: ['minRate', asNumber],
   conditions: ['condition', asCondition],
   align: ['align', asText],
+  until: ['until', asText],
   window: ['window', asWindow],
   binSeconds: ['bin', asNumber],
   components: ['components', asNumber],
-  inputs: ['inputEvent', asEventInput],
+  inputs: ['input', asInput],
   holdout: ['holdout', asNumber],
 };
 
 const spell = (flag: string): string => `--${flag.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 
 function parse<Settings>(schema: z.ZodType<Settings>, table: FlagTable<Settings>, flags: Flags): Settings {
-  const settings = Object.entries<[string, Convert]>(table).map(([key, [flag, convert]]) => {
+  const settings = Object.entries<[string, Convert]>(table).flatMap(([key, [flag, convert]]) => {
     const typed = flags[flag];
-    return [
-      key,
-      typed === undefined ? undefined : Array.isArray(typed) ? typed.map(convert) : convert(String(typed)),
-    ];
+    if (typed === undefined) return [];
+    return [[key, Array.isArray(typed) ? typed.map(convert) : convert(String(typed))]];
   });
   const result = schema.safeParse(Object.fromEntries(settings));
   if (result.success) return result.data;
@@ -84,6 +103,17 @@ function parse<Settings>(schema: z.ZodType<Settings>, table: FlagTable<Settings>
 
 export const parseSpec = (flags: Flags): FitSpec => parse(fitSpec, SPEC_FLAGS, flags);
 export const parseRecipe = (flags: Flags): DatasetRecipe => parse(datasetRecipe, RECIPE_FLAGS, flags);
+export const parseChoices = (flags: Flags): ImportChoices => parse(importChoices, CHOICE_FLAGS, flags);
+
+/** fit.npz, and what `--export` adds. */
+export function parseExports(flags: Flags): ExportKind[] {
+  const schema = z.object({ kinds: z.array(z.enum([...EXPORT_KINDS, 'csv'])).default([]) });
+  const { kinds } = parse(schema, { kinds: ['export', asList] }, flags);
+  return EXPORT_KINDS.filter(
+    (kind) =>
+      kind === 'npz' || kinds.includes(kind) || (EXPORTS[kind].extension === 'csv' && kinds.includes('csv')),
+  );
+}
 
 export function parseThreads(flags: Flags): number | undefined {
   const schema = z.object({ threads: z.int().min(1).max(256).optional() });

@@ -1,7 +1,8 @@
 import { listValues } from '../data/checks.ts';
+import { flagUsage, type Guess, NONE } from '../data/guesses.ts';
 import type { ArraySummary, SessionSummary } from '../data/summary.ts';
 import { runJob } from '../jobs/jobs.ts';
-import type { Flags } from './flags.ts';
+import { type Flags, parseChoices } from './flags.ts';
 
 interface Description {
   json: object;
@@ -18,7 +19,14 @@ function tally(labels: (string | null)[]): Record<string, number> {
 const listCounts = (counts: [string, number][]): string =>
   counts.map(([label, count]) => `${label} (${count})`).join(', ') || 'none';
 
-function describeSession({ units, trials, recipe }: SessionSummary): Description {
+function describeSession({
+  units,
+  trials,
+  recipe,
+  behaviour,
+  nativeBinSeconds,
+  diagnosis,
+}: SessionSummary): Description {
   const json = {
     units: units.length,
     spikes: units.reduce((sum, unit) => sum + unit.spikeCount, 0),
@@ -28,8 +36,18 @@ function describeSession({ units, trials, recipe }: SessionSummary): Description
     probes: tally(units.map(({ probe }) => probe)),
     areas: tally(units.map(({ area }) => area)),
     qualities: tally(units.map(({ quality }) => quality)),
+    behaviour,
+    nativeBinSeconds,
     recipe,
+    diagnosis,
   };
+  const { align, until, window, binSeconds } = recipe;
+  const defaults = [
+    align && `--align ${align}`,
+    until && `--until ${until}`,
+    `--window=${window}`,
+    `--bin ${binSeconds}`,
+  ];
   return {
     json,
     lines: [
@@ -47,10 +65,12 @@ function describeSession({ units, trials, recipe }: SessionSummary): Description
         'Condition',
         `${name}: ${listValues(values, 8)}`,
       ]),
-      [
-        'Defaults',
-        `${recipe.align === null ? '' : `--align ${recipe.align} `}--window=${recipe.window?.join(',')}`,
-      ],
+      ...behaviour.map(({ name, columns, samples }): [string, string] => [
+        'Behaviour',
+        `${name}: ${samples} samples of ${columns.join(', ')}`,
+      ]),
+      ['Defaults', defaults.filter(Boolean).join(' ')],
+      ...(diagnosis ? [['Problem', diagnosis.message] as [string, string]] : []),
     ],
   };
 }
@@ -76,13 +96,24 @@ function describeArrays({
   };
 }
 
+function describeGuess(guess: Guess): [string, string] {
+  const { status, question, known, flag, value } = guess;
+  if (status === 'unsettled') return ['Unsettled', `${question} ${known} Answer with ${flagUsage(guess)}`];
+  return [status === 'chosen' ? 'Chosen' : 'Guessed', `${flag} ${String(value ?? '') || NONE}: ${known}`];
+}
+
 export async function inspect(path: string, flags: Flags): Promise<void> {
-  const summary = await runJob({ kind: 'import', path });
-  const { name, format, simulated, notes } = summary;
+  const summary = await runJob({ kind: 'import', path, choices: parseChoices(flags) });
+  const { name, format, simulated, notes, guesses } = summary;
   const { json, lines } = summary.kind === 'session' ? describeSession(summary) : describeArrays(summary);
-  if (flags.json) return console.log(JSON.stringify({ name, format, simulated, ...json, notes }, null, 2));
-  console.log(`${name} (${format}${simulated ? ', simulated' : ''})`);
-  for (const [label, text] of [...lines, ...notes.map((note) => ['Note', note] as const)]) {
-    console.log(`  ${label.padEnd(11)}${text}`);
+  const unsettled = guesses.filter(({ status }) => status === 'unsettled');
+  if (flags.json) {
+    return console.log(
+      JSON.stringify({ name, format, simulated, ...json, notes, guesses, unsettled }, null, 2),
+    );
   }
+  const settled = guesses.filter((guess) => !unsettled.includes(guess));
+  console.log(`${name} (${format}${simulated ? ', simulated' : ''})`);
+  const remarks = [...notes.map((note) => ['Note', note]), ...[...settled, ...unsettled].map(describeGuess)];
+  for (const [label, text] of [...lines, ...remarks]) console.log(`  ${label.padEnd(11)}${text}`);
 }

@@ -1,29 +1,10 @@
-import type { Data, LayoutAxis, Shape } from 'plotly.js';
+import type { Data, Shape } from 'plotly.js';
 import { spansWithin } from '../data/coverage.ts';
 import type { SessionSummary, SpikeRaster } from '../data/summary.ts';
 import type { Figure } from './figure.ts';
+import { type Group, groupLabels, groupRows } from './session-rows.ts';
 import { ACCENT, INK, axis, eventMarker, layout, legendBelow, plainText } from './style.ts';
 import { counted } from './wording.ts';
-
-/** Consecutive rows, from `first` up to `end`, that share a probe and an area. */
-interface Group {
-  label: string;
-  first: number;
-  end: number;
-}
-
-function groupRows({ units, preview }: SessionSummary): Group[] {
-  const severalProbes = units.some((unit) => unit.probe !== units[0].probe);
-  const groups: Group[] = [];
-  preview.raster.units.forEach((unit, row) => {
-    const { probe, area } = units[unit];
-    const label = [severalProbes && probe, area].filter(Boolean).join(' ');
-    const last = groups.at(-1);
-    if (last?.label === label) last.end++;
-    else groups.push({ label, first: row, end: row + 1 });
-  });
-  return groups;
-}
 
 /** One path for all of a group's ticks, which draws far faster than a mark for each. */
 function ticks({ times, rows }: SpikeRaster, { first, end }: Group, color: string): Partial<Shape> {
@@ -54,23 +35,12 @@ function unrecorded({ coverage, preview }: SessionSummary): Partial<Shape>[] {
   });
 }
 
-function groupLabels(groups: Group[], rows: number): Partial<LayoutAxis> {
-  // The label of a thinner group would run into its neighbours'.
-  const labelled = groups.filter(({ label, first, end }) => label !== '' && end - first >= rows / 40);
-  if (labelled.length === 0) return {};
-  return {
-    tickvals: labelled.map(({ first, end }) => (first + end) / 2),
-    ticktext: labelled.map(({ label }) => plainText(label)),
-    tickcolor: '#ffffff',
-  };
-}
-
 /** A few seconds of spikes, a row for each unit, with the task events that fall in them. */
 export function spikeRaster(summary: SessionSummary): Figure {
   const { raster } = summary.preview;
   const { start, stop } = raster;
   const rows = raster.units.length;
-  const groups = groupRows(summary);
+  const groups = groupRows(summary.units, raster.units);
   const events = summary.trials.events
     .map(({ name, times }, index) => ({
       name,

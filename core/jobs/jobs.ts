@@ -2,6 +2,7 @@
 // so they cross a process boundary as they are.
 import type { StateAnalyses } from '../analysis/analyse.ts';
 import type { Dataset } from '../data/dataset.ts';
+import type { ImportChoices } from '../data/guesses.ts';
 import type { DatasetRecipe } from '../data/recipe.ts';
 import type { SourceSummary } from '../data/summary.ts';
 import type { Fit, FitProgress } from '../inference/result.ts';
@@ -11,9 +12,9 @@ export const SIMULATED_TASKS = ['nascar', 'session'] as const;
 export type SimulatedTask = (typeof SIMULATED_TASKS)[number];
 
 export type JobRequest =
-  | { kind: 'import'; path: string }
+  | { kind: 'import'; path: string; choices?: ImportChoices }
   /** An array source takes `holdout` alone from the recipe. */
-  | { kind: 'dataset'; path: string; recipe: DatasetRecipe }
+  | { kind: 'dataset'; path: string; recipe: DatasetRecipe; choices?: ImportChoices }
   /** Without `threads`, all cores. */
   | { kind: 'fit'; dataset: Dataset; spec: FitSpec; threads?: number }
   /** `out` is an .npz file for nascar and a folder for a session. Only an earlier simulation is replaced. */
@@ -42,9 +43,11 @@ async function dispatch(
     onProgress({ stage, fraction, secondsLeft: null, objective: [] });
   switch (request.kind) {
     case 'import':
-      return (await import('./sources.ts')).importSource(request.path, begin);
-    case 'dataset':
-      return (await import('./sources.ts')).makeDataset(request.path, request.recipe, begin);
+      return (await import('./sources.ts')).importSource(request.path, begin, request.choices);
+    case 'dataset': {
+      const { path, recipe, choices = {} } = request;
+      return { ...(await (await import('./sources.ts')).makeDataset(path, recipe, begin, choices)), choices };
+    }
     case 'fit':
       return (await import('./fit.ts')).fitAndAnalyse(request, onProgress);
     case 'simulate':

@@ -3,6 +3,7 @@ import { existsSync, realpathSync, renameSync, rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Database } from 'better-sqlite3';
 import type { Dataset } from '../data/dataset.ts';
+import type { ImportChoices } from '../data/guesses.ts';
 import type { SourceSummary } from '../data/summary.ts';
 import { UserError } from '../errors.ts';
 import { counted } from '../figures/wording.ts';
@@ -15,7 +16,7 @@ import type { Item, JobRecord, JobStatus, Kind, LightValues, Outlines, Values } 
 const PIECE_BYTES = 2 ** 24;
 
 const HEAVY_PATHS: Record<keyof LightValues, string[]> = {
-  dataset: ['$.y', '$.test.y', '$.population.spikes'],
+  dataset: ['$.y', '$.inputs.values', '$.test.y', '$.test.inputs', '$.population.spikes'],
   fit: ['$.fit.posterior.x', '$.fit.posterior.stateProbability', '$.fit.testPosterior'],
 };
 
@@ -31,6 +32,7 @@ export function fitName({ model, states }: FitSpec): string {
 
 function datasetName({ recipe, offsets, channels }: Dataset): string {
   if (!recipe?.window) return `${counted(offsets.length - 1, 'trial')}, ${counted(channels, 'channel')}`;
+  if (recipe.until) return `${recipe.align} to ${recipe.until}`;
   return `${recipe.align ?? 'Continuous'}, ${recipe.window[0]} to ${recipe.window[1]} s`;
 }
 
@@ -60,9 +62,9 @@ export class Project {
   }
 
   /** @param path where the source lies; only a new dataset needs it to be there still */
-  addSource(path: string, summary: SourceSummary): number {
+  addSource(path: string, summary: SourceSummary, choices: ImportChoices = {}, name = summary.name): number {
     const outline = { simulated: summary.simulated };
-    return this.#add('source', null, summary.name, outline, { path: resolve(path), summary });
+    return this.#add('source', null, name, outline, { path: resolve(path), summary, choices });
   }
 
   addDataset(sourceId: number, dataset: Dataset): number {

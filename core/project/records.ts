@@ -1,20 +1,22 @@
 // What a project holds. These shapes are project format 1: add to them, but never change them.
 import type { StateAnalyses } from '../analysis/results.ts';
-import type { Dataset, Population, Series } from '../data/dataset.ts';
+import type { Dataset, Inputs, Population, Series } from '../data/dataset.ts';
+import type { ImportChoices } from '../data/guesses.ts';
 import type { SourceSummary } from '../data/summary.ts';
 import type { Fit, Posterior } from '../inference/result.ts';
 import type { ModelName } from '../inference/spec.ts';
 
 export interface Values {
-  source: { path: string; summary: SourceSummary };
+  source: { path: string; summary: SourceSummary; choices: ImportChoices };
   dataset: Dataset;
   fit: { fit: Fit; analyses: StateAnalyses };
 }
 export type Kind = keyof Values;
 
 /** A dataset without its bins and spikes. */
-export interface LightDataset extends Omit<Dataset, 'y' | 'test' | 'population'> {
-  test: Omit<Series, 'y'> | null;
+export interface LightDataset extends Omit<Dataset, 'y' | 'inputs' | 'test' | 'population'> {
+  inputs: Omit<Inputs, 'values'> | null;
+  test: Omit<Series, 'y' | 'inputs'> | null;
   population: Omit<Population, 'spikes'> | null;
 }
 

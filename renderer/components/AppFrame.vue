@@ -23,19 +23,16 @@ const job = computed(
   () => page.value?.kind === 'job' && workspace.jobs.find(({ id }) => id === page.value?.id),
 );
 
-function drop(event: DragEvent): void {
+// On the window itself, so that a dialog over the page takes a drop too.
+window.addEventListener('dragover', (event) => event.preventDefault());
+window.addEventListener('drop', (event) => {
+  event.preventDefault();
   for (const file of event.dataTransfer?.files ?? []) void attempt(api.dropSource(file));
-}
+});
 </script>
 
 <template>
-  <div
-    v-if="workspace.state"
-    :key="workspace.state.project.path"
-    class="split frame"
-    @dragover.prevent
-    @drop.prevent="drop"
-  >
+  <div v-if="workspace.state" :key="workspace.state.project.path" class="split frame">
     <ProjectTree :project="workspace.state.project" />
     <main class="split fill">
       <PageBoundary :key="`${page?.kind} ${page?.id}`">

@@ -45,6 +45,7 @@ const goesWithIt = computed(() => {
     :simulated="item.kind === 'source' && item.outline.simulated"
   >
     <template #above><slot /></template>
+    <slot name="actions" />
     <NButton size="small" quaternary @click="beginRenaming">Rename</NButton>
     <NButton size="small" quaternary @click="deleting = true">Delete</NButton>
     <NModal

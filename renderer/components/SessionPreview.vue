@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { computed, ref } from 'vue';
 import type { SessionSummary } from '../../core/data/summary.ts';
+import { unitPresence } from '../../core/figures/session-presence.ts';
 import { eventRates, sessionRate } from '../../core/figures/session-rates.ts';
 import { spikeRaster } from '../../core/figures/session-spikes.ts';
 import FigurePanel from './FigurePanel.vue';
@@ -14,7 +15,8 @@ const { units, trials, preview } = summary;
 const TABS = {
   spikes: 'Spikes',
   events: 'Rate at events',
-  session: 'Rate over the session',
+  session: 'Rate over time',
+  presence: 'Presence',
   units: 'Units',
   trials: 'Trials',
   notes: `Notes (${summary.notes.length})`,
@@ -30,6 +32,7 @@ const EMPTY: Partial<Record<Tab, string>> = {
 
 const figure = computed(() => {
   if (tab.value === 'spikes') return spikeRaster(summary);
+  if (tab.value === 'presence') return unitPresence(summary);
   if (tab.value === 'session') return sessionRate(preview.sessionRate);
   return tab.value === 'events' && preview.eventRates.length > 0 ? eventRates(preview.eventRates) : null;
 });
@@ -44,6 +47,7 @@ const unitColumns: Column[] = [
   { title: 'Quality', cells: units.map((unit) => unit.quality) },
   { title: 'Spikes', cells: units.map((unit) => unit.spikeCount) },
   { title: 'Rate (spikes/s)', cells: units.map((unit) => unit.rate), decimals: 2 },
+  { title: 'Presence', cells: units.map((unit) => unit.presence), decimals: 2 },
 ].filter(isKnown);
 
 const trialColumns: Column[] = [

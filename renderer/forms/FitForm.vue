@@ -14,8 +14,7 @@ const attempt = useAttempt();
 const draft = useDrafts().draftOf(datasetId, fitSpec.parse({}));
 
 const MODEL_HELP: Record<ModelName, string> = {
-  irslds:
-    'Switches depend on the latents and on the states visited lately. States that are not needed are dropped.',
+  irslds: 'Switches depend on the latents and on the states visited lately. Spare states are merged.',
   rslds: 'Switches depend on the latents and on the present state.',
   slds: 'Switches depend on the present state alone.',
   lds: 'One state and no switches: the baseline that a switching model should beat.',
@@ -69,7 +68,7 @@ const problem = computed(() =>
         <FormSetting
           v-if="draft.model === 'irslds'"
           label="Spare states"
-          help="Otherwise, states that do not pay for themselves are dropped."
+          help="Otherwise, states that do not pay for themselves are merged into others."
           beside
         >
           <NCheckbox v-model:checked="draft.keepStates" size="small" label="Keep all K" />

@@ -1,10 +1,10 @@
 <script setup lang="ts">
 import { NCheckbox, NCheckboxGroup, NSelect } from 'naive-ui';
 import { computed } from 'vue';
-import { binCount } from '../../core/data/bins.ts';
 import { type DatasetRecipe, datasetRecipe } from '../../core/data/recipe.ts';
-import { alignEvents, resolveRecipe, selectTrials, selectUnits } from '../../core/data/selection.ts';
+import { resolveRecipe, selectTrials, selectUnits } from '../../core/data/selection.ts';
 import type { SessionSummary } from '../../core/data/summary.ts';
+import { alignEvents } from '../../core/data/windows.ts';
 import { UserError } from '../../core/errors.ts';
 import { api, useAttempt } from '../api.ts';
 import { counted, whole } from '../format.ts';
@@ -12,6 +12,7 @@ import { useDrafts } from '../stores/drafts.ts';
 import ConditionFilters from './ConditionFilters.vue';
 import FormPanel from './FormPanel.vue';
 import FormSetting from './FormSetting.vue';
+import InputSettings from './InputSettings.vue';
 import NumberInput from './NumberInput.vue';
 import NumberSetting from './NumberSetting.vue';
 import { findProblem } from './problem.ts';
@@ -43,13 +44,24 @@ function setEdge(edge: 0 | 1, seconds: number | null): void {
   recipe.window = window.value.with(edge, seconds ?? NaN) as [number, number];
 }
 
+/** A window's stop counts from another event now, so the window starts afresh. */
+function setUntil(until: string | null): void {
+  if ((until === null) !== (recipe.until === null)) recipe.window = null;
+  recipe.until = until;
+}
+
+const windowHelp = computed(() => {
+  if (events.length === 0) return 'The part of the recording to fit, on its own clock.';
+  return recipe.until ? 'Seconds from the first event, and from the second.' : WORDING.window.help;
+});
+
 function setAreas(chosen: string[]): void {
   recipe.areas = chosen.length > 0 ? [...chosen] : null;
 }
 
 /** What the recipe keeps. Throws a `UserError` if that is nothing. */
 function select(): { kept: string; leftOut: string } {
-  const { kept, leftOut } = selectTrials(summary, recipe);
+  const { kept, lengths, units: present, leftOut } = selectTrials(summary, recipe);
   if (selectUnits(summary.units, { ...recipe, minRate: 0 }).length === 0) {
     throw new UserError('No unit is left. Choose more areas, or tick more qualities.');
   }
@@ -60,15 +72,20 @@ function select(): { kept: string; leftOut: string } {
         : 'No trial is left. Tick more values of the conditions, or align to another event.',
     );
   }
-  const units = selectUnits(summary.units, recipe).length;
-  const bins = binCount(window.value, recipe.binSeconds);
+  const units = selectUnits(
+    present.map((unit) => summary.units[unit]),
+    recipe,
+  ).length;
+  const [shortest, longest] = [Math.min, Math.max].map((pick) => lengths.reduce((a, b) => pick(a, b)));
+  const bins = `${shortest < longest ? `${whole(shortest)} to ` : ''}${counted(longest, 'bin')}`;
   const reasons: [number, string][] = [
     [leftOut.byCondition, 'by condition'],
     [leftOut.noEvent, 'without the event'],
+    [leftOut.tooShort, 'too short'],
     [leftOut.notRecorded, 'not recorded'],
   ];
   return {
-    kept: `About ${counted(units, 'unit')}, ${counted(kept.length, 'trial')} of ${counted(bins, 'bin')}`,
+    kept: `About ${counted(units, 'unit')}, ${counted(kept.length, 'trial')} of ${bins}`,
     leftOut: reasons
       .flatMap(([count, reason]) => (count > 0 ? [`${whole(count)} ${reason}`] : []))
       .join(', '),
@@ -94,11 +111,18 @@ const build = (): void => void attempt(api.startDataset({ sourceId, recipe: { ..
     <FormSetting v-if="events.length > 0" v-bind="WORDING.align" beside>
       <NSelect v-model:value="recipe.align" size="small" :options="events" :consistent-menu-width="false" />
     </FormSetting>
-    <FormSetting
-      :label="WORDING.window.label"
-      :help="events.length > 0 ? WORDING.window.help : 'The part of the recording to fit, on its own clock.'"
-      beside
-    >
+    <FormSetting v-if="events.length > 0" v-bind="WORDING.until" beside>
+      <NSelect
+        size="small"
+        clearable
+        placeholder="A fixed time"
+        :options="events"
+        :consistent-menu-width="false"
+        :value="recipe.until"
+        @update:value="setUntil"
+      />
+    </FormSetting>
+    <FormSetting :label="WORDING.window.label" :help="windowHelp" beside>
       <div class="row">
         <NumberInput
           label="Window start"
@@ -135,6 +159,7 @@ const build = (): void => void attempt(api.startDataset({ sourceId, recipe: { ..
     <NumberSetting v-model="recipe.minRate" v-bind="WORDING.minRate" />
     <ConditionFilters v-model="recipe.conditions" :conditions="summary.trials.conditions" />
     <NumberSetting v-model="recipe.components" v-bind="WORDING.components" />
+    <InputSettings v-model="recipe.inputs" :summary />
     <NumberSetting v-model="recipe.holdout" v-bind="WORDING.holdout" />
     <template #outcome>
       <p>{{ outcome.kept }}</p>

@@ -3,6 +3,7 @@ import type { Wording } from './problem.ts';
 
 export const RECIPE_WORDING = {
   align: { label: 'Align to', help: 'The event at time 0 of each trial.' },
+  until: { label: 'Until', help: 'An event that ends each trial, so that lengths may differ.' },
   window: { label: 'Window', help: 'The part of each trial to fit, in seconds from that event.' },
   binSeconds: {
     label: 'Bin',
@@ -19,5 +20,6 @@ export const RECIPE_WORDING = {
   },
   conditions: { label: 'Conditions', help: 'Keep only the trials with the values you tick.' },
   components: { label: 'Components', help: 'Principal components of the square-root counts.' },
+  inputs: { label: 'Inputs', help: 'Events and behaviour that drive the latents.' },
   holdout: { label: 'Held out', help: 'Trials kept from the fit, to score it on.', unit: '%', scale: 100 },
 } satisfies Record<keyof DatasetRecipe, Wording>;

@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import { computed } from 'vue';
+import { type GuessId, NONE, QUESTIONS } from '../../core/data/guesses.ts';
 import type { DatasetRecipe } from '../../core/data/recipe.ts';
 import { sum } from '../../core/numerics/dense.ts';
 import type { Item } from '../../core/project/records.ts';
@@ -32,6 +33,8 @@ const facts: Fact[] = [
   ['Held out', heldOut()],
   [population ? 'Components' : 'Channels', whole(dataset.channels)],
 ];
+if (dataset.inputs)
+  facts.push(['Inputs', whole(dataset.inputs.names.length), dataset.inputs.names.join(', ')]);
 if (population) {
   facts.unshift(['Units', whole(population.units.length)]);
   facts.push([
@@ -41,9 +44,19 @@ if (population) {
   ]);
 }
 
+function windowText({ window, align, until }: DatasetRecipe): string {
+  const [start, stop] = window?.map((edge) => significant(edge, 9)) ?? [];
+  return until ? `${start} s from ${align} to ${stop} s from ${until}` : `${start} to ${stop} s`;
+}
+
+const choiceFacts = Object.entries(dataset.choices ?? {}).map(([id, value]): Fact => [
+  QUESTIONS[id as GuessId].flag.slice(2).replaceAll('-', ' '),
+  [value].flat().join(', ') || NONE,
+]);
+
 const recipeFacts = (recipe: DatasetRecipe): Fact[] => [
   [WORDING.align.label, recipe.align ?? 'nothing: one continuous recording'],
-  [WORDING.window.label, `${recipe.window?.map((edge) => significant(edge, 9)).join(' to ')} s`],
+  [WORDING.window.label, windowText(recipe)],
   [WORDING.binSeconds.label, binsAsTime(1, recipe.binSeconds)],
   [WORDING.areas.label, recipe.areas?.join(', ') ?? 'all'],
   [WORDING.qualities.label, [...recipe.qualities, 'unlabelled'].join(', ')],
@@ -53,6 +66,14 @@ const recipeFacts = (recipe: DatasetRecipe): Fact[] => [
     recipe.conditions
       .map(({ name, values }) => `${name}: ${values.map((value) => value ?? 'missing').join(', ')}`)
       .join('; ') || 'all trials',
+  ],
+  [
+    WORDING.inputs.label,
+    recipe.inputs
+      .map((input) =>
+        input.kind === 'event' && input.seconds > 0 ? `${input.name} for ${input.seconds} s` : input.name,
+      )
+      .join(', ') || 'none',
   ],
 ];
 </script>
@@ -64,6 +85,7 @@ const recipeFacts = (recipe: DatasetRecipe): Fact[] => [
       <FactStrip :facts />
       <NoteList kind="Warnings" :notes="dataset.warnings" />
       <FactList v-if="dataset.recipe" title="Recipe" :facts="recipeFacts(dataset.recipe)" />
+      <FactList v-if="choiceFacts.length > 0" title="Your answers on import" :facts="choiceFacts" />
       <section>
         <h2>Fits</h2>
         <table v-if="fits.length > 0" class="plain-table">

@@ -5,6 +5,7 @@ import { statesPerTrial } from '../../core/figures/states-per-trial.ts';
 import type { Item } from '../../core/project/records.ts';
 import type { View } from '../../electron/contract.ts';
 import { api, valueOf } from '../api.ts';
+import ExportMenu from '../components/ExportMenu.vue';
 import FactStrip from '../components/FactStrip.vue';
 import FigurePanel from '../components/FigurePanel.vue';
 import FitDetails from '../components/FitDetails.vue';
@@ -49,15 +50,18 @@ const facts: Fact[] = [
 
 const raster = computed(() => stateRaster(dataset, fit.posterior.z));
 const counts = computed(() => statesPerTrial(analyses.stateCounts));
+const fileName = computed(() => `${workspace.lineage(item.id)[0]?.name}, ${item.name}`);
 const exported = computed(() => ({
-  fileName: `${workspace.lineage(item.id)[0]?.name}, ${item.name}, ${TABS[tab.value]}`,
+  fileName: `${fileName.value}, ${TABS[tab.value]}`,
   simulated: dataset.simulated,
 }));
 </script>
 
 <template>
   <div class="page stack fill">
-    <ItemHeader :item />
+    <ItemHeader :item>
+      <template #actions><ExportMenu :fit-id="item.id" :file-name /></template>
+    </ItemHeader>
     <FactStrip :facts />
     <NoteList kind="Warnings" :notes="[...new Set([...dataset.warnings, ...fit.warnings])]" />
     <TabBar v-model="tab" :tabs="TABS" />

@@ -80,6 +80,7 @@ const timeLeft = computed(() => {
   max-width: 760px;
   margin-top: 12px;
   overflow-wrap: anywhere;
+  white-space: pre-line;
 }
 
 .trace {

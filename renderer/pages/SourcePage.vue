@@ -1,4 +1,7 @@
 <script setup lang="ts">
+import { NButton } from 'naive-ui';
+import { ref } from 'vue';
+import { NONE } from '../../core/data/guesses.ts';
 import type { ArraySummary, SessionSummary } from '../../core/data/summary.ts';
 import type { Item } from '../../core/project/records.ts';
 import { api, valueOf } from '../api.ts';
@@ -9,16 +12,29 @@ import NoteList from '../components/NoteList.vue';
 import SessionPreview from '../components/SessionPreview.vue';
 import { binsAsTime, type Fact, whole } from '../format.ts';
 import ArrayDatasetForm from '../forms/ArrayDatasetForm.vue';
+import GuessForm from '../forms/GuessForm.vue';
 import SessionDatasetForm from '../forms/SessionDatasetForm.vue';
 
 const { item } = defineProps<{ item: Item }>();
-const { path, summary } = await valueOf(api.getSource({ id: item.id }));
+const { path, summary, choices } = await valueOf(api.getSource({ id: item.id }));
+const { guesses } = summary;
+const diagnosis = summary.kind === 'session' ? summary.diagnosis : null;
+const unsettled = guesses.some(({ status }) => status === 'unsettled');
+const reviewing = ref(unsettled || (diagnosis !== null && guesses.length > 0));
 
-const sessionFacts = ({ units, trials }: SessionSummary): Fact[] => [
+const readWith = guesses
+  .map(({ flag, kind, value }) => {
+    const answer = kind === 'file' ? String(value ?? '').replace(/^.*[\\/]/, '') : [value].flat().join(', ');
+    return `${flag.slice(2).replaceAll('-', ' ')}: ${answer || NONE}`;
+  })
+  .join(' · ');
+
+const sessionFacts = ({ units, trials, behaviour }: SessionSummary): Fact[] => [
   ['Units', whole(units.length), 'Units with at least one spike'],
   ['Spikes', whole(units.reduce((sum, unit) => sum + unit.spikeCount, 0))],
   ['Trials', whole(trials.start.length)],
   ['Events', whole(trials.events.length)],
+  ['Behaviour', whole(behaviour.length), behaviour.map(({ name }) => name).join(', ')],
 ];
 
 const arrayFacts = ({ bins, channels, trials, binSeconds }: ArraySummary): Fact[] => [
@@ -41,6 +57,18 @@ const facts: Fact[] = [
         ><span class="clipped" :title="path">{{ path }}</span></ItemHeader
       >
       <FactStrip :facts />
+      <NoteList v-if="diagnosis" kind="Warnings" :notes="[diagnosis.message]" />
+      <NoteList
+        v-if="unsettled"
+        kind="Warnings"
+        :notes="['The times shown here are provisional until you answer on the right.']"
+      />
+      <div v-else-if="guesses.length > 0" class="row">
+        <p class="help clipped fill" :title="readWith">Read with {{ readWith }}</p>
+        <NButton size="small" @click="reviewing = !reviewing">
+          {{ reviewing ? 'Keep as it is' : 'Review guesses' }}
+        </NButton>
+      </div>
       <SessionPreview v-if="summary.kind === 'session'" :summary :name="item.name" />
       <template v-else>
         <NoteList kind="Notes" :notes="summary.notes" />
@@ -52,7 +80,8 @@ const facts: Fact[] = [
         />
       </template>
     </div>
-    <SessionDatasetForm v-if="summary.kind === 'session'" :source-id="item.id" :summary />
+    <GuessForm v-if="reviewing" :source-id="item.id" :guesses :choices />
+    <SessionDatasetForm v-else-if="summary.kind === 'session'" :source-id="item.id" :summary />
     <ArrayDatasetForm v-else :source-id="item.id" :summary />
   </div>
 </template>

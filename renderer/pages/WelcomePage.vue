@@ -18,9 +18,9 @@ const attempt = useAttempt();
       </header>
       <section class="row">
         <div class="fill">
-          <h2>Your recording</h2>
+          <h2>A session in a folder</h2>
           <p class="muted">
-            A Neuropixels session as an IBL ALF folder, with its spikes and trials. Its files are only read.
+            IBL ALF, Kilosort or Phy output, or tables of spikes and trials. Its files are only read.
           </p>
         </div>
         <NButton type="primary" @click="attempt(api.chooseSource({ kind: 'folder' }))"
@@ -29,10 +29,10 @@ const attempt = useAttempt();
       </section>
       <section class="row">
         <div class="fill">
-          <h2>Data that you have binned</h2>
-          <p class="muted">An .npz file with an array <code>y</code> of bins × channels, fitted as it is.</p>
+          <h2>A recording in one file</h2>
+          <p class="muted">NWB, MATLAB, NumPy or CSV, with spike times or binned counts.</p>
         </div>
-        <NButton @click="attempt(api.chooseSource({ kind: 'file' }))">Open an .npz file…</NButton>
+        <NButton @click="attempt(api.chooseSource({ kind: 'file' }))">Open a file…</NButton>
       </section>
       <section class="row">
         <div class="fill">

@@ -7,9 +7,9 @@ export const useDrafts = defineStore('drafts', () => {
   const workspace = useWorkspace();
   const drafts = new Map<string, object>();
 
-  /** The settings of the form on an item's page. They are shallow, so that `{ ...draft }` is plain data. */
-  function draftOf<Settings extends object>(itemId: number, initial: Settings): Settings {
-    const key = `${itemId} ${workspace.state?.project.path}`;
+  /** The settings of a form, named by its item's id. They are shallow, so that `{ ...draft }` is plain data. */
+  function draftOf<Settings extends object>(form: number | string, initial: Settings): Settings {
+    const key = `${form} ${workspace.state?.project.path}`;
     if (!drafts.has(key)) drafts.set(key, shallowReactive({ ...initial }));
     return drafts.get(key) as Settings;
   }

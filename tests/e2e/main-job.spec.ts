@@ -135,7 +135,7 @@ test('fits an array source, which has one trial and no events', async ({ app }) 
   const path = join(app.folder, 'track.npz');
   switchyard('simulate', 'nascar', '--out', path);
   await app.willChoose(path);
-  await app.button('Open an .npz file…').click();
+  await app.button('Open a file…').click();
   await app.button('Build dataset').click();
   await app.page.getByText('LDS', { exact: true }).click();
   await app.button('Fit LDS').click();

@@ -30,11 +30,16 @@ test('inspect prints the counts as JSON', () => {
 test('fit writes its files and a project, and analyse agrees with it', async () => {
   const folder = folderWith();
   const dataset = ['--window', '-0.2,0.6', '--components', '4', '--condition', 'choice=-1,1'];
+  dataset.push('--export', 'csv,mat,nwb');
   succeed(folder, 'fit', ALF, '--out', 'a/b', '--model', 'rslds', '--project', 'p.db', ...dataset, ...QUICK);
   const summary = JSON.parse(readFileSync(join(folder, 'a/b/summary.json'), 'utf8'));
   expect(summary.objective).toHaveLength(3);
   expect(summary.heldOut.bins).toBe(7 * 40);
   expect(readFileSync(join(folder, 'a/b/report.html'), 'utf8')).toMatch(/^<!doctype html>/i);
+
+  expect(readdirSync(join(folder, 'a/b')).sort().join(' ')).toBe(
+    'fit-bins.csv fit-stays.csv fit-trials.csv fit.mat fit.npz fit.nwb report.html summary.json',
+  );
 
   const npz = openNpz(join(folder, 'a/b/fit.npz'));
   const shapes = Object.fromEntries(npz.names.map((name) => [name, npz.read(name).shape]));
@@ -95,6 +100,10 @@ test.each([
   [['fit', 'ALF', '--out', 'a.nwb'], /Cannot write a.nwb/],
   [['fit', '.', '--out', 'out'], /would change the source/],
   [['fit', 'ARRAYS', '--out', 'out', '--bin', '0.02'], /fitted as it is. Leave out --bin/],
+  [['fit', 'ARRAYS', '--out', 'out', '--export', 'nwb'], /does not state its bin width/],
+  [['fit', 'ALF', '--out', 'out', '--export', 'xlsx'], /--export xlsx: .*"mat"/],
+  [['fit', 'ALF', '--out', 'out', '--input', 'wheel'], /give event:NAME/],
+  [['inspect', 'ALF', '--sample-rate', 'fast'], /--sample-rate fast: /],
   [['analyse', 'ARRAYS'], /no array "z"/],
 ])('%j exits with 2 and says why', (words, message) => {
   const folder = folderWith({ 'a.nwb': 'x' });

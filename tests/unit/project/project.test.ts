@@ -45,7 +45,7 @@ test('holds all that it was given, in one file', async () => {
   expect(readdirSync(folder)).toEqual(['study.switchyard']);
 
   const reopened = await openProject(path);
-  expect(reopened.read('source', source)).toEqual({ path: resolve('data'), summary });
+  expect(reopened.read('source', source)).toEqual({ choices: {}, path: resolve('data'), summary });
   expect(reopened.read('dataset', set)).toEqual(dataset());
   expect(reopened.read('fit', fit)).toEqual(result);
   expect(reopened.items()).toMatchObject([
