@@ -3,7 +3,7 @@ import type { Wording } from './problem.ts';
 
 export const RECIPE_WORDING = {
   align: { label: 'Align to', help: 'The event at time 0 of each trial.' },
-  until: { label: 'Until', help: 'An event that ends each trial, so that lengths may differ.' },
+  until: { label: 'Until', help: 'An event that ends each trial, at any length.' },
   window: { label: 'Window', help: 'The part of each trial to fit, in seconds from that event.' },
   binSeconds: {
     label: 'Bin',

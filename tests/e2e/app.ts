@@ -75,6 +75,25 @@ export class App {
     return this.page.getByRole('tab', { name, exact: true });
   }
 
+  fact(label: string) {
+    return this.page.locator('dt', { hasText: new RegExp(`^${label}$`) }).locator('+ dd');
+  }
+
+  async select(setting: string, option: string) {
+    await this.page.getByRole('group', { name: setting, exact: true }).locator('.n-select').click();
+    await this.page.locator('.n-select-menu:visible').last().getByText(option, { exact: true }).click();
+    await this.page.keyboard.press('Escape');
+  }
+
+  /** A real drop, as the operating system makes it. */
+  async drop(path: string) {
+    const devtools = await this.page.context().newCDPSession(this.page);
+    const data = { items: [], files: [path], dragOperationsMask: 1 };
+    for (const type of ['dragEnter', 'dragOver', 'drop']) {
+      await devtools.send('Input.dispatchDragEvent', { type, x: 600, y: 100, data });
+    }
+  }
+
   /** Makes the open and save dialogs answer with this path. */
   async willChoose(path: string) {
     await this.electron.evaluate(({ dialog }, path) => {

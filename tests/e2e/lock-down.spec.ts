@@ -69,15 +69,14 @@ test('the window cannot reach a file that the user did not choose', async ({ app
     app.page.evaluate((path) => window.switchyard.dropSource({ path }), session),
   ).rejects.toThrow();
   await expect(app.rows).toHaveCount(0);
-});
 
-test('the window takes a folder that is really dropped on it', async ({ app, session }) => {
-  const devtools = await app.page.context().newCDPSession(app.page);
-  const data = { items: [], files: [session], dragOperationsMask: 1 };
-  for (const type of ['dragEnter', 'dragOver', 'drop']) {
-    await devtools.send('Input.dispatchDragEvent', { type, x: 600, y: 100, data });
-  }
+  await app.drop(session);
   await expect(app.button('Build dataset')).toBeVisible();
+  const reply = await app.page.evaluate(
+    (trials) => window.switchyard.rereadSource({ id: 1, choices: { trials }, askForTrials: false }),
+    path,
+  );
+  expect(reply).toEqual({ ok: false, message: 'Choose the file of trials in the dialog.' });
 });
 
 test('the window makes no request, opens no window and stays on its page', async ({ app }) => {

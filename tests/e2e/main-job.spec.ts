@@ -36,12 +36,10 @@ test('goes from a folder to exported figures, and finds it all again after quitt
   const source = join(app.folder, 'recording');
   cpSync(session, source, { recursive: true });
   const known = JSON.parse(switchyard('inspect', source, '--json').toString());
-  const fact = (label: string) =>
-    app.page.locator('dt', { hasText: new RegExp(`^${label}$`) }).locator('+ dd');
 
   await app.openFolder(source);
-  await expect(fact('Units')).toHaveText(known.units.toLocaleString('en-US'));
-  await expect(fact('Spikes')).toHaveText(known.spikes.toLocaleString('en-US'));
+  await expect(app.fact('Units')).toHaveText(known.units.toLocaleString('en-US'));
+  await expect(app.fact('Spikes')).toHaveText(known.spikes.toLocaleString('en-US'));
   await expect(app.page.getByText('Time in the session (s)')).toBeVisible();
   await app.tab('Units').click();
   await expect(app.page.getByText('Rate (spikes/s)')).toBeVisible();
@@ -54,15 +52,15 @@ test('goes from a folder to exported figures, and finds it all again after quitt
   await app.field('Components').fill('8');
   await expect(app.page.getByRole('status')).toContainText(`${known.trials} trials of 40 bins`);
   await app.button('Build dataset').click();
-  await expect(fact('Bins')).toHaveText((known.trials * 40).toLocaleString('en-US'));
-  await expect(fact('Components')).toHaveText('8');
+  await expect(app.fact('Bins')).toHaveText((known.trials * 40).toLocaleString('en-US'));
+  await expect(app.fact('Components')).toHaveText('8');
 
   await app.field('States (K)').fill('4');
   await app.field('Latents (D)').fill('3');
   await app.button('Fit irSLDS').click();
-  await expect(fact('Held-out score')).toHaveText(/\d nats\/bin/);
-  await expect(fact('Latents')).toHaveText('3');
-  const score = await fact('Held-out score').innerText();
+  await expect(app.fact('Held-out score')).toHaveText(/\d nats\/bin/);
+  await expect(app.fact('Latents')).toHaveText('3');
+  const score = await app.fact('Held-out score').innerText();
 
   for (const { tab, words } of VIEWS) {
     await app.tab(tab).click();
@@ -92,7 +90,7 @@ test('goes from a folder to exported figures, and finds it all again after quitt
   rmSync(source, { recursive: true });
   await app.relaunch();
   await expect(app.rows).toHaveText(rows, { useInnerText: true });
-  await expect(fact('Held-out score')).toHaveText(score);
+  await expect(app.fact('Held-out score')).toHaveText(score);
   await expect(app.tab('States per trial')).toHaveAttribute('aria-selected', 'true');
   const again = readFileSync(await exportAs(app, 'svg', 'again'), 'utf8');
   const marks = (svg: string) => svg.match(/ (d|transform)="[^"]*"/g);
