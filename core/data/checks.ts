@@ -49,7 +49,7 @@ export function checkTrials(
     }
   }
   if (kept.length > 0) return;
-  const { align, window } = recipe;
+  const { align, until, window } = recipe;
   if (leftOut.notRecorded > 0) {
     const spans = recordedSpans(tables, recipe);
     if (spans.length === 0) {
@@ -62,36 +62,7 @@ export function checkTrials(
   }
   throw new UserError(
     leftOut.noEvent > 0
-      ? `None of the chosen trials has ${align}. Align to another event, or allow more trials.`
+      ? `None of the chosen trials has ${until === null ? align : `both ${align} and ${until}`}. Align to another event, or allow more trials.`
       : 'No trial meets all the chosen conditions. Allow more values, or drop a condition.',
   );
-}
-
-/** @param observed [bins] 1 where a bin was recorded */
-export function trialWarnings(
-  { align, window }: ResolvedRecipe,
-  { kept, origins, leftOut }: TrialSelection,
-  observed: Uint8Array,
-): string[] {
-  const warnings: string[] = [];
-  const chosen = kept.length + leftOut.noEvent + leftOut.notRecorded;
-  if (leftOut.noEvent > 0)
-    warnings.push(`Trials with no ${align} were left out: ${leftOut.noEvent} of ${chosen}.`);
-  if (leftOut.notRecorded > 0) {
-    warnings.push(`Trials whose window was not recorded were left out: ${leftOut.notRecorded} of ${chosen}.`);
-  }
-  const missing = observed.reduce((sum, flag) => sum + 1 - flag, 0);
-  if (missing > 0) {
-    warnings.push(
-      `Bins in which a probe was not recording are treated as missing, not as silence: ${missing} of ${observed.length}. The states there are the model's guesses; a window within the recorded time avoids them.`,
-    );
-  }
-  const times = origins.toSorted((a, b) => a - b);
-  const overlaps = times.filter((time, i) => time - times[i - 1] < window[1] - window[0] - 1e-6).length;
-  if (overlaps > 0) {
-    warnings.push(
-      `The window overlaps that of the trial before on ${overlaps} of ${kept.length} trials. Those spikes count twice, which can flatter the held-out score; a shorter window avoids it.`,
-    );
-  }
-  return warnings;
 }

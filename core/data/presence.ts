@@ -1,6 +1,6 @@
 // How each unit fired through the session. A unit that drifts in or out looks like a change of state.
 import { firstFrom } from './bins.ts';
-import { type Coverage, type Spans, spansWithin, totalSeconds } from './coverage.ts';
+import { type Spans, spansWithin, totalSeconds } from './coverage.ts';
 import { unitRows } from './preview.ts';
 import type { Session } from './session.ts';
 import type { Presence } from './summary.ts';
@@ -10,30 +10,37 @@ const MAX_ROWS = 3000;
 /** A stretch with less than this share of the usual recorded time tells nothing. */
 const MIN_SHARE = 0.2;
 
-/** @returns with `presence`, each unit's share of the recorded stretches in which it fired */
+export function countWithin(train: Float64Array, spans: Spans): number {
+  let [count, at] = [0, 0];
+  for (const [start, stop] of spans) {
+    const first = firstFrom(train, start, at);
+    at = firstFrom(train, stop, first);
+    count += at - first;
+  }
+  return count;
+}
+
+/**
+ * @param recorded per unit, when it was being recorded
+ * @returns with `presence`, each unit's share of the recorded stretches in which it fired
+ */
 export function findPresence(
-  { units, spikes, observed }: Session,
-  coverage: Coverage[],
+  { units, spikes }: Session,
+  recorded: Spans[],
 ): { presence: Presence; shares: number[] } {
   const begin = spikes.reduce((least, train) => Math.min(least, train[0]), Infinity);
   const end = spikes.reduce((most, train) => Math.max(most, train[train.length - 1]), -Infinity);
   const step = ((end - begin) * (1 + 1e-9) || 1) / POINTS;
   const edges = Float64Array.from({ length: POINTS + 1 }, (_, point) => begin + point * step);
 
-  const recorded = new Map<Spans, Float64Array>();
-  const recordedSeconds = (spans: Spans): Float64Array => {
-    const seconds =
-      recorded.get(spans) ??
-      edges.slice(1).map((stop, point) => totalSeconds(spansWithin(spans, edges[point], stop)));
-    recorded.set(spans, seconds);
-    return seconds;
-  };
-  const rates = units.map(({ probe }, unit) => {
-    const spans = observed[unit] ?? coverage.find((other) => other.probe === probe)?.spans ?? [];
-    const seconds = recordedSeconds(spans);
+  const cut = (spans: Spans): Spans[] =>
+    Array.from({ length: POINTS }, (_, point) => spansWithin(spans, edges[point], edges[point + 1]));
+  const stretches = new Map([...new Set(recorded)].map((spans) => [spans, cut(spans)]));
+  const rates = spikes.map((train, unit) => {
+    const parts = stretches.get(recorded[unit]) ?? [];
+    const seconds = Float64Array.from(parts, totalSeconds);
     const least = MIN_SHARE * Math.max(...seconds);
-    const before = edges.map((edge) => firstFrom(spikes[unit], edge));
-    return seconds.map((time, point) => (time > least ? (before[point + 1] - before[point]) / time : NaN));
+    return seconds.map((time, point) => (time > least ? countWithin(train, parts[point]) / time : NaN));
   });
   const known = rates.map((rate) => rate.filter(Number.isFinite));
 

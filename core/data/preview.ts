@@ -1,5 +1,6 @@
 // A look at a session's spikes, of a size that does not depend on their number.
-import { firstFrom, recordedBins } from './bins.ts';
+import { UserError } from '../errors.ts';
+import { binPosition, firstFrom } from './bins.ts';
 import { type Coverage, sharedSpans, type Spans, spansWithin, totalSeconds } from './coverage.ts';
 import type { Session, TrialEvent, Unit } from './session.ts';
 import type { RateCurve, SpikePreview, SpikeRaster } from './summary.ts';
@@ -10,6 +11,8 @@ const RASTER_SPIKES = 30_000;
 const SESSION_POINTS = 400;
 const EVENT_WINDOW = [-0.5, 1] as const;
 const EVENT_BIN_SECONDS = 0.02;
+/** A mean over fewer of an event's trials than this share, or this number, is not shown. */
+const [MIN_SHARE, MIN_TRIALS] = [0.1, 5];
 /** The pooled spikes are counted in cells this fine, unless the session is too long for it. */
 const CELL_SECONDS = 0.001;
 const MAX_CELLS = 20_000_000;
@@ -64,7 +67,13 @@ export function previewSpikes(
   focus: number | undefined,
 ): Omit<SpikePreview, 'presence'> {
   const shared = sharedSpans(coverage, session.units);
-  const spans: Spans = shared.length > 0 ? shared : coverage[0].spans;
+  const spans: Spans =
+    shared.length > 0 ? shared : (coverage.find((probe) => probe.spans.length > 0)?.spans ?? []);
+  if (spans.length === 0) {
+    throw new UserError(
+      `${session.name} marks all of its spikes as lying in time that was not observed, or is invalid. Check those intervals.`,
+    );
+  }
   const [begin, end] = [spans[0][0], spans[spans.length - 1][1]];
   const count = poolSpikes(session.spikes, begin, end);
   const units = session.units.length;
@@ -79,29 +88,37 @@ export function previewSpikes(
     return parts.reduce((sum, [start, stop]) => sum + count(start, stop), 0) / seconds / units;
   });
 
+  // A binned source's counts cannot be split.
+  const native = session.nativeBinSeconds;
+  const width = native ? Math.max(1, Math.round(EVENT_BIN_SECONDS / native)) * native : EVENT_BIN_SECONDS;
   const aroundEvent = (event: TrialEvent): RateCurve & { event: string; trials: number } => {
-    const bins = Math.round((EVENT_WINDOW[1] - EVENT_WINDOW[0]) / EVENT_BIN_SECONDS);
-    const edge = (bin: number): number => EVENT_WINDOW[0] + bin * EVENT_BIN_SECONDS;
+    const bins = Math.round((EVENT_WINDOW[1] - EVENT_WINDOW[0]) / width);
+    const from = Math.round(EVENT_WINDOW[0] / width) * width;
+    const edge = (bin: number): number => from + bin * width;
     const [sums, trials] = [new Float64Array(bins), new Float64Array(bins)];
-    const origins = event.times.filter(Number.isFinite);
+    const origins = event.times
+      .filter(Number.isFinite)
+      .map((time) => (native ? Math.floor(binPosition(time, native)) * native : time));
     for (const origin of origins) {
-      for (const [first, last] of recordedBins(spans, origin + edge(0), EVENT_BIN_SECONDS, bins)) {
-        for (let bin = first; bin < last; bin++) {
+      for (const span of spansWithin(spans, origin + edge(0), origin + edge(bins))) {
+        const [first, last] = span.map((time) => binPosition(time - origin - from, width));
+        for (let bin = Math.ceil(first); bin < Math.floor(last); bin++) {
           sums[bin] += count(origin + edge(bin), origin + edge(bin + 1));
           trials[bin]++;
         }
       }
     }
+    const least = Math.max(Math.min(MIN_TRIALS, origins.length), MIN_SHARE * origins.length, 1);
     return {
       event: event.name,
       trials: origins.length,
       times: sums.map((_, bin) => edge(bin + 0.5)),
-      rate: sums.map((sum, bin) => sum / trials[bin] / EVENT_BIN_SECONDS / units),
+      rate: sums.map((sum, bin) => (trials[bin] < least ? NaN : sum / trials[bin] / width / units)),
     };
   };
 
   return {
-    raster: raster(session, focus === undefined ? begin : focus - 1, end),
+    raster: raster(session, focus !== undefined && focus > begin && focus < end ? focus - 1 : begin, end),
     sessionRate: { times, rate },
     eventRates: session.trials.events.map(aroundEvent),
   };

@@ -1,62 +1,71 @@
-import { type Coverage, findCoverage, totalSeconds } from './coverage.ts';
+import { type Coverage, findCoverage, type Spans, totalSeconds } from './coverage.ts';
+import { diagnose } from './diagnosis.ts';
 import type { Guess } from './guesses.ts';
-import { findPresence } from './presence.ts';
+import { countWithin, findPresence } from './presence.ts';
 import { previewSpikes } from './preview.ts';
 import { datasetRecipe } from './recipe.ts';
-import { resolveRecipe, selectTrials } from './selection.ts';
+import { resolveRecipe } from './selection.ts';
 import type { Session } from './session.ts';
 import type { SessionSummary } from './summary.ts';
+import { eventTimes } from './windows.ts';
+
+const MOST_SPIKES = 0.95;
 
 function gapNotes(coverage: Coverage[]): string[] {
   return coverage
     .filter(({ spans }) => spans.length > 1)
     .map(({ probe, spans }) => {
       const whole = spans[spans.length - 1][1] - spans[0][0];
-      return `${probe ?? 'The probe'} has spikes in ${spans.length} separate stretches, for ${totalSeconds(spans).toFixed(0)} of ${whole.toFixed(0)} s. The time between them is taken as not recorded.`;
+      return `${probe ?? 'The probe'} recorded in ${spans.length} separate stretches, for ${totalSeconds(spans).toFixed(0)} of ${whole.toFixed(0)} s. The time between them is taken as not recorded.`;
     });
 }
 
+/** Spikes that the source itself places where nothing was recorded. */
+function strayNotes({ spikes, observed }: Session): string[] {
+  const stray = spikes.filter((train, unit) => {
+    const spans = observed[unit];
+    return spans !== null && countWithin(train, spans) < MOST_SPIKES * train.length;
+  });
+  return stray.length === 0
+    ? []
+    : [
+        `${stray.length} units have many spikes outside the times that the source says they were observed. Those spikes are not used.`,
+      ];
+}
+
 export function summariseSession(session: Session, format: string, guesses: Guess[] = []): SessionSummary {
-  const { name, simulated, trials, spikes } = session;
+  const { name, simulated, trials, spikes, clock, nativeBinSeconds } = session;
   const coverage = findCoverage(session);
-  const seconds = new Map(coverage.map(({ probe, spans }) => [probe, totalSeconds(spans)]));
-  const { presence, shares } = findPresence(session, coverage);
+  const recorded: Spans[] = [];
+  for (const { units, spans } of coverage.flatMap(({ groups }) => groups))
+    for (const unit of units) recorded[unit] = spans;
+  const { presence, shares } = findPresence(session, recorded);
   const units = session.units.map((unit, index) => ({
     ...unit,
     presence: shares[index],
     spikeCount: spikes[index].length,
-    rate: spikes[index].length / (seconds.get(unit.probe) ?? NaN),
+    rate: countWithin(spikes[index], recorded[index]) / (totalSeconds(recorded[index]) || 1),
   }));
-  const tables = { units, trials, coverage };
+  const tables = { units, trials, coverage, clock, nativeBinSeconds };
   const recipe = resolveRecipe(tables, datasetRecipe.parse({}));
-  const notes = [...session.notes, ...gapNotes(coverage)];
-  const origins = recipe.align === null ? null : selectTrials(tables, recipe).origins;
-  if (origins?.length === 0) {
-    notes.push(
-      `No spikes lie near ${recipe.align}. Check that spikes and trials are in seconds on one clock.`,
-    );
-  }
-  const preview = { ...previewSpikes(session, coverage, origins?.[origins.length >> 1]), presence };
-  const behaviour = session.behaviour.map(({ name, columns, unit, timestamps }) => ({
-    name,
-    columns,
-    unit,
-    samples: timestamps.length,
-  }));
-  const { clock, nativeBinSeconds } = session;
+  const times = eventTimes(trials, recipe.align).filter(Number.isFinite);
+  const focus = recipe.align === null ? undefined : times[times.length >> 1];
   return {
     kind: 'session',
     name,
     format,
     simulated,
-    notes,
+    notes: [...session.notes, ...(clock === 'session' ? gapNotes(coverage) : []), ...strayNotes(session)],
+    guesses,
     ...tables,
     recipe,
-    preview,
-    guesses,
-    clock,
-    nativeBinSeconds,
-    behaviour,
-    diagnosis: null,
+    preview: { ...previewSpikes(session, coverage, focus), presence },
+    behaviour: session.behaviour.map(({ name, columns, unit, timestamps }) => ({
+      name,
+      columns,
+      unit,
+      samples: timestamps.length,
+    })),
+    diagnosis: diagnose(session),
   };
 }

@@ -176,15 +176,3 @@ export function readArraySource(npz: Npz): ArraySource {
     warnings,
   };
 }
-
-/** The shape of every array that can be read. */
-export function listShapes(npz: Npz): { name: string; shape: number[] }[] {
-  return npz.names.flatMap((name) => {
-    try {
-      return [{ name, shape: npz.read(name).shape }];
-    } catch (error) {
-      if (error instanceof UserError) return [];
-      throw error;
-    }
-  });
-}

@@ -2,89 +2,110 @@
 import { basename } from 'node:path';
 import Papa from 'papaparse';
 import { UserError } from '../errors.ts';
-import { readBytes } from './files.ts';
-import type { Cell, Table } from './table.ts';
+import { type Layout, MISSING, parseNumber, readColumns } from './delimited-rows.ts';
+import { checkArraySize, readRange, type Progress } from './files.ts';
+import type { NdArray } from './npy.ts';
+import { numbersOf, type Table } from './table.ts';
 
-const DELIMITERS = ['\t', ';', ','];
-const MISSING = /^(|nan|na|n\/a|#n\/a|null|none)$/i;
-const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
-const BOOLEAN = /^(true|false)$/i;
-/** With a comma, this is either a decimal or a number in the thousands. */
-const GROUPED = /^[+-]?[1-9]\d{0,2},\d{3}$/;
-/** Thousands set apart by one mark, and decimals by another: 7,735.3 or 7.735,3. */
-const GROUPED_DECIMAL = /^[+-]?\d{1,3}([,.\s])\d{3}(\1\d{3})*(?!\1)[,.]\d+$/;
+const DELIMITERS = ['\t', ';', ',', '|'];
+/** The delimiter and the header are told from this much. */
+const HEAD_BYTES = 2 ** 20;
+const HEAD_ROWS = 2000;
+const MAX_COLUMNS = 100_000;
 
 const filled = (row: string[]): number => row.filter((cell) => cell !== '').length;
+const isText = (cell: string): boolean => parseNumber(cell) === null;
 
-function parseRows(
-  text: string,
-  delimiter: string,
-): { rows: string[][]; width: number; error?: Papa.ParseError } {
-  const { data, errors } = Papa.parse<string[]>(text, { delimiter });
-  const rows = data.map((row) => row.map((cell) => cell.trim()));
+function parseRows(text: string, delimiter: string): { delimiter: string; rows: string[][]; width: number } {
+  const { data } = Papa.parse<string[]>(text, { delimiter, newline: '\n', preview: HEAD_ROWS });
+  const rows = data.map((row) => row.map((cell) => cell.trim().replace(/^"(.*)"$/, '$1')));
   const widths = rows.filter(filled).map((row) => row.length);
-  return { rows, width: widths.sort((a, b) => a - b)[widths.length >> 1] ?? 0, error: errors[0] };
+  return { delimiter, rows, width: widths.sort((a, b) => a - b)[widths.length >> 1] ?? 0 };
 }
 
-function plainNumber(cell: string): string {
-  if (BOOLEAN.test(cell)) return cell.toLowerCase() === 'true' ? '1' : '0';
-  const ungrouped = GROUPED_DECIMAL.test(cell) ? cell.replace(/[,.\s](?=.*[,.])/g, '') : cell;
-  return ungrouped.replace(',', '.').replace('−', '-');
+/** Columns may be named by whole numbers, beside a named one or as pandas numbers them. */
+function isHeader(row: string[]): boolean {
+  const numbers = row.filter((cell) => !isText(cell) && !MISSING.test(cell));
+  if (!numbers.every((cell) => /^\d+$/.test(cell))) return false;
+  if (row.some(isText)) return numbers.length === 0 || numbers.length > 2;
+  const counted = row[0] === '' ? row.slice(1) : row;
+  return row.length > 2 && counted.every((cell, column) => cell === String(column));
 }
 
-/** Numbers if every cell is one or is missing, and text otherwise. */
-function convert(cells: string[], label: string): Cell[] {
-  const plain = cells.map((cell) => (MISSING.test(cell) ? null : plainNumber(cell)));
-  if (!plain.every((cell) => cell === null || NUMBER.test(cell))) {
-    return cells.map((cell, row) => (plain[row] === null ? null : cell));
-  }
-  const commas = cells.filter((cell) => cell.includes(','));
-  const doubtful = commas.find((cell) => GROUPED.test(cell));
-  // Another cell with a decimal comma settles it.
-  if (doubtful && !commas.some((cell) => /,\d*$/.test(cell) && !GROUPED.test(cell))) {
-    throw new UserError(
-      `In ${label}, "${doubtful}" could have a decimal comma or a thousands separator. Save the table with decimal points and no separators.`,
-    );
-  }
-  return plain.map((cell) => (cell === null ? null : Number(cell)));
+function findLayout(path: string): Layout & { hasHeader: boolean } {
+  const file = basename(path);
+  const head = readRange(path, 0, HEAD_BYTES);
+  const text = new TextDecoder().decode(head).replace(/\r\n?/g, '\n');
+  if (text.includes('\0')) throw new UserError(`${file} is not UTF-8 text. Save it as "CSV UTF-8".`);
+  const parses = DELIMITERS.map((delimiter) => parseRows(text, delimiter));
+  // Spaces part the cells only where they are all numbers, as numpy.savetxt writes them.
+  const spaced = parseRows(text, ' ');
+  if (spaced.rows.every((row) => !row.includes('', 1) && !row.some(isText))) parses.push(spaced);
+  const wide = parses.find(({ width, rows }) => width > 1 && !isLoneColumn(rows));
+  const { delimiter, rows, width } = wide ?? parses[0];
+  // The header is the first row to name every column in use, though pandas leaves its index unnamed.
+  const used = rows.reduce((most, row) => Math.max(most, filled(row)), 0);
+  const full = rows.findIndex(
+    (row) => row.length >= width && filled(row) + Number(row[0] === '') >= used && filled(row) > 0,
+  );
+  if (full < 0)
+    throw new UserError(`${file} holds no table. Save it again, with a first row that names the columns.`);
+  const hasHeader = isHeader(rows[full]);
+  const columns = hasHeader ? rows[full].length : rows.reduce((most, row) => Math.max(most, row.length), 0);
+  if (columns > MAX_COLUMNS)
+    throw new UserError(`${file} has over ${MAX_COLUMNS} columns, which is the limit. Save one spike a row.`);
+  return {
+    delimiter,
+    hasHeader,
+    names: hasHeader ? rows[full] : Array.from({ length: columns }, (_, column) => String(column + 1)),
+    skip: hasHeader ? full + 1 : 0,
+    least: hasHeader ? width : 1,
+    rowBytes: Math.max(columns, head.length / text.split('\n').length),
+  };
+}
+
+/** One name above rows of two whole numbers: a lone column with decimal commas. */
+function isLoneColumn(rows: string[][]): boolean {
+  const [first, ...rest] = rows.filter(filled);
+  return (
+    first.length === 1 && rest.every((row) => row.length <= 2 && row.every((cell) => /^-?\d+$/.test(cell)))
+  );
+}
+
+const noHeader = (path: string): UserError =>
+  new UserError(`${basename(path)} has no header. Add a first row that names every column.`);
+
+function readTable(path: string, layout: Layout, progress?: Progress): Table {
+  const table: Table = new Map();
+  readColumns(path, layout, progress).forEach((column, index) => {
+    const name = layout.names[index].replace(/^#\s*(?=.)/, '');
+    if (name === '' || /^Unnamed: \d+$/i.test(name)) return;
+    if (table.has(name))
+      throw new UserError(`${basename(path)} has two columns named "${name}". Rename one.`);
+    table.set(name, column);
+  });
+  return table;
 }
 
 /** Reads a UTF-8 table with a header. Titles above the header and blank rows are passed over. */
 export function readDelimited(path: string): Table {
-  const file = basename(path);
-  const text = readBytes(path).toString('utf8').replace(/\r\n?/g, '\n');
-  if (text.includes('\0')) throw new UserError(`${file} is not UTF-8 text. Save it as "CSV UTF-8".`);
-  const parses = DELIMITERS.map((delimiter) => parseRows(text, delimiter));
-  const { rows, width, error } = parses.find((parse) => parse.width > 1) ?? parses[0];
-  if (error) {
-    throw new UserError(
-      `Row ${(error.row ?? 0) + 1} of ${file} has a misplaced quote. Mend it, or save the table again.`,
-    );
-  }
-  // The header is the first row to name every column in use, though pandas leaves its index unnamed.
-  const used = rows.reduce((most, row) => Math.max(most, filled(row)), 0);
-  const top = rows.findIndex(
-    (row) => row.length >= width && filled(row) + Number(row[0] === '') >= used && filled(row) > 0,
-  );
-  if (top < 0 || rows[top].some((cell) => NUMBER.test(cell))) {
-    throw new UserError(`${file} has no header. Add a first row that names the columns.`);
-  }
-  const header = rows[top];
-  const end = rows.findLastIndex(filled) + 1;
-  const body = rows.slice(top + 1, end).filter((row, index) => {
-    // With one column, a blank line is a missing value.
-    if (filled(row) === 0) return width === 1;
-    if (row.length >= width && filled(row.slice(header.length)) === 0) return true;
-    throw new UserError(
-      `Row ${top + index + 2} of ${file} has ${row.length} cells, and the header has ${header.length}. Mend or delete that row.`,
-    );
+  const layout = findLayout(path);
+  if (!layout.hasHeader) throw noHeader(path);
+  return readTable(path, layout);
+}
+
+/** Numbers with no header are a matrix, whose short rows end in NaN. */
+export function readDelimitedOrMatrix(path: string, progress?: Progress): Table | NdArray<Float64Array> {
+  const layout = findLayout(path);
+  if (layout.hasHeader) return readTable(path, layout, progress);
+  const columns = readColumns(path, layout, progress);
+  if (columns.some(Array.isArray)) throw noHeader(path);
+  const shape = [columns[0].length, columns.length];
+  checkArraySize(8 * shape[0] * shape[1], basename(path));
+  const data = new Float64Array(shape[0] * shape[1]);
+  columns.forEach((column, index) => {
+    const values = numbersOf(column, basename(path));
+    for (let row = 0; row < shape[0]; row++) data[row * shape[1] + index] = values[row];
   });
-  const table: Table = new Map();
-  header.forEach((name, column) => {
-    if (name === '' || /^Unnamed: \d+$/.test(name)) return;
-    if (table.has(name)) throw new UserError(`${file} has two columns named "${name}". Rename one.`);
-    const cells = body.map((row) => row[column] ?? '');
-    table.set(name, convert(cells, `column "${name}" of ${file}`));
-  });
-  return table;
+  return { data, shape };
 }

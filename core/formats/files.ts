@@ -1,8 +1,14 @@
-import { readFileSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import { basename, extname } from 'node:path';
+import { constants, inflateRawSync, inflateSync } from 'node:zlib';
 import { UserError } from '../errors.ts';
 
 /** Electron refuses any one buffer of this size or more. */
 export const MAX_ARRAY_BYTES = 2 ** 31;
+const MAX_UNPACKED_BYTES = 2 ** 32;
+
+/** Takes the share of a step that is done. */
+export type Progress = (fraction: number) => void;
 
 const CAUSES: Record<string, string> = {
   ENOENT: 'it does not exist. Check the path',
@@ -35,3 +41,68 @@ export function readBytes(path: string): Buffer {
 export function damaged(name: string, detail: string): UserError {
   return new UserError(`${name} ${detail}. It may be damaged or mislabelled: download or save it again.`);
 }
+
+export const fileSize = (path: string): number => onDisk('read', path, () => statSync(path)).size;
+
+/** A file's name without its extension. */
+export const stemOf = (path: string): string => basename(path, extname(path));
+
+/** Fills `buffer` from a place in a file, and gives the part that the file had bytes for. */
+export function readInto(path: string, position: number, buffer: Buffer): Buffer {
+  return onDisk('read', path, () => {
+    const file = openSync(path, 'r');
+    try {
+      let filled = 0;
+      for (let got = 1; got > 0 && filled < buffer.length; filled += got) {
+        got = readSync(file, buffer, filled, buffer.length - filled, position + filled);
+      }
+      return buffer.subarray(0, filled);
+    } finally {
+      closeSync(file);
+    }
+  });
+}
+
+export function readRange(path: string, position: number, length: number): Buffer {
+  const available = Math.max(0, Math.min(length, fileSize(path) - position));
+  return available === 0 ? Buffer.alloc(0) : readInto(path, position, Buffer.allocUnsafeSlow(available));
+}
+
+export function checkArraySize(bytes: number, label: string): void {
+  if (bytes < MAX_ARRAY_BYTES) return;
+  throw new UserError(`${label} unpacks to 2 GiB or more, which is the limit for one array. Split it.`);
+}
+
+/** Counts what one file unpacks to, before any memory is taken for it. */
+export type Budget = (bytes: number, label: string) => void;
+
+export function unpackingBudget(): Budget {
+  const spent = new Map<string, number>();
+  let total = 0;
+  return (bytes, label) => {
+    checkArraySize(bytes, label);
+    total += bytes - (spent.get(label) ?? 0);
+    spent.set(label, bytes);
+    if (total <= MAX_UNPACKED_BYTES) return;
+    throw new UserError(
+      `With ${label}, the file unpacks to over 4 GiB, which is the limit. Save the spikes and trials in a file of their own.`,
+    );
+  };
+}
+
+/** Unpacks at most `size` bytes or, without it, as much as the start of a stream gives. */
+export function inflate(format: 'zlib' | 'raw', packed: Buffer, label: string, size?: number): Buffer {
+  const options =
+    size === undefined
+      ? { finishFlush: constants.Z_SYNC_FLUSH }
+      : { maxOutputLength: size + 1, chunkSize: Math.min(size + 64, MAX_ARRAY_BYTES - 1) };
+  try {
+    return (format === 'zlib' ? inflateSync : inflateRawSync)(packed, options);
+  } catch (error) {
+    if (isOutOfMemory(error)) throw error;
+    throw damaged(label, 'cannot be decompressed');
+  }
+}
+
+export const isOutOfMemory = (error: unknown): boolean =>
+  error instanceof Error && /allocation failed|failed to allocate/i.test(error.message);

@@ -14,7 +14,10 @@ export interface NdArray<Data = Numbers | string[]> {
 export type WritableArray = NdArray<Float64Array | Int32Array | Uint8Array | string[]>;
 
 const MAGIC = Buffer.from('\x93NUMPY', 'latin1');
-const MAX_HEADER_BYTES = 65_536;
+/** Enough for the header of any array that is read. */
+export const NPY_HEADER_BYTES = 4096;
+/** Each string costs far more memory than its bytes in the file. */
+const MAX_STRINGS = 20_000_000;
 
 type View = new (buffer: ArrayBufferLike, offset: number, length: number) => Numbers;
 /** What each dtype's bytes are viewed as. `widen` then converts those that JavaScript lacks. */
@@ -33,6 +36,8 @@ const VIEWS: Record<string, View> = {
   b1: Uint8Array,
 };
 
+export const sizeOf = (shape: number[]): number => shape.reduce((a, b) => a * b, 1);
+
 function halfToNumber(bits: number): number {
   const exponent = (bits >> 10) & 31;
   const fraction = (bits & 1023) / 1024;
@@ -50,6 +55,18 @@ function widen(view: Numbers, type: string): Numbers {
   return view;
 }
 
+/**
+ * Views bytes as numbers. To spare memory, the result may share and overwrite them.
+ * @param type a NumPy type code, such as f8
+ */
+export function decodeNumbers(bytes: Uint8Array, type: string, bigEndian: boolean): Numbers {
+  const size = Number(type[1]);
+  const own = bytes.byteOffset % size === 0 ? bytes : new Uint8Array(bytes);
+  const body = Buffer.from(own.buffer, own.byteOffset, own.length - (own.length % size));
+  if (bigEndian && size > 1) body[`swap${(8 * size) as 16 | 32 | 64}`]();
+  return widen(new VIEWS[type](body.buffer, body.byteOffset, body.length / size), type);
+}
+
 function decodeStrings(body: Buffer, kind: string, characters: number, count: number): string[] {
   return Array.from({ length: count }, (_, item) => {
     const at = item * characters;
@@ -63,10 +80,10 @@ function decodeStrings(body: Buffer, kind: string, characters: number, count: nu
   });
 }
 
-function toRowMajor<Data extends Numbers | string[]>(data: Data, shape: number[]): Data {
+export function toRowMajor<Data extends Numbers | unknown[]>(data: Data, shape: number[]): Data {
   if (shape.filter((size) => size > 1).length < 2) return data;
   const result = data.slice() as Data;
-  const strides = shape.map((_, axis) => shape.slice(0, axis).reduce((a, b) => a * b, 1));
+  const strides = shape.map((_, axis) => sizeOf(shape.slice(0, axis)));
   const index = shape.map(() => 0);
   for (let to = 0, from = 0; to < data.length; to++) {
     result[to] = data[from];
@@ -80,16 +97,25 @@ function toRowMajor<Data extends Numbers | string[]>(data: Data, shape: number[]
   return result;
 }
 
-function parseHeader(
-  file: Buffer,
-  name: string,
-): { descr: string; fortran: boolean; shape: number[]; end: number } {
+export interface NpyHeader {
+  /** A NumPy type code, such as f8 or U5. */
+  type: string;
+  isText: boolean;
+  bigEndian: boolean;
+  columnMajor: boolean;
+  shape: number[];
+  /** Where the data start. */
+  end: number;
+}
+
+/** Refuses an array that cannot be read, from the start of its file alone. */
+export function parseNpyHeader(file: Buffer, fileBytes: number, name: string): NpyHeader {
   if (file.length < 12 || !file.subarray(0, 6).equals(MAGIC) || file[6] < 1 || file[6] > 3) {
     throw damaged(name, 'is not a NumPy .npy array');
   }
   const start = file[6] === 1 ? 10 : 12;
   const end = start + (file[6] === 1 ? file.readUInt16LE(8) : file.readUInt32LE(8));
-  const header = file.toString('latin1', start, Math.min(end, MAX_HEADER_BYTES));
+  const header = file.toString('latin1', start, Math.min(end, NPY_HEADER_BYTES));
   if (/['"]descr['"]\s*:\s*\[/.test(header)) {
     throw new UserError(`${name} is an array of records. Save each field as an array of its own.`);
   }
@@ -98,7 +124,34 @@ function parseHeader(
   const sizes = /['"]shape['"]\s*:\s*\(([\d\sL,]{0,200})\)/.exec(header);
   if (!descr || !order || !sizes || end > file.length) throw damaged(name, 'has a broken header');
   const shape = (sizes[1].match(/\d+/g) ?? []).map(Number);
-  return { descr: descr[1], fortran: order[1] === 'True', shape, end };
+  const type = descr[1].replace(/^[<>|=]/, '');
+  if (type[0] === 'O') {
+    throw new UserError(
+      `${name} holds pickled Python objects, which are never loaded. Save plain numeric arrays instead, such as flat spike times with unit ids.`,
+    );
+  }
+  const isText = /^[US][1-9]\d*$/.test(type);
+  if (!isText && !Object.hasOwn(VIEWS, type)) {
+    throw new UserError(`${name} has the dtype "${descr[1]}", which is not read. Save it as float64.`);
+  }
+  const bodyBytes = sizeOf(shape) * Number(type.slice(1)) * (type[0] === 'U' ? 4 : 1);
+  if (fileBytes - end !== bodyBytes) {
+    throw damaged(name, `holds ${fileBytes - end} bytes of data, where its shape needs ${bodyBytes}`);
+  }
+  if (isText && sizeOf(shape) > MAX_STRINGS) {
+    throw new UserError(
+      `${name} holds over ${MAX_STRINGS} strings, which is the limit. Save numbers instead.`,
+    );
+  }
+  return { type, isText, bigEndian: descr[1][0] === '>', columnMajor: order[1] === 'True', shape, end };
+}
+
+/** The values in the file's own order. The result may share and overwrite `file`. */
+export function decodeNpy(file: Buffer, { type, isText, bigEndian, shape, end }: NpyHeader): NdArray['data'] {
+  const body = file.subarray(end);
+  if (!isText) return decodeNumbers(body, type, bigEndian);
+  if (bigEndian && type[0] === 'U') body.swap32();
+  return decodeStrings(body, type[0], Number(type.slice(1)), sizeOf(shape));
 }
 
 /**
@@ -107,31 +160,9 @@ function parseHeader(
  */
 export function parseNpy(bytes: Uint8Array, name: string): NdArray {
   const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  const { descr, fortran, shape, end } = parseHeader(file, name);
-  const type = descr.replace(/^[<>|=]/, '');
-  const [kind, size] = [type[0], Number(type.slice(1))];
-  if (kind === 'O') {
-    throw new UserError(
-      `${name} holds pickled Python objects, which are never loaded. Save plain numeric arrays instead, such as flat spike times with unit ids.`,
-    );
-  }
-  const isText = /^[US][1-9]\d*$/.test(type);
-  if (!isText && !Object.hasOwn(VIEWS, type)) {
-    throw new UserError(`${name} has the dtype "${descr}", which is not read. Save it as float64.`);
-  }
-  const count = shape.reduce((a, b) => a * b, 1);
-  const wordBytes = isText ? (kind === 'U' ? 4 : 1) : size;
-  const bodyBytes = count * wordBytes * (isText ? size : 1);
-  if (file.length - end !== bodyBytes) {
-    throw damaged(name, `holds ${file.length - end} bytes of data, where its shape needs ${bodyBytes}`);
-  }
-  let body = file.subarray(end);
-  if (body.byteOffset % wordBytes !== 0) body = Buffer.from(new Uint8Array(body).buffer);
-  if (descr[0] === '>' && wordBytes > 1) body[`swap${(8 * wordBytes) as 16 | 32 | 64}`]();
-  const data = isText
-    ? decodeStrings(body, kind, size, count)
-    : widen(new VIEWS[type](body.buffer, body.byteOffset, count), type);
-  return { data: fortran ? toRowMajor(data, shape) : data, shape };
+  const header = parseNpyHeader(file, file.length, name);
+  const data = decodeNpy(file, header);
+  return { data: header.columnMajor ? toRowMajor(data, header.shape) : data, shape: header.shape };
 }
 
 function encodeBody(data: WritableArray['data']): { descr: string; body: Uint8Array } {
@@ -148,7 +179,7 @@ function encodeBody(data: WritableArray['data']): { descr: string; body: Uint8Ar
 
 /** A Uint8Array is written as booleans. */
 export function encodeNpy({ data, shape }: WritableArray): Uint8Array {
-  if (shape.reduce((a, b) => a * b, 1) !== data.length) {
+  if (sizeOf(shape) !== data.length) {
     throw new RangeError(`${data.length} values do not fill the shape [${shape.join(', ')}].`);
   }
   const { descr, body } = encodeBody(data);

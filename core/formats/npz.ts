@@ -1,10 +1,10 @@
 // NumPy's .npz format: a zip of .npy files.
 import { writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import { type UnzipFileFilter, type Unzipped, unzipSync, zipSync } from 'fflate';
-import { UserError } from '../errors.ts';
-import { damaged, MAX_ARRAY_BYTES, onDisk, readBytes } from './files.ts';
+import { zipSync } from 'fflate';
+import { onDisk } from './files.ts';
 import { encodeNpy, type NdArray, parseNpy, type WritableArray } from './npy.ts';
+import { openZip, type ZipMember } from './zip.ts';
 
 /** Arrays are unpacked when asked for, so one that cannot be read does not block the others. */
 export interface Npz {
@@ -14,31 +14,21 @@ export interface Npz {
   read: (name: string) => NdArray;
 }
 
+/** By the arrays' names. */
+export function npzMembers(path: string): Map<string, ZipMember> {
+  const members = openZip(path).filter(({ name }) => name.endsWith('.npy') && !name.startsWith('__MACOSX/'));
+  return new Map(members.map((member) => [member.name.slice(0, -4), member]));
+}
+
 export function openNpz(path: string): Npz {
-  const file = basename(path);
-  const bytes = readBytes(path);
-  const unzip = (filter: UnzipFileFilter): Unzipped => {
-    try {
-      return unzipSync(bytes, { filter });
-    } catch {
-      throw damaged(file, 'is not a whole .npz archive');
-    }
-  };
-  const sizes = new Map<string, number>();
-  unzip(({ name, originalSize }) => {
-    if (name.endsWith('.npy')) sizes.set(name.slice(0, -4), originalSize);
-    return false;
-  });
+  const members = npzMembers(path);
   return {
-    file,
-    names: [...sizes.keys()],
+    file: basename(path),
+    names: [...members.keys()],
     read(name) {
-      const label = `"${name}" in ${file}`;
-      if ((sizes.get(name) ?? 0) >= MAX_ARRAY_BYTES) {
-        throw new UserError(`${label} unpacks to 2 GiB or more, which is the limit for one array. Split it.`);
-      }
-      const member = `${name}.npy`;
-      return parseNpy(unzip((entry) => entry.name === member)[member], label);
+      const member = members.get(name);
+      if (!member) throw new RangeError(`${path} has no array ${name}.`);
+      return parseNpy(member.read(), member.label);
     },
   };
 }

@@ -8,23 +8,25 @@ import {
 } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
 import { UserError } from '../errors.ts';
-import { damaged, MAX_ARRAY_BYTES } from './files.ts';
+import { damaged, isOutOfMemory, MAX_ARRAY_BYTES, type Progress, unpackingBudget } from './files.ts';
 import type { Cell, Table } from './table.ts';
 
 const NUMERIC_TYPES = ['BOOLEAN', 'INT32', 'INT64', 'FLOAT', 'DOUBLE'];
 
-async function readColumns(path: string, wanted?: string[]): Promise<Table> {
+async function readColumns(path: string, wanted?: string[], progress?: Progress): Promise<Table> {
   const file = await asyncBufferFromFile(path);
   const metadata = await parquetMetadataAsync(file);
   const rows = Number(metadata.num_rows);
   if (8 * rows >= MAX_ARRAY_BYTES) {
     throw new UserError(`${basename(path)} has ${rows} rows, and the limit is 268 million. Split it.`);
   }
+  const spend = unpackingBudget();
   const table = new Map<string, Float64Array | Cell[]>();
   for (const { element, children } of parquetSchema(metadata).children) {
     const { name, type = '' } = element;
     if (children.length > 0 || name.startsWith('__index_level_') || wanted?.includes(name) === false)
       continue;
+    spend(8 * rows, `"${name}" in ${basename(path)}`);
     table.set(name, NUMERIC_TYPES.includes(type) ? new Float64Array(rows) : new Array<Cell>(rows));
   }
   const onChunk = ({ columnName, columnData, rowStart }: ColumnData): void => {
@@ -42,16 +44,17 @@ async function readColumns(path: string, wanted?: string[]): Promise<Table> {
     const rowEnd = rowStart + Number(group.num_rows);
     await parquetRead({ file, metadata, compressors, columns: [...table.keys()], rowStart, rowEnd, onChunk });
     rowStart = rowEnd;
+    progress?.(rowEnd / rows);
   }
   return table;
 }
 
 /** Reads every column that is not nested, or just those of them that are `wanted`. */
-export async function readParquet(path: string, wanted?: string[]): Promise<Table> {
+export async function readParquet(path: string, wanted?: string[], progress?: Progress): Promise<Table> {
   try {
-    return await readColumns(path, wanted);
+    return await readColumns(path, wanted, progress);
   } catch (error) {
-    if (error instanceof UserError) throw error;
+    if (error instanceof UserError || isOutOfMemory(error)) throw error;
     throw damaged(basename(path), `cannot be read as a Parquet table (${(error as Error).message})`);
   }
 }

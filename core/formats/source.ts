@@ -1,62 +1,169 @@
-// Tells what a path is, and reads it. A new layout is one more entry in READERS.
+// Tells what a path is, and reads it.
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve } from 'node:path';
 import type { ArraySource } from '../data/array-source.ts';
-import type { Guess, ImportChoices } from '../data/guesses.ts';
+import { type Guess, type GuessId, type ImportChoices, QUESTIONS } from '../data/guesses.ts';
 import type { Session } from '../data/session.ts';
 import { UserError } from '../errors.ts';
 import { isAlfFileName } from './alf/folders.ts';
 import { readAlf } from './alf/read.ts';
 import { readArraySource } from './arrays.ts';
-import { onDisk } from './files.ts';
-import { type Npz, openNpz } from './npz.ts';
-
-export type Source = Found & { guesses: Guess[] };
+import { namedArrays, withVariables } from './containers.ts';
+import { isOutOfMemory, onDisk, type Progress, stemOf } from './files.ts';
+import { listFolder, several } from './folders.ts';
+import { type Contents, findCandidates, readVariables } from './layouts/read.ts';
+import { SCORE } from './layouts/spikes.ts';
+import { belongTogether, isTrialsTable, looseFiles, readLooseFiles, withCompanions } from './loose.ts';
+import { isNamed, SPIKES } from './names.ts';
+import { isPhyFolder, readPhy } from './phy.ts';
+import { Reading } from './reading.ts';
+import { namedContainers, notASource, sniff } from './sniff.ts';
+import { chooseTrials } from './trials-file.ts';
+import { isVector, type Variable } from './variables.ts';
 
 type Found =
   | { kind: 'session'; format: string; session: Session }
-  | { kind: 'arrays'; format: string; arrays: ArraySource; npz: Npz };
+  /** `shapes` lists every array in the file that can be read, used or not. */
+  | { kind: 'arrays'; format: string; arrays: ArraySource; shapes: { name: string; shape: number[] }[] };
 
-/** Gives null for a path that is not of its layout. */
-type Reader = (path: string, isFolder: boolean) => Promise<Found | null>;
+export type Source = Found & { guesses: Guess[] };
 
-const READERS: Reader[] = [
-  async (path, isFolder) => {
-    if (!isFolder && !isAlfFileName(basename(path))) return null;
-    const session = await readAlf(isFolder ? path : dirname(path));
-    return session && { kind: 'session', format: 'ALF folder', session };
-  },
-  async (path, isFolder) => {
-    if (isFolder || !['.npz', ''].includes(extname(path).toLowerCase())) return null;
-    const npz = openNpz(path);
-    return { kind: 'arrays', format: 'NumPy arrays', arrays: readArraySource(npz), npz };
-  },
-];
+const PHY_FILE = /^(params\.py|spike_\w+\.npy|cluster_\w+\.[ct]sv)$/;
 
-const UNREAD_FILES: Record<string, string> = {
-  '.nwb': 'an NWB file',
-  '.mat': 'a MATLAB file',
-  '.csv': 'a lone table',
-  '.tsv': 'a lone table',
-  '.pqt': 'a lone table',
-  '.npy': 'a lone array',
-};
+const asSession = (format: string, session: Session | null): Found | null =>
+  session && { kind: 'session', format, session };
 
-function describeUnread(path: string, isFolder: boolean): string {
-  if (!isFolder)
-    return `is ${UNREAD_FILES[extname(path).toLowerCase()] ?? 'a kind of file'} that cannot be opened`;
-  if (existsSync(join(path, 'spike_times.npy'))) return 'is a Kilosort or Phy folder, which cannot be opened';
-  return 'is not a session: no spikes.times.npy was found in it or under it';
+function found(format: string, read: Session | ArraySource, variables: Variable[]): Found {
+  if ('spikes' in read) return { kind: 'session', format, session: read };
+  const shapes = variables
+    .filter(({ value }) => value.kind !== 'skipped')
+    .map(({ name, value }) => ({ name, shape: value.shape }));
+  return { kind: 'arrays', format, arrays: read, shapes };
 }
 
-/** Only ever reads. */
-export async function readSource(path: string, _choices: ImportChoices = {}): Promise<Source> {
-  const isFolder = onDisk('read', path, () => statSync(path)).isDirectory();
-  for (const reader of READERS) {
-    const source = await reader(resolve(path), isFolder);
-    if (source) return { ...source, guesses: [] };
-  }
-  throw new UserError(
-    `${path} ${describeUnread(path, isFolder)}. Switchyard reads an ALF session folder, as the IBL's ONE downloads it (with spikes.times.npy and spikes.clusters.npy), or an .npz file with an array y of [bins, channels].`,
+/** Beside spikes, a vector `y` is a coordinate. */
+function isArraySource(variables: Variable[], { choices }: Reading): boolean {
+  const y = variables.find(({ name }) => name === 'y');
+  if (!y || choices.spikes !== undefined) return false;
+  return (
+    !isVector(y.value) || !findCandidates(variables, false).some(({ score }) => score >= SCORE.namedCounts)
   );
+}
+
+function readContainer(path: string, isMat: boolean, reading: Reading): Promise<Found> {
+  const format = isMat ? 'MAT-file' : 'NumPy arrays';
+  const read = async (variables: Variable[]): Promise<Found> => {
+    if (isArraySource(variables, reading))
+      return found(format, readArraySource(namedArrays(variables, basename(path))), variables);
+    // In a folder of one session's files, "trials" needs no prefix.
+    const accept = (other: string): boolean =>
+      belongTogether(path, other) ||
+      (other !== path &&
+        isNamed(stemOf(other), /^trials$/) &&
+        isNamed(stemOf(path), /^(spikes?|session|data)/));
+    const trials: Contents['trials'] = (own) => chooseTrials(reading, [dirname(path)], own, accept);
+    const contents = {
+      name: stemOf(path),
+      label: basename(path),
+      variables,
+      firstIndex: Number(isMat),
+      trials,
+    };
+    return found(format, await readVariables(contents, reading), variables);
+  };
+  return withVariables(path, read, (done) => reading.progress(0.8 * done));
+}
+
+/** @param source the folder, or the one of `paths` that was opened */
+async function readLooseSource(source: string, paths: string[], reading: Reading): Promise<Found> {
+  const others = paths.filter((path) => !isTrialsTable(path));
+  const read = others.length > 0 ? others : paths;
+  const variables = await readLooseFiles(read, reading);
+  const isFile = paths.includes(source);
+  const accept = (path: string): boolean =>
+    !read.includes(path) && (!isFile || paths.includes(path) || belongTogether(source, path));
+  const folder = dirname(paths[0]);
+  const contents: Contents = {
+    name:
+      isFile && !isNamed(stemOf(source), /^(spikes?(_times)?|trials|units)$/)
+        ? stemOf(source)
+        : basename(folder),
+    label: basename(source),
+    variables,
+    firstIndex: 0,
+    trials: (own) => chooseTrials(reading, [folder], own, accept),
+  };
+  const format = read.every((path) => extname(path) === '.npy') ? 'NumPy arrays' : 'Tables';
+  return found(format, await readVariables(contents, reading), variables);
+}
+
+async function readFile(path: string, reading: Reading): Promise<Found> {
+  const [folder, name] = [dirname(path), basename(path)];
+  const whole =
+    (isAlfFileName(name) && asSession('ALF folder', await readAlf(folder, reading))) ||
+    (PHY_FILE.test(name) &&
+      isPhyFolder(folder) &&
+      asSession('Kilosort or Phy folder', await readPhy(folder, reading)));
+  if (whole) return whole;
+  const container = sniff(path);
+  if (container === 'hdf5') {
+    const { readNwb } = await import('./nwb/read.ts');
+    return { kind: 'session', format: 'NWB file', session: await readNwb(path, reading) };
+  }
+  if (container === 'npz' || container.startsWith('mat'))
+    return readContainer(path, container !== 'npz', reading);
+  return readLooseSource(path, withCompanions(path), reading);
+}
+
+async function readFolder(folder: string, reading: Reading): Promise<Found> {
+  if (['.zgroup', '.zarray', 'zarr.json'].some((name) => existsSync(join(folder, name)))) {
+    throw new UserError(
+      `${basename(folder)} is a Zarr store, which is not read. Export it to an HDF5 .nwb file, with NWBHDF5IO.export in pynwb.`,
+    );
+  }
+  const sorted =
+    asSession('ALF folder', await readAlf(folder, reading)) ??
+    asSession('Kilosort or Phy folder', await readPhy(folder, reading));
+  if (sorted) return sorted;
+  const loose = looseFiles(folder);
+  const containers = listFolder(folder)
+    .files.map((name) => join(folder, name))
+    .filter((path) => namedContainers(path).some((kind) => ['hdf5', 'npz', 'mat5'].includes(kind)));
+  const wholes = containers.length > 1 ? containers.filter((path) => !isTrialsTable(path)) : containers;
+  if (wholes.length > 0 && !loose.some((path) => isNamed(stemOf(path), SPIKES))) {
+    if (wholes.length > 1) throw several(folder, 'files that may be sessions', wholes);
+    return readFile(wholes[0], reading);
+  }
+  if (loose.length === 0) throw notASource(folder);
+  const spikeTables = loose.filter(
+    (path) => !path.endsWith('.npy') && /spikes?(_?times)?$/i.test(stemOf(path)),
+  );
+  if (spikeTables.length > 1) throw several(folder, 'tables of spikes', spikeTables);
+  return readLooseSource(folder, loose, reading);
+}
+
+/** Only ever reads. Guesses may be left unsettled, and then the source rests on their provisional values. */
+export async function readSource(
+  path: string,
+  choices: ImportChoices = {},
+  progress?: Progress,
+): Promise<Source> {
+  const reading = new Reading(choices, progress);
+  const stats = onDisk('read', path, () => statSync(path));
+  if (!stats.isDirectory() && !stats.isFile()) throw new UserError(`${path} is neither a file nor a folder.`);
+  let source: Found;
+  try {
+    source = await (stats.isDirectory() ? readFolder : readFile)(resolve(path), reading);
+  } catch (error) {
+    if (!isOutOfMemory(error)) throw error;
+    throw new UserError(
+      `There is not enough memory to read ${basename(path)}. Close other programs, or save a part of it.`,
+    );
+  }
+  const notes = source.kind === 'session' ? source.session.notes : source.arrays.warnings;
+  for (const id of Object.keys(choices) as GuessId[]) {
+    if (choices[id] === undefined || reading.guesses.some((guess) => guess.id === id)) continue;
+    notes.push(`${QUESTIONS[id].flag} does not apply to this source, and was ignored.`);
+  }
+  return { ...source, guesses: reading.guesses };
 }

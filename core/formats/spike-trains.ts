@@ -1,6 +1,8 @@
 import { UserError } from '../errors.ts';
+import { damaged } from './files.ts';
 
-const MAX_UNIT_ID = 10_000_000;
+export const MAX_UNIT_ID = 10_000_000;
+const MAX_UNITS = 200_000;
 
 export interface SpikeTrains {
   /** The ids that have spikes, in rising order. */
@@ -15,9 +17,15 @@ export interface SpikeTrains {
  * Splits flat spikes by unit.
  * @param name how messages call the file of ids
  */
-export function groupSpikes(times: ArrayLike<number>, units: ArrayLike<number>, name: string): SpikeTrains {
+export function groupSpikes(
+  times: ArrayLike<number>,
+  units: ArrayLike<number>,
+  name: string,
+  most = MAX_UNITS,
+): SpikeTrains {
   let counts = new Int32Array(1024);
   let kept = 0;
+  let unitCount = 0;
   for (let i = 0; i < times.length; i++) {
     const id = units[i];
     if (!(id >= 0 && Number.isFinite(times[i]))) continue;
@@ -29,7 +37,7 @@ export function groupSpikes(times: ArrayLike<number>, units: ArrayLike<number>, 
       grown.set(counts);
       counts = grown;
     }
-    counts[id]++;
+    if (counts[id]++ === 0) checkUnitCount(++unitCount, name, most);
     kept++;
   }
 
@@ -47,6 +55,39 @@ export function groupSpikes(times: ArrayLike<number>, units: ArrayLike<number>, 
   }
   for (const train of result.trains) if (!isRising(train)) train.sort();
   return result;
+}
+
+export function checkUnitCount(units: number, name: string, most = MAX_UNITS): void {
+  if (units <= most) return;
+  throw new UserError(
+    `${name} gives over ${most} units, which is the limit. Check that it holds what you mean.`,
+  );
+}
+
+/**
+ * Cuts values laid row after row. Each of `ends` is where its row stops, in items of `width` values.
+ * @param name how messages call `ends`
+ */
+export function splitRagged(
+  values: Float64Array,
+  ends: ArrayLike<number>,
+  name: string,
+  width = 1,
+): Float64Array[] {
+  checkUnitCount(ends.length, name);
+  const rows = Array.from(ends, (end, row) => [(ends[row - 1] ?? 0) * width, end * width]);
+  if (rows.some(([start, end]) => !(end >= start)) || (rows.at(-1)?.[1] ?? 0) !== values.length) {
+    throw damaged(name, `does not rise to ${values.length / width}, the length of what it indexes`);
+  }
+  return rows.map(([start, end]) => values.subarray(start, end));
+}
+
+/** One unit's finite times in rising order. It may be `times` itself, sorted in place. */
+export function cleanTrain(times: Float64Array): Float64Array {
+  let finite = true;
+  for (let i = 0; finite && i < times.length; i++) finite = Number.isFinite(times[i]);
+  const train = finite ? times : times.filter(Number.isFinite);
+  return isRising(train) ? train : train.sort();
 }
 
 function isRising(train: Float64Array): boolean {

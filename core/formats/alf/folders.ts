@@ -1,7 +1,7 @@
 // ALF's names and folders: [#revision#/][_namespace_]object.attribute[_timescale][.extra].extension
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
-import { UserError } from '../../errors.ts';
+import { listFolder, searchFolders, several } from '../folders.ts';
 
 export interface AlfFile {
   path: string;
@@ -34,35 +34,18 @@ const FILE_NAME = /^(?:_([a-z\d]+)_)?([a-z\d]+)\.(\w+)((?:\.[\w-]+)*)\.(npy|pqt|
 const UUID = /\.[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/i;
 const REVISION = /^#(.+)#$/;
 const SORTERS = ['iblsorter', 'pykilosort'];
-const MAX_DEPTH = 9;
-const MAX_FOLDERS = 20_000;
-const MAX_LISTED = 20;
 
-/** A folder that cannot be listed, such as a disk's lost+found, holds nothing for us. */
-function list(folder: string): { files: string[]; folders: string[] } {
-  const listing = { files: [] as string[], folders: [] as string[] };
-  try {
-    for (const entry of readdirSync(folder, { withFileTypes: true })) {
-      const path = join(folder, entry.name);
-      if (entry.name.startsWith('.') || (entry.isSymbolicLink() && !existsSync(path))) continue;
-      const isFolder = (entry.isSymbolicLink() ? statSync(path) : entry).isDirectory();
-      listing[isFolder ? 'folders' : 'files'].push(entry.name);
-    }
-  } catch (error) {
-    if (!['EACCES', 'EPERM'].includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
-  }
-  return { files: listing.files.sort(), folders: listing.folders.sort() };
-}
-
+/** Whether a file is plainly part of a session, so that opening it means opening the session. */
 export function isAlfFileName(name: string): boolean {
-  return FILE_NAME.test(name);
+  const [, namespace, object] = FILE_NAME.exec(name) ?? [];
+  return Boolean(namespace) || /^(spikes|passingSpikes|clusters|channels|trials|wheel)$/.test(object);
 }
 
 /** The files of one collection, in all its revisions. An empty file counts as absent. */
 export function collectionFiles(folder: string): AlfFile[] {
-  const revisions = list(folder).folders.filter((name) => REVISION.test(name));
+  const revisions = listFolder(folder).folders.filter((name) => REVISION.test(name));
   return ['', ...revisions].flatMap((revision) =>
-    list(join(folder, revision)).files.flatMap((name) => {
+    listFolder(join(folder, revision)).files.flatMap((name) => {
       const parts = FILE_NAME.exec(name);
       const path = join(folder, revision, name);
       if (!parts || statSync(path).size === 0) return [];
@@ -78,25 +61,14 @@ const holds = (folder: string, ...objects: string[]): boolean =>
 
 /** The collections with trials: the root itself, or else one folder a task. */
 export function trialFolders(root: string): string[] {
-  const tasks = list(root).folders.filter((name) => /^task_\d+$/.test(name));
+  const tasks = listFolder(root).folders.filter((name) => /^task_\d+$/.test(name));
   return [root, ...tasks.map((name) => join(root, name))].filter((folder) => holds(folder, 'trials'));
 }
 
-function spikeFolders(top: string): string[] {
-  const found: string[] = [];
-  const queue = [{ folder: top, depth: 0 }];
-  for (const { folder, depth } of queue) {
-    if (holds(folder, 'spikes', 'passingSpikes')) found.push(folder);
-    if (depth === MAX_DEPTH) continue;
-    for (const name of list(folder).folders) {
-      if (!REVISION.test(name)) queue.push({ folder: join(folder, name), depth: depth + 1 });
-    }
-    if (queue.length > MAX_FOLDERS) {
-      throw new UserError(`${top} holds over ${MAX_FOLDERS} folders. Open the folder of one session.`);
-    }
-  }
-  return found;
-}
+const spikeFolders = (top: string): string[] =>
+  searchFolders(top).filter(
+    (folder) => !REVISION.test(basename(folder)) && holds(folder, 'spikes', 'passingSpikes'),
+  );
 
 /** Spikes lie in a session's root, in a probe's folder there, or in a sorter's folder in that. */
 function rootOf(folder: string): string {
@@ -134,11 +106,7 @@ function chooseSortings(root: string, folders: string[]): Sorting[] {
 export function findSession(path: string): SessionFolders | null {
   const folders = spikeFolders(REVISION.test(basename(path)) ? dirname(path) : path);
   const roots = [...new Set(folders.map(rootOf))].sort();
-  if (roots.length > 1) {
-    const lines = roots.slice(0, MAX_LISTED).map((root) => `\n  ${sessionFolder(root)}`);
-    const more = roots.length > MAX_LISTED ? `\n  and ${roots.length - MAX_LISTED} more` : '';
-    throw new UserError(`${path} holds ${roots.length} sessions. Open one of them:${lines.join('')}${more}`);
-  }
+  if (roots.length > 1) throw several(path, 'sessions', roots.map(sessionFolder));
   return roots.length === 0 ? null : { root: roots[0], sortings: chooseSortings(roots[0], folders) };
 }
 

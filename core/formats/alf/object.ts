@@ -4,19 +4,13 @@ import { UserError } from '../../errors.ts';
 import { readDelimited } from '../delimited.ts';
 import { readBytes } from '../files.ts';
 import { parseNpy } from '../npy.ts';
-import type { Column, Table } from '../table.ts';
+import { type Column, columnsOfArray, numbersOf, type Table } from '../table.ts';
 import type { AlfFile } from './folders.ts';
 
-/** An array's one column is named after the attribute, and a pair's two get _0 and _1. */
 async function readFile({ path, attribute, extension }: AlfFile, columns?: string[]): Promise<Table> {
   if (/sv$/i.test(extension)) return readDelimited(path);
   if (!/npy/i.test(extension)) return (await import('../parquet.ts')).readParquet(path, columns);
-  const { data, shape } = parseNpy(readBytes(path), basename(path));
-  if (shape.length === 2 && shape[1] === 2) {
-    const side = (k: number): Column => Array.from({ length: shape[0] }, (_, row) => data[2 * row + k]);
-    return new Map([0, 1].map((k) => [`${attribute}_${k}`, side(k)]));
-  }
-  return new Map(shape.filter((size) => size !== 1).length <= 1 ? [[attribute, data]] : []);
+  return columnsOfArray(attribute, parseNpy(readBytes(path), basename(path)));
 }
 
 function join(pieces: Column[]): Column {
@@ -29,14 +23,6 @@ function join(pieces: Column[]): Column {
     at += piece.length;
   }
   return whole;
-}
-
-/** The column as numbers, with NaN for what is missing. */
-export function numbersOf(column: Column, name: string): ArrayLike<number> {
-  if (!Array.isArray(column)) return column as ArrayLike<number>;
-  const text = column.find((cell) => typeof cell === 'string' && Number.isNaN(Number(cell)));
-  if (text === undefined) return Float64Array.from(column, (cell) => cell ?? NaN);
-  throw new UserError(`${name} must hold numbers, but holds "${text}". Mend that value, or leave it empty.`);
 }
 
 /** Reads attributes when they are asked for, each from its last revision, and checks that their rows agree. */

@@ -3,12 +3,12 @@ import { basename, dirname } from 'node:path';
 import type { Unit, UnitQuality } from '../../data/session.ts';
 import { UserError } from '../../errors.ts';
 import { allenAreas } from '../allen.ts';
+import { qualityOfIblLabel, qualityOfPhyCode, qualityOfWord } from '../quality.ts';
 import { groupSpikes, type SpikeTrains } from '../spike-trains.ts';
-import { type Cell, cellsOf, type Column, type Table } from '../table.ts';
+import { type Cell, cellsOf, type Column, numbersOf, type Table } from '../table.ts';
 import { collectionFiles, type Sorting } from './folders.ts';
-import { AlfObject, numbersOf, revisionNotes } from './object.ts';
+import { AlfObject, revisionNotes } from './object.ts';
 
-const QUALITIES: UnitQuality[] = ['noise', 'mua', 'good'];
 const REGION_IDS = 'brainLocationIds_ccf_2017';
 export const ACRONYMS = 'brainLocationAcronyms_ccf_2017';
 
@@ -63,10 +63,6 @@ function pick(column: Column, rows: number[], name: string): Cell[] {
 const columnNamed = (table: Table, name: string): Column | undefined =>
   [...table].find(([key]) => key.toLowerCase().replaceAll(' ', '_') === name)?.[1];
 
-/** The IBL's label is the share of three tests passed. */
-const qualityOfLabel = (label: number): UnitQuality | null =>
-  label > 0.99 ? 'good' : label > 0 ? 'mua' : label === 0 ? 'noise' : null;
-
 async function readQualities(
   clusters: AlfObject,
   ids: number[],
@@ -82,18 +78,16 @@ async function readQualities(
   if (label) {
     note('Quality is the IBL label: good passes all three tests, mua one or two, and noise none.');
     const labels = pick(numbersOf(label, 'The label in clusters.metrics'), rows, 'clusters.metrics');
-    return labels.map((value) => qualityOfLabel(Number(value ?? NaN)));
+    return labels.map(qualityOfIblLabel);
   }
   const phy = await clusters.numbers('_phy_annotation');
   if (phy) {
     note('Quality is the label given in Phy (clusters._phy_annotation).');
-    return pick(phy, ids, 'clusters._phy_annotation').map((code) => QUALITIES[Number(code ?? NaN)] ?? null);
+    return pick(phy, ids, 'clusters._phy_annotation').map(qualityOfPhyCode);
   }
   if (!kilosort) return ids.map(() => null);
   note("Quality is Kilosort's own label (ks2_label).");
-  return pick(kilosort, rows, 'clusters.metrics').map(
-    (text) => QUALITIES.find((quality) => quality === String(text).toLowerCase()) ?? null,
-  );
+  return pick(kilosort, rows, 'clusters.metrics').map(qualityOfWord);
 }
 
 /** The region of each row, as acronyms or as Allen ids. */

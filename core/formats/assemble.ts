@@ -1,0 +1,57 @@
+// The last step of every reader whose spikes lie on one clock: seconds, trials, and only units that fired.
+import { type BehaviourSeries, makeSession, type Session, type Unit } from '../data/session.ts';
+import { UserError } from '../errors.ts';
+import { type ClockEvidence, perSecond, settleUnits, statedByName, toSeconds } from './clock.ts';
+import { unitInName } from './names.ts';
+import type { Reading } from './reading.ts';
+import { findBounds, noTrials, readTrials, rowsOf, timesOf, type TrialTable } from './trials.ts';
+
+export interface Parts extends Pick<ClockEvidence, 'trains' | 'spikeUnit' | 'sampleRate'> {
+  name: string;
+  units: Unit[];
+  table: TrialTable | null;
+  /** Takes how many of the spikes' and the trials' own units make a second, and the last spike's time. */
+  behaviour: (perSecond: number[], end: number) => BehaviourSeries[];
+  rest?: Partial<Pick<Session, 'simulated' | 'observed' | 'invalid'>>;
+}
+
+export function withoutSilentUnits(session: Session): Session {
+  const fired = (_: unknown, unit: number): boolean => session.spikes[unit].length > 0;
+  const units = session.units.filter(fired);
+  const silent = session.units.length - units.length;
+  if (silent > 0) session.notes.push(`Units with no spikes were left out: ${silent}.`);
+  return {
+    ...session,
+    units,
+    spikes: session.spikes.filter(fired),
+    observed: session.observed.filter(fired),
+  };
+}
+
+export function requireSpikes(name: string, trains: Float64Array[]): void {
+  if (!trains.some((train) => train.length > 0)) {
+    throw new UserError(`${name} holds no spikes. Check that it was saved or downloaded whole.`);
+  }
+}
+
+/** Turns `trains` into seconds in place. */
+export function assemble(reading: Reading, parts: Parts): Session {
+  const { name, units, trains } = parts;
+  requireSpikes(name, trains);
+  const table = parts.table && rowsOf(parts.table) > 0 ? parts.table : null;
+  const bounds = table && findBounds(table, reading);
+  const anchor = bounds?.anchor;
+  const { spikeUnit, trialUnit } = settleUnits(reading, {
+    ...parts,
+    anchor: table ? timesOf(table, anchor) : undefined,
+    trialUnit: table?.unit ?? (anchor ? statedByName(anchor, unitInName(anchor)) : undefined),
+  });
+  const per = perSecond(reading, parts.sampleRate);
+  const spikes = trains.map((train) => toSeconds(train, per(spikeUnit)));
+  const trials = table && bounds ? readTrials(table, bounds, trialUnit, per, reading) : noTrials();
+  const end = spikes.reduce((most, train) => Math.max(most, train.at(-1) ?? -Infinity), -Infinity);
+  const behaviour = parts.behaviour([per(spikeUnit), per(trialUnit)], end);
+  return withoutSilentUnits(
+    makeSession({ name, units, spikes, trials, behaviour, notes: reading.notes, ...parts.rest }),
+  );
+}

@@ -1,0 +1,113 @@
+// Which axis of an array is which. The arrays beside it usually tell, by their lengths.
+import { AREA, isNamed, QUALITY, SPIKES, TIME, TRIALS, UNITS } from '../names.ts';
+import { sizeOf } from '../npy.ts';
+import { listNames, type Reading } from '../reading.ts';
+import { columnOf, isColumn, isVector, type Variable } from '../variables.ts';
+
+export type Axis = 'trials' | 'units' | 'bins';
+
+export const BIN_TIMES =
+  /^(bin_?(centers|centres|times|edges|starts)|t_?(axis|vec)|time_?(axis|vec|vector|bins?|points)|bins|edges)$/;
+
+export const isTimeAxis = ({ field, value }: Variable): boolean =>
+  value.kind === 'numbers' && sizeOf(value.shape) > 1 && (isNamed(field, TIME) || isNamed(field, BIN_TIMES));
+
+export const describesUnits = ({ name, field }: Variable): boolean =>
+  isNamed(name, UNITS) || isNamed(field, AREA) || isNamed(field, /quality|depths?$|^cids$|^cgs$/);
+
+export interface Clue {
+  /** Whether an order of the axes agrees with it. */
+  fits: (order: Axis[]) => boolean;
+  says: string;
+}
+
+const permutations = (axes: Axis[]): Axis[][] =>
+  axes.length <= 1
+    ? [axes]
+    : axes.flatMap((first) =>
+        permutations(axes.filter((axis) => axis !== first)).map((rest) => [first, ...rest]),
+      );
+
+/** What the variables beside an array say of its axes, the surest first. */
+function cluesBeside(shape: number[], others: Variable[]): Clue[] {
+  const sized = (axis: Axis, sizes: number[], name: string): Clue => ({
+    fits: (order) => sizes.includes(shape[order.indexOf(axis)]),
+    says: `${name} gives ${sizes[0]} ${axis}`,
+  });
+  const [sure, likely]: Clue[][] = [[], []];
+  for (const item of others) {
+    const { name, field, value } = item;
+    const size = sizeOf(value.shape);
+    if (value.kind === 'numbers' && size === 1 && isNamed(field, /^(n|num)_?[a-z]+$/)) {
+      const axis = isNamed(field, TRIALS)
+        ? 'trials'
+        : isNamed(field, /unit|neuron|cell/)
+          ? 'units'
+          : isNamed(field, /bin/)
+            ? 'bins'
+            : null;
+      if (axis) sure.push(sized(axis, [Number(columnOf(value)[0])], name));
+    } else if (isTimeAxis(item) && isVector(value)) {
+      sure.push(sized('bins', [size, size - 1], name));
+    } else if (isTimeAxis(item) && value.shape.length === 2) {
+      sure.push({
+        fits: (order) => !value.shape.includes(shape[order.indexOf('units')]),
+        says: `${name} has no axis of units`,
+      });
+    } else if (isColumn(value) && size > 1 && describesUnits(item)) {
+      sure.push(sized('units', [size], name));
+    } else if (isColumn(value) && size > 1 && !isNamed(field, SPIKES) && !isNamed(field, QUALITY)) {
+      if (
+        isNamed(
+          name,
+          /trial|cond|choice|stim|contrast|cue|target|reward|feedback|outcome|response|onset|event|direction|angle/,
+        )
+      ) {
+        likely.push(sized('trials', [size], name));
+      }
+    }
+  }
+  return [...sure, ...likely];
+}
+
+/**
+ * @param axes in their most usual order
+ * @param own clues in the array itself, which come first
+ * @param prefer orders that the preview should try first, while nothing settles it
+ */
+export function settleAxes(
+  reading: Reading,
+  { name, shape, axes, others }: { name: string; shape: number[]; axes: Axis[]; others: Variable[] },
+  {
+    own = [],
+    last = [],
+    allowed = () => true,
+    prefer = () => false,
+  }: Partial<{ own: Clue[]; last: Clue[]; allowed: Clue['fits']; prefer: Clue['fits'] }> = {},
+): Axis[] {
+  const options = permutations(axes).filter(allowed);
+  let left = options;
+  const reasons: string[] = [];
+  for (const { fits, says } of [...own, ...cluesBeside(shape, others), ...last]) {
+    const fitting = left.filter(fits);
+    if (fitting.length === 0 || fitting.length === left.length) continue;
+    left = fitting;
+    reasons.push(says);
+  }
+  return reading
+    .decide('axes', {
+      known: `${name} has the shape [${shape.join(', ')}]${reasons.length > 0 ? `, and ${listNames(reasons)}` : ', and nothing beside it tells its axes apart'}.`,
+      options: options.map(String),
+      best: String(left.length > 1 ? (left.find(prefer) ?? left[0]) : left[0]),
+      settled: left.length === 1,
+    })
+    .split(',') as Axis[];
+}
+
+/** What a cell's name says of its items, as `trials.spikes` does. */
+export function clueInName({ group, name }: Variable): Clue[] {
+  const parts = group.split('.').filter((part) => isNamed(part, TRIALS) || isNamed(part, UNITS));
+  if (parts.length === 0) return [];
+  const axis = isNamed(parts[0], TRIALS) ? 'trials' : 'units';
+  return [{ fits: (order) => order[0] === axis, says: `the name ${name} puts ${axis} first` }];
+}

@@ -1,0 +1,174 @@
+// Binned values as a session of spikes or, where they are not counts, as observations to fit as they are.
+import type { ArraySource } from '../../data/array-source.ts';
+import { binPosition } from '../../data/bins.ts';
+import { type Spans, unite } from '../../data/coverage.ts';
+import { type BehaviourSeries, makeSession, type Session, type Unit } from '../../data/session.ts';
+import { requireSpikes, withoutSilentUnits } from '../assemble.ts';
+import { makeSeries } from '../behaviour.ts';
+import { checkArraySize } from '../files.ts';
+import { isNamed, SPIKES, TRIAL_ID } from '../names.ts';
+import type { Reading } from '../reading.ts';
+import { cleanTrain } from '../spike-trains.ts';
+import type { Variable } from '../variables.ts';
+import { isTimeAxis } from './axes.ts';
+import { asSamples } from './series.ts';
+import type { Binned } from './spikes.ts';
+import type { OwnTimes } from './trial-clock.ts';
+
+/** Where a binned source's bins lie. */
+export interface Grid {
+  width: number;
+  /** [trials] The number of each trial's first bin on the clock. */
+  firsts: number[];
+}
+
+function offsetsOf(lengths: number[]): Int32Array {
+  const offsets = new Int32Array(lengths.length + 1);
+  lengths.forEach((length, trial) => (offsets[trial + 1] = offsets[trial] + length));
+  return offsets;
+}
+
+/** NaN marks bins that a unit was not recorded in. */
+function observedSpans({ forEach, units, lengths }: Binned, { width, firsts }: Grid): Spans[] {
+  // Per unit, runs of missing bins, as first and end in turn.
+  const missing = Array.from({ length: units }, () => new Map<number, number[]>());
+  forEach((trial, unit, bin, value) => {
+    if (!Number.isNaN(value)) return;
+    const runs = missing[unit].get(trial);
+    if (!runs) missing[unit].set(trial, [bin, bin + 1]);
+    else if (runs[runs.length - 1] === bin) runs[runs.length - 1]++;
+    else runs.push(bin, bin + 1);
+  });
+  const shared = new Map<string, Spans>();
+  return missing.map((own) => {
+    const key = [...own].join(';');
+    const spans =
+      shared.get(key) ??
+      unite(
+        lengths.flatMap((length, trial) => {
+          const edges = [0, ...(own.get(trial) ?? []), length].map((bin) => (firsts[trial] + bin) * width);
+          return Array.from({ length: edges.length / 2 }, (_, run): [number, number] => [
+            edges[2 * run],
+            edges[2 * run + 1],
+          ]);
+        }),
+      );
+    shared.set(key, spans);
+    return spans;
+  });
+}
+
+/** Arrays with a row for each bin, such as a hand's position. */
+function binnedSeries(
+  { lengths, continuous }: Binned,
+  variables: Variable[],
+  { width, firsts }: Grid,
+): BehaviourSeries[] {
+  const total = lengths.reduce((a, b) => a + b, 0);
+  return variables.flatMap((item) => {
+    const { name, field, value } = item;
+    if (
+      isTimeAxis(item) ||
+      isNamed(field, SPIKES) ||
+      isNamed(field, TRIAL_ID) ||
+      isNamed(field, /guide|^(bin|index)$/)
+    )
+      return [];
+    const parts =
+      value.kind === 'cell' && !continuous && value.items.length === lengths.length
+        ? value.items.map((part, trial) => asSamples(part, lengths[trial]))
+        : [asSamples(value, total)];
+    const columns = parts[0]?.shape[1];
+    if (!columns || parts.some((part) => part?.shape[1] !== columns)) return [];
+    const data = Float64Array.from(parts.flatMap((part) => [...(part?.data ?? [])]));
+    const times = lengths.flatMap((length, trial) =>
+      Array.from({ length }, (_, bin) => (firsts[trial] + bin + 0.5) * width),
+    );
+    return [makeSeries(name, times, { data, shape: [total, columns] })];
+  });
+}
+
+/** Each count becomes that many spikes at the centre of its bin. */
+export function sessionFromCounts(
+  binned: Binned,
+  parts: Pick<Session, 'name' | 'trials'> & {
+    units: Unit[];
+    grid: Grid;
+    toCount: number;
+    others: Variable[];
+  },
+  reading: Reading,
+): Session {
+  const { name, units, trials, grid, toCount } = parts;
+  const { width, firsts } = grid;
+  const totals = new Float64Array(binned.units);
+  binned.forEach((_trial, unit, _bin, value) => void (totals[unit] += Math.round(value * toCount) || 0));
+  checkArraySize(8 * totals.reduce((a, b) => a + b, 0), `As spikes, ${binned.used[0].name}`);
+  const trains = Array.from(totals, (total) => new Float64Array(total));
+  requireSpikes(name, trains);
+  const filled = new Int32Array(binned.units);
+  binned.forEach((trial, unit, bin, value) => {
+    const time = (firsts[trial] + bin + 0.5) * width;
+    for (let left = Math.round(value * toCount); left > 0; left--) trains[unit][filled[unit]++] = time;
+  });
+  const observed = observedSpans(binned, grid);
+  if (!binned.continuous) {
+    // Trials of unequal length come padded with NaN.
+    const spans = unite([...new Set(observed)].flat());
+    trials.stop = trials.stop.map(
+      (stop, trial) =>
+        spans.findLast(([from]) => from < stop && from >= trials.start[trial] - width / 2)?.[1] ?? stop,
+    );
+  }
+  return withoutSilentUnits(
+    makeSession({
+      name,
+      units,
+      spikes: trains.map(cleanTrain),
+      observed,
+      clock: binned.continuous ? 'session' : 'trials',
+      nativeBinSeconds: width,
+      trials,
+      behaviour: binnedSeries(binned, parts.others, grid),
+      notes: reading.notes,
+    }),
+  );
+}
+
+export function arraysFromValues(
+  binned: Binned,
+  name: string,
+  { width, from }: { width: number; from: number },
+  own: OwnTimes | null,
+  reading: Reading,
+): ArraySource {
+  const { lengths, units, used } = binned;
+  const offsets = offsetsOf(lengths);
+  checkArraySize(8 * units * lengths.reduce((a, b) => a + b, 0), used[0].name);
+  const y = new Float64Array(units * offsets[lengths.length]);
+  binned.forEach(
+    (trial, unit, bin, value) =>
+      void (y[(offsets[trial] + bin) * units + unit] = Number.isFinite(value) ? value : NaN),
+  );
+  reading.notes.push(
+    `${used[0].name} does not hold counts, so it is fitted as it is, with no square root and no principal components.`,
+  );
+  return {
+    name,
+    simulated: false,
+    y,
+    channels: units,
+    offsets,
+    inputs: null,
+    test: null,
+    binSeconds: width,
+    alignedTo: null,
+    startSeconds: from,
+    events: (own?.events ?? []).map((event) => ({
+      name: event.name,
+      bins: event.times.map((time) => binPosition(time - from, width)),
+    })),
+    trialNumbers: Int32Array.from(lengths.keys()),
+    warnings: reading.notes,
+  };
+}

@@ -1,0 +1,111 @@
+// One variable, column or file for each unit, holding its spike times or its counts.
+import { DURATION, EVENT, isNamed, START, STOP, TIME, TRIAL_ID, TRIALS } from '../names.ts';
+import { sizeOf } from '../npy.ts';
+import { sampleOf } from '../samples.ts';
+import { columnOf, holdsNumbers, isVector, type NumberValue, type Variable } from '../variables.ts';
+import { isTimeAxis } from './axes.ts';
+import { constantColumns, encode } from './labels.ts';
+import { type Candidate, SCORE, type Spikes } from './spikes.ts';
+import { areTimes, trainOf } from './trains.ts';
+
+type Member = Variable<NumberValue>;
+
+const idOf = ({ group, field }: Variable): string =>
+  group && isNamed(field, /^(spike_?)?(t|ts|times?|timestamps?)$/) ? group : field;
+
+function readCounts(members: Member[], variables: Variable[]): Spikes {
+  const rows = sizeOf(members[0].value.shape);
+  const others = variables.filter(
+    (other) =>
+      other.group === members[0].group &&
+      sizeOf(other.value.shape) === rows &&
+      isVector(other.value) &&
+      !members.includes(other as Member),
+  );
+  const trial = others.find(({ field }) => isNamed(field, TRIAL_ID));
+  const trials = trial && encode(columnOf(trial.value), trial.name);
+  const lengths = new Array<number>(trials?.labels.length ?? 1).fill(0);
+  const codes = trials?.codes ?? new Int32Array(rows);
+  const bins = codes.map((code) => (code < 0 ? -1 : lengths[code]++));
+  return {
+    kind: 'binned',
+    ids: members.map(idOf),
+    used: members,
+    units: members.length,
+    lengths,
+    continuous: !trials,
+    trialColumns: trials && constantColumns([trial, ...others.filter((other) => other !== trial)], trials),
+    forEach(visit) {
+      members.forEach(({ value }, unit) =>
+        value
+          .stored()
+          .forEach(
+            (count, row) => count !== 0 && bins[row] >= 0 && visit(codes[row], unit, bins[row], count),
+          ),
+      );
+    },
+  };
+}
+
+function candidate(name: string, members: Member[], variables: Variable[], numbered: boolean): Candidate[] {
+  const sizes = new Set(members.map(({ value }) => sizeOf(value.shape)));
+  if (
+    members.length < 2 ||
+    members.some((member) => [EVENT, START, STOP, DURATION].some((pattern) => isNamed(idOf(member), pattern)))
+  )
+    return [];
+  const values = members.map(({ value }) => value);
+  const ragged = new Set(values.map((value) => sampleOf(value.stored()).length)).size > 1;
+  if (areTimes(values) && (numbered || ragged)) {
+    return [
+      {
+        name,
+        score: SCORE.byForm,
+        read: () => ({ kind: 'trains', ids: members.map(idOf), trains: values.map(trainOf), used: members }),
+      },
+    ];
+  }
+  if (sizes.size > 1 || members.length < 3 || sizes.has(1)) return [];
+  const counts = values.every((value) =>
+    sampleOf(value.stored()).every((count) => Number.isInteger(count) && count >= 0),
+  );
+  if (!counts && !numbered) return [];
+  const score = !counts ? SCORE.possible : numbered ? SCORE.byForm : SCORE.possible;
+  return [{ name, score, read: () => readCounts(members, variables) }];
+}
+
+/** Variables whose names differ only by a number, as `unit_*`; or else all the vectors of a struct or table. */
+export function familyCandidates(variables: Variable[]): Candidate[] {
+  const vectors = variables
+    .filter(holdsNumbers)
+    .filter(
+      ({ value, field, group }) => isVector(value) && !isNamed(field, TRIAL_ID) && !isNamed(group, TRIALS),
+    );
+  const gather = (members: Member[], key: (member: Member) => string): [string, Member[]][] => {
+    const families = new Map<string, Member[]>();
+    for (const member of members) families.set(key(member), [...(families.get(key(member)) ?? []), member]);
+    return [...families];
+  };
+  const inOrder = vectors.toSorted((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }));
+  const numbered = gather(inOrder, ({ name }) => name.replace(/\d+[a-z]?(?![a-z])/gi, '*'));
+  const whole = gather(
+    vectors.filter(
+      (member) =>
+        !isTimeAxis(member) &&
+        !isNamed(member.field, TIME) &&
+        !isNamed(member.field, /^(bin|index)$/) &&
+        sizeOf(member.value.shape) > 0,
+    ),
+    ({ group }) => (group ? `${group}.*` : '*'),
+  );
+  const families = numbered.flatMap(([name, members]) => candidate(name, members, variables, true));
+  if (families.length === 1) return families;
+  // Units named by their areas make several families, which belong together.
+  const wholes = whole.flatMap(([name, members]) => candidate(name, members, variables, families.length > 1));
+  return [
+    ...wholes,
+    ...families
+      .filter(({ name }) => !wholes.some((other) => other.name === name))
+      .map((family) => ({ ...family, score: SCORE.possible })),
+  ];
+}

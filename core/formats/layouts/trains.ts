@@ -1,0 +1,139 @@
+// Spike times kept unit by unit, and perhaps trial by trial: cells, padded matrices, or one variable a unit.
+import { statedByName } from '../clock.ts';
+import { isNamed, SPIKES, TIME, TRIALS, unitInName, UNITS } from '../names.ts';
+import { sizeOf } from '../npy.ts';
+import type { Reading } from '../reading.ts';
+import { rises, shareOf } from '../samples.ts';
+import { checkUnitCount, cleanTrain } from '../spike-trains.ts';
+import {
+  type CellValue,
+  EMPTY,
+  isVector,
+  type NumberValue,
+  numberValue,
+  rowMajor,
+  type Value,
+  type Variable,
+} from '../variables.ts';
+import { type Clue, clueInName, settleAxes } from './axes.ts';
+import { type Candidate, SCORE, type Spikes } from './spikes.ts';
+
+const isEmpty = (value: Value): boolean => sizeOf(value.shape) === 0;
+const isTimes = (value: Value): boolean => isEmpty(value) || (value.kind === 'numbers' && isVector(value));
+
+/** A copy, so that no two units share memory. */
+export const trainOf = (value: Value): Float64Array =>
+  cleanTrain(new Float64Array(value.kind === 'numbers' ? value.stored() : []));
+
+/** Whether nearly all of these rise, as times do and counts do not. */
+export function areTimes(values: Value[]): boolean {
+  const long = values.filter(
+    (value): value is NumberValue => value.kind === 'numbers' && sizeOf(value.shape) > 2,
+  );
+  return shareOf(long.slice(0, 200), (value) => rises(withoutPadding(value.stored()))) >= 0.9;
+}
+
+/** Rows are padded with NaN or with zeros. A 0 after the first place is padding, as times rise. */
+function withoutPadding<Row extends ReturnType<NumberValue['stored']>>(row: Row): Row {
+  let end = row.length;
+  while (end > 0 && (row[end - 1] === 0 || Number.isNaN(row[end - 1]))) end--;
+  return row.subarray(0, end) as Row;
+}
+
+/** A cell of cells, as one cell of two dimensions. */
+function unnest(cell: CellValue): CellValue {
+  if (!isVector(cell) || !cell.items.some(({ kind }) => kind === 'cell')) return cell;
+  const rows = cell.items.map((item) => (item.kind === 'cell' ? item.items : isEmpty(item) ? [] : [item]));
+  const width = rows.reduce((most, row) => Math.max(most, row.length), 0);
+  if (rows.some((row) => row.length > 0 && row.length !== width)) return cell;
+  const items = rows.flatMap((row) => (row.length > 0 ? row : new Array<Value>(width).fill(EMPTY)));
+  return { kind: 'cell', shape: [rows.length, width], items };
+}
+
+/** An array whose first or last axis holds rising times, padded to one length, as a cell. */
+export function unpad(value: NumberValue): CellValue | null {
+  if (value.sparse || value.shape.length < 2 || value.shape.length > 3 || isVector(value)) return null;
+  if (value.stored() instanceof Uint8Array) return null;
+  const data = rowMajor(value);
+  const cells = [true, false].map((last) => {
+    const shape = last ? value.shape.slice(0, -1) : value.shape.slice(1);
+    const [count, length] = [sizeOf(shape), data.length / sizeOf(shape)];
+    const row = (index: number): Value =>
+      numberValue(
+        withoutPadding(
+          last
+            ? data.subarray(index * length, (index + 1) * length)
+            : Float64Array.from({ length }, (_, at) => data[at * count + index]),
+        ),
+      );
+    const tried = Math.min(count, 20);
+    const fits = areTimes(
+      Array.from({ length: tried }, (_, index) => row(Math.floor((index * count) / tried))),
+    );
+    return fits
+      ? (): CellValue => ({
+          kind: 'cell',
+          shape,
+          items: Array.from({ length: count }, (_, index) => row(index)),
+        })
+      : null;
+  });
+  return cells.find(Boolean)?.() ?? null;
+}
+
+function readCell(source: Variable, cell: CellValue, variables: Variable[], reading: Reading): Spikes {
+  const base = { unit: statedByName(source.field, unitInName(source.field)), used: [source] };
+  const trains = cell.items.map(trainOf);
+  const named = clueInName(source);
+  if (isVector(cell)) {
+    checkUnitCount(trains.length, source.name);
+    const ofTrials = named.some(({ fits }) => fits(['trials']));
+    return ofTrials
+      ? { kind: 'trialTrains', trains: [trains], ...base }
+      : { kind: 'trains', trains, ...base };
+  }
+  const [rows, columns] = cell.shape;
+  const own: Clue[] = source.value.kind === 'cell' && isVector(source.value) ? named : [];
+  const others = variables.filter((other) => other !== source);
+  const [first] = settleAxes(
+    reading,
+    { name: source.name, shape: cell.shape, axes: ['units', 'trials'], others },
+    { own },
+  );
+  const [units, trials, unitStep, trialStep] =
+    first === 'units' ? [rows, columns, columns, 1] : [columns, rows, 1, columns];
+  return {
+    kind: 'trialTrains',
+    trains: Array.from({ length: units }, (_, unit) =>
+      Array.from({ length: trials }, (_, trial) => trains[unit * unitStep + trial * trialStep]),
+    ),
+    ...base,
+  };
+}
+
+export function trainCandidates(variables: Variable[]): Candidate[] {
+  return variables.flatMap((source): Candidate[] => {
+    const { name, group, field, value } = source;
+    const timed = isNamed(field, TIME) || isNamed(field, /times?$|trains?$/);
+    const named =
+      (isNamed(field, SPIKES) && !isNamed(field, /amp|wave|depth|count|width|shape|^(n|num)_?spi/)) ||
+      (timed && (isNamed(group, SPIKES) || isNamed(group, UNITS)));
+    const padded = value.kind === 'numbers' && (named || variables.length === 1);
+    const cell = value.kind === 'cell' ? unnest(value) : padded ? unpad(value) : null;
+    if (!cell || (cell.shape.length > 2 && !isVector(cell)) || !cell.items.every(isTimes)) return [];
+    if (!cell.items.some((item) => sizeOf(item.shape) > 1)) return [];
+    const rising = areTimes(cell.items);
+    const inSamples = unitInName(field) === 'samples' || field === 'ts';
+    const score =
+      named && (rising || timed)
+        ? inSamples
+          ? SCORE.namedSamples
+          : SCORE.namedTimes
+        : rising && !isNamed(group, TRIALS)
+          ? SCORE.byForm
+          : named
+            ? SCORE.possible
+            : SCORE.onRequest;
+    return [{ name, score, read: (reading) => readCell(source, cell, variables, reading) }];
+  });
+}

@@ -1,0 +1,101 @@
+// What the readers of one source share: the user's choices, and what they have to tell.
+import { type Guess, type GuessId, type ImportChoices, NONE, QUESTIONS } from '../data/guesses.ts';
+import { UserError } from '../errors.ts';
+
+type Answer<Id extends GuessId> = NonNullable<ImportChoices[Id]>;
+
+interface Evidence<Id extends GuessId> {
+  known: string;
+  options?: readonly string[];
+  /** What the source points to. */
+  best: Answer<Id>;
+  /** Whether that is beyond reasonable doubt. */
+  settled: boolean;
+}
+
+const MAX_LISTED = 12;
+
+export function listNames(names: readonly string[]): string {
+  const more = names.length > MAX_LISTED ? ` and ${names.length - MAX_LISTED} more` : '';
+  return names.slice(0, MAX_LISTED).join(', ') + more;
+}
+
+/** Three digits, for evidence. */
+export const roughly = (value: number): number => Number(value.toPrecision(3));
+
+export class Reading {
+  readonly guesses: Guess[] = [];
+  readonly notes: string[] = [];
+  readonly choices: ImportChoices;
+  /** Takes the share of the reading that is done. */
+  readonly progress: (fraction: number) => void;
+
+  constructor(choices: ImportChoices = {}, progress: (fraction: number) => void = () => {}) {
+    this.choices = choices;
+    this.progress = progress;
+  }
+
+  /** Records a guess, and gives the value to go on with: the user's, or else the best. */
+  decide<Id extends GuessId>(id: Id, { known, options = [], best, settled }: Evidence<Id>): Answer<Id> {
+    const question = QUESTIONS[id];
+    const chosen = this.choices[id];
+    if (chosen !== undefined && (question.kind === 'one' || question.kind === 'several')) {
+      const unknown = [chosen].flat().find((name) => !options.includes(String(name)));
+      if (unknown !== undefined) {
+        throw new UserError(
+          `${question.flag} cannot be "${unknown}" for this source. Choose from: ${options.join(', ') || NONE}.`,
+        );
+      }
+    }
+    const value = chosen ?? best;
+    const open = chosen === undefined && !settled;
+    this.guesses.push({
+      id,
+      ...question,
+      known,
+      options: [...options],
+      status: open ? 'unsettled' : chosen === undefined ? 'found' : 'chosen',
+      value: open || (id === 'trials' && chosen === undefined && value === NONE) ? null : value,
+      provisional: open ? value : null,
+    });
+    return value;
+  }
+
+  /**
+   * Picks the candidate with the highest score. It is settled if no other has that score.
+   * @param optional whether the answer may be "none", as it is where no score is above 0
+   */
+  pick<Candidate extends { name: string; score: number }>(
+    id: 'spikes' | 'unitIds' | 'trialTable' | 'trials',
+    candidates: Candidate[],
+    { optional = false, least = 0 } = {},
+  ): Candidate | undefined {
+    const ranked = candidates.toSorted((a, b) => b.score - a.score);
+    const top = ranked.filter(({ score }) => score === ranked[0].score && (score > 0 || !optional));
+    const names = listNames(top.map(({ name }) => name));
+    const settled = top.length === 0 || (top.length === 1 && top[0].score >= least);
+    const name = this.decide(id, {
+      known:
+        top.length === 0
+          ? 'None was found.'
+          : settled
+            ? `${names} is the ${ranked.length === 1 ? 'only one' : 'one whose name and form fit best'}.`
+            : `It could be ${names}.`,
+      options: [...ranked.map((candidate) => candidate.name), ...(optional ? [NONE] : [])],
+      best: top[0]?.name ?? NONE,
+      settled,
+    });
+    return candidates.find((candidate) => candidate.name === name);
+  }
+
+  /** Runs a step that the session can do without. If the source is at fault, that becomes a note. */
+  async optional<Result>(what: string, step: () => Result | Promise<Result>): Promise<Result | null> {
+    try {
+      return await step();
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      this.notes.push(`${what} was skipped: ${error.message}`);
+      return null;
+    }
+  }
+}

@@ -1,0 +1,183 @@
+// From a table with a row a trial to its bounds, events and conditions.
+import { NONE, type TimeUnit } from '../data/guesses.ts';
+import type { TrialCondition, Trials } from '../data/session.ts';
+import { type PerSecond, type Stated, toSeconds } from './clock.ts';
+import { DURATION, EVENT, isNamed, PERHAPS_EVENT, START, STOP, TIME, TRIAL_ID, unitInName } from './names.ts';
+import { listNames, type Reading } from './reading.ts';
+import { middleOf, rises, sampleOf, shareOf, stepsOf } from './samples.ts';
+import { cellsOf, type Column, isNumeric, numbersOf, type Table } from './table.ts';
+
+export interface TrialTable {
+  columns: Table;
+  unit?: Stated;
+  /** Where the format says which columns are events, all on the session's clock. */
+  events?: { names: string[]; why: string };
+}
+
+/** Columns, by name. */
+export interface Bounds {
+  start: string | undefined;
+  stop: string | undefined;
+  /** The start, or else the first event that rises from trial to trial. */
+  anchor: string | undefined;
+}
+
+/** A relative event lies within this many trials' lengths of its trial's start. */
+const NEAR_TRIALS = 3;
+
+export const rowsOf = ({ columns }: TrialTable): number => [...columns.values()][0]?.length ?? 0;
+
+export const numericNames = ({ columns }: TrialTable): string[] =>
+  [...columns].filter(([, column]) => isNumeric(column)).map(([name]) => name);
+
+/** A copy, with NaN for what is missing. All NaN for no column. */
+export function timesOf(table: TrialTable, name: string | undefined): Float64Array {
+  const column = name === undefined ? undefined : table.columns.get(name);
+  if (!column) return new Float64Array(rowsOf(table)).fill(NaN);
+  return Float64Array.from(numbersOf(column, `The trials' ${name}`), (time) =>
+    Number.isFinite(time) ? time : NaN,
+  );
+}
+
+/** Without rounding noise: a rig's 1 − 0.8 must be the same condition as its 0.2. */
+function conditionValues(column: Column): TrialCondition['values'] {
+  const digits = column instanceof Float32Array ? 7 : 12;
+  return cellsOf(column).map((cell) =>
+    typeof cell === 'number' && !Number.isInteger(cell) ? Number(cell.toPrecision(digits)) : cell,
+  );
+}
+
+export const conditionsOf = ({ columns }: TrialTable, used: (string | undefined)[]): TrialCondition[] =>
+  [...columns]
+    .filter(([name]) => !used.includes(name))
+    .map(([name, column]) => ({ name, values: conditionValues(column) }));
+
+/** Whether a column's name is an event's. Flags such as laser_on, and labels such as stim, are none. */
+export function looksLikeEvent(name: string, values: ArrayLike<number>): boolean {
+  if (isNamed(name, DURATION)) return false;
+  const known = sampleOf(values);
+  if (known.length > 0 && known.every((value) => value === 0 || value === 1) && !/times?$/i.test(name))
+    return false;
+  if (isNamed(name, EVENT) || isNamed(name, TIME) || unitInName(name)) return true;
+  return isNamed(name, PERHAPS_EVENT) && new Set(known).size > Math.max(4, known.length / 2);
+}
+
+export function findBounds(table: TrialTable, reading: Reading): Bounds {
+  const numeric = numericNames(table);
+  const bound = (id: 'trialStart' | 'trialStop', pattern: RegExp): string | undefined => {
+    const named = [...table.columns.keys()].filter((name) => isNamed(name, pattern));
+    // A table may have both a start and a stimulus "onset".
+    const plain = named.filter((name) => !/onset|offset/i.test(name));
+    const best = plain.length > 0 ? plain : named;
+    const name = reading.decide(id, {
+      known: best.length === 0 ? 'No column is named so.' : `It is named so: ${listNames(best)}.`,
+      options: [...numeric, NONE],
+      best: best[0] ?? NONE,
+      settled: best.length <= 1,
+    });
+    return name === NONE ? undefined : name;
+  };
+  const [start, stop] = [bound('trialStart', START), bound('trialStop', STOP)];
+  const events = (reading.choices.events ?? table.events?.names)?.filter((name) => numeric.includes(name));
+  const timed = events ?? numeric.filter((name) => looksLikeEvent(name, timesOf(table, name)));
+  return { start, stop, anchor: start ?? timed.find((name) => rises(timesOf(table, name))) ?? timed[0] };
+}
+
+/** Trials for spikes on the session's clock. A column whose name ends in a unit is in that unit. */
+export function readTrials(
+  table: TrialTable,
+  bounds: Bounds,
+  unit: TimeUnit,
+  per: PerSecond,
+  reading: Reading,
+): Trials {
+  const seconds = (name: string | undefined): Float64Array => {
+    const own = name && !reading.choices.trialTimeUnit ? unitInName(name) : undefined;
+    return toSeconds(timesOf(table, name), name === undefined ? 1 : per(own ?? unit));
+  };
+  const [start, stop, anchor] = [bounds.start, bounds.stop, bounds.anchor].map(seconds);
+  const spacing = middleOf(stepsOf(sampleOf(anchor).sort((a, b) => a - b)));
+  const length =
+    Math.max(spacing || 0, middleOf(sampleOf(stop.map((time, trial) => time - start[trial]))) || 0) ||
+    Infinity;
+  const share = (times: Float64Array, test: (time: number, trial: number) => boolean): number =>
+    shareOf(
+      [...times.keys()].filter((trial) => Number.isFinite(times[trial] + anchor[trial])),
+      (trial) => test(times[trial], trial),
+    );
+  const inOwnTrial = (times: Float64Array): boolean =>
+    share(
+      times,
+      (time, trial) =>
+        time >= anchor[trial] - length && time <= (stop[trial] || anchor[trial] + 9 * length) + length,
+    ) >= 0.8;
+
+  const options = numericNames(table).filter((name) => name !== bounds.start && name !== bounds.stop);
+  const columns = options.map((name) => {
+    const raw = timesOf(table, name);
+    const named = looksLikeEvent(name, raw);
+    // Scaling a condition such as n_samples must not ask for a sample rate.
+    const times =
+      named || reading.choices.events?.includes(name)
+        ? seconds(name)
+        : toSeconds(raw, bounds.anchor ? per(unit) : 1);
+    const known = sampleOf(times);
+    const small = share(times, (time) => Math.abs(time) <= NEAR_TRIALS * length) >= 0.9;
+    const follows =
+      inOwnTrial(times) && (!small || share(times, (time, trial) => time >= anchor[trial]) >= 0.9);
+    const counts =
+      isNamed(name, TRIAL_ID) || stepsOf(sampleOf(timesOf(table, name))).every((step) => step === 1);
+    const onSession = named
+      ? follows || known.length === 0 || (!small && rises(times))
+      : follows && !small && known.length >= 5 && !counts;
+    return { name, times, named, onSession, relative: !follows && small && bounds.start !== undefined };
+  });
+  // Beside events on the session's clock, a small "time" is a duration.
+  const absolute = columns.filter(({ onSession, times }) => onSession && times.some(Number.isFinite));
+  const found = columns.filter(
+    (column) => column.onSession || (absolute.length === 0 && column.named && column.relative),
+  );
+  const doubtful = [...table.columns.keys()].filter(
+    (name) =>
+      isNamed(name, EVENT) &&
+      /time/i.test(name) &&
+      ![bounds.start, bounds.stop, ...found.map((column) => column.name)].includes(name),
+  );
+  const names = reading.decide('events', {
+    known:
+      table.events?.why ??
+      `Columns were taken by their names, and by times that keep step with the trials.${doubtful.length > 0 ? ` These hold text or do not keep step, and were left as conditions: ${listNames(doubtful)}.` : ''}`,
+    options,
+    best: table.events?.names.filter((name) => options.includes(name)) ?? found.map(({ name }) => name),
+    settled: true,
+  });
+
+  const events = columns.filter(({ name }) => names.includes(name));
+  const relative = events.filter((event) => event.relative && !table.events);
+  if (events.length > 0 && bounds.start !== undefined) {
+    const clock = reading.decide('eventClock', {
+      known:
+        relative.length > 0
+          ? `${listNames(relative.map(({ name }) => name))}: as times on the session's clock, these would miss their trials. They stay as small as a trial is long, so they count from ${bounds.start}.`
+          : "The events keep step with their trials' starts.",
+      options: ['session', 'trial'],
+      best: relative.length > 0 ? 'trial' : 'session',
+      settled: true,
+    });
+    const shifted = clock === 'session' ? [] : relative.length > 0 ? relative : events;
+    for (const event of shifted) event.times = event.times.map((time, trial) => time + start[trial]);
+  }
+  return {
+    start,
+    stop,
+    events: events.map(({ name, times }) => ({ name, times })),
+    conditions: conditionsOf(table, [bounds.start, bounds.stop, ...names]),
+  };
+}
+
+export const noTrials = (): Trials => ({
+  start: new Float64Array(0),
+  stop: new Float64Array(0),
+  events: [],
+  conditions: [],
+});
