@@ -3,6 +3,8 @@ import { range } from '../numerics/matrices.ts';
 import { seededRandom } from '../numerics/random.ts';
 import { binsOf } from './series.ts';
 
+type Values = Omit<Series, 'inputs'>;
+
 /** Each channel of the training data, over its values that are not missing. */
 export interface Channels {
   mean: Float64Array;
@@ -12,7 +14,7 @@ export interface Channels {
   used: Uint8Array;
 }
 
-export function describeChannels(series: Series): Channels {
+export function describeChannels(series: Values): Channels {
   const { y, channels: N } = series;
   const bins = binsOf(series);
   const [count, mean, squares] = range(3).map(() => new Float64Array(N));
@@ -34,7 +36,7 @@ export function describeChannels(series: Series): Channels {
 }
 
 /** Finds channels that equal an earlier one up to scale and offset, by their projections on random directions. */
-function markRepeats(series: Series, { mean, variance, used }: Channels): void {
+function markRepeats(series: Values, { mean, variance, used }: Channels): void {
   const { y, channels: N } = series;
   const bins = binsOf(series);
   const random = seededRandom(0);
@@ -55,4 +57,30 @@ function markRepeats(series: Series, { mean, variance, used }: Channels): void {
       if (used[earlier] && marks.every((mark) => Math.abs(mark[n] - mark[earlier]) < 1e-6)) used[n] = 0;
     }
   }
+}
+
+/** In bins. A stretch this long is no chance in a channel that otherwise hardly ever repeats a value. */
+const FLAT = 20;
+
+/**
+ * Marks flat stretches as missing, in place: they are a dropout that was filled in, and no noise model fits them.
+ * @returns how many values that was
+ */
+export function maskFlatStretches({ y, channels: N, offsets }: Values): number {
+  const bins = binsOf({ offsets });
+  let masked = 0;
+  for (let n = 0; n < N; n++) {
+    const stretches: [number, number][] = [];
+    let [changes, repeats] = [0, 0];
+    for (let from = 0, t = 1; t <= bins; t++) {
+      if (t < bins && y[t * N + n] === y[from * N + n]) continue;
+      if (t - from >= FLAT) stretches.push([from, t]);
+      else repeats += t - from - 1;
+      if (!Number.isNaN(y[from * N + n])) changes++;
+      from = t;
+    }
+    if (changes < 5 * stretches.length + FLAT || repeats > 0.01 * changes) continue;
+    for (const [from, to] of stretches) for (let t = from; t < to; t++, masked++) y[t * N + n] = NaN;
+  }
+  return masked;
 }

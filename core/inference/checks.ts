@@ -7,24 +7,26 @@ import type { Channels } from './channels.ts';
 import { MAX_DEFAULT_LATENTS } from './first-guess.ts';
 import { layoutOf } from './moments.ts';
 import type { Fit } from './result.ts';
-import { binsOf, longestTrial } from './series.ts';
-import type { FitSpec } from './spec.ts';
+import { allTrials, binsOf, longestTrial } from './series.ts';
+import { betaOf, type FitSpec } from './spec.ts';
 
 /** Electron refuses a larger buffer. */
 const LARGEST_BUFFER = 2 ** 31 - 1;
 /** Below this median stay, in bins, states follow noise more than dynamics. */
 const SHORTEST_DWELL = 3;
 
-function refuseOversized(dataset: Dataset, spec: FitSpec): void {
-  const { channels } = dataset;
+function refuseOversized(dataset: Dataset, channels: number, spec: FitSpec): void {
   const D = spec.latents ?? Math.min(channels, MAX_DEFAULT_LATENTS);
   const K = spec.model === 'lds' ? 1 : spec.states;
   const { stride, own } = layoutOf(D);
   const bins = binsOf(dataset);
-  const longest = longestTrial(dataset, { from: 0, to: dataset.offsets.length - 1 });
-  const workspace = 16 * K + (K * K) / 2 + 3 * own + channels;
-  const bytes = 8 * (bins * (2 * (stride + K) + 2 * channels) + longest * workspace);
-  const largest = Math.max(8 * bins * stride, 4 * longest * K * K);
+  const longest = longestTrial(dataset, allTrials(dataset));
+  const wide = dataset.inputs ? layoutOf(D + dataset.inputs.names.length).stride : 0;
+  const perPair = spec.memory === 'path' ? 2.5 : 0.5;
+  const workspace = 16 * K + perPair * K * K + 4 * own + 3 * wide + 2 * channels;
+  const bytes = 8 * (bins * (2 * (stride + K) + 3 * channels) + longest * workspace);
+  const largest =
+    8 * Math.max(bins * stride, bins * channels, longest * wide, longest * K * K * Math.min(1, perPair));
   if (largest <= LARGEST_BUFFER && bytes <= 0.8 * totalmem()) return;
   const gigabytes = (count: number): string => `${(count / 2 ** 30).toFixed(1)} GB`;
   const limit =
@@ -36,18 +38,51 @@ function refuseOversized(dataset: Dataset, spec: FitSpec): void {
   );
 }
 
-export function refuseImpossible(dataset: Dataset, spec: FitSpec): void {
-  if (spec.latents !== null && spec.latents > dataset.channels) {
+function refuseScalars(spec: FitSpec, binSeconds: number | null): void {
+  const fixed = (['alpha', 'gamma', 'kappa', 'decay'] as const).filter((name) => spec[name] !== null);
+  const own = [...fixed, ...(spec.memory === 'path' ? ['path memory'] : [])];
+  if (spec.model !== 'irslds' && own.length > 0)
+    throw new UserError(`Only an irSLDS has ${own.join(' and ')}. Leave that out, or fit an irSLDS.`);
+  if (spec.gamma === 0 && spec.decay === 0) {
     throw new UserError(
-      `${spec.latents} latents are more than the data's ${dataset.channels} channels. Ask for ${dataset.channels} or fewer.`,
+      'With neither diffusion nor decay, influence would grow without end. Set gamma or decay above 0.',
     );
   }
+  if ((betaOf(spec, binSeconds) ?? 0) > 0.25 + 1e-12) {
+    const most =
+      binSeconds === null ? '0.25 a bin' : `${+(0.25 / binSeconds).toPrecision(6)} a second in these bins`;
+    throw new UserError(
+      `A gamma of ${spec.gamma} would make the diffusion unstable. It can be at most ${most}.`,
+    );
+  }
+}
+
+export function refuseNonCounts({ y, channels }: Series, name: string): void {
+  const at = y.findIndex((value) => !Number.isNaN(value) && !(Number.isInteger(value) && value >= 0));
+  if (at < 0) return;
+  throw new UserError(
+    `Poisson emissions need counts, but ${name} holds ${y[at] < 0 ? 'the negative value' : 'the fraction'} ${y[at]} ` +
+      `(bin ${Math.floor(at / channels)}, channel ${at % channels}, counted from 0). Give raw counts, or use Gaussian emissions.`,
+  );
+}
+
+export function refuseImpossible(dataset: Dataset, spec: FitSpec): void {
+  const counted = spec.emissions === 'poisson';
+  const channels = counted && dataset.population ? dataset.population.units.length : dataset.channels;
+  if (spec.latents !== null && spec.latents > channels) {
+    throw new UserError(
+      `${spec.latents} latents are more than the data's ${channels} channels. Ask for ${channels} or fewer.`,
+    );
+  }
+  refuseScalars(spec, dataset.binSeconds);
+  if (counted && !dataset.population) refuseNonCounts(dataset, 'y');
+  if (counted && dataset.test) refuseNonCounts(dataset.test, 'y_test');
   if (dataset.trainingBins.every((bins) => bins < 2)) {
     throw new UserError(
       'No training trial has two bins, so there are no dynamics to fit. Use a longer window or narrower bins.',
     );
   }
-  refuseOversized(dataset, spec);
+  refuseOversized(dataset, channels, spec);
 }
 
 export function refuseConstant({ used }: Channels): void {
@@ -68,6 +103,7 @@ export function warningsOn(
   fit: Omit<Fit, 'warnings'>,
   training: Series,
   { used, variance }: Channels,
+  flatValues: number,
 ): string[] {
   const { spec, model, converged, objective, activeStates, medianDwellBins } = fit;
   const unused = range(used.length).filter((n) => !used[n]);
@@ -78,6 +114,8 @@ export function warningsOn(
   return [
     constant.length > 0 && `${leftOut}, as constant or missing in the training data: ${listed(constant)}.`,
     repeated.length > 0 && `${leftOut}, as repeating an earlier one: ${listed(repeated)}.`,
+    flatValues > 0 &&
+      `${flatValues} values lie in flat stretches, where a channel repeats one value. The fit did not learn from them.`,
     !converged &&
       spec.iterations === null &&
       `The objective was still rising after ${objective.length} iterations.`,

@@ -1,7 +1,7 @@
 // The expected log density of the latents given the states, its prior and its M-step.
 import { Matrix } from 'ml-matrix';
 import type { Dynamics } from '../models/model.ts';
-import { addScaled, LOG_2PI } from '../numerics/dense.ts';
+import { LOG_2PI } from '../numerics/dense.ts';
 import {
   flatten,
   innerProduct,
@@ -12,50 +12,73 @@ import {
   symmetrised,
   whitener,
 } from '../numerics/matrices.ts';
-import { addQuadratic, unpack, type Layout } from './moments.ts';
+import { addQuadratic, layoutOf, unpack } from './moments.ts';
 import { VARIANCE_FLOOR, type Prior } from './prior.ts';
 
 /** Laid out like the moments: the coefficients of a log density, or moments summed over bins. */
 export interface DynamicsTable {
-  steps: Float64Array; // [K, window]
+  steps: Float64Array; // [K, window], of the latents with the inputs beside them
   first: Float64Array; // [own], for a trial's first bin
 }
 
 /** In states: the pull of the mean flow towards 0. It only settles what the data leave open. */
 const ANCHOR = 1e-4;
 
-/** [A b] of each state, [D, D + 1]. */
-function flowsOf({ A, b, mu0 }: Dynamics): Matrix[] {
+/** How many entries (x, u) has. */
+function widthOf({ V, b, mu0 }: Dynamics): number {
+  return mu0.length + V.length / b.length;
+}
+
+/** [A V b] of each state, [D, D + M + 1]. */
+function flowsOf(dynamics: Dynamics): Matrix[] {
+  const { A, V, b, mu0 } = dynamics;
   const D = mu0.length;
-  return range(b.length / D).map((k) => matrixAt(A, D, D, k).addColumn(matrixAt(b, D, 1, k)));
+  const M = widthOf(dynamics) - D;
+  const rowOf = (row: number): number[] => [
+    ...A.subarray(row * D, (row + 1) * D),
+    ...V.subarray(row * M, (row + 1) * M),
+    b[row],
+  ];
+  return range(b.length / D).map((k) => new Matrix(range(D).map((i) => rowOf(k * D + i))));
 }
 
 function noisesOf({ Q, b, mu0 }: Dynamics): Matrix[] {
   return range(b.length / mu0.length).map((k) => matrixAt(Q, mu0.length, mu0.length, k));
 }
 
-/** Adds the coefficients of log N(x; mean, covariance) to an own block, and returns the precision. */
-function addGaussian(packed: Float64Array, at: number, mean: Matrix, covariance: Matrix): Matrix {
-  const D = mean.rows;
+/** Adds the coefficients of a Gaussian's log density at `residual` · v to v's own block, and returns the precision. */
+function addGaussian(packed: Float64Array, at: number, residual: Matrix, covariance: Matrix): Matrix {
   const { inverse, logDeterminant } = invert(covariance);
-  const residual = Matrix.eye(D).addColumn(Matrix.mul(mean, -1));
   const form = residual.transpose().mmul(inverse).mmul(residual);
-  addQuadratic(packed, at, -0.5, form.set(D, D, form.get(D, D) + logDeterminant + D * LOG_2PI));
+  const last = form.rows - 1;
+  addQuadratic(
+    packed,
+    at,
+    -0.5,
+    form.set(last, last, form.get(last, last) + logDeterminant + residual.rows * LOG_2PI),
+  );
   return inverse;
 }
 
-export function dynamicsCoefficients(dynamics: Dynamics, { D, own, meanAt, window }: Layout): DynamicsTable {
-  const K = dynamics.b.length / D;
-  const table = { steps: new Float64Array(K * window), first: new Float64Array(own) };
-  addGaussian(table.first, 0, matrixAt(dynamics.mu0, D, 1), matrixAt(dynamics.Sigma0, D, D));
+export function dynamicsCoefficients(dynamics: Dynamics): DynamicsTable {
+  const D = dynamics.mu0.length;
+  const { D: W, own, meanAt, window } = layoutOf(widthOf(dynamics));
+  const flows = flowsOf(dynamics);
+  const table = { steps: new Float64Array(flows.length * window), first: new Float64Array(layoutOf(D).own) };
+  addGaussian(
+    table.first,
+    0,
+    Matrix.eye(D).addColumn(matrixAt(dynamics.mu0, D, 1).neg()),
+    matrixAt(dynamics.Sigma0, D, D),
+  );
   noisesOf(dynamics).forEach((Q, k) => {
     const at = k * window;
-    const A = matrixAt(dynamics.A, D, D, k);
-    const b = matrixAt(dynamics.b, D, 1, k);
-    const pull = addGaussian(table.steps, at + window - own, b, Q).mmul(A);
-    table.steps.set(pull.to1DArray(), at + own);
-    addQuadratic(table.steps, at, -0.5, A.transpose().mmul(pull));
-    addScaled(table.steps, at + meanAt, -1, flatten(b.transpose().mmul(pull)), 0, D);
+    const later = at + window - own;
+    const precision = addGaussian(table.steps, at, flows[k], Q);
+    const pull = precision.mmul(flows[k]);
+    table.steps.set(pull.getColumn(W), later + meanAt);
+    table.steps.set(pull.removeColumn(W).to1DArray(), at + own);
+    addQuadratic(table.steps, later, -0.5, precision);
   });
   return table;
 }
@@ -88,7 +111,7 @@ function pullOn(dynamics: Dynamics, prior: Prior): Pull {
   const flow = total(flows).div(K + ANCHOR);
   const yardstick = invert(matrixAt(prior.noise, D, D)).inverse;
   const size = (change: Matrix): number => innerProduct(change, yardstick.mmul(change));
-  const entries = K * D * (D + 1);
+  const entries = K * flow.size;
   const spread = flows.reduce((sum, own) => sum + size(own.sub(flow)), ANCHOR * size(flow)) / entries;
   return {
     flow,
@@ -118,7 +141,7 @@ export function dynamicsLogPrior(dynamics: Dynamics, prior: Prior): number {
   return -penalty - strength.first * first;
 }
 
-/** One state's regression of x_t on v = (x_{t-1}, 1). */
+/** One state's regression of x_t on v = (x_{t-1}, u_t, 1). */
 interface Regression {
   bins: number;
   vv: Matrix;
@@ -126,13 +149,15 @@ interface Regression {
   xx: Matrix;
 }
 
-function regressionOf(steps: Float64Array, k: number, { D, own, meanAt, window }: Layout): Regression {
+function regressionOf(steps: Float64Array, k: number, dynamics: Dynamics): Regression {
+  const D = dynamics.mu0.length;
+  const { D: W, own, meanAt, window } = layoutOf(widthOf(dynamics));
   const at = k * window;
   const later = at + window - own;
-  const xv = matrixAt(steps.subarray(at + own), D, D).addColumn(
+  const xv = matrixAt(steps.subarray(at + own), D, W).addColumn(
     matrixAt(steps.subarray(later + meanAt), D, 1),
   );
-  return { bins: steps[at + own - 1], vv: unpack(steps, at, D + 1), xv, xx: unpack(steps, later, D) };
+  return { bins: steps[at + own - 1], vv: unpack(steps, at, W + 1), xv, xx: unpack(steps, later, D) };
 }
 
 /**
@@ -169,25 +194,24 @@ function fitNoise(
 }
 
 /** One round of exact conditional maximisations, so the objective cannot fall. */
-export function maximiseDynamics(
-  dynamics: Dynamics,
-  sums: DynamicsTable,
-  prior: Prior,
-  layout: Layout,
-): Dynamics {
-  const { D } = layout;
+export function maximiseDynamics(dynamics: Dynamics, sums: DynamicsTable, prior: Prior): Dynamics {
+  const D = dynamics.mu0.length;
+  const W = widthOf(dynamics);
   const centre = pullOn(dynamics, prior);
   const states = noisesOf(dynamics).map((Q, k) => {
-    const regression = regressionOf(sums.steps, k, layout);
+    const regression = regressionOf(sums.steps, k, dynamics);
     const flow = fitFlow(regression, Q, centre, prior);
     return { flow, Q: fitNoise(regression, flow, centre.noise, prior) };
   });
   const first = unpack(sums.first, 0, D + 1).add(Matrix.eye(D + 1, D + 1, prior.strength.first));
   first.div(first.get(D, D));
   const mu0 = first.subMatrix(0, D - 1, D, D);
+  const columns = (from: number, to: number): Float64Array =>
+    Float64Array.from(states.flatMap(({ flow }) => flow.to2DArray().flatMap((row) => row.slice(from, to))));
   return {
-    A: flatten(...states.map(({ flow }) => flow.subMatrix(0, D - 1, 0, D - 1))),
-    b: flatten(...states.map(({ flow }) => flow.getColumnVector(D))),
+    A: columns(0, D),
+    V: columns(D, W),
+    b: columns(W, W + 1),
     Q: flatten(...states.map(({ Q }) => Q)),
     mu0: flatten(mu0),
     Sigma0: flatten(first.subMatrix(0, D - 1, 0, D - 1).sub(mu0.mmul(mu0.transpose()))),
@@ -195,10 +219,11 @@ export function maximiseDynamics(
 }
 
 /** For ranking merges: the log density that one flow and one Q could give the steps summed in `steps` [window]. */
-export function pooledLogDensity(steps: Float64Array, prior: Prior, layout: Layout): number {
-  const { D } = layout;
-  const regression = regressionOf(steps, 0, layout);
-  const flow = regression.xv.mmul(invert(Matrix.eye(D + 1, D + 1, 0.01).add(regression.vv)).inverse);
+export function pooledLogDensity(steps: Float64Array, dynamics: Dynamics, prior: Prior): number {
+  const D = dynamics.mu0.length;
+  const regression = regressionOf(steps, 0, dynamics);
+  const { vv, xv } = regression;
+  const flow = xv.mmul(invert(Matrix.eye(vv.rows, vv.rows, 0.01).add(vv)).inverse);
   const Q = fitNoise(regression, flow, matrixAt(prior.noise, D, D), prior);
   return -0.5 * regression.bins * invert(Q).logDeterminant;
 }

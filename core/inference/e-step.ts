@@ -2,64 +2,90 @@ import type { Model } from '../models/model.ts';
 import { addScaled, dot } from '../numerics/dense.ts';
 import { addProduct, columnsOf, rowsOf, setProduct } from '../numerics/product.ts';
 import { dynamicsCoefficients, type DynamicsTable } from './dynamics-term.ts';
-import { GaussianTerm } from './gaussian-term.ts';
+import type { EmissionTerm } from './emission-term.ts';
+import { emissionTerm } from './emissions.ts';
+import { narrow, widen } from './inputs.ts';
 import { LatentChain } from './latent-chain.ts';
 import { copyLatents, halveStep, layoutOf, type Latents, type Layout } from './moments.ts';
+import { longestTrial, trialOf, type Observed, type Span } from './series.ts';
 import { StateChain } from './state-chain.ts';
-import type { Statistics } from './statistics.ts';
+import { emptyStatistics, type Statistics } from './statistics.ts';
 import { TransitionTerm } from './transition-term.ts';
 
-const MAX_HALVINGS = 8;
+const MAX_HALVINGS = 12;
 /** A fall in the bound of less than this, in nats a bin, is rounding. */
 export const ROUNDING = 1e-9;
 
-/** Improves q(z) q(x) for one trial at a time, under one model. `load` a trial first. */
+/** Improves q(z) q(x) under one model, for one trial of a chunk at a time. `load` a trial first. */
 export class EStep {
   readonly layout: Layout;
-  readonly emissions: GaussianTerm;
+  readonly emissions: EmissionTerm;
   readonly states: StateChain;
-
-  private readonly model: Model;
-  private readonly dynamics: DynamicsTable;
-  private readonly latents: LatentChain;
   /** null with one state. */
-  private readonly transitions: TransitionTerm | null;
+  readonly transitions: TransitionTerm | null;
+  /** The loaded trial's bins, and its inputs [T, M]. */
+  T = 0;
+  u: Float64Array = new Float64Array();
+
+  private readonly K: number;
+  private readonly series: Observed;
+  private readonly dynamics: DynamicsTable;
+  private readonly chain: LatentChain;
   private readonly logDynamics: Float64Array; // [T, K]
   private readonly steps: Float64Array; // [K, window] this trial's part of the statistics
-  private T = 0;
+  /** Of the latents with the inputs beside them, and room for their moments and a quadratic. null without inputs. */
+  private readonly wideLayout: Layout;
+  private readonly wide: { moments: Float64Array; quadratic: Float64Array } | null;
+  /** The latents last seen, with the inputs beside them. */
+  private regressors!: Latents;
   /** The terms of the bound that depend on q(x), at the latents that `updateStates` saw. */
   private latentTerms = 0;
 
-  constructor(model: Model, maxBins: number) {
-    const { K, D } = model;
-    this.model = model;
+  constructor(model: Model, series: Observed, chunk: Span) {
+    const { K, D, M } = model;
+    const maxBins = longestTrial(series, chunk);
+    this.K = K;
+    this.series = series;
     this.layout = layoutOf(D);
-    this.dynamics = dynamicsCoefficients(model.dynamics, this.layout);
-    this.emissions = new GaussianTerm(model.emissions, this.layout, maxBins);
+    this.wideLayout = layoutOf(D + M);
+    const rows = (): Float64Array => new Float64Array(maxBins * this.wideLayout.stride);
+    this.wide = M > 0 ? { moments: rows(), quadratic: rows() } : null;
+    this.dynamics = dynamicsCoefficients(model.dynamics);
+    this.emissions = emissionTerm(model.emissions, series, this.layout, maxBins);
     this.states = new StateChain(K, maxBins);
-    this.latents = new LatentChain(this.layout);
-    this.transitions = K > 1 ? new TransitionTerm(model.law, this.layout, maxBins) : null;
+    this.chain = new LatentChain(this.layout);
+    this.transitions = K > 1 ? new TransitionTerm(model.law, this.wideLayout, maxBins) : null;
     this.logDynamics = new Float64Array(maxBins * K);
-    this.steps = new Float64Array(K * this.layout.window);
+    this.steps = new Float64Array(K * this.wideLayout.window);
     if (K === 1) this.states.probability.fill(1);
   }
 
-  /** @param y [T, N] */
-  load(y: Float64Array): void {
-    this.T = y.length / this.model.emissions.d.length;
+  emptyStatistics(): Statistics {
+    return emptyStatistics(this.K, this.layout, this.wideLayout, this.emissions.sumsLength);
+  }
+
+  load(trial: number): void {
+    const { y, u, bins } = trialOf(this.series, trial);
+    this.T = bins;
+    this.u = u;
     this.emissions.load(y);
   }
 
   /** Sets q(z) to its optimum given q(x), and returns the bound. */
   updateStates(latents: Latents): number {
-    const { T, states, transitions, logDynamics } = this;
-    const { K } = this.model;
-    const { ownAt, stride, window } = this.layout;
-    const windows = rowsOf(latents.moments, stride, ownAt);
-    logDynamics.fill(0, 0, T * K);
-    addProduct(rowsOf(logDynamics, K, K), windows, columnsOf(this.dynamics.steps, window), T - 1, K, window);
-    const stateless = this.statelessTerms(latents);
-    transitions?.evaluate(latents, T, true);
+    const { K, T, states, transitions, logDynamics } = this;
+    const { ownAt, stride, window } = this.wideLayout;
+    const stateless = this.look(latents);
+    const windows = rowsOf(this.regressors.moments, stride, ownAt);
+    addProduct(
+      rowsOf(logDynamics.fill(0, 0, T * K), K, K),
+      windows,
+      columnsOf(this.dynamics.steps, window),
+      T - 1,
+      K,
+      window,
+    );
+    transitions?.evaluate(this.regressors, T, true);
     const logWeight = transitions && states.smooth(transitions.edges, logDynamics, T);
     const expectedDynamics = dot(states.probability, 0, logDynamics, 0, T * K);
     this.latentTerms = stateless + expectedDynamics + (transitions?.expect(states, T) ?? 0);
@@ -72,10 +98,9 @@ export class EStep {
    */
   updateLatents(from: Latents, to: Latents): number {
     const { T, transitions } = this;
-    this.setQuadratic(to.moments, this.states.probability);
-    transitions?.addQuadratic(to.moments, from.moments, T);
+    this.emissions.linearise?.(from.moments);
     transitions?.improveCentres(to.centres, from.centres, T);
-    to.entropy[0] = this.latents.solve(to.moments);
+    this.solve(to, this.states.probability, transitions);
     for (let halvings = 0; halvings < MAX_HALVINGS; halvings++) {
       const rise = this.latentTermsAt(to) - this.latentTerms;
       if (rise >= -ROUNDING * T) return rise;
@@ -85,44 +110,50 @@ export class EStep {
     return this.latentTermsAt(to) - this.latentTerms;
   }
 
-  /** A first q(x), from state probabilities [T, K] found some other way. */
+  /** A first q(x), from state probabilities [T, K] found some other way, and the emissions' current evidence. */
   startLatents(stateProbability: Float64Array, to: Latents): void {
-    this.setQuadratic(to.moments, stateProbability);
-    to.entropy[0] = this.latents.solve(to.moments);
     to.centres.set(stateProbability);
+    this.solve(to, stateProbability, null);
+  }
+
+  /** Takes q(x) as given, and its centres as q(z), in place of both updates. */
+  assume(latents: Latents): void {
+    this.look(latents);
+    this.sumSteps(latents.centres);
   }
 
   /** After `updateStates`: adds what the law's M-step needs. */
-  addLawStatistics(statistics: Statistics, latents: Latents): void {
-    const { T, states, transitions } = this;
-    const { K } = this.model;
-
+  addLawStatistics(statistics: Statistics): void {
+    const { K, T, states } = this;
     for (let t = 1; t < T; t++) addScaled(statistics.occupancy, 0, 1, states.probability, t * K, K);
-    if (!transitions || T === 1) return;
-    addScaled(statistics.firstCounts, 0, 1, states.entering, K, K);
-    states.addCounts(statistics.counts, transitions.edges, T);
-    transitions.addStatistics(statistics, latents, T);
+    if (T > 1) this.transitions?.addStatistics(statistics, states, this.regressors, T);
   }
 
   /** After `updateLatents`: adds what the M-steps of the dynamics and the emissions need. */
   addLatentStatistics(statistics: Statistics, { moments }: Latents): void {
     addScaled(statistics.steps, 0, 1, this.steps, 0, this.steps.length);
     addScaled(statistics.first, 0, 1, moments, this.layout.ownAt, this.layout.own);
-    this.emissions.addStatistics(statistics, moments, this.T);
+    this.emissions.addStatistics?.(statistics.emissions, moments);
   }
 
-  /** After `updateStates`. */
-  viterbi(): Int32Array {
-    const { T, transitions } = this;
-    return transitions ? this.states.viterbi(transitions.edges, T) : new Int32Array(T);
+  /** Sets `regressors`, and returns the terms of the bound that no state enters. */
+  private look(latents: Latents): number {
+    const { layout, wide } = this;
+    const { moments, entropy } = latents;
+    if (wide) widen(wide.moments, this.wideLayout, moments, layout, this.u);
+    this.regressors = wide ? { ...latents, moments: wide.moments } : latents;
+    return (
+      entropy[0] +
+      dot(this.dynamics.first, 0, moments, layout.ownAt, layout.own) +
+      this.emissions.expect(moments)
+    );
   }
 
-  /** The expected log density of x and y given the states, as coefficients in `rows` [T, stride]. */
-  private setQuadratic(rows: Float64Array, stateProbability: Float64Array): void {
-    const { T, dynamics } = this;
-    const { K } = this.model;
-    const { ownAt, stride, window } = this.layout;
-    rows.fill(0).set(dynamics.first, ownAt);
+  /** Adds up the quadratics of all terms, and finds the Gaussian chain that they describe. */
+  private solve(to: Latents, stateProbability: Float64Array, transitions: TransitionTerm | null): void {
+    const { K, T, layout, wide, dynamics } = this;
+    const { ownAt, stride, window } = this.wideLayout;
+    const rows = (wide?.quadratic ?? to.moments).fill(0, 0, T * stride);
     addProduct(
       rowsOf(rows, stride, ownAt),
       rowsOf(stateProbability, K, K),
@@ -131,33 +162,33 @@ export class EStep {
       window,
       K,
     );
-    this.emissions.addQuadratic(rows, T);
+    transitions?.addQuadratic(rows, this.regressors.moments, T);
+    if (wide) narrow(to.moments, layout, rows, this.wideLayout, this.u);
+    addScaled(to.moments, layout.ownAt, 1, dynamics.first, 0, layout.own);
+    this.emissions.addQuadratic(to.moments);
+    to.entropy[0] = this.chain.solve(to.moments);
   }
 
-  private statelessTerms({ moments, entropy }: Latents): number {
-    const { own, ownAt } = this.layout;
-    return (
-      entropy[0] + dot(this.dynamics.first, 0, moments, ownAt, own) + this.emissions.expect(moments, this.T)
+  private sumSteps(stateProbability: Float64Array): void {
+    const { K, T } = this;
+    const { ownAt, stride, window } = this.wideLayout;
+    setProduct(
+      this.steps,
+      columnsOf(stateProbability, K, K),
+      rowsOf(this.regressors.moments, stride, ownAt),
+      K,
+      window,
+      T - 1,
     );
   }
 
   private latentTermsAt(latents: Latents): number {
     const { T, states, transitions, steps } = this;
-    const { K } = this.model;
-    const { ownAt, stride, window } = this.layout;
-    setProduct(
-      steps,
-      columnsOf(states.probability, K, K),
-      rowsOf(latents.moments, stride, ownAt),
-      K,
-      window,
-      T - 1,
-    );
-    transitions?.evaluate(latents, T, false);
+    const stateless = this.look(latents);
+    this.sumSteps(states.probability);
+    transitions?.evaluate(this.regressors, T, false);
     return (
-      this.statelessTerms(latents) +
-      dot(steps, 0, this.dynamics.steps, 0, steps.length) +
-      (transitions?.expect(states, T) ?? 0)
+      stateless + dot(steps, 0, this.dynamics.steps, 0, steps.length) + (transitions?.expect(states, T) ?? 0)
     );
   }
 }

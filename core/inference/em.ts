@@ -1,18 +1,23 @@
-// Laplace-EM. The objective is the evidence lower bound plus the log priors, and it never falls.
-import type { Series } from '../data/dataset.ts';
+// Laplace-EM. The objective is the evidence lower bound plus the log priors, and it never falls,
+// except with `path` memory, whose inference is approximate.
+
 import type { Model } from '../models/model.ts';
 import { dynamicsLogPrior, maximiseDynamics } from './dynamics-term.ts';
 import { ROUNDING } from './e-step.ts';
-import { maximiseEmissions } from './gaussian-term.ts';
-import { improveLaw, lawLogPrior } from './law-step.ts';
+import { emissionsLogPrior, improveEmissions } from './emissions.ts';
+import { lawLogPrior } from './law-prior.ts';
+import { improveLaw } from './law-step.ts';
 import { allocateLatents, layoutOf, type Latents } from './moments.ts';
 import type { Prior } from './prior.ts';
-import { binsOf } from './series.ts';
+import { allTrials, binsOf, type Observed } from './series.ts';
 import type { Statistics } from './statistics.ts';
 import { seed, sweep } from './sweep.ts';
 
+/** In nats a bin: how far an iteration may lower the objective of `path` memory. */
+const PATH_SLACK = 1e-3;
+
 export interface Problem {
-  series: Series;
+  series: Observed;
   prior: Prior;
 }
 
@@ -22,7 +27,7 @@ export interface Run {
   latents: Latents;
   statistics: Statistics;
   objective: number;
-  /** The share of a Newton step that the law takes next. */
+  /** The share of a Newton step that the law and Poisson emissions take next. */
   stepLength: number;
 }
 
@@ -33,8 +38,8 @@ export interface Sweeper {
   sweep(model: Model, latents: Latents, next: Latents | null): Promise<Statistics>;
 }
 
-export function localSweeper(series: Series): Sweeper {
-  const chunk = { from: 0, to: series.offsets.length - 1 };
+export function localSweeper(series: Observed): Sweeper {
+  const chunk = allTrials(series);
   return {
     allocate: ({ K, D }) => allocateLatents(series.offsets, K, D),
     seed: async (model, latents) => seed({ series, chunk, model, latents }),
@@ -63,22 +68,26 @@ export class Em {
     return this.accept(first, await this.attempt({ model, latents: first, stepLength: 1 }));
   }
 
-  /** An M-step and an E-step. Only the law's Newton step can lower the objective; it is then shortened. */
+  /** An M-step and an E-step. Only a Newton step can lower the objective; it is then shortened. */
   async iterate(run: Run): Promise<Run> {
     const { model, statistics, latents } = run;
     const { prior, series } = this.problem;
-    const layout = layoutOf(model.D);
-    const next = { ...model };
-    if (!this.lawOnly) {
-      next.dynamics = maximiseDynamics(model.dynamics, statistics, prior, layout);
-      next.emissions = maximiseEmissions(model.emissions, statistics, prior, layout);
-    }
+    const dynamics = this.lawOnly ? model.dynamics : maximiseDynamics(model.dynamics, statistics, prior);
+    const approximate = model.law.kind === 'diffusion' && model.law.memory === 'path';
+    const slack = (approximate ? PATH_SLACK : ROUNDING) * binsOf(series);
     for (let length = run.stepLength; ; length = length > 0.02 ? length / 4 : 0) {
-      const law = improveLaw(model.law, statistics, prior, layout, length);
+      const law = improveLaw(model.law, statistics, prior, length);
+      const emissions = this.lawOnly
+        ? model.emissions
+        : improveEmissions(model.emissions, statistics.emissions, prior, layoutOf(model.D), length);
       const stepLength = Math.min(1, Math.max(0.02, 1.5 * length));
-      const tried = await this.attempt({ model: { ...next, law }, latents, stepLength });
-      if (tried.objective >= run.objective - ROUNDING * binsOf(series)) return this.accept(latents, tried);
-      // With no step at all, only rounding is left to lower it.
+      const tried = await this.attempt({
+        model: { ...model, law, dynamics, emissions },
+        latents,
+        stepLength,
+      });
+      if (tried.objective >= run.objective - slack) return this.accept(latents, tried);
+      // With no Newton step at all, only rounding or the approximation is left to lower it.
       if (length === 0) return run;
     }
   }
@@ -100,7 +109,10 @@ export class Em {
       this.spare = this.sweeper.allocate(model);
     const statistics = await this.sweeper.sweep(model, latents, this.spare);
     const objective =
-      statistics.bound[0] + dynamicsLogPrior(model.dynamics, prior) + lawLogPrior(model.law, prior);
+      statistics.bound[0] +
+      dynamicsLogPrior(model.dynamics, prior) +
+      lawLogPrior(model.law, prior) +
+      emissionsLogPrior(model.emissions, prior);
     return { ...from, latents: this.spare ?? latents, statistics, objective };
   }
 

@@ -1,38 +1,23 @@
-import { availableParallelism } from 'node:os';
+import { countsOf } from '../data/counts.ts';
 import type { Dataset, Series } from '../data/dataset.ts';
 import type { Model } from '../models/model.ts';
-import { describeChannels } from './channels.ts';
+import { labelSeries, requestsFor } from './apply.ts';
+import { describeChannels, maskFlatStretches } from './channels.ts';
 import { refuseConstant, refuseImpossible, warningsOn } from './checks.ts';
+import { scoreCoSmoothing } from './co-smoothing.ts';
 import { hasConverged, iterationsLeft, MAX_ITERATIONS, TYPICAL_ITERATIONS } from './convergence.ts';
 import { Em } from './em.ts';
-import { emptyLabels, placeLabels } from './label.ts';
+import { standardiseInputs } from './inputs.ts';
 import { Progress } from './progress.ts';
-import type { Fit, FitOptions, Posterior } from './result.ts';
-import { binsOf, chunksOf, gather, trainingSeries, trialSpans } from './series.ts';
+import type { Fit, FitOptions, HeldOutScore } from './result.ts';
+import { binsOf, gather, trainingPart, trialSpans } from './series.ts';
 import type { FitSpec } from './spec.ts';
 import { findStart, type StartContext } from './start.ts';
-import { countActiveStates, heldOutSpans, medianDwell, scoreOf } from './summary.ts';
-import { createFitPool, pooledSweeper, type FitPool } from './tasks.ts';
+import { countActiveStates, heldOutSpans, medianDwell } from './summary.ts';
+import { pooledSweeper, withPool } from './tasks.ts';
 
 /** The work of the causal filter and of labelling, in sweeps. It only feeds the estimate of the time left. */
 const SWEEPS = { seed: 3, label: 7 };
-
-async function labelSeries(
-  source: Series,
-  model: Model,
-  pool: FitPool,
-): Promise<{ posterior: Posterior; logPredictive: Float64Array }> {
-  const series = gather(source, trialSpans(source));
-  const chunks = chunksOf(series);
-  const parts = await pool.map(
-    'label',
-    chunks.map((chunk) => ({ series, chunk, model })),
-  );
-  const labels = emptyLabels(binsOf(series), model);
-  parts.forEach((part, i) => placeLabels(labels, series.offsets[chunks[i].from], part));
-  const { logPredictive, ...posterior } = labels;
-  return { posterior, logPredictive };
-}
 
 /** Finds a start, then makes the final run on all of the training data. */
 async function train(
@@ -40,13 +25,14 @@ async function train(
 ): Promise<Pick<Fit, 'model' | 'objective' | 'converged' | 'secondsPerIteration'>> {
   const { training, spec, pool, progress } = context;
   const bins = binsOf(training);
+  const forRawInputs = standardiseInputs(training);
   progress.expect({ iterations: (SWEEPS.seed + (spec.iterations ?? TYPICAL_ITERATIONS)) * bins });
-  const start = await findStart(context);
+  const { prior, model } = await findStart(context);
   progress.expect({ start: 0 });
   progress.report('iterations', 0, 'Fitting all training trials');
 
-  const em = new Em({ ...start.problem, series: training }, { sweeper: pooledSweeper(training, pool) });
-  let run = await em.begin(start.run.model);
+  const em = new Em({ series: training, prior }, { sweeper: pooledSweeper(training, pool) });
+  let run = await em.begin(model);
   progress.report('iterations', SWEEPS.seed * bins, 'Fitting all training trials');
   const { objective } = progress;
   const began = progress.seconds;
@@ -62,37 +48,61 @@ async function train(
     );
   }
   const secondsPerIteration = (progress.seconds - began) / objective.length;
-  return { model: run.model, objective, converged: hasConverged(objective, bins), secondsPerIteration };
+  return {
+    model: forRawInputs(run.model),
+    objective,
+    converged: hasConverged(objective, bins),
+    secondsPerIteration,
+  };
+}
+
+/** @param heldOut on shared memory */
+async function coSmooth(
+  heldOut: Series,
+  model: Model,
+  { training, channels, pool }: StartContext,
+): Promise<HeldOutScore['coSmoothing']> {
+  const rates = new Float64Array(heldOut.y.length);
+  const requests = requestsFor(heldOut, model);
+  const parts = await pool.map('predictUnits', requests);
+  parts.forEach((part, i) => rates.set(part, heldOut.offsets[requests[i].chunk.from] * heldOut.channels));
+  return scoreCoSmoothing(heldOut, rates, training, channels);
 }
 
 /** The same dataset and spec give the same bits, on any number of threads. */
 export async function fitModel(dataset: Dataset, spec: FitSpec, options: FitOptions = {}): Promise<Fit> {
   const progress = new Progress(options.onProgress);
   refuseImpossible(dataset, spec);
-  const training = trainingSeries(dataset);
+  const { trainingBins, binSeconds, test } = dataset;
+  const observed = spec.emissions === 'poisson' ? countsOf(dataset) : dataset;
+  const training = trainingPart(observed, trainingBins);
+  const features = observed === dataset ? training : trainingPart(dataset, trainingBins);
+  const flatValues = spec.emissions === 'gaussian' ? maskFlatStretches(training) : 0;
   const channels = describeChannels(training);
   refuseConstant(channels);
-  const pool = createFitPool(options.threads ?? availableParallelism());
-  try {
-    progress.expect({ labels: SWEEPS.label * binsOf(dataset) });
-    const trained = await train({ training, channels, binSeconds: dataset.binSeconds, spec, pool, progress });
+  progress.expect({ labels: SWEEPS.label * binsOf(dataset) });
+
+  return withPool(options.threads, async (pool) => {
+    const context = { training, features, channels, binSeconds, spec, pool, progress };
+    const trained = await train(context);
     const { model } = trained;
-    const { posterior, logPredictive } = await labelSeries(dataset, model, pool);
-    const test = dataset.test && { series: dataset.test, ...(await labelSeries(dataset.test, model, pool)) };
+    const own = await labelSeries(observed, model, heldOutSpans(dataset), pool);
+    const tested = test && (await labelSeries(test, model, trialSpans(test), pool));
+    const heldOut = (tested ?? own).score;
+    if (heldOut && spec.emissions === 'poisson') {
+      const series = test ? gather(test, trialSpans(test)) : gather(observed, heldOutSpans(dataset));
+      heldOut.coSmoothing = await coSmooth(series, model, context);
+    }
     const fit = {
       ...trained,
       spec,
-      posterior,
-      testPosterior: test?.posterior ?? null,
-      heldOut: test
-        ? scoreOf(test.series, trialSpans(test.series), test.logPredictive)
-        : scoreOf(dataset, heldOutSpans(dataset), logPredictive),
-      activeStates: countActiveStates(posterior.z, model.K),
-      medianDwellBins: medianDwell(posterior.z, dataset),
+      posterior: own.posterior,
+      testPosterior: tested?.posterior ?? null,
+      heldOut,
+      activeStates: countActiveStates(own.posterior.z, model.K),
+      medianDwellBins: medianDwell(own.posterior.z, dataset),
       seconds: progress.seconds,
     };
-    return { ...fit, warnings: warningsOn(fit, training, channels) };
-  } finally {
-    await pool.close();
-  }
+    return { ...fit, warnings: warningsOn(fit, training, channels, flatValues) };
+  });
 }

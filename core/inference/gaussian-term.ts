@@ -1,25 +1,23 @@
-// The expected log density of Gaussian observations, and its M-step. A missing value adds no evidence.
-import type { Emissions } from '../models/model.ts';
+// The expected log density of Gaussian observations, and its M-step.
+import type { GaussianEmissions } from '../models/model.ts';
 import { addScaled, dot, invertInPlace, LOG_2PI } from '../numerics/dense.ts';
 import { flatten } from '../numerics/matrices.ts';
 import { addProduct, columnsOf, rowsOf } from '../numerics/product.ts';
+import { EmissionTerm, partsOf } from './emission-term.ts';
 import { addSquare, unpack, type Layout } from './moments.ts';
-import { VARIANCE_FLOOR, type Prior } from './prior.ts';
+import type { Prior } from './prior.ts';
 
-/** Sums over bins, of v = (x, 1) and of r = y − d, which keeps them exact however far y is from 0. */
-export interface EmissionStatistics {
-  vv: Float64Array; // [own]
-  /** [N, own] The part of `vv` from the bins in which each channel is missing. */
-  missed: Float64Array;
-  rv: Float64Array; // [N, D + 1]
-  rr: Float64Array; // [N]
+/**
+ * Sums over bins, for v = (x, 1) and r = y − d, which keeps them exact however far y is from 0:
+ * of v vᵀ; of the part of that from the bins in which each channel is missing; of r v; and of r².
+ */
+function sumsOf(sums: Float64Array, N: number, { D, own }: Layout): Float64Array[] {
+  return partsOf(sums, own, N * own, N * (D + 1), N);
 }
 
-export class GaussianTerm {
-  /** [T, own] The coefficients of log p(y_t | x_t) in the loaded trial. */
-  readonly evidence: Float64Array;
+export class GaussianTerm extends EmissionTerm {
+  override readonly sumsLength: number;
 
-  private readonly layout: Layout;
   private readonly d: Float64Array;
   private readonly precision: Float64Array; // [N]; 0 for a channel that is not used
   private readonly projection: Float64Array; // [N, D] C / obsVar
@@ -29,10 +27,11 @@ export class GaussianTerm {
   private y: Float64Array = new Float64Array();
   private complete = true;
 
-  constructor({ C, d, obsVar, used }: Emissions, layout: Layout, maxBins: number) {
+  constructor({ C, d, obsVar, used }: GaussianEmissions, layout: Layout, maxBins: number) {
+    super(layout, maxBins);
     const { D, own } = layout;
     const N = d.length;
-    this.layout = layout;
+    this.sumsLength = own + N * (own + D + 2);
     this.d = d;
     this.precision = obsVar.map((variance, n) => (used[n] ? 1 / variance : 0));
     this.projection = C.map((loading, at) => loading * this.precision[Math.floor(at / D)]);
@@ -44,12 +43,11 @@ export class GaussianTerm {
       this.ofChannel[(n + 1) * own - 1] = -0.5 * (LOG_2PI + Math.log(obsVar[n]));
       addScaled(this.ofAll, 0, 1, this.ofChannel, n * own, own);
     }
-    this.evidence = new Float64Array(maxBins * own);
+
     this.residuals = new Float64Array(maxBins * N);
   }
 
-  /** @param y [T, N] one trial */
-  load(y: Float64Array): void {
+  override load(y: Float64Array): void {
     const { d, precision, evidence, residuals, ofAll } = this;
     const { D, own, meanAt } = this.layout;
     const N = d.length;
@@ -74,23 +72,12 @@ export class GaussianTerm {
     addProduct(rowsOf(evidence, own, meanAt), rowsOf(residuals, N), rowsOf(this.projection, D), T, D, N);
   }
 
-  expect(moments: Float64Array, T: number): number {
-    const { own, ownAt, stride } = this.layout;
-    let value = 0;
-    for (let t = 0; t < T; t++) value += dot(this.evidence, t * own, moments, t * stride + ownAt, own);
-    return value;
-  }
-
-  /** Adds this term's coefficients to `rows` [T, stride]. */
-  addQuadratic(rows: Float64Array, T: number): void {
-    const { own, ownAt, stride } = this.layout;
-    for (let t = 0; t < T; t++) addScaled(rows, t * stride + ownAt, 1, this.evidence, t * own, own);
-  }
-
-  addStatistics({ vv, missed, rv, rr }: EmissionStatistics, moments: Float64Array, T: number): void {
+  override addStatistics(sums: Float64Array, moments: Float64Array): void {
     const { y, residuals } = this;
     const { D, own, ownAt, meanAt, stride } = this.layout;
-    const N = rr.length;
+    const N = this.d.length;
+    const T = moments.length / stride;
+    const [vv, missed, rv, rr] = sumsOf(sums, N, this.layout);
     addProduct(
       rowsOf(rv, D + 1),
       columnsOf(residuals, N),
@@ -111,12 +98,14 @@ export class GaussianTerm {
 }
 
 /** Least squares for each channel. A channel that is not used is fitted too, unless it is constant. */
-export function maximiseEmissions(
-  emissions: Emissions,
-  { vv, missed, rv, rr }: EmissionStatistics,
-  { variance }: Prior,
-  { D, own }: Layout,
-): Emissions {
+export function maximiseGaussian(
+  emissions: GaussianEmissions,
+  sums: Float64Array,
+  { noiseFloor }: Prior,
+  layout: Layout,
+): GaussianEmissions {
+  const { D, own } = layout;
+  const [vv, missed, rv, rr] = sumsOf(sums, noiseFloor.length, layout);
   const next = {
     ...emissions,
     C: emissions.C.slice(),
@@ -132,12 +121,12 @@ export function maximiseEmissions(
   for (let n = 0; n < rr.length; n++) {
     const missing = missed[(n + 1) * own - 1];
     const inverse = missing === 0 ? whenComplete : inverseOf(vv.map((all, i) => all - missed[n * own + i]));
-    if (!inverse || variance[n] === 0) continue;
+    if (!inverse || noiseFloor[n] === 0) continue;
     for (let i = 0; i <= D; i++) weights[i] = dot(inverse, i * (D + 1), rv, n * (D + 1), D + 1);
     next.C.set(weights.subarray(0, D), n * D);
     next.d[n] += weights[D];
     const unexplained = (rr[n] - dot(weights, 0, rv, n * (D + 1), D + 1)) / (vv[own - 1] - missing);
-    next.obsVar[n] = Math.max(unexplained, VARIANCE_FLOOR * variance[n]);
+    next.obsVar[n] = Math.max(unexplained, noiseFloor[n]);
   }
   return next;
 }

@@ -1,11 +1,13 @@
 // What a fitted model makes of any trials. Training and held-out trials are treated alike.
 import type { Series } from '../data/dataset.ts';
-import type { Model } from '../models/model.ts';
-import { CausalFilter } from './causal-filter.ts';
+import type { DiffusionLaw, Model } from '../models/model.ts';
+import { Field, steadyInfluence, transitionsOf } from '../models/transitions.ts';
+import { argMax, sum } from '../numerics/dense.ts';
+import { CausalFilter, type Filtered } from './causal-filter.ts';
 import { EStep } from './e-step.ts';
-import { allocateLatents, meansOf } from './moments.ts';
+import { allocateLatents, deviationsOf, meansOf, type Latents } from './moments.ts';
 import type { Posterior } from './result.ts';
-import { longestTrial, observationsOf, type Span } from './series.ts';
+import { isGap, type Span } from './series.ts';
 
 const MAX_STEPS = 30;
 const TOLERANCE = 1e-3; // nats a bin
@@ -15,49 +17,126 @@ export interface Labels extends Posterior {
   logPredictive: Float64Array;
 }
 
-export function emptyLabels(bins: number, { K, D }: Model): Labels {
+export interface LabelRequest {
+  series: Series;
+  chunk: Span;
+  model: Model;
+}
+
+function joined<List extends Float64Array | Int32Array>(parts: List[]): List {
+  const Type = parts[0].constructor as new (length: number) => List;
+  const whole = new Type(parts.reduce((length, part) => length + part.length, 0));
+  parts.reduce((at, part) => (whole.set(part, at), at + part.length), 0);
+  return whole;
+}
+
+/** Consecutive trials' labels, end to end. */
+export function joinLabels(parts: Labels[]): Labels {
+  const lines = parts.flatMap(({ line }) => line ?? []);
+  const all = <Part, Name extends keyof Part>(from: Part[], name: Name): Part[Name] =>
+    joined(from.map((part) => part[name] as Float64Array)) as Part[Name];
   return {
-    z: new Int32Array(bins),
-    x: new Float64Array(bins * D),
-    stateProbability: new Float64Array(bins * K),
-    switchProbability: new Float64Array(bins),
-    logPredictive: new Float64Array(bins),
+    z: all(parts, 'z'),
+    x: all(parts, 'x'),
+    xSd: all(parts, 'xSd'),
+    stateProbability: all(parts, 'stateProbability'),
+    switchProbability: all(parts, 'switchProbability'),
+    logPredictive: all(parts, 'logPredictive'),
+    line:
+      lines.length > 0
+        ? { interpolated: all(lines, 'interpolated'), influence: all(lines, 'influence') }
+        : null,
   };
 }
 
-/** Writes `part` into `whole`, from bin `at`. */
-export function placeLabels(whole: Labels, at: number, part: Labels): void {
-  for (const name of Object.keys(whole) as (keyof Labels)[]) {
-    whole[name].set(part[name], (at * whole[name].length) / whole.z.length);
+/** The causal filter, then E-steps until the loaded trial settles. */
+export function infer(
+  step: EStep,
+  filter: CausalFilter,
+  { K, D }: Model,
+): { latents: Latents; filtered: Filtered } {
+  const allocate = (): Latents => allocateLatents(Int32Array.of(0, step.T), K, D);
+  let latents = allocate();
+  const filtered = filter.run(step);
+  step.startLatents(filtered.stateProbability, latents);
+  if (K === 1 && !step.emissions.linearise) return { latents, filtered };
+  for (let steps = 0, previous = -Infinity, spare = allocate(); ; steps++) {
+    const bound = step.updateStates(latents);
+    if (steps === MAX_STEPS || bound - previous < TOLERANCE * step.T) return { latents, filtered };
+    step.updateLatents(latents, spare);
+    [latents, spare, previous] = [spare, latents, bound];
   }
 }
 
-/** The causal filter, then E-steps until each trial settles. */
-export function label({ series, chunk, model }: { series: Series; chunk: Span; model: Model }): Labels {
-  const { offsets } = series;
-  const { K, D } = model;
-  const step = new EStep(model, longestTrial(series, chunk));
+/** The mode of the parabola through the largest of `values` and its two neighbours. At either end, the end. */
+export function interpolatedMode(values: Float64Array): number {
+  const peak = argMax(values, 0, values.length);
+  if (peak === 0 || peak === values.length - 1) return peak;
+  const [below, above] = [values[peak] - values[peak - 1], values[peak] - values[peak + 1]];
+  return peak + (below - above) / (2 * (below + above));
+}
+
+function alongTheLine(
+  step: EStep,
+  { K, D, M }: Model,
+  law: DiffusionLaw,
+  z: Int32Array,
+  x: Float64Array,
+): Posterior['line'] {
+  const { T, u, states, transitions } = step;
+  if (!transitions) return null;
+  const interpolated = Float64Array.from(z);
+  const influence = new Float64Array(T * K);
+  const field = new Field(transitionsOf(law));
+  const steady = steadyInfluence(law);
+  const [v, logConditional] = [new Float64Array(D + M), new Float64Array(K)];
+  for (let t = 1; t < T; t++) {
+    for (let i = 0; i < D + M; i++) v[i] = i < D ? x[(t - 1) * D + i] : u[t * M + i - D];
+    field.advance(t, z[t - 1], v);
+    // Only with `path` memory, and once a state has been left, is the states' own part already in h.
+    const own = law.memory === 'path' && t > 1 ? 0 : law.kappa;
+    for (let k = 0; k < K; k++) influence[t * K + k] = field.h[k] + own * steady[z[t - 1] * K + k];
+    states.logConditional(logConditional, transitions.edges, t, z[t - 1]);
+    interpolated[t] = interpolatedMode(logConditional);
+  }
+  return { interpolated: interpolated.copyWithin(0, 1, 2), influence: influence.copyWithin(0, K, 2 * K) };
+}
+
+export function label({ series, chunk, model }: LabelRequest): Labels {
+  const { K, law } = model;
+  const step = new EStep(model, series, chunk);
   const filter = new CausalFilter(model);
-  const labels = emptyLabels(offsets[chunk.to] - offsets[chunk.from], model);
+  const parts: Labels[] = [];
   for (let trial = chunk.from; trial < chunk.to; trial++) {
-    const T = offsets[trial + 1] - offsets[trial];
-    let [latents, spare] = [0, 1].map(() => allocateLatents(Int32Array.of(0, T), K, D));
-    step.load(observationsOf(series, trial));
-    const { logPredictive, stateProbability } = filter.run(step.emissions.evidence, T);
-    step.startLatents(stateProbability, latents);
-    for (let steps = 0, previous = -Infinity; K > 1; steps++) {
-      const bound = step.updateStates(latents);
-      if (steps === MAX_STEPS || bound - previous < TOLERANCE * T) break;
-      step.updateLatents(latents, spare);
-      [latents, spare, previous] = [spare, latents, bound];
+    step.load(trial);
+    const { T, states, transitions } = step;
+    const { latents, filtered } = infer(step, filter, model);
+    const z = transitions ? states.viterbi(transitions.edges, T) : new Int32Array(T);
+    const x = meansOf(latents.moments, step.layout);
+    const stateProbability = states.probability.slice(0, T * K);
+    const switchProbability = states.switching.slice(0, T);
+    // With nothing observed, mean field would only confirm its own guess. The filter keeps its doubt.
+    for (let t = 0; t < T; t++) {
+      if (!isGap(series, series.offsets[trial] + t)) continue;
+      const doubtful = filtered.stateProbability.slice(t * K, (t + 1) * K);
+      const total = sum(doubtful);
+      stateProbability.set(
+        doubtful.map((p) => p / total),
+        t * K,
+      );
+      switchProbability[t] = Math.min(1, filtered.switchProbability[t]);
     }
-    placeLabels(labels, offsets[trial] - offsets[chunk.from], {
-      z: step.viterbi(),
-      x: meansOf(latents.moments, step.layout),
-      stateProbability: step.states.probability.subarray(0, T * K),
-      switchProbability: step.states.switching.subarray(0, T),
-      logPredictive,
+    const line = law.kind === 'diffusion' ? alongTheLine(step, model, law, z, x) : null;
+    const xSd = deviationsOf(latents.moments, step.layout);
+    parts.push({
+      z,
+      x,
+      xSd,
+      stateProbability,
+      switchProbability,
+      line,
+      logPredictive: filtered.logPredictive,
     });
   }
-  return labels;
+  return joinLabels(parts);
 }

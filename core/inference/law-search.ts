@@ -7,6 +7,7 @@ import { range } from '../numerics/matrices.ts';
 import { Em, type Problem, type Run } from './em.ts';
 import { regroupCentres } from './moments.ts';
 import { stickyLogOdds, type Prior } from './prior.ts';
+import { betaOf, type FitSpec } from './spec.ts';
 
 export interface Candidate {
   beta: number;
@@ -31,8 +32,19 @@ const WORTHWHILE = 1;
 /** λ = 1, which is a sticky rSLDS, at the stickiness of the prior. */
 export function memorylessLaw({ initial, gain, bias }: Model['law'], prior: Prior): DiffusionLaw {
   const K = bias.length;
-  const kappa = stickyLogOdds(K, prior);
-  return { kind: 'diffusion', initial, gain, bias, alpha: 1e-3 / K, beta: 0, kappa, lambda: 1 };
+  const scalars = { alpha: 1e-3 / K, beta: 0, kappa: stickyLogOdds(K, prior), lambda: 1, sigma: 0 };
+  return { kind: 'diffusion', memory: 'matrix', initial, gain, bias, ...scalars, fixed: [] };
+}
+
+/** A memoryless law, given the memory and the fixed scalars that the user asked for. */
+export function specifiedLaw(law: DiffusionLaw, spec: FitSpec, binSeconds: number | null): DiffusionLaw {
+  const given = { alpha: spec.alpha, beta: betaOf(spec, binSeconds), kappa: spec.kappa, lambda: spec.decay };
+  const fixed = (Object.keys(given) as DiffusionLaw['fixed']).filter((name) => given[name] !== null);
+  const stickyBy = spec.memory === 'path' ? { kappa: 0, sigma: law.kappa } : {};
+  // With neither diffusion nor decay there would be no steady state.
+  const beta = given.beta ?? (given.lambda === 0 ? 0.25 : 0);
+  const moved = withMemory({ ...law, ...stickyBy, memory: spec.memory }, beta, given.lambda ?? 1);
+  return { ...moved, alpha: given.alpha ?? moved.alpha, kappa: given.kappa ?? moved.kappa, fixed };
 }
 
 /** The mean of G's diagonal less the mean of the rest, per unit of κ. */
@@ -42,8 +54,9 @@ function stickiness(law: DiffusionLaw): number {
 }
 
 /** The law at another β and λ, as sticky as before. */
-export function withMemory(law: DiffusionLaw, beta: number, lambda: number): DiffusionLaw {
+function withMemory(law: DiffusionLaw, beta: number, lambda: number): DiffusionLaw {
   const changed = { ...law, beta, lambda };
+  if (law.fixed.includes('kappa')) return changed;
   return { ...changed, kappa: (law.kappa * stickiness(law)) / stickiness(changed) };
 }
 
@@ -95,15 +108,18 @@ export function orderByCounts(counts: Float64Array, K: number): number[] {
   return best.order;
 }
 
-function grid(order: number[]): Candidate[] {
-  return [0.7, 0.35, 0.1].flatMap((lambda) => [0, 0.25].map((beta) => ({ beta, lambda, order })));
+function grid({ beta, lambda, fixed }: DiffusionLaw, order: number[]): Candidate[] {
+  const lambdas = fixed.includes('lambda') ? [lambda] : [0.7, 0.35, 0.1];
+  const betas = fixed.includes('beta') ? [beta] : lambda === 0 ? [0.01, 0.03, 0.1] : [0, 0.25];
+  return lambdas.flatMap((next) => betas.map((spread) => ({ beta: spread, lambda: next, order })));
 }
 
-function neighbours({ beta, lambda }: DiffusionLaw, K: number, round: number): Candidate[] {
+function neighbours({ beta, lambda, fixed }: DiffusionLaw, K: number, round: number): Candidate[] {
   const order = range(K);
   const factor = 1.6 ** (1 / round);
-  const lambdas = [lambda / factor, Math.min(1, lambda * factor)];
-  const betas = [beta - 0.125 / round, beta + 0.125 / round].filter((next) => next >= 0 && next <= 0.25);
+  const lambdas = fixed.includes('lambda') ? [] : [lambda / factor, Math.min(1, lambda * factor)];
+  const nearby = lambda === 0 ? [beta / factor, beta * factor] : [beta - 0.125 / round, beta + 0.125 / round];
+  const betas = fixed.includes('beta') ? [] : nearby.filter((next) => next >= 0 && next <= 0.25);
   // Without diffusion every order is the same model.
   const swaps = beta > 0 && K > 2 ? range(K - 1).map((k) => order.toSpliced(k, 2, k + 1, k)) : [];
   return [
@@ -123,7 +139,7 @@ export async function searchLaw(start: Run, refit: Refitter): Promise<Run> {
     const order = round === 0 ? orderByCounts(run.statistics.counts, K) : range(K);
     const candidates = [
       { beta: law.beta, lambda: law.lambda, order },
-      ...(round === 0 ? grid(order) : neighbours(law, K, round)),
+      ...(round === 0 ? grid(law, order) : neighbours(law, K, round)),
     ];
     const refits = await refit(run, candidates);
     const scores = refits.map(({ objective }, i) => objective + (i === 0 ? WORTHWHILE : 0));

@@ -1,69 +1,14 @@
-// The transition law's prior and M-step.
+// The transition law's M-step.
 import type { Law } from '../models/model.ts';
-import { steadyInfluence, transitionsOf } from '../models/transitions.ts';
+import { steadyInfluence } from '../models/transitions.ts';
 import { conjugateGradient } from '../numerics/conjugate-gradient.ts';
-import { addScaled, dot, softmaxInPlace, sum } from '../numerics/dense.ts';
-import { multiplyPacked, type Layout } from './moments.ts';
+import { addScaled, sum } from '../numerics/dense.ts';
+import { imaginedSteps, PARTWAY, undriven } from './law-prior.ts';
+import { layoutOf, multiplyPacked } from './moments.ts';
 import type { Prior } from './prior.ts';
 import type { Statistics } from './statistics.ts';
 
-/** [K, K] The transitions that G gives alone. */
-function undriven(law: Law): Float64Array {
-  const { K, G } = transitionsOf(law);
-  const P = G.slice();
-  for (let i = 0; i < K; i++) softmaxInPlace(P, i * K, K);
-  return P;
-}
-
-/**
- * The sticky prior, as imagined steps [K, K]. It is firm on how often a state is left, and all but silent on
- * where to: most of its switches go where the law's own do.
- */
-function imaginedSteps(P: Float64Array, K: number, { strength, stay }: Prior): Float64Array {
-  const switches = strength.sticky * (1 - stay);
-  return P.map((p, at) => {
-    const i = Math.floor(at / K);
-    return at === i * (K + 1)
-      ? strength.sticky * stay
-      : switches * (strength.anywhere / (K - 1) + ((1 - strength.anywhere) * p) / leaving(P, K, i));
-  });
-}
-
-function leaving(P: Float64Array, K: number, i: number): number {
-  return sum(P.subarray(i * K, (i + 1) * K).with(i, 0));
-}
-
-/** 0 at the centre of the sticky prior. */
-function stickyLogPrior(P: Float64Array, K: number, { strength, stay }: Prior): number {
-  return sum(
-    P.map((p, at) => {
-      const i = Math.floor(at / K);
-      const leaves = leaving(P, K, i);
-      return at === i * (K + 1)
-        ? strength.sticky * (stay * Math.log(p / stay) + (1 - stay) * Math.log(leaves / (1 - stay)))
-        : ((strength.sticky * (1 - stay) * strength.anywhere) / (K - 1)) * Math.log(((K - 1) * p) / leaves);
-    }),
-  );
-}
-
-export function lawLogPrior(law: Law, prior: Prior): number {
-  const { K, softmaxShare } = transitionsOf(law);
-  if (K === 1) return 0;
-  const { strength } = prior;
-  const squared = (values: Float64Array): number => dot(values, 0, values, 0, values.length);
-  const floor =
-    law.kind === 'diffusion'
-      ? strength.floorSteps * Math.log(1 - softmaxShare) + strength.softmaxSteps * Math.log(softmaxShare)
-      : 0;
-  return (
-    floor +
-    stickyLogPrior(undriven(law), K, prior) +
-    (strength.first / K) * sum(law.initial.map((p) => Math.log(K * p))) -
-    0.5 * (squared(law.gain) / strength.gain ** 2 + squared(law.bias) / strength.bias ** 2)
-  );
-}
-
-/** G is linear in a law's own parameters: all of its entries, or κ. */
+/** G is linear in a law's own parameters: all of its entries, or κ and σ. */
 interface Weights {
   count: number;
   /** The change in G [K, K] from a change in the parameters. */
@@ -72,15 +17,30 @@ interface Weights {
   gather(byEntry: Float64Array, power: number): ArrayLike<number>;
 }
 
-function weightsOf(law: Law): Weights {
+/** @param withPath for `path` memory, ∂G/∂κ [K, K] in place of its value partway through a stay */
+function weightsOf(law: Law, withPath?: (partway: number, pair: number) => number): Weights {
   if (law.kind === 'matrix')
     return { count: law.G.length, spread: (change) => change, gather: (byEntry) => byEntry };
-  const influence = steadyInfluence(law);
+  const K = law.bias.length;
+  const steady = steadyInfluence(law);
+  const path = law.memory === 'path';
+  const byKappa = steady.map((entry, pair) => {
+    if (law.fixed.includes('kappa')) return 0;
+    // Against staying, as the softmax is blind to a shift of a row.
+    const odds = entry - steady[Math.floor(pair / K) * (K + 1)];
+    return path ? (withPath?.(PARTWAY * odds, pair) ?? PARTWAY * odds) : odds;
+  });
+  const bySigma = steady.map((_, pair) => Number(path && pair % (K + 1) === 0));
   return {
-    count: 1,
-    spread: ([kappa]) => influence.map((entry) => kappa * entry),
-    gather: (byEntry, power) => [sum(influence.map((entry, at) => entry ** power * byEntry[at]))],
+    count: 2,
+    spread: ([kappa, sigma]) => byKappa.map((entry, pair) => kappa * entry + sigma * bySigma[pair]),
+    gather: (byEntry, power) =>
+      [byKappa, bySigma].map((basis) => sum(basis.map((entry, pair) => entry ** power * byEntry[pair]))),
   };
+}
+
+function learnsPath(law: Law): boolean {
+  return law.kind === 'diffusion' && law.memory === 'path' && !law.fixed.includes('kappa');
 }
 
 /** The gradient of the objective in (gain and bias [K, D + 1], the law's own parameters). */
@@ -93,10 +53,19 @@ export function lawGradient(law: Law, statistics: Statistics, prior: Prior): Flo
     return slope - (i < D ? law.gain[k * D + i] / strength.gain ** 2 : law.bias[k] / strength.bias ** 2);
   });
   const P = undriven(law);
-  const inG = imaginedSteps(P, K, prior).map(
-    (steps, at) => statistics.counts[at] - statistics.expected[at] + steps - strength.sticky * P[at],
+  const weights = weightsOf(law);
+  const ofPrior = weights.gather(
+    imaginedSteps(P, K, prior).map((steps, at) => steps - strength.sticky * P[at]),
+    1,
   );
-  return Float64Array.from([...drive, ...Array.from(weightsOf(law).gather(inG, 1))]);
+  const ofData = Float64Array.from(
+    weights.gather(
+      statistics.counts.map((count, at) => count - statistics.expected[at]),
+      1,
+    ),
+  );
+  if (learnsPath(law)) ofData[0] = statistics.pathGradient[0];
+  return Float64Array.from([...drive, ...ofData.map((slope, at) => slope + ofPrior[at])]);
 }
 
 /** The curvature given to a change that all rows of the gain share, as a share of one row's. */
@@ -107,12 +76,18 @@ const SHARED = 0.3;
  * where two states compete. It is raised for a step that is taken more often than expected, where
  * Newton's method would overshoot.
  */
-function newtonDirection(law: Law, statistics: Statistics, prior: Prior, { D, own }: Layout): Float64Array {
+function newtonDirection(law: Law, statistics: Statistics, prior: Prior): Float64Array {
   const K = law.bias.length;
+  const { D, own } = layoutOf(law.gain.length / K);
   const F = D + 1;
-  const { counts, expected, curvature } = statistics;
+  const { counts, expected, curvature, pathSums, pathSquares } = statistics;
   const { strength } = prior;
-  const weights = weightsOf(law);
+  // With `path` memory ∂G/∂κ varies: its mean stands in for it, and its variance is curvature of κ's own.
+  const meanSlope = (pair: number): number => pathSums[pair] / curvature[(pair + 1) * own - 1];
+  const weights = weightsOf(law, (partway, pair) => meanSlope(pair) || partway);
+  const kappaAlone = learnsPath(law)
+    ? sum(pathSquares.map((squares, pair) => squares - (pathSums[pair] * meanSlope(pair) || 0))) + 1
+    : 0;
   const driven = law.kind === 'diffusion' || law.recurrent;
   const P = undriven(law);
   const sticky = imaginedSteps(P, K, prior).map((steps, at) => Math.max(steps, strength.sticky * P[at]));
@@ -140,6 +115,7 @@ function newtonDirection(law: Law, statistics: Statistics, prior: Prior, { D, ow
       }
     }
     out.set(weights.gather(inG, 1), K * F);
+    out[K * F] += kappaAlone * change[K * F];
     // A change that all rows of the gain share moves no odds here. But it does once the ends of the line leak.
     for (let f = 0; f < D; f++) {
       const shared = sum(law.bias.map((_, k) => change[k * F + f])) / K;
@@ -162,7 +138,11 @@ function newtonDirection(law: Law, statistics: Statistics, prior: Prior, { D, ow
     inG[pair] = excess[pair] * curvature[(pair + 1) * own - 1] + sticky[pair];
     inG[i * K + i] += inG[pair];
   }
-  diagonal.set(weights.gather(inG, 2), K * F);
+  diagonal.set(
+    Array.from(weights.gather(inG, 2), (entry) => entry || 1),
+    K * F,
+  );
+  diagonal[K * F] += kappaAlone;
 
   const gradient = lawGradient(law, statistics, prior);
   return conjugateGradient(multiply, diagonal, driven ? gradient : gradient.fill(0, 0, K * F), 60);
@@ -179,7 +159,7 @@ export function movedLaw(law: Law, change: Float64Array): Law {
   };
   return law.kind === 'matrix'
     ? { ...law, ...drive, G: law.G.map((logit, at) => logit + own[at]) }
-    : { ...law, ...drive, kappa: law.kappa + own[0] };
+    : { ...law, ...drive, kappa: law.kappa + own[0], sigma: law.sigma + own[1] };
 }
 
 /**
@@ -191,7 +171,6 @@ export function improveLaw(
   statistics: Statistics,
   prior: Prior,
 
-  layout: Layout,
   length: number,
 ): Law {
   const K = law.bias.length;
@@ -203,9 +182,9 @@ export function improveLaw(
       (statistics.firstCounts[k] + strength.first / K) / (statistics.firstExpected[k] / p + strength.first),
   );
   const initial = weights.map((weight) => weight / sum(weights));
-  const change = newtonDirection(law, statistics, prior, layout).map((entry) => length * entry);
+  const change = newtonDirection(law, statistics, prior).map((entry) => length * entry);
   const moved = { ...movedLaw(law, change), initial };
-  if (moved.kind === 'matrix') return moved;
+  if (moved.kind === 'matrix' || moved.fixed.includes('alpha')) return moved;
   const bySoftmax = sum(statistics.counts) + sum(statistics.firstCounts);
   const byFloor = Math.max(0, sum(statistics.occupancy) - bySoftmax);
   return { ...moved, alpha: (byFloor + strength.floorSteps) / (bySoftmax + strength.softmaxSteps) / K };

@@ -1,41 +1,48 @@
 // The LDS that every fit starts from. It fixes the latents' scale, and with it the priors.
 import { Matrix } from 'ml-matrix';
 import type { Series } from '../data/dataset.ts';
-import type { MatrixLaw, Model } from '../models/model.ts';
-import { addScaled } from '../numerics/dense.ts';
+import type { Emissions, MatrixLaw, Model } from '../models/model.ts';
+import { addScaled, LOG_2PI, sum } from '../numerics/dense.ts';
 import { cholesky, flatten, invert, matrixAt, symmetrised } from '../numerics/matrices.ts';
 import type { Channels } from './channels.ts';
 import { maximiseDynamics } from './dynamics-term.ts';
-import { Em, type Problem, type Run } from './em.ts';
-import { guessLatents, type Predictable } from './first-guess.ts';
-import { GaussianTerm, maximiseEmissions } from './gaussian-term.ts';
-import { layoutOf, unpack, type Layout } from './moments.ts';
+import { Em, type Problem, type Run, type Sweeper } from './em.ts';
+import { improveEmissions, meanEmissions } from './emissions.ts';
+import { layoutOf, unpack, type Latents } from './moments.ts';
 import { priorFor, stickyLogOdds, tentative, type Prior } from './prior.ts';
-import { binsOf, observationsOf, trialSpans } from './series.ts';
-import { emptyStatistics } from './statistics.ts';
+import { trialSpans } from './series.ts';
+import { statisticsGiven } from './sweep.ts';
 
 const ITERATIONS = 30;
+/** Newton steps that fit Poisson emissions to the guessed latents. */
+const POISSON_STEPS = 4;
 const TOLERANCE = 2e-4; // nats a bin
 
 /** The law that the sticky prior is centred on. */
-export function stickyLaw(K: number, D: number, prior: Prior): MatrixLaw {
+export function stickyLaw(K: number, width: number, prior: Prior): MatrixLaw {
   return {
     kind: 'matrix',
     recurrent: false,
     initial: new Float64Array(K).fill(1 / K),
     G: flatten(Matrix.eye(K, K, stickyLogOdds(K, prior))),
-    gain: new Float64Array(K * D),
+    gain: new Float64Array(K * width),
     bias: new Float64Array(K),
   };
 }
 
-/** The moments of latents that are independent from bin to bin. */
-function momentsOf(
-  means: Float64Array,
-  variances: number[],
-  { D, ownAt, meanAt, stride }: Layout,
-): Float64Array {
-  const moments = new Float64Array((means.length / D) * stride);
+export interface LinearRequest {
+  series: Series;
+  channels: Channels;
+  family: Emissions['family'];
+  /** Means [bins, D] and variances [D]. */
+  guess: { means: Float64Array; variances: number[] };
+  binSeconds: number | null;
+  sweeper: Sweeper;
+}
+
+/** Writes the moments of latents that are independent from bin to bin. */
+function setMoments(moments: Float64Array, { means, variances }: LinearRequest['guess']): void {
+  const { D, ownAt, meanAt, stride } = layoutOf(variances.length);
   for (let t = 0; t < means.length / D; t++) {
     const own = t * stride + ownAt;
     for (let i = 0, at = own; i < D; i++) {
@@ -45,49 +52,54 @@ function momentsOf(
     }
     moments[own + meanAt + D] = 1;
   }
-  return moments;
 }
 
 /** An M-step on the guessed latents. */
 function guessModel(
-  { series, prior }: Problem,
-  channels: Channels,
-  predictable: Predictable,
-  D: number,
-): Model {
-  const layout = layoutOf(D);
-  const { own, ownAt, stride, window } = layout;
-  const { means, variances } = guessLatents(predictable, D);
-  const moments = momentsOf(means, variances, layout);
+  { series, channels, family, guess, sweeper }: LinearRequest,
+  prior: Prior,
+): { model: Model; latents: Latents } {
+  const D = guess.variances.length;
+  const M = series.inputs?.names.length ?? 0;
   const zeros = (length: number): Float64Array => new Float64Array(length);
   const identity = flatten(Matrix.eye(D));
-  const dynamics = { A: zeros(D * D), b: zeros(D), Q: identity, mu0: zeros(D), Sigma0: identity };
-  const obsVar = channels.variance.map((variance) => variance || 1);
-  const emissions = { C: zeros(series.channels * D), d: channels.mean, obsVar, used: channels.used };
-
-  const statistics = emptyStatistics(1, series.channels, layout);
-  const term = new GaussianTerm(emissions, layout, binsOf(series));
-  trialSpans(series).forEach(({ from, to }, trial) => {
-    term.load(observationsOf(series, trial));
-    term.addStatistics(statistics, moments.subarray(from * stride), to - from);
-    addScaled(statistics.first, 0, 1, moments, from * stride + ownAt, own);
-    for (let t = from + 1; t < to; t++)
-      addScaled(statistics.steps, 0, 1, moments, (t - 1) * stride + ownAt, window);
-  });
-  return {
+  const dynamics = {
+    A: zeros(D * D),
+    V: zeros(D * M),
+    b: zeros(D),
+    Q: identity,
+    mu0: zeros(D),
+    Sigma0: identity,
+  };
+  const model = {
     K: 1,
     D,
-    law: stickyLaw(1, D, prior),
-    dynamics: maximiseDynamics(dynamics, statistics, prior, layout),
-    emissions: maximiseEmissions(emissions, statistics, prior, layout),
+    M,
+    law: stickyLaw(1, D + M, prior),
+    dynamics,
+    emissions: meanEmissions(family, channels, D),
   };
+  const latents = sweeper.allocate(model);
+  setMoments(latents.moments, guess);
+  latents.centres.fill(1);
+  const entropy = sum(guess.variances.map((variance) => 0.5 * (1 + LOG_2PI + Math.log(variance))));
+  latents.entropy.set(trialSpans(series).map(({ from, to }) => (to - from) * entropy));
+  for (let step = 0; step < (family === 'poisson' ? POISSON_STEPS : 1); step++) {
+    const statistics = statisticsGiven(series, model, latents);
+    model.dynamics = maximiseDynamics(model.dynamics, statistics, prior);
+    model.emissions = improveEmissions(model.emissions, statistics.emissions, prior, layoutOf(D), 1);
+  }
+  return { model, latents };
 }
 
 /** The same LDS in latents of mean 0 and covariance I. */
-function standardise({ model, statistics }: Run): Model {
-  const { D, dynamics, emissions } = model;
-  const sums = unpack(statistics.vv, 0, D + 1);
-  sums.div(sums.get(D, D));
+function standardise({ model, latents: { moments } }: Run): Model {
+  const { D, M, dynamics, emissions } = model;
+  const { own, ownAt, stride } = layoutOf(D);
+  const packed = new Float64Array(own);
+  for (let at = ownAt; at < moments.length; at += stride)
+    addScaled(packed, 0, stride / moments.length, moments, at, own);
+  const sums = unpack(packed, 0, D + 1);
   const mean = sums.subMatrix(0, D - 1, D, D);
   const covariance = sums.subMatrix(0, D - 1, 0, D - 1).sub(mean.mmul(mean.transpose()));
   const back = cholesky(covariance);
@@ -101,6 +113,7 @@ function standardise({ model, statistics }: Run): Model {
     ...model,
     dynamics: {
       A: flatten(forth.mmul(A).mmul(back)),
+      V: M > 0 ? flatten(forth.mmul(matrixAt(dynamics.V, D, M))) : dynamics.V,
       b: point(A.mmul(mean).add(matrixAt(dynamics.b, D, 1))),
       Q: spread(dynamics.Q),
       mu0: point(matrixAt(dynamics.mu0, D, 1)),
@@ -114,20 +127,14 @@ function standardise({ model, statistics }: Run): Model {
   };
 }
 
-export async function startLinear(
-  series: Series,
-  channels: Channels,
-  predictable: Predictable,
-  D: number,
-  binSeconds: number | null,
-): Promise<{ problem: Problem; run: Run }> {
-  const rough = { series, prior: tentative(priorFor(D, channels.variance, binSeconds)) };
-  const em = new Em(rough);
-  const guess = await em.begin(guessModel(rough, channels, predictable, D));
-  const model = standardise(await em.advance(guess, ITERATIONS, TOLERANCE));
-  const problem = {
-    series,
-    prior: { ...priorFor(D, channels.variance, binSeconds), noise: model.dynamics.Q },
-  };
-  return { problem, run: await new Em(problem).begin(model) };
+export async function startLinear(request: LinearRequest): Promise<{ problem: Problem; run: Run }> {
+  const { series, channels, guess, binSeconds, sweeper } = request;
+  const prior = priorFor(guess.variances.length, channels.variance, binSeconds);
+  const first = guessModel(request, tentative(prior));
+  const em = new Em({ series, prior: tentative(prior) }, { sweeper });
+  const model = standardise(
+    await em.advance(await em.begin(first.model, first.latents), ITERATIONS, TOLERANCE),
+  );
+  const problem = { series, prior: { ...prior, noise: model.dynamics.Q } };
+  return { problem, run: await new Em(problem, { sweeper }).begin(model) };
 }

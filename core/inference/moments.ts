@@ -71,6 +71,15 @@ export function meansOf(moments: Float64Array, { D, ownAt, meanAt, stride }: Lay
   return means;
 }
 
+/** [bins, D] */
+export function deviationsOf(moments: Float64Array, layout: Layout): Float64Array {
+  const { D, ownAt, stride } = layout;
+  return meansOf(moments, layout).map((mean, at) => {
+    const i = at % D;
+    return Math.sqrt(Math.max(0, moments[((at - i) / D) * stride + ownAt + (i * (i + 3)) / 2] - mean * mean));
+  });
+}
+
 /** The symmetric [n, n] matrix whose lower triangle starts at `at`. */
 export function unpack(packed: Float64Array, at: number, n: number): Matrix {
   const matrix = new Matrix(n, n);

@@ -1,4 +1,5 @@
 import { Matrix } from 'ml-matrix';
+import type { Emissions } from '../models/model.ts';
 import { flatten } from '../numerics/matrices.ts';
 
 /** The priors' strengths. The start scales the latents to unit variance, so none depends on the data's units. */
@@ -19,6 +20,9 @@ export const STRENGTH = {
   /** Standard deviations of the transition logits' gain and bias. */
   gain: 10,
   bias: 30,
+  /** Standard deviation of a Poisson unit's loadings. */
+  loading: 0.5,
+
   /** Imagined steps taken by an irSLDS's floor and by its softmax. */
   floorSteps: 0.1,
   softmaxSteps: 10,
@@ -27,20 +31,27 @@ export const STRENGTH = {
 /** No variance in the model falls below this share of the data's. */
 export const VARIANCE_FLOOR = 1e-6;
 
+const KEPT_NOISE = 0.95;
+
 /** What the priors are centred on. Fixed throughout a run, so that it has one objective. */
 export interface Prior {
   strength: typeof STRENGTH;
   /** [D, D] The noise of a single linear system: the yardstick for differences between flows. */
   noise: Float64Array;
-  /** [N] Each channel's variance. */
-  variance: Float64Array;
+  /** [N] The least noise that each Gaussian channel may have; 0 for a constant one. */
+  noiseFloor: Float64Array;
   /** The probability of staying in a state for one more bin. */
   stay: number;
 }
 
 export function priorFor(D: number, variance: Float64Array, binSeconds: number | null): Prior {
   const dwell = binSeconds === null ? STRENGTH.dwellBins : STRENGTH.dwellSeconds / binSeconds;
-  return { strength: STRENGTH, noise: flatten(Matrix.eye(D)), variance, stay: 1 - 1 / Math.max(dwell, 3) };
+  return {
+    strength: STRENGTH,
+    noise: flatten(Matrix.eye(D)),
+    noiseFloor: variance.map((entry) => VARIANCE_FLOOR * entry),
+    stay: 1 - 1 / Math.max(dwell, 3),
+  };
 }
 
 /** Of staying against moving to one given other state, at the centre of the sticky prior. */
@@ -61,5 +72,17 @@ export function tentative(prior: Prior): Prior {
       gain: 0.5,
       bias: 1.5,
     },
+  };
+}
+
+/**
+ * The prior of a switching model, which keeps nearly all of the observation noise that an LDS found. Left
+ * free, it pours the noise of sparse spike counts into the latents, and its states then mark single spikes.
+ */
+export function keepingNoise(prior: Prior, linear: Emissions): Prior {
+  if (linear.family !== 'gaussian') return prior;
+  return {
+    ...prior,
+    noiseFloor: prior.noiseFloor.map((floor, n) => Math.max(floor, KEPT_NOISE * linear.obsVar[n])),
   };
 }

@@ -4,7 +4,7 @@ import { addScaled, sum } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
 import { maximiseDynamics, pooledLogDensity } from './dynamics-term.ts';
 import { settle, type Problem, type Run } from './em.ts';
-import { layoutOf, regroupCentres } from './moments.ts';
+import { regroupCentres } from './moments.ts';
 import { binsOf } from './series.ts';
 
 /** The state that stays, and the one that it absorbs. */
@@ -30,9 +30,9 @@ function pooled(table: Float64Array, K: number, groups: number[][]): Float64Arra
 
 /** The merges that change the dynamics least, given the current posterior. */
 function cheapestMerges({ model, statistics }: Run, { prior }: Problem): Merge[] {
-  const { K, D } = model;
+  const { K, dynamics } = model;
   const fit = (...group: number[]): number =>
-    pooledLogDensity(pooled(statistics.steps, K, [group]), prior, layoutOf(D));
+    pooledLogDensity(pooled(statistics.steps, K, [group]), dynamics, prior);
   const alone = range(K).map((k) => fit(k));
   const bySize = range(K).sort((a, b) => statistics.occupancy[b] - statistics.occupancy[a]);
   return bySize
@@ -47,12 +47,12 @@ function cheapestMerges({ model, statistics }: Run, { prior }: Problem): Merge[]
 /** The run with two states as one, once it has settled. `run` is left as it is. */
 export async function mergeStates(request: { problem: Problem; run: Run; merge: Merge }): Promise<Run> {
   const { problem, run, merge } = request;
-  const { K, D } = run.model;
+  const { K } = run.model;
   const kept = range(K).filter((k) => k !== merge[1]);
   const groups = kept.map((k) => (k === merge[0] ? merge : [k]));
   const model = selectStates(run.model, kept);
   const sums = { steps: pooled(run.statistics.steps, K, groups), first: run.statistics.first };
-  const dynamics = maximiseDynamics(model.dynamics, sums, problem.prior, layoutOf(D));
+  const dynamics = maximiseDynamics(model.dynamics, sums, problem.prior);
   const { moments, centres, entropy } = regroupCentres(run.latents, groups);
   const latents = { moments: moments.slice(), centres, entropy: entropy.slice() };
   return settle(problem, { model: { ...model, dynamics }, latents });
@@ -68,12 +68,12 @@ export function penalisedObjective(
   problem: Problem,
   trainingBins: number,
 ): number {
-  const { D } = model;
+  const { D, M } = model;
   const scale = trainingBins / binsOf(problem.series);
   const parts = [
-    { parameters: D * (D + 1), priorBins: problem.prior.strength.flow },
+    { parameters: D * (D + M + 1), priorBins: problem.prior.strength.flow },
     { parameters: (D * (D + 1)) / 2, priorBins: problem.prior.strength.noise },
-    { parameters: D + 1, priorBins: 1 },
+    { parameters: D + M + 1, priorBins: 1 },
   ];
   const costOfState = (bins: number): number =>
     Math.log(trainingBins) +

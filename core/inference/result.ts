@@ -5,9 +5,17 @@ import type { FitSpec } from './spec.ts';
 export interface Posterior {
   z: Int32Array; // [bins] the Viterbi path, from 0
   x: Float64Array; // [bins, D] posterior means
+  xSd: Float64Array; // [bins, D] posterior standard deviations
   stateProbability: Float64Array; // [bins, K]
   /** [bins] p(z_t ≠ z_{t-1}); 0 in a trial's first bin. */
   switchProbability: Float64Array;
+  /** For an irSLDS with more than one state; else null. */
+  line: {
+    /** [bins] The state as a real number, from 0 to K − 1, which passes between states as the activity does. */
+    interpolated: Float64Array;
+    /** [bins, K] The influence field w, along the Viterbi path. */
+    influence: Float64Array;
+  } | null;
 }
 
 export interface HeldOutScore {
@@ -16,6 +24,11 @@ export interface HeldOutScore {
   bins: number;
   /** The same sum for each held-out trial, in order. */
   perTrial: Float64Array;
+  /**
+   * For counts: how well a quarter of the units is predicted from the rest, in bits per spike above each
+   * unit's mean rate, by the model and by the trial-averaged rate (null where trials share no time axis).
+   */
+  coSmoothing: { bitsPerSpike: number; trialAverageBitsPerSpike: number | null } | null;
 }
 
 /** Plain, immutable data. */

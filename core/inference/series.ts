@@ -1,8 +1,13 @@
 // Cutting a series into the parts that a fit works on.
-import type { Dataset, Series } from '../data/dataset.ts';
+import type { Series } from '../data/dataset.ts';
 import { range } from '../numerics/matrices.ts';
 import { seededRandom, shuffle } from '../numerics/random.ts';
 import { sharedFloats } from '../numerics/thread-pool.ts';
+
+/** A series of observations, or of the quadratic evidence that stands in for them. */
+export interface Observed extends Series {
+  holdsEvidence?: true;
+}
 
 /** From `from` up to `to`, in bins or in trials. */
 export interface Span {
@@ -10,7 +15,7 @@ export interface Span {
   to: number;
 }
 
-export function binsOf({ offsets }: Series): number {
+export function binsOf({ offsets }: Pick<Series, 'offsets'>): number {
   return offsets[offsets.length - 1];
 }
 
@@ -18,8 +23,25 @@ export function trialSpans({ offsets }: Series): Span[] {
   return range(offsets.length - 1).map((trial) => ({ from: offsets[trial], to: offsets[trial + 1] }));
 }
 
-export function observationsOf({ y, channels, offsets }: Series, trial: number): Float64Array {
-  return y.subarray(offsets[trial] * channels, offsets[trial + 1] * channels);
+export function allTrials({ offsets }: Series): Span {
+  return { from: 0, to: offsets.length - 1 };
+}
+
+/** y [bins, N] and u [bins, M], sharing memory with the series. */
+export function trialOf(
+  { y, channels, offsets, inputs }: Series,
+  trial: number,
+): { y: Float64Array; u: Float64Array; bins: number } {
+  const [from, to] = [offsets[trial], offsets[trial + 1]];
+  const u =
+    inputs?.values.subarray(from * inputs.names.length, to * inputs.names.length) ?? new Float64Array();
+  return { y: y.subarray(from * channels, to * channels), u, bins: to - from };
+}
+
+/** Whether every value of a bin is missing. */
+export function isGap({ y, channels }: Series, bin: number): boolean {
+  for (let at = bin * channels; at < (bin + 1) * channels; at++) if (!Number.isNaN(y[at])) return false;
+  return true;
 }
 
 export function longestTrial({ offsets }: Series, { from, to }: Span): number {
@@ -30,24 +52,29 @@ export function longestTrial({ offsets }: Series, { from, to }: Span): number {
 }
 
 /** A copy, which threads can share, with each span of bins as one trial. */
-export function gather({ y, channels }: Series, spans: Span[]): Series {
+export function gather({ y, channels, inputs }: Series, spans: Span[]): Series {
   const offsets = new Int32Array(new SharedArrayBuffer(4 * (spans.length + 1)));
   spans.forEach(({ from, to }, i) => (offsets[i + 1] = offsets[i] + to - from));
-  const copy = sharedFloats(offsets[spans.length] * channels);
-  spans.forEach(({ from, to }, i) =>
-    copy.set(y.subarray(from * channels, to * channels), offsets[i] * channels),
-  );
-  return { y: copy, channels, offsets };
+  const rows = (table: Float64Array, width: number): Float64Array => {
+    const copy = sharedFloats(offsets[spans.length] * width);
+    spans.forEach(({ from, to }, i) =>
+      copy.set(table.subarray(from * width, to * width), offsets[i] * width),
+    );
+    return copy;
+  };
+  return {
+    y: rows(y, channels),
+    channels,
+    offsets,
+    inputs: inputs && { ...inputs, values: rows(inputs.values, inputs.names.length) },
+  };
 }
 
 /** All that a fit may learn from. */
-export function trainingSeries(dataset: Dataset): Series {
-  const spans = trialSpans(dataset).map(({ from }, trial) => ({
-    from,
-    to: from + dataset.trainingBins[trial],
-  }));
+export function trainingPart(series: Series, trainingBins: Int32Array): Series {
+  const spans = trialSpans(series).map(({ from }, trial) => ({ from, to: from + trainingBins[trial] }));
   return gather(
-    dataset,
+    series,
     spans.filter(({ from, to }) => to > from),
   );
 }

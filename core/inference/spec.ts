@@ -16,8 +16,17 @@ export const fitSpec = z.strictObject({
   states: z.int().min(1).max(32).default(8),
   /** D; null chooses it from the training data, alike for every model. */
   latents: z.int().min(1).max(32).nullable().default(null),
-  emissions: z.enum(['gaussian']).default('gaussian'),
-  memory: z.enum(['matrix']).default('matrix'),
+  emissions: z.enum(['gaussian', 'poisson']).default('gaussian'),
+  memory: z.enum(['matrix', 'path']).default('matrix'),
+  // An irSLDS's scalars. null learns one, and a number fixes it.
+  /** The floor α. */
+  alpha: z.number().min(0).nullable().default(null),
+  /** The diffusion γ, per second; per bin where the source states no bin width. */
+  gamma: z.number().min(0).nullable().default(null),
+  /** The reinforcement κ. */
+  kappa: z.number().nullable().default(null),
+  /** The decay λ, per bin. 0 is the published model. */
+  decay: z.number().min(0).max(1).nullable().default(null),
   /** Stops an irSLDS from merging away the states that do not pay for themselves. */
   keepStates: z.boolean().default(false),
   seed: z
@@ -31,3 +40,8 @@ export const fitSpec = z.strictObject({
 });
 
 export type FitSpec = z.infer<typeof fitSpec>;
+
+/** The fixed diffusion per bin, if there is one. */
+export function betaOf({ gamma }: FitSpec, binSeconds: number | null): number | null {
+  return gamma === null ? null : gamma * (binSeconds ?? 1);
+}

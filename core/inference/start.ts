@@ -1,18 +1,20 @@
 // From training data to the model that the final run begins with. All of it runs on a sample of the data.
 import type { Series } from '../data/dataset.ts';
+import type { Model } from '../models/model.ts';
 import { range } from '../numerics/matrices.ts';
-import type { Channels } from './channels.ts';
+import { describeChannels, type Channels } from './channels.ts';
 import { settle, type Problem, type Run } from './em.ts';
-import { defaultLatents, findPredictable } from './first-guess.ts';
-import { memorylessLaw, searchLaw } from './law-search.ts';
+import { defaultLatents, findPredictable, guessLatents } from './first-guess.ts';
+import { memorylessLaw, searchLaw, specifiedLaw } from './law-search.ts';
 import { startLinear } from './linear-start.ts';
-import { tentative } from './prior.ts';
+import { keepingNoise, tentative, type Prior } from './prior.ts';
 import type { Progress } from './progress.ts';
 import { prune } from './prune.ts';
 import { binsOf, sampleOf } from './series.ts';
 import type { FitSpec } from './spec.ts';
+import { asEvidence } from './sweep.ts';
 import { ITERATIONS_WITHOUT_RECURRENCE } from './switching-start.ts';
-import type { FitPool } from './tasks.ts';
+import { pooledSweeper, type FitPool } from './tasks.ts';
 
 const SAMPLE_BINS = 8000;
 /** Spare states, times the size of the sample's moments. */
@@ -24,6 +26,8 @@ const SWEEPS = { linear: 15, merge: 12, refit: 3 };
 
 export interface StartContext {
   training: Series;
+  /** The dataset's own channels in the same bins. They choose D and the first latents, also where a fit is to counts. */
+  features: Series;
   channels: Channels;
   binSeconds: number | null;
   spec: FitSpec;
@@ -89,7 +93,15 @@ async function dropSpares(
   );
 }
 
-function findMemory(problem: Problem, run: Run, { pool, report }: Context): Promise<Run> {
+async function findMemory(
+  problem: Problem,
+  start: Run,
+  { spec, binSeconds, pool, report }: Context,
+): Promise<Run> {
+  const { model } = start;
+  if (model.law.kind !== 'diffusion') return start;
+  const run = { ...start, model: { ...model, law: specifiedLaw(model.law, spec, binSeconds) } };
+  if (model.K === 1) return run;
   return searchLaw(run, (from, candidates) => {
     report(candidates.length * SWEEPS.refit, 'Searching for the memory and the order of states');
     return pool.map(
@@ -99,8 +111,8 @@ function findMemory(problem: Problem, run: Run, { pool, report }: Context): Prom
   });
 }
 
-export async function findStart(given: StartContext): Promise<{ problem: Problem; run: Run }> {
-  const { training, channels, binSeconds, spec, progress } = given;
+export async function findStart(given: StartContext): Promise<{ prior: Prior; model: Model }> {
+  const { training, features, channels, binSeconds, spec, pool, progress } = given;
   const sample = sampleOf(training, SAMPLE_BINS);
   const context: Context = {
     ...given,
@@ -114,21 +126,32 @@ export async function findStart(given: StartContext): Promise<{ problem: Problem
   progress.expect({ start: (SWEEPS.linear + forStarts + forDiffusion) * binsOf(sample) });
 
   context.report(0, 'Fitting a linear system');
-  const predictable = findPredictable(sample, channels);
-  const D = spec.latents ?? defaultLatents(predictable);
-  const { problem, run: linear } = await startLinear(sample, channels, predictable, D, binSeconds);
-  if (!switching) return { problem, run: linear };
+  const predictable = findPredictable(
+    sampleOf(features, SAMPLE_BINS),
+    features === training ? channels : describeChannels(features),
+  );
+  const guess = guessLatents(predictable, spec.latents ?? defaultLatents(predictable));
+  const sweeper = pooledSweeper(sample, pool);
+  const linear = await startLinear({
+    series: sample,
+    channels,
+    family: spec.emissions,
+    guess,
+    binSeconds,
+    sweeper,
+  });
+  if (!switching) return { prior: linear.problem.prior, model: linear.run.model };
 
-  const rough = { ...problem, prior: tentative(problem.prior) };
-  const { model, latents } = await bestStart(rough, linear, context);
-  const law = spec.model === 'irslds' ? memorylessLaw(model.law, problem.prior) : model.law;
-  const run = await dropSpares(
+  const prior = keepingNoise(linear.problem.prior, linear.run.model.emissions);
+  const series =
+    spec.emissions === 'poisson' ? asEvidence(sample, linear.run.model, linear.run.latents) : sample;
+  const problem = { series, prior };
+  const { model, latents } = await bestStart({ series, prior: tentative(prior) }, linear.run, context);
+  const law = spec.model === 'irslds' ? memorylessLaw(model.law, prior) : model.law;
+  const pruned = await dropSpares(
     problem,
     await settle(problem, { model: { ...model, law }, latents }),
     context,
   );
-  return {
-    problem,
-    run: law.kind === 'diffusion' && run.model.K > 1 ? await findMemory(problem, run, context) : run,
-  };
+  return { prior, model: (await findMemory(problem, pruned, context)).model };
 }

@@ -1,5 +1,5 @@
-import { argMax } from '../numerics/dense.ts';
-import { addProduct, columnsOf, rowsOf } from '../numerics/product.ts';
+import { argMax, dot } from '../numerics/dense.ts';
+import { PathOdds, type Odds } from './odds.ts';
 
 /** exp, held above underflow: a path that is all but impossible then never leaves a bin with no weight. */
 export function flooredExp(logWeight: number): number {
@@ -12,9 +12,11 @@ export function flooredExp(logWeight: number): number {
  * Bin 1 is entered from no state, with E as 1. Bin 0 shares bin 1's state.
  */
 export interface Edges {
-  E: Float64Array; // [K, K]
+  odds: Odds; // holds E
   lead: Float64Array; // [T, K]; row 0 is not read
-  normaliser: Float64Array; // [T, K]
+  /** [T, K] Σ_j E[i, j] · tilted[t, j]. With `path` memory, the forward pass fills it in. */
+  normaliser: Float64Array;
+  tilted: Float64Array; // [T, K]
   softmaxShare: number;
   floor: number;
 }
@@ -60,18 +62,20 @@ export class StateChain {
 
   private forward(edges: Edges, logLikelihood: Float64Array, T: number): number {
     const { K, probability, entering, likelihood, sources, targets } = this;
-    const { E, lead, normaliser, softmaxShare, floor } = edges;
+    const { odds, lead, normaliser, softmaxShare, floor } = edges;
+    const { E, stride } = odds;
     let logWeight = 0;
     probability.fill(1 / K, 0, K);
-    for (let at = K; at < T * K; at += K) {
+    for (let t = 1, at = K; t < T; t++, at += K) {
+      if (odds instanceof PathOdds && t > 1) this.followPath(odds, edges, t);
       for (let i = 0; i < K; i++)
         sources[at + i] = (softmaxShare * probability[at - K + i]) / normaliser[at + i];
       const top = logLikelihood[at + argMax(logLikelihood, at, K)];
       let total = 0;
       for (let j = 0; j < K; j++) {
         let inflow = 0;
-        for (let i = 0; i < K; i++) inflow += sources[at + i] * E[i * K + j];
-        if (at === K) inflow = softmaxShare / normaliser[at];
+        for (let i = 0; i < K; i++) inflow += sources[at + i] * E[t * stride + i * K + j];
+        if (t === 1) inflow = softmaxShare / normaliser[at];
         inflow *= lead[at + j];
         entering[at + j] = inflow;
         targets[at + j] = inflow + floor;
@@ -85,7 +89,24 @@ export class StateChain {
     return logWeight;
   }
 
-  private backward({ E, lead, floor }: Edges, T: number): void {
+  /** Hands `path` memory the filtered step into bin t − 1, and takes from it the odds of the next. */
+  private followPath(odds: PathOdds, { lead, tilted, normaliser, floor }: Edges, t: number): void {
+    const { K, pairs, probability, sources, targets } = this;
+    const { E, stride } = odds;
+    const last = (t - 1) * K;
+    for (let i = 0; i < K && t > 2; i++) {
+      for (let k = 0; k < K; k++) {
+        const weight =
+          sources[last + k] * E[(t - 1) * stride + k * K + i] * lead[last + i] +
+          floor * probability[last - K + k];
+        pairs[i * K + k] = weight / targets[last + i];
+      }
+    }
+    odds.advance(t, pairs);
+    for (let i = 0; i < K; i++) normaliser[t * K + i] = dot(E, t * stride + i * K, tilted, t * K, K);
+  }
+
+  private backward({ odds: { E, stride }, lead, floor }: Edges, T: number): void {
     const { K, probability, leaving, entering, switching, sources, targets } = this;
     for (let t = T - 1; t > 0; t--) {
       const at = t * K;
@@ -96,7 +117,9 @@ export class StateChain {
         ratios += ratio;
         entering[at + j] *= ratio;
         targets[at + j] = lead[at + j] * ratio;
-        staying += sources[at + j] * E[j * K + j] * targets[at + j] + floor * probability[at - K + j] * ratio;
+        staying +=
+          sources[at + j] * E[t * stride + j * K + j] * targets[at + j] +
+          floor * probability[at - K + j] * ratio;
       }
       if (t === 1) {
         leaving.set(entering.subarray(K, 2 * K), K);
@@ -106,41 +129,49 @@ export class StateChain {
       switching[t] = Math.max(0, 1 - staying);
       for (let i = 0; i < K; i++) {
         let outflow = 0;
-        for (let j = 0; j < K; j++) outflow += E[i * K + j] * targets[at + j];
+        for (let j = 0; j < K; j++) outflow += E[t * stride + i * K + j] * targets[at + j];
         leaving[at + i] = sources[at + i] * outflow;
         probability[at - K + i] = leaving[at + i] + floor * ratios * probability[at - K + i];
       }
     }
   }
 
-  /** After `smooth`: adds the expected number of softmax steps from i to j to `counts` [K, K]. */
-  addCounts(counts: Float64Array, { E }: Edges, T: number): void {
-    const { K, pairs } = this;
-    addProduct(
-      rowsOf(pairs.fill(0), K),
-      columnsOf(this.sources, K, 2 * K),
-      rowsOf(this.targets, K, 2 * K),
-      K,
-      K,
-      T - 2,
-    );
-    for (let i = 0; i < K * K; i++) counts[i] += pairs[i] * E[i];
+  /** After `smooth`: adds the expected number of softmax steps from i to j to `counts` [K, K], as `Odds.addPairs` does. */
+  addCounts(counts: Float64Array, { odds }: Edges, T: number): number {
+    return odds.addPairs(counts, this.sources, this.targets, T);
+  }
+
+  /** After `smooth`: writes log q(z_t | z_{t-1} = i) to `out` [K], up to a constant, for t > 0. */
+  logConditional(
+    out: Float64Array,
+    { odds, lead, normaliser, softmaxShare, floor }: Edges,
+    t: number,
+    i: number,
+  ): void {
+    const { K, targets } = this;
+    for (let j = 0, at = t * K; j < K; j++, at++) {
+      const bySoftmax =
+        (softmaxShare * (t > 1 ? odds.E[t * odds.stride + i * K + j] : 1)) / normaliser[t * K + i];
+      out[j] = Math.log(targets[at] * (bySoftmax + floor / lead[at]) + Number.MIN_VALUE);
+    }
   }
 
   /** After `smooth`: the path of greatest weight. */
   viterbi(edges: Edges, T: number): Int32Array {
     const { K, likelihood } = this;
-    const { E, lead, normaliser, softmaxShare, floor } = edges;
+    const { odds, lead, normaliser, softmaxShare, floor } = edges;
     const cameFrom = new Uint8Array(T * K);
     const best = new Float64Array(K).fill(1);
     const next = new Float64Array(K);
-    for (let at = K; at < T * K; at += K) {
+    for (let t = 1, at = K; t < T; t++, at += K) {
       next.fill(0);
       for (let i = 0; i < K; i++) {
         const share = softmaxShare / normaliser[at + i];
         for (let j = 0; j < K; j++) {
           const weight =
-            best[i] * (share * (at > K ? E[i * K + j] : 1) * lead[at + j] + floor) * likelihood[at + j];
+            best[i] *
+            (share * (t > 1 ? odds.E[t * odds.stride + i * K + j] : 1) * lead[at + j] + floor) *
+            likelihood[at + j];
           if (weight <= next[j]) continue;
           next[j] = weight;
           cameFrom[at + j] = i;

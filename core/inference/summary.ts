@@ -2,7 +2,7 @@
 import type { Dataset, Series } from '../data/dataset.ts';
 import { sum } from '../numerics/dense.ts';
 import type { HeldOutScore } from './result.ts';
-import { trialSpans, type Span } from './series.ts';
+import { isGap, trialSpans, type Span } from './series.ts';
 
 export function countActiveStates(z: Int32Array, K: number): number {
   const bins = new Int32Array(K);
@@ -32,16 +32,11 @@ export function heldOutSpans(dataset: Dataset): Span[] {
 }
 
 /** Bins in which every value is missing add nothing, and are not counted. */
-export function scoreOf(
-  { y, channels }: Series,
-  spans: Span[],
-  logPredictive: Float64Array,
-): HeldOutScore | null {
+export function scoreOf(series: Series, spans: Span[], logPredictive: Float64Array): HeldOutScore | null {
   let bins = 0;
   for (const { from, to } of spans) {
-    for (let t = from; t < to; t++)
-      if (!y.subarray(t * channels, (t + 1) * channels).every(Number.isNaN)) bins++;
+    for (let t = from; t < to; t++) if (!isGap(series, t)) bins++;
   }
   const perTrial = Float64Array.from(spans, ({ from, to }) => sum(logPredictive.subarray(from, to)));
-  return bins > 0 ? { logLikelihood: sum(perTrial), bins, perTrial } : null;
+  return bins > 0 ? { logLikelihood: sum(perTrial), bins, perTrial, coSmoothing: null } : null;
 }

@@ -1,46 +1,75 @@
-// One pass over a chunk of trials: the unit of work that a thread takes.
-import type { Series } from '../data/dataset.ts';
+// Passes over a chunk of trials: the units of work that a thread takes.
 import type { Model } from '../models/model.ts';
 import { CausalFilter } from './causal-filter.ts';
 import { EStep } from './e-step.ts';
 import { latentsOfTrial, type Latents } from './moments.ts';
-import { longestTrial, observationsOf, type Span } from './series.ts';
-import { emptyStatistics, type Statistics } from './statistics.ts';
+import { allTrials, binsOf, type Observed, type Span } from './series.ts';
+import type { Statistics } from './statistics.ts';
 
 export interface Pass {
-  series: Series;
+  series: Observed;
   chunk: Span;
   model: Model;
   latents: Latents;
 }
 
-/** The E-step. It writes the improved q(x) to `next`; with null there, it updates q(z) alone, for the law's sake. */
-export function sweep({ series, chunk, model, latents, next }: Pass & { next: Latents | null }): Statistics {
-  const step = new EStep(model, longestTrial(series, chunk));
-  const statistics = emptyStatistics(model.K, series.channels, step.layout);
+/** Loads each trial in turn, and yields its number and its latents. */
+function* eachTrial(step: EStep, { series, chunk, latents }: Pass): Generator<[number, Latents]> {
   for (let trial = chunk.from; trial < chunk.to; trial++) {
-    let current = latentsOfTrial(latents, series.offsets, trial);
-    step.load(observationsOf(series, trial));
-    statistics.bound[0] += step.updateStates(current);
-    if (next) {
-      const improved = latentsOfTrial(next, series.offsets, trial);
-      statistics.bound[0] += step.updateLatents(current, improved);
-      step.addLatentStatistics(statistics, (current = improved));
+    step.load(trial);
+    yield [trial, latentsOfTrial(latents, series.offsets, trial)];
+  }
+}
+
+/** The E-step. It writes the improved q(x) to `next`; with null there, it updates q(z) alone, for the law's sake. */
+export function sweep(pass: Pass & { next: Latents | null }): Statistics {
+  const step = new EStep(pass.model, pass.series, pass.chunk);
+  const statistics = step.emptyStatistics();
+  for (const [trial, latents] of eachTrial(step, pass)) {
+    statistics.bound[0] += step.updateStates(latents);
+    if (pass.next) {
+      const improved = latentsOfTrial(pass.next, pass.series.offsets, trial);
+      statistics.bound[0] += step.updateLatents(latents, improved);
+      step.addLatentStatistics(statistics, improved);
     }
-    step.addLawStatistics(statistics, current);
+    step.addLawStatistics(statistics);
   }
   return statistics;
 }
 
 /** Writes a first q(x) to `latents`. It follows the causal filter: started cold, mean field locks into wrong states. */
-export function seed({ series, chunk, model, latents }: Pass): void {
-  const step = new EStep(model, longestTrial(series, chunk));
+export function seed(pass: Pass): void {
+  const { model, series, chunk } = pass;
+  const step = new EStep(model, series, chunk);
   const filter = new CausalFilter(model);
-  for (let trial = chunk.from; trial < chunk.to; trial++) {
-    const T = series.offsets[trial + 1] - series.offsets[trial];
-    step.load(observationsOf(series, trial));
-    const states =
-      model.K > 1 ? filter.run(step.emissions.evidence, T).stateProbability : new Float64Array(T).fill(1);
-    step.startLatents(states, latentsOfTrial(latents, series.offsets, trial));
+  const exact = model.K === 1 && !step.emissions.lineariseBin;
+  for (const [, latents] of eachTrial(step, pass)) {
+    step.startLatents(exact ? new Float64Array(step.T).fill(1) : filter.run(step).stateProbability, latents);
   }
+}
+
+/** The statistics of the dynamics and the emissions for a given q(x), whose centres stand for q(z). */
+export function statisticsGiven(series: Observed, model: Model, given: Latents): Statistics {
+  const chunk = allTrials(series);
+  const step = new EStep(model, series, chunk);
+  const statistics = step.emptyStatistics();
+  for (const [, latents] of eachTrial(step, { series, chunk, model, latents: given })) {
+    step.assume(latents);
+    step.addLatentStatistics(statistics, latents);
+  }
+  return statistics;
+}
+
+/** The series with each bin's observations replaced by their quadratic tangent at q(x). */
+export function asEvidence(series: Observed, model: Model, given: Latents): Observed {
+  const chunk = allTrials(series);
+  const step = new EStep(model, series, chunk);
+  const { own } = step.layout;
+  const y = new Float64Array(binsOf(series) * own);
+  for (const [trial, { moments }] of eachTrial(step, { series, chunk, model, latents: given })) {
+    step.emissions.expect(moments);
+    step.emissions.linearise?.(moments);
+    y.set(step.emissions.evidence.subarray(0, step.T * own), series.offsets[trial] * own);
+  }
+  return { ...series, y, channels: own, holdsEvidence: true };
 }

@@ -1,7 +1,7 @@
 // One start of a switching model: cluster the LDS's latents, then fit without recurrence before fitting with it.
 import { kmeans } from 'ml-kmeans';
 import { selectStates } from '../models/model.ts';
-import { addScaled } from '../numerics/dense.ts';
+
 import { range } from '../numerics/matrices.ts';
 import { seededRandom, shuffle, type Random } from '../numerics/random.ts';
 import { maximiseDynamics } from './dynamics-term.ts';
@@ -9,7 +9,8 @@ import { Em, type Problem, type Run } from './em.ts';
 import { stickyLaw } from './linear-start.ts';
 import { layoutOf, meansOf } from './moments.ts';
 
-import { trialSpans } from './series.ts';
+import { binsOf, trialSpans } from './series.ts';
+import { statisticsGiven } from './sweep.ts';
 
 export interface StartRequest {
   problem: Problem;
@@ -52,33 +53,23 @@ export async function startSwitching({
   index,
 }: StartRequest): Promise<Run> {
   const { series, prior } = problem;
-  const { D } = linear.model;
-  const layout = layoutOf(D);
-  const { ownAt, stride, window } = layout;
+  const { D, M } = linear.model;
   const { moments, entropy } = linear.latents;
   const bins = trialSpans(series).flatMap(({ from, to }) => range(to - from - 1).map((i) => from + 1 + i));
-  const labels = clusterSteps(meansOf(moments, layout), D, bins, K, seededRandom(seed, index));
+  const labels = clusterSteps(meansOf(moments, layoutOf(D)), D, bins, K, seededRandom(seed, index));
 
-  const steps = new Float64Array(K * window);
-
-  const centres = new Float64Array((moments.length / stride) * K);
-  bins.forEach((t, i) => {
-    addScaled(steps, labels[i] * window, 1, moments, (t - 1) * stride + ownAt, window);
-
-    centres[t * K + labels[i]] = 1;
-  });
-  const copies = selectStates(linear.model, new Array<number>(K).fill(0));
-  const dynamics = maximiseDynamics(
-    copies.dynamics,
-    { steps, first: linear.statistics.first },
-    prior,
-    layout,
-  );
-  const law = stickyLaw(K, D, prior);
+  const latents = {
+    moments: moments.slice(),
+    centres: new Float64Array(binsOf(series) * K),
+    entropy: entropy.slice(),
+  };
+  bins.forEach((t, i) => (latents.centres[t * K + labels[i]] = 1));
+  const law = stickyLaw(K, D + M, prior);
+  const copies = { ...selectStates(linear.model, new Array<number>(K).fill(0)), law };
+  const dynamics = maximiseDynamics(copies.dynamics, statisticsGiven(series, copies, latents), prior);
 
   const em = new Em(problem);
-  const latents = { moments: moments.slice(), centres, entropy: entropy.slice() };
-  const begun = await em.begin({ ...copies, dynamics, law }, latents);
+  const begun = await em.begin({ ...copies, dynamics }, latents);
   const run = await em.advance(begun, ITERATIONS_WITHOUT_RECURRENCE);
   return { ...run, model: { ...run.model, law: { ...(run.model.law as typeof law), recurrent } } };
 }

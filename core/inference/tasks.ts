@@ -1,7 +1,9 @@
 // The work that a fit spreads over threads. This module is also those threads' entry.
+import { availableParallelism } from 'node:os';
 import type { Series } from '../data/dataset.ts';
 import { createPool, serveTasks, sharedFloats, type Pool } from '../numerics/thread-pool.ts';
 import { Em, type Problem, type Run, type Sweeper } from './em.ts';
+import { predictUnits } from './co-smoothing.ts';
 import { label } from './label.ts';
 import { refitLaw } from './law-search.ts';
 import { allocateLatents } from './moments.ts';
@@ -23,13 +25,22 @@ function advance({
   return new Em(problem).advance(run, iterations);
 }
 
-const tasks = { seed, sweep, label, startSwitching, advance, mergeStates, refitLaw };
+const tasks = { seed, sweep, label, predictUnits, startSwitching, advance, mergeStates, refitLaw };
 serveTasks(tasks);
 
 export type FitPool = Pool<typeof tasks>;
 
-export function createFitPool(threads: number): FitPool {
-  return createPool(tasks, new URL(import.meta.url), threads);
+/** @param threads default: all cores */
+export async function withPool<Result>(
+  threads: number | undefined,
+  work: (pool: FitPool) => Promise<Result>,
+): Promise<Result> {
+  const pool = createPool(tasks, new URL(import.meta.url), threads ?? availableParallelism());
+  try {
+    return await work(pool);
+  } finally {
+    await pool.close();
+  }
 }
 
 /** @param series on shared memory */

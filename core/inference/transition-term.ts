@@ -10,9 +10,10 @@
 // steady-state gain treats their errors as x_{t-1}'s, so that a long memory cannot hide from the bound.
 import type { Law } from '../models/model.ts';
 import { addDiffused, advanceField, transitionsOf, type Diffusion } from '../models/transitions.ts';
-import { addScaled, argMax, dot, sum } from '../numerics/dense.ts';
+import { addScaled, dot, sum } from '../numerics/dense.ts';
 import { addProduct, columnsOf, rowsOf, setProduct, type View } from '../numerics/product.ts';
 import { addSquare, multiplyPacked, type Latents, type Layout } from './moments.ts';
+import { oddsOf, PathOdds } from './odds.ts';
 import { flooredExp, type Edges, type StateChain } from './state-chain.ts';
 
 /** What the law's M-step needs, summed over bins. Counts are of softmax steps. */
@@ -26,6 +27,10 @@ export interface LawStatistics {
   driveGradient: Float64Array; // [K, D + 1] ∂/∂(gain, bias)
   /** [K, K, own] Σ p (1 − p) E[v vᵀ] for the step from i to j ≠ i: the curvature in that step's log odds. */
   curvature: Float64Array;
+  /** With `path` memory: [1] ∂/∂κ, and [K, K] the curvature's weights times ∂(log odds)/∂κ, and times its square. */
+  pathGradient: Float64Array;
+  pathSums: Float64Array;
+  pathSquares: Float64Array;
 }
 
 /** Steps with less curvature than this are left out of it. It only scales a step that is checked anyway. */
@@ -48,8 +53,8 @@ export class TransitionTerm {
   private readonly field: Float64Array; // [T, K] E h, less the shift that keeps exp finite
   private readonly centre: Float64Array; // [T, D] c
   private readonly spread: Float64Array; // [T, own] Σ's lower triangle, Σ c, cᵀ Σ c
-  private readonly halfVariance: Float64Array; // [T, K]
-  private readonly tilted: Float64Array; // [T, K] exp(field + halfVariance)
+  private readonly halfVariance: Float64Array; // [T, K]; the edges' `tilted` is exp(field + this)
+
   private readonly sources: Float64Array; // [T, K] leaving / normaliser
   private readonly expected: Float64Array; // [T, K] the law's own forecast of `entering`
   private readonly driveGradient: Float64Array; // [T, K] ∂/∂(gain · x_{t-1} + bias)
@@ -57,17 +62,16 @@ export class TransitionTerm {
   private readonly vectors: Float64Array; // [T, D]
 
   constructor(law: Law, layout: Layout, maxBins: number) {
-    const { K, G, U, softmaxShare, floor } = transitionsOf(law);
+    const transitions = transitionsOf(law);
+    const { K, U, logInitial, softmaxShare, floor } = transitions;
     const { D, own, meanAt } = layout;
     const table = (columns: number): Float64Array => new Float64Array(maxBins * columns);
-    // The softmax is blind to a shift of a row of G.
-    const rowTop = (i: number): number => G[i * K + argMax(G, i * K, K)];
-    const E = G.map((logit, at) => Math.exp(Math.max(-100, logit - rowTop(Math.floor(at / K)))));
-    this.edges = { E, lead: table(K), normaliser: table(K), softmaxShare, floor };
+    const odds = oddsOf(transitions, maxBins);
+    this.edges = { odds, lead: table(K), normaliser: table(K), tilted: table(K), softmaxShare, floor };
     this.K = K;
     this.layout = layout;
     this.gain = law.gain;
-    this.logInitial = law.initial.map(Math.log);
+    this.logInitial = logInitial;
     this.U = U;
     this.remembers = U.own > 0;
     this.drive = new Float64Array(K * (D + 1));
@@ -83,7 +87,7 @@ export class TransitionTerm {
     this.centre = table(D);
     this.spread = table(own);
     this.halfVariance = table(K);
-    this.tilted = table(K);
+
     this.sources = table(K);
     this.expected = table(K);
     this.driveGradient = table(K);
@@ -98,9 +102,9 @@ export class TransitionTerm {
 
   /** Computes the bound at one trial's latents. With `withLead`, `edges` is then ready for the state chain. */
   evaluate({ moments, centres }: Latents, T: number, withLead: boolean): void {
-    const { K, field, centre, spread, halfVariance, tilted } = this;
+    const { K, field, centre, spread, halfVariance } = this;
     const { D, own, ownAt, meanAt, stride } = this.layout;
-    const { E, lead, normaliser } = this.edges;
+    const { odds, lead, normaliser, tilted } = this.edges;
     this.setSteps(field, rowsOf(moments, stride, ownAt + meanAt), columnsOf(this.drive, D + 1), T, K, D + 1);
     if (this.remembers) for (let t = 2; t < T; t++) advanceField(field, t * K, this.U, field, (t - 1) * K, K);
 
@@ -130,7 +134,7 @@ export class TransitionTerm {
         if (withLead) lead[k] = flooredExp(field[k]);
       }
     }
-    this.setSteps(normaliser, rowsOf(tilted, K, K), columnsOf(E, K), T, K, K);
+    odds.sumOverTargets(normaliser, tilted, T);
     normaliser.fill(sum(tilted.subarray(K, 2 * K)), K, 2 * K);
   }
 
@@ -139,15 +143,15 @@ export class TransitionTerm {
    * Also prepares the derivatives that the methods below read.
    */
   expect({ leaving, entering }: StateChain, T: number): number {
-    const { K, U, field, tilted, sources, expected, driveGradient } = this;
-    const { E, normaliser } = this.edges;
+    const { K, U, field, sources, expected, driveGradient } = this;
+    const { odds, normaliser, tilted } = this.edges;
     let value = 0;
     for (let at = K; at < T * K; at++) {
       sources[at] = leaving[at] / normaliser[at];
       value += entering[at] * field[at];
       if (leaving[at] > 1e-12) value -= leaving[at] * Math.log(normaliser[at]);
     }
-    this.setSteps(expected, rowsOf(sources, K, K), rowsOf(E, K), T, K, K);
+    odds.sumOverSources(expected, sources, T);
     expected.fill(sum(sources.subarray(K, 2 * K)), K, 2 * K);
     for (let at = K; at < T * K; at++) {
       expected[at] *= tilted[at];
@@ -203,11 +207,16 @@ export class TransitionTerm {
     }
   }
 
-  /** After `expect`: adds all of `statistics` but the counts, which are the state chain's. */
-  addStatistics(statistics: LawStatistics, { moments, centres }: Latents, T: number): void {
+  /** After `expect`, for a trial of two bins or more. */
+  addStatistics(
+    statistics: LawStatistics,
+    states: StateChain,
+    { moments, centres }: Latents,
+    T: number,
+  ): void {
     const { K, centre, spread, expected, scratch, vectors } = this;
     const { D, own, ownAt, meanAt, stride } = this.layout;
-    const { E } = this.edges;
+    const { odds, tilted } = this.edges;
     const gradient = rowsOf(statistics.driveGradient, D + 1);
     addProduct(
       gradient,
@@ -219,7 +228,7 @@ export class TransitionTerm {
     );
 
     // The variances move with g_k directly: −Σ_t w_k Σ (g_k − c).
-    const sums = new Float64Array(K * Math.max(own, K));
+    const sums = new Float64Array(K * own);
     setProduct(sums, columnsOf(expected, K, K), rowsOf(spread, own, own), K, own, T - 1);
     for (let k = 0; k < K; k++) {
       multiplyPacked(vectors, 0, sums, k * own, this.gain, k * D, D);
@@ -236,17 +245,24 @@ export class TransitionTerm {
     }
     addProduct(gradient, columnsOf(centres, K, K), rowsOf(scratch, D, D), K, D, T - 1);
 
-    setProduct(sums, columnsOf(this.sources, K, 2 * K), rowsOf(this.tilted, K, 2 * K), K, K, T - 2);
+    addScaled(statistics.firstCounts, 0, 1, states.entering, K, K);
     addScaled(statistics.firstExpected, 0, 1, expected, K, K);
-    for (let i = 0; i < K * K; i++) statistics.expected[i] += sums[i] * E[i];
-    this.addCurvature(statistics.curvature, moments, T);
+    statistics.pathGradient[0] +=
+      states.addCounts(statistics.counts, this.edges, T) -
+      odds.addPairs(statistics.expected, this.sources, tilted, T);
+    this.addCurvature(statistics, moments, T);
   }
 
   /** With a memory, h follows a running mean of x, which then stands in for x. */
-  private addCurvature(curvature: Float64Array, moments: Float64Array, T: number): void {
-    const { K, sources, tilted, spread, scratch: features } = this;
+  private addCurvature(
+    { curvature, pathSums, pathSquares }: LawStatistics,
+    moments: Float64Array,
+    T: number,
+  ): void {
+    const { K, sources, spread, scratch: features } = this;
     const { D, own, ownAt, meanAt, stride } = this.layout;
-    const { E, normaliser } = this.edges;
+    const { odds, normaliser, tilted } = this.edges;
+    const influence = odds instanceof PathOdds ? odds.influence : null;
     features[meanAt + D] = 1;
     for (let t = 1; t < T; t++) {
       const keep = t > 1 ? this.U.own : 0;
@@ -260,11 +276,16 @@ export class TransitionTerm {
         const inverse = 1 / normaliser[t * K + i];
         const source = sources[t * K + i];
         if (source < NEGLIGIBLE * inverse) continue;
+        const row = t * odds.stride + i * K;
         for (let j = 0; j < K; j++) {
-          const odds = (t > 1 ? E[i * K + j] : 1) * tilted[t * K + j];
-          const weight = source * odds * (1 - odds * inverse);
-          if (weight > NEGLIGIBLE && j !== i)
-            addScaled(curvature, (i * K + j) * own, weight, features, 0, own);
+          const share = (t > 1 ? odds.E[row + j] : 1) * tilted[t * K + j];
+          const weight = source * share * (1 - share * inverse);
+          if (weight < NEGLIGIBLE || j === i) continue;
+          addScaled(curvature, (i * K + j) * own, weight, features, 0, own);
+          if (!influence) continue;
+          const slope = influence[row + j] - influence[row + i];
+          pathSums[i * K + j] += weight * slope;
+          pathSquares[i * K + j] += weight * slope * slope;
         }
       }
     }

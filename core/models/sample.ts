@@ -1,16 +1,17 @@
-import { addScaled, dot, softmaxInPlace } from '../numerics/dense.ts';
+import { randomPoisson } from 'd3-random';
+import { dot, softmaxInPlace, sum } from '../numerics/dense.ts';
 import { cholesky, flatten, matrixAt, range } from '../numerics/matrices.ts';
 import type { Random } from '../numerics/random.ts';
-import type { Dynamics, Model } from './model.ts';
-import { advanceField, transitionsOf } from './transitions.ts';
+import { predictedMean, type Dynamics, type Model } from './model.ts';
+import { Field, transitionsOf, type Transitions } from './transitions.ts';
 
 export interface LatentPath {
   z: Int32Array; // [bins]
   x: Float64Array; // [bins, D]
 }
 
-/** Picks the state of bin t > 0, given the path so far. */
-export type StateRule = (t: number, path: LatentPath) => number;
+/** Picks the state of bin t > 0, given the state before it and v = (x_{t-1}, u_t). It is asked for each bin in turn. */
+export type StateRule = (t: number, from: number, v: Float64Array) => number;
 
 export function drawIndex(probabilities: ArrayLike<number>, random: Random): number {
   let left = random.uniform();
@@ -19,73 +20,105 @@ export function drawIndex(probabilities: ArrayLike<number>, random: Random): num
   return index;
 }
 
-/** The model's own transition law, as a rule. It is to be asked for each bin in turn. */
-export function lawRule({ K, D, law }: Pick<Model, 'K' | 'D' | 'law'>, random: Random): StateRule {
-  const { G, U, softmaxShare, floor } = transitionsOf(law);
-  let h = new Float64Array(K);
-  return (t, { z, x }) => {
-    const previous = h;
-    h = law.bias.map((bias, k) => bias + dot(law.gain, k * D, x, (t - 1) * D, D));
-    if (t > 1) advanceField(h, 0, U, previous, 0, K);
-    const next = h.map((field, j) => field + (t > 1 ? G[z[t - 1] * K + j] : Math.log(law.initial[j])));
-    softmaxInPlace(next, 0, K);
+/** A transition law as a rule. */
+export function lawRule(transitions: Transitions, random: Random, field = new Field(transitions)): StateRule {
+  const { K, softmaxShare, floor } = transitions;
+  return (t, from, v) => {
+    field.advance(t, from, v);
+    softmaxInPlace(field.logits, 0, K);
     return drawIndex(
-      next.map((p) => softmaxShare * p + floor),
+      field.logits.map((p) => softmaxShare * p + floor),
       random,
     );
   };
 }
 
-/** One trial's states and latents. */
-export function sampleLatents(dynamics: Dynamics, rule: StateRule, bins: number, random: Random): LatentPath {
-  const { A, b, Q, mu0, Sigma0 } = dynamics;
-  const D = mu0.length;
-  const noise = flatten(...range(b.length / D).map((k) => cholesky(matrixAt(Q, D, D, k))));
-  const firstNoise = flatten(cholesky(matrixAt(Sigma0, D, D)));
-  const path = { z: new Int32Array(bins), x: new Float64Array(bins * D) };
+/** Draws from N(0, covariance) and adds that to a point, for each covariance of a stack [·, D, D]. */
+export function noiseSource(
+  covariances: Float64Array,
+  D: number,
+  random: Random,
+): (index: number, point: Float64Array) => void {
+  const roots = flatten(
+    ...range(covariances.length / D ** 2).map((k) => cholesky(matrixAt(covariances, D, D, k))),
+  );
   const draw = new Float64Array(D);
-  for (let t = 0; t < bins; t++) {
-    const k = (path.z[t] = t > 0 ? rule(t, path) : 0);
-    if (t === 1) path.z[0] = k;
+  return (index, point) => {
     for (let i = 0; i < D; i++) draw[i] = random.normal();
-    for (let i = 0; i < D; i++) {
-      const row = (k * D + i) * D;
-      path.x[t * D + i] =
-        t === 0
-          ? mu0[i] + dot(firstNoise, i * D, draw, 0, D)
-          : b[k * D + i] + dot(A, row, path.x, (t - 1) * D, D) + dot(noise, row, draw, 0, D);
-    }
-  }
-  return path;
+    for (let i = 0; i < D; i++) point[i] += dot(roots, (index * D + i) * D, draw, 0, D);
+  };
 }
 
-/** y [bins, N] for latents x [bins, D]. */
+export interface PathOptions {
+  /** [bins, M] Default: zeros. */
+  u?: Float64Array;
+  /** The path's first bin, where that is not a trial's start. */
+  first?: { z: number; x: Float64Array };
+}
+
+/** One trial's states and latents. */
+export function sampleLatents(
+  dynamics: Dynamics,
+  rule: StateRule,
+  bins: number,
+  random: Random,
+  { u, first }: PathOptions = {},
+): LatentPath {
+  const D = dynamics.mu0.length;
+  const M = dynamics.V.length / dynamics.b.length;
+  const addNoise = noiseSource(dynamics.Q, D, random);
+  const z = new Int32Array(bins).fill(first?.z ?? 0);
+  const x = new Float64Array(bins * D);
+  const v = new Float64Array(D + M);
+  x.set(first?.x ?? dynamics.mu0);
+  if (!first) noiseSource(dynamics.Sigma0, D, random)(0, x);
+  for (let t = 1; t < bins; t++) {
+    v.set(x.subarray((t - 1) * D, t * D));
+    if (u) v.set(u.subarray(t * M, (t + 1) * M), D);
+    z[t] = rule(t, z[t - 1], v);
+    const point = x.subarray(t * D, (t + 1) * D);
+    predictedMean(point, dynamics, z[t], v);
+    addNoise(z[t], point);
+  }
+  if (!first && bins > 1) z[0] = z[1];
+  return { z, x };
+}
+
+/** y [bins, N] for latents x [bins, D]. A channel that is constant stays so. */
 export function sampleObservations({ D, emissions }: Model, x: Float64Array, random: Random): Float64Array {
-  const { C, d, obsVar } = emissions;
+  const { C, d } = emissions;
   const N = d.length;
-  const y = new Float64Array((x.length / D) * N);
-  for (let t = 0; t < x.length / D; t++) {
-    for (let n = 0; n < N; n++)
-      y[t * N + n] = dot(C, n * D, x, t * D, D) + Math.sqrt(obsVar[n]) * random.normal();
-    addScaled(y, t * N, 1, d, 0, N);
-  }
-  return y;
+  const poisson = randomPoisson.source(random.uniform);
+  return Float64Array.from({ length: (x.length / D) * N }, (_, at) => {
+    const n = at % N;
+    const drive = d[n] + dot(C, n * D, x, ((at - n) / N) * D, D);
+    return emissions.family === 'poisson'
+      ? poisson(Math.exp(drive))()
+      : drive + Math.sqrt(emissions.obsVar[n]) * random.normal();
+  });
 }
 
-/** Independent trials of the given lengths, laid end to end. */
+/**
+ * Independent trials of the given lengths, laid end to end.
+ * @param u [bins, M] Default: zeros.
+ */
 export function sampleTrials(
   model: Model,
   lengths: readonly number[],
   random: Random,
+  u?: Float64Array,
 ): LatentPath & { y: Float64Array } {
-  const bins = lengths.reduce((total, length) => total + length, 0);
-  const z = new Int32Array(bins);
-  const x = new Float64Array(bins * model.D);
+  const { D, M, law, dynamics } = model;
+  const transitions = transitionsOf(law);
+  const z = new Int32Array(sum(lengths));
+  const x = new Float64Array(z.length * D);
   let at = 0;
   for (const length of lengths) {
-    const path = sampleLatents(model.dynamics, lawRule(model, random), length, random);
+    const path = sampleLatents(dynamics, lawRule(transitions, random), length, random, {
+      u: u?.subarray(at * M),
+    });
     z.set(path.z, at);
-    x.set(path.x, at * model.D);
+    x.set(path.x, at * D);
     at += length;
   }
   return { z, x, y: sampleObservations(model, x, random) };

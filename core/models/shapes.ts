@@ -38,6 +38,7 @@ export function dynamicsOf(
   const D = mu0.length;
   return {
     A: flatten(...flows.map(({ A }) => A)),
+    V: new Float64Array(),
     b: flatten(...flows.map(({ b }) => b)),
     Q: flatten(...flows.map(() => Matrix.eye(D, D, noiseVariance))),
     mu0: Float64Array.from(mu0),

@@ -81,14 +81,14 @@ function taskRule(trials: Trials, random: Random): StateRule {
   );
   let taskState = REST;
   let excursionEnd = 0;
-  return (t, { z }) => {
+  return (t, from) => {
     const trial = Math.floor(t / TRIAL_STEPS);
     if (t === stimulus[trial] || t === feedback[trial]) {
       excursionEnd = 0;
       return (taskState = t === stimulus[trial] ? STIMULUS : FEEDBACK);
     }
     if (t % TRIAL_STEPS === 0) taskState = REST;
-    if (t < excursionEnd) return z[t - 1];
+    if (t < excursionEnd) return from;
     const engagement = 0.05 + 0.95 * Math.sin((Math.PI * (trial + 0.5)) / count) ** 2;
     if (random.uniform() >= engagement * EXCURSIONS_PER_SECOND * STEP_SECONDS) return taskState;
     excursionEnd = t + 8 + Math.floor(10 * random.uniform());

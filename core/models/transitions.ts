@@ -1,8 +1,10 @@
-// Every law has one form:
+// Every law has one form, with v_t = (x_{t-1}, u_t):
 //   P(z_t = j | z_{t-1} = i) = (softmax_j(G[i, j] + h_t[j]) + α) / (1 + K α)
-//   h_t = U h_{t-1} + (I − U) (gain · x_{t-1} + bias), from its steady state at a trial's start.
+//   h_t = U h_{t-1} + (I − U) (gain · v_t + bias), from its steady state at a trial's start.
+// With `path` memory, h_t also gains κ at z_{t-1}, and G is σ I.
 // A trial's first bin has no dynamics, so it shares the state of the second, for which log π takes G's place.
 import { Matrix } from 'ml-matrix';
+import { addScaled, dot } from '../numerics/dense.ts';
 import { flatten, invert } from '../numerics/matrices.ts';
 import type { DiffusionLaw, Law } from './model.ts';
 
@@ -13,12 +15,16 @@ export interface Diffusion {
 }
 
 export interface Transitions {
+  law: Law;
   K: number;
   G: Float64Array; // [K from, K to]
+  logInitial: Float64Array; // [K]
   U: Diffusion;
   /** P = softmaxShare · softmax + floor. */
   softmaxShare: number;
   floor: number;
+  /** null unless h follows the states visited. */
+  path: { kappa: number; steady: Float64Array } | null;
 }
 
 function diffusionOf({ beta, lambda }: DiffusionLaw): Diffusion {
@@ -36,10 +42,15 @@ export function steadyInfluence(law: DiffusionLaw): Float64Array {
 
 export function transitionsOf(law: Law): Transitions {
   const K = law.bias.length;
-  if (law.kind === 'matrix') return { K, G: law.G, U: { own: 0, neighbour: 0 }, softmaxShare: 1, floor: 0 };
+  const common = { law, K, logInitial: law.initial.map(Math.log), path: null };
+  if (law.kind === 'matrix')
+    return { ...common, G: law.G, U: { own: 0, neighbour: 0 }, softmaxShare: 1, floor: 0 };
   const softmaxShare = 1 / (1 + K * law.alpha);
-  const G = steadyInfluence(law).map((influence) => law.kappa * influence);
-  return { K, G, U: diffusionOf(law), softmaxShare, floor: law.alpha * softmaxShare };
+  const steady = steadyInfluence(law);
+  const diffusing = { ...common, U: diffusionOf(law), softmaxShare, floor: law.alpha * softmaxShare };
+  return law.memory === 'matrix'
+    ? { ...diffusing, G: steady.map((influence) => law.kappa * influence) }
+    : { ...diffusing, G: flatten(Matrix.eye(K, K, law.sigma)), path: { kappa: law.kappa, steady } };
 }
 
 /** out += scale · U · source, for vectors of K entries. Influence that leaves either end of the line is lost. */
@@ -64,7 +75,7 @@ export function addDiffused(
   }
 }
 
-/** One step of h, in place: `drive` holds gain · x_{t-1} + bias and becomes h_t. */
+/** One step of the driven part of h, in place: `drive` holds gain · v_t + bias and becomes h_t. */
 export function advanceField(
   drive: Float64Array,
   at: number,
@@ -75,4 +86,38 @@ export function advanceField(
 ): void {
   addDiffused(drive, at, -1, U, drive, at, K);
   addDiffused(drive, at, 1, U, previous, previousAt, K);
+}
+
+/** h along one path of states, as the sampler and each component of the causal filter follow it. */
+export class Field {
+  /** [K] h_t. */
+  readonly h: Float64Array;
+  /** [K] The logits of z_t. */
+  readonly logits: Float64Array;
+
+  private readonly transitions: Transitions;
+  private readonly previous: Float64Array;
+
+  constructor(transitions: Transitions) {
+    this.transitions = transitions;
+    [this.h, this.logits, this.previous] = [0, 1, 2].map(() => new Float64Array(transitions.K));
+  }
+
+  /**
+   * Moves `h` on to bin t > 0.
+   * @param from the state of bin t − 1
+   * @param v (x_{t-1}, u_t)
+   */
+  advance(t: number, from: number, v: Float64Array): void {
+    const { h, logits, previous } = this;
+    const { law, K, G, logInitial, U, path } = this.transitions;
+    for (let k = 0; k < K; k++) {
+      previous[k] = h[k];
+      h[k] = law.bias[k] + dot(law.gain, k * v.length, v, 0, v.length);
+    }
+    if (t > 1) advanceField(h, 0, U, previous, 0, K);
+    if (path && t === 2) addScaled(h, 0, path.kappa, path.steady, from * K, K);
+    if (path && t > 2) h[from] += path.kappa;
+    for (let k = 0; k < K; k++) logits[k] = h[k] + (t > 1 ? G[from * K + k] : logInitial[k]);
+  }
 }

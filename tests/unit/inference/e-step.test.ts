@@ -1,18 +1,22 @@
 import { inverse, Matrix, CholeskyDecomposition } from 'ml-matrix';
 import { describe, expect, it } from 'vitest';
-import { EStep } from '../../../core/inference/e-step.ts';
-import { lawGradient, lawLogPrior, movedLaw } from '../../../core/inference/law-step.ts';
+
+import { lawLogPrior } from '../../../core/inference/law-prior.ts';
+import { lawGradient, movedLaw } from '../../../core/inference/law-step.ts';
 import { halveStep, layoutOf, meansOf, unpack } from '../../../core/inference/moments.ts';
 import { priorFor } from '../../../core/inference/prior.ts';
-import { emptyStatistics } from '../../../core/inference/statistics.ts';
+
 import { TransitionTerm } from '../../../core/inference/transition-term.ts';
-import { sampleTrials } from '../../../core/models/sample.ts';
+
 import { matrixAt, range } from '../../../core/numerics/matrices.ts';
-import { seededRandom } from '../../../core/numerics/random.ts';
+
 import {
   allPaths,
   denseLogLikelihood,
+  drawTrial,
   largestGap,
+  loadedStep,
+  logNormal,
   plainTransitions,
   randomModel,
   startedTrial,
@@ -20,8 +24,8 @@ import {
 
 function trial(shape, T) {
   const model = randomModel(shape);
-  const { y, x } = sampleTrials(model, [T], seededRandom(5));
-  return { model, y, x, ...startedTrial(model, y) };
+  const drawn = drawTrial(model, T);
+  return { model, ...drawn, ...startedTrial(model, drawn.series) };
 }
 
 /** The moments of given means, with the covariances of `moments`, scaled. */
@@ -46,14 +50,15 @@ const slope = (f, h = 1e-5) => (f(h) - f(-h)) / (2 * h);
 describe('the latent posterior', () => {
   it.each([
     { K: 3, D: 3, N: 4, T: 7 },
+    { K: 3, D: 2, M: 2, N: 4, T: 6 },
     { K: 2, D: 1, N: 1, T: 2 },
     { K: 1, D: 5, N: 6, T: 1 },
   ])('matches a dense solve for %o', ({ T, ...shape }) => {
-    const { K, D, N } = shape;
+    const { K, D, M, N } = shape;
     const model = randomModel(shape);
-    const { y } = sampleTrials(model, [T], seededRandom(2));
+    const { y, u, series } = drawTrial(model, T);
     if (T > 5) y.fill(NaN, 2 * N - 1, 3 * N);
-    const { latents, stateProbability } = startedTrial(model, y);
+    const { latents, stateProbability } = startedTrial(model, series);
 
     const { dynamics, emissions } = model;
     const precision = Matrix.zeros(T * D, T * D);
@@ -75,9 +80,10 @@ describe('the latent posterior', () => {
       }
       for (let k = 0; k < K && t > 0; k++) {
         const map = at(Matrix.eye(D), t).sub(at(matrixAt(dynamics.A, D, D, k), t - 1));
+        const driven = M ? matrixAt(dynamics.V, D, M, k).mmul(matrixAt(u, M, 1, t)) : 0;
         addFactor(
           map,
-          matrixAt(dynamics.b, D, 1, k),
+          matrixAt(dynamics.b, D, 1, k).add(driven),
           matrixAt(dynamics.Q, D, D, k),
           stateProbability[t * K + k],
         );
@@ -107,9 +113,9 @@ describe('the latent posterior', () => {
   });
 
   it('halves a step in means and covariances', () => {
-    const { model, y, latents } = trial({ K: 3, D: 2, N: 3 }, 5);
+    const { model, series, latents } = trial({ K: 3, D: 2, N: 3 }, 5);
     const layout = layoutOf(2);
-    const other = startedTrial(model, y, 9).latents;
+    const other = startedTrial(model, series, 9).latents;
     const [a, b] = [latents, other].map(({ moments }) => meansOf(moments, layout));
     const middle = a.map((entry, i) => (entry + b[i]) / 2);
     const [first, second] = [latents, other].map(({ moments }) => withMeans(moments, middle, layout));
@@ -124,9 +130,9 @@ describe('the latent posterior', () => {
 });
 
 describe('the bound', () => {
-  it('is the exact likelihood for an LDS', () => {
-    const { model, y, step, latents, T } = trial({ K: 1, D: 3, N: 4 }, 9);
-    expect(step.updateStates(latents)).toBeCloseTo(denseLogLikelihood(model, y, new Array(T).fill(0)), 9);
+  it.each([0, 2])('is the exact likelihood for an LDS with %i inputs', (M) => {
+    const { model, y, u, step, latents, T } = trial({ K: 1, D: 3, M, N: 4 }, 9);
+    expect(step.updateStates(latents)).toBeCloseTo(denseLogLikelihood(model, y, new Array(T).fill(0), u), 9);
   });
 
   it("rises towards an SLDS's exact likelihood, and stays below it", () => {
@@ -155,10 +161,10 @@ describe.each(['rslds', 'irslds'])('the transitions of an %s', (law) => {
     const { model, x, latents, T } = trial(shape, 12);
     const term = new TransitionTerm(model.law, layout, T);
     term.evaluate({ ...latents, moments: withMeans(latents.moments, x, layout, 0) }, T, true);
-    const { E, lead, normaliser, softmaxShare, floor } = term.edges;
+    const { lead, normaliser, softmaxShare, floor } = term.edges;
     const plain = plainTransitions(model, x);
     for (let t = 1; t < T; t++) {
-      const P = E.map(
+      const P = term.edges.odds.E.map(
         (odds, at) =>
           (softmaxShare * (t > 1 ? odds : 1) * lead[t * 4 + (at % 4)]) / normaliser[t * 4 + (at >> 2)] +
           floor,
@@ -189,24 +195,114 @@ describe.each(['rslds', 'irslds'])('the transitions of an %s', (law) => {
   });
 
   it('have the gradient in their parameters of finite differences', () => {
-    const { model, y, step, latents, T } = trial(shape, 9);
+    const { model, series, step, latents } = trial({ ...shape, M: 1 }, 9);
     const prior = priorFor(3, new Float64Array(3), 0.02);
-    const statistics = emptyStatistics(4, 3, layout);
+    const statistics = step.emptyStatistics();
     step.updateStates(latents);
-    step.addLawStatistics(statistics, latents);
+    step.addLawStatistics(statistics);
     const objectiveAt = (change) => {
       const moved = movedLaw(model.law, change);
-      const other = new EStep({ ...model, law: moved }, T);
-      other.load(y);
-      return other.updateStates(latents) + lawLogPrior(moved, prior);
+      return loadedStep({ ...model, law: moved }, series).updateStates(latents) + lawLogPrior(moved, prior);
     };
     const gradient = lawGradient(model.law, statistics, prior);
-    expect(gradient).toHaveLength(law === 'irslds' ? 17 : 32);
+    expect(gradient).toHaveLength(law === 'irslds' ? 22 : 36);
     gradient.forEach((entry, at) => {
       expect(entry).toBeCloseTo(
         slope((h) => objectiveAt(new Float64Array(gradient.length).with(at, h))),
         6,
       );
     });
+  });
+});
+
+describe('Poisson emissions', () => {
+  it('have the expectation of quadrature', () => {
+    const { model, y, step, latents, T } = trial({ K: 2, D: 1, N: 3, family: 'poisson' }, 4);
+    const { C, d } = model.emissions;
+    let expected = 0;
+    for (let t = 0; t < T; t++) {
+      const [square, mean] = latents.moments.subarray(4 * t + 1);
+      for (let e = -10; e < 10; e += 0.01) {
+        const x = mean + e * Math.sqrt(square - mean ** 2);
+        const logPoisson = (n) =>
+          range(y[3 * t + n]).reduce(
+            (sum, i) => sum + C[n] * x + d[n] - Math.log(i + 1),
+            -Math.exp(C[n] * x + d[n]),
+          );
+        expected +=
+          ((0.01 * Math.exp(-0.5 * e * e)) / Math.sqrt(2 * Math.PI)) *
+          (logPoisson(0) + logPoisson(1) + logPoisson(2));
+      }
+    }
+    expect(step.emissions.expect(latents.moments)).toBeCloseTo(expected, 9);
+  });
+});
+
+describe.each([
+  { law: 'irslds', M: 2 },
+  { law: 'rslds', family: 'poisson' },
+])('E-steps for %o', (options) => {
+  it('end where finite differences of the bound vanish in every mean', () => {
+    const { step, latents, spare, y } = trial({ K: 3, D: 2, N: 5, ...options }, 8);
+    y[7] = NaN;
+    step.load(0);
+    const layout = layoutOf(2);
+    const steepest = () => {
+      const means = meansOf(latents.moments, layout);
+      const boundAt = (moved) =>
+        step.updateStates({ ...latents, moments: withMeans(latents.moments, moved, layout) });
+      return Math.max(...means.map((mean, at) => Math.abs(slope((h) => boundAt(means.with(at, mean + h))))));
+    };
+    expect(steepest()).toBeGreaterThan(0.1);
+    for (let i = 0, [from, to] = [latents, spare]; i < 200; i++, [from, to] = [to, from]) {
+      step.updateStates(from);
+      step.updateLatents(from, to);
+    }
+    expect(steepest()).toBeLessThan(1e-3);
+  });
+});
+
+describe('path memory', () => {
+  it.each([
+    { kappa: 1.5, sigma: 0.7 },
+    { kappa: -1, sigma: 3 },
+    { kappa: 0.8, sigma: 0, lambda: 0 },
+  ])('gives state probabilities within 0.02 of enumeration for %o', (scalars) => {
+    const [K, D, T] = [3, 2, 7];
+    const layout = layoutOf(D);
+    const gaps = range(6).flatMap((seed) => {
+      const model = randomModel({ K, D, N: 2, law: 'path', seed });
+      Object.assign(model.law, scalars);
+      // Noisy dynamics leave the states in doubt, so that the memory matters.
+      model.dynamics.Q = model.dynamics.Q.map((entry) => 8 * entry);
+      const { x, series } = drawTrial(model, T, seed);
+      const { step, latents } = startedTrial(model, series);
+      step.updateStates({ ...latents, moments: withMeans(latents.moments, x, layout, 0) });
+
+      const { A, b, Q } = model.dynamics;
+      const likelihood = (t, k) =>
+        Math.exp(
+          logNormal(
+            matrixAt(x, D, 1, t),
+            matrixAt(A, D, D, k)
+              .mmul(matrixAt(x, D, 1, t - 1))
+              .add(matrixAt(b, D, 1, k)),
+            matrixAt(Q, D, D, k),
+          ),
+        );
+      const likelihoods = range(T).map((t) => range(K).map((k) => t && likelihood(t, k)));
+      const exact = new Float64Array(T * K);
+      for (const z of allPaths(K, T)) {
+        const P = plainTransitions(model, x, null, z);
+        const weight = z.reduce(
+          (product, k, t) => product * (t ? P[t].get(z[t - 1], k) * likelihoods[t][k] : 1),
+          1,
+        );
+        z.forEach((k, t) => (exact[t * K + k] += weight));
+      }
+      const total = exact[0] + exact[1] + exact[2];
+      return Array.from(exact, (weight, at) => Math.abs(weight / total - step.states.probability[at]));
+    });
+    expect(gaps.reduce((a, b) => a + b) / gaps.length).toBeLessThan(0.02);
   });
 });

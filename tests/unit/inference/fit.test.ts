@@ -1,15 +1,12 @@
 import { describe, expect, it } from 'vitest';
 import { UserError } from '../../../core/errors.ts';
-import { fitModel } from '../../../core/inference/fit.ts';
-import { fitSpec, MODELS } from '../../../core/inference/spec.ts';
+
+import { MODELS } from '../../../core/inference/spec.ts';
 import { simulateNascar } from '../../../core/models/nascar.ts';
 import { sampleTrials } from '../../../core/models/sample.ts';
 import { range } from '../../../core/numerics/matrices.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
-import { accuracy, datasetOf, denseLogLikelihood, matchStates, randomModel } from './helpers.ts';
-
-const fit = (dataset, spec, options = {}) =>
-  fitModel(dataset, fitSpec.parse(spec), { threads: 1, ...options });
+import { accuracy, datasetOf, denseLogLikelihood, fit, matchStates, randomModel } from './helpers.ts';
 
 function simulated(lengths, shape = {}) {
   const model = randomModel({ K: 3, D: 2, N: 6, law: 'irslds', ...shape });

@@ -5,24 +5,26 @@ import {
   maximiseDynamics,
 } from '../../../core/inference/dynamics-term.ts';
 import { Em, localSweeper } from '../../../core/inference/em.ts';
-import { maximiseEmissions } from '../../../core/inference/gaussian-term.ts';
-import { lawLogPrior } from '../../../core/inference/law-step.ts';
+import { emissionsLogPrior, improveEmissions } from '../../../core/inference/emissions.ts';
+import { lawLogPrior } from '../../../core/inference/law-prior.ts';
 import { layoutOf } from '../../../core/inference/moments.ts';
 import { priorFor } from '../../../core/inference/prior.ts';
+import { statisticsGiven } from '../../../core/inference/sweep.ts';
 import { sampleTrials } from '../../../core/models/sample.ts';
 import { dot } from '../../../core/numerics/dense.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
-import { normals, offsetsOf, randomModel } from './helpers.ts';
+import { normals, randomModel, seriesOf } from './helpers.ts';
 
 const [K, D, N] = [3, 2, 5];
 const layout = layoutOf(D);
 
-async function afterEStep(law) {
-  const model = randomModel({ K, D, N, law });
+async function afterEStep(law, family = 'gaussian') {
+  const model = randomModel({ K, D, M: 1, N, law, family });
   const lengths = [40, 1, 25, 2, 60];
-  const { y } = sampleTrials(model, lengths, seededRandom(3));
+  const u = normals(128, seededRandom(4));
+  const { y } = sampleTrials(model, lengths, seededRandom(3), u);
   for (let at = 0; at < y.length; at += 7) y[at] = NaN;
-  const series = { y, channels: N, offsets: offsetsOf(lengths) };
+  const series = seriesOf(y, lengths, u);
   const problem = { series, prior: priorFor(D, new Float64Array(N).fill(1), null) };
   const run = await new Em(problem).begin(model);
   const boundOf = async (part) =>
@@ -55,7 +57,7 @@ describe('finite differences of the objective vanish after the M-step', () => {
   it('of the dynamics', async () => {
     const { model, statistics, prior } = await afterEStep('rslds');
     const objective = (dynamics) => {
-      const { steps, first } = dynamicsCoefficients(dynamics, layout);
+      const { steps, first } = dynamicsCoefficients(dynamics);
       return (
         dot(steps, 0, statistics.steps, 0, steps.length) +
         dot(first, 0, statistics.first, 0, first.length) +
@@ -63,19 +65,27 @@ describe('finite differences of the objective vanish after the M-step', () => {
       );
     };
     let { dynamics } = model;
-    const names = ['A', 'b', 'Q', 'mu0', 'Sigma0'];
+    const names = ['A', 'V', 'b', 'Q', 'mu0', 'Sigma0'];
     expect(await steepestSlope(dynamics, names, objective)).toBeGreaterThan(1);
-    for (let round = 0; round < 200; round++)
-      dynamics = maximiseDynamics(dynamics, statistics, prior, layout);
+    for (let round = 0; round < 200; round++) dynamics = maximiseDynamics(dynamics, statistics, prior);
     expect(await steepestSlope(dynamics, names, objective)).toBeLessThan(1e-4);
   });
 
-  it('of the emissions', async () => {
-    const { model, statistics, prior, boundOf } = await afterEStep('rslds');
-    const slopeAt = (emissions) =>
-      steepestSlope(emissions, ['C', 'd', 'obsVar'], (moved) => boundOf({ emissions: moved }));
-    expect(await slopeAt(model.emissions)).toBeGreaterThan(1);
-    expect(await slopeAt(maximiseEmissions(model.emissions, statistics, prior, layout))).toBeLessThan(1e-4);
+  it.each([
+    ['gaussian', ['obsVar'], 1],
+    ['poisson', [], 30],
+  ])('of %s emissions', async (family, own, steps) => {
+    const { model, latents, problem, prior, boundOf } = await afterEStep('rslds', family);
+    const objective = async (moved) =>
+      (await boundOf({ emissions: moved })) + emissionsLogPrior(moved, prior);
+    const slopeAt = (emissions) => steepestSlope(emissions, ['C', 'd', ...own], objective);
+    let { emissions } = model;
+    expect(await slopeAt(emissions)).toBeGreaterThan(1);
+    for (let step = 0; step < steps; step++) {
+      const sums = statisticsGiven(problem.series, { ...model, emissions }, latents).emissions;
+      emissions = improveEmissions(emissions, sums, prior, layout, 1);
+    }
+    expect(await slopeAt(emissions)).toBeLessThan(1e-4);
   });
 
   it.each([

@@ -1,5 +1,7 @@
 import { describe, expect, it } from 'vitest';
+import { FixedOdds } from '../../../core/inference/odds.ts';
 import { StateChain } from '../../../core/inference/state-chain.ts';
+import { softmaxInPlace } from '../../../core/numerics/dense.ts';
 import { range } from '../../../core/numerics/matrices.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { allPaths, largestGap, normals } from './helpers.ts';
@@ -8,7 +10,7 @@ function randomChain(K, T, floor, seed, spread = 1) {
   const random = seededRandom(seed);
   const positive = (length) => normals(length, random).map(Math.exp);
   const edges = {
-    E: positive(K * K),
+    odds: new FixedOdds({ K, G: normals(K * K, random) }),
     lead: positive(T * K),
     normaliser: positive(T * K),
     softmaxShare: 1 - K * floor,
@@ -26,7 +28,7 @@ describe('the state chain', () => {
   ])('matches enumeration of all paths for %o', ({ K, T, floor }) => {
     const { edges, logLikelihood } = randomChain(K, T, floor, K + T);
     const bySoftmax = (t, i, j) =>
-      (edges.softmaxShare * (t > 1 ? edges.E[i * K + j] : 1) * edges.lead[t * K + j]) /
+      (edges.softmaxShare * (t > 1 ? edges.odds.E[i * K + j] : 1) * edges.lead[t * K + j]) /
       edges.normaliser[t * K + i];
     const paths = allPaths(K, T);
     const weights = paths.map((z) =>
@@ -61,6 +63,21 @@ describe('the state chain', () => {
     for (const [name, expected] of Object.entries({ probability, leaving, entering, switching })) {
       expect(largestGap(chain[name], expected), name).toBeLessThan(1e-12);
     }
+    const conditional = new Float64Array(K);
+    chain.logConditional(conditional, edges, T - 1, 1);
+    softmaxInPlace(conditional, 0, K);
+    const joint = range(K).map((j) =>
+      weights.reduce(
+        (sum, weight, p) => sum + (paths[p][T - 1] === j && (T === 2 || paths[p][T - 2] === 1) ? weight : 0),
+        0,
+      ),
+    );
+    expect(
+      largestGap(
+        conditional,
+        joint.map((weight) => weight / joint.reduce((a, b) => a + b)),
+      ),
+    ).toBeLessThan(1e-12);
     expect([...chain.viterbi(edges, T)]).toEqual(paths[weights.indexOf(Math.max(...weights))]);
   });
 

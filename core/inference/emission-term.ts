@@ -1,0 +1,57 @@
+// The expected log density of the observations. A missing value adds no evidence.
+import { addScaled, dot } from '../numerics/dense.ts';
+import type { Layout } from './moments.ts';
+
+/**
+ * One trial's observations, as seen through a quadratic in each bin's x. This base class is loaded with
+ * those quadratics themselves, which lets the starts of a Poisson fit run at the cost of a Gaussian one.
+ */
+export class EmissionTerm {
+  /** [T, own] The coefficients of log p(y_t | x_t), or of its tangent at the last `linearise`. */
+  readonly evidence: Float64Array;
+  /** The size of the sums that `addStatistics` adds to. */
+  readonly sumsLength: number = 0;
+
+  protected readonly layout: Layout;
+
+  constructor(layout: Layout, maxBins: number) {
+    this.layout = layout;
+    this.evidence = new Float64Array(maxBins * layout.own);
+  }
+
+  /** @param y [T, N] one trial */
+  load(y: Float64Array): void {
+    this.evidence.set(y);
+  }
+
+  /** @param moments [T, stride] */
+  expect(moments: Float64Array): number {
+    const { own, ownAt, stride } = this.layout;
+    let value = 0;
+    for (let row = 0, at = 0; row < moments.length; row += stride, at += own)
+      value += dot(this.evidence, at, moments, row + ownAt, own);
+    return value;
+  }
+
+  /** After `expect` on the same moments. Families that are not quadratic already set `evidence` here. */
+  linearise?(moments: Float64Array): void;
+
+  /** The same for bin t alone, at its posterior under a prior with these coefficients [own]. */
+  lineariseBin?(t: number, prior: Float64Array): void;
+
+  /** After `expect` on the same moments. */
+  addStatistics?(sums: Float64Array, moments: Float64Array): void;
+
+  /** Adds the evidence to `rows` [T, stride]. */
+  addQuadratic(rows: Float64Array): void {
+    const { own, ownAt, stride } = this.layout;
+    for (let row = 0, at = 0; row < rows.length; row += stride, at += own)
+      addScaled(rows, row + ownAt, 1, this.evidence, at, own);
+  }
+}
+
+/** Consecutive parts of one array, of the given lengths. */
+export function partsOf(sums: Float64Array, ...lengths: number[]): Float64Array[] {
+  let at = 0;
+  return lengths.map((length) => sums.subarray(at, (at += length)));
+}

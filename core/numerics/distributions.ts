@@ -1,0 +1,10 @@
+// @ts-expect-error -- jstat ships no types.
+import jStat from 'jstat';
+
+const SMALL = new Float64Array(256);
+for (let n = 2; n < SMALL.length; n++) SMALL[n] = SMALL[n - 1] + Math.log(n);
+
+/** log n!, for a whole number. */
+export function logFactorial(n: number): number {
+  return n < SMALL.length ? SMALL[n] : jStat.gammaln(n + 1);
+}
