@@ -1,9 +1,10 @@
 // A Gaussian-sum filter with one component per state (interacting multiple models). With Gaussian
 // emissions its one-step predictive density is normalised for any law, and exact for an LDS.
 import { predictedMean, type Model } from '../models/model.ts';
-import { addDiffused, Field, transitionsOf, type Transitions } from '../models/transitions.ts';
+import { Field, transitionsOf, type Transitions } from '../models/transitions.ts';
 import { addScaled, argMax, dot, invertInPlace, softmaxInPlace } from '../numerics/dense.ts';
 import { columnsOf, rowsOf, setProduct } from '../numerics/product.ts';
+import { addTridiagonal } from '../numerics/scan.ts';
 import type { EmissionTerm } from './emission-term.ts';
 import { addSquare, layoutOf, type Layout } from './moments.ts';
 
@@ -68,7 +69,7 @@ export class CausalFilter {
     this.packed = new Float64Array(own);
 
     const columns = Array.from(this.vector, (_, i) => law.bias.map((_, k) => law.gain[k * (D + M) + i]));
-    for (const column of columns) addDiffused(column, 0, -1, this.transitions.U, column, 0, K);
+    for (const column of columns) addTridiagonal(column, 0, -1, this.transitions.U, column, 0, K);
     this.contrasts = new Float64Array(K * K * own);
     for (let pair = 0; pair < K * K; pair++) {
       const contrast = Float64Array.from(columns, (R) => R[Math.floor(pair / K)] - R[pair % K]);

@@ -1,6 +1,7 @@
 import type { Model } from '../models/model.ts';
 import { addScaled, dot } from '../numerics/dense.ts';
 import { addProduct, columnsOf, rowsOf, setProduct } from '../numerics/product.ts';
+import type { ScanCrew } from '../numerics/scan.ts';
 import { dynamicsCoefficients, type DynamicsTable } from './dynamics-term.ts';
 import type { EmissionTerm } from './emission-term.ts';
 import { emissionTerm } from './emissions.ts';
@@ -41,7 +42,7 @@ export class EStep {
   /** The terms of the bound that depend on q(x), at the latents that `updateStates` saw. */
   private latentTerms = 0;
 
-  constructor(model: Model, series: Observed, chunk: Span) {
+  constructor(model: Model, series: Observed, chunk: Span, crew?: ScanCrew) {
     const { K, D, M } = model;
     const maxBins = longestTrial(series, chunk);
     this.K = K;
@@ -54,7 +55,7 @@ export class EStep {
     this.emissions = emissionTerm(model.emissions, series, this.layout, maxBins);
     this.states = new StateChain(K, maxBins);
     this.chain = new LatentChain(this.layout);
-    this.transitions = K > 1 ? new TransitionTerm(model.law, this.wideLayout, maxBins) : null;
+    this.transitions = K > 1 ? new TransitionTerm(model.law, this.wideLayout, maxBins, crew) : null;
     this.logDynamics = new Float64Array(maxBins * K);
     this.steps = new Float64Array(K * this.wideLayout.window);
     if (K === 1) this.states.probability.fill(1);

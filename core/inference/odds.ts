@@ -1,7 +1,8 @@
 // E = exp(G): the part of a step's odds that depends on the state that it leaves.
-import { addDiffused, type Transitions } from '../models/transitions.ts';
+import type { Transitions } from '../models/transitions.ts';
 import { argMax, dot } from '../numerics/dense.ts';
 import { addProduct, columnsOf, rowsOf, setProduct } from '../numerics/product.ts';
+import { addTridiagonal } from '../numerics/scan.ts';
 
 /** Tables are [T, K], with row t for the step into bin t. These methods take the steps into bins 2 and later. */
 export interface Odds {
@@ -110,7 +111,7 @@ export class PathOdds implements Odds {
       setProduct(mixed, rowsOf(backward, K), rowsOf(influence, K, at - stride), K, K, K);
       influence.fill(0, at, at + stride);
       for (let i = 0; i < K; i++) {
-        addDiffused(influence, at + i * K, 1, U, mixed, i * K, K);
+        addTridiagonal(influence, at + i * K, 1, U, mixed, i * K, K);
         influence[at + i * K + i] += 1;
       }
     }

@@ -1,5 +1,6 @@
 // Passes over a chunk of trials: the units of work that a thread takes.
 import type { Model } from '../models/model.ts';
+import type { ScanCrew } from '../numerics/scan.ts';
 import { CausalFilter } from './causal-filter.ts';
 import { EStep } from './e-step.ts';
 import { latentsOfTrial, type Latents } from './moments.ts';
@@ -22,8 +23,8 @@ function* eachTrial(step: EStep, { series, chunk, latents }: Pass): Generator<[n
 }
 
 /** The E-step. It writes the improved q(x) to `next`; with null there, it updates q(z) alone, for the law's sake. */
-export function sweep(pass: Pass & { next: Latents | null }): Statistics {
-  const step = new EStep(pass.model, pass.series, pass.chunk);
+export function sweep(pass: Pass & { next: Latents | null; crew?: ScanCrew }): Statistics {
+  const step = new EStep(pass.model, pass.series, pass.chunk, pass.crew);
   const statistics = step.emptyStatistics();
   for (const [trial, latents] of eachTrial(step, pass)) {
     statistics.bound[0] += step.updateStates(latents);

@@ -1,6 +1,7 @@
 // The work that a fit spreads over threads. This module is also those threads' entry.
 import { availableParallelism } from 'node:os';
 import type { Series } from '../data/dataset.ts';
+import { scanBlock, type ScanCrew } from '../numerics/scan.ts';
 import { createPool, serveTasks, sharedFloats, type Pool } from '../numerics/thread-pool.ts';
 import { Em, type Problem, type Run, type Sweeper } from './em.ts';
 import { predictUnits } from './co-smoothing.ts';
@@ -25,7 +26,7 @@ function advance({
   return new Em(problem).advance(run, iterations);
 }
 
-const tasks = { seed, sweep, label, predictUnits, startSwitching, advance, mergeStates, refitLaw };
+const tasks = { seed, sweep, scanBlock, label, predictUnits, startSwitching, advance, mergeStates, refitLaw };
 serveTasks(tasks);
 
 export type FitPool = Pool<typeof tasks>;
@@ -43,9 +44,19 @@ export async function withPool<Result>(
   }
 }
 
+export function crewOf(pool: FitPool): ScanCrew {
+  let room = sharedFloats(0);
+  return {
+    share: (length) => (room = room.length === length ? room : sharedFloats(length)),
+    run: (blocks) => pool.forEachSync('scanBlock', blocks),
+  };
+}
+
 /** @param series on shared memory */
 export function pooledSweeper(series: Series, pool: FitPool): Sweeper {
   const chunks = chunksOf(series);
+  // A lone chunk is swept on this thread, which leaves the others free for its scans.
+  const crew = chunks.length === 1 ? crewOf(pool) : undefined;
   return {
     allocate: ({ K, D }) => allocateLatents(series.offsets, K, D, sharedFloats),
     seed: async (model, latents) =>
@@ -57,7 +68,7 @@ export function pooledSweeper(series: Series, pool: FitPool): Sweeper {
       addUp(
         await pool.map(
           'sweep',
-          chunks.map((chunk) => ({ series, chunk, model, latents, next })),
+          chunks.map((chunk) => ({ series, chunk, model, latents, next, crew })),
         ),
       ),
   };

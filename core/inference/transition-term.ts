@@ -9,9 +9,10 @@
 // weights, the "centres", are variational parameters. An irSLDS's h also holds earlier latents; using the
 // steady-state gain treats their errors as x_{t-1}'s, so that a long memory cannot hide from the bound.
 import type { Law } from '../models/model.ts';
-import { addDiffused, advanceField, transitionsOf, type Diffusion } from '../models/transitions.ts';
+import { transitionsOf } from '../models/transitions.ts';
 import { addScaled, dot, sum } from '../numerics/dense.ts';
 import { addProduct, columnsOf, rowsOf, setProduct, type View } from '../numerics/product.ts';
+import { addTridiagonal, scan, type ScanCrew, type Tridiagonal } from '../numerics/scan.ts';
 import { addSquare, multiplyPacked, type Latents, type Layout } from './moments.ts';
 import { oddsOf, PathOdds } from './odds.ts';
 import { flooredExp, type Edges, type StateChain } from './state-chain.ts';
@@ -44,7 +45,8 @@ export class TransitionTerm {
   private readonly gain: Float64Array;
   private readonly drive: Float64Array; // [K, D + 1] gain and bias
   private readonly logInitial: Float64Array; // [K]
-  private readonly U: Diffusion;
+  private readonly U: Tridiagonal;
+  private readonly crew?: ScanCrew;
   private readonly remembers: boolean;
   /** [K, own] ½ (g_k − c)ᵀ Σ (g_k − c) is row k of this, dotted with bin t's row of `spread`. */
   private readonly spreadWeights: Float64Array;
@@ -61,7 +63,7 @@ export class TransitionTerm {
   private readonly scratch: Float64Array; // [T, own]
   private readonly vectors: Float64Array; // [T, D]
 
-  constructor(law: Law, layout: Layout, maxBins: number) {
+  constructor(law: Law, layout: Layout, maxBins: number, crew?: ScanCrew) {
     const transitions = transitionsOf(law);
     const { K, U, logInitial, softmaxShare, floor } = transitions;
     const { D, own, meanAt } = layout;
@@ -73,6 +75,7 @@ export class TransitionTerm {
     this.gain = law.gain;
     this.logInitial = logInitial;
     this.U = U;
+    this.crew = crew;
     this.remembers = U.own > 0;
     this.drive = new Float64Array(K * (D + 1));
     this.spreadWeights = new Float64Array(K * own);
@@ -100,13 +103,22 @@ export class TransitionTerm {
     addProduct(rowsOf(out.fill(0, 0, T * columns), columns, columns), a, b, T - 1, columns, inner);
   }
 
+  /** Multiplies each row of a [T, K] table by I − U, but for bin 1's, which starts at its steady state. */
+  private leak(table: Float64Array, T: number): void {
+    const { K, U } = this;
+    for (let at = 2 * K; at < T * K; at += K) addTridiagonal(table, at, -1, U, table, at, K);
+  }
+
   /** Computes the bound at one trial's latents. With `withLead`, `edges` is then ready for the state chain. */
   evaluate({ moments, centres }: Latents, T: number, withLead: boolean): void {
     const { K, field, centre, spread, halfVariance } = this;
     const { D, own, ownAt, meanAt, stride } = this.layout;
     const { odds, lead, normaliser, tilted } = this.edges;
     this.setSteps(field, rowsOf(moments, stride, ownAt + meanAt), columnsOf(this.drive, D + 1), T, K, D + 1);
-    if (this.remembers) for (let t = 2; t < T; t++) advanceField(field, t * K, this.U, field, (t - 1) * K, K);
+    if (this.remembers) {
+      this.leak(field, T);
+      scan({ table: field, at: K, step: K, rows: T - 1, U: this.U }, this.crew);
+    }
 
     if (T > 1) addScaled(field, K, 1, this.logInitial, 0, K);
 
@@ -157,10 +169,9 @@ export class TransitionTerm {
       expected[at] *= tilted[at];
       driveGradient[at] = entering[at] - expected[at];
     }
-    // The recurrence of h, backwards. h_1 is its drive alone.
-    for (let at = (T - 1) * K; at > K && this.remembers; at -= K) {
-      addDiffused(driveGradient, at - K, 1, U, driveGradient, at, K);
-      addDiffused(driveGradient, at, -1, U, driveGradient, at, K);
+    if (this.remembers) {
+      scan({ table: driveGradient, at: (T - 1) * K, step: -K, rows: T - 1, U }, this.crew);
+      this.leak(driveGradient, T);
     }
     return value;
   }

@@ -1,6 +1,6 @@
 // A simulated session of a wheel-turning task, laid out like the International Brain Laboratory's.
 //
-// Planted: a switch 60 ms after the stimulus and another 60 ms after feedback; and a mid-session
+// Planted: a switch 40 to 60 ms after the stimulus, and another as long after feedback; and a mid-session
 // rise in the number of states that a trial visits. Nothing is locked to the first movement or to
 // the lick: their latencies vary widely and the states ignore them.
 import { randomExponential, randomLogNormal } from 'd3-random';

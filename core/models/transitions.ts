@@ -6,20 +6,15 @@
 import { Matrix } from 'ml-matrix';
 import { addScaled, dot } from '../numerics/dense.ts';
 import { flatten, invert } from '../numerics/matrices.ts';
+import { addTridiagonal, tridiagonalMatrix, type Tridiagonal } from '../numerics/scan.ts';
 import type { DiffusionLaw, Law } from './model.ts';
-
-/** U, which is tridiagonal and symmetric: its diagonal and its off-diagonal entry. */
-export interface Diffusion {
-  own: number;
-  neighbour: number;
-}
 
 export interface Transitions {
   law: Law;
   K: number;
   G: Float64Array; // [K from, K to]
   logInitial: Float64Array; // [K]
-  U: Diffusion;
+  U: Tridiagonal;
   /** P = softmaxShare · softmax + floor. */
   softmaxShare: number;
   floor: number;
@@ -27,17 +22,15 @@ export interface Transitions {
   path: { kappa: number; steady: Float64Array } | null;
 }
 
-function diffusionOf({ beta, lambda }: DiffusionLaw): Diffusion {
+/** U. Influence that leaves either end of the line is lost. */
+function diffusionOf({ beta, lambda }: DiffusionLaw): Tridiagonal {
   return { own: (1 - lambda) * (1 - 2 * beta), neighbour: (1 - lambda) * beta };
 }
 
 /** (I − U)⁻¹ [K, K]: row i is the influence that a long stay in state i builds up, per unit of κ. */
 export function steadyInfluence(law: DiffusionLaw): Float64Array {
   const K = law.bias.length;
-  const { own, neighbour } = diffusionOf(law);
-  const leak = Matrix.eye(K, K, 1 - own);
-  for (let k = 1; k < K; k++) leak.set(k, k - 1, -neighbour).set(k - 1, k, -neighbour);
-  return flatten(invert(leak).inverse);
+  return flatten(invert(Matrix.eye(K).sub(tridiagonalMatrix(diffusionOf(law), K))).inverse);
 }
 
 export function transitionsOf(law: Law): Transitions {
@@ -51,41 +44,6 @@ export function transitionsOf(law: Law): Transitions {
   return law.memory === 'matrix'
     ? { ...diffusing, G: steady.map((influence) => law.kappa * influence) }
     : { ...diffusing, G: flatten(Matrix.eye(K, K, law.sigma)), path: { kappa: law.kappa, steady } };
-}
-
-/** out += scale · U · source, for vectors of K entries. Influence that leaves either end of the line is lost. */
-export function addDiffused(
-  out: Float64Array,
-  outAt: number,
-  scale: number,
-  U: Diffusion,
-  source: Float64Array,
-  sourceAt: number,
-  K: number,
-): void {
-  const own = scale * U.own;
-  const neighbour = scale * U.neighbour;
-  let left = 0;
-  let here = source[sourceAt];
-  for (let k = 0; k < K; k++) {
-    const right = k + 1 < K ? source[sourceAt + k + 1] : 0;
-    out[outAt + k] += own * here + neighbour * (left + right);
-    left = here;
-    here = right;
-  }
-}
-
-/** One step of the driven part of h, in place: `drive` holds gain · v_t + bias and becomes h_t. */
-export function advanceField(
-  drive: Float64Array,
-  at: number,
-  U: Diffusion,
-  previous: Float64Array,
-  previousAt: number,
-  K: number,
-): void {
-  addDiffused(drive, at, -1, U, drive, at, K);
-  addDiffused(drive, at, 1, U, previous, previousAt, K);
 }
 
 /** h along one path of states, as the sampler and each component of the causal filter follow it. */
@@ -115,7 +73,10 @@ export class Field {
       previous[k] = h[k];
       h[k] = law.bias[k] + dot(law.gain, k * v.length, v, 0, v.length);
     }
-    if (t > 1) advanceField(h, 0, U, previous, 0, K);
+    if (t > 1) {
+      addTridiagonal(h, 0, -1, U, h, 0, K);
+      addTridiagonal(h, 0, 1, U, previous, 0, K);
+    }
     if (path && t === 2) addScaled(h, 0, path.kappa, path.steady, from * K, K);
     if (path && t > 2) h[from] += path.kappa;
     for (let k = 0; k < K; k++) logits[k] = h[k] + (t > 1 ? G[from * K + k] : logInitial[k]);

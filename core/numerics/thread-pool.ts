@@ -5,21 +5,43 @@ import { parentPort, Worker, workerData } from 'node:worker_threads';
 export type Tasks = Record<string, (input: never) => unknown>;
 
 export interface Pool<T extends Tasks> {
-  /** Runs one task on each input. Results come in the order of the inputs, whichever thread ran them. */
+  /** Runs one task on each input. Results come in the order of the inputs. A lone input runs on this thread. */
   map<Name extends keyof T & string>(
     name: Name,
     inputs: Parameters<T[Name]>[0][],
   ): Promise<Awaited<ReturnType<T[Name]>>[]>;
+  /** The same from inside a kernel, for a task that writes to shared memory: this thread joins in, and blocks. */
+  forEachSync<Name extends keyof T & string>(name: Name, inputs: Parameters<T[Name]>[0][]): void;
   close(): Promise<void>;
+}
+
+/** Inputs that several threads take from. The counters are [taken, finished, failed]. */
+interface Batch {
+  name: string;
+  inputs: never[];
+  counters: Int32Array;
 }
 
 const ROLE = 'switchyard-pool';
 
+function helpWith({ name, inputs, counters }: Batch, tasks: Tasks): void {
+  for (let index; (index = Atomics.add(counters, 0, 1)) < inputs.length;) {
+    try {
+      tasks[name](inputs[index]);
+    } catch {
+      Atomics.add(counters, 2, 1);
+    }
+    Atomics.add(counters, 1, 1);
+    Atomics.notify(counters, 1);
+  }
+}
+
 /** Makes the calling module answer a pool's requests, if a pool started this thread. */
 export function serveTasks(tasks: Tasks): void {
   if (workerData !== ROLE) return;
-  parentPort?.on('message', async ({ name, input }: { name: string; input: never }) => {
-    parentPort?.postMessage(await tasks[name](input));
+  parentPort?.on('message', async (request: Batch | { name: string; input: never }) => {
+    if ('counters' in request) helpWith(request, tasks);
+    else parentPort?.postMessage(await tasks[request.name](request.input));
   });
 }
 
@@ -30,6 +52,11 @@ export function serveTasks(tasks: Tasks): void {
 export function createPool<T extends Tasks>(tasks: T, module: URL, threads: number): Pool<T> {
   const workers: Worker[] = [];
 
+  function hire(count: number): Worker[] {
+    while (workers.length < count) workers.push(new Worker(module, { workerData: ROLE }));
+    return workers.slice(0, count);
+  }
+
   async function map(name: string, inputs: never[]): Promise<never[]> {
     const results = new Array<unknown>(inputs.length);
     let next = 0;
@@ -39,22 +66,30 @@ export function createPool<T extends Tasks>(tasks: T, module: URL, threads: numb
         results[index] = await run(inputs[index]);
       }
     };
+    const remote = (worker: Worker) => async (input: never) => {
+      worker.postMessage({ name, input });
+      const [result] = await once(worker, 'message'); // rejects if the thread throws
+      return result;
+    };
     const wanted = Math.min(threads, inputs.length);
-    if (wanted <= 1) {
-      await drain(tasks[name]);
-    } else {
-      while (workers.length < wanted) workers.push(new Worker(module, { workerData: ROLE }));
-      const remote = (worker: Worker) => async (input: never) => {
-        worker.postMessage({ name, input });
-        const [result] = await once(worker, 'message'); // rejects if the thread throws
-        return result;
-      };
-      await Promise.all(workers.map((worker) => drain(remote(worker))));
-    }
+    await Promise.all((wanted > 1 ? hire(wanted).map(remote) : [tasks[name]]).map(drain));
     return results as never[];
   }
 
-  return { map, close: async () => void (await Promise.all(workers.map((worker) => worker.terminate()))) };
+  function forEachSync(name: string, inputs: never[]): void {
+    const batch = { name, inputs, counters: new Int32Array(new SharedArrayBuffer(12)) };
+    for (const worker of hire(Math.min(threads, inputs.length) - 1)) worker.postMessage(batch);
+    helpWith(batch, tasks);
+    for (let finished; (finished = Atomics.load(batch.counters, 1)) < inputs.length;)
+      Atomics.wait(batch.counters, 1, finished);
+    if (batch.counters[2] > 0) throw new Error(`The task ${name} failed.`);
+  }
+
+  return {
+    map,
+    forEachSync,
+    close: async () => void (await Promise.all(workers.map((worker) => worker.terminate()))),
+  };
 }
 
 export function sharedFloats(length: number): Float64Array {

@@ -1,5 +1,5 @@
 // How often each test rejects at 0.05, on simulations with a known answer.
-//   node tests/bench/calibration.ts [RUNS] [PATTERN]
+//   npm run bench -- calibration [RUNS] [PATTERN]
 import { chainTrend, countTrend, edgeDip, rejectionRate, switchP } from '../unit/analysis/scenarios.ts';
 import type { CountScenario, Scenario } from '../unit/analysis/scenarios.ts';
 

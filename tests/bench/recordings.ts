@@ -1,0 +1,72 @@
+// The models side by side on a simulated session and on the real recordings in ../shared/data, where they are present.
+//   npm run bench -- recordings [PATTERN]
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { summariseAnalyses } from '../../core/analysis/analyse.ts';
+import { datasetRecipe } from '../../core/data/recipe.ts';
+import { fitSpec } from '../../core/inference/spec.ts';
+import { runJob } from '../../core/jobs/jobs.ts';
+import { perBin } from '../unit/inference/helpers.ts';
+import { table } from './report.ts';
+
+const folder = mkdtempSync(join(tmpdir(), 'switchyard-bench-'));
+const real = (name) => join(import.meta.dirname, '../../../shared/data', name);
+const SOURCES = [
+  [
+    'Simulated session',
+    (await runJob({ kind: 'simulate', task: 'session', seed: 0, out: join(folder, 'session') })).path,
+    {},
+  ],
+  ['Cori', real('steinmetz-cori'), { align: 'visualStim_times', window: [0, 0.4] }],
+  ['Lederberg', real('steinmetz-lederberg.npz'), {}],
+  ['ALM', real('economo-alm.nwb'), { align: 'cue_start_time', window: [-2.5, 1], binSeconds: 0.05 }],
+  ['MC_Maze', real('mc-maze-small.nwb'), {}],
+].filter(([name, path]) => existsSync(path) && new RegExp(process.argv[2] ?? '').test(name));
+const MODELS = {
+  rSLDS: { model: 'rslds' },
+  'irSLDS, matrix': {},
+  'irSLDS, path': { memory: 'path' },
+  'irSLDS, Poisson': { emissions: 'poisson' },
+};
+
+const row = table(
+  'Default fits',
+  'Source',
+  'Model',
+  'D',
+  'Active states',
+  'Median dwell (bins)',
+  'Gain over an LDS (nats a bin)',
+  'Spline R² (p)',
+  'Bits per spike (trial average)',
+  'Largest fall',
+  'Time',
+);
+for (const [source, path, recipe] of SOURCES) {
+  const dataset = await runJob({ kind: 'dataset', path, recipe: datasetRecipe.parse(recipe) });
+  const run = (spec) => runJob({ kind: 'fit', dataset, spec: fitSpec.parse(spec) });
+  const linear = perBin((await run({ model: 'lds' })).fit);
+  for (const [name, spec] of Object.entries(MODELS)) {
+    const { fit, analyses } = await run(spec);
+    const { r2, p } = summariseAnalyses(analyses).stateCounts;
+    const bits = fit.heldOut.coSmoothing;
+    const fall = Math.max(
+      0,
+      ...fit.objective.slice(1).map((value, i) => (fit.objective[i] - value) / Math.abs(value)),
+    );
+    row(
+      source,
+      name,
+      fit.model.D,
+      fit.activeStates,
+      fit.medianDwellBins,
+      bits ? '' : (perBin(fit) - linear).toFixed(3),
+      r2 === null ? '' : `${r2.toFixed(2)} (${p.toFixed(3)})`,
+      bits ? `${bits.bitsPerSpike.toFixed(3)} (${bits.trialAverageBitsPerSpike?.toFixed(3)})` : '',
+      fall && fall.toExponential(0),
+      `${fit.seconds.toFixed(0)} s`,
+    );
+  }
+}
+rmSync(folder, { recursive: true });

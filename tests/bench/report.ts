@@ -1,0 +1,18 @@
+/** Prints a Markdown table a row at a time, as the figures come in. */
+export function table(title, ...columns) {
+  const row = (...cells) => console.log(`| ${cells.join(' | ')} |`);
+  console.log(`\n${title}\n`);
+  row(...columns);
+  row(...columns.map(() => '---'));
+  return row;
+}
+
+export const mean = (values) => values.reduce((a, b) => a + b) / values.length;
+
+/** Mean ± standard deviation. */
+export function spread(values, digits) {
+  const centre = mean(values);
+  const variance =
+    (mean(values.map((value) => (value - centre) ** 2)) * values.length) / Math.max(1, values.length - 1);
+  return `${centre.toFixed(digits)} ± ${Math.sqrt(variance).toFixed(digits)}`;
+}

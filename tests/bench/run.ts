@@ -1,0 +1,8 @@
+// npm run bench [-- NAME [ARGUMENTS]]
+const BENCHMARKS = ['speed', 'nascar', 'recordings', 'calibration'];
+const [name = 'speed'] = process.argv.splice(2, 1);
+if (!BENCHMARKS.includes(name)) {
+  console.error(`There is no benchmark "${name}". Name one of: ${BENCHMARKS.join(', ')}.`);
+  process.exit(2);
+}
+await import(`./${name}.ts`);

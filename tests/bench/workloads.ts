@@ -1,0 +1,55 @@
+// Simulated sessions for timing: sticky states own sectors of a plane, and each spirals towards the next sector.
+import { Matrix } from 'ml-matrix';
+import { sampleTrials } from '../../core/models/sample.ts';
+import { dynamicsOf, flowAbout, randomOrthonormal, randomSpiral } from '../../core/models/shapes.ts';
+import { flatten, range } from '../../core/numerics/matrices.ts';
+import { seededRandom } from '../../core/numerics/random.ts';
+import { normals } from '../unit/inference/helpers.ts';
+
+export const SHAPES = {
+  'session-gauss': { trials: 400, bins: 100, N: 20, K: 8, family: 'gaussian' },
+  'session-poisson': { trials: 200, bins: 100, N: 100, K: 4, family: 'poisson' },
+  'one long recording': { trials: 1, bins: 40_000, N: 24, K: 7, family: 'gaussian' },
+};
+
+export function ringSession({ trials, bins, N, K, family }, seed) {
+  const random = seededRandom(seed);
+  const plane = randomOrthonormal(4, 4, random);
+  const towards = (k, radius, ...rest) =>
+    plane.mmul(
+      Matrix.columnVector([
+        radius * Math.cos((2 * Math.PI * k) / K),
+        radius * Math.sin((2 * Math.PI * k) / K),
+        ...rest,
+      ]),
+    );
+  const flows = range(K).map((k) =>
+    flowAbout(
+      randomSpiral(0.88 + 0.06 * random.uniform(), random),
+      towards(k + 1, 3, ...normals(2, random)).to1DArray(),
+    ),
+  );
+  const law = {
+    kind: 'matrix',
+    recurrent: true,
+    initial: new Float64Array(K).fill(1 / K),
+    G: flatten(Matrix.eye(K, K, 6)),
+    gain: flatten(...range(K).map((k) => towards(k, K / 2, 0, 0))),
+    bias: new Float64Array(K),
+  };
+  const used = new Uint8Array(N).fill(1);
+  // Poisson units fire about 0.2 spikes a bin.
+  const emissions =
+    family === 'poisson'
+      ? { family, used, C: normals(N * 4, random, 0.25), d: normals(N, random, 0.5).map((d) => d - 2.1) }
+      : {
+          family,
+          used,
+          C: normals(N * 4, random, 0.5),
+          d: normals(N, random),
+          obsVar: Float64Array.from(used, () => 0.05 + 0.15 * random.uniform()),
+        };
+  const lengths = new Array(trials).fill(bins);
+  const model = { K, D: 4, M: 0, law, dynamics: dynamicsOf(flows, 0.01, [0, 0, 0, 0], 2), emissions };
+  return { ...sampleTrials(model, lengths, random), lengths };
+}
