@@ -1,3 +1,4 @@
+import { type GuessId, type GuessValue, NONE, QUESTIONS } from '../core/data/guesses.ts';
 import { counted } from '../core/figures/wording.ts';
 
 export const whole = (value: number): string => value.toLocaleString('en-US');
@@ -22,3 +23,11 @@ export const binsAsTime = (bins: number, binSeconds: number | null): string =>
 
 /** A label with its value, and perhaps a sentence on what it means. */
 export type Fact = [label: string, value: string, meaning?: string];
+
+export const fileName = (path: string): string => path.replace(/^.*[\\/]/, '');
+
+/** A guess and its answer, named as on the command line. */
+export const answerFact = (id: GuessId, value: GuessValue | null): Fact => [
+  QUESTIONS[id].flag.slice(2).replaceAll('-', ' '),
+  [value].flat().join(', ') || NONE,
+];

@@ -57,7 +57,11 @@ function summarise(dataset: Dataset, fit: Fit, analyses: AnalysesSummary, warnin
     seconds: fit.seconds,
     secondsPerIteration: fit.secondsPerIteration,
     objective: fit.objective,
-    heldOut: heldOut && { ...heldOut, perTrial: Array.from(heldOut.perTrial) },
+    heldOut: heldOut && {
+      ...heldOut,
+      bitsPerSpike: heldOut.coSmoothing?.bitsPerSpike,
+      perTrial: Array.from(heldOut.perTrial),
+    },
     ...analyses,
     notes: dataset.notes,
     warnings,

@@ -6,20 +6,29 @@ import type { BehaviourSeries } from './session.ts';
 /** In an evenly sampled series, a step this many times the usual one is a gap. */
 const GAP_STEPS = 5;
 const STEPS_LOOKED_AT = 10_000;
+/** In bins: the stretch around the centre that stands for the centre itself. */
+const LEAST_REACH = 1e-6;
+/** A half, less rounding: a series may begin at the very centre of a bin. */
+const LEAST_COVER = 0.49;
 
-/** The longest step that may be bridged. An uneven series, like a wheel's, is sampled when it changes: it has no gaps. */
-function longestStep(timestamps: Float64Array): number {
+/**
+ * The usual step between samples, and the longest that may be bridged. An uneven series, like a wheel's, is sampled
+ * when it changes: it has no gaps.
+ */
+function stepsOf(timestamps: Float64Array): { usual: number; longest: number } {
   const length = Math.min(timestamps.length - 1, STEPS_LOOKED_AT);
   const steps = Float64Array.from({ length }, (_, i) => {
     const sample = Math.floor((i * (timestamps.length - 1)) / length);
     return timestamps[sample + 1] - timestamps[sample];
   }).sort();
+  const usual = steps[length >> 1];
   const even = steps[Math.floor(0.85 * length)] < 2 * steps[Math.floor(0.15 * length)];
-  return even ? GAP_STEPS * steps[length >> 1] : Infinity;
+  return { usual, longest: even ? GAP_STEPS * usual : Infinity };
 }
 
 /**
- * Each bin's mean of the straight lines between samples, so fast series are averaged and slow ones interpolated.
+ * Each bin's mean of the straight lines between samples. It leaves half a step at each edge to the neighbours, so
+ * a fast series is averaged, a slow one is interpolated at the centre, and one with a sample a bin is kept as it is.
  * @returns [rows, columns]; NaN where the series covers less than half of a bin, and in rows of no run
  */
 export function resampleBehaviour(
@@ -30,11 +39,12 @@ export function resampleBehaviour(
 ): Float64Array {
   const width = columns.length;
   const binned = new Float64Array(rows * width).fill(NaN);
-  const longest = longestStep(timestamps);
+  const { usual, longest } = stepsOf(timestamps);
+  const reach = Math.max(binSeconds - usual, LEAST_REACH * binSeconds);
   for (const run of runs) {
     for (let bin = 0; bin < run.bins; bin++) {
-      const start = run.start + bin * binSeconds;
-      const stop = start + binSeconds;
+      const start = run.start + (bin + 0.5) * binSeconds - reach / 2;
+      const stop = start + reach;
       const first = Math.max(1, firstFrom(timestamps, start));
       for (let column = 0; column < width; column++) {
         let area = 0;
@@ -49,7 +59,7 @@ export function resampleBehaviour(
           area += (to - from) * (before + (change * ((from + to) / 2 - timestamps[i - 1])) / step);
           seconds += to - from;
         }
-        if (seconds >= binSeconds / 2) binned[(run.row + bin) * width + column] = area / seconds;
+        if (seconds >= LEAST_COVER * reach) binned[(run.row + bin) * width + column] = area / seconds;
       }
     }
   }

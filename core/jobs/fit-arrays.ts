@@ -41,10 +41,10 @@ export function fitArrays(
     Q: { data: dynamics.Q, shape: [K, D, D] },
     mu0: vector(dynamics.mu0),
     Sigma0: { data: dynamics.Sigma0, shape: [D, D] },
-    C: { data: emissions.C, shape: [channels, D] },
+    C: { data: emissions.C, shape: [emissions.d.length, D] },
     d: vector(emissions.d),
-    obs_var: vector(emissions.obsVar),
   };
+  if (emissions.family === 'gaussian') arrays.obs_var = vector(emissions.obsVar);
   if (dataset.binSeconds !== null) arrays.bin_seconds = scalar(dataset.binSeconds);
   if (dataset.alignedTo !== null) arrays.aligned_to = scalar(dataset.alignedTo);
   for (const event of dataset.events) {

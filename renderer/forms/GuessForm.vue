@@ -10,6 +10,7 @@ import {
   NONE,
 } from '../../core/data/guesses.ts';
 import { api, useAttempt } from '../api.ts';
+import { fileName } from '../format.ts';
 import { useDrafts } from '../stores/drafts.ts';
 import FormPanel from './FormPanel.vue';
 import FormSetting from './FormSetting.vue';
@@ -37,7 +38,7 @@ const numberShown = (guess: Guess): number | null => shown(guess) as number | nu
 function optionsOf({ kind, options, value }: Guess): { label: string; value: string }[] {
   if (kind !== 'file') return options.map((option) => ({ label: option, value: option }));
   const files = new Set([...options, String(value ?? NONE), NONE]);
-  return [...files].map((path) => ({ label: path.replace(/^.*[\\/]/, ''), value: path }));
+  return [...files].map((path) => ({ label: fileName(path), value: path }));
 }
 
 const answers = computed((): ImportChoices =>

@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { computed } from 'vue';
-import { type GuessId, NONE, QUESTIONS } from '../../core/data/guesses.ts';
+import type { GuessId } from '../../core/data/guesses.ts';
 import type { DatasetRecipe } from '../../core/data/recipe.ts';
 import { sum } from '../../core/numerics/dense.ts';
 import type { Item } from '../../core/project/records.ts';
@@ -9,7 +9,17 @@ import FactList from '../components/FactList.vue';
 import FactStrip from '../components/FactStrip.vue';
 import ItemHeader from '../components/ItemHeader.vue';
 import NoteList from '../components/NoteList.vue';
-import { binsAsTime, counted, duration, type Fact, fixed, percent, significant, whole } from '../format.ts';
+import {
+  answerFact,
+  binsAsTime,
+  counted,
+  duration,
+  type Fact,
+  fixed,
+  percent,
+  significant,
+  whole,
+} from '../format.ts';
 import FitForm from '../forms/FitForm.vue';
 import { RECIPE_WORDING as WORDING } from '../forms/recipe-wording.ts';
 import { useWorkspace } from '../stores/workspace.ts';
@@ -49,10 +59,9 @@ function windowText({ window, align, until }: DatasetRecipe): string {
   return until ? `${start} s from ${align} to ${stop} s from ${until}` : `${start} to ${stop} s`;
 }
 
-const choiceFacts = Object.entries(dataset.choices ?? {}).map(([id, value]): Fact => [
-  QUESTIONS[id as GuessId].flag.slice(2).replaceAll('-', ' '),
-  [value].flat().join(', ') || NONE,
-]);
+const choiceFacts = Object.entries(dataset.choices ?? {}).map(([id, value]) =>
+  answerFact(id as GuessId, value),
+);
 
 const recipeFacts = (recipe: DatasetRecipe): Fact[] => [
   [WORDING.align.label, recipe.align ?? 'nothing: one continuous recording'],

@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { NButton } from 'naive-ui';
 import { ref } from 'vue';
-import { NONE } from '../../core/data/guesses.ts';
+import type { GuessId } from '../../core/data/guesses.ts';
 import type { ArraySummary, SessionSummary } from '../../core/data/summary.ts';
 import type { Item } from '../../core/project/records.ts';
 import { api, valueOf } from '../api.ts';
@@ -10,7 +10,7 @@ import FactStrip from '../components/FactStrip.vue';
 import ItemHeader from '../components/ItemHeader.vue';
 import NoteList from '../components/NoteList.vue';
 import SessionPreview from '../components/SessionPreview.vue';
-import { binsAsTime, type Fact, whole } from '../format.ts';
+import { answerFact, binsAsTime, type Fact, fileName, whole } from '../format.ts';
 import ArrayDatasetForm from '../forms/ArrayDatasetForm.vue';
 import GuessForm from '../forms/GuessForm.vue';
 import SessionDatasetForm from '../forms/SessionDatasetForm.vue';
@@ -22,11 +22,20 @@ const diagnosis = summary.kind === 'session' ? summary.diagnosis : null;
 const unsettled = guesses.some(({ status }) => status === 'unsettled');
 const reviewing = ref(unsettled || (diagnosis !== null && guesses.length > 0));
 
+// Which variable is which is left to the review. These decide the times and counts.
+const KEY_GUESSES: GuessId[] = [
+  'trials',
+  'timeUnit',
+  'sampleRate',
+  'axes',
+  'sourceBin',
+  'values',
+  'trialTimeUnit',
+  'eventClock',
+];
 const readWith = guesses
-  .map(({ flag, kind, value }) => {
-    const answer = kind === 'file' ? String(value ?? '').replace(/^.*[\\/]/, '') : [value].flat().join(', ');
-    return `${flag.slice(2).replaceAll('-', ' ')}: ${answer || NONE}`;
-  })
+  .filter(({ id, value }) => value !== null && KEY_GUESSES.includes(id))
+  .map(({ id, value }) => answerFact(id, id === 'trials' ? fileName(String(value)) : value).join(': '))
   .join(' · ');
 
 const sessionFacts = ({ units, trials, behaviour }: SessionSummary): Fact[] => [
@@ -64,7 +73,7 @@ const facts: Fact[] = [
         :notes="['The times shown here are provisional until you answer on the right.']"
       />
       <div v-else-if="guesses.length > 0" class="row">
-        <p class="help clipped fill" :title="readWith">Read with {{ readWith }}</p>
+        <p class="help fill">{{ readWith && `Read with ${readWith}` }}</p>
         <NButton size="small" @click="reviewing = !reviewing">
           {{ reviewing ? 'Keep as it is' : 'Review guesses' }}
         </NButton>

@@ -69,13 +69,13 @@ test('what a source leaves open is asked, and the answers stay with its dataset'
   await expect(app.fact('sample rate')).toHaveText('30000');
   await expect(app.fact('trials')).toHaveText(trials);
   await expect(app.fact('Inputs')).toHaveText(['2', 'cursor']);
-  await expect(app.rows).toHaveText([/^phy-ks4/, /to trial_stop/]);
+  await expect(app.rows).toHaveText([/phy-ks4/, /to trial_stop/]);
 });
 
 test('results go out in every form, over no file unasked, and names stay text', async ({ app }) => {
   const source = copyOf(app, 'csv');
   const trials = join(source, 'trials.csv');
-  writeFileSync(trials, readFileSync(trials, 'utf8').replace('goCue', '<b>x').replace('choice', '=1+1'));
+  writeFileSync(trials, readFileSync(trials, 'utf8').replace('goCue', '<b>x').replace('targetAngle', '=1+1'));
   await app.drop(source);
   await app.tab('Trials').click();
   await expect(app.page.getByRole('button', { name: /^<b>x/ })).toBeVisible();

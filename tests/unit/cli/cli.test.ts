@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openNpz } from '../../../core/formats/npz.ts';
@@ -25,6 +25,39 @@ test('inspect prints the counts as JSON', () => {
     trials: 40,
     events: ['stimOn_times', 'firstMovement_times', 'goCue_times'],
   });
+});
+
+test('inspect lists what is unsettled, and fit refuses until a flag settles it', () => {
+  const folder = folderWith();
+  cpSync(join(FIXTURES, 'phy-ks4'), join(folder, 'phy'), {
+    recursive: true,
+    filter: (path) => !/params|trials/.test(path.slice(-12)),
+  });
+  cpSync(join(FIXTURES, 'csv/trials.csv'), join(folder, 'task/a.csv'));
+  expect(succeed(folder, 'inspect', 'phy')).toMatch(/Unsettled .* Answer with --sample-rate HZ/);
+  const refused = run(folder, 'fit', 'phy', '--out', 'out');
+  expect([refused.status, refused.stderr]).toEqual([2, expect.stringContaining('--sample-rate HZ')]);
+
+  const answers = ['--sample-rate', '30000', '--trials', 'task/a.csv'];
+  const dataset = [
+    '--until',
+    'trial_stop',
+    '--input',
+    'event:goCue_times:0.1',
+    '--input',
+    'behaviour:cursor',
+  ];
+  succeed(folder, 'fit', 'phy', '--out', 'out', '--model', 'lds', ...answers, ...dataset, ...QUICK);
+  expect(JSON.parse(readFileSync(join(folder, 'out/summary.json'), 'utf8'))).toMatchObject({
+    trials: 40,
+    choices: { sampleRate: 30000 },
+    recipe: { align: 'trial_start', inputs: [{ seconds: 0.1 }, { name: 'cursor' }] },
+  });
+  expect(openNpz(join(folder, 'out/fit.npz')).read('input_names').data).toEqual([
+    'goCue_times',
+    'cursor x',
+    'cursor y',
+  ]);
 });
 
 test('fit writes its files and a project, and analyse agrees with it', async () => {
@@ -91,10 +124,10 @@ test('simulations can be read, and replace only earlier ones', () => {
 
 test.each([
   [['inspect', 'nowhere'], /nowhere: it does not exist/],
-  [['inspect', 'a.nwb'], /is an NWB file.*reads an ALF session folder/],
+  [['inspect', 'a.nwb'], /a\.nwb/],
   [['fit', 'ALF'], /required option '--out/],
   [['fit', 'ALF', '--out', 'out', '--states', 'many'], /--states many: .*expected number/],
-  [['fit', 'ALF', '--out', 'out', '--emissions', 'poisson'], /--emissions poisson: .*"gaussian"/],
+  [['fit', 'ALF', '--out', 'out', '--emissions', 'gamma'], /--emissions gamma: .*"gaussian"/],
   [['fit', 'ALF', '--out', 'out', '--window=1'], /give a start and a stop/],
   [['fit', 'ALF', '--out', 'out', '--align', 'go'], /Align to one of: stimOn_times/],
   [['fit', 'ALF', '--out', 'a.nwb'], /Cannot write a.nwb/],

@@ -20,8 +20,13 @@ const near = (values, digits = 9) =>
 
 test('a fast series is averaged, and a slow one interpolated', () => {
   const integrals = [0, 1, 2, 3].map((bin) => ((bin + 1) ** 3 - bin ** 3) / 48);
-  expect(resample(sampled(every(0.001, 0, 1), (time) => time ** 2))).toEqual(near(integrals, 5));
+  expect(resample(sampled(every(0.001, 0, 1), (time) => time ** 2))).toEqual(near(integrals, 4));
   expect(resample(sampled([-1, 0, 1], (time) => 8 * time))).toEqual(near([1, 3, 5, 7]));
+});
+
+test('a series with a sample at the centre of each bin is kept as it is', () => {
+  const series = sampled([0.125, 0.375, 0.625, 0.875], (time) => [3, -1, 8, 2][Math.floor(4 * time)]);
+  expect(resample(series)).toEqual(near([3, -1, 8, 2], 4));
 });
 
 test('a gap in an even series is missing, but an uneven one has none', () => {

@@ -86,3 +86,14 @@ test('an export that fails leaves the earlier file, and nothing else', async () 
     'earlier',
   ]);
 });
+
+test('MAT is column-major, under names that MATLAB allows', async () => {
+  const bytes = readFileSync(await write('mat'));
+  // After a variable's name, padded to 8 bytes, comes a tag of 8 bytes and then its values.
+  const at = bytes.indexOf('state_probability') + 24 + 8;
+  const values = Array.from({ length: 120 }, (_, i) => bytes.readDoubleLE(at + 8 * i));
+  expect(values).toEqual(
+    values.map((_, i) => fit.posterior.stateProbability[2 * (i % 60) + Math.floor(i / 60)]),
+  );
+  expect(bytes.includes('event__1_1')).toBe(true);
+});
