@@ -7,7 +7,7 @@ export const MAX_COLUMNS = 16;
 export const MAX_VALUES = 25_000_000;
 
 /** x, y and z for a position; otherwise numbered. */
-export function columnNames(name: string, count: number): string[] {
+function columnNames(name: string, count: number): string[] {
   if (count === 1) return [name];
   const spatial = count <= 3 && /pos|vel|cursor|hand|finger|eye|xy/i.test(name);
   return Array.from({ length: count }, (_, column) => (spatial ? 'xyz'[column] : `${name}_${column}`));

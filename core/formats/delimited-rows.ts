@@ -25,6 +25,7 @@ const GROUPED = /^[+-]?[1-9]\d{0,2},\d{3}$/;
 /** Thousands set apart by one mark, and any decimals by another: 7,735.3, 7.735,3 or 1 234. */
 const GROUPED_DECIMAL = /^[+-]?\d{1,3}([,.\s'’])\d{3}(\1\d{3})*(?!\1)[,.]\d+$/;
 const GROUPED_WHOLE = /^[+-]?\d{1,3}(([,.])\d{3}(\2\d{3})+|([\s'’]\d{3})+)$/;
+const TOTAL = /^((grand )?totals?|sum|mean|average):?$/i;
 const CHUNK_BYTES = 2 ** 24;
 const MAX_CELLS = 400_000_000;
 const MAX_TEXT_CELLS = 100_000_000;
@@ -159,7 +160,7 @@ class Scan {
           if (!cell.endsWith('"')) throw this.misplacedQuote();
           cell = cell.slice(1, -1).replaceAll('""', '"').trim();
         }
-        if (cell !== '') filled = cells + 1;
+        if (cell !== '' && (cell !== '-' || width === 1)) filled = cells + 1;
         if (cells < width) columns[cells][rows] = cell === '' ? NaN : this.#convert(cell, cells);
       }
       if (bytes[at - 1] === CR && bytes[at] === LF) at++;
@@ -216,6 +217,10 @@ export function readColumns(path: string, layout: Layout, progress?: Progress): 
     );
   }
   const texts = [...scan.texts.keys()];
+  const lastLabel = isText[0] ? texts[scan.columns[0][scan.filledRows - 1]] : undefined;
+  if (lastLabel && TOTAL.test(lastLabel)) {
+    throw new UserError(`The last row of ${basename(path)} is a "${lastLabel}" of the others. Delete it.`);
+  }
   return scan.columns.map((all, column) => {
     const values = all.subarray(0, scan.filledRows);
     if (isText[column]) {

@@ -4,6 +4,7 @@ import Papa from 'papaparse';
 import { UserError } from '../errors.ts';
 import { type Layout, MISSING, parseNumber, readColumns } from './delimited-rows.ts';
 import { checkArraySize, readRange, type Progress } from './files.ts';
+import { unitInName } from './names.ts';
 import type { NdArray } from './npy.ts';
 import { numbersOf, type Table } from './table.ts';
 
@@ -32,6 +33,22 @@ function isHeader(row: string[]): boolean {
   return row.length > 2 && counted.every((cell, column) => cell === String(column));
 }
 
+/** A second row of text above numbers gives their units, or else is the real header, under a title. */
+function readHeader(rows: string[][], top: number): Pick<Layout, 'names' | 'skip'> {
+  const [first, second = [], third = []] = rows.slice(top);
+  const numbers = [...third.keys()].filter((column) => Number.isFinite(parseNumber(third[column])));
+  const isSecond =
+    numbers.length > 1 &&
+    second.every((cell) => !Number.isFinite(parseNumber(cell))) &&
+    numbers.some((column) => isText(second[column] ?? ''));
+  if (!isSecond) return { names: first, skip: top + 1 };
+  const units = second.map((cell) =>
+    /^[[(]?[a-zµ]+[\])]?$/i.test(cell) ? unitInName(`in ${cell}`) : undefined,
+  );
+  const names = first.map((name, column) => (units[column] ? `${name} (${units[column]})` : name));
+  return { names: units.some(Boolean) || filled(second) < filled(first) ? names : second, skip: top + 2 };
+}
+
 function findLayout(path: string): Layout & { hasHeader: boolean } {
   const file = basename(path);
   const head = readRange(path, 0, HEAD_BYTES);
@@ -51,14 +68,15 @@ function findLayout(path: string): Layout & { hasHeader: boolean } {
   if (full < 0)
     throw new UserError(`${file} holds no table. Save it again, with a first row that names the columns.`);
   const hasHeader = isHeader(rows[full]);
+  const header = hasHeader ? readHeader(rows, full) : null;
   const columns = hasHeader ? rows[full].length : rows.reduce((most, row) => Math.max(most, row.length), 0);
   if (columns > MAX_COLUMNS)
     throw new UserError(`${file} has over ${MAX_COLUMNS} columns, which is the limit. Save one spike a row.`);
   return {
     delimiter,
     hasHeader,
-    names: hasHeader ? rows[full] : Array.from({ length: columns }, (_, column) => String(column + 1)),
-    skip: hasHeader ? full + 1 : 0,
+    names: header?.names ?? Array.from({ length: columns }, (_, column) => String(column + 1)),
+    skip: header?.skip ?? 0,
     least: hasHeader ? width : 1,
     rowBytes: Math.max(columns, head.length / text.split('\n').length),
   };

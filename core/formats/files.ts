@@ -5,7 +5,9 @@ import { UserError } from '../errors.ts';
 
 /** Electron refuses any one buffer of this size or more. */
 export const MAX_ARRAY_BYTES = 2 ** 31;
-const MAX_UNPACKED_BYTES = 2 ** 32;
+const MAX_UNPACKED_BYTES = 2.5 * 2 ** 30;
+/** Past this size, a file may not unpack to more than so many times its own. Only padding packs that well. */
+const [FREELY_UNPACKED_BYTES, MAX_RATIO] = [2 ** 28, 500];
 
 /** Takes the share of a step that is done. */
 export type Progress = (fraction: number) => void;
@@ -76,16 +78,18 @@ export function checkArraySize(bytes: number, label: string): void {
 /** Counts what one file unpacks to, before any memory is taken for it. */
 export type Budget = (bytes: number, label: string) => void;
 
-export function unpackingBudget(): Budget {
+export function unpackingBudget(path: string): Budget {
+  const most = Math.min(MAX_UNPACKED_BYTES, Math.max(FREELY_UNPACKED_BYTES, MAX_RATIO * fileSize(path)));
   const spent = new Map<string, number>();
   let total = 0;
   return (bytes, label) => {
     checkArraySize(bytes, label);
     total += bytes - (spent.get(label) ?? 0);
     spent.set(label, bytes);
-    if (total <= MAX_UNPACKED_BYTES) return;
+    if (total <= most) return;
+    const limit = most === MAX_UNPACKED_BYTES ? '2.5 GiB' : `${MAX_RATIO} times its size`;
     throw new UserError(
-      `With ${label}, the file unpacks to over 4 GiB, which is the limit. Save the spikes and trials in a file of their own.`,
+      `With ${label}, the file unpacks to over ${limit}, which is the limit. Save the spikes and trials in a file of their own, uncompressed.`,
     );
   };
 }

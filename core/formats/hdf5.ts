@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { Dataset, File, Group, ready, type Reference } from 'h5wasm/node';
 import { UserError } from '../errors.ts';
 import { type Budget, damaged, isOutOfMemory, unpackingBudget, type Progress } from './files.ts';
-import { decodeNumbers, type Numbers, sizeOf } from './npy.ts';
+import { type Numbers, plainNumbers, sizeOf } from './npy.ts';
 
 export { Dataset, Group, type Reference };
 
@@ -66,10 +66,11 @@ export const addressOf = ({ ref_data }: Reference): string => ref_data.join();
 export class Hdf5 {
   readonly root: File;
   readonly file: string;
-  readonly #spend: Budget = unpackingBudget();
+  readonly #spend: Budget;
 
   constructor(path: string) {
     this.file = basename(path);
+    this.#spend = unpackingBudget(path);
     this.root = new File(path, 'r');
   }
 
@@ -108,12 +109,12 @@ export class Hdf5 {
     return this.#read(dataset, () => {
       if (shape.length === 0) return Float64Array.of(Number(dataset.value));
       if (total === 0) return new Float64Array(0);
-      if (total <= SLICE_VALUES) return asNumbers(dataset.value);
+      if (total <= SLICE_VALUES) return plainNumbers(dataset.value);
       const axis = shape.findIndex((size) => size > 1);
       const [rows, chunk] = [shape[axis], dataset.metadata.chunks?.[axis] ?? 1];
       const step = chunk * Math.ceil((SLICE_VALUES * rows) / total / chunk);
       const slice = (row: number): Numbers =>
-        asNumbers(dataset.slice(shape.map((_, k) => (k === axis ? [row, row + step] : []))));
+        plainNumbers(dataset.slice(shape.map((_, k) => (k === axis ? [row, row + step] : []))));
       const first = slice(0);
       const whole = new (first.constructor as new (length: number) => Numbers)(total);
       for (let row = 0; row < rows; row += step) {
@@ -134,11 +135,6 @@ export class Hdf5 {
     }
     return this.#read(dataset, () => (total === 0 ? [] : ([dataset.value].flat() as Item[])));
   }
-}
-
-function asNumbers(data: unknown): Numbers {
-  if (!(data instanceof BigInt64Array || data instanceof BigUint64Array)) return data as Numbers;
-  return decodeNumbers(new Uint8Array(data.buffer), data instanceof BigInt64Array ? 'i8' : 'u8', false);
 }
 
 /** The library's errors are a stack of its own calls, whose last line has the cause. */

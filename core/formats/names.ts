@@ -69,5 +69,5 @@ export const EVENT =
   /.(times?|onsets?|timestamps?)$|_(on|off|t|start|stop|end|offset)$|^(t|time|event|idx)_|_intervals_[01]$/;
 /** These name an event, or else a condition such as which stimulus it was. */
 export const PERHAPS_EVENT =
-  /(^|_)(cue|stim|stimulus|go|move|movement|reward|lick|feedback|response|saccade|tone|target)(on|off)?$/;
+  /(^|_)(cue|stim|stimulus|go|move|movement|reward|lick|feedback|response|saccade|tone|target|events?)(on|off|\d+)?$/;
 export const DURATION = /duration|latency|reaction|(^|_)(rt|iti|dur|length|period)($|_)/;

@@ -67,6 +67,15 @@ export function decodeNumbers(bytes: Uint8Array, type: string, bigEndian: boolea
   return widen(new VIEWS[type](body.buffer, body.byteOffset, body.length / size), type);
 }
 
+/** A library's typed array, with 64-bit integers turned to float64 in place. */
+export function plainNumbers(data: unknown): Numbers {
+  if (!(data instanceof BigInt64Array || data instanceof BigUint64Array)) return data as Numbers;
+  return widen(
+    new Float64Array(data.buffer, data.byteOffset, data.length),
+    data instanceof BigInt64Array ? 'i8' : 'u8',
+  );
+}
+
 function decodeStrings(body: Buffer, kind: string, characters: number, count: number): string[] {
   return Array.from({ length: count }, (_, item) => {
     const at = item * characters;

@@ -9,6 +9,7 @@ import {
 import { compressors } from 'hyparquet-compressors';
 import { UserError } from '../errors.ts';
 import { damaged, isOutOfMemory, MAX_ARRAY_BYTES, type Progress, unpackingBudget } from './files.ts';
+import { plainNumbers } from './npy.ts';
 import type { Cell, Table } from './table.ts';
 
 const NUMERIC_TYPES = ['BOOLEAN', 'INT32', 'INT64', 'FLOAT', 'DOUBLE'];
@@ -20,7 +21,7 @@ async function readColumns(path: string, wanted?: string[], progress?: Progress)
   if (8 * rows >= MAX_ARRAY_BYTES) {
     throw new UserError(`${basename(path)} has ${rows} rows, and the limit is 268 million. Split it.`);
   }
-  const spend = unpackingBudget();
+  const spend = unpackingBudget(path);
   const table = new Map<string, Float64Array | Cell[]>();
   for (const { element, children } of parquetSchema(metadata).children) {
     const { name, type = '' } = element;
@@ -32,6 +33,7 @@ async function readColumns(path: string, wanted?: string[], progress?: Progress)
   const onChunk = ({ columnName, columnData, rowStart }: ColumnData): void => {
     const column = table.get(columnName) ?? [];
     const isText = Array.isArray(column);
+    if (!isText && ArrayBuffer.isView(columnData)) return column.set(plainNumbers(columnData), rowStart);
     for (let i = 0; i < columnData.length; i++) {
       const cell = columnData[i] ?? null;
       if (isText) column[rowStart + i] = cell === null ? null : String(cell);

@@ -1,6 +1,7 @@
 // What the readers of one source share: the user's choices, and what they have to tell.
 import { type Guess, type GuessId, type ImportChoices, NONE, QUESTIONS } from '../data/guesses.ts';
 import { UserError } from '../errors.ts';
+import type { Progress } from './files.ts';
 
 type Answer<Id extends GuessId> = NonNullable<ImportChoices[Id]>;
 
@@ -27,10 +28,9 @@ export class Reading {
   readonly guesses: Guess[] = [];
   readonly notes: string[] = [];
   readonly choices: ImportChoices;
-  /** Takes the share of the reading that is done. */
-  readonly progress: (fraction: number) => void;
+  readonly progress: Progress;
 
-  constructor(choices: ImportChoices = {}, progress: (fraction: number) => void = () => {}) {
+  constructor(choices: ImportChoices = {}, progress: Progress = () => {}) {
     this.choices = choices;
     this.progress = progress;
   }
@@ -66,7 +66,7 @@ export class Reading {
    * @param optional whether the answer may be "none", as it is where no score is above 0
    */
   pick<Candidate extends { name: string; score: number }>(
-    id: 'spikes' | 'unitIds' | 'trialTable' | 'trials',
+    id: 'spikes' | 'unitIds' | 'trialTable',
     candidates: Candidate[],
     { optional = false, least = 0 } = {},
   ): Candidate | undefined {

@@ -15,6 +15,7 @@ import { type Contents, findCandidates, readVariables } from './layouts/read.ts'
 import { SCORE } from './layouts/spikes.ts';
 import { belongTogether, isTrialsTable, looseFiles, readLooseFiles, withCompanions } from './loose.ts';
 import { isNamed, SPIKES } from './names.ts';
+import { sizeOf } from './npy.ts';
 import { isPhyFolder, readPhy } from './phy.ts';
 import { Reading } from './reading.ts';
 import { namedContainers, notASource, sniff } from './sniff.ts';
@@ -41,12 +42,16 @@ function found(format: string, read: Session | ArraySource, variables: Variable[
   return { kind: 'arrays', format, arrays: read, shapes };
 }
 
-/** Beside spikes, a vector `y` is a coordinate. */
+/** Beside spikes, a vector `y` is a coordinate, and beside a tensor it labels the trials. */
 function isArraySource(variables: Variable[], { choices }: Reading): boolean {
   const y = variables.find(({ name }) => name === 'y');
   if (!y || choices.spikes !== undefined) return false;
+  if (!isVector(y.value)) return true;
+  const isTensor = ({ value }: Variable): boolean =>
+    value.shape.length === 3 && value.shape.includes(sizeOf(y.value.shape));
   return (
-    !isVector(y.value) || !findCandidates(variables, false).some(({ score }) => score >= SCORE.namedCounts)
+    !variables.some(isTensor) &&
+    !findCandidates(variables, false).some(({ score }) => score >= SCORE.namedCounts)
   );
 }
 

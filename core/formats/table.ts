@@ -15,7 +15,10 @@ export function numbersOf(column: Column, name: string): ArrayLike<number> {
   if (!Array.isArray(column)) return column as ArrayLike<number>;
   const text = column.find((cell) => typeof cell === 'string' && Number.isNaN(Number(cell)));
   if (text === undefined) return Float64Array.from(column, (cell) => cell ?? NaN);
-  throw new UserError(`${name} must hold numbers, but holds "${text}". Mend that value, or leave it empty.`);
+  const advice = String(text).startsWith('[')
+    ? "Save one value a row, as pandas' explode does"
+    : 'Mend that value, or leave it empty';
+  throw new UserError(`${name} must hold numbers, but holds "${String(text).slice(0, 40)}". ${advice}.`);
 }
 
 export const isNumeric = (column: Column): boolean =>

@@ -25,6 +25,8 @@ export interface CellValue {
   shape: number[];
   /** Row-major. */
   items: Value[];
+  /** The name of the cell or struct array whose elements these are, as `trials` in `trials.spikes`. */
+  of?: string;
 }
 
 export type Value =

@@ -65,7 +65,7 @@ function readEntries(path: string): Entry[] {
 
 export function openZip(path: string): ZipMember[] {
   const file = basename(path);
-  const spend = unpackingBudget();
+  const spend = unpackingBudget(path);
   const member = ({ name, method, checksum, size, packed, offset }: Entry): ZipMember => {
     const label = `"${name.replace(/\.npy$/, '')}" in ${file}`;
     const stored = (bytes: number): Buffer => {

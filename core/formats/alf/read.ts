@@ -25,9 +25,10 @@ export async function readAlf(folder: string, reading: Reading): Promise<Session
     return own && { ...own, unit: SECONDS };
   });
   const probes = [];
-  for (const sorting of sortings) {
-    probes.push(await readUnits(sorting, reading.notes));
-    reading.progress(probes.length / sortings.length);
+  for (const [index, sorting] of sortings.entries()) {
+    probes.push(
+      await readUnits(sorting, reading.notes, (done) => reading.progress((index + done) / sortings.length)),
+    );
   }
   const behaviour = await readBehaviour([...new Set([root, ...trialFolders(root).slice(0, 1)])], reading);
   return assemble(reading, {

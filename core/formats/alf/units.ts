@@ -3,6 +3,7 @@ import { basename, dirname } from 'node:path';
 import type { Unit, UnitQuality } from '../../data/session.ts';
 import { UserError } from '../../errors.ts';
 import { allenAreas } from '../allen.ts';
+import type { Progress } from '../files.ts';
 import { qualityOfIblLabel, qualityOfPhyCode, qualityOfWord } from '../quality.ts';
 import { groupSpikes, type SpikeTrains } from '../spike-trains.ts';
 import { type Cell, cellsOf, type Column, numbersOf, type Table } from '../table.ts';
@@ -31,7 +32,11 @@ function openObjects({ folder, probe }: Sorting): Objects {
   };
 }
 
-async function readSpikes({ spikes, passingSpikes }: Objects, folder: string): Promise<SpikeTrains> {
+async function readSpikes(
+  { spikes, passingSpikes }: Objects,
+  folder: string,
+  progress: Progress,
+): Promise<SpikeTrains> {
   const needed = ['times', 'clusters'];
   const absent = needed.filter((attribute) => !spikes.attributes.includes(attribute));
   const passing = absent.length > 0 ? await passingSpikes.table('table', needed) : null;
@@ -42,6 +47,7 @@ async function readSpikes({ spikes, passingSpikes }: Objects, folder: string): P
     const names = absent.map((attribute) => `spikes.${attribute}.npy`).join(' and ');
     throw new UserError(`${folder} lacks ${names}, or has it empty. Download the session's spikes again.`);
   }
+  progress(0.5);
   return groupSpikes(
     numbersOf(times, 'spikes.times'),
     numbersOf(clusters, 'spikes.clusters'),
@@ -123,6 +129,7 @@ async function readRegions({ clusters, channels, electrodeSites }: Objects, ids:
 export async function readUnits(
   sorting: Sorting,
   notes: string[],
+  progress: Progress,
 ): Promise<{ units: Unit[]; spikes: Float64Array[] }> {
   const { folder, probe, others } = sorting;
   const prefix = probe === null ? '' : `${probe}: `;
@@ -133,7 +140,8 @@ export async function readUnits(
     );
   }
   const objects = openObjects(sorting);
-  const { ids, trains, skipped } = await readSpikes(objects, folder);
+  const { ids, trains, skipped } = await readSpikes(objects, folder, progress);
+  progress(1);
   if (skipped > 0) note(`Spikes with no time or no unit were left out: ${skipped}.`);
   const goodOnly = objects.passingSpikes.used.length > 0;
   if (goodOnly) note("Only good units' spikes were downloaded (passingSpikes).");

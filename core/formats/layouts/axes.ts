@@ -6,7 +6,7 @@ import { columnOf, isColumn, isVector, type Variable } from '../variables.ts';
 
 export type Axis = 'trials' | 'units' | 'bins';
 
-export const BIN_TIMES =
+const BIN_TIMES =
   /^(bin_?(centers|centres|times|edges|starts)|t_?(axis|vec)|time_?(axis|vec|vector|bins?|points)|bins|edges)$/;
 
 export const isTimeAxis = ({ field, value }: Variable): boolean =>
@@ -104,10 +104,16 @@ export function settleAxes(
     .split(',') as Axis[];
 }
 
-/** What a cell's name says of its items, as `trials.spikes` does. */
-export function clueInName({ group, name }: Variable): Clue[] {
-  const parts = group.split('.').filter((part) => isNamed(part, TRIALS) || isNamed(part, UNITS));
-  if (parts.length === 0) return [];
-  const axis = isNamed(parts[0], TRIALS) ? 'trials' : 'units';
-  return [{ fits: (order) => order[0] === axis, says: `the name ${name} puts ${axis} first` }];
+/** What the names of a cell, and of the cells in it, say of their elements. */
+export function cluesInNames({ value }: Variable): Clue[] {
+  if (value.kind !== 'cell' || !isVector(value)) return [];
+  const inner = value.items.find((item) => item.kind === 'cell');
+  return [value.of, inner?.of].flatMap((name = '', place) => {
+    const axis = isNamed(name, TRIALS) ? 'trials' : isNamed(name, UNITS) ? 'units' : null;
+    // In "spikes_by_trial", or "trial_aligned_spikes", the word may be about either axis.
+    if (!axis || isNamed(name, SPIKES)) return [];
+    return [
+      { fits: (order) => order[place] === axis, says: `the name ${name} says that its elements are ${axis}` },
+    ];
+  });
 }

@@ -13,7 +13,7 @@ import {
   type Value,
   type Variable,
 } from '../variables.ts';
-import { type Axis, type Clue, clueInName, isTimeAxis, settleAxes } from './axes.ts';
+import { type Axis, type Clue, cluesInNames, isTimeAxis, settleAxes } from './axes.ts';
 import { type Binned, type Candidate, SCORE } from './spikes.ts';
 
 const COUNTS = /counts?$|raster|(^|_)(rates?|fr|frs|psths?|binned|neural|activity|sc)($|_)/;
@@ -38,7 +38,8 @@ function mostVariedAxis(value: NumberValue): number {
     sums[1][j] += entry;
     sums[2][k] += entry;
   });
-  const spreads = sums.map((own) => own.length * own.reduce((total, sum) => total + sum * sum, 0));
+  // Less the spread that Poisson counts have by chance.
+  const spreads = sums.map((own) => own.length * own.reduce((total, sum) => total + sum * (sum - 1), 0));
   return spreads.indexOf(Math.max(...spreads));
 }
 
@@ -129,7 +130,7 @@ function readCell(
       `The matrices in ${source.name} differ in both their sizes. Every trial must have the same units.`,
     );
   }
-  const own = clueInName(source);
+  const own = cluesInNames(source);
   const others = variables.filter((other) => other !== source);
   if (isDataHigh(source, variables))
     own.push({ fits: (order) => String(order) === 'trials,units,bins', says: "it is in DataHigh's layout" });

@@ -10,6 +10,8 @@ import { areTimes, trainOf } from './trains.ts';
 
 type Member = Variable<NumberValue>;
 
+const NOT_A_UNIT = /event|trial|stim|strobe|cue|reward|lick/;
+
 const idOf = ({ group, field }: Variable): string =>
   group && isNamed(field, /^(spike_?)?(t|ts|times?|timestamps?)$/) ? group : field;
 
@@ -79,7 +81,11 @@ export function familyCandidates(variables: Variable[]): Candidate[] {
   const vectors = variables
     .filter(holdsNumbers)
     .filter(
-      ({ value, field, group }) => isVector(value) && !isNamed(field, TRIAL_ID) && !isNamed(group, TRIALS),
+      ({ value, field, group }) =>
+        isVector(value) &&
+        !isNamed(field, TRIAL_ID) &&
+        !isNamed(group, TRIALS) &&
+        !isNamed(field, NOT_A_UNIT),
     );
   const gather = (members: Member[], key: (member: Member) => string): [string, Member[]][] => {
     const families = new Map<string, Member[]>();
@@ -100,12 +106,8 @@ export function familyCandidates(variables: Variable[]): Candidate[] {
   );
   const families = numbered.flatMap(([name, members]) => candidate(name, members, variables, true));
   if (families.length === 1) return families;
-  // Units named by their areas make several families, which belong together.
+  // Several families may be units named by their areas, or may be other things, so the user is asked.
   const wholes = whole.flatMap(([name, members]) => candidate(name, members, variables, families.length > 1));
-  return [
-    ...wholes,
-    ...families
-      .filter(({ name }) => !wholes.some((other) => other.name === name))
-      .map((family) => ({ ...family, score: SCORE.possible })),
-  ];
+  const all = [...wholes, ...families.filter(({ name }) => !wholes.some((other) => other.name === name))];
+  return families.length === 0 ? all : all.map((family) => ({ ...family, score: SCORE.possible }));
 }

@@ -32,7 +32,8 @@ import {
 import { type Coded, constantColumns, encode } from './labels.ts';
 import { type Candidate, SCORE, type Spikes } from './spikes.ts';
 
-const SPIKE_TIMES = /(spike|spk)s?_?(times?|time_?stamps?|ts?|samples?)$|^(spikes?|spks?|st)$/;
+const SPIKE_TIMES =
+  /(spike|spk)s?_?(times?|time_?stamps?|ts?|samples?)(_(?!index)[a-z\d]+)?$|^(spikes?|spks?|st)$/;
 const OTHER_ID = /^((spike|spk)s?_?)?(ids?|templates?|channels?|ch|chan|electrodes?|labels?|senders?)$/;
 const SITE = /^(channel|ch|chan|electrode|tetrode|shank)(_?(id|no|num|number))?$/;
 /** Sorters that number units anew on each channel have no more than this on one. */
@@ -65,12 +66,14 @@ function readFlat(times: Variable, ids: Variable, others: Variable[], reading: R
     );
   }
   const values = numbersOf(columnOf(times.value), times.name);
+  reading.progress(0.5);
   const trial = others.find(({ field }) => isNamed(field, TRIAL_ID));
   const described = others.filter(({ field }) =>
     [AREA, QUALITY, PROBE].some((pattern) => isNamed(field, pattern)),
   );
   const base = { used: [times, ids, ...others], unit: statedByName(times.field, unitInName(times.field)) };
   const group = (codes: ArrayLike<number>, most?: number): SpikeTrains => {
+    reading.progress(0.7);
     const grouped = groupSpikes(values, codes, ids.name, most);
     if (grouped.skipped > 0)
       reading.notes.push(`Spikes with no time, unit or trial were left out: ${grouped.skipped}.`);
@@ -154,7 +157,7 @@ function pairCandidate(matrix: Variable<NumberValue>): Candidate[] {
     ...matrix,
     value: numberValue(sides[side]),
   }));
-  const score = isNamed(matrix.name, SPIKES) ? SCORE.namedTimes : SCORE.possible;
+  const score = isNamed(matrix.name, SPIKES) ? SCORE.namedSamples : SCORE.possible;
   return [
     {
       name: matrix.name,
@@ -180,6 +183,7 @@ export function flatCandidates(variables: Variable[]): Candidate[] {
     if (named && index && holdsNumbers(index) && holdsNumbers(times))
       return [{ name: times.name, score, read: () => readIndexed(times, index) }];
 
+    if (!named && !isNamed(times.field, TIME) && variables.length !== 2) return [];
     const length = sizeOf(times.value.shape);
     const alike = columns.filter((other) => other !== times && sizeOf(other.value.shape) === length);
     const own = alike.filter(({ group }) => group === times.group);

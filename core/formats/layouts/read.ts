@@ -20,7 +20,7 @@ import { type Binned, type Candidate, SCORE, type Spikes } from './spikes.ts';
 import { trainCandidates } from './trains.ts';
 import { layOut, matchRows, readOwnTimes } from './trial-clock.ts';
 import { findTrialTables, pickTrialTable } from './trial-tables.ts';
-import { joinTrials, onOneClock, sessionFromTrialTrains, trialExtents } from './trial-trains.ts';
+import { mergeTrials, onOneClock, sessionFromTrialTrains, trialExtents } from './trial-trains.ts';
 import { describeUnits } from './units.ts';
 
 export interface Contents {
@@ -213,12 +213,10 @@ export async function readVariables(contents: Contents, reading: Reading): Promi
       reading.notes.push('Each trial was taken to run from its first spike to its last.');
     }
   }
-  // A spike in two overlapping trials is listed in both.
-  const once = (train: Float64Array): Float64Array => train.filter((time, i) => time !== train[i - 1]);
   return assemble(reading, {
     name,
     units,
-    trains: spikes.kind === 'trains' ? spikes.trains : spikes.trains.map((unit) => once(joinTrials(unit))),
+    trains: spikes.kind === 'trains' ? spikes.trains : spikes.trains.map(mergeTrials),
     spikeUnit,
     sampleRate,
     table,

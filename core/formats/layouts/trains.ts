@@ -11,11 +11,10 @@ import {
   isVector,
   type NumberValue,
   numberValue,
-  rowMajor,
   type Value,
   type Variable,
 } from '../variables.ts';
-import { type Clue, clueInName, settleAxes } from './axes.ts';
+import { cluesInNames, settleAxes } from './axes.ts';
 import { type Candidate, SCORE, type Spikes } from './spikes.ts';
 
 const isEmpty = (value: Value): boolean => sizeOf(value.shape) === 0;
@@ -51,21 +50,21 @@ function unnest(cell: CellValue): CellValue {
 }
 
 /** An array whose first or last axis holds rising times, padded to one length, as a cell. */
-export function unpad(value: NumberValue): CellValue | null {
+function unpad(value: NumberValue): CellValue | null {
   if (value.sparse || value.shape.length < 2 || value.shape.length > 3 || isVector(value)) return null;
-  if (value.stored() instanceof Uint8Array) return null;
-  const data = rowMajor(value);
-  const cells = [true, false].map((last) => {
-    const shape = last ? value.shape.slice(0, -1) : value.shape.slice(1);
-    const [count, length] = [sizeOf(shape), data.length / sizeOf(shape)];
-    const row = (index: number): Value =>
-      numberValue(
-        withoutPadding(
-          last
-            ? data.subarray(index * length, (index + 1) * length)
-            : Float64Array.from({ length }, (_, at) => data[at * count + index]),
-        ),
-      );
+  const data = value.stored();
+  const strides = value.shape.map((_, axis) =>
+    sizeOf(value.columnMajor ? value.shape.slice(0, axis) : value.shape.slice(axis + 1)),
+  );
+  const cells = [value.shape.length - 1, 0].map((axis) => {
+    const [shape, steps] = [value.shape, strides].map((sizes) => sizes.toSpliced(axis, 1));
+    const [count, width] = [sizeOf(shape), shape[1] ?? 1];
+    const row = (index: number): Value => {
+      const first = Math.floor(index / width) * steps[0] + (index % width) * (steps[1] ?? 0);
+      const times = new Float64Array(value.shape[axis]);
+      for (let at = 0; at < times.length; at++) times[at] = data[first + at * strides[axis]];
+      return numberValue(withoutPadding(times));
+    };
     const tried = Math.min(count, 20);
     const fits = areTimes(
       Array.from({ length: tried }, (_, index) => row(Math.floor((index * count) / tried))),
@@ -83,8 +82,11 @@ export function unpad(value: NumberValue): CellValue | null {
 
 function readCell(source: Variable, cell: CellValue, variables: Variable[], reading: Reading): Spikes {
   const base = { unit: statedByName(source.field, unitInName(source.field)), used: [source] };
-  const trains = cell.items.map(trainOf);
-  const named = clueInName(source);
+  const trains = cell.items.map((item, index) => {
+    reading.progress((0.9 * index) / cell.items.length);
+    return trainOf(item);
+  });
+  const named = cluesInNames(source);
   if (isVector(cell)) {
     checkUnitCount(trains.length, source.name);
     const ofTrials = named.some(({ fits }) => fits(['trials']));
@@ -93,12 +95,11 @@ function readCell(source: Variable, cell: CellValue, variables: Variable[], read
       : { kind: 'trains', trains, ...base };
   }
   const [rows, columns] = cell.shape;
-  const own: Clue[] = source.value.kind === 'cell' && isVector(source.value) ? named : [];
   const others = variables.filter((other) => other !== source);
   const [first] = settleAxes(
     reading,
     { name: source.name, shape: cell.shape, axes: ['units', 'trials'], others },
-    { own },
+    { own: named },
   );
   const [units, trials, unitStep, trialStep] =
     first === 'units' ? [rows, columns, columns, 1] : [columns, rows, 1, columns];

@@ -79,9 +79,10 @@ export function readOwnTimes(table: TrialTable, trials: number, extent: Extent, 
       [START, STOP, /_bins?$/].some((pattern) => isNamed(name, pattern)) ||
       looksLikeEvent(name, timesOf(table, name)),
   );
-  const absolute = timed.filter(
-    (name) => sampleOf(timesOf(table, name)).length > 4 && rises(timesOf(table, name)),
-  );
+  const absolute = timed.filter((name) => {
+    const times = sampleOf(timesOf(table, name));
+    return times.length > 4 && rises(times) && times[times.length - 1] - times[0] > extent.to - extent.from;
+  });
   const zero = chooseZero(table, absolute, extent, reading);
   const origins = timesOf(table, zero);
   const usable = timed.filter((name) => name !== zero && (zero !== undefined || !absolute.includes(name)));

@@ -92,7 +92,7 @@ export function findTrialTables(
     const score = lone ? 0 : 2 * Number(isNamed(group, TRIALS)) + (start ? 2 : event && !isSeries ? 1 : 0);
     if (score === 0 && rows === 0 && (!anyTable || lone)) return [];
     const shared = group === '' || all.some((other) => other !== own && tableName(other[0]) === group);
-    const name = shared ? (start ?? event ?? own[0]).name : group;
+    const name = rows > 0 ? group || 'variables' : shared ? (start ?? event ?? own[0]).name : group;
     return [{ name, score: score + 1, variables: own, read: () => readTable(own) }];
   });
 }

@@ -26,7 +26,7 @@ export function onOneClock(extents: [number, number][]): boolean {
 }
 
 /** One unit's trials as one train. */
-export function joinTrials(trials: Float64Array[], shifts?: ArrayLike<number>): Float64Array {
+function joinTrials(trials: Float64Array[], shifts?: ArrayLike<number>): Float64Array {
   const train = new Float64Array(trials.reduce((sum, times) => sum + times.length, 0));
   let at = 0;
   trials.forEach((times, trial) => {
@@ -34,6 +34,20 @@ export function joinTrials(trials: Float64Array[], shifts?: ArrayLike<number>): 
     for (let i = 0; i < times.length; i++) train[at++] = times[i] + shift;
   });
   return cleanTrain(train);
+}
+
+/** For trials on one clock. A spike that lies in two trials is listed in both, and is kept once. */
+export function mergeTrials(trials: Float64Array[]): Float64Array {
+  let latest = -Infinity;
+  const parts = trials
+    .filter((times) => times.length > 0)
+    .sort((a, b) => a[0] - b[0])
+    .map((times) => {
+      const fresh = times.filter((time) => time > latest);
+      latest = Math.max(latest, times[times.length - 1]);
+      return fresh;
+    });
+  return joinTrials(parts);
 }
 
 export function sessionFromTrialTrains(
@@ -66,14 +80,15 @@ export function sessionFromTrialTrains(
     firstIndex: 0,
   };
   const own = readOwnTimes(table, extents.length, extent, reading);
-  const from = extents.map(([a], trial) =>
-    own.start[trial] <= a ? own.start[trial] : a - first > slack && a < Infinity ? down(a) : begin,
-  );
-  const to = extents.map(([, b], trial) =>
-    own.stop[trial] > from[trial]
-      ? own.stop[trial]
-      : down(last - b > slack && b > -Infinity ? b : last) + GRID_SECONDS,
-  );
+  // A table's bounds hold only as far as spikes were kept.
+  const from = extents.map(([a], trial) => {
+    if (own.start[trial] <= a && own.start[trial] >= first - slack) return own.start[trial];
+    return a - first > slack && a < Infinity ? down(a) : begin;
+  });
+  const to = extents.map(([, b], trial) => {
+    if (own.stop[trial] > from[trial] && own.stop[trial] <= last + slack) return own.stop[trial];
+    return down(last - b > slack && b > -Infinity ? b : last) + GRID_SECONDS;
+  });
   if (own.stop.some(Number.isNaN))
     reading.notes.push(
       "The source does not say when its trials end, so that was told from each one's last spikes.",

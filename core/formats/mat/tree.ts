@@ -67,10 +67,10 @@ export function structArray(shape: number[], element: (index: number) => [string
 }
 
 /** The values under a node, by their path from it. A list of structs gives one cell for each field. */
-function leaves(node: MatNode, count: NodeCounter): [string, Value][] {
+function leaves(node: MatNode, count: NodeCounter, name = ''): [string, Value][] {
   if (node.kind === 'struct') {
     return node.fields.flatMap(([field, child]) =>
-      leaves(child, count).map(([path, value]): [string, Value] => [`.${field}${path}`, value]),
+      leaves(child, count, field).map(([path, value]): [string, Value] => [`.${field}${path}`, value]),
     );
   }
   if (node.kind !== 'list') return [['', node]];
@@ -91,7 +91,7 @@ function leaves(node: MatNode, count: NodeCounter): [string, Value][] {
       '',
       node.items.map(() => EMPTY),
     );
-  return [...cells].map(([path, items]) => [path, { kind: 'cell', shape: node.shape, items }]);
+  return [...cells].map(([path, items]) => [path, { kind: 'cell', shape: node.shape, items, of: name }]);
 }
 
 export function flatten(fields: [string, MatNode][], count: NodeCounter): Variable[] {

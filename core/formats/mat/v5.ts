@@ -20,7 +20,7 @@ const HEADER_BYTES = 128;
 /** Enough of a variable for its class, shape and name. */
 const PEEK_BYTES = 1024;
 const MAX_DIMENSIONS = 32;
-const [MATRIX, COMPRESSED, UTF8, UTF32] = [14, 15, 16, 18];
+const [UINT16, MATRIX, COMPRESSED, UTF8, UTF32] = [4, 14, 15, 16, 18];
 /** The NumPy code of each stored type. It can be narrower than the array's class. */
 const TYPES = [
   null,
@@ -137,6 +137,12 @@ function readNumbers(elements: Elements, { shape }: Head): Numbers {
   return data;
 }
 
+/** With -v6, MATLAB may put both bytes of an accented letter's UTF-8 in one code. */
+function unpackUtf8(codes: Numbers): Numbers {
+  const packed = codes.every((code) => code < 0x80 || (code & 0xfec0) === 0xc280);
+  return packed ? codes.map((code) => (code < 0x80 ? code : ((code >> 2) & 0xc0) | (code & 0x3f))) : codes;
+}
+
 function readChars(elements: Elements, { shape }: Head): MatNode {
   const element = elements.next();
   let codes = elements.numbers(element);
@@ -150,6 +156,7 @@ function readChars(elements: Elements, { shape }: Head): MatNode {
       return { kind: 'text', shape: [1], stored: () => [text] };
     codes = Uint16Array.from({ length: text.length }, (_, at) => text.charCodeAt(at));
   }
+  if (element.type === UINT16) codes = unpackUtf8(codes);
   if (codes.length === 0 || codes.length === sizeOf(shape)) return charNode(codes, shape);
   return skipped(elements.label, 'a char array of uneven rows', 'Save it as a cell of text.');
 }
@@ -209,7 +216,7 @@ function readNode(elements: Elements, count: NodeCounter, depth: number): MatNod
 export function readMat5(path: string, progress: Progress): Variable[] {
   const file = basename(path);
   const bigEndian = readRange(path, HEADER_BYTES - 2, 2).toString('latin1') === 'MI';
-  const [spend, count, total] = [unpackingBudget(), nodeCounter(file), fileSize(path)];
+  const [spend, count, total] = [unpackingBudget(path), nodeCounter(file), fileSize(path)];
   const fields: [string, MatNode][] = [];
   for (let at = HEADER_BYTES; at < total;) {
     const start = at;

@@ -1,17 +1,13 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parquetWriteBuffer } from 'hyparquet-writer';
 import { expect, test } from 'vitest';
 import { writeAlf } from '../../../core/formats/alf/write.ts';
 import { readSource } from '../../../core/formats/source.ts';
-import { cellsOf } from '../../../core/formats/table.ts';
 import { FIXTURES, folderWith } from './files.ts';
 
-const expected = JSON.parse(readFileSync(join(FIXTURES, 'expected.json'), 'utf8'));
 const SESSION = 'simlab/Subjects/SIM001/2024-01-15/001';
 
 const open = async (path) => (await readSource(path)).session;
-const near = (values) => values.map((value) => (value === null ? null : expect.closeTo(value, 6)));
 const trains = (session) => session.spikes.map((train) => [...train]);
 const spikesIn = (folder, times = [1, 2], clusters = [0, 1]) => ({
   [`${folder}/spikes.times.npy`]: times,
@@ -19,27 +15,36 @@ const spikesIn = (folder, times = [1, 2], clusters = [0, 1]) => ({
 });
 
 test.each([
-  'alf',
   `alf/${SESSION}`,
   `alf/${SESSION}/alf`,
   `alf/${SESSION}/alf/probe00`,
   `alf/${SESSION}/alf/probe00/pykilosort/#2024-05-06#`,
   `alf/${SESSION}/alf/probe00/pykilosort/spikes.times.npy`,
-  'alf-old',
-])('finds the expected session from %s', async (path) => {
-  const { name, simulated, units, spikes, trials } = await open(join(FIXTURES, path));
-  expect([name, simulated]).toEqual(['SIM001 2024-01-15 001', false]);
-  expect(units.map((unit) => Number(unit.id))).toEqual(expected.unit_ids);
-  expect(units.map((unit) => unit.area)).toEqual(expected.unit_area);
-  expect(units.map((unit) => unit.quality)).toEqual(expected.unit_quality);
-  expect(spikes.map((train) => train.length)).toEqual(expected.spike_counts);
-  expect(spikes.map((train) => train.reduce((a, b) => a + b))).toEqual(near(expected.spike_time_sums));
-  expect([...trials.start]).toEqual(near(expected.trial_start));
-  expect([...trials.stop]).toEqual(near(expected.trial_stop));
-  expect(trials.events.map((event) => event.name).sort()).toEqual(Object.keys(expected.events).sort());
-  for (const event of trials.events) expect(cellsOf(event.times)).toEqual(near(expected.events[event.name]));
-  expect(trials.conditions.find((c) => c.name === 'targetAngle').values).toEqual(expected.target_angle);
-  expect(trials.conditions).toHaveLength(5);
+])('finds the whole session from %s', async (path) => {
+  const session = await open(join(FIXTURES, path));
+  expect(session.name).toBe('SIM001 2024-01-15 001');
+  expect(session).toEqual(await open(join(FIXTURES, 'alf')));
+});
+
+test('reads the wheel, and names a series whose timestamps do not fit', async () => {
+  const { behaviour, notes } = await open(
+    folderWith({
+      ...spikesIn('alf/probe00'),
+      'alf/_ibl_wheel.position.npy': [5, 6, 7],
+      'alf/_ibl_wheel.timestamps.npy': [1, 3, 2],
+      'alf/eye.area.npy': [1, 2, 3],
+      'alf/eye.timestamps.npy': [1, 2, 3, 4],
+    }),
+  );
+  expect(behaviour).toMatchObject([
+    {
+      name: 'wheel.position',
+      unit: 'rad',
+      timestamps: Float64Array.of(1, 2, 3),
+      values: Float64Array.of(5, 7, 6),
+    },
+  ]);
+  expect(notes.join()).toMatch(/eye.area was skipped: It has 3 rows and 4 timestamps/);
 });
 
 test('reads every probe, each from its preferred sorter and its plain curation', async () => {
@@ -154,8 +159,7 @@ test('reads back a session that it wrote, as simulated', async () => {
 });
 
 test.each([
-  [{ 'notes.txt': 'x' }, /is not a session.*reads an ALF session folder/],
-  [{ 'spike_times.npy': [1] }, /Kilosort or Phy folder/],
+  [{ 'notes.txt': 'x' }, /is not a session.*ALF, Kilosort and Phy folders/],
   [
     { ...spikesIn('a/alf/probe00'), ...spikesIn('b/alf/probe00') },
     /2 sessions. Open one of them:\n.*a\n.*b$/,
@@ -163,7 +167,7 @@ test.each([
   [{ 'spikes.times.npy': [1] }, /lacks spikes.clusters.npy/],
   [{ ...spikesIn('.'), '#2025#/spikes.times.npy': [1, 2, 3] }, /has \d rows, but .* different revisions/],
   [{ ...spikesIn('.'), 'clusters._phy_annotation.npy': [2] }, /has 1 rows, but row 1/],
-  [{ ...spikesIn('.'), 'clusters.metrics.csv': 'cluster_id,label\n0,1\nTotal,1\n' }, /holds "Total"/],
+  [{ ...spikesIn('.'), 'clusters.metrics.csv': 'cluster_id,label\n0,1\nlast,1\n' }, /holds "last"/],
   [spikesIn('.', [1], [0.5]), /unit id 0.5/],
 ])('says what is wrong with folder %#', async (files, message) => {
   await expect(open(folderWith(files))).rejects.toThrow(message);

@@ -21,17 +21,16 @@ test('with y_test no trial is held out', async () => {
     lengths_test: [2, 3],
     bin_seconds: [0.05],
     event_go: [3, NaN],
-    u: y,
   });
   expect([...dataset.trainingBins]).toEqual([4, 6]);
   expect([...dataset.test.offsets]).toEqual([0, 2, 5]);
   expect(dataset.events).toEqual([{ name: 'go', bins: Float64Array.of(3, NaN) }]);
   expect(dataset.binSeconds).toBe(0.05);
-  expect(dataset.warnings).toEqual([expect.stringContaining('inputs')]);
+  expect(dataset.warnings).toEqual([]);
 });
 
 test.each([
-  [{ spks: y }, /no array "y". It holds: spks/],
+  [{ x: [1.5, 0.5] }, /No spikes were found in data.npz. It holds: x \[2\]/],
   [{ y, lengths: [4, 5] }, /adds up to 9 bins, but "y" has 10/],
   [{ y, lengths: [10, 0] }, /holds 0/],
   [{ y: y.with(2, [0, Infinity]) }, /infinite at \[2, 1\]/],

@@ -104,8 +104,40 @@ describe('CSV and TSV', () => {
     ['semicolons and decimal commas', 'id;x;area\n0;1234,5;CA1\n1;;LP\n'],
     ['thousands', 'id;x;area\n0;1.234,5;CA1\n1;;LP\n'],
     ['a title and blank rows', 'Units,,\n\nid, x, area\n0, 1234.5, CA1\n,,\n1,nan,LP\n\n'],
+    ['quotes and old Mac line ends', '"id","x","area"\r"0","1,234.5","CA1"\r1,"","LP"'],
+    ['a title as wide as the table', 'My,own,title\nid,x,area\n0,1234.5,CA1\n1,-,LP\n'],
     ["pandas' index", ',id,x,area\n0,0,1234.5,CA1\n1,1,,LP\n'],
   ])('%s', (_, text) => expect(read(text)).toEqual({ id: [0, 1], x: [1234.5, null], area: ['CA1', 'LP'] }));
+
+  test('numbers agree with Number, and a column with late text keeps its cells as written', () => {
+    const agrees = (values) => {
+      const { x } = read(`x,y\n${values.map((value) => `${value},1`).join('\n')}`);
+      values.forEach((value, row) =>
+        expect(Math.abs(x[row] - value)).toBeLessThanOrEqual(1e-15 * Math.abs(value)),
+      );
+    };
+    const numbers = fc.oneof(
+      fc.double({ min: -1e6, max: 1e6, noNaN: true }),
+      fc.integer().map((n) => n / 30000),
+    );
+    fc.assert(fc.property(fc.array(numbers, { minLength: 1 }), agrees), { seed: 1, numRuns: 50 });
+    expect(read('a,b\n007,1\n"x\n""y"" é",2\n').a).toEqual(['007', 'x\n"y" é']);
+  });
+
+  test('a file of many chunks loses no row at their edges', () => {
+    const rows = 400_000;
+    const lines = Array.from(
+      { length: rows },
+      (_, row) => `${row};${row},5;"${'a'.repeat(20)}\r\n${'b'.repeat(20)}"\r\n`,
+    );
+    const { id, x } = read(`id;x;note\r\n${lines.join('')}`);
+    expect(id).toHaveLength(rows);
+    expect(id.every((value, row) => value === row && x[row] === row + 0.5)).toBe(true);
+  });
+
+  test('a row of units joins the names', () => {
+    expect(read('id,time\n-,ms\n1,20\n')).toEqual({ id: [1], 'time (ms)': [20] });
+  });
 
   test('a blank line in a lone column is a missing value', () => {
     expect(read('x\n1\n\n2,5\n')).toEqual({ x: [1, null, 2.5] });
@@ -115,6 +147,7 @@ describe('CSV and TSV', () => {
     ['a;b\n1;1,234\n', /"1,234" could have a decimal comma/],
     ['1,2\n3,4\n', /no header/],
     ['a,b\n1,2\n3\n4,5\n', /Row 3 of t.csv has 1 cells/],
+    ['a,b\n1,2\nTotal,2\n', /last row of t.csv is a "Total"/],
     ['a,a\n1,2\n', /two columns named "a"/],
     ['a,b\n"1,2\n', /misplaced quote/],
   ])('refuses %j', (text, message) => expect(() => read(text)).toThrow(message));
