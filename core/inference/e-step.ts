@@ -87,7 +87,7 @@ export class EStep {
       window,
     );
     transitions?.evaluate(this.regressors, T, true);
-    const logWeight = transitions && states.smooth(transitions.edges, logDynamics, T);
+    const logWeight = transitions?.smooth(states, logDynamics, T);
     const expectedDynamics = dot(states.probability, 0, logDynamics, 0, T * K);
     this.latentTerms = stateless + expectedDynamics + (transitions?.expect(states, T) ?? 0);
     return stateless + (logWeight ?? expectedDynamics);

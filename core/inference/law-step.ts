@@ -162,6 +162,13 @@ export function movedLaw(law: Law, change: Float64Array): Law {
     : { ...law, ...drive, kappa: law.kappa + own[0], sigma: law.sigma + own[1] };
 }
 
+/** In logits: the most that a step changes a parameter of a law with no gain yet. */
+const TRUSTED_CHANGE = 3;
+
+function largest(values: Float64Array): number {
+  return values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
+}
+
 /**
  * π and α in closed form, and `length` times a Newton step in the rest, which the caller must check.
  * β and λ are searched for apart.
@@ -182,7 +189,11 @@ export function improveLaw(
       (statistics.firstCounts[k] + strength.first / K) / (statistics.firstExpected[k] / p + strength.first),
   );
   const initial = weights.map((weight) => weight / sum(weights));
-  const change = newtonDirection(law, statistics, prior).map((entry) => length * entry);
+  const direction = newtonDirection(law, statistics, prior);
+  // Where steps are all but certain there is next to no curvature, and Newton's method would leap.
+  const trusted = TRUSTED_CHANGE + largest(law.gain) / 2;
+  const scale = length * Math.min(1, trusted / largest(direction));
+  const change = direction.map((entry) => scale * entry);
   const moved = { ...movedLaw(law, change), initial };
   if (moved.kind === 'matrix' || moved.fixed.includes('alpha')) return moved;
   const bySoftmax = sum(statistics.counts) + sum(statistics.firstCounts);

@@ -1,9 +1,25 @@
 import { argMax, dot } from '../numerics/dense.ts';
 import { PathOdds, type Odds } from './odds.ts';
 
+const LOG_FLOOR = -250;
+const FLOOR = Math.exp(LOG_FLOOR);
+
 /** exp, held above underflow: a path that is all but impossible then never leaves a bin with no weight. */
 export function flooredExp(logWeight: number): number {
-  return logWeight < -250 ? 2.6691902155412764e-109 : Math.exp(logWeight);
+  return logWeight < LOG_FLOOR ? FLOOR : Math.exp(logWeight);
+}
+
+/** What that floor adds to the expectation of the log weights in rows 1 to T − 1. A bound has to give it back. */
+export function flooredExcess(
+  probability: Float64Array,
+  logWeights: Float64Array,
+  K: number,
+  T: number,
+): number {
+  let excess = 0;
+  for (let at = K; at < T * K; at++)
+    if (logWeights[at] < LOG_FLOOR) excess += probability[at] * (LOG_FLOOR - logWeights[at]);
+  return excess;
 }
 
 /**
@@ -32,7 +48,7 @@ export class StateChain {
   readonly switching: Float64Array;
 
   private readonly K: number;
-  private readonly likelihood: Float64Array; // [T, K], scaled to a largest entry of 1
+  private readonly logLikelihood: Float64Array; // [T, K], shifted to a largest entry of 0 in each row
   private readonly sources: Float64Array; // [T, K] filtered probability of bin t - 1, times share / normaliser
   private readonly targets: Float64Array; // [T, K] predicted probability, then lead · smoothed / predicted
   private readonly pairs: Float64Array; // [K, K]
@@ -43,7 +59,7 @@ export class StateChain {
     this.probability = table();
     this.leaving = table();
     this.entering = table();
-    this.likelihood = table();
+    this.logLikelihood = table();
     this.sources = table();
     this.targets = table();
     this.switching = new Float64Array(maxBins);
@@ -57,11 +73,11 @@ export class StateChain {
   smooth(edges: Edges, logLikelihood: Float64Array, T: number): number {
     const logWeight = this.forward(edges, logLikelihood, T);
     this.backward(edges, T);
-    return logWeight;
+    return logWeight - flooredExcess(this.probability, this.logLikelihood, this.K, T);
   }
 
   private forward(edges: Edges, logLikelihood: Float64Array, T: number): number {
-    const { K, probability, entering, likelihood, sources, targets } = this;
+    const { K, probability, entering, logLikelihood: shifted, sources, targets } = this;
     const { odds, lead, normaliser, softmaxShare, floor } = edges;
     const { E, stride } = odds;
     let logWeight = 0;
@@ -79,8 +95,8 @@ export class StateChain {
         inflow *= lead[at + j];
         entering[at + j] = inflow;
         targets[at + j] = inflow + floor;
-        likelihood[at + j] = flooredExp(logLikelihood[at + j] - top);
-        total += probability[at + j] = (inflow + floor) * likelihood[at + j];
+        shifted[at + j] = logLikelihood[at + j] - top;
+        total += probability[at + j] = (inflow + floor) * flooredExp(shifted[at + j]);
       }
       const scale = 1 / total;
       for (let j = 0; j < K; j++) probability[at + j] *= scale;
@@ -158,7 +174,7 @@ export class StateChain {
 
   /** After `smooth`: the path of greatest weight. */
   viterbi(edges: Edges, T: number): Int32Array {
-    const { K, likelihood } = this;
+    const { K, logLikelihood } = this;
     const { odds, lead, normaliser, softmaxShare, floor } = edges;
     const cameFrom = new Uint8Array(T * K);
     const best = new Float64Array(K).fill(1);
@@ -169,14 +185,13 @@ export class StateChain {
         const share = softmaxShare / normaliser[at + i];
         for (let j = 0; j < K; j++) {
           const weight =
-            best[i] *
-            (share * (t > 1 ? odds.E[t * odds.stride + i * K + j] : 1) * lead[at + j] + floor) *
-            likelihood[at + j];
+            best[i] * (share * (t > 1 ? odds.E[t * odds.stride + i * K + j] : 1) * lead[at + j] + floor);
           if (weight <= next[j]) continue;
           next[j] = weight;
           cameFrom[at + j] = i;
         }
       }
+      for (let j = 0; j < K; j++) next[j] *= flooredExp(logLikelihood[at + j]);
       const top = next[argMax(next, 0, K)];
       for (let j = 0; j < K; j++) best[j] = next[j] / top;
     }

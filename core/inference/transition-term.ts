@@ -15,7 +15,7 @@ import { addProduct, columnsOf, rowsOf, setProduct, type View } from '../numeric
 import { addTridiagonal, scan, type ScanCrew, type Tridiagonal } from '../numerics/scan.ts';
 import { addSquare, multiplyPacked, type Latents, type Layout } from './moments.ts';
 import { oddsOf, PathOdds } from './odds.ts';
-import { flooredExp, type Edges, type StateChain } from './state-chain.ts';
+import { flooredExcess, flooredExp, type Edges, type StateChain } from './state-chain.ts';
 
 /** What the law's M-step needs, summed over bins. Counts are of softmax steps. */
 export interface LawStatistics {
@@ -148,6 +148,11 @@ export class TransitionTerm {
     }
     odds.sumOverTargets(normaliser, tilted, T);
     normaliser.fill(sum(tilted.subarray(K, 2 * K)), K, 2 * K);
+  }
+
+  /** After `evaluate`: sets q(z), and returns the expected log dynamics and transitions plus its entropy. */
+  smooth(states: StateChain, logDynamics: Float64Array, T: number): number {
+    return states.smooth(this.edges, logDynamics, T) - flooredExcess(states.entering, this.field, this.K, T);
   }
 
   /**

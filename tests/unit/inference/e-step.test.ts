@@ -130,6 +130,18 @@ describe('the latent posterior', () => {
 });
 
 describe('the bound', () => {
+  it('stays a bound under a law so sharp that its weights underflow', () => {
+    const { model, series, step, latents, spare } = trial({ K: 3, D: 2, N: 6 }, 30);
+    const sharp = loadedStep(
+      { ...model, law: { ...model.law, gain: model.law.gain.map((gain) => 300 * gain) } },
+      series,
+    );
+    const before = sharp.updateStates(latents);
+    const after = before + sharp.updateLatents(latents, spare);
+    expect(after).toBeLessThan(step.updateStates(latents));
+    expect(sharp.updateStates(spare)).toBeGreaterThanOrEqual(before);
+  });
+
   it.each([0, 2])('is the exact likelihood for an LDS with %i inputs', (M) => {
     const { model, y, u, step, latents, T } = trial({ K: 1, D: 3, M, N: 4 }, 9);
     expect(step.updateStates(latents)).toBeCloseTo(denseLogLikelihood(model, y, new Array(T).fill(0), u), 9);
