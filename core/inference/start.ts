@@ -10,6 +10,7 @@ import { startLinear } from './linear-start.ts';
 import { keepingNoise, tentative, type Prior } from './prior.ts';
 import type { Progress } from './progress.ts';
 import { prune } from './prune.ts';
+import { reopenBoundaries } from './reopen.ts';
 import { binsOf, sampleOf } from './series.ts';
 import type { FitSpec } from './spec.ts';
 import { asEvidence } from './sweep.ts';
@@ -153,5 +154,8 @@ export async function findStart(given: StartContext): Promise<{ prior: Prior; mo
     await settle(problem, { model: { ...model, law }, latents }),
     context,
   );
-  return { prior, model: (await findMemory(problem, pruned, context)).model };
+  return {
+    prior,
+    model: (await findMemory(problem, await reopenBoundaries(problem, pruned), context)).model,
+  };
 }
