@@ -12,7 +12,7 @@ import { listFolder, searchFolders, several } from './folders.ts';
 import { findSeries } from './layouts/series.ts';
 import { AREA, findNamed, isNamed, SORTER_LABEL, SPIKES, TRIALS } from './names.ts';
 import { parseNpy } from './npy.ts';
-import { qualityOfWord } from './quality.ts';
+import { qualityOfWord, unknownLabelNotes } from './quality.ts';
 import type { Reading } from './reading.ts';
 import { sampleOf } from './samples.ts';
 import { groupSpikes } from './spike-trains.ts';
@@ -98,6 +98,7 @@ function describeUnits(folder: string, ids: number[], reading: Reading): Unit[] 
         `The quality of ${count} units is ${isNamed(source.name, SORTER_LABEL) ? "Kilosort's own label" : 'the label given in Phy'} (${source.name} in ${source.file}).`,
       );
   }
+  for (const { file, byId } of sources) reading.notes.push(...unknownLabelNotes(file, [...byId.values()]));
   const areas = findNamed(columns, ({ name }) => name, AREA)?.byId;
   return ids.map((id, unit) => ({
     id: String(id),

@@ -1,5 +1,6 @@
 // The many ways to say that a unit is well isolated.
 import type { UnitQuality } from '../data/session.ts';
+import { listNames } from './reading.ts';
 import type { Cell } from './table.ts';
 
 const WORDS: [UnitQuality, RegExp][] = [
@@ -20,4 +21,18 @@ export const qualityOfPhyCode = (cell: Cell | undefined): UnitQuality | null =>
 export function qualityOfIblLabel(cell: Cell | undefined): UnitQuality | null {
   const label = Number(cell ?? NaN);
   return label > 0.99 ? 'good' : label > 0 ? 'mua' : label === 0 ? 'noise' : null;
+}
+
+/** A sentence on the labels that mean nothing to `read`, or none. */
+export function unknownLabelNotes(
+  column: string,
+  cells: (Cell | undefined)[],
+  read = qualityOfWord,
+): string[] {
+  const unknown = new Set(cells.filter((cell) => (cell ?? '') !== '' && !read(cell)).map(String));
+  return unknown.size === 0
+    ? []
+    : [
+        `These labels in ${column} are not good, mua or noise, and count as none: ${listNames([...unknown])}.`,
+      ];
 }

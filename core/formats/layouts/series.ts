@@ -4,7 +4,7 @@ import { makeSeries, MAX_COLUMNS, MAX_VALUES } from '../behaviour.ts';
 import { toSeconds } from '../clock.ts';
 import { isNamed, TIME, unitInName } from '../names.ts';
 import { type NdArray, type Numbers, sizeOf, toRowMajor } from '../npy.ts';
-import type { Reading } from '../reading.ts';
+import { listNames, type Reading } from '../reading.ts';
 import { rangeOf, rises } from '../samples.ts';
 import {
   holdsNumbers,
@@ -47,6 +47,15 @@ export function findSeries(
   reading: Reading,
 ): BehaviourSeries[] {
   const numeric = variables.filter(holdsNumbers);
+  const timed = new Set(variables.filter(({ field }) => isNamed(field, TIME)).map(({ group }) => group));
+  const texts = variables.filter(
+    ({ group, value }) =>
+      group && timed.has(group) && value.kind === 'text' && sizeOf(value.shape) >= MIN_SAMPLES,
+  );
+  if (texts.length > 0)
+    reading.notes.push(
+      `These hold text, and were not read as behaviour: ${listNames(texts.map(({ name }) => name))}.`,
+    );
   return numeric.flatMap((clock) => {
     const samples = sizeOf(clock.value.shape);
     const bare = isNamed(clock.field, TIME);

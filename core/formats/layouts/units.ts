@@ -2,7 +2,7 @@
 import type { Unit } from '../../data/session.ts';
 import { AREA, findNamed, isNamed, PROBE, QUALITY, SORTER_LABEL, TRIALS, UNIT_ID, UNITS } from '../names.ts';
 import { sizeOf } from '../npy.ts';
-import { qualityOfPhyCode, qualityOfWord } from '../quality.ts';
+import { qualityOfPhyCode, qualityOfWord, unknownLabelNotes } from '../quality.ts';
 import type { Reading } from '../reading.ts';
 import { type Cell, cellsOf, type Table } from '../table.ts';
 import { columnOf, isColumn, type Variable } from '../variables.ts';
@@ -89,9 +89,7 @@ export function describeUnits(
     lookUp(/quality|qualities/, QUALITY, SORTER_LABEL),
   ];
   const qualityOf = labels && isNamed(labels.name, /^cgs$|phy/) ? qualityOfPhyCode : qualityOfWord;
-  if (labels && isNamed(labels.name, /qualit/) && !labels.cells.some(qualityOf)) {
-    reading.notes.push(`${labels.name} was not used: it does not say good, mua or noise.`);
-  }
+  if (labels) reading.notes.push(...unknownLabelNotes(labels.name, labels.cells, qualityOf));
   return ids.map((id, unit) => ({
     id: String(id),
     probe: text(probes?.cells[unit]),

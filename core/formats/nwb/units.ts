@@ -2,8 +2,8 @@
 import type { Unit, UnitQuality } from '../../data/session.ts';
 import { addressOf, attribute, contentOf, datasetIn, groupIn, type Hdf5, type Reference } from '../hdf5.ts';
 import { AREA, findNamed, isNamed, PROBE, QUALITY, SORTER_LABEL } from '../names.ts';
-import { qualityOfIblLabel, qualityOfPhyCode, qualityOfWord } from '../quality.ts';
-import { listNames, type Reading } from '../reading.ts';
+import { qualityOfIblLabel, qualityOfPhyCode, qualityOfWord, unknownLabelNotes } from '../quality.ts';
+import type { Reading } from '../reading.ts';
 import { type Cell, cellsOf, isNumeric } from '../table.ts';
 import { childGroups, NwbTable } from './table.ts';
 
@@ -48,18 +48,13 @@ function readQualities(units: NwbTable, reading: Reading): (UnitQuality | null)[
       );
     const read = /phy/.test(name)
       ? // In Steinmetz et al.'s files, 2 or more is good.
-        (cell: Cell) => qualityOfPhyCode(cell === null ? null : Math.min(Number(cell), 2))
+        (cell: Cell | undefined) => qualityOfPhyCode(Math.min(Number(cell ?? NaN), 2))
       : /^(label|ibl_quality_score)$/.test(name) && inThirds
         ? qualityOfIblLabel
         : qualityOfWord;
     const qualities = cells.map(read);
     if (!qualities.some(Boolean)) continue;
-    const others = new Set(
-      cells.filter((cell, unit) => cell !== null && cell !== '' && !qualities[unit]).map(String),
-    );
-    reading.notes.push(
-      `Quality is the column ${name}.${others.size > 0 ? ` Units marked ${listNames([...others])} count as unlabelled.` : ''}`,
-    );
+    reading.notes.push(`Quality is the column ${name}.`, ...unknownLabelNotes(name, cells, read));
     return qualities;
   }
   return [];

@@ -39,6 +39,19 @@ test('params.py is never run, and a rate that is code is asked for', async () =>
   expect(guess(await inspect(folder), 'sampleRate').status).toBe('unsettled');
 });
 
+test('a label or a behaviour column that cannot be used is named', async () => {
+  const folder = copyOf('csv');
+  for (const [file, from, to] of [
+    ['units.csv', 'good', 'fair'],
+    ['cursor.csv', '0.54,0.0', '0.54,lost'],
+  ]) {
+    writeFileSync(join(folder, file), readFileSync(join(folder, file), 'utf8').replace(from, to));
+  }
+  expect((await inspect(folder)).notes.join()).toMatch(
+    /count as none: fair.*not read as behaviour: cursor.x/,
+  );
+});
+
 test('of two files of trials, neither is taken unasked', async () => {
   const folder = copyOf('phy-ks2');
   const other = join(folder, 'trials_first.csv');
