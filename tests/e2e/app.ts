@@ -89,9 +89,19 @@ export class App {
   async drop(path: string) {
     const devtools = await this.page.context().newCDPSession(this.page);
     const data = { items: [], files: [path], dragOperationsMask: 1 };
-    for (const type of ['dragEnter', 'dragOver', 'drop']) {
-      await devtools.send('Input.dispatchDragEvent', { type, x: 600, y: 100, data });
-    }
+    const send = (type) => devtools.send('Input.dispatchDragEvent', { type, x: 600, y: 100, data });
+    const seen = await this.page.evaluateHandle(() => {
+      const seen = { accepted: false };
+      addEventListener('dragover', (event) => (seen.accepted = event.defaultPrevented), { once: true });
+      return seen;
+    });
+    // A window that has not yet painted takes no input.
+    await expect(async () => {
+      await send('dragEnter');
+      await send('dragOver');
+      expect(await seen.jsonValue()).toEqual({ accepted: true });
+    }).toPass();
+    await send('drop');
   }
 
   /** Makes the open and save dialogs answer with this path. */

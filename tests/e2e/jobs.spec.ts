@@ -80,7 +80,7 @@ test('says what to do about a folder that is no session', async ({ app }) => {
   mkdirSync(folder);
   writeFileSync(join(folder, 'notes.txt'), 'no spikes here');
   await app.openFolder(folder);
-  await expect(app.page.getByRole('alert')).toContainText('spikes.times.npy');
+  await expect(app.page.getByRole('alert')).toContainText('no spikes were found');
   await app.button('Dismiss').click();
   await expect(app.rows).toHaveCount(0);
   await expect(app.button('Open a session folder…')).toBeVisible();
