@@ -111,12 +111,16 @@ export class CausalFilter {
 
     const switchProbability = new Float64Array(T);
     for (let t = T - 1; t > 1; t--) {
+      let [total, staying] = [0, 0];
       for (let i = 0; i < K; i++) {
         let smoothed = 0;
         for (let j = 0; j < K; j++) smoothed += history[(t * K + i) * K + j] * weights[t * K + j];
-        weights[(t - 1) * K + i] = smoothed;
-        switchProbability[t] += smoothed - history[(t * K + i) * K + i] * weights[t * K + i];
+        total += weights[(t - 1) * K + i] = smoothed;
+        staying += history[(t * K + i) * K + i] * weights[t * K + i];
       }
+      // `history` is in single precision, so the sum drifts.
+      for (let i = 0; i < K; i++) weights[(t - 1) * K + i] /= total;
+      switchProbability[t] = 1 - staying / total;
     }
     weights.copyWithin(0, K, 2 * K);
     return { logPredictive, stateProbability: weights, switchProbability };

@@ -2,12 +2,12 @@
 import type { Series } from '../data/dataset.ts';
 import type { DiffusionLaw, Model } from '../models/model.ts';
 import { Field, steadyInfluence, transitionsOf } from '../models/transitions.ts';
-import { argMax, sum } from '../numerics/dense.ts';
+import { argMax } from '../numerics/dense.ts';
 import { CausalFilter, type Filtered } from './causal-filter.ts';
 import { EStep } from './e-step.ts';
 import { allocateLatents, deviationsOf, meansOf, type Latents } from './moments.ts';
 import type { Posterior } from './result.ts';
-import { isGap, type Span } from './series.ts';
+import type { Span } from './series.ts';
 
 const MAX_STEPS = 30;
 const TOLERANCE = 1e-3; // nats a bin
@@ -103,7 +103,7 @@ function alongTheLine(
 }
 
 export function label({ series, chunk, model }: LabelRequest): Labels {
-  const { K, law } = model;
+  const { law } = model;
   const step = new EStep(model, series, chunk);
   const filter = new CausalFilter(model);
   const parts: Labels[] = [];
@@ -113,30 +113,10 @@ export function label({ series, chunk, model }: LabelRequest): Labels {
     const { latents, filtered } = infer(step, filter, model);
     const z = transitions ? states.viterbi(transitions.edges, T) : new Int32Array(T);
     const x = meansOf(latents.moments, step.layout);
-    const stateProbability = states.probability.slice(0, T * K);
-    const switchProbability = states.switching.slice(0, T);
-    // With nothing observed, mean field would only confirm its own guess. The filter keeps its doubt.
-    for (let t = 0; t < T; t++) {
-      if (!isGap(series, series.offsets[trial] + t)) continue;
-      const doubtful = filtered.stateProbability.slice(t * K, (t + 1) * K);
-      const total = sum(doubtful);
-      stateProbability.set(
-        doubtful.map((p) => p / total),
-        t * K,
-      );
-      switchProbability[t] = Math.min(1, filtered.switchProbability[t]);
-    }
     const line = law.kind === 'diffusion' ? alongTheLine(step, model, law, z, x) : null;
     const xSd = deviationsOf(latents.moments, step.layout);
-    parts.push({
-      z,
-      x,
-      xSd,
-      stateProbability,
-      switchProbability,
-      line,
-      logPredictive: filtered.logPredictive,
-    });
+    // The probabilities are the filter's. Mean field's are too sure of themselves, most of all in a gap.
+    parts.push({ z, x, xSd, line, ...filtered });
   }
   return joinLabels(parts);
 }

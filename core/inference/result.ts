@@ -7,7 +7,7 @@ export interface Posterior {
   x: Float64Array; // [bins, D] posterior means
   xSd: Float64Array; // [bins, D] posterior standard deviations
   stateProbability: Float64Array; // [bins, K]
-  /** [bins] p(z_t ≠ z_{t-1}); 0 in a trial's first bin. */
+  /** [bins] p(z_t ≠ z_{t-1}); 0 in a trial's first two bins, which share a state. */
   switchProbability: Float64Array;
   /** For an irSLDS with more than one state; else null. */
   line: {

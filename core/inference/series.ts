@@ -38,12 +38,6 @@ export function trialOf(
   return { y: y.subarray(from * channels, to * channels), u, bins: to - from };
 }
 
-/** Whether every value of a bin is missing. */
-export function isGap({ y, channels }: Series, bin: number): boolean {
-  for (let at = bin * channels; at < (bin + 1) * channels; at++) if (!Number.isNaN(y[at])) return false;
-  return true;
-}
-
 export function longestTrial({ offsets }: Series, { from, to }: Span): number {
   let longest = 0;
   for (let trial = from; trial < to; trial++)

@@ -44,8 +44,6 @@ export class StateChain {
   /** [T, K] The probability that bin t's step leaves, or enters, each state by the softmax and not by the floor. */
   readonly leaving: Float64Array;
   readonly entering: Float64Array;
-  /** [T] p(z_t ≠ z_{t-1}). */
-  readonly switching: Float64Array;
 
   private readonly K: number;
   private readonly logLikelihood: Float64Array; // [T, K], shifted to a largest entry of 0 in each row
@@ -62,7 +60,7 @@ export class StateChain {
     this.logLikelihood = table();
     this.sources = table();
     this.targets = table();
-    this.switching = new Float64Array(maxBins);
+
     this.pairs = new Float64Array(K * K);
   }
 
@@ -123,26 +121,23 @@ export class StateChain {
   }
 
   private backward({ odds: { E, stride }, lead, floor }: Edges, T: number): void {
-    const { K, probability, leaving, entering, switching, sources, targets } = this;
+    const { K, probability, leaving, entering, sources, targets } = this;
     for (let t = T - 1; t > 0; t--) {
       const at = t * K;
       let ratios = 0;
-      let staying = 0;
+
       for (let j = 0; j < K; j++) {
         const ratio = probability[at + j] / targets[at + j];
         ratios += ratio;
         entering[at + j] *= ratio;
         targets[at + j] = lead[at + j] * ratio;
-        staying +=
-          sources[at + j] * E[t * stride + j * K + j] * targets[at + j] +
-          floor * probability[at - K + j] * ratio;
       }
       if (t === 1) {
         leaving.set(entering.subarray(K, 2 * K), K);
         probability.copyWithin(0, K, 2 * K);
         return;
       }
-      switching[t] = Math.max(0, 1 - staying);
+
       for (let i = 0; i < K; i++) {
         let outflow = 0;
         for (let j = 0; j < K; j++) outflow += E[t * stride + i * K + j] * targets[at + j];

@@ -2,7 +2,7 @@
 import type { Dataset, Series } from '../data/dataset.ts';
 import { sum } from '../numerics/dense.ts';
 import type { HeldOutScore } from './result.ts';
-import { isGap, trialSpans, type Span } from './series.ts';
+import { trialSpans, type Span } from './series.ts';
 
 export function countActiveStates(z: Int32Array, K: number): number {
   const bins = new Int32Array(K);
@@ -29,6 +29,10 @@ export function heldOutSpans(dataset: Dataset): Span[] {
   return trialSpans(dataset)
     .map(({ from, to }, trial) => ({ from: from + dataset.trainingBins[trial], to }))
     .filter(({ from, to }) => to > from);
+}
+
+function isGap({ y, channels }: Series, bin: number): boolean {
+  return y.subarray(bin * channels, (bin + 1) * channels).every(Number.isNaN);
 }
 
 /** Bins in which every value is missing add nothing, and are not counted. */

@@ -4,7 +4,15 @@ import { drawIndex, sampleTrials } from '../../../core/models/sample.ts';
 import { logFactorial } from '../../../core/numerics/distributions.ts';
 import { range } from '../../../core/numerics/matrices.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
-import { denseLogLikelihood, drawTrial, ONE_TRIAL, randomModel, seriesOf } from './helpers.ts';
+import {
+  allPaths,
+  denseLogLikelihood,
+  drawTrial,
+  ONE_TRIAL,
+  plainTransitions,
+  randomModel,
+  seriesOf,
+} from './helpers.ts';
 
 function logPredictive(model, y, u = null) {
   return label({ series: seriesOf(y, [y.length / model.emissions.d.length], u), chunk: ONE_TRIAL, model })
@@ -116,6 +124,27 @@ describe('the causal filter', () => {
     expect(Math.abs(total(logPredictive(model, y, u)) - particleScore(model, y, u, 4000)) / T).toBeLessThan(
       0.02,
     );
+  });
+
+  it("gives an SLDS's states and switches nearly the probabilities of enumeration", () => {
+    const [K, T] = [2, 7];
+    const gaps = range(8).flatMap((seed) => {
+      const model = randomModel({ K, D: 2, N: 3, law: 'slds', seed });
+      const { y, x, series } = drawTrial(model, T, seed);
+      const P = plainTransitions(model, x);
+      const paths = allPaths(K, T);
+      const weights = paths.map((z) =>
+        z.reduce((p, k, t) => p * (t ? P[t].get(z[t - 1], k) : 1), Math.exp(denseLogLikelihood(model, y, z))),
+      );
+      const share = (holds) =>
+        total(weights.map((weight, i) => (holds(paths[i]) ? weight : 0))) / total(weights);
+      const { stateProbability, switchProbability } = label({ series, chunk: ONE_TRIAL, model });
+      return range(T).flatMap((t) => [
+        Math.abs(stateProbability[t * K] - share((z) => z[t] === 0)),
+        Math.abs(switchProbability[t] - share((z) => t > 0 && z[t] !== z[t - 1])),
+      ]);
+    });
+    expect(total(gaps) / gaps.length).toBeLessThan(0.02);
   });
 
   it('does not look ahead', () => {

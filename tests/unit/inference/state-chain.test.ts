@@ -40,7 +40,7 @@ describe('the state chain', () => {
     );
     const total = weights.reduce((a, b) => a + b);
     const [probability, leaving, entering] = range(3).map(() => new Float64Array(T * K));
-    const switching = new Float64Array(T);
+
     const counts = new Float64Array(K * K);
     paths.forEach((z, p) =>
       z.forEach((k, t) => {
@@ -48,7 +48,7 @@ describe('the state chain', () => {
         probability[t * K + k] += share;
         if (t === 0) return;
         const soft = (share * bySoftmax(t, z[t - 1], k)) / (bySoftmax(t, z[t - 1], k) + floor);
-        if (k !== z[t - 1]) switching[t] += share;
+
         if (t > 1) counts[z[t - 1] * K + k] += soft;
         leaving[t * K + z[t - 1]] += soft;
         entering[t * K + k] += soft;
@@ -60,7 +60,7 @@ describe('the state chain', () => {
     const found = new Float64Array(K * K);
     chain.addCounts(found, edges, T);
     expect(largestGap(found, counts)).toBeLessThan(1e-12);
-    for (const [name, expected] of Object.entries({ probability, leaving, entering, switching })) {
+    for (const [name, expected] of Object.entries({ probability, leaving, entering })) {
       expect(largestGap(chain[name], expected), name).toBeLessThan(1e-12);
     }
     const conditional = new Float64Array(K);
