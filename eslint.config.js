@@ -11,6 +11,7 @@ const LAYERS = [
   'formats',
   'models',
   'inference',
+  'decoding',
   'analysis',
   'figures',
   'project',

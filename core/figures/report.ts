@@ -1,62 +1,14 @@
-import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import type { StateAnalyses } from '../analysis/results.ts';
 import type { Dataset } from '../data/dataset.ts';
 import type { Fit } from '../inference/result.ts';
 import { MODEL_LABELS } from '../inference/spec.ts';
-import type { Figure } from './figure.ts';
 import { datasetFacts, modelFacts, scoreFacts } from './fit-facts.ts';
-import type { Fact } from './fit-facts.ts';
 import { objectiveTrace } from './objective-trace.ts';
+import { factList, figureBlock, page, section } from './page.ts';
 import { stateRaster } from './state-raster.ts';
 import { statesPerTrial } from './states-per-trial.ts';
-import { FONT, GREY, INK, plainText } from './style.ts';
+import { plainText } from './style.ts';
 import { switchCurve } from './switch-curve.ts';
-
-/** The page may load nothing from outside itself. Plotly's export goes through blob and data images. */
-const POLICY =
-  "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:";
-
-const STYLE = `
-body { max-width: 1080px; margin: 32px auto; padding: 0 24px; font: 14px/1.45 ${FONT}; color: ${INK}; background: #fff; }
-h1 { font-size: 24px; overflow-wrap: anywhere; }
-h2 { font-size: 16px; margin: 32px 0 10px; padding-bottom: 4px; border-bottom: 1px solid #ddd; }
-.notice { padding: 8px 12px; border-left: 4px solid #e69f00; background: #fdf4e0; }
-.columns { display: grid; grid-template-columns: repeat(auto-fit, minmax(300px, 1fr)); gap: 0 32px; }
-.pairs { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(440px, 100%), 1fr)); gap: 24px 32px; }
-dl { display: grid; grid-template-columns: auto 1fr; gap: 4px 14px; margin: 0; font-size: 13px; }
-dt, figcaption { color: ${GREY}; }
-dd { margin: 0; overflow-wrap: anywhere; }
-figure { margin: 0; min-width: 0; break-inside: avoid; }
-figcaption { margin-top: 6px; font-size: 12.5px; }
-`;
-
-const DRAW = `
-for (const spec of document.querySelectorAll('figure > script')) {
-  const { data, layout } = JSON.parse(spec.textContent);
-  Plotly.newPlot(spec.previousElementSibling, data, layout, {
-    responsive: true,
-    displaylogo: false,
-    showSendToCloud: false,
-    modeBarButtonsToRemove: ['select2d', 'lasso2d', 'autoScale2d'],
-    toImageButtonOptions: { format: 'svg', filename: 'figure', width: null, height: null },
-  });
-}
-`;
-
-const section = (title: string, body: string): string => `<section><h2>${title}</h2>${body}</section>`;
-
-const notice = (text: string): string => `<p class="notice">${plainText(text)}</p>`;
-
-const factList = (facts: Fact[]): string =>
-  `<dl>${facts.map(([name, value]) => `<dt>${plainText(name)}</dt><dd>${plainText(value)}</dd>`).join('')}</dl>`;
-
-function figureBlock({ data, layout, caption }: Figure, height: number): string {
-  // With no "<" in it, no text in the figure can end its script element.
-  const spec = JSON.stringify({ data, layout }).replaceAll('<', '\\u003c');
-  return `<figure><div style="height: ${height}px"></div><script type="application/json">${spec}</script>
-<figcaption>${plainText(caption)}</figcaption></figure>`;
-}
 
 function switchBlocks({ switchEvents }: StateAnalyses): string {
   if (switchEvents.length === 0) return '<p>The dataset has no task events.</p>';
@@ -69,26 +21,13 @@ function switchBlocks({ switchEvents }: StateAnalyses): string {
   return `<div class="pairs">${tested.join('\n')}</div>${untested.join('\n')}`;
 }
 
-/** One HTML page that needs no other file and no network. Unlike the figures, it runs only under Node. */
 export function fitReport(dataset: Dataset, fit: Fit, analyses: StateAnalyses): string {
-  const plotly = readFileSync(createRequire(import.meta.url).resolve('plotly.js-cartesian-dist-min'), 'utf8');
-  const title = plainText(`${MODEL_LABELS[fit.spec.model]} fit of ${dataset.name}`);
-  const warnings = [...new Set([...dataset.warnings, ...fit.warnings])];
   const rasterHeight = Math.min(220 + 12 * dataset.trialNumbers.length, 640);
-  return `<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${POLICY}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${title}</title>
-<style>${STYLE}</style>
-</head>
-<body>
-<h1>${title}</h1>
-${dataset.simulated ? notice('Simulated data. Nothing here was recorded from a brain.') : ''}
-${warnings.length > 0 ? section('Warnings', warnings.map(notice).join('\n')) : ''}
-<div class="columns">
+  return page(
+    `${MODEL_LABELS[fit.spec.model]} fit of ${dataset.name}`,
+    dataset.simulated,
+    [...new Set([...dataset.warnings, ...fit.warnings])],
+    `<div class="columns">
 ${section('Dataset', factList(datasetFacts(dataset)))}
 ${section('Model', factList(modelFacts(fit, dataset.binSeconds)))}
 ${section('Scores', factList(scoreFacts(fit, dataset.binSeconds)))}
@@ -96,10 +35,6 @@ ${section('Scores', factList(scoreFacts(fit, dataset.binSeconds)))}
 ${section('States', figureBlock(stateRaster(dataset, fit.posterior.z), rasterHeight))}
 ${section('Switches around events', switchBlocks(analyses))}
 ${section('States over the session', figureBlock(statesPerTrial(analyses.stateCounts), 360))}
-${section('Convergence', figureBlock(objectiveTrace(fit.objective), 280))}
-<script>${plotly}</script>
-<script>${DRAW}</script>
-</body>
-</html>
-`;
+${section('Convergence', figureBlock(objectiveTrace(fit.objective), 280))}`,
+  );
 }

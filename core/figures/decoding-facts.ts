@@ -1,0 +1,42 @@
+import { type Decoding, type Dimension, METHOD_LABELS, type Settings } from '../decoding/result.ts';
+import type { Fact } from './fit-facts.ts';
+import { counted, rounded } from './wording.ts';
+
+/** For an axis: "x (cm)". */
+export const dimensionLabel = ({ name, unit }: Dimension): string => (unit ? `${name} (${unit})` : name);
+
+export const scoreText = (score: number): string => (Number.isNaN(score) ? 'undefined' : score.toFixed(3));
+
+/** Plotly and the tables take null for a missing number. */
+export const orNull = (value: number): number | null => (Number.isFinite(value) ? value : null);
+
+export function movementFacts(result: Decoding): Fact[] {
+  const { binSeconds, units, usedUnits, offsets, testName, spec } = result;
+  const part = spec.split === 'block' ? 'The end of the source' : 'Trials from all through the source';
+  const stretches = offsets.length > 2 ? `, in ${offsets.length - 1} stretches` : '';
+  return [
+    ['Kinematics', result.dimensions.map(dimensionLabel).join(', ')],
+    ['Units', usedUnits === units.length ? String(usedUnits) : `${usedUnits} of ${units.length}`],
+    ['Bin', binSeconds === null ? 'Not stated' : `${rounded(binSeconds, 6)} s`],
+    ['Trained on', counted(result.trainingBins, 'bin')],
+    ['Tested on', `${testName ?? part}: ${counted(result.scoredBins, 'bin')}${stretches}`],
+  ];
+}
+
+function settingFacts({ transform, ahead, behind, shrinkage }: Settings): Fact[] {
+  return [
+    ['Spikes', transform === 'roots' ? 'Square roots of counts' : 'Counts'],
+    ['State', `The kinematics, from ${counted(behind, 'bin')} behind to ${ahead} ahead`],
+    ['Noise', `Full covariance, with correlations shrunk by ${shrinkage}`],
+  ];
+}
+
+export function decoderFacts({ spec, settings, methods, fitSeconds, predictSeconds }: Decoding): Fact[] {
+  const classic: Fact = ['Noise', 'Independent between units'];
+  return [
+    ['Decoder', METHOD_LABELS[spec.variant]],
+    ...(settings ? settingFacts(settings) : [classic]),
+    ['Mean R²', scoreText(methods[0].meanR2)],
+    ['Time', `${rounded(fitSeconds, 2)} s to fit, ${rounded(1000 * predictSeconds, 2)} ms to decode`],
+  ];
+}

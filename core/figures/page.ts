@@ -1,0 +1,75 @@
+// What the HTML reports share. Unlike the figures, it runs only under Node.
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import type { Figure } from './figure.ts';
+import type { Fact } from './fit-facts.ts';
+import { FONT, GREY, INK, plainText } from './style.ts';
+
+/** The page may load nothing from outside itself. Plotly's export goes through blob and data images. */
+const POLICY =
+  "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:";
+
+const STYLE = `
+body { max-width: 1080px; margin: 32px auto; padding: 0 24px; font: 14px/1.45 ${FONT}; color: ${INK}; background: #fff; }
+h1 { font-size: 24px; overflow-wrap: anywhere; }
+h2 { font-size: 16px; margin: 32px 0 10px; padding-bottom: 4px; border-bottom: 1px solid #ddd; }
+.notice { padding: 8px 12px; border-left: 4px solid #e69f00; background: #fdf4e0; }
+.columns { display: grid; grid-template-columns: repeat(auto-fit, minmax(300px, 1fr)); gap: 0 32px; }
+.pairs { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(440px, 100%), 1fr)); gap: 24px 32px; }
+dl { display: grid; grid-template-columns: auto 1fr; gap: 4px 14px; margin: 0; font-size: 13px; }
+dt, figcaption { color: ${GREY}; }
+dd { margin: 0; overflow-wrap: anywhere; }
+figure { margin: 0; min-width: 0; break-inside: avoid; }
+figcaption { margin-top: 6px; font-size: 12.5px; }
+`;
+
+const DRAW = `
+for (const spec of document.querySelectorAll('figure > script')) {
+  const { data, layout } = JSON.parse(spec.textContent);
+  Plotly.newPlot(spec.previousElementSibling, data, layout, {
+    responsive: true,
+    displaylogo: false,
+    showSendToCloud: false,
+    modeBarButtonsToRemove: ['select2d', 'lasso2d', 'autoScale2d'],
+    toImageButtonOptions: { format: 'svg', filename: 'figure', width: null, height: null },
+  });
+}
+`;
+
+export const section = (title: string, body: string): string => `<section><h2>${title}</h2>${body}</section>`;
+
+const notice = (text: string): string => `<p class="notice">${plainText(text)}</p>`;
+
+export const factList = (facts: Fact[]): string =>
+  `<dl>${facts.map(([name, value]) => `<dt>${plainText(name)}</dt><dd>${plainText(value)}</dd>`).join('')}</dl>`;
+
+export function figureBlock({ data, layout, caption }: Figure, height: number): string {
+  // With no "<" in it, no text in the figure can end its script element.
+  const spec = JSON.stringify({ data, layout }).replaceAll('<', '\\u003c');
+  return `<figure><div style="height: ${height}px"></div><script type="application/json">${spec}</script>
+<figcaption>${plainText(caption)}</figcaption></figure>`;
+}
+
+/** One HTML page that needs no other file and no network. The title and warnings are plain text. */
+export function page(title: string, simulated: boolean, warnings: string[], body: string): string {
+  const plotly = readFileSync(createRequire(import.meta.url).resolve('plotly.js-cartesian-dist-min'), 'utf8');
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${plainText(title)}</title>
+<style>${STYLE}</style>
+</head>
+<body>
+<h1>${plainText(title)}</h1>
+${simulated ? notice('Simulated data. Nothing here was recorded from a brain.') : ''}
+${warnings.length > 0 ? section('Warnings', warnings.map(notice).join('\n')) : ''}
+${body}
+<script>${plotly}</script>
+<script>${DRAW}</script>
+</body>
+</html>
+`;
+}
