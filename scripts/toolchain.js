@@ -160,4 +160,5 @@ const [task, ...args] = process.argv.slice(2);
 if (!Object.hasOwn(tasks, task)) fail(`Name a task: ${Object.keys(tasks).join(', ')}.`);
 ensureNode();
 ensurePackages();
+run('node', 'scripts/build-kernels.js');
 tasks[task](args);

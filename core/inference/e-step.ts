@@ -6,7 +6,7 @@ import { dynamicsCoefficients, type DynamicsTable } from './dynamics-term.ts';
 import type { EmissionTerm } from './emission-term.ts';
 import { emissionTerm } from './emissions.ts';
 import { narrow, widen } from './inputs.ts';
-import { LatentChain } from './latent-chain.ts';
+import { solveChain } from './latent-chain.ts';
 import { copyLatents, halveStep, layoutOf, type Latents, type Layout } from './moments.ts';
 import { longestTrial, trialOf, type Observed, type Span } from './series.ts';
 import { StateChain } from './state-chain.ts';
@@ -31,7 +31,7 @@ export class EStep {
   private readonly K: number;
   private readonly series: Observed;
   private readonly dynamics: DynamicsTable;
-  private readonly chain: LatentChain;
+
   private readonly logDynamics: Float64Array; // [T, K]
   private readonly steps: Float64Array; // [K, window] this trial's part of the statistics
   /** Of the latents with the inputs beside them, and room for their moments and a quadratic. null without inputs. */
@@ -54,7 +54,7 @@ export class EStep {
     this.dynamics = dynamicsCoefficients(model.dynamics);
     this.emissions = emissionTerm(model.emissions, series, this.layout, maxBins);
     this.states = new StateChain(K, maxBins);
-    this.chain = new LatentChain(this.layout);
+
     this.transitions = K > 1 ? new TransitionTerm(model.law, this.wideLayout, maxBins, crew) : null;
     this.logDynamics = new Float64Array(maxBins * K);
     this.steps = new Float64Array(K * this.wideLayout.window);
@@ -167,7 +167,7 @@ export class EStep {
     if (wide) narrow(to.moments, layout, rows, this.wideLayout, this.u);
     addScaled(to.moments, layout.ownAt, 1, dynamics.first, 0, layout.own);
     this.emissions.addQuadratic(to.moments);
-    to.entropy[0] = this.chain.solve(to.moments);
+    to.entropy[0] = solveChain(to.moments, layout);
   }
 
   private sumSteps(stateProbability: Float64Array): void {

@@ -2,10 +2,11 @@
 import type { PoissonEmissions } from '../models/model.ts';
 import { addScaled, dot, invertInPlace } from '../numerics/dense.ts';
 import { logFactorial } from '../numerics/distributions.ts';
+import { expInPlace } from '../numerics/kernels.ts';
 import { flatten } from '../numerics/matrices.ts';
 import { addProduct, columnsOf, rowsOf, setProduct } from '../numerics/product.ts';
 import { EmissionTerm, partsOf } from './emission-term.ts';
-import { LatentChain } from './latent-chain.ts';
+import { solveChain } from './latent-chain.ts';
 import {
   addSquare,
   allocateLatents,
@@ -40,7 +41,7 @@ export class PoissonTerm extends EmissionTerm {
   private readonly counts: Float64Array; // [T, N]; 0 where `rates` is
   private readonly linear: Float64Array; // [T, D + 1] the coefficients of Σ_n y (c · x + d) − log y!
   private y: Float64Array = new Float64Array();
-  private oneBin: { term: PoissonTerm; chain: LatentChain; latents: Latents[] } | null = null;
+  private oneBin: { term: PoissonTerm; latents: Latents[] } | null = null;
 
   constructor(emissions: PoissonEmissions, layout: Layout, maxBins: number) {
     super(layout, maxBins);
@@ -94,10 +95,11 @@ export class PoissonTerm extends EmissionTerm {
       value += dot(this.linear, t * (D + 1), moments, mean, D + 1);
     }
     setProduct(rates, rowsOf(central, own), columnsOf(this.weights, own), T, N, own);
+    expInPlace(rates, 0, T * N, -MAX_LOG_RATE, MAX_LOG_RATE);
     for (let at = 0; at < T * N; at += N) {
       for (let n = 0; n < N; n++) {
-        value -= rates[at + n] =
-          used[n] && y[at + n] >= 0 ? Math.exp(Math.min(rates[at + n], MAX_LOG_RATE)) : 0;
+        if (used[n] && y[at + n] >= 0) value -= rates[at + n];
+        else rates[at + n] = 0;
       }
     }
     return value;
@@ -130,16 +132,16 @@ export class PoissonTerm extends EmissionTerm {
   override lineariseBin(t: number, prior: Float64Array): void {
     const { N, layout } = this;
     const { D, own, ownAt } = layout;
-    const { term, chain, latents } = (this.oneBin ??= {
+    const { term, latents } = (this.oneBin ??= {
       term: new PoissonTerm(this.emissions, layout, 1),
-      chain: new LatentChain(layout),
+
       latents: [0, 1].map(() => allocateLatents(Int32Array.of(0, 1), 0, D)),
     });
     let [current, next] = latents;
     const solve = (into: Latents, withEvidence: boolean): void => {
       into.moments.set(prior, ownAt);
       if (withEvidence) term.addQuadratic(into.moments);
-      into.entropy[0] = chain.solve(into.moments);
+      into.entropy[0] = solveChain(into.moments, layout);
     };
     const boundAt = ({ moments, entropy }: Latents): number =>
       term.expect(moments) + dot(prior, 0, moments, ownAt, own) + entropy[0];

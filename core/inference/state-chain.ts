@@ -1,12 +1,12 @@
 import { argMax, dot } from '../numerics/dense.ts';
+import { expInPlace } from '../numerics/kernels.ts';
 import { PathOdds, type Odds } from './odds.ts';
 
 const LOG_FLOOR = -250;
-const FLOOR = Math.exp(LOG_FLOOR);
 
-/** exp, held above underflow: a path that is all but impossible then never leaves a bin with no weight. */
-export function flooredExp(logWeight: number): number {
-  return logWeight < LOG_FLOOR ? FLOOR : Math.exp(logWeight);
+/** exp of rows 1 to T − 1, in place, held above underflow: a path that is all but impossible then never leaves a bin with no weight. */
+export function flooredExp(table: Float64Array, K: number, T: number): void {
+  expInPlace(table, K, T * K, LOG_FLOOR, 0);
 }
 
 /** What that floor adds to the expectation of the log weights in rows 1 to T − 1. A bound has to give it back. */
@@ -47,6 +47,7 @@ export class StateChain {
 
   private readonly K: number;
   private readonly logLikelihood: Float64Array; // [T, K], shifted to a largest entry of 0 in each row
+  private readonly likelihood: Float64Array; // [T, K]
   private readonly sources: Float64Array; // [T, K] filtered probability of bin t - 1, times share / normaliser
   private readonly targets: Float64Array; // [T, K] predicted probability, then lead · smoothed / predicted
   private readonly pairs: Float64Array; // [K, K]
@@ -58,6 +59,7 @@ export class StateChain {
     this.leaving = table();
     this.entering = table();
     this.logLikelihood = table();
+    this.likelihood = table();
     this.sources = table();
     this.targets = table();
 
@@ -75,16 +77,21 @@ export class StateChain {
   }
 
   private forward(edges: Edges, logLikelihood: Float64Array, T: number): number {
-    const { K, probability, entering, logLikelihood: shifted, sources, targets } = this;
+    const { K, probability, entering, logLikelihood: shifted, likelihood, sources, targets } = this;
     const { odds, lead, normaliser, softmaxShare, floor } = edges;
     const { E, stride } = odds;
     let logWeight = 0;
+    for (let at = K; at < T * K; at += K) {
+      const top = logLikelihood[at + argMax(logLikelihood, at, K)];
+      for (let j = at; j < at + K; j++) likelihood[j] = shifted[j] = logLikelihood[j] - top;
+      logWeight += top;
+    }
+    flooredExp(likelihood, K, T);
     probability.fill(1 / K, 0, K);
     for (let t = 1, at = K; t < T; t++, at += K) {
       if (odds instanceof PathOdds && t > 1) this.followPath(odds, edges, t);
       for (let i = 0; i < K; i++)
         sources[at + i] = (softmaxShare * probability[at - K + i]) / normaliser[at + i];
-      const top = logLikelihood[at + argMax(logLikelihood, at, K)];
       let total = 0;
       for (let j = 0; j < K; j++) {
         let inflow = 0;
@@ -93,12 +100,12 @@ export class StateChain {
         inflow *= lead[at + j];
         entering[at + j] = inflow;
         targets[at + j] = inflow + floor;
-        shifted[at + j] = logLikelihood[at + j] - top;
-        total += probability[at + j] = (inflow + floor) * flooredExp(shifted[at + j]);
+
+        total += probability[at + j] = (inflow + floor) * likelihood[at + j];
       }
       const scale = 1 / total;
       for (let j = 0; j < K; j++) probability[at + j] *= scale;
-      logWeight += top + Math.log(total);
+      logWeight += Math.log(total);
     }
     return logWeight;
   }
@@ -169,7 +176,7 @@ export class StateChain {
 
   /** After `smooth`: the path of greatest weight. */
   viterbi(edges: Edges, T: number): Int32Array {
-    const { K, logLikelihood } = this;
+    const { K, likelihood } = this;
     const { odds, lead, normaliser, softmaxShare, floor } = edges;
     const cameFrom = new Uint8Array(T * K);
     const best = new Float64Array(K).fill(1);
@@ -186,7 +193,7 @@ export class StateChain {
           cameFrom[at + j] = i;
         }
       }
-      for (let j = 0; j < K; j++) next[j] *= flooredExp(logLikelihood[at + j]);
+      for (let j = 0; j < K; j++) next[j] *= likelihood[at + j];
       const top = next[argMax(next, 0, K)];
       for (let j = 0; j < K; j++) best[j] = next[j] / top;
     }

@@ -36,6 +36,9 @@ export interface LawStatistics {
 
 /** Steps with less curvature than this are left out of it. It only scales a step that is checked anyway. */
 const NEGLIGIBLE = 1e-4;
+/** Small curvatures are many and alike, so one in four stands for them all. */
+const SMALL = 0.03;
+const SAMPLED = 4;
 
 export class TransitionTerm {
   readonly edges: Edges;
@@ -142,9 +145,13 @@ export class TransitionTerm {
         if (field[k] + halfVariance[k] > top) top = field[k] + halfVariance[k];
       for (let k = at; k < at + K; k++) {
         field[k] -= top;
-        tilted[k] = flooredExp(field[k] + halfVariance[k]);
-        if (withLead) lead[k] = flooredExp(field[k]);
+        tilted[k] = field[k] + halfVariance[k];
       }
+    }
+    flooredExp(tilted, K, T);
+    if (withLead) {
+      lead.set(field.subarray(0, T * K));
+      flooredExp(lead, K, T);
     }
     odds.sumOverTargets(normaliser, tilted, T);
     normaliser.fill(sum(tilted.subarray(K, 2 * K)), K, 2 * K);
@@ -295,8 +302,12 @@ export class TransitionTerm {
         const row = t * odds.stride + i * K;
         for (let j = 0; j < K; j++) {
           const share = (t > 1 ? odds.E[row + j] : 1) * tilted[t * K + j];
-          const weight = source * share * (1 - share * inverse);
+          let weight = source * share * (1 - share * inverse);
           if (weight < NEGLIGIBLE || j === i) continue;
+          if (weight < SMALL) {
+            if (t % SAMPLED !== j % SAMPLED) continue;
+            weight *= SAMPLED;
+          }
           addScaled(curvature, (i * K + j) * own, weight, features, 0, own);
           if (!influence) continue;
           const slope = influence[row + j] - influence[row + i];

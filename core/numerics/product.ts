@@ -1,3 +1,5 @@
+import { kernels, pointerTo, room, ROOM } from './kernels.ts';
+
 /** A matrix laid over a typed array: entry (i, j) is data[offset + i · rowStride + j · columnStride]. */
 export interface View {
   data: Float64Array;
@@ -16,72 +18,62 @@ export function columnsOf(data: Float64Array, columnStride: number, offset = 0):
   return { data, offset, rowStride: 1, columnStride };
 }
 
-/** Long sums are cut into runs of this length, so that their operands stay in cache. */
-const RUN = 256;
+/** How many entries of its array a view of this shape reaches over. */
+function span({ rowStride, columnStride }: View, rows: number, columns: number): number {
+  return (rows - 1) * rowStride + (columns - 1) * columnStride + 1;
+}
 
-/** out [rows, columns] += a [rows, inner] · b [inner, columns]. The engine spends most of its time here. */
-export function addProduct(out: View, a: View, b: View, rows: number, columns: number, inner: number): void {
-  for (let from = 0; from < inner; from += RUN) {
-    const length = Math.min(RUN, inner - from);
-    for (let row = 0; row < rows; row += 4)
-      addFourRows(out, a, b, row, Math.min(4, rows - row), columns, from, length);
+function moved(view: View, rows: number, columns: number): View {
+  return { ...view, offset: view.offset + rows * view.rowStride + columns * view.columnStride };
+}
+
+/** Halves the product along whichever side shrinks its operands most. */
+function addHalves(out: View, a: View, b: View, rows: number, columns: number, inner: number): void {
+  const byRows = (rows - 1) * (out.rowStride + a.rowStride);
+  const byColumns = (columns - 1) * (1 + b.columnStride);
+  const byInner = (inner - 1) * (a.columnStride + b.rowStride);
+  // In whole tiles of 4, where the side has room for two.
+  const half = (side: number): number => (side < 8 ? side >> 1 : (side >> 3) << 2);
+  if (byRows >= Math.max(byColumns, byInner)) {
+    addProduct(out, a, b, half(rows), columns, inner);
+    addProduct(moved(out, half(rows), 0), moved(a, half(rows), 0), b, rows - half(rows), columns, inner);
+  } else if (byColumns >= byInner) {
+    addProduct(out, a, b, rows, half(columns), inner);
+    addProduct(
+      moved(out, 0, half(columns)),
+      a,
+      moved(b, 0, half(columns)),
+      rows,
+      columns - half(columns),
+      inner,
+    );
+  } else {
+    addProduct(out, a, b, rows, columns, half(inner));
+    addProduct(out, moved(a, 0, half(inner)), moved(b, half(inner), 0), rows, columns, inner - half(inner));
   }
 }
 
-/** Works on 4 × 2 tiles held in registers. A tile that overhangs rereads its last row or column. */
-function addFourRows(
-  out: View,
-  a: View,
-  b: View,
-  row: number,
-  height: number,
-  columns: number,
-  from: number,
-  length: number,
-): void {
-  const { data: A, rowStride: aRow, columnStride: aStep } = a;
-  const { data: B, rowStride: bStep, columnStride: bColumn } = b;
-  const { data: O, rowStride: oRow, columnStride: oColumn } = out;
-  const a1 = Math.min(1, height - 1) * aRow;
-  const a2 = Math.min(2, height - 1) * aRow;
-  const a3 = (height - 1) * aRow;
-  const aStart = a.offset + row * aRow + from * aStep;
-  for (let column = 0; column < columns; column += 2) {
-    const wide = column + 1 < columns;
-    const b1 = wide ? bColumn : 0;
-    let s00 = 0, s01 = 0, s10 = 0, s11 = 0, s20 = 0, s21 = 0, s30 = 0, s31 = 0; // prettier-ignore
-    let p = aStart | 0;
-    let q = (b.offset + column * bColumn + from * bStep) | 0;
-    for (let k = 0; k < length; k++) {
-      const u = B[q];
-      const v = B[(q + b1) | 0];
-      let w = A[p];
-      s00 += w * u;
-      s01 += w * v;
-      w = A[(p + a1) | 0];
-      s10 += w * u;
-      s11 += w * v;
-      w = A[(p + a2) | 0];
-      s20 += w * u;
-      s21 += w * v;
-      w = A[(p + a3) | 0];
-      s30 += w * u;
-      s31 += w * v;
-      p = (p + aStep) | 0;
-      q = (q + bStep) | 0;
-    }
-    let o = out.offset + row * oRow + column * oColumn;
-    O[o] += s00;
-    if (height > 1) O[o + oRow] += s10;
-    if (height > 2) O[o + 2 * oRow] += s20;
-    if (height > 3) O[o + 3 * oRow] += s30;
-    if (!wide) continue;
-    o += oColumn;
-    O[o] += s01;
-    if (height > 1) O[o + oRow] += s11;
-    if (height > 2) O[o + 2 * oRow] += s21;
-    if (height > 3) O[o + 3 * oRow] += s31;
-  }
+/**
+ * out [rows, columns] += a [rows, inner] · b [inner, columns]. The engine spends most of its time here.
+ * @param out from `rowsOf`
+ */
+export function addProduct(out: View, a: View, b: View, rows: number, columns: number, inner: number): void {
+  if (rows <= 0 || columns <= 0 || inner <= 0) return;
+  const aAt = span(out, rows, columns);
+  const bAt = aAt + span(a, rows, inner);
+  const end = bAt + span(b, inner, columns);
+  if (end > ROOM) return addHalves(out, a, b, rows, columns, inner);
+  room.set(out.data.subarray(out.offset, out.offset + aAt));
+  room.set(a.data.subarray(a.offset, a.offset + bAt - aAt), aAt);
+  room.set(b.data.subarray(b.offset, b.offset + end - bAt), bAt);
+  // prettier-ignore
+  kernels.addProduct(
+    pointerTo(0), 8 * out.rowStride,
+    pointerTo(aAt), 8 * a.rowStride, 8 * a.columnStride,
+    pointerTo(bAt), 8 * b.rowStride, 8 * b.columnStride,
+    rows, columns, inner, pointerTo(end),
+  );
+  out.data.set(room.subarray(0, aAt), out.offset);
 }
 
 /** The same, overwriting a contiguous `out` [rows, columns]. */
@@ -93,6 +85,5 @@ export function setProduct(
   columns: number,
   inner: number,
 ): void {
-  out.fill(0, 0, rows * columns);
-  addProduct(rowsOf(out, columns), a, b, rows, columns, inner);
+  addProduct(rowsOf(out.fill(0, 0, rows * columns), columns), a, b, rows, columns, inner);
 }

@@ -1,6 +1,7 @@
 import { inverse, Matrix, CholeskyDecomposition } from 'ml-matrix';
 import { describe, expect, it } from 'vitest';
 
+import { CausalFilter } from '../../../core/inference/causal-filter.ts';
 import { lawLogPrior } from '../../../core/inference/law-prior.ts';
 import { lawGradient, movedLaw } from '../../../core/inference/law-step.ts';
 import { halveStep, layoutOf, meansOf, unpack } from '../../../core/inference/moments.ts';
@@ -146,6 +147,21 @@ describe('the bound', () => {
     const { model, y, u, step, latents, T } = trial({ K: 1, D: 3, M, N: 4 }, 9);
     expect(step.updateStates(latents)).toBeCloseTo(denseLogLikelihood(model, y, new Array(T).fill(0), u), 9);
   });
+
+  it.each([
+    [3, 4000],
+    [32, 70],
+  ])(
+    "is the causal filter's likelihood for an LDS with D = %i over %i bins, which are solved in pieces",
+    (D, T) => {
+      const { model, step, latents } = trial({ K: 1, D, N: D + 1 }, T);
+      const { logPredictive } = new CausalFilter(model).run(step);
+      expect(step.updateStates(latents)).toBeCloseTo(
+        logPredictive.reduce((a, b) => a + b),
+        7,
+      );
+    },
+  );
 
   it("rises towards an SLDS's exact likelihood, and stays below it", () => {
     const { model, y, x, step, latents, spare, T } = trial({ K: 2, D: 2, N: 6, law: 'slds' }, 6);

@@ -3,6 +3,7 @@ import { determinant, inverse, Matrix, solve } from 'ml-matrix';
 import { expect, it } from 'vitest';
 import { conjugateGradient } from '../../../core/numerics/conjugate-gradient.ts';
 import { invertInPlace } from '../../../core/numerics/dense.ts';
+import { expInPlace } from '../../../core/numerics/kernels.ts';
 import { flatten, matrixAt } from '../../../core/numerics/matrices.ts';
 import { addProduct, columnsOf, rowsOf } from '../../../core/numerics/product.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
@@ -20,7 +21,7 @@ function positiveDefinite(n) {
 it('adds products of any shape and layout', () => {
   const view = (matrix, byColumns) =>
     byColumns ? columnsOf(flatten(matrix.transpose()), matrix.rows) : rowsOf(flatten(matrix), matrix.columns);
-  const shapes = fc.tuple(size(300), size(11), size(11), fc.nat(2), fc.boolean(), fc.boolean());
+  const shapes = fc.tuple(size(3000), size(40), size(11), fc.nat(2), fc.boolean(), fc.boolean());
   fc.assert(
     fc.property(shapes, ([long, second, third, turn, flipA, flipB]) => {
       const [rows, columns, inner] = [long, second, third, long, second].slice(turn);
@@ -33,7 +34,7 @@ it('adds products of any shape and layout', () => {
       addProduct(rowsOf(out, columns), view(a, flipA), view(b, flipB), rows, columns, inner);
       expect(largestGap(out, flatten(a.mmul(b).add(before)))).toBeLessThan(1e-10);
     }),
-    { seed: 1, numRuns: 200 },
+    { seed: 1, numRuns: 100 },
   );
 });
 
@@ -57,4 +58,18 @@ it('solves a linear system by conjugate gradients', () => {
     50,
   );
   expect(largestGap(x, flatten(solve(H, b)))).toBeLessThan(5e-3);
+});
+
+it('takes exponentials to the last bits, and only where asked', () => {
+  const values = Float64Array.from(
+    { length: 70_001 },
+    (_, i) => (i % 2 ? 1500 : 4) * (random.uniform() - 0.5),
+  );
+  const result = values.slice();
+  expInPlace(result, 1, values.length - 1, -700, 700);
+  const relative = result.map((value, i) => value / Math.exp(Math.min(700, Math.max(-700, values[i]))));
+  expect(largestGap(relative.subarray(1, -1), new Float64Array(values.length - 2).fill(1))).toBeLessThan(
+    1e-15,
+  );
+  expect([result[0], result.at(-1)]).toEqual([values[0], values.at(-1)]);
 });
