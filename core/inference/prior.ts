@@ -20,8 +20,8 @@ export const STRENGTH = {
   /** Standard deviations of the transition logits' gain and bias. */
   gain: 10,
   bias: 30,
-  /** Standard deviation of a Poisson unit's loadings. */
-  loading: 0.5,
+  /** Standard deviation of a Poisson unit's loadings. Were it tight, EM would spend its time inflating x to dodge it. */
+  loading: 2,
 
   /** Imagined steps taken by an irSLDS's floor and by its softmax. */
   floorSteps: 0.1,
