@@ -1,6 +1,6 @@
 // The models side by side on a simulated session and on the real recordings in ../shared/data, where they are present.
 //   npm run bench -- recordings [PATTERN]
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { summariseAnalyses } from '../../core/analysis/analyse.ts';
@@ -8,21 +8,18 @@ import { datasetRecipe } from '../../core/data/recipe.ts';
 import { fitSpec } from '../../core/inference/spec.ts';
 import { runJob } from '../../core/jobs/jobs.ts';
 import { perBin } from '../unit/inference/helpers.ts';
+import { RECORDINGS } from './real-data.ts';
 import { table } from './report.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'switchyard-bench-'));
-const real = (name) => join(import.meta.dirname, '../../../shared/data', name);
 const SOURCES = [
   [
     'Simulated session',
     (await runJob({ kind: 'simulate', task: 'session', seed: 0, out: join(folder, 'session') })).path,
     {},
   ],
-  ['Cori', real('steinmetz-cori'), { align: 'visualStim_times', window: [0, 0.4] }],
-  ['Lederberg', real('steinmetz-lederberg.npz'), {}],
-  ['ALM', real('economo-alm.nwb'), { align: 'cue_start_time', window: [-2.5, 1], binSeconds: 0.05 }],
-  ['MC_Maze', real('mc-maze-small.nwb'), {}],
-].filter(([name, path]) => existsSync(path) && new RegExp(process.argv[2] ?? '').test(name));
+  ...RECORDINGS,
+].filter(([name]) => new RegExp(process.argv[2] ?? '').test(name));
 const MODELS = {
   rSLDS: { model: 'rslds' },
   'irSLDS, matrix': {},

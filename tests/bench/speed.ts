@@ -1,14 +1,15 @@
 // Times the built command line and the app. With `ssm` installed for the Python in $PYTHON, times it beside them.
 //   npm run bench [-- speed SEED]
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { writeAlf } from '../../core/formats/alf/write.ts';
 import { openNpz, writeNpz } from '../../core/formats/npz.ts';
 import { simulateSession } from '../../core/models/simulated-session.ts';
-import { App, ROOT, switchyard } from '../e2e/app.ts';
+import { App, switchyard } from '../e2e/app.ts';
 import { accuracy } from '../unit/inference/helpers.ts';
+import { RECORDINGS } from './real-data.ts';
 import { table } from './report.ts';
 import { ringSession, SHAPES } from './workloads.ts';
 
@@ -102,9 +103,7 @@ async function timeWholeFits() {
   const large = join(folder, 'large');
   writeAlf(large, simulateSession({ seed, trials: 650, units: 900 }).session);
   report('simulated session, 650 trials of 900 units', await fit(large));
-  const cori = join(ROOT, '../shared/data/steinmetz-cori');
-  if (existsSync(cori))
-    report('Steinmetz et al., Cori', await fit(cori, '--align visualStim_times --window=0,0.4'));
+  for (const [name, path] of RECORDINGS) report(name, await fit(path));
 }
 
 async function timeApp() {
@@ -114,7 +113,7 @@ async function timeApp() {
   row(
     'The simulated example, from its click to the state raster',
     await seconds(async () => {
-      await app.button(/simulated example/i).click();
+      await app.button('Fit the simulated example').click();
       await app.page.locator('.js-plotly-plot .legend').first().waitFor();
     }),
   );
