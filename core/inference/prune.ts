@@ -18,6 +18,9 @@ const TRIED = 2;
  */
 const CHARGED = 0.3;
 
+/** In nats. Merging goes on past a loss this small, which later merges may more than make up for. */
+const PATIENCE = 10;
+
 /** Rows of `table` [K, ·] added up by group. */
 function pooled(table: Float64Array, K: number, groups: number[][]): Float64Array {
   const width = table.length / K;
@@ -63,7 +66,7 @@ export async function mergeStates(request: { problem: Problem; run: Run; merge: 
  * the bins that its prior is worth. A run on a sample is scaled up to all `trainingBins`, after taking
  * off the half nat that each parameter gains from noise alone.
  */
-export function penalisedObjective(
+function penalisedObjective(
   { model, statistics, objective }: Run,
   problem: Problem,
   trainingBins: number,
@@ -87,7 +90,7 @@ export function penalisedObjective(
   return scale * objective - CHARGED * sum(statistics.occupancy.map(costOfState));
 }
 
-/** Merges states down to `most`, then on towards `fewest` for as long as the penalised objective rises. */
+/** Merges states down to `most`, then on towards `fewest`, and keeps the run with the best penalised objective. */
 export async function prune(
   start: Run,
   problem: Problem,
@@ -95,12 +98,11 @@ export async function prune(
   tryMerges: (run: Run, merges: Merge[]) => Promise<Run[]>,
 ): Promise<Run> {
   const score = (run: Run): number => penalisedObjective(run, problem, trainingBins);
-  let run = start;
-  while (run.model.K > fewest) {
+  let [run, best] = [start, start];
+  while (run.model.K > fewest && score(run) > score(best) - PATIENCE) {
     const merged = await tryMerges(run, cheapestMerges(run, problem));
-    const best = merged.reduce((a, b) => (score(b) > score(a) ? b : a));
-    if (run.model.K <= most && score(best) < score(run)) break;
-    run = best;
+    run = merged.reduce((a, b) => (score(b) > score(a) ? b : a));
+    if (best.model.K > most || score(run) >= score(best)) best = run;
   }
-  return run;
+  return best;
 }
