@@ -64,11 +64,16 @@ export interface UnitCurve {
 /** What the default decoder chooses, by cross-validation inside the training block. */
 export interface Settings {
   transform: 'counts' | 'roots';
-  /** How many later and earlier bins of the kinematics the state holds. */
+  /** The state holds the kinematics up to this many bins later, as spikes lead movement. */
   ahead: number;
+  /** The time constant, in bins, of a running mean of earlier kinematics that the state holds; 0 for none. */
   behind: number;
-  /** The share by which the units' noise correlations are shrunk toward 0. */
+  /** Whether each unit's count is taken less what its own running mean, over the same time, predicts. */
+  history: boolean;
+  /** This share of each unit's variance is added to the diagonal of the noise covariance. */
   shrinkage: number;
+  /** The spikes' covariance is multiplied by this, as noise that lasts makes bins less than independent. */
+  inflation: number;
 }
 
 export interface Decoding {

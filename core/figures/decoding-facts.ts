@@ -23,11 +23,14 @@ export function movementFacts(result: Decoding): Fact[] {
   ];
 }
 
-function settingFacts({ transform, ahead, behind, shrinkage }: Settings): Fact[] {
+function settingFacts({ transform, ahead, behind, history, shrinkage, inflation }: Settings): Fact[] {
+  const counts = transform === 'roots' ? 'Square roots of counts' : 'Counts';
+  const later = ahead > 0 ? `, up to ${counted(ahead, 'bin')} ahead` : '';
+  const earlier = behind > 0 ? `, and their running mean over ${counted(behind, 'bin')}` : '';
   return [
-    ['Spikes', transform === 'roots' ? 'Square roots of counts' : 'Counts'],
-    ['State', `The kinematics, from ${counted(behind, 'bin')} behind to ${ahead} ahead`],
-    ['Noise', `Full covariance, with correlations shrunk by ${shrinkage}`],
+    ['Spikes', history ? `${counts}, less what each unit's own past predicts` : counts],
+    ['State', `The kinematics${later}${earlier}`],
+    ['Noise', `Full covariance; shrinkage ${shrinkage}, inflation ${inflation}`],
   ];
 }
 

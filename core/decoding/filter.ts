@@ -1,0 +1,115 @@
+// The Kalman filter, in coordinates where a bin's spikes estimate the first R entries of the state, each with
+// independent noise. So x_z is one product away from the counts, and P_z is diagonal.
+import { dot, invertInPlace } from '../numerics/dense.ts';
+import { columnsOf, rowsOf, setProduct } from '../numerics/product.ts';
+
+/** Matrices are row-major. Over the training bins, the state has mean 0 and covariance I. */
+export interface StateModel {
+  S: number; // entries of the state
+  R: number; // those that the spikes speak of
+  A: Float64Array; // [S, S]
+  Q: Float64Array; // [S, S]
+  /** [R] The diagonal of P_z. */
+  noise: Float64Array;
+  /** What is known before a stretch's first bin. With null, it starts from its spikes alone, and R = S. */
+  start: { mean: Float64Array; covariance: Float64Array } | null;
+  /** The gain counts as steady once no entry of P changes by more than this in a bin. */
+  tolerance: number;
+}
+
+/** All that depends only on a bin's place in its stretch, and not on the spikes. */
+export interface Stage {
+  predicted: Float64Array | null; // [S, S] P⁻
+  covariance: Float64Array; // [S, S] P
+  gain: Float64Array; // [S, R] K
+  /** [R, R] (P⁻ + P_z)⁻¹. */
+  weight: Float64Array;
+}
+
+const MAX_STAGES = 5000;
+
+export function diagonalMatrix(entries: Float64Array): Float64Array {
+  const matrix = new Float64Array(entries.length ** 2);
+  entries.forEach((entry, i) => (matrix[i * entries.length + i] = entry));
+  return matrix;
+}
+
+/** K = P⁻ (P⁻ + P_z)⁻¹ and P = P⁻ − K P⁻, whose inverse is (P⁻)⁻¹ + P_z⁻¹. Neither P⁻ nor Q need be invertible. */
+function blend({ S, R, noise }: StateModel, predicted: Float64Array): Stage {
+  const weight = diagonalMatrix(noise);
+  for (let i = 0; i < R; i++) for (let j = 0; j <= i; j++) weight[i * R + j] += predicted[i * S + j];
+  invertInPlace(weight, R);
+  const gain = new Float64Array(S * R);
+  setProduct(gain, rowsOf(predicted, S), rowsOf(weight, R), S, R, R);
+  const covariance = new Float64Array(S * S);
+  for (let i = 0; i < S; i++) {
+    for (let j = 0; j <= i; j++)
+      covariance[i * S + j] = covariance[j * S + i] =
+        predicted[i * S + j] - dot(gain, i * R, predicted, j * S, R);
+  }
+  return { predicted, covariance, gain, weight };
+}
+
+/** From a stretch's first bin to the steady state, which serves every later bin. */
+function stagesOf(model: StateModel): Stage[] {
+  const { S, A, Q, noise, start, tolerance } = model;
+  const stages: Stage[] = [
+    start
+      ? blend(model, start.covariance)
+      : {
+          predicted: null,
+          covariance: diagonalMatrix(noise),
+          gain: diagonalMatrix(noise.map(() => 1)),
+          weight: new Float64Array(S * S),
+        },
+  ];
+  const moved = new Float64Array(S * S);
+  for (let change = Infinity; change > tolerance && stages.length < MAX_STAGES;) {
+    const before = stages[stages.length - 1].covariance;
+    const predicted = new Float64Array(S * S);
+    setProduct(moved, rowsOf(A, S), rowsOf(before, S), S, S, S);
+    setProduct(predicted, rowsOf(moved, S), columnsOf(A, S), S, S, S);
+    for (let at = 0; at < S * S; at++) predicted[at] += Q[at];
+    const stage = blend(model, predicted);
+    change = 0;
+    for (let at = 0; at < S * S; at++) change = Math.max(change, Math.abs(stage.covariance[at] - before[at]));
+    stages.push(stage);
+  }
+  return stages;
+}
+
+export class KalmanFilter {
+  readonly model: StateModel;
+  readonly stages: Stage[];
+  /** [S] x̂ and x⁻ of the last bin, and [R] its x_z − x⁻. */
+  readonly state: Float64Array;
+  readonly predicted: Float64Array;
+  readonly surprise: Float64Array;
+  /** The last bin's index into `stages`. */
+  stage = -1;
+
+  constructor(model: StateModel) {
+    this.model = model;
+    this.stages = stagesOf(model);
+    this.state = new Float64Array(model.S);
+    this.predicted = new Float64Array(model.S);
+    this.surprise = new Float64Array(model.R);
+  }
+
+  /** Begins a new stretch. */
+  reset(): void {
+    this.stage = -1;
+  }
+
+  /** Takes in one bin, whose x_z [R] lies at `at`. It allocates nothing. */
+  step(evidence: Float64Array, at: number): void {
+    const { S, R, A, start } = this.model;
+    const { state, predicted, surprise } = this;
+    if (this.stage >= 0) for (let i = 0; i < S; i++) predicted[i] = dot(A, i * S, state, 0, S);
+    else for (let i = 0; i < S; i++) predicted[i] = start ? start.mean[i] : 0;
+    if (this.stage < this.stages.length - 1) this.stage++;
+    const { gain } = this.stages[this.stage];
+    for (let i = 0; i < R; i++) surprise[i] = evidence[at + i] - predicted[i];
+    for (let i = 0; i < S; i++) state[i] = predicted[i] + dot(gain, i * R, surprise, 0, R);
+  }
+}

@@ -1,0 +1,123 @@
+// Spikes and kinematics on the same bins, and how they are cut.
+import { splitTrials } from '../data/split.ts';
+import { UserError } from '../errors.ts';
+import type { Span } from '../inference/series.ts';
+import { range } from '../numerics/matrices.ts';
+import type { Dimension } from './result.ts';
+import type { DecodeSpec } from './spec.ts';
+
+/** NaN is a missing value. A bin whose counts are all missing is a gap. */
+export interface Block {
+  N: number; // units
+  D: number; // dimensions
+  counts: Float64Array; // [bins, N]
+  kinematics: Float64Array; // [bins, D]
+  /** [stretches + 1] Trials, or runs between gaps, as rows. Nothing carries over from one to the next. */
+  offsets: Int32Array;
+  times: Float64Array; // [bins]
+}
+
+export interface Movement {
+  name: string;
+  testName: string | null;
+  simulated: boolean;
+  binSeconds: number | null;
+  /** The series or arrays that were read. */
+  kinematics: string[];
+  dimensions: Dimension[];
+  units: string[];
+  training: Block;
+  test: Block;
+  notes: string[];
+  warnings: string[];
+}
+
+/** One source, before it is split. */
+export interface Recording extends Pick<
+  Movement,
+  'name' | 'simulated' | 'binSeconds' | 'kinematics' | 'units' | 'notes'
+> {
+  block: Block;
+  /** [trials + 1] As rows. A continuous recording is one trial, whatever its gaps. */
+  trials: Int32Array;
+  columns: Omit<Dimension, 'velocityOf'>[];
+}
+
+export const MAX_UNITS = 2000;
+
+export const stretchesOf = ({ offsets }: Pick<Block, 'offsets'>): Span[] =>
+  range(offsets.length - 1).map((i) => ({ from: offsets[i], to: offsets[i + 1] }));
+
+export function offsetsOf(lengths: number[]): Int32Array {
+  const offsets = new Int32Array(lengths.length + 1);
+  lengths.forEach((length, i) => (offsets[i + 1] = offsets[i] + length));
+  return offsets;
+}
+
+/** The runs of rows that pass, none of which crosses the edge of a stretch. */
+export function runsOf(block: Pick<Block, 'offsets'>, keep: (row: number) => boolean): Span[] {
+  const runs: Span[] = [];
+  for (const { from, to } of stretchesOf(block)) {
+    for (let row = from; row < to; row++) {
+      if (!keep(row)) continue;
+      const last = runs.at(-1);
+      if (last && row > from && last.to === row) last.to++;
+      else runs.push({ from: row, to: row + 1 });
+    }
+  }
+  return runs;
+}
+
+/** Each run becomes a stretch. */
+export function takeRuns(block: Block, runs: Span[]): Block {
+  const offsets = offsetsOf(runs.map(({ from, to }) => to - from));
+  const take = (values: Float64Array, width: number): Float64Array => {
+    if (runs.length === 1) return values.subarray(runs[0].from * width, runs[0].to * width);
+    const taken = new Float64Array(offsets[runs.length] * width);
+    runs.forEach(({ from, to }, i) =>
+      taken.set(values.subarray(from * width, to * width), offsets[i] * width),
+    );
+    return taken;
+  };
+  const { N, D, counts, kinematics, times } = block;
+  return { N, D, counts: take(counts, N), kinematics: take(kinematics, D), offsets, times: take(times, 1) };
+}
+
+/** The runs between gaps. */
+export function recordedRuns(block: Block): Span[] {
+  const { counts, N } = block;
+  return runsOf(block, (row) => !counts.subarray(row * N, (row + 1) * N).every(Number.isNaN));
+}
+
+/** [bins] 1 where no column of the kinematics is missing. */
+export function knownRows({ kinematics, D, times }: Block): Uint8Array {
+  const known = new Uint8Array(times.length).fill(1);
+  for (let at = 0; at < kinematics.length; at++)
+    if (Number.isNaN(kinematics[at])) known[Math.floor(at / D)] = 0;
+  return known;
+}
+
+/** Tests on the last share of the bins, or on whole trials. It looks at no count and no kinematics. */
+export function split({ block, trials }: Recording, spec: DecodeSpec): { training: Block; test: Block } {
+  const [bins, count] = [block.times.length, trials.length - 1];
+  const tested = new Uint8Array(bins);
+  if (spec.split === 'trials') {
+    if (count < 2) {
+      throw new UserError('This source has no trials to split by. Test on a block instead (--split block).');
+    }
+    splitTrials(trials, spec.holdout, tested).forEach((kept, trial) =>
+      tested.fill(1, trials[trial] + kept, trials[trial + 1]),
+    );
+  } else {
+    const cut = bins - Math.max(1, Math.round(spec.holdout * bins));
+    const edges = trials.subarray(1, -1).toSorted((a, b) => Math.abs(a - cut) - Math.abs(b - cut));
+    tested.fill(1, edges[0] ?? cut);
+  }
+  const [training, test] = [0, 1].map((side) =>
+    takeRuns(
+      block,
+      runsOf(block, (row) => tested[row] === side),
+    ),
+  );
+  return { training, test };
+}

@@ -1,0 +1,140 @@
+// A session's spikes and behaviour, brought onto the same bins.
+import { resampleBehaviour } from '../data/behaviour.ts';
+import { checkTrials, checkUnits } from '../data/checks.ts';
+import { type BinRun, binSpikes, MAX_VALUES } from '../data/counts.ts';
+import { findCoverage } from '../data/coverage.ts';
+import { datasetRecipe } from '../data/recipe.ts';
+import { resolveRecipe, selectTrials } from '../data/selection.ts';
+import type { Session, Unit } from '../data/session.ts';
+import { binsToSeconds, TRIAL_START, TRIAL_STOP } from '../data/windows.ts';
+import { UserError } from '../errors.ts';
+import { noTrials } from '../formats/trials.ts';
+import { pickKinematics } from './kinematics.ts';
+import { offsetsOf, type Recording } from './movement.ts';
+import { type DecodeSpec, DECODING_BIN_SECONDS, sessionSettings } from './spec.ts';
+import { sideBySide } from './velocity.ts';
+
+const unitName = ({ id, probe }: Unit, manyProbes: boolean): string => (manyProbes ? `${probe} ${id}` : id);
+
+/**
+ * It keeps the recorded bins that lie between the behaviour's first sample and its last.
+ * @param wanted the units by name, where another source has settled them. One that it lacks is silent.
+ */
+export function readSession(session: Session, spec: DecodeSpec, wanted?: string[]): Recording {
+  const series = pickKinematics(session.behaviour, spec.kinematics, session.name);
+  const native = session.nativeBinSeconds;
+  const binSeconds =
+    spec.binSeconds ??
+    (native
+      ? binsToSeconds(Math.max(1, Math.round(DECODING_BIN_SECONDS / native)), native)
+      : DECODING_BIN_SECONDS);
+  const unaligned = spec.align === null && spec.until === null;
+  const byTrial = session.clock === 'trials' || spec.split === 'trials' || spec.conditions.length > 0;
+  const whole = unaligned && byTrial && spec.window === null && session.trials.start.some(Number.isFinite);
+  const request = datasetRecipe.parse({
+    ...sessionSettings.strip().parse(spec),
+    binSeconds,
+    ...(whole && { align: TRIAL_START, until: TRIAL_STOP }),
+  });
+  checkUnits(session.units, request);
+  const trials = unaligned && !byTrial ? noTrials() : session.trials;
+  const tables = { ...session, trials, coverage: findCoverage(session) };
+  const recipe = resolveRecipe(tables, request);
+  const selection = selectTrials(tables, recipe);
+  checkTrials(tables, recipe, selection);
+
+  const begin = Math.max(...series.map(({ timestamps }) => timestamps[0]));
+  const end = Math.min(...series.map(({ timestamps }) => timestamps[timestamps.length - 1]));
+  const runs: BinRun[] = [];
+  const lengths: number[] = [];
+  let [rows, reached, overlapping] = [0, -Infinity, 0];
+  for (const trial of [...selection.kept.keys()].sort(
+    (a, b) => selection.origins[a] - selection.origins[b],
+  )) {
+    const start = selection.origins[trial] + recipe.window[0];
+    const binAt = (time: number): number => (time - start) / binSeconds;
+    const before = rows;
+    for (const [from, to] of selection.recorded[trial]) {
+      // A moment that two windows share could be both trained and tested on.
+      const fresh = Math.max(from, Math.ceil(binAt(reached) - 1e-6));
+      const [first, last] = [
+        Math.max(fresh, Math.ceil(binAt(begin) - 0.51)),
+        Math.min(to, Math.floor(binAt(end) + 0.51)),
+      ];
+      overlapping += Math.min(to, fresh) - from;
+      if (first >= last) continue;
+      runs.push({ start: start + first * binSeconds, row: rows, bins: last - first });
+      rows += last - first;
+      reached = start + last * binSeconds;
+    }
+    if (rows > before) lengths.push(rows - before);
+  }
+  if (rows < 2) {
+    throw new UserError(
+      `${series.map(({ name }) => name).join(' and ')} runs from ${begin.toFixed(1)} to ${end.toFixed(1)} s, where no spikes were recorded in the chosen windows. Check that both are in seconds, on one clock.`,
+    );
+  }
+
+  const manyProbes = new Set(session.units.map(({ probe }) => probe)).size > 1;
+  const trainOf = new Map(
+    selection.units.map((unit) => [unitName(session.units[unit], manyProbes), session.spikes[unit]]),
+  );
+  const units = wanted ?? [...trainOf.keys()];
+  const N = units.length;
+  if (rows * N > MAX_VALUES) {
+    throw new UserError(
+      `The counts of ${N} units in ${rows} bins are more than ${MAX_VALUES} values. Use fewer units or longer bins.`,
+    );
+  }
+  const absent = units.filter((name) => !trainOf.has(name));
+  if (absent.length > N / 2) {
+    throw new UserError(
+      `${session.name} lacks ${absent.length} of the ${N} units that were trained on. Test on a source with the same units.`,
+    );
+  }
+  const spikes = binSpikes(
+    units.map((name) => trainOf.get(name) ?? new Float64Array(0)),
+    runs,
+    binSeconds,
+  );
+  const counts = new Float64Array(rows * N);
+  for (let n = 0; n < N; n++)
+    for (let i = spikes.offsets[n]; i < spikes.offsets[n + 1]; i++) counts[spikes.bins[i] * N + n]++;
+  const times = new Float64Array(rows);
+  for (const { start, row, bins } of runs)
+    for (let bin = 0; bin < bins; bin++) times[row + bin] = start + (bin + 0.5) * binSeconds;
+
+  const columns = series.flatMap(({ name, columns: own, unit }) =>
+    own.map((column) => ({
+      name: series.length > 1 && !column.includes(name) ? `${name} ${column}` : column,
+      unit,
+    })),
+  );
+  const kinematics = sideBySide(
+    series.map((one) => resampleBehaviour(one, runs, binSeconds, rows)),
+    rows,
+  );
+  const notes = [...session.notes];
+  if (overlapping > 0)
+    notes.push(`Bins left out, as an earlier trial's window holds them too: ${overlapping}.`);
+  if (absent.length > 0)
+    notes.push(`Units that ${session.name} lacks, which count as silent there: ${absent.join(', ')}.`);
+  return {
+    name: session.name,
+    simulated: session.simulated,
+    binSeconds,
+    kinematics: series.map(({ name }) => name),
+    columns,
+    units,
+    block: {
+      N,
+      D: columns.length,
+      counts,
+      kinematics,
+      offsets: offsetsOf(runs.map(({ bins }) => bins)),
+      times,
+    },
+    trials: offsetsOf(lengths),
+    notes,
+  };
+}

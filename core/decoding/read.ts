@@ -1,0 +1,165 @@
+// From a source's path to a training and a test block.
+import { realpathSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { diagnose } from '../data/diagnosis.ts';
+import { type ImportChoices, requireSettled } from '../data/guesses.ts';
+import { UserError } from '../errors.ts';
+import { withVariables } from '../formats/containers.ts';
+import { onDisk, stemOf } from '../formats/files.ts';
+import { listFolder } from '../formats/folders.ts';
+import { isNamed } from '../formats/names.ts';
+import { namedContainers, sniff } from '../formats/sniff.ts';
+import { readSource } from '../formats/source.ts';
+import { range } from '../numerics/matrices.ts';
+import { type Block, type Movement, type Recording, split } from './movement.ts';
+import { readArrays } from './read-arrays.ts';
+import { readSession } from './read-session.ts';
+import type { Dimension } from './result.ts';
+import { type DecodeSpec, decodeSpec, sessionSettings } from './spec.ts';
+import { findVelocities, velocityColumns, withVelocities } from './velocity.ts';
+
+const isFile = (path: string): boolean => onDisk('read', path, () => statSync(path)).isFile();
+
+/** A folder's one file named for training, and its one named for testing. */
+function pairIn(folder: string): [string, string] | null {
+  if (isFile(folder)) return null;
+  const files = listFolder(folder).files.filter((name) =>
+    namedContainers(name).some((kind) => ['hdf5', 'npz', 'mat5'].includes(kind)),
+  );
+  const [training, test] = [/(^|_)train(ing)?($|_)/, /(^|_)test(ing)?($|_)/].map((role) =>
+    files.filter((name) => isNamed(stemOf(name), role)),
+  );
+  return training.length === 1 && test.length === 1 && training[0] !== test[0]
+    ? [join(folder, training[0]), join(folder, test[0])]
+    : null;
+}
+
+/** Arrays are taken as they are, unless a setting asks for them to be binned or selected as a session's. */
+async function readRecording(
+  path: string,
+  spec: DecodeSpec,
+  choices: ImportChoices,
+  units?: string[],
+): Promise<Recording & { fromSession: boolean }> {
+  const settingsOf = (own: DecodeSpec): string => JSON.stringify(sessionSettings.strip().parse(own));
+  const asTheyAre = settingsOf(spec) === settingsOf(decodeSpec.parse({})) && choices.trials === undefined;
+  const arrays =
+    asTheyAre && isFile(path) && /^(npz|mat)/.test(sniff(path))
+      ? await withVariables(path, (variables) => readArrays(path, variables, spec.kinematics, choices))
+      : null;
+  if (arrays && !(arrays instanceof UserError)) return { ...arrays, fromSession: false };
+
+  const source = await readSource(path, choices).catch((error: unknown) => {
+    throw arrays && error instanceof UserError ? arrays : error;
+  });
+  const series = source.kind === 'session' ? source.session.behaviour.map(({ name }) => name) : [];
+  if (arrays && (series.length === 0 || spec.kinematics?.some((name) => !series.includes(name))))
+    throw arrays;
+  if (source.kind !== 'session') {
+    throw new UserError(
+      `${basename(path)} is not a session of spikes. Name its arrays with --spikes and --kinematics, and leave out the settings for sessions.`,
+    );
+  }
+  requireSettled(source.guesses);
+  const diagnosis = diagnose(source.session);
+  if (diagnosis) throw new UserError(diagnosis.message);
+  return { ...readSession(source.session, spec, units), fromSession: true };
+}
+
+function requireAlike(own: Recording, other: Recording): void {
+  const sizes = { units: 'N', 'columns of kinematics': 'D' } as const;
+  for (const [what, size] of Object.entries(sizes)) {
+    if (own.block[size] === other.block[size]) continue;
+    throw new UserError(
+      `${own.name} has ${own.block[size]} ${what}, but ${other.name} has ${other.block[size]}. Test on a source with the same ones, in the same order.`,
+    );
+  }
+  if (own.binSeconds && other.binSeconds && Math.abs(own.binSeconds / other.binSeconds - 1) > 1e-6) {
+    throw new UserError(
+      `${own.name} has bins of ${own.binSeconds} s, but ${other.name} of ${other.binSeconds} s. Bin both alike.`,
+    );
+  }
+}
+
+/** The units that fire at the minimum rate, or more, in the training bins. */
+function activeUnits({ N, counts, times }: Block, binSeconds: number, minRate: number): number[] {
+  const totals = new Float64Array(N);
+  for (let at = 0; at < counts.length; at += N) for (let n = 0; n < N; n++) totals[n] += counts[at + n];
+  const active = range(N).filter((n) => totals[n] >= minRate * times.length * binSeconds);
+  if (active.length > 0) return active;
+  throw new UserError(
+    `No chosen unit reaches the minimum rate of ${minRate} spikes/s in the training bins. Lower it, or allow more units.`,
+  );
+}
+
+function withUnits(block: Block, units: number[]): Block {
+  const counts = new Float64Array(block.times.length * units.length);
+  for (let row = 0, at = 0; at < counts.length; row++)
+    for (const n of units) counts[at++] = block.counts[row * block.N + n];
+  return { ...block, N: units.length, counts };
+}
+
+export async function readMovement(
+  source: string,
+  testSource: string | undefined,
+  spec: DecodeSpec,
+  choices: ImportChoices,
+): Promise<Movement> {
+  const [path, testPath] = (testSource === undefined && pairIn(source)) || [source, testSource];
+  const own = await readRecording(path, spec, choices);
+  const { name, binSeconds, kinematics, columns } = own;
+  const other =
+    testPath === undefined
+      ? null
+      : await readRecording(testPath, { ...spec, kinematics }, { ...choices, trials: undefined }, own.units);
+  if (other) requireAlike(own, other);
+  let { training, test } = other ? { training: own.block, test: other.block } : split(own, spec);
+  let { units } = own;
+  const notes = [...new Set([...own.notes, ...(other?.notes ?? [])])];
+  const dimensions = findVelocities(training).map((velocityOf, column): Dimension => ({
+    ...columns[column],
+    velocityOf,
+  }));
+  const found = dimensions.flatMap(({ name, velocityOf }) =>
+    velocityOf === null ? [] : `${name} of ${columns[velocityOf].name}`,
+  );
+  if (found.length > 0)
+    notes.push(
+      `The figures take these to be velocities, as each follows the other's change: ${found.join(', ')}.`,
+    );
+
+  if (own.fromSession && binSeconds !== null) {
+    const active = activeUnits(training, binSeconds, spec.minRate);
+    [training, test] = [training, test].map((block) => withUnits(block, active));
+    units = active.map((n) => own.units[n]);
+    if (velocityColumns(dimensions).length === 0 && !kinematics.some((series) => /vel|speed/i.test(series))) {
+      [training, test] = [training, test].map((block) => withVelocities(block, binSeconds));
+      dimensions.push(
+        ...columns.map(({ name, unit }, column) => ({
+          name: `${name} velocity`,
+          unit: unit && `${unit}/s`,
+          velocityOf: column,
+        })),
+      );
+      notes.push('Velocity was derived from the binned position, by central differences.');
+    }
+  }
+  const simulated = own.simulated || other?.simulated === true;
+  const warnings =
+    testPath !== undefined && realpathSync(testPath) === realpathSync(path)
+      ? ['The test source is the training source, so the scores are too good.']
+      : [];
+  return {
+    name,
+    testName: other && other.name,
+    simulated,
+    binSeconds,
+    kinematics,
+    dimensions,
+    units,
+    training,
+    test,
+    notes,
+    warnings,
+  };
+}

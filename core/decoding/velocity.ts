@@ -1,0 +1,78 @@
+// Which columns are velocities, and velocities where there are none.
+import { range } from '../numerics/matrices.ts';
+import { type Block, stretchesOf } from './movement.ts';
+import type { Dimension } from './result.ts';
+import { compare } from './scores.ts';
+
+/** A velocity correlates at least this well with its position's change. */
+const LEAST_CORRELATION = 0.75;
+
+export const VELOCITY_NAME = /vel|speed|(^|[^a-z])v_?[xyz]?$/i;
+
+/** [bins, D] Change per bin, by central differences; one-sided beside a stretch's edge or a missing value. */
+function differences(block: Block): Float64Array {
+  const { kinematics, D } = block;
+  const changes = new Float64Array(kinematics.length);
+  for (const { from, to } of stretchesOf(block)) {
+    for (let at = from * D; at < to * D; at++) {
+      const before = at - D >= from * D ? kinematics[at] - kinematics[at - D] : NaN;
+      const after = at + D < to * D ? kinematics[at + D] - kinematics[at] : NaN;
+      changes[at] = Number.isNaN(before) ? after : Number.isNaN(after) ? before : (before + after) / 2;
+    }
+  }
+  return changes;
+}
+
+/** For each column, the column whose change it follows. */
+export function findVelocities(block: Block): (number | null)[] {
+  const { kinematics, D } = block;
+  const changes = differences(block);
+  const pairs = range(D)
+    .flatMap((position) =>
+      range(D).map((velocity) => ({
+        position,
+        velocity,
+        ...compare(changes, position, kinematics, velocity, D),
+      })),
+    )
+    .filter(({ correlation }) => correlation > LEAST_CORRELATION)
+    .sort((a, b) => a.position - b.position || b.correlation - a.correlation);
+  const velocityOf = new Array<number | null>(D).fill(null);
+  const taken = new Set<number>();
+  for (const { position, velocity } of pairs) {
+    if (taken.has(position) || taken.has(velocity)) continue;
+    taken.add(position).add(velocity);
+    velocityOf[velocity] = position;
+  }
+  return velocityOf;
+}
+
+/** The columns of velocity: those found to be, or else those named so. */
+export function velocityColumns(dimensions: Dimension[]): number[] {
+  const found = range(dimensions.length).filter((column) => dimensions[column].velocityOf !== null);
+  return found.length > 0
+    ? found.sort((a, b) => Number(dimensions[a].velocityOf) - Number(dimensions[b].velocityOf))
+    : range(dimensions.length).filter((column) => VELOCITY_NAME.test(dimensions[column].name));
+}
+
+/** Lays arrays of [rows, their own width] side by side. */
+export function sideBySide(parts: Float64Array[], rows: number): Float64Array {
+  const joined = new Float64Array(parts.reduce((size, part) => size + part.length, 0));
+  let first = 0;
+  for (const part of parts) {
+    const [width, D] = [part.length / rows, joined.length / rows];
+    part.forEach((value, at) => (joined[Math.floor(at / width) * D + first + (at % width)] = value));
+    first += width;
+  }
+  return joined;
+}
+
+/** Adds each column's change per second, after all the columns. */
+export function withVelocities(block: Block, binSeconds: number): Block {
+  const velocities = differences(block).map((change) => change / binSeconds);
+  return {
+    ...block,
+    D: 2 * block.D,
+    kinematics: sideBySide([block.kinematics, velocities], block.times.length),
+  };
+}

@@ -1,0 +1,100 @@
+// The Wiener filter: a ridge regression of the kinematics on the counts of the last few bins.
+import { conjugateGradient } from '../numerics/conjugate-gradient.ts';
+import { addScaled, sum } from '../numerics/dense.ts';
+import { columnsOf, rowsOf, setProduct } from '../numerics/product.ts';
+import { featuresOf } from './features.ts';
+import { PLAIN } from './fit.ts';
+import { type Block, stretchesOf } from './movement.ts';
+import { weightedError } from './scores.ts';
+import type { Training } from './training.ts';
+
+export const WIENER_BINS = 10;
+/** Tried from the largest, until the last fold's error rises. Each is a share of the mean variance of a unit. */
+const RIDGES = [10, 3, 1, 0.3, 0.1, 0.03, 0.01];
+const MAX_STEPS = 100;
+
+/**
+ * The design matrix [bins, N · WIENER_BINS] of centred counts, which is never formed. Weights are [N, WIENER_BINS, D].
+ * Bins before a stretch's start count as the mean.
+ */
+class LaggedCounts {
+  private readonly block: Block;
+  private readonly counts: Float64Array; // [bins, N]
+  private readonly terms: Float64Array; // [bins, WIENER_BINS, D]
+  /** [bins] How many bins, this one among them, each reaches in its stretch. */
+  private readonly reach: Int32Array;
+
+  constructor(training: Training, block: Block) {
+    const { used } = training.units;
+    this.block = block;
+    this.counts = featuresOf(training.features(PLAIN), block);
+    for (let at = 0; at < this.counts.length; at += block.N)
+      for (let n = 0; n < block.N; n++) this.counts[at + n] *= used[n];
+    this.terms = new Float64Array(block.times.length * WIENER_BINS * block.D);
+    this.reach = new Int32Array(block.times.length);
+    for (const { from, to } of stretchesOf(block)) {
+      for (let row = from; row < to; row++) this.reach[row] = Math.min(WIENER_BINS, to - row);
+    }
+  }
+
+  /** [bins, D] */
+  times(weights: Float64Array): Float64Array {
+    const { N, D } = this.block;
+    const { counts, terms, reach } = this;
+    const width = WIENER_BINS * D;
+    setProduct(terms, rowsOf(counts, N), rowsOf(weights, width), reach.length, width, N);
+    const out = new Float64Array(reach.length * D);
+    for (let row = 0; row < reach.length; row++)
+      addScaled(out, row * D, 1, terms, row * width, reach[row] * D);
+    return out;
+  }
+
+  /** Its transpose, times [bins, D] whose rows are each multiplied by `mask` [bins]. */
+  transposeTimes(values: Float64Array, mask: Uint8Array): Float64Array {
+    const { N, D } = this.block;
+    const { counts, terms, reach } = this;
+    const width = WIENER_BINS * D;
+    const masked = values.map((value, at) => (mask[Math.floor(at / D)] ? value : 0));
+    terms.fill(0);
+    for (let row = 0; row < reach.length; row++)
+      addScaled(terms, row * width, 1, masked, row * D, reach[row] * D);
+    const out = new Float64Array(N * width);
+    setProduct(out, columnsOf(counts, N), rowsOf(terms, width), N, width, reach.length);
+    return out;
+  }
+}
+
+/** [test bins, D] @param ridges those to choose among, largest first */
+export function wienerEstimate(training: Training, test: Block, ridges = RIDGES): Float64Array {
+  const { block, known, mean, scale, units, folds } = training;
+  const { N, D } = block;
+  const design = new LaggedCounts(training, block);
+  const target = block.kinematics.map((value, at) => (value - mean[at % D]) * scale[at % D]);
+  const typical = sum(units.variance.map((variance, n) => variance * units.used[n])) / sum(units.used);
+
+  const solve = (mask: Uint8Array, ridge: number): Float64Array => {
+    const bins = sum(mask);
+    const diagonal = new Float64Array(N * WIENER_BINS * D).map(
+      (_, at) => bins * (ridge * typical + units.variance[Math.floor(at / (WIENER_BINS * D))]),
+    );
+    const multiply = (weights: Float64Array): Float64Array => {
+      const image = design.transposeTimes(design.times(weights), mask);
+      addScaled(image, 0, bins * ridge * typical, weights, 0, weights.length);
+      return image;
+    };
+    return conjugateGradient(multiply, diagonal, design.transposeTimes(target, mask), MAX_STEPS);
+  };
+
+  const { from } = folds[folds.length - 1];
+  const earlier = known.slice().fill(0, from);
+  let best = { ridge: ridges[0], error: Infinity };
+  for (const ridge of ridges) {
+    const estimate = design.times(solve(earlier, ridge));
+    const error = weightedError(estimate.subarray(from * D), target.subarray(from * D), scale.map(Math.sign));
+    if (!(error < best.error)) break;
+    best = { ridge, error };
+  }
+  return new LaggedCounts(training, test)
+    .times(solve(known, best.ridge))
+    .map((value, at) => mean[at % D] + (scale[at % D] > 0 ? value / scale[at % D] : 0));
+}
