@@ -17,6 +17,7 @@ const FIRST: Settings = { ...PLAIN, ahead: 2, shrinkage: 0.03 };
 const STEPS = {
   ahead: [0, 1, 2, 3, 4, 8, 12, 16, 24],
   shrinkage: [0.003, 0.03, 0.3, 1, 3, 10],
+  shared: [0, 4, 10],
   inflation: [1, 2, 4, 8, 16, 32, 64],
 };
 const MEMORIES = [1, 4, 12, 40];
@@ -79,7 +80,8 @@ export function chooseSettings(whole: Training): Settings {
   if (!block.counts.some((count) => count < 0)) attempt({ transform: 'roots' });
   for (const behind of MEMORIES) attempt({ behind });
   for (const behind of MEMORIES.slice(1)) if (!(attempt({ behind, history: true }) > -LEAST_GAIN)) break;
+  walk('shared');
   walk('inflation');
-  walk('ahead');
+  if (best.shared === 0) walk('ahead');
   return best;
 }

@@ -78,6 +78,28 @@ function stagesOf(model: StateModel): Stage[] {
   return stages;
 }
 
+/** out [rows] += matrix [rows, columns] · vector. Four rows at once, as each addition must wait for the one before it. */
+function addImage(out: Float64Array, matrix: Float64Array, vector: Float64Array): void {
+  const rows = out.length;
+  const columns = vector.length;
+  let row = 0;
+  for (; row + 4 <= rows; row += 4) {
+    let s0 = 0, s1 = 0, s2 = 0, s3 = 0; // prettier-ignore
+    for (let j = 0, at = row * columns; j < columns; j++, at++) {
+      const entry = vector[j];
+      s0 += entry * matrix[at];
+      s1 += entry * matrix[(at + columns) | 0];
+      s2 += entry * matrix[(at + 2 * columns) | 0];
+      s3 += entry * matrix[(at + 3 * columns) | 0];
+    }
+    out[row] += s0;
+    out[row + 1] += s1;
+    out[row + 2] += s2;
+    out[row + 3] += s3;
+  }
+  for (; row < rows; row++) out[row] += dot(matrix, row * columns, vector, 0, columns);
+}
+
 export class KalmanFilter {
   readonly model: StateModel;
   readonly stages: Stage[];
@@ -105,11 +127,11 @@ export class KalmanFilter {
   step(evidence: Float64Array, at: number): void {
     const { S, R, A, start } = this.model;
     const { state, predicted, surprise } = this;
-    if (this.stage >= 0) for (let i = 0; i < S; i++) predicted[i] = dot(A, i * S, state, 0, S);
-    else for (let i = 0; i < S; i++) predicted[i] = start ? start.mean[i] : 0;
+    for (let i = 0; i < S; i++) predicted[i] = this.stage < 0 && start ? start.mean[i] : 0;
+    if (this.stage >= 0) addImage(predicted, A, state);
     if (this.stage < this.stages.length - 1) this.stage++;
-    const { gain } = this.stages[this.stage];
     for (let i = 0; i < R; i++) surprise[i] = evidence[at + i] - predicted[i];
-    for (let i = 0; i < S; i++) state[i] = predicted[i] + dot(gain, i * R, surprise, 0, R);
+    for (let i = 0; i < S; i++) state[i] = predicted[i];
+    addImage(state, this.stages[this.stage].gain, surprise);
   }
 }

@@ -15,7 +15,7 @@ import { rowsOf, setProduct } from '../numerics/product.ts';
 import type { DecoderModel } from './decoder.ts';
 import type { StateModel } from './filter.ts';
 import type { Settings } from './result.ts';
-import type { Moments, Training } from './training.ts';
+import { featureKey, type Moments, type Training } from './training.ts';
 
 /** The kinematics of the same bin alone, and the counts as they are. */
 export const PLAIN: Settings = {
@@ -23,6 +23,7 @@ export const PLAIN: Settings = {
   ahead: 0,
   behind: 0,
   history: false,
+  shared: 0,
   shrinkage: 0,
   inflation: 1,
 };
@@ -112,7 +113,7 @@ export function fitDecoder(training: Training, chosen: Settings | null, part: Pa
   const weighed = flatten(H);
   if (chosen) {
     const invert = (): Float64Array => shrunkPrecision(moments, N, units, chosen.shrinkage);
-    const key = ['precision', training.featureKey(chosen), chosen.shrinkage, without];
+    const key = ['precision', featureKey(chosen), chosen.shrinkage, without];
     const precision = part.units ? invert() : training.once(key, invert);
     setProduct(
       weighed,
@@ -132,7 +133,7 @@ export function fitDecoder(training: Training, chosen: Settings | null, part: Pa
   const gains = matrixAt(weighed, units.length, S);
   // Precisions for the classic decoder, and otherwise squared canonical correlations.
   const { values, vectors } = symmetricEigen(H.transpose().mmul(gains));
-  const told = values.filter((value) => value > NEGLIGIBLE * values[0]).slice(0, 2 * D + 4);
+  const told = values.filter((value) => value > NEGLIGIBLE * values[0]).slice(0, 2 * D + 4 + settings.shared);
   const R = told.length;
   const weights = new Float64Array(N * R);
   const rotated = gains.mmul(vectors);

@@ -54,6 +54,17 @@ export function offsetsOf(lengths: number[]): Int32Array {
   return offsets;
 }
 
+/** Lays arrays of [rows, their own width] side by side. */
+export function sideBySide(parts: Float64Array[], rows: number): Float64Array {
+  const joined = new Float64Array(parts.reduce((size, part) => size + part.length, 0));
+  const widths = parts.map(({ length }) => length / rows);
+  for (let row = 0, at = 0; row < rows; row++) {
+    for (let i = 0; i < parts.length; i++)
+      for (let j = 0; j < widths[i]; j++) joined[at++] = parts[i][row * widths[i] + j];
+  }
+  return joined;
+}
+
 /** The runs of rows that pass, none of which crosses the edge of a stretch. */
 export function runsOf(block: Pick<Block, 'offsets'>, keep: (row: number) => boolean): Span[] {
   const runs: Span[] = [];

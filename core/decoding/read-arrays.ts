@@ -14,8 +14,7 @@ import { sizeOf, toRowMajor } from '../formats/npy.ts';
 import { holdsNumbers, isVector, type NumberValue, rowMajor, type Variable } from '../formats/variables.ts';
 import { range } from '../numerics/matrices.ts';
 import { pickKinematics } from './kinematics.ts';
-import type { Recording } from './movement.ts';
-import { sideBySide } from './velocity.ts';
+import { type Recording, sideBySide } from './movement.ts';
 
 type NumberVariable = Variable<NumberValue>;
 

@@ -10,9 +10,8 @@ import { binsToSeconds, TRIAL_START, TRIAL_STOP } from '../data/windows.ts';
 import { UserError } from '../errors.ts';
 import { noTrials } from '../formats/trials.ts';
 import { pickKinematics } from './kinematics.ts';
-import { offsetsOf, type Recording } from './movement.ts';
+import { offsetsOf, type Recording, sideBySide } from './movement.ts';
 import { type DecodeSpec, DECODING_BIN_SECONDS, sessionSettings } from './spec.ts';
-import { sideBySide } from './velocity.ts';
 
 const unitName = ({ id, probe }: Unit, manyProbes: boolean): string => (manyProbes ? `${probe} ${id}` : id);
 

@@ -70,6 +70,8 @@ export interface Settings {
   behind: number;
   /** Whether each unit's count is taken less what its own running mean, over the same time, predicts. */
   history: boolean;
+  /** How many lasting fluctuations that the units share, whatever the movement, the state holds. */
+  shared: number;
   /** This share of each unit's variance is added to the diagonal of the noise covariance. */
   shrinkage: number;
   /** The spikes' covariance is multiplied by this, as noise that lasts makes bins less than independent. */

@@ -1,6 +1,6 @@
 // Which columns are velocities, and velocities where there are none.
 import { range } from '../numerics/matrices.ts';
-import { type Block, stretchesOf } from './movement.ts';
+import { type Block, sideBySide, stretchesOf } from './movement.ts';
 import type { Dimension } from './result.ts';
 import { compare } from './scores.ts';
 
@@ -53,18 +53,6 @@ export function velocityColumns(dimensions: Dimension[]): number[] {
   return found.length > 0
     ? found.sort((a, b) => Number(dimensions[a].velocityOf) - Number(dimensions[b].velocityOf))
     : range(dimensions.length).filter((column) => VELOCITY_NAME.test(dimensions[column].name));
-}
-
-/** Lays arrays of [rows, their own width] side by side. */
-export function sideBySide(parts: Float64Array[], rows: number): Float64Array {
-  const joined = new Float64Array(parts.reduce((size, part) => size + part.length, 0));
-  let first = 0;
-  for (const part of parts) {
-    const [width, D] = [part.length / rows, joined.length / rows];
-    part.forEach((value, at) => (joined[Math.floor(at / width) * D + first + (at % width)] = value));
-    first += width;
-  }
-  return joined;
 }
 
 /** Adds each column's change per second, after all the columns. */

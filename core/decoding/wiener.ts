@@ -5,6 +5,7 @@ import { columnsOf, rowsOf, setProduct } from '../numerics/product.ts';
 import { featuresOf } from './features.ts';
 import { PLAIN } from './fit.ts';
 import { type Block, stretchesOf } from './movement.ts';
+import { masked } from './regressors.ts';
 import { weightedError } from './scores.ts';
 import type { Training } from './training.ts';
 
@@ -21,7 +22,7 @@ class LaggedCounts {
   private readonly block: Block;
   private readonly counts: Float64Array; // [bins, N]
   private readonly terms: Float64Array; // [bins, WIENER_BINS, D]
-  /** [bins] How many bins, this one among them, each reaches in its stretch. */
+  /** [bins] How many bins of its stretch, itself among them, each bin's counts bear on. */
   private readonly reach: Int32Array;
 
   constructor(training: Training, block: Block) {
@@ -49,15 +50,15 @@ class LaggedCounts {
     return out;
   }
 
-  /** Its transpose, times [bins, D] whose rows are each multiplied by `mask` [bins]. */
+  /** Its transpose, times [bins, D] in the rows that `mask` flags. */
   transposeTimes(values: Float64Array, mask: Uint8Array): Float64Array {
     const { N, D } = this.block;
     const { counts, terms, reach } = this;
     const width = WIENER_BINS * D;
-    const masked = values.map((value, at) => (mask[Math.floor(at / D)] ? value : 0));
+    const kept = masked(values, mask);
     terms.fill(0);
     for (let row = 0; row < reach.length; row++)
-      addScaled(terms, row * width, 1, masked, row * D, reach[row] * D);
+      addScaled(terms, row * width, 1, kept, row * D, reach[row] * D);
     const out = new Float64Array(N * width);
     setProduct(out, columnsOf(counts, N), rowsOf(terms, width), N, width, reach.length);
     return out;
@@ -69,7 +70,7 @@ export function wienerEstimate(training: Training, test: Block, ridges = RIDGES)
   const { block, known, mean, scale, units, folds } = training;
   const { N, D } = block;
   const design = new LaggedCounts(training, block);
-  const target = block.kinematics.map((value, at) => (value - mean[at % D]) * scale[at % D]);
+  const target = training.standardised();
   const typical = sum(units.variance.map((variance, n) => variance * units.used[n])) / sum(units.used);
 
   const solve = (mask: Uint8Array, ridge: number): Float64Array => {
@@ -89,7 +90,7 @@ export function wienerEstimate(training: Training, test: Block, ridges = RIDGES)
   const earlier = known.slice().fill(0, from);
   let best = { ridge: ridges[0], error: Infinity };
   for (const ridge of ridges) {
-    const estimate = design.times(solve(earlier, ridge));
+    const estimate = masked(design.times(solve(earlier, ridge)), known);
     const error = weightedError(estimate.subarray(from * D), target.subarray(from * D), scale.map(Math.sign));
     if (!(error < best.error)) break;
     best = { ridge, error };

@@ -23,13 +23,16 @@ export function movementFacts(result: Decoding): Fact[] {
   ];
 }
 
-function settingFacts({ transform, ahead, behind, history, shrinkage, inflation }: Settings): Fact[] {
+function settingFacts({ transform, ahead, behind, history, shared, shrinkage, inflation }: Settings): Fact[] {
   const counts = transform === 'roots' ? 'Square roots of counts' : 'Counts';
   const later = ahead > 0 ? `, up to ${counted(ahead, 'bin')} ahead` : '';
   const earlier = behind > 0 ? `, and their running mean over ${counted(behind, 'bin')}` : '';
   return [
     ['Spikes', history ? `${counts}, less what each unit's own past predicts` : counts],
-    ['State', `The kinematics${later}${earlier}`],
+    [
+      'State',
+      `The kinematics${later}${earlier}${shared > 0 ? `; ${shared} components of shared noise` : ''}`,
+    ],
     ['Noise', `Full covariance; shrinkage ${shrinkage}, inflation ${inflation}`],
   ];
 }
