@@ -57,3 +57,10 @@ export function firstFrom(times: Float64Array, time: number, low = 0, high = tim
   }
   return low;
 }
+
+/** [trials + 1] Where each trial starts when they are laid end to end, and where the last one ends. */
+export function offsetsOf(lengths: number[] | Float64Array): Int32Array {
+  const offsets = new Int32Array(lengths.length + 1);
+  lengths.forEach((length, trial) => (offsets[trial + 1] = offsets[trial] + length));
+  return offsets;
+}

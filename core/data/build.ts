@@ -1,6 +1,6 @@
 // Session → dataset: select, bin, take square roots, project. Whatever is learned comes from training bins alone.
 import { UserError } from '../errors.ts';
-import { binPosition } from './bins.ts';
+import { binPosition, offsetsOf } from './bins.ts';
 import { checkTrials, checkUnits } from './checks.ts';
 import { type BinRun, binSpikes, countSpikes, MAX_VALUES, rootCounts } from './counts.ts';
 import { findCoverage } from './coverage.ts';
@@ -54,7 +54,12 @@ function chooseUnits(
   };
 }
 
-export function buildDataset(session: Session, request: DatasetRecipe): Dataset {
+/** @param progress takes the share that is done */
+export function buildDataset(
+  session: Session,
+  request: DatasetRecipe,
+  progress: (done: number) => void = () => {},
+): Dataset {
   checkUnits(session.units, request);
   const tables = { ...session, coverage: findCoverage(session) };
   const recipe = resolveRecipe(tables, request);
@@ -65,8 +70,7 @@ export function buildDataset(session: Session, request: DatasetRecipe): Dataset 
   const { binSeconds, window } = recipe;
   const rows = lengths.reduce((sum, length) => sum + length);
   checkSize(rows, session.units.length, recipe);
-  const offsets = new Int32Array(kept.length + 1);
-  lengths.forEach((length, trial) => (offsets[trial + 1] = offsets[trial] + length));
+  const offsets = offsetsOf(lengths);
   const starts = Float64Array.from(origins, (origin) => origin + window[0]);
   const runOf = (trial: number, first: number, end: number): BinRun => ({
     start: starts[trial] + first * binSeconds,
@@ -92,15 +96,18 @@ export function buildDataset(session: Session, request: DatasetRecipe): Dataset 
   if (inputs) warnings.push(...fillGaps(inputs, training));
 
   const { units, trains } = chooseUnits(session, selection.units, recipe, recordedRuns(trainingBins));
+  progress(0.1);
   const spikes = binSpikes(trains, runs, binSeconds);
+  progress(0.2);
   const roots = rootCounts(spikes, rows);
-  const projection = fitPca(roots, training, recipe.components);
+  const projection = fitPca(roots, training, recipe.components, (done) => progress(0.25 + 0.55 * done));
   const channels = projection.varianceExplained.length;
   if (channels === 0) {
     throw new UserError(
       'The counts are the same in every training bin. Choose more units, more trials or a longer window.',
     );
   }
+  progress(0.9);
   const y = project(roots, projection);
   observed.forEach((flag, bin) => flag || y.fill(NaN, bin * channels, (bin + 1) * channels));
 

@@ -27,19 +27,39 @@ function addScaled(target: Float64Array, scale: number, vector: Float64Array): v
   for (let i = 0; i < target.length; i++) target[i] += scale * vector[i];
 }
 
-/** Reads only the lower triangle. */
+/** Reads only the lower triangle, and four rows at a time, so that they share each load and store. */
 function multiply(matrix: Float64Array, vector: Float64Array): Float64Array {
   const n = vector.length;
   const product = new Float64Array(n);
-  for (let i = 0; i < n; i++) {
-    const own = vector[i];
-    let sum = matrix[i * n + i] * own;
-    for (let j = 0, at = i * n; j < i; j++, at++) {
-      sum += matrix[at] * vector[j];
-      product[j] += matrix[at] * own;
+  const finishRow = (row: number, from: number, sum: number): void => {
+    for (let j = from; j < row; j++) {
+      sum += matrix[row * n + j] * vector[j];
+      product[j] += matrix[row * n + j] * vector[row];
     }
-    product[i] = sum;
+    product[row] = sum + matrix[row * n + row] * vector[row];
+  };
+  let i = 0;
+  for (; i + 3 < n; i += 4) {
+    const v0 = vector[i], v1 = vector[i + 1], v2 = vector[i + 2], v3 = vector[i + 3]; // prettier-ignore
+    let s0 = 0, s1 = 0, s2 = 0, s3 = 0; // prettier-ignore
+    for (let j = 0, at = (i * n) | 0; j < i; j++, at = (at + 1) | 0) {
+      const m0 = matrix[at];
+      const m1 = matrix[(at + n) | 0];
+      const m2 = matrix[(at + n + n) | 0];
+      const m3 = matrix[(at + n + n + n) | 0];
+      const own = vector[j];
+      s0 += m0 * own;
+      s1 += m1 * own;
+      s2 += m2 * own;
+      s3 += m3 * own;
+      product[j] += m0 * v0 + m1 * v1 + (m2 * v2 + m3 * v3);
+    }
+    finishRow(i, i, s0);
+    finishRow(i + 1, i, s1);
+    finishRow(i + 2, i, s2);
+    finishRow(i + 3, i, s3);
   }
+  for (; i < n; i++) finishRow(i, 0, 0);
   return product;
 }
 
@@ -70,7 +90,7 @@ export function leadingEigenpairs(matrix: Float64Array, n: number, count: number
   let next: Float64Array = new Float64Array(n);
   let length = 0;
 
-  for (let size = Math.min(n, 4 * count + 20); ; size = Math.min(n, Math.ceil(1.4 * size))) {
+  for (let size = Math.min(n, 4 * count + 20); ; size = Math.min(n, Math.ceil(1.2 * size))) {
     while (basis.length < size) {
       if (length <= negligible) {
         // At the start, and wherever the basis has closed on itself.

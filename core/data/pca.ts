@@ -38,6 +38,7 @@ function addSparse(
 function moments(
   { rowCount, offsets, rows, values }: SparseColumns,
   mask: Uint8Array,
+  progress: (done: number) => void,
 ): { sums: Float64Array; products: Float64Array } {
   const n = offsets.length - 1;
   const sums = new Float64Array(n);
@@ -51,6 +52,7 @@ function moments(
   const seenColumns = new Uint16Array(BLOCK_ROWS * sizes.reduce((most, size) => Math.max(most, size)));
   const seenValues = new Float64Array(seenColumns.length);
   for (let first = 0; first < rowCount; first += BLOCK_ROWS) {
+    progress(first / rowCount);
     for (let row = 1; row < BLOCK_ROWS; row++) starts[row] = starts[row - 1] + sizes[first + row - 1];
     ends.set(starts);
     for (let column = 0; column < n; column++) {
@@ -74,10 +76,15 @@ function moments(
  * Centred, not scaled, on the rows that `mask` marks. There are fewer components than asked for where
  * the rank is lower. Each has its largest loading positive.
  */
-export function fitPca(matrix: SparseColumns, mask: Uint8Array, components: number): Projection {
+export function fitPca(
+  matrix: SparseColumns,
+  mask: Uint8Array,
+  components: number,
+  progress: (done: number) => void = () => {},
+): Projection {
   const n = matrix.offsets.length - 1;
   const count = mask.reduce((sum, flag) => sum + flag, 0);
-  const { sums, products: scatter } = moments(matrix, mask);
+  const { sums, products: scatter } = moments(matrix, mask, progress);
   const means = sums.map((sum) => sum / count);
   let [squares, variance] = [0, 0];
   for (let i = 0; i < n; i++) {

@@ -7,19 +7,22 @@ import type { DatasetRecipe } from '../data/recipe.ts';
 import { summariseSession } from '../data/summarise.ts';
 import type { SourceSummary } from '../data/summary.ts';
 import { UserError } from '../errors.ts';
-import { readSource, type Source } from '../formats/source.ts';
+import type { Progress } from '../formats/files.ts';
+import { readSource } from '../formats/source.ts';
 
 type BeginStage = (stage: string, fraction?: number) => void;
 
-const READING_SHARE = 0.7;
+/** Of each job's time, about this share goes on reading. */
+const READING_SHARE = { import: 0.8, dataset: 0.4 };
 const PROGRESS_STEP = 0.02;
 
-function read(path: string, choices: ImportChoices, begin: BeginStage): Promise<Source> {
+/** Begins a stage that takes the job from one fraction to another, and gives the way to report on it. */
+function stage(begin: BeginStage, name: string, from: number, to: number): Progress {
   let shown = 0;
-  begin('Reading the source');
-  return readSource(path, choices, (done) => {
-    if (done >= shown + PROGRESS_STEP) begin('Reading the source', READING_SHARE * (shown = done));
-  });
+  begin(name, from);
+  return (done) => {
+    if (done >= shown + PROGRESS_STEP) begin(name, from + (to - from) * (shown = done));
+  };
 }
 
 export async function importSource(
@@ -27,8 +30,8 @@ export async function importSource(
   begin: BeginStage,
   choices: ImportChoices = {},
 ): Promise<SourceSummary> {
-  const source = await read(path, choices, begin);
-  begin('Summarising it', READING_SHARE);
+  const source = await readSource(path, choices, stage(begin, 'Reading the source', 0, READING_SHARE.import));
+  begin('Summarising it', READING_SHARE.import);
   if (source.kind === 'session') return summariseSession(source.session, source.format, source.guesses);
   const { name, simulated, warnings, y, channels, offsets, test, binSeconds, events } = source.arrays;
   return {
@@ -54,12 +57,16 @@ export async function makeDataset(
   begin: BeginStage,
   choices: ImportChoices = {},
 ): Promise<Dataset> {
-  const source = await read(path, choices, begin);
+  const source = await readSource(
+    path,
+    choices,
+    stage(begin, 'Reading the source', 0, READING_SHARE.dataset),
+  );
   requireSettled(source.guesses);
   const diagnosis = source.kind === 'session' && diagnose(source.session);
   if (diagnosis) throw new UserError(diagnosis.message);
-  begin('Building the dataset', READING_SHARE);
+  const progress = stage(begin, 'Building the dataset', READING_SHARE.dataset, 1);
   return source.kind === 'session'
-    ? buildDataset(source.session, recipe)
+    ? buildDataset(source.session, recipe, progress)
     : datasetFromArrays(source.arrays, recipe.holdout);
 }
