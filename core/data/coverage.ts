@@ -1,6 +1,6 @@
 // When a session was recorded. Where its file does not say, it is told from the spikes: time with no recording
 // must not be taken for silence.
-import type { Session } from './session.ts';
+import { type Session, spikeExtent } from './session.ts';
 
 /** Stretches of time, in rising order and apart from each other, as [start, stop] in seconds. */
 export type Spans = [number, number][];
@@ -33,8 +33,7 @@ export function totalSeconds(spans: Spans): number {
 
 /** From the first spike to the last of each run of spikes that has no gap. */
 function spikeRuns(trains: Float64Array[], spikeCount: number): { runs: Spans; gap: number } {
-  const begin = trains.reduce((least, train) => Math.min(least, train[0]), Infinity);
-  const end = trains.reduce((most, train) => Math.max(most, train[train.length - 1]), -Infinity);
+  const [begin, end] = spikeExtent(trains);
   const gap = Math.max(GAP_SECONDS, (GAP_SPIKES * (end - begin)) / spikeCount);
   // No gap fits inside a cell, so a cell's first and last spikes are enough, and nothing needs sorting.
   const cells = Math.floor((end - begin) / gap) + 1;

@@ -1,5 +1,5 @@
 // Spikes and trials that cannot be on one clock, as when milliseconds are read as seconds.
-import type { Session } from './session.ts';
+import { type Session, spikeExtent } from './session.ts';
 import type { Diagnosis } from './summary.ts';
 
 /** Fewer of the trials than this lie between the first spike and the last. */
@@ -25,8 +25,7 @@ export function diagnose({ spikes, trials, clock }: Session): Diagnosis | null {
     .map((column) => column.filter(Number.isFinite).sort())
     .find(({ length }) => length > 0);
   if (!times || clock === 'trials') return null;
-  const begin = spikes.reduce((least, train) => Math.min(least, train[0]), Infinity);
-  const end = spikes.reduce((most, train) => Math.max(most, train[train.length - 1]), -Infinity);
+  const [begin, end] = spikeExtent(spikes);
   const [first, last] = [times[0], times[times.length - 1]];
   // A trial may start a little before the first spike.
   const lead = times.length > 1 ? Math.min((last - first) / (times.length - 1), end - begin) : end - begin;

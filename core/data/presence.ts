@@ -2,7 +2,7 @@
 import { firstFrom } from './bins.ts';
 import { type Spans, spansWithin, totalSeconds } from './coverage.ts';
 import { unitRows } from './preview.ts';
-import type { Session } from './session.ts';
+import { type Session, spikeExtent } from './session.ts';
 import type { Presence } from './summary.ts';
 
 const POINTS = 100;
@@ -28,8 +28,7 @@ export function findPresence(
   { units, spikes }: Session,
   recorded: Spans[],
 ): { presence: Presence; shares: number[] } {
-  const begin = spikes.reduce((least, train) => Math.min(least, train[0]), Infinity);
-  const end = spikes.reduce((most, train) => Math.max(most, train[train.length - 1]), -Infinity);
+  const [begin, end] = spikeExtent(spikes);
   const step = ((end - begin) * (1 + 1e-9) || 1) / POINTS;
   const edges = Float64Array.from({ length: POINTS + 1 }, (_, point) => begin + point * step);
 

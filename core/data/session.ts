@@ -87,3 +87,9 @@ export function makeSession(
     ...parts,
   };
 }
+
+/** The first and the last of all spikes. No train may be empty. */
+export const spikeExtent = (trains: Float64Array[]): [number, number] => [
+  trains.reduce((least, train) => Math.min(least, train[0]), Infinity),
+  trains.reduce((most, train) => Math.max(most, train[train.length - 1]), -Infinity),
+];

@@ -11,7 +11,9 @@ const STIMULUS_ONSETS = [/^stimOn_times$/, /^visualStim_times$/, /stim(?!.*off)/
 /** A trial with no stop lasts at most this many times the usual time to the next: the rest is a break. */
 const LONGEST_TRIAL = 3;
 
-export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
+/** The upper of two middle values, and NaN for none. */
+export const median = (values: number[]): number =>
+  Float64Array.from(values).sort()[values.length >> 1] ?? NaN;
 
 /** Whole bins as seconds, free of rounding noise so that they read well. */
 export const binsToSeconds = (bins: number, binSeconds: number): number =>
@@ -38,9 +40,11 @@ export function alignEvents(trials: Trials): TrialEvent[] {
   ].filter(({ times }) => times.some(Number.isFinite));
 }
 
-/** The stimulus onset, or else the first event; null in a session with no trials. */
+/** The stimulus onset, or else the first event, of those that most trials have; null in a session with no trials. */
 export function defaultEvent(trials: Trials): string | null {
-  const names = alignEvents(trials).map(({ name }) => name);
+  const events = alignEvents(trials);
+  const usual = events.filter(({ times }) => 2 * times.filter(Number.isFinite).length >= times.length);
+  const names = (usual.length > 0 ? usual : events).map(({ name }) => name);
   return (
     STIMULUS_ONSETS.flatMap((pattern) => names.filter((name) => pattern.test(name)))[0] ?? names[0] ?? null
   );

@@ -1,6 +1,7 @@
 // An .npz of observations, or of states, cut into trials.
 import { basename, extname } from 'node:path';
 import type { ArraySource } from '../data/array-source.ts';
+import { offsetsOf } from '../data/bins.ts';
 import type { DatasetEvent, Inputs, Series, Timeline } from '../data/dataset.ts';
 import { UserError } from '../errors.ts';
 import type { NdArray, Numbers } from './npy.ts';
@@ -46,9 +47,7 @@ function readOffsets(npz: Npz, name: string, bins: number, of: string): Int32Arr
       `adds up to ${total} bins, but "${of}" has ${bins} rows. Its rows must be the trials' bins, laid end to end.`,
     );
   }
-  const offsets = new Int32Array(lengths.length + 1);
-  lengths.forEach((length, trial) => (offsets[trial + 1] = offsets[trial] + length));
-  return offsets;
+  return offsetsOf(lengths);
 }
 
 function readInputs(npz: Npz, name: string, bins: number, of: string): Inputs | null {

@@ -1,7 +1,9 @@
 // Which unit times are in. Few files say, but neurons and trials keep to a pace that tells.
 import { TIME_UNITS, type TimeUnit } from '../data/guesses.ts';
+import { spikeExtent } from '../data/session.ts';
+import { median } from '../data/windows.ts';
 import { type Reading, roughly } from './reading.ts';
-import { middleOf, sampleOf, shareOf, stepsOf } from './samples.ts';
+import { sampleOf, shareOf, stepsOf } from './samples.ts';
 
 /** What a source says of its own times. */
 export interface Stated {
@@ -44,7 +46,7 @@ function spikePace(trains: Float64Array[]): { interval: number; whole: boolean }
       if (train[i] > train[i - 1]) intervals.push(train[i] - train[i - 1]);
   }
   const firsts = trains.flatMap((train) => train[0] ?? []);
-  return { interval: middleOf(intervals), whole: [...intervals, ...firsts].every(Number.isInteger) };
+  return { interval: median(intervals), whole: [...intervals, ...firsts].every(Number.isInteger) };
 }
 
 /** Asks for the sample rate, once, and only if something is in samples. */
@@ -84,17 +86,17 @@ export function settleUnits(
     // What a source states stands, unless its whole pace is that of a finer unit.
     if (stated && (stated.unit !== 's' || !(interval > 5 * most) || paced.length === 0)) return [stated.unit];
     if (stated) return [stated.unit, ...paced];
-    if (whole && choices.sampleRate && paced.includes('samples') && most === SPIKE_INTERVAL[1])
-      return ['samples'];
+    // Beside a stated rate, milliseconds are in doubt only if the units would then fire at least once a second.
+    const sampled = choices.sampleRate !== undefined || (hertz !== undefined && interval > PER_SECOND.ms);
+    if (sampled && paced.includes('samples') && most === SPIKE_INTERVAL[1]) return ['samples'];
     return paced.length > 0 ? paced : units;
   };
 
   const trains = evidence.trains.filter((train) => train.length > 0);
-  const begin = trains.reduce((least, train) => Math.min(least, train[0]), Infinity);
-  const end = trains.reduce((most, train) => Math.max(most, train[train.length - 1]), -Infinity);
+  const [begin, end] = spikeExtent(trains);
   const { interval, whole } = spikePace(trains);
   const anchors = sampleOf(evidence.anchor ?? []).sort((a, b) => a - b);
-  const spacing = middleOf(stepsOf(anchors));
+  const spacing = median(stepsOf(anchors));
   const spikeUnits: TimeUnit[] = evidence.binned
     ? ['s']
     : choices.timeUnit

@@ -49,12 +49,24 @@ export async function readLoose(path: string, progress?: Progress): Promise<Vari
       ),
     ];
   }
-  const content: Table | NdArray<Float64Array> =
-    container === 'parquet'
-      ? await (await import('./parquet.ts')).readParquet(path, undefined, progress)
-      : readDelimitedOrMatrix(path, progress);
-  if (!(content instanceof Map)) return [variable('', stem, numberValue(content.data, content.shape))];
-  return [...content].map(([name, column]) => variable(stem, name, columnValue(column)));
+  const columns = (table: Table): Variable[] =>
+    [...table].map(([name, column]) => variable(stem, name, columnValue(column)));
+  if (container === 'parquet') {
+    const { readParquet, readParquetLists } = await import('./parquet.ts');
+    const plain = columns(await readParquet(path, undefined, progress));
+    const lists = [...(await readParquetLists(path))].map(([name, rows]) =>
+      variable(stem, name, {
+        kind: 'cell',
+        shape: [rows.length],
+        items: rows.map((row) => numberValue(row)),
+      }),
+    );
+    return [...plain, ...lists];
+  }
+  const content = readDelimitedOrMatrix(path, progress);
+  return content instanceof Map
+    ? columns(content)
+    : [variable('', stem, numberValue(content.data, content.shape))];
 }
 
 /** Large arrays are read when they are first used, which must be before `use` ends. */

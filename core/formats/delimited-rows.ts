@@ -1,4 +1,5 @@
-// The rows of a CSV or TSV file, scanned as bytes: a table of spikes has tens of millions.
+// The rows of a CSV or TSV file, scanned as bytes: a table of spikes has tens of millions. Papa Parse, which makes a string
+// of every cell, takes four times as long (1.1 s against 0.3 s for 6 million spikes), and reads only the header.
 import { basename } from 'node:path';
 import { UserError } from '../errors.ts';
 import { checkArraySize, fileSize, readInto, type Progress } from './files.ts';

@@ -4,6 +4,7 @@ import {
   type ColumnData,
   parquetMetadataAsync,
   parquetRead,
+  parquetReadObjects,
   parquetSchema,
 } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
@@ -13,6 +14,8 @@ import { plainNumbers } from './npy.ts';
 import type { Cell, Table } from './table.ts';
 
 const NUMERIC_TYPES = ['BOOLEAN', 'INT32', 'INT64', 'FLOAT', 'DOUBLE'];
+/** Lists are unpacked as plain arrays, with levels beside them, before they become typed ones. */
+const LIST_VALUE_BYTES = 32;
 
 async function readColumns(path: string, wanted?: string[], progress?: Progress): Promise<Table> {
   const file = await asyncBufferFromFile(path);
@@ -51,10 +54,36 @@ async function readColumns(path: string, wanted?: string[], progress?: Progress)
   return table;
 }
 
+async function readLists(path: string): Promise<Map<string, Float64Array[]>> {
+  const file = await asyncBufferFromFile(path);
+  const metadata = await parquetMetadataAsync(file);
+  const columns = parquetSchema(metadata)
+    .children.filter(({ children }) => NUMERIC_TYPES.includes(children[0]?.children[0]?.element.type ?? ''))
+    .filter(({ element }) => element.converted_type === 'LIST')
+    .map(({ element }) => element.name);
+  if (columns.length === 0) return new Map();
+  const values = metadata.row_groups
+    .flatMap((group) => group.columns)
+    .filter(({ meta_data }) => columns.includes(meta_data?.path_in_schema[0] ?? ''))
+    .reduce((sum, { meta_data }) => sum + Number(meta_data?.num_values), 0);
+  unpackingBudget(path)(LIST_VALUE_BYTES * values, `the lists in ${basename(path)}`);
+  const rows = await parquetReadObjects({ file, metadata, compressors, columns });
+  const numbers = (list: unknown[] | null): Float64Array =>
+    Float64Array.from(list ?? [], (cell) => Number(cell ?? NaN));
+  return new Map(columns.map((name) => [name, rows.map((row) => numbers(row[name]))]));
+}
+
 /** Reads every column that is not nested, or just those of them that are `wanted`. */
-export async function readParquet(path: string, wanted?: string[], progress?: Progress): Promise<Table> {
+export const readParquet = (path: string, wanted?: string[], progress?: Progress): Promise<Table> =>
+  blameFile(path, readColumns(path, wanted, progress));
+
+/** Reads the columns that hold a list of numbers a row. */
+export const readParquetLists = (path: string): Promise<Map<string, Float64Array[]>> =>
+  blameFile(path, readLists(path));
+
+async function blameFile<Result>(path: string, reading: Promise<Result>): Promise<Result> {
   try {
-    return await readColumns(path, wanted, progress);
+    return await reading;
   } catch (error) {
     if (error instanceof UserError || isOutOfMemory(error)) throw error;
     throw damaged(basename(path), `cannot be read as a Parquet table (${(error as Error).message})`);

@@ -21,12 +21,13 @@ import { chooseTrials } from './trials-file.ts';
 import type { Variable } from './variables.ts';
 
 const ID_FILES = ['spike_clusters.npy', 'spike_templates.npy'];
+const [OWN_TIMES, SYNCHRONISED] = ['spike_times.npy', 'spike_times_sec_adj.npy'];
 const SORTER_FOLDER = /^(kilosort|phy|ks\d|sorter_output|sorting)/i;
 const MAX_PARAMS_BYTES = 2 ** 20;
 const MAX_BEHAVIOUR_BYTES = 2 ** 28;
 
 export const isPhyFolder = (folder: string): boolean =>
-  existsSync(join(folder, 'spike_times.npy')) &&
+  existsSync(join(folder, OWN_TIMES)) &&
   [...ID_FILES, 'params.py'].some((name) => existsSync(join(folder, name)));
 
 /** params.py is Python, and is only ever searched as text. */
@@ -41,6 +42,16 @@ function readSampleRate(folder: string): ClockEvidence['sampleRate'] {
       .replaceAll('_', ''),
   );
   return hertz > 0 && hertz < Infinity ? { hertz, why: 'params.py says so.' } : undefined;
+}
+
+function chooseTimes(folder: string, reading: Reading): string {
+  if (!existsSync(join(folder, SYNCHRONISED))) return OWN_TIMES;
+  return reading.decide('spikes', {
+    known: `TPrime writes ${SYNCHRONISED} on the clock of the task's events, and ${OWN_TIMES} is on the probe's own.`,
+    options: [SYNCHRONISED, OWN_TIMES],
+    best: SYNCHRONISED,
+    settled: true,
+  });
 }
 
 function readVector(path: string): ArrayLike<number> {
@@ -133,13 +144,14 @@ export async function readPhy(top: string, reading: Reading): Promise<Session | 
   if (idFile !== ID_FILES[0])
     reading.notes.push(`There is no ${ID_FILES[0]}, so units are Kilosort's templates, uncurated.`);
 
-  const times = readVector(join(folder, 'spike_times.npy'));
+  const timeFile = chooseTimes(folder, reading);
+  const times = readVector(join(folder, timeFile));
   reading.progress(0.3);
   const clusters = readVector(join(folder, idFile));
   reading.progress(0.5);
   if (times.length !== clusters.length) {
     throw new UserError(
-      `spike_times.npy has ${times.length} spikes, but ${idFile} has ${clusters.length}. They come from different sortings: copy the folder again.`,
+      `${timeFile} has ${times.length} spikes, but ${idFile} has ${clusters.length}. They come from different sortings: copy the folder again.`,
     );
   }
   const { ids, trains, skipped } = groupSpikes(times, clusters, idFile);
@@ -167,9 +179,12 @@ export async function readPhy(top: string, reading: Reading): Promise<Session | 
     name: SORTER_FOLDER.test(basename(top)) ? `${basename(dirname(top))} ${basename(top)}` : basename(top),
     units: describeUnits(folder, ids, reading),
     trains,
-    spikeUnit: sampleOf(times).every(Number.isInteger)
-      ? { unit: 'samples', why: "Kilosort's times are samples." }
-      : undefined,
+    spikeUnit:
+      timeFile === SYNCHRONISED
+        ? { unit: 's', why: `${SYNCHRONISED} holds seconds.` }
+        : sampleOf(times).every(Number.isInteger)
+          ? { unit: 'samples', why: "Kilosort's times are samples." }
+          : undefined,
     sampleRate: readSampleRate(folder),
     table,
     behaviour: (scales, end) => findSeries(tables, scales, end, reading),

@@ -10,10 +10,6 @@ export function sampleOf(values: ArrayLike<number>): number[] {
   return sample;
 }
 
-/** NaN for no values. */
-export const middleOf = (values: number[]): number =>
-  Float64Array.from(values).sort()[values.length >> 1] ?? NaN;
-
 export const stepsOf = (values: number[]): number[] => values.slice(1).map((value, i) => value - values[i]);
 
 export const shareOf = <Item>(items: Item[], test: (item: Item) => boolean): number =>

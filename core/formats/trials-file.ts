@@ -9,8 +9,9 @@ import { findTrialTables, pickTrialTable } from './layouts/trial-tables.ts';
 import { isNamed, SPIKES, TRIALS } from './names.ts';
 import { listNames, type Reading } from './reading.ts';
 import { namedContainers } from './sniff.ts';
+import { tidyTrials } from './trial-columns.ts';
 import type { TrialTable } from './trials.ts';
-import { skippedReason } from './variables.ts';
+import { skippedReasons } from './variables.ts';
 
 const PERHAPS_TRIALS = /(^|_)(events?|behaviou?r|task|stim(ul[iu]s?)?)($|_)/;
 
@@ -18,11 +19,10 @@ function readTrialsFile(path: string, reading: Reading): Promise<TrialTable | nu
   return withVariables(path, (variables) => {
     const tables = findTrialTables(variables, { anyTable: true });
     if (tables.length > 0) return pickTrialTable(tables, reading);
-    const reasons = variables.flatMap(({ value }) => skippedReason(value) ?? []);
     throw new UserError(
       [
         `${basename(path)} holds no table of trials, with a row for each trial and a column for each event.`,
-        ...reasons,
+        ...skippedReasons(variables),
       ].join(' '),
     );
   });
@@ -63,5 +63,6 @@ export async function chooseTrials(
     best: named[0] ?? NONE,
     settled: likely.length === 0 || named.length === 1,
   });
-  return path === NONE ? table : readTrialsFile(resolve(path), reading);
+  const chosen = path === NONE ? table : await readTrialsFile(resolve(path), reading);
+  return chosen && tidyTrials(chosen, reading);
 }

@@ -1,10 +1,11 @@
 // From a table with a row a trial to its bounds, events and conditions.
 import { NONE, type TimeUnit } from '../data/guesses.ts';
 import type { TrialCondition, Trials } from '../data/session.ts';
+import { median } from '../data/windows.ts';
 import { type PerSecond, type Stated, toSeconds } from './clock.ts';
 import { DURATION, EVENT, isNamed, PERHAPS_EVENT, START, STOP, TIME, TRIAL_ID, unitInName } from './names.ts';
 import { listNames, type Reading } from './reading.ts';
-import { middleOf, rises, sampleOf, shareOf, stepsOf } from './samples.ts';
+import { rises, sampleOf, shareOf, stepsOf } from './samples.ts';
 import { cellsOf, type Column, isNumeric, numbersOf, type Table } from './table.ts';
 
 export interface TrialTable {
@@ -24,6 +25,7 @@ export interface Bounds {
 
 /** A relative event lies within this many trials' lengths of its trial's start. */
 const NEAR_TRIALS = 3;
+const ONSET = /onset|_on(_times?)?$/;
 
 export const rowsOf = ({ columns }: TrialTable): number => [...columns.values()][0]?.length ?? 0;
 
@@ -62,6 +64,10 @@ export function looksLikeEvent(name: string, values: ArrayLike<number>): boolean
   return isNamed(name, PERHAPS_EVENT) && new Set(known).size > Math.max(4, known.length / 2);
 }
 
+/** Whether a column merely numbers the trials. */
+export const isCounter = (table: TrialTable, name: string): boolean =>
+  isNamed(name, TRIAL_ID) || stepsOf(sampleOf(timesOf(table, name))).every((step) => step === 1);
+
 export function findBounds(table: TrialTable, reading: Reading): Bounds {
   const numeric = numericNames(table);
   const bound = (id: 'trialStart' | 'trialStop', pattern: RegExp): string | undefined => {
@@ -80,7 +86,14 @@ export function findBounds(table: TrialTable, reading: Reading): Bounds {
   const [start, stop] = [bound('trialStart', START), bound('trialStop', STOP)];
   const events = (reading.choices.events ?? table.events?.names)?.filter((name) => numeric.includes(name));
   const timed = events ?? numeric.filter((name) => looksLikeEvent(name, timesOf(table, name)));
-  return { start, stop, anchor: start ?? timed.find((name) => rises(timesOf(table, name))) ?? timed[0] };
+  const rising = (names: string[]): string | undefined => names.find((name) => rises(timesOf(table, name)));
+  // Whole numbers in small steps are ids, though some may be skipped.
+  const mayBeTimes = (name: string): boolean => {
+    const values = sampleOf(timesOf(table, name));
+    return name !== stop && (!values.every(Number.isInteger) || median(stepsOf(values)) >= 100);
+  };
+  const unnamed = events ? [] : numeric.filter(mayBeTimes);
+  return { start, stop, anchor: start ?? rising(timed) ?? timed[0] ?? rising(unnamed) };
 }
 
 /** Trials for spikes on the session's clock. A column whose name ends in a unit is in that unit. */
@@ -96,10 +109,9 @@ export function readTrials(
     return toSeconds(timesOf(table, name), name === undefined ? 1 : per(own ?? unit));
   };
   const [start, stop, anchor] = [bounds.start, bounds.stop, bounds.anchor].map(seconds);
-  const spacing = middleOf(stepsOf(sampleOf(anchor).sort((a, b) => a - b)));
+  const spacing = median(stepsOf(sampleOf(anchor).sort((a, b) => a - b)));
   const length =
-    Math.max(spacing || 0, middleOf(sampleOf(stop.map((time, trial) => time - start[trial]))) || 0) ||
-    Infinity;
+    Math.max(spacing || 0, median(sampleOf(stop.map((time, trial) => time - start[trial]))) || 0) || Infinity;
   const share = (times: Float64Array, test: (time: number, trial: number) => boolean): number =>
     shareOf(
       [...times.keys()].filter((trial) => Number.isFinite(times[trial] + anchor[trial])),
@@ -111,36 +123,48 @@ export function readTrials(
       (time, trial) =>
         time >= anchor[trial] - length && time <= (stop[trial] || anchor[trial] + 9 * length) + length,
     ) >= 0.8;
+  const isSmall = (times: Float64Array): boolean =>
+    share(times, (time) => Math.abs(time) <= NEAR_TRIALS * length) >= 0.9;
+  const keepsStep = (times: Float64Array): boolean =>
+    inOwnTrial(times) && (!isSmall(times) || share(times, (time, trial) => time >= anchor[trial]) >= 0.9);
+  const fitsTrial = (times: Float64Array): boolean =>
+    share(times, (time) => time >= 0 && time <= length) >= 0.9;
 
   const options = numericNames(table).filter((name) => name !== bounds.start && name !== bounds.stop);
   const columns = options.map((name) => {
     const raw = timesOf(table, name);
     const named = looksLikeEvent(name, raw);
+    const timed = named || reading.choices.events?.includes(name);
     // Scaling a condition such as n_samples must not ask for a sample rate.
-    const times =
-      named || reading.choices.events?.includes(name)
-        ? seconds(name)
-        : toSeconds(raw, bounds.anchor ? per(unit) : 1);
+    let times = timed ? seconds(name) : toSeconds(raw, bounds.anchor ? per(unit) : 1);
+    // Rigs often log events in milliseconds, beside bounds in seconds.
+    const scaled = times.map((time) => time / 1000);
+    const inMs =
+      timed &&
+      unit === 's' &&
+      !unitInName(name) &&
+      !isSmall(times) &&
+      !keepsStep(times) &&
+      (keepsStep(scaled) || (fitsTrial(scaled) && !rises(times)));
+    if (inMs) times = scaled;
     const known = sampleOf(times);
-    const small = share(times, (time) => Math.abs(time) <= NEAR_TRIALS * length) >= 0.9;
-    const follows =
-      inOwnTrial(times) && (!small || share(times, (time, trial) => time >= anchor[trial]) >= 0.9);
-    const counts =
-      isNamed(name, TRIAL_ID) || stepsOf(sampleOf(timesOf(table, name))).every((step) => step === 1);
+    const [small, follows] = [isSmall(times), keepsStep(times)];
     const onSession = named
       ? follows || known.length === 0 || (!small && rises(times))
-      : follows && !small && known.length >= 5 && !counts;
-    return { name, times, named, onSession, relative: !follows && small && bounds.start !== undefined };
+      : follows && !small && known.length >= 5 && !isCounter(table, name);
+    return { name, times, named, inMs, onSession, relative: !follows && small && bounds.start !== undefined };
   });
-  // Beside events on the session's clock, a small "time" is a duration.
+  // Beside events on the session's clock, a small "time" is a duration, though an onset never is.
   const absolute = columns.filter(({ onSession, times }) => onSession && times.some(Number.isFinite));
   const found = columns.filter(
-    (column) => column.onSession || (absolute.length === 0 && column.named && column.relative),
+    (column) =>
+      column.onSession ||
+      (column.named && column.relative && (absolute.length === 0 || isNamed(column.name, ONSET))),
   );
   const doubtful = [...table.columns.keys()].filter(
     (name) =>
       isNamed(name, EVENT) &&
-      /time/i.test(name) &&
+      /time|onset/i.test(name) &&
       ![bounds.start, bounds.stop, ...found.map((column) => column.name)].includes(name),
   );
   const names = reading.decide('events', {
@@ -153,6 +177,8 @@ export function readTrials(
   });
 
   const events = columns.filter(({ name }) => names.includes(name));
+  for (const { name } of events.filter(({ inMs }) => inMs))
+    reading.notes.push(`${name} was read as milliseconds: as seconds, it would miss its trials.`);
   const relative = events.filter((event) => event.relative && !table.events);
   if (events.length > 0 && bounds.start !== undefined) {
     const clock = reading.decide('eventClock', {

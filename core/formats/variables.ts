@@ -157,3 +157,6 @@ export function skippedReason(value: Value): string | undefined {
   if (value.kind === 'skipped') return value.reason;
   return value.kind === 'cell' ? value.items.map(skippedReason).find(Boolean) : undefined;
 }
+
+export const skippedReasons = (variables: Variable[]): string[] =>
+  variables.flatMap(({ value }) => skippedReason(value) ?? []);

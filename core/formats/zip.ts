@@ -1,4 +1,6 @@
-// A zip archive's members, each read from disk when it is asked for.
+// A zip archive's members, each read from disk when it is asked for. fflate needs the whole archive in memory,
+// cannot give just the header of a member, checks no checksum, and inflates half as fast as zlib (0.46 s against
+// 0.24 s for 96 MB). yauzl is asynchronous, and arrays are read on first use.
 import { basename } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { UserError } from '../errors.ts';

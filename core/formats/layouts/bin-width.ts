@@ -1,8 +1,9 @@
 // How wide a binned source's bins are, where they start, and what they hold.
+import { median } from '../../data/windows.ts';
 import { isNamed, unitInName } from '../names.ts';
 import { sizeOf } from '../npy.ts';
 import { type Reading, roughly } from '../reading.ts';
-import { middleOf, shareOf, stepsOf } from '../samples.ts';
+import { shareOf, stepsOf } from '../samples.ts';
 import { columnOf, holdsNumbers, isColumn, isVector, rowMajor, type Variable } from '../variables.ts';
 import { isTimeAxis } from './axes.ts';
 import { isDataHigh } from './binned.ts';
@@ -67,7 +68,7 @@ export function settleBins(
 ): { width: number; from: number } {
   const axis = timeAxis(binned, variables);
   const steps = stepsOf(axis?.times ?? []);
-  const step = middleOf(steps);
+  const step = median(steps);
   const even = step > 0 && shareOf(steps, (other) => Math.abs(other / step - 1) < 0.01) > 0.95;
   const scalar = variables.find(
     ({ field, value }) =>

@@ -1,6 +1,6 @@
 // Binned values as a session of spikes or, where they are not counts, as observations to fit as they are.
 import type { ArraySource } from '../../data/array-source.ts';
-import { binPosition } from '../../data/bins.ts';
+import { binPosition, offsetsOf } from '../../data/bins.ts';
 import { type Spans, unite } from '../../data/coverage.ts';
 import { type BehaviourSeries, makeSession, type Session, type Unit } from '../../data/session.ts';
 import { requireSpikes, withoutSilentUnits } from '../assemble.ts';
@@ -20,12 +20,6 @@ export interface Grid {
   width: number;
   /** [trials] The number of each trial's first bin on the clock. */
   firsts: number[];
-}
-
-function offsetsOf(lengths: number[]): Int32Array {
-  const offsets = new Int32Array(lengths.length + 1);
-  lengths.forEach((length, trial) => (offsets[trial + 1] = offsets[trial] + length));
-  return offsets;
 }
 
 /** NaN marks bins that a unit was not recorded in. */

@@ -3,7 +3,6 @@ import { UserError } from '../../errors.ts';
 import { statedByName } from '../clock.ts';
 import {
   AREA,
-  findNamed,
   isNamed,
   PROBE,
   QUALITY,
@@ -29,45 +28,24 @@ import {
   rowMajor,
   type Variable,
 } from '../variables.ts';
-import { type Coded, constantColumns, encode } from './labels.ts';
+import { constantColumns } from './labels.ts';
+import { encodeTrials, encodeUnits, isKey, requireOneSession } from './long-keys.ts';
 import { type Candidate, SCORE, type Spikes } from './spikes.ts';
+import { readTidyCounts } from './tidy.ts';
 
 const SPIKE_TIMES =
-  /(spike|spk)s?_?(times?|time_?stamps?|ts?|samples?)(_(?!index)[a-z\d]+)?$|^(spikes?|spks?|st)$/;
-const OTHER_ID = /^((spike|spk)s?_?)?(ids?|templates?|channels?|ch|chan|electrodes?|labels?|senders?)$/;
-const SITE = /^(channel|ch|chan|electrode|tetrode|shank)(_?(id|no|num|number))?$/;
-/** Sorters that number units anew on each channel have no more than this on one. */
-const MAX_UNITS_A_SITE = 12;
+  /(spike|spk)s?_?(times?|time_?stamps?|ts?|samples?)(_(?!index)[a-z\d]+)?$|^(spikes?|spks?|st|spike_indexes_seg\d+)$/;
+const OTHER_ID =
+  /^((spike|spk)s?_?)?(ids?|templates?|channels?|ch|chan|electrodes?|labels?|senders?)(_seg\d+)?$/;
+const BIN = /^(time_?)?bins?$/;
+const COUNTS = /^((spike|firing)_?)?(counts?|rates?)$|^(n|num)_?spikes$/;
 const MAX_TRIAL_TRAINS = 4_000_000;
 
-/** Ids repeat across probes, and in some sorters across channels. */
-function encodeUnits(ids: Variable, others: Variable[], reading: Reading): Coded {
-  const column = columnOf(ids.value);
-  const own = encode(column, ids.name);
-  const patterns = own.labels.length <= MAX_UNITS_A_SITE ? [PROBE, SITE] : [PROBE];
-  const site = findNamed(others, ({ field }) => field, ...patterns);
-  if (!site || constantColumns([site], own).size > 0) return own;
-  const sites = encode(columnOf(site.value), site.name);
-  const pairs = Float64Array.from(own.codes, (code, row) =>
-    code < 0 ? NaN : (sites.codes[row] + 1) * own.labels.length + code,
-  );
-  const both = encode(pairs, ids.name);
-  reading.notes.push(`${ids.name} repeats across ${site.name}, so each pair of the two is a unit.`);
-  const prefix = (row: number): string =>
-    isNamed(site.field, PROBE) ? '' : `${sites.labels[sites.codes[row]]}-`;
-  return { ...both, labels: both.firsts.map((row) => `${prefix(row)}${column[row]}`) };
-}
-
 function readFlat(times: Variable, ids: Variable, others: Variable[], reading: Reading): Spikes {
-  const counts = others.find(({ field }) => isNamed(field, /^(spike_?)?(counts?|rates?)$/));
-  if (counts) {
-    throw new UserError(
-      `With ${counts.name}, a row is a bin, not a spike. Save one spike a row, or one column of counts for each unit.`,
-    );
-  }
+  requireOneSession(others);
+  const counts = others.find(({ field }) => isNamed(field, COUNTS));
   const values = numbersOf(columnOf(times.value), times.name);
   reading.progress(0.5);
-  const trial = others.find(({ field }) => isNamed(field, TRIAL_ID));
   const described = others.filter(({ field }) =>
     [AREA, QUALITY, PROBE].some((pattern) => isNamed(field, pattern)),
   );
@@ -80,24 +58,28 @@ function readFlat(times: Variable, ids: Variable, others: Variable[], reading: R
     return grouped;
   };
 
-  const plain =
-    holdsNumbers(ids) &&
-    !trial &&
-    described.length === 0 &&
-    !others.some(({ field }) => isNamed(field, SITE));
+  const plain = holdsNumbers(ids) && !counts && described.length === 0 && !others.some(isKey);
   if (plain && sampleOf(ids.value.stored()).every((id) => Number.isInteger(id) && id < MAX_UNIT_ID / 10)) {
     return { kind: 'trains', ...group(ids.value.stored()), ...base };
   }
   const units = encodeUnits(ids, others, reading);
+  const trials = encodeTrials(others, values, reading);
+  const ofTrials = others.filter((other) => ![trials?.column, counts, ...described].includes(other));
+  const found = {
+    ...base,
+    ids: units.labels,
+    unitColumns: constantColumns(described, units),
+    trialColumns: trials && constantColumns([trials.column, ...ofTrials], trials),
+  };
+  if (counts) return { ...readTidyCounts(times, counts, units, trials), ...found };
+
   const unsorted = units.labels.map((label) => typeof label === 'number' && label < 0);
-  const trials = trial && encode(columnOf(trial.value), trial.name);
   const trialCount = trials?.labels.length ?? 1;
   if (units.labels.length * trialCount > MAX_TRIAL_TRAINS) {
     throw new UserError(
       `${times.name} has over ${MAX_TRIAL_TRAINS} pairs of a unit and a trial, which is the limit. Save times on the session's clock, with no trial column.`,
     );
   }
-  const unitColumns = constantColumns(described, units);
   const codes = units.codes.map((unit, row) => {
     const own = trials ? trials.codes[row] : 0;
     return unit < 0 || unsorted[unit] || own < 0 ? -1 : unit * trialCount + own;
@@ -108,13 +90,9 @@ function readFlat(times: Variable, ids: Variable, others: Variable[], reading: R
   grouped.ids.forEach(
     (code, index) => (trains[Math.floor(code / trialCount)][code % trialCount] = grouped.trains[index]),
   );
-  const found = { ...base, ids: units.labels, unitColumns };
-  if (!trial || !trials) return { kind: 'trains', trains: trains.map(([train]) => train), ...found };
-  const trialColumns = constantColumns(
-    [trial, ...others.filter((other) => other !== trial && !described.includes(other))],
-    trials,
-  );
-  return { kind: 'trialTrains', trains, trialColumns, ...found };
+  return trials
+    ? { kind: 'trialTrains', trains, ...found }
+    : { kind: 'trains', trains: trains.map(([train]) => train), ...found };
 }
 
 /** Whether values are whole numbers that repeat, as ids do and times do not. */
@@ -183,7 +161,10 @@ export function flatCandidates(variables: Variable[]): Candidate[] {
     if (named && index && holdsNumbers(index) && holdsNumbers(times))
       return [{ name: times.name, score, read: () => readIndexed(times, index) }];
 
-    if (!named && !isNamed(times.field, TIME) && variables.length !== 2) return [];
+    const isTime =
+      isNamed(times.field, TIME) ||
+      (isNamed(times.field, BIN) && columns.some(({ field }) => isNamed(field, COUNTS)));
+    if (!named && !isTime && variables.length !== 2) return [];
     const length = sizeOf(times.value.shape);
     const alike = columns.filter((other) => other !== times && sizeOf(other.value.shape) === length);
     const own = alike.filter(({ group }) => group === times.group);
@@ -191,7 +172,7 @@ export function flatCandidates(variables: Variable[]): Candidate[] {
     const hasIds = others.some(({ field }) => isNamed(field, UNIT_ID) || isNamed(field, OTHER_ID));
     const timed =
       hasIds &&
-      isNamed(times.field, TIME) &&
+      isTime &&
       (!isNamed(times.group, TRIALS) || others.some(({ field }) => isNamed(field, UNIT_ID)));
     const unnamed =
       variables.length === 2 &&

@@ -8,7 +8,7 @@ import { isNamed, START, unitInName } from '../names.ts';
 import { sizeOf } from '../npy.ts';
 import { listNames, type Reading } from '../reading.ts';
 import { findBounds, noTrials, readTrials, timesOf, type TrialTable } from '../trials.ts';
-import { columnOf, isColumn, skippedReason, type Variable } from '../variables.ts';
+import { columnOf, isColumn, skippedReason, skippedReasons, type Variable } from '../variables.ts';
 import { describesUnits, isTimeAxis } from './axes.ts';
 import { BIN_WIDTH, settleBins, settleValues, survey } from './bin-width.ts';
 import { arraysFromValues, sessionFromCounts } from './binned-session.ts';
@@ -51,16 +51,16 @@ function noSpikes({ label, variables }: Contents): UserError {
   const held = variables
     .filter(({ value }) => !skippedReason(value))
     .map(({ name, value }) => `${name} [${value.shape.join(', ')}]`);
+  const reasons = skippedReasons(variables);
   const advice =
-    findTrialTables(variables).length > 0
+    findTrialTables(variables).length > 0 && reasons.length === 0
       ? 'If these are trials, open the spikes, and give this as their trials (--trials).'
       : 'Save spike_times with spike_units, one array of times for each unit, or counts in bins. Or name the array with --spikes.';
-  const reasons = variables.flatMap(({ value }) => skippedReason(value) ?? []);
   return new UserError(
     [
       `No spikes were found in ${label}. It holds: ${listNames(held) || 'nothing that is read'}.`,
-      advice,
       ...reasons,
+      advice,
     ].join(' '),
   );
 }
@@ -108,7 +108,7 @@ async function readBinned(
   const { name, variables, firstIndex } = contents;
   const { lengths, continuous } = binned;
   const found = survey(binned);
-  const bins = settleBins(binned, found, variables, reading);
+  const bins = settleBins(binned, found, binned.timeAxis ? [binned.timeAxis, ...others] : variables, reading);
   const { width, from } = bins;
   const toCount = settleValues(binned, found, width, reading);
   const to = lengths.map((length) => from + length * width);
@@ -173,8 +173,7 @@ export async function readVariables(contents: Contents, reading: Reading): Promi
   const { name, variables, firstIndex } = contents;
   const spikes = findSpikes(contents, reading);
   reading.progress(0.9);
-  for (const reason of variables.flatMap(({ value }) => skippedReason(value) ?? []))
-    reading.notes.push(reason);
+  for (const reason of skippedReasons(variables)) reading.notes.push(reason);
   const others = variables.filter((item) => !spikes.used.includes(item));
   if (spikes.kind === 'binned') return readBinned(spikes, contents, others, reading);
 

@@ -35,6 +35,8 @@ export interface Binned extends Base {
   lengths: number[];
   /** Whether it is one recording with no trials. */
   continuous: boolean;
+  /** The times of the bins, where the layout itself gives them. */
+  timeAxis?: Variable;
   /** Visits every value that is not 0. */
   forEach: (visit: (trial: number, unit: number, bin: number, value: number) => void) => void;
   trialColumns?: Table;

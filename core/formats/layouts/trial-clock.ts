@@ -1,12 +1,13 @@
 // Sources that come trial by trial: their events, and the made-up clock that their trials are laid on.
 import { NONE, type TimeUnit } from '../../data/guesses.ts';
 import type { TrialEvent, Trials } from '../../data/session.ts';
+import { median } from '../../data/windows.ts';
 import { UserError } from '../../errors.ts';
 import { toSeconds } from '../clock.ts';
 import { findNamed, isNamed, START, STOP, TRIAL_ID, unitInName } from '../names.ts';
 import { listNames, type Reading, roughly } from '../reading.ts';
-import { middleOf, rangeOf, rises, sampleOf } from '../samples.ts';
-import { cellsOf, type Table } from '../table.ts';
+import { rangeOf, rises, sampleOf } from '../samples.ts';
+import { cellsOf, type Column, type Table } from '../table.ts';
 import { conditionsOf, looksLikeEvent, numericNames, rowsOf, timesOf, type TrialTable } from '../trials.ts';
 
 /** The least time between two trials on the made-up clock. */
@@ -37,11 +38,19 @@ export interface Extent {
 /** The table's rows for the spikes' trials, by id where both have ids, with what the spikes' own table adds. */
 export function matchRows(table: TrialTable | null, own: Table | undefined, trials: number): TrialTable {
   if (!table) return { columns: own ?? new Map() };
-  const [ids] = own?.values() ?? [];
   const key = findNamed([...table.columns.keys()], String, TRIAL_ID);
-  const keys = ids && key !== undefined ? cellsOf(table.columns.get(key) ?? []) : undefined;
-  const rows = keys && Array.from(ids, (id) => keys.indexOf(id));
-  if (rows ? rows.includes(-1) : rowsOf(table) !== trials) {
+  const [[, ids] = [], ...more] = own ?? [];
+  // Where trials are numbered anew in each condition, the other columns that both have tell them apart.
+  const shared =
+    ids && new Set(cellsOf(ids)).size < trials ? more.filter(([name]) => table.columns.has(name)) : [];
+  const keysOf = (columns: (Column | undefined)[]): string[] =>
+    Array.from(columns[0] ?? [], (_, row) => JSON.stringify(columns.map((column) => column?.[row])));
+  const keys =
+    ids && key !== undefined
+      ? keysOf([key, ...shared.map(([name]) => name)].map((name) => table.columns.get(name)))
+      : undefined;
+  const rows = keys && keysOf([ids, ...shared.map(([, column]) => column)]).map((id) => keys.indexOf(id));
+  if (rows ? rows.includes(-1) || new Set(rows).size < trials : rowsOf(table) !== trials) {
     throw new UserError(
       `The spikes have ${trials} trials, which do not match the ${rowsOf(table)} rows of the table of trials. Give both a column "trial" with the same numbers, or choose another table.`,
     );
@@ -113,7 +122,7 @@ export function readOwnTimes(table: TrialTable, trials: number, extent: Extent, 
   if (unnamed.some((time) => time !== 0)) {
     const all: TimeUnit[] =
       extent.samples && extent.samples !== 1e3 ? ['s', 'ms', 'us', 'samples'] : ['s', 'ms', 'us'];
-    const typical = middleOf(unnamed.map(Math.abs).filter((time) => time > 0));
+    const typical = median(unnamed.map(Math.abs).filter((time) => time > 0));
     const reach = Math.max(-extent.from, extent.to);
     const fitting = all.filter(
       (option) =>

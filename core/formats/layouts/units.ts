@@ -63,8 +63,17 @@ export function describeUnits(
       return found.some((row) => row >= 0) ? found : undefined;
     }
     if (length === count) return ids.map((_, unit) => unit);
-    const rows = ids.map((id) => Number(id) - firstIndex);
-    return spikes.ids && rows.every((row) => row >= 0 && row < length) ? rows : undefined;
+    // The ids themselves may show what they count from, whatever the language.
+    const numbers = ids.map(Number);
+    const first = numbers.includes(0) ? 0 : numbers.includes(length) ? 1 : firstIndex;
+    const rows = numbers.map((id) => id - first);
+    if (!spikes.ids || !rows.every((row) => row >= 0 && row < length)) return undefined;
+    if (!numbers.includes(0) && !numbers.includes(length)) {
+      reading.notes.push(
+        `The units' ids do not show whether they count from 0 or 1. They were taken as rows of ${item.name} from ${first}; if that is wrong, save unit_ids beside it.`,
+      );
+    }
+    return rows;
   };
   const lookUp = (...patterns: RegExp[]): { name: string; cells: Cell[] } | undefined => {
     const name = findNamed([...own.keys()], String, ...patterns);

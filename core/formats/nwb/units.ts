@@ -33,7 +33,13 @@ function electrodeRows(units: NwbTable, electrodes: NwbTable): number[][] {
     return Array.from(peaks, (id) => [rows.get(id) ?? -1]);
   }
   const name = ['max_electrode', 'electrodes', 'electrode'].find((key) => units.names.includes(key));
-  return (name === undefined ? undefined : units.ragged(name)?.map((rows) => [...rows])) ?? [];
+  const own = (name === undefined ? undefined : units.ragged(name)?.map((rows) => [...rows])) ?? [];
+  // Nothing says what peak_channel counts from, so it is used only where it is among every unit's own electrodes.
+  const channels = cellsOf(units.column('peak_channel') ?? []);
+  const fits = (test: (rows: number[], peak: number) => boolean): number | undefined =>
+    [0, 1].find((first) => own.every((rows, unit) => test(rows, Number(channels[unit] ?? NaN) - first)));
+  const first = fits((rows, peak) => rows[0] === peak) ?? fits((rows, peak) => rows.includes(peak));
+  return first === undefined ? own : channels.map((channel) => [Number(channel) - first]);
 }
 
 function readQualities(units: NwbTable, reading: Reading): (UnitQuality | null)[] {

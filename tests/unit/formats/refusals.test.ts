@@ -39,7 +39,7 @@ test.each([
   ['a.csv', bytesOf('csv/trials.csv'), /No spikes were found in a.csv.*--trials/],
   ['a.npy', Buffer.from('\x80\x04cos\nsystem\n', 'latin1'), /a.npy is a Python pickle/],
   ['a.npy', bytesOf('phy-ks4/ops.npy'), /a.npy holds pickled Python objects/],
-  ['a.csv', 'unit,time,count\n1,0.1,3\n2,0.1,0\n', /a row is a bin, not a spike/],
+  ['a.csv', 'unit,time,count\n1,0.1,3\n2,0.1,0\n', /a row is a bin, but a.time does not step evenly/],
   ['spikes.csv', 'unit,time\n1,0.1\n2,oops\n', /spikes.time must hold numbers, but holds "oops"/],
 ])('refusal %#, of %s, names the file and the cause', async (name, content, message) => {
   const reading = open(name, content);
