@@ -32,16 +32,15 @@ export async function askSavePath(
 
 const ALL_FILES = { name: 'All files', extensions: ['*'] };
 
+const RECORDINGS = [
+  { name: 'Recordings', extensions: ['nwb', 'mat', 'npz', 'npy', 'csv', 'tsv', 'pqt', 'parquet'] },
+  ALL_FILES,
+];
+
 const OPEN_DIALOGS = {
   folder: { title: 'Open a session folder', properties: ['openDirectory'] },
-  file: {
-    title: 'Open a recording',
-    properties: ['openFile'],
-    filters: [
-      { name: 'Recordings', extensions: ['nwb', 'mat', 'npz', 'npy', 'csv', 'tsv', 'pqt', 'parquet'] },
-      ALL_FILES,
-    ],
-  },
+  file: { title: 'Open a recording', properties: ['openFile'], filters: RECORDINGS },
+  test: { title: 'Choose the recording to test on', properties: ['openFile'], filters: RECORDINGS },
   trials: {
     title: 'Choose the table of trials',
     properties: ['openFile'],

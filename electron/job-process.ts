@@ -5,14 +5,14 @@ import type { JobProgress } from '../core/jobs/jobs.ts';
 import type { JobMessage, Order } from './job.ts';
 
 /**
- * Does a task in a process of its own, and gives the id of its item. It rejects at once when `signal` aborts, and
+ * Does a task in a process of its own, and gives its result. It rejects at once when `signal` aborts, and
  * the process is ended.
  */
-export function runInProcess(
+export function runInProcess<Result>(
   order: Order,
   signal = new AbortController().signal,
   onProgress: (progress: JobProgress) => void = () => {},
-): Promise<number> {
+): Promise<Result> {
   signal.throwIfAborted();
   const child = utilityProcess.fork(join(import.meta.dirname, 'job.js'), [], {
     serviceName: `Switchyard ${order.task.kind}`,
@@ -36,7 +36,7 @@ export function runInProcess(
 
     child.on('message', (message: JobMessage) => {
       if (message.type === 'progress') return onProgress(message.progress);
-      if (message.type === 'done') resolve(message.itemId);
+      if (message.type === 'done') resolve(message.result as Result);
       else reject(new UserError(message.message));
       child.kill();
     });

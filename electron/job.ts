@@ -2,20 +2,20 @@
 // project itself, because hundreds of megabytes passing through the main process would freeze the window.
 import { existsSync } from 'node:fs';
 import { UserError } from '../core/errors.ts';
-import { type JobProgress, runJob } from '../core/jobs/jobs.ts';
+import { type JobProgress, type Run, runJob } from '../core/jobs/jobs.ts';
 import { openProject } from '../core/project/project.ts';
 import { describeFailure } from './failure.ts';
-import { type ExportTask, perform, performExport, type Task } from './tasks.ts';
+import { type Errand, perform, runErrand, type Task } from './tasks.ts';
 
 export interface Order {
   projectPath: string;
-  task: (Task & { jobId: number }) | ExportTask;
+  task: (Task & { jobId: number }) | Errand;
 }
 
 export type JobMessage =
   | { type: 'progress'; progress: JobProgress }
-  /** The item that was stored, or exported. */
-  | { type: 'done'; itemId: number }
+  /** The id of the item that a task stored, or what an errand gives. */
+  | { type: 'done'; result: unknown }
   | { type: 'failure'; message: string };
 
 /** Redrawing the window more often would take time from the fit. */
@@ -32,7 +32,7 @@ function report(progress: JobProgress): void {
   send({ type: 'progress', progress });
 }
 
-async function carryOut({ projectPath, task }: Order): Promise<number> {
+async function carryOut({ projectPath, task }: Order): Promise<unknown> {
   if (!existsSync(projectPath)) {
     throw new UserError(
       `The project ${projectPath} is no longer there. If it has moved, choose File → Open Project.`,
@@ -40,8 +40,9 @@ async function carryOut({ projectPath, task }: Order): Promise<number> {
   }
   const project = await openProject(projectPath);
   try {
-    if (task.kind === 'export') return await performExport(task, project).then(() => task.fitId);
-    const store = await perform(task, project, (request) => runJob(request, report));
+    const run: Run = (request) => runJob(request, report);
+    if (!('jobId' in task)) return await runErrand(task, project, run);
+    const store = await perform(task, project, run);
     return project.transaction(() => {
       project.removeJob(task.jobId);
       return store();
@@ -53,7 +54,7 @@ async function carryOut({ projectPath, task }: Order): Promise<number> {
 
 process.parentPort.once('message', async ({ data }: { data: Order }) => {
   try {
-    send({ type: 'done', itemId: await carryOut(data) });
+    send({ type: 'done', result: await carryOut(data) });
   } catch (error) {
     send({ type: 'failure', message: describeFailure(error) });
   }

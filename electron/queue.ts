@@ -102,7 +102,7 @@ export class JobQueue {
     job.status = 'running';
     try {
       const order = { projectPath: this.#project.path, task: { ...job.task, jobId: id } };
-      const itemId = await runInProcess(order, signal, (progress) => {
+      const itemId = await runInProcess<number>(order, signal, (progress) => {
         if (!signal.aborted) this.#listener.progressed(id, progress);
       });
       this.#listener.finished(id, itemId);

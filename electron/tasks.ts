@@ -1,28 +1,33 @@
 // What each thing that a user can ask for consists of: jobs to run, then results to store.
 import type { ImportChoices } from '../core/data/guesses.ts';
 import { type DatasetRecipe, datasetRecipe } from '../core/data/recipe.ts';
+import { type DecodeSpec, decodeSpec } from '../core/decoding/spec.ts';
 import { type FitSpec, fitSpec } from '../core/inference/spec.ts';
 import type { ExportKind } from '../core/jobs/export-kinds.ts';
-import type { JobRequest, JobResult } from '../core/jobs/jobs.ts';
+import type { FitResults } from '../core/jobs/fit-tables.ts';
+import type { ApplySpec, ForecastSpec, SampleSpec } from '../core/jobs/fit-uses.ts';
+import type { Run } from '../core/jobs/jobs.ts';
+import { openSource } from '../core/jobs/open-source.ts';
+import type { SavedFit } from '../core/jobs/saved-fit.ts';
 import type { Project } from '../core/project/project.ts';
 
 /** Stored in the project, so that it can be run again. */
 export type Task =
-  /** `revises` is the source that this reads again, with other choices. */
-  | { kind: 'import'; path: string; choices: ImportChoices; revises?: number }
+  /** `revises` is the source that this reads again, with other choices, and whose test file it keeps. */
+  | { kind: 'import'; path: string; choices: ImportChoices; revises?: number; testPath?: string }
   | { kind: 'dataset'; sourceId: number; recipe: DatasetRecipe }
   | { kind: 'fit'; datasetId: number; spec: FitSpec }
-  | { kind: 'example'; out: string };
+  | { kind: 'apply'; fitId: number; sourceId: number; spec: ApplySpec }
+  | { kind: 'sample'; fitId: number; spec: SampleSpec; out: string }
+  /** `spikes` names the array of spikes, in an array source. */
+  | { kind: 'decode'; sourceId: number; spec: DecodeSpec; spikes?: string; testPath?: string }
+  | { kind: 'example'; task: 'session' | 'reaching'; out: string };
 
-/** Never stored: run again, it would replace a file unasked. */
-export interface ExportTask {
-  kind: 'export';
-  fitId: number;
-  format: ExportKind;
-  path: string;
-}
-
-export type Run = <Request extends JobRequest>(request: Request) => Promise<JobResult<Request['kind']>>;
+/** Work that stores nothing, and is not stored: run again, an export would replace a file unasked. */
+export type Errand =
+  | { kind: 'exportFit'; id: number; format: ExportKind; path: string }
+  | { kind: 'exportDecoding'; id: number; path: string }
+  | { kind: 'forecast'; fitId: number; spec: ForecastSpec };
 
 /** Stores a task's results, and returns the id of the last. The caller makes it one transaction. */
 export type Store = () => number;
@@ -37,11 +42,28 @@ function retire(project: Project, sourceId: number | undefined): string | undefi
   return source.name;
 }
 
+const parentOf = (project: Project, child: number): number =>
+  project.items().find(({ id }) => id === child)?.parent ?? 0;
+
+const resultsOf = (project: Project, fitId: number): FitResults => ({
+  ...project.read('fit', fitId),
+  dataset: project.read('dataset', parentOf(project, fitId)),
+});
+
+const savedOf = async (project: Project, fitId: number): Promise<SavedFit> =>
+  (await import('../core/jobs/saved-fit.ts')).savedFit(resultsOf(project, fitId));
+
+async function protectSource(project: Project, sourceId: number, path: string): Promise<void> {
+  const source = project.read('source', sourceId);
+  const { refuseWritingInto } = await import('../core/jobs/export.ts');
+  refuseWritingInto([source.path, source.choices.trials, source.testPath], [path]);
+}
+
 export async function perform(task: Task, project: Project, run: Run): Promise<Store> {
   switch (task.kind) {
     case 'import': {
-      const summary = await run(task);
-      return () => project.addSource(task.path, summary, task.choices, retire(project, task.revises));
+      const source = await openSource(task.path, task.choices, run);
+      return () => project.addSource({ testPath: task.testPath, ...source }, retire(project, task.revises));
     }
     case 'dataset': {
       const { path, choices } = project.read('source', task.sourceId);
@@ -53,22 +75,71 @@ export async function perform(task: Task, project: Project, run: Run): Promise<S
       const result = await run({ kind: 'fit', dataset, spec: task.spec });
       return () => project.addFit(task.datasetId, result);
     }
+    case 'apply': {
+      const { path, choices } = project.read('source', task.sourceId);
+      const saved = await savedOf(project, task.fitId);
+      const result = await run({ kind: 'apply', saved, path, choices, spec: task.spec });
+      return () => project.addFit(project.addDataset(task.sourceId, result.dataset), result);
+    }
+    case 'sample': {
+      const { fitId, spec, out } = task;
+      await protectSource(project, parentOf(project, parentOf(project, fitId)), out);
+      const { path } = await run({ kind: 'sample', saved: await savedOf(project, fitId), spec, out });
+      const source = await openSource(path, {}, run);
+      return () => project.addSource(source);
+    }
+    case 'decode': {
+      const { sourceId, spec, spikes, testPath } = task;
+      const { path, choices } = project.read('source', sourceId);
+      const decoding = await run({
+        kind: 'decode',
+        path,
+        testPath,
+        spec,
+        choices: { ...choices, ...(spikes && { spikes }) },
+      });
+      return () => project.addDecoding(sourceId, decoding);
+    }
     case 'example': {
-      const { path } = await run({ kind: 'simulate', task: 'session', seed: 0, out: task.out });
-      const summary = await run({ kind: 'import', path });
+      const { path } = await run({ kind: 'simulate', task: task.task, seed: 0, out: task.out });
+      const source = await openSource(path, {}, run);
+      source.summary.simulated = true;
+      if (task.task === 'reaching') {
+        const decoding = await run({ kind: 'decode', path, spec: decodeSpec.parse({}) });
+        return () => project.addDecoding(project.addSource(source), decoding);
+      }
       const dataset = await run({ kind: 'dataset', path, recipe: datasetRecipe.parse({}) });
       const result = await run({ kind: 'fit', dataset, spec: fitSpec.parse({}) });
-      return () => project.addFit(project.addDataset(project.addSource(path, summary), dataset), result);
+      return () => project.addFit(project.addDataset(project.addSource(source), dataset), result);
     }
   }
 }
 
-export async function performExport({ fitId, format, path }: ExportTask, project: Project): Promise<void> {
-  const { exportResults, refuseWritingInto } = await import('../core/jobs/export.ts');
-  const items = project.items();
-  const parentOf = (child: number): number => items.find(({ id }) => id === child)?.parent ?? 0;
-  const results = { ...project.read('fit', fitId), dataset: project.read('dataset', parentOf(fitId)) };
-  const source = project.read('source', parentOf(parentOf(fitId)));
-  refuseWritingInto([source.path, source.choices.trials], [path]);
-  await exportResults(format, results, path);
+export async function runErrand(errand: Errand, project: Project, run: Run): Promise<unknown> {
+  switch (errand.kind) {
+    case 'exportFit': {
+      const { id, format, path } = errand;
+      await protectSource(project, parentOf(project, parentOf(project, id)), path);
+      return (await import('../core/jobs/export.ts')).exportResults(format, resultsOf(project, id), path);
+    }
+    case 'exportDecoding': {
+      const { id, path } = errand;
+      await protectSource(project, parentOf(project, id), path);
+      const [{ writeWhole }, { writeDecoding }] = await Promise.all([
+        import('../core/jobs/export.ts'),
+        import('../core/jobs/decode.ts'),
+      ]);
+      return writeWhole(path, (partial) => writeDecoding(partial, project.read('decoding', id)));
+    }
+    case 'forecast': {
+      const { fitId, spec } = errand;
+      const { model } = project.readLight('fit', fitId).fit;
+      return run({
+        kind: 'forecast',
+        dataset: project.read('dataset', parentOf(project, fitId)),
+        model,
+        spec,
+      });
+    }
+  }
 }

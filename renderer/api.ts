@@ -10,6 +10,15 @@ export async function valueOf<T>(reply: Promise<Outcome<T>>): Promise<T> {
   throw new Error(outcome.message);
 }
 
+/** Gives a function that awaits the saving of a file, and says where it went. */
+export function useSaving(): (reply: Promise<Outcome<string | null>>) => Promise<void> {
+  const [attempt, message] = [useAttempt(), useMessage()];
+  return async (reply) => {
+    const path = await attempt(reply);
+    if (path) message.success(`Saved ${path}`);
+  };
+}
+
 /** Gives a function that awaits a reply, and shows its failure, if any, over the page. */
 export function useAttempt(): <T>(reply: Promise<Outcome<T>>) => Promise<T | undefined> {
   const message = useMessage();

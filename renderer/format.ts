@@ -1,5 +1,6 @@
 import { type GuessId, type GuessValue, NONE, QUESTIONS } from '../core/data/guesses.ts';
 import { counted } from '../core/figures/wording.ts';
+import type { LightDataset } from '../core/project/records.ts';
 
 export const whole = (value: number): string => value.toLocaleString('en-US');
 
@@ -31,3 +32,15 @@ export const answerFact = (id: GuessId, value: GuessValue | null): Fact => [
   QUESTIONS[id].flag.slice(2).replaceAll('-', ' '),
   [value].flat().join(', ') || NONE,
 ];
+
+export function trialNames({ trialNumbers, trainingBins }: LightDataset): string[] {
+  return Array.from(trialNumbers, (row, i) => `Trial ${row + 1}${trainingBins[i] === 0 ? ', held out' : ''}`);
+}
+
+/** "Latents 1 to 4", "Latents 5 to 6". */
+export function pageNames(things: string, count: number, perPage: number): string[] {
+  return Array.from(
+    { length: Math.ceil(count / perPage) },
+    (_, page) => `${things} ${whole(page * perPage + 1)} to ${whole(Math.min(count, (page + 1) * perPage))}`,
+  );
+}

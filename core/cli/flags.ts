@@ -1,11 +1,20 @@
 // From the text of flags to settings. The schemas decide what is valid.
 import { resolve } from 'node:path';
 import { z } from 'zod';
+import { type PriorSpec, priorSpec } from '../analysis/prior-spec.ts';
 import { type ImportChoices, importChoices, NONE, type Question, QUESTIONS } from '../data/guesses.ts';
 import { type DatasetRecipe, datasetRecipe } from '../data/recipe.ts';
 import { UserError } from '../errors.ts';
 import { type FitSpec, fitSpec } from '../inference/spec.ts';
 import { EXPORT_KINDS, EXPORTS, type ExportKind } from '../jobs/export-kinds.ts';
+import {
+  type ApplySpec,
+  applySpec,
+  type ForecastSpec,
+  forecastSpec,
+  type SampleSpec,
+  sampleSpec,
+} from '../jobs/fit-uses.ts';
 
 /** As commander gives them: by camel-case name, and only those that were typed. */
 export type Flags = Record<string, string | string[] | true | undefined>;
@@ -108,6 +117,25 @@ function parse<Settings>(schema: z.ZodType<Settings>, table: FlagTable<Settings>
 export const parseSpec = (flags: Flags): FitSpec => parse(fitSpec, SPEC_FLAGS, flags);
 export const parseRecipe = (flags: Flags): DatasetRecipe => parse(datasetRecipe, RECIPE_FLAGS, flags);
 export const parseChoices = (flags: Flags): ImportChoices => parse(importChoices, CHOICE_FLAGS, flags);
+
+export function parseApply(flags: Flags): ApplySpec {
+  const { conditions, align, until, window } = RECIPE_FLAGS;
+  return parse(applySpec, { conditions, align, until, window }, flags);
+}
+
+/** For settings that are all numbers, whose flags have their names unless `renamed` says otherwise. */
+function parseNumbers<Settings>(
+  schema: z.ZodType<Settings> & { shape: object },
+  flags: Flags,
+  renamed: Record<string, string> = {},
+): Settings {
+  const table = Object.keys(schema.shape).map((key) => [key, [renamed[key] ?? key, asNumber]]);
+  return parse(schema, Object.fromEntries(table), flags);
+}
+
+export const parseSample = (flags: Flags): SampleSpec => parseNumbers(sampleSpec, flags);
+export const parseForecast = (flags: Flags): ForecastSpec => parseNumbers(forecastSpec, flags);
+export const parsePrior = (flags: Flags): PriorSpec => parseNumbers(priorSpec, flags, { binSeconds: 'bin' });
 
 /** fit.npz, and what `--export` adds. */
 export function parseExports(flags: Flags): ExportKind[] {

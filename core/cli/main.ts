@@ -1,29 +1,34 @@
 #!/usr/bin/env node
 // The `switchyard` command. A command's code is loaded only when it runs, so that --help is instant.
-import { Argument, Command, CommanderError } from 'commander';
+import { Argument, Command, CommanderError, Option } from 'commander';
+import { DEFAULT_BETA, priorSpec } from '../analysis/prior-spec.ts';
 import { QUESTIONS } from '../data/guesses.ts';
 import { datasetRecipe } from '../data/recipe.ts';
 import { DEFAULT_BIN_SECONDS } from '../data/windows.ts';
 import { UserError } from '../errors.ts';
 import { fitSpec, MODELS } from '../inference/spec.ts';
 import { EXPORT_KINDS } from '../jobs/export-kinds.ts';
+import { forecastSpec } from '../jobs/fit-uses.ts';
 import { SIMULATED_TASKS } from '../jobs/jobs.ts';
+import { decode, withDecodeOptions } from './decode.ts';
 
 const USER_MISTAKE = 2;
 const SOURCE = 'a file (NWB, MAT, npz, npy, CSV), or a folder (ALF, Kilosort, Phy, CSV tables)';
 
+const FIT = 'a fit.npz, or the folder that holds it';
+const PROJECT = 'also add the source and the results to a project (needs Node 22 or later)';
+
 const spec = fitSpec.parse({});
 const recipe = datasetRecipe.parse({});
+const prior = priorSpec.parse({});
+const seed = ['--seed <n>', `random seed (default: ${spec.seed})`] as const;
 const program = new Command('switchyard')
-  .description('Fit switching models of neural population dynamics.')
+  .description('Fit switching models of neural population dynamics, and decode movement.')
   .exitOverride();
 
 /** A command that reads a source, and so takes the answers to its reader's guesses. */
-function sourceCommand(name: string): Command {
-  const command = program
-    .command(name)
-    .argument('<source>', SOURCE)
-    .optionsGroup('Reading the source (inspect lists what was guessed):');
+function sourceCommand(command: Command): Command {
+  command.argument('<source>', SOURCE).optionsGroup('Reading the source (inspect lists what was guessed):');
   for (const { flag, argument, question } of Object.values(QUESTIONS)) {
     command.option(`${flag} <${argument.toLowerCase()}>`, question);
   }
@@ -32,7 +37,27 @@ function sourceCommand(name: string): Command {
 
 const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
 
-sourceCommand('inspect')
+/** A command that writes a fit's folder of results. */
+function withResults(command: Command): Command {
+  return command
+    .requiredOption('--out <dir>', 'the folder to write to')
+    .option('--export <a,b>', `also write: ${EXPORT_KINDS.slice(1).join(', ')}; csv is all three tables`)
+    .option('--project <file>', PROJECT)
+    .option('--threads <n>', 'the result does not depend on it (default: all cores)');
+}
+
+/** A command that takes a saved fit to the trials of a source. */
+function savedFitCommand(name: string): Command {
+  return sourceCommand(program.command(name).argument('<fit>', FIT))
+    .optionsGroup('Trials (sessions only):')
+    .option('--condition <name=a,b>', 'keep trials with one of these values (default: all trials)', repeated)
+    .option('--align <event>', 'the event at time 0 (default: as fitted)')
+    .option('--until <event>', 'end each trial at this event (default: as fitted)')
+    .option('--window <start,stop>', 'seconds from the event (default: as fitted)')
+    .optionsGroup('Options:');
+}
+
+sourceCommand(program.command('inspect'))
   .description('show what a source holds, and what had to be guessed')
   .option('--json', 'print JSON')
   .action(async (source, flags) => (await import('./inspect.ts')).inspect(source, flags));
@@ -41,16 +66,13 @@ program
   .command('simulate')
   .description('write simulated data whose true states are known')
   .addArgument(new Argument('<task>').choices(SIMULATED_TASKS))
-  .requiredOption('--out <path>', 'an .npz file for nascar, a folder for session')
-  .option('--seed <n>', `random seed (default: ${spec.seed})`)
+  .requiredOption('--out <path>', 'a folder for session, and else an .npz file')
+  .addOption(new Option('--blocks <b>', 'of nascar-extended (default: 2)').choices(['2', '3']))
+  .option(...seed)
   .action(async (task, flags) => (await import('./simulate.ts')).simulate(task, flags));
 
-sourceCommand('fit')
+withResults(sourceCommand(program.command('fit')))
   .description('fit a model, and write report.html, summary.json and fit.npz')
-  .requiredOption('--out <dir>', 'the folder to write to')
-  .option('--export <a,b>', `also write: ${EXPORT_KINDS.slice(1).join(', ')}; csv is all three tables`)
-  .option('--project <file>', 'also add the source, dataset and fit to a project (needs Node 22 or later)')
-  .option('--threads <n>', 'the result does not depend on it (default: all cores)')
   .optionsGroup('Model:')
   .option('--model <name>', `${MODELS.join(', ')} (default: ${spec.model})`)
   .option('--states <k>', `states; an upper bound for irslds (default: ${spec.states})`)
@@ -60,9 +82,9 @@ sourceCommand('fit')
   .option('--alpha <a>', "fix an irslds's floor (default: learned)")
   .option('--gamma <g>', 'fix its diffusion, per second (default: learned)')
   .option('--kappa <k>', 'fix its reinforcement (default: learned)')
-  .option('--decay <l>', 'fix its decay, per bin (default: learned)')
+  .option('--decay <l>', 'fix its decay, per bin; 0 is the published model (default: learned)')
   .option('--keep-states', 'stop an irslds from merging spare states')
-  .option('--seed <n>', `random seed (default: ${spec.seed})`)
+  .option(...seed)
   .option('--starts <n>', `starting points to try (default: ${spec.starts})`)
   .option('--iterations <n>', 'run exactly this many after the start (default: until convergence)')
   .option('--holdout <fraction>', `share of trials held out; 0 fits all (default: ${recipe.holdout})`)
@@ -92,6 +114,54 @@ program
   .argument('<states.npz>', 'a fit.npz, or any .npz with z, lengths and event_NAME')
   .option('--json', 'print JSON')
   .action(async (path, flags) => (await import('./analyse.ts')).analyse(path, flags));
+
+withResults(savedFitCommand('apply'))
+  .description('label and score new trials with a saved fit, and write what fit writes')
+  .action(async (fit, source, flags) => (await import('./saved-fit.ts')).apply(fit, source, flags));
+
+program
+  .command('sample')
+  .description('draw trials from a saved fit, as an array source with the true z and x')
+  .argument('<fit>', FIT)
+  .requiredOption('--out <file>', 'the .npz file to write')
+  .option('--trials <n>', 'how many (default: as many as were fitted)')
+  .option('--bins <n>', 'in each trial (default: as in the fitted trials)')
+  .option(...seed)
+  .action(async (fit, flags) => (await import('./saved-fit.ts')).sample(fit, flags));
+
+savedFitCommand('forecast')
+  .description('forecast one trial with a saved fit, and write forecast.html and forecast.npz')
+  .requiredOption('--out <dir>', 'the folder to write to')
+  .option('--trial <n>', 'its row in the source, from 1 (default: the first that is new to the fit)')
+  .option('--after <bins>', 'forecast from this many of its bins (default: all of them)')
+  .option('--steps <bins>', 'how far to look ahead (default: the rest of the trial, up to 200; else 50)')
+  .option('--draws <n>', `futures to sample (default: ${forecastSpec.parse({}).draws})`)
+  .option(...seed)
+  .action(async (fit, source, flags) => (await import('./saved-fit.ts')).forecast(fit, source, flags));
+
+program
+  .command('prior')
+  .description("sample state sequences from an irslds's path prior, and write prior.html and prior.npz")
+  .requiredOption('--out <dir>', 'the folder to write to')
+  .option('--states <k>', `states on the line (default: ${prior.states})`)
+  .option('--alpha <a>', `the floor (default: ${prior.alpha})`)
+  .option('--gamma <g>', `the diffusion, per second with --bin (default: ${DEFAULT_BETA} a bin)`)
+  .option('--kappa <k>', `the reinforcement (default: ${prior.kappa})`)
+  .option('--sigma <s>', `added to the logit of staying (default: ${prior.sigma})`)
+  .option('--decay <l>', `the decay, per bin (default: ${prior.decay})`)
+  .option('--bin <seconds>', 'bin width (default: time is in bins)')
+  .option('--trials <n>', `sequences (default: ${prior.trials})`)
+  .option('--bins <n>', `in each (default: ${prior.bins})`)
+  .option(...seed)
+  .action(async (flags) => (await import('./prior.ts')).prior(flags));
+
+withDecodeOptions(sourceCommand(program.command('decode')).option('--project <file>', PROJECT)).action(
+  async (source, flags) =>
+    (await import('./project.ts')).withProject(source, flags, async () => {
+      const decoding = await decode(source, flags);
+      return (project, sourceId) => project.addDecoding(sourceId, decoding);
+    }),
+);
 
 program.parseAsync().catch((error: unknown) => {
   if (error instanceof UserError) console.error(`error: ${error.message}`);

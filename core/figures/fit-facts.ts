@@ -2,11 +2,22 @@ import type { Dataset } from '../data/dataset.ts';
 import type { DatasetRecipe } from '../data/recipe.ts';
 import type { Fit } from '../inference/result.ts';
 import { MODEL_LABELS } from '../inference/spec.ts';
-import type { Law } from '../models/model.ts';
+import type { DiffusionLaw, Law } from '../models/model.ts';
 import { counted, rounded, timeUnit } from './wording.ts';
 
 /** A name and its value, in plain text. */
 export type Fact = [name: string, value: string];
+
+/** What the facts need of a fit. */
+type Described = Omit<Fit, 'posterior' | 'testPosterior'>;
+
+export const EMISSION_LABELS = { gaussian: 'Gaussian', poisson: 'Poisson' };
+
+export function windowText({ window, align, until }: DatasetRecipe): string {
+  if (!window) return 'The whole recording';
+  const [start, stop] = window;
+  return until ? `${start} s from ${align} to ${stop} s from ${until}` : `${start} to ${stop} s`;
+}
 
 function recipeFacts(recipe: DatasetRecipe, channels: number): Fact[] {
   const conditions = recipe.conditions.map(
@@ -14,13 +25,17 @@ function recipeFacts(recipe: DatasetRecipe, channels: number): Fact[] {
   );
   return [
     ['Aligned to', recipe.align ?? 'No event'],
-    ['Window', recipe.window ? `${recipe.window[0]} to ${recipe.window[1]} s` : 'The whole recording'],
+    ['Window', windowText(recipe)],
     ['Trials kept', conditions.join('; ') || 'Every condition'],
     ['Areas', recipe.areas?.join(', ') ?? 'All'],
     ['Unit quality', [...recipe.qualities, 'unlabelled'].join(', ')],
     ['Lowest rate', `${recipe.minRate} spikes/s`],
     ['Channels', `${counted(channels, 'principal component')} of square-root counts`],
   ];
+}
+
+export function inputFact({ inputs }: { inputs: { names: string[] } | null }): Fact {
+  return ['Inputs', inputs?.names.join(', ') ?? 'None'];
 }
 
 export function datasetFacts(dataset: Dataset): Fact[] {
@@ -38,6 +53,7 @@ export function datasetFacts(dataset: Dataset): Fact[] {
     ['Bin', binSeconds === null ? 'Not stated' : `${rounded(binSeconds, 6)} s`],
     ...units,
     ...(recipe ? recipeFacts(recipe, channels) : [asGiven]),
+    inputFact(dataset),
     ['Held out', heldOut],
   ];
 }
@@ -45,34 +61,50 @@ export function datasetFacts(dataset: Dataset): Fact[] {
 function lawFacts(law: Law, binSeconds: number | null): Fact[] {
   if (law.kind !== 'diffusion') return [];
   const perSecond = binSeconds === null ? '' : ` (γ = ${rounded(law.beta / binSeconds)} per s)`;
+  const value = (name: DiffusionLaw['fixed'][number], unit = ''): string =>
+    `${rounded(law[name])}${unit}, ${law.fixed.includes(name) ? 'fixed' : 'learned'}`;
+  const staying: Fact[] = law.memory === 'path' ? [['Staying σ', `${rounded(law.sigma)}, learned`]] : [];
   return [
-    ['Floor α', String(rounded(law.alpha))],
-    ['Diffusion β', `${rounded(law.beta)} per bin${perSecond}`],
-    ['Reinforcement κ', String(rounded(law.kappa))],
-    ['Decay λ', `${rounded(law.lambda)} per bin`],
+    ['Floor α', value('alpha')],
+    ['Diffusion β', value('beta', ` per bin${perSecond}`)],
+    ['Reinforcement κ', value('kappa')],
+    ['Decay λ', value('lambda', ' per bin')],
+    ...staying,
   ];
 }
 
-export function modelFacts({ spec, model }: Fit, binSeconds: number | null): Fact[] {
+export function modelFacts({ spec, model }: Described, binSeconds: number | null): Fact[] {
   const memory = spec.model === 'irslds' ? `, ${spec.memory} memory` : '';
   const bound = spec.model !== 'lds' && model.K < spec.states ? `, of at most ${spec.states}` : '';
+  const kept = spec.model === 'irslds' && spec.keepStates ? ', all kept' : '';
+  const of = spec.emissions === 'poisson' ? ' of raw counts' : '';
   return [
-    [
-      'Model',
-      `${MODEL_LABELS[spec.model]}, ${spec.emissions[0].toUpperCase()}${spec.emissions.slice(1)} emissions${memory}`,
-    ],
-    ['States K', `${model.K}${bound}`],
-    ['Latents D', String(model.D)],
+    ['Model', `${MODEL_LABELS[spec.model]}${memory}`],
+    ['Emissions', `${EMISSION_LABELS[spec.emissions]}${of}, ${counted(model.emissions.d.length, 'channel')}`],
+    ['States K', `${model.K}${bound}${kept}`],
+    ['Latents D', `${model.D}${spec.latents === null ? ', chosen from the data' : ''}`],
     ...lawFacts(model.law, binSeconds),
     ['Seed', String(spec.seed)],
     ['Starts', String(spec.starts)],
   ];
 }
 
-export function scoreFacts(fit: Fit, binSeconds: number | null): Fact[] {
+/** Nothing but for a Poisson fit. */
+export function coSmoothingFacts({ heldOut }: Described): Fact[] {
+  if (!heldOut?.coSmoothing) return [];
+  const { bitsPerSpike, trialAverageBitsPerSpike: average } = heldOut.coSmoothing;
+  const bits = (value: number): string => `${value.toFixed(3)} bits/spike`;
+  return [
+    ['Co-smoothing', bits(bitsPerSpike)],
+    ['Trial average', average === null ? 'None, without trials' : bits(average)],
+  ];
+}
+
+export function scoreFacts(fit: Described, binSeconds: number | null): Fact[] {
   const { heldOut, objective } = fit;
   const { unit, time } = timeUnit(binSeconds);
   const dwell = binSeconds === null ? '' : ` (${rounded(time(fit.medianDwellBins))} ${unit})`;
+  const run: Fact = ['Iterations', `${objective.length}, ${fit.converged ? 'converged' : 'not converged'}`];
   const scores: Fact[] = heldOut
     ? [
         [
@@ -84,9 +116,11 @@ export function scoreFacts(fit: Fit, binSeconds: number | null): Fact[] {
     : [['Held-out log likelihood', 'None, as nothing was held out']];
   return [
     ...scores,
+    ...coSmoothingFacts(fit),
     ['Active states', `${fit.activeStates} (with 1% of the bins or more)`],
     ['Median dwell', `${counted(fit.medianDwellBins, 'bin')}${dwell}`],
-    ['Iterations', `${objective.length}, ${fit.converged ? 'converged' : 'not converged'}`],
+    // A fit that was applied to new trials has no run of its own.
+    ...(objective.length > 0 ? [run] : []),
     ['Time', `${rounded(fit.seconds, 2)} s`],
   ];
 }

@@ -1,8 +1,9 @@
-import type { Data, LayoutAxis, Shape } from 'plotly.js';
+import type { Data, Layout, LayoutAxis, Shape } from 'plotly.js';
 import type { Timeline } from '../data/dataset.ts';
 import type { Figure } from './figure.ts';
 import { INK, axis, countTicks, eventMarker, layout, plainText, stateColor, stateLabel } from './style.ts';
-import { counted, timeUnit } from './wording.ts';
+import { longestOf, trialTime } from './trial-time.ts';
+import { counted } from './wording.ts';
 
 const DASHES = ['solid', 'dash', 'dot', 'dashdot', 'longdash'] as const;
 
@@ -106,27 +107,54 @@ function stays({ offsets, trialNumbers }: Timeline, z: Int32Array, { x }: Grid):
   return rows;
 }
 
-/** @param z [bins] the state of each bin, from 0 to 31 */
-export function stateRaster(timeline: Timeline, z: Int32Array): Figure {
-  const { offsets, trialNumbers, binSeconds, startSeconds, alignedTo } = timeline;
-  const { unit, time } = timeUnit(binSeconds);
-  const firstBin = binSeconds === null ? 0 : startSeconds / binSeconds;
-  // Plotly's paths are read as plain decimals, so rounding error near 0 must not print with an exponent.
-  const grid: Grid = { x: (bin) => time(Number((firstBin + bin).toFixed(6))), top: trialNumbers[0] + 1 };
-  const trials = trialNumbers.length;
-  const longest = trialNumbers.reduce((most, _, i) => Math.max(most, offsets[i + 1] - offsets[i]), 0);
+/** What every raster of trials has: axes, and the marks of events. @param top the margin above, in pixels */
+export function rasterFrame(
+  timeline: Timeline,
+  top: number,
+): { grid: Grid; events: Data[]; layout: Partial<Layout> } {
+  const { offsets, trialNumbers } = timeline;
+  const { x, unit, title } = trialTime(timeline);
+  const grid = { x, top: trialNumbers[0] + 1 };
+  const events = eventTraces(timeline, grid, unit);
+  // Room for the legends is left in advance: where plotly has to widen a margin, it draws every path again.
+  const longestName = events.reduce((most, { name = '' }) => Math.max(most, name.length), 0);
+  const legends = {
+    legend: { orientation: 'h', x: 0, y: 1.01, yanchor: 'bottom', itemclick: false, itemdoubleclick: false },
+    legend2: { x: 1.01, y: 1, yanchor: 'top' },
+  } as const;
+  return {
+    grid,
+    events,
+    layout: {
+      margin: { l: 60, b: 48, t: top, r: events.length > 0 ? 76 + 6 * Math.min(longestName, 40) : 20 },
+      showlegend: true,
+      ...legends,
+      xaxis: axis(title, { range: [x(0), x(longestOf(offsets))], automargin: false }),
+      yaxis: axis('Trial', {
+        range: [grid.top + trialNumbers.length - 0.5, grid.top - 0.5],
+        automargin: false,
+        ...trialTicks(trialNumbers, grid.top),
+      }),
+    },
+  };
+}
 
-  const used = statePaths(offsets, z, grid)
-    .map((path, state) => ({ path, state }))
-    .filter(({ path }) => path !== '');
-  const shapes = used.map(({ path, state }): Partial<Shape> => ({
+/** @param z [bins] the state of each bin, from 0 to 31 */
+export function stateRaster(
+  timeline: Timeline & { inputs?: { names: string[] } | null },
+  z: Int32Array,
+): Figure {
+  const used = [...new Set(z)].sort((a, b) => a - b);
+  const { grid, events, layout: frame } = rasterFrame(timeline, 32 + 19 * Math.ceil(used.length / 8));
+  const paths = statePaths(timeline.offsets, z, grid);
+  const shapes = used.map((state): Partial<Shape> => ({
     type: 'path',
-    path,
+    path: paths[state],
     fillcolor: stateColor(state),
     line: { width: 0 },
     layer: 'below',
   }));
-  const keys = used.map(({ state }): Data => ({
+  const keys = used.map((state): Data => ({
     type: 'scatter',
     mode: 'markers',
     name: stateLabel(state),
@@ -134,42 +162,17 @@ export function stateRaster(timeline: Timeline, z: Int32Array): Figure {
     y: [null],
     marker: { symbol: 'square', size: 12, color: stateColor(state) },
   }));
-  const events = eventTraces(timeline, grid, unit);
-  const legends = {
-    legend: { orientation: 'h', x: 0, y: 1.01, yanchor: 'bottom', itemclick: false, itemdoubleclick: false },
-    legend2: { x: 1.01, y: 1, yanchor: 'top' },
-  } as const;
-  // Room for the legends is left in advance: where plotly has to widen a margin, it draws every path again.
-  const longestName = events.reduce((most, { name = '' }) => Math.max(most, name.length), 0);
-  const margin = {
-    l: 60,
-    b: 48,
-    t: 32 + 19 * Math.ceil(used.length / 8),
-    r: events.length > 0 ? 76 + 6 * Math.min(longestName, 40) : 20,
-  };
-
+  const { inputs, trialNumbers } = timeline;
+  const { unit } = trialTime(timeline);
   return {
     data: [...keys, ...events],
-    layout: layout({
-      shapes,
-      margin,
-      showlegend: true,
-      ...legends,
-      xaxis: axis(`Time from ${alignedTo ?? 'the start of the trial'} (${unit})`, {
-        range: [grid.x(0), grid.x(longest)],
-        automargin: false,
-      }),
-      yaxis: axis('Trial', {
-        range: [grid.top + trials - 0.5, grid.top - 0.5],
-        automargin: false,
-        ...trialTicks(trialNumbers, grid.top),
-      }),
-    }),
+    layout: layout({ shapes, ...frame }),
     caption:
-      `The most probable sequence of states in ${counted(trials, 'trial')}, one row each.` +
+      `The most probable sequence of states in ${counted(trialNumbers.length, 'trial')}, one row each.` +
       (events.length > 0
-        ? ' Marks show the task events that fall inside the window; the model never saw them.'
-        : ''),
+        ? ` Marks show the task events that fall inside the window${inputs ? '' : '; the model never saw them'}.`
+        : '') +
+      (inputs ? ` The model was given these inputs: ${inputs.names.join(', ')}.` : ''),
     table: {
       columns: ['trial', 'state', `start (${unit})`, `stop (${unit})`],
       rows: stays(timeline, z, grid),

@@ -13,8 +13,8 @@ import { fitNwb } from './fit-nwb.ts';
 import { binTable, type FitResults, stayTable, trialTable } from './fit-tables.ts';
 
 const WRITERS: Record<ExportKind, (path: string, results: FitResults) => void | Promise<void>> = {
-  npz: (path, { dataset, fit }) => writeNpz(path, fitArrays(dataset, fit)),
-  mat: (path, { dataset, fit }) => writeMat(path, fitArrays(dataset, fit)),
+  npz: (path, results) => writeNpz(path, fitArrays(results)),
+  mat: (path, results) => writeMat(path, fitArrays(results)),
   bins: (path, results) => writeCsv(path, binTable(results)),
   stays: (path, results) => writeCsv(path, stayTable(results)),
   trials: (path, results) => writeCsv(path, trialTable(results)),
@@ -39,13 +39,19 @@ export function refuseWritingInto(sources: (string | undefined)[], paths: string
 }
 
 /** A file already at `path` is replaced only once the new one is whole. */
-export async function exportResults(kind: ExportKind, results: FitResults, path: string): Promise<void> {
+export async function writeWhole(
+  path: string,
+  write: (partial: string) => void | Promise<void>,
+): Promise<void> {
   const partial = join(dirname(path), `.${randomUUID()}.partial`);
   onDisk('write', path, () => writeFileSync(partial, ''));
   try {
-    await onDisk('write', path, () => WRITERS[kind](partial, results));
+    await onDisk('write', path, () => write(partial));
     onDisk('write', path, () => renameSync(partial, path));
   } finally {
     rmSync(partial, { force: true });
   }
 }
+
+export const exportResults = (kind: ExportKind, results: FitResults, path: string): Promise<void> =>
+  writeWhole(path, (partial) => WRITERS[kind](partial, results));

@@ -1,14 +1,9 @@
 // A fit as tables. Trials, bins and states count from 1, as in the figures.
-import type { StateAnalyses } from '../analysis/results.ts';
 import type { Dataset } from '../data/dataset.ts';
 import type { ResultColumn } from '../formats/export/table.ts';
-import type { Fit } from '../inference/result.ts';
+import type { Values } from '../project/records.ts';
 
-export interface FitResults {
-  dataset: Dataset;
-  fit: Fit;
-  analyses: StateAnalyses;
-}
+export type FitResults = Values['fit'] & { dataset: Dataset };
 
 /** Rows of a table, each a run of one trial's bins: from `first` up to `end`, as rows of the dataset. */
 export interface Stretches {
@@ -127,7 +122,7 @@ function matrixColumns(
 
 export function binTable({ dataset, fit }: FitResults): ResultColumn[] {
   const { offsets, trainingBins } = dataset;
-  const { z, x, stateProbability, switchProbability } = fit.posterior;
+  const { z, x, xSd, stateProbability, switchProbability, line } = fit.posterior;
   const bins = binsOf(dataset);
   const place = bins.trial.map((trial, row) => row - offsets[trial] + 1);
   return [
@@ -144,6 +139,17 @@ export function binTable({ dataset, fit }: FitResults): ResultColumn[] {
     column('switch_probability', 'Of a switch into this bin', switchProbability),
     ...matrixColumns('p_state', 'The probability of this state', stateProbability, fit.model.K),
     ...matrixColumns('x', 'The mean of this latent', x, fit.model.D),
+    ...matrixColumns('x_sd', 'The standard deviation of this latent', xSd, fit.model.D),
+    ...(line
+      ? [
+          column(
+            'interpolated_state',
+            'The state as a real number, from 1',
+            line.interpolated.map((place) => place + 1),
+          ),
+          ...matrixColumns('w', 'The influence of this state', line.influence, fit.model.K),
+        ]
+      : []),
   ];
 }
 

@@ -1,14 +1,21 @@
 // The work that the app and the command line both run. Requests, results and progress are plain data,
 // so they cross a process boundary as they are.
-import type { StateAnalyses } from '../analysis/analyse.ts';
 import type { Dataset } from '../data/dataset.ts';
 import type { ImportChoices } from '../data/guesses.ts';
 import type { DatasetRecipe } from '../data/recipe.ts';
 import type { SourceSummary } from '../data/summary.ts';
-import type { Fit, FitProgress } from '../inference/result.ts';
+import type { Decoding } from '../decoding/result.ts';
+import type { TrialForecast } from '../figures/forecast.ts';
+import type { FitProgress } from '../inference/result.ts';
 import type { FitSpec } from '../inference/spec.ts';
+import type { Model } from '../models/model.ts';
+import type { Values } from '../project/records.ts';
+import type { DecodeRequest } from './decode.ts';
+import type { FitResults } from './fit-tables.ts';
+import type { ApplySpec, ForecastSpec, SampleSpec } from './fit-uses.ts';
+import type { SavedFit } from './saved-fit.ts';
 
-export const SIMULATED_TASKS = ['nascar', 'session'] as const;
+export const SIMULATED_TASKS = ['nascar', 'nascar-extended', 'session', 'reaching'] as const;
 export type SimulatedTask = (typeof SIMULATED_TASKS)[number];
 
 export type JobRequest =
@@ -17,19 +24,37 @@ export type JobRequest =
   | { kind: 'dataset'; path: string; recipe: DatasetRecipe; choices?: ImportChoices }
   /** Without `threads`, all cores. */
   | { kind: 'fit'; dataset: Dataset; spec: FitSpec; threads?: number }
-  /** `out` is an .npz file for nascar and a folder for a session. Only an earlier simulation is replaced. */
-  | { kind: 'simulate'; task: SimulatedTask; seed: number; out: string };
+  | {
+      kind: 'apply';
+      saved: SavedFit;
+      path: string;
+      spec: ApplySpec;
+      choices?: ImportChoices;
+      threads?: number;
+    }
+  | { kind: 'forecast'; dataset: Dataset; model: Model; spec: ForecastSpec }
+  | ({ kind: 'decode' } & DecodeRequest)
+  /** Here and in a simulation, only an earlier simulation at `out` is replaced. */
+  | { kind: 'sample'; saved: SavedFit; spec: SampleSpec; out: string }
+  /** `out` is a folder for a session, and else an .npz file. `blocks` is for the extended NASCAR task. */
+  | { kind: 'simulate'; task: SimulatedTask; seed: number; blocks?: number; out: string };
 
 export interface JobResults {
   import: SourceSummary;
   dataset: Dataset;
-  fit: { fit: Fit; analyses: StateAnalyses };
+  fit: Values['fit'];
+  apply: FitResults;
+  forecast: TrialForecast;
+  decode: Decoding;
   /** The source that was written. */
+  sample: { path: string };
   simulate: { path: string };
 }
 
 export type JobKind = JobRequest['kind'];
 export type JobResult<Kind extends JobKind = JobKind> = JobResults[Kind];
+
+export type Run = <Request extends JobRequest>(request: Request) => Promise<JobResult<Request['kind']>>;
 
 /** Outside a fit, `secondsLeft` is null and `objective` is empty. */
 export type JobProgress = FitProgress;
@@ -50,6 +75,15 @@ async function dispatch(
     }
     case 'fit':
       return (await import('./fit.ts')).fitAndAnalyse(request, onProgress);
+    case 'apply':
+      return (await import('./apply.ts')).applyFit(request, begin);
+    case 'forecast':
+      return (await import('./forecast.ts')).forecastTrial(request);
+    case 'decode':
+      return (await import('./decode.ts')).decodeSource(request, onProgress);
+    case 'sample':
+      begin('Sampling');
+      return (await import('./sample.ts')).sampleFit(request);
     case 'simulate':
       begin('Simulating');
       return (await import('./simulate.ts')).simulate(request);

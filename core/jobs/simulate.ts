@@ -5,48 +5,73 @@ import { SIMULATION_MARK } from '../formats/alf/read.ts';
 import { writeAlf } from '../formats/alf/write.ts';
 import { SIMULATED_ARRAY } from '../formats/arrays.ts';
 import { onDisk } from '../formats/files.ts';
-import { scalar } from '../formats/npy.ts';
+import { scalar, type WritableArray } from '../formats/npy.ts';
 import { openNpz, writeNpz } from '../formats/npz.ts';
-import { simulateNascar } from '../models/nascar.ts';
+import { simulateExtendedNascar, simulateNascar } from '../models/nascar.ts';
+import { simulateReaching } from '../models/reaching.ts';
 import { simulateSession } from '../models/simulated-session.ts';
-import type { JobRequest, JobResult, SimulatedTask } from './jobs.ts';
+import type { JobRequest, JobResult } from './jobs.ts';
 
-/** Whether what is at the path is empty, or is an earlier simulation of the same task. */
-function isReplaceable(path: string, task: SimulatedTask): boolean {
+/** A fit of simulated data has the mark too, but is the user's work. */
+const isSimulation = (names: string[]): boolean => names.includes(SIMULATED_ARRAY) && !names.includes('spec');
+
+type Form = 'file' | 'folder';
+
+/** Whether what is at the path is empty, or is an earlier simulation of the same form. */
+function isReplaceable(path: string, form: Form): boolean {
   const found = statSync(path);
-  if (task === 'session') {
+  if (form === 'folder') {
     return (
       found.isDirectory() &&
       (readdirSync(path).length === 0 || existsSync(join(path, 'alf', SIMULATION_MARK)))
     );
   }
   try {
-    return found.isFile() && (found.size === 0 || openNpz(path).names.includes(SIMULATED_ARRAY));
+    return found.isFile() && (found.size === 0 || isSimulation(openNpz(path).names));
   } catch (error) {
     if (error instanceof UserError) return false;
     throw error;
   }
 }
 
-export function simulate({
-  task,
-  seed,
-  out,
-}: Extract<JobRequest, { kind: 'simulate' }>): JobResult<'simulate'> {
+/** Gives the whole path, once it is known that nothing of the user's would be replaced. */
+function prepare(out: string, form: Form): string {
   const path = resolve(out);
-  if (existsSync(path) && !onDisk('read', out, () => isReplaceable(path, task))) {
-    const wanted = task === 'session' ? 'a new or empty folder' : 'the name of a new .npz file';
+  if (existsSync(path) && !onDisk('read', out, () => isReplaceable(path, form))) {
+    const wanted = form === 'folder' ? 'a new or empty folder' : 'the name of a new .npz file';
     throw new UserError(
       `${out} already exists and is not an earlier simulation, so it was left alone. Give ${wanted}.`,
     );
   }
   onDisk('write', out, () => mkdirSync(dirname(path), { recursive: true }));
-  if (task === 'nascar') {
-    writeNpz(path, { ...simulateNascar(seed), [SIMULATED_ARRAY]: scalar(1) });
-  } else {
-    const { session, truth } = simulateSession({ seed });
-    writeAlf(path, session);
-    writeNpz(join(path, 'truth.npz'), truth);
-  }
+  return path;
+}
+
+export function writeSimulatedArrays(out: string, arrays: Record<string, WritableArray>): { path: string } {
+  const path = prepare(out, 'file');
+  writeNpz(path, { ...arrays, [SIMULATED_ARRAY]: scalar(1) });
   return { path };
+}
+
+export function simulate({
+  task,
+  seed,
+  blocks,
+  out,
+}: Extract<JobRequest, { kind: 'simulate' }>): JobResult<'simulate'> {
+  switch (task) {
+    case 'nascar':
+      return writeSimulatedArrays(out, simulateNascar(seed));
+    case 'nascar-extended':
+      return writeSimulatedArrays(out, simulateExtendedNascar(seed, blocks));
+    case 'reaching':
+      return writeSimulatedArrays(out, simulateReaching(seed));
+    case 'session': {
+      const path = prepare(out, 'folder');
+      const { session, truth } = simulateSession({ seed });
+      writeAlf(path, session);
+      writeNpz(join(path, 'truth.npz'), truth);
+      return { path };
+    }
+  }
 }

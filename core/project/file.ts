@@ -11,9 +11,9 @@ const FORMAT = 1;
 
 // SQLite keeps these comments in the file, so that it describes itself.
 const SCHEMA = `
-CREATE TABLE items ( -- Sources, their datasets and their fits. Only the name ever changes.
+CREATE TABLE items ( -- Sources, their datasets and decodings, and the datasets' fits. Only the name ever changes.
   id INTEGER PRIMARY KEY AUTOINCREMENT,
-  kind TEXT NOT NULL, -- source, dataset or fit
+  kind TEXT NOT NULL, -- source, dataset, fit or decoding
   parent INTEGER REFERENCES items ON DELETE CASCADE,
   name TEXT NOT NULL,
   created TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')),

@@ -3,10 +3,10 @@ import { existsSync, realpathSync, renameSync, rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Database } from 'better-sqlite3';
 import type { Dataset } from '../data/dataset.ts';
-import type { ImportChoices } from '../data/guesses.ts';
-import type { SourceSummary } from '../data/summary.ts';
+import { type Decoding, METHOD_LABELS } from '../decoding/result.ts';
 import { UserError } from '../errors.ts';
 import { counted } from '../figures/wording.ts';
+import type { Posterior } from '../inference/result.ts';
 import { MODEL_LABELS, type FitSpec } from '../inference/spec.ts';
 import { decode, encode } from './encoding.ts';
 import { connect, explain } from './file.ts';
@@ -17,7 +17,9 @@ const PIECE_BYTES = 2 ** 24;
 
 const HEAVY_PATHS: Record<keyof LightValues, string[]> = {
   dataset: ['$.y', '$.inputs.values', '$.test.y', '$.test.inputs', '$.population.spikes'],
-  fit: ['$.fit.posterior.x', '$.fit.posterior.stateProbability', '$.fit.testPosterior'],
+  fit: ['posterior.x', 'posterior.xSd', 'posterior.stateProbability', 'posterior.line', 'testPosterior'].map(
+    (path) => `$.fit.${path}`,
+  ),
 };
 
 /** Opens a project file, and creates it if it is absent. Several processes may have one open at once. */
@@ -26,8 +28,17 @@ export async function openProject(path: string): Promise<Project> {
   return new Project(absolute, await connect(absolute));
 }
 
-export function fitName({ model, states }: FitSpec): string {
-  return model === 'lds' ? MODEL_LABELS[model] : `${MODEL_LABELS[model]}, K = ${states}`;
+export function fitName({ model, states, emissions, memory, alpha, gamma, kappa, decay }: FitSpec): string {
+  const fixed = Object.entries({ α: alpha, γ: gamma, κ: kappa, λ: decay });
+  return [
+    MODEL_LABELS[model],
+    model !== 'lds' && `K = ${states}`,
+    emissions === 'poisson' && 'Poisson',
+    memory === 'path' && 'path',
+    ...fixed.map(([name, value]) => value !== null && `${name} = ${value}`),
+  ]
+    .filter(Boolean)
+    .join(', ');
 }
 
 function datasetName({ recipe, offsets, channels }: Dataset): string {
@@ -61,10 +72,10 @@ export class Project {
     return this.#explained(() => this.#database.transaction(write).immediate());
   }
 
-  /** @param path where the source lies; only a new dataset needs it to be there still */
-  addSource(path: string, summary: SourceSummary, choices: ImportChoices = {}, name = summary.name): number {
+  /** Only new work needs the source to be at its path still. */
+  addSource({ path, summary, choices, testPath }: Values['source'], name = summary.name): number {
     const outline = { simulated: summary.simulated };
-    return this.#add('source', null, name, outline, { path: resolve(path), summary, choices });
+    return this.#add('source', null, name, outline, { path: resolve(path), summary, choices, testPath });
   }
 
   addDataset(sourceId: number, dataset: Dataset): number {
@@ -72,15 +83,23 @@ export class Project {
     return this.#add('dataset', sourceId, datasetName(dataset), outline, dataset);
   }
 
-  addFit(datasetId: number, { fit, analyses }: Values['fit']): number {
+  addFit(datasetId: number, { fit, analyses, origin }: Values['fit']): number {
     const outline = {
       model: fit.spec.model,
+      emissions: fit.spec.emissions,
       activeStates: fit.activeStates,
       latents: fit.model.D,
       heldOutPerBin: fit.heldOut && fit.heldOut.logLikelihood / fit.heldOut.bins,
+      bitsPerSpike: fit.heldOut?.coSmoothing?.bitsPerSpike ?? null,
       seconds: fit.seconds,
     };
-    return this.#add('fit', datasetId, fitName(fit.spec), outline, { fit, analyses });
+    const name = `${origin ? 'Applied ' : ''}${fitName(fit.spec)}`;
+    return this.#add('fit', datasetId, name, outline, { fit, analyses, origin });
+  }
+
+  addDecoding(sourceId: number, decoding: Decoding): number {
+    const outline = { meanR2: decoding.methods[0].meanR2 };
+    return this.#add('decoding', sourceId, METHOD_LABELS[decoding.spec.variant], outline, decoding);
   }
 
   /** Oldest first. Loads no arrays. */
@@ -97,6 +116,12 @@ export class Project {
   /** Leaves the largest arrays on the disk. */
   readLight<K extends keyof LightValues>(kind: K, id: number): LightValues[K] {
     return this.#read(kind, id, HEAVY_PATHS[kind]) as LightValues[K];
+  }
+
+  /** The part of a fit that `readLight` leaves out and that figures draw. */
+  readPosterior(id: number): Omit<Posterior, 'stateProbability'> {
+    const without = ['$.analyses', '$.fit.posterior.stateProbability', '$.fit.testPosterior'];
+    return (this.#read('fit', id, without) as Values['fit']).fit.posterior;
   }
 
   rename(id: number, name: string): void {

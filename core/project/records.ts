@@ -3,13 +3,25 @@ import type { StateAnalyses } from '../analysis/results.ts';
 import type { Dataset, Inputs, Population, Series } from '../data/dataset.ts';
 import type { ImportChoices } from '../data/guesses.ts';
 import type { SourceSummary } from '../data/summary.ts';
+import type { Decoding } from '../decoding/result.ts';
 import type { Fit, Posterior } from '../inference/result.ts';
-import type { ModelName } from '../inference/spec.ts';
+import type { FitSpec, ModelName } from '../inference/spec.ts';
+
+/** Where a fit that was applied to a dataset comes from. */
+export interface Origin {
+  /** The source that was fitted. */
+  source: string;
+  /** A digest of each trial that the fit learned from. */
+  learned: string[];
+}
 
 export interface Values {
-  source: { path: string; summary: SourceSummary; choices: ImportChoices };
+  /** `testPath` is a file to test decoders on, which came in one folder with the source. */
+  source: { path: string; summary: SourceSummary; choices: ImportChoices; testPath?: string };
   dataset: Dataset;
-  fit: { fit: Fit; analyses: StateAnalyses };
+  /** With an `origin`, its model was not fitted to its dataset, and its objective is empty. */
+  fit: { fit: Fit; analyses: StateAnalyses; origin?: Origin };
+  decoding: Decoding;
 }
 export type Kind = keyof Values;
 
@@ -20,14 +32,14 @@ export interface LightDataset extends Omit<Dataset, 'y' | 'inputs' | 'test' | 'p
   population: Omit<Population, 'spikes'> | null;
 }
 
-/** A fit without its latents and state probabilities. */
+/** A fit with no more of its posterior than the states and switches. */
 export interface LightFit extends Omit<Fit, 'posterior' | 'testPosterior'> {
-  posterior: Omit<Posterior, 'x' | 'stateProbability'>;
+  posterior: Pick<Posterior, 'z' | 'switchProbability'>;
 }
 
 export interface LightValues {
   dataset: LightDataset;
-  fit: { fit: LightFit; analyses: StateAnalyses };
+  fit: Omit<Values['fit'], 'fit'> & { fit: LightFit };
 }
 
 export interface Outlines {
@@ -35,15 +47,19 @@ export interface Outlines {
   dataset: { simulated: boolean; trials: number };
   fit: {
     model: ModelName;
+    emissions: FitSpec['emissions'];
     activeStates: number;
     latents: number;
-    /** Nats a bin; null where nothing was held out. */
+    /** Nats a bin, which compare only within one family of emissions; null where nothing was held out. */
     heldOutPerBin: number | null;
+    /** Co-smoothing, for counts. */
+    bitsPerSpike: number | null;
     seconds: number;
   };
+  decoding: { meanR2: number };
 }
 
-/** A source, a dataset of a source, or a fit of a dataset, as a list shows it. */
+/** A source, a dataset or a decoding of a source, or a fit of a dataset, as a list shows it. */
 export type Item<K extends Kind = Kind> = {
   [P in K]: { id: number; kind: P; parent: number | null; name: string; outline: Outlines[P] };
 }[K];

@@ -13,6 +13,7 @@ const ITEM_PAGES = {
   source: defineAsyncComponent(() => import('../pages/SourcePage.vue')),
   dataset: defineAsyncComponent(() => import('../pages/DatasetPage.vue')),
   fit: defineAsyncComponent(() => import('../pages/FitPage.vue')),
+  decoding: defineAsyncComponent(() => import('../pages/DecodingPage.vue')),
 };
 
 const workspace = useWorkspace();

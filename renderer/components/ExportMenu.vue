@@ -1,12 +1,11 @@
 <script setup lang="ts">
-import { NButton, NDropdown, useMessage } from 'naive-ui';
+import { NButton, NDropdown } from 'naive-ui';
 import { ref } from 'vue';
 import { EXPORT_KINDS, type ExportKind, EXPORTS } from '../../core/jobs/export-kinds.ts';
-import { api, useAttempt } from '../api.ts';
+import { api, useSaving } from '../api.ts';
 
 const { fitId, fileName } = defineProps<{ fitId: number; fileName: string }>();
-const attempt = useAttempt();
-const message = useMessage();
+const saving = useSaving();
 const exporting = ref(false);
 
 const options = EXPORT_KINDS.map((key) => ({
@@ -16,9 +15,8 @@ const options = EXPORT_KINDS.map((key) => ({
 
 async function save(format: ExportKind): Promise<void> {
   exporting.value = true;
-  const path = await attempt(api.exportFit({ id: fitId, name: fileName, format }));
+  await saving(api.exportFit({ id: fitId, name: fileName, format }));
   exporting.value = false;
-  if (path) message.success(`Saved ${path}`);
 }
 </script>
 

@@ -1,22 +1,20 @@
 <script setup lang="ts">
-import { NButton, useMessage } from 'naive-ui';
+import { NButton } from 'naive-ui';
 import { ref, useTemplateRef } from 'vue';
 import type { Figure } from '../../core/figures/figure.ts';
-import { api, useAttempt } from '../api.ts';
+import { api, useSaving } from '../api.ts';
 import PlotView from './PlotView.vue';
 
 const props = defineProps<{ figure: Figure; fileName: string; simulated: boolean }>();
 const plot = useTemplateRef('plot');
-const attempt = useAttempt();
-const message = useMessage();
+const saving = useSaving();
 const exporting = ref(false);
 
 async function save(format: 'svg' | 'png'): Promise<void> {
   if (!plot.value || exporting.value) return;
   exporting.value = true;
   const bytes = await plot.value.render(format).finally(() => (exporting.value = false));
-  const path = await attempt(api.saveFigure({ name: props.fileName, format, bytes }));
-  if (path) message.success(`Saved ${path}`);
+  await saving(api.saveFigure({ name: props.fileName, format, bytes }));
 }
 </script>
 
@@ -30,7 +28,7 @@ async function save(format: 'svg' | 'png'): Promise<void> {
           <NButton size="small" @click="save('svg')">Export SVG</NButton>
           <NButton size="small" @click="save('png')">Export PNG</NButton>
         </div>
-        <p class="help hint">Drag to zoom, double-click to reset</p>
+        <p class="help hint">Drag to {{ figure.layout.dragmode ?? 'zoom' }}, double-click to reset</p>
       </div>
     </div>
   </figure>

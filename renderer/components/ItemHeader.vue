@@ -29,12 +29,11 @@ const remove = (): void => void attempt(api.removeItem({ id: props.item.id }));
 const goesWithIt = computed(() => {
   const children = workspace.childrenOf(props.item.id);
   const below = [...children, ...children.flatMap(({ id }) => workspace.childrenOf(id))];
-  return ['dataset', 'fit']
-    .flatMap((kind) => {
-      const count = below.filter((item) => item.kind === kind).length;
-      return count > 0 ? [counted(count, kind)] : [];
-    })
-    .join(' and ');
+  const kinds = ['dataset', 'fit', 'decoding'].flatMap((kind) => {
+    const count = below.filter((item) => item.kind === kind).length;
+    return count > 0 ? [counted(count, kind)] : [];
+  });
+  return new Intl.ListFormat('en-GB').format(kinds);
 });
 </script>
 

@@ -1,15 +1,25 @@
 <script setup lang="ts">
-import { NCheckbox, NRadio, NRadioGroup } from 'naive-ui';
-import { computed } from 'vue';
-import { type FitSpec, fitSpec, MODEL_LABELS, type ModelName, MODELS } from '../../core/inference/spec.ts';
+import { NButton, NCheckbox } from 'naive-ui';
+import { computed, defineAsyncComponent, ref } from 'vue';
+import { MOST_BETA } from '../../core/analysis/prior-spec.ts';
+import { EMISSION_LABELS } from '../../core/figures/fit-facts.ts';
+import { betaOf, type FitSpec, fitSpec, MODEL_LABELS, type ModelName } from '../../core/inference/spec.ts';
+import type { LightDataset } from '../../core/project/records.ts';
 import { api, useAttempt } from '../api.ts';
+import { significant } from '../format.ts';
 import { useDrafts } from '../stores/drafts.ts';
+import ChoiceSetting from './ChoiceSetting.vue';
 import FormPanel from './FormPanel.vue';
 import FormSetting from './FormSetting.vue';
 import NumberSetting from './NumberSetting.vue';
 import { findProblem, type Wording } from './problem.ts';
+import { SCALAR_WORDING } from './scalar-wording.ts';
 
-const { datasetId, channels } = defineProps<{ datasetId: number; channels: number }>();
+const PriorPanel = defineAsyncComponent(() => import('./PriorPanel.vue'));
+
+const { datasetId, dataset } = defineProps<{ datasetId: number; dataset: LightDataset }>();
+const { binSeconds, population } = dataset;
+const exploring = ref(false);
 const attempt = useAttempt();
 const draft = useDrafts().draftOf(datasetId, fitSpec.parse({}));
 
@@ -20,7 +30,21 @@ const MODEL_HELP: Record<ModelName, string> = {
   lds: 'One state and no switches: the baseline that a switching model should beat.',
 };
 
+const EMISSION_HELP = {
+  gaussian: `Fits ${population ? 'the principal components, as the paper does' : 'the channels as real numbers'}.`,
+  poisson: `Fits ${population ? 'each unit’s raw counts' : 'the channels as counts'}. Slower, and its score is in other units.`,
+};
+
+const MEMORY_HELP = {
+  matrix: 'Remembers the latents, as if the present state had always held. The paper’s inference.',
+  path: 'Remembers the states really visited. Try it where stays are not geometric.',
+};
+
+const SCALARS = ['alpha', 'gamma', 'kappa', 'decay'] as const;
+
 const WORDING = {
+  ...SCALAR_WORDING,
+  gamma: { ...SCALAR_WORDING.gamma, unit: binSeconds === null ? 'per bin' : 'per s' },
   states: { label: 'States (K)', help: 'The most states that the model may use.' },
   latents: {
     label: 'Latents (D)',
@@ -36,13 +60,37 @@ const WORDING = {
   seed: { label: 'Seed', help: 'The same seed gives the same fit.' },
 } satisfies Record<string, Wording>;
 
-const spec = computed((): FitSpec => ({ ...draft, states: draft.model === 'lds' ? 1 : draft.states }));
+/** What only an irSLDS has, as it is by default. */
+const UNSET = {
+  memory: 'matrix',
+  alpha: null,
+  gamma: null,
+  kappa: null,
+  decay: null,
+  keepStates: false,
+} as const;
 
-const problem = computed(() =>
-  (draft.latents ?? 0) > channels
-    ? `${WORDING.latents.label}: enter ${channels} or less, as the dataset has no more channels.`
-    : findProblem(fitSpec, spec.value, WORDING),
-);
+const spec = computed((): FitSpec => ({
+  ...draft,
+  ...(draft.model !== 'irslds' && UNSET),
+  ...(draft.model === 'lds' && { states: 1 }),
+}));
+
+const problem = computed(() => {
+  const { latents, emissions, gamma, decay } = spec.value;
+  const channels = (emissions === 'poisson' && population?.units.length) || dataset.channels;
+  if ((latents ?? 0) > channels)
+    return `${WORDING.latents.label}: enter ${channels} or less, as the dataset has no more channels.`;
+  if ((betaOf(spec.value, binSeconds) ?? 0) > MOST_BETA + 1e-12)
+    return `${WORDING.gamma.label}: enter ${significant(MOST_BETA / (binSeconds ?? 1), 6)} or less.`;
+  if (gamma === 0 && decay === 0) return 'The diffusion and the decay cannot both be 0.';
+  return findProblem(fitSpec, spec.value, WORDING);
+});
+
+function usePrior(scalars: Pick<FitSpec, 'states' | (typeof SCALARS)[number]>): void {
+  Object.assign(draft, scalars, { memory: 'path' });
+  exploring.value = false;
+}
 </script>
 
 <template>
@@ -52,13 +100,44 @@ const problem = computed(() =>
     :problem
     @submit="attempt(api.startFit({ datasetId, spec }))"
   >
-    <FormSetting label="Model" :help="MODEL_HELP[draft.model]">
-      <NRadioGroup v-model:value="draft.model" name="model" size="small">
-        <NRadio v-for="model in MODELS" :key="model" :value="model" :label="MODEL_LABELS[model]" />
-      </NRadioGroup>
-    </FormSetting>
+    <ChoiceSetting v-model="draft.model" label="Model" :options="MODEL_LABELS" :help="MODEL_HELP" />
     <NumberSetting v-if="draft.model !== 'lds'" v-model="draft.states" v-bind="WORDING.states" />
     <NumberSetting v-model="draft.latents" v-bind="WORDING.latents" />
+    <ChoiceSetting
+      v-model="draft.emissions"
+      label="Emissions"
+      :options="EMISSION_LABELS"
+      :help="EMISSION_HELP"
+    />
+    <details v-if="draft.model === 'irslds'">
+      <summary>Memory and scalars</summary>
+      <div class="stack">
+        <ChoiceSetting
+          v-model="draft.memory"
+          label="Memory"
+          :options="{ matrix: 'Matrix', path: 'Path' }"
+          :help="MEMORY_HELP"
+        />
+        <div class="row">
+          <NButton
+            size="small"
+            @click="Object.assign(draft, UNSET, { decay: 0, keepStates: draft.keepStates })"
+            >Published model</NButton
+          >
+          <NButton size="small" @click="exploring = true">Sample the prior…</NButton>
+        </div>
+        <p class="help">
+          A number fixes a scalar, and an empty one is learned. The published model has no decay.
+        </p>
+        <NumberSetting
+          v-for="name in SCALARS"
+          :key="name"
+          v-model="draft[name]"
+          v-bind="WORDING[name]"
+          automatic="learned"
+        />
+      </div>
+    </details>
     <details>
       <summary>More settings</summary>
       <div class="stack">
@@ -75,13 +154,6 @@ const problem = computed(() =>
         </FormSetting>
       </div>
     </details>
+    <PriorPanel v-if="exploring" :spec :bin-seconds @use="usePrior" @close="exploring = false" />
   </FormPanel>
 </template>
-
-<style scoped>
-summary {
-  margin-bottom: 12px;
-  color: var(--accent);
-  cursor: pointer;
-}
-</style>

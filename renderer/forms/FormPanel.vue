@@ -48,6 +48,15 @@ footer {
   padding: 0 14px 0 5px;
 }
 
+.settings :deep(summary) {
+  color: var(--accent);
+  cursor: pointer;
+}
+
+.settings :deep(details[open] > summary) {
+  margin-bottom: 12px;
+}
+
 .problem {
   color: var(--danger);
 }

@@ -1,32 +1,20 @@
 <script setup lang="ts">
-import { computed } from 'vue';
 import type { GuessId } from '../../core/data/guesses.ts';
 import type { DatasetRecipe } from '../../core/data/recipe.ts';
+import { windowText } from '../../core/figures/fit-facts.ts';
 import { sum } from '../../core/numerics/dense.ts';
 import type { Item } from '../../core/project/records.ts';
 import { api, valueOf } from '../api.ts';
 import FactList from '../components/FactList.vue';
 import FactStrip from '../components/FactStrip.vue';
+import FitTable from '../components/FitTable.vue';
 import ItemHeader from '../components/ItemHeader.vue';
 import NoteList from '../components/NoteList.vue';
-import {
-  answerFact,
-  binsAsTime,
-  counted,
-  duration,
-  type Fact,
-  fixed,
-  percent,
-  significant,
-  whole,
-} from '../format.ts';
+import { answerFact, binsAsTime, counted, type Fact, percent, whole } from '../format.ts';
 import FitForm from '../forms/FitForm.vue';
 import { RECIPE_WORDING as WORDING } from '../forms/recipe-wording.ts';
-import { useWorkspace } from '../stores/workspace.ts';
 
 const { item } = defineProps<{ item: Item }>();
-const workspace = useWorkspace();
-const fits = computed(() => workspace.childrenOf(item.id).filter((child) => child.kind === 'fit'));
 const dataset = await valueOf(api.getDataset({ id: item.id }));
 const { population, test, trainingBins } = dataset;
 const binsOf = ({ offsets }: { offsets: Int32Array }): number => offsets[offsets.length - 1];
@@ -52,11 +40,6 @@ if (population) {
     percent(sum(population.projection.varianceExplained)),
     'Of the square-root counts in the training trials',
   ]);
-}
-
-function windowText({ window, align, until }: DatasetRecipe): string {
-  const [start, stop] = window?.map((edge) => significant(edge, 9)) ?? [];
-  return until ? `${start} s from ${align} to ${stop} s from ${until}` : `${start} to ${stop} s`;
 }
 
 const choiceFacts = Object.entries(dataset.choices ?? {}).map(([id, value]) =>
@@ -95,49 +78,8 @@ const recipeFacts = (recipe: DatasetRecipe): Fact[] => [
       <NoteList kind="Warnings" :notes="dataset.warnings" />
       <FactList v-if="dataset.recipe" title="Recipe" :facts="recipeFacts(dataset.recipe)" />
       <FactList v-if="choiceFacts.length > 0" title="Your answers on import" :facts="choiceFacts" />
-      <section>
-        <h2>Fits</h2>
-        <table v-if="fits.length > 0" class="plain-table">
-          <thead>
-            <tr>
-              <th>Name</th>
-              <th>Active states</th>
-              <th>Latents</th>
-              <th>Held-out score (nats/bin)</th>
-              <th>Time</th>
-            </tr>
-          </thead>
-          <tbody>
-            <tr v-for="{ id, name, outline } in fits" :key="id">
-              <td>
-                <button class="bare" @click="workspace.showItem(id)">{{ name }}</button>
-              </td>
-              <td>{{ outline.activeStates }}</td>
-              <td>{{ outline.latents }}</td>
-              <td>{{ outline.heldOutPerBin === null ? '–' : fixed(outline.heldOutPerBin, 3) }}</td>
-              <td>{{ duration(outline.seconds) }}</td>
-            </tr>
-          </tbody>
-        </table>
-        <p class="help">
-          {{
-            fits.length > 0
-              ? 'A higher score predicts the held-out data better. Scores compare only within one dataset.'
-              : 'None yet. Choose a model on the right, and fit it.'
-          }}
-        </p>
-      </section>
+      <FitTable :dataset-id="item.id" />
     </div>
-    <FitForm :dataset-id="item.id" :channels="dataset.channels" />
+    <FitForm v-if="trainingBins.some(Boolean)" :dataset-id="item.id" :dataset />
   </div>
 </template>
-
-<style scoped>
-section {
-  margin-top: 12px;
-}
-
-section > p {
-  margin-top: 6px;
-}
-</style>

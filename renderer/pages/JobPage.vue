@@ -22,6 +22,9 @@ const FAILURES: Record<JobView['kind'], string> = {
   import: 'This could not be opened',
   dataset: 'The dataset could not be built',
   fit: 'The fit did not finish',
+  apply: 'The fit could not be applied',
+  sample: 'The sample could not be drawn',
+  decode: 'The movement could not be decoded',
   example: 'The example did not finish',
 };
 
@@ -52,7 +55,7 @@ const timeLeft = computed(() => {
         :height="6"
       />
       <p class="help">You can look at other pages meanwhile. The result is saved when it is done.</p>
-      <div v-if="job.kind === 'fit' || job.kind === 'example'" class="split trace">
+      <div v-if="job.kind === 'fit' || progress?.objective.length" class="split trace">
         <PlotView v-if="progress?.objective.length" :figure="trace" />
         <p v-else class="centred help">The objective is drawn here once the best start has been chosen.</p>
       </div>

@@ -10,17 +10,31 @@ import FactStrip from '../components/FactStrip.vue';
 import ItemHeader from '../components/ItemHeader.vue';
 import NoteList from '../components/NoteList.vue';
 import SessionPreview from '../components/SessionPreview.vue';
+import TabBar from '../components/TabBar.vue';
 import { answerFact, binsAsTime, type Fact, fileName, whole } from '../format.ts';
 import ArrayDatasetForm from '../forms/ArrayDatasetForm.vue';
+import DecodeForm from '../forms/DecodeForm.vue';
 import GuessForm from '../forms/GuessForm.vue';
 import SessionDatasetForm from '../forms/SessionDatasetForm.vue';
+import { useDrafts } from '../stores/drafts.ts';
 
 const { item } = defineProps<{ item: Item }>();
-const { path, summary, choices } = await valueOf(api.getSource({ id: item.id }));
+const source = await valueOf(api.getSource({ id: item.id }));
+const { path, summary, choices } = source;
 const { guesses } = summary;
 const diagnosis = summary.kind === 'session' ? summary.diagnosis : null;
 const unsettled = guesses.some(({ status }) => status === 'unsettled');
 const reviewing = ref(unsettled || (diagnosis !== null && guesses.length > 0));
+
+const JOBS = { states: 'Find states', movement: 'Decode movement' };
+const side = useDrafts().draftOf<{ job: keyof typeof JOBS }>(`${item.id} side`, {
+  job: source.testPath ? 'movement' : 'states',
+});
+
+function review(): void {
+  reviewing.value = !reviewing.value || side.job !== 'states';
+  side.job = 'states';
+}
 
 // Which variable is which is left to the review. These decide the times and counts.
 const KEY_GUESSES: GuessId[] = [
@@ -70,12 +84,12 @@ const facts: Fact[] = [
       <NoteList
         v-if="unsettled"
         kind="Warnings"
-        :notes="['The times shown here are provisional until you answer on the right.']"
+        :notes="['The times shown here are provisional until you answer under “Find states”.']"
       />
       <div v-else-if="guesses.length > 0" class="row">
         <p class="help fill">{{ readWith && `Read with ${readWith}` }}</p>
-        <NButton size="small" @click="reviewing = !reviewing">
-          {{ reviewing ? 'Keep as it is' : 'Review guesses' }}
+        <NButton size="small" @click="review">
+          {{ reviewing && side.job === 'states' ? 'Keep as it is' : 'Review guesses' }}
         </NButton>
       </div>
       <SessionPreview v-if="summary.kind === 'session'" :summary :name="item.name" />
@@ -89,8 +103,26 @@ const facts: Fact[] = [
         />
       </template>
     </div>
-    <GuessForm v-if="reviewing" :source-id="item.id" :guesses :choices />
-    <SessionDatasetForm v-else-if="summary.kind === 'session'" :source-id="item.id" :summary />
-    <ArrayDatasetForm v-else :source-id="item.id" :summary />
+    <div class="side">
+      <TabBar v-model="side.job" :tabs="JOBS" />
+      <DecodeForm v-if="side.job === 'movement'" :source-id="item.id" :source />
+      <GuessForm v-else-if="reviewing" :source-id="item.id" :guesses :choices />
+      <SessionDatasetForm v-else-if="summary.kind === 'session'" :source-id="item.id" :summary />
+      <ArrayDatasetForm v-else :source-id="item.id" :summary />
+    </div>
   </div>
 </template>
+
+<style scoped>
+.side {
+  display: grid;
+  flex: none;
+  grid-template-rows: auto minmax(0, 1fr);
+  background: var(--panel);
+}
+
+.side > [role='tablist'] {
+  padding: 4px 6px 0;
+  border-left: 1px solid var(--line);
+}
+</style>

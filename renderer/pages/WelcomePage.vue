@@ -13,7 +13,9 @@ const attempt = useAttempt();
         <img :src="icon" alt="" width="52" height="52" />
         <div>
           <h1>Switchyard</h1>
-          <p class="muted">Find the states of a neural population, and when it switches between them.</p>
+          <p class="muted">
+            Find the states of a neural population and when it switches, or decode movement.
+          </p>
         </div>
       </header>
       <section class="row">
@@ -42,7 +44,17 @@ const attempt = useAttempt();
             irSLDS.
           </p>
         </div>
-        <NButton @click="attempt(api.startExample(undefined))">Fit the simulated example</NButton>
+        <NButton @click="attempt(api.startExample({ task: 'session' }))">Fit the simulated example</NButton>
+      </section>
+      <section class="row">
+        <div class="fill">
+          <h2>Simulated reaching</h2>
+          <p class="muted">
+            A cursor and 223 cosine-tuned units. One click simulates them and decodes the movement with a
+            Kalman filter.
+          </p>
+        </div>
+        <NButton @click="attempt(api.startExample({ task: 'reaching' }))">Decode simulated reaching</NButton>
       </section>
       <p class="help">You can also drop a folder or a file on this window.</p>
     </div>

@@ -1,5 +1,5 @@
 import { defineStore } from 'pinia';
-import { computed, shallowReactive, shallowRef } from 'vue';
+import { computed, shallowReactive, shallowRef, type WritableComputedRef } from 'vue';
 import type { JobProgress } from '../../core/jobs/jobs.ts';
 import type { Item } from '../../core/project/records.ts';
 import type { Outcome, State, View } from '../../electron/contract.ts';
@@ -38,5 +38,15 @@ export const useWorkspace = defineStore('workspace', () => {
   }
   const showItem = (id: number): void => setView({ page: { kind: 'item', id } });
 
-  return { state, failure, progress, jobs, childrenOf, lineage, setView, showItem };
+  /** A setting of the view, for `v-model`. */
+  const viewModel = <Key extends keyof View>(key: Key): WritableComputedRef<View[Key]> =>
+    computed({ get: () => state.value?.view[key] as View[Key], set: (value) => setView({ [key]: value }) });
+
+  /** What to call the files that come from an item. */
+  function fileNameOf(id: number): string {
+    const line = lineage(id);
+    return `${line[0]?.name}, ${line.at(-1)?.name}`;
+  }
+
+  return { state, failure, progress, jobs, childrenOf, lineage, setView, showItem, viewModel, fileNameOf };
 });

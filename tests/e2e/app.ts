@@ -1,6 +1,6 @@
 // Drives the built app in real Electron. Only the native dialogs are stood in for.
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { _electron, test as base, type ElectronApplication, expect, type Page } from '@playwright/test';
@@ -110,6 +110,28 @@ export class App {
       dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [path] });
       dialog.showSaveDialog = async () => ({ canceled: false, filePath: path });
     }, path);
+  }
+
+  async exportAs(format: string, name: string) {
+    const path = join(this.folder, `${name}.${format}`);
+    await this.willChoose(path);
+    await this.button(`Export ${format.toUpperCase()}`).click();
+    const ending = format === 'svg' ? '</svg>' : 'IEND';
+    await expect.poll(() => existsSync(path) && readFileSync(path).subarray(-8).includes(ending)).toBe(true);
+    return path;
+  }
+
+  /** Waits for the figure with this text, and checks that its exported file has the text too. */
+  async showsAndExports(text: string) {
+    await expect(this.page.getByRole('img').getByText(text).first()).toBeVisible();
+    const path = await this.exportAs('svg', 'figure');
+    expect(readFileSync(path, 'utf8')).toContain(text);
+    rmSync(path);
+  }
+
+  /** Picks a radio button by its label. */
+  pick(label: string) {
+    return this.page.locator('label', { has: this.page.getByText(label, { exact: true }) }).click();
   }
 
   async menu(label: string) {

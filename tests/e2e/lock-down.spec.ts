@@ -77,6 +77,11 @@ test('the window cannot reach a file that the user did not choose', async ({ app
     path,
   );
   expect(reply).toEqual({ ok: false, message: 'Choose the file of trials in the dialog.' });
+  const decoding = await app.page.evaluate(
+    (testPath) => window.switchyard.startDecoding({ sourceId: 1, spec: {}, testPath }),
+    path,
+  );
+  expect(decoding).toEqual({ ok: false, message: 'Choose the file to test on in the dialog.' });
 });
 
 test('the window makes no request, opens no window and stays on its page', async ({ app }) => {

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import { type App, switchyard, test } from './app.ts';
@@ -8,15 +8,6 @@ const VIEWS = [
   { tab: 'Switches around events', words: ['Time from', 'p = '] },
   { tab: 'States per trial', words: ['Trial', 'R²'] },
 ];
-
-async function exportAs(app: App, format: string, name: string) {
-  const path = join(app.folder, `${name}.${format}`);
-  await app.willChoose(path);
-  await app.button(`Export ${format.toUpperCase()}`).click();
-  const ending = format === 'svg' ? '</svg>' : 'IEND';
-  await expect.poll(() => existsSync(path) && readFileSync(path).subarray(-8).includes(ending)).toBe(true);
-  return path;
-}
 
 /** A PNG's size, and the share of its pixels that are in colour. */
 function measure(app: App, path: string) {
@@ -65,7 +56,7 @@ test('goes from a folder to exported figures, and finds it all again after quitt
   for (const { tab, words } of VIEWS) {
     await app.tab(tab).click();
     await expect(app.tab(tab)).toHaveAttribute('aria-selected', 'true');
-    const svg = readFileSync(await exportAs(app, 'svg', tab), 'utf8');
+    const svg = readFileSync(await app.exportAs('svg', tab), 'utf8');
     const text = await app.page.evaluate(
       (svg) =>
         [...new DOMParser().parseFromString(svg, 'image/svg+xml').querySelectorAll('svg text')]
@@ -75,7 +66,7 @@ test('goes from a folder to exported figures, and finds it all again after quitt
     );
     for (const word of [...words, 'Simulated data']) expect(text).toContain(word);
     expect(svg).not.toContain('<image');
-    const png = await measure(app, await exportAs(app, 'png', tab));
+    const png = await measure(app, await app.exportAs('png', tab));
     expect(png).toMatchObject({ width: 3600, height: 2240 });
     expect(png.coloured).toBeGreaterThan(tab === 'State raster' ? 0.3 : 0.001);
   }
@@ -92,7 +83,7 @@ test('goes from a folder to exported figures, and finds it all again after quitt
   await expect(app.rows).toHaveText(rows, { useInnerText: true });
   await expect(app.fact('Held-out score')).toHaveText(score);
   await expect(app.tab('States per trial')).toHaveAttribute('aria-selected', 'true');
-  const again = readFileSync(await exportAs(app, 'svg', 'again'), 'utf8');
+  const again = readFileSync(await app.exportAs('svg', 'again'), 'utf8');
   const marks = (svg: string) => svg.match(/ (d|transform)="[^"]*"/g);
   expect(marks(again)).toEqual(marks(readFileSync(join(app.folder, 'States per trial.svg'), 'utf8')));
 

@@ -95,6 +95,50 @@ test('fit writes its files and a project, and analyse agrees with it', async () 
   project.close();
 });
 
+test('a saved fit is applied, sampled and forecast', () => {
+  const folder = folderWith();
+  const json = (path) => JSON.parse(readFileSync(join(folder, path, 'summary.json'), 'utf8'));
+  const shape = (path, name) => openNpz(join(folder, path)).read(name).shape;
+  const model = ['--emissions', 'poisson', '--memory', 'path', '--decay', '0', '--keep-states', ...QUICK];
+  succeed(folder, 'fit', ALF, '--out', 'fit', '--window=-0.2,0.6', '--condition', 'choice=1', ...model);
+  const { units, scalars, heldOut } = json('fit');
+  expect(scalars).toMatchObject({ decay: 0, fixed: ['decay'], sigma: expect.any(Number) });
+  expect(heldOut.bitsPerSpike).not.toBe(heldOut.trialAverageBitsPerSpike ?? heldOut.bitsPerSpike);
+
+  succeed(folder, 'apply', 'fit', ALF, '--out', 'other', '--condition', 'choice=-1', '--export', 'bins');
+  const applied = json('other');
+  expect(applied).toMatchObject({ units, scalars, heldOut: { bins: 40 * applied.trials } });
+  expect(readFileSync(join(folder, 'other/fit-bins.csv'), 'utf8')).toMatch(/x_sd_2,interpolated_state,w_1/);
+  expect(run(folder, 'apply', 'fit', ALF, '--out', 'fit').stderr).toMatch(/only ever read/);
+
+  succeed(folder, 'sample', 'fit/fit.npz', '--out', 'sample.npz', '--trials', '3', '--bins', '20');
+  expect(shape('sample.npz', 'y')).toEqual([60, units]);
+  succeed(folder, 'forecast', 'fit', 'sample.npz', '--out', 'ahead', '--trial', '2', '--after', '15');
+  expect(shape('ahead/forecast.npz', 'y_mean')).toEqual([5, units]);
+  expect(openNpz(join(folder, 'ahead/forecast.npz')).read('y_actual').data).toEqual(
+    openNpz(join(folder, 'sample.npz'))
+      .read('y')
+      .data.slice(35 * units, 40 * units),
+  );
+});
+
+test('simulated reaching is decoded into a project', async () => {
+  const folder = folderWith();
+  succeed(folder, 'simulate', 'reaching', '--out', 'reach.npz');
+  succeed(folder, 'decode', 'reach.npz', '--out', 'out', '--variant', 'classic', '--project', 'p.db');
+  const { meanR2, simulated } = JSON.parse(readFileSync(join(folder, 'out/summary.json'), 'utf8'));
+  expect([simulated, meanR2 > 0.8]).toEqual([true, true]);
+  const project = await openProject(join(folder, 'p.db'));
+  expect(project.items()).toMatchObject([{ kind: 'source' }, { kind: 'decoding', outline: { meanR2 } }]);
+  project.close();
+});
+
+test('prior writes sequences that analyse reads', () => {
+  const folder = folderWith();
+  expect(succeed(folder, 'prior', '--out', '.', '--trials', '5', '--kappa', '0.5')).toContain('κ = 0.5');
+  expect(JSON.parse(succeed(folder, 'analyse', 'prior.npz', '--json')).stateCounts.perTrial).toHaveLength(5);
+});
+
 test('analyse takes plain states, where a change is a switch', () => {
   const events = Array.from({ length: 40 }, (_, trial) => 10 + ((7 * trial) % 30));
   const z = events.flatMap((event) => Array.from({ length: 50 }, (_, bin) => (bin < event + 2 ? 700 : 3)));
@@ -109,6 +153,7 @@ test('simulations can be read, and replace only earlier ones', () => {
   const folder = folderWith({ 'real/alf/spikes.times.npy': [1], 'real.npz': 'mine' });
   for (const [task, out] of [
     ['nascar', 'track.npz'],
+    ['nascar-extended', 'long.npz'],
     ['session', 'sim'],
   ]) {
     succeed(folder, 'simulate', task, '--out', out);
@@ -137,6 +182,12 @@ test.each([
   [['fit', 'ALF', '--out', 'out', '--export', 'xlsx'], /--export xlsx: .*"mat"/],
   [['fit', 'ALF', '--out', 'out', '--input', 'wheel'], /give event:NAME/],
   [['inspect', 'ALF', '--sample-rate', 'fast'], /--sample-rate fast: /],
+  [['apply', 'ARRAYS', 'ARRAYS', '--out', 'out'], /does not hold a whole model/],
+  [['sample', 'nowhere', '--out', 'out'], /nowhere: it does not exist/],
+  [['forecast', 'ARRAYS', 'ARRAYS', '--out', 'out', '--after', '0'], /--after 0: /],
+  [['prior', '--out', 'out', '--gamma', '0', '--decay', '0'], /diffusion γ or the decay above 0/],
+  [['prior', '--out', 'out', '--gamma', '13', '--bin', '0.02'], /at most 12.5 a second/],
+  [['simulate', 'nascar', '--out', 'out', '--blocks', '3'], /Only nascar-extended/],
   [['analyse', 'ARRAYS'], /no array "z"/],
 ])('%j exits with 2 and says why', (words, message) => {
   const folder = folderWith({ 'a.nwb': 'x' });

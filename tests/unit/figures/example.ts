@@ -3,6 +3,18 @@ import { datasetRecipe } from '../../../core/data/recipe.ts';
 import type { Fit } from '../../../core/inference/result.ts';
 import { fitSpec } from '../../../core/inference/spec.ts';
 
+export const LAW = {
+  kind: 'diffusion',
+  memory: 'path',
+  alpha: 0.00123,
+  beta: 0.1,
+  kappa: 2.5,
+  lambda: 0.7,
+  sigma: 1.5,
+  fixed: ['kappa'],
+  bias: new Float64Array(8),
+};
+
 /** A dataset and a fit around a state path, with the fields that the report reads. */
 export function exampleFit(timeline: Timeline, z: Int32Array, more: Partial<Dataset> = {}) {
   const dataset = {
@@ -19,8 +31,13 @@ export function exampleFit(timeline: Timeline, z: Int32Array, more: Partial<Data
   } as Dataset;
   const fit = {
     spec: fitSpec.parse({ states: 12 }),
-    model: { K: 8, D: 4, law: { kind: 'diffusion', alpha: 0.00123, beta: 0.1, kappa: 2.5, lambda: 0.7 } },
-    posterior: { z },
+    model: { K: 8, D: 4, law: LAW, emissions: { d: new Float64Array(12) } },
+    posterior: {
+      z,
+      x: new Float64Array(4 * z.length),
+      xSd: new Float64Array(4 * z.length),
+      line: { interpolated: Float64Array.from(z), influence: new Float64Array(8 * z.length) },
+    },
     heldOut: { logLikelihood: -1234.56, bins: 100 },
     objective: [-52000, -50500, -50100, -50020, -50010],
     converged: true,

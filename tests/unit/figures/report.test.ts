@@ -27,11 +27,14 @@ test('the report holds the recipe, the model, the scores, the warnings and the f
     'γ = 5 per s',
     '-1234.6 nats',
     'rarely used',
+    '2.5, fixed',
+    'Staying σ</dt><dd>1.5, learned',
+    'The order of the states means nothing',
   ]) {
     expect(page).toContain(text);
   }
-  expect(figures).toHaveLength(4);
-  expect(page.match(/<figcaption>\w/g)).toHaveLength(4);
+  expect(figures).toHaveLength(8);
+  expect(page.match(/<figcaption>\w/g)).toHaveLength(8);
 });
 
 test('it carries plotly, and loads nothing', () => {
@@ -50,7 +53,7 @@ test('an array source with no events is described as one', () => {
   const { page, figures } = report({ recipe: null, binSeconds: null, events: [] });
   expect(page).toContain('12, as in the source');
   expect(page).toContain('no task events');
-  expect(figures).toHaveLength(3);
+  expect(figures).toHaveLength(7);
 });
 
 test("the user's text stays text", () => {

@@ -31,7 +31,7 @@ const sameBytes = (a, b) => Buffer.from(a.buffer).equals(Buffer.from(b.buffer));
 
 async function filled() {
   const project = await openProject(path);
-  const source = project.addSource('data', summary);
+  const source = project.addSource({ path: 'data', summary, choices: {} });
   const set = project.addDataset(source, dataset());
   return { project, source, set, fit: project.addFit(set, result) };
 }
@@ -69,6 +69,7 @@ test('reads a dataset or a fit without its largest arrays', async () => {
     ...result.fit,
     posterior: { z: result.fit.posterior.z },
   });
+  expect(project.readPosterior(fit)).toEqual(result.fit.posterior);
   project.close();
 });
 
@@ -85,7 +86,7 @@ test('stores a long array in pieces, and notices a lost one', async () => {
 test('holds the same source or dataset once, but tells one changed number', async () => {
   const { project, source, set } = await filled();
   project.rename(set, 'renamed');
-  expect(project.addSource('data', summary)).toBe(source);
+  expect(project.addSource({ path: 'data', summary, choices: {} })).toBe(source);
   expect(project.addDataset(source, dataset())).toBe(set);
   expect(project.items()).toHaveLength(3);
   const changed = dataset();
@@ -149,7 +150,7 @@ test.each([
   const database = await connect(path);
   database.pragma(pragma);
   const project = new Project(path, database);
-  const write = () => project.addDataset(project.addSource('other', summary), dataset(100_000));
+  const write = () => project.addDataset(project.addSource({ path: 'other', summary }), dataset(100_000));
   expect(() => project.transaction(write)).toThrow(message);
   expect(project.items()).toHaveLength(3);
   project.close();

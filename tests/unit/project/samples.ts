@@ -21,7 +21,12 @@ export const result = {
     heldOut: { logLikelihood: -30, bins: 4 },
     activeStates: 3,
     seconds: 1.5,
-    posterior: { z: Int32Array.of(0, 2, 1), x: new Float64Array(0) },
+    posterior: {
+      z: Int32Array.of(0, 2, 1),
+      x: new Float64Array(0),
+      xSd: new Float64Array(0),
+      line: { interpolated: Float64Array.of(0, 1.5, 1) },
+    },
   },
   analyses: { switchEvents: [] },
 };

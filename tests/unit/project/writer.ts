@@ -4,7 +4,7 @@ import { openProject } from '../../../core/project/project.ts';
 import { dataset, summary } from './samples.ts';
 
 const project = await openProject(process.argv[2]);
-const source = project.addSource('/data', summary);
+const source = project.addSource({ path: '/data', summary });
 const value = dataset(50_000);
 for (let count = 0; count < 200; count++) {
   writeSync(1, `${project.addDataset(source, { ...value, name: `${process.pid} ${count}` })}\n`);

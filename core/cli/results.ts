@@ -1,0 +1,142 @@
+// The folder of results that `fit` and `apply` write.
+import { accessSync, constants, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type AnalysesSummary, summariseAnalyses } from '../analysis/analyse.ts';
+import type { Dataset } from '../data/dataset.ts';
+import { coSmoothingFacts } from '../figures/fit-facts.ts';
+import { fitReport } from '../figures/report.ts';
+import { orderWarning } from '../figures/state-line.ts';
+import { onDisk } from '../formats/files.ts';
+import { MODEL_LABELS } from '../inference/spec.ts';
+import { EXPORTS, type ExportKind } from '../jobs/export-kinds.ts';
+import { exportResults, refuseWritingInto } from '../jobs/export.ts';
+import { clockOf } from '../jobs/fit-nwb.ts';
+import type { FitResults } from '../jobs/fit-tables.ts';
+import type { Law } from '../models/model.ts';
+import { describeAnalyses } from './analyse.ts';
+import { type Flags, parseChoices, parseExports } from './flags.ts';
+import { printWarnings } from './progress.ts';
+import { withProject } from './project.ts';
+
+/** Fails before the work, not after it. */
+export function prepareFolder(folder: string, files: string[]): void {
+  onDisk('write', folder, () => {
+    mkdirSync(folder, { recursive: true });
+    accessSync(folder, constants.W_OK);
+  });
+  // Appending nothing tries an earlier result for writing, and leaves it as it is.
+  for (const file of files.filter(existsSync))
+    onDisk('write', file, () => writeFileSync(file, '', { flag: 'a' }));
+}
+
+export const writeText = (file: string, text: string): void =>
+  onDisk('write', file, () => writeFileSync(file, text));
+
+function scalarsOf(law: Law, binSeconds: number | null): object | null {
+  if (law.kind !== 'diffusion') return null;
+  const { alpha, beta, kappa, lambda, sigma, memory } = law;
+  const flags = { alpha: 'alpha', beta: 'gamma', kappa: 'kappa', lambda: 'decay' };
+  return {
+    alpha,
+    beta,
+    gamma: beta / (binSeconds ?? 1),
+    kappa,
+    decay: lambda,
+    sigma: memory === 'path' ? sigma : null,
+    fixed: law.fixed.map((name) => flags[name]),
+    orderMatters: law.bias.length > 1 && orderWarning(law) === null,
+  };
+}
+
+function summarise({ dataset, fit, origin }: FitResults, analyses: AnalysesSummary): object {
+  const { heldOut } = fit;
+  const { population } = dataset;
+  return {
+    source: dataset.name,
+    fittedTo: origin?.source,
+    simulated: dataset.simulated,
+    spec: fit.spec,
+    choices: dataset.choices,
+    recipe: dataset.recipe,
+    trials: dataset.offsets.length - 1,
+    bins: fit.posterior.z.length,
+    units: population && population.units.length,
+    channels: dataset.channels,
+    inputs: dataset.inputs?.names ?? [],
+    varianceExplained:
+      population && population.projection.varianceExplained.reduce((sum, share) => sum + share),
+    states: fit.model.K,
+    latents: fit.model.D,
+    scalars: scalarsOf(fit.model.law, dataset.binSeconds),
+    activeStates: fit.activeStates,
+    medianDwellBins: fit.medianDwellBins,
+    seconds: fit.seconds,
+    ...(!origin && {
+      converged: fit.converged,
+      secondsPerIteration: fit.secondsPerIteration,
+      objective: fit.objective,
+    }),
+    heldOut: heldOut && {
+      logLikelihood: heldOut.logLikelihood,
+      bins: heldOut.bins,
+      of: fit.spec.emissions === 'poisson' ? 'probability of counts' : 'density of channels',
+      ...heldOut.coSmoothing,
+      perTrial: Array.from(heldOut.perTrial),
+    },
+    ...analyses,
+    notes: dataset.notes,
+    warnings: [...new Set([...dataset.warnings, ...fit.warnings])],
+  };
+}
+
+function describeFit({ fit }: FitResults): string[] {
+  const { spec, model, activeStates, seconds, heldOut } = fit;
+  const score = heldOut ? `; held out, ${(heldOut.logLikelihood / heldOut.bins).toFixed(3)} nats a bin` : '';
+  return [
+    `${MODEL_LABELS[spec.model]} in ${seconds.toFixed(1)} s: ${activeStates} of ${model.K} states active, D = ${model.D}${score}`,
+    ...coSmoothingFacts(fit).map((fact) => fact.join(': ')),
+  ];
+}
+
+export class ResultFolder {
+  readonly #source: string;
+  readonly #flags: Flags;
+  readonly #kinds: ExportKind[];
+  readonly #names: string[];
+  readonly #files: string[];
+
+  /** @param alsoRead other files that the results must not replace */
+  constructor(source: string, flags: Flags, ...alsoRead: string[]) {
+    this.#source = source;
+    this.#flags = flags;
+    this.#kinds = parseExports(flags);
+    const exported = this.#kinds.map((kind) => `fit${EXPORTS[kind].suffix}.${EXPORTS[kind].extension}`);
+    this.#names = ['summary.json', 'report.html', ...exported];
+    this.#files = this.#names.map((name) => join(String(flags.out), name));
+    const project = flags.project === undefined ? [] : [String(flags.project)];
+    refuseWritingInto([source, parseChoices(flags).trials, ...alsoRead], [...this.#files, ...project]);
+  }
+
+  /** Tells of the dataset, makes sure that the results can be written, and only then computes and writes them. */
+  async fill(dataset: Dataset, compute: () => Promise<FitResults>): Promise<void> {
+    const out = String(this.#flags.out);
+    if (this.#kinds.includes('nwb')) clockOf(dataset);
+    for (const note of dataset.notes) console.error(`note: ${note}`);
+    printWarnings(dataset.warnings);
+    prepareFolder(out, this.#files);
+
+    await withProject(this.#source, this.#flags, async () => {
+      const results = await compute();
+      const analyses = summariseAnalyses(results.analyses);
+      const [summaryFile, reportFile, ...exportFiles] = this.#files;
+      writeText(summaryFile, `${JSON.stringify(summarise(results, analyses), null, 2)}\n`);
+      writeText(reportFile, fitReport(dataset, results.fit, results.analyses, results.origin?.source));
+      for (const [index, kind] of this.#kinds.entries())
+        await exportResults(kind, results, exportFiles[index]);
+      printWarnings(results.fit.warnings.filter((warning) => !dataset.warnings.includes(warning)));
+      const wrote = `Wrote ${this.#names.join(', ')} in ${out}`;
+      console.log([...describeFit(results), describeAnalyses(analyses), wrote].join('\n'));
+      return (project, sourceId) => project.addFit(project.addDataset(sourceId, dataset), results);
+    });
+  }
+}

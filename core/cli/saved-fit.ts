@@ -1,0 +1,64 @@
+// The commands that start from a fit.npz: apply, sample and forecast.
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { forecastReport } from '../figures/report.ts';
+import { onDisk } from '../formats/files.ts';
+import { scalar, type WritableArray } from '../formats/npy.ts';
+import { openNpz, writeNpz } from '../formats/npz.ts';
+import { datasetFor } from '../jobs/apply.ts';
+import { refuseWritingInto } from '../jobs/export.ts';
+import { runJob } from '../jobs/jobs.ts';
+import { readSavedFit } from '../jobs/saved-fit.ts';
+import { type Flags, parseApply, parseChoices, parseForecast, parseSample, parseThreads } from './flags.ts';
+import { printWarnings, progressPrinter } from './progress.ts';
+import { prepareFolder, ResultFolder, writeText } from './results.ts';
+
+/** The folder that `fit` wrote stands for its fit.npz. */
+const fileOf = (fit: string): string =>
+  onDisk('read', fit, () => statSync(fit)).isDirectory() ? join(fit, 'fit.npz') : fit;
+
+export async function apply(fit: string, path: string, flags: Flags): Promise<void> {
+  const [spec, choices, threads] = [parseApply(flags), parseChoices(flags), parseThreads(flags)];
+  const folder = new ResultFolder(path, flags, fileOf(fit));
+  const saved = readSavedFit(openNpz(fileOf(fit)));
+  const results = await runJob({ kind: 'apply', saved, path, spec, choices, threads }, progressPrinter());
+  await folder.fill(results.dataset, async () => results);
+}
+
+export async function sample(fit: string, flags: Flags): Promise<void> {
+  const spec = parseSample(flags);
+  const saved = readSavedFit(openNpz(fileOf(fit)));
+  const { path } = await runJob({ kind: 'sample', saved, spec, out: String(flags.out) });
+  console.log(`Wrote ${path}`);
+}
+
+export async function forecast(fit: string, path: string, flags: Flags): Promise<void> {
+  const [spec, trials, choices] = [parseForecast(flags), parseApply(flags), parseChoices(flags)];
+  const out = String(flags.out);
+  const files = ['forecast.html', 'forecast.npz'].map((name) => join(out, name));
+  refuseWritingInto([path, choices.trials, fileOf(fit)], files);
+  const saved = readSavedFit(openNpz(fileOf(fit)));
+  const dataset = await datasetFor({ saved, path, spec: trials, choices });
+  const result = await runJob({ kind: 'forecast', dataset, model: saved.model, spec });
+  const { trial, after, steps, actual } = result;
+  const { stateProbability, x, y } = result.forecast;
+  const rows = (data: Float64Array): WritableArray => ({ data, shape: [steps, data.length / steps] });
+  const happened = new Float64Array(y.mean.length).fill(NaN);
+  happened.set(actual.y.subarray(((after - actual.first) * y.mean.length) / steps));
+
+  const warnings = [...dataset.warnings, ...result.warnings];
+  printWarnings(warnings);
+  prepareFolder(out, files);
+  writeText(files[0], forecastReport(dataset, result, warnings));
+  writeNpz(files[1], {
+    trial: scalar(trial),
+    after: scalar(after),
+    state_probability: rows(stateProbability),
+    x_mean: rows(x.mean),
+    x_sd: rows(x.sd),
+    y_mean: rows(y.mean),
+    y_sd: rows(y.sd),
+    y_actual: rows(happened),
+  });
+  console.log(`Forecast ${steps} bins after bin ${after} of trial ${trial}\nWrote ${files.join(' and ')}`);
+}

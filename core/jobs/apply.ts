@@ -1,0 +1,111 @@
+// Puts a saved fit to work on the trials of a source.
+import { analyseStates } from '../analysis/analyse.ts';
+import { countsOf } from '../data/counts.ts';
+import type { Dataset, Series } from '../data/dataset.ts';
+import { diagnose } from '../data/diagnosis.ts';
+import { requireSettled } from '../data/guesses.ts';
+import { arraysInFrame, sessionInFrame } from '../data/saved-frame.ts';
+import { UserError } from '../errors.ts';
+import { readSource, type Source } from '../formats/source.ts';
+import { applyModel } from '../inference/apply.ts';
+import { countActiveStates, heldOutSpans, medianDwell, scoreOf } from '../inference/summary.ts';
+import type { Model } from '../models/model.ts';
+import type { ApplySpec } from './fit-uses.ts';
+import type { JobRequest, JobResult } from './jobs.ts';
+import { lengthsOf, type SavedFit, trialDigest } from './saved-fit.ts';
+
+/** What the model's emissions are of. */
+export const observedBy = ({ emissions }: Model, dataset: Dataset): Series =>
+  emissions.family === 'poisson' ? countsOf(dataset) : dataset;
+
+function inFrame(source: Source, saved: SavedFit, { conditions, ...timing }: ApplySpec): Dataset {
+  const changes = Object.entries(timing).filter(([, value]) => value !== null);
+  if (source.kind === 'arrays') {
+    if (conditions.length + changes.length > 0)
+      throw new UserError('An array source is taken as it is. Choose no conditions, events or window.');
+    return arraysInFrame(source.arrays);
+  }
+  const { session } = source;
+  if (!saved.frame) {
+    throw new UserError(
+      `The fit is of the array source ${saved.source}, and ${session.name} is a session of spikes. Give an array source with the same channels.`,
+    );
+  }
+  const diagnosis = diagnose(session);
+  if (diagnosis) throw new UserError(diagnosis.message);
+  const recipe = { ...saved.frame.recipe, conditions, ...Object.fromEntries(changes) };
+  const dataset = sessionInFrame(session, { ...saved.frame, recipe });
+  const warnings = [
+    session.name !== saved.source &&
+      `The fit is of ${saved.source}. Units were matched by probe, id and area, which gives the same neurons only if both sources were sorted together.`,
+    changes.length > 0 &&
+      'The windows differ from those that were fitted. Where they overlap them, the score is not of new data.',
+  ];
+  return { ...dataset, warnings: [...dataset.warnings, ...warnings.filter((text) => text !== false)] };
+}
+
+/** A source's trials on the fit's channels. Its training bins are those of the trials that the fit learned from. */
+export async function datasetFor({
+  saved,
+  path,
+  spec,
+  choices = {},
+}: Omit<Extract<JobRequest, { kind: 'apply' }>, 'kind'>): Promise<Dataset> {
+  const source = await readSource(path, choices);
+  requireSettled(source.guesses);
+  const dataset = inFrame(source, saved, spec);
+  const [own, fitted] = [dataset.binSeconds, saved.binSeconds];
+  if (own !== null && fitted !== null && Math.abs(own / fitted - 1) > 1e-6) {
+    throw new UserError(
+      `The fit's bins are ${fitted} s wide, and these are ${own} s. Its dynamics hold for its own bins alone.`,
+    );
+  }
+  const learned = new Set(saved.learned);
+  const trainingBins = lengthsOf(dataset.offsets).map((bins, trial) =>
+    learned.has(trialDigest(dataset, trial)) ? bins : 0,
+  );
+  return { ...dataset, trainingBins, choices };
+}
+
+export async function applyFit(
+  request: Extract<JobRequest, { kind: 'apply' }>,
+  begin: (stage: string, fraction?: number) => void,
+): Promise<JobResult<'apply'>> {
+  const { spec, model, source, learned } = request.saved;
+  begin('Reading the source');
+  const dataset = await datasetFor(request);
+  begin('Labelling and scoring every trial', 0.4);
+  const began = performance.now();
+  const series = observedBy(model, dataset);
+  const { posterior, score } = await applyModel(model, series, request);
+  // Each trial's score stands in its first bin, so that the new trials alone can be summed.
+  const scores = new Float64Array(posterior.z.length);
+  score?.perTrial.forEach((total, trial) => (scores[dataset.offsets[trial]] = total));
+  const seen = dataset.trainingBins.filter(Boolean).length;
+  const fit = {
+    spec,
+    model,
+    posterior,
+    testPosterior: null,
+    heldOut: scoreOf(series, heldOutSpans(dataset), scores),
+    objective: [],
+    converged: true,
+    activeStates: countActiveStates(posterior.z, model.K),
+    medianDwellBins: medianDwell(posterior.z, dataset),
+    secondsPerIteration: 0,
+    seconds: (performance.now() - began) / 1000,
+    warnings:
+      seen > 0
+        ? [
+            `Trials that the fit learned from are labelled, but not scored: ${seen} of ${dataset.trainingBins.length}.`,
+          ]
+        : [],
+  };
+  begin('Analysing the states', 0.9);
+  return {
+    dataset,
+    fit,
+    analyses: analyseStates(dataset, posterior, spec.seed),
+    origin: { source, learned },
+  };
+}

@@ -1,0 +1,55 @@
+// Draws trials from a saved fit, as an array source.
+import { MAX_VALUES } from '../data/counts.ts';
+import { UserError } from '../errors.ts';
+import { scalar, vector } from '../formats/npy.ts';
+import { sampleTrials } from '../models/sample.ts';
+import { sum } from '../numerics/dense.ts';
+import { range } from '../numerics/matrices.ts';
+import { seededRandom } from '../numerics/random.ts';
+import type { JobRequest, JobResult } from './jobs.ts';
+import { lengthsOf } from './saved-fit.ts';
+import { writeSimulatedArrays } from './simulate.ts';
+
+/** The fitted trials lend their lengths and inputs, in turn. */
+export function sampleFit({
+  saved,
+  spec,
+  out,
+}: Extract<JobRequest, { kind: 'sample' }>): JobResult<'sample'> {
+  const { model, offsets, inputs, binSeconds } = saved;
+  const { D, M } = model;
+  const fitted = lengthsOf(offsets);
+  const lengths = range(spec.trials ?? fitted.length).map(
+    (trial) => spec.bins ?? fitted[trial % fitted.length],
+  );
+  const [bins, channels] = [sum(lengths), model.emissions.d.length];
+  if (bins * Math.max(channels, M) > MAX_VALUES) {
+    throw new UserError(
+      `${bins} bins of ${channels} channels are more than ${MAX_VALUES} values. Ask for fewer or shorter trials.`,
+    );
+  }
+  const u = new Float64Array(bins * M);
+  let at = 0;
+  for (const [trial, length] of inputs ? lengths.entries() : []) {
+    const lender = trial % fitted.length;
+    if (length > fitted[lender]) {
+      throw new UserError(
+        `A sample takes its inputs from the fitted trials, and one has only ${fitted[lender]} bins. Ask for no more than that.`,
+      );
+    }
+    u.set(inputs?.values.subarray(offsets[lender] * M, (offsets[lender] + length) * M) ?? [], at);
+    at += length * M;
+  }
+  const { y, z, x } = sampleTrials(model, lengths, seededRandom(spec.seed), u);
+  if (!y.every(Number.isFinite)) {
+    throw new UserError("The fit's dynamics grow without bound over so many bins. Ask for shorter trials.");
+  }
+  return writeSimulatedArrays(out, {
+    y: { data: y, shape: [bins, channels] },
+    z: vector(z),
+    x: { data: x, shape: [bins, D] },
+    lengths: vector(Int32Array.from(lengths)),
+    ...(inputs && { u: { data: u, shape: [bins, M] } }),
+    ...(binSeconds !== null && { bin_seconds: scalar(binSeconds) }),
+  });
+}

@@ -1,0 +1,25 @@
+<!-- Lists of facts in a column, with whatever is in the slot beside them. -->
+<script setup lang="ts">
+import type { Fact } from '../format.ts';
+import FactList from './FactList.vue';
+
+defineProps<{ lists: Record<string, Fact[]> }>();
+</script>
+
+<template>
+  <div class="split fill">
+    <div class="stack lists">
+      <FactList v-for="(facts, title) in lists" :key="title" :title :facts />
+    </div>
+    <slot />
+  </div>
+</template>
+
+<style scoped>
+.lists {
+  flex: none;
+  gap: 20px;
+  width: 440px;
+  overflow-y: auto;
+}
+</style>

@@ -1,0 +1,35 @@
+<!-- One of many, by its index: from a list that can be searched, or step by step. -->
+<script setup lang="ts">
+import { NButton, NSelect } from 'naive-ui';
+import { computed } from 'vue';
+
+const { names } = defineProps<{ label: string; names: string[] }>();
+const index = defineModel<number>({ required: true });
+const options = computed(() => names.map((label, value) => ({ label, value })));
+</script>
+
+<template>
+  <div v-if="names.length > 1" class="row" role="group" :aria-label="label">
+    <NSelect v-model:value="index" size="small" filterable :options />
+    <NButton size="small" :aria-label="`${label}: previous`" :disabled="index === 0" @click="index--"
+      >‹</NButton
+    >
+    <NButton
+      size="small"
+      :aria-label="`${label}: next`"
+      :disabled="index === names.length - 1"
+      @click="index++"
+      >›</NButton
+    >
+  </div>
+</template>
+
+<style scoped>
+.row {
+  gap: 4px;
+}
+
+.n-select {
+  width: 168px;
+}
+</style>

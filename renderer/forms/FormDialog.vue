@@ -1,0 +1,37 @@
+<!-- A button that brings up a short form. -->
+<script setup lang="ts">
+import { NButton, NModal } from 'naive-ui';
+import { ref } from 'vue';
+import FormPanel from './FormPanel.vue';
+
+defineProps<{ opener: string; title: string; action: string; problem: string | null }>();
+const emit = defineEmits<{ submit: [] }>();
+const open = ref(false);
+
+function submit(): void {
+  open.value = false;
+  emit('submit');
+}
+</script>
+
+<template>
+  <NButton size="small" @click="open = true">{{ opener }}</NButton>
+  <NModal v-model:show="open">
+    <div class="split dialog" role="dialog" :aria-label="title">
+      <FormPanel :title :action :problem @submit="submit"><slot /></FormPanel>
+    </div>
+  </NModal>
+</template>
+
+<style scoped>
+.dialog {
+  max-height: 90vh;
+  overflow: hidden;
+  border-radius: 6px;
+}
+
+.dialog form {
+  width: 400px;
+  border: 0;
+}
+</style>
