@@ -1,5 +1,4 @@
 // The `decode` command. What does the work is loaded only when it runs, so that --help is instant.
-import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import { type Decoding, METHOD_LABELS } from '../decoding/result.ts';
@@ -99,13 +98,17 @@ function describe({ dimensions, methods }: Decoding): string[] {
 
 export async function decode(path: string, flags: Flags): Promise<Decoding> {
   const [spec, choices] = [parseDecodeSpec(flags), parseChoices(flags)];
-  const [{ decodeSource, writeDecoding }, { decodingReport }, { refuseWritingInto }, { onDisk }] =
-    await Promise.all([
-      import('../jobs/decode.ts'),
-      import('../figures/decoding-report.ts'),
-      import('../jobs/export.ts'),
-      import('../formats/files.ts'),
-    ]);
+  const [
+    { decodeSource, writeDecoding },
+    { decodingReport },
+    { refuseWritingInto },
+    { prepareFolder, writeText },
+  ] = await Promise.all([
+    import('../jobs/decode.ts'),
+    import('../figures/decoding-report.ts'),
+    import('../jobs/export.ts'),
+    import('./results.ts'),
+  ]);
   const out = String(flags.out);
   const testPath = flags.test === undefined ? undefined : String(flags.test);
   const files = FILES.map((name) => join(out, name));
@@ -114,10 +117,9 @@ export async function decode(path: string, flags: Flags): Promise<Decoding> {
   const result = await decodeSource({ path, testPath, spec, choices }, progressPrinter());
   for (const note of result.notes) console.error(`note: ${note}`);
   printWarnings(result.warnings);
-  onDisk('write', out, () => mkdirSync(out, { recursive: true }));
-  [`${JSON.stringify(summarise(result), null, 2)}\n`, decodingReport(result)].forEach((text, i) =>
-    onDisk('write', files[i], () => writeFileSync(files[i], text)),
-  );
+  prepareFolder(out, files);
+  writeText(files[0], `${JSON.stringify(summarise(result), null, 2)}\n`);
+  writeText(files[1], decodingReport(result));
   writeDecoding(files[2], result);
   console.log([...describe(result), `Wrote ${FILES.join(', ')} in ${out}`].join('\n'));
   return result;

@@ -20,6 +20,7 @@ import { BAND, type Decoding, type MethodId, type Settings, type UnitCurve } fro
 import { score } from './scores.ts';
 import { smooth } from './smoother.ts';
 import type { Variant } from './spec.ts';
+import { switchingEstimate } from './switching.ts';
 import { Training } from './training.ts';
 import { tuningOf } from './tuning.ts';
 import { uncertaintyOf } from './uncertainty.ts';
@@ -164,6 +165,7 @@ export function decodeMovement(
   begin('Decoding the test bins', 0.35);
   const rivals: [MethodId, Float64Array][] = [
     [other, fitted[other][0].run(test)],
+    ['switching', switchingEstimate(training, chosen, fitted.default[0], test)],
     ['spikes', spikesAlone(training, settings, test)],
     ['wiener', wienerEstimate(training, test)],
     ['smoother', smooth(decoder, test)],

@@ -12,6 +12,8 @@ export interface DecoderModel extends StateModel {
   /** The kinematics are mean [D] + readout [D, S] · state. */
   mean: Float64Array;
   readout: Float64Array;
+  /** [S, stacked] Gives the state from what the training bins stack. */
+  basis: Float64Array;
 }
 
 /** Bins whose features are weighed together, while they are in the cache. */

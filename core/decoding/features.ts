@@ -7,7 +7,7 @@ export interface Features {
   mean: Float64Array;
   /** [N] The share of its own running mean that is taken off each unit. */
   history: Float64Array;
-  /** The weight of the newest bin in that running mean. */
+  /** The weight of the newest bin in that running mean; 0 where none is taken off. */
   rate: number;
 }
 
@@ -23,12 +23,17 @@ export function writeFeatures(
   out: Float64Array,
   outAt: number,
 ): void {
-  for (let n = 0; n < mean.length; n++) {
-    const count = counts[from + n];
-    let value = (roots ? Math.sqrt(count) : count) - mean[n];
-    if (Number.isNaN(value)) value = 0;
+  const N = mean.length;
+  for (let n = 0; n < N; n++) {
+    const count = counts[(from + n) | 0];
+    const value = (roots ? Math.sqrt(count) : count) - mean[n];
+    out[(outAt + n) | 0] = Number.isNaN(value) ? 0 : value;
+  }
+  if (rate === 0) return;
+  for (let n = 0; n < N; n++) {
+    const value = out[(outAt + n) | 0];
     const past = running[n];
-    out[outAt + n] = value - history[n] * past;
+    out[(outAt + n) | 0] = value - history[n] * past;
     running[n] = past + rate * (value - past);
   }
 }

@@ -133,7 +133,10 @@ export function fitDecoder(training: Training, chosen: Settings | null, part: Pa
   const gains = matrixAt(weighed, units.length, S);
   // Precisions for the classic decoder, and otherwise squared canonical correlations.
   const { values, vectors } = symmetricEigen(H.transpose().mmul(gains));
-  const told = values.filter((value) => value > NEGLIGIBLE * values[0]).slice(0, 2 * D + 4 + settings.shared);
+  const varying = training.scale.filter(Boolean).length;
+  // Past one for each dimension, a direction counts only if it stands above what so many units give by chance.
+  const chance = (1.5 * units.length) / bins / (1 + settings.shrinkage);
+  const told = values.filter((value, i) => value > (i < varying ? NEGLIGIBLE * values[0] : chance));
   const R = told.length;
   const weights = new Float64Array(N * R);
   const rotated = gains.mmul(vectors);
@@ -147,12 +150,16 @@ export function fitDecoder(training: Training, chosen: Settings | null, part: Pa
     S,
     R,
     ...momentum(moments, basis),
-    noise: Float64Array.from(told, (value) => (chosen ? chosen.inflation * (1 - value) : 1) / value),
+    noise: Float64Array.from(
+      told,
+      (value) => (chosen ? (chosen.inflation * (1 - value)) / (1 + chosen.shrinkage) : 1) / value,
+    ),
     start: chosen ? usualStart(moments, basis) : classicStart,
     tolerance: TOLERANCE[without !== null ? 'fold' : chosen ? 'default' : 'classic'],
     features: training.features(settings),
     weights,
     mean: training.mean,
     readout: flatten(readout),
+    basis: flatten(basis),
   };
 }

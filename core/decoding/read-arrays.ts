@@ -20,20 +20,20 @@ type NumberVariable = Variable<NumberValue>;
 
 const shapeText = ({ name, value }: Variable): string => `"${name}" [${value.shape.join(', ')}]`;
 
-/** The array that is named, or the one that is likeliest to hold counts. */
-function findSpikes(
+/** The array that is named, or the one that is likeliest to hold counts. Spike times are no such array. */
+function findCounts(
   variables: Variable[],
   tables: NumberVariable[],
   name?: string,
 ): NumberVariable | undefined {
-  if (name !== undefined) return tables.find((table) => table.name === name);
   const named = findCandidates(variables, false).filter(({ score }) => score >= SCORE.namedCounts);
   const candidates = (named.length > 0 ? named : findCandidates(variables, true)).sort(
     (a, b) => b.score - a.score,
   );
-  const [best, next] = candidates;
-  if (!best || best.score < SCORE.byForm || best.score === next?.score) return undefined;
-  return tables.find((table) => table.name === best.name && !isVector(table.value));
+  const [best, next] = candidates.filter((candidate) => name === undefined || candidate.name === name);
+  const likely = best && best.score >= SCORE.byForm && best.score !== next?.score;
+  if (best?.score >= SCORE.namedSamples || !(likely || name)) return undefined;
+  return tables.find((table) => table.name === (name ?? best.name) && !isVector(table.value));
 }
 
 /** Whether it has a row, or a column, for each of so many bins, and few enough of the other. */
@@ -66,7 +66,9 @@ export function readArrays(
   const tables = variables
     .filter(holdsNumbers)
     .filter(({ value }) => value.shape.length <= 2 && sizeOf(value.shape) > 1);
-  const spikes = findSpikes(variables, tables, choices.spikes);
+  const spikes =
+    (names && tables.find(({ name }) => name === choices.spikes)) ??
+    findCounts(variables, tables, choices.spikes);
   if (!spikes) return null;
   const others = tables.filter((table) => table !== spikes);
   const named = names?.flatMap((name) => others.filter((table) => table.name === name));

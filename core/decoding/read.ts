@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import { diagnose } from '../data/diagnosis.ts';
 import { type ImportChoices, requireSettled } from '../data/guesses.ts';
 import { UserError } from '../errors.ts';
+import { SIMULATED_ARRAY } from '../formats/arrays.ts';
 import { withVariables } from '../formats/containers.ts';
 import { onDisk, stemOf } from '../formats/files.ts';
 import { listFolder } from '../formats/folders.ts';
@@ -16,7 +17,7 @@ import { readArrays } from './read-arrays.ts';
 import { readSession } from './read-session.ts';
 import type { Dimension } from './result.ts';
 import { type DecodeSpec, decodeSpec, sessionSettings } from './spec.ts';
-import { findVelocities, velocityColumns, withVelocities } from './velocity.ts';
+import { findVelocities, VELOCITY_NAME, velocityColumns, withVelocities } from './velocity.ts';
 
 const isFile = (path: string): boolean => onDisk('read', path, () => statSync(path)).isFile();
 
@@ -43,10 +44,17 @@ async function readRecording(
 ): Promise<Recording & { fromSession: boolean }> {
   const settingsOf = (own: DecodeSpec): string => JSON.stringify(sessionSettings.strip().parse(own));
   const asTheyAre = settingsOf(spec) === settingsOf(decodeSpec.parse({})) && choices.trials === undefined;
-  const arrays =
-    asTheyAre && isFile(path) && /^(npz|mat)/.test(sniff(path))
-      ? await withVariables(path, (variables) => readArrays(path, variables, spec.kinematics, choices))
-      : null;
+  const isContainer = isFile(path) && /^(npz|mat)/.test(sniff(path));
+  const [arrays, marked] = isContainer
+    ? await withVariables(
+        path,
+        (variables) =>
+          [
+            asTheyAre ? readArrays(path, variables, spec.kinematics, choices) : null,
+            variables.some(({ name }) => name === SIMULATED_ARRAY),
+          ] as const,
+      )
+    : [null, false];
   if (arrays && !(arrays instanceof UserError)) return { ...arrays, fromSession: false };
 
   const source = await readSource(path, choices).catch((error: unknown) => {
@@ -63,7 +71,11 @@ async function readRecording(
   requireSettled(source.guesses);
   const diagnosis = diagnose(source.session);
   if (diagnosis) throw new UserError(diagnosis.message);
-  return { ...readSession(source.session, spec, units), fromSession: true };
+  return {
+    ...readSession(source.session, spec, units),
+    simulated: marked || source.session.simulated,
+    fromSession: true,
+  };
 }
 
 function requireAlike(own: Recording, other: Recording): void {
@@ -116,23 +128,22 @@ export async function readMovement(
   let { training, test } = other ? { training: own.block, test: other.block } : split(own, spec);
   let { units } = own;
   const notes = [...new Set([...own.notes, ...(other?.notes ?? [])])];
-  const dimensions = findVelocities(training).map((velocityOf, column): Dimension => ({
-    ...columns[column],
-    velocityOf,
-  }));
-  const found = dimensions.flatMap(({ name, velocityOf }) =>
-    velocityOf === null ? [] : `${name} of ${columns[velocityOf].name}`,
-  );
-  if (found.length > 0)
-    notes.push(
-      `The figures take these to be velocities, as each follows the other's change: ${found.join(', ')}.`,
-    );
+  const dimensions = findVelocities(training).map((velocityOf, column): Dimension => {
+    const { name, unit } = columns[column];
+    if (velocityOf === null || VELOCITY_NAME.test(name)) return { name, unit, velocityOf };
+    const position = columns[velocityOf].name;
+    notes.push(`${name} follows the change in ${position}, so it is shown as its velocity.`);
+    return { name: `${position} velocity`, unit, velocityOf };
+  });
 
   if (own.fromSession && binSeconds !== null) {
     const active = activeUnits(training, binSeconds, spec.minRate);
     [training, test] = [training, test].map((block) => withUnits(block, active));
     units = active.map((n) => own.units[n]);
-    if (velocityColumns(dimensions).length === 0 && !kinematics.some((series) => /vel|speed/i.test(series))) {
+    if (
+      velocityColumns(dimensions).length === 0 &&
+      !kinematics.some((series) => VELOCITY_NAME.test(series))
+    ) {
       [training, test] = [training, test].map((block) => withVelocities(block, binSeconds));
       dimensions.push(
         ...columns.map(({ name, unit }, column) => ({

@@ -5,6 +5,7 @@ import type { DecodeSpec } from './spec.ts';
 export const METHOD_LABELS = {
   default: 'Kalman, default',
   classic: 'Kalman, classic',
+  switching: 'Switching Kalman',
   spikes: 'Spikes alone',
   wiener: 'Wiener filter',
   smoother: 'Smoother (sees the future)',
@@ -72,7 +73,7 @@ export interface Settings {
   history: boolean;
   /** How many lasting fluctuations that the units share, whatever the movement, the state holds. */
   shared: number;
-  /** This share of each unit's variance is added to the diagonal of the noise covariance. */
+  /** λ: the noise covariance is (R + λ diag(each unit's variance)) / (1 + λ). */
   shrinkage: number;
   /** The spikes' covariance is multiplied by this, as noise that lasts makes bins less than independent. */
   inflation: number;

@@ -72,7 +72,7 @@ export class Training implements Rows {
   readonly scale: Float64Array;
 
   /** [bins] 1 for a known bin with a known one next in its stretch, and for one that begins a stretch. */
-  private readonly paired: Uint8Array;
+  readonly paired: Uint8Array;
   private readonly first: Uint8Array;
   private readonly kept = new Map<string, unknown>();
 
@@ -167,7 +167,7 @@ export class Training implements Rows {
   }
 
   /** [bins, S] The standardised kinematics, those of later bins, the running mean of earlier ones, and shared noise. */
-  private states(settings: Settings): Float64Array {
+  states(settings: Settings): Float64Array {
     const { ahead, behind, shared } = settings;
     return this.once(['states', stateKey(settings)], () => {
       if (shared > 0) {

@@ -7,7 +7,7 @@ import { compare } from './scores.ts';
 /** A velocity correlates at least this well with its position's change. */
 const LEAST_CORRELATION = 0.75;
 
-export const VELOCITY_NAME = /vel|speed|(^|[^a-z])v_?[xyz]?$/i;
+export const VELOCITY_NAME = /(?<!le|tra)vel|speed|(^|[^a-z])v_?[xyz]?$/i;
 
 /** [bins, D] Change per bin, by central differences; one-sided beside a stretch's edge or a missing value. */
 function differences(block: Block): Float64Array {

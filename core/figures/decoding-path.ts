@@ -40,7 +40,12 @@ export function decodedPath(result: Decoding, plane: Plane, bin: number): Figure
     const [x, y] = plane.columns.map((column) =>
       bins.map((i) => orNull(values[(first + i) * dimensions.length + column])),
     );
-    const marker = { color, size: bins.map((i) => (first + i === bin ? 9 : 0)), opacity: 1 };
+    const marker = {
+      color,
+      size: bins.map((i) => (first + i === bin ? 9 : 0)),
+      opacity: 1,
+      line: { width: 0 },
+    };
     return { type: 'scatter', mode: 'lines+markers', name, x, y, line: { color, width: 1.2 }, marker };
   };
   const parts = PARTS.map((part) => ({ ...part, gaussian: plane[part.key].subarray(5 * bin, 5 * bin + 5) }));

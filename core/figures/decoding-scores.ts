@@ -9,6 +9,7 @@ import { counted } from './wording.ts';
 const COLORS: Record<MethodId, string> = {
   default: ACCENT,
   classic: '#56b4e9',
+  switching: '#cc79a7',
   spikes: '#009e73',
   wiener: '#e69f00',
   smoother: '#bbbbbb',

@@ -1,16 +1,16 @@
-import type { Data, Layout } from 'plotly.js';
+import type { Data } from 'plotly.js';
 import { BAND, type Decoding } from '../decoding/result.ts';
 import { range } from '../numerics/matrices.ts';
 import { dimensionLabel, orNull, scoreText } from './decoding-facts.ts';
 import type { Figure } from './figure.ts';
-import { ACCENT, axis, heading, INK, layout, legendBelow, plainText } from './style.ts';
+import { panelAxes } from './panels.ts';
+import { ACCENT, heading, INK, layout, legendBelow, plainText } from './style.ts';
 import { counted, rounded } from './wording.ts';
 
 /** Bins in view at first. More would be a blur. */
 const SHOWN = 400;
 /** Bins that are drawn at all. */
 const DRAWN = 20_000;
-const GAP = 0.035;
 
 /** The true and decoded kinematics, a panel for each dimension, from the test bin `first` on. */
 export function decodedTraces(result: Decoding, first = 0): Figure {
@@ -65,13 +65,6 @@ export function decodedTraces(result: Decoding, first = 0): Figure {
       { ...shared('Decoded'), x, y: line(edge(0)), line: { color: ACCENT, width: 1.5 } },
     ];
   });
-  const panels = dimensions.map((dimension, column) => [
-    `yaxis${column + 1}`,
-    axis(dimensionLabel(dimension), {
-      domain: [(width - column - 1 + GAP * width) / width, (width - column) / width],
-      nticks: 5,
-    }),
-  ]);
   const [{ r2, meanR2 }] = methods;
   const perDimension = (text: (column: number) => string): string =>
     dimensions.map(({ name }, column) => `${name} ${text(column)}`).join(', ');
@@ -83,11 +76,11 @@ export function decodedTraces(result: Decoding, first = 0): Figure {
         'True and decoded kinematics',
         `Mean R² = ${scoreText(meanR2)}, n = ${counted(result.scoredBins, 'test bin')}`,
       ),
-      ...(Object.fromEntries(panels) as Partial<Layout>),
-      xaxis: axis(`${joined ? 'Time, with stretches end to end' : 'Time'} (${unit})`, {
-        anchor: `y${width}` as 'y',
-        range: [place(first), place(Math.min(end, first + SHOWN) - 1)],
-      }),
+      ...panelAxes(
+        `${joined ? 'Time, with stretches end to end' : 'Time'} (${unit})`,
+        [place(first), place(Math.min(end, first + SHOWN) - 1)],
+        dimensions.map((dimension) => ({ title: dimensionLabel(dimension) })),
+      ),
       annotations: r2.map((score, column) => ({
         text: plainText(`R² = ${scoreText(score)}`),
         showarrow: false,
@@ -95,8 +88,8 @@ export function decodedTraces(result: Decoding, first = 0): Figure {
         xref: 'paper',
         x: 1,
         xanchor: 'right',
-        yref: 'paper',
-        y: (width - column) / width,
+        yref: `y${column ? column + 1 : ''} domain` as 'y',
+        y: 1,
         yanchor: 'top',
       })),
       dragmode: 'pan',
