@@ -1,0 +1,75 @@
+// Scores and times `decode` on the built command line, a new process each time. With Neural_Decoding installed for the
+// Python in $PYTHON, runs its Kalman filter beside it.
+//   npm run bench -- decoding [SEED]
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { cpus, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { writeNpz } from '../../core/formats/npz.ts';
+import { simulateReaching } from '../../core/models/reaching.ts';
+import { ROOT, switchyard } from '../e2e/app.ts';
+import { table } from './report.ts';
+
+const BINS = 10_000;
+const seed = Number(process.argv[2] ?? Math.floor(Math.random() * 1e6));
+const folder = mkdtempSync(join(tmpdir(), 'switchyard-bench-'));
+const python = process.env.PYTHON ?? 'python3';
+const hasPeer = spawnSync(python, ['-c', 'import Neural_Decoding']).status === 0;
+
+function ours([training, test, spikes, kinematics], variant) {
+  const out = join(folder, 'out');
+  const flags = { test, spikes, kinematics, variant, out };
+  switchyard('decode', training, ...Object.entries(flags).flatMap(([flag, value]) => [`--${flag}`, value]));
+  return JSON.parse(readFileSync(join(out, 'summary.json'), 'utf8'));
+}
+
+function peer(workload) {
+  const run = spawnSync(python, [join(import.meta.dirname, 'time_neural_decoding.py'), ...workload], {
+    env: { ...process.env, OMP_NUM_THREADS: '1', OPENBLAS_NUM_THREADS: '1' },
+    encoding: 'utf8',
+  });
+  if (run.status !== 0) throw new Error(`Neural_Decoding failed:\n${run.stderr}`);
+  return JSON.parse(run.stdout.trim().split('\n').at(-1));
+}
+
+function compare(title, workload) {
+  const row = table(title, 'Decoder', 'Mean R²', 'Fitting', 'Decoding', 'Ratio');
+  const beside = hasPeer ? peer(workload) : null;
+  const report = (name, { meanR2, fitSeconds, predictSeconds }) =>
+    row(
+      name,
+      meanR2.toFixed(3),
+      `${fitSeconds.toFixed(2)} s`,
+      `${(1000 * predictSeconds).toFixed(1)} ms`,
+      beside ? `${Math.round(beside.predictSeconds / predictSeconds)}×` : '',
+    );
+  for (const variant of ['default', 'classic']) report(variant, ours(workload, variant));
+  if (beside) report('Neural_Decoding', beside);
+}
+
+try {
+  console.log(`${cpus()[0].model}, ${cpus().length} cores, Node ${process.versions.node}, seed ${seed}`);
+  const { spikes, cursor } = simulateReaching(seed, 2 * BINS);
+  const halves = [0, 1].map((half) => {
+    const path = join(folder, `${half}.npz`);
+    const cut = ({ data, shape: [, width] }) => ({
+      data: data.slice(half * BINS * width, (half + 1) * BINS * width),
+      shape: [BINS, width],
+    });
+    writeNpz(path, { spikes: cut(spikes), cursor: cut(cursor) });
+    return path;
+  });
+  compare(`${BINS} simulated bins of 223 units, on one thread`, [...halves, 'spikes', 'cursor']);
+  const reaching = ['train.mat', 'test.mat'].map((name) => join(ROOT, '../shared/data/reaching', name));
+  if (reaching.every(existsSync)) {
+    compare('Reaching, from fhlsjs/NeuralDecoding', [...reaching, 'rate', 'kin']);
+    compare('The same, trained on its test file and tested on the other', [
+      ...reaching.toReversed(),
+      'rate',
+      'kin',
+    ]);
+  }
+  if (!hasPeer) console.log(`\nNeural_Decoding is not installed for ${python}, so there are no ratios.`);
+} finally {
+  rmSync(folder, { recursive: true });
+}
