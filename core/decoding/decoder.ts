@@ -1,9 +1,10 @@
 // A fitted decoder: counts in, kinematics out.
+import { trialSpans } from '../inference/series.ts';
 import { dot } from '../numerics/dense.ts';
 import { columnsOf, rowsOf, setProduct } from '../numerics/product.ts';
 import { type Features, writeFeatures } from './features.ts';
 import { KalmanFilter, type StateModel } from './filter.ts';
-import { type Block, stretchesOf } from './movement.ts';
+import { type Block } from './movement.ts';
 
 export interface DecoderModel extends StateModel {
   features: Features;
@@ -58,7 +59,7 @@ export class Decoder {
   run(block: Pick<Block, 'counts' | 'offsets' | 'times'>, visit?: (row: number) => void): Float64Array {
     const { R, mean } = this.model;
     const estimate = new Float64Array(block.times.length * mean.length);
-    for (const { from, to } of stretchesOf(block)) {
+    for (const { from, to } of trialSpans(block)) {
       this.reset();
       for (let first = from; first < to; first += CHUNK) {
         const rows = Math.min(CHUNK, to - first);

@@ -1,5 +1,6 @@
 // From a bin's counts to the observations that a decoder weighs.
-import { type Block, stretchesOf } from './movement.ts';
+import { trialSpans } from '../inference/series.ts';
+import { type Block } from './movement.ts';
 
 export interface Features {
   roots: boolean;
@@ -43,7 +44,7 @@ export function featuresOf(features: Features, block: Block): Float64Array {
   const { N, counts } = block;
   const out = new Float64Array(counts.length);
   const running = new Float64Array(N);
-  for (const { from, to } of stretchesOf(block)) {
+  for (const { from, to } of trialSpans(block)) {
     running.fill(0);
     for (let row = from; row < to; row++) writeFeatures(features, counts, row * N, running, out, row * N);
   }

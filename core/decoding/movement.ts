@@ -1,8 +1,8 @@
 // Spikes and kinematics on the same bins, and how they are cut.
+import { offsetsOf } from '../data/bins.ts';
 import { splitTrials } from '../data/split.ts';
 import { UserError } from '../errors.ts';
-import type { Span } from '../inference/series.ts';
-import { range } from '../numerics/matrices.ts';
+import { trialSpans, type Span } from '../inference/series.ts';
 import type { Dimension } from './result.ts';
 import type { DecodeSpec } from './spec.ts';
 
@@ -45,15 +45,6 @@ export interface Recording extends Pick<
 
 export const MAX_UNITS = 2000;
 
-export const stretchesOf = ({ offsets }: Pick<Block, 'offsets'>): Span[] =>
-  range(offsets.length - 1).map((i) => ({ from: offsets[i], to: offsets[i + 1] }));
-
-export function offsetsOf(lengths: number[]): Int32Array {
-  const offsets = new Int32Array(lengths.length + 1);
-  lengths.forEach((length, i) => (offsets[i + 1] = offsets[i] + length));
-  return offsets;
-}
-
 /** Lays arrays of [rows, their own width] side by side. */
 export function sideBySide(parts: Float64Array[], rows: number): Float64Array {
   const joined = new Float64Array(parts.reduce((size, part) => size + part.length, 0));
@@ -68,7 +59,7 @@ export function sideBySide(parts: Float64Array[], rows: number): Float64Array {
 /** The runs of rows that pass, none of which crosses the edge of a stretch. */
 export function runsOf(block: Pick<Block, 'offsets'>, keep: (row: number) => boolean): Span[] {
   const runs: Span[] = [];
-  for (const { from, to } of stretchesOf(block)) {
+  for (const { from, to } of trialSpans(block)) {
     for (let row = from; row < to; row++) {
       if (!keep(row)) continue;
       const last = runs.at(-1);

@@ -1,4 +1,5 @@
 // A session's spikes and behaviour, brought onto the same bins.
+import { offsetsOf } from '../data/bins.ts';
 import { resampleBehaviour } from '../data/behaviour.ts';
 import { checkTrials, checkUnits } from '../data/checks.ts';
 import { type BinRun, binSpikes, MAX_VALUES } from '../data/counts.ts';
@@ -10,7 +11,7 @@ import { binsToSeconds, TRIAL_START, TRIAL_STOP } from '../data/windows.ts';
 import { UserError } from '../errors.ts';
 import { noTrials } from '../formats/trials.ts';
 import { pickKinematics } from './kinematics.ts';
-import { offsetsOf, type Recording, sideBySide } from './movement.ts';
+import { type Recording, sideBySide } from './movement.ts';
 import { type DecodeSpec, DECODING_BIN_SECONDS, sessionSettings } from './spec.ts';
 
 const unitName = ({ id, probe }: Unit, manyProbes: boolean): string => (manyProbes ? `${probe} ${id}` : id);

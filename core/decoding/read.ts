@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { diagnose } from '../data/diagnosis.ts';
 import { type ImportChoices, requireSettled } from '../data/guesses.ts';
 import { UserError } from '../errors.ts';
-import { SIMULATED_ARRAY } from '../formats/arrays.ts';
+
 import { withVariables } from '../formats/containers.ts';
 import { onDisk, stemOf } from '../formats/files.ts';
 import { listFolder } from '../formats/folders.ts';
@@ -45,16 +45,10 @@ async function readRecording(
   const settingsOf = (own: DecodeSpec): string => JSON.stringify(sessionSettings.strip().parse(own));
   const asTheyAre = settingsOf(spec) === settingsOf(decodeSpec.parse({})) && choices.trials === undefined;
   const isContainer = isFile(path) && /^(npz|mat)/.test(sniff(path));
-  const [arrays, marked] = isContainer
-    ? await withVariables(
-        path,
-        (variables) =>
-          [
-            asTheyAre ? readArrays(path, variables, spec.kinematics, choices) : null,
-            variables.some(({ name }) => name === SIMULATED_ARRAY),
-          ] as const,
-      )
-    : [null, false];
+  const arrays =
+    isContainer && asTheyAre
+      ? await withVariables(path, (variables) => readArrays(path, variables, spec.kinematics, choices))
+      : null;
   if (arrays && !(arrays instanceof UserError)) return { ...arrays, fromSession: false };
 
   const source = await readSource(path, choices).catch((error: unknown) => {
@@ -73,7 +67,6 @@ async function readRecording(
   if (diagnosis) throw new UserError(diagnosis.message);
   return {
     ...readSession(source.session, spec, units),
-    simulated: marked || source.session.simulated,
     fromSession: true,
   };
 }

@@ -1,9 +1,9 @@
 // What the default decoder puts in its state, and takes out of the counts. Arrays are [bins, their own width].
 import { leadingEigenpairs } from '../data/eigen.ts';
-import type { Span } from '../inference/series.ts';
+import { type Span, trialSpans } from '../inference/series.ts';
 import { flatten, matrixAt, range, whitener } from '../numerics/matrices.ts';
 import { addProduct, columnsOf, rowsOf } from '../numerics/product.ts';
-import { type Block, stretchesOf } from './movement.ts';
+import { type Block } from './movement.ts';
 
 /** The training bins. Only those whose kinematics are `known` are learned from, and arrays are 0 in the others. */
 export interface Rows extends Pick<Block, 'offsets'> {
@@ -67,7 +67,7 @@ function residuals(values: Float64Array, states: Float64Array, bins: number): Fl
 export function runningMeans(rows: Rows, values: Float64Array, memory: number): Float64Array {
   const width = values.length / rows.known.length;
   const [means, running, rate] = [new Float64Array(values.length), new Float64Array(width), 1 / memory];
-  for (const { from, to } of stretchesOf(rows)) {
+  for (const { from, to } of trialSpans(rows)) {
     running.fill(0);
     for (let row = from; row < to; row++) {
       if (!rows.known[row]) continue;
@@ -87,7 +87,7 @@ export function laterValues(rows: Rows, values: Float64Array, ahead: number): Fl
   return range(count).map((i) => {
     const lead = Math.round(((i + 1) * ahead) / count);
     const later = new Float64Array(values.length);
-    for (const { from, to } of stretchesOf(rows)) {
+    for (const { from, to } of trialSpans(rows)) {
       for (let row = from; row < to; row++) {
         if (!rows.known[row]) continue;
         let source = Math.min(row + lead, to - 1);

@@ -1,6 +1,7 @@
+import { trialSpans } from '../inference/series.ts';
 import { addScaled, dot } from '../numerics/dense.ts';
 import type { Decoder } from './decoder.ts';
-import { type Block, stretchesOf } from './movement.ts';
+import { type Block } from './movement.ts';
 
 /**
  * [bins, D] Each bin's kinematics given all the spikes of its stretch, later ones too. This is the Rauch–Tung–Striebel
@@ -22,7 +23,7 @@ export function smooth(decoder: Decoder, block: Block): Float64Array {
   });
   // The slope of the later bins' log likelihood, in this bin's x̂ and then in its x⁻.
   const [pull, slope, state] = [0, 1, 2].map(() => new Float64Array(S));
-  for (const { from, to } of stretchesOf(block)) {
+  for (const { from, to } of trialSpans(block)) {
     pull.fill(0);
     for (let row = to - 1; row >= from; row--) {
       const { covariance, gain, weight } = filter.stages[stages[row]];

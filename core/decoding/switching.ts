@@ -5,12 +5,13 @@ import { CausalFilter } from '../inference/causal-filter.ts';
 import { GaussianTerm } from '../inference/gaussian-term.ts';
 import { layoutOf } from '../inference/moments.ts';
 import type { GaussianEmissions, Model } from '../models/model.ts';
+import { trialSpans } from '../inference/series.ts';
 import { argMax, dot, invertInPlace, sum } from '../numerics/dense.ts';
 import { cholesky, flatten, invert, matrixAt, range, symmetrised } from '../numerics/matrices.ts';
 import { columnsOf, rowsOf, setProduct } from '../numerics/product.ts';
 import type { Decoder, DecoderModel } from './decoder.ts';
 import { featuresOf } from './features.ts';
-import { type Block, stretchesOf } from './movement.ts';
+import { type Block } from './movement.ts';
 import { crossProduct } from './regressors.ts';
 import type { Settings } from './result.ts';
 import type { Training } from './training.ts';
@@ -193,7 +194,7 @@ export function switchingEstimate(
   const bins = test.times.length;
   const evidence = new Float64Array(bins * R);
   setProduct(evidence, rowsOf(featuresOf(features, test), test.N), rowsOf(weights, R), bins, R, test.N);
-  const stretches = stretchesOf(test);
+  const stretches = trialSpans(test);
   const term = new ReportingTerm(
     emissions,
     layoutOf(S),

@@ -1,11 +1,11 @@
 // The sums over training bins that every fit needs. They are kept for each fold, and for each way of forming the state
 // and the features, so that a fit to other folds, settings or units seldom passes over the bins again.
 import { type Channels, describeChannels } from '../inference/channels.ts';
-import type { Span } from '../inference/series.ts';
+import { type Span, trialSpans } from '../inference/series.ts';
 import { addScaled } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
 import { type Features, featuresOf } from './features.ts';
-import { type Block, knownRows, sideBySide, stretchesOf } from './movement.ts';
+import { type Block, knownRows, sideBySide } from './movement.ts';
 import {
   crossProduct,
   historyWeights,
@@ -88,7 +88,7 @@ export class Training implements Rows {
     this.scale = variance.map((entry) => (entry > 0 ? entry ** -0.5 : 0));
     this.paired = known.map((flag, row) => flag & known[row + 1]);
     this.first = new Uint8Array(known.length);
-    for (const { from, to } of stretchesOf(block)) [this.paired[to - 1], this.first[from]] = [0, known[from]];
+    for (const { from, to } of trialSpans(block)) [this.paired[to - 1], this.first[from]] = [0, known[from]];
   }
 
   /** Computes a value once for its key. */

@@ -1,6 +1,7 @@
 // Which columns are velocities, and velocities where there are none.
+import { trialSpans } from '../inference/series.ts';
 import { range } from '../numerics/matrices.ts';
-import { type Block, sideBySide, stretchesOf } from './movement.ts';
+import { type Block, sideBySide } from './movement.ts';
 import type { Dimension } from './result.ts';
 import { compare } from './scores.ts';
 
@@ -13,7 +14,7 @@ export const VELOCITY_NAME = /(?<!le|tra)vel|speed|(^|[^a-z])v_?[xyz]?$/i;
 function differences(block: Block): Float64Array {
   const { kinematics, D } = block;
   const changes = new Float64Array(kinematics.length);
-  for (const { from, to } of stretchesOf(block)) {
+  for (const { from, to } of trialSpans(block)) {
     for (let at = from * D; at < to * D; at++) {
       const before = at - D >= from * D ? kinematics[at] - kinematics[at - D] : NaN;
       const after = at + D < to * D ? kinematics[at + D] - kinematics[at] : NaN;

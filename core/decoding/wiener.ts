@@ -1,10 +1,11 @@
 // The Wiener filter: a ridge regression of the kinematics on the counts of the last few bins.
+import { trialSpans } from '../inference/series.ts';
 import { conjugateGradient } from '../numerics/conjugate-gradient.ts';
 import { addScaled, sum } from '../numerics/dense.ts';
 import { columnsOf, rowsOf, setProduct } from '../numerics/product.ts';
 import { featuresOf } from './features.ts';
 import { PLAIN } from './fit.ts';
-import { type Block, stretchesOf } from './movement.ts';
+import { type Block } from './movement.ts';
 import { masked } from './regressors.ts';
 import { weightedError } from './scores.ts';
 import type { Training } from './training.ts';
@@ -33,7 +34,7 @@ class LaggedCounts {
       for (let n = 0; n < block.N; n++) this.counts[at + n] *= used[n];
     this.terms = new Float64Array(block.times.length * WIENER_BINS * block.D);
     this.reach = new Int32Array(block.times.length);
-    for (const { from, to } of stretchesOf(block)) {
+    for (const { from, to } of trialSpans(block)) {
       for (let row = from; row < to; row++) this.reach[row] = Math.min(WIENER_BINS, to - row);
     }
   }

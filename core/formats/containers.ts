@@ -4,14 +4,7 @@ import { UserError } from '../errors.ts';
 import { readDelimitedOrMatrix } from './delimited.ts';
 import { fileSize, readBytes, readRange, stemOf, type Progress } from './files.ts';
 import { readMat5 } from './mat/v5.ts';
-import {
-  decodeNpy,
-  type NdArray,
-  NPY_HEADER_BYTES,
-  type Numbers,
-  parseNpyHeader,
-  toRowMajor,
-} from './npy.ts';
+import { decodeNpy, NPY_HEADER_BYTES, type Numbers, parseNpyHeader, toRowMajor } from './npy.ts';
 import { type Npz, npzMembers } from './npz.ts';
 import { sniff } from './sniff.ts';
 import type { Table } from './table.ts';
@@ -104,9 +97,4 @@ export function namedArrays(variables: Variable[], file: string): Npz {
       throw new UserError(`${file} has no array "${name}". It holds: ${names.join(', ') || 'nothing'}.`);
     },
   };
-}
-
-/** Reads arrays, row-major, from a MAT, npz, npy or table file. A struct's field is `struct.field`. */
-export function readNamedArrays(path: string, names: string[]): Promise<NdArray[]> {
-  return withVariables(path, (variables) => names.map(namedArrays(variables, basename(path)).read));
 }

@@ -7,7 +7,7 @@ import type { Session } from '../data/session.ts';
 import { UserError } from '../errors.ts';
 import { isAlfFileName } from './alf/folders.ts';
 import { readAlf } from './alf/read.ts';
-import { readArraySource } from './arrays.ts';
+import { readArraySource, SIMULATED_ARRAY } from './arrays.ts';
 import { namedArrays, withVariables } from './containers.ts';
 import { isOutOfMemory, onDisk, type Progress, stemOf } from './files.ts';
 import { listFolder, several } from './folders.ts';
@@ -35,7 +35,10 @@ const asSession = (format: string, session: Session | null): Found | null =>
   session && { kind: 'session', format, session };
 
 function found(format: string, read: Session | ArraySource, variables: Variable[]): Found {
-  if ('spikes' in read) return { kind: 'session', format, session: read };
+  if ('spikes' in read) {
+    const simulated = variables.some(({ name }) => name === SIMULATED_ARRAY);
+    return { kind: 'session', format, session: { ...read, simulated } };
+  }
   const shapes = variables
     .filter(({ value }) => value.kind !== 'skipped')
     .map(({ name, value }) => ({ name, shape: value.shape }));

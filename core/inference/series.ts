@@ -19,7 +19,7 @@ export function binsOf({ offsets }: Pick<Series, 'offsets'>): number {
   return offsets[offsets.length - 1];
 }
 
-export function trialSpans({ offsets }: Series): Span[] {
+export function trialSpans({ offsets }: Pick<Series, 'offsets'>): Span[] {
   return range(offsets.length - 1).map((trial) => ({ from: offsets[trial], to: offsets[trial + 1] }));
 }
 

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { encodeNpy } from '../../../core/formats/npy.ts';
 import { writeNpz } from '../../../core/formats/npz.ts';
+import { namedArrays, withVariables } from '../../../core/formats/containers.ts';
 
 export const FIXTURES = join(import.meta.dirname, '../../fixtures');
 
@@ -29,3 +30,6 @@ export function npzWith(arrays) {
   writeNpz(path, Object.fromEntries(Object.entries(arrays).map(([name, values]) => [name, array(values)])));
   return path;
 }
+
+export const readNamedArrays = (path, names) =>
+  withVariables(path, (variables) => names.map(namedArrays(variables, path).read));

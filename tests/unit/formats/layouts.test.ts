@@ -1,9 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readNamedArrays } from '../../../core/formats/containers.ts';
 import { readSource } from '../../../core/formats/source.ts';
-import { FIXTURES } from './files.ts';
+import { FIXTURES, readNamedArrays } from './files.ts';
 
 const LAYOUTS = join(FIXTURES, 'layouts');
 const expected = JSON.parse(readFileSync(join(LAYOUTS, 'expected.json'), 'utf8'));

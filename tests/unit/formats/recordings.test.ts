@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { readNamedArrays } from '../../../core/formats/containers.ts';
 import { readSource } from '../../../core/formats/source.ts';
+import { readNamedArrays } from './files.ts';
 
 const DATA = join(import.meta.dirname, '../../../../shared/data');
 

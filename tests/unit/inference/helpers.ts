@@ -1,5 +1,6 @@
 import { CholeskyDecomposition, inverse, Matrix, solve } from 'ml-matrix';
 import { allocateLatents } from '../../../core/inference/moments.ts';
+import { offsetsOf } from '../../../core/data/bins.ts';
 import { CausalFilter } from '../../../core/inference/causal-filter.ts';
 import { sampleTrials } from '../../../core/models/sample.ts';
 import { fitModel } from '../../../core/inference/fit.ts';
@@ -69,12 +70,6 @@ export function randomModel({ K, D, N, M = 0, law = 'rslds', family = 'gaussian'
       used: new Uint8Array(N).fill(1),
     },
   };
-}
-
-export function offsetsOf(lengths) {
-  const offsets = new Int32Array(lengths.length + 1);
-  lengths.forEach((length, i) => (offsets[i + 1] = offsets[i] + length));
-  return offsets;
 }
 
 export function seriesOf(y, lengths, u = null) {
