@@ -103,7 +103,6 @@ export async function perform(task: Task, project: Project, run: Run): Promise<S
     case 'example': {
       const { path } = await run({ kind: 'simulate', task: task.task, seed: 0, out: task.out });
       const source = await openSource(path, {}, run);
-      source.summary.simulated = true;
       if (task.task === 'reaching') {
         const decoding = await run({ kind: 'decode', path, spec: decodeSpec.parse({}) });
         return () => project.addDecoding(project.addSource(source), decoding);

@@ -28,7 +28,7 @@ function inFrame(source: Source, saved: SavedFit, { conditions, ...timing }: App
   const { session } = source;
   if (!saved.frame) {
     throw new UserError(
-      `The fit is of the array source ${saved.source}, and ${session.name} is a session of spikes. Give an array source with the same channels.`,
+      `This fit was saved with an array source, so it knows no units, and ${session.name} is a session of spikes. Give an array source with the same channels.`,
     );
   }
   const diagnosis = diagnose(session);

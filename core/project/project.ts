@@ -35,7 +35,7 @@ export function fitName({ model, states, emissions, memory, alpha, gamma, kappa,
     model !== 'lds' && `K = ${states}`,
     emissions === 'poisson' && 'Poisson',
     memory === 'path' && 'path',
-    ...fixed.map(([name, value]) => value !== null && `${name} = ${value}`),
+    ...fixed.map(([name, value]) => typeof value === 'number' && `${name} = ${value}`),
   ]
     .filter(Boolean)
     .join(', ');

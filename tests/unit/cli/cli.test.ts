@@ -154,6 +154,7 @@ test('simulations can be read, and replace only earlier ones', () => {
   for (const [task, out] of [
     ['nascar', 'track.npz'],
     ['nascar-extended', 'long.npz'],
+    ['reaching', 'reach.npz'],
     ['session', 'sim'],
   ]) {
     succeed(folder, 'simulate', task, '--out', out);
