@@ -94,6 +94,9 @@ function total(matrices: Matrix[]): Matrix {
 interface Pull {
   flow: Matrix;
   noise: Matrix;
+  /** The prior's own noise, and what whitens it. */
+  yardstick: Matrix;
+  white: Matrix;
   /** In bins. */
   flowStrength: number;
   /** Of the prior on the flows. */
@@ -109,13 +112,16 @@ function pullOn(dynamics: Dynamics, prior: Prior): Pull {
   const flows = flowsOf(dynamics);
   const K = flows.length;
   const flow = total(flows).div(K + ANCHOR);
-  const yardstick = invert(matrixAt(prior.noise, D, D)).inverse;
-  const size = (change: Matrix): number => innerProduct(change, yardstick.mmul(change));
+  const yardstick = matrixAt(prior.noise, D, D);
+  const white = whitener(yardstick);
+  const size = (change: Matrix): number => white.mmul(change).norm() ** 2;
   const entries = K * flow.size;
   const spread = flows.reduce((sum, own) => sum + size(own.sub(flow)), ANCHOR * size(flow)) / entries;
   return {
     flow,
     noise: invert(total(noisesOf(dynamics).map((Q) => invert(Q).inverse))).inverse.mul(K),
+    yardstick,
+    white,
     flowStrength: 1 / (1 / prior.strength.flow + spread),
     logDensity: -0.5 * entries * Math.log1p(prior.strength.flow * spread),
   };
@@ -161,25 +167,22 @@ function regressionOf(steps: Float64Array, k: number, dynamics: Dynamics): Regre
 }
 
 /**
- * Maximises over the flow, given Q. In the basis that whitens the prior's noise and diagonalises Q,
- * each row is a ridge regression of its own.
+ * Maximises over the flow, given Q. That is a Sylvester equation, which is diagonal in the basis that whitens the
+ * prior's noise and diagonalises Q on the left, and in the eigenvectors of `vv` on the right.
  */
 function fitFlow(
   { vv, xv }: Regression,
   Q: Matrix,
-  { flow: centre, flowStrength }: Pull,
-  prior: Prior,
+  { flow: centre, flowStrength, white, yardstick }: Pull,
 ): Matrix {
-  const yardstick = matrixAt(prior.noise, Q.rows, Q.rows);
-  const white = whitener(yardstick);
-  const { values, vectors } = symmetricEigen(white.mmul(Q).mmul(white.transpose()));
-  const basis = vectors.transpose().mmul(white);
-  const residual = basis.mmul(Matrix.sub(xv, centre.mmul(vv)));
-  const rows = values.map((variance, i) => {
-    const ridged = Matrix.eye(vv.rows, vv.rows, flowStrength * variance).add(vv);
-    return residual.getRowVector(i).mmul(invert(ridged).inverse).getRow(0);
-  });
-  return yardstick.mmul(basis.transpose()).mmul(new Matrix(rows)).add(centre);
+  const left = symmetricEigen(white.mmul(Q).mmul(white.transpose()));
+  const right = symmetricEigen(vv);
+  const basis = left.vectors.transpose().mmul(white);
+  const change = basis.mmul(Matrix.sub(xv, centre.mmul(vv))).mmul(right.vectors);
+  change.apply((i, j) =>
+    change.set(i, j, change.get(i, j) / (Math.max(0, right.values[j]) + flowStrength * left.values[i])),
+  );
+  return yardstick.mmul(basis.transpose()).mmul(change).mmul(right.vectors.transpose()).add(centre);
 }
 
 function fitNoise(
@@ -200,7 +203,7 @@ export function maximiseDynamics(dynamics: Dynamics, sums: DynamicsTable, prior:
   const centre = pullOn(dynamics, prior);
   const states = noisesOf(dynamics).map((Q, k) => {
     const regression = regressionOf(sums.steps, k, dynamics);
-    const flow = fitFlow(regression, Q, centre, prior);
+    const flow = fitFlow(regression, Q, centre);
     return { flow, Q: fitNoise(regression, flow, centre.noise, prior) };
   });
   const first = unpack(sums.first, 0, D + 1).add(Matrix.eye(D + 1, D + 1, prior.strength.first));

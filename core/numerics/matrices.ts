@@ -9,7 +9,13 @@ export function matrixAt(stack: Float64Array, rows: number, columns: number, ind
 }
 
 export function flatten(...matrices: Matrix[]): Float64Array {
-  return Float64Array.from(matrices.flatMap((matrix) => matrix.to1DArray()));
+  const flat = new Float64Array(matrices.reduce((size, matrix) => size + matrix.size, 0));
+  let at = 0;
+  for (const matrix of matrices) {
+    for (let i = 0; i < matrix.rows; i++)
+      for (let j = 0; j < matrix.columns; j++) flat[at++] = matrix.get(i, j);
+  }
+  return flat;
 }
 
 export function symmetrised(matrix: Matrix): Matrix {
