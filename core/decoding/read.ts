@@ -1,16 +1,14 @@
 // From a source's path to a training and a test block.
 import { realpathSync, statSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import { diagnose } from '../data/diagnosis.ts';
 import { type ImportChoices, requireSettled } from '../data/guesses.ts';
 import { UserError } from '../errors.ts';
-
 import { withVariables } from '../formats/containers.ts';
-import { onDisk, stemOf } from '../formats/files.ts';
-import { listFolder } from '../formats/folders.ts';
-import { isNamed } from '../formats/names.ts';
-import { namedContainers, sniff } from '../formats/sniff.ts';
+import { onDisk } from '../formats/files.ts';
+import { sniff } from '../formats/sniff.ts';
 import { readSource } from '../formats/source.ts';
+import { pairIn } from '../formats/train-and-test.ts';
 import { range } from '../numerics/matrices.ts';
 import { type Block, type Movement, type Recording, split } from './movement.ts';
 import { readArrays } from './read-arrays.ts';
@@ -20,20 +18,6 @@ import { type DecodeSpec, decodeSpec, sessionSettings } from './spec.ts';
 import { findVelocities, VELOCITY_NAME, velocityColumns, withVelocities } from './velocity.ts';
 
 const isFile = (path: string): boolean => onDisk('read', path, () => statSync(path)).isFile();
-
-/** A folder's one file named for training, and its one named for testing. */
-function pairIn(folder: string): [string, string] | null {
-  if (isFile(folder)) return null;
-  const files = listFolder(folder).files.filter((name) =>
-    namedContainers(name).some((kind) => ['hdf5', 'npz', 'mat5'].includes(kind)),
-  );
-  const [training, test] = [/(^|_)train(ing)?($|_)/, /(^|_)test(ing)?($|_)/].map((role) =>
-    files.filter((name) => isNamed(stemOf(name), role)),
-  );
-  return training.length === 1 && test.length === 1 && training[0] !== test[0]
-    ? [join(folder, training[0]), join(folder, test[0])]
-    : null;
-}
 
 /** Arrays are taken as they are, unless a setting asks for them to be binned or selected as a session's. */
 async function readRecording(

@@ -10,13 +10,13 @@ import { counted, rounded } from './wording.ts';
 /** Bins in view at first. More would be a blur. */
 const SHOWN = 400;
 /** Bins that are drawn at all. */
-const DRAWN = 20_000;
+export const TRACE_BINS = 20_000;
 
 /** The true and decoded kinematics, a panel for each dimension, from the test bin `first` on. */
 export function decodedTraces(result: Decoding, first = 0): Figure {
   const { dimensions, offsets, times, truth, estimate, deviation, binSeconds, methods, coverage } = result;
   const width = dimensions.length;
-  const end = Math.min(times.length, first + DRAWN);
+  const end = Math.min(times.length, first + TRACE_BINS);
   const stretches = range(offsets.length - 1)
     .map((i) =>
       range(Math.max(0, Math.min(end, offsets[i + 1]) - Math.max(first, offsets[i]))).map(

@@ -6,7 +6,7 @@ import type { Figure } from './figure.ts';
 import { ACCENT, axis, GREY, heading, INK, layout, plainText } from './style.ts';
 import { counted } from './wording.ts';
 
-const PANELS = 12;
+export const TUNING_PANELS = 12;
 const COLUMNS = 4;
 
 const rateUnit = ({ binSeconds }: Decoding): string => (binSeconds === null ? 'per bin' : 'per s');
@@ -16,7 +16,7 @@ export const unitsByDepth = ({ tuning: { depth } }: Decoding): number[] =>
   range(depth.length).sort((a, b) => depth[b] - depth[a]);
 
 /** A panel for each of some units. */
-export function tuningCurves(result: Decoding, shown = unitsByDepth(result).slice(0, PANELS)): Figure {
+export function tuningCurves(result: Decoding, shown = unitsByDepth(result).slice(0, TUNING_PANELS)): Figure {
   const { tuning, units, dimensions, binSeconds, trainingBins } = result;
   const x = Array.from(tuning.at);
   const circular = tuning.columns.length === 2;

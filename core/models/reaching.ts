@@ -39,7 +39,7 @@ export function simulateReaching(seed: number, bins = 6000, units = 223): Record
   const { uniform, normal } = random;
   const poisson = randomPoisson.source(uniform);
   const path = cursorPath(bins + LEAD, random);
-  const spikes = new Uint8Array(bins * units);
+  const spikes = new Int32Array(bins * units);
   const preferred = Float64Array.from({ length: units }, () => 360 * uniform());
   preferred.forEach((degrees, unit) => {
     const [cos, sin] = [Math.cos, Math.sin].map((f) => f((degrees * Math.PI) / 180));

@@ -4,8 +4,13 @@ import { computed, ref } from 'vue';
 import { METHOD_LABELS } from '../../core/decoding/result.ts';
 import { decoderFacts, movementFacts, scoreText } from '../../core/figures/decoding-facts.ts';
 import { accuracyByUnits, methodScores } from '../../core/figures/decoding-scores.ts';
-import { decodedTraces } from '../../core/figures/decoding-traces.ts';
-import { preferredDirections, tuningCurves, unitsByDepth } from '../../core/figures/decoding-tuning.ts';
+import { decodedTraces, TRACE_BINS } from '../../core/figures/decoding-traces.ts';
+import {
+  preferredDirections,
+  TUNING_PANELS,
+  tuningCurves,
+  unitsByDepth,
+} from '../../core/figures/decoding-tuning.ts';
 import type { Item } from '../../core/project/records.ts';
 import type { View } from '../../electron/contract.ts';
 import { api, useSaving, valueOf } from '../api.ts';
@@ -34,7 +39,7 @@ const TABS: Record<View['decodingTab'], string> = {
 };
 const TUNING = { curves: 'Tuning curves', directions: 'Preferred directions' };
 const ACCURACY = { r2: 'R²', correlation: 'Correlation', units: 'Against number of units' };
-const PER_PAGE = { bins: 20_000, units: 12 };
+const PER_PAGE = { bins: TRACE_BINS, units: TUNING_PANELS };
 
 const tab = workspace.viewModel('decodingTab');
 const tuning = ref<keyof typeof TUNING>('curves');
