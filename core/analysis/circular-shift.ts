@@ -33,7 +33,7 @@ function edgeLift(
   const allowance = sumWithin(0, EXCESS_STEPS, rate).map((level) => EXCESS_ALLOWED * level);
 
   // Too few switches at the edges drag the line down, and the middle would pass for a peak.
-  // Then the inner steps must also pass a line of their own.
+  // Then every step must also pass a line fitted to the inner ones alone.
   const outerLevel = sumWithin(0, DEARTH_STEPS, rate);
   const innerLevel = sumWithin(DEARTH_STEPS, Infinity, rate);
   const inner = new Drift(innerLevel);
@@ -41,10 +41,9 @@ function edgeLift(
   const expected = (sum(outerLevel) * sum(inner.line)) / (sum(innerLevel) + LEAST_VARIANCE);
   if (sum(sumWithin(0, DEARTH_STEPS, switches)) >= expected - DEARTH_DEVIATIONS * Math.sqrt(expected))
     return allowance;
-  return allowance.map((extra, l) => {
-    const innerShare = innerLevel[l] / (innerLevel[l] + outerLevel[l] + LEAST_VARIANCE);
-    return extra + Math.max(inner.line[l] - innerShare * line[l], 0);
-  });
+  return allowance.map(
+    (extra, l) => extra + Math.max((innerLevel[l] + outerLevel[l]) * inner.trend[l] - line[l], 0),
+  );
 }
 
 /**

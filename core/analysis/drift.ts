@@ -10,6 +10,8 @@ const PEAK_HALF_WIDTH = 2;
 /** The slow part of a curve of summed switches: line[l] = level[l] · (a + b l), weighted as for counts. */
 export class Drift {
   readonly line: Float64Array;
+  /** a + b l, also at lags that have no level. */
+  readonly trend: Float64Array;
   /** The standard deviation of a lag's departure from the line, up to a constant. */
   readonly scale: Float64Array;
   private readonly level: Float64Array;
@@ -19,6 +21,7 @@ export class Drift {
   constructor(level: Float64Array) {
     this.level = level;
     this.line = level.slice();
+    this.trend = new Float64Array(level.length);
     this.scale = level.map((value) => Math.sqrt(value + LEAST_VARIANCE));
     this.sloped = level.filter((value) => value > 0).length >= FEWEST_FOR_SLOPE;
   }
@@ -27,6 +30,7 @@ export class Drift {
   fit(sums: Float64Array): void {
     if (!this.sloped) {
       const ratio = sum(sums) / (sum(this.level) + LEAST_VARIANCE);
+      this.trend.fill(ratio);
       for (let l = 0; l < sums.length; l++) this.line[l] = ratio * this.level[l];
       return;
     }
@@ -41,7 +45,7 @@ export class Drift {
   }
 
   private fitWithout(sums: Float64Array, peak: number): void {
-    const { level, line, scale } = this;
+    const { level, line, trend, scale } = this;
     let weight = 0;
     let moment = 0;
     let squares = 0;
@@ -59,7 +63,8 @@ export class Drift {
     const spread = squares - moment * centre;
     const slope = (product - total * centre) / spread;
     for (let l = 0; l < level.length; l++) {
-      line[l] = level[l] * Math.max(total / weight + slope * (l - centre), 0);
+      trend[l] = Math.max(total / weight + slope * (l - centre), 0);
+      line[l] = level[l] * trend[l];
       const ofLine = level[l] ** 2 * (1 / weight + (l - centre) ** 2 / spread);
       scale[l] = Math.sqrt(Math.max(line[l], level[l] / 2) + ofLine + LEAST_VARIANCE);
     }

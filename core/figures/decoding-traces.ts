@@ -1,4 +1,4 @@
-import type { Data } from 'plotly.js';
+import type { Annotations, Data } from 'plotly.js';
 import { BAND, type Decoding } from '../decoding/result.ts';
 import { range } from '../numerics/matrices.ts';
 import { dimensionLabel, orNull, scoreText } from './decoding-facts.ts';
@@ -69,6 +69,22 @@ export function decodedTraces(result: Decoding, first = 0): Figure {
   const perDimension = (text: (column: number) => string): string =>
     dimensions.map(({ name }, column) => `${name} ${text(column)}`).join(', ');
   const unit = binSeconds === null ? 'bins' : 's';
+  const panels = panelAxes(
+    `${joined ? 'Time, with stretches end to end' : 'Time'} (${unit})`,
+    [place(first), place(Math.min(end, first + SHOWN) - 1)],
+    dimensions.map((dimension) => ({ title: dimensionLabel(dimension) })),
+  );
+  const scores = r2.map((score, column): Partial<Annotations> => ({
+    text: plainText(`R² = ${scoreText(score)}`),
+    showarrow: false,
+    bgcolor: 'rgba(255, 255, 255, 0.8)',
+    xref: 'paper',
+    x: 1,
+    xanchor: 'right',
+    yref: `y${column ? column + 1 : ''} domain` as 'y',
+    y: 1,
+    yanchor: 'top',
+  }));
   return {
     data,
     layout: layout({
@@ -76,22 +92,8 @@ export function decodedTraces(result: Decoding, first = 0): Figure {
         'True and decoded kinematics',
         `Mean R² = ${scoreText(meanR2)}, n = ${counted(result.scoredBins, 'test bin')}`,
       ),
-      ...panelAxes(
-        `${joined ? 'Time, with stretches end to end' : 'Time'} (${unit})`,
-        [place(first), place(Math.min(end, first + SHOWN) - 1)],
-        dimensions.map((dimension) => ({ title: dimensionLabel(dimension) })),
-      ),
-      annotations: r2.map((score, column) => ({
-        text: plainText(`R² = ${scoreText(score)}`),
-        showarrow: false,
-        bgcolor: 'rgba(255, 255, 255, 0.8)',
-        xref: 'paper',
-        x: 1,
-        xanchor: 'right',
-        yref: `y${column ? column + 1 : ''} domain` as 'y',
-        y: 1,
-        yanchor: 'top',
-      })),
+      ...panels,
+      annotations: [...(panels.annotations ?? []), ...scores],
       dragmode: 'pan',
       showlegend: true,
       legend: legendBelow(),

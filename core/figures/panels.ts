@@ -29,7 +29,13 @@ export function panelAxes(
   return {
     ...Object.fromEntries(axes),
     xaxis: axis(time, { range, anchor: `y${panels.length}` as 'y' }),
-    margin: { l: 110, r: 20, t: 64, b: 48 },
+    // Room for the longest title, at about 7 px a letter.
+    margin: {
+      l: Math.min(260, Math.max(110, 46 + 7 * Math.max(...panels.map(({ title }) => title.length)))),
+      r: 20,
+      t: 64,
+      b: 48,
+    },
     // The panels are too low for titles along their axes.
     annotations: panels.map(({ title }, i) => ({
       text: plainText(title),

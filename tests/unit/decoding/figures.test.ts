@@ -2,6 +2,7 @@ import { inverse, Matrix } from 'ml-matrix';
 import { expect, it } from 'vitest';
 import { decodedPath } from '../../../core/figures/decoding-path.ts';
 import { decodingReport } from '../../../core/figures/decoding-report.ts';
+import { plainText } from '../../../core/figures/style.ts';
 import { decodedTraces } from '../../../core/figures/decoding-traces.ts';
 import { decode, encode } from '../../../core/project/encoding.ts';
 import { decodeArrays, reaching } from './helpers.ts';
@@ -41,7 +42,9 @@ it.each(['default', 'classic'])(
 
 it("traces break at trials' edges", async () => {
   const result = await decodeArrays({ spikes, cursor, lengths: new Array(10).fill(60) });
-  const { data, table } = decodedTraces(result);
+  const { data, layout, table } = decodedTraces(result);
+  for (const { name } of result.dimensions)
+    expect(layout.annotations.some(({ text }) => text.includes(plainText(name)))).toBe(true);
   const { y } = data.find(({ name }) => name === 'True');
   expect([y.length, y[60]]).toEqual([122, null]);
   expect(y[61]).toBeCloseTo(cursor[540][0], 6);
