@@ -92,7 +92,10 @@ function newtonDirection(law: Law, statistics: Statistics, prior: Prior): Float6
   const P = undriven(law);
   const sticky = imaginedSteps(P, K, prior).map((steps, at) => Math.max(steps, strength.sticky * P[at]));
   const excess = counts.map((count, at) => Math.max(1, (count + 0.1) / (expected[at] + 0.1)));
-  const ridge = (at: number): number => (at % F < D ? strength.gain : strength.bias) ** -2;
+  // Elsewhere a change in G can cancel one in the bias, but a trial's first step has no G.
+  const firstSteps = (k: number): number => (law.kind === 'matrix' ? statistics.firstExpected[k] : 0);
+  const ridge = (at: number): number =>
+    at % F < D ? strength.gain ** -2 : strength.bias ** -2 + firstSteps(Math.floor(at / F));
   const odds = new Float64Array(F);
   const image = new Float64Array(F);
 

@@ -1,7 +1,7 @@
 // The expected log probability of the state transitions under q(x), and its derivatives.
 //
 // The softmax's normaliser has no closed-form expectation. Taking it at q(x)'s mean lets the gain run
-// away, so it is bounded (Knowles and Minka's tilted bound): for any vector c,
+// away, so it is bounded by Jensen's inequality: for any vector c,
 //
 //   E log Σ_k exp(G_ik + h_k)  ≤  log Σ_k exp(G_ik + E h_k + ½ (g_k − c)ᵀ Σ (g_k − c))
 //
