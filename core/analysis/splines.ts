@@ -1,8 +1,5 @@
-// @ts-expect-error -- jstat ships no types.
-import jStat from 'jstat';
 import { addScaled, dot } from '../numerics/dense.ts';
-
-const { ibeta } = jStat as { ibeta: (x: number, a: number, b: number) => number };
+import { ibeta } from '../numerics/distributions.ts';
 
 const DEGREES = [1, 2, 3];
 const INTERIOR_KNOTS = [0, 1, 2, 4];

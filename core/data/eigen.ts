@@ -1,5 +1,6 @@
 // The leading eigenpairs of a large covariance matrix, by Lanczos iteration with full reorthogonalisation.
 import { EigenvalueDecomposition, Matrix } from 'ml-matrix';
+import { addScaled } from '../numerics/dense.ts';
 import { seededRandom } from '../numerics/random.ts';
 
 /** Residuals, relative to the matrix's trace. */
@@ -21,10 +22,6 @@ function dot(a: Float64Array, b: Float64Array): number {
   }
   for (; i < a.length; i++) s0 += a[i] * b[i];
   return s0 + s1 + s2 + s3;
-}
-
-function addScaled(target: Float64Array, scale: number, vector: Float64Array): void {
-  for (let i = 0; i < target.length; i++) target[i] += scale * vector[i];
 }
 
 /** Reads only the lower triangle, and four rows at a time, so that they share each load and store. */
@@ -65,13 +62,15 @@ function multiply(matrix: Float64Array, vector: Float64Array): Float64Array {
 
 /** Makes a vector orthogonal to the basis, and returns its length. */
 function orthogonalise(vector: Float64Array, basis: Float64Array[]): number {
+  const remove = (other: Float64Array): void =>
+    addScaled(vector, 0, -dot(vector, other), other, 0, vector.length);
   // The last two hold nearly all that is to be removed. With them gone, one pass leaves little rounding behind.
-  for (const other of basis.slice(-2)) addScaled(vector, -dot(vector, other), other);
+  for (const other of basis.slice(-2)) remove(other);
   const before = Math.sqrt(dot(vector, vector));
-  for (const other of basis) addScaled(vector, -dot(vector, other), other);
+  for (const other of basis) remove(other);
   const length = Math.sqrt(dot(vector, vector));
   if (length > before / 2) return length;
-  for (const other of basis) addScaled(vector, -dot(vector, other), other);
+  for (const other of basis) remove(other);
   return Math.sqrt(dot(vector, vector));
 }
 
@@ -116,7 +115,7 @@ export function leadingEigenpairs(matrix: Float64Array, n: number, count: number
     if (!converged && size < n) continue;
     return leading.map((k) => {
       const vector = new Float64Array(n);
-      basis.forEach((own, i) => addScaled(vector, eigenvectorMatrix.get(i, k), own));
+      basis.forEach((own, i) => addScaled(vector, 0, eigenvectorMatrix.get(i, k), own, 0, vector.length));
       return { value: realEigenvalues[k], vector };
     });
   }

@@ -1,8 +1,8 @@
 // What the default decoder puts in its state, and takes out of the counts. Arrays are [bins, their own width].
 import { leadingEigenpairs } from '../data/eigen.ts';
-import { type Span, trialSpans } from '../inference/series.ts';
+import { trialSpans } from '../inference/series.ts';
 import { flatten, matrixAt, range, whitener } from '../numerics/matrices.ts';
-import { addProduct, columnsOf, rowsOf } from '../numerics/product.ts';
+import { addProduct, columnsOf, crossProduct, rowsOf } from '../numerics/product.ts';
 import { type Block } from './movement.ts';
 
 /** The training bins. Only those whose kinematics are `known` are learned from, and arrays are 0 in the others. */
@@ -20,26 +20,6 @@ export function masked(values: Float64Array, flags: Uint8Array, fill = 0): Float
   const [copy, width] = [values.slice(), values.length / flags.length];
   flags.forEach((flag, row) => flag || copy.fill(fill, row * width, (row + 1) * width));
   return copy;
-}
-
-/** aᵀ b, over all the rows or some. */
-export function crossProduct(
-  a: Float64Array,
-  b: Float64Array,
-  bins: number,
-  { from, to }: Span = { from: 0, to: bins },
-): Float64Array {
-  const [rows, columns] = [a.length / bins, b.length / bins];
-  const out = new Float64Array(rows * columns);
-  addProduct(
-    rowsOf(out, columns),
-    columnsOf(a, rows, from * rows),
-    rowsOf(b, columns, from * columns),
-    rows,
-    columns,
-    to - from,
-  );
-  return out;
 }
 
 /** Each column's Σ a b. */

@@ -8,11 +8,10 @@ import type { GaussianEmissions, Model } from '../models/model.ts';
 import { trialSpans } from '../inference/series.ts';
 import { argMax, dot, invertInPlace, sum } from '../numerics/dense.ts';
 import { cholesky, flatten, invert, matrixAt, range, symmetrised } from '../numerics/matrices.ts';
-import { columnsOf, rowsOf, setProduct } from '../numerics/product.ts';
+import { columnsOf, rowsOf, setProduct, crossProduct } from '../numerics/product.ts';
 import type { Decoder, DecoderModel } from './decoder.ts';
 import { featuresOf } from './features.ts';
 import { type Block } from './movement.ts';
-import { crossProduct } from './regressors.ts';
 import type { Settings } from './result.ts';
 import type { Training } from './training.ts';
 

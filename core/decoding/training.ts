@@ -4,17 +4,10 @@ import { type Channels, describeChannels } from '../inference/channels.ts';
 import { type Span, trialSpans } from '../inference/series.ts';
 import { addScaled } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
+import { crossProduct } from '../numerics/product.ts';
 import { type Features, featuresOf } from './features.ts';
 import { type Block, knownRows, sideBySide } from './movement.ts';
-import {
-  crossProduct,
-  historyWeights,
-  laterValues,
-  masked,
-  type Rows,
-  runningMeans,
-  sharedNoise,
-} from './regressors.ts';
+import { historyWeights, laterValues, masked, type Rows, runningMeans, sharedNoise } from './regressors.ts';
 import type { Settings } from './result.ts';
 
 export const FOLDS = 4;

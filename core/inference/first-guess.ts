@@ -2,7 +2,7 @@
 import { Matrix } from 'ml-matrix';
 import type { Series } from '../data/dataset.ts';
 import { flatten, matrixAt, range, symmetricEigen, whitener } from '../numerics/matrices.ts';
-import { columnsOf, rowsOf, setProduct } from '../numerics/product.ts';
+import { columnsOf, crossProduct, rowsOf, setProduct } from '../numerics/product.ts';
 import { seededRandom } from '../numerics/random.ts';
 import type { Channels } from './channels.ts';
 import { binsOf, trialSpans } from './series.ts';
@@ -27,11 +27,9 @@ export interface Predictable {
   significant: number;
 }
 
-function crossProduct(a: Table, b: Table): Matrix {
+function meanProduct(a: Table, b: Table): Matrix {
   const bins = a.values.length / a.width;
-  const out = new Float64Array(a.width * b.width);
-  setProduct(out, columnsOf(a.values, a.width), rowsOf(b.values, b.width), a.width, b.width, bins);
-  return matrixAt(out, a.width, b.width).div(bins);
+  return matrixAt(crossProduct(a.values, b.values, bins), a.width, b.width).div(bins);
 }
 
 /** Each row of the table, times the transpose of `map`. */
@@ -43,7 +41,7 @@ function mapped({ values, width }: Table, map: Matrix): Table {
 }
 
 function whitened(table: Table): Table {
-  return mapped(table, whitener(crossProduct(table, table)));
+  return mapped(table, whitener(meanProduct(table, table)));
 }
 
 function standardised({ y, channels: N }: Series, { mean, variance, used }: Channels): Table {
@@ -58,7 +56,7 @@ function standardised({ y, channels: N }: Series, { mean, variance, used }: Chan
 function narrowed(table: Table): Table {
   if (table.width <= WIDEST) return whitened(table);
   let scores = mapped(table, Matrix.rand(WIDEST, table.width, { random: seededRandom(0).normal }));
-  for (let round = 0; round < 2; round++) scores = mapped(table, crossProduct(whitened(scores), table));
+  for (let round = 0; round < 2; round++) scores = mapped(table, meanProduct(whitened(scores), table));
   return whitened(scores);
 }
 
@@ -77,7 +75,7 @@ function pastOf({ values, width }: Table, series: Series): Table {
 export function findPredictable(series: Series, channels: Channels): Predictable {
   const present = narrowed(standardised(series, channels));
   const past = whitened(pastOf(present, series));
-  const between = crossProduct(present, past);
+  const between = meanProduct(present, past);
   const { values, vectors } = symmetricEigen(between.mmul(between.transpose()));
   // The upper edge of the spectrum of pure noise (Marchenko and Pastur), with a margin.
   const noise = (1.25 * (Math.sqrt(present.width) + Math.sqrt(past.width)) ** 2) / binsOf(series);

@@ -8,3 +8,6 @@ for (let n = 2; n < SMALL.length; n++) SMALL[n] = SMALL[n - 1] + Math.log(n);
 export function logFactorial(n: number): number {
   return n < SMALL.length ? SMALL[n] : jStat.gammaln(n + 1);
 }
+
+/** The regularised incomplete beta function, I_x(a, b). */
+export const ibeta: (x: number, a: number, b: number) => number = jStat.ibeta;

@@ -87,3 +87,23 @@ export function setProduct(
 ): void {
   addProduct(rowsOf(out.fill(0, 0, rows * columns), columns), a, b, rows, columns, inner);
 }
+
+/** aᵀ b, over all the rows or some. */
+export function crossProduct(
+  a: Float64Array,
+  b: Float64Array,
+  bins: number,
+  { from, to } = { from: 0, to: bins },
+): Float64Array {
+  const [rows, columns] = [a.length / bins, b.length / bins];
+  const out = new Float64Array(rows * columns);
+  addProduct(
+    rowsOf(out, columns),
+    columnsOf(a, rows, from * rows),
+    rowsOf(b, columns, from * columns),
+    rows,
+    columns,
+    to - from,
+  );
+  return out;
+}
