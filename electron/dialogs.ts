@@ -2,7 +2,10 @@ import { existsSync } from 'node:fs';
 import { dirname, extname, join } from 'node:path';
 import { app, type BrowserWindow, dialog, type FileFilter, type OpenDialogOptions } from 'electron';
 import { UserError } from '../core/errors.ts';
+import { EXPORTS } from '../core/jobs/export-kinds.ts';
 import { describeFailure } from './failure.ts';
+
+export const NPZ = { name: EXPORTS.npz.label, extensions: [EXPORTS.npz.extension] };
 
 let lastSaveFolder: string | undefined;
 

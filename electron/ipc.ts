@@ -1,9 +1,8 @@
 import { type BrowserWindow, ipcMain } from 'electron';
 import { z } from 'zod';
 import { UserError } from '../core/errors.ts';
-import { type Channel, type Outcome, requests } from './contract.ts';
+import { type Channel, type Handlers, type Outcome, requests } from './contract.ts';
 import { describeFailure } from './failure.ts';
-import type { Handlers } from './handlers.ts';
 import { ORIGIN } from './window.ts';
 
 /** The one way in from the window: each sender is checked, and each request parsed. */

@@ -4,8 +4,9 @@ import { existsSync } from 'node:fs';
 import { UserError } from '../core/errors.ts';
 import { type JobProgress, type Run, runJob } from '../core/jobs/jobs.ts';
 import { openProject } from '../core/project/project.ts';
+import { type Errand, runErrand } from './errands.ts';
 import { describeFailure } from './failure.ts';
-import { type Errand, perform, runErrand, type Task } from './tasks.ts';
+import { perform, type Task } from './tasks.ts';
 
 export interface Order {
   projectPath: string;

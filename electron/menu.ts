@@ -1,6 +1,6 @@
 import { type BrowserWindow, Menu, type MenuItemConstructorOptions } from 'electron';
+import type { Handlers } from './contract.ts';
 import { showFailure } from './dialogs.ts';
-import type { Handlers } from './handlers.ts';
 import type { Projects } from './projects.ts';
 
 export function installMenu(window: BrowserWindow, projects: Projects, handlers: Handlers): void {

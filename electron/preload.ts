@@ -8,36 +8,17 @@ const hear =
   (listener: (notice: Notices[Name]) => void): void =>
     void ipcRenderer.on(name, (_event, notice: Notices[Name]) => listener(notice));
 
-const api: Api<File> = {
-  getState: ask('getState'),
-  setView: ask('setView'),
-  chooseSource: ask('chooseSource'),
+// The window passes them as an argument, so that this script need not load the schemas.
+const channels = (process.argv.find((argument) => argument.startsWith('--channels=')) ?? '')
+  .split(/[=,]/)
+  .slice(1) as Channel[];
+
+const api = {
+  ...Object.fromEntries(channels.map((channel) => [channel, ask(channel)])),
   // A File that a script made has no path.
   dropSource: (file) => ask('dropSource')({ path: webUtils.getPathForFile(file) }),
-  rereadSource: ask('rereadSource'),
-  startExample: ask('startExample'),
-  startDataset: ask('startDataset'),
-  startFit: ask('startFit'),
-  startApplying: ask('startApplying'),
-  startSampling: ask('startSampling'),
-  chooseTestFile: ask('chooseTestFile'),
-  startDecoding: ask('startDecoding'),
-  cancelJob: ask('cancelJob'),
-  restartJob: ask('restartJob'),
-  dismissJob: ask('dismissJob'),
-  getSource: ask('getSource'),
-  getDataset: ask('getDataset'),
-  getFit: ask('getFit'),
-  getPosterior: ask('getPosterior'),
-  getForecast: ask('getForecast'),
-  getDecoding: ask('getDecoding'),
-  renameItem: ask('renameItem'),
-  removeItem: ask('removeItem'),
-  exportFit: ask('exportFit'),
-  exportDecoding: ask('exportDecoding'),
-  saveFigure: ask('saveFigure'),
   onState: hear('state'),
   onProgress: hear('progress'),
-};
+} as Api<File>;
 
 contextBridge.exposeInMainWorld('switchyard', api);

@@ -82,6 +82,15 @@ export class Projects {
     this.#current?.publish();
   }
 
+  /** Makes a change, then tells the window, also of the part that was done before a failure. */
+  readonly change = (make: (workspace: Workspace) => void): void => {
+    try {
+      make(this.current);
+    } finally {
+      this.refresh();
+    }
+  };
+
   close(): void {
     this.#current?.close();
     this.#current = null;

@@ -3,13 +3,11 @@ import type { ImportChoices } from '../core/data/guesses.ts';
 import { type DatasetRecipe, datasetRecipe } from '../core/data/recipe.ts';
 import { type DecodeSpec, decodeSpec } from '../core/decoding/spec.ts';
 import { type FitSpec, fitSpec } from '../core/inference/spec.ts';
-import type { ExportKind } from '../core/jobs/export-kinds.ts';
-import type { FitResults } from '../core/jobs/fit-tables.ts';
-import type { ApplySpec, ForecastSpec, SampleSpec } from '../core/jobs/fit-uses.ts';
+import type { ApplySpec, SampleSpec } from '../core/jobs/fit-uses.ts';
 import type { Run } from '../core/jobs/jobs.ts';
 import { openSource } from '../core/jobs/open-source.ts';
-import type { SavedFit } from '../core/jobs/saved-fit.ts';
 import type { Project } from '../core/project/project.ts';
+import { parentOf, protectSource, savedOf } from './stored.ts';
 
 /** Stored in the project, so that it can be run again. */
 export type Task =
@@ -23,12 +21,6 @@ export type Task =
   | { kind: 'decode'; sourceId: number; spec: DecodeSpec; spikes?: string; testPath?: string }
   | { kind: 'example'; task: 'session' | 'reaching'; out: string };
 
-/** Work that stores nothing, and is not stored: run again, an export would replace a file unasked. */
-export type Errand =
-  | { kind: 'exportFit'; id: number; format: ExportKind; path: string }
-  | { kind: 'exportDecoding'; id: number; path: string }
-  | { kind: 'forecast'; fitId: number; spec: ForecastSpec };
-
 /** Stores a task's results, and returns the id of the last. The caller makes it one transaction. */
 export type Store = () => number;
 
@@ -40,23 +32,6 @@ function retire(project: Project, sourceId: number | undefined): string | undefi
   if (!source || [...items, ...pending].some(({ parent }) => parent === source.id)) return undefined;
   project.remove(source.id);
   return source.name;
-}
-
-const parentOf = (project: Project, child: number): number =>
-  project.items().find(({ id }) => id === child)?.parent ?? 0;
-
-const resultsOf = (project: Project, fitId: number): FitResults => ({
-  ...project.read('fit', fitId),
-  dataset: project.read('dataset', parentOf(project, fitId)),
-});
-
-const savedOf = async (project: Project, fitId: number): Promise<SavedFit> =>
-  (await import('../core/jobs/saved-fit.ts')).savedFit(resultsOf(project, fitId));
-
-async function protectSource(project: Project, sourceId: number, path: string): Promise<void> {
-  const source = project.read('source', sourceId);
-  const { refuseWritingInto } = await import('../core/jobs/export.ts');
-  refuseWritingInto([source.path, source.choices.trials, source.testPath], [path]);
 }
 
 export async function perform(task: Task, project: Project, run: Run): Promise<Store> {
@@ -110,35 +85,6 @@ export async function perform(task: Task, project: Project, run: Run): Promise<S
       const dataset = await run({ kind: 'dataset', path, recipe: datasetRecipe.parse({}) });
       const result = await run({ kind: 'fit', dataset, spec: fitSpec.parse({}) });
       return () => project.addFit(project.addDataset(project.addSource(source), dataset), result);
-    }
-  }
-}
-
-export async function runErrand(errand: Errand, project: Project, run: Run): Promise<unknown> {
-  switch (errand.kind) {
-    case 'exportFit': {
-      const { id, format, path } = errand;
-      await protectSource(project, parentOf(project, parentOf(project, id)), path);
-      return (await import('../core/jobs/export.ts')).exportResults(format, resultsOf(project, id), path);
-    }
-    case 'exportDecoding': {
-      const { id, path } = errand;
-      await protectSource(project, parentOf(project, id), path);
-      const [{ writeWhole }, { writeDecoding }] = await Promise.all([
-        import('../core/jobs/export.ts'),
-        import('../core/jobs/decode.ts'),
-      ]);
-      return writeWhole(path, (partial) => writeDecoding(partial, project.read('decoding', id)));
-    }
-    case 'forecast': {
-      const { fitId, spec } = errand;
-      const { model } = project.readLight('fit', fitId).fit;
-      return run({
-        kind: 'forecast',
-        dataset: project.read('dataset', parentOf(project, fitId)),
-        model,
-        spec,
-      });
     }
   }
 }

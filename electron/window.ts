@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { app, BrowserWindow, protocol, session } from 'electron';
 import icon from '../resources/icon.png?asset';
+import { requests } from './contract.ts';
 
 const SCHEME = 'switchyard';
 export const ORIGIN = `${SCHEME}://app`;
@@ -77,6 +78,7 @@ export function createWindow(): BrowserWindow {
     backgroundColor: '#ffffff',
     webPreferences: {
       preload: join(import.meta.dirname, '../preload/preload.cjs'),
+      additionalArguments: [`--channels=${Object.keys(requests).join(',')}`],
       sandbox: true,
       contextIsolation: true,
       nodeIntegration: false,

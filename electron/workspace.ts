@@ -36,6 +36,7 @@ export class Workspace {
       items: this.project.items(),
       jobs: this.queue.list(),
       view: this.#view,
+      stateNames: (this.project.setting('stateNames') ?? {}) as State['stateNames'],
     };
   }
 

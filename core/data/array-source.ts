@@ -13,7 +13,7 @@ export function datasetFromArrays(source: ArraySource, holdout: number): Dataset
   const { y, channels, offsets, test } = source;
   const observed = new Uint8Array(y.length / channels);
   for (let i = 0; i < y.length; i++) if (!Number.isNaN(y[i])) observed[Math.floor(i / channels)] = 1;
-  const trainingBins = splitTrials(offsets, test ? 0 : holdout, observed);
+  const trainingBins = splitTrials(offsets, { holdout: test ? 0 : holdout }, observed);
   const training = trainingMask(offsets, trainingBins, observed);
   for (let channel = 0; channel < channels; channel++) {
     if (training.some((flag, bin) => flag && !Number.isNaN(y[bin * channels + channel]))) continue;

@@ -87,7 +87,7 @@ export function buildDataset(
   const runs = recordedRuns(lengths);
   const observed = new Uint8Array(rows);
   for (const { row, bins } of runs) observed.fill(1, row, row + bins);
-  const trainingBins = splitTrials(offsets, recipe.holdout, observed);
+  const trainingBins = splitTrials(offsets, recipe, observed);
   const training = trainingMask(offsets, trainingBins, observed);
 
   const warnings = selectionWarnings(tables, recipe, selection, observed);

@@ -9,7 +9,11 @@ const SPLIT_SEED = 1;
  * in step with the task. A lone trial holds out its end.
  * @param observed [bins] 1 where a bin has data
  */
-export function splitTrials(offsets: Int32Array, holdout: number, observed: Uint8Array): Int32Array {
+export function splitTrials(
+  offsets: Int32Array,
+  { holdout }: { holdout: number },
+  observed: Uint8Array,
+): Int32Array {
   const training = offsets.slice(1).map((end, trial) => end - offsets[trial]);
   const share = (count: number): number =>
     holdout === 0 ? 0 : Math.min(count - 1, Math.max(1, Math.round(count * holdout)));

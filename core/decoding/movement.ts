@@ -107,7 +107,7 @@ export function split({ block, trials }: Recording, spec: DecodeSpec): { trainin
     if (count < 2) {
       throw new UserError('This source has no trials to split by. Test on a block instead (--split block).');
     }
-    splitTrials(trials, spec.holdout, tested).forEach((kept, trial) =>
+    splitTrials(trials, spec, tested).forEach((kept, trial) =>
       tested.fill(1, trials[trial] + kept, trials[trial + 1]),
     );
   } else {

@@ -20,7 +20,9 @@ const STATE_COLORS = [
 /** The one colour of a state, counted from 0. */
 export const stateColor = (state: number): string => STATE_COLORS[state % STATE_COLORS.length];
 
-export const stateLabel = (state: number): string => `State ${state + 1}`;
+/** The one name of a state, as plain text. `names` are those that the user gave. */
+export const stateLabel = (state: number, names: string[] = []): string =>
+  names[state] || `State ${state + 1}`;
 
 const EVENT_SYMBOLS = ['circle', 'diamond', 'triangle-up', 'square', 'triangle-down', 'x', 'star', 'cross'];
 

@@ -48,5 +48,19 @@ export const useWorkspace = defineStore('workspace', () => {
     return `${line[0]?.name}, ${line.at(-1)?.name}`;
   }
 
-  return { state, failure, progress, jobs, childrenOf, lineage, setView, showItem, viewModel, fileNameOf };
+  const stateNamesOf = (fitId: number): string[] => state.value?.stateNames[fitId] ?? [];
+
+  return {
+    stateNamesOf,
+    state,
+    failure,
+    progress,
+    jobs,
+    childrenOf,
+    lineage,
+    setView,
+    showItem,
+    viewModel,
+    fileNameOf,
+  };
 });

@@ -132,7 +132,10 @@ test('the window makes no request, opens no window and stays on its page', async
 test('the main process answers no other window', async ({ app }) => {
   const reply = await app.electron.evaluate(
     async ({ BrowserWindow }, preload) => {
-      const other = new BrowserWindow({ show: false, webPreferences: { preload } });
+      const other = new BrowserWindow({
+        show: false,
+        webPreferences: { preload, additionalArguments: ['--channels=getState'] },
+      });
       await other.loadURL('switchyard://app/index.html');
       return other.webContents
         .executeJavaScript('window.switchyard.getState()')

@@ -4,7 +4,7 @@ import { splitTrials } from '../../../core/data/split.ts';
 
 function heldOut(trials, holdout) {
   const offsets = Int32Array.from({ length: trials + 1 }, (_, trial) => 3 * trial);
-  const training = splitTrials(offsets, holdout, new Uint8Array(3 * trials).fill(1));
+  const training = splitTrials(offsets, { holdout }, new Uint8Array(3 * trials).fill(1));
   return [...training.keys()].filter((trial) => training[trial] === 0);
 }
 
@@ -30,6 +30,6 @@ test('spreads over the session, and over the phases of any short cycle', () => {
 
 test("a lone trial's held-out end counts only bins with data", () => {
   const observed = new Uint8Array(20).fill(1, 0, 10);
-  expect([...splitTrials(Int32Array.of(0, 20), 0.2, observed)]).toEqual([8]);
-  expect([...splitTrials(Int32Array.of(0, 20), 0, observed)]).toEqual([20]);
+  expect([...splitTrials(Int32Array.of(0, 20), { holdout: 0.2 }, observed)]).toEqual([8]);
+  expect([...splitTrials(Int32Array.of(0, 20), { holdout: 0 }, observed)]).toEqual([20]);
 });

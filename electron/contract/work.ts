@@ -1,0 +1,36 @@
+// Starting and stopping jobs.
+import { z } from 'zod';
+import { importChoices } from '../../core/data/guesses.ts';
+import { datasetRecipe } from '../../core/data/recipe.ts';
+import { decodeSpec } from '../../core/decoding/spec.ts';
+import { fitSpec } from '../../core/inference/spec.ts';
+import { applySpec, sampleSpec } from '../../core/jobs/fit-uses.ts';
+import { byId, id, text } from './fields.ts';
+
+export const workRequests = {
+  chooseSource: z.strictObject({ kind: z.enum(['folder', 'file']) }),
+  dropSource: z.strictObject({ path: z.string().min(1, 'Drop a folder or a file from the disk.') }),
+  /** A trials file must be one that the source already names. With `askForTrials`, a dialog asks for another. */
+  rereadSource: z.strictObject({ id, choices: importChoices, askForTrials: z.boolean() }),
+  startExample: z.strictObject({ task: z.enum(['session', 'reaching']) }),
+  startDataset: z.strictObject({ sourceId: id, recipe: datasetRecipe }),
+  startFit: z.strictObject({ datasetId: id, spec: fitSpec }),
+  startApplying: z.strictObject({ fitId: id, sourceId: id, spec: applySpec }),
+  /** A dialog asks where the sample goes. */
+  startSampling: z.strictObject({ fitId: id, name: text, spec: sampleSpec }),
+  chooseTestFile: byId,
+  /** A test file must be one that the source names, or that `chooseTestFile` gave. */
+  startDecoding: z.strictObject({
+    sourceId: id,
+    spec: decodeSpec,
+    spikes: importChoices.shape.spikes,
+    testPath: z.string().optional(),
+  }),
+  cancelJob: byId,
+  restartJob: byId,
+  dismissJob: byId,
+};
+
+export interface WorkReplies {
+  chooseTestFile: string | null;
+}

@@ -1,0 +1,40 @@
+import type { ExportKind } from '../core/jobs/export-kinds.ts';
+import type { ForecastSpec } from '../core/jobs/fit-uses.ts';
+import type { Run } from '../core/jobs/jobs.ts';
+import type { Project } from '../core/project/project.ts';
+import { parentOf, protectSource, resultsOf } from './stored.ts';
+
+/** Work that stores nothing, and is not stored: run again, an export would replace a file unasked. */
+export type Errand =
+  | { kind: 'exportFit'; id: number; format: ExportKind; path: string }
+  | { kind: 'exportDecoding'; id: number; path: string }
+  | { kind: 'forecast'; fitId: number; spec: ForecastSpec };
+
+export async function runErrand(errand: Errand, project: Project, run: Run): Promise<unknown> {
+  switch (errand.kind) {
+    case 'exportFit': {
+      const { id, format, path } = errand;
+      await protectSource(project, parentOf(project, parentOf(project, id)), path);
+      return (await import('../core/jobs/export.ts')).exportResults(format, resultsOf(project, id), path);
+    }
+    case 'exportDecoding': {
+      const { id, path } = errand;
+      await protectSource(project, parentOf(project, id), path);
+      const [{ writeWhole }, { writeDecoding }] = await Promise.all([
+        import('../core/jobs/export.ts'),
+        import('../core/jobs/decode.ts'),
+      ]);
+      return writeWhole(path, (partial) => writeDecoding(partial, project.read('decoding', id)));
+    }
+    case 'forecast': {
+      const { fitId, spec } = errand;
+      const { model } = project.readLight('fit', fitId).fit;
+      return run({
+        kind: 'forecast',
+        dataset: project.read('dataset', parentOf(project, fitId)),
+        model,
+        spec,
+      });
+    }
+  }
+}

@@ -1,0 +1,94 @@
+import { basename, dirname, join } from 'node:path';
+import { app, type BrowserWindow } from 'electron';
+import { type ImportChoices, NONE } from '../../core/data/guesses.ts';
+import { METHOD_LABELS } from '../../core/decoding/result.ts';
+import { UserError } from '../../core/errors.ts';
+import { fitName } from '../../core/project/project.ts';
+import type { Handlers } from '../contract.ts';
+import type { workRequests } from '../contract/work.ts';
+import { askOpenPath, askSavePath, NPZ } from '../dialogs.ts';
+import type { Projects } from '../projects.ts';
+
+const EXAMPLES = { session: 'Simulated example', reaching: 'Simulated reaching' };
+
+/** The answers that still hold when the trials come from another file. */
+function withTrials(choices: ImportChoices, trials: string | undefined): ImportChoices {
+  const kept = Object.entries(choices).filter(([id]) => !/^(trial|event)/.test(id));
+  return { ...Object.fromEntries(kept), ...(trials && { trials }) };
+}
+
+export function workHandlers(window: BrowserWindow, projects: Projects): Handlers<typeof workRequests> {
+  const { change } = projects;
+  const importSource = (path: string): void =>
+    change((workspace) => workspace.start(null, basename(path), { kind: 'import', path, choices: {} }));
+  /** Those that the user has picked in the dialog. */
+  const testFiles = new Set<string>();
+
+  return {
+    async chooseSource({ kind }) {
+      const path = await askOpenPath(window, kind);
+      if (path !== null) importSource(path);
+    },
+    dropSource: ({ path }) => importSource(path),
+    async rereadSource({ id, choices: asked, askForTrials }) {
+      const workspace = projects.current;
+      const { path, summary, choices: earlier, testPath } = workspace.project.read('source', id);
+      const offered = summary.guesses.flatMap((guess) => (guess.kind === 'file' ? guess.options : []));
+      if (![undefined, NONE, earlier.trials, ...offered].includes(asked.trials)) {
+        throw new UserError('Choose the file of trials in the dialog.');
+      }
+      const trials = askForTrials ? await askOpenPath(window, 'trials', dirname(path)) : asked.trials;
+      if (trials === null) return;
+      const choices = trials === earlier.trials ? asked : withTrials(asked, trials);
+      change(() =>
+        workspace.start(id, basename(path), { kind: 'import', path, choices, revises: id, testPath }),
+      );
+    },
+    startExample({ task }) {
+      const out = join(app.getPath('userData'), EXAMPLES[task] + (task === 'session' ? '' : '.npz'));
+      change((workspace) => workspace.start(null, EXAMPLES[task], { kind: 'example', task, out }));
+    },
+    startDataset: (request) =>
+      change((workspace) =>
+        workspace.start(request.sourceId, 'New dataset', { kind: 'dataset', ...request }),
+      ),
+    startFit: (request) =>
+      change((workspace) =>
+        workspace.start(request.datasetId, fitName(request.spec), { kind: 'fit', ...request }),
+      ),
+    startApplying: (request) =>
+      change((workspace) =>
+        workspace.start(request.sourceId, 'Applying a fit', { kind: 'apply', ...request }),
+      ),
+    async startSampling({ fitId, name, spec }) {
+      const workspace = projects.current;
+      const out = await askSavePath(window, 'Save the sample', `Sample of ${name}`, NPZ);
+      if (out !== null)
+        change(() => workspace.start(fitId, basename(out), { kind: 'sample', fitId, spec, out }));
+    },
+    async chooseTestFile({ id }) {
+      const path = await askOpenPath(
+        window,
+        'test',
+        dirname(projects.current.project.read('source', id).path),
+      );
+      if (path !== null) testFiles.add(path);
+      return path;
+    },
+    startDecoding(request) {
+      const { sourceId, spec, testPath } = request;
+      if (
+        ![undefined, projects.current.project.read('source', sourceId).testPath, ...testFiles].includes(
+          testPath,
+        )
+      )
+        throw new UserError('Choose the file to test on in the dialog.');
+      change((workspace) =>
+        workspace.start(sourceId, METHOD_LABELS[spec.variant], { kind: 'decode', ...request }),
+      );
+    },
+    cancelJob: ({ id }) => change(({ queue }) => queue.cancel(id)),
+    restartJob: ({ id }) => change(({ queue }) => queue.restart(id)),
+    dismissJob: ({ id }) => change((workspace) => workspace.remove('job', id)),
+  };
+}
