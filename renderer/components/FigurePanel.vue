@@ -6,6 +6,7 @@ import { api, useSaving } from '../api.ts';
 import PlotView from './PlotView.vue';
 
 const props = defineProps<{ figure: Figure; fileName: string; simulated: boolean }>();
+defineEmits<{ pick: [{ x: number; y: number }] }>();
 const plot = useTemplateRef('plot');
 const saving = useSaving();
 const exporting = ref(false);
@@ -20,7 +21,7 @@ async function save(format: 'svg' | 'png'): Promise<void> {
 
 <template>
   <figure class="stack fill" :aria-busy="exporting">
-    <PlotView ref="plot" :figure :simulated />
+    <PlotView ref="plot" :figure :simulated @pick="$emit('pick', $event)" />
     <div class="row foot">
       <figcaption class="help fill">{{ figure.caption }}</figcaption>
       <div>

@@ -6,6 +6,8 @@ import type { Figure } from '../../core/figures/figure.ts';
 import { GREY } from '../../core/figures/style.ts';
 
 const props = defineProps<{ figure: Figure; simulated?: boolean }>();
+/** A click in the plot area, in the data coordinates of the first axes. */
+const emit = defineEmits<{ pick: [{ x: number; y: number }] }>();
 const host = useTemplateRef<HTMLElement>('host');
 
 /** In CSS pixels. Four times over, a PNG has 500 dpi across a page of 183 mm. */
@@ -37,6 +39,19 @@ async function draw(): Promise<void> {
   });
 }
 
+/** plotly's own click event needs a point to hover on, and only its drawn axes convert pixels. */
+type DrawnAxis = { _offset: number; p2c: (pixels: number) => number };
+type Drawn = HTMLElement & { _fullLayout: { xaxis: DrawnAxis; yaxis: DrawnAxis } };
+
+function pick({ target, isTrusted, clientX, clientY }: MouseEvent): void {
+  // plotly sends a click of its own to the plot area after a press that was no drag.
+  if (isTrusted || !(target as Element).matches('.nsewdrag')) return;
+  const plot = host.value as Drawn;
+  const { left, top } = plot.getBoundingClientRect();
+  const { xaxis, yaxis } = plot._fullLayout;
+  emit('pick', { x: xaxis.p2c(clientX - left - xaxis._offset), y: yaxis.p2c(clientY - top - yaxis._offset) });
+}
+
 const resizing = new ResizeObserver(([{ target }]) => void Plotly.Plots.resize(target as HTMLElement));
 
 onMounted(async () => {
@@ -64,7 +79,7 @@ defineExpose({ render });
 
 <template>
   <div class="fill room">
-    <div ref="host" class="plot" role="img" :aria-label="figure.caption" />
+    <div ref="host" class="plot" role="img" :aria-label="figure.caption" @click="pick" />
   </div>
 </template>
 
