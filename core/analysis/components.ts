@@ -1,0 +1,120 @@
+// A dataset's principal components: those that it was made of or, for an array source, those of its channels.
+import type { Dataset } from '../data/dataset.ts';
+import { type Eigenpair, leadingEigenpairs } from '../data/eigen.ts';
+import { trainingMask } from '../data/split.ts';
+import { addScaled, dot, invertInPlace, sum } from '../numerics/dense.ts';
+import { crossProduct, rowsOf, setProduct } from '../numerics/product.ts';
+
+/** The leading components, whose scores are kept. */
+const MOST_SCORED = 8;
+/** An array source's components, whose variance is found. */
+const MOST_FOUND = 30;
+/** A component with less of the variance than this is rounding. */
+const LEAST_SHARE = 1e-10;
+
+export interface Components {
+  /** Each component's share of the variance in the training bins, largest first. */
+  varianceExplained: Float64Array;
+  /** [bins, the leading components]; NaN where a bin has no data. */
+  scores: Float64Array;
+  /** Whether some bins lack only some channels, which were then predicted from the others. */
+  filledIn: boolean;
+}
+
+/** y less each channel's mean in the training bins, with 0 where it is missing. */
+function centre({ y, channels }: Dataset, training: Uint8Array): Float64Array {
+  const [means, counts] = [new Float64Array(channels), new Float64Array(channels)];
+  for (let bin = 0; bin < training.length; bin++) {
+    for (let n = 0; training[bin] && n < channels; n++) {
+      if (Number.isNaN(y[bin * channels + n])) continue;
+      means[n] += (y[bin * channels + n] - means[n]) / ++counts[n];
+    }
+  }
+  const centred = new Float64Array(y.length);
+  for (let at = 0; at < y.length; at++) centred[at] = y[at] - means[at % channels] || 0;
+  return centred;
+}
+
+/** aᵀ a over the training bins. */
+function trainingProduct({ offsets, trainingBins, channels }: Dataset, a: Float64Array): Float64Array {
+  const total = new Float64Array(channels ** 2);
+  for (let trial = 0, from = 0; trial < trainingBins.length; trial++) {
+    const to = offsets[trial] + trainingBins[trial];
+    if (to === offsets[trial + 1] && trial < trainingBins.length - 1) continue;
+    addScaled(total, 0, 1, crossProduct(a, a, a.length / channels, { from, to }), 0, total.length);
+    from = offsets[trial + 1];
+  }
+  return total;
+}
+
+/**
+ * Adds to a bin's scores the part of its missing channels, as the components predict it from the other
+ * channels (probabilistic PCA). Left out, that part would shrink the scores toward 0.
+ * @param noise the variance that the components leave in each channel
+ */
+function fillerOf(pairs: Eigenpair[], noise: number): (y: Float64Array, scores: Float64Array) => void {
+  const P = pairs.length;
+  const [lost, system, weights] = [P * P, P * P, P].map((size) => new Float64Array(size));
+  return (y, scores) => {
+    lost.fill(0);
+    for (let n = 0; n < y.length; n++) {
+      if (!Number.isNaN(y[n])) continue;
+      for (let i = 0; i < P; i++)
+        for (let j = 0; j < P; j++) lost[i * P + j] += pairs[i].vector[n] * pairs[j].vector[n];
+    }
+    for (let at = 0; at < P * P; at++) system[at] = -lost[at];
+    for (let i = 0; i < P; i++)
+      system[i * P + i] += 1 + noise / Math.max(pairs[i].value - noise, noise / 100);
+    invertInPlace(system, P);
+    for (let i = 0; i < P; i++) weights[i] = dot(system, i * P, scores, 0, P);
+    for (let i = 0; i < P; i++) scores[i] += dot(lost, i * P, weights, 0, P);
+  };
+}
+
+/** Centred, not scaled. Each covariance is from the training bins that have both of its channels. */
+function componentsOfChannels(dataset: Dataset): Components {
+  const { y, channels: N, offsets, trainingBins } = dataset;
+  const bins = y.length / N;
+  const seen = new Int32Array(bins);
+  for (let bin = 0; bin < bins; bin++)
+    for (let n = 0; n < N; n++) if (!Number.isNaN(y[bin * N + n])) seen[bin]++;
+  const training = trainingMask(offsets, trainingBins, Uint8Array.from(seen, Math.sign));
+  const filledIn = seen.some((count) => count > 0 && count < N);
+
+  const centred = centre(dataset, training);
+  const known = filledIn && y.map((value) => +!Number.isNaN(value));
+  const counts = known ? trainingProduct(dataset, known) : new Float64Array(N * N).fill(sum(training));
+  const covariance = trainingProduct(dataset, centred).map((total, at) => total / Math.max(counts[at], 1));
+  const trace = sum(covariance.filter((_, at) => at % (N + 1) === 0));
+  const found = trace > 0 ? leadingEigenpairs(covariance, N, MOST_FOUND) : [];
+  const pairs = found.filter(({ value }) => value > LEAST_SHARE * trace);
+  const variances = Float64Array.from(pairs, ({ value }) => value);
+
+  const P = Math.min(pairs.length, MOST_SCORED);
+  const scored = pairs.slice(0, P).map(({ value, vector }) => {
+    const largest = vector.reduce((most, entry) => (Math.abs(entry) > Math.abs(most) ? entry : most));
+    return { value, vector: vector.map((entry) => Math.sign(largest) * entry) };
+  });
+  const loadings = new Float64Array(N * P).map((_, at) => scored[at % P].vector[Math.floor(at / P)]);
+  const scores = new Float64Array(bins * P);
+  setProduct(scores, rowsOf(centred, N), rowsOf(loadings, P), bins, P, N);
+
+  const left = (trace - sum(variances.subarray(0, P))) / Math.max(N - P, 1);
+  const fill = fillerOf(scored, Math.max(left, 1e-6 * trace));
+  for (let bin = 0; bin < bins; bin++) {
+    if (seen[bin] === 0) scores.fill(NaN, bin * P, (bin + 1) * P);
+    else if (seen[bin] < N) fill(y.subarray(bin * N, (bin + 1) * N), scores.subarray(bin * P, (bin + 1) * P));
+  }
+  // Covariances from different bins need not agree, and their eigenvalues can then pass the trace.
+  const total = Math.max(trace, sum(variances));
+  return { varianceExplained: variances.map((value) => value / total), scores, filledIn };
+}
+
+export function principalComponents(dataset: Dataset): Components {
+  const { y, channels, population } = dataset;
+  if (!population) return componentsOfChannels(dataset);
+  const P = Math.min(channels, MOST_SCORED);
+  const scores = new Float64Array((y.length / channels) * P);
+  for (let at = 0; at < scores.length; at++) scores[at] = y[Math.floor(at / P) * channels + (at % P)];
+  return { varianceExplained: population.projection.varianceExplained, scores, filledIn: false };
+}
