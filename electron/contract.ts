@@ -4,6 +4,7 @@ import { z } from 'zod';
 import type { JobProgress } from '../core/jobs/jobs.ts';
 import type { Item, JobRecord } from '../core/project/records.ts';
 import { type CompareReplies, compareRequests, compareView } from './contract/compare.ts';
+import { type DatasetReplies, datasetRequests } from './contract/dataset.ts';
 import { type ExploreReplies, exploreRequests, exploreView } from './contract/explore.ts';
 import { byId, id, name } from './contract/fields.ts';
 import { type PublishReplies, publishRequests } from './contract/publish.ts';
@@ -28,6 +29,7 @@ export const requests = {
   renameItem: z.strictObject({ id, name }),
   removeItem: byId,
   ...workRequests,
+  ...datasetRequests,
   ...exploreRequests,
   ...compareRequests,
   ...publishRequests,
@@ -49,7 +51,7 @@ export interface State {
   stateNames: Record<number, string[]>;
 }
 
-interface Replies extends WorkReplies, ExploreReplies, CompareReplies, PublishReplies {
+interface Replies extends WorkReplies, DatasetReplies, ExploreReplies, CompareReplies, PublishReplies {
   getState: State;
 }
 export type Reply<C extends Channel> = C extends keyof Replies ? Replies[C] : unknown;

@@ -2,6 +2,7 @@
 import type { BrowserWindow } from 'electron';
 import type { Handlers } from './contract.ts';
 import { compareHandlers } from './handlers/compare.ts';
+import { datasetHandlers } from './handlers/dataset.ts';
 import { exploreHandlers } from './handlers/explore.ts';
 import { publishHandlers } from './handlers/publish.ts';
 import { workHandlers } from './handlers/work.ts';
@@ -15,6 +16,7 @@ export function createHandlers(window: BrowserWindow, projects: Projects): Handl
     renameItem: ({ id, name }) => change(({ project }) => project.rename(id, name)),
     removeItem: ({ id }) => change((workspace) => workspace.remove('item', id)),
     ...workHandlers(window, projects),
+    ...datasetHandlers(projects),
     ...exploreHandlers(projects),
     ...compareHandlers(projects),
     ...publishHandlers(window, projects),
