@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import { type PriorSpec, priorSpec } from '../analysis/prior-spec.ts';
 import { type ImportChoices, importChoices, NONE, type Question, QUESTIONS } from '../data/guesses.ts';
-import { type DatasetRecipe, datasetRecipe } from '../data/recipe.ts';
+import { datasetRecipe, type FoldRecipe } from '../data/recipe.ts';
 import { UserError } from '../errors.ts';
 import { type FitSpec, fitSpec } from '../inference/spec.ts';
 import { EXPORT_KINDS, EXPORTS, type ExportKind } from '../jobs/export-kinds.ts';
@@ -85,7 +85,7 @@ const SPEC_FLAGS: FlagTable<FitSpec> = {
   iterations: ['iterations', asNumber],
 };
 
-const RECIPE_FLAGS: FlagTable<DatasetRecipe> = {
+const RECIPE_FLAGS: FlagTable<FoldRecipe> = {
   areas: ['areas', asList],
   qualities: ['qualities', asList],
   minRate: ['minRate', asNumber],
@@ -97,6 +97,7 @@ const RECIPE_FLAGS: FlagTable<DatasetRecipe> = {
   components: ['components', asNumber],
   inputs: ['input', asInput],
   holdout: ['holdout', asNumber],
+  fold: ['fold', asNumber],
 };
 
 const spell = (flag: string): string => `--${flag.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
@@ -115,7 +116,7 @@ function parse<Settings>(schema: z.ZodType<Settings>, table: FlagTable<Settings>
 }
 
 export const parseSpec = (flags: Flags): FitSpec => parse(fitSpec, SPEC_FLAGS, flags);
-export const parseRecipe = (flags: Flags): DatasetRecipe => parse(datasetRecipe, RECIPE_FLAGS, flags);
+export const parseRecipe = (flags: Flags): FoldRecipe => parse(datasetRecipe, RECIPE_FLAGS, flags);
 export const parseChoices = (flags: Flags): ImportChoices => parse(importChoices, CHOICE_FLAGS, flags);
 
 export function parseApply(flags: Flags): ApplySpec {
@@ -155,6 +156,6 @@ export function parseThreads(flags: Flags): number | undefined {
 /** The flags typed that have a meaning only for a session. */
 export function sessionFlags(flags: Flags): string[] {
   return Object.values(RECIPE_FLAGS)
-    .filter(([flag]) => flag !== 'holdout' && flags[flag] !== undefined)
+    .filter(([flag]) => !['holdout', 'fold'].includes(flag) && flags[flag] !== undefined)
     .map(([flag]) => spell(flag));
 }

@@ -3,17 +3,18 @@ import { UserError } from '../errors.ts';
 import type { Dataset } from './dataset.ts';
 import { fillGaps } from './inputs.ts';
 import { datasetRecipe } from './recipe.ts';
-import { splitTrials, trainingMask } from './split.ts';
+import { type Split, splitTrials, trainingMask } from './split.ts';
 
 /** A dataset that is yet to be split. */
 export type ArraySource = Omit<Dataset, 'recipe' | 'trainingBins' | 'population' | 'conditions' | 'notes'>;
 
 /** With a test set of its own, no trial is held out. */
-export function datasetFromArrays(source: ArraySource, holdout: number): Dataset {
+export function datasetFromArrays(source: ArraySource, split: Split): Dataset & { split: Split } {
+  const { holdout } = split;
   const { y, channels, offsets, test } = source;
   const observed = new Uint8Array(y.length / channels);
   for (let i = 0; i < y.length; i++) if (!Number.isNaN(y[i])) observed[Math.floor(i / channels)] = 1;
-  const trainingBins = splitTrials(offsets, { holdout: test ? 0 : holdout }, observed);
+  const trainingBins = splitTrials(offsets, test ? { holdout: 0 } : split, observed);
   const training = trainingMask(offsets, trainingBins, observed);
   for (let channel = 0; channel < channels; channel++) {
     if (training.some((flag, bin) => flag && !Number.isNaN(y[bin * channels + channel]))) continue;
@@ -26,5 +27,14 @@ export function datasetFromArrays(source: ArraySource, holdout: number): Dataset
   if (test && holdout !== 0 && holdout !== datasetRecipe.parse({}).holdout) {
     warnings.push('The source has "y_test", which is the held-out set, so no share of "y" was held out.');
   }
-  return { ...source, recipe: null, trainingBins, population: null, conditions: [], notes: [], warnings };
+  return {
+    ...source,
+    recipe: null,
+    split,
+    trainingBins,
+    population: null,
+    conditions: [],
+    notes: [],
+    warnings,
+  };
 }

@@ -36,6 +36,10 @@ export const datasetRecipe = z.strictObject({
     .default([]),
   /** The share of trials held out. */
   holdout: z.number().min(0).max(0.9).default(0.2),
+  /** Which trials those are. No two folds hold out the same trial. Absent, it is fold 0. */
+  fold: z.int().min(0).optional(),
 });
 
-export type DatasetRecipe = z.infer<typeof datasetRecipe>;
+export type FoldRecipe = z.infer<typeof datasetRecipe>;
+/** What all folds of a dataset share. `splitOf` tells which fold a dataset is. */
+export type DatasetRecipe = Omit<FoldRecipe, 'fold'>;

@@ -2,7 +2,7 @@
 // so they cross a process boundary as they are.
 import type { Dataset } from '../data/dataset.ts';
 import type { ImportChoices } from '../data/guesses.ts';
-import type { DatasetRecipe } from '../data/recipe.ts';
+import type { FoldRecipe } from '../data/recipe.ts';
 import type { SourceSummary } from '../data/summary.ts';
 import type { Decoding } from '../decoding/result.ts';
 import type { TrialForecast } from '../figures/forecast.ts';
@@ -20,8 +20,8 @@ export type SimulatedTask = (typeof SIMULATED_TASKS)[number];
 
 export type JobRequest =
   | { kind: 'import'; path: string; choices?: ImportChoices }
-  /** An array source takes `holdout` alone from the recipe. */
-  | { kind: 'dataset'; path: string; recipe: DatasetRecipe; choices?: ImportChoices }
+  /** An array source takes `holdout` and `fold` alone from the recipe. */
+  | { kind: 'dataset'; path: string; recipe: FoldRecipe; choices?: ImportChoices }
   /** Without `threads`, all cores. */
   | { kind: 'fit'; dataset: Dataset; spec: FitSpec; threads?: number }
   | {
@@ -69,10 +69,8 @@ async function dispatch(
   switch (request.kind) {
     case 'import':
       return (await import('./sources.ts')).importSource(request.path, begin, request.choices);
-    case 'dataset': {
-      const { path, recipe, choices = {} } = request;
-      return { ...(await (await import('./sources.ts')).makeDataset(path, recipe, begin, choices)), choices };
-    }
+    case 'dataset':
+      return (await import('./sources.ts')).makeDataset(request.path, request.recipe, begin, request.choices);
     case 'fit':
       return (await import('./fit.ts')).fitAndAnalyse(request, onProgress);
     case 'apply':

@@ -3,7 +3,8 @@ import { buildDataset } from '../data/build.ts';
 import type { Dataset } from '../data/dataset.ts';
 import { diagnose } from '../data/diagnosis.ts';
 import { type ImportChoices, requireSettled } from '../data/guesses.ts';
-import type { DatasetRecipe } from '../data/recipe.ts';
+import type { DatasetRecipe, FoldRecipe } from '../data/recipe.ts';
+import { requireFolds } from '../data/split.ts';
 import { summariseSession } from '../data/summarise.ts';
 import type { SourceSummary } from '../data/summary.ts';
 import { UserError } from '../errors.ts';
@@ -51,12 +52,13 @@ export async function importSource(
   };
 }
 
-export async function makeDataset(
+/** Reads a source once, and gives the way to build any fold of the recipe. */
+export async function openFolds(
   path: string,
   recipe: DatasetRecipe,
   begin: BeginStage,
   choices: ImportChoices = {},
-): Promise<Dataset> {
+): Promise<(fold: number) => Dataset> {
   const source = await readSource(
     path,
     choices,
@@ -65,8 +67,26 @@ export async function makeDataset(
   requireSettled(source.guesses);
   const diagnosis = source.kind === 'session' && diagnose(source.session);
   if (diagnosis) throw new UserError(diagnosis.message);
-  const progress = stage(begin, 'Building the dataset', READING_SHARE.dataset, 1);
-  return source.kind === 'session'
-    ? buildDataset(source.session, recipe, progress)
-    : datasetFromArrays(source.arrays, recipe.holdout);
+  return (fold) => {
+    const name = fold === 0 ? 'Building the dataset' : `Building fold ${fold}`;
+    const progress = stage(begin, name, READING_SHARE.dataset, 1);
+    // Fold 0 goes unnamed, so that it is the very dataset that a recipe without folds gives.
+    const folded: FoldRecipe = { ...recipe, fold };
+    if (fold === 0) delete folded.fold;
+    const dataset =
+      source.kind === 'session'
+        ? buildDataset(source.session, folded, progress)
+        : datasetFromArrays(source.arrays, { holdout: recipe.holdout, fold });
+    requireFolds(dataset, fold + 1);
+    return { ...dataset, choices };
+  };
+}
+
+export async function makeDataset(
+  path: string,
+  recipe: FoldRecipe,
+  begin: BeginStage,
+  choices?: ImportChoices,
+): Promise<Dataset> {
+  return (await openFolds(path, recipe, begin, choices))(recipe.fold ?? 0);
 }

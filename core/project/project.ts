@@ -3,6 +3,7 @@ import { existsSync, realpathSync, renameSync, rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Database } from 'better-sqlite3';
 import type { Dataset } from '../data/dataset.ts';
+import { splitOf } from '../data/split.ts';
 import { type Decoding, METHOD_LABELS } from '../decoding/result.ts';
 import { UserError } from '../errors.ts';
 import { counted } from '../figures/wording.ts';
@@ -80,7 +81,9 @@ export class Project {
 
   addDataset(sourceId: number, dataset: Dataset): number {
     const outline = { simulated: dataset.simulated, trials: dataset.offsets.length - 1 };
-    return this.#add('dataset', sourceId, datasetName(dataset), outline, dataset);
+    const { fold } = splitOf(dataset);
+    const name = `${fold > 0 ? `Fold ${fold} of ` : ''}${datasetName(dataset)}`;
+    return this.#add('dataset', sourceId, name, outline, dataset);
   }
 
   addFit(datasetId: number, { fit, analyses, origin }: Values['fit']): number {
