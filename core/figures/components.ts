@@ -1,0 +1,160 @@
+// A dataset before any model: its principal components.
+import type { Data } from 'plotly.js';
+import type { Components } from '../analysis/components.ts';
+import { addScaled, sum } from '../numerics/dense.ts';
+import { range } from '../numerics/matrices.ts';
+import { groupAverages, type GroupedTrials, groupingOf } from './by-group.ts';
+import type { Figure } from './figure.ts';
+import { panelAxes } from './panels.ts';
+import { axis, countTicks, GREY, heading, INK, layout, legendBelow, plainText, stateColor } from './style.ts';
+import { trialTime } from './trial-time.ts';
+import { counted, rounded } from './wording.ts';
+
+/** Components in one figure. */
+export const COMPONENT_PANELS = 4;
+
+/** `population` is null for an array source. */
+type Source = GroupedTrials & { population: object | null };
+
+const percent = (share: number): string => `${rounded(100 * share, share < 0.1 ? 2 : 3)}%`;
+
+const subject = ({ population }: Source): string =>
+  population ? "the units' square-root counts" : 'the channels';
+
+/**
+ * The mean of each component over time, in each group of trials.
+ * @param first the first component shown, from 0
+ */
+export function componentCourses(
+  dataset: Source,
+  { scores, varianceExplained, filledIn }: Components,
+  column: string | null,
+  first = 0,
+): Figure {
+  const { groups, titles, summary } = groupingOf(dataset, column);
+  const P = scores.length / dataset.offsets[dataset.offsets.length - 1];
+  const shown = range(P).slice(first, first + COMPONENT_PANELS);
+  const { averages, bins, notes } = groupAverages(dataset, groups, shown.length, (bin, sums) => {
+    if (Number.isNaN(scores[bin * P])) return false;
+    addScaled(sums, 0, 1, scores, bin * P + first, shown.length);
+    return true;
+  });
+  const time = trialTime(dataset);
+  const traces = averages.flatMap((steps, group) => {
+    // No states are drawn here, so their colour-blind-safe palette is free.
+    const color = groups.length > 1 ? stateColor(group) : INK;
+    const banded = steps.map((step, i) => (step.sem ? i : -1));
+    const runs = banded.flatMap((i) =>
+      i < 0 || banded[i - 1] >= 0 ? [] : [steps.slice(i, [...banded, -1].indexOf(-1, i))],
+    );
+    return shown.map((_, panel) => {
+      const common = { type: 'scatter', yaxis: `y${panel + 1}`, legendgroup: String(group) } as const;
+      const outline = runs.flatMap((run) => {
+        const edge = (side: number): (number | null)[][] =>
+          run.map(({ centre, mean, sem }) => [
+            time.x(centre),
+            mean && sem && mean[panel] + side * sem[panel],
+          ]);
+        return [...edge(1), ...edge(-1).reverse(), [null, null]];
+      });
+      const band: Data = {
+        ...common,
+        mode: 'none',
+        x: outline.map(([x]) => x),
+        y: outline.map(([, y]) => y),
+        fill: 'toself',
+        fillcolor: color,
+        opacity: 0.2,
+        hoverinfo: 'skip',
+        showlegend: false,
+      };
+      const line: Data = {
+        ...common,
+        mode: steps.length > 1 ? 'lines' : 'markers',
+        name: plainText(titles[group]),
+        x: steps.map(({ centre }) => time.x(centre)),
+        y: steps.map(({ mean }) => mean?.[panel] ?? null),
+        line: { color, width: 1.5 },
+        showlegend: panel === 0,
+      };
+      return { band, line };
+    });
+  });
+  const lone = dataset.trialNumbers.length === 1;
+  return {
+    data: [...traces.map(({ band }) => band), ...traces.map(({ line }) => line)],
+    layout: layout({
+      ...heading('Principal components over time', summary),
+      ...panelAxes(
+        time.title,
+        [time.x(0), time.x(bins)],
+        shown.map((p) => ({ title: `PC ${p + 1} (${percent(varianceExplained[p])})` })),
+      ),
+      showlegend: groups.length > 1,
+      legend: legendBelow(),
+    }),
+    caption:
+      `Principal components of ${subject(dataset)}, with the share of variance that each explains.` +
+      (lone ? '' : ' Lines are means over trials, and bands are ±1 standard error.') +
+      notes +
+      (filledIn ? ' Where a bin lacks some channels, they are predicted from the others.' : ''),
+    table: {
+      columns: [
+        'group',
+        `time (${time.unit})`,
+        'trials',
+        ...shown.flatMap((p) => [`PC ${p + 1}`, `PC ${p + 1} SEM`]),
+      ],
+      rows: averages.flatMap((steps, i) =>
+        steps.map(({ centre, trials, mean, sem }) => [
+          groups[i].label,
+          time.x(centre),
+          trials,
+          ...shown.flatMap((_, panel) => [mean?.[panel] ?? null, sem?.[panel] ?? null]),
+        ]),
+      ),
+    },
+  };
+}
+
+/** Each component's share of the variance, and their running total. */
+export function varianceFigure(dataset: Source, { varianceExplained }: Components): Figure {
+  const x = range(varianceExplained.length).map((p) => p + 1);
+  const own = Array.from(varianceExplained, (share) => 100 * share);
+  const total = x.map((count) => sum(own.slice(0, count)));
+  const hovertemplate = 'PC %{x}: %{y:.3r}%';
+  return {
+    data: [
+      { type: 'bar', name: 'Each', x, y: own, marker: { color: GREY }, hovertemplate },
+      {
+        type: 'scatter',
+        mode: 'lines+markers',
+        name: 'Cumulative',
+        x,
+        y: total,
+        line: { color: INK, width: 1.5 },
+        marker: { size: 5 },
+        hovertemplate,
+      },
+    ],
+    layout: layout({
+      ...heading(
+        'Variance explained',
+        `${percent(sum(varianceExplained))} by ${counted(x.length, 'component')}`,
+      ),
+      xaxis: axis('Principal component', countTicks(x.length)),
+      yaxis: axis('Variance explained (%)', { rangemode: 'tozero' }),
+      showlegend: true,
+      legend: legendBelow(),
+    }),
+    caption:
+      `Each component's share of the variance of ${subject(dataset)}, over single bins of the training data. ` +
+      (dataset.population
+        ? 'Spiking noise is part of that variance, so short bins give small shares.'
+        : 'The channels are centred, not scaled. Models are fitted to the channels themselves.'),
+    table: {
+      columns: ['component', 'variance explained (%)', 'cumulative (%)'],
+      rows: x.map((component, p) => [component, own[p], total[p]]),
+    },
+  };
+}

@@ -1,0 +1,115 @@
+import type { Data } from 'plotly.js';
+import {
+  MOST_PATH_BINS,
+  sampledPaths,
+  spreadTrials,
+  type TrialPath,
+  trialPath,
+} from '../analysis/sampled-paths.ts';
+import { range } from '../numerics/matrices.ts';
+import type { Figure } from './figure.ts';
+import { gridOf, inPanel, type Panel } from './grid.ts';
+import { type DynamicsScene, latentName, padded, type Point, polylines, staysIn } from './latent-plane.ts';
+import { axis, heading, layout, legendBelow, plainText, stateColor, stateLabel } from './style.ts';
+import { trialTime } from './trial-time.ts';
+import { counted } from './wording.ts';
+
+const TRIALS = 8;
+const SIDES = ['Data', 'Sampled from the model'];
+
+/**
+ * The latents of some trials, above as many that the model draws: in a plane, and each of its latents over time.
+ * @param plane latents, from 0: two, or the only one
+ */
+export function modelSamples(
+  { timeline, paths, names }: DynamicsScene,
+  plane: number[],
+  seed: number,
+): Figure {
+  const { D, M } = paths.model;
+  const trials = spreadTrials(paths.offsets, TRIALS);
+  const samples = sampledPaths(paths, trials, seed);
+  const sides: TrialPath[][] = [trials.map((trial) => trialPath(paths, trial)), samples];
+  const states = [...new Set(sides.flat().flatMap(({ z }) => [...new Set(z)]))].sort((a, b) => a - b);
+  const time = trialTime(timeline);
+  const longest = Math.max(...sides[0].map(({ z }) => z.length));
+
+  const timeScale = {
+    axis: axis(time.title, { range: [time.x(0), time.x(longest)] }),
+    at: (_: TrialPath, bin: number) => time.x(bin + 0.5),
+  };
+  const scales = plane.map((latent) => {
+    const at = ({ x }: TrialPath, bin: number): number => x[bin * D + latent];
+    const values = sides.flat().flatMap((path) => range(path.z.length).map((bin) => at(path, bin)));
+    return {
+      axis: axis(latentName(latent), { range: padded([Math.min(...values), Math.max(...values)]) }),
+      at,
+    };
+  });
+  const views = [...(D > 1 ? [scales] : []), ...scales.map((scale) => [timeScale, scale])];
+  const panels = sides.flatMap((side, row) => views.map(([x, y], column) => ({ side, row, column, x, y })));
+
+  const escaped = samples.filter((sample) => sample.escaped).length;
+  const cut = trials.some((trial) => paths.offsets[trial + 1] - paths.offsets[trial] > MOST_PATH_BINS);
+  return {
+    data: panels.flatMap(({ side, x, y }, panel) =>
+      states.map((state) => {
+        const lines = side.flatMap((path) =>
+          staysIn(path, state).map((bins) => bins.map((bin): Point => [x.at(path, bin), y.at(path, bin)])),
+        );
+        return {
+          ...polylines(lines),
+          ...inPanel(panel),
+          name: plainText(stateLabel(state, names)),
+          legendgroup: String(state),
+          showlegend: panel === 0,
+          line: { color: stateColor(state), width: 1.1 },
+        } as Data;
+      }),
+    ),
+    layout: layout({
+      ...heading(
+        'Data and samples',
+        `${counted(trials.length, 'trial')} of each; seed ${seed}${escaped > 0 ? `; ${counted(escaped, 'sample')} ran away` : ''}`,
+      ),
+      ...gridOf(
+        panels.map(({ row, column, x, y }): Panel => ({
+          title: column === 0 ? SIDES[row] : '',
+          x: row === 0 ? { ...x.axis, title: { text: '' }, showticklabels: false } : x.axis,
+          y: y.axis,
+        })),
+        views.length,
+        { x: 0.07, y: 0.1 },
+      ),
+      showlegend: true,
+      legend: { ...legendBelow(), itemsizing: 'constant' },
+    }),
+    caption:
+      `Above, posterior means from trials spread over the session. Below, paths drawn from the model, with the same lengths${M > 0 ? ' and inputs' : ''}. ` +
+      `Samples carry all of the dynamics' noise, so they are rougher than means${M > 0 ? '' : ', and they know nothing of when events happen'}.` +
+      (escaped > 0
+        ? " A sample that ran away ends where it left the data's range by more than that range's width."
+        : '') +
+      (cut ? ` The first ${MOST_PATH_BINS} bins are drawn.` : ''),
+    table: {
+      columns: [
+        'source',
+        'trial',
+        `time (${time.unit})`,
+        'state',
+        ...plane.map((latent) => `x_${latent + 1}`),
+      ],
+      rows: sides.flatMap((side, row) =>
+        side.flatMap((path) =>
+          Array.from(path.z, (state, bin) => [
+            row === 0 ? 'data' : 'sample',
+            timeline.trialNumbers[path.trial] + 1,
+            timeScale.at(path, bin),
+            stateLabel(state, names),
+            ...scales.map(({ at }) => at(path, bin)),
+          ]),
+        ),
+      ),
+    },
+  };
+}

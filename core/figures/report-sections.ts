@@ -1,0 +1,78 @@
+// The report's sections on a dataset's components, the use of states, and the dynamics.
+import { principalComponents } from '../analysis/components.ts';
+import { stateDynamics } from '../analysis/linear-dynamics.ts';
+import { trialGroups } from '../analysis/trial-groups.ts';
+import type { Dataset } from '../data/dataset.ts';
+import type { Fit } from '../inference/result.ts';
+import { range } from '../numerics/matrices.ts';
+import { componentCourses, varianceFigure } from './components.ts';
+import { eigenvalueFigure, modeTable } from './eigenvalues.ts';
+import type { Figure } from './figure.ts';
+import { FLOW_PANELS, flowFields } from './flow-fields.ts';
+import { modelSamples } from './model-samples.ts';
+import { dwellFigure, occupancyFigure, transitionFigure } from './occupancy.ts';
+import { figureBlock, section } from './page.ts';
+import { plainText } from './style.ts';
+import { firstHeldOut } from './trial-time.ts';
+
+/** The report splits trials by so many trial columns, of those that make at most so many groups. */
+const MOST_COLUMNS = 3;
+const MOST_GROUPS = 6;
+
+/** null, for all trials together, then the columns with the fewest groups: a choice that does not look at the results. */
+function columnsOf(dataset: Dataset): (string | null)[] {
+  const columns = dataset.conditions
+    .map(({ name }) => ({ name, groups: trialGroups(dataset, name).length }))
+    .filter(({ groups }) => groups > 1 && groups <= MOST_GROUPS)
+    .sort((a, b) => a.groups - b.groups);
+  return [null, ...columns.slice(0, MOST_COLUMNS).map(({ name }) => name)];
+}
+
+const pairs = (figures: Figure[], height: number): string =>
+  `<div class="pairs">${figures.map((figure) => figureBlock(figure, height)).join('\n')}</div>`;
+
+export function componentsSection(dataset: Dataset): string {
+  const components = principalComponents(dataset);
+  const courses = columnsOf(dataset).map((column) => componentCourses(dataset, components, column));
+  return section('Principal components', pairs([varianceFigure(dataset, components), ...courses], 460));
+}
+
+export function occupancySection(dataset: Dataset, { posterior: { z } }: Fit, names: string[] = []): string {
+  const use = { dataset, z, names, column: null };
+  const occupancy = columnsOf(dataset).map((column) => figureBlock(occupancyFigure({ ...use, column }), 400));
+  return section(
+    'Occupancy, dwell times and transitions',
+    occupancy.join('\n') + pairs([dwellFigure(use), transitionFigure(use)], 440),
+  );
+}
+
+export function dynamicsSection(
+  dataset: Dataset,
+  { model, posterior: { z, x }, spec }: Fit,
+  names: string[] = [],
+): string {
+  const paths = { model, offsets: dataset.offsets, z, x, u: dataset.inputs?.values ?? new Float64Array() };
+  const states = stateDynamics(paths);
+  const scene = { timeline: dataset, paths, states, names };
+  const plane = range(Math.min(model.D, 2));
+  const flows = range(Math.ceil(states.length / FLOW_PANELS)).map((page) =>
+    flowFields(
+      scene,
+      states.slice(page * FLOW_PANELS, (page + 1) * FLOW_PANELS),
+      plane,
+      firstHeldOut(dataset),
+    ),
+  );
+  const { columns, rows } = modeTable(scene);
+  const line = (cells: string[], tag: string): string =>
+    `<tr>${cells.map((cell) => `<${tag} style="padding: 2px 16px 2px 0">${plainText(cell)}</${tag}>`).join('')}</tr>`;
+  return section(
+    'Dynamics',
+    [
+      ...flows.map((figure) => figureBlock(figure, 620)),
+      figureBlock(modelSamples(scene, plane, spec.seed), 600),
+      figureBlock(eigenvalueFigure(scene), 440),
+      `<details><summary>Fixed points and modes</summary><table style="text-align: left">${line(columns, 'th')}${rows.map((row) => line(row, 'td')).join('')}</table></details>`,
+    ].join('\n'),
+  );
+}
