@@ -3,7 +3,12 @@ import { writeFileSync } from 'node:fs';
 import asc from 'assemblyscript/asc';
 
 const folder = 'core/numerics';
-const options = ['--outFile', 'simd.wasm', '-O3', '--enable', 'simd', '--runtime', 'stub', '--use', 'abort='];
+// The memory may grow to 2 GiB, as far as the kernels' signed pointers reach.
+const memory = '--enable simd,threads --sharedMemory --maximumMemory 32768';
+// Warning 112 is about vectors passed to JavaScript, and these only pass between kernels.
+const options = `--outFile simd.wasm -O3 --disableWarning 112 --runtime stub --use abort= ${memory}`.split(
+  ' ',
+);
 const { error } = await asc.main([`${folder}/simd/index.ts`, ...options], {
   stderr: process.stderr,
   writeFile: (_, bytes) =>

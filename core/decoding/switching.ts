@@ -7,6 +7,7 @@ import { layoutOf } from '../inference/moments.ts';
 import type { GaussianEmissions, Model } from '../models/model.ts';
 import { trialSpans } from '../inference/series.ts';
 import { argMax, dot, invertInPlace, sum } from '../numerics/dense.ts';
+import { withWorkspace } from '../numerics/kernels.ts';
 import { cholesky, flatten, invert, matrixAt, range, symmetrised } from '../numerics/matrices.ts';
 import { columnsOf, rowsOf, setProduct, crossProduct } from '../numerics/product.ts';
 import type { Decoder, DecoderModel } from './decoder.ts';
@@ -194,17 +195,20 @@ export function switchingEstimate(
   const evidence = new Float64Array(bins * R);
   setProduct(evidence, rowsOf(featuresOf(features, test), test.N), rowsOf(weights, R), bins, R, test.N);
   const stretches = trialSpans(test);
-  const term = new ReportingTerm(
-    emissions,
-    layoutOf(S),
-    stretches.reduce((most, { from, to }) => Math.max(most, to - from), 0),
-  );
-  const filter = new CausalFilter(model);
   const estimate = new Float64Array(bins * test.D);
-  for (const { from, to } of stretches) {
-    term.load(evidence.subarray(from * R, to * R));
-    term.report = (t, state) => decoder.read(state, estimate, (from + t) * test.D);
-    filter.run({ T: to - from, emissions: term, u: none });
-  }
+  withWorkspace(() => {
+    const term = new ReportingTerm(
+      emissions,
+      layoutOf(S),
+      stretches.reduce((most, { from, to }) => Math.max(most, to - from), 0),
+    );
+    const filter = new CausalFilter(model);
+
+    for (const { from, to } of stretches) {
+      term.load(evidence.subarray(from * R, to * R));
+      term.report = (t, state) => decoder.read(state, estimate, (from + t) * test.D);
+      filter.run({ T: to - from, emissions: term, u: none });
+    }
+  });
   return estimate;
 }

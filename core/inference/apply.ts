@@ -2,10 +2,12 @@
 import type { Series } from '../data/dataset.ts';
 import { UserError } from '../errors.ts';
 import type { Model } from '../models/model.ts';
+import { sum } from '../numerics/dense.ts';
 import { refuseNonCounts } from './checks.ts';
-import { joinLabels, type LabelRequest } from './label.ts';
+import { emptyLabels, placeLabels, type LabelRequest } from './label.ts';
+import { isLinear, labelLinear } from './linear-smoother.ts';
 import type { FitOptions, HeldOutScore, Posterior } from './result.ts';
-import { chunksOf, gather, trialSpans, type Span } from './series.ts';
+import { allTrials, binsOf, gather, trialSpans, windowsOf, type Span, type Window } from './series.ts';
 import { scoreOf } from './summary.ts';
 import { withPool, type FitPool } from './tasks.ts';
 
@@ -15,21 +17,33 @@ export interface Applied {
   score: HeldOutScore | null;
 }
 
-/** @param series on shared memory */
-export function requestsFor(series: Series, model: Model): LabelRequest[] {
-  return chunksOf(series).map((chunk) => ({ series, chunk, model }));
+/** One for each group of windows, which become its trials. Each copies its bins only when it is due. */
+export function* requestsFor(series: Series, groups: Window[][], model: Model): Generator<LabelRequest> {
+  for (const windows of groups) {
+    const part = gather(series, windows, ArrayBuffer);
+    yield { series: part, chunk: allTrials(part), model };
+  }
 }
 
-/** Labels every bin, and scores those in `scored`. */
+/** Labels every bin, and scores those in `scored`, each of which ends with its trial. */
 export async function labelSeries(
   series: Series,
   model: Model,
   scored: Span[],
   pool: FitPool,
 ): Promise<Applied> {
-  const parts = await pool.map('label', requestsFor(gather(series, trialSpans(series)), model));
-  const { logPredictive, ...posterior } = joinLabels(parts);
-  return { posterior, score: scoreOf(series, scored, logPredictive) };
+  if (isLinear(model, series)) {
+    const { posterior, logLikelihoods } = labelLinear(series, model, scored);
+    return { posterior, score: scoreOf(series, scored, logLikelihoods) };
+  }
+  const groups = windowsOf(series);
+  const labels = emptyLabels(model, binsOf(series));
+  await pool.each('label', requestsFor(series, groups, model), (part, i) =>
+    placeLabels(labels, part, groups[i]),
+  );
+  const { logPredictive, ...posterior } = labels;
+  const logLikelihoods = Float64Array.from(scored, ({ from, to }) => sum(logPredictive.subarray(from, to)));
+  return { posterior, score: scoreOf(series, scored, logLikelihoods) };
 }
 
 export function refuseMismatch({ M, emissions }: Model, series: Series): void {

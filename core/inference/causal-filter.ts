@@ -3,6 +3,7 @@
 import { predictedMean, type Model } from '../models/model.ts';
 import { Field, transitionsOf, type Transitions } from '../models/transitions.ts';
 import { addScaled, argMax, dot, invertInPlace, softmaxInPlace } from '../numerics/dense.ts';
+import { workspace } from '../numerics/kernels.ts';
 import { columnsOf, rowsOf, setProduct } from '../numerics/product.ts';
 import { addTridiagonal } from '../numerics/scan.ts';
 import type { EmissionTerm } from './emission-term.ts';
@@ -56,11 +57,11 @@ export class CausalFilter {
     this.transitions = transitionsOf(law);
     this.field = new Field(this.transitions);
     const { own } = this.layout;
-    this.moments = new Float64Array(K * own);
-    this.predicted = new Float64Array(K * own);
-    this.fields = new Float64Array(K * K);
-    this.nextFields = new Float64Array(K * K);
-    this.mixing = new Float64Array(K * K);
+    this.moments = workspace(K * own);
+    this.predicted = workspace(K * own);
+    this.fields = workspace(K * K);
+    this.nextFields = workspace(K * K);
+    this.mixing = workspace(K * K);
     this.regressors = new Float64Array(D + M);
     this.mean = new Float64Array(D);
     this.covariance = new Float64Array(D * D);

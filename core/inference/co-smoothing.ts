@@ -1,6 +1,7 @@
 // Co-smoothing: infer a held-out trial's latents from three quarters of the units, and predict the rest.
 import type { Series } from '../data/dataset.ts';
 import type { PoissonEmissions } from '../models/model.ts';
+import { withWorkspace } from '../numerics/kernels.ts';
 import { CausalFilter } from './causal-filter.ts';
 import type { Channels } from './channels.ts';
 import { EStep } from './e-step.ts';
@@ -28,18 +29,24 @@ export function predictUnits({ series, chunk, model }: LabelRequest): Float64Arr
     ...model,
     emissions: { ...emissions, used: emissions.used.map((inUse, n) => inUse - hidden[n]) },
   };
-  const step = new EStep(blind, series, chunk);
-  const filter = new CausalFilter(blind);
-  const predictor = new PoissonTerm({ ...emissions, used: hidden }, step.layout, longestTrial(series, chunk));
-  const { offsets, channels: N } = series;
-  const rates = new Float64Array((offsets[chunk.to] - offsets[chunk.from]) * N);
-  for (let trial = chunk.from; trial < chunk.to; trial++) {
-    step.load(trial);
-    predictor.load(trialOf(series, trial).y);
-    predictor.expect(infer(step, filter, blind).latents.moments);
-    rates.set(predictor.rates.subarray(0, step.T * N), (offsets[trial] - offsets[chunk.from]) * N);
-  }
-  return rates;
+  return withWorkspace(() => {
+    const step = new EStep(blind, series, chunk);
+    const filter = new CausalFilter(blind);
+    const predictor = new PoissonTerm(
+      { ...emissions, used: hidden },
+      step.layout,
+      longestTrial(series, chunk),
+    );
+    const { offsets, channels: N } = series;
+    const rates = new Float64Array((offsets[chunk.to] - offsets[chunk.from]) * N);
+    for (let trial = chunk.from; trial < chunk.to; trial++) {
+      step.load(trial);
+      predictor.load(trialOf(series, trial).y);
+      predictor.expect(infer(step, filter).latents.moments);
+      rates.set(predictor.rates.subarray(0, step.T * N), (offsets[trial] - offsets[chunk.from]) * N);
+    }
+    return rates;
+  });
 }
 
 /** Calls `visit` for each count of unit n that is not missing, with its bin in the trial and in the series. */

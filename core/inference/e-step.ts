@@ -1,13 +1,15 @@
 import type { Model } from '../models/model.ts';
 import { addScaled, dot } from '../numerics/dense.ts';
+import { copyToWorkspace, workspace } from '../numerics/kernels.ts';
 import { addProduct, columnsOf, rowsOf, setProduct } from '../numerics/product.ts';
+import { addRows, dotRows } from '../numerics/rows.ts';
 import type { ScanCrew } from '../numerics/scan.ts';
 import { dynamicsCoefficients, type DynamicsTable } from './dynamics-term.ts';
 import type { EmissionTerm } from './emission-term.ts';
 import { emissionTerm } from './emissions.ts';
 import { narrow, widen } from './inputs.ts';
 import { solveChain } from './latent-chain.ts';
-import { copyLatents, halveStep, layoutOf, type Latents, type Layout } from './moments.ts';
+import { allocateLatents, copyLatents, halveStep, layoutOf, type Latents, type Layout } from './moments.ts';
 import { longestTrial, trialOf, type Observed, type Span } from './series.ts';
 import { StateChain } from './state-chain.ts';
 import { emptyStatistics, type Statistics } from './statistics.ts';
@@ -17,7 +19,7 @@ const MAX_HALVINGS = 12;
 /** A fall in the bound of less than this, in nats a bin, is rounding. */
 export const ROUNDING = 1e-9;
 
-/** Improves q(z) q(x) under one model, for one trial of a chunk at a time. `load` a trial first. */
+/** Improves q(z) q(x) under one model, for one trial of a chunk at a time. `load` a trial first. It lives in the workspace, as must the latents that it is given. */
 export class EStep {
   readonly layout: Layout;
   readonly emissions: EmissionTerm;
@@ -27,10 +29,13 @@ export class EStep {
   /** The loaded trial's bins, and its inputs [T, M]. */
   T = 0;
   u: Float64Array = new Float64Array();
+  /** Room for two versions of its latents. */
+  latents: Latents[] = [];
 
   private readonly K: number;
   private readonly series: Observed;
   private readonly dynamics: DynamicsTable;
+  private readonly rooms: Latents[];
 
   private readonly logDynamics: Float64Array; // [T, K]
   private readonly steps: Float64Array; // [K, window] this trial's part of the statistics
@@ -49,15 +54,17 @@ export class EStep {
     this.series = series;
     this.layout = layoutOf(D);
     this.wideLayout = layoutOf(D + M);
-    const rows = (): Float64Array => new Float64Array(maxBins * this.wideLayout.stride);
+    const rows = (): Float64Array => workspace(maxBins * this.wideLayout.stride);
     this.wide = M > 0 ? { moments: rows(), quadratic: rows() } : null;
-    this.dynamics = dynamicsCoefficients(model.dynamics);
+    const { steps, first } = dynamicsCoefficients(model.dynamics);
+    this.dynamics = { steps: copyToWorkspace(steps), first };
+    this.rooms = [0, 1].map(() => allocateLatents(Int32Array.of(0, maxBins), K, D, workspace));
     this.emissions = emissionTerm(model.emissions, series, this.layout, maxBins);
     this.states = new StateChain(K, maxBins);
 
     this.transitions = K > 1 ? new TransitionTerm(model.law, this.wideLayout, maxBins, crew) : null;
-    this.logDynamics = new Float64Array(maxBins * K);
-    this.steps = new Float64Array(K * this.wideLayout.window);
+    this.logDynamics = workspace(maxBins * K);
+    this.steps = workspace(K * this.wideLayout.window);
     if (K === 1) this.states.probability.fill(1);
   }
 
@@ -69,6 +76,11 @@ export class EStep {
     const { y, u, bins } = trialOf(this.series, trial);
     this.T = bins;
     this.u = u;
+    this.latents = this.rooms.map(({ moments, centres, entropy }) => ({
+      moments: moments.subarray(0, bins * this.layout.stride),
+      centres: centres.subarray(0, bins * this.K),
+      entropy,
+    }));
     this.emissions.load(y);
   }
 
@@ -88,7 +100,7 @@ export class EStep {
     );
     transitions?.evaluate(this.regressors, T, true);
     const logWeight = transitions?.smooth(states, logDynamics, T);
-    const expectedDynamics = dot(states.probability, 0, logDynamics, 0, T * K);
+    const expectedDynamics = dotRows(rowsOf(states.probability, K), rowsOf(logDynamics, K), T, K);
     this.latentTerms = stateless + expectedDynamics + (transitions?.expect(states, T) ?? 0);
     return stateless + (logWeight ?? expectedDynamics);
   }
@@ -126,7 +138,7 @@ export class EStep {
   /** After `updateStates`: adds what the law's M-step needs. */
   addLawStatistics(statistics: Statistics): void {
     const { K, T, states } = this;
-    for (let t = 1; t < T; t++) addScaled(statistics.occupancy, 0, 1, states.probability, t * K, K);
+    addRows(rowsOf(statistics.occupancy, 0), rowsOf(states.probability, K, K), T - 1, K);
     if (T > 1) this.transitions?.addStatistics(statistics, states, this.regressors, T);
   }
 

@@ -16,6 +16,12 @@ import { seed, sweep } from './sweep.ts';
 /** In nats a bin: how far an iteration may lower the objective of `path` memory. */
 const PATH_SLACK = 1e-3;
 
+/**
+ * Larger latents are improved in place, which halves their memory. A step that is then rejected leaves them a little
+ * worse, and the shorter step that follows has to make that up.
+ */
+const LARGEST_COPIED = 2 ** 23;
+
 export interface Problem {
   series: Observed;
   prior: Prior;
@@ -106,7 +112,7 @@ export class Em {
     const { model, latents } = from;
     const { prior } = this.problem;
     if (!this.lawOnly && this.spare?.centres.length !== latents.centres.length)
-      this.spare = this.sweeper.allocate(model);
+      this.spare = latents.moments.length > LARGEST_COPIED ? latents : this.sweeper.allocate(model);
     const statistics = await this.sweeper.sweep(model, latents, this.spare);
     const objective =
       statistics.bound[0] +

@@ -1,5 +1,7 @@
 // The expected log density of the observations. A missing value adds no evidence.
-import { addScaled, dot } from '../numerics/dense.ts';
+import { workspace } from '../numerics/kernels.ts';
+import { rowsOf } from '../numerics/product.ts';
+import { addRows, dotRows } from '../numerics/rows.ts';
 import type { Layout } from './moments.ts';
 
 /**
@@ -16,7 +18,7 @@ export class EmissionTerm {
 
   constructor(layout: Layout, maxBins: number) {
     this.layout = layout;
-    this.evidence = new Float64Array(maxBins * layout.own);
+    this.evidence = workspace(maxBins * layout.own);
   }
 
   /** @param y [T, N] one trial */
@@ -27,10 +29,7 @@ export class EmissionTerm {
   /** @param moments [T, stride] */
   expect(moments: Float64Array): number {
     const { own, ownAt, stride } = this.layout;
-    let value = 0;
-    for (let row = 0, at = 0; row < moments.length; row += stride, at += own)
-      value += dot(this.evidence, at, moments, row + ownAt, own);
-    return value;
+    return dotRows(rowsOf(this.evidence, own), rowsOf(moments, stride, ownAt), moments.length / stride, own);
   }
 
   /** After `expect` on the same moments. Families that are not quadratic already set `evidence` here. */
@@ -45,8 +44,7 @@ export class EmissionTerm {
   /** Adds the evidence to `rows` [T, stride]. */
   addQuadratic(rows: Float64Array): void {
     const { own, ownAt, stride } = this.layout;
-    for (let row = 0, at = 0; row < rows.length; row += stride, at += own)
-      addScaled(rows, row + ownAt, 1, this.evidence, at, own);
+    addRows(rowsOf(rows, stride, ownAt), rowsOf(this.evidence, own), rows.length / stride, own);
   }
 }
 

@@ -10,11 +10,11 @@ import { Em } from './em.ts';
 import { standardiseInputs } from './inputs.ts';
 import { Progress } from './progress.ts';
 import type { Fit, FitOptions, HeldOutScore } from './result.ts';
-import { binsOf, gather, trainingPart, trialSpans } from './series.ts';
+import { binsOf, gather, placeRows, trainingPart, trialSpans, windowsOf } from './series.ts';
 import type { FitSpec } from './spec.ts';
 import { findStart, type StartContext } from './start.ts';
 import { countActiveStates, heldOutSpans, medianDwell } from './summary.ts';
-import { pooledSweeper, withPool } from './tasks.ts';
+import { sweeperFor, withPool } from './tasks.ts';
 
 /** The work of the causal filter and of labelling, in sweeps. It only feeds the estimate of the time left. */
 const SWEEPS = { seed: 3, label: 7 };
@@ -31,7 +31,7 @@ async function train(
   progress.expect({ start: 0 });
   progress.report('iterations', 0, 'Fitting all training trials');
 
-  const em = new Em({ series: training, prior }, { sweeper: pooledSweeper(training, pool) });
+  const em = new Em({ series: training, prior }, { sweeper: sweeperFor(model, training, pool) });
   let run = await em.begin(model);
   progress.report('iterations', SWEEPS.seed * bins, 'Fitting all training trials');
   const { objective } = progress;
@@ -56,16 +56,16 @@ async function train(
   };
 }
 
-/** @param heldOut on shared memory */
 async function coSmooth(
   heldOut: Series,
   model: Model,
   { training, channels, pool }: StartContext,
 ): Promise<HeldOutScore['coSmoothing']> {
   const rates = new Float64Array(heldOut.y.length);
-  const requests = requestsFor(heldOut, model);
-  const parts = await pool.map('predictUnits', requests);
-  parts.forEach((part, i) => rates.set(part, heldOut.offsets[requests[i].chunk.from] * heldOut.channels));
+  const groups = windowsOf(heldOut);
+  await pool.each('predictUnits', requestsFor(heldOut, groups, model), (part, i) =>
+    placeRows(rates, part, groups[i]),
+  );
   return scoreCoSmoothing(heldOut, rates, training, channels);
 }
 
@@ -90,7 +90,7 @@ export async function fitModel(dataset: Dataset, spec: FitSpec, options: FitOpti
     const tested = test && (await labelSeries(test, model, trialSpans(test), pool));
     const heldOut = (tested ?? own).score;
     if (heldOut && spec.emissions === 'poisson') {
-      const series = test ? gather(test, trialSpans(test)) : gather(observed, heldOutSpans(dataset));
+      const series = test ?? gather(observed, heldOutSpans(dataset));
       heldOut.coSmoothing = await coSmooth(series, model, context);
     }
     const fit = {

@@ -2,6 +2,7 @@ import type { Series } from '../data/dataset.ts';
 import type { Model } from '../models/model.ts';
 import { drawIndex, lawRule, noiseSource, sampleLatents, sampleObservations } from '../models/sample.ts';
 import { Field, transitionsOf } from '../models/transitions.ts';
+import { withWorkspace } from '../numerics/kernels.ts';
 import { flatten, range } from '../numerics/matrices.ts';
 import { seededRandom } from '../numerics/random.ts';
 import { refuseMismatch } from './apply.ts';
@@ -58,13 +59,19 @@ export function forecast(
 ): Forecast {
   refuseMismatch(model, series);
   const { K, D, M } = model;
-  const step = new EStep(model, series, { from: trial, to: trial + 1 });
-  const filter = new CausalFilter(model);
-  step.load(trial);
-  const weights = filter.run(step).stateProbability.subarray(-K);
+  const { weights, blocks, fields, T } = withWorkspace(() => {
+    const step = new EStep(model, series, { from: trial, to: trial + 1 });
+    const filter = new CausalFilter(model);
+    step.load(trial);
+    return {
+      weights: filter.run(step).stateProbability.subarray(-K),
+      blocks: range(K).map((k) => unpack(filter.moments, k * step.layout.own, D + 1)),
+      fields: filter.fields.slice(),
+      T: step.T,
+    };
+  });
 
   const random = seededRandom(seed);
-  const blocks = range(K).map((k) => unpack(filter.moments, k * step.layout.own, D + 1));
   const means = blocks.map((block) => block.subMatrix(0, D - 1, D, D));
   const covariances = blocks.map((block, k) =>
     block.subMatrix(0, D - 1, 0, D - 1).sub(means[k].mmul(means[k].transpose())),
@@ -82,15 +89,12 @@ export function forecast(
     const first = { z: k, x: flatten(means[k]) };
     addNoise(k, first.x);
     const field = new Field(transitions);
-    field.h.set(filter.fields.subarray(k * K, (k + 1) * K));
+    field.h.set(fields.subarray(k * K, (k + 1) * K));
     const rule = lawRule(transitions, random, field);
-    const path = sampleLatents(
-      model.dynamics,
-      (t, from, v) => rule(step.T - 1 + t, from, v),
-      steps + 1,
-      random,
-      { u: inputs, first },
-    );
+    const path = sampleLatents(model.dynamics, (t, from, v) => rule(T - 1 + t, from, v), steps + 1, random, {
+      u: inputs,
+      first,
+    });
     for (let t = 0; t < steps; t++) stateProbability[t * K + path.z[t + 1]] += 1 / draws;
     x.add(path.x.subarray(D));
     y.add(sampleObservations(model, path.x.subarray(D), random));

@@ -1,8 +1,10 @@
 // The expected log density of Gaussian observations, and its M-step.
 import type { GaussianEmissions } from '../models/model.ts';
 import { addScaled, dot, invertInPlace, LOG_2PI } from '../numerics/dense.ts';
+import { copyToWorkspace, kernels, pointerTo, workspace } from '../numerics/kernels.ts';
 import { flatten } from '../numerics/matrices.ts';
-import { addProduct, columnsOf, rowsOf } from '../numerics/product.ts';
+import { addProduct, columnsOf, rowsOf, type View } from '../numerics/product.ts';
+import { addRows } from '../numerics/rows.ts';
 import { EmissionTerm, partsOf } from './emission-term.ts';
 import { addSquare, unpack, type Layout } from './moments.ts';
 import type { Prior } from './prior.ts';
@@ -17,13 +19,18 @@ function sumsOf(sums: Float64Array, N: number, { D, own }: Layout): Float64Array
 
 export class GaussianTerm extends EmissionTerm {
   override readonly sumsLength: number;
+  /** [own] What a bin with no missing value adds to the evidence, whatever its values. */
+  readonly ofAll: Float64Array;
 
   private readonly d: Float64Array;
-  private readonly precision: Float64Array; // [N]; 0 for a channel that is not used
+  private readonly weights: Float64Array; // [N] −½ / obsVar; 0 for a channel that is not used
   private readonly projection: Float64Array; // [N, D] C / obsVar
-  private readonly ofChannel: Float64Array; // [N, own] what each channel adds to the evidence, whatever its value
-  private readonly ofAll: Float64Array; // [own]
+  private readonly ofChannel: Float64Array; // [N, own] each channel's part of `ofAll`
+
+  // Of the bins last given to `centre`.
   private readonly residuals: Float64Array; // [T, N]; 0 where missing
+  private readonly misfits: Float64Array; // [T] −½ Σ_n r² / obsVar
+  private readonly residualSums: Float64Array; // [2, N] Σ_t r and Σ_t r²
   private y: Float64Array = new Float64Array();
   private complete = true;
 
@@ -32,68 +39,84 @@ export class GaussianTerm extends EmissionTerm {
     const { D, own } = layout;
     const N = d.length;
     this.sumsLength = own + N * (own + D + 2);
-    this.d = d;
-    this.precision = obsVar.map((variance, n) => (used[n] ? 1 / variance : 0));
-    this.projection = C.map((loading, at) => loading * this.precision[Math.floor(at / D)]);
-    this.ofChannel = new Float64Array(N * own);
-    this.ofAll = new Float64Array(own);
+    this.d = copyToWorkspace(d);
+    this.weights = workspace(N);
+    this.projection = workspace(N * D);
+    this.ofChannel = workspace(N * own);
+    this.ofAll = workspace(own);
     for (let n = 0; n < N; n++) {
       if (!used[n]) continue;
-      addSquare(this.ofChannel, n * own, -0.5 * this.precision[n], C, n * D, D);
+      this.weights[n] = -0.5 / obsVar[n];
+      addScaled(this.projection, n * D, 1 / obsVar[n], C, n * D, D);
+      addSquare(this.ofChannel, n * own, this.weights[n], C, n * D, D);
       this.ofChannel[(n + 1) * own - 1] = -0.5 * (LOG_2PI + Math.log(obsVar[n]));
       addScaled(this.ofAll, 0, 1, this.ofChannel, n * own, own);
     }
+    this.residuals = workspace(maxBins * N);
+    this.misfits = workspace(maxBins);
+    this.residualSums = workspace(2 * N);
+  }
 
-    this.residuals = new Float64Array(maxBins * N);
+  /** Takes the residuals of some bins, for the two methods that follow. */
+  centre(y: Float64Array): void {
+    const { d, weights, residuals, misfits, residualSums } = this;
+    residuals.set((this.y = y));
+    // prettier-ignore
+    this.complete = !kernels.centre(
+      pointerTo(residuals), y.length / d.length, d.length,
+      pointerTo(d), pointerTo(weights), pointerTo(misfits), pointerTo(residualSums),
+    );
+  }
+
+  /** Adds the evidence's coefficients of x to `out` [T, D]. */
+  addLinear(out: View): void {
+    const [N, D] = [this.d.length, this.layout.D];
+    addProduct(out, rowsOf(this.residuals, N), rowsOf(this.projection, D), this.y.length / N, D, N);
+  }
+
+  /** Adds to the sums of r v and of r², given the means of x [T, D]. */
+  addResidualSums(sums: Float64Array, means: View): void {
+    const [N, D] = [this.d.length, this.layout.D];
+    const [, , rv, rr] = sumsOf(sums, N, this.layout);
+    addProduct(rowsOf(rv, D + 1), columnsOf(this.residuals, N), means, N, D, this.y.length / N);
+    for (let n = 0; n < N; n++) {
+      rv[n * (D + 1) + D] += this.residualSums[n];
+      rr[n] += this.residualSums[N + n];
+    }
+  }
+
+  /** The expected log density of bins with no missing value, from their sums. */
+  expectFrom(sums: Float64Array): number {
+    const [N, { D, own }] = [this.d.length, this.layout];
+    const [vv, , rv, rr] = sumsOf(sums, N, this.layout);
+    let value = dot(this.ofAll, 0, vv, 0, own) + dot(this.weights, 0, rr, 0, N);
+    for (let n = 0; n < N; n++) value += dot(this.projection, n * D, rv, n * (D + 1), D);
+    return value;
   }
 
   override load(y: Float64Array): void {
-    const { d, precision, evidence, residuals, ofAll } = this;
-    const { D, own, meanAt } = this.layout;
-    const N = d.length;
-    const T = y.length / N;
-    this.y = y;
-    this.complete = true;
-    for (let t = 0; t < T; t++) {
-      for (let i = 0; i < own; i++) evidence[t * own + i] = ofAll[i];
-      let misfit = 0;
-      for (let n = 0; n < N; n++) {
-        let residual = y[t * N + n] - d[n];
-        if (Number.isNaN(residual)) {
-          residual = 0;
-          this.complete = false;
-          addScaled(evidence, t * own, -1, this.ofChannel, n * own, own);
-        }
-        residuals[t * N + n] = residual;
-        misfit += precision[n] * residual * residual;
-      }
-      evidence[(t + 1) * own - 1] -= misfit / 2;
-    }
-    addProduct(rowsOf(evidence, own, meanAt), rowsOf(residuals, N), rowsOf(this.projection, D), T, D, N);
+    const { evidence } = this;
+    const { own, meanAt } = this.layout;
+    const T = y.length / this.d.length;
+    this.centre(y);
+    addRows(rowsOf(evidence.fill(0, 0, T * own), own), rowsOf(this.ofAll, 0), T, own);
+    addRows(rowsOf(evidence, own, own - 1), rowsOf(this.misfits, 1), T, 1);
+    this.addLinear(rowsOf(evidence, own, meanAt));
+    this.eachMissing((t, n) => addScaled(evidence, t * own, -1, this.ofChannel, n * own, own));
   }
 
   override addStatistics(sums: Float64Array, moments: Float64Array): void {
-    const { y, residuals } = this;
-    const { D, own, ownAt, meanAt, stride } = this.layout;
-    const N = this.d.length;
-    const T = moments.length / stride;
-    const [vv, missed, rv, rr] = sumsOf(sums, N, this.layout);
-    addProduct(
-      rowsOf(rv, D + 1),
-      columnsOf(residuals, N),
-      rowsOf(moments, stride, ownAt + meanAt),
-      N,
-      D + 1,
-      T,
-    );
-    for (let t = 0; t < T; t++) {
-      addScaled(vv, 0, 1, moments, t * stride + ownAt, own);
-      for (let n = 0; n < N; n++) rr[n] += residuals[t * N + n] * residuals[t * N + n];
-      if (this.complete) continue;
-      for (let n = 0; n < N; n++) {
-        if (Number.isNaN(y[t * N + n])) addScaled(missed, n * own, 1, moments, t * stride + ownAt, own);
-      }
-    }
+    const { own, ownAt, meanAt, stride } = this.layout;
+    const [vv, missed] = sumsOf(sums, this.d.length, this.layout);
+    this.addResidualSums(sums, rowsOf(moments, stride, ownAt + meanAt));
+    addRows(rowsOf(vv, 0), rowsOf(moments, stride, ownAt), moments.length / stride, own);
+    this.eachMissing((t, n) => addScaled(missed, n * own, 1, moments, t * stride + ownAt, own));
+  }
+
+  private eachMissing(visit: (bin: number, channel: number) => void): void {
+    if (this.complete) return;
+    const [{ y }, N] = [this, this.d.length];
+    for (let at = 0; at < y.length; at++) if (Number.isNaN(y[at])) visit(Math.floor(at / N), at % N);
   }
 }
 

@@ -3,11 +3,12 @@ import type { Series } from '../data/dataset.ts';
 import type { DiffusionLaw, Model } from '../models/model.ts';
 import { Field, steadyInfluence, transitionsOf } from '../models/transitions.ts';
 import { argMax } from '../numerics/dense.ts';
+import { withWorkspace } from '../numerics/kernels.ts';
 import { CausalFilter, type Filtered } from './causal-filter.ts';
 import { EStep } from './e-step.ts';
-import { allocateLatents, deviationsOf, meansOf, type Latents } from './moments.ts';
+import { deviationsOf, meansOf, type Latents } from './moments.ts';
 import type { Posterior } from './result.ts';
-import type { Span } from './series.ts';
+import { placeRows, type Span, type Window } from './series.ts';
 
 const MAX_STEPS = 30;
 const TOLERANCE = 1e-3; // nats a bin
@@ -23,44 +24,33 @@ export interface LabelRequest {
   model: Model;
 }
 
-function joined<List extends Float64Array | Int32Array>(parts: List[]): List {
-  const Type = parts[0].constructor as new (length: number) => List;
-  const whole = new Type(parts.reduce((length, part) => length + part.length, 0));
-  parts.reduce((at, part) => (whole.set(part, at), at + part.length), 0);
-  return whole;
-}
-
-/** Consecutive trials' labels, end to end. */
-export function joinLabels(parts: Labels[]): Labels {
-  const lines = parts.flatMap(({ line }) => line ?? []);
-  const all = <Part, Name extends keyof Part>(from: Part[], name: Name): Part[Name] =>
-    joined(from.map((part) => part[name] as Float64Array)) as Part[Name];
+export function emptyLabels({ K, D, law }: Model, bins: number): Labels {
+  const table = (width: number): Float64Array => new Float64Array(bins * width);
   return {
-    z: all(parts, 'z'),
-    x: all(parts, 'x'),
-    xSd: all(parts, 'xSd'),
-    stateProbability: all(parts, 'stateProbability'),
-    switchProbability: all(parts, 'switchProbability'),
-    logPredictive: all(parts, 'logPredictive'),
-    line:
-      lines.length > 0
-        ? { interpolated: all(lines, 'interpolated'), influence: all(lines, 'influence') }
-        : null,
+    z: new Int32Array(bins),
+    x: table(D),
+    xSd: table(D),
+    stateProbability: table(K),
+    switchProbability: table(1),
+    logPredictive: table(1),
+    line: law.kind === 'diffusion' && K > 1 ? { interpolated: table(1), influence: table(K) } : null,
   };
 }
 
+/** Copies the kept bins of some windows to their places. */
+export function placeLabels(whole: Labels, part: Labels, windows: Window[]): void {
+  const [to, from] = [whole, part].map(({ line, ...rest }) => ({ ...rest, ...line }));
+  for (const name of Object.keys(to) as (keyof Omit<Labels, 'line'>)[])
+    placeRows(to[name], from[name], windows);
+}
+
 /** The causal filter, then E-steps until the loaded trial settles. */
-export function infer(
-  step: EStep,
-  filter: CausalFilter,
-  { K, D }: Model,
-): { latents: Latents; filtered: Filtered } {
-  const allocate = (): Latents => allocateLatents(Int32Array.of(0, step.T), K, D);
-  let latents = allocate();
+export function infer(step: EStep, filter: CausalFilter): { latents: Latents; filtered: Filtered } {
+  let [latents, spare] = step.latents;
   const filtered = filter.run(step);
   step.startLatents(filtered.stateProbability, latents);
-  if (K === 1 && !step.emissions.linearise) return { latents, filtered };
-  for (let steps = 0, previous = -Infinity, spare = allocate(); ; steps++) {
+  if (!step.transitions && !step.emissions.linearise) return { latents, filtered };
+  for (let steps = 0, previous = -Infinity; ; steps++) {
     const bound = step.updateStates(latents);
     if (steps === MAX_STEPS || bound - previous < TOLERANCE * step.T) return { latents, filtered };
     step.updateLatents(latents, spare);
@@ -102,21 +92,28 @@ function alongTheLine(
   return { interpolated: interpolated.copyWithin(0, 1, 2), influence: influence.copyWithin(0, K, 2 * K) };
 }
 
-export function label({ series, chunk, model }: LabelRequest): Labels {
+export function label(request: LabelRequest): Labels {
+  return withWorkspace(() => labelChunk(request));
+}
+
+function labelChunk({ series, chunk, model }: LabelRequest): Labels {
   const { law } = model;
   const step = new EStep(model, series, chunk);
   const filter = new CausalFilter(model);
-  const parts: Labels[] = [];
+  const { offsets } = series;
+  const labels = emptyLabels(model, offsets[chunk.to] - offsets[chunk.from]);
   for (let trial = chunk.from; trial < chunk.to; trial++) {
     step.load(trial);
     const { T, states, transitions } = step;
-    const { latents, filtered } = infer(step, filter, model);
+    const { latents, filtered } = infer(step, filter);
     const z = transitions ? states.viterbi(transitions.edges, T) : new Int32Array(T);
     const x = meansOf(latents.moments, step.layout);
     const line = law.kind === 'diffusion' ? alongTheLine(step, model, law, z, x) : null;
     const xSd = deviationsOf(latents.moments, step.layout);
+    const from = offsets[trial] - offsets[chunk.from];
+    const span = { from, to: from + T };
     // The probabilities are the filter's. Mean field's are too sure of themselves, most of all in a gap.
-    parts.push({ z, x, xSd, line, ...filtered });
+    placeLabels(labels, { z, x, xSd, line, ...filtered }, [{ ...span, kept: span }]);
   }
-  return joinLabels(parts);
+  return labels;
 }

@@ -3,15 +3,16 @@ import { Matrix } from 'ml-matrix';
 import type { Series } from '../data/dataset.ts';
 import type { Emissions, MatrixLaw, Model } from '../models/model.ts';
 import { addScaled, LOG_2PI, sum } from '../numerics/dense.ts';
-import { cholesky, flatten, invert, matrixAt, symmetrised } from '../numerics/matrices.ts';
+import { cholesky, flatten, invert, matrixAt, range, symmetrised } from '../numerics/matrices.ts';
 import type { Channels } from './channels.ts';
 import { maximiseDynamics } from './dynamics-term.ts';
-import { Em, type Problem, type Run, type Sweeper } from './em.ts';
+import { Em, type Problem, type Run } from './em.ts';
 import { improveEmissions, meanEmissions } from './emissions.ts';
 import { layoutOf, unpack, type Latents } from './moments.ts';
 import { priorFor, stickyLogOdds, tentative, type Prior } from './prior.ts';
 import { trialSpans } from './series.ts';
 import { statisticsGiven } from './sweep.ts';
+import { pooledSweeper, sweeperFor, type FitPool } from './tasks.ts';
 
 const ITERATIONS = 30;
 /** Newton steps that fit Poisson emissions to the guessed latents. */
@@ -37,7 +38,7 @@ export interface LinearRequest {
   /** Means [bins, D] and variances [D]. */
   guess: { means: Float64Array; variances: number[] };
   binSeconds: number | null;
-  sweeper: Sweeper;
+  pool: FitPool;
 }
 
 /** Writes the moments of latents that are independent from bin to bin. */
@@ -56,7 +57,7 @@ function setMoments(moments: Float64Array, { means, variances }: LinearRequest['
 
 /** An M-step on the guessed latents. */
 function guessModel(
-  { series, channels, family, guess, sweeper }: LinearRequest,
+  { series, channels, family, guess, pool }: LinearRequest,
   prior: Prior,
 ): { model: Model; latents: Latents } {
   const D = guess.variances.length;
@@ -79,7 +80,7 @@ function guessModel(
     dynamics,
     emissions: meanEmissions(family, channels, D),
   };
-  const latents = sweeper.allocate(model);
+  const latents = pooledSweeper(series, pool).allocate(model);
   setMoments(latents.moments, guess);
   latents.centres.fill(1);
   const entropy = sum(guess.variances.map((variance) => 0.5 * (1 + LOG_2PI + Math.log(variance))));
@@ -93,13 +94,15 @@ function guessModel(
 }
 
 /** The same LDS in latents of mean 0 and covariance I. */
-function standardise({ model, latents: { moments } }: Run): Model {
+function standardise({ model, statistics }: Run): Model {
   const { D, M, dynamics, emissions } = model;
-  const { own, ownAt, stride } = layoutOf(D);
-  const packed = new Float64Array(own);
-  for (let at = ownAt; at < moments.length; at += stride)
-    addScaled(packed, 0, stride / moments.length, moments, at, own);
-  const sums = unpack(packed, 0, D + 1);
+  // Every bin is the first of its trial, or ends a step. The wider block holds the inputs too.
+  const wide = layoutOf(D + M);
+  const kept = [...range(D), D + M];
+  const sums = unpack(statistics.steps, wide.window - wide.own, D + M + 1)
+    .selection(kept, kept)
+    .add(unpack(statistics.first, 0, D + 1));
+  sums.div(sums.get(D, D));
   const mean = sums.subMatrix(0, D - 1, D, D);
   const covariance = sums.subMatrix(0, D - 1, 0, D - 1).sub(mean.mmul(mean.transpose()));
   const back = cholesky(covariance);
@@ -128,13 +131,13 @@ function standardise({ model, latents: { moments } }: Run): Model {
 }
 
 export async function startLinear(request: LinearRequest): Promise<{ problem: Problem; run: Run }> {
-  const { series, channels, guess, binSeconds, sweeper } = request;
+  const { series, channels, guess, binSeconds, pool } = request;
   const prior = priorFor(guess.variances.length, channels.variance, binSeconds);
   const first = guessModel(request, tentative(prior));
-  const em = new Em({ series, prior: tentative(prior) }, { sweeper });
+  const em = new Em({ series, prior: tentative(prior) }, { sweeper: sweeperFor(first.model, series, pool) });
   const model = standardise(
     await em.advance(await em.begin(first.model, first.latents), ITERATIONS, TOLERANCE),
   );
   const problem = { series, prior: { ...prior, noise: model.dynamics.Q } };
-  return { problem, run: await new Em(problem, { sweeper }).begin(model) };
+  return { problem, run: await new Em(problem, { sweeper: pooledSweeper(series, pool) }).begin(model) };
 }

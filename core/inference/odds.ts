@@ -1,6 +1,7 @@
 // E = exp(G): the part of a step's odds that depends on the state that it leaves.
 import type { Transitions } from '../models/transitions.ts';
 import { argMax, dot } from '../numerics/dense.ts';
+import { copyToWorkspace, workspace } from '../numerics/kernels.ts';
 import { addProduct, columnsOf, rowsOf, setProduct } from '../numerics/product.ts';
 import { addTridiagonal } from '../numerics/scan.ts';
 
@@ -37,8 +38,8 @@ export class FixedOdds implements Odds {
 
   constructor({ K, G }: Pick<Transitions, 'K' | 'G'>) {
     this.K = K;
-    this.E = G.slice();
-    this.pairs = new Float64Array(K * K);
+    this.E = copyToWorkspace(G);
+    this.pairs = workspace(K * K);
     exponentiate(this.E, 0, K);
   }
 
@@ -92,9 +93,9 @@ export class PathOdds implements Odds {
     this.transitions = transitions;
     this.path = path;
     this.stride = transitions.K ** 2;
-    this.E = new Float64Array(maxBins * this.stride);
-    this.influence = new Float64Array(maxBins * this.stride);
-    this.mixed = new Float64Array(this.stride);
+    this.E = workspace(maxBins * this.stride);
+    this.influence = workspace(maxBins * this.stride);
+    this.mixed = workspace(this.stride);
   }
 
   /**

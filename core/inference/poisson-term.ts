@@ -2,9 +2,10 @@
 import type { PoissonEmissions } from '../models/model.ts';
 import { addScaled, dot, invertInPlace } from '../numerics/dense.ts';
 import { logFactorial } from '../numerics/distributions.ts';
-import { expInPlace } from '../numerics/kernels.ts';
+import { workspace } from '../numerics/kernels.ts';
 import { flatten } from '../numerics/matrices.ts';
 import { addProduct, columnsOf, rowsOf, setProduct } from '../numerics/product.ts';
+import { expInPlace } from '../numerics/rows.ts';
 import { EmissionTerm, partsOf } from './emission-term.ts';
 import { solveChain } from './latent-chain.ts';
 import {
@@ -50,16 +51,16 @@ export class PoissonTerm extends EmissionTerm {
     const N = (this.N = d.length);
     this.emissions = emissions;
     this.sumsLength = N * (D + 1 + own + meanAt);
-    this.weights = new Float64Array(N * own);
+    this.weights = workspace(N * own);
     for (let n = 0; n < N; n++) {
       addSquare(this.weights, n * own, 0.5, C, n * D, D);
       addScaled(this.weights, n * own + meanAt, 1, C, n * D, D);
       this.weights[n * own + meanAt + D] = d[n];
     }
-    this.rates = new Float64Array(maxBins * N);
-    this.counts = new Float64Array(maxBins * N);
-    this.central = new Float64Array(maxBins * own);
-    this.linear = new Float64Array(maxBins * (D + 1));
+    this.rates = workspace(maxBins * N);
+    this.counts = workspace(maxBins * N);
+    this.central = workspace(maxBins * own);
+    this.linear = workspace(maxBins * (D + 1));
   }
 
   override load(y: Float64Array): void {
@@ -135,7 +136,7 @@ export class PoissonTerm extends EmissionTerm {
     const { term, latents } = (this.oneBin ??= {
       term: new PoissonTerm(this.emissions, layout, 1),
 
-      latents: [0, 1].map(() => allocateLatents(Int32Array.of(0, 1), 0, D)),
+      latents: [0, 1].map(() => allocateLatents(Int32Array.of(0, 1), 0, D, workspace)),
     });
     let [current, next] = latents;
     const solve = (into: Latents, withEvidence: boolean): void => {

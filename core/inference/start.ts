@@ -15,7 +15,7 @@ import { binsOf, sampleOf } from './series.ts';
 import type { FitSpec } from './spec.ts';
 import { asEvidence } from './sweep.ts';
 import { ITERATIONS_WITHOUT_RECURRENCE } from './switching-start.ts';
-import { pooledSweeper, type FitPool } from './tasks.ts';
+import type { FitPool } from './tasks.ts';
 
 const SAMPLE_BINS = 8000;
 /** Spare states, times the size of the sample's moments. */
@@ -132,14 +132,14 @@ export async function findStart(given: StartContext): Promise<{ prior: Prior; mo
     features === training ? channels : describeChannels(features),
   );
   const guess = guessLatents(predictable, spec.latents ?? defaultLatents(predictable));
-  const sweeper = pooledSweeper(sample, pool);
+
   const linear = await startLinear({
     series: sample,
     channels,
     family: spec.emissions,
     guess,
     binSeconds,
-    sweeper,
+    pool,
   });
   if (!switching) return { prior: linear.problem.prior, model: linear.run.model };
 

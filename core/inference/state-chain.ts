@@ -1,5 +1,7 @@
 import { argMax, dot } from '../numerics/dense.ts';
-import { expInPlace } from '../numerics/kernels.ts';
+import { kernels, pointerTo, workspace } from '../numerics/kernels.ts';
+import { rowsOf } from '../numerics/product.ts';
+import { expInPlace, shiftRows } from '../numerics/rows.ts';
 import { PathOdds, type Odds } from './odds.ts';
 
 const LOG_FLOOR = -250;
@@ -51,9 +53,10 @@ export class StateChain {
   private readonly sources: Float64Array; // [T, K] filtered probability of bin t - 1, times share / normaliser
   private readonly targets: Float64Array; // [T, K] predicted probability, then lead · smoothed / predicted
   private readonly pairs: Float64Array; // [K, K]
+  private readonly ones: Float64Array; // [K, K] E for the step into bin 1
 
   constructor(K: number, maxBins: number) {
-    const table = (): Float64Array => new Float64Array(maxBins * K);
+    const table = (): Float64Array => workspace(maxBins * K);
     this.K = K;
     this.probability = table();
     this.leaving = table();
@@ -63,7 +66,8 @@ export class StateChain {
     this.sources = table();
     this.targets = table();
 
-    this.pairs = new Float64Array(K * K);
+    this.pairs = workspace(K * K);
+    this.ones = workspace(K * K).fill(1);
   }
 
   /**
@@ -79,35 +83,32 @@ export class StateChain {
   private forward(edges: Edges, logLikelihood: Float64Array, T: number): number {
     const { K, probability, entering, logLikelihood: shifted, likelihood, sources, targets } = this;
     const { odds, lead, normaliser, softmaxShare, floor } = edges;
-    const { E, stride } = odds;
-    let logWeight = 0;
-    for (let at = K; at < T * K; at += K) {
-      const top = logLikelihood[at + argMax(logLikelihood, at, K)];
-      for (let j = at; j < at + K; j++) likelihood[j] = shifted[j] = logLikelihood[j] - top;
-      logWeight += top;
-    }
-    flooredExp(likelihood, K, T);
     probability.fill(1 / K, 0, K);
-    for (let t = 1, at = K; t < T; t++, at += K) {
-      if (odds instanceof PathOdds && t > 1) this.followPath(odds, edges, t);
-      for (let i = 0; i < K; i++)
-        sources[at + i] = (softmaxShare * probability[at - K + i]) / normaliser[at + i];
-      let total = 0;
-      for (let j = 0; j < K; j++) {
-        let inflow = 0;
-        for (let i = 0; i < K; i++) inflow += sources[at + i] * E[t * stride + i * K + j];
-        if (t === 1) inflow = softmaxShare / normaliser[at];
-        inflow *= lead[at + j];
-        entering[at + j] = inflow;
-        targets[at + j] = inflow + floor;
-
-        total += probability[at + j] = (inflow + floor) * likelihood[at + j];
-      }
-      const scale = 1 / total;
-      for (let j = 0; j < K; j++) probability[at + j] *= scale;
-      logWeight += Math.log(total);
+    if (T === 1) return 0;
+    shifted.set(logLikelihood.subarray(0, T * K));
+    let logWeight = shiftRows(rowsOf(shifted, K, K), T - 1);
+    likelihood.set(shifted.subarray(0, T * K));
+    flooredExp(likelihood, K, T);
+    const steps = (t: number, bins: number): number => {
+      const row = (table: Float64Array): number => pointerTo(table, t * K);
+      // prettier-ignore
+      return kernels.forward(
+        row(probability), row(entering), row(sources), row(targets),
+        row(likelihood), row(lead), row(normaliser), this.oddsInto(t, odds), 8 * odds.stride,
+        softmaxShare, floor, bins, K,
+      );
+    };
+    logWeight += steps(1, 1);
+    if (!(odds instanceof PathOdds)) return logWeight + steps(2, T - 2);
+    for (let t = 2; t < T; t++) {
+      this.followPath(odds, edges, t);
+      logWeight += steps(t, 1);
     }
     return logWeight;
+  }
+
+  private oddsInto(t: number, { E, stride }: Odds): number {
+    return t > 1 ? pointerTo(E, t * stride) : pointerTo(this.ones);
   }
 
   /** Hands `path` memory the filtered step into bin t − 1, and takes from it the odds of the next. */
@@ -127,31 +128,22 @@ export class StateChain {
     for (let i = 0; i < K; i++) normaliser[t * K + i] = dot(E, t * stride + i * K, tilted, t * K, K);
   }
 
-  private backward({ odds: { E, stride }, lead, floor }: Edges, T: number): void {
+  private backward({ odds, lead, floor }: Edges, T: number): void {
     const { K, probability, leaving, entering, sources, targets } = this;
-    for (let t = T - 1; t > 0; t--) {
-      const at = t * K;
-      let ratios = 0;
-
-      for (let j = 0; j < K; j++) {
-        const ratio = probability[at + j] / targets[at + j];
-        ratios += ratio;
-        entering[at + j] *= ratio;
-        targets[at + j] = lead[at + j] * ratio;
-      }
-      if (t === 1) {
-        leaving.set(entering.subarray(K, 2 * K), K);
-        probability.copyWithin(0, K, 2 * K);
-        return;
-      }
-
-      for (let i = 0; i < K; i++) {
-        let outflow = 0;
-        for (let j = 0; j < K; j++) outflow += E[t * stride + i * K + j] * targets[at + j];
-        leaving[at + i] = sources[at + i] * outflow;
-        probability[at - K + i] = leaving[at + i] + floor * ratios * probability[at - K + i];
-      }
-    }
+    if (T === 1) return;
+    const steps = (t: number, bins: number): void => {
+      const row = (table: Float64Array): number => pointerTo(table, t * K);
+      // prettier-ignore
+      kernels.backward(
+        row(probability), row(entering), row(sources), row(targets),
+        row(leaving), row(lead), this.oddsInto(t, odds), 8 * odds.stride,
+        floor, bins, K,
+      );
+    };
+    steps(T - 1, T - 2);
+    steps(1, 1);
+    leaving.set(entering.subarray(K, 2 * K), K);
+    probability.copyWithin(0, K, 2 * K);
   }
 
   /** After `smooth`: adds the expected number of softmax steps from i to j to `counts` [K, K], as `Odds.addPairs` does. */

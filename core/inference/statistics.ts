@@ -1,4 +1,5 @@
 import { addScaled } from '../numerics/dense.ts';
+import { workspace } from '../numerics/kernels.ts';
 import type { DynamicsTable } from './dynamics-term.ts';
 
 import type { Layout } from './moments.ts';
@@ -13,30 +14,36 @@ export interface Statistics extends DynamicsTable, LawStatistics {
   occupancy: Float64Array; // [K] steps into each state
 }
 
-/** The second layout is of the latents with the inputs beside them */
+/** In the workspace. The second layout is of the latents with the inputs beside them. */
 export function emptyStatistics(
   K: number,
   layout: Layout,
   { D, own, window }: Layout,
   emissionSums: number,
 ): Statistics {
-  const zeros = (length: number): Float64Array => new Float64Array(length);
   return {
-    bound: zeros(1),
-    firstCounts: zeros(K),
-    firstExpected: zeros(K),
-    occupancy: zeros(K),
-    steps: zeros(K * window),
-    first: zeros(layout.own),
-    emissions: zeros(emissionSums),
-    counts: zeros(K * K),
-    expected: zeros(K * K),
-    driveGradient: zeros(K * (D + 1)),
-    curvature: zeros(K * K * own),
-    pathGradient: zeros(1),
-    pathSums: zeros(K * K),
-    pathSquares: zeros(K * K),
+    bound: workspace(1),
+    firstCounts: workspace(K),
+    firstExpected: workspace(K),
+    occupancy: workspace(K),
+    steps: workspace(K * window),
+    first: workspace(layout.own),
+    emissions: workspace(emissionSums),
+    counts: workspace(K * K),
+    expected: workspace(K * K),
+    driveGradient: workspace(K * (D + 1)),
+    curvature: workspace(K * K * own),
+    pathGradient: workspace(1),
+    pathSums: workspace(K * K),
+    pathSquares: workspace(K * K),
   };
+}
+
+/** A copy that outlasts the workspace. */
+export function kept(statistics: Statistics): Statistics {
+  const copy = { ...statistics };
+  for (const name of Object.keys(copy) as (keyof Statistics)[]) copy[name] = copy[name].slice();
+  return copy;
 }
 
 /** Adds the parts up in order, into the first, so that the sum does not depend on who computed them. */

@@ -32,15 +32,15 @@ export function heldOutSpans(dataset: Dataset): Span[] {
 }
 
 function isGap({ y, channels }: Series, bin: number): boolean {
-  return y.subarray(bin * channels, (bin + 1) * channels).every(Number.isNaN);
+  for (let at = bin * channels; at < (bin + 1) * channels; at++) if (!Number.isNaN(y[at])) return false;
+  return true;
 }
 
 /** Bins in which every value is missing add nothing, and are not counted. */
-export function scoreOf(series: Series, spans: Span[], logPredictive: Float64Array): HeldOutScore | null {
+export function scoreOf(series: Series, spans: Span[], perTrial: Float64Array): HeldOutScore | null {
   let bins = 0;
   for (const { from, to } of spans) {
     for (let t = from; t < to; t++) if (!isGap(series, t)) bins++;
   }
-  const perTrial = Float64Array.from(spans, ({ from, to }) => sum(logPredictive.subarray(from, to)));
   return bins > 0 ? { logLikelihood: sum(perTrial), bins, perTrial, coSmoothing: null } : null;
 }

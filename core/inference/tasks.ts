@@ -1,15 +1,17 @@
 // The work that a fit spreads over threads. This module is also those threads' entry.
 import { availableParallelism } from 'node:os';
 import type { Series } from '../data/dataset.ts';
+import type { Model } from '../models/model.ts';
 import { scanBlock, type ScanCrew } from '../numerics/scan.ts';
 import { createPool, serveTasks, sharedFloats, type Pool } from '../numerics/thread-pool.ts';
 import { Em, type Problem, type Run, type Sweeper } from './em.ts';
 import { predictUnits } from './co-smoothing.ts';
 import { label } from './label.ts';
 import { refitLaw } from './law-search.ts';
+import { isLinear, sweepLinear } from './linear-smoother.ts';
 import { allocateLatents } from './moments.ts';
 import { mergeStates } from './prune.ts';
-import { chunksOf } from './series.ts';
+import { chunksOf, inPieces } from './series.ts';
 import { addUp } from './statistics.ts';
 import { seed, sweep } from './sweep.ts';
 import { startSwitching } from './switching-start.ts';
@@ -26,7 +28,18 @@ function advance({
   return new Em(problem).advance(run, iterations);
 }
 
-const tasks = { seed, sweep, scanBlock, label, predictUnits, startSwitching, advance, mergeStates, refitLaw };
+const tasks = {
+  seed,
+  sweep,
+  sweepLinear,
+  scanBlock,
+  label,
+  predictUnits,
+  startSwitching,
+  advance,
+  mergeStates,
+  refitLaw,
+};
 serveTasks(tasks);
 
 export type FitPool = Pool<typeof tasks>;
@@ -45,15 +58,12 @@ export async function withPool<Result>(
 }
 
 export function crewOf(pool: FitPool): ScanCrew {
-  let room = sharedFloats(0);
-  return {
-    share: (length) => (room = room.length === length ? room : sharedFloats(length)),
-    run: (blocks) => pool.forEachSync('scanBlock', blocks),
-  };
+  return (blocks) => pool.forEachSync('scanBlock', blocks);
 }
 
-/** @param series on shared memory */
-export function pooledSweeper(series: Series, pool: FitPool): Sweeper {
+/** @param whole on shared memory */
+export function pooledSweeper(whole: Series, pool: FitPool): Sweeper {
+  const series = inPieces(whole);
   const chunks = chunksOf(series);
   // A lone chunk is swept on this thread, which leaves the others free for its scans.
   const crew = chunks.length === 1 ? crewOf(pool) : undefined;
@@ -69,6 +79,26 @@ export function pooledSweeper(series: Series, pool: FitPool): Sweeper {
         await pool.map(
           'sweep',
           chunks.map((chunk) => ({ series, chunk, model, latents, next, crew })),
+        ),
+      ),
+  };
+}
+
+/** In bins. A linear sweep is so quick that a smaller chunk is not worth a message. */
+const LINEAR_CHUNK = 20_000;
+
+/** The quickest for this kind of model. A run that it sweeps may have no latents. */
+export function sweeperFor(kind: Model, series: Series, pool: FitPool): Sweeper {
+  if (!isLinear(kind, series)) return pooledSweeper(series, pool);
+  const chunks = chunksOf(series, LINEAR_CHUNK);
+  return {
+    allocate: () => allocateLatents(Int32Array.of(0), 1, kind.D),
+    seed: async () => {},
+    sweep: async (model) =>
+      addUp(
+        await pool.map(
+          'sweepLinear',
+          chunks.map((chunk) => ({ series, chunk, model })),
         ),
       ),
   };

@@ -11,7 +11,9 @@
 import type { Law } from '../models/model.ts';
 import { transitionsOf } from '../models/transitions.ts';
 import { addScaled, dot, sum } from '../numerics/dense.ts';
+import { copyToWorkspace, workspace } from '../numerics/kernels.ts';
 import { addProduct, columnsOf, rowsOf, setProduct, type View } from '../numerics/product.ts';
+import { addRows, dotRows, shiftRows, weightedLog } from '../numerics/rows.ts';
 import { addTridiagonal, scan, type ScanCrew, type Tridiagonal } from '../numerics/scan.ts';
 import { addSquare, multiplyPacked, type Latents, type Layout } from './moments.ts';
 import { oddsOf, PathOdds } from './odds.ts';
@@ -65,23 +67,25 @@ export class TransitionTerm {
   private readonly driveGradient: Float64Array; // [T, K] ∂/∂(gain · x_{t-1} + bias)
   private readonly scratch: Float64Array; // [T, own]
   private readonly vectors: Float64Array; // [T, D]
+  private readonly sums: Float64Array; // [K, own]
 
   constructor(law: Law, layout: Layout, maxBins: number, crew?: ScanCrew) {
     const transitions = transitionsOf(law);
     const { K, U, logInitial, softmaxShare, floor } = transitions;
     const { D, own, meanAt } = layout;
-    const table = (columns: number): Float64Array => new Float64Array(maxBins * columns);
+    const table = (columns: number): Float64Array => workspace(maxBins * columns);
     const odds = oddsOf(transitions, maxBins);
     this.edges = { odds, lead: table(K), normaliser: table(K), tilted: table(K), softmaxShare, floor };
     this.K = K;
     this.layout = layout;
-    this.gain = law.gain;
+    this.gain = copyToWorkspace(law.gain);
     this.logInitial = logInitial;
     this.U = U;
     this.crew = crew;
     this.remembers = U.own > 0;
-    this.drive = new Float64Array(K * (D + 1));
-    this.spreadWeights = new Float64Array(K * own);
+    this.drive = workspace(K * (D + 1));
+    this.spreadWeights = workspace(K * own);
+    this.sums = workspace(K * own);
     for (let k = 0; k < K; k++) {
       addScaled(this.drive, k * (D + 1), 1, law.gain, k * D, D);
       this.drive[k * (D + 1) + D] = law.bias[k];
@@ -139,15 +143,9 @@ export class TransitionTerm {
     }
     this.setSteps(halfVariance, rowsOf(spread, own, own), columnsOf(this.spreadWeights, own), T, K, own);
 
-    for (let at = K; at < T * K; at += K) {
-      let top = -Infinity;
-      for (let k = at; k < at + K; k++)
-        if (field[k] + halfVariance[k] > top) top = field[k] + halfVariance[k];
-      for (let k = at; k < at + K; k++) {
-        field[k] -= top;
-        tilted[k] = field[k] + halfVariance[k];
-      }
-    }
+    tilted.set(field.subarray(0, T * K));
+    addRows(rowsOf(tilted, K, K), rowsOf(halfVariance, K, K), T - 1, K);
+    shiftRows(rowsOf(tilted, K, K), T - 1, rowsOf(field, K, K));
     flooredExp(tilted, K, T);
     if (withLead) {
       lead.set(field.subarray(0, T * K));
@@ -169,12 +167,10 @@ export class TransitionTerm {
   expect({ leaving, entering }: StateChain, T: number): number {
     const { K, U, field, sources, expected, driveGradient } = this;
     const { odds, normaliser, tilted } = this.edges;
-    let value = 0;
-    for (let at = K; at < T * K; at++) {
-      sources[at] = leaving[at] / normaliser[at];
-      value += entering[at] * field[at];
-      if (leaving[at] > 1e-12) value -= leaving[at] * Math.log(normaliser[at]);
-    }
+    const value =
+      dotRows(rowsOf(entering, K, K), rowsOf(field, K, K), T - 1, K) -
+      weightedLog(leaving, normaliser, K, T * K);
+    for (let at = K; at < T * K; at++) sources[at] = leaving[at] / normaliser[at];
     odds.sumOverSources(expected, sources, T);
     expected.fill(sum(sources.subarray(K, 2 * K)), K, 2 * K);
     for (let at = K; at < T * K; at++) {
@@ -222,6 +218,8 @@ export class TransitionTerm {
   /** After `expect`: a damped Newton step on the centres, whose optimum is the law's own forecast. */
   improveCentres(next: Float64Array, centres: Float64Array, T: number): void {
     const { K, expected, halfVariance } = this;
+    // No step enters bin 0, so its row only has to be the same whatever ran before.
+    next.set(centres.subarray(0, K));
     for (let at = K; at < T * K; at += K) {
       let weight = 1e-12;
       for (let k = at; k < at + K; k++) weight += expected[k];
@@ -251,7 +249,7 @@ export class TransitionTerm {
     );
 
     // The variances move with g_k directly: −Σ_t w_k Σ (g_k − c).
-    const sums = new Float64Array(K * own);
+    const { sums } = this;
     setProduct(sums, columnsOf(expected, K, K), rowsOf(spread, own, own), K, own, T - 1);
     for (let k = 0; k < K; k++) {
       multiplyPacked(vectors, 0, sums, k * own, this.gain, k * D, D);

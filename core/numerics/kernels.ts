@@ -1,16 +1,25 @@
-// The WebAssembly SIMD kernels of ./simd. Operands are copied into the module's memory a piece at a time, and
-// results copied back, so callers keep ordinary typed arrays. Each thread has its own instance.
+// The WebAssembly SIMD kernels of ./simd, and the memory that they work in. Each thread has its own instance.
 import { WASM_BASE64 } from './simd.generated.ts';
 
+type Name =
+  | 'addMapped'
+  | 'addProduct'
+  | 'addRows'
+  | 'backward'
+  | 'centre'
+  | 'dotRows'
+  | 'eliminate'
+  | 'exp'
+  | 'forward'
+  | 'shiftRows'
+  | 'substitute'
+  | 'weightedLog';
+
 /** Pointers and strides are in bytes. */
-interface Kernels {
-  memory: { buffer: ArrayBuffer; grow(pages: number): void };
+type Kernels = Record<Name, (...pointersStridesAndSizes: number[]) => number> & {
+  memory: { buffer: SharedArrayBuffer; grow(pages: number): void };
   free: { value: number };
-  addProduct(...pointersStridesAndSizes: number[]): void;
-  exp(values: number, count: number, low: number, high: number): void;
-  eliminate(rows: number, count: number, present: number, D: number): number;
-  substitute(rows: number, count: number, present: number, D: number): void;
-}
+};
 
 // TypeScript declares this global only among the DOM's types.
 declare const WebAssembly: {
@@ -18,26 +27,50 @@ declare const WebAssembly: {
   Instance: new (module: object) => { exports: Kernels };
 };
 
-/** The numbers that a piece may take up. It is sized to stay in cache. */
-export const ROOM = 1 << 15;
-
 export const kernels = new WebAssembly.Instance(new WebAssembly.Module(Buffer.from(WASM_BASE64, 'base64')))
   .exports;
-kernels.memory.grow(Math.ceil((6 * 8 * ROOM) / 65536));
 
-/** The piece, then spare room that a kernel may gather into or overrun. */
-export const room = new Float64Array(kernels.memory.buffer, kernels.free.value);
+const PAGE = 1 << 16;
+/** In bytes. A kernel may read this far past the end of an array. */
+const OVERRUN = 32;
 
-export function pointerTo(index: number): number {
-  return room.byteOffset + 8 * index;
+// The memory is of the shared kind, because arrays on it then outlive its growth. Each growth gives a new buffer.
+let buffer = kernels.memory.buffer;
+const buffers = new Set<ArrayBufferLike>([buffer]);
+let top = kernels.free.value;
+
+/** Zeros in the kernels' memory. They last until the enclosing `withWorkspace` returns, so results must be copied out. */
+export function workspace(length: number): Float64Array {
+  const at = top;
+  top += 64 * Math.ceil((8 * length + OVERRUN) / 64);
+  if (top > buffer.byteLength) {
+    kernels.memory.grow(Math.ceil((top - buffer.byteLength) / PAGE) + 16);
+    buffers.add((buffer = kernels.memory.buffer));
+  }
+  return new Float64Array(buffer, at, length).fill(0);
 }
 
-/** exp of the entries from `from` up to `to`, in place, each first held between `low` and `high` (at most ±700). */
-export function expInPlace(values: Float64Array, from: number, to: number, low: number, high: number): void {
-  for (let at = from; at < to; at += ROOM) {
-    const count = Math.min(ROOM, to - at);
-    room.set(values.subarray(at, at + count));
-    kernels.exp(pointerTo(0), count, low, high);
-    values.set(room.subarray(0, count), at);
+export function copyToWorkspace(values: Float64Array): Float64Array {
+  const copy = workspace(values.length);
+  copy.set(values);
+  return copy;
+}
+
+/** @param work not async */
+export function withWorkspace<Result>(work: () => Result): Result {
+  const mark = top;
+  try {
+    return work();
+  } finally {
+    top = mark;
   }
+}
+
+export function inWorkspace(values: Float64Array): boolean {
+  return values.buffer === buffer || buffers.has(values.buffer);
+}
+
+export function pointerTo(values: Float64Array, index = 0): number {
+  if (!inWorkspace(values)) throw new RangeError('A kernel was given an array from outside its memory.');
+  return values.byteOffset + 8 * index;
 }

@@ -1,4 +1,9 @@
-import { kernels, pointerTo, room, ROOM } from './kernels.ts';
+import { inWorkspace, kernels, pointerTo, workspace } from './kernels.ts';
+
+/** The numbers that a piece of a product may take up. It is sized to stay in cache. */
+const ROOM = 1 << 15;
+/** For the operands of a piece that are not in the workspace, and then the kernel's own panel. */
+const room = workspace(5 * ROOM);
 
 /** A matrix laid over a typed array: entry (i, j) is data[offset + i · rowStride + j · columnStride]. */
 export interface View {
@@ -25,6 +30,13 @@ function span({ rowStride, columnStride }: View, rows: number, columns: number):
 
 function moved(view: View, rows: number, columns: number): View {
   return { ...view, offset: view.offset + rows * view.rowStride + columns * view.columnStride };
+}
+
+/** A pointer to the `length` entries of a view, which are copied to `at` in the room unless the kernel can reach them. */
+function reach({ data, offset }: View, length: number, at: number): number {
+  if (inWorkspace(data)) return data.byteOffset + 8 * offset;
+  room.set(data.subarray(offset, offset + length), at);
+  return pointerTo(room, at);
 }
 
 /** Halves the product along whichever side shrinks its operands most. */
@@ -63,17 +75,14 @@ export function addProduct(out: View, a: View, b: View, rows: number, columns: n
   const bAt = aAt + span(a, rows, inner);
   const end = bAt + span(b, inner, columns);
   if (end > ROOM) return addHalves(out, a, b, rows, columns, inner);
-  room.set(out.data.subarray(out.offset, out.offset + aAt));
-  room.set(a.data.subarray(a.offset, a.offset + bAt - aAt), aAt);
-  room.set(b.data.subarray(b.offset, b.offset + end - bAt), bAt);
   // prettier-ignore
   kernels.addProduct(
-    pointerTo(0), 8 * out.rowStride,
-    pointerTo(aAt), 8 * a.rowStride, 8 * a.columnStride,
-    pointerTo(bAt), 8 * b.rowStride, 8 * b.columnStride,
-    rows, columns, inner, pointerTo(end),
+    reach(out, aAt, 0), 8 * out.rowStride,
+    reach(a, bAt - aAt, aAt), 8 * a.rowStride, 8 * a.columnStride,
+    reach(b, end - bAt, bAt), 8 * b.rowStride, 8 * b.columnStride,
+    rows, columns, inner, pointerTo(room, end),
   );
-  out.data.set(room.subarray(0, aAt), out.offset);
+  if (!inWorkspace(out.data)) out.data.set(room.subarray(0, aAt), out.offset);
 }
 
 /** The same, overwriting a contiguous `out` [rows, columns]. */

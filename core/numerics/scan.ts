@@ -21,16 +21,11 @@ export interface ScanBlock {
   carry?: Float64Array;
 }
 
-/** Lends a long scan more threads. */
-export interface ScanCrew {
-  /** Room on shared memory, which holds until the next call. */
-  share(length: number): Float64Array;
-  /** Runs `scanBlock` on each, and returns when all are done. */
-  run(blocks: ScanBlock[]): void;
-}
+/** Lends a long scan more threads: runs `scanBlock` on each block, and returns when all are done. */
+export type ScanCrew = (blocks: ScanBlock[]) => void;
 
 /** Rows in a block. It is fixed, so that the result does not depend on the threads. */
-const BLOCK = 8192;
+const BLOCK = 4096;
 
 /** out += scale · U · source, for vectors of K entries. `out` may be `source`. */
 export function addTridiagonal(
@@ -76,15 +71,12 @@ export function scanBlock({ table, at, step, rows, U, carry }: ScanBlock): void 
   }
 }
 
-/** Scans in place. A long scan runs in blocks, and with a `crew` in parallel. */
+/** Scans in place. A long scan runs in blocks, and with a `crew` in parallel, for which the table must be on shared memory. */
 export function scan(whole: ScanBlock, crew?: ScanCrew): void {
-  const { at, step, rows, U } = whole;
+  const { table, at, step, rows, U } = whole;
   if (rows <= BLOCK) return scanBlock(whole);
   const K = Math.abs(step);
-  const run = crew?.run ?? ((blocks: ScanBlock[]): void => blocks.forEach(scanBlock));
-  const table = crew?.share(whole.table.length) ?? whole.table;
-  if (crew) table.set(whole.table);
-
+  const run: ScanCrew = crew ?? ((blocks) => blocks.forEach(scanBlock));
   const blocks = range(Math.ceil(rows / BLOCK)).map((i) => ({
     table,
     at: at + i * BLOCK * step,
@@ -102,5 +94,4 @@ export function scan(whole: ScanBlock, crew?: ScanCrew): void {
       return { ...block, carry: Float64Array.from(carry.getColumn(0)) };
     }),
   );
-  if (crew) whole.table.set(table);
 }

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { parentPort, Worker, workerData } from 'node:worker_threads';
+import { range } from './matrices.ts';
 
 /** Functions of plain data. Arrays on a SharedArrayBuffer are shared with the thread; all else is copied. */
 export type Tasks = Record<string, (input: never) => unknown>;
@@ -10,6 +11,12 @@ export interface Pool<T extends Tasks> {
     name: Name,
     inputs: Parameters<T[Name]>[0][],
   ): Promise<Awaited<ReturnType<T[Name]>>[]>;
+  /** The same for inputs that are made as they fall due, and results that are used as they come, in any order. */
+  each<Name extends keyof T & string>(
+    name: Name,
+    inputs: Iterable<Parameters<T[Name]>[0]>,
+    use: (result: Awaited<ReturnType<T[Name]>>, index: number) => void,
+  ): Promise<void>;
   /** The same from inside a kernel, for a task that writes to shared memory: this thread joins in, and blocks. */
   forEachSync<Name extends keyof T & string>(name: Name, inputs: Parameters<T[Name]>[0][]): void;
   close(): Promise<void>;
@@ -57,13 +64,21 @@ export function createPool<T extends Tasks>(tasks: T, module: URL, threads: numb
     return workers.slice(0, count);
   }
 
-  async function map(name: string, inputs: never[]): Promise<never[]> {
-    const results = new Array<unknown>(inputs.length);
-    let next = 0;
+  async function each(
+    name: string,
+    inputs: Iterable<never>,
+    use: (result: never, index: number) => void,
+  ): Promise<void> {
+    const source = inputs[Symbol.iterator]();
+    // An input for each thread, which tells how many are worth starting.
+    const ready = range(threads)
+      .map(() => source.next())
+      .filter(({ done }) => !done);
+    let taken = 0;
     const drain = async (run: (input: never) => unknown): Promise<void> => {
-      while (next < inputs.length) {
-        const index = next++;
-        results[index] = await run(inputs[index]);
+      for (let input; !(input = ready.shift() ?? source.next()).done;) {
+        const index = taken++;
+        use((await run(input.value)) as never, index);
       }
     };
     const remote = (worker: Worker) => async (input: never) => {
@@ -71,9 +86,13 @@ export function createPool<T extends Tasks>(tasks: T, module: URL, threads: numb
       const [result] = await once(worker, 'message'); // rejects if the thread throws
       return result;
     };
-    const wanted = Math.min(threads, inputs.length);
-    await Promise.all((wanted > 1 ? hire(wanted).map(remote) : [tasks[name]]).map(drain));
-    return results as never[];
+    await Promise.all((ready.length > 1 ? hire(ready.length).map(remote) : [tasks[name]]).map(drain));
+  }
+
+  async function map(name: string, inputs: never[]): Promise<never[]> {
+    const results = new Array<never>(inputs.length);
+    await each(name, inputs, (result, index) => (results[index] = result));
+    return results;
   }
 
   function forEachSync(name: string, inputs: never[]): void {
@@ -87,6 +106,7 @@ export function createPool<T extends Tasks>(tasks: T, module: URL, threads: numb
 
   return {
     map,
+    each,
     forEachSync,
     close: async () => void (await Promise.all(workers.map((worker) => worker.terminate()))),
   };

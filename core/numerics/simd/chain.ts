@@ -1,6 +1,7 @@
 // AssemblyScript. The two passes that solve a Gaussian chain, on rows laid out as [cross: D × D | own].
 // An own block is a lower triangle [D, D], then a vector [D], then one more number.
-import { addProduct, F64 } from './product';
+import { F64 } from './pair';
+import { addProduct } from './product';
 
 /** The most latents. A row of each work matrix has room for D + 1 entries, and then some. */
 const MAX_D = 32;
@@ -70,10 +71,10 @@ function invert(matrix: i32, D: i32): f64 {
 /**
  * Integrates out the x of each of `count` rows in turn, given the coefficients of a log density. That leaves
  * x_t | x_{t+1} ~ N(a + Mᵀ x_{t+1}, S), with S and a in row t's own block and M in the next row's cross block.
- * @param present `count`, or one more if a row follows them
+ 
  * @returns the sum of the log determinants of the precisions S⁻¹
  */
-export function eliminate(rows: i32, count: i32, present: i32, D: i32): f64 {
+export function eliminate(rows: i32, count: i32, D: i32): f64 {
   const crossRow = D * F64;
   const ownAt = D * crossRow;
   const meanAt = ownAt + ((D * (D + 1)) / 2) * F64;
@@ -94,7 +95,7 @@ export function eliminate(rows: i32, count: i32, present: i32, D: i32): f64 {
       for (let j = 0; j <= i; j++, at += F64) store<f64>(at, get(SQUARE, i, j));
       store<f64>(rows + meanAt + i * F64, get(SQUARE, i, D));
     }
-    if (t + 1 == present) break;
+    if (t + 1 == count) break;
 
     // With F the coupling to the next bin: [M | F a] = F [S | a], and that bin's precision loses F S Fᵀ.
     const next = rows + stride;
@@ -111,11 +112,8 @@ export function eliminate(rows: i32, count: i32, present: i32, D: i32): f64 {
   return logDeterminant;
 }
 
-/**
- * After `eliminate`: turns `count` rows into moments, last first. A row that follows them must have been
- * done by the previous call, whose covariance is still in SQUARE.
- */
-export function substitute(rows: i32, count: i32, present: i32, D: i32): void {
+/** After `eliminate`: turns the rows into moments, last first. */
+export function substitute(rows: i32, count: i32, D: i32): void {
   const crossRow = D * F64;
   const ownAt = D * crossRow;
   const meanAt = ownAt + ((D * (D + 1)) / 2) * F64;
@@ -124,7 +122,7 @@ export function substitute(rows: i32, count: i32, present: i32, D: i32): void {
     const row = rows + t * stride;
     const next = row + stride;
     const mean = row + meanAt;
-    const linked = t + 1 < present;
+    const linked = t + 1 < count;
     if (linked) {
       // GAIN = [Cov(x_{t+1}, x_t) | m_{t+1}], and RESULT = Mᵀ GAIN is what x_{t+1} adds to x_t's covariance and mean.
       multiply(GAIN, SQUARE, ROW, F64, next, crossRow, F64, D, D);

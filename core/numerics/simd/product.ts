@@ -1,6 +1,5 @@
-// AssemblyScript, compiled to WebAssembly SIMD. Pointers and strides are in bytes; all numbers are float64.
-
-export const F64: i32 = 8;
+// AssemblyScript.
+import { F64 } from './pair';
 
 /** Adds up to four numbers, held as two pairs, to memory. */
 function addRow(to: i32, left: v128, right: v128, width: i32): void {

@@ -9,6 +9,7 @@ import { priorFor } from '../../../core/inference/prior.ts';
 
 import { TransitionTerm } from '../../../core/inference/transition-term.ts';
 
+import { copyToWorkspace } from '../../../core/numerics/kernels.ts';
 import { matrixAt, range } from '../../../core/numerics/matrices.ts';
 
 import {
@@ -33,7 +34,7 @@ function trial(shape, T) {
 function withMeans(moments, means, layout, covarianceScale = 1) {
   const { D, ownAt, meanAt, stride } = layout;
   const old = meansOf(moments, layout);
-  const out = moments.slice();
+  const out = copyToWorkspace(moments);
   const move = (at, a, b) =>
     (out[at] = covarianceScale * (moments[at] - old[a] * old[b]) + means[a] * means[b]);
   for (let t = 0; t < means.length / D; t++) {
@@ -151,17 +152,14 @@ describe('the bound', () => {
   it.each([
     [3, 4000],
     [32, 70],
-  ])(
-    "is the causal filter's likelihood for an LDS with D = %i over %i bins, which are solved in pieces",
-    (D, T) => {
-      const { model, step, latents } = trial({ K: 1, D, N: D + 1 }, T);
-      const { logPredictive } = new CausalFilter(model).run(step);
-      expect(step.updateStates(latents)).toBeCloseTo(
-        logPredictive.reduce((a, b) => a + b),
-        7,
-      );
-    },
-  );
+  ])("is the causal filter's likelihood for an LDS with D = %i over %i bins", (D, T) => {
+    const { model, step, latents } = trial({ K: 1, D, N: D + 1 }, T);
+    const { logPredictive } = new CausalFilter(model).run(step);
+    expect(step.updateStates(latents)).toBeCloseTo(
+      logPredictive.reduce((a, b) => a + b),
+      7,
+    );
+  });
 
   it("rises towards an SLDS's exact likelihood, and stays below it", () => {
     const { model, y, x, step, latents, spare, T } = trial({ K: 2, D: 2, N: 6, law: 'slds' }, 6);

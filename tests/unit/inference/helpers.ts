@@ -1,5 +1,5 @@
 import { CholeskyDecomposition, inverse, Matrix, solve } from 'ml-matrix';
-import { allocateLatents } from '../../../core/inference/moments.ts';
+
 import { offsetsOf } from '../../../core/data/bins.ts';
 import { CausalFilter } from '../../../core/inference/causal-filter.ts';
 import { sampleTrials } from '../../../core/models/sample.ts';
@@ -124,7 +124,7 @@ export function startedTrial(model, series, seed = 1) {
     );
   }
   const step = loadedStep(model, series);
-  const [latents, spare] = [0, 1].map(() => allocateLatents(Int32Array.of(0, T), model.K, model.D));
+  const [latents, spare] = step.latents;
   if (step.emissions.lineariseBin) new CausalFilter(model).run(step);
   step.startLatents(stateProbability, latents);
   return { T, step, latents, spare, stateProbability };

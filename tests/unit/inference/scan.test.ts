@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { crewOf, withPool } from '../../../core/inference/tasks.ts';
 import { sampleTrials } from '../../../core/models/sample.ts';
+import { copyToWorkspace } from '../../../core/numerics/kernels.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { scan } from '../../../core/numerics/scan.ts';
 import { datasetOf, fit, largestGap, normals, randomModel } from './helpers.ts';
@@ -12,7 +13,7 @@ const U = { own: 0.9997, neighbour: 1e-4 };
 it.each([1, -1])(
   'scans in direction %i as the plain recurrence does, with the same bits on any threads',
   async (direction) => {
-    const values = normals(rows * K, seededRandom(1));
+    const values = copyToWorkspace(normals(rows * K, seededRandom(1)));
     const [at, step] = [direction > 0 ? 0 : (rows - 1) * K, direction * K];
     const expected = values.slice();
     for (let row = 1; row < rows; row++) {
@@ -36,12 +37,10 @@ it.each([1, -1])(
   },
 );
 
-it('fits one long recording to the same bits on one thread and on two', async () => {
-  const { y } = sampleTrials(randomModel({ K: 2, D: 1, N: 3, law: 'irslds' }), [20_000], seededRandom(1));
+it('fits a recording whose scans run in blocks to the same bits on one thread and on two', async () => {
+  const { y } = sampleTrials(randomModel({ K: 2, D: 1, N: 3, law: 'irslds' }), [9000], seededRandom(1));
   const spec = { states: 2, starts: 1, keepStates: true, decay: 0.3, iterations: 3 };
-  const [one, two] = await Promise.all(
-    [1, 2].map((threads) => fit(datasetOf(y, [20_000]), spec, { threads })),
-  );
+  const [one, two] = await Promise.all([1, 2].map((threads) => fit(datasetOf(y, [9000]), spec, { threads })));
   expect(two.model).toEqual(one.model);
   expect(two.objective).toEqual(one.objective);
 });

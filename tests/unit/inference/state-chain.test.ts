@@ -2,13 +2,14 @@ import { describe, expect, it } from 'vitest';
 import { FixedOdds } from '../../../core/inference/odds.ts';
 import { StateChain } from '../../../core/inference/state-chain.ts';
 import { softmaxInPlace } from '../../../core/numerics/dense.ts';
+import { copyToWorkspace } from '../../../core/numerics/kernels.ts';
 import { range } from '../../../core/numerics/matrices.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { allPaths, largestGap, normals } from './helpers.ts';
 
 function randomChain(K, T, floor, seed, spread = 1) {
   const random = seededRandom(seed);
-  const positive = (length) => normals(length, random).map(Math.exp);
+  const positive = (length) => copyToWorkspace(normals(length, random).map(Math.exp));
   const edges = {
     odds: new FixedOdds({ K, G: normals(K * K, random) }),
     lead: positive(T * K),

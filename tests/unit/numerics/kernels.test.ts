@@ -3,10 +3,11 @@ import { determinant, inverse, Matrix, solve } from 'ml-matrix';
 import { expect, it } from 'vitest';
 import { conjugateGradient } from '../../../core/numerics/conjugate-gradient.ts';
 import { invertInPlace } from '../../../core/numerics/dense.ts';
-import { expInPlace } from '../../../core/numerics/kernels.ts';
+import { copyToWorkspace } from '../../../core/numerics/kernels.ts';
 import { flatten, matrixAt } from '../../../core/numerics/matrices.ts';
 import { addProduct, columnsOf, rowsOf } from '../../../core/numerics/product.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
+import { expInPlace, weightedLog } from '../../../core/numerics/rows.ts';
 import { largestGap } from '../inference/helpers.ts';
 
 const random = seededRandom(0);
@@ -65,11 +66,22 @@ it('takes exponentials to the last bits, and only where asked', () => {
     { length: 70_001 },
     (_, i) => (i % 2 ? 1500 : 4) * (random.uniform() - 0.5),
   );
-  const result = values.slice();
+  const result = copyToWorkspace(values);
   expInPlace(result, 1, values.length - 1, -700, 700);
   const relative = result.map((value, i) => value / Math.exp(Math.min(700, Math.max(-700, values[i]))));
   expect(largestGap(relative.subarray(1, -1), new Float64Array(values.length - 2).fill(1))).toBeLessThan(
     1e-15,
   );
   expect([result[0], result.at(-1)]).toEqual([values[0], values.at(-1)]);
+});
+
+it('takes logarithms to the last bits, of any positive number', () => {
+  for (let i = 0; i < 5000; i++) {
+    const values = copyToWorkspace(
+      Float64Array.of(Math.exp((i % 2 ? 1400 : 2) * (random.uniform() - 0.5)), NaN),
+    );
+    const exact = Math.log(values[0]);
+    const error = weightedLog(copyToWorkspace(Float64Array.of(1, NaN)), values, 0, 1) - exact;
+    expect(Math.abs(error)).toBeLessThanOrEqual(1e-15 * Math.abs(exact));
+  }
 });
