@@ -1,11 +1,12 @@
 // The window, locked down: it loads the app's own files and reaches nothing else.
 import { readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
-import { app, BrowserWindow, protocol, session } from 'electron';
+import { app, BrowserWindow, nativeTheme, protocol, session } from 'electron';
+import { DARK_PAPER } from '../core/figures/dark.ts';
 import icon from '../resources/icon.png?asset';
 import { requests } from './contract.ts';
 
-const SCHEME = 'switchyard';
+export const SCHEME = 'switchyard';
 export const ORIGIN = `${SCHEME}://app`;
 
 const POLICY = [
@@ -13,7 +14,7 @@ const POLICY = [
   "script-src 'self'",
   // naive-ui and plotly write their styles into the page.
   "style-src 'self' 'unsafe-inline'",
-  // plotly draws a PNG from an SVG in memory.
+  // Heat maps, and the previews of exports, are images in memory.
   "img-src 'self' blob: data:",
   "base-uri 'none'",
   "form-action 'none'",
@@ -56,6 +57,8 @@ export function prepareLockDown(): void {
   });
 }
 
+const paper = (): string => (nativeTheme.shouldUseDarkColors ? DARK_PAPER : '#ffffff');
+
 export function createWindow(): BrowserWindow {
   const { defaultSession } = session;
   defaultSession.protocol.handle(SCHEME, serveFile);
@@ -75,7 +78,7 @@ export function createWindow(): BrowserWindow {
     minHeight: 640,
     title: app.name,
     icon,
-    backgroundColor: '#ffffff',
+    backgroundColor: paper(),
     webPreferences: {
       preload: join(import.meta.dirname, '../preload/preload.cjs'),
       additionalArguments: [`--channels=${Object.keys(requests).join(',')}`],
@@ -86,6 +89,7 @@ export function createWindow(): BrowserWindow {
     },
   });
   window.on('page-title-updated', (event) => event.preventDefault());
+  nativeTheme.on('updated', () => window.isDestroyed() || window.setBackgroundColor(paper()));
   return window;
 }
 

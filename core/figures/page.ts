@@ -1,9 +1,11 @@
 // What the HTML reports share. Unlike the figures, it runs only under Node.
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { csvText } from '../formats/export/csv-text.ts';
 import type { Figure } from './figure.ts';
 import type { Fact } from './fit-facts.ts';
-import { FONT, GREY, INK, plainText } from './style.ts';
+import { PAGE, PX_PER_MM, UNSCALED_LINES } from './print.ts';
+import { ACCENT, FONT, GREY, INK, plainText, SIMULATED_LABEL } from './style.ts';
 
 /** The page may load nothing from outside itself. Plotly's export goes through blob and data images. */
 const POLICY =
@@ -21,19 +23,38 @@ dt, figcaption { color: ${GREY}; }
 dd { margin: 0; overflow-wrap: anywhere; }
 figure { margin: 0; min-width: 0; break-inside: avoid; }
 figcaption { margin-top: 6px; font-size: 12.5px; }
+button { margin-left: 6px; padding: 0; border: 0; background: none; color: ${ACCENT}; font: inherit; text-decoration: underline; cursor: pointer; }
+@media print { button { display: none; } }
 `;
 
-const DRAW = `
-for (const spec of document.querySelectorAll('figure > script')) {
-  const { data, layout } = JSON.parse(spec.textContent);
-  Plotly.newPlot(spec.previousElementSibling, data, layout, {
+/** An SVG is two columns wide, with half a point to the pixel, as in the app. */
+const drawing = (simulated: boolean): string => `
+function save(name, text, type) {
+  const link = Object.assign(document.createElement('a'), { download: name });
+  link.href = URL.createObjectURL(new Blob([text], { type }));
+  link.click();
+}
+document.querySelectorAll('figure').forEach((figure, index) => {
+  const { data, layout, csv } = JSON.parse(figure.querySelector('script').textContent);
+  const plot = figure.firstElementChild;
+  layout.annotations = [...(layout.annotations ?? []), ...${JSON.stringify(simulated ? [SIMULATED_LABEL] : [])}];
+  Plotly.newPlot(plot, data, layout, {
     responsive: true,
     displaylogo: false,
     showSendToCloud: false,
-    modeBarButtonsToRemove: ['select2d', 'lasso2d', 'autoScale2d'],
-    toImageButtonOptions: { format: 'svg', filename: 'figure', width: null, height: null },
+    modeBarButtonsToRemove: ['toImage', 'select2d', 'lasso2d', 'autoScale2d'],
   });
-}
+  const [svgButton, csvButton] = figure.querySelectorAll('button');
+  const name = 'figure-' + (index + 1);
+  csvButton.onclick = () => save(name + '.csv', csv, 'text/csv');
+  svgButton.onclick = async () => {
+    const size = { width: ${Math.round(PAGE.double * PX_PER_MM)}, height: plot.offsetHeight };
+    const svg = await Plotly.toImage(plot, { format: 'svg', imageDataOnly: true, ...size });
+    const inMm = 'width="${PAGE.double}mm" height="' + ((${PAGE.double} * size.height) / size.width).toFixed(2) + 'mm"';
+    const sized = svg.replace(/width="\\d+" height="\\d+"/, inMm).replaceAll('${UNSCALED_LINES}', '');
+    save(name + '.svg', sized, 'image/svg+xml');
+  };
+});
 `;
 
 export const section = (title: string, body: string): string => `<section><h2>${title}</h2>${body}</section>`;
@@ -43,11 +64,11 @@ const notice = (text: string): string => `<p class="notice">${plainText(text)}</
 export const factList = (facts: Fact[]): string =>
   `<dl>${facts.map(([name, value]) => `<dt>${plainText(name)}</dt><dd>${plainText(value)}</dd>`).join('')}</dl>`;
 
-export function figureBlock({ data, layout, caption }: Figure, height: number): string {
+export function figureBlock({ data, layout, caption, table }: Figure, height: number): string {
   // With no "<" in it, no text in the figure can end its script element.
-  const spec = JSON.stringify({ data, layout }).replaceAll('<', '\\u003c');
+  const spec = JSON.stringify({ data, layout, csv: csvText(table) }).replaceAll('<', '\\u003c');
   return `<figure><div style="height: ${height}px"></div><script type="application/json">${spec}</script>
-<figcaption>${plainText(caption)}</figcaption></figure>`;
+<figcaption>${plainText(caption)} <button>Save SVG</button> <button>Save CSV</button></figcaption></figure>`;
 }
 
 /** One HTML page that needs no other file and no network. The title and warnings are plain text. */
@@ -68,7 +89,7 @@ ${simulated ? notice('Simulated data. Nothing here was recorded from a brain.') 
 ${warnings.length > 0 ? section('Warnings', warnings.map(notice).join('\n')) : ''}
 ${body}
 <script>${plotly}</script>
-<script>${DRAW}</script>
+<script>${drawing(simulated)}</script>
 </body>
 </html>
 `;

@@ -1,4 +1,4 @@
-import type { Layout, LayoutAxis, Legend, PlotMarker } from 'plotly.js';
+import type { Annotations, Layout, LayoutAxis, Legend, PlotMarker } from 'plotly.js';
 
 export const INK = '#1a1a1a';
 export const GREY = '#6b6b6b';
@@ -19,6 +19,8 @@ const STATE_COLORS = [
 
 /** The one colour of a state, counted from 0. */
 export const stateColor = (state: number): string => STATE_COLORS[state % STATE_COLORS.length];
+
+export const isStateColor = (color: string): boolean => STATE_COLORS.includes(color);
 
 /** The one name of a state, as plain text. `names` are those that the user gave. */
 export const stateLabel = (state: number, names: string[] = []): string =>
@@ -107,3 +109,17 @@ export const legendBelow = (): Partial<Legend> => ({
   traceorder: 'normal',
   font: { size: 11 },
 });
+
+/** It goes inside the plot, so that a picture of the plot carries it too. */
+export const SIMULATED_LABEL = {
+  text: 'Simulated data',
+  font: { size: 11, color: GREY },
+  showarrow: false,
+  xref: 'paper',
+  x: 1,
+  xanchor: 'right',
+  yref: 'paper',
+  y: 0,
+  yanchor: 'top',
+  yshift: -26,
+} satisfies Partial<Annotations>;

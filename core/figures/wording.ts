@@ -16,3 +16,7 @@ export const uncorrectedText = (p: number): string =>
 export function timeUnit(binSeconds: number | null): { unit: string; time: (bins: number) => number } {
   return { unit: binSeconds === null ? 'bins' : 's', time: (bins) => rounded(bins * (binSeconds ?? 1), 12) };
 }
+
+/** "a, b and c". */
+export const listed = (items: string[], joint: 'and' | 'or' = 'and'): string =>
+  new Intl.ListFormat('en-GB', { type: joint === 'and' ? 'conjunction' : 'disjunction' }).format(items);

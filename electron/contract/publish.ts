@@ -1,21 +1,46 @@
 // Writing figures and results to files. A dialog asks where each goes.
 import { z } from 'zod';
+import type { Repeat } from '../../core/cli/repeat.ts';
+import { DPI, SIDES } from '../../core/figures/print.ts';
 import { EXPORT_KINDS } from '../../core/jobs/export-kinds.ts';
-import { id, text } from './fields.ts';
+import { byId, id, text } from './fields.ts';
+
+const side = z
+  .number()
+  .positive()
+  .max(SIDES.most * 10);
+
+/** What goes in a file. `format` is the ending of its name. */
+const content = z.discriminatedUnion('format', [
+  z.strictObject({
+    format: z.enum(['pdf', 'svg']),
+    drawing: z.strictObject({ svg: z.string(), widthMm: side, heightMm: side }),
+  }),
+  z.strictObject({
+    format: z.literal('png'),
+    bytes: z.instanceof(Uint8Array),
+    dpi: z.number().min(DPI.least).max(DPI.most),
+  }),
+  z.strictObject({ format: z.enum(['csv', 'txt']), text: z.string() }),
+]);
+export type FileContent = z.infer<typeof content>;
 
 export const publishRequests = {
   exportFit: z.strictObject({ id, name: text, format: z.enum(EXPORT_KINDS) }),
   exportDecoding: z.strictObject({ id, name: text }),
-  saveFigure: z.strictObject({
-    name: text,
-    format: z.enum(['svg', 'png']),
-    bytes: z.instanceof(Uint8Array),
-  }),
+  /** The dialog names the first file. Any other goes beside it, with its own ending. */
+  saveFigure: z.strictObject({ name: text, files: z.array(content).min(1) }),
+  /** The dialog names a new folder. */
+  saveFolder: z.strictObject({ name: text, files: z.array(z.strictObject({ name: text, content })) }),
+  getCommand: byId,
+  copyText: z.strictObject({ text: z.string() }),
 };
 
-/** The file written; null if the user cancelled. */
+/** A path is that of what was written; null if the user cancelled. */
 export interface PublishReplies {
   saveFigure: string | null;
+  saveFolder: string | null;
   exportFit: string | null;
   exportDecoding: string | null;
+  getCommand: Repeat;
 }

@@ -1,37 +1,33 @@
 <script setup lang="ts">
 import { NButton } from 'naive-ui';
-import { ref, useTemplateRef } from 'vue';
+import { shallowRef, useTemplateRef } from 'vue';
 import type { Figure } from '../../core/figures/figure.ts';
-import { api, useSaving } from '../api.ts';
+import FigureExport from '../forms/FigureExport.vue';
 import PlotView from './PlotView.vue';
 
 const props = defineProps<{ figure: Figure; fileName: string; simulated: boolean }>();
 defineEmits<{ pick: [{ x: number; y: number }] }>();
 const plot = useTemplateRef('plot');
-const saving = useSaving();
-const exporting = ref(false);
 
-async function save(format: 'svg' | 'png'): Promise<void> {
-  if (!plot.value || exporting.value) return;
-  exporting.value = true;
-  const bytes = await plot.value.render(format).finally(() => (exporting.value = false));
-  await saving(api.saveFigure({ name: props.fileName, format, bytes }));
+/** The figure as it was when the dialog opened, as it may go on changing behind it. */
+const exported = shallowRef<InstanceType<typeof FigureExport>['$props'] | null>(null);
+
+function open(): void {
+  if (plot.value) exported.value = { ...props, shown: plot.value.shown() };
 }
 </script>
 
 <template>
-  <figure class="stack fill" :aria-busy="exporting">
+  <figure class="stack fill">
     <PlotView ref="plot" :figure :simulated @pick="$emit('pick', $event)" />
     <div class="row foot">
       <figcaption class="help fill">{{ figure.caption }}</figcaption>
-      <div>
-        <div class="row">
-          <NButton size="small" @click="save('svg')">Export SVG</NButton>
-          <NButton size="small" @click="save('png')">Export PNG</NButton>
-        </div>
-        <p class="help hint">Drag to {{ figure.layout.dragmode ?? 'zoom' }}, double-click to reset</p>
+      <div class="actions">
+        <NButton size="small" aria-haspopup="dialog" @click="open">Export figure…</NButton>
+        <p class="help hint">{{ figure.layout.dragmode === 'pan' ? 'Drag to pan' : 'Drag or + to zoom' }}</p>
       </div>
     </div>
+    <FigureExport v-if="exported" v-bind="exported" @close="exported = null" />
   </figure>
 </template>
 
@@ -46,8 +42,8 @@ figure {
   gap: 20px;
 }
 
-.foot .row {
-  justify-content: end;
+.actions {
+  text-align: center;
 }
 
 .hint {

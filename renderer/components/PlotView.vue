@@ -1,85 +1,168 @@
-<!-- The one place that talks to plotly. The plot fills the room that it is given. -->
+<!-- A figure on the screen. The plot fills the room that it is given. -->
 <script setup lang="ts">
+import { NButton } from 'naive-ui';
+import type { PlotlyHTMLElement } from 'plotly.js';
 import Plotly from 'plotly.js-cartesian-dist-min';
-import { onBeforeUnmount, onMounted, useTemplateRef, watch } from 'vue';
+import { onBeforeUnmount, onMounted, ref, shallowRef, useTemplateRef, watch } from 'vue';
+import { onDarkPaper } from '../../core/figures/dark.ts';
 import type { Figure } from '../../core/figures/figure.ts';
-import { GREY } from '../../core/figures/style.ts';
+import { type PlotSpec, plotSpec, type Ranges, zoomed } from '../../core/figures/plot-spec.ts';
+import { SIMULATED_LABEL } from '../../core/figures/style.ts';
 
 const props = defineProps<{ figure: Figure; simulated?: boolean }>();
 /** A click in the plot area, in the data coordinates of the first axes. */
 const emit = defineEmits<{ pick: [{ x: number; y: number }] }>();
-const host = useTemplateRef<HTMLElement>('host');
 
-/** In CSS pixels. Four times over, a PNG has 500 dpi across a page of 183 mm. */
-const EXPORT = { width: 900, height: 560, pngScale: 4 };
+/** An axis as plotly has drawn it. Nothing in its public interface converts pixels. */
+interface DrawnAxis {
+  range: [number, number];
+  fixedrange: boolean;
+  _offset: number;
+  p2c: (pixels: number) => number;
+}
+const host = useTemplateRef<PlotlyHTMLElement & { _fullLayout: Record<string, DrawnAxis> }>('host');
 
-// Inside the plot, so that an exported file carries it too.
-const SIMULATED_LABEL = {
-  text: 'Simulated data',
-  font: { size: 11, color: GREY },
-  showarrow: false,
-  xref: 'paper',
-  x: 1,
-  xanchor: 'right',
-  yref: 'paper',
-  y: 0,
-  yanchor: 'top',
-  yshift: -26,
-} as const;
+const DOUBLE_CLICK_MS = 300;
+/** For each key: along which axes it acts, how it scales their ranges, and by what share it shifts them. */
+const KEYS: Record<string, [axes: string, scale: number, shift: number]> = {
+  '+': ['xy', 2 / 3, 0],
+  '=': ['xy', 2 / 3, 0],
+  '-': ['xy', 3 / 2, 0],
+  'Shift+ArrowLeft': ['x', 1, -0.25],
+  'Shift+ArrowRight': ['x', 1, 0.25],
+  'Shift+ArrowDown': ['y', 1, -0.25],
+  'Shift+ArrowUp': ['y', 1, 0.25],
+};
+
+const dark = matchMedia('(prefers-color-scheme: dark)');
+const failure = ref<string | null>(null);
+/** The axes that the user has moved; null for none. */
+const zoom = shallowRef<Ranges | null>(null);
+let resets = 0;
+let pendingPick: ReturnType<typeof setTimeout> | undefined;
 
 async function draw(): Promise<void> {
-  if (!host.value) return;
-  // plotly writes into what it is given.
-  const { data, layout } = structuredClone({ data: props.figure.data, layout: props.figure.layout });
-  if (props.simulated) layout.annotations = [...(layout.annotations ?? []), SIMULATED_LABEL];
-  await Plotly.react(host.value, data, layout, {
-    displayModeBar: false,
-    showTips: false,
-    doubleClick: 'reset',
-  });
+  const plot = host.value;
+  if (!plot) return;
+  const { data, layout } = props.figure;
+  const annotations = [...(layout.annotations ?? []), ...(props.simulated ? [SIMULATED_LABEL] : [])];
+  // plotly keeps a dragged range for as long as the revision stays.
+  const uirevision = layout.uirevision && `${layout.uirevision} ${resets}`;
+  try {
+    const labelled = { data, layout: { ...layout, annotations, uirevision } };
+    const spec = plotSpec(labelled, dark.matches ? onDarkPaper : undefined);
+    const isNew = !plot._fullLayout;
+    await Plotly.react(plot, spec.data, zoomed(spec.layout, zoom.value ?? {}), {
+      displayModeBar: false,
+      showTips: false,
+      doubleClick: false,
+      doubleClickDelay: DOUBLE_CLICK_MS,
+    });
+    failure.value = null;
+    if (!isNew || !host.value) return;
+    plot.on('plotly_relayout', noteZoom);
+    plot.on('plotly_doubleclick', reset);
+  } catch (error) {
+    Plotly.purge(plot);
+    failure.value = (error as Error).message;
+  }
 }
 
-/** plotly's own click event needs a point to hover on, and only its drawn axes convert pixels. */
-type DrawnAxis = { _offset: number; p2c: (pixels: number) => number };
-type Drawn = HTMLElement & { _fullLayout: { xaxis: DrawnAxis; yaxis: DrawnAxis } };
-
-function pick({ target, isTrusted, clientX, clientY }: MouseEvent): void {
-  // plotly sends a click of its own to the plot area after a press that was no drag.
-  if (isTrusted || !(target as Element).matches('.nsewdrag')) return;
-  const plot = host.value as Drawn;
-  const { left, top } = plot.getBoundingClientRect();
-  const { xaxis, yaxis } = plot._fullLayout;
-  emit('pick', { x: xaxis.p2c(clientX - left - xaxis._offset), y: yaxis.p2c(clientY - top - yaxis._offset) });
+function noteZoom(changes: object): void {
+  const axes = host.value?._fullLayout ?? {};
+  for (const change of Object.keys(changes)) {
+    const [, name] = /^([xy]axis\d*)\.range/.exec(change) ?? [];
+    if (name) zoom.value = { ...zoom.value, [name]: [...axes[name].range] };
+  }
 }
 
-const resizing = new ResizeObserver(([{ target }]) => void Plotly.Plots.resize(target as HTMLElement));
+function reset(): void {
+  clearTimeout(pendingPick);
+  if (!zoom.value) return;
+  zoom.value = null;
+  resets++;
+  host.value?.focus();
+  void draw();
+}
+
+function press(event: KeyboardEvent): void {
+  const { key, shiftKey, ctrlKey, metaKey, altKey } = event;
+  const move = KEYS[key] ?? (shiftKey && KEYS[`Shift+${key}`]);
+  if (ctrlKey || metaKey || altKey || !(move || key === '0')) return;
+  event.preventDefault();
+  event.stopPropagation();
+  if (!move) return reset();
+  const [along, scale, shift] = move;
+  for (const [name, axis] of Object.entries(host.value?._fullLayout ?? {})) {
+    if (!/^[xy]axis\d*$/.test(name) || !along.includes(name[0]) || axis.fixedrange) continue;
+    const [from, to] = axis.range;
+    const [middle, half] = [(from + to) / 2 + shift * (to - from), (scale * (to - from)) / 2];
+    zoom.value = { ...zoom.value, [name]: [middle - half, middle + half] };
+  }
+  void draw();
+}
+
+function pick({ target, isTrusted, detail, clientX, clientY }: MouseEvent): void {
+  // plotly's click event needs a point to hover on, but after a press that was no drag it also clicks the plot area.
+  if (!host.value || isTrusted || detail > 1 || !(target as Element).matches('.nsewdrag')) return;
+  const { left, top } = host.value.getBoundingClientRect();
+  const { xaxis, yaxis } = host.value._fullLayout;
+  const point = { x: xaxis.p2c(clientX - left - xaxis._offset), y: yaxis.p2c(clientY - top - yaxis._offset) };
+  // It may be the first half of the double click that resets the zoom.
+  if (zoom.value) pendingPick = setTimeout(() => emit('pick', point), DOUBLE_CLICK_MS);
+  else emit('pick', point);
+}
+
+const resizing = new ResizeObserver(([{ target, contentRect }]) => {
+  if (!failure.value && contentRect.height > 0) void Plotly.Plots.resize(target as HTMLElement);
+});
 
 onMounted(async () => {
+  dark.addEventListener('change', draw);
   await draw();
   if (host.value) resizing.observe(host.value);
 });
-watch(() => props.figure, draw);
+watch(
+  () => props.figure,
+  ({ layout: { uirevision } }, before) => {
+    if (!uirevision || uirevision !== before.layout.uirevision) zoom.value = null;
+    return draw();
+  },
+);
 onBeforeUnmount(() => {
+  dark.removeEventListener('change', draw);
+  clearTimeout(pendingPick);
   resizing.disconnect();
   if (host.value) Plotly.purge(host.value);
 });
 
-/** The bytes of a file that shows the plot, at its present zoom. */
-async function render(format: 'svg' | 'png'): Promise<Uint8Array<ArrayBuffer>> {
-  const { width, height, pngScale } = EXPORT;
-  const scale = format === 'png' ? pngScale : 1;
-  const url = await Plotly.toImage(host.value as HTMLElement, { format, width, height, scale });
-  const content = url.slice(url.indexOf(',') + 1);
-  if (format === 'svg') return new TextEncoder().encode(decodeURIComponent(content));
-  return Uint8Array.from(atob(content), (character) => character.charCodeAt(0));
+/** The figure on white paper, at its present zoom, and less the traces hidden by a click on the legend. */
+function shown(): PlotSpec {
+  const { data, layout } = plotSpec(props.figure);
+  const drawn = (host.value?.data ?? []) as { visible?: unknown }[];
+  return {
+    data: data.filter((_, trace) => drawn[trace]?.visible !== 'legendonly'),
+    layout: zoomed(layout, zoom.value ?? {}),
+  };
 }
 
-defineExpose({ render });
+defineExpose({ shown });
 </script>
 
 <template>
   <div class="fill room">
-    <div ref="host" class="plot" role="img" :aria-label="figure.caption" @click="pick" />
+    <div
+      ref="host"
+      class="plot"
+      role="img"
+      tabindex="0"
+      :aria-label="figure.caption"
+      aria-description="+ and − zoom, Shift and an arrow pans, and 0 resets."
+      @click="pick"
+      @keydown="press"
+    />
+    <p v-if="failure" class="plot failure" role="alert">This figure could not be drawn: {{ failure }}</p>
+    <div v-else-if="zoom" class="reset"><NButton size="tiny" @click="reset">Reset zoom</NButton></div>
   </div>
 </template>
 
@@ -92,5 +175,23 @@ defineExpose({ render });
   position: absolute;
   inset: 0;
   overflow: hidden;
+}
+
+/* The plot would paint over an outline of its own. */
+.room:has(.plot:focus-visible) {
+  outline: 2px solid var(--accent);
+}
+
+.failure {
+  display: grid;
+  place-items: center;
+  color: var(--danger);
+}
+
+.reset {
+  position: absolute;
+  top: 0;
+  right: 0;
+  background: var(--paper);
 }
 </style>

@@ -1,6 +1,6 @@
 // Drives the built app in real Electron. Only the native dialogs are stood in for.
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { _electron, test as base, type ElectronApplication, expect, type Page } from '@playwright/test';
@@ -18,6 +18,13 @@ export function isRunning(pid: number) {
     return false;
   }
 }
+
+/** The app remembers the last export's size, so each states its own. The PNG has 3600 × 2240 pixels. */
+const USUAL_EXPORT = {
+  pdf: { Width: '183', Height: '' },
+  svg: { Width: '183', Height: '' },
+  png: { Width: '228.6', Height: '142.24', Resolution: '400' },
+};
 
 export class App {
   readonly folder: string;
@@ -112,12 +119,26 @@ export class App {
     }, path);
   }
 
-  async exportAs(format: string, name: string) {
+  get exportDialog() {
+    return this.page.getByRole('dialog', { name: 'Export the figure' });
+  }
+
+  /** Brings up the dialog of a figure on the page, and fills in these fields of it. */
+  async startExport(format: string, fields: Record<string, string> = {}, figure = 0) {
+    await this.page.getByRole('button', { name: 'Export figure…' }).nth(figure).click();
+    await this.exportDialog.getByText(format.toUpperCase(), { exact: true }).click();
+    for (const [name, value] of Object.entries(fields)) await this.field(name).fill(value);
+  }
+
+  /** Saves a figure, without its numbers. */
+  async exportAs(format: string, name: string, fields: Record<string, string> = {}, figure = 0) {
     const path = join(this.folder, `${name}.${format}`);
     await this.willChoose(path);
-    await this.button(`Export ${format.toUpperCase()}`).click();
-    const ending = format === 'svg' ? '</svg>' : 'IEND';
-    await expect.poll(() => existsSync(path) && readFileSync(path).subarray(-8).includes(ending)).toBe(true);
+    await this.startExport(format, { ...USUAL_EXPORT[format], ...fields }, figure);
+    const numbers = this.exportDialog.getByRole('checkbox', { checked: true });
+    if (await numbers.isVisible()) await numbers.click();
+    await this.exportDialog.getByRole('button', { name: /^Save/ }).click();
+    await expect(this.exportDialog).toBeHidden();
     return path;
   }
 

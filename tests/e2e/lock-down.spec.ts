@@ -60,7 +60,7 @@ test('the window cannot reach a file that the user did not choose', async ({ app
     return [
       await api.chooseSource({ kind: 'folder', path }),
       await api.dropSource(new File([], path)),
-      await api.saveFigure({ name: 'figure', format: 'svg', bytes: new Uint8Array(1), path }),
+      await api.saveFigure({ name: 'figure', files: [{ format: 'csv', text: '' }], path }),
       await api.getSource({ id: '1 OR 1' }),
     ];
   }, session);

@@ -1,0 +1,94 @@
+// From settings back to the command that gives them. Each flag is read back, so a command is exact or there is none.
+import { isDeepStrictEqual } from 'node:util';
+import { type ImportChoices, NONE } from '../data/guesses.ts';
+import type { DatasetRecipe } from '../data/recipe.ts';
+import { splitOf } from '../data/split.ts';
+import { UserError } from '../errors.ts';
+import type { Study } from '../figures/methods.ts';
+import { listed } from '../figures/wording.ts';
+import { type Flags, parseChoices, parseRecipe, parseSpec } from './flags.ts';
+
+export interface Repeat {
+  /** One line for a POSIX shell; null where the command line cannot express a setting. */
+  command: string | null;
+  /** What to know before running it, or why there is none and what to do. */
+  note: string;
+}
+
+const OUT = 'repeated';
+const SAVED_FIT = 'fit.npz';
+
+/** The settings whose flags have other names. */
+const RENAMED: Record<string, string> = { conditions: 'condition', inputs: 'input', binSeconds: 'bin' };
+
+const quoted = (word: string): string =>
+  /^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+/** A setting as commander would give its flag; undefined where the flag is left out. */
+function typed(key: string, value: unknown): Flags[string] {
+  if (value === null || value === undefined || value === false) return undefined;
+  if (value === true) return true;
+  if (key === 'conditions') {
+    return (value as DatasetRecipe['conditions']).map(
+      ({ name, values }) => `${name}=${values.map((one) => one ?? 'nan').join(',')}`,
+    );
+  }
+  if (key === 'inputs') {
+    return (value as DatasetRecipe['inputs']).map((input) =>
+      [input.kind, input.name, ...(input.kind === 'event' ? [input.seconds] : [])].join(':'),
+    );
+  }
+  return key === 'events' && String(value) === '' ? NONE : String(value);
+}
+
+/** The words for some settings, and the flags that would not read back as they were meant. */
+function spelled(settings: object, parse: (flags: Flags) => object): { words: string[]; lost: string[] } {
+  const [words, lost]: string[][] = [[], []];
+  for (const [key, value] of Object.entries(settings)) {
+    const [name, text] = [RENAMED[key] ?? key, typed(key, value)];
+    if (text === undefined) continue;
+    const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+    words.push(...[text].flat().map((one) => (one === true ? flag : `${flag}=${quoted(one)}`)));
+    try {
+      // As JSON, in which −0 is 0.
+      const read = (parse({ [name]: text }) as Record<string, unknown>)[key];
+      if (!isDeepStrictEqual(read, JSON.parse(JSON.stringify(value)))) lost.push(flag);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      lost.push(flag);
+    }
+  }
+  return { words, lost };
+}
+
+/** @param source its path, and the answers to its reader's guesses */
+export function repeatCommand(
+  { dataset, fit, origin }: Omit<Study, 'analyses'>,
+  source: { path: string; choices: ImportChoices },
+): Repeat {
+  const { conditions, align, until, window } = dataset.recipe ?? {};
+  const { holdout, fold } = splitOf(dataset);
+  const recipe = origin
+    ? { conditions, align, until, window }
+    : { ...dataset.recipe, holdout, fold: fold || undefined };
+  const parts = [
+    spelled(source.choices, parseChoices),
+    spelled(recipe, parseRecipe),
+    spelled(origin ? {} : fit.spec, parseSpec),
+  ];
+  const lost = parts.flatMap((part) => part.lost);
+  if (lost.length > 0) {
+    return {
+      command: null,
+      note: `No command repeats this fit, as ${listed(lost)} cannot express what was chosen. A list on the command line cannot be empty, or hold a comma, a space at either end of an item, or text that reads as a number. To repeat the fit, share the project file and fit its dataset again in the app, or rename those values in a copy of the source.`,
+    };
+  }
+  const start = origin ? ['apply', SAVED_FIT] : ['fit'];
+  const words = ['switchyard', ...start, quoted(source.path), ...parts.flatMap((part) => part.words)];
+  return {
+    command: [...words, `--out=${OUT}`].join(' '),
+    note:
+      (origin ? `First export the results of the fit of ${origin.source} as ${SAVED_FIT}. ` : '') +
+      `Run it in bash or zsh. With the same version of Switchyard it gives the same numbers, in the folder “${OUT}”.`,
+  };
+}

@@ -1,0 +1,231 @@
+// The methods paragraph of a paper: every setting behind a fit, in plain text.
+import manifest from '../../package.json' with { type: 'json' };
+import type { StateAnalyses, SwitchEvent, SwitchNull } from '../analysis/results.ts';
+import type { Dataset, Population } from '../data/dataset.ts';
+import type { GuessId, ImportChoices } from '../data/guesses.ts';
+import type { DatasetRecipe } from '../data/recipe.ts';
+import { splitOf } from '../data/split.ts';
+import type { Fit } from '../inference/result.ts';
+import type { ModelName } from '../inference/spec.ts';
+import { sum } from '../numerics/dense.ts';
+import { counted, listed, rounded, timeUnit } from './wording.ts';
+
+/** What the paragraph needs. None of it is large. */
+export interface Study {
+  dataset: Omit<Dataset, 'y' | 'inputs' | 'test' | 'population'> & {
+    inputs: { names: string[] } | null;
+    test: { offsets: Int32Array } | null;
+    population: Omit<Population, 'spikes'> | null;
+  };
+  fit: Omit<Fit, 'posterior' | 'testPosterior'>;
+  analyses: StateAnalyses;
+  /** Where the model was fitted elsewhere, and only applied to this dataset. */
+  origin?: { source: string };
+}
+
+/** A sentence, or nothing where it does not apply. */
+type Sentence = string | false | null | undefined;
+
+const IRSLDS_PAPER =
+  'Geadah, International Brain Laboratory and Pillow (2024). Parsing neural dynamics with infinite recurrent switching linear dynamical systems. ICLR.';
+const LAPLACE_EM_PAPER = 'Zoltowski, Pillow and Linderman (2020), for Laplace-EM.';
+
+const MODEL_NAMES: Record<ModelName, string> = {
+  irslds: 'an infinite recurrent switching linear dynamical system (irSLDS; Geadah et al., 2024)',
+  rslds: 'a recurrent switching linear dynamical system (rSLDS)',
+  slds: 'a switching linear dynamical system (SLDS)',
+  lds: 'a linear dynamical system (LDS)',
+};
+
+const CHOICE_NAMES: Record<GuessId, string> = {
+  trials: 'file of trials',
+  sampleRate: 'sampling rate in Hz',
+  spikes: 'variable of spikes',
+  unitIds: 'variable of unit ids',
+  timeUnit: 'unit of spike times',
+  axes: 'order of axes',
+  sourceBin: 'width of the source’s bins in s',
+  values: 'content of the source’s bins',
+  trialTable: 'table of trials',
+  trialStart: 'column of trial starts',
+  trialStop: 'column of trial ends',
+  events: 'columns of events',
+  trialTimeUnit: 'unit of trial times',
+  eventClock: 'clock of events',
+};
+
+const NULL_NAMES: Record<SwitchNull, string> = {
+  'trial shuffle': 'dealt the event’s times among neighbouring trials',
+  'circular shift':
+    'shifted each trial’s switches circularly in time, as the event’s place in the window was fixed or nearly so',
+};
+
+function readingSentence(choices: ImportChoices = {}): Sentence {
+  // A file's folder says nothing to a reader.
+  const named = { ...choices, trials: choices.trials?.replace(/.*[\\/]/, '') };
+  const answers = Object.entries(named)
+    .filter(([, value]) => value !== undefined)
+    .map(([id, value]) => `${CHOICE_NAMES[id as GuessId]}: ${[value].flat().join(', ') || 'none'}`);
+  return answers.length > 0 && `The source was read with these settings (${answers.join('; ')}).`;
+}
+
+function windowPhrase({ align, until, window }: DatasetRecipe): string {
+  const [start, stop] = window ?? [];
+  if (align === null) return `from ${start} to ${stop} s of the recording`;
+  return until === null
+    ? `from ${start} to ${stop} s relative to ${align}`
+    : `from ${start} s relative to ${align} until ${stop} s relative to ${until}`;
+}
+
+function dataSentences({ dataset, fit, origin }: Study): Sentence[] {
+  const { name, simulated, recipe, population, offsets, channels, binSeconds } = dataset;
+  const trials = offsets.length - 1;
+  const size = `${counted(trials, 'trial')}, ${counted(offsets[trials], 'bin')} in all`;
+  const source = `${simulated ? 'the simulated dataset' : 'the dataset'} ${name}`;
+  if (!recipe || !population) {
+    const bins = binSeconds === null ? '' : ` in bins of ${rounded(1000 * binSeconds, 9)} ms`;
+    return [`We analysed ${counted(channels, 'channel')} of ${source}${bins} (${size}), with no transform.`];
+  }
+  const { units, projection } = population;
+  const areas = recipe.areas ? ` in ${listed(recipe.areas, 'or')}` : ' of any area';
+  const isLabelled = recipe.qualities.length > 0 && units.some(({ quality }) => quality !== null);
+  const labels = `${isLabelled ? `were labelled ${listed(recipe.qualities, 'or')}, or ` : ''}had no quality label`;
+  const conditions = recipe.conditions.map(
+    ({ name, values }) =>
+      `${name} was ${listed(
+        values.map((value) => String(value ?? 'missing')),
+        'or',
+      )}`,
+  );
+  const variance = (100 * sum(projection.varianceExplained)).toFixed(1);
+  const learned = origin ? `the training data of ${origin.source}` : 'the training data';
+  return [
+    `We analysed ${counted(units.length, 'unit')} of ${source}: those${areas} that ${labels}, and fired at ${recipe.minRate > 0 ? `${recipe.minRate} spikes/s or more` : 'all'} in ${learned}.`,
+    conditions.length > 0 && `We kept the trials in which ${conditions.join(', and ')}.`,
+    `Spikes were counted in bins of ${rounded(1000 * (binSeconds as number), 9)} ms ${windowPhrase(recipe)}, with no smoothing (${size}).`,
+    fit.spec.emissions === 'gaussian' &&
+      `The square roots of the counts were projected onto ${counted(channels, 'principal component')} of ${learned} (${variance}% of the variance).`,
+  ];
+}
+
+function splitSentence({ dataset, origin }: Study): Sentence {
+  const { offsets, trainingBins, test } = dataset;
+  const trials = trainingBins.length;
+  const heldOut = trainingBins.filter((bins) => bins === 0).length;
+  if (origin) return `Of these trials, ${heldOut} had not been used in fitting, and count as held out.`;
+  if (test) return `The source’s own test set (${counted(test.offsets.length - 1, 'trial')}) was held out.`;
+  if (trials === 1 && trainingBins[0] < offsets[1])
+    return `We held out the last ${counted(offsets[1] - trainingBins[0], 'bin')}.`;
+  if (heldOut === 0) return 'No data were held out.';
+  const { holdout, fold } = splitOf(dataset);
+  return `We held out ${heldOut} of the ${trials} trials, drawn at random from equal stretches of the session (a share of ${rounded(holdout)}, fold ${fold}).`;
+}
+
+function inputSentence({ recipe, inputs, events }: Study['dataset']): Sentence {
+  if (!inputs) return events.length > 0 && 'The model had no inputs, and was not shown the task events.';
+  const described = recipe?.inputs.map((input) =>
+    input.kind === 'behaviour'
+      ? `the behaviour series ${input.name}`
+      : `the event ${input.name} (1 in its bin${input.seconds > 0 ? ` and for ${input.seconds} s after it` : ''})`,
+  );
+  return `As inputs, the model was given ${listed(described ?? inputs.names)}.`;
+}
+
+function lawSentences({ dataset: { binSeconds }, fit: { spec, model } }: Study): Sentence[] {
+  const { law, K } = model;
+  if (spec.model !== 'irslds') return [];
+  const pruning = spec.keepStates
+    ? 'No states were merged.'
+    : `Starting from an upper bound of ${spec.states}, states were merged by a BIC-like penalty, which left ${K}.`;
+  if (law.kind !== 'diffusion') return [pruning];
+  const scalar = (name: string, fixed: number | null, value: number, unit = ''): string =>
+    `${name} = ${fixed ?? rounded(value)}${unit} (${fixed === null ? 'learned' : 'fixed'})`;
+  const scalars = [
+    scalar('floor α', spec.alpha, law.alpha),
+    scalar(
+      'diffusion γ',
+      spec.gamma,
+      law.beta / (binSeconds ?? 1),
+      binSeconds === null ? ' per bin' : ' per s',
+    ),
+    scalar('reinforcement κ', spec.kappa, law.kappa),
+    scalar('decay λ', spec.decay, law.lambda, ' per bin'),
+    ...(spec.memory === 'path' ? [scalar('staying bonus σ', null, law.sigma)] : []),
+  ];
+  return [
+    pruning,
+    `Transitions had ${spec.memory} memory, with ${listed(scalars)}.`,
+    `The implementation is independent of the authors’. Its softmax with a floor, absorbing ends, steady-state start${spec.memory === 'path' ? ', staying bonus' : ''} and decay are its own choices (λ = 0 is the published operator).`,
+  ];
+}
+
+function modelSentences(study: Study): Sentence[] {
+  const { fit, origin } = study;
+  const { spec, model, objective } = fit;
+  const software = `Switchyard ${manifest.version}`;
+  const parts = [
+    ...(spec.model === 'lds' ? [] : [`K = ${counted(model.K, 'state')}`]),
+    `D = ${counted(model.D, 'latent dimension')}${spec.latents === null ? ' (chosen from the training data by canonical correlations)' : ''}`,
+    spec.emissions === 'poisson' ? 'Poisson emissions of the raw counts' : 'Gaussian emissions',
+  ];
+  const what = `${MODEL_NAMES[spec.model]} with ${listed(parts)}`;
+  const stopping =
+    spec.iterations === null
+      ? `${fit.converged ? 'converged in' : 'had not converged when it was stopped after'} ${counted(objective.length, 'iteration')}`
+      : `was run for a fixed ${counted(spec.iterations, 'iteration')}`;
+  return [
+    origin
+      ? `With ${software}, we applied ${what}, which had been fitted to ${origin.source}. Its parameters were left as they were.`
+      : `With ${software}, we fitted ${what}.`,
+    inputSentence(study.dataset),
+    ...lawSentences(study),
+    `Parameters were estimated by Laplace-EM (Zoltowski et al., 2020), with ${counted(spec.starts, 'start')} and seed ${spec.seed}${origin ? '' : `; the final run ${stopping}`}.`,
+    model.K > 1 && 'States are those of the most probable (Viterbi) path.',
+    fit.heldOut &&
+      `The held-out log likelihood, of each bin given those before it under a causal filter, was ${(fit.heldOut.logLikelihood / fit.heldOut.bins).toFixed(3)} nats per bin over ${counted(fit.heldOut.bins, 'bin')}.`,
+    fit.heldOut?.coSmoothing &&
+      `Co-smoothing, which predicts a quarter of the units from the others in held-out data, gave ${fit.heldOut.coSmoothing.bitsPerSpike.toFixed(3)} bits per spike above each unit’s mean rate.`,
+  ];
+}
+
+function switchSentences(events: SwitchEvent[]): Sentence[] {
+  const names = (chosen: (event: SwitchEvent) => boolean): string =>
+    listed(events.filter(chosen).map(({ event }) => event));
+  const untested = names(({ test }) => test === null);
+  const skipped = untested && `Switches around ${untested} could not be tested.`;
+  const first = events.find(({ test }) => test !== null);
+  if (!first?.test) return [skipped];
+  const { unit, time } = timeUnit(first.binSeconds);
+  return [
+    `The posterior probability of a switch was averaged over trials, held-out ones included, at lags of up to ±${time(first.reach)} ${unit} from each event, and compared with ${counted(first.test.draws, 'draw')} of a null.`,
+    ...Object.entries(NULL_NAMES).map(([kind, does]) => {
+      const own = names(({ test }) => test?.null === kind);
+      return own && `For ${own}, the null ${does}.`;
+    }),
+    'These p-values are one-sided, and corrected over lags by the maximum statistic, but not over events.',
+    skipped,
+  ];
+}
+
+function countSentences({ trend }: StateAnalyses['stateCounts']): Sentence[] {
+  if (!trend) return [];
+  return [
+    `The number of distinct states in each trial, after its first bin, was regressed on splines of trial number${trend.lengthAdjusted ? ', adjusting for trial length' : ''}; the best had degree ${trend.degree} and ${counted(trend.interiorKnots, 'interior knot')}.`,
+    `Its p-value repeats the whole search over splines on ${trend.draws} autoregressive series with the counts’ short-range autocorrelation and no trend.`,
+  ];
+}
+
+/** The paragraph, then a blank line and the works that it cites. */
+export function methodsText(study: Study): string {
+  const { dataset, fit, analyses } = study;
+  const sentences = [
+    ...dataSentences(study),
+    readingSentence(dataset.choices),
+    splitSentence(study),
+    ...modelSentences(study),
+    ...switchSentences(analyses.switchEvents),
+    ...countSentences(analyses.stateCounts),
+  ];
+  const cited = [...(fit.spec.model === 'irslds' ? [IRSLDS_PAPER] : []), LAPLACE_EM_PAPER];
+  return `${sentences.filter(Boolean).join(' ')}\n\n${cited.join('\n')}`;
+}

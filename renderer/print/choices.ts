@@ -1,0 +1,26 @@
+// How the user last exported a figure. It is kept for every figure and project.
+import { shallowReactive, watch } from 'vue';
+import { z } from 'zod';
+import { DPI, MM_PER_INCH, PAGE, SIDES } from '../../core/figures/print.ts';
+
+const side = z.number().min(SIDES.least).max(SIDES.most);
+
+export const exportChoices = z.object({
+  format: z.enum(['pdf', 'svg', 'png', 'csv']).default('pdf'),
+  widthMm: side.default(PAGE.single),
+  /** null suits the figure. */
+  heightMm: side.nullable().default(null),
+  dpi: z.int().min(DPI.least).max(DPI.most).default(600),
+  withNumbers: z.boolean().default(true),
+});
+
+const KEY = 'figure export';
+const read = (stored: unknown): z.infer<typeof exportChoices> | undefined =>
+  exportChoices.safeParse(stored, { jitless: true }).data;
+
+export const choices = shallowReactive(
+  read(JSON.parse(localStorage.getItem(KEY) ?? '{}')) ?? exportChoices.parse({}, { jitless: true }),
+);
+watch(choices, () => read(choices) && localStorage.setItem(KEY, JSON.stringify(choices)));
+
+export const pixelsOf = (mm: number, dpi: number): number => Math.round((mm / MM_PER_INCH) * dpi);

@@ -1,0 +1,41 @@
+import { type ShallowRef, shallowRef, watch } from 'vue';
+import type { Drawing, Sheet } from '../../core/figures/print.ts';
+import { drawSheet } from './sheet.ts';
+
+/** While a number is being typed, the sheet is not drawn for each digit. */
+const PAUSE_MS = 200;
+
+/** Draws a sheet whenever it changes. Both results are null until it is drawn, and while there is no sheet. */
+export function useDrawing(sheet: () => Sheet | null): {
+  drawing: ShallowRef<Drawing | null>;
+  failure: ShallowRef<string | null>;
+  /** Waits until there is a drawing or a failure. */
+  settled: () => Promise<void>;
+} {
+  const [drawing, failure] = [shallowRef<Drawing | null>(null), shallowRef<string | null>(null)];
+  watch(
+    sheet,
+    (wanted, before, onStale) => {
+      drawing.value = failure.value = null;
+      if (!wanted) return;
+      let isStale = false;
+      const draw = (): Promise<unknown> =>
+        drawSheet(wanted).then(
+          (drawn) => isStale || (drawing.value = drawn),
+          (error: Error) => isStale || (failure.value = error.message),
+        );
+      const timer = setTimeout(draw, before === undefined ? 0 : PAUSE_MS);
+      onStale(() => {
+        isStale = true;
+        clearTimeout(timer);
+      });
+    },
+    { immediate: true },
+  );
+  const settled = (): Promise<void> =>
+    new Promise((resolve) => {
+      if (drawing.value || failure.value) resolve();
+      else watch([drawing, failure], () => resolve(), { once: true });
+    });
+  return { drawing, failure, settled };
+}
