@@ -1,6 +1,7 @@
 // All that the window may ask of the main process, and all that it is told. No request brings a new path,
 // but for `dropSource`, whose path the preload script takes from a file that was really dropped.
 import { z } from 'zod';
+import type { WindowCommand } from '../core/commands.ts';
 import type { JobProgress } from '../core/jobs/jobs.ts';
 import type { Item, JobRecord } from '../core/project/records.ts';
 import { type CompareReplies, compareRequests, compareView } from './contract/compare.ts';
@@ -25,9 +26,14 @@ export type View = z.infer<typeof view>;
 
 export const requests = {
   getState: z.undefined(),
-  setView: view,
+  /** The settings that change. `view` checks them, with the others. */
+  setView: z.partialRecord(view.keyof(), z.unknown()),
   renameItem: z.strictObject({ id, name }),
   removeItem: byId,
+  undoDelete: z.undefined(),
+  chooseProject: z.undefined(),
+  /** The path must be one of the state's `recent`. */
+  openRecent: z.strictObject({ path: z.string() }),
   ...workRequests,
   ...datasetRequests,
   ...exploreRequests,
@@ -42,8 +48,15 @@ export interface JobView extends Omit<JobRecord, 'status' | 'task'> {
   status: 'queued' | 'running' | 'failed' | 'cancelled' | 'interrupted';
 }
 
+export interface ProjectFile {
+  name: string;
+  path: string;
+}
+
 export interface State {
-  project: { name: string; path: string };
+  project: ProjectFile;
+  /** The last opened first. */
+  recent: ProjectFile[];
   items: Item[];
   jobs: JobView[];
   view: View;
@@ -53,6 +66,8 @@ export interface State {
 
 interface Replies extends WorkReplies, DatasetReplies, ExploreReplies, CompareReplies, PublishReplies {
   getState: State;
+  /** The name of the item that is back; null if nothing was deleted. */
+  undoDelete: string | null;
 }
 export type Reply<C extends Channel> = C extends keyof Replies ? Replies[C] : unknown;
 
@@ -67,6 +82,8 @@ export type Outcome<T> = { ok: true; value: T } | { ok: false; message: string }
 export interface Notices {
   state: Outcome<State>;
   progress: { jobId: number; progress: JobProgress };
+  /** Chosen in a menu. */
+  command: WindowCommand;
 }
 
 /** What the preload script puts at `window.switchyard`. A dropped `File` stands in for its path. */
@@ -75,4 +92,5 @@ export type Api<File> = {
 } & {
   onState(listener: (state: Notices['state']) => void): void;
   onProgress(listener: (notice: Notices['progress']) => void): void;
+  onCommand(listener: (command: Notices['command']) => void): void;
 };

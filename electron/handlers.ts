@@ -1,21 +1,31 @@
 // The main process's side of the contract.
 import type { BrowserWindow } from 'electron';
-import type { Handlers } from './contract.ts';
+import { UserError } from '../core/errors.ts';
+import type { Handlers, View } from './contract.ts';
 import { compareHandlers } from './handlers/compare.ts';
 import { datasetHandlers } from './handlers/dataset.ts';
 import { exploreHandlers } from './handlers/explore.ts';
 import { publishHandlers } from './handlers/publish.ts';
 import { workHandlers } from './handlers/work.ts';
-import type { Projects } from './projects.ts';
+import { preferences } from './preferences.ts';
+import { isProjectPath, type Projects } from './projects.ts';
 
 export function createHandlers(window: BrowserWindow, projects: Projects): Handlers {
   const { change } = projects;
+  const work = workHandlers(window, projects);
   return {
     getState: () => projects.current.state(),
-    setView: (view) => projects.current.setView(view),
+    setView: (view) => projects.current.setView(view as Partial<View>),
     renameItem: ({ id, name }) => change(({ project }) => project.rename(id, name)),
     removeItem: ({ id }) => change((workspace) => workspace.remove('item', id)),
-    ...workHandlers(window, projects),
+    undoDelete: () => projects.current.undoDelete(),
+    chooseProject: () => projects.choose(),
+    openRecent({ path }) {
+      if (!preferences().recent.includes(path)) throw new UserError('Choose the project in the dialog.');
+      return projects.open(path);
+    },
+    ...work,
+    dropSource: ({ path }) => (isProjectPath(path) ? projects.open(path) : work.dropSource({ path })),
     ...datasetHandlers(projects),
     ...exploreHandlers(projects),
     ...compareHandlers(projects),

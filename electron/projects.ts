@@ -1,17 +1,22 @@
 // Which project is open, and the dialogs that change it.
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { join, parse } from 'node:path';
+import { existsSync } from 'node:fs';
+import { extname, parse } from 'node:path';
 import { app, type BrowserWindow, dialog } from 'electron';
 import { UserError } from '../core/errors.ts';
 import { PROJECT_EXTENSION } from '../core/project/file.ts';
 import { openProject } from '../core/project/project.ts';
 import { askSavePath, showFailure } from './dialogs.ts';
+import { describeFailure } from './failure.ts';
+import { inUserData, prefer, preferences } from './preferences.ts';
 import { type Notify, Workspace } from './workspace.ts';
 
 const FILTERS = [{ name: 'Switchyard project', extensions: [PROJECT_EXTENSION] }];
-const inUserData = (name: string): string => join(app.getPath('userData'), name);
+const MOST_RECENT = 10;
 const defaultPath = (): string => inUserData(`Default project.${PROJECT_EXTENSION}`);
-const lastPathFile = (): string => inUserData('last-project.txt');
+const recentBut = (path: string): string[] => preferences().recent.filter((other) => other !== path);
+
+export const isProjectPath = (path: string): boolean =>
+  extname(path).toLowerCase() === `.${PROJECT_EXTENSION}`;
 
 export class Projects {
   readonly #window: BrowserWindow;
@@ -26,20 +31,33 @@ export class Projects {
     return this.#current;
   }
 
-  /** Opens the project of last time or, failing that, the default one. */
-  async reopen(): Promise<void> {
-    const last = existsSync(lastPathFile()) ? readFileSync(lastPathFile(), 'utf8') : '';
-    if (last && last !== defaultPath()) {
+  /** Opens the project asked for or, failing that, that of last time, or else the default one. */
+  async reopen(asked: string | undefined): Promise<void> {
+    for (const path of new Set([asked, preferences().recent[0]])) {
+      if (path === defaultPath()) break;
       try {
-        if (existsSync(last)) return await this.#open(last);
-        throw new UserError(
-          `The project ${last} is no longer there. If it has moved, choose File → Open Project.`,
-        );
+        if (path) return await this.open(path);
       } catch (error) {
         showFailure(this.#window, error);
       }
     }
     await this.openDefault();
+  }
+
+  /** Opens a project that should exist. One that does not is no longer offered as recent. */
+  async open(path: string): Promise<void> {
+    if (existsSync(path)) return this.#open(path);
+    prefer({ recent: recentBut(path) });
+    this.refresh();
+    throw new UserError(
+      `The project ${path} is not there. If it has moved, or its drive is not connected, choose File → Open Project once you have found it.`,
+    );
+  }
+
+  /** Leaves the open project, which is the one to reopen. */
+  clearRecent(): void {
+    prefer({ recent: preferences().recent.filter((path) => path === this.#current?.project.path) });
+    this.refresh();
   }
 
   openDefault(): Promise<void> {
@@ -67,14 +85,14 @@ export class Projects {
   }
 
   async saveCopy(): Promise<void> {
-    const { project } = this.current;
+    const workspace = this.current;
     const path = await askSavePath(
       this.#window,
       'Save a copy',
-      `${parse(project.path).name} copy`,
+      `${parse(workspace.project.path).name} copy`,
       FILTERS[0],
     );
-    if (path !== null) project.saveCopy(path);
+    if (path !== null) await workspace.saveCopy(path);
   }
 
   /** Shows what another process, such as the command line, has added. */
@@ -92,26 +110,34 @@ export class Projects {
   };
 
   close(): void {
-    this.#current?.close();
+    try {
+      this.#current?.close();
+    } catch (error) {
+      // The window may be gone by now.
+      dialog.showErrorBox('What you deleted is still in the project', describeFailure(error));
+    }
     this.#current = null;
   }
 
   async #open(path: string): Promise<void> {
     if (path === this.#current?.project.path) return;
     if (this.#current?.queue.busy && !(await this.#mayInterrupt())) return;
-    const next = new Workspace(await openProject(path), this.#notify);
+    const next = new Workspace(await openProject(path), this.notify);
     this.close();
     this.#current = next;
     this.#window.setTitle(`${parse(path).name} – ${app.name}`);
-    next.publish();
-    writeFileSync(lastPathFile(), path);
+    try {
+      prefer({ recent: [path, ...recentBut(path)].slice(0, MOST_RECENT) });
+    } finally {
+      next.publish();
+    }
   }
 
   async #mayInterrupt(): Promise<boolean> {
     const { response } = await dialog.showMessageBox(this.#window, {
       type: 'question',
       message: 'Stop the work under way?',
-      detail: 'It stays in this project as interrupted, and you can run it again.',
+      detail: 'It stays in this project, and can run again when you come back to it.',
       buttons: ['Stop and Switch Project', 'Keep Working'],
       defaultId: 1,
       cancelId: 1,
@@ -119,7 +145,7 @@ export class Projects {
     return response === 0;
   }
 
-  readonly #notify: Notify = (name, notice) => {
+  readonly notify: Notify = (name, notice) => {
     if (!this.#window.isDestroyed()) this.#window.webContents.send(name, notice);
   };
 }

@@ -1,27 +1,46 @@
 <script setup lang="ts">
-import { type GlobalThemeOverrides, NConfigProvider, NMessageProvider } from 'naive-ui';
-import { ACCENT } from '../core/figures/style.ts';
+import { darkTheme, type GlobalThemeOverrides, NConfigProvider, NMessageProvider } from 'naive-ui';
+import { shallowRef } from 'vue';
 import AppFrame from './components/AppFrame.vue';
 
-const theme: GlobalThemeOverrides = {
-  common: {
-    primaryColor: ACCENT,
-    primaryColorHover: '#1683c0',
-    primaryColorPressed: '#005d92',
-    infoColor: ACCENT,
-    errorColor: '#b3261e',
-    placeholderColor: '#5b6675',
-    borderRadius: '4px',
-    fontSize: '13px',
-    fontSizeSmall: '13px',
-    fontSizeMedium: '13px',
-  },
-};
+/** naive-ui computes with its colours, so it needs the values of the variables rather than their names. */
+function readOverrides(): GlobalThemeOverrides {
+  const style = getComputedStyle(document.documentElement);
+  const color = (name: string): string => style.getPropertyValue(`--${name}`);
+  return {
+    common: {
+      primaryColor: color('accent'),
+      primaryColorHover: color('accent-hover'),
+      primaryColorPressed: color('accent-hover'),
+      primaryColorSuppl: color('accent'),
+      infoColor: color('accent'),
+      errorColor: color('danger'),
+      placeholderColor: color('muted'),
+      textColor1: color('ink'),
+      textColor2: color('ink'),
+      bodyColor: color('paper'),
+      cardColor: color('paper'),
+      modalColor: color('panel'),
+      borderRadius: '4px',
+      fontSize: '13px',
+      fontSizeSmall: '13px',
+      fontSizeMedium: '13px',
+    },
+  };
+}
+
+const dark = matchMedia('(prefers-color-scheme: dark)');
+const readTheme = (): InstanceType<typeof NConfigProvider>['$props'] => ({
+  theme: dark.matches ? darkTheme : null,
+  themeOverrides: readOverrides(),
+});
+const theme = shallowRef(readTheme());
+dark.addEventListener('change', () => (theme.value = readTheme()));
 </script>
 
 <template>
-  <NConfigProvider abstract :theme-overrides="theme">
-    <NMessageProvider placement="bottom">
+  <NConfigProvider abstract v-bind="theme">
+    <NMessageProvider placement="bottom" keep-alive-on-hover>
       <AppFrame />
     </NMessageProvider>
   </NConfigProvider>

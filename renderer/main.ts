@@ -1,6 +1,8 @@
 import { createPinia } from 'pinia';
 import { createApp } from 'vue';
 import App from './App.vue';
+import { listenForCommands } from './commands.ts';
 import './style.css';
 
+listenForCommands();
 createApp(App).use(createPinia()).mount('#app');

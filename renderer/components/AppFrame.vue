@@ -1,8 +1,14 @@
 <script setup lang="ts">
-import { computed, defineAsyncComponent } from 'vue';
+import { NAlert, NButton } from 'naive-ui';
+import { computed, defineAsyncComponent, watch } from 'vue';
 import { api, useAttempt } from '../api.ts';
+import { onCommands } from '../commands.ts';
+import { rescueFocus, stepPane, stepTab, submitForm } from '../focus.ts';
 import WelcomePage from '../pages/WelcomePage.vue';
 import { useWorkspace } from '../stores/workspace.ts';
+import DropTarget from './DropTarget.vue';
+import HelpDialogs from './HelpDialogs.vue';
+import ItemDialogs from './ItemDialogs.vue';
 import PageBoundary from './PageBoundary.vue';
 import ProjectTree from './ProjectTree.vue';
 
@@ -18,38 +24,62 @@ const ITEM_PAGES = {
 
 const workspace = useWorkspace();
 const attempt = useAttempt();
-const page = computed(() => workspace.state?.view.page);
-const item = computed(() => page.value?.kind === 'item' && workspace.lineage(page.value.id).at(-1));
-const job = computed(
-  () => page.value?.kind === 'job' && workspace.jobs.find(({ id }) => id === page.value?.id),
-);
+const item = computed(() => workspace.shownItem);
+const job = computed(() => workspace.shownJob);
+const pageKey = computed(() => `${workspace.page?.kind} ${workspace.page?.id}`);
 
-// On the window itself, so that a dialog over the page takes a drop too.
-window.addEventListener('dragover', (event) => event.preventDefault());
-window.addEventListener('drop', (event) => {
-  event.preventDefault();
-  for (const file of event.dataTransfer?.files ?? []) void attempt(api.dropSource(file));
+watch([pageKey, () => workspace.state?.project.path], rescueFocus, { flush: 'post' });
+
+onCommands({
+  nextTab: () => stepTab(1),
+  previousTab: () => stepTab(-1),
+  nextPane: () => stepPane(1),
+  previousPane: () => stepPane(-1),
+  submit: submitForm,
 });
 </script>
 
 <template>
   <div v-if="workspace.state" :key="workspace.state.project.path" class="split frame">
     <ProjectTree :project="workspace.state.project" />
-    <main class="split fill">
-      <PageBoundary :key="`${page?.kind} ${page?.id}`">
+    <main class="split fill" tabindex="-1" :aria-label="(job ?? item)?.name ?? 'Add data'">
+      <PageBoundary :key="pageKey">
         <JobPage v-if="job" :job />
         <component :is="ITEM_PAGES[item.kind]" v-else-if="item" :item />
         <WelcomePage v-else />
       </PageBoundary>
     </main>
+    <ItemDialogs />
   </div>
   <div v-else class="split frame">
-    <p class="centred" role="alert">{{ workspace.failure }}</p>
+    <div v-if="workspace.failure" class="centred stack failure">
+      <NAlert type="error" title="There is no project to show">{{ workspace.failure }}</NAlert>
+      <NButton @click="attempt(api.chooseProject(undefined))">Open a project…</NButton>
+    </div>
+    <p v-else class="centred muted" role="status">Opening the project…</p>
   </div>
+  <HelpDialogs />
+  <DropTarget />
 </template>
 
 <style scoped>
 .frame {
   height: 100%;
+}
+
+/* A ring round the whole page would be there all the while that keys step through trials. */
+main {
+  outline: none;
+}
+
+main:focus-visible :deep(h1) {
+  text-decoration: underline 2px var(--accent);
+  text-underline-offset: 4px;
+}
+
+.failure {
+  align-items: start;
+  max-width: 560px;
+  overflow-wrap: anywhere;
 }
 </style>

@@ -20,8 +20,8 @@ ul {
 .warnings {
   max-height: 112px;
   overflow-y: auto;
-  border-left: 3px solid #e69f00;
-  background: #fdf6e7;
+  border-left: 3px solid var(--warning);
+  background: var(--warning-wash);
   font-size: 12px;
 }
 </style>

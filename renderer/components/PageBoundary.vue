@@ -1,6 +1,6 @@
 <!-- Stands in for a page while it loads, and when it fails. The rest of the window stays usable. -->
 <script setup lang="ts">
-import { NAlert } from 'naive-ui';
+import { NAlert, NButton } from 'naive-ui';
 import { onErrorCaptured, ref } from 'vue';
 
 const failure = ref<string | null>(null);
@@ -11,7 +11,8 @@ onErrorCaptured((error) => {
 
 <template>
   <NAlert v-if="failure" class="centred failure" type="error" title="This page could not be shown">
-    {{ failure }}
+    <p>{{ failure }}</p>
+    <NButton size="small" @click="failure = null">Try again</NButton>
   </NAlert>
   <Suspense v-else>
     <slot />
@@ -22,5 +23,10 @@ onErrorCaptured((error) => {
 <style scoped>
 .failure {
   max-width: 560px;
+  overflow-wrap: anywhere;
+}
+
+.failure p {
+  margin-bottom: 8px;
 }
 </style>

@@ -1,5 +1,4 @@
 <script setup lang="ts">
-import { NTag } from 'naive-ui';
 import { computed } from 'vue';
 import { useWorkspace } from '../stores/workspace.ts';
 
@@ -21,10 +20,8 @@ const isSimulated = computed(
       <slot name="above" />
     </p>
     <div class="row">
-      <h1 class="clipped">{{ title }}</h1>
-      <NTag v-if="isSimulated" size="small" type="warning" :color="{ textColor: '#7a4a00' }"
-        >Simulated data</NTag
-      >
+      <h1 class="clipped" :title>{{ title }}</h1>
+      <span v-if="isSimulated" class="simulated">Simulated data</span>
       <span class="fill" />
       <slot />
     </div>
@@ -38,5 +35,14 @@ p {
 
 p button:hover {
   color: var(--accent);
+}
+
+.simulated {
+  flex: none;
+  padding: 1px 7px;
+  border: 1px solid var(--warning);
+  border-radius: 4px;
+  background: var(--warning-wash);
+  font-size: 12px;
 }
 </style>

@@ -1,54 +1,93 @@
 <script setup lang="ts">
 import { NButton } from 'naive-ui';
-import { computed } from 'vue';
-import type { Item } from '../../core/project/records.ts';
-import type { JobView, State } from '../../electron/contract.ts';
-import { percent } from '../format.ts';
+import { computed, nextTick, reactive, ref, useTemplateRef, watch } from 'vue';
+import type { ProjectFile, View } from '../../electron/contract.ts';
+import { onCommands } from '../commands.ts';
+import { focusPage } from '../focus.ts';
+import { reuseEqual } from '../reuse.ts';
 import { useWorkspace } from '../stores/workspace.ts';
+import { type Row, treeRows } from '../tree.ts';
+import TreeRow from './TreeRow.vue';
 
-defineProps<{ project: State['project'] }>();
+defineProps<{ project: ProjectFile }>();
 const workspace = useWorkspace();
+const list = useTemplateRef('list');
 
-interface Row {
-  page: { kind: 'item' | 'job'; id: number };
-  name: string;
-  depth: number;
-  note: string;
-  failed: boolean;
+const opened = reactive(new Map<number, boolean>());
+/** The item that the page on show belongs to. */
+const parent = computed(() => (workspace.shownJob ?? workspace.shownItem)?.parent ?? null);
+const trail = computed(() => workspace.lineage(workspace.shownItem?.id ?? parent.value).map(({ id }) => id));
+const rows = computed((last?: Row[]) =>
+  reuseEqual(
+    last,
+    treeRows({ childrenOf: workspace.childrenOf, jobs: workspace.jobs, opened, trail: trail.value }),
+  ),
+);
+
+const indexIn = (among: Row[], page: View['page']): number =>
+  among.findIndex(({ kind, id }) => kind === page?.kind && id === page.id);
+const shown = computed(() => indexIn(rows.value, workspace.page));
+/** The row that the keys have moved to, while the focus is in the list. */
+const focused = ref<Row | null>(null);
+const tabStop = computed(() => Math.max(0, indexIn(rows.value, focused.value ?? workspace.page)));
+const buttons = (): HTMLElement[] => [...(list.value?.querySelectorAll('button') ?? [])];
+
+watch(
+  () => workspace.page,
+  async () => {
+    for (const { id } of workspace.lineage(parent.value)) if (opened.get(id) === false) opened.delete(id);
+    await nextTick();
+    buttons()[shown.value]?.scrollIntoView({ block: 'nearest' });
+  },
+  { immediate: true },
+);
+
+function show(page: View['page']): void {
+  workspace.setView({ page });
+  focusPage();
+}
+const open = ({ kind, id }: Row): void => show({ kind, id });
+const toggle = ({ id, expanded }: Row): void => void opened.set(id, !expanded);
+
+/** Shows the row after or before the one on show. From one fit of a collapsed list, that is the next fit. */
+function step(by: 1 | -1): void {
+  const unfolded = new Map(opened);
+  if (parent.value !== null) unfolded.set(parent.value, true);
+  const all = treeRows({
+    childrenOf: workspace.childrenOf,
+    jobs: workspace.jobs,
+    opened: unfolded,
+    trail: [],
+  });
+  const row = all[indexIn(all, workspace.page) + by];
+  if (row) open(row);
 }
 
-const itemNote = (item: Item): string =>
-  item.kind === 'source' && item.outline.simulated ? 'simulated' : item.kind;
+onCommands({
+  addData: () => show(null),
+  nextItem: () => step(1),
+  previousItem: () => step(-1),
+  parentItem: () => parent.value !== null && show({ kind: 'item', id: parent.value }),
+});
 
-function jobNote({ id, status }: JobView): string {
-  const fraction = workspace.progress.get(id)?.fraction;
-  return fraction ? percent(fraction) : status;
-}
-
-function rowsUnder(parent: number | null, depth: number): Row[] {
-  const items = workspace
-    .childrenOf(parent)
-    .flatMap((item): Row[] => [
-      { page: { kind: 'item', id: item.id }, name: item.name, depth, note: itemNote(item), failed: false },
-      ...rowsUnder(item.id, depth + 1),
-    ]);
-  const jobs = workspace.jobs
-    .filter((job) => job.parent === parent)
-    .map((job): Row => ({
-      page: { kind: 'job', id: job.id },
-      name: job.name,
-      depth,
-      note: jobNote(job),
-      failed: job.status === 'failed' || job.status === 'interrupted',
-    }));
-  return [...items, ...jobs];
-}
-
-const rows = computed(() => rowsUnder(null, 0));
-
-function isShown({ page }: Row): boolean {
-  const shown = workspace.state?.view.page;
-  return shown?.kind === page.kind && shown.id === page.id;
+function onKey(event: KeyboardEvent): void {
+  const index = tabStop.value;
+  const row = rows.value[index];
+  const focus = (to: number): void => buttons()[to]?.focus();
+  const action = {
+    ArrowDown: () => focus(index + 1),
+    ArrowUp: () => focus(index - 1),
+    Home: () => focus(0),
+    End: () => focus(rows.value.length - 1),
+    ArrowRight: () => (row.expanded === false ? toggle(row) : row.expanded && focus(index + 1)),
+    ArrowLeft: () =>
+      row.expanded ? toggle(row) : focus(indexIn(rows.value, { kind: 'item', id: row.parent ?? 0 })),
+    ' ': () => open(row),
+  }[event.key];
+  if (!action) return;
+  event.preventDefault();
+  event.stopPropagation();
+  action();
 }
 </script>
 
@@ -56,21 +95,25 @@ function isShown({ page }: Row): boolean {
   <nav class="stack" aria-label="Project">
     <header class="row">
       <h2 class="fill clipped" :title="project.path">{{ project.name }}</h2>
-      <NButton size="small" @click="workspace.setView({ page: null })">Add data</NButton>
+      <NButton size="small" @click="show(null)">Add data</NButton>
     </header>
-    <ul v-if="rows.length > 0" class="fill">
-      <li v-for="row in rows" :key="`${row.page.kind} ${row.page.id}`" :class="{ top: row.depth === 0 }">
-        <button
-          class="bare row"
-          :style="{ paddingLeft: `${8 + 12 * row.depth}px` }"
-          :title="row.name"
-          :aria-current="isShown(row) ? 'page' : undefined"
-          @click="workspace.setView({ page: row.page })"
-        >
-          <span class="name fill clipped">{{ row.name }}</span>
-          <span class="help" :class="{ failed: row.failed }">{{ row.note }}</span>
-        </button>
-      </li>
+    <ul
+      v-if="rows.length > 0"
+      ref="list"
+      class="fill"
+      @keydown="onKey"
+      @focusin="focused = rows[buttons().indexOf($event.target as HTMLElement)] ?? null"
+      @focusout="focused = null"
+    >
+      <TreeRow
+        v-for="(row, index) in rows"
+        :key="`${row.kind} ${row.id}`"
+        :row
+        :shown="index === shown"
+        :tab-stop="index === tabStop"
+        @open="open"
+        @toggle="toggle"
+      />
     </ul>
     <p v-else class="help">
       Sessions, their datasets and their fits will be listed here. Each is saved as soon as it is made.
@@ -97,32 +140,5 @@ ul {
   padding: 0;
   overflow-y: auto;
   list-style: none;
-}
-
-.top:not(:first-child) {
-  margin-top: 8px;
-}
-
-.top .name {
-  font-weight: 600;
-}
-
-li button {
-  width: 100%;
-  padding: 5px 8px;
-  border-radius: 4px;
-}
-
-li button:hover {
-  background: #eaedf1;
-}
-
-li button[aria-current] {
-  background: var(--accent-wash);
-  color: #00568a;
-}
-
-.failed {
-  color: var(--danger);
 }
 </style>

@@ -1,13 +1,23 @@
 <!-- naive-ui's tabs cannot be reached by keyboard. -->
 <script setup lang="ts" generic="Tab extends string">
+import { computed } from 'vue';
+
 const props = defineProps<{ tabs: Record<Tab, string> }>();
 const shown = defineModel<Tab>({ required: true });
-const names = Object.keys(props.tabs) as Tab[];
+const names = computed(() => Object.keys(props.tabs) as Tab[]);
+/** The one tab that the Tab key stops at. */
+const stop = computed(() => Math.max(0, names.value.indexOf(shown.value)));
 
 function step({ currentTarget }: KeyboardEvent, from: number, by: number): void {
-  const to = (from + by + names.length) % names.length;
-  shown.value = names[to];
+  const to = (from + by + names.value.length) % names.value.length;
+  shown.value = names.value[to];
   (currentTarget as HTMLElement).parentElement?.querySelectorAll('button')[to].focus();
+}
+
+function choose({ currentTarget, detail }: MouseEvent, name: Tab): void {
+  shown.value = name;
+  // After a click of the mouse, the arrow keys are for what the tab shows.
+  if (detail > 0) (currentTarget as HTMLElement).closest('main')?.focus();
 }
 </script>
 
@@ -17,11 +27,13 @@ function step({ currentTarget }: KeyboardEvent, from: number, by: number): void 
       v-for="(name, index) in names"
       :key="name"
       class="bare"
+      type="button"
       role="tab"
       :aria-selected="name === shown"
-      @click="shown = name"
-      @keydown.left="step($event, index, -1)"
-      @keydown.right="step($event, index, 1)"
+      :tabindex="index === stop ? 0 : -1"
+      @click="choose($event, name)"
+      @keydown.left.exact.stop.prevent="step($event, index, -1)"
+      @keydown.right.exact.stop.prevent="step($event, index, 1)"
     >
       {{ tabs[name] }}
     </button>

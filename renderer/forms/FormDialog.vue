@@ -15,10 +15,13 @@ function submit(): void {
 </script>
 
 <template>
-  <NButton size="small" @click="open = true">{{ opener }}</NButton>
+  <NButton size="small" aria-haspopup="dialog" @click="open = true">{{ opener }}</NButton>
   <NModal v-model:show="open">
-    <div class="split dialog" role="dialog" :aria-label="title">
-      <FormPanel :title :action :problem @submit="submit"><slot /></FormPanel>
+    <div class="split dialog" role="dialog" aria-modal="true" :aria-label="title">
+      <FormPanel :title :action :problem @submit="submit">
+        <slot />
+        <template #cancel><NButton @click="open = false">Cancel</NButton></template>
+      </FormPanel>
     </div>
   </NModal>
 </template>

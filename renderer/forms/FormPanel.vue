@@ -13,7 +13,12 @@ defineEmits<{ submit: [] }>();
     <footer class="stack">
       <p v-if="problem" class="problem" role="alert">{{ problem }}</p>
       <div v-else-if="$slots.outcome" role="status"><slot name="outcome" /></div>
-      <NButton type="primary" attr-type="submit" :disabled="problem !== null">{{ action }}</NButton>
+      <div class="row">
+        <slot name="cancel" />
+        <NButton class="fill" type="primary" attr-type="submit" :disabled="problem !== null">{{
+          action
+        }}</NButton>
+      </div>
     </footer>
   </form>
 </template>

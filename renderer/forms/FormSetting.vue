@@ -1,10 +1,30 @@
 <script setup lang="ts">
+import { onMounted, onUpdated, useTemplateRef } from 'vue';
+
 /** A short control stands `beside` its label; any other, below it. */
-defineProps<{ label: string; help: string; beside?: boolean }>();
+const { label } = defineProps<{ label: string; help: string; beside?: boolean }>();
+const root = useTemplateRef('root');
+
+/** naive-ui's select takes no role or name for the element that gets the focus. */
+function nameSelects(): void {
+  for (const select of root.value?.querySelectorAll('.n-base-selection > [tabindex]') ?? []) {
+    select.role = 'combobox';
+    select.ariaLabel = label;
+  }
+}
+onMounted(nameSelects);
+onUpdated(nameSelects);
 </script>
 
 <template>
-  <div class="setting" :class="{ beside }" role="group" :aria-label="label" :aria-description="help">
+  <div
+    ref="root"
+    class="setting"
+    :class="{ beside }"
+    role="group"
+    :aria-label="label"
+    :aria-description="help"
+  >
     <span class="label">{{ label }}</span>
     <slot />
     <p class="help">{{ help }}</p>

@@ -103,7 +103,7 @@ const send = (askForTrials: boolean): void =>
 .open {
   margin-left: -11px;
   padding-left: 8px;
-  border-left: 3px solid #e69f00;
+  border-left: 3px solid var(--warning);
 }
 
 .setting {

@@ -103,13 +103,13 @@ const facts: Fact[] = [
         />
       </template>
     </div>
-    <div class="side">
+    <aside class="side" aria-label="What to do with this source">
       <TabBar v-model="side.job" :tabs="JOBS" />
       <DecodeForm v-if="side.job === 'movement'" :source-id="item.id" :source />
       <GuessForm v-else-if="reviewing" :source-id="item.id" :guesses :choices />
       <SessionDatasetForm v-else-if="summary.kind === 'session'" :source-id="item.id" :summary />
       <ArrayDatasetForm v-else :source-id="item.id" :summary />
-    </div>
+    </aside>
   </div>
 </template>
 

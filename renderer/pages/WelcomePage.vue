@@ -1,9 +1,18 @@
 <script setup lang="ts">
 import { NButton } from 'naive-ui';
+import { computed } from 'vue';
 import icon from '../../resources/icon.svg';
 import { api, useAttempt } from '../api.ts';
+import { useWorkspace } from '../stores/workspace.ts';
 
 const attempt = useAttempt();
+const workspace = useWorkspace();
+
+/** The File menu has them all. */
+const MOST_RECENT = 4;
+const recent = computed(() =>
+  workspace.state?.recent.filter(({ path }) => path !== workspace.state?.project.path).slice(0, MOST_RECENT),
+);
 </script>
 
 <template>
@@ -56,20 +65,38 @@ const attempt = useAttempt();
         </div>
         <NButton @click="attempt(api.startExample({ task: 'reaching' }))">Decode simulated reaching</NButton>
       </section>
-      <p class="help">You can also drop a folder or a file on this window.</p>
+      <section class="row">
+        <div class="fill">
+          <h2>{{ recent?.length ? 'Recent projects' : 'A saved project' }}</h2>
+          <ul v-if="recent?.length" aria-label="Recent projects">
+            <li v-for="{ name, path } in recent" :key="path">
+              <button class="bare row" :title="path" @click="attempt(api.openRecent({ path }))">
+                <span class="name clipped">{{ name }}</span>
+                <span class="help fill clipped">{{ path }}</span>
+              </button>
+            </li>
+          </ul>
+          <p v-else class="muted">
+            A .switchyard file, with its datasets and fits. It opens without the recordings.
+          </p>
+        </div>
+        <NButton @click="attempt(api.chooseProject(undefined))">Open a project…</NButton>
+      </section>
+      <p class="help">You can also drop any of these on this window. Press H for the keyboard shortcuts.</p>
     </div>
   </div>
 </template>
 
 <style scoped>
 .welcome {
-  width: 660px;
-  padding-bottom: 48px;
+  gap: 10px;
+  width: 760px;
+  max-width: 100%;
 }
 
 header {
   gap: 16px;
-  margin-bottom: 16px;
+  margin-bottom: 8px;
 }
 
 h1 {
@@ -78,12 +105,34 @@ h1 {
 
 section {
   gap: 32px;
-  padding: 16px 20px;
+  padding: 12px 20px;
   border: 1px solid var(--line);
   border-radius: 6px;
 }
 
-section button {
+section > button {
   width: 196px;
+}
+
+ul {
+  margin: 2px 0 0 -4px;
+  padding: 0;
+  list-style: none;
+}
+
+li button {
+  align-items: baseline;
+  width: 100%;
+  padding: 2px 4px;
+  border-radius: 4px;
+}
+
+li button:hover {
+  background: var(--hover);
+}
+
+.name {
+  max-width: 60%;
+  color: var(--accent);
 }
 </style>

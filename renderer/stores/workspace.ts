@@ -4,8 +4,11 @@ import type { JobProgress } from '../../core/jobs/jobs.ts';
 import type { Item } from '../../core/project/records.ts';
 import type { Outcome, State, View } from '../../electron/contract.ts';
 import { api } from '../api.ts';
+import { reuseEqual } from '../reuse.ts';
 
-/** The window's copy of the main process's state. It changes only when the main process says so. */
+const NO_NAMES: string[] = [];
+
+/** The window's copy of the main process's state. Only a change of view shows before the main process has it. */
 export const useWorkspace = defineStore('workspace', () => {
   const state = shallowRef<State | null>(null);
   /** Why there is no state. */
@@ -14,9 +17,28 @@ export const useWorkspace = defineStore('workspace', () => {
   const progress = shallowReactive(new Map<number, JobProgress>());
   const items = computed(() => state.value?.items ?? []);
   const jobs = computed(() => state.value?.jobs ?? []);
+  const view = computed(() => state.value?.view);
+  const stateNames = computed(() => state.value?.stateNames);
+  const children = computed(() => {
+    const byParent = new Map<number | null, Item[]>();
+    for (const item of items.value) {
+      if (!byParent.has(item.parent)) byParent.set(item.parent, []);
+      byParent.get(item.parent)?.push(item);
+    }
+    return byParent;
+  });
+
+  /** The state as the main process last told it, and the changes of view that it has yet to confirm. */
+  let told: State | null = null;
+  let unconfirmed: Partial<View> = {};
+
+  function update(): void {
+    state.value = reuseEqual(state.value, told && { ...told, view: { ...told.view, ...unconfirmed } });
+  }
 
   function receive(outcome: Outcome<State>): void {
-    state.value = outcome.ok ? outcome.value : null;
+    told = outcome.ok ? outcome.value : null;
+    update();
     failure.value = outcome.ok ? null : outcome.message;
     const running = jobs.value.filter((job) => job.status === 'running').map((job) => job.id);
     for (const id of progress.keys()) if (!running.includes(id)) progress.delete(id);
@@ -25,7 +47,7 @@ export const useWorkspace = defineStore('workspace', () => {
   api.onProgress((notice) => void progress.set(notice.jobId, notice.progress));
   void api.getState(undefined).then(receive);
 
-  const childrenOf = (parent: number | null): Item[] => items.value.filter((item) => item.parent === parent);
+  const childrenOf = (parent: number | null): Item[] => [...(children.value.get(parent) ?? [])];
 
   /** The item with this id, after those that it was made from. */
   function lineage(id: number | null): Item[] {
@@ -34,13 +56,26 @@ export const useWorkspace = defineStore('workspace', () => {
   }
 
   function setView(change: Partial<View>): void {
-    if (state.value) void api.setView({ ...state.value.view, ...change });
+    const reply = api.setView(change);
+    const sent = (unconfirmed = { ...unconfirmed, ...change });
+    update();
+    void reply.then(() => {
+      if (unconfirmed !== sent) return;
+      unconfirmed = {};
+      update();
+    });
   }
   const showItem = (id: number): void => setView({ page: { kind: 'item', id } });
 
   /** A setting of the view, for `v-model`. */
   const viewModel = <Key extends keyof View>(key: Key): WritableComputedRef<View[Key]> =>
-    computed({ get: () => state.value?.view[key] as View[Key], set: (value) => setView({ [key]: value }) });
+    computed({ get: () => view.value?.[key] as View[Key], set: (value) => setView({ [key]: value }) });
+
+  const page = computed(() => view.value?.page ?? null);
+  const shownItem = computed(() => (page.value?.kind === 'item' ? lineage(page.value.id).at(-1) : undefined));
+  const shownJob = computed(() =>
+    jobs.value.find(({ id }) => page.value?.kind === 'job' && id === page.value.id),
+  );
 
   /** What to call the files that come from an item. */
   function fileNameOf(id: number): string {
@@ -48,7 +83,7 @@ export const useWorkspace = defineStore('workspace', () => {
     return `${line[0]?.name}, ${line.at(-1)?.name}`;
   }
 
-  const stateNamesOf = (fitId: number): string[] => state.value?.stateNames[fitId] ?? [];
+  const stateNamesOf = (fitId: number): string[] => stateNames.value?.[fitId] ?? NO_NAMES;
 
   return {
     stateNamesOf,
@@ -56,6 +91,9 @@ export const useWorkspace = defineStore('workspace', () => {
     failure,
     progress,
     jobs,
+    page,
+    shownItem,
+    shownJob,
     childrenOf,
     lineage,
     setView,

@@ -1,0 +1,50 @@
+// Takes the window's commands from its keys and from the menus to the components that carry them out.
+import { onScopeDispose } from 'vue';
+import { WINDOW_COMMANDS, type WindowCommand } from '../core/commands.ts';
+import { api } from './api.ts';
+import { isInDialog, isInField, isInText } from './focus.ts';
+
+export const IS_MAC = navigator.userAgent.includes('Macintosh');
+
+const handlers = new Map<WindowCommand, () => unknown>();
+
+/** Carries out these commands for as long as the calling component lives. */
+export function onCommands(own: Partial<Record<WindowCommand, () => unknown>>): void {
+  for (const [name, handler] of Object.entries(own) as [WindowCommand, () => unknown][]) {
+    handlers.set(name, handler);
+    onScopeDispose(() => handlers.get(name) === handler && handlers.delete(name));
+  }
+}
+
+export function runCommand(name: WindowCommand): void {
+  // Nothing else reaches a text field's own history.
+  if (name === 'undo' && isInText()) document.execCommand('undo');
+  // The page behind a dialog stays as it is.
+  else if (name === 'submit' || !isInDialog()) handlers.get(name)?.();
+}
+
+function matches(accelerator: string, event: KeyboardEvent): boolean {
+  const parts = accelerator.replace('CmdOrCtrl', IS_MAC ? 'Cmd' : 'Ctrl').split('+');
+  if (parts.at(-1)?.toLowerCase() !== event.key.replace('Arrow', '').toLowerCase()) return false;
+  // A character takes Shift, Option or AltGr on one keyboard or another, and would be typed in a field.
+  if (accelerator.length === 1) return !event.metaKey && (!event.ctrlKey || event.altKey) && !isInField();
+  const held = { Cmd: event.metaKey, Ctrl: event.ctrlKey, Alt: event.altKey, Shift: event.shiftKey };
+  return Object.entries(held).every(([modifier, isHeld]) => isHeld === parts.includes(modifier));
+}
+
+function onKey(event: KeyboardEvent): void {
+  const name = (Object.keys(WINDOW_COMMANDS) as WindowCommand[]).find((candidate) =>
+    WINDOW_COMMANDS[candidate].keys.some((keys) => matches(keys, event)),
+  );
+  if (!name || (WINDOW_COMMANDS[name].outsideFields && isInField())) return;
+  // So neither a control nor the menu acts on it too.
+  event.preventDefault();
+  event.stopPropagation();
+  // Held down, these would go on to delete the parent, or to start the next job.
+  if (!event.repeat || !['remove', 'submit'].includes(name)) runCommand(name);
+}
+
+export function listenForCommands(): void {
+  window.addEventListener('keydown', onKey, { capture: true });
+  api.onCommand(runCommand);
+}

@@ -1,0 +1,63 @@
+// The rows of the project's list.
+import type { Item } from '../core/project/records.ts';
+import type { JobView } from '../electron/contract.ts';
+import { counted } from './format.ts';
+
+export interface Row {
+  kind: 'item' | 'job';
+  id: number;
+  /** The item above it. */
+  parent: number | null;
+  name: string;
+  depth: number;
+  note: string;
+  failed: boolean;
+  /** Absent where nothing is under it. */
+  expanded?: boolean;
+}
+
+export interface Tree {
+  childrenOf(parent: number | null): Item[];
+  jobs: JobView[];
+  /** What the user has expanded (true) or collapsed, by the item's id. */
+  opened: Map<number, boolean>;
+  /** The ids of the item on show and of those that it was made from. */
+  trail: number[];
+}
+
+/** A longer list of children starts collapsed, but for its jobs and the item on show. */
+const MOST_CHILDREN = 12;
+
+function countOf(children: Item[]): string {
+  const [{ kind }] = children;
+  return counted(children.length, children.every((child) => child.kind === kind) ? kind : 'item');
+}
+
+export function treeRows({ childrenOf, jobs, opened, trail }: Tree): Row[] {
+  const jobsOf = (parent: number | null): JobView[] => jobs.filter((job) => job.parent === parent);
+
+  const jobRow = ({ id, parent, name, status }: JobView, depth: number): Row => {
+    const failed = status === 'failed' || status === 'interrupted';
+    return { kind: 'job', id, parent, name, depth, note: status, failed };
+  };
+
+  function itemRows(item: Item, depth: number): Row[] {
+    const { id, parent, name } = item;
+    const [children, ownJobs] = [childrenOf(id), jobsOf(id)];
+    const note = item.kind === 'source' && item.outline.simulated ? 'simulated' : item.kind;
+    const row: Row = { kind: 'item', id, parent, name, depth, note, failed: false };
+    if (children.length + ownJobs.length === 0) return [row];
+    row.expanded = opened.get(id) ?? children.length <= MOST_CHILDREN;
+    if (!row.expanded && children.length > 0) row.note = countOf(children);
+    if (opened.get(id) === false) return [row];
+    const listed = row.expanded ? children : children.filter((child) => trail.includes(child.id));
+    return [row, ...rowsOf(listed, ownJobs, depth + 1)];
+  }
+
+  const rowsOf = (items: Item[], itsJobs: JobView[], depth: number): Row[] => [
+    ...items.flatMap((item) => itemRows(item, depth)),
+    ...itsJobs.map((job) => jobRow(job, depth)),
+  ];
+
+  return rowsOf(childrenOf(null), jobsOf(null), 0);
+}
