@@ -16,13 +16,16 @@ const EXCESS_ALLOWED = 0.5;
 const DEARTH_STEPS = 3;
 const DEARTH_DEVIATIONS = 1.5;
 
-/** [lags] How far the baseline is raised above the line, so that the trials' edges make no peak. */
-function edgeLift(
+/**
+ * What keeps the trials' edges from making a peak: how far the baseline is raised above the line [lags], and
+ * the least scale that a departure from it has [lags].
+ */
+function allowForEdges(
   occurrences: Occurrence[],
   context: LagRange,
   rates: number[],
   line: Float64Array,
-): Float64Array {
+): { lift: Float64Array; leastScale: Float64Array } {
   const depth = (i: number, t: number): number =>
     Math.min(t - FIRST_STEP, occurrences[i].switches.length - 1 - t);
   const rate = (i: number): number => rates[i];
@@ -33,17 +36,18 @@ function edgeLift(
   const allowance = sumWithin(0, EXCESS_STEPS, rate).map((level) => EXCESS_ALLOWED * level);
 
   // Too few switches at the edges drag the line down, and the middle would pass for a peak.
-  // Then every step must also pass a line fitted to the inner ones alone.
+  // Then every step must also pass a line fitted to the inner ones alone. It rests on fewer steps, so it is less sure.
   const outerLevel = sumWithin(0, DEARTH_STEPS, rate);
   const innerLevel = sumWithin(DEARTH_STEPS, Infinity, rate);
   const inner = new Drift(innerLevel);
   inner.fit(sumWithin(DEARTH_STEPS, Infinity, switches));
   const expected = (sum(outerLevel) * sum(inner.line)) / (sum(innerLevel) + LEAST_VARIANCE);
   if (sum(sumWithin(0, DEARTH_STEPS, switches)) >= expected - DEARTH_DEVIATIONS * Math.sqrt(expected))
-    return allowance;
-  return allowance.map(
+    return { lift: allowance, leastScale: new Float64Array(allowance.length) };
+  const lift = allowance.map(
     (extra, l) => extra + Math.max((innerLevel[l] + outerLevel[l]) * inner.trend[l] - line[l], 0),
   );
+  return { lift, leastScale: inner.scale };
 }
 
 /**
@@ -68,11 +72,12 @@ export function circularShift(occurrences: Occurrence[], range: LagRange, reach:
 
   const sums = sumByLag(occurrences, context, (i, t) => occurrences[i].switches[t]);
   drift.fit(sums);
-  const lift = edgeLift(occurrences, context, rates, drift.line).slice(margin, margin + lags);
+  const { lift, leastScale } = allowForEdges(occurrences, context, rates, drift.line);
+  const inRange = (values: Float64Array): Float64Array => values.slice(margin, margin + lags);
 
   return {
-    baseline: lift.map((extra, l) => drift.line[margin + l] + extra),
-    scale: lift.map((extra, l) => Math.sqrt(drift.scale[margin + l] ** 2 + extra)),
+    baseline: inRange(lift.map((extra, l) => drift.line[l] + extra)),
+    scale: inRange(lift.map((extra, l) => Math.max(Math.sqrt(drift.scale[l] ** 2 + extra), leastScale[l]))),
     draw(random, scores) {
       sums.fill(0);
       for (let i = 0; i < segments.length; i++) {
