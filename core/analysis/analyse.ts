@@ -1,5 +1,6 @@
 import type { Timeline } from '../data/dataset.ts';
 import { seededRandom } from '../numerics/random.ts';
+import { pOverEvents } from './over-events.ts';
 import type { StateAnalyses, SwitchNull } from './results.ts';
 import { statesOverSession } from './state-counts.ts';
 import { switchesAroundEvent } from './switch-events.ts';
@@ -10,7 +11,10 @@ export type { StateAnalyses };
 export interface AnalysesSummary {
   switchEvents: {
     event: string;
+    /** Corrected over lags. */
     p: number | null;
+    /** Corrected over the tested events too. */
+    pHolm: number | null;
     /** Also null where the bin width is unknown. */
     peakLagSeconds: number | null;
     peakLagBins: number | null;
@@ -47,12 +51,14 @@ export function analyseStates(
 
 export function summariseAnalyses({ switchEvents, stateCounts }: StateAnalyses): AnalysesSummary {
   const { perTrial, trend } = stateCounts;
+  const pHolm = pOverEvents(switchEvents);
   return {
-    switchEvents: switchEvents.map(({ event, test, trials, binSeconds, untestable }) => {
+    switchEvents: switchEvents.map(({ event, test, trials, binSeconds, untestable }, i) => {
       const peak = test?.peakLag ?? null;
       return {
         event,
         p: test?.p ?? null,
+        pHolm: pHolm[i],
         // Rounded, so that 3 bins of 0.1 s read 0.3.
         peakLagSeconds: peak === null || binSeconds === null ? null : +(peak * binSeconds).toPrecision(12),
         peakLagBins: peak,

@@ -1,17 +1,20 @@
 import { type AnalysesSummary, analyseStates, summariseAnalyses } from '../analysis/analyse.ts';
+import { pText } from '../figures/wording.ts';
 import { openNpz } from '../formats/npz.ts';
 import type { Flags } from './flags.ts';
 import { printWarnings } from './progress.ts';
 import { readStates } from './states-file.ts';
 
 export function describeAnalyses({ switchEvents, stateCounts }: AnalysesSummary): string {
-  const lines = switchEvents.map(({ event, p, peakLagSeconds, peakLagBins, untestable }) => {
+  const tested = switchEvents.filter(({ p }) => p !== null).length;
+  const lines = switchEvents.map(({ event, p, pHolm, peakLagSeconds, peakLagBins, untestable }) => {
     if (p === null) return `Switches around ${event}: not tested. ${untestable}`;
     const lag = peakLagSeconds === null ? `${peakLagBins} bins` : `${peakLagSeconds} s`;
-    return `Switches around ${event}: p = ${p.toPrecision(2)}${peakLagBins === null ? '' : `, peak at ${lag}`}`;
+    const overEvents = pHolm !== null && tested > 1 ? ` (${pText(pHolm)} over ${tested} events)` : '';
+    return `Switches around ${event}: p = ${pText(p)}${overEvents}${peakLagBins === null ? '' : `, peak at ${lag}`}`;
   });
   const { r2, p, untestable } = stateCounts;
-  const trend = p === null ? `not tested. ${untestable}` : `R² = ${r2?.toFixed(2)}, p = ${p.toPrecision(2)}`;
+  const trend = p === null ? `not tested. ${untestable}` : `R² = ${r2?.toFixed(2)}, p = ${pText(p)}`;
   return [...lines, `Trend in states per trial: ${trend}`].join('\n');
 }
 
