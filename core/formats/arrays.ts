@@ -78,7 +78,7 @@ function readSeries(npz: Npz, name: string, lengthsName: string, inputsName: str
       `has the shape [${shape.join(', ')}]. Save it as [bins, channels], with two bins or more: trials laid end to end, and their lengths in "${lengthsName}".`,
     );
   }
-  const y = new Float64Array(data);
+  const y = data instanceof Float64Array ? data : new Float64Array(data);
   const infinite = y.findIndex((value) => Math.abs(value) === Infinity);
   if (infinite >= 0) {
     const place = `[${Math.floor(infinite / channels)}, ${infinite % channels}]`;

@@ -186,8 +186,8 @@ function encodeBody(data: WritableArray['data']): { descr: string; body: Uint8Ar
   return { descr: `<U${width}`, body: new Uint8Array(codes.buffer) };
 }
 
-/** A Uint8Array is written as booleans. */
-export function encodeNpy({ data, shape }: WritableArray): Uint8Array {
+/** A file's header, then its body, which shares the array's memory. A Uint8Array is written as booleans. */
+export function npyParts({ data, shape }: WritableArray): [Uint8Array, Uint8Array] {
   if (sizeOf(shape) !== data.length) {
     throw new RangeError(`${data.length} values do not fill the shape [${shape.join(', ')}].`);
   }
@@ -197,8 +197,10 @@ export function encodeNpy({ data, shape }: WritableArray): Uint8Array {
   // The data start on a multiple of 64 bytes.
   const length = Math.ceil((dictionary.length + 11) / 64) * 64 - 10;
   const header = Buffer.from(`${dictionary.padEnd(length - 1)}\n`, 'latin1');
-  return Buffer.concat([MAGIC, Uint8Array.of(1, 0, length & 255, length >> 8), header, body]);
+  return [Buffer.concat([MAGIC, Uint8Array.of(1, 0, length & 255, length >> 8), header]), body];
 }
+
+export const encodeNpy = (array: WritableArray): Uint8Array => Buffer.concat(npyParts(array));
 
 /** A one-dimensional array. */
 export function vector<Data extends { length: number }>(data: Data): NdArray<Data> {

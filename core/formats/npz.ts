@@ -1,9 +1,9 @@
 // NumPy's .npz format: a zip of .npy files.
-import { writeFileSync } from 'node:fs';
+import { appendFileSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import { zipSync } from 'fflate';
+import { Zip, ZipPassThrough } from 'fflate';
 import { onDisk } from './files.ts';
-import { encodeNpy, type NdArray, parseNpy, type WritableArray } from './npy.ts';
+import { type NdArray, npyParts, parseNpy, type WritableArray } from './npy.ts';
 import { openZip, type ZipMember } from './zip.ts';
 
 /** Arrays are unpacked when asked for, so one that cannot be read does not block the others. */
@@ -35,7 +35,21 @@ export function openNpz(path: string): Npz {
 
 /** Uncompressed, like numpy.savez, and with a fixed date, so that the same arrays give the same bytes. */
 export function writeNpz(path: string, arrays: Record<string, WritableArray>): void {
-  const members = Object.entries(arrays).map(([name, array]) => [`${name}.npy`, encodeNpy(array)]);
-  const bytes = zipSync(Object.fromEntries(members), { level: 0, mtime: new Date(2000, 0, 1) });
-  onDisk('write', path, () => writeFileSync(path, bytes));
+  // The archive is kept as views of the arrays, so it takes no memory of its own.
+  const parts: Uint8Array[] = [];
+  const zip = new Zip((error, part) => {
+    if (error) throw error;
+    parts.push(part);
+  });
+  for (const [name, array] of Object.entries(arrays)) {
+    const member = Object.assign(new ZipPassThrough(`${name}.npy`), { mtime: new Date(2000, 0, 1) });
+    const [header, body] = npyParts(array);
+    zip.add(member);
+    member.push(header);
+    member.push(body, true);
+  }
+  zip.end();
+  onDisk('write', path, () =>
+    parts.forEach((part, i) => (i === 0 ? writeFileSync : appendFileSync)(path, part)),
+  );
 }
