@@ -3,6 +3,8 @@ import { darkTheme, type GlobalThemeOverrides, NConfigProvider, NMessageProvider
 import { shallowRef } from 'vue';
 import AppFrame from './components/AppFrame.vue';
 
+const dark = matchMedia('(prefers-color-scheme: dark)');
+
 /** naive-ui computes with its colours, so it needs the values of the variables rather than their names. */
 function readOverrides(): GlobalThemeOverrides {
   const style = getComputedStyle(document.documentElement);
@@ -21,6 +23,8 @@ function readOverrides(): GlobalThemeOverrides {
       bodyColor: color('paper'),
       cardColor: color('paper'),
       modalColor: color('panel'),
+      popoverColor: color(dark.matches ? 'hover' : 'paper'),
+      borderColor: color('edge'),
       borderRadius: '4px',
       fontSize: '13px',
       fontSizeSmall: '13px',
@@ -29,7 +33,6 @@ function readOverrides(): GlobalThemeOverrides {
   };
 }
 
-const dark = matchMedia('(prefers-color-scheme: dark)');
 const readTheme = (): InstanceType<typeof NConfigProvider>['$props'] => ({
   theme: dark.matches ? darkTheme : null,
   themeOverrides: readOverrides(),

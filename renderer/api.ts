@@ -1,4 +1,5 @@
 import { useMessage } from 'naive-ui';
+import { h } from 'vue';
 import type { Outcome } from '../electron/contract.ts';
 
 export const api = window.switchyard;
@@ -24,7 +25,7 @@ export function useAttempt(): <T>(reply: Promise<Outcome<T>>) => Promise<T | und
   const message = useMessage();
   return (reply) =>
     valueOf(reply).catch((error: Error) => {
-      message.error(error.message, { duration: 0, closable: true });
+      message.error(() => h('span', { role: 'alert' }, error.message), { duration: 0, closable: true });
       return undefined;
     });
 }

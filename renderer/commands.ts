@@ -27,7 +27,11 @@ function matches(accelerator: string, event: KeyboardEvent): boolean {
   const parts = accelerator.replace('CmdOrCtrl', IS_MAC ? 'Cmd' : 'Ctrl').split('+');
   if (parts.at(-1)?.toLowerCase() !== event.key.replace('Arrow', '').toLowerCase()) return false;
   // A character takes Shift, Option or AltGr on one keyboard or another, and would be typed in a field.
-  if (accelerator.length === 1) return !event.metaKey && (!event.ctrlKey || event.altKey) && !isInField();
+  if (accelerator.length === 1) {
+    // Windows reports AltGr as Ctrl with Alt. Alt alone is for the menu bar.
+    const typed = IS_MAC ? !event.ctrlKey : event.ctrlKey === event.altKey;
+    return typed && !event.metaKey && !isInField();
+  }
   const held = { Cmd: event.metaKey, Ctrl: event.ctrlKey, Alt: event.altKey, Shift: event.shiftKey };
   return Object.entries(held).every(([modifier, isHeld]) => isHeld === parts.includes(modifier));
 }

@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { NAlert, NButton } from 'naive-ui';
+import { NAlert, NButton, useMessage } from 'naive-ui';
 import { computed, defineAsyncComponent, watch } from 'vue';
 import { api, useAttempt } from '../api.ts';
 import { onCommands } from '../commands.ts';
@@ -29,6 +29,9 @@ const job = computed(() => workspace.shownJob);
 const pageKey = computed(() => `${workspace.page?.kind} ${workspace.page?.id}`);
 
 watch([pageKey, () => workspace.state?.project.path], rescueFocus, { flush: 'post' });
+
+const message = useMessage();
+window.addEventListener('keydown', ({ key }) => key === 'Escape' && message.destroyAll());
 
 onCommands({
   nextTab: () => stepTab(1),

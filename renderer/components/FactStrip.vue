@@ -9,7 +9,7 @@ defineProps<{ facts: Fact[] }>();
   <dl>
     <div v-for="[label, value, meaning] in facts" :key="label" :title="meaning">
       <dt class="help">{{ label }}</dt>
-      <dd>{{ value }}</dd>
+      <dd :aria-description="meaning">{{ value }}</dd>
     </div>
   </dl>
 </template>

@@ -22,13 +22,18 @@ onUnmounted(() => lastMessage?.destroy());
 function say(text: string, button?: () => VNodeChild): void {
   lastMessage?.destroy();
   lastMessage = message.info(
-    () => h('span', { class: 'row', 'aria-live': 'polite' }, [text, button?.()]),
+    () => h('span', { class: 'row', role: 'status' }, [text, button?.()]),
     button && { duration: 10_000 },
   );
 }
 
+const listedRows = (): HTMLElement[] => [...document.querySelectorAll<HTMLElement>('[data-item]')];
+/** The item's place in the list, if it was chosen there. */
+let place: number | null = null;
+
 function withItem(act: (chosen: Item) => void): void {
   const row = focusedWithin('[data-item]');
+  place = row && listedRows().indexOf(row);
   item.value = row ? workspace.lineage(Number(row.dataset.item)).at(-1) : workspace.shownItem;
   if (item.value) act(item.value);
   else say('Choose a source, a dataset, a fit or a decoding first.');
@@ -57,6 +62,8 @@ async function remove({ id, name }: Item): Promise<void> {
   if (workspace.lineage(id).length > 0) return;
   say(`Deleted “${name}”.`, () => h(NButton, { size: 'small', onClick: undo }, () => 'Undo'));
   await nextTick();
+  // On the page, a second press of Delete would take the item on show.
+  if (place !== null) (listedRows()[place] ?? listedRows().at(-1))?.focus();
   rescueFocus();
 }
 

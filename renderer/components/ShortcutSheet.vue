@@ -37,6 +37,7 @@ const COLUMNS: Record<string, Line[]>[] = [
       line(COMMANDS.rename, 'Rename'),
       line(COMMANDS.remove, 'Delete'),
       line(COMMANDS.undo, 'Undo a deletion'),
+      ['Close a dialog or a message', ['Esc']],
     ],
     Files: [
       line(FILE_COMMANDS.openFile, 'Open a recording'),

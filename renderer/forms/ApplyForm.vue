@@ -18,12 +18,15 @@ const sources = computed(() =>
 );
 const sourceId = shallowRef<number | null>(null);
 const offered = shallowRef<TrialCondition[] | null>(null);
+const loading = shallowRef(false);
 const conditions = shallowRef<ApplySpec['conditions']>([]);
 
 watch(sourceId, async (id) => {
-  [offered.value, conditions.value] = [null, []];
+  [offered.value, conditions.value, loading.value] = [null, [], true];
   const summary = (await attempt(api.getSource({ id: id as number })))?.summary;
-  if (id === sourceId.value && summary?.kind === 'session') offered.value = summary.trials.conditions;
+  if (id !== sourceId.value) return;
+  loading.value = false;
+  if (summary?.kind === 'session') offered.value = summary.trials.conditions;
 });
 
 function submit(): void {
@@ -48,7 +51,13 @@ function submit(): void {
       label="Source"
       help="It needs the same units, or the same channels. Add it to the project first."
     >
-      <NSelect v-model:value="sourceId" size="small" placeholder="" :options="sources" />
+      <NSelect
+        v-model:value="sourceId"
+        size="small"
+        placeholder="A source of this project"
+        :loading
+        :options="sources"
+      />
     </FormSetting>
     <ConditionFilters v-if="offered" v-model="conditions" :conditions="offered" />
   </FormDialog>

@@ -11,6 +11,7 @@ import { useDrafts } from '../stores/drafts.ts';
 import ChoiceSetting from './ChoiceSetting.vue';
 import ConditionFilters from './ConditionFilters.vue';
 import FormPanel from './FormPanel.vue';
+import FormSetting from './FormSetting.vue';
 import NameSetting from './NameSetting.vue';
 import NumberSetting from './NumberSetting.vue';
 import { findProblem } from './problem.ts';
@@ -42,7 +43,8 @@ const WORDING = {
   ...RECIPE_WORDING,
   spikes: { label: 'Spikes', help: 'The array of counts, bins × units.', automatic: 'automatic' },
   kinematics: { label: 'Movement', help: 'The behaviour to decode.', automatic: 'automatic' },
-  holdout: { ...RECIPE_WORDING.holdout, help: 'The share that is tested on.' },
+  testFile: { label: 'Test file', help: 'It needs the same units and movement as this source.' },
+  holdout: { ...RECIPE_WORDING.holdout, help: 'The share that is kept from training, to test on.' },
   binSeconds: {
     ...RECIPE_WORDING.binSeconds,
     help: `Left empty, about ${1000 * DECODING_BIN_SECONDS} ms; binned arrays stay as they are.`,
@@ -107,12 +109,14 @@ function submit(): void {
     </p>
     <ChoiceSetting v-model="spec.variant" label="Decoder" :options="VARIANTS" :help="VARIANT_HELP" />
     <ChoiceSetting v-model="draft.test" label="Test on" :options="TESTS" :help="TEST_HELP" />
-    <div v-if="draft.test === 'file'" class="row">
-      <span class="fill clipped" :title="draft.testPath">{{
-        fileName(draft.testPath ?? 'No file yet')
-      }}</span>
-      <NButton size="small" @click="chooseTestFile">Choose…</NButton>
-    </div>
+    <FormSetting v-if="draft.test === 'file'" v-bind="WORDING.testFile">
+      <div class="row">
+        <span class="fill clipped" :title="draft.testPath">{{
+          fileName(draft.testPath ?? 'No file yet')
+        }}</span>
+        <NButton size="small" @click="chooseTestFile">Choose…</NButton>
+      </div>
+    </FormSetting>
     <NumberSetting v-else v-model="spec.holdout" v-bind="WORDING.holdout" />
     <details v-if="session">
       <summary>Bins, windows and units</summary>

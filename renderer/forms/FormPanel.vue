@@ -50,7 +50,11 @@ footer {
 
 /* A label belongs to the box before it, and must look so. */
 .settings :deep(:is(.n-radio__label, .n-checkbox__label)) {
-  padding: 0 14px 0 5px;
+  padding: 0 2px 0 5px;
+}
+
+.settings :deep(:is(.n-radio, .n-checkbox)) {
+  margin-right: 12px;
 }
 
 .settings :deep(summary) {

@@ -11,8 +11,12 @@ const attempt = useAttempt();
 const spec = useDrafts().draftOf(`${fitId} sample`, sampleSpec.parse({}));
 
 const WORDING = {
-  trials: { label: 'Trials', help: 'How many to draw.', automatic: 'as in the dataset' },
-  bins: { label: 'Bins', help: 'The length of each.', automatic: 'as in the dataset' },
+  trials: {
+    label: 'Trials',
+    help: 'How many trials to simulate from the model.',
+    automatic: 'as in the dataset',
+  },
+  bins: { label: 'Bins', help: 'The length of each simulated trial.', automatic: 'as in the dataset' },
   seed: { label: 'Seed', help: 'The same seed gives the same sample.' },
 };
 </script>

@@ -105,6 +105,7 @@ test.describe('a deletion', () => {
 
     await deleteRow(app, 2);
     await expect(app.rows).toHaveCount(3);
+    await expect(app.rows.nth(2).getByRole('button')).toBeFocused();
     await deleteRow(app, 0, true);
     await expect(app.rows).toHaveCount(0);
     await press(app, 'ControlOrMeta+z');
@@ -176,7 +177,9 @@ test.describe('a deletion', () => {
     writeFileSync(path, readFileSync(path).fill(3, 18, 19));
     await open(app, path);
     await deleteRow(app, 2);
-    await expect(app.page.getByText('is read-only')).toBeVisible();
+    await expect(app.page.getByRole('alert')).toContainText('is read-only');
+    await press(app, 'Escape');
+    await expect(app.page.getByRole('alert')).toHaveCount(0);
     await expect(app.rows).toHaveText(WHOLE);
   });
 });
