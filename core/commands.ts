@@ -17,14 +17,15 @@ export const FILE_COMMANDS = {
   saveCopy: { label: 'Save a Copy…', keys: ['CmdOrCtrl+Shift+S'] },
 } satisfies Record<string, Command>;
 
+// None takes Alt: on Linux and Windows its release would then move the focus to the menu bar.
 const windowCommands = {
   undo: { label: 'Undo', keys: ['CmdOrCtrl+Z'] },
   rename: { label: 'Rename…', keys: ['F2'] },
   remove: { label: 'Delete', keys: ['Delete', 'CmdOrCtrl+Backspace'], outsideFields: true },
   addData: { label: 'Add Data', keys: ['CmdOrCtrl+N'] },
-  nextItem: { label: 'Next Item', keys: ['Alt+Down'], outsideFields: true },
-  previousItem: { label: 'Previous Item', keys: ['Alt+Up'], outsideFields: true },
-  parentItem: { label: 'Parent Item', keys: ['CmdOrCtrl+Up'], outsideFields: true },
+  nextItem: { label: 'Next Item', keys: ['CmdOrCtrl+Down'], outsideFields: true },
+  previousItem: { label: 'Previous Item', keys: ['CmdOrCtrl+Up'], outsideFields: true },
+  parentItem: { label: 'Parent Item', keys: ['CmdOrCtrl+Shift+Up'], outsideFields: true },
   nextTab: { label: 'Next Tab', keys: ['Ctrl+Tab', ']'] },
   previousTab: { label: 'Previous Tab', keys: ['Ctrl+Shift+Tab', '['] },
   nextPane: { label: 'Next Pane', keys: ['F6'] },

@@ -54,7 +54,7 @@ const CAPS: Record<string, string> = {
   Right: '→',
   Up: '↑',
   Down: '↓',
-  ...(IS_MAC ? { CmdOrCtrl: '⌘', Ctrl: '⌃', Alt: '⌥', Shift: '⇧' } : { CmdOrCtrl: 'Ctrl' }),
+  ...(IS_MAC ? { CmdOrCtrl: '⌘', Ctrl: '⌃', Shift: '⇧' } : { CmdOrCtrl: 'Ctrl' }),
 };
 
 const spell = (accelerator: string): string =>

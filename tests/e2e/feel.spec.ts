@@ -83,7 +83,7 @@ test('the main job needs no mouse', async ({ app }) => {
   await expect(app.rows).toHaveText([/^SIM001/, /1 fit$/]);
   await press(app, 'Enter');
   await expect(app.button('Fit rSLDS')).toBeVisible();
-  await press(app, 'Alt+ArrowUp');
+  await press(app, 'ControlOrMeta+ArrowUp');
   await expect(heading(app)).toHaveText(/^SIM001/);
 
   await press(app, '?');
@@ -204,7 +204,7 @@ test('a long list of fits is a count, but for the one on show', async ({ app }) 
   await expect(heading(app)).toHaveText(/\(4\)$/);
 
   await app.relaunch();
-  await press(app, 'Alt+ArrowDown');
+  await press(app, 'ControlOrMeta+ArrowDown');
   await expect(app.rows).toHaveText([/simulated$/, /20 fits$/, /\(5\)\s*fit$/, /decoding$/]);
 });
 
