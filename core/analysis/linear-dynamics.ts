@@ -139,14 +139,12 @@ export function flowAt(
   return latents.map((latent) => next[latent] - v[latent]);
 }
 
-/** [D] The least and the greatest value of each latent. */
-export function latentRanges({ model: { D }, x }: FittedPaths): [number, number][] {
-  return range(D).map((d) => {
-    let [low, high] = [Infinity, -Infinity];
-    for (let at = d; at < x.length; at += D) {
-      if (x[at] < low) low = x[at];
-      if (x[at] > high) high = x[at];
-    }
-    return [low, high];
-  });
+/** The least and the greatest value of a latent. */
+export function latentRange({ model: { D }, x }: FittedPaths, latent: number): [number, number] {
+  let [low, high] = [Infinity, -Infinity];
+  for (let at = latent; at < x.length; at += D) {
+    if (x[at] < low) low = x[at];
+    if (x[at] > high) high = x[at];
+  }
+  return [low, high];
 }

@@ -3,7 +3,7 @@ import { type LatentPath, lawRule, sampleLatents } from '../models/sample.ts';
 import { transitionsOf } from '../models/transitions.ts';
 import { range } from '../numerics/matrices.ts';
 import { seededRandom } from '../numerics/random.ts';
-import { type FittedPaths, latentRanges } from './linear-dynamics.ts';
+import { type FittedPaths, latentRange } from './linear-dynamics.ts';
 
 /** Of one trial, at most this many bins are drawn. */
 export const MOST_PATH_BINS = 3000;
@@ -36,7 +36,7 @@ export function sampledPaths(
 ): (TrialPath & { escaped: boolean })[] {
   const { model, offsets, u } = paths;
   const { D, M, dynamics } = model;
-  const ranges = latentRanges(paths);
+  const ranges = range(D).map((latent) => latentRange(paths, latent));
   const margins = ranges.map(([low, high], d) =>
     Math.max(high - low, 4 * Math.sqrt(dynamics.Sigma0[d * D + d])),
   );

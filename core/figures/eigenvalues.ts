@@ -50,6 +50,7 @@ export function eigenvalueFigure({
       color: modes.map(({ state }) => stateColor(state)),
       symbol: modes.map(({ flag }) => SYMBOLS[flag ?? 'none']),
       size: modes.map(({ flag }) => (flag ? 10 : 8)),
+      opacity: 1,
       line: { color: INK, width: 0.5 },
     },
     hovertext: modes.map(
@@ -114,7 +115,7 @@ export function eigenvalueFigure({
       ),
     }),
     caption:
-      `The eigenvalues λ of each state's A, with the unit circle, and their time constants, Δt / |ln |λ||; a complex pair is one mode. A triangle is unstable: it grows by a factor of e in that time. ` +
+      `The eigenvalues λ of each state's A, with the unit circle, and their time constants, Δt over the size of ln |λ|; a complex pair is one mode. A triangle is unstable: it grows by a factor of e in that time. ` +
       `A diamond is slower than the median trial (${trial} ${unit}, dotted), so the data say little of its size.`,
     table: {
       columns: [

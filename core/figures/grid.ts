@@ -1,6 +1,6 @@
 // Small panels in rows and columns, each with axes of its own.
 import type { Annotations, Layout, LayoutAxis } from 'plotly.js';
-import { axis, plainText } from './style.ts';
+import { axis, layout, plainText } from './style.ts';
 
 export interface Panel {
   /** Plain text, above the panel. */
@@ -9,6 +9,9 @@ export interface Panel {
   y: Partial<LayoutAxis>;
 }
 
+/** In pixels: a heading, and the first row's titles under it. */
+const TOP_MARGIN = 84;
+
 /** Puts a trace in the panel with this index. */
 export function inPanel(index: number): { xaxis: 'x'; yaxis: 'y' } {
   const number = index === 0 ? '' : index + 1;
@@ -16,7 +19,7 @@ export function inPanel(index: number): { xaxis: 'x'; yaxis: 'y' } {
 }
 
 /** Columns for so many panels, on a page that is wider than it is high. */
-export const columnsFor = (panels: number): number =>
+const columnsFor = (panels: number): number =>
   panels <= 3 ? panels : Math.ceil(panels / Math.max(2, Math.round(Math.sqrt(panels / 2))));
 
 /** The axes and the titles of panels, row after row. */
@@ -44,7 +47,14 @@ export function gridOf(panels: Panel[], columns: number, gap: { x: number; y: nu
       yanchor: 'bottom',
     };
   });
-  return { ...axes, annotations: annotations.filter(({ text }) => text) };
+  const titled = annotations.filter(({ text }) => text);
+  return {
+    ...axes,
+    // The domains above place the panels. This tells an export how high to make the figure.
+    grid: { rows, columns, pattern: 'independent' },
+    annotations: titled,
+    ...(titled.length > 0 && { margin: { ...layout({}).margin, t: TOP_MARGIN } }),
+  };
 }
 
 /** Panels with the same scales. Only the outer ones have labels. */
@@ -61,5 +71,5 @@ export function smallMultiples(
     x: { ...ticks, ...x, ...(i + columns < titles.length && bare) },
     y: { ...ticks, ...y, ...(i % columns > 0 && bare) },
   }));
-  return gridOf(panels, columns, { x: 0.03, y: 0.09 });
+  return gridOf(panels, columns, { x: 0.03, y: 0.1 });
 }

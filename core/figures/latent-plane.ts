@@ -1,6 +1,7 @@
 // Paths through a plane of two latents, or along a lone one.
 import type { Data } from 'plotly.js';
 import type { FittedPaths, StateDynamics } from '../analysis/linear-dynamics.ts';
+import { MOST_PATH_BINS, type TrialPath } from '../analysis/sampled-paths.ts';
 import type { Timeline } from '../data/dataset.ts';
 import type { LatentPath } from '../models/sample.ts';
 
@@ -45,6 +46,12 @@ export function staysIn({ z }: LatentPath, state: number): number[][] {
   }
   return stays;
 }
+
+/** A sentence for the caption, if some of these paths are only the start of their trials. */
+export const cutNote = ({ offsets }: FittedPaths, drawn: TrialPath[]): string =>
+  drawn.some(({ trial, z }) => z.length < offsets[trial + 1] - offsets[trial])
+    ? ` The first ${MOST_PATH_BINS} bins of a trial are drawn.`
+    : '';
 
 /** In a few words: where a state's fixed point is, and whether it attracts. */
 export function fixedPointText({ fixedPoint, modes }: StateDynamics): string {

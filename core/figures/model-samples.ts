@@ -1,15 +1,17 @@
 import type { Data } from 'plotly.js';
-import {
-  MOST_PATH_BINS,
-  sampledPaths,
-  spreadTrials,
-  type TrialPath,
-  trialPath,
-} from '../analysis/sampled-paths.ts';
+import { sampledPaths, spreadTrials, type TrialPath, trialPath } from '../analysis/sampled-paths.ts';
 import { range } from '../numerics/matrices.ts';
 import type { Figure } from './figure.ts';
 import { gridOf, inPanel, type Panel } from './grid.ts';
-import { type DynamicsScene, latentName, padded, type Point, polylines, staysIn } from './latent-plane.ts';
+import {
+  cutNote,
+  type DynamicsScene,
+  latentName,
+  padded,
+  type Point,
+  polylines,
+  staysIn,
+} from './latent-plane.ts';
 import { axis, heading, layout, legendBelow, plainText, stateColor, stateLabel } from './style.ts';
 import { trialTime } from './trial-time.ts';
 import { counted } from './wording.ts';
@@ -35,7 +37,7 @@ export function modelSamples(
   const longest = Math.max(...sides[0].map(({ z }) => z.length));
 
   const timeScale = {
-    axis: axis(time.title, { range: [time.x(0), time.x(longest)] }),
+    axis: axis(`Time (${time.unit})`, { range: [time.x(0), time.x(longest)] }),
     at: (_: TrialPath, bin: number) => time.x(bin + 0.5),
   };
   const scales = plane.map((latent) => {
@@ -50,7 +52,6 @@ export function modelSamples(
   const panels = sides.flatMap((side, row) => views.map(([x, y], column) => ({ side, row, column, x, y })));
 
   const escaped = samples.filter((sample) => sample.escaped).length;
-  const cut = trials.some((trial) => paths.offsets[trial + 1] - paths.offsets[trial] > MOST_PATH_BINS);
   return {
     data: panels.flatMap(({ side, x, y }, panel) =>
       states.map((state) => {
@@ -85,12 +86,13 @@ export function modelSamples(
       legend: { ...legendBelow(), itemsizing: 'constant' },
     }),
     caption:
-      `Above, posterior means from trials spread over the session. Below, paths drawn from the model, with the same lengths${M > 0 ? ' and inputs' : ''}. ` +
+      `Above, posterior means${trials.length > 1 ? ' from trials spread over the session' : ''}. Below, paths drawn from the model, with the same lengths${M > 0 ? ' and inputs' : ''}. ` +
       `Samples carry all of the dynamics' noise, so they are rougher than means${M > 0 ? '' : ', and they know nothing of when events happen'}.` +
+      ` ${time.title}.` +
       (escaped > 0
         ? " A sample that ran away ends where it left the data's range by more than that range's width."
         : '') +
-      (cut ? ` The first ${MOST_PATH_BINS} bins are drawn.` : ''),
+      cutNote(paths, sides[0]),
     table: {
       columns: [
         'source',

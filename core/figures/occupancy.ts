@@ -99,7 +99,7 @@ export function dwellFigure({ dataset, z, names, column }: StateUse): Figure {
   );
   const describe = (dwell: Dwell): string =>
     dwell.stays === 0
-      ? 'never entered'
+      ? 'no start seen'
       : `${dwell.median === null ? `> ${time(lastOf(dwell))}` : time(dwell.median)} ${unit}, n = ${dwell.stays}`;
   return {
     data: dwells.flatMap((own, panel) =>
@@ -203,7 +203,7 @@ export function transitionFigure({ dataset, z, names, column }: StateUse): Figur
     });
   const ends = [-0.5, states.length - 0.5];
   const bin = dataset.binSeconds === null ? 'bin' : `bin of ${rounded(1000 * dataset.binSeconds, 6)} ms`;
-  const key = darkest > 0 ? `; darkest grey: ${percent(darkest)}%` : '';
+  const key = darkest > 0 ? `; strongest grey: ${percent(darkest)}%` : '';
   return {
     data: matrices.map((all, panel) => {
       const cells = all.flatMap(({ share, ...cell }) => (share ? [{ ...cell, share }] : []));
@@ -228,12 +228,12 @@ export function transitionFigure({ dataset, z, names, column }: StateUse): Figur
       } as Data;
     }),
     layout: layout({
-      ...heading(`Transitions (% per ${bin})`, `Counted in ${summary}${key}`),
+      ...heading(`Transitions (% per ${bin})`, `Counted; ${summary}${key}`),
       ...smallMultiples(titles, stateAxis('To', ends), stateAxis('From', ends.toReversed())),
       barmode: 'overlay',
     }),
     caption:
-      `Of the bins in each state, the percentage followed by each state, so a row sums to 100. Switches are grey, darker where more frequent; an empty cell never happened. ` +
+      `Of the bins in each state, the percentage followed by each state, so a row sums to 100. Switches are grey, stronger where more frequent; an empty cell never happened. ` +
       "They are counted along the most probable paths, and are not the model's transition law. The step out of a trial's first bin is left out.",
     table: {
       columns: ['group', 'from', 'to', 'steps', 'probability'],
