@@ -29,6 +29,16 @@ export function partialAutocorrelations(series: Float64Array, order: number): nu
   return partials;
 }
 
+/**
+ * A slow process under independent noise has partials that fall off about geometrically. Two of them alone
+ * understate its memory, so two more are inferred, each smaller by the first. Other orders are left as they are.
+ */
+export function withFadingTail(partials: number[]): number[] {
+  const [first, second] = partials;
+  if (partials.length !== 2 || first <= 0 || second <= 0) return partials;
+  return [first, second, second * first, second * first ** 2];
+}
+
 /** What the autoregression fails to predict, at each point that has a full past. */
 export function innovationsOf(series: Float64Array, partials: number[]): Float64Array {
   const coefficients = coefficientsOf(partials);

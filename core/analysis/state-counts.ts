@@ -1,7 +1,7 @@
 import { Matrix, solve } from 'ml-matrix';
 import type { Timeline } from '../data/dataset.ts';
 import type { Random } from '../numerics/random.ts';
-import { innovationsOf, partialAutocorrelations, driveInto } from './autoregression.ts';
+import { driveInto, innovationsOf, partialAutocorrelations, withFadingTail } from './autoregression.ts';
 import { DRAWS, monteCarloP } from './monte-carlo.ts';
 import type { CountTrend, StateCounts } from './results.ts';
 import { bestSpline, candidateSplines, inner, orthonormalise, projectOut, splineColumns } from './splines.ts';
@@ -53,13 +53,13 @@ function searchWithoutTrend(
     // but the autoregression under which its own shocks would have given that estimate.
     let partials = estimate;
     for (let step = 0; step < CORRECTIONS; step++) {
-      driveInto(driven, partials, shocks);
+      driveInto(driven, withFadingTail(partials), shocks);
       const again = partialAutocorrelations(projectOut(smooth, series), order);
       partials = partials.map((value, j) =>
         Math.tanh(Math.atanh(value) + Math.atanh(estimate[j]) - Math.atanh(again[j])),
       );
     }
-    driveInto(driven, partials, shocks);
+    driveInto(driven, withFadingTail(partials), shocks);
     return -Math.log(bestSpline(splines, projectOut(covariates, series), trials - covariates.length).p);
   });
 }

@@ -42,6 +42,7 @@ const CASES = {
     trials: 600,
     gain: edgeDip,
   }),
+  'null: fixed event at the edge, few switches near both ends': switches({ ...atEdge, gain: edgeDip }),
   'effect: moving event, unequal, autocorrelated': switches({ ...moving, ...hard, planted }),
   'effect: fixed event, unequal, autocorrelated': switches({ ...hard, planted }),
   'effect: fixed event at the edge of 20 bins': switches({ ...atEdge, planted }),
@@ -56,9 +57,17 @@ const CASES = {
   'null: counts, autocorrelated, 600 trials': counts({ rho: 0.5, trials: 600 }),
   'null: counts, autocorrelated with a longer tail': counts({ rho: 0.8, white: 0.35 }),
   'null: counts, autocorrelated with a longer tail, 90 trials': counts({ rho: 0.8, white: 0.35, trials: 90 }),
+  'null: counts, autocorrelated with a longer tail, 50 trials': counts({ rho: 0.8, white: 0.35, trials: 50 }),
+  'null: counts, a weak autocorrelation that lasts for tens of trials': counts({ rho: 0.9, white: 0.6 }),
   'null: counts of a chain, unequal, autocorrelated': chain(hard),
   'effect: counts, 1.5 more states in mid-session': counts({ hump: 1.5 }),
   'effect: counts, 2.5 more states in mid-session, autocorrelated': counts({ hump: 2.5, rho: 0.5 }),
+  'effect: counts, 2.5 more states in mid-session, 90 trials': counts({ hump: 2.5, trials: 90 }),
+  'effect: counts, 2.5 more states in mid-session, autocorrelated, 90 trials': counts({
+    hump: 2.5,
+    rho: 0.5,
+    trials: 90,
+  }),
   'uncorrected p: counts, autocorrelated': (seed: number) => countTrend({ rho: 0.5 }, seed)?.pUncorrected,
 };
 

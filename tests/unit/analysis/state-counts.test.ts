@@ -1,6 +1,11 @@
 import { expect, test } from 'vitest';
 import { analyseStates, summariseAnalyses } from '../../../core/analysis/analyse.ts';
-import { driveInto, innovationsOf, partialAutocorrelations } from '../../../core/analysis/autoregression.ts';
+import {
+  driveInto,
+  innovationsOf,
+  partialAutocorrelations,
+  withFadingTail,
+} from '../../../core/analysis/autoregression.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { countTrend, pathsWithCounts, rejectionRate, timelineOf } from './scenarios.ts';
 
@@ -69,6 +74,18 @@ test('autocorrelation alone fools the uncorrected p, but not the headline p', ()
   const trends = Array.from({ length: 100 }, (_, seed) => countTrend({ trials: 50, rho: 0.5 }, seed));
   expect(rejectionRate(100, (seed) => trends[seed]?.pUncorrected)).toBeGreaterThan(0.5);
   expect(rejectionRate(100, (seed) => trends[seed]?.p)).toBeLessThanOrEqual(0.1);
+});
+
+test('two lags understate the memory of a slow process under noise, and their fading tail restores it', () => {
+  // The variance of a long mean, relative to that of independent values: 1 + 2 Σ ρ.
+  const inflation = (partials: number[]) =>
+    partials.reduce((product, one) => (product * (1 + one)) / (1 - one), 1);
+  const [first, second] = [0.5 * 0.8, 0.5 * 0.8 ** 2];
+  const partials = [first, (second - first ** 2) / (1 - first ** 2)];
+  const truth = 1 + (2 * first) / (1 - 0.8);
+  expect(inflation(partials) / truth).toBeLessThan(0.7);
+  expect(inflation(withFadingTail(partials)) / truth).toBeGreaterThan(0.8);
+  expect(withFadingTail([0.5, 0])).toEqual([0.5, 0]);
 });
 
 test('an autoregression is recovered from its own series', () => {
