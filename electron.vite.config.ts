@@ -8,6 +8,10 @@ export default defineConfig({
     build: {
       // The command line shares these bundles, and runs on Node 20.
       target: 'node20.19',
+      // Every command and every thread loads these, and one bundle loads far sooner than their hundreds of files.
+      externalizeDeps: {
+        exclude: ['commander', 'd3-random', 'jstat', 'ml-kmeans', 'ml-matrix', 'pure-rand', 'zod'],
+      },
       // A worker thread loads the chunk that started it. Both `job` and `cli` reach that code, which keeps
       // it in a chunk of its own, apart from either entry.
       rolldownOptions: {

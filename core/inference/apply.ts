@@ -25,7 +25,7 @@ export function* requestsFor(series: Series, groups: Window[][], model: Model): 
   }
 }
 
-/** Labels every bin, and scores those in `scored`, each of which ends with its trial. */
+/** Labels every bin, and scores those in `scored`. */
 export async function labelSeries(
   series: Series,
   model: Model,

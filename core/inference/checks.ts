@@ -7,7 +7,7 @@ import type { Channels } from './channels.ts';
 import { MAX_DEFAULT_LATENTS } from './first-guess.ts';
 import { layoutOf } from './moments.ts';
 import type { Fit } from './result.ts';
-import { allTrials, binsOf, longestTrial } from './series.ts';
+import { allTrials, binsOf, LONGEST_WHOLE, longestTrial } from './series.ts';
 import { betaOf, type FitSpec } from './spec.ts';
 
 /** Electron refuses a larger buffer. */
@@ -20,13 +20,12 @@ function refuseOversized(dataset: Dataset, channels: number, spec: FitSpec): voi
   const K = spec.model === 'lds' ? 1 : spec.states;
   const { stride, own } = layoutOf(D);
   const bins = binsOf(dataset);
-  const longest = longestTrial(dataset, allTrials(dataset));
+  const longest = Math.min(longestTrial(dataset, allTrials(dataset)), LONGEST_WHOLE);
   const wide = dataset.inputs ? layoutOf(D + dataset.inputs.names.length).stride : 0;
   const perPair = spec.memory === 'path' ? 2.5 : 0.5;
-  const workspace = 16 * K + perPair * K * K + 4 * own + 3 * wide + 2 * channels;
-  const bytes = 8 * (bins * (2 * (stride + K) + 3 * channels) + longest * workspace);
-  const largest =
-    8 * Math.max(bins * stride, bins * channels, longest * wide, longest * K * K * Math.min(1, perPair));
+  const workspace = longest * (18 * K + perPair * K * K + 4 * own + 2 * (stride + wide + channels));
+  const bytes = 8 * (bins * (stride + 3 * K + 2 * (D + channels)) + workspace);
+  const largest = 8 * Math.max(bins * stride, bins * channels, workspace);
   if (largest <= LARGEST_BUFFER && bytes <= 0.8 * totalmem()) return;
   const gigabytes = (count: number): string => `${(count / 2 ** 30).toFixed(1)} GB`;
   const limit =

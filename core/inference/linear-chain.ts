@@ -1,13 +1,14 @@
 // The posterior covariances of an LDS do not depend on the values observed. So trials of one length share
 // them, and far from a trial's ends they are steady: one short chain stands for all trials at least as long.
-import { invertInPlace, LOG_2PI } from '../numerics/dense.ts';
-import { copyToWorkspace, workspace } from '../numerics/kernels.ts';
+import { addScaled, invertInPlace, LOG_2PI } from '../numerics/dense.ts';
+import { workspace } from '../numerics/kernels.ts';
 import { flatten } from '../numerics/matrices.ts';
 import { rowsOf, type View } from '../numerics/product.ts';
 import { addMapped, addRows } from '../numerics/rows.ts';
 import type { DynamicsTable } from './dynamics-term.ts';
 import { eliminate, substitute } from './latent-chain.ts';
 import { unpack, type Layout } from './moments.ts';
+import type { Statistics } from './statistics.ts';
 
 /** How far, as a share, the covariance halfway to either end may be from the middle's. The middle's own error is about its square. */
 const STEADY = 1e-7;
@@ -23,22 +24,22 @@ interface Stretch {
 /** The covariances of a trial of `length` bins. In a longer trial, the middle row stands for the bins in excess. */
 export class LinearChain {
   readonly length: number;
-  /** [length, stride] Laid out as moments, with means of 0. */
-  readonly covariances: Float64Array;
 
   private readonly layout: Layout;
+  /** [length, stride] Laid out as moments, with means of 0. */
+  private readonly covariances: Float64Array;
   private readonly entropy: number;
   /** [length, D, D] With x_t | x_{t+1} ~ N(S f_t + Mᵀ x_{t+1}, S), and f_{t+1} = h_{t+1} + M f_t: row t's Mᵀ, S and M. */
   private readonly ahead: Float64Array;
   private readonly spread: Float64Array;
   private readonly back: Float64Array;
 
-  /** @param evidence [own] what every bin's observations add to the log density */
+  /** @param evidence [own] what every bin's observations add to the log density. Like `dynamics`, it is in the workspace. */
   constructor(length: number, dynamics: DynamicsTable, evidence: Float64Array, layout: Layout) {
     const { D, own, ownAt, meanAt, stride, window } = layout;
     const rows = workspace(length * stride);
     rows.set(dynamics.first, ownAt);
-    addRows(rowsOf(rows, stride, ownAt), rowsOf(copyToWorkspace(dynamics.steps), 0), length - 1, window);
+    addRows(rowsOf(rows, stride, ownAt), rowsOf(dynamics.steps, 0), length - 1, window);
     addRows(rowsOf(rows, stride, ownAt), rowsOf(evidence, 0), length, own);
     for (let t = 0; t < length; t++) rows.fill(0, t * stride + ownAt + meanAt, (t + 1) * stride);
 
@@ -69,8 +70,8 @@ export class LinearChain {
     });
   }
 
-  /** Where the bins of a trial of T find their rows. The last stretch ends with the trial. */
-  stretches(T: number): Stretch[] {
+  /** Where the bins of a trial of T find their rows. */
+  private stretches(T: number): Stretch[] {
     const middle = this.length >> 1;
     const excess = T - this.length;
     return [
@@ -80,12 +81,35 @@ export class LinearChain {
     ];
   }
 
-  entropyOf(T: number): number {
-    if (T === this.length) return this.entropy;
-    const { D } = this.layout;
-    const middle = (this.length >> 1) * D * D;
-    const ofBin = 0.5 * (D * (1 + LOG_2PI) + invertInPlace(this.spread.slice(middle, middle + D * D), D));
-    return this.entropy + (T - this.length) * ofBin;
+  /** Adds what the covariances of some trials of T bins give to the sums, and their entropy to the bound. */
+  addStatistics({ steps, first, bound }: Statistics, T: number, trials: number): void {
+    const { covariances, length } = this;
+    const { D, own, ownAt, stride, window } = this.layout;
+    const middle = length >> 1;
+    addScaled(first, 0, trials, covariances, ownAt, own);
+    for (let t = 1; t < length; t++)
+      addScaled(
+        steps,
+        0,
+        trials * (t === middle ? 1 + T - length : 1),
+        covariances,
+        (t - 1) * stride + ownAt,
+        window,
+      );
+    const spread = this.spread.slice(middle * D * D, (middle + 1) * D * D);
+    const ofSteadyBin = 0.5 * (D * (1 + LOG_2PI) + invertInPlace(spread, D));
+    bound[0] += trials * (this.entropy + (T - length) * ofSteadyBin);
+  }
+
+  /** @param out [T, D] */
+  writeDeviations(out: Float64Array): void {
+    const { D, ownAt, stride } = this.layout;
+    for (const { from, bins, row, steady } of this.stretches(out.length / D)) {
+      for (let t = 0, at = from * D; t < bins; t++) {
+        const block = (steady ? row : row + t) * stride + ownAt;
+        for (let i = 0; i < D; i++) out[at++] = Math.sqrt(this.covariances[block + (i * (i + 3)) / 2]);
+      }
+    }
   }
 
   /**

@@ -1,4 +1,5 @@
 // The WebAssembly SIMD kernels of ./simd, and the memory that they work in. Each thread has its own instance.
+import { UserError } from '../errors.ts';
 import { WASM_BASE64 } from './simd.generated.ts';
 
 type Name =
@@ -31,6 +32,8 @@ export const kernels = new WebAssembly.Instance(new WebAssembly.Module(Buffer.fr
   .exports;
 
 const PAGE = 1 << 16;
+/** In bytes: as far as the kernels' pointers reach, less the pages by which the memory grows ahead of need. */
+const LIMIT = 2 ** 31 - 32 * PAGE;
 /** In bytes. A kernel may read this far past the end of an array. */
 const OVERRUN = 32;
 
@@ -43,6 +46,10 @@ let top = kernels.free.value;
 export function workspace(length: number): Float64Array {
   const at = top;
   top += 64 * Math.ceil((8 * length + OVERRUN) / 64);
+  if (top > LIMIT)
+    throw new UserError(
+      'One trial needs over 2 GB of working memory. Use fewer latents or states, or wider bins.',
+    );
   if (top > buffer.byteLength) {
     kernels.memory.grow(Math.ceil((top - buffer.byteLength) / PAGE) + 16);
     buffers.add((buffer = kernels.memory.buffer));

@@ -1,20 +1,20 @@
 // Scores and times `decode` on the built command line, a new process each time. With Neural_Decoding installed for the
 // Python in $PYTHON, runs its Kalman filter beside it.
 //   npm run bench -- decoding [SEED]
-import { spawnSync } from 'node:child_process';
+
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { writeNpz } from '../../core/formats/npz.ts';
 import { simulateReaching } from '../../core/models/reaching.ts';
 import { ROOT, switchyard } from '../e2e/app.ts';
+import { findPeer } from './measure.ts';
 import { table } from './report.ts';
 
 const BINS = 10_000;
 const seed = Number(process.argv[2] ?? Math.floor(Math.random() * 1e6));
 const folder = mkdtempSync(join(tmpdir(), 'switchyard-bench-'));
-const python = process.env.PYTHON ?? 'python3';
-const hasPeer = spawnSync(python, ['-c', 'import Neural_Decoding']).status === 0;
+const peer = findPeer('Neural_Decoding', 'time_neural_decoding.py');
 
 function ours([training, test, spikes, kinematics], variant) {
   const out = join(folder, 'out');
@@ -23,18 +23,9 @@ function ours([training, test, spikes, kinematics], variant) {
   return JSON.parse(readFileSync(join(out, 'summary.json'), 'utf8'));
 }
 
-function peer(workload) {
-  const run = spawnSync(python, [join(import.meta.dirname, 'time_neural_decoding.py'), ...workload], {
-    env: { ...process.env, OMP_NUM_THREADS: '1', OPENBLAS_NUM_THREADS: '1' },
-    encoding: 'utf8',
-  });
-  if (run.status !== 0) throw new Error(`Neural_Decoding failed:\n${run.stderr}`);
-  return JSON.parse(run.stdout.trim().split('\n').at(-1));
-}
-
 function compare(title, workload) {
   const row = table(title, 'Decoder', 'Mean R²', 'Fitting', 'Decoding', 'Ratio');
-  const beside = hasPeer ? peer(workload) : null;
+  const beside = peer?.(...workload);
   const report = (name, { meanR2, fitSeconds, predictSeconds }) =>
     row(
       name,
@@ -69,7 +60,6 @@ try {
       'kin',
     ]);
   }
-  if (!hasPeer) console.log(`\nNeural_Decoding is not installed for ${python}, so there are no ratios.`);
 } finally {
   rmSync(folder, { recursive: true });
 }

@@ -16,3 +16,10 @@ export function spread(values, digits) {
     (mean(values.map((value) => (value - centre) ** 2)) * values.length) / Math.max(1, values.length - 1);
   return `${centre.toFixed(digits)} ± ${Math.sqrt(variance).toFixed(digits)}`;
 }
+
+export const time = (seconds) =>
+  seconds < 1 ? `${+(1000 * seconds).toPrecision(3)} ms` : `${seconds.toFixed(1)} s`;
+
+export const memory = (bytes) => `${Math.round(bytes / 1e6)} MB`;
+
+export const times = (ratio) => `${ratio.toFixed(ratio < 3 ? 2 : ratio < 30 ? 1 : 0)}×`;

@@ -1,130 +1,200 @@
-// Times the built command line and the app. With `ssm` installed for the Python in $PYTHON, times it beside them.
-//   npm run bench [-- speed SEED]
-import { spawnSync } from 'node:child_process';
+// Times the engine through the built command line, beside each peer that is installed.
+//   npm run bench -- speed [SEED] [peers|fits|threads|scale]
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { writeAlf } from '../../core/formats/alf/write.ts';
-import { openNpz, writeNpz } from '../../core/formats/npz.ts';
+import { openNpz } from '../../core/formats/npz.ts';
+import { applyModel } from '../../core/inference/apply.ts';
 import { simulateSession } from '../../core/models/simulated-session.ts';
-import { App, switchyard } from '../e2e/app.ts';
-import { accuracy } from '../unit/inference/helpers.ts';
+import { seededRandom } from '../../core/numerics/random.ts';
+import { accuracy, seriesOf } from '../unit/inference/helpers.ts';
+import { findPeer, measureCommand } from './measure.ts';
 import { RECORDINGS } from './real-data.ts';
-import { table } from './report.ts';
-import { ringSession, SHAPES } from './workloads.ts';
+import { memory, table, time, times } from './report.ts';
+import { GAUSS, POISSON, writeRing } from './workloads.ts';
 
 const seed = Number(process.argv[2] ?? Math.floor(Math.random() * 1e6));
 const folder = mkdtempSync(join(tmpdir(), 'switchyard-bench-'));
-const python = process.env.PYTHON ?? 'python3';
-const hasSsm = spawnSync(python, ['-c', 'import ssm']).status === 0;
+const ring = (shape) => writeRing(join(folder, 'ring.npz'), shape, seed);
+const ofLength = (bins) => ({ ...GAUSS, trials: 1, bins });
 
-async function seconds(work) {
-  const began = performance.now();
-  await work();
-  return `${((performance.now() - began) / 1000).toFixed(1)} s`;
-}
-
-async function fit(source, flags = '') {
+function fit(source, flags = '') {
   const out = join(folder, 'fit');
-  const wall = await seconds(() =>
-    switchyard('fit', source, '--out', out, ...flags.split(' ').filter(Boolean)),
-  );
-  return {
-    ...JSON.parse(readFileSync(join(out, 'summary.json'), 'utf8')),
-    wall,
-    z: openNpz(join(out, 'fit.npz')).read('z').data,
-  };
+  const measured = measureCommand('fit', source, '--out', out, ...flags.split(' ').filter(Boolean));
+  const summary = JSON.parse(readFileSync(join(out, 'summary.json'), 'utf8'));
+  return { ...summary, ...measured, z: openNpz(join(out, 'fit.npz')).read('z').data };
 }
 
-function ssmIteration(path, { K, family }) {
-  const env = { ...process.env, OMP_NUM_THREADS: '1', OPENBLAS_NUM_THREADS: '1' };
-  const run = spawnSync(python, [join(import.meta.dirname, 'time_ssm.py'), path, String(K), family], {
-    env,
-    encoding: 'utf8',
-  });
-  if (run.status !== 0) throw new Error(`ssm failed:\n${run.stderr}`);
-  return Number(run.stdout.trim().split('\n').at(-1));
+const flagsOf = ({ K, family }) => `--states ${K} --emissions ${family}`;
+
+// A fixed decay makes the irSLDS run its scans, whatever the data would choose.
+const MODELS = {
+  rSLDS: '--model rslds',
+  irSLDS: '--keep-states --decay 0.5',
+  'irSLDS, path': '--keep-states --decay 0.5 --memory path',
+  SLDS: '--model slds',
+  LDS: '--model lds',
+};
+
+function iteration(workload, model, threads = 1) {
+  const flags = `${flagsOf(workload)} ${MODELS[model]} --latents 4 --holdout 0 --threads ${threads} --iterations 20`;
+  const { secondsPerIteration, bytes, seconds } = fit(workload.path, flags);
+  return { seconds: secondsPerIteration, bytes, whole: seconds };
 }
 
-const workloads = Object.entries(SHAPES).map(([name, shape]) => {
-  const { y, z, lengths } = ringSession(shape, seed);
-  const path = join(folder, `${name}.npz`);
-  writeNpz(path, {
-    y: { data: y, shape: [z.length, shape.N] },
-    lengths: { data: Int32Array.from(lengths), shape: [lengths.length] },
-  });
-  return { name, shape, path, z, flags: `--states ${shape.K} --emissions ${shape.family}` };
-});
+function nascar() {
+  const path = join(folder, 'nascar.npz');
+  measureCommand('simulate', 'nascar', '--out', path, '--seed', String(seed));
+  return path;
+}
 
-async function timeIterations() {
+/** The median of ten runs, after one that compiles, as for the peer. */
+async function smoother({ y, bins, model }) {
+  const seconds = [];
+  for (let run = 0; run < 11; run++) {
+    const began = performance.now();
+    await applyModel(model, seriesOf(y, [bins]), { threads: 1 });
+    seconds.push((performance.now() - began) / 1000);
+  }
+  return { seconds: seconds.slice(1).sort((a, b) => a - b)[5] };
+}
+
+async function peers() {
+  const [ssm, dynamax] = [findPeer('ssm', 'time_ssm.py'), findPeer('dynamax', 'time_dynamax.py')];
   const row = table(
-    'One iteration, on one thread',
+    'On one thread',
+    'Work',
     'Workload',
-    'Model',
-    'Switchyard',
-    "ssm's rSLDS",
+    'Time',
+    'Memory',
+    'Peer',
+    'Its time',
+    'Its memory',
     'Ratio',
   );
-  for (const { name, shape, path, flags } of workloads.slice(0, 2)) {
-    const peer = hasSsm ? ssmIteration(path, shape) : null;
-    // A fixed decay makes the irSLDS run its scans, whatever the data would choose.
-    const models = {
-      rSLDS: '--model rslds',
-      irSLDS: '--keep-states --decay 0.5',
-      'irSLDS, path': '--keep-states --decay 0.5 --memory path',
-      LDS: '--model lds',
-    };
-    for (const [model, own] of Object.entries(models).slice(0, shape.family === 'poisson' ? 1 : 4)) {
-      const ours = (await fit(path, `${flags} ${own} --latents 4 --holdout 0 --threads 1 --iterations 20`))
-        .secondsPerIteration;
-      const beside =
-        peer && model !== 'LDS' ? [`${peer.toFixed(1)} s`, `${Math.round(peer / ours)}×`] : ['', ''];
-      row(name, model, `${Math.round(1000 * ours)} ms`, ...beside);
-    }
+  const report = (work, workload, ours, name, peer) =>
+    row(
+      work,
+      workload,
+      time(ours.seconds),
+      ours.bytes ? memory(ours.bytes) : '',
+      ...(peer
+        ? [name, time(peer.seconds), memory(peer.bytes), times(peer.seconds / ours.seconds)]
+        : ['', '', '', '']),
+    );
+  const { uniform } = seededRandom(seed);
+  const between = (low, high) => low + Math.floor((high - low + 1) * uniform());
+  const drawn = {
+    ...GAUSS,
+    trials: between(250, 450),
+    bins: between(70, 130),
+    N: between(15, 30),
+    K: between(5, 10),
+  };
+  for (const [name, shape, models] of [
+    ['session-gauss', GAUSS, ['rSLDS', 'irSLDS', 'irSLDS, path', 'SLDS']],
+    ['K = 7, 24 channels', { ...GAUSS, K: 7, N: 24 }, ['rSLDS', 'irSLDS']],
+    [`${drawn.trials} × ${drawn.bins} bins, K = ${drawn.K}, ${drawn.N} channels`, drawn, ['rSLDS', 'irSLDS']],
+    ['session-poisson', POISSON, ['rSLDS', 'irSLDS']],
+  ]) {
+    const workload = ring(shape);
+    const peer = ssm?.(workload.path, shape.K, 4, shape.family, 'iteration');
+    for (const model of models) report(`${model} iteration`, name, iteration(workload, model), 'ssm', peer);
+    if (shape.family === 'gaussian')
+      report(
+        'LDS iteration',
+        name,
+        iteration(workload, 'LDS'),
+        'dynamax',
+        dynamax?.(workload.path, 'iteration'),
+      );
   }
-  if (!hasSsm) console.log(`\nssm is not installed for ${python}, so there are no ratios.`);
+  const long = ring(ofLength(40_000));
+  report(
+    'LDS iteration',
+    '1 × 40,000 bins',
+    iteration(long, 'LDS'),
+    'dynamax',
+    dynamax?.(long.path, 'iteration'),
+  );
+  const linear = ring({ ...ofLength(100_000), K: 1 });
+  report(
+    'Kalman smoother',
+    '1 × 100,000 bins',
+    await smoother(linear),
+    'dynamax',
+    dynamax?.(linear.path, 'smoother'),
+  );
+  const track = nascar();
+  const whole = fit(track, '--model rslds --states 4 --latents 2 --threads 1');
+  report('rSLDS fit, whole process', 'NASCAR', whole, 'ssm', ssm?.(track, 4, 2, 'gaussian', 'fit'));
 }
 
-async function timeWholeFits() {
-  const row = table(
-    'A default irSLDS fit, from the command to its report, on all cores',
-    'Source',
-    'Bins',
-    'Time',
-    'States',
-    'Accuracy',
-  );
+function fits() {
+  const title = 'A default irSLDS fit, from the command to its report, on all cores';
+  const row = table(title, 'Source', 'Bins', 'Time', 'Memory', 'States', 'Accuracy');
   const report = (name, result, z?) =>
-    row(name, result.bins, result.wall, result.states, z ? accuracy(result.z, z).toFixed(3) : '');
-  const nascar = join(folder, 'nascar.npz');
-  switchyard('simulate', 'nascar', '--out', nascar, '--seed', String(seed));
-  report('NASCAR', await fit(nascar, '--states 4'), openNpz(nascar).read('z').data);
-  for (const { name, path, flags, z } of workloads) report(name, await fit(path, flags), z);
+    row(
+      name,
+      result.bins,
+      time(result.seconds),
+      memory(result.bytes),
+      result.states,
+      z ? accuracy(result.z, z).toFixed(3) : '',
+    );
+  const track = nascar();
+  report('NASCAR', fit(track, '--states 4'), openNpz(track).read('z').data);
+  for (const [name, shape] of [
+    ['session-gauss', GAUSS],
+    ['session-poisson', POISSON],
+    ['one long recording', ofLength(40_000)],
+  ]) {
+    const { path, z } = ring(shape);
+    report(name, fit(path, flagsOf(shape)), z);
+  }
   const large = join(folder, 'large');
   writeAlf(large, simulateSession({ seed, trials: 650, units: 900 }).session);
-  report('simulated session, 650 trials of 900 units', await fit(large));
-  for (const [name, path] of RECORDINGS) report(name, await fit(path));
+  report('simulated session, 650 trials of 900 units', fit(large));
+  for (const [name, path] of RECORDINGS) report(name, fit(path));
 }
 
-async function timeApp() {
-  const row = table('The app', 'Step', 'Time');
-  const app = new App(folder);
-  row('Launch', await seconds(() => app.launch()));
-  row(
-    'The simulated example, from its click to the state raster',
-    await seconds(async () => {
-      await app.button('Fit the simulated example').click();
-      await app.page.locator('.js-plotly-plot .legend').first().waitFor();
-    }),
-  );
-  await app.electron.close();
+function threads() {
+  const title = 'An irSLDS on one thread and on two';
+  const row = table(title, 'Workload', 'Iteration', 'On two', 'Gain', 'Whole process', 'On two', 'Gain');
+  for (const shape of [GAUSS, ofLength(40_000), { ...GAUSS, trials: 2000 }, ofLength(200_000)]) {
+    const workload = ring(shape);
+    const [one, two] = [1, 2].map((count) => iteration(workload, 'irSLDS', count));
+    const gain = (name) => [time(one[name]), time(two[name]), times(one[name] / two[name])];
+    row(`${shape.trials} × ${shape.bins} bins`, ...gain('seconds'), ...gain('whole'));
+  }
+}
+
+function scale() {
+  const title = 'An irSLDS with K = 8 and D = 4, from the command to its report, on all cores';
+  const row = table(title, 'Workload', 'Time', 'Iteration', 'Memory', 'Accuracy');
+  for (const shape of [
+    { ...GAUSS, trials: 1000 },
+    { ...GAUSS, trials: 10_000 },
+    ofLength(1e5),
+    ofLength(1e6),
+  ]) {
+    const { path, z } = ring(shape);
+    const result = fit(path, '--latents 4');
+    const timing = [time(result.seconds), time(result.secondsPerIteration)];
+    row(
+      `${shape.trials} × ${shape.bins} bins`,
+      ...timing,
+      memory(result.bytes),
+      accuracy(result.z, z).toFixed(3),
+    );
+  }
 }
 
 try {
   console.log(`${cpus()[0].model}, ${cpus().length} cores, Node ${process.versions.node}, seed ${seed}`);
-  await timeIterations();
-  await timeWholeFits();
-  await timeApp();
+  for (const [name, part] of Object.entries({ peers, fits, threads, scale }))
+    if ((process.argv[3] ?? name) === name) await part();
 } finally {
   rmSync(folder, { recursive: true });
 }

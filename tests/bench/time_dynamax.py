@@ -1,7 +1,9 @@
-"""Prints the median wall time, in seconds, of an LDS iteration or of the Kalman smoother in probml/dynamax.
+"""Times an LDS iteration or the Kalman smoother in probml/dynamax. Prints JSON: the median seconds, and peak bytes.
 
 Usage: time_dynamax.py WORKLOAD.npz iteration|smoother
 """
+import json
+import resource
 import sys
 import time
 
@@ -34,4 +36,6 @@ for _ in range(11):
     began = time.perf_counter()
     jax.block_until_ready(run(params, y))
     seconds.append(time.perf_counter() - began)
-print(np.median(seconds[1:]))  # the first compiles
+median = np.median(seconds[1:])  # the first compiles
+unit = 1 if sys.platform == "darwin" else 1024
+print(json.dumps({"seconds": median, "bytes": unit * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss}))

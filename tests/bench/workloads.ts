@@ -1,16 +1,14 @@
 // Simulated sessions for timing: sticky states own sectors of a plane, and each spirals towards the next sector.
 import { Matrix } from 'ml-matrix';
+import { writeNpz } from '../../core/formats/npz.ts';
 import { sampleTrials } from '../../core/models/sample.ts';
 import { dynamicsOf, flowAbout, randomOrthonormal, randomSpiral } from '../../core/models/shapes.ts';
 import { flatten, range } from '../../core/numerics/matrices.ts';
 import { seededRandom } from '../../core/numerics/random.ts';
 import { normals } from '../unit/inference/helpers.ts';
 
-export const SHAPES = {
-  'session-gauss': { trials: 400, bins: 100, N: 20, K: 8, family: 'gaussian' },
-  'session-poisson': { trials: 200, bins: 100, N: 100, K: 4, family: 'poisson' },
-  'one long recording': { trials: 1, bins: 40_000, N: 24, K: 7, family: 'gaussian' },
-};
+export const GAUSS = { trials: 400, bins: 100, N: 20, K: 8, family: 'gaussian' };
+export const POISSON = { trials: 200, bins: 100, N: 100, K: 4, family: 'poisson' };
 
 export function ringSession({ trials, bins, N, K, family }, seed) {
   const random = seededRandom(seed);
@@ -51,5 +49,15 @@ export function ringSession({ trials, bins, N, K, family }, seed) {
         };
   const lengths = new Array(trials).fill(bins);
   const model = { K, D: 4, M: 0, law, dynamics: dynamicsOf(flows, 0.01, [0, 0, 0, 0], 2), emissions };
-  return { ...sampleTrials(model, lengths, random), lengths };
+  return { ...sampleTrials(model, lengths, random), lengths, model };
+}
+
+/** Writes one as an array source. */
+export function writeRing(path, shape, seed) {
+  const { y, z, lengths, model } = ringSession(shape, seed);
+  writeNpz(path, {
+    y: { data: y, shape: [z.length, shape.N] },
+    lengths: { data: Int32Array.from(lengths), shape: [lengths.length] },
+  });
+  return { ...shape, path, y, z, model };
 }

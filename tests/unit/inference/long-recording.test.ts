@@ -1,7 +1,9 @@
 import { expect, it } from 'vitest';
 import { applyModel } from '../../../core/inference/apply.ts';
 import { label } from '../../../core/inference/label.ts';
+import { allocateLatents } from '../../../core/inference/moments.ts';
 import { inPieces, windowsOf } from '../../../core/inference/series.ts';
+import { seed, sweep } from '../../../core/inference/sweep.ts';
 import { sampleTrials } from '../../../core/models/sample.ts';
 import { sum } from '../../../core/numerics/dense.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
@@ -45,4 +47,16 @@ it('fits a long recording to the same bits on one thread and on two, and its obj
   expect(two.model).toEqual(one.model);
   expect(two.posterior).toEqual(one.posterior);
   expect(one.objective).toEqual(one.objective.toSorted((a, b) => a - b));
+});
+
+it('improves latents in place as it does into a copy', () => {
+  const model = randomModel({ K: 3, D: 2, N: 6 });
+  const series = seriesOf(sampleTrials(model, [50, 30], seededRandom(1)).y, [50, 30]);
+  const [latents, copy] = [0, 1].map(() => allocateLatents(series.offsets, 3, 2));
+  const pass = { series, chunk: { from: 0, to: 2 }, model, latents };
+  seed(pass);
+  const expected = sweep({ ...pass, next: copy });
+  expect(copy).not.toEqual(latents);
+  expect(sweep({ ...pass, next: latents })).toEqual(expected);
+  expect(latents).toEqual(copy);
 });
