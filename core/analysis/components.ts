@@ -31,7 +31,8 @@ function centre({ y, channels }: Dataset, training: Uint8Array): Float64Array {
     }
   }
   const centred = new Float64Array(y.length);
-  for (let at = 0; at < y.length; at++) centred[at] = y[at] - means[at % channels] || 0;
+  for (let row = 0; row < y.length; row += channels)
+    for (let n = 0; n < channels; n++) centred[row + n] = y[row + n] - means[n] || 0;
   return centred;
 }
 
@@ -78,7 +79,7 @@ function componentsOfChannels(dataset: Dataset): Components {
   const seen = new Int32Array(bins);
   for (let bin = 0; bin < bins; bin++)
     for (let n = 0; n < N; n++) if (!Number.isNaN(y[bin * N + n])) seen[bin]++;
-  const training = trainingMask(offsets, trainingBins, Uint8Array.from(seen, Math.sign));
+  const training = trainingMask(offsets, trainingBins, new Uint8Array(seen.map(Math.sign)));
   const filledIn = seen.some((count) => count > 0 && count < N);
 
   const centred = centre(dataset, training);
@@ -115,6 +116,6 @@ export function principalComponents(dataset: Dataset): Components {
   if (!population) return componentsOfChannels(dataset);
   const P = Math.min(channels, MOST_SCORED);
   const scores = new Float64Array((y.length / channels) * P);
-  for (let at = 0; at < scores.length; at++) scores[at] = y[Math.floor(at / P) * channels + (at % P)];
+  for (let bin = 0; bin * P < scores.length; bin++) addScaled(scores, bin * P, 1, y, bin * channels, P);
   return { varianceExplained: population.projection.varianceExplained, scores, filledIn: false };
 }

@@ -1,13 +1,14 @@
 // A dataset before any model: its principal components.
 import type { Data } from 'plotly.js';
 import type { Components } from '../analysis/components.ts';
+import type { AverageStep } from '../analysis/trial-average.ts';
 import { addScaled, sum } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
 import { groupAverages, type GroupedTrials, groupingOf } from './by-group.ts';
 import type { Figure } from './figure.ts';
 import { panelAxes } from './panels.ts';
 import { axis, countTicks, GREY, heading, INK, layout, legendBelow, plainText, stateColor } from './style.ts';
-import { trialTime } from './trial-time.ts';
+import { type TrialTime, trialTime } from './trial-time.ts';
 import { counted, rounded } from './wording.ts';
 
 /** Components in one figure. */
@@ -20,6 +21,29 @@ const percent = (share: number): string => `${rounded(100 * share, share < 0.1 ?
 
 const subject = ({ population }: Source): string =>
   population ? "the units' square-root counts" : 'the channels';
+
+/** The closed outlines of mean ± SEM in one column, apart wherever there is no SEM. */
+function bandOutline(
+  steps: AverageStep[],
+  column: number,
+  time: TrialTime,
+): Record<'x' | 'y', (number | null)[]> {
+  const runs: { x: number; high: number; low: number }[][] = [[]];
+  for (const { centre, mean, sem } of steps) {
+    if (!mean || !sem) runs.push([]);
+    else
+      runs[runs.length - 1].push({
+        x: time.x(centre),
+        high: mean[column] + sem[column],
+        low: mean[column] - sem[column],
+      });
+  }
+  const around = (out: 'x' | 'high', back: 'x' | 'low'): (number | null)[] =>
+    runs.flatMap((run) =>
+      run.length > 0 ? [...run.map((at) => at[out]), ...run.map((at) => at[back]).reverse(), null] : [],
+    );
+  return { x: around('x', 'x'), y: around('high', 'low') };
+}
 
 /**
  * The mean of each component over time, in each group of trials.
@@ -43,25 +67,12 @@ export function componentCourses(
   const traces = averages.flatMap((steps, group) => {
     // No states are drawn here, so their colour-blind-safe palette is free.
     const color = groups.length > 1 ? stateColor(group) : INK;
-    const banded = steps.map((step, i) => (step.sem ? i : -1));
-    const runs = banded.flatMap((i) =>
-      i < 0 || banded[i - 1] >= 0 ? [] : [steps.slice(i, [...banded, -1].indexOf(-1, i))],
-    );
     return shown.map((_, panel) => {
       const common = { type: 'scatter', yaxis: `y${panel + 1}`, legendgroup: String(group) } as const;
-      const outline = runs.flatMap((run) => {
-        const edge = (side: number): (number | null)[][] =>
-          run.map(({ centre, mean, sem }) => [
-            time.x(centre),
-            mean && sem && mean[panel] + side * sem[panel],
-          ]);
-        return [...edge(1), ...edge(-1).reverse(), [null, null]];
-      });
       const band: Data = {
         ...common,
+        ...bandOutline(steps, panel, time),
         mode: 'none',
-        x: outline.map(([x]) => x),
-        y: outline.map(([, y]) => y),
         fill: 'toself',
         fillcolor: color,
         opacity: 0.2,

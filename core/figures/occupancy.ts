@@ -72,7 +72,7 @@ export function occupancyFigure({ dataset, z, names, column }: StateUse): Figure
       showlegend: true,
       legend: legendBelow(),
     }),
-    caption: `The share of ${share} in each state, stacked, along the most probable paths. ${time.title}; ${summary}.${notes}`,
+    caption: `The share of ${share} in each state, stacked, along the most probable paths.${groups.length > 2 ? ` ${time.title}.` : ''}${notes}`,
     table: {
       columns: ['group', `time (${time.unit})`, 'trials', ...states.map((state) => stateLabel(state, names))],
       rows: averages.flatMap((steps, i) =>
