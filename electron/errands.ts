@@ -1,14 +1,14 @@
 import type { ExportKind } from '../core/jobs/export-kinds.ts';
-import type { ForecastSpec } from '../core/jobs/fit-uses.ts';
 import type { Run } from '../core/jobs/jobs.ts';
 import type { Project } from '../core/project/project.ts';
+import { answerQuestions } from './fit-questions.ts';
 import { parentOf, protectSource, resultsOf } from './stored.ts';
 
 /** Work that stores nothing, and is not stored: run again, an export would replace a file unasked. */
 export type Errand =
   | { kind: 'exportFit'; id: number; format: ExportKind; path: string }
   | { kind: 'exportDecoding'; id: number; path: string }
-  | { kind: 'forecast'; fitId: number; spec: ForecastSpec };
+  | { kind: 'readFit'; fitId: number };
 
 export async function runErrand(errand: Errand, project: Project, run: Run): Promise<unknown> {
   switch (errand.kind) {
@@ -26,15 +26,7 @@ export async function runErrand(errand: Errand, project: Project, run: Run): Pro
       ]);
       return writeWhole(path, (partial) => writeDecoding(partial, project.read('decoding', id)));
     }
-    case 'forecast': {
-      const { fitId, spec } = errand;
-      const { model } = project.readLight('fit', fitId).fit;
-      return run({
-        kind: 'forecast',
-        dataset: project.read('dataset', parentOf(project, fitId)),
-        model,
-        spec,
-      });
-    }
+    case 'readFit':
+      return answerQuestions(resultsOf(project, errand.fitId), run);
   }
 }

@@ -2,6 +2,10 @@
 import type { FitResults } from '../core/jobs/fit-tables.ts';
 import type { SavedFit } from '../core/jobs/saved-fit.ts';
 import type { Project } from '../core/project/project.ts';
+import type { State } from './contract.ts';
+
+export const allStateNames = (project: Project): State['stateNames'] =>
+  (project.setting('stateNames') ?? {}) as State['stateNames'];
 
 export const parentOf = (project: Project, child: number): number =>
   project.items().find(({ id }) => id === child)?.parent ?? 0;
@@ -9,6 +13,7 @@ export const parentOf = (project: Project, child: number): number =>
 export const resultsOf = (project: Project, fitId: number): FitResults => ({
   ...project.read('fit', fitId),
   dataset: project.read('dataset', parentOf(project, fitId)),
+  names: allStateNames(project)[fitId],
 });
 
 export const savedOf = async (project: Project, fitId: number): Promise<SavedFit> =>

@@ -1,6 +1,7 @@
 // Brings a behaviour series onto a dataset's bins, by its timestamps.
 import { firstFrom } from './bins.ts';
-import type { BinRun } from './counts.ts';
+import { type BinRun, binSpikes } from './counts.ts';
+import type { BinnedBehaviour } from './dataset.ts';
 import type { BehaviourSeries } from './session.ts';
 
 /** In an evenly sampled series, a step this many times the usual one is a gap. */
@@ -10,6 +11,8 @@ const STEPS_LOOKED_AT = 10_000;
 const LEAST_REACH = 1e-6;
 /** A half, less rounding: a series may begin at the very centre of a bin. */
 const LEAST_COVER = 0.49;
+/** Of all the behaviour that a dataset keeps. */
+const MAX_KEPT_VALUES = 10_000_000;
 
 /**
  * The usual step between samples, and the longest that may be bridged. An uneven series, like a wheel's, is sampled
@@ -64,4 +67,50 @@ export function resampleBehaviour(
     }
   }
   return binned;
+}
+
+/** Licks come as a series that has one value throughout, and says all in its timestamps. */
+const isTally = ({ values, columns }: BehaviourSeries): boolean =>
+  columns.length === 1 && values[0] > 0 && values.every((value) => value === values[0]);
+
+/** [rows] The samples in each bin. */
+function tally(
+  { timestamps }: BehaviourSeries,
+  windows: BinRun[],
+  binSeconds: number,
+  rows: number,
+): Float64Array {
+  const counts = new Float64Array(rows);
+  for (const row of binSpikes([timestamps], windows, binSeconds).bins) counts[row]++;
+  return counts;
+}
+
+/** Every column that was measured inside the windows, as far as there is room, and a note on any that had none. */
+export function binBehaviour(
+  all: BehaviourSeries[],
+  windows: BinRun[],
+  binSeconds: number,
+  rows: number,
+): { behaviour: BinnedBehaviour[]; notes: string[] } {
+  const behaviour: BinnedBehaviour[] = [];
+  const leftOut: string[] = [];
+  for (const series of all) {
+    const { name, columns, unit } = series;
+    if ((behaviour.length + columns.length) * rows > MAX_KEPT_VALUES) {
+      leftOut.push(name);
+      continue;
+    }
+    if (isTally(series)) {
+      behaviour.push({ name, unit: 'count', values: tally(series, windows, binSeconds, rows) });
+      continue;
+    }
+    const binned = resampleBehaviour(series, windows, binSeconds, rows);
+    columns.forEach((column, index) => {
+      const values = new Float64Array(rows).map((_, row) => binned[row * columns.length + index]);
+      if (values.some(Number.isFinite))
+        behaviour.push({ name: columns.length === 1 ? name : `${name} ${column}`, unit, values });
+    });
+  }
+  const note = `A dataset keeps at most ${MAX_KEPT_VALUES} values of behaviour, so its trials are shown without ${leftOut.join(', ')}.`;
+  return { behaviour, notes: leftOut.length > 0 ? [note] : [] };
 }

@@ -1,5 +1,6 @@
 // Session → dataset: select, bin, take square roots, project. Whatever is learned comes from training bins alone.
 import { UserError } from '../errors.ts';
+import { binBehaviour } from './behaviour.ts';
 import { binPosition, offsetsOf } from './bins.ts';
 import { checkTrials, checkUnits } from './checks.ts';
 import { type BinRun, binSpikes, countSpikes, MAX_VALUES, rootCounts } from './counts.ts';
@@ -117,6 +118,7 @@ export function buildDataset(
     );
   }
   const { events, conditions } = recipe.align === null ? { events: [], conditions: [] } : session.trials;
+  const { behaviour, notes } = binBehaviour(session.behaviour, windows, binSeconds, rows);
   return {
     name: session.name,
     simulated: session.simulated,
@@ -138,7 +140,8 @@ export function buildDataset(
     test: null,
     population: { units, projection, spikes },
     conditions: conditions.map(({ name, values }) => ({ name, values: kept.map((trial) => values[trial]) })),
-    notes: session.notes,
+    ...(behaviour.length > 0 && { behaviour }),
+    notes: [...session.notes, ...notes],
     warnings,
   };
 }

@@ -66,6 +66,13 @@ export interface Population {
   spikes: WindowSpikes;
 }
 
+/** One column of a behaviour series. */
+export interface BinnedBehaviour {
+  name: string;
+  unit: string | null;
+  values: Float64Array; // [bins]; NaN where it was not measured
+}
+
 /** What a model is fitted to. Immutable, and independent of the model. */
 export interface Dataset extends Series, Timeline {
   name: string;
@@ -85,6 +92,8 @@ export interface Dataset extends Series, Timeline {
   conditions: TrialCondition[];
   /** [trials] When each trial's first bin starts on the session's clock. Absent where the source has no such clock. */
   sessionTimes?: Float64Array;
+  /** To look at beside the states: no fit reads it. Absent where the source has none inside the windows. */
+  behaviour?: BinnedBehaviour[];
   /** The user's answers to the reader's guesses. */
   choices?: ImportChoices;
   /** What the source's reader chose, derived or left out. */

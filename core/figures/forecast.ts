@@ -2,11 +2,22 @@ import type { Data } from 'plotly.js';
 import type { Forecast } from '../inference/forecast.ts';
 import { range } from '../numerics/matrices.ts';
 import type { Figure } from './figure.ts';
-import { LATENT_PANELS } from './latents.ts';
-import { meanAndBand, panelAxes, SPREAD, stateStrip, STRIP_PANEL } from './panels.ts';
-import { ACCENT, heading, INK, layout, legendBelow, stateColor, stateLabel } from './style.ts';
+import {
+  columnOf,
+  meanAndBand,
+  panelAxes,
+  SHARES_PANEL,
+  SPREAD,
+  stateShares,
+  stateStrip,
+  STRIP_PANEL,
+} from './panels.ts';
+import type { StateLook } from './state-look.ts';
+import { ACCENT, heading, INK, layout, legendBelow } from './style.ts';
 import { type Clock, trialTime } from './trial-time.ts';
 import { counted } from './wording.ts';
+
+const PANELS = 4;
 
 export interface TrialForecast extends Clock {
   /** Its row in the source, from 1. */
@@ -27,36 +38,21 @@ export interface TrialForecast extends Clock {
 }
 
 /** @param of the observations or the latents */
-export function forecastFigure(result: TrialForecast, of: 'y' | 'x'): Figure {
+export function forecastFigure(result: TrialForecast, of: 'y' | 'x', look: StateLook = {}): Figure {
   const { trial, after, steps, draws, forecast, actual } = result;
   const time = trialTime(result);
   const [K, width] = [forecast.stateProbability.length / steps, forecast[of].mean.length / steps];
   const latents = range(width).map((column) => ({ column, name: `Latent ${column + 1}` }));
-  const shown = (of === 'y' ? result.channels : latents).slice(0, LATENT_PANELS);
-  const columnOf = (values: Float64Array, column: number, columns = width): number[] =>
-    range(values.length / columns).map((row) => values[row * columns + column]);
+  const shown = (of === 'y' ? result.channels : latents).slice(0, PANELS);
   const ahead = range(steps).map((step) => time.x(after + step + 0.5));
   const curves = shown.map(({ column }) => ({
-    mean: columnOf(forecast[of].mean, column),
-    sd: columnOf(forecast[of].sd, column),
-    happened: columnOf(actual[of], column).map((value) => (Number.isNaN(value) ? null : value)),
+    mean: columnOf(forecast[of].mean, column, width),
+    sd: columnOf(forecast[of].sd, column, width),
+    happened: columnOf(actual[of], column, width).map((value) => (Number.isNaN(value) ? null : value)),
   }));
   const shares = range(K).map((state) => columnOf(forecast.stateProbability, state, K));
   const states = range(K).filter((state) => actual.z.includes(state) || shares[state].some(Boolean));
 
-  const stack = states.map((state): Data => ({
-    type: 'scatter',
-    mode: 'none',
-    name: stateLabel(state),
-    legendgroup: stateLabel(state),
-    showlegend: false,
-    x: range(steps + 1).map((step) => time.x(after + step)),
-    y: [...shares[state], shares[state][steps - 1]],
-    line: { shape: 'hv' },
-    yaxis: 'y2',
-    stackgroup: 'states',
-    fillcolor: stateColor(state),
-  }));
   const panels = curves.flatMap(({ mean, sd, happened }, panel): Data[] => {
     const common = { yaxis: `y${panel + 3}`, showlegend: panel === 0 };
     const floor = of === 'y' && result.counts ? 0 : -Infinity;
@@ -77,17 +73,17 @@ export function forecastFigure(result: TrialForecast, of: 'y' | 'x'): Figure {
   });
   const now = time.x(after);
   return {
-    data: [...stateStrip(actual.z, actual.first, time, states), ...stack, ...panels],
+    data: [
+      ...stateStrip(actual.z, actual.first, time, states, look, 'y'),
+      ...stateShares(shares, after, time, look, 'y2'),
+      ...panels,
+    ],
     layout: layout({
       ...heading('Forecast', `Trial ${trial}, ${counted(steps, 'bin')} ahead from its first ${after}`),
       ...panelAxes(
         time.title,
         [time.x(actual.first), time.x(after + steps)],
-        [
-          STRIP_PANEL,
-          { title: 'p(state)', height: 0.8, more: { range: [0, 1], dtick: 1, fixedrange: true } },
-          ...shown.map(({ name }) => ({ title: name })),
-        ],
+        [STRIP_PANEL, SHARES_PANEL, ...shown.map(({ name }) => ({ title: name }))],
       ),
       shapes: [
         {

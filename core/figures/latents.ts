@@ -3,32 +3,37 @@ import type { Posterior } from '../inference/result.ts';
 import { range } from '../numerics/matrices.ts';
 import type { Figure } from './figure.ts';
 import { meanAndBand, panelAxes, SPREAD, stateStrip, STRIP_PANEL } from './panels.ts';
+import { type StateLook, statesIn } from './state-look.ts';
 import { heading, layout, legendBelow } from './style.ts';
 import { trialTime } from './trial-time.ts';
 
-export type Latents = Pick<Posterior, 'z' | 'x' | 'xSd'>;
+type Latents = Pick<Posterior, 'z' | 'x' | 'xSd'>;
 
 /** Latents in one figure. */
-export const LATENT_PANELS = 4;
+const LATENT_PANELS = 4;
 const MOST_BINS = 10_000;
 
 /**
  * One trial's latents with their uncertainty, under its states.
  * @param trial its index in the dataset
- * @param first the first latent shown, from 0
  */
-export function trialLatents(timeline: Timeline, { z, x, xSd }: Latents, trial: number, first = 0): Figure {
+export function trialLatents(
+  timeline: Timeline,
+  { z, x, xSd }: Latents,
+  trial: number,
+  look: StateLook = {},
+): Figure {
   const D = x.length / z.length;
   const time = trialTime(timeline);
   const [from, to] = timeline.offsets.subarray(trial);
   const bins = range(Math.min(to - from, MOST_BINS));
   const times = bins.map((bin) => time.x(bin + 0.5));
-  const shown = range(D).slice(first, first + LATENT_PANELS);
+  const shown = range(D).slice(0, LATENT_PANELS);
   const curves = shown.map((d) => [x, xSd].map((values) => bins.map((bin) => values[(from + bin) * D + d])));
   const path = z.subarray(from, from + bins.length);
   return {
     data: [
-      ...stateStrip(path, 0, time, [...new Set(path.toSorted())]),
+      ...stateStrip(path, 0, time, statesIn(path), look, 'y'),
       ...curves.flatMap(([mean, sd], panel) =>
         meanAndBand({ x: times, name: 'Mean', yaxis: `y${panel + 2}`, showlegend: panel === 0 }, mean, sd),
       ),

@@ -1,19 +1,26 @@
+import { pOverEvents } from '../analysis/over-events.ts';
 import type { StateAnalyses } from '../analysis/results.ts';
+import { certaintyOf, trialDetail } from '../analysis/trial-detail.ts';
+import { groupingColumns } from '../analysis/trial-groups.ts';
+import { trialColumns } from '../analysis/trial-order.ts';
 import type { Dataset } from '../data/dataset.ts';
 import type { Fit } from '../inference/result.ts';
 import { MODEL_LABELS } from '../inference/spec.ts';
 import type { Figure } from './figure.ts';
 import { datasetFacts, modelFacts, scoreFacts } from './fit-facts.ts';
 import { forecastFigure, type TrialForecast } from './forecast.ts';
-import { trialLatents } from './latents.ts';
+import { methodsText } from './methods.ts';
 import { objectiveTrace } from './objective-trace.ts';
 import { factList, figureBlock, page, section } from './page.ts';
-import { influenceField, interpolatedRaster, orderWarning } from './state-line.ts';
+import { componentsSection, dynamicsSection, occupancySection } from './report-sections.ts';
+import { interpolatedRaster, meanInfluence, orderWarning } from './state-line.ts';
 import { stateRaster } from './state-raster.ts';
 import { statesPerTrial } from './states-per-trial.ts';
 import { plainText } from './style.ts';
 import { switchCurve } from './switch-curve.ts';
+import { trialFigure } from './trial.ts';
 import { firstHeldOut } from './trial-time.ts';
+import { pText } from './wording.ts';
 
 function switchBlocks({ switchEvents }: StateAnalyses): string {
   if (switchEvents.length === 0) return '<p>The dataset has no task events.</p>';
@@ -23,26 +30,62 @@ function switchBlocks({ switchEvents }: StateAnalyses): string {
   const untested = switchEvents.flatMap(({ event, untestable }) =>
     untestable === null ? [] : [`<p><b>${plainText(event)}</b> was not tested. ${plainText(untestable)}</p>`],
   );
-  return `<div class="pairs">${tested.join('\n')}</div>${untested.join('\n')}`;
+  const corrected = pOverEvents(switchEvents).flatMap((p, index) =>
+    p === null ? [] : [`${plainText(switchEvents[index].event)}, p = ${pText(p)}`],
+  );
+  const overEvents =
+    corrected.length > 1
+      ? `<p>Corrected over these events too, by Holm’s method: ${corrected.join('; ')}.</p>`
+      : '';
+  return `<div class="pairs">${tested.join('\n')}</div>${overEvents}${untested.join('\n')}`;
 }
 
-function lineSection(dataset: Dataset, { model: { law }, posterior: { line } }: Fit, height: number): string {
+/** The raster again, under the first trial column that splits the trials and by the first latency that varies. */
+function arrangedRaster(dataset: Dataset, z: Int32Array, names: string[]): Figure[] {
+  const [group] = groupingColumns(dataset);
+  const [sort] = groupingColumns({ ...dataset, conditions: trialColumns({ ...dataset, conditions: [] }) });
+  return group || sort ? [stateRaster(dataset, z, { group, sort, names })] : [];
+}
+
+function lineSection(dataset: Dataset, fit: Fit, names: string[], height: number): string {
+  const { law } = fit.model;
+  const { line } = fit.posterior;
   if (!line) return '';
-  const trials = dataset.trialNumbers.length > 1 ? [firstHeldOut(dataset), null] : [0];
-  const fields = trials
-    .map((trial) => figureBlock(influenceField(dataset, law, line, trial), 360))
-    .join('\n');
   const warning = orderWarning(law);
   return section(
     'The line of states',
     (warning ? `<p class="notice">${plainText(warning)}</p>` : '') +
-      figureBlock(interpolatedRaster(dataset, law, line), height) +
-      (trials.length > 1 ? `<div class="pairs">${fields}</div>` : fields),
+      figureBlock(interpolatedRaster(dataset, law, line, { names }), height) +
+      figureBlock(meanInfluence(dataset, law, line.influence, { names }), 360),
   );
 }
 
-/** @param fittedTo the source that the model was fitted to, where it was only applied to this dataset */
-export function fitReport(dataset: Dataset, fit: Fit, analyses: StateAnalyses, fittedTo?: string): string {
+/**
+ * @param fittedTo the source that the model was fitted to, where it was only applied to this dataset
+ * @param names those that the user gave the states
+ */
+export function fitReport(
+  dataset: Dataset,
+  fit: Fit,
+  analyses: StateAnalyses,
+  fittedTo?: string,
+  names: string[] = [],
+): string {
+  const { posterior, model } = fit;
+  const rasters = [
+    stateRaster(dataset, posterior.z, { names }),
+    ...arrangedRaster(dataset, posterior.z, names),
+    ...(model.K > 1 ? [stateRaster(dataset, posterior.z, { certainty: certaintyOf(posterior), names })] : []),
+  ];
+  const trial = trialFigure(dataset, model, trialDetail(dataset, posterior, firstHeldOut(dataset)), {
+    names,
+  });
+  const methods = methodsText({
+    dataset,
+    fit,
+    analyses,
+    origin: fittedTo === undefined ? undefined : { source: fittedTo },
+  });
   const rasterHeight = Math.min(220 + 12 * dataset.trialNumbers.length, 640);
   return page(
     `${MODEL_LABELS[fit.spec.model]} fit of ${fittedTo === undefined ? '' : `${fittedTo}, applied to `}${dataset.name}`,
@@ -53,12 +96,22 @@ ${section('Dataset', factList(datasetFacts(dataset)))}
 ${section('Model', factList(modelFacts(fit, dataset.binSeconds)))}
 ${section('Scores', factList(scoreFacts(fit, dataset.binSeconds)))}
 </div>
-${section('States', figureBlock(stateRaster(dataset, fit.posterior.z), rasterHeight))}
+${section('States', rasters.map((raster) => figureBlock(raster, rasterHeight)).join('\n'))}
 ${section('Switches around events', switchBlocks(analyses))}
 ${section('States over the session', figureBlock(statesPerTrial(analyses.stateCounts), 360))}
-${section('Latents', figureBlock(trialLatents(dataset, fit.posterior, firstHeldOut(dataset)), 520))}
-${lineSection(dataset, fit, rasterHeight)}
-${fit.objective.length > 0 ? section('Convergence', figureBlock(objectiveTrace(fit.objective), 280)) : ''}`,
+${occupancySection(dataset, fit, names)}
+${section('One trial', figureBlock(trial, 820))}
+${lineSection(dataset, fit, names, rasterHeight)}
+${dynamicsSection(dataset, fit, names)}
+${componentsSection(dataset)}
+${fit.objective.length > 0 ? section('Convergence', figureBlock(objectiveTrace(fit.objective), 280)) : ''}
+${section(
+  'Methods',
+  methods
+    .split(/\n+/)
+    .map((text) => `<p>${plainText(text)}</p>`)
+    .join('\n'),
+)}`,
   );
 }
 

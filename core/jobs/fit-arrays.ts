@@ -4,7 +4,7 @@ import { EVENT_PREFIX, SIMULATED_ARRAY } from '../formats/arrays.ts';
 import { uniformCells } from '../formats/export/table.ts';
 import { scalar, vector, type WritableArray } from '../formats/npy.ts';
 import type { Posterior } from '../inference/result.ts';
-import type { FitResults } from './fit-tables.ts';
+import { type FitResults, stateLabels } from './fit-tables.ts';
 import { savedFit, savedFitArrays } from './saved-fit.ts';
 
 /** An event's exact place in bins, also where that is outside its trial. */
@@ -37,6 +37,7 @@ export function fitArrays(results: FitResults): Record<string, WritableArray> {
     ...posteriorArrays(fit.posterior, ''),
     ...(fit.testPosterior && posteriorArrays(fit.testPosterior, '_test')),
     ...savedFitArrays(savedFit(results)),
+    state_names: vector(stateLabels(results)),
     held_out: vector(Uint8Array.from(dataset.trainingBins, (count) => Number(count === 0))),
     training_bins: vector(dataset.trainingBins),
     trial_numbers: vector(dataset.trialNumbers),

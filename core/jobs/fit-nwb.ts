@@ -10,6 +10,7 @@ import {
   type FitResults,
   recordedColumn,
   stateColumn,
+  stateLabels,
   staysOf,
   stayTable,
   type Stretches,
@@ -61,11 +62,13 @@ export function fitNwb(results: FitResults): NwbResults {
   const clock = dataset.sessionTimes
     ? "Times are on the source's own clock."
     : 'The source has no clock, so its trials are laid end to end.';
+  const states = stateColumn(z, bins);
+  const key = stateLabels(results).map((label, state) => `${state + 1} = ${label}`);
   return {
     description: `${MODEL_LABELS[fit.spec.model]} fit of ${dataset.name}${dataset.simulated ? ' (simulated data)' : ''}, by Switchyard. ${clock} Timestamps are the centres of bins of ${dataset.binSeconds} s. The session's date is not known.`,
     timestamps: Float64Array.from(order, (row) => centres[row]),
     series: [
-      series(stateColumn(z, bins)),
+      series({ ...states, description: `${states.description}: ${key.join('; ')}` }),
       series(column('latents', 'The posterior means of the latents', x), fit.model.D),
       series(
         column('state_probability', 'The posterior probability of each state', stateProbability),

@@ -1,9 +1,16 @@
 // A fit as tables. Trials, bins and states count from 1, as in the figures.
 import type { Dataset } from '../data/dataset.ts';
+import { stateLabel } from '../figures/style.ts';
 import type { ResultColumn } from '../formats/export/table.ts';
+import { range } from '../numerics/matrices.ts';
 import type { Values } from '../project/records.ts';
 
-export type FitResults = Values['fit'] & { dataset: Dataset };
+/** `names` are those that the user gave the states. */
+export type FitResults = Values['fit'] & { dataset: Dataset; names?: string[] };
+
+/** [K] The name of every state. */
+export const stateLabels = ({ fit, names }: FitResults): string[] =>
+  range(fit.model.K).map((state) => stateLabel(state, names));
 
 /** Rows of a table, each a run of one trial's bins: from `first` up to `end`, as rows of the dataset. */
 export interface Stretches {
@@ -91,6 +98,15 @@ export function stateColumn(z: Int32Array, { first }: Stretches): ResultColumn {
   );
 }
 
+function nameColumn(results: FitResults, { first }: Stretches): ResultColumn {
+  const [labels, { z }] = [stateLabels(results), results.fit.posterior];
+  return column(
+    'state_name',
+    "The state's name",
+    Array.from(first, (row) => labels[z[row]]),
+  );
+}
+
 export function recordedColumn(
   { y, channels }: Dataset,
   { first, end }: Stretches,
@@ -120,7 +136,8 @@ function matrixColumns(
   });
 }
 
-export function binTable({ dataset, fit }: FitResults): ResultColumn[] {
+export function binTable(results: FitResults): ResultColumn[] {
+  const { dataset, fit } = results;
   const { offsets, trainingBins } = dataset;
   const { z, x, xSd, stateProbability, switchProbability, line } = fit.posterior;
   const bins = binsOf(dataset);
@@ -150,10 +167,12 @@ export function binTable({ dataset, fit }: FitResults): ResultColumn[] {
           ...matrixColumns('w', 'The influence of this state', line.influence, fit.model.K),
         ]
       : []),
+    nameColumn(results, bins),
   ];
 }
 
-export function stayTable({ dataset, fit }: FitResults): ResultColumn[] {
+export function stayTable(results: FitResults): ResultColumn[] {
+  const { dataset, fit } = results;
   const { offsets } = dataset;
   const stays = staysOf(dataset, fit.posterior.z);
   const { trial, first, end } = stays;
@@ -172,6 +191,7 @@ export function stayTable({ dataset, fit }: FitResults): ResultColumn[] {
       "1 if it touches an edge of the trial's window, so that the true stay may be longer",
       trial.map((own, i) => +(first[i] === offsets[own] || end[i] === offsets[own + 1])),
     ),
+    nameColumn(results, stays),
   ];
 }
 

@@ -1,18 +1,55 @@
 // Looking at one fit or decoding.
 import { z } from 'zod';
+import type { TrialDetail } from '../../core/analysis/trial-detail.ts';
 import type { TrialForecast } from '../../core/figures/forecast.ts';
 import type { Posterior } from '../../core/inference/result.ts';
 import { forecastSpec } from '../../core/jobs/fit-uses.ts';
 import type { LightValues, Values } from '../../core/project/records.ts';
 import { byId, id, text } from './fields.ts';
 
+const index = z.int().min(0);
+const chosen = text.nullable();
+
+/** What is chosen in a dataset. null, or a name that the dataset lacks, leaves the choice to the page. */
+const selection = z.object({
+  /** Its index in the dataset. */
+  trial: index.nullable(),
+  align: chosen,
+  group: chosen,
+  sort: chosen,
+  descending: z.boolean(),
+  /** A state, from 0. */
+  highlight: index.nullable(),
+  /** What the raster's colours stand for. */
+  show: z.enum(['states', 'certainty', 'interpolated']),
+  /** The event whose switches are shown. */
+  event: chosen,
+  /** In a trial's figure: the unit or channel, the column of behaviour, the latents, and the panels left out. */
+  source: index.nullable(),
+  behaviour: index,
+  latentPage: index,
+  hidden: z.array(z.enum(['spikes', 'rates', 'latents', 'states', 'influence', 'behaviour'])),
+});
+export type Selection = z.infer<typeof selection>;
+
 export const exploreView = {
+  /** A project may have been left on a tab that there no longer is. */
   fitTab: z
-    .enum(['raster', 'switches', 'counts', 'latents', 'line', 'forecast', 'details'])
-    .default('raster'),
+    .enum([
+      'raster',
+      'trial',
+      'switches',
+      'counts',
+      'occupancy',
+      'dynamics',
+      'influence',
+      'forecast',
+      'details',
+    ])
+    .catch('raster'),
   decodingTab: z.enum(['traces', 'path', 'tuning', 'accuracy', 'details']).default('traces'),
-  /** The event whose switches are shown; null, or one that the fit lacks, leaves the choice to the page. */
-  event: text.nullable().default(null),
+  /** By the id of the dataset. */
+  selections: z.record(z.string(), selection).default({}),
 };
 
 export const exploreRequests = {
@@ -21,7 +58,11 @@ export const exploreRequests = {
   getFit: byId,
   getPosterior: byId,
   getForecast: z.strictObject({ fitId: id, spec: forecastSpec }),
+  getTrial: z.strictObject({ fitId: id, trial: index, part: index }),
+  getBinValues: z.strictObject({ fitId: id, of: z.enum(['certainty', 'interpolated', 'influence']) }),
   getDecoding: byId,
+  /** An empty name brings back the default. */
+  nameState: z.strictObject({ fitId: id, state: index.max(31), name: z.string().trim().max(40) }),
 };
 
 export interface ExploreReplies {
@@ -30,5 +71,8 @@ export interface ExploreReplies {
   getFit: LightValues['fit'];
   getPosterior: Omit<Posterior, 'stateProbability'>;
   getForecast: TrialForecast;
+  getTrial: TrialDetail;
+  /** [bins], or [bins, K] for the influence. */
+  getBinValues: Float64Array;
   getDecoding: Values['decoding'];
 }

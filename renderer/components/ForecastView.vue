@@ -2,21 +2,22 @@
 import { computed, ref, shallowReactive, shallowRef, watch } from 'vue';
 import { forecastFigure, type TrialForecast } from '../../core/figures/forecast.ts';
 import { forecastSpec } from '../../core/jobs/fit-uses.ts';
-import type { LightDataset } from '../../core/project/records.ts';
 import { api } from '../api.ts';
-import { trialNames } from '../format.ts';
+import { useExploring } from '../exploring.ts';
 import NumberInput from '../forms/NumberInput.vue';
 import { findProblem } from '../forms/problem.ts';
 import FigurePanel from './FigurePanel.vue';
 import NoteList from './NoteList.vue';
-import StepPicker from './StepPicker.vue';
+import SelectionPanel from './SelectionPanel.vue';
 import ViewSwitch from './ViewSwitch.vue';
 
-const { fitId, dataset } = defineProps<{ fitId: number; dataset: LightDataset; fileName: string }>();
-const trial = defineModel<number>('trial', { required: true });
-const trials = trialNames(dataset);
+defineProps<{ fileName: string }>();
+const { fitId, dataset, trial, look } = useExploring();
 
-const WORDING = { after: { label: 'Known bins', help: '' }, steps: { label: 'Bins ahead', help: '' } };
+const WORDING = {
+  after: { label: 'Known bins', help: "The trial's first bins, from which the forecast starts." },
+  steps: { label: 'Bins ahead', help: 'How far the forecast goes.' },
+};
 const of = ref<'y' | 'x'>('y');
 const settings = shallowReactive<{ after: number | null; steps: number | null }>({
   after: null,
@@ -55,34 +56,35 @@ async function update(): Promise<void> {
 }
 watch(spec, update, { immediate: true });
 
-const figure = computed(() => result.value && forecastFigure(result.value, of.value));
+const figure = computed(() => result.value && forecastFigure(result.value, of.value, look.value));
 </script>
 
 <template>
-  <div class="row toolbar">
-    <ViewSwitch v-model="of" label="Figure" :options="{ y: 'Observations', x: 'Latents' }" />
-    <StepPicker v-model="trial" label="Trial" :names="trials" />
-    <label v-for="({ label }, name) in WORDING" :key="name" class="row">
-      {{ label }}
-      <NumberInput
-        v-model="settings[name]"
-        class="bins"
-        :label
-        :automatic="String(name === 'after' ? usualAfter : (result?.steps ?? ' '))"
+  <SelectionPanel :follows="['trial']">
+    <div class="row toolbar">
+      <ViewSwitch v-model="of" label="Figure" :options="{ y: 'Observations', x: 'Latents' }" />
+      <label v-for="({ label, help }, name) in WORDING" :key="name" class="row" :title="help">
+        {{ label }}
+        <NumberInput
+          v-model="settings[name]"
+          class="bins"
+          :label
+          :automatic="String(name === 'after' ? usualAfter : (result?.steps ?? ' '))"
+        />
+      </label>
+    </div>
+    <p v-if="problem" class="centred muted" role="alert">{{ problem }}</p>
+    <template v-else-if="result && figure">
+      <NoteList kind="Warnings" :notes="result.warnings" />
+      <FigurePanel
+        :class="{ busy }"
+        :figure
+        :file-name="`${fileName}, Trial ${result.trial}`"
+        :simulated="dataset.simulated"
       />
-    </label>
-  </div>
-  <p v-if="problem" class="centred muted" role="alert">{{ problem }}</p>
-  <template v-else-if="result && figure">
-    <NoteList kind="Warnings" :notes="result.warnings" />
-    <FigurePanel
-      :class="{ busy }"
-      :figure
-      :file-name="`${fileName}, ${trials[trial]}`"
-      :simulated="dataset.simulated"
-    />
-  </template>
-  <p v-else class="centred muted" role="status">Forecasting…</p>
+    </template>
+    <p v-else class="centred muted" role="status">Forecasting…</p>
+  </SelectionPanel>
 </template>
 
 <style scoped>

@@ -30,6 +30,8 @@ const options = computed(() => names.map((label, value) => ({ label, value })));
 }
 
 .n-select {
+  flex: 1 1 auto;
   width: 168px;
+  min-width: 0;
 }
 </style>

@@ -1,18 +1,22 @@
 <script setup lang="ts">
 import { computed } from 'vue';
+import { pOverEvents } from '../../core/analysis/over-events.ts';
 import type { SwitchEvent } from '../../core/analysis/results.ts';
 import { switchCurve } from '../../core/figures/switch-curve.ts';
 import { counted, pText } from '../../core/figures/wording.ts';
-import { useWorkspace } from '../stores/workspace.ts';
+import { useExploring } from '../exploring.ts';
 import FigurePanel from './FigurePanel.vue';
 
 const { events } = defineProps<{ events: SwitchEvent[]; fileName: string; simulated: boolean }>();
-const workspace = useWorkspace();
+const { selection } = useExploring();
 
 // At first, the tested event that the most trials have: a choice that does not look at the results.
 const [fullest] = events.toSorted((a, b) => +!a.test - +!b.test || b.trials - a.trials);
-const shown = computed(() => events.find(({ event }) => event === workspace.state?.view.event) ?? fullest);
+const shown = computed(() => events.find(({ event }) => event === selection.event) ?? fullest);
 const figure = computed(() => switchCurve(shown.value));
+
+const corrected = pOverEvents(events);
+const several = corrected.filter((p) => p !== null).length > 1;
 
 function verdict({ test, trials }: SwitchEvent): string {
   return test ? `p = ${pText(test.p)}, ${counted(trials, 'trial')}` : 'Not testable';
@@ -23,17 +27,25 @@ function verdict({ test, trials }: SwitchEvent): string {
   <div v-if="events.length > 0" class="split fill">
     <div class="events" role="group" aria-label="Event">
       <button
-        v-for="analysis in events"
+        v-for="(analysis, index) in events"
         :key="analysis.event"
         class="bare"
         :title="analysis.event"
         :aria-pressed="analysis === shown"
-        @click="workspace.setView({ event: analysis.event })"
+        @click="selection.event = analysis.event"
       >
         <span class="clipped">{{ analysis.event }}</span>
         <span class="help">{{ verdict(analysis) }}</span>
+        <span v-if="several && analysis.test" class="help"
+          >Over events, p = {{ pText(corrected[index] ?? 1) }}</span
+        >
       </button>
-      <p class="help">Each p is corrected over lags, but not over events.</p>
+      <p class="help">
+        Each p is corrected over lags.
+        <template v-if="several"
+          >The second is also corrected over the events tested, by Holm’s method.</template
+        >
+      </p>
     </div>
     <FigurePanel v-if="shown.test" :figure :file-name="`${fileName}, ${shown.event}`" :simulated />
     <p v-else class="centred muted untestable">{{ shown.untestable }}</p>

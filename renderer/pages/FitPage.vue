@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { computed, ref, shallowRef, watchEffect } from 'vue';
+import { computed } from 'vue';
 import {
   coSmoothingFacts,
   EMISSION_LABELS,
@@ -8,47 +8,58 @@ import {
   scoreFacts,
 } from '../../core/figures/fit-facts.ts';
 import { objectiveTrace } from '../../core/figures/objective-trace.ts';
-import { stateRaster } from '../../core/figures/state-raster.ts';
 import { statesPerTrial } from '../../core/figures/states-per-trial.ts';
-import { firstHeldOut } from '../../core/figures/trial-time.ts';
 import type { Item } from '../../core/project/records.ts';
-import type { Reply, View } from '../../electron/contract.ts';
-import { api, useAttempt, valueOf } from '../api.ts';
+import type { View } from '../../electron/contract.ts';
+import { api, valueOf } from '../api.ts';
 import DetailLists from '../components/DetailLists.vue';
+import DynamicsView from '../components/DynamicsView.vue';
 import ExportMenu from '../components/ExportMenu.vue';
 import FactStrip from '../components/FactStrip.vue';
 import FigurePanel from '../components/FigurePanel.vue';
 import ForecastView from '../components/ForecastView.vue';
+import InfluenceView from '../components/InfluenceView.vue';
 import ItemHeader from '../components/ItemHeader.vue';
-import LatentView from '../components/LatentView.vue';
-import LineView from '../components/LineView.vue';
 import NoteList from '../components/NoteList.vue';
+import OccupancyView from '../components/OccupancyView.vue';
+import PublishPanel from '../components/PublishPanel.vue';
+import RasterView from '../components/RasterView.vue';
 import SwitchView from '../components/SwitchView.vue';
 import TabBar from '../components/TabBar.vue';
-import { binsAsTime, duration, type Fact, fixed, whole } from '../format.ts';
+import TrialView from '../components/TrialView.vue';
+import { provideExploring } from '../exploring.ts';
+import { focusPage } from '../focus.ts';
+import { binsAsTime, counted, duration, type Fact, fixed, whole } from '../format.ts';
 import ApplyForm from '../forms/ApplyForm.vue';
 import SampleForm from '../forms/SampleForm.vue';
 import { useWorkspace } from '../stores/workspace.ts';
+import { useTrialKeys } from '../trial-keys.ts';
 
 const { item } = defineProps<{ item: Item }>();
 const workspace = useWorkspace();
-const attempt = useAttempt();
-
-const TABS: Record<View['fitTab'], string> = {
-  raster: 'State raster',
-  switches: 'Switches around events',
-  counts: 'States per trial',
-  latents: 'Latents',
-  line: 'Line of states',
-  forecast: 'Forecast',
-  details: 'Fit details',
-};
-const tab = workspace.viewModel('fitTab');
 
 const [{ fit, analyses, origin }, dataset] = await Promise.all([
   valueOf(api.getFit({ id: item.id })),
   valueOf(api.getDataset({ id: item.parent as number })),
 ]);
+
+const hasLine = fit.model.law.kind === 'diffusion' && fit.model.K > 1;
+const TABS = {
+  raster: 'State raster',
+  trial: 'Trial',
+  switches: 'Switches around events',
+  counts: 'States per trial',
+  occupancy: 'Occupancy',
+  dynamics: 'Dynamics',
+  ...(hasLine && { influence: 'Influence' }),
+  forecast: 'Forecast',
+  details: 'Fit details',
+} as Record<View['fitTab'], string>;
+const storedTab = workspace.viewModel('fitTab');
+const tab = computed({
+  get: () => (storedTab.value in TABS ? storedTab.value : 'raster'),
+  set: (value) => (storedTab.value = value),
+});
 
 const CO_SMOOTHING =
   'How well a quarter of the held-out units is predicted, above their mean rates: by the model from the other units, or by their own trial averages.';
@@ -71,22 +82,25 @@ const details = {
   Scores: scoreFacts(fit, dataset.binSeconds),
 };
 
-/** The trial that the tabs on one trial share. */
-const trial = ref(firstHeldOut(dataset));
-/** Large, so it is read only once a tab needs it. */
-const posterior = shallowRef<Reply<'getPosterior'>>();
-watchEffect(async () => {
-  if (!posterior.value && ['latents', 'line'].includes(tab.value))
-    posterior.value = await attempt(api.getPosterior({ id: item.id }));
-});
+const warnings = [...new Set([...dataset.warnings, ...fit.warnings])];
 
-const raster = computed(() => stateRaster(dataset, fit.posterior.z));
+const exploring = provideExploring(item.id, fit, item.parent as number, dataset);
+const { selection, names, columns, trial } = exploring;
+useTrialKeys(exploring, () => ['raster', 'trial', 'dynamics', 'forecast'].includes(tab.value));
+function openTrial(): void {
+  tab.value = 'trial';
+  focusPage();
+}
+
 const counts = computed(() => statesPerTrial(analyses.stateCounts));
+const objective = objectiveTrace(fit.objective);
 const fileName = computed(() => workspace.fileNameOf(item.id));
 const exported = computed(() => ({
   fileName: `${fileName.value}, ${TABS[tab.value]}`,
   simulated: dataset.simulated,
 }));
+const ofFit = computed(() => ({ fitId: item.id, fit, names: names.value, fileName: fileName.value }));
+const withLatencies = computed(() => ({ ...dataset, conditions: columns.value }));
 </script>
 
 <template>
@@ -96,40 +110,73 @@ const exported = computed(() => ({
         <ApplyForm :fit-id="item.id" />
         <SampleForm :fit-id="item.id" :file-name />
         <ExportMenu :fit-id="item.id" :file-name />
+        <PublishPanel :fit-id="item.id" />
       </template>
     </ItemHeader>
-    <FactStrip :facts />
-    <NoteList kind="Warnings" :notes="[...new Set([...dataset.warnings, ...fit.warnings])]" />
+    <FactStrip class="facts" :facts />
+    <details v-if="warnings.length > 0">
+      <summary class="clipped">
+        <b>{{ counted(warnings.length, 'warning') }}</b> <span class="first">{{ warnings.join(' ') }}</span>
+      </summary>
+      <NoteList kind="Warnings" :notes="warnings" />
+    </details>
     <TabBar v-model="tab" :tabs="TABS" />
-    <FigurePanel v-if="tab === 'raster'" :figure="raster" v-bind="exported" />
-    <SwitchView v-else-if="tab === 'switches'" :events="analyses.switchEvents" v-bind="exported" />
-    <FigurePanel v-else-if="tab === 'counts'" :figure="counts" v-bind="exported" />
-    <ForecastView
-      v-else-if="tab === 'forecast'"
-      v-model:trial="trial"
-      :fit-id="item.id"
-      :dataset
-      :file-name="exported.fileName"
-    />
-    <DetailLists v-else-if="tab === 'details'" :lists="details">
-      <FigurePanel v-if="!origin" :figure="objectiveTrace(fit.objective)" v-bind="exported" />
-    </DetailLists>
-    <p v-else-if="!posterior" class="centred muted" role="status">Loading…</p>
-    <LatentView
-      v-else-if="tab === 'latents'"
-      v-model:trial="trial"
-      :dataset
-      :posterior
-      :file-name="exported.fileName"
-    />
-    <LineView
-      v-else-if="posterior.line"
-      v-model:trial="trial"
-      :dataset
-      :law="fit.model.law"
-      :line="posterior.line"
-      :file-name
-    />
-    <p v-else class="centred muted">Only an irSLDS with more than one state has its states on a line.</p>
+    <div class="stack fill panel" role="tabpanel" :aria-label="TABS[tab]">
+      <RasterView v-if="tab === 'raster'" :file-name="exported.fileName" :has-line @open="openTrial" />
+      <TrialView v-else-if="tab === 'trial'" :file-name="exported.fileName" :has-line />
+      <SwitchView v-else-if="tab === 'switches'" :events="analyses.switchEvents" v-bind="exported" />
+      <FigurePanel v-else-if="tab === 'counts'" :figure="counts" v-bind="exported" />
+      <OccupancyView
+        v-else-if="tab === 'occupancy'"
+        v-model:group="selection.group"
+        v-bind="ofFit"
+        :dataset="withLatencies"
+      />
+      <DynamicsView v-else-if="tab === 'dynamics'" v-model:trial="trial" v-bind="ofFit" :dataset />
+      <InfluenceView v-else-if="tab === 'influence'" :file-name="exported.fileName" />
+      <ForecastView v-else-if="tab === 'forecast'" :file-name="exported.fileName" />
+      <DetailLists v-else :lists="details">
+        <FigurePanel v-if="!origin" :figure="objective" v-bind="exported" />
+      </DetailLists>
+    </div>
   </div>
 </template>
+
+<style scoped>
+.page {
+  gap: 6px;
+}
+
+/* On one line, to leave the figures the height. */
+.facts {
+  gap: 0 20px;
+
+  & :deep(div) {
+    display: flex;
+    align-items: baseline;
+    gap: 6px;
+  }
+
+  & :deep(dd) {
+    font-size: inherit;
+  }
+}
+
+summary {
+  font-size: 12px;
+  cursor: pointer;
+}
+
+summary b {
+  margin-right: 4px;
+  color: var(--danger);
+}
+
+details[open] .first {
+  display: none;
+}
+
+.panel {
+  margin-top: 2px;
+}
+</style>

@@ -1,5 +1,14 @@
 // npm run bench [-- NAME [ARGUMENTS]]
-const BENCHMARKS = ['speed', 'nascar', 'recordings', 'defaults', 'calibration', 'importing', 'decoding'];
+const BENCHMARKS = [
+  'speed',
+  'nascar',
+  'recordings',
+  'defaults',
+  'calibration',
+  'importing',
+  'decoding',
+  'views',
+];
 const [name = 'speed'] = process.argv.splice(2, 1);
 if (!BENCHMARKS.includes(name)) {
   console.error(`There is no benchmark "${name}". Name one of: ${BENCHMARKS.join(', ')}.`);

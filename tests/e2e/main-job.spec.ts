@@ -129,7 +129,7 @@ test('fits an array source, which has one trial and no events', async ({ app }) 
   await app.page.getByText('LDS', { exact: true }).click();
   await app.button('Fit LDS').click();
   await expect(app.page.getByRole('img').getByText('State 1')).toBeVisible();
-  await app.tab('State raster').press('ArrowRight');
+  await app.tab('Trial').press('ArrowRight');
   await expect(app.page.getByText('This dataset has no task events')).toBeVisible();
   await app.tab('States per trial').click();
   await expect(app.page.getByRole('img').getByText('Trial', { exact: true })).toBeVisible();

@@ -45,7 +45,7 @@ test('the prior’s scalars go into a Poisson fit, which is never ranked with a 
   await expect(app.page.locator('figcaption')).toHaveText(
     /window\. The model was given these inputs: goCue_times/,
   );
-  await app.tab('Line of states').click();
+  await app.tab('Influence').click();
   await expect(app.page.getByRole('listitem').getByText('order of the states means nothing')).toBeVisible();
   await app.tab('Fit details').click();
   await expect(app.fact('Reinforcement κ')).toHaveText('0.5, fixed');
@@ -74,14 +74,11 @@ test('the published model is browsed, forecast, sampled and applied', async ({ a
   await app.button('Fit irSLDS').click();
   await expect(app.rows.last()).toHaveText(/irSLDS, K = 3, λ = 0\s*fit/);
 
-  await app.tab('Latents').click();
+  await app.tab('Trial').click();
   await app.showsAndExports('Latent 2');
   await app.select('Trial', 'Trial 2');
-  await app.tab('Line of states').click();
-  await app.showsAndExports('Interpolated state');
-  await app.pick('Influence in a trial');
   await app.showsAndExports('Trial 2');
-  await app.pick('Mean influence');
+  await app.tab('Influence').click();
   await app.showsAndExports('Mean of 40 trials');
 
   await app.tab('Forecast').click();

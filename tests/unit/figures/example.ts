@@ -2,6 +2,8 @@ import type { Dataset, Timeline } from '../../../core/data/dataset.ts';
 import { datasetRecipe } from '../../../core/data/recipe.ts';
 import type { Fit } from '../../../core/inference/result.ts';
 import { fitSpec } from '../../../core/inference/spec.ts';
+import { dynamicsOf, flowAbout, randomSpiral } from '../../../core/models/shapes.ts';
+import { seededRandom } from '../../../core/numerics/random.ts';
 
 export const LAW = {
   kind: 'diffusion',
@@ -17,11 +19,15 @@ export const LAW = {
 
 /** A dataset and a fit around a state path, with the fields that the report reads. */
 export function exampleFit(timeline: Timeline, z: Int32Array, more: Partial<Dataset> = {}) {
+  const random = seededRandom(0);
+  const noise = (length) => Float64Array.from({ length }, () => random.normal());
   const dataset = {
     ...timeline,
     name: 'example',
     simulated: false,
     channels: 12,
+    y: noise(12 * z.length),
+    conditions: [],
     recipe: datasetRecipe.parse({ align: 'stimulus', window: [-0.5, 1], areas: ['VISp', 'CA1'] }),
     trainingBins: timeline.offsets.slice(1).map((stop, i) => (i % 5 === 4 ? 0 : stop - timeline.offsets[i])),
     test: null,
@@ -31,11 +37,29 @@ export function exampleFit(timeline: Timeline, z: Int32Array, more: Partial<Data
   } as Dataset;
   const fit = {
     spec: fitSpec.parse({ states: 12 }),
-    model: { K: 8, D: 4, law: LAW, emissions: { d: new Float64Array(12) } },
+    model: {
+      K: 8,
+      D: 4,
+      M: 0,
+      law: { ...LAW, initial: new Float64Array(8).fill(1 / 8), gain: new Float64Array(32) },
+      dynamics: dynamicsOf(
+        Array.from({ length: 8 }, (_, state) => flowAbout(randomSpiral(0.6, random), [state, 0, 0, 0])),
+        0.02,
+        [0, 0, 0, 0],
+        0.03,
+      ),
+      emissions: {
+        family: 'gaussian',
+        C: noise(48),
+        d: new Float64Array(12),
+        obsVar: new Float64Array(12).fill(1),
+      },
+    },
     posterior: {
       z,
-      x: new Float64Array(4 * z.length),
+      x: noise(4 * z.length),
       xSd: new Float64Array(4 * z.length),
+      stateProbability: new Float64Array(8 * z.length).map((_, at) => +(at % 8 === z[at >> 3])),
       line: { interpolated: Float64Array.from(z), influence: new Float64Array(8 * z.length) },
     },
     heldOut: { logLikelihood: -1234.56, bins: 100 },

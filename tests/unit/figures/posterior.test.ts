@@ -3,7 +3,7 @@ import { datasetRecipe } from '../../../core/data/recipe.ts';
 import { windowText } from '../../../core/figures/fit-facts.ts';
 import { forecastFigure } from '../../../core/figures/forecast.ts';
 import { trialLatents } from '../../../core/figures/latents.ts';
-import { influenceField, interpolatedRaster, orderWarning } from '../../../core/figures/state-line.ts';
+import { influenceField, meanInfluence, orderWarning } from '../../../core/figures/state-line.ts';
 import { stateRaster } from '../../../core/figures/state-raster.ts';
 import { LAW } from './example.ts';
 
@@ -17,45 +17,55 @@ const timeline = {
 };
 const z = Int32Array.of(0, 0, 1, 1, 0);
 const law = { ...LAW, bias: new Float64Array(2), lambda: 0.1 };
-const line = {
-  interpolated: Float64Array.of(0, 0.25, 1, 0.75, 0),
-  influence: Float64Array.of(1, 2, 3, 4, 5, 6, 7, 8, 9, 10),
-};
+const influence = Float64Array.of(1, 2, 3, 4, 5, 6, 7, 8, 9, 10);
 
-test('interpolated states count from 1, at the centres of their bins', () => {
-  const [image] = interpolatedRaster(timeline, law, line).data;
-  expect(image).toMatchObject({
-    x: [-0.05, 0.05, 0.15],
-    z: [
-      [1, 1.25, null],
-      [2, 1.75, 1],
+test('the influence is the mean of the trials that reach each bin', () => {
+  expect(meanInfluence(timeline, law, influence, { names: ['rest'] }).table).toEqual({
+    columns: ['time (s)', 'trials', 'w rest', 'w State 2'],
+    rows: [
+      [-0.05, 2, 3, 4],
+      [0.05, 2, 5, 6],
+      [0.15, 1, 9, 10],
     ],
   });
 });
 
-test('the influence is that of one trial, or the mean of those that reach each bin', () => {
-  expect(influenceField(timeline, law, line, 1).table.rows).toEqual([
-    [-0.05, 5, 6],
-    [0.05, 7, 8],
-    [0.15, 9, 10],
+test('the mean influence follows the alignment and the groups, and is no bitmap', () => {
+  const table = {
+    ...timeline,
+    events: [{ name: 'go', bins: Float64Array.of(0.1, 1.9) }],
+    conditions: [{ name: 'side', values: ['r', 'l'] }],
+  };
+  expect(meanInfluence(table, law, influence, { align: 'go' }).table.rows).toEqual([
+    [-0.15, 1, 5, 6],
+    [-0.05, 1, 7, 8],
+    [0.05, 2, 5, 6],
+    [0.15, 1, 3, 4],
   ]);
-  expect(influenceField(timeline, law, line, null).table.rows).toEqual([
-    [-0.05, 3, 4],
-    [0.05, 5, 6],
-    [0.15, 9, 10],
-  ]);
+  const grouped = meanInfluence(table, law, influence, { group: 'side' });
+  expect(grouped.table.rows.map(([side, , , w]) => side + w)).toEqual(['l5', 'l7', 'l9', 'r1', 'r3']);
+  expect(grouped.data.every(({ type }) => type === 'scatter')).toBe(true);
 });
 
-test('the order of states is disowned where β is near 0 or λ near 1', () => {
-  expect(orderWarning(law)).toBeNull();
-  for (const change of [{ beta: 0.001 }, { lambda: 0.95, beta: 0.25 }])
-    expect(interpolatedRaster(timeline, { ...law, ...change }, line).caption).toContain('means nothing');
+test('one trial’s influence lies under its interpolated state', () => {
+  const line = { influence, interpolated: Float64Array.of(0, 0.25, 1, 0.75, 0) };
+  expect(influenceField(timeline, law, line, 1).table.rows).toEqual([
+    [-0.05, 1, 5, 6, 2],
+    [0.05, 1, 7, 8, 1.75],
+    [0.15, 1, 9, 10, 1],
+  ]);
 });
 
 test('a latent’s band is two standard deviations either way', () => {
   const posterior = { z, x: Float64Array.of(0, 0, 1, 2, 3), xSd: Float64Array.of(9, 9, 0.5, 1, 2) };
   const band = trialLatents(timeline, posterior, 1).data.find(({ name }) => name === '±2 SD');
   expect(band.y).toEqual([2, 4, 7, -1, 0, 0]);
+});
+
+test('the order of states is disowned where β is near 0 or λ near 1', () => {
+  expect(orderWarning(law)).toBeNull();
+  for (const change of [{ beta: 0.001 }, { lambda: 0.95, beta: 0.25 }])
+    expect(meanInfluence(timeline, { ...law, ...change }, influence).caption).toContain('means nothing');
 });
 
 test('a forecast stands beside what happened in the same bins', () => {

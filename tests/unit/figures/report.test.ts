@@ -6,10 +6,10 @@ import { simulateStates } from '../analysis/scenarios.ts';
 import { exampleFit } from './example.ts';
 
 /** The page without its code, and the figures in it. */
-function report(more: Partial<Dataset> = {}) {
+function report(more: Partial<Dataset> = {}, names: string[] = []) {
   const { timeline, z } = simulateStates({ trials: 30 }, 1);
   const { dataset, fit } = exampleFit(timeline, z, more);
-  const html = fitReport(dataset, fit, analyseStates(dataset, { z }));
+  const html = fitReport(dataset, fit, analyseStates(dataset, { z }), undefined, names);
   const specs = [...html.matchAll(/<script type="application\/json">(.*?)<\/script>/g)];
   return {
     html,
@@ -30,11 +30,15 @@ test('the report holds the recipe, the model, the scores, the warnings and the f
     '2.5, fixed',
     'Staying σ</dt><dd>1.5, learned',
     'The order of the states means nothing',
+    'A bin fades as the probability',
+    'The interpolated state in 30 trials',
+    ...['One trial', 'Occupancy', 'Dynamics', 'Principal components', 'Methods'].map(
+      (title) => `<h2>${title}`,
+    ),
   ]) {
     expect(page).toContain(text);
   }
-  expect(figures).toHaveLength(8);
-  expect(page.match(/<figcaption>\w/g)).toHaveLength(8);
+  expect(page.match(/<figcaption>\w/g)).toHaveLength(figures.length);
 });
 
 test('it carries plotly, and loads nothing', () => {
@@ -53,13 +57,24 @@ test('an array source with no events is described as one', () => {
   const { page, figures } = report({ recipe: null, binSeconds: null, events: [] });
   expect(page).toContain('12, as in the source');
   expect(page).toContain('no task events');
-  expect(figures).toHaveLength(7);
+  expect(figures).toHaveLength(report().figures.length - 1);
 });
 
 test("the user's text stays text", () => {
   const name = '</script><i>x';
   const events = [20, 500].map((bin) => ({ name, bins: new Float64Array(30).fill(bin) }));
-  const { html, figures } = report({ name, alignedTo: name, warnings: [name], events });
+  const { html, figures } = report({ name, alignedTo: name, warnings: [name], events }, [name]);
   expect(html).not.toContain('<i>x');
-  expect(figures[1].layout.title.text).toBe('&lt;/script&gt;&lt;i&gt;x');
+  expect(figures[0].data[0].name).toBe('&lt;/script&gt;&lt;i&gt;x');
+  expect(figures.map(({ layout }) => layout.title?.text)).toContain('&lt;/script&gt;&lt;i&gt;x');
+});
+
+test('a state has its name in every figure and table', () => {
+  const names = Array.from({ length: 8 }, (_, state) => `called ${state}`);
+  const { figures } = report(
+    { conditions: [{ name: 'side', values: Array.from({ length: 30 }, (_, trial) => trial % 2) }] },
+    names,
+  );
+  expect(figures.filter((figure) => /State \d/.test(JSON.stringify(figure)))).toEqual([]);
+  expect(figures[1].layout.yaxis.ticktext).toEqual(['0 (15)', '1 (15)']);
 });

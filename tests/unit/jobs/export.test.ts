@@ -23,7 +23,7 @@ fit.posterior.z = fit.posterior.z.map((_, row) => Number(row % 6 >= 2));
 
 async function write(kind, changes = {}) {
   const path = join(folderWith(), 'fit');
-  await exportResults(kind, { dataset: { ...dataset, ...changes }, fit, analyses }, path);
+  await exportResults(kind, { dataset: { ...dataset, ...changes }, fit, analyses, names: ['', '=go'] }, path);
   return path;
 }
 
@@ -74,6 +74,16 @@ test('NWB holds the states at the centres of their bins, on the session’s cloc
   expect(read('processing/switchyard/latents/data')).toEqual([...fit.posterior.x]);
   expect(read('intervals/stays/start_time').slice(0, 3)).toEqual([100.8, 101, 103.8]);
   expect(read('intervals/trials/state_<b>x')[0]).toBe('@a');
+  file.close();
+});
+
+test('the states go out under their names', async () => {
+  expect((await table('bins')).slice(1, 3).map((row) => row.state_name)).toEqual(['State 1', "'=go"]);
+  expect((await table('stays')).slice(0, 2).map((row) => row.state_name)).toEqual(['State 1', "'=go"]);
+  expect(readFileSync(await write('mat')).includes(Buffer.from('=go', 'utf16le'))).toBe(true);
+  const file = new h5wasm.File(await write('nwb'), 'r');
+  expect(file.get('intervals/stays/state_name').value.slice(0, 2)).toEqual(['State 1', '=go']);
+  expect(file.get('processing/switchyard/state').attrs.description.value).toContain('1 = State 1; 2 = =go');
   file.close();
 });
 

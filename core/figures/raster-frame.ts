@@ -1,0 +1,149 @@
+// What every raster of trials has: its rows, axes, and the marks of events.
+import type { Data, Layout, LayoutAxis } from 'plotly.js';
+import type { Arrangement } from '../analysis/trial-order.ts';
+import type { Timeline } from '../data/dataset.ts';
+import { INK, axis, countTicks, eventMarker, plainText } from './style.ts';
+import { alignedSpan, coordinate, trialTime } from './trial-time.ts';
+import { counted } from './wording.ts';
+
+const DASHES = ['solid', 'dash', 'dot', 'dashdot', 'longdash'] as const;
+/** In pixels: about a letter's width, and the least width that a raster's legend is given. */
+const [LETTER, LEGEND_WIDTH] = [6.5, 480];
+
+export interface RasterRows {
+  /** The trial in each row, from the top down; null in the gaps between groups. */
+  trials: (number | null)[];
+  /** The y of the first row's middle. Rows are 1 apart. */
+  top: number;
+}
+
+const inSessionOrder = ({ group, sort, descending }: Arrangement): boolean => !group && !sort && !descending;
+
+export function rasterRows({ trialNumbers }: Timeline, arrangement: Arrangement): RasterRows {
+  const { groups } = arrangement;
+  const gap = new Array<null>(Math.ceil(trialNumbers.length / 60)).fill(null);
+  return {
+    trials: groups.flatMap(({ trials }) => [...gap, ...trials]).slice(gap.length),
+    top: inSessionOrder(arrangement) ? trialNumbers[groups[0].trials[0]] + 1 : 1,
+  };
+}
+
+/** A mark in each trial that holds the event; one line for an event at the same time in them all. */
+function eventTraces(timeline: Timeline, { origins, align }: Arrangement, rows: RasterRows): Data[] {
+  const { events, offsets, trialNumbers } = timeline;
+  const { unit, width } = trialTime(timeline);
+  const drawn = rows.trials.flatMap((trial, row) => (trial === null ? [] : [{ trial, y: rows.top + row }]));
+  const size = Math.min(Math.max(85 / Math.sqrt(drawn.length), 3.5), 8);
+  let lines = 0;
+  return events.flatMap(({ name, bins }, index): Data[] => {
+    const held = drawn.filter(
+      ({ trial }) =>
+        name === align || (bins[trial] >= 0 && bins[trial] <= offsets[trial + 1] - offsets[trial]),
+    );
+    if (held.length === 0) return [];
+    const x = held.map(({ trial }) => coordinate((bins[trial] - origins[trial]) * width));
+    const common = { type: 'scatter', name: plainText(name), legend: 'legend2' } as const;
+    if (
+      held.length > 1 &&
+      held.length === drawn.length &&
+      x.every((at) => Math.abs(at - x[0]) < 1e-3 * width)
+    ) {
+      const line = { color: INK, width: 1.5, dash: DASHES[lines++ % DASHES.length] };
+      const y = [rows.top - 0.5, rows.top + rows.trials.length - 0.5];
+      return [{ ...common, mode: 'lines', x: [x[0], x[0]], y, line, hoverinfo: 'skip' }];
+    }
+    return [
+      {
+        ...common,
+        mode: 'markers',
+        x,
+        y: held.map(({ y }) => y),
+        customdata: held.map(({ trial }) => trialNumbers[trial] + 1),
+        marker: eventMarker(index, size),
+        hovertemplate: `%{fullData.name}<br>Trial %{customdata}, %{x:.4~g} ${unit}<extra></extra>`,
+      },
+    ];
+  });
+}
+
+/** Groups are named, sorted trials are counted, and any others have their numbers in the source. */
+function rowTicks(
+  { trialNumbers }: Timeline,
+  arrangement: Arrangement,
+  rows: RasterRows,
+): Partial<LayoutAxis> {
+  const { trials, top } = rows;
+  const { group, groups, sort } = arrangement;
+  if (group) {
+    return {
+      tickvals: groups.map((own) => top + trials.indexOf(own.trials[0]) + (own.trials.length - 1) / 2),
+      ticktext: groups.map((own) => plainText(`${own.label} (${own.trials.length})`)),
+    };
+  }
+  const numbers = trials.map((trial) => trialNumbers[trial as number] + 1);
+  if (sort || numbers.every((number, row) => number === top + row)) return countTicks(trials.length);
+  const step = Math.ceil(trials.length / 10);
+  const named = [...trials.keys()].filter((row) => row % step === 0);
+  return { tickvals: named.map((row) => top + row), ticktext: named.map((row) => String(numbers[row])) };
+}
+
+const longest = (texts: string[]): number =>
+  LETTER * Math.min(40, Math.max(0, ...texts.map(({ length }) => length)));
+
+/** How the trials were arranged, and which of them are not seen. */
+function describe({ trialNumbers }: Timeline, arrangement: Arrangement, beyond: number): string {
+  const { align, group, groups, sort, descending } = arrangement;
+  const lacking = trialNumbers.length - groups.reduce((count, { trials }) => count + trials.length, 0);
+  return [
+    group && ` Grouped by ${group}, with the number of trials in parentheses.`,
+    sort &&
+      ` Sorted by ${sort}, ${descending ? 'falling' : 'rising'} from the top, with missing values last.`,
+    lacking > 0 && ` Left out: ${counted(lacking, 'trial')} with no ${align}.`,
+    beyond > 0 && ` Beyond the time axis, in whole or in part: ${counted(beyond, 'trial')}.`,
+  ]
+    .filter(Boolean)
+    .join('');
+}
+
+/** @param keys the entries that the legends have beside the events */
+export function rasterFrame(
+  timeline: Timeline,
+  arrangement: Arrangement,
+  rows: RasterRows,
+  keys: Data[],
+): { events: Data[]; layout: Partial<Layout>; arranged: string } {
+  const { align, group, sort } = arrangement;
+  const { title, width } = trialTime({ ...timeline, alignedTo: align ?? timeline.alignedTo });
+  const events = eventTraces(timeline, arrangement, rows);
+  const ticks = rowTicks(timeline, arrangement, rows);
+  const { span, beyond } = alignedSpan(timeline, arrangement);
+  // Room for the legends is left in advance: where plotly has to widen a margin, it draws every path again.
+  const [above, beside] = [false, true].map((second) =>
+    [...keys, ...events].filter((trace) => 'legend' in trace === second).map(({ name = '' }) => name),
+  );
+  const legendRows = Math.ceil(above.length / Math.max(1, Math.floor(LEGEND_WIDTH / (40 + longest(above)))));
+  const legends = {
+    legend: { orientation: 'h', x: 0, y: 1.01, yanchor: 'bottom', itemclick: false, itemdoubleclick: false },
+    legend2: { x: 1.01, y: 1, yanchor: 'top' },
+  } as const;
+  return {
+    events,
+    arranged: describe(timeline, arrangement, beyond),
+    layout: {
+      margin: {
+        l: group ? 44 + longest(ticks.ticktext as string[]) : 60,
+        b: 48,
+        t: 24 + 19 * legendRows,
+        r: beside.length > 0 ? 70 + longest(beside) : 20,
+      },
+      showlegend: true,
+      ...legends,
+      xaxis: axis(title, { range: span.map((bins) => coordinate(bins * width)), automargin: false }),
+      yaxis: axis(group ?? (sort ? `Trials, by ${sort}` : 'Trial'), {
+        range: [rows.top + rows.trials.length - 0.5, rows.top - 0.5],
+        automargin: false,
+        ...ticks,
+      }),
+    },
+  };
+}

@@ -1,0 +1,34 @@
+import type { Data } from 'plotly.js';
+import { plainText, stateColor, stateLabel } from './style.ts';
+
+/** What the user has said of the states. */
+export interface StateLook {
+  names?: string[];
+  /** The one state that keeps its colour; the others turn grey. */
+  highlight?: number | null;
+}
+
+const DIMMED = '#dcdcdc';
+
+export const stateFill = (state: number, { highlight = null }: StateLook): string =>
+  highlight === null || highlight === state ? stateColor(state) : DIMMED;
+
+/** Its name, safe to give to plotly. */
+export const stateText = (state: number, { names }: StateLook): string => plainText(stateLabel(state, names));
+
+/** The states that occur, rising. */
+export function statesIn(z: Int32Array): number[] {
+  const seen: number[] = [];
+  for (let bin = 0; bin < z.length; bin++) seen[z[bin]] = z[bin];
+  return seen.flat();
+}
+
+/** An entry of the legend, for something drawn as shapes. */
+export const swatch = (name: string, color: string): Data => ({
+  type: 'scatter',
+  mode: 'markers',
+  name,
+  x: [null],
+  y: [null],
+  marker: { symbol: 'square', size: 12, color },
+});

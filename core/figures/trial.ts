@@ -1,0 +1,173 @@
+// One trial on one time axis, from its spikes to its states.
+import { mostTuned, readoutOf } from '../analysis/rates.ts';
+import type { TrialDetail } from '../analysis/trial-detail.ts';
+import type { Dataset, Population, Timeline } from '../data/dataset.ts';
+import type { Model } from '../models/model.ts';
+import { range } from '../numerics/matrices.ts';
+import type { Figure } from './figure.ts';
+import { panelAxes, SPREAD } from './panels.ts';
+import type { StateLook } from './state-look.ts';
+import { heading, layout } from './style.ts';
+import {
+  behaviourPanel,
+  eventPanel,
+  influencePanel,
+  latentPanel,
+  type Panel,
+  ratePanel,
+  SMOOTHING_BINS,
+  spikeBin,
+  spikePanel,
+  statePanels,
+  type TrialScene,
+} from './trial-panels.ts';
+import { trialTime } from './trial-time.ts';
+import { rounded } from './wording.ts';
+
+export const TRIAL_PANELS = {
+  spikes: 'Spikes',
+  rates: 'Rates',
+  latents: 'Latents',
+  states: 'States',
+  influence: 'Influence',
+  behaviour: 'Behaviour',
+};
+export type TrialPanel = keyof typeof TRIAL_PANELS;
+
+/** Latents in one figure. */
+export const TRIAL_LATENTS = 3;
+const MOST_SPIKES = 20_000;
+
+export interface TrialOptions extends StateLook {
+  /** The event at time 0, where the trial has it. */
+  align?: string | null;
+  hidden?: TrialPanel[];
+  /** The unit, or an array source's channel, with a panel of its own. null picks the most tuned. */
+  source?: number | null;
+  /** From 0. */
+  firstLatent?: number;
+  /** The column of behaviour, from 0. */
+  behaviour?: number;
+}
+
+type Described = Timeline &
+  Pick<Dataset, 'channels' | 'trainingBins'> & { population: Omit<Population, 'spikes'> | null };
+
+/** The units, or an array source's channels. */
+export function sourceNames({ population, channels }: Described): string[] {
+  if (!population) return range(channels).map((column) => `Column ${column}`);
+  const { units } = population;
+  const probes = units.some(({ probe }) => probe !== units[0].probe);
+  return units.map(({ id, probe, area }) => [`Unit ${id}`, probes && probe, area].filter(Boolean).join(', '));
+}
+
+function rateCaption({ population, binSeconds }: Described, { emissions }: Model): string {
+  if (!population) return 'The reconstruction is from the mean latents.';
+  return (
+    `One unit's observed rate is smoothed (σ = ${rounded(1000 * SMOOTHING_BINS * (binSeconds ?? 1))} ms). ` +
+    (emissions.family === 'poisson'
+      ? 'Reconstructed rates are those expected from the latents’ means and variances.'
+      : 'Reconstructed rates go back from the mean latents through the components and the square root, as for Poisson counts.')
+  );
+}
+
+export function trialFigure(
+  dataset: Described,
+  model: Model,
+  detail: TrialDetail,
+  options: TrialOptions = {},
+): Figure {
+  const { offsets, trialNumbers, trainingBins } = dataset;
+  const { trial, first, spikes, line, z } = detail;
+  const { hidden = [], firstLatent = 0, align } = options;
+  const zero = dataset.events.find(({ name, bins }) => name === align && Number.isFinite(bins[trial]));
+  const time = zero ? trialTime({ ...dataset, alignedTo: zero.name }, zero.bins[trial]) : trialTime(dataset);
+  const times = range(z.length).map((bin) => time.x(first + bin + 0.5));
+  const scene: TrialScene = { detail, look: options, time, times };
+  const shows = (panel: TrialPanel): boolean => !hidden.includes(panel);
+
+  const readout = readoutOf(model.emissions, dataset.population?.projection);
+  const names = sourceNames(dataset);
+  const all = range(names.length);
+  const source = options.source ?? mostTuned(readout);
+  const stride = Math.ceil((spikes?.bins.length || 1) / MOST_SPIKES);
+  const drawn = spikes && shows('spikes') ? all.filter((unit) => unit % stride === 0 || unit === source) : [];
+  const latents = shows('latents') ? range(model.D).slice(firstLatent, firstLatent + TRIAL_LATENTS) : [];
+  const behaviour = detail.behaviour[options.behaviour ?? 0];
+  const events = dataset.events
+    .map((event, index) => ({ ...event, index }))
+    .filter(({ bins }) => bins[trial] >= first && bins[trial] <= first + z.length);
+  const [strip, shares] = statePanels(scene);
+
+  const panels = [
+    spikes && shows('spikes') && spikePanel(scene, spikes, drawn, source),
+    shows('rates') && spikes && all.length > 1 && ratePanel(scene, readout, all, 'All units', false),
+    shows('rates') && ratePanel(scene, readout, [source], names[source], true),
+    ...latents.map((latent) => latentPanel(scene, latent)),
+    strip,
+    shows('states') && shares,
+    line && shows('influence') && influencePanel(scene, line),
+    behaviour && shows('behaviour') && behaviourPanel(scene, behaviour),
+    dataset.events.length > 0 && eventPanel(scene, events),
+  ]
+    .filter((panel): panel is Panel => Boolean(panel))
+    .map((panel) => ({
+      ...panel,
+      more: { tickfont: { size: 10 }, automargin: false, fixedrange: true, ...panel.more },
+    }));
+  const drawings = panels.map(({ draw }, index) => draw(index + 1));
+  const axes = panelAxes(time.title, [time.x(first), time.x(first + z.length)], panels);
+
+  const length = offsets[trial + 1] - offsets[trial];
+  const about = [
+    `Trial ${trialNumbers[trial] + 1}`,
+    z.length < length && `bins ${first + 1} to ${first + z.length} of ${length}`,
+    trainingBins[trial] <= first && 'held out',
+    align && !zero && `no ${align}`,
+  ];
+  const keys = [...dataset.events.map(({ name }) => name), ...(options.names ?? []), 'Interpolated state'];
+  const series = panels.flatMap(({ columns = [] }) => columns);
+  return {
+    data: drawings.flatMap(({ data = [] }) => data),
+    layout: layout({
+      ...heading(about.filter(Boolean).join(', '), ''),
+      ...axes,
+      xaxis: { ...axes.xaxis, automargin: false },
+      // A zoom stays while the trials go by.
+      uirevision: `${time.title} ${first} ${panels.map(({ title }) => title)}`,
+      // The same in every trial, so that the time axis stays put from one to the next.
+      margin: { ...axes.margin, t: 36, r: 60 + 6 * Math.min(40, Math.max(...keys.map((key) => key.length))) },
+      shapes: drawings.flatMap(({ shapes = [] }) => shapes),
+      showlegend: true,
+      legend: { x: 1.01, y: 1, font: { size: 11 }, traceorder: 'normal', tracegroupgap: 0 },
+    }),
+    caption: [
+      drawn.length > 0 && stride > 1 && `The spikes of one unit in ${stride} are drawn.`,
+      shows('rates') && rateCaption(dataset, model),
+      latents.length > 0 &&
+        `Bands are ±${SPREAD} SD${latents.length < model.D ? `; ${latents.length} of ${model.D} latents are shown` : ''}.`,
+      'The strip is the most probable path.',
+    ]
+      .filter(Boolean)
+      .join(' '),
+    // A row for each value drawn, as spikes and events do not lie on the bins.
+    table: {
+      columns: ['series', `time (${time.unit})`, 'value'],
+      rows: [
+        ...series.flatMap(([name, cells]) =>
+          times.map((at, bin) => [name, at, Number.isNaN(cells[bin]) ? null : cells[bin]]),
+        ),
+        ...events.map(({ name, bins }) => ['event', time.x(bins[trial]), name]),
+        ...(spikes
+          ? drawn.flatMap((unit) =>
+              range(spikes.offsets[unit + 1] - spikes.offsets[unit]).map((i) => [
+                'spike',
+                time.x(spikeBin(detail, spikes, spikes.offsets[unit] + i)),
+                names[unit],
+              ]),
+            )
+          : []),
+      ],
+    },
+  };
+}

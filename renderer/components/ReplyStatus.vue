@@ -1,0 +1,11 @@
+<!-- Stands in for a figure whose numbers have not come, or could not be had. -->
+<script setup lang="ts">
+import type { Outcome } from '../../electron/contract.ts';
+
+defineProps<{ reply: Outcome<unknown> | null }>();
+</script>
+
+<template>
+  <p v-if="reply && !reply.ok" class="centred muted" role="alert">{{ reply.message }}</p>
+  <p v-else class="centred muted" role="status">Loading…</p>
+</template>

@@ -1,0 +1,241 @@
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from '@playwright/test';
+import { openProject } from '../../core/project/project.ts';
+import { type App, switchyard, test } from './app.ts';
+
+const QUICK = ['--states=3', '--latents=2', '--starts=1', '--iterations=2', '--keep-states'];
+
+/** Fits the source on the command line, once with each list of flags, and shows the first fit. */
+async function openFits(app: App, source: string, ...fits: string[][]) {
+  const path = join(app.folder, 'study.switchyard');
+  for (const flags of fits)
+    switchyard('fit', source, '--out', join(app.folder, 'out'), '--project', path, ...flags);
+  await app.willChoose(path);
+  await app.menu('Open Project…');
+  await app.rows.nth(2).click();
+  await expect(plot(app).getByText('State 1')).toBeVisible();
+  return path;
+}
+
+const plot = (app: App) => app.page.locator('main .js-plotly-plot');
+const setting = (app: App, name: string) => app.page.getByRole('group', { name, exact: true });
+
+async function choose(app: App, name: string, option: string) {
+  await setting(app, name).locator('.n-select').click();
+  await app.page.locator('.n-select-menu:visible').last().getByText(option, { exact: true }).click();
+  await expect(app.page.locator('.n-select-menu:visible')).toHaveCount(0);
+}
+
+async function expectVector(app: App, ...texts: string[]) {
+  await expect(plot(app).getByText(texts[0]).first()).toBeVisible();
+  const svg = readFileSync(await app.exportAs('svg', 'figure'), 'utf8');
+  for (const text of texts) expect(svg).toContain(text);
+  expect(svg).not.toContain('<image');
+}
+
+test('one selection drives the views, and outlasts a change of fit and a restart', async ({
+  app,
+  session,
+}) => {
+  const path = await openFits(app, session, QUICK, ['--model=lds', '--latents=2', '--iterations=1']);
+  await choose(app, 'Group by', 'choice');
+  await choose(app, 'Align to', 'feedback_times');
+  await choose(app, 'Sort by', 'feedback_times latency (s)');
+  await expect(app.page.locator('figcaption')).toContainText('Sorted by feedback_times latency (s), rising');
+
+  const project = await openProject(path);
+  const { conditions, events } = project.read('dataset', project.items()[1].id);
+  const choice = conditions.find(({ name }) => name === 'choice').values;
+  const feedback = events.find(({ name }) => name === 'feedback_times').bins;
+  const order = [...choice.keys()].sort((a, b) => choice[a] - choice[b] || feedback[a] - feedback[b]);
+  const named = (place: number) => new RegExp(`^Trial ${order.at(place) + 1}(, held out)?$`);
+
+  await app.page.keyboard.press('End');
+  await expect(setting(app, 'Trial').getByText(named(-1))).toBeVisible();
+  const area = await plot(app).locator('.nsewdrag').boundingBox();
+  const cursor = await app.page.locator('.cursor').boundingBox();
+  expect(Math.abs(cursor.y + cursor.height - area.y - area.height)).toBeLessThan(2);
+
+  // Zoomed in on the last rows, a click on the cursor's row opens its trial.
+  await app.page.keyboard.press('ArrowLeft');
+  await app.page.mouse.move(area.x + 100, area.y + area.height - 40);
+  await app.page.mouse.down();
+  await app.page.mouse.move(area.x + 300, area.y + area.height, { steps: 4 });
+  await app.page.mouse.up();
+  await expect.poll(async () => (await app.page.locator('.cursor').boundingBox()).height).toBeGreaterThan(8);
+  const row = await app.page.locator('.cursor').boundingBox();
+  await app.page.keyboard.press('Home');
+  await app.page.mouse.click(row.x + 50, row.y + row.height / 2);
+  await expect(app.tab('Trial')).toHaveAttribute('aria-selected', 'true');
+  await expect(plot(app).getByText(named(-2))).toBeVisible();
+  await expect(plot(app).getByText('Time from feedback_times (s)')).toBeVisible();
+
+  for (const [key, place] of [
+    ['Home', 0],
+    ['ArrowLeft', 0],
+    ['ArrowRight', 1],
+    ['Space', 2],
+    ['Space', 3],
+    ['Shift+Space', 2],
+  ] as const) {
+    await app.page.keyboard.press(key);
+    await expect(plot(app).getByText(named(place))).toBeVisible();
+  }
+  for (const key of ['End', 'ArrowLeft', 'Space']) await app.field('Name of state 1').press(key);
+  await app.page.keyboard.press('Escape');
+  await expect(plot(app).getByText(named(2))).toBeVisible();
+
+  await app.tab('Occupancy').click();
+  await expect(setting(app, 'Group by')).toContainText('choice');
+  await app.tab('Switches around events').click();
+  await expect(plot(app).getByText('Time from feedback_times (s)')).toBeVisible();
+  await app.tab('Dynamics').click();
+  await expect(setting(app, 'Trial').getByText(named(2))).toBeVisible();
+  await app.tab('Trial').click();
+  await app.rows.nth(3).click();
+  await expect(app.page.getByRole('heading', { level: 1 })).toHaveText('LDS');
+  await expect(plot(app).getByText(named(2))).toBeVisible();
+
+  await expect.poll(() => Object.values(project.setting('view').selections)[0]?.trial).toBe(order[2]);
+  project.close();
+  await app.relaunch();
+  await expect(plot(app).getByText(named(2))).toBeVisible();
+  await app.page.keyboard.press('ArrowRight');
+  await expect(plot(app).getByText(named(3))).toBeVisible();
+});
+
+test('a state has its name and colour in every view and export, all of them vector', async ({
+  app,
+  session,
+}) => {
+  const source = join(app.folder, 'recording');
+  cpSync(session, source, { recursive: true });
+  await openFits(app, source, QUICK);
+  rmSync(source, { recursive: true });
+  await app.field('Name of state 1').fill('<i>rest');
+  await app.page.keyboard.press('Enter');
+  const name = '&lt;i&gt;rest';
+  await expect(plot(app).getByText('<i>rest')).toBeVisible();
+  await expectVector(app, 'State 2', name);
+
+  const fills = () =>
+    plot(app)
+      .locator('.shapelayer path')
+      .evaluateAll((paths) => paths.map(({ style }) => style.fill));
+  await app.button('Highlight State 2').click();
+  await expect.poll(fills).toEqual(['rgb(220, 220, 220)', 'rgb(230, 159, 0)', 'rgb(220, 220, 220)']);
+  await app.button('Highlight State 2').click();
+
+  await choose(app, 'Show', 'Certainty');
+  await expectVector(app, 'p ≥ 0.9', name);
+  await choose(app, 'Show', 'Interpolated states');
+  await expect(app.page.locator('figcaption')).toContainText('The interpolated state');
+  await expectVector(app, 'State 2', name);
+  await app.tab('Trial').click();
+  await expectVector(
+    app,
+    'Reconstructed',
+    'Observed',
+    'Units',
+    'Latent 2',
+    'p(state)',
+    'Influence w',
+    'stimOn_times',
+  );
+  await app.tab('Influence').click();
+  await expectVector(app, 'Mean of 240 trials', name);
+  for (const tab of ['Occupancy', 'Dynamics', 'Forecast']) {
+    await app.tab(tab).click();
+    await expect(
+      plot(app)
+        .getByText(/^(State \d|<i>rest)/)
+        .first(),
+    ).toBeVisible();
+    await expect(plot(app).getByText('State 1')).toHaveCount(0);
+  }
+
+  const stays = join(app.folder, 'stays.csv');
+  await app.willChoose(stays);
+  await app.button('Export results…').click();
+  await app.page.getByText('Stays as intervals').click();
+  await expect
+    .poll(() => existsSync(stays) && readFileSync(stays, 'utf8'))
+    .toMatch(/,state_name\n.*,<i>rest\n/s);
+
+  await app.relaunch();
+  await expect(app.field('Name of state 1')).toHaveValue('<i>rest');
+  await app.field('Name of state 1').fill('');
+  await app.page.keyboard.press('Enter');
+  await expect(app.field('Name of state 1')).toHaveValue('State 1');
+});
+
+test('the raster’s rows have no seams, also where they are out of step', async ({ app, session }) => {
+  await openFits(app, session, QUICK);
+  await choose(app, 'Align to', 'firstMovement_times');
+  await expect(plot(app).getByText('Time from firstMovement_times')).toBeVisible();
+  // With the states in black and nothing over them, a seam is a pixel that is not black.
+  await app.page.addStyleTag({
+    content: '.shapelayer path { fill: #000 !important } .scatterlayer, .cursor { display: none }',
+  });
+  const { x, y, width, height } = await plot(app).locator('.nsewdrag').boundingBox();
+  const png = await app.page.screenshot({
+    clip: { x: x + width / 4, y: y + 2, width: width / 2, height: height - 4 },
+  });
+  const lightest = await app.electron.evaluate(({ nativeImage }, base64) => {
+    const pixels = nativeImage.createFromBuffer(Buffer.from(base64, 'base64')).toBitmap();
+    return pixels.reduce((most, value, at) => (at % 4 === 3 ? most : Math.max(most, value)), 0);
+  }, png.toString('base64'));
+  // Where shapes only touch, up to a quarter of the paper shows.
+  expect(lightest).toBeLessThan(256 / 10);
+});
+
+const AWKWARD: Record<string, (app: App, session: string) => [string, string[]]> = {
+  'a one-state fit': (_, session) => [
+    session,
+    ['--states=1', '--latents=1', '--iterations=1', '--emissions=poisson'],
+  ],
+  'a one-trial dataset': ({ folder }) => {
+    switchyard('simulate', 'nascar', '--out', join(folder, 'track.npz'));
+    return [join(folder, 'track.npz'), QUICK];
+  },
+  'a session with no events': ({ folder }, session) => {
+    const source = join(folder, 'recording');
+    cpSync(session, source, { recursive: true });
+    for (const file of readdirSync(join(source, 'alf')).filter((name) => name.includes('trials')))
+      rmSync(join(source, 'alf', file));
+    return [source, [...QUICK, '--window=10,60']];
+  },
+};
+
+for (const [what, prepare] of Object.entries(AWKWARD)) {
+  test(`every view draws for ${what}`, async ({ app, session }) => {
+    await openFits(app, ...prepare(app, session));
+    const panel = app.page.getByRole('tabpanel');
+    const drawn = async () => {
+      await expect(
+        panel.locator('.cartesianlayer .xtick text, table').or(panel.getByText('no task events')).first(),
+      ).toBeVisible();
+      await expect(panel.getByRole('status')).toHaveCount(0);
+      await expect(app.page.getByRole('alert')).toHaveCount(0);
+      expect(await panel.innerHTML()).not.toMatch(/NaN|undefined|Infinity/);
+    };
+    const shows = (await app.tab('Influence').isVisible())
+      ? ['Certainty', 'Interpolated states']
+      : ['Certainty'];
+    for (const show of shows) {
+      await choose(app, 'Show', show);
+      await drawn();
+    }
+    for (const tab of await app.page.getByRole('tab').all()) {
+      await tab.click();
+      await expect(panel).toHaveAccessibleName(await tab.innerText());
+      await app.page.keyboard.press('ArrowRight');
+      await drawn();
+      for (const view of await panel.getByRole('radiogroup').locator('label').all()) {
+        await view.click();
+        await drawn();
+      }
+    }
+  });
+}
