@@ -9,7 +9,7 @@ const NEUTRAL = 1e-9;
 /** A fixed point lies outside a state's data if it is further from their mean than this share of them. */
 const INSIDE_SHARE = 0.99;
 /** That is judged on at most this many of the state's bins. */
-const MOST_BINS = 4000;
+const MOST_BINS = 2000;
 /** Its multiples, modulo 1, spread evenly and fall in step with no trial length. */
 const GOLDEN = (Math.sqrt(5) - 1) / 2;
 
@@ -137,14 +137,4 @@ export function flowAt(
   latents.forEach((latent, i) => (v[latent] = place[i]));
   predictedMean(next, dynamics, state, v);
   return latents.map((latent) => next[latent] - v[latent]);
-}
-
-/** The least and the greatest value of a latent. */
-export function latentRange({ model: { D }, x }: FittedPaths, latent: number): [number, number] {
-  let [low, high] = [Infinity, -Infinity];
-  for (let at = latent; at < x.length; at += D) {
-    if (x[at] < low) low = x[at];
-    if (x[at] > high) high = x[at];
-  }
-  return [low, high];
 }

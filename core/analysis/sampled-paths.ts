@@ -3,7 +3,7 @@ import { type LatentPath, lawRule, sampleLatents } from '../models/sample.ts';
 import { transitionsOf } from '../models/transitions.ts';
 import { range } from '../numerics/matrices.ts';
 import { seededRandom } from '../numerics/random.ts';
-import { type FittedPaths, latentRange } from './linear-dynamics.ts';
+import type { FittedPaths } from './linear-dynamics.ts';
 
 /** Of one trial, at most this many bins are drawn. */
 export const MOST_PATH_BINS = 3000;
@@ -25,6 +25,18 @@ export function spreadTrials(offsets: Int32Array, most: number): number[] {
   return range(count).map((i) => Math.floor(((i + 0.5) * trials) / count));
 }
 
+/** The least and the greatest value of a latent, in some stretches of x [bins, D]. */
+export function latentRange(stretches: Float64Array[], D: number, latent: number): [number, number] {
+  let [low, high] = [Infinity, -Infinity];
+  for (const x of stretches) {
+    for (let at = latent; at < x.length; at += D) {
+      if (x[at] < low) low = x[at];
+      if (x[at] > high) high = x[at];
+    }
+  }
+  return [low, high];
+}
+
 /**
  * A sample has its trial's length and inputs, and nothing else of it. It has `escaped`, and ends, where a
  * latent leaves the data's range by more than the width of that range and of the model's own first bin.
@@ -36,7 +48,7 @@ export function sampledPaths(
 ): (TrialPath & { escaped: boolean })[] {
   const { model, offsets, u } = paths;
   const { D, M, dynamics } = model;
-  const ranges = range(D).map((latent) => latentRange(paths, latent));
+  const ranges = range(D).map((latent) => latentRange([paths.x], D, latent));
   const margins = ranges.map(([low, high], d) =>
     Math.max(high - low, 4 * Math.sqrt(dynamics.Sigma0[d * D + d])),
   );

@@ -52,19 +52,21 @@ function marker(panel: number, [x, y]: Point, text: string, style: object): Data
  * @param trial the index of the trial that is picked out
  */
 export function flowFields(
-  { timeline, paths, names }: DynamicsScene,
+  scene: DynamicsScene,
   shown: StateDynamics[],
   plane: number[],
   trial: number,
 ): Figure {
+  const { timeline, paths, names } = scene;
   const picked = trialPath(paths, trial);
   const others = spreadTrials(paths.offsets, BACKGROUND_TRIALS)
     .filter((one) => one !== trial)
     .map((one) => trialPath(paths, one));
+  const drawn = [picked, ...others];
   const { axes, joined, pointsOf, place, flowOf } =
     plane.length > 1
-      ? planePortrait(paths, plane, shown.length > 2 ? 10 : 16)
-      : linePortrait(paths, [picked, ...others]);
+      ? planePortrait(scene, drawn, plane, shown.length > 2 ? 10 : 16)
+      : linePortrait(scene, drawn);
   const whole = joined ? pointsOf(picked, range(picked.z.length)) : [];
   const numberOf = (path: TrialPath): number => timeline.trialNumbers[path.trial] + 1;
   const columns = [
@@ -115,12 +117,13 @@ export function flowFields(
       rows: [
         ...rowsOf([label, 'flow', null], flow.numbers),
         ...rowsOf([label, 'fixed point', null], fixed),
-        ...[picked, ...others].flatMap((path) => rowsOf([label, 'stay', numberOf(path)], stays(path).flat())),
+        ...drawn.flatMap((path) => rowsOf([label, 'stay', numberOf(path)], stays(path).flat())),
       ],
     };
   });
 
-  const [x, y] = axes.map(({ title, range }) => axis(title, { range }));
+  // To find its margins, plotly would draw every panel twice.
+  const [x, y] = axes.map(({ title, range }) => axis(title, { range, automargin: false }));
   const over = others.length > 0 ? `, over ${counted(others.length, 'other')}` : '';
   return {
     data: panels.flatMap(({ data }) => data),
@@ -131,13 +134,14 @@ export function flowFields(
         x,
         y,
       ),
+      uirevision: `${plane} of ${shown.map(({ state }) => state)}`,
     }),
     caption:
       captionOf(paths.model, numberOf(picked), others.length) +
       (shown.some(({ fixedPoint }) => fixedPoint?.outside)
-        ? " † It lies outside the state's data, and may be out of view."
+        ? " †\u00a0It lies outside the state's data, and may be out of view."
         : '') +
-      cutNote(paths, [picked, ...others]),
+      cutNote(paths, drawn),
     table: {
       columns,
       rows: [

@@ -1,6 +1,11 @@
 import type { Data } from 'plotly.js';
-import { sampledPaths, spreadTrials, type TrialPath, trialPath } from '../analysis/sampled-paths.ts';
-import { range } from '../numerics/matrices.ts';
+import {
+  latentRange,
+  sampledPaths,
+  spreadTrials,
+  type TrialPath,
+  trialPath,
+} from '../analysis/sampled-paths.ts';
 import type { Figure } from './figure.ts';
 import { gridOf, inPanel, type Panel } from './grid.ts';
 import {
@@ -42,9 +47,13 @@ export function modelSamples(
   };
   const scales = plane.map((latent) => {
     const at = ({ x }: TrialPath, bin: number): number => x[bin * D + latent];
-    const values = sides.flat().flatMap((path) => range(path.z.length).map((bin) => at(path, bin)));
+    const ends = latentRange(
+      sides.flat().map(({ x }) => x),
+      D,
+      latent,
+    );
     return {
-      axis: axis(latentName(latent), { range: padded([Math.min(...values), Math.max(...values)]) }),
+      axis: axis(latentName(latent), { range: padded(ends) }),
       at,
     };
   });

@@ -1,8 +1,9 @@
 // How a state's flow and the paths through it are laid out: in a plane of two latents, or along a lone one.
-import { flowAt, latentRange, type FittedPaths, type StateDynamics } from '../analysis/linear-dynamics.ts';
+import { flowAt, type StateDynamics } from '../analysis/linear-dynamics.ts';
+import { latentRange } from '../analysis/sampled-paths.ts';
 import type { LatentPath } from '../models/sample.ts';
 import { range } from '../numerics/matrices.ts';
-import { latentName, padded, type Point } from './latent-plane.ts';
+import { type DynamicsScene, latentName, padded, type Point } from './latent-plane.ts';
 
 export interface Portrait {
   axes: { title: string; range: [number, number] }[];
@@ -36,13 +37,32 @@ function arrowLines(arrows: number[][], cell: number[]): Point[][] {
   });
 }
 
-/** @param side arrows along each axis */
-export function planePortrait(paths: FittedPaths, plane: number[], side: number): Portrait {
-  const { model } = paths;
-  const axes = plane.map((latent) => ({
+/** It spans the paths drawn and the states' own places. All trials' range would be that of the few that stray. */
+function latentAxis(
+  { paths, states }: DynamicsScene,
+  drawn: LatentPath[],
+  latent: number,
+): Portrait['axes'][number] {
+  const { D } = paths.model;
+  const places = states.flatMap(({ centre, fixedPoint }) => [
+    centre.subarray(0, D),
+    ...(fixedPoint?.outside === false ? [fixedPoint.x] : []),
+  ]);
+  return {
     title: latentName(latent),
-    range: padded(latentRange(paths, latent)),
-  }));
+    range: padded(latentRange([...places, ...drawn.map(({ x }) => x)], D, latent)),
+  };
+}
+
+/** @param side arrows along each axis */
+export function planePortrait(
+  scene: DynamicsScene,
+  drawn: LatentPath[],
+  plane: number[],
+  side: number,
+): Portrait {
+  const { model } = scene.paths;
+  const axes = plane.map((latent) => latentAxis(scene, drawn, latent));
   const cell = axes.map(({ range: [low, high] }) => (high - low) / side);
   const [across, up] = axes.map((own, d) => range(side).map((i) => own.range[0] + (i + 0.5) * cell[d]));
   const places = up.flatMap((y) => across.map((x) => [x, y]));
@@ -59,21 +79,18 @@ export function planePortrait(paths: FittedPaths, plane: number[], side: number)
 }
 
 /** The latent across, and the step from it up. The steps of `drawn` set the scale. */
-export function linePortrait(paths: FittedPaths, drawn: LatentPath[]): Portrait {
+export function linePortrait(scene: DynamicsScene, drawn: LatentPath[]): Portrait {
   const pointsOf: Portrait['pointsOf'] = ({ x }, bins) =>
     bins.slice(0, -1).map((bin) => [x[bin], x[bin + 1] - x[bin]]);
   const steps = drawn.flatMap((path) => pointsOf(path, range(path.z.length)).map(([, step]) => step));
-  const ends = padded(latentRange(paths, 0));
+  const across = latentAxis(scene, drawn, 0);
   return {
-    axes: [
-      { title: latentName(0), range: ends },
-      { title: 'Step per bin', range: padded([Math.min(0, ...steps), Math.max(0, ...steps)]) },
-    ],
+    axes: [across, { title: 'Step per bin', range: padded([Math.min(0, ...steps), Math.max(0, ...steps)]) }],
     joined: false,
     pointsOf,
     place: ([x]) => [x, 0],
     flowOf(state) {
-      const line = ends.map((x): Point => [x, flowAt(paths.model, state, [0], [x])[0]]);
+      const line = across.range.map((x): Point => [x, flowAt(scene.paths.model, state, [0], [x])[0]]);
       return { lines: [line], numbers: line };
     },
   };

@@ -11,7 +11,6 @@ import { range } from '../../core/numerics/matrices.ts';
 import type { LightDataset, LightFit } from '../../core/project/records.ts';
 import { api, valueOf } from '../api.ts';
 import { trialNames } from '../format.ts';
-import { useWorkspace } from '../stores/workspace.ts';
 import FigurePanel from './FigurePanel.vue';
 import StepPicker from './StepPicker.vue';
 import ViewSwitch from './ViewSwitch.vue';
@@ -29,13 +28,8 @@ const { model } = fit;
 
 const paths = shallowRef<FittedPaths>();
 const problem = ref<string>();
-Promise.all([
-  valueOf(api.getPosterior({ id: fitId })),
-  model.M > 0
-    ? valueOf(api.getInputs({ id: useWorkspace().lineage(fitId).at(-2)?.id ?? 0 }))
-    : new Float64Array(),
-]).then(
-  ([{ z, x }, u]) => (paths.value = { model, offsets: dataset.offsets, z, x, u }),
+valueOf(api.getLatents({ id: fitId })).then(
+  (latents) => (paths.value = { model, offsets: dataset.offsets, z: fit.posterior.z, ...latents }),
   (error: Error) => (problem.value = error.message),
 );
 const states = computed(() => (paths.value ? stateDynamics(paths.value) : []));
