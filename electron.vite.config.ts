@@ -15,7 +15,12 @@ export default defineConfig({
       // A worker thread loads the chunk that started it. Both `job` and `cli` reach that code, which keeps
       // it in a chunk of its own, apart from either entry.
       rolldownOptions: {
-        input: { main: 'electron/main.ts', job: 'electron/job.ts', cli: 'core/cli/main.ts' },
+        input: {
+          main: 'electron/main.ts',
+          job: 'electron/job.ts',
+          cli: 'core/cli/main.ts',
+          library: 'core/library/index.ts',
+        },
       },
     },
     plugins: [

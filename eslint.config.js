@@ -16,6 +16,7 @@ const LAYERS = [
   'figures',
   'project',
   'jobs',
+  'library',
   'cli',
 ];
 

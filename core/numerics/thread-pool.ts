@@ -60,7 +60,8 @@ export function createPool<T extends Tasks>(tasks: T, module: URL, threads: numb
   const workers: Worker[] = [];
 
   function hire(count: number): Worker[] {
-    while (workers.length < count) workers.push(new Worker(module, { workerData: ROLE }));
+    // A thread would inherit Node's flags, and some of them, such as --input-type, stop it from starting.
+    while (workers.length < count) workers.push(new Worker(module, { workerData: ROLE, execArgv: [] }));
     return workers.slice(0, count);
   }
 

@@ -1,0 +1,136 @@
+import { execFileSync } from 'node:child_process';
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { openNpz } from '../../../core/formats/npz.ts';
+import { analyse, buildDataset, decode, fit, readSource, UserError } from '../../../core/library/index.ts';
+import { FIXTURES, folderWith } from '../formats/files.ts';
+
+const MAIN = join(import.meta.dirname, '../../../core/cli/main.ts');
+const ALF = join(FIXTURES, 'alf');
+const QUICK = { states: 3, latents: 2, starts: 1, iterations: 3, seed: 5 };
+
+/** Runs a command with these settings as flags, and gives the path that it wrote. */
+function command(words, settings = {}, name = 'out') {
+  const out = join(folderWith(), name);
+  const flags = Object.entries({ ...settings, out }).map(([flag, value]) => `--${flag}=${value}`);
+  execFileSync(process.execPath, [MAIN, ...words, ...flags], { stdio: 'pipe' });
+  return out;
+}
+
+const summaryIn = (out) => JSON.parse(readFileSync(join(out, 'summary.json'), 'utf8'));
+const arraysIn = (path) => {
+  const { names, read } = openNpz(path);
+  return Object.fromEntries(names.map((name) => [name, read(name)]));
+};
+const rowsOf = ({ data, shape: [rows, width] }) =>
+  Array.from({ length: rows }, (_, row) => Array.from(data.subarray(row * width, (row + 1) * width)));
+
+async function refusal(promise) {
+  const error = await promise.catch((error) => error);
+  expect(error).toBeInstanceOf(UserError);
+  return error.message;
+}
+
+test.each([{}, { fold: 1, components: 6, window: [-0.2, 0.8] }])(
+  'a session gives the bits that the command line gives: %j',
+  async (recipe) => {
+    const out = command(['fit', ALF], { ...QUICK, ...recipe, threads: 1 });
+    const dataset = await buildDataset(await readSource(ALF), recipe);
+    const fitted = await fit(dataset, { ...QUICK, threads: 2 });
+    const { switchEvents, stateCounts, details } = await analyse(dataset, fitted);
+
+    const summary = summaryIn(out);
+    const { spec, objective, heldOut } = fitted;
+    expect(summary).toMatchObject({ spec, objective, switchEvents, stateCounts });
+    expect(summary.recipe).toEqual(dataset.recipe);
+    expect(summary.heldOut.logLikelihood).toBe(heldOut.logLikelihood);
+    expect(openNpz(join(out, 'fit.npz')).read('x').data).toEqual(fitted.posterior.x);
+    expect(details.switchEvents[0].test.p).toBe(switchEvents[0].p);
+  },
+);
+
+test('arrays in memory give what their file gives, in every form', async () => {
+  const path = command(['simulate', 'nascar'], {}, 'track.npz');
+  const arrays = arraysIn(path);
+  const dataset = await buildDataset(await readSource(arrays));
+  expect((await fit(dataset, QUICK)).objective).toEqual(summaryIn(command(['fit', path], QUICK)).objective);
+
+  const rows = rowsOf(arrays.y);
+  for (const y of [rows, rows.map((row) => Float64Array.from(row)), { ...arrays.y, data: rows.flat() }])
+    expect((await readSource({ y })).arrays.y).toEqual(arrays.y.data);
+  const counts = await readSource({ y: Uint8Array.of(3, 0, 7, 2), lengths: [2, 2], bin_seconds: 0.1 });
+  expect(counts.arrays).toMatchObject({
+    y: Float64Array.of(3, 0, 7, 2),
+    offsets: Int32Array.of(0, 2, 4),
+    binSeconds: 0.1,
+  });
+});
+
+test('spike times in memory are a session, and leave no file behind', async () => {
+  const { session } = await readSource(ALF);
+  const temporary = folderWith();
+  for (const name of ['TMPDIR', 'TEMP']) vi.stubEnv(name, temporary);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const source = await readSource({
+    spike_times: session.spikes.flatMap((train) => [...train]),
+    spike_clusters: session.spikes.flatMap((train, unit) => Array(train.length).fill(unit)),
+  });
+  expect(source.session.spikes).toEqual(session.spikes);
+  await refusal(readSource({ y: [Infinity, 0] }));
+  expect(readdirSync(temporary)).toEqual([]);
+});
+
+test('decoding gives the bits that the command line gives', async () => {
+  const path = command(['simulate', 'reaching'], {}, 'reaching.npz');
+  const settings = { variant: 'classic', holdout: 0.3 };
+  const { estimate } = arraysIn(join(command(['decode', path], settings), 'decode.npz'));
+  expect((await decode(arraysIn(path), settings)).estimate).toEqual(estimate.data);
+  const { testName, times } = await decode(path, { variant: 'classic', test: arraysIn(path) });
+  expect([testName, times.length > 3 * estimate.shape[0]]).toEqual(['arrays', true]);
+});
+
+test('each step reports its progress', async () => {
+  const stages = [];
+  const onProgress = ({ stage }) => stages.push(stage);
+  const dataset = await buildDataset(await readSource(ALF, { onProgress }), { onProgress });
+  await fit(dataset, { ...QUICK, onProgress });
+  expect(stages).toEqual(
+    expect.arrayContaining(['Reading the source', 'Building the dataset', 'Fitting all training trials']),
+  );
+});
+
+test('mistakes are refused by name', async () => {
+  const source = await readSource({
+    y: Array.from({ length: 60 }, (_, t) => [Math.sin(t), Math.cos(t * t)]),
+  });
+  const dataset = await buildDataset(source);
+  const other = await buildDataset(await readSource(ALF));
+  const cases = [
+    [() => fit(dataset, { state: 3 }), /no setting "state".*states/],
+    [() => fit(dataset, { states: 0 }), /setting states/],
+    [() => fit(dataset, { threads: 0 }), /setting threads/],
+    [() => fit(dataset, 'rslds'), /by name/],
+    [() => fit(source), /await buildDataset/],
+    [() => buildDataset(Promise.resolve(source)), /await readSource/],
+    [() => buildDataset(source, { binSeconds: 0.1 }), /Leave out binSeconds/],
+    [() => buildDataset(source, { fold: 1 }), /no folds/],
+    [async () => analyse(other, await fit(dataset, { model: 'lds', latents: 1 })), /one that was fitted/],
+    [() => decode(source), /path of a file/],
+    [() => readSource([[1, 2]]), /arrays by name/],
+    [() => readSource({ y: [[1, 2], [3]] }), /differ in length/],
+    [() => readSource({ y: [1, null] }), /holds null/],
+    [() => readSource({ y: { data: [1, 2, 3], shape: [2, 2] } }), /do not fill/],
+    [() => readSource({ y: [[[[1]]]] }), /over 3 dimensions/],
+    [() => readSource(join(FIXTURES, 'absent')), /absent/],
+  ];
+  for (const [call, message] of cases) expect(await refusal(call())).toMatch(message);
+});
+
+test('no dataset is built on a guess that is unsettled', async () => {
+  const phy = folderWith();
+  cpSync(join(FIXTURES, 'phy-ks4'), phy, { recursive: true, filter: (path) => !path.endsWith('params.py') });
+  expect(await refusal(buildDataset(await readSource(phy)))).toContain('--sample-rate');
+  const dataset = await buildDataset(await readSource(phy, { sampleRate: 30_000 }));
+  expect(dataset.choices).toEqual({ sampleRate: 30_000 });
+});
