@@ -23,8 +23,8 @@ dt, figcaption { color: ${GREY}; }
 dd { margin: 0; overflow-wrap: anywhere; }
 figure { margin: 0; min-width: 0; break-inside: avoid; }
 figcaption { margin-top: 6px; font-size: 12.5px; }
-button { margin-left: 6px; padding: 0; border: 0; background: none; color: ${ACCENT}; font: inherit; text-decoration: underline; cursor: pointer; }
-@media print { button { display: none; } }
+figcaption button { margin-left: 6px; padding: 0; border: 0; background: none; color: ${ACCENT}; font: inherit; text-decoration: underline; cursor: pointer; }
+@media print { figcaption button { display: none; } }
 `;
 
 /** An SVG is two columns wide, with half a point to the pixel, as in the app. */
@@ -44,7 +44,7 @@ document.querySelectorAll('figure').forEach((figure, index) => {
     showSendToCloud: false,
     modeBarButtonsToRemove: ['toImage', 'select2d', 'lasso2d', 'autoScale2d'],
   });
-  const [svgButton, csvButton] = figure.querySelectorAll('button');
+  const [svgButton, csvButton] = figure.querySelectorAll('figcaption button');
   const name = 'figure-' + (index + 1);
   csvButton.onclick = () => save(name + '.csv', csv, 'text/csv');
   svgButton.onclick = async () => {

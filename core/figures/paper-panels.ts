@@ -1,7 +1,8 @@
 // A fit's figure for a paper: lettered panels on one sheet.
+import type { Components } from '../analysis/components.ts';
 import type { Posterior } from '../inference/result.ts';
-import { sum } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
+import { componentCourses } from './components.ts';
 import type { Figure } from './figure.ts';
 import { trialLatents } from './latents.ts';
 import type { Study } from './methods.ts';
@@ -19,16 +20,17 @@ export interface PaperPanel extends Panel {
   name: string;
 }
 
-/** A panel that has no place yet. Its width is relative to the others in its row. */
-type Entry = Pick<PaperPanel, 'name' | 'figure' | 'wideLegend'> & { width?: number };
+/** A panel that has no place yet. */
+type Entry = Pick<PaperPanel, 'name' | 'figure' | 'wideLegend'>;
 
 const TESTS_ACROSS = 4;
-const HEIGHTS_MM = { rasters: 52, tests: 34, trial: 48 };
+const HEIGHTS_MM = { rasters: 52, tests: 34, courses: 48 };
 
 /** a to z, then aa, ab, … */
 const letterOf = (index: number): string =>
   (index >= 26 ? letterOf(Math.floor(index / 26) - 1) : '') + String.fromCharCode(97 + (index % 26));
 
+/** For a panel whose marks another panel's legend, or its caption, explains. */
 const withoutLegend = (figure: Figure): Figure => ({
   ...figure,
   layout: { ...figure.layout, showlegend: false },
@@ -59,37 +61,41 @@ function testRows({ switchEvents, stateCounts }: Study['analyses']): { entries: 
 export function paperPanels(
   { dataset, fit, analyses }: Study,
   posterior: Omit<Posterior, 'stateProbability'>,
+  components: Components,
 ): { sheet: Sheet; panels: PaperPanel[]; captions: string } {
   const { law } = fit.model;
   const trial = firstHeldOut(dataset);
   const rasters: Entry[] = [
     { name: 'State raster', figure: stateRaster(dataset, posterior.z), wideLegend: true },
   ];
-  const ofTrial: Entry[] = [{ name: 'Latents', figure: trialLatents(dataset, posterior, trial), width: 1.2 }];
+  const courses: Entry[] = [
+    { name: 'Principal components', figure: componentCourses(dataset, components, null) },
+    { name: 'Latents', figure: withoutLegend(trialLatents(dataset, posterior, trial)) },
+  ];
   // Where the order of the states means nothing, neither does a place on their line.
   if (posterior.line && orderWarning(law) === null) {
     const interpolated = withoutLegend(interpolatedRaster(dataset, law, posterior.line));
     rasters.push({ name: 'Interpolated states', figure: interpolated });
-    ofTrial.push({ name: 'Influence field', figure: influenceField(dataset, law, posterior.line, trial) });
+    courses.push({ name: 'Influence field', figure: influenceField(dataset, law, posterior.line, trial) });
   }
 
   let lettered = 0;
   const place = (
     heightMm: number,
     entries: Entry[],
-    across = sum(entries.map(({ width = 1 }) => width)),
+    across = entries.length,
   ): { heightMm: number; panels: PaperPanel[] } => ({
     heightMm,
-    panels: entries.map(({ width = 1, ...entry }) => ({
+    panels: entries.map((entry) => ({
       ...entry,
-      share: width / across,
+      share: 1 / across,
       letter: letterOf(lettered++),
     })),
   });
   const rows = [
     place(HEIGHTS_MM.rasters, rasters),
     ...testRows(analyses).map(({ entries, across }) => place(HEIGHTS_MM.tests, entries, across)),
-    place(HEIGHTS_MM.trial, ofTrial),
+    place(HEIGHTS_MM.courses, courses),
   ];
   const panels = rows.flatMap((row) => row.panels);
   const captions = [

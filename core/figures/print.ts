@@ -1,4 +1,5 @@
 // Figures at their size on a journal's page.
+import type { LayoutAxis } from 'plotly.js';
 import type { PlotSpec } from './plot-spec.ts';
 
 export const MM_PER_INCH = 25.4;
@@ -43,11 +44,16 @@ export interface Drawing {
   heightMm: number;
 }
 
-/** A figure by itself. A narrow one is nearer to square, and one of many panels is higher. */
+/** A figure by itself. A narrow one is nearer to square, and one of many panels or named rows is higher. */
 export function soleRow(figure: PlotSpec, widthMm: number): PanelRow {
   const { layout } = figure;
-  const stacked = layout.grid?.rows ?? Object.keys(layout).filter((name) => name.startsWith('yaxis')).length;
-  return { panels: [{ figure, share: 1 }], heightMm: Math.max(25 + 0.35 * widthMm, 10 + 14 * stacked) };
+  const domains = Object.entries(layout).flatMap(([name, axis]) =>
+    name.startsWith('yaxis') ? [String((axis as LayoutAxis).domain)] : [],
+  );
+  const stacked = layout.grid?.rows ?? new Set(domains).size;
+  const named = layout.yaxis?.ticktext?.length ?? 0;
+  const heightMm = Math.max(25 + 0.35 * widthMm, 10 + 14 * stacked, 10 + 2.5 * named);
+  return { panels: [{ figure, share: 1 }], heightMm };
 }
 
 /** Breaks plain text into lines that fit: between words, or inside a word that is too long by itself. */

@@ -12,7 +12,7 @@ const open = ref(false);
 <template>
   <NButton size="small" aria-haspopup="dialog" @click="open = true">Publish…</NButton>
   <NModal v-model:show="open">
-    <div class="stack dialog" role="dialog" aria-label="Publish">
+    <div class="stack dialog" role="dialog" aria-modal="true" aria-label="Publish">
       <div class="row">
         <h2 class="fill">Figure, methods and command</h2>
         <NButton size="small" @click="open = false">Close</NButton>

@@ -18,14 +18,16 @@ const { fitId: id } = defineProps<{ fitId: number }>();
 const workspace = useWorkspace();
 const saving = useSaving();
 
-const [results, dataset, posterior, repeat] = await Promise.all([
+const datasetId = workspace.lineage(id).at(-2)?.id as number;
+const [results, dataset, components, posterior, repeat] = await Promise.all([
   valueOf(api.getFit({ id })),
-  valueOf(api.getDataset({ id: workspace.lineage(id).at(-2)?.id as number })),
+  valueOf(api.getDataset({ id: datasetId })),
+  valueOf(api.getComponents({ id: datasetId })),
   valueOf(api.getPosterior({ id })),
   valueOf(api.getCommand({ id })),
 ]);
 const study = { ...results, dataset };
-const { sheet, panels, captions } = paperPanels(study, posterior);
+const { sheet, panels, captions } = paperPanels(study, posterior, components);
 const { drawing, failure } = useDrawing(() => sheet);
 const warnings = [...new Set([...dataset.warnings, ...results.fit.warnings])];
 

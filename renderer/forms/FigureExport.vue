@@ -1,6 +1,6 @@
 <!-- The dialog that saves one figure, with a preview at its size on the page. -->
 <script setup lang="ts">
-import { NCheckbox, NModal } from 'naive-ui';
+import { NButton, NCheckbox, NModal } from 'naive-ui';
 import { computed, ref } from 'vue';
 import type { Figure } from '../../core/figures/figure.ts';
 import type { PlotSpec } from '../../core/figures/plot-spec.ts';
@@ -105,7 +105,13 @@ async function save(): Promise<void> {
 
 <template>
   <NModal show @update:show="$emit('close')">
-    <div class="split dialog" role="dialog" aria-label="Export the figure" :aria-busy="isSaving">
+    <div
+      class="split dialog"
+      role="dialog"
+      aria-modal="true"
+      aria-label="Export the figure"
+      :aria-busy="isSaving"
+    >
       <FormPanel
         title="Export the figure"
         :action="`Save ${FORMATS[choices.format]}…`"
@@ -127,6 +133,7 @@ async function save(): Promise<void> {
             <NCheckbox v-model:checked="choices.withNumbers">Also save them as CSV</NCheckbox>
           </FormSetting>
         </template>
+        <template #cancel><NButton @click="$emit('close')">Cancel</NButton></template>
         <template #outcome>{{ outcome }}</template>
       </FormPanel>
       <div class="stack fill shown">

@@ -72,6 +72,19 @@ async function makeRoom(stage: Stage): Promise<void> {
   }
 }
 
+/** Leaves out each label of a y axis that would run into an earlier one. plotly turns those of an x axis. */
+function thinTicks(stage: Stage): void {
+  const kept: DOMRect[] = [];
+  for (const label of stage.querySelectorAll('[class^=y][class$=tick] > text')) {
+    const box = label.getBoundingClientRect();
+    // The box of a line of text is higher than its letters.
+    const hits = ({ left, right, y }: DOMRect): boolean =>
+      left < box.right && box.left < right && Math.abs(y - box.y) < box.height - 3;
+    if (kept.some(hits)) label.remove();
+    else kept.push(box);
+  }
+}
+
 /** The axes, with their titles broken to their lengths. */
 function fittedAxes(layout: Partial<Layout>, width: number, height: number): Partial<Layout> {
   const axes = (Object.entries(layout) as [string, Partial<LayoutAxis>][])
@@ -109,7 +122,7 @@ export async function drawPlot(figure: PlotSpec, width: number, height: number):
     height,
     margin: { l: AXIS_ROOM, r: 3 * EDGE, t: 2 * EDGE, b: AXIS_ROOM - 2 * EDGE },
   };
-  const svg = await snapshot({ data, layout: bare }, makeRoom);
+  const svg = await snapshot({ data, layout: bare }, (stage) => makeRoom(stage).then(() => thinTicks(stage)));
   await Promise.all([...svg.querySelectorAll<SVGImageElement>('.hm > image')].map(vectorise));
   return placed(0, 0, ...svg.children);
 }

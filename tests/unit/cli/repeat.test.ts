@@ -1,0 +1,160 @@
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { repeatCommand } from '../../../core/cli/repeat.ts';
+import { datasetRecipe } from '../../../core/data/recipe.ts';
+import { methodsText } from '../../../core/figures/methods.ts';
+import { openNpz } from '../../../core/formats/npz.ts';
+import { fitSpec } from '../../../core/inference/spec.ts';
+import { exportResults } from '../../../core/jobs/export.ts';
+import { applySpec } from '../../../core/jobs/fit-uses.ts';
+import { runJob } from '../../../core/jobs/jobs.ts';
+import { savedFit } from '../../../core/jobs/saved-fit.ts';
+import { FIXTURES, folderWith, npzWith } from '../formats/files.ts';
+
+const MAIN = join(import.meta.dirname, '../../../core/cli/main.ts');
+const QUICK = { states: 3, latents: 2, starts: 1, iterations: 3 };
+const CUE = `go, "it's" $HOME: 2`;
+const SIDE = '-side, `id` !';
+
+/** A session whose folder, event, condition and area have names that a shell would take apart. */
+function awkwardSession() {
+  const read = (name) => readFileSync(join(FIXTURES, 'csv', name), 'utf8');
+  const cell = (text) => `"${text.replaceAll('"', '""')}"`;
+  const [header, ...rows] = read('trials.csv').trim().split(/\r?\n/);
+  const sides = ["left's *", 'far "right"', 'up, down', ''];
+  const trials = [
+    `${header.replace('goCue_times', cell(CUE))},${cell(SIDE)}`,
+    ...rows.map((row, i) => `${row},${cell(sides[i % 4])}`),
+  ];
+  const name = "Ann's mouse (day 1), $5";
+  const folder = folderWith({
+    [`${name}/spikes.csv`]: read('spikes.csv'),
+    [`${name}/cursor.csv`]: read('cursor.csv'),
+    [`${name}/units.csv`]: read('units.csv').replaceAll('MOp5', 'motor; layer 5'),
+    'the task.csv': trials.join('\n'),
+  });
+  return { path: join(folder, name), choices: { trials: join(folder, 'the task.csv'), timeUnit: 's' } };
+}
+
+async function fitted(source, recipe, spec) {
+  const dataset = await runJob({ kind: 'dataset', ...source, recipe: datasetRecipe.parse(recipe) });
+  const asked = fitSpec.parse({ ...QUICK, ...spec });
+  return { dataset, ...(await runJob({ kind: 'fit', dataset, spec: asked, threads: 1 })) };
+}
+
+/** Runs the command in a real shell, and checks that it gives the same settings and numbers. */
+function expectRepeated(study, source, cwd = folderWith()) {
+  const script = `switchyard() { "$NODE" "$MAIN" "$@"; }\n${repeatCommand(study, source).command}`;
+  const env = { ...process.env, NODE: process.execPath, MAIN };
+  const { status, stderr } = spawnSync('bash', ['-c', script], { cwd, env, encoding: 'utf8' });
+  expect(status, stderr).toBe(0);
+  const summary = JSON.parse(readFileSync(join(cwd, 'repeated/summary.json'), 'utf8'));
+  expect(summary.spec).toEqual(study.fit.spec);
+  expect(summary.recipe).toEqual(study.dataset.recipe);
+  expect(summary.choices).toEqual(source.choices);
+  expect(summary.heldOut.logLikelihood).toBe(study.fit.heldOut.logLikelihood);
+  expect(summary.switchEvents.map(({ p }) => p)).toEqual(
+    study.analyses.switchEvents.map(({ test }) => test?.p ?? null),
+  );
+  expect([...openNpz(join(cwd, 'repeated/fit.npz')).read('x').data]).toEqual([...study.fit.posterior.x]);
+}
+
+describe.skipIf(process.platform === 'win32')('the command repeats', () => {
+  test('a fit with every kind of setting, and awkward names; the methods state each', async () => {
+    const source = awkwardSession();
+    const recipe = {
+      areas: ['motor; layer 5'],
+      qualities: ['good'],
+      minRate: 0.25,
+      conditions: [
+        { name: SIDE, values: ["left's *", 'far "right"', null] },
+        { name: 'targetAngle', values: [0, 45, 90, 135, 180, 225, 270] },
+      ],
+      align: CUE,
+      until: 'trial_stop',
+      window: [-0.3, -0.1],
+      binSeconds: 0.05,
+      components: 5,
+      inputs: [
+        { kind: 'event', name: CUE, seconds: 0.1 },
+        { kind: 'behaviour', name: 'cursor' },
+      ],
+      holdout: 0.25,
+      fold: 2,
+    };
+    const spec = {
+      memory: 'path',
+      alpha: 1e-7,
+      gamma: 1.5,
+      kappa: -0.5,
+      decay: 0,
+      keepStates: true,
+      seed: 7,
+    };
+    const study = await fitted(source, recipe, spec);
+    expectRepeated(study, source);
+
+    const methods = methodsText(study);
+    for (const words of [
+      'in motor; layer 5 that were labelled good,',
+      '0.25 spikes/s or more',
+      `${SIDE} was left's *, far "right" or missing, and targetAngle was 0, 45,`,
+      `bins of 50 ms from -0.3 s relative to ${CUE} until -0.1 s relative to trial_stop`,
+      '5 principal components',
+      '(file of trials: the task.csv; unit of spike times: s)',
+      'a share of 0.25, fold 2',
+      'K = 3 states, D = 2 latent dimensions and Gaussian emissions',
+      `the event ${CUE} (1 in its bin and for 0.1 s after it) and the behaviour series cursor`,
+      'No states were merged',
+      'path memory, with floor α = 1e-7 (fixed), diffusion γ = 1.5 per s (fixed), reinforcement κ = -0.5 (fixed), decay λ = 0 per bin (fixed) and staying bonus σ',
+      '1 start and seed 7; the final run was set to 3 iterations',
+      '±0.3 s from each event, and compared with 999 draws',
+    ])
+      expect(methods).toContain(words);
+    expect(methods).not.toMatch(/undefined|NaN|not shown the task events/);
+  });
+
+  test('a Poisson fit with the default dataset, and that fit applied to other trials', async () => {
+    const source = { path: join(FIXTURES, 'alf'), choices: {} };
+    const study = await fitted(source, {}, { model: 'slds', emissions: 'poisson', latents: null });
+    expectRepeated(study, source);
+    expect(methodsText(study)).toMatch(/chosen from the training data.*Poisson emissions.*bits per spike/);
+    expect(methodsText(study)).not.toMatch(/principal|Geadah|α/);
+
+    const cwd = folderWith();
+    await exportResults('npz', study, join(cwd, 'fit.npz'));
+    const spec = applySpec.parse({ align: 'goCue_times', window: [-0.2, 0.4] });
+    const applied = await runJob({ kind: 'apply', saved: savedFit(study), ...source, spec });
+    expectRepeated(applied, source, cwd);
+    expect(methodsText(applied)).toMatch(/we applied .* which had been fitted to/);
+  });
+
+  test('the split of an array source with gaps', async () => {
+    const y = Array.from({ length: 300 }, (_, t) =>
+      [1, 2, 3].map((n) => (t % 7 ? Math.sin(t * n + t * t) : NaN)),
+    );
+    const source = { path: npzWith({ y }), choices: {} };
+    const study = await fitted(source, { holdout: 0.3 }, { model: 'lds' });
+    expectRepeated(study, source);
+    expect(methodsText(study)).toMatch(
+      /^We analysed 3 channels .* with no transform. We held out the last 89 bins/,
+    );
+    expect(methodsText(study)).not.toMatch(/Viterbi|switch was|undefined/);
+  });
+});
+
+test.each([
+  ['--condition', { conditions: [{ name: 'side', values: ['up, down'] }] }],
+  ['--condition', { conditions: [{ name: 'code', values: ['007'] }] }],
+  ['--condition', { conditions: [{ name: 'a=b', values: [1] }] }],
+  ['--areas', { areas: ['Visual area, layer 4'] }],
+  ['--qualities', { qualities: [] }],
+])('there is no command where %s would be read as something else', (flag, recipe) => {
+  const study = { dataset: { recipe: datasetRecipe.parse(recipe) }, fit: { spec: fitSpec.parse({}) } };
+  expect(repeatCommand(study, { path: '/data', choices: {} })).toEqual({
+    command: null,
+    note: expect.stringContaining(`as ${flag} cannot express`),
+  });
+});
