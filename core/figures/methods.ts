@@ -6,10 +6,8 @@ import type { GuessId, ImportChoices } from '../data/guesses.ts';
 import type { DatasetRecipe } from '../data/recipe.ts';
 import { splitOf } from '../data/split.ts';
 import type { Fit } from '../inference/result.ts';
-import { LONGEST_WHOLE } from '../inference/series.ts';
 import type { ModelName } from '../inference/spec.ts';
 import { sum } from '../numerics/dense.ts';
-import { longestOf } from './trial-time.ts';
 import { counted, listed, rounded, timeUnit } from './wording.ts';
 
 /** What the paragraph needs. None of it is large. */
@@ -182,9 +180,6 @@ function modelSentences(study: Study): Sentence[] {
     inputSentence(study.dataset),
     ...lawSentences(study),
     `Parameters were estimated by Laplace-EM (Zoltowski et al., 2020), with ${counted(spec.starts, 'start')} and seed ${spec.seed}${origin ? '' : `; the final run ${stopping}`}.`,
-    spec.model !== 'lds' &&
-      longestOf(study.dataset.offsets) > LONGEST_WHOLE &&
-      `Trials of over ${counted(LONGEST_WHOLE, 'bin')} were taken in pieces.`,
     model.K > 1 && 'States are those of the most probable (Viterbi) path.',
     fit.heldOut &&
       `The held-out log likelihood, of each bin given those before it under a causal filter, was ${(fit.heldOut.logLikelihood / fit.heldOut.bins).toFixed(3)} nats per bin over ${counted(fit.heldOut.bins, 'bin')}.`,
