@@ -58,25 +58,30 @@ function testRows({ switchEvents, stateCounts }: Study['analyses']): { entries: 
   }));
 }
 
+/** @param names those that the user gave the states */
 export function paperPanels(
   { dataset, fit, analyses }: Study,
   posterior: Omit<Posterior, 'stateProbability'>,
   components: Components,
+  names: string[],
 ): { sheet: Sheet; panels: PaperPanel[]; captions: string } {
   const { law } = fit.model;
   const trial = firstHeldOut(dataset);
   const rasters: Entry[] = [
-    { name: 'State raster', figure: stateRaster(dataset, posterior.z), wideLegend: true },
+    { name: 'State raster', figure: stateRaster(dataset, posterior.z, { names }), wideLegend: true },
   ];
   const courses: Entry[] = [
     { name: 'Principal components', figure: componentCourses(dataset, components, null) },
-    { name: 'Latents', figure: withoutLegend(trialLatents(dataset, posterior, trial)) },
+    { name: 'Latents', figure: withoutLegend(trialLatents(dataset, posterior, trial, { names })) },
   ];
   // Where the order of the states means nothing, neither does a place on their line.
   if (posterior.line && orderWarning(law) === null) {
-    const interpolated = withoutLegend(interpolatedRaster(dataset, law, posterior.line));
+    const interpolated = withoutLegend(interpolatedRaster(dataset, law, posterior.line, { names }));
     rasters.push({ name: 'Interpolated states', figure: interpolated });
-    courses.push({ name: 'Influence field', figure: influenceField(dataset, law, posterior.line, trial) });
+    courses.push({
+      name: 'Influence field',
+      figure: influenceField(dataset, law, posterior.line, trial, { names }),
+    });
   }
 
   let lettered = 0;

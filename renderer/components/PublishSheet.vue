@@ -27,7 +27,7 @@ const [results, dataset, components, posterior, repeat] = await Promise.all([
   valueOf(api.getCommand({ id })),
 ]);
 const study = { ...results, dataset };
-const { sheet, panels, captions } = paperPanels(study, posterior, components);
+const { sheet, panels, captions } = paperPanels(study, posterior, components, workspace.stateNamesOf(id));
 const { drawing, failure } = useDrawing(() => sheet);
 const warnings = [...new Set([...dataset.warnings, ...results.fit.warnings])];
 
