@@ -2,6 +2,7 @@
 import type { Dataset } from '../data/dataset.ts';
 import { type Eigenpair, leadingEigenpairs } from '../data/eigen.ts';
 import { trainingMask } from '../data/split.ts';
+import { UserError } from '../errors.ts';
 import { addScaled, dot, invertInPlace, sum } from '../numerics/dense.ts';
 import { crossProduct, rowsOf, setProduct } from '../numerics/product.ts';
 
@@ -9,6 +10,9 @@ import { crossProduct, rowsOf, setProduct } from '../numerics/product.ts';
 const MOST_SCORED = 8;
 /** An array source's components, whose variance is found. */
 const MOST_FOUND = 30;
+/** An array source's covariance takes channels² numbers, and bins × channels² products. */
+const MOST_CHANNELS = 2000;
+const MOST_PRODUCTS = 2e10;
 /** A component with less of the variance than this is rounding. */
 const LEAST_SHARE = 1e-10;
 
@@ -111,8 +115,18 @@ function componentsOfChannels(dataset: Dataset): Components {
   return { varianceExplained: variances.map((value) => value / total), scores, filledIn };
 }
 
+/** A sentence, if this is an array source whose components would take too long to find. */
+export function tooWideForComponents({ y, channels, population }: Dataset): string | null {
+  const bins = y.length / channels;
+  const most = Math.min(MOST_CHANNELS, Math.floor(Math.sqrt(MOST_PRODUCTS / bins)));
+  if (population || channels <= most) return null;
+  return `In ${bins} bins, principal components are found for at most ${most} channels, and this source has ${channels}. Fitting does not need them.`;
+}
+
 export function principalComponents(dataset: Dataset): Components {
   const { y, channels, population } = dataset;
+  const refusal = tooWideForComponents(dataset);
+  if (refusal) throw new UserError(refusal);
   if (!population) return componentsOfChannels(dataset);
   const P = Math.min(channels, MOST_SCORED);
   const scores = new Float64Array((y.length / channels) * P);

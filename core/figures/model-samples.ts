@@ -89,7 +89,7 @@ export function modelSamples(
           y: y.axis,
         })),
         views.length,
-        { x: 0.07, y: 0.1 },
+        { x: 0.11, y: 0.1 },
       ),
       showlegend: true,
       legend: { ...legendBelow(), itemsizing: 'constant' },

@@ -1,5 +1,5 @@
 // The report's sections on a dataset's components, the use of states, and the dynamics.
-import { principalComponents } from '../analysis/components.ts';
+import { principalComponents, tooWideForComponents } from '../analysis/components.ts';
 import { stateDynamics } from '../analysis/linear-dynamics.ts';
 import { trialGroups } from '../analysis/trial-groups.ts';
 import type { Dataset } from '../data/dataset.ts';
@@ -32,6 +32,8 @@ const pairs = (figures: Figure[], height: number): string =>
   `<div class="pairs">${figures.map((figure) => figureBlock(figure, height)).join('\n')}</div>`;
 
 export function componentsSection(dataset: Dataset): string {
+  const refusal = tooWideForComponents(dataset);
+  if (refusal) return section('Principal components', `<p>${refusal}</p>`);
   const components = principalComponents(dataset);
   const courses = columnsOf(dataset).map((column) => componentCourses(dataset, components, column));
   return section('Principal components', pairs([varianceFigure(dataset, components), ...courses], 460));

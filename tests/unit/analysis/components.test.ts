@@ -2,6 +2,7 @@ import { Matrix, SingularValueDecomposition } from 'ml-matrix';
 import { expect, test } from 'vitest';
 import { principalComponents } from '../../../core/analysis/components.ts';
 import type { Dataset } from '../../../core/data/dataset.ts';
+import { componentsSection } from '../../../core/figures/report-sections.ts';
 import { range } from '../../../core/numerics/matrices.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { timelineOf } from './scenarios.ts';
@@ -68,6 +69,12 @@ test('constant and repeated channels add no component', () => {
   ];
   expect(componentsOf((bin) => [bin, 0.1, 2 * bin])).toEqual([expect.closeTo(1, 12)]);
   expect(componentsOf(() => [0.1, 7])).toEqual([]);
+});
+
+test('a source that is too wide is refused, and the report goes on without it', () => {
+  const dataset = datasetOf(range(4).map(() => range(2001)));
+  expect(() => principalComponents(dataset)).toThrow('at most 2000 channels, and this source has 2001');
+  expect(componentsSection(dataset)).toContain('Fitting does not need them');
 });
 
 test("a session's components are the dataset's own channels", () => {
