@@ -4,6 +4,9 @@ import { UserError } from '../core/errors.ts';
 import type { JobProgress } from '../core/jobs/jobs.ts';
 import type { JobMessage, Order } from './job.ts';
 
+/** The process ended with neither a result nor a failure. */
+export class ProcessLost extends UserError {}
+
 /**
  * Does a task in a process of its own, and gives its result. It rejects at once when `signal` aborts, and
  * the process is ended.
@@ -43,7 +46,7 @@ export function runInProcess<Result>(
     child.once('exit', (code) => {
       signal.removeEventListener('abort', abort);
       reject(
-        new UserError(
+        new ProcessLost(
           `The process that was doing this work stopped unexpectedly (code ${code}). Another program may have ended it, or the computer may have run out of memory. Nothing else in the project is affected.`,
         ),
       );

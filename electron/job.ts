@@ -3,14 +3,20 @@
 import { existsSync } from 'node:fs';
 import { UserError } from '../core/errors.ts';
 import { type JobProgress, type Run, runJob } from '../core/jobs/jobs.ts';
+import type { ProjectSweep } from '../core/jobs/project-sweep.ts';
 import { openProject } from '../core/project/project.ts';
+import type { Item } from '../core/project/records.ts';
 import { type Errand, runErrand } from './errands.ts';
 import { describeFailure } from './failure.ts';
 import { perform, type Task } from './tasks.ts';
 
 export interface Order {
   projectPath: string;
-  task: (Task & { jobId: number }) | Errand;
+  task:
+    | (Task & { jobId: number })
+    | Errand
+    | ({ kind: 'estimate' } & ProjectSweep)
+    | { kind: 'compare'; datasetId: number; items: Item[] };
 }
 
 export type JobMessage =
@@ -42,8 +48,12 @@ async function carryOut({ projectPath, task }: Order): Promise<unknown> {
   const project = await openProject(projectPath);
   try {
     const run: Run = (request) => runJob(request, report);
+    if (task.kind === 'estimate')
+      return await (await import('../core/jobs/project-sweep.ts')).estimateInProject(project, task);
+    if (task.kind === 'compare')
+      return (await import('../core/jobs/compare.ts')).compareInProject(project, task.datasetId, task.items);
     if (!('jobId' in task)) return await runErrand(task, project, run);
-    const store = await perform(task, project, run);
+    const store = await perform(task, project, run, report);
     return project.transaction(() => {
       project.removeJob(task.jobId);
       return store();

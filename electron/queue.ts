@@ -2,7 +2,7 @@ import type { JobProgress } from '../core/jobs/jobs.ts';
 import type { Project } from '../core/project/project.ts';
 import type { JobView } from './contract.ts';
 import { describeFailure } from './failure.ts';
-import { runInProcess } from './job-process.ts';
+import { ProcessLost, runInProcess } from './job-process.ts';
 import type { Task } from './tasks.ts';
 
 export interface QueueListener {
@@ -18,7 +18,7 @@ interface LiveJob {
 }
 
 /** A fit takes every core, so fits run one at a time. The rest has a lane of its own, and never waits for them. */
-const lane = (task: Task): 'fits' | 'rest' => (task.kind === 'fit' ? 'fits' : 'rest');
+const lane = (task: Task): 'fits' | 'rest' => (['fit', 'sweep'].includes(task.kind) ? 'fits' : 'rest');
 
 /** Runs the jobs of one project. */
 export class JobQueue {
@@ -32,6 +32,9 @@ export class JobQueue {
   constructor(project: Project, listener: QueueListener) {
     this.#project = project;
     this.#listener = listener;
+    // A sweep loses only the fit that was under way, so it goes on by itself.
+    for (const { id, status, task } of project.jobs<Task>())
+      if (status === 'pending' && task.kind === 'sweep') this.#enqueue(id, task);
   }
 
   get busy(): boolean {
@@ -73,7 +76,7 @@ export class JobQueue {
     this.#advance();
   }
 
-  /** Ends every job. They stay pending in the project, and so show as interrupted. */
+  /** Ends every job. They stay pending in the project, and so show as interrupted, or go on if they are sweeps. */
   close(): void {
     for (const id of this.#live.keys()) this.#stop(id);
   }
@@ -100,14 +103,23 @@ export class JobQueue {
   async #run(id: number, job: LiveJob): Promise<void> {
     const { signal } = job.abort;
     job.status = 'running';
+    let sweep: JobProgress['sweep'];
     try {
       const order = { projectPath: this.#project.path, task: { ...job.task, jobId: id } };
       const itemId = await runInProcess<number>(order, signal, (progress) => {
-        if (!signal.aborted) this.#listener.progressed(id, progress);
+        if (signal.aborted) return;
+        this.#listener.progressed(id, progress);
+        if (progress.sweep?.stored !== sweep?.stored) this.#listener.changed();
+        sweep = progress.sweep;
       });
       this.#listener.finished(id, itemId);
     } catch (error) {
       if (signal.aborted) return;
+      if (error instanceof ProcessLost && job.task.kind === 'sweep' && sweep) {
+        // One fit may have run out of memory. A new process goes on without it.
+        job.task = { ...job.task, fatal: [...(job.task.fatal ?? []), sweep.cell] };
+        return this.#run(id, job);
+      }
       this.#fail(id, describeFailure(error));
     }
     this.#live.delete(id);

@@ -2,10 +2,13 @@
 import type { ImportChoices } from '../core/data/guesses.ts';
 import { type DatasetRecipe, datasetRecipe } from '../core/data/recipe.ts';
 import { type DecodeSpec, decodeSpec } from '../core/decoding/spec.ts';
+import { UserError } from '../core/errors.ts';
+import { counted } from '../core/figures/wording.ts';
 import { type FitSpec, fitSpec } from '../core/inference/spec.ts';
 import type { ApplySpec, SampleSpec } from '../core/jobs/fit-uses.ts';
-import type { Run } from '../core/jobs/jobs.ts';
+import type { JobProgress, Run } from '../core/jobs/jobs.ts';
 import { openSource } from '../core/jobs/open-source.ts';
+import type { ProjectSweep } from '../core/jobs/project-sweep.ts';
 import type { Project } from '../core/project/project.ts';
 import { parentOf, protectSource, savedOf } from './stored.ts';
 
@@ -15,6 +18,7 @@ export type Task =
   | { kind: 'import'; path: string; choices: ImportChoices; revises?: number; testPath?: string }
   | { kind: 'dataset'; sourceId: number; recipe: DatasetRecipe }
   | { kind: 'fit'; datasetId: number; spec: FitSpec }
+  | ({ kind: 'sweep' } & ProjectSweep)
   | { kind: 'apply'; fitId: number; sourceId: number; spec: ApplySpec }
   | { kind: 'sample'; fitId: number; spec: SampleSpec; out: string }
   /** `spikes` names the array of spikes, in an array source. */
@@ -34,7 +38,12 @@ function retire(project: Project, sourceId: number | undefined): string | undefi
   return source.name;
 }
 
-export async function perform(task: Task, project: Project, run: Run): Promise<Store> {
+export async function perform(
+  task: Task,
+  project: Project,
+  run: Run,
+  report: (progress: JobProgress) => void,
+): Promise<Store> {
   switch (task.kind) {
     case 'import': {
       const source = await openSource(task.path, task.choices, run);
@@ -49,6 +58,17 @@ export async function perform(task: Task, project: Project, run: Run): Promise<S
       const dataset = project.read('dataset', task.datasetId);
       const result = await run({ kind: 'fit', dataset, spec: task.spec });
       return () => project.addFit(task.datasetId, result);
+    }
+    case 'sweep': {
+      // It stores each fit as it ends.
+      const failures = await (
+        await import('../core/jobs/project-sweep.ts')
+      ).sweepInProject(project, task, report);
+      if (failures.length > 0)
+        throw new UserError(
+          `${counted(failures.length, 'fit')} failed. Any others are saved.\n${failures.join('\n')}`,
+        );
+      return () => task.datasetId;
     }
     case 'apply': {
       const { path, choices } = project.read('source', task.sourceId);

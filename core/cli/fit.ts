@@ -1,6 +1,12 @@
-import { UserError } from '../errors.ts';
 import { runJob } from '../jobs/jobs.ts';
-import { type Flags, parseChoices, parseRecipe, parseSpec, parseThreads, sessionFlags } from './flags.ts';
+import {
+  type Flags,
+  parseChoices,
+  parseRecipe,
+  parseSpec,
+  parseThreads,
+  refuseSessionFlags,
+} from './flags.ts';
 import { progressPrinter } from './progress.ts';
 import { ResultFolder } from './results.ts';
 
@@ -9,12 +15,7 @@ export async function fit(path: string, flags: Flags): Promise<void> {
   const folder = new ResultFolder(path, flags);
   const onProgress = progressPrinter();
   const dataset = await runJob({ kind: 'dataset', path, recipe, choices: parseChoices(flags) }, onProgress);
-  const unusable = dataset.recipe === null ? sessionFlags(flags) : [];
-  if (unusable.length > 0) {
-    throw new UserError(
-      `${path} is an array source, which is fitted as it is. Leave out ${unusable.join(' and ')}.`,
-    );
-  }
+  refuseSessionFlags(path, dataset, flags);
   await folder.fill(dataset, async () => ({
     dataset,
     ...(await runJob({ kind: 'fit', dataset, spec, threads }, onProgress)),

@@ -1,7 +1,9 @@
 // From the text of flags to settings. The schemas decide what is valid.
 import { resolve } from 'node:path';
 import { z } from 'zod';
+import { IRSLDS_DEFAULTS } from '../analysis/candidate.ts';
 import { type PriorSpec, priorSpec } from '../analysis/prior-spec.ts';
+import type { Dataset } from '../data/dataset.ts';
 import { type ImportChoices, importChoices, NONE, type Question, QUESTIONS } from '../data/guesses.ts';
 import { datasetRecipe, type FoldRecipe } from '../data/recipe.ts';
 import { UserError } from '../errors.ts';
@@ -15,6 +17,7 @@ import {
   type SampleSpec,
   sampleSpec,
 } from '../jobs/fit-uses.ts';
+import { sweepProblem, type SweepSpec, sweepSpec } from '../jobs/sweep-spec.ts';
 
 /** As commander gives them: by camel-case name, and only those that were typed. */
 export type Flags = Record<string, string | string[] | true | undefined>;
@@ -153,9 +156,39 @@ export function parseThreads(flags: Flags): number | undefined {
   return parse(schema, { threads: ['threads', asNumber] }, flags).threads;
 }
 
-/** The flags typed that have a meaning only for a session. */
-export function sessionFlags(flags: Flags): string[] {
-  return Object.values(RECIPE_FLAGS)
+/** Refuses, for an array source, the flags that have a meaning only for a session. */
+export function refuseSessionFlags(path: string, { recipe }: Dataset, flags: Flags): void {
+  const typed = Object.values(RECIPE_FLAGS)
     .filter(([flag]) => !['holdout', 'fold'].includes(flag) && flags[flag] !== undefined)
     .map(([flag]) => spell(flag));
+  if (recipe === null && typed.length > 0)
+    throw new UserError(
+      `${path} is an array source, which is fitted as it is. Leave out ${typed.join(' and ')}.`,
+    );
+}
+
+/** `--model`, `--states` and `--latents` are lists. The other flags of a fit go to every fit. */
+export function parseSweep(flags: Flags): SweepSpec {
+  const numbers: Convert = (text) => asList(text).map(asNumber);
+  const lists = parse(
+    sweepSpec.omit({ shared: true }),
+    {
+      models: ['model', (text) => asList(text.toLowerCase())],
+      states: ['states', numbers],
+      latents: ['latents', numbers],
+      seeds: ['seeds', asNumber],
+      folds: ['folds', asNumber],
+    },
+    flags,
+  );
+  const sweep = {
+    ...lists,
+    shared: parseSpec({ ...flags, model: undefined, states: undefined, latents: undefined }),
+  };
+  const idle = Object.keys(IRSLDS_DEFAULTS).find((flag) => flags[flag] !== undefined);
+  if (idle && !sweep.models.includes('irslds'))
+    throw new UserError(`Only an irSLDS has ${spell(idle)}. Leave that out, or add irslds to --model.`);
+  const problem = sweepProblem(sweep);
+  if (problem) throw new UserError(problem);
+  return sweep;
 }

@@ -10,6 +10,7 @@ import { fitSpec, MODELS } from '../inference/spec.ts';
 import { EXPORT_KINDS } from '../jobs/export-kinds.ts';
 import { forecastSpec } from '../jobs/fit-uses.ts';
 import { SIMULATED_TASKS } from '../jobs/jobs.ts';
+import { MOST_CELLS, sweepSpec } from '../jobs/sweep-spec.ts';
 import { decode, withDecodeOptions } from './decode.ts';
 
 const USER_MISTAKE = 2;
@@ -22,6 +23,7 @@ const spec = fitSpec.parse({});
 const recipe = datasetRecipe.parse({});
 const prior = priorSpec.parse({});
 const seed = ['--seed <n>', `random seed (default: ${spec.seed})`] as const;
+const threads = ['--threads <n>', 'the result does not depend on it (default: all cores)'] as const;
 const program = new Command('switchyard')
   .description('Fit switching models of neural population dynamics, and decode movement.')
   .exitOverride();
@@ -43,7 +45,7 @@ function withResults(command: Command): Command {
     .requiredOption('--out <dir>', 'the folder to write to')
     .option('--export <a,b>', `also write: ${EXPORT_KINDS.slice(1).join(', ')}; csv is all three tables`)
     .option('--project <file>', PROJECT)
-    .option('--threads <n>', 'the result does not depend on it (default: all cores)');
+    .option(...threads);
 }
 
 /** A command that takes a saved fit to the trials of a source. */
@@ -71,43 +73,69 @@ program
   .option(...seed)
   .action(async (task, flags) => (await import('./simulate.ts')).simulate(task, flags));
 
-withResults(sourceCommand(program.command('fit')))
+/** What a fit and a sweep share: the rest of the model, and the dataset. */
+function withFitOptions(command: Command): Command {
+  return command
+    .option('--emissions <family>', fitSpec.shape.emissions.unwrap().options.join(', '))
+    .option('--memory <kind>', fitSpec.shape.memory.unwrap().options.join(', '))
+    .option('--alpha <a>', "fix an irslds's floor (default: learned)")
+    .option('--gamma <g>', 'fix its diffusion, per second (default: learned)')
+    .option('--kappa <k>', 'fix its reinforcement (default: learned)')
+    .option('--decay <l>', 'fix its decay, per bin; 0 is the published model (default: learned)')
+    .option('--keep-states', 'stop an irslds from merging spare states')
+    .option(...seed)
+    .option('--starts <n>', `starting points to try (default: ${spec.starts})`)
+    .option('--iterations <n>', 'run exactly this many after the start (default: until convergence)')
+    .option('--holdout <fraction>', `share of trials held out; 0 fits all (default: ${recipe.holdout})`)
+    .optionsGroup('Dataset (sessions only):')
+    .option('--align <event>', 'the event at time 0 (default: stimulus onset)')
+    .option('--until <event>', 'end each trial at this event; trial_stop gives whole trials')
+    .option('--window <start,stop>', 'seconds from the event (default: -0.5,1.5, cut to what was recorded)')
+    .option(
+      '--bin <seconds>',
+      `bin width (default: ${DEFAULT_BIN_SECONDS}, or the nearest that a binned source allows)`,
+    )
+    .option('--components <p>', `principal components (default: ${recipe.components})`)
+    .option('--areas <a,b>', 'areas to keep (default: all)')
+    .option('--qualities <a,b>', `of good, mua, noise (default: ${recipe.qualities.join(',')})`)
+    .option('--min-rate <hz>', `least spikes a second of a unit (default: ${recipe.minRate})`)
+    .option('--condition <name=a,b>', 'keep trials with one of these values; may be repeated', repeated)
+    .option(
+      '--input <kind:name>',
+      'event:NAME[:SECONDS] or behaviour:NAME drives the latents; may be repeated',
+      repeated,
+    );
+}
+
+const fit = withResults(sourceCommand(program.command('fit')))
   .description('fit a model, and write report.html, summary.json and fit.npz')
   .optionsGroup('Model:')
   .option('--model <name>', `${MODELS.join(', ')} (default: ${spec.model})`)
   .option('--states <k>', `states; an upper bound for irslds (default: ${spec.states})`)
   .option('--latents <d>', 'latent dimensions (default: chosen from the data)')
-  .option('--emissions <family>', fitSpec.shape.emissions.unwrap().options.join(', '))
-  .option('--memory <kind>', fitSpec.shape.memory.unwrap().options.join(', '))
-  .option('--alpha <a>', "fix an irslds's floor (default: learned)")
-  .option('--gamma <g>', 'fix its diffusion, per second (default: learned)')
-  .option('--kappa <k>', 'fix its reinforcement (default: learned)')
-  .option('--decay <l>', 'fix its decay, per bin; 0 is the published model (default: learned)')
-  .option('--keep-states', 'stop an irslds from merging spare states')
-  .option(...seed)
-  .option('--starts <n>', `starting points to try (default: ${spec.starts})`)
-  .option('--iterations <n>', 'run exactly this many after the start (default: until convergence)')
-  .option('--holdout <fraction>', `share of trials held out; 0 fits all (default: ${recipe.holdout})`)
-  .option('--fold <n>', 'which trials are held out; no two folds share one (default: 0)')
-  .optionsGroup('Dataset (sessions only):')
-  .option('--align <event>', 'the event at time 0 (default: stimulus onset)')
-  .option('--until <event>', 'end each trial at this event; trial_stop gives whole trials')
-  .option('--window <start,stop>', 'seconds from the event (default: -0.5,1.5, cut to what was recorded)')
-  .option(
-    '--bin <seconds>',
-    `bin width (default: ${DEFAULT_BIN_SECONDS}, or the nearest that a binned source allows)`,
-  )
-  .option('--components <p>', `principal components (default: ${recipe.components})`)
-  .option('--areas <a,b>', 'areas to keep (default: all)')
-  .option('--qualities <a,b>', `of good, mua, noise (default: ${recipe.qualities.join(',')})`)
-  .option('--min-rate <hz>', `least spikes a second of a unit (default: ${recipe.minRate})`)
-  .option('--condition <name=a,b>', 'keep trials with one of these values; may be repeated', repeated)
-  .option(
-    '--input <kind:name>',
-    'event:NAME[:SECONDS] or behaviour:NAME drives the latents; may be repeated',
-    repeated,
-  )
-  .action(async (source, flags) => (await import('./fit.ts')).fit(source, flags));
+  .option('--fold <n>', 'which trials are held out; no two folds share one (default: 0)');
+withFitOptions(fit).action(async (source, flags) => (await import('./fit.ts')).fit(source, flags));
+
+const sweep = sourceCommand(program.command('sweep'))
+  .description('fit many models, and compare their held-out scores; a rerun skips the fits that are there')
+  .option('--out <dir>', 'the folder to write to')
+  .option('--estimate', 'only say how long it would take')
+  .option('--project <file>', PROJECT)
+  .option(...threads)
+  .optionsGroup(`Models (at most ${MOST_CELLS} fits in all):`)
+  .option('--model <a,b>', `of ${MODELS.join(', ')} (default: all)`)
+  .option('--states <k,k>', `numbers of states; an lds has one (default: ${sweepSpec.parse({}).states})`)
+  .option('--latents <d,d>', 'latent dimensions (default: chosen from the data)')
+  .option('--seeds <n>', 'how many seeds, counting up from --seed (default: 1)')
+  .option('--folds <n>', 'how many folds, each with other trials held out (default: 1)');
+withFitOptions(sweep).action(async (source, flags) => (await import('./sweep.ts')).sweep(source, flags));
+
+program
+  .command('compare')
+  .description('rank fits by their held-out scores, and set two side by side')
+  .argument('<folders...>', 'folders that fit or sweep wrote')
+  .option('--out <dir>', 'also write report.html, summary.json and scores.csv')
+  .action(async (folders, flags) => (await import('./compare.ts')).compare(folders, flags));
 
 program
   .command('analyse')

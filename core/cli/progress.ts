@@ -1,21 +1,28 @@
+import type { Dataset } from '../data/dataset.ts';
 import type { JobProgress } from '../jobs/jobs.ts';
+import { roughTime } from '../jobs/sweep-spec.ts';
 
 const SECONDS_BETWEEN_LINES = 2;
 
-/** Prints to standard error: a line at each new stage, and one every few seconds within it. */
+/** Prints to standard error: a line at each new stage, and one every few seconds within it but for a sweep's. */
 export function progressPrinter(): (progress: JobProgress) => void {
   let last = { stage: '', at: 0 };
-  return ({ stage, fraction, secondsLeft }) => {
+  return ({ stage, fraction, secondsLeft, sweep }) => {
     // A stage may count its own steps, which does not make it a new one.
-    const now = { stage: stage.replace(/\d+/g, ''), at: performance.now() / 1000 };
-    if (now.stage === last.stage && now.at - last.at < SECONDS_BETWEEN_LINES) return;
+    const now = { stage: sweep ? stage : stage.replace(/\d+/g, ''), at: performance.now() / 1000 };
+    if (now.stage === last.stage && (sweep || now.at - last.at < SECONDS_BETWEEN_LINES)) return;
     last = now;
     const left =
-      secondsLeft === null ? '' : ` (${Math.round(100 * fraction)}%, about ${Math.ceil(secondsLeft)} s left)`;
+      secondsLeft === null ? '' : ` (${Math.round(100 * fraction)}%, about ${roughTime(secondsLeft)} left)`;
     console.error(stage + left);
   };
 }
 
 export function printWarnings(warnings: string[]): void {
   for (const warning of warnings) console.error(`warning: ${warning}`);
+}
+
+export function printNotes({ notes, warnings }: Dataset): void {
+  for (const note of notes) console.error(`note: ${note}`);
+  printWarnings(warnings);
 }

@@ -2,23 +2,38 @@ import { refuseWritingInto } from '../jobs/export.ts';
 import { runJob } from '../jobs/jobs.ts';
 import { openSource } from '../jobs/open-source.ts';
 import type { Project } from '../project/project.ts';
+import type { Values } from '../project/records.ts';
 import { type Flags, parseChoices } from './flags.ts';
 
-/** Does the work and, with `--project`, stores its results under the source. A bad project fails first. */
-export async function withProject(
+/** Does the work with the project of `--project` open, or with null. A bad project fails first. */
+export async function inProject<Result>(
+  path: string,
+  flags: Flags,
+  work: (project: Project | null) => Promise<Result>,
+): Promise<Result> {
+  if (flags.project === undefined) return work(null);
+  refuseWritingInto([path, parseChoices(flags).trials], [String(flags.project)]);
+  const project = await (await import('../project/project.ts')).openProject(String(flags.project));
+  try {
+    return await work(project);
+  } finally {
+    project.close();
+  }
+}
+
+export const sourceAt = (path: string, flags: Flags): Promise<Values['source']> =>
+  openSource(path, parseChoices(flags), runJob);
+
+/** Does the work and, with `--project`, stores its results under the source. */
+export function withProject(
   path: string,
   flags: Flags,
   work: () => Promise<(project: Project, sourceId: number) => void>,
 ): Promise<void> {
-  if (flags.project === undefined) return void (await work());
-  const choices = parseChoices(flags);
-  refuseWritingInto([path, choices.trials], [String(flags.project)]);
-  const project = await (await import('../project/project.ts')).openProject(String(flags.project));
-  try {
+  return inProject(path, flags, async (project) => {
     const store = await work();
-    const source = await openSource(path, choices, runJob);
+    if (!project) return;
+    const source = await sourceAt(path, flags);
     project.transaction(() => store(project, project.addSource(source)));
-  } finally {
-    project.close();
-  }
+  });
 }

@@ -1,21 +1,23 @@
 // The folder of results that `fit` and `apply` write.
-import { accessSync, constants, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type AnalysesSummary, summariseAnalyses } from '../analysis/analyse.ts';
+import { heldOutData } from '../analysis/held-out.ts';
 import type { Dataset } from '../data/dataset.ts';
+import { splitOf } from '../data/split.ts';
 import { coSmoothingFacts } from '../figures/fit-facts.ts';
 import { fitReport } from '../figures/report.ts';
 import { orderWarning } from '../figures/state-line.ts';
 import { onDisk } from '../formats/files.ts';
 import { MODEL_LABELS } from '../inference/spec.ts';
 import { EXPORTS, type ExportKind } from '../jobs/export-kinds.ts';
-import { exportResults, refuseWritingInto } from '../jobs/export.ts';
+import { exportResults, refuseWritingInto, writeWhole } from '../jobs/export.ts';
 import { clockOf } from '../jobs/fit-nwb.ts';
 import type { FitResults } from '../jobs/fit-tables.ts';
 import type { Law } from '../models/model.ts';
 import { describeAnalyses } from './analyse.ts';
 import { type Flags, parseChoices, parseExports } from './flags.ts';
-import { printWarnings } from './progress.ts';
+import { printNotes, printWarnings } from './progress.ts';
 import { withProject } from './project.ts';
 
 /** Fails before the work, not after it. */
@@ -58,6 +60,7 @@ function summarise({ dataset, fit, origin }: FitResults, analyses: AnalysesSumma
     spec: fit.spec,
     choices: dataset.choices,
     recipe: dataset.recipe,
+    fold: origin ? undefined : splitOf(dataset).fold,
     trials: dataset.offsets.length - 1,
     bins: fit.posterior.z.length,
     units: population && population.units.length,
@@ -82,6 +85,7 @@ function summarise({ dataset, fit, origin }: FitResults, analyses: AnalysesSumma
       of: fit.spec.emissions === 'poisson' ? 'probability of counts' : 'density of channels',
       ...heldOut.coSmoothing,
       perTrial: Array.from(heldOut.perTrial),
+      data: origin ? undefined : heldOutData(dataset, fit.spec.emissions),
     },
     ...analyses,
     notes: dataset.notes,
@@ -98,6 +102,24 @@ function describeFit({ fit }: FitResults): string[] {
   ];
 }
 
+const namesOf = (kinds: ExportKind[]): string[] => [
+  'summary.json',
+  'report.html',
+  ...kinds.map((kind) => `fit${EXPORTS[kind].suffix}.${EXPORTS[kind].extension}`),
+];
+
+/** The summary goes first and comes last, so a folder that has one holds one whole fit. */
+export async function writeFit(folder: string, results: FitResults, kinds: ExportKind[]): Promise<void> {
+  const { dataset, fit, analyses, origin } = results;
+  const [summaryFile, reportFile, ...exportFiles] = namesOf(kinds).map((name) => join(folder, name));
+  const summary = `${JSON.stringify(summarise(results, summariseAnalyses(analyses)), null, 2)}\n`;
+  prepareFolder(folder, []);
+  onDisk('write', summaryFile, () => rmSync(summaryFile, { force: true }));
+  writeText(reportFile, fitReport(dataset, fit, analyses, origin?.source));
+  for (const [index, kind] of kinds.entries()) await exportResults(kind, results, exportFiles[index]);
+  await writeWhole(summaryFile, (partial) => writeFileSync(partial, summary));
+}
+
 export class ResultFolder {
   readonly #source: string;
   readonly #flags: Flags;
@@ -110,8 +132,7 @@ export class ResultFolder {
     this.#source = source;
     this.#flags = flags;
     this.#kinds = parseExports(flags);
-    const exported = this.#kinds.map((kind) => `fit${EXPORTS[kind].suffix}.${EXPORTS[kind].extension}`);
-    this.#names = ['summary.json', 'report.html', ...exported];
+    this.#names = namesOf(this.#kinds);
     this.#files = this.#names.map((name) => join(String(flags.out), name));
     const project = flags.project === undefined ? [] : [String(flags.project)];
     refuseWritingInto([source, parseChoices(flags).trials, ...alsoRead], [...this.#files, ...project]);
@@ -121,18 +142,13 @@ export class ResultFolder {
   async fill(dataset: Dataset, compute: () => Promise<FitResults>): Promise<void> {
     const out = String(this.#flags.out);
     if (this.#kinds.includes('nwb')) clockOf(dataset);
-    for (const note of dataset.notes) console.error(`note: ${note}`);
-    printWarnings(dataset.warnings);
+    printNotes(dataset);
     prepareFolder(out, this.#files);
 
     await withProject(this.#source, this.#flags, async () => {
       const results = await compute();
       const analyses = summariseAnalyses(results.analyses);
-      const [summaryFile, reportFile, ...exportFiles] = this.#files;
-      writeText(summaryFile, `${JSON.stringify(summarise(results, analyses), null, 2)}\n`);
-      writeText(reportFile, fitReport(dataset, results.fit, results.analyses, results.origin?.source));
-      for (const [index, kind] of this.#kinds.entries())
-        await exportResults(kind, results, exportFiles[index]);
+      await writeFit(out, results, this.#kinds);
       printWarnings(results.fit.warnings.filter((warning) => !dataset.warnings.includes(warning)));
       const wrote = `Wrote ${this.#names.join(', ')} in ${out}`;
       console.log([...describeFit(results), describeAnalyses(analyses), wrote].join('\n'));

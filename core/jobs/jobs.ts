@@ -57,15 +57,23 @@ export type JobResult<Kind extends JobKind = JobKind> = JobResults[Kind];
 export type Run = <Request extends JobRequest>(request: Request) => Promise<JobResult<Request['kind']>>;
 
 /** Outside a fit, `secondsLeft` is null and `objective` is empty. */
-export type JobProgress = FitProgress;
+export interface JobProgress extends FitProgress {
+  /** `cell` is the place of the fit under way in the sweep's list. Each failure is a sentence. */
+  sweep?: { cell: number; stored: number; total: number; failures: string[] };
+}
+
+/** Reports work that knows only its stages. */
+export const stagesTo =
+  (onProgress: (progress: JobProgress) => void) =>
+  (stage: string, fraction = 0): void =>
+    onProgress({ stage, fraction, secondsLeft: null, objective: [] });
 
 // Each job loads its own modules, so that an import does not wait for the engine, nor a fit for the readers.
 async function dispatch(
   request: JobRequest,
   onProgress: (progress: JobProgress) => void,
 ): Promise<JobResult> {
-  const begin = (stage: string, fraction = 0): void =>
-    onProgress({ stage, fraction, secondsLeft: null, objective: [] });
+  const begin = stagesTo(onProgress);
   switch (request.kind) {
     case 'import':
       return (await import('./sources.ts')).importSource(request.path, begin, request.choices);

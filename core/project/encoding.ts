@@ -1,4 +1,5 @@
 // How a value is stored: JSON, with tagged objects for what JSON cannot say. docs/app.md gives the tags.
+import { createHash } from 'node:crypto';
 
 const ARRAY_TYPES = {
   float64: Float64Array,
@@ -44,6 +45,9 @@ export function encode(root: unknown): Encoded {
   });
   return { json, arrays };
 }
+
+export const digestOf = ({ json, arrays }: Encoded): string =>
+  arrays.reduce((hash, bytes) => hash.update(bytes), createHash('sha256').update(json)).digest('hex');
 
 /** @param fill writes the bytes of the array with that number into `bytes` */
 export function decode(json: string, fill: (number: number, bytes: Uint8Array) => void): unknown {

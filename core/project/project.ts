@@ -1,15 +1,16 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { existsSync, realpathSync, renameSync, rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Database } from 'better-sqlite3';
+import { fitName } from '../analysis/candidate.ts';
 import type { Dataset } from '../data/dataset.ts';
 import { splitOf } from '../data/split.ts';
 import { type Decoding, METHOD_LABELS } from '../decoding/result.ts';
 import { UserError } from '../errors.ts';
 import { counted } from '../figures/wording.ts';
 import type { Posterior } from '../inference/result.ts';
-import { MODEL_LABELS, type FitSpec } from '../inference/spec.ts';
-import { decode, encode } from './encoding.ts';
+import type { FitSpec } from '../inference/spec.ts';
+import { decode, digestOf, encode } from './encoding.ts';
 import { connect, explain } from './file.ts';
 import type { Item, JobRecord, JobStatus, Kind, LightValues, Outlines, Values } from './records.ts';
 
@@ -27,19 +28,6 @@ const HEAVY_PATHS: Record<keyof LightValues, string[]> = {
 export async function openProject(path: string): Promise<Project> {
   const absolute = resolve(path);
   return new Project(absolute, await connect(absolute));
-}
-
-export function fitName({ model, states, emissions, memory, alpha, gamma, kappa, decay }: FitSpec): string {
-  const fixed = Object.entries({ α: alpha, γ: gamma, κ: kappa, λ: decay });
-  return [
-    MODEL_LABELS[model],
-    model !== 'lds' && `K = ${states}`,
-    emissions === 'poisson' && 'Poisson',
-    memory === 'path' && 'path',
-    ...fixed.map(([name, value]) => typeof value === 'number' && `${name} = ${value}`),
-  ]
-    .filter(Boolean)
-    .join(', ');
 }
 
 function datasetName({ recipe, offsets, channels }: Dataset): string {
@@ -86,7 +74,11 @@ export class Project {
     return this.#add('dataset', sourceId, name, outline, dataset);
   }
 
-  addFit(datasetId: number, { fit, analyses, origin }: Values['fit']): number {
+  addFit(
+    datasetId: number,
+    { fit, analyses, origin }: Values['fit'],
+    name = `${origin ? 'Applied ' : ''}${fitName(fit.spec)}`,
+  ): number {
     const outline = {
       model: fit.spec.model,
       emissions: fit.spec.emissions,
@@ -96,7 +88,6 @@ export class Project {
       bitsPerSpike: fit.heldOut?.coSmoothing?.bitsPerSpike ?? null,
       seconds: fit.seconds,
     };
-    const name = `${origin ? 'Applied ' : ''}${fitName(fit.spec)}`;
     return this.#add('fit', datasetId, name, outline, { fit, analyses, origin });
   }
 
@@ -125,6 +116,14 @@ export class Project {
   readPosterior(id: number): Omit<Posterior, 'stateProbability'> {
     const without = ['$.analyses', '$.fit.posterior.stateProbability', '$.fit.testPosterior'];
     return (this.#read('fit', id, without) as Values['fit']).fit.posterior;
+  }
+
+  /** Of the fits that were made of a dataset, and not just applied to it. */
+  fitSpecs(datasetId: number): { id: number; spec: FitSpec }[] {
+    return this.#all<{ id: number; spec: string }>(
+      "SELECT id, value -> '$.fit.spec' AS spec FROM items WHERE parent = ? AND kind = 'fit' AND value -> '$.origin' IS NULL",
+      datasetId,
+    ).map(({ id, spec }) => ({ id, spec: plain(spec) as FitSpec }));
   }
 
   rename(id: number, name: string): void {
@@ -192,9 +191,7 @@ export class Project {
     value: Values[K],
   ): number {
     const { json, arrays } = encode(value);
-    const digest = arrays
-      .reduce((hash, bytes) => hash.update(bytes), createHash('sha256').update(json))
-      .digest('hex');
+    const digest = digestOf({ json, arrays });
     return this.transaction(() => {
       const siblings = this.#all<{ id: number; name: string; digest: string }>(
         'SELECT id, name, digest FROM items WHERE parent IS ?',

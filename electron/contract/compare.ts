@@ -1,6 +1,29 @@
 // Sweeps, and comparing fits.
-export const compareView = {};
+import { z } from 'zod';
+import type { Comparison } from '../../core/analysis/comparison.ts';
+import { type SweepEstimate, sweepSpec } from '../../core/jobs/sweep-spec.ts';
+import { byId, id } from './fields.ts';
 
-export const compareRequests = {};
+export const compareView = {
+  datasetTab: z.enum(['fits', 'scores', 'pair', 'components']).default('fits'),
+  pairView: z.enum(['rasters', 'matches', 'switches', 'counts', 'difference']).default('rasters'),
+  /** The fits that stand side by side. Where they are not the dataset's own, the page chooses. */
+  pair: z.array(id).max(2).default([]),
+};
 
-export type CompareReplies = Record<never, never>;
+const ofDataset = z.strictObject({ datasetId: id, sweep: sweepSpec });
+
+export const compareRequests = {
+  /** Ends the estimate that is under way, as do the two after it. */
+  estimateSweep: ofDataset,
+  startSweep: ofDataset,
+  stopEstimating: z.undefined(),
+  /** Of a dataset. */
+  getComparison: byId,
+};
+
+export interface CompareReplies {
+  /** null if it was ended. */
+  estimateSweep: SweepEstimate | null;
+  getComparison: Comparison;
+}

@@ -1,9 +1,9 @@
 import { basename, dirname, join } from 'node:path';
 import { app, type BrowserWindow } from 'electron';
+import { fitName } from '../../core/analysis/candidate.ts';
 import { type ImportChoices, NONE } from '../../core/data/guesses.ts';
 import { METHOD_LABELS } from '../../core/decoding/result.ts';
 import { UserError } from '../../core/errors.ts';
-import { fitName } from '../../core/project/project.ts';
 import type { Handlers } from '../contract.ts';
 import type { workRequests } from '../contract/work.ts';
 import { askOpenPath, askSavePath, NPZ } from '../dialogs.ts';

@@ -53,7 +53,7 @@ const score = (value: number | null): string => (value === null ? '–' : fixed(
   <p class="help">
     {{
       families.length > 0
-        ? 'A higher score predicts the held-out data better. Scores compare only within one table: Gaussian and Poisson scores are in different units.'
+        ? 'A higher score predicts the held-out data better. Gaussian and Poisson scores are in different units. Compare says which differences are more than chance.'
         : 'No fit yet. Choose a model on the right, and fit it.'
     }}
   </p>

@@ -1,20 +1,41 @@
 <script setup lang="ts">
+import { computed, defineAsyncComponent } from 'vue';
 import type { GuessId } from '../../core/data/guesses.ts';
 import type { DatasetRecipe } from '../../core/data/recipe.ts';
+import { splitOf } from '../../core/data/split.ts';
 import { windowText } from '../../core/figures/fit-facts.ts';
 import { sum } from '../../core/numerics/dense.ts';
 import type { Item } from '../../core/project/records.ts';
+import type { View } from '../../electron/contract.ts';
 import { api, valueOf } from '../api.ts';
 import FactList from '../components/FactList.vue';
 import FactStrip from '../components/FactStrip.vue';
 import FitTable from '../components/FitTable.vue';
 import ItemHeader from '../components/ItemHeader.vue';
 import NoteList from '../components/NoteList.vue';
+import TabBar from '../components/TabBar.vue';
 import { answerFact, binsAsTime, counted, type Fact, percent, whole } from '../format.ts';
 import FitForm from '../forms/FitForm.vue';
 import { RECIPE_WORDING as WORDING } from '../forms/recipe-wording.ts';
+import SweepForm from '../forms/SweepForm.vue';
+import { useWorkspace } from '../stores/workspace.ts';
+
+// The form does not wait for plotly.
+const CompareView = defineAsyncComponent(() => import('../components/CompareView.vue'));
+const ComponentsView = defineAsyncComponent(() => import('../components/ComponentsView.vue'));
 
 const { item } = defineProps<{ item: Item }>();
+const workspace = useWorkspace();
+
+const TABS: Record<View['datasetTab'], string> = {
+  fits: 'Fits',
+  scores: 'Compare',
+  pair: 'Side by side',
+  components: 'Components',
+};
+const tab = workspace.viewModel('datasetTab');
+const hasFits = computed(() => workspace.childrenOf(item.id).length > 0);
+
 const dataset = await valueOf(api.getDataset({ id: item.id }));
 const { population, test, trainingBins } = dataset;
 const binsOf = ({ offsets }: { offsets: Int32Array }): number => offsets[offsets.length - 1];
@@ -31,6 +52,8 @@ const facts: Fact[] = [
   ['Held out', heldOut()],
   [population ? 'Components' : 'Channels', whole(dataset.channels)],
 ];
+const { fold } = splitOf(dataset);
+if (fold > 0) facts.push(['Fold', whole(fold), 'Each fold holds out other trials']);
 if (dataset.inputs)
   facts.push(['Inputs', whole(dataset.inputs.names.length), dataset.inputs.names.join(', ')]);
 if (population) {
@@ -41,6 +64,8 @@ if (population) {
     'Of the square-root counts in the training trials',
   ]);
 }
+
+const canFit = trainingBins.some(Boolean);
 
 const choiceFacts = Object.entries(dataset.choices ?? {}).map(([id, value]) =>
   answerFact(id as GuessId, value),
@@ -73,13 +98,21 @@ const recipeFacts = (recipe: DatasetRecipe): Fact[] => [
 <template>
   <div class="split fill">
     <div class="page stack fill">
-      <ItemHeader :item />
-      <FactStrip :facts />
+      <ItemHeader :item>
+        <template #actions><SweepForm v-if="canFit" :dataset-id="item.id" :dataset /></template>
+      </ItemHeader>
       <NoteList kind="Warnings" :notes="dataset.warnings" />
-      <FactList v-if="dataset.recipe" title="Recipe" :facts="recipeFacts(dataset.recipe)" />
-      <FactList v-if="choiceFacts.length > 0" title="Your answers on import" :facts="choiceFacts" />
-      <FitTable :dataset-id="item.id" />
+      <TabBar v-model="tab" :tabs="TABS" />
+      <template v-if="tab === 'fits'">
+        <FactStrip :facts />
+        <FactList v-if="dataset.recipe" title="Recipe" :facts="recipeFacts(dataset.recipe)" />
+        <FactList v-if="choiceFacts.length > 0" title="Your answers on import" :facts="choiceFacts" />
+        <FitTable :dataset-id="item.id" />
+      </template>
+      <ComponentsView v-else-if="tab === 'components'" :item :dataset />
+      <CompareView v-else-if="hasFits" :item :dataset :tab />
+      <p v-else class="centred muted">No fit to compare yet. Fit a model, or many with Sweep.</p>
     </div>
-    <FitForm v-if="trainingBins.some(Boolean)" :dataset-id="item.id" :dataset />
+    <FitForm v-if="canFit && (tab === 'fits' || !hasFits)" :dataset-id="item.id" :dataset />
   </div>
 </template>

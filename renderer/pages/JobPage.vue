@@ -2,10 +2,12 @@
 import { NAlert, NButton, NProgress } from 'naive-ui';
 import { computed, defineAsyncComponent } from 'vue';
 import { objectiveTrace } from '../../core/figures/objective-trace.ts';
+import { roughTime } from '../../core/jobs/sweep-spec.ts';
 import type { JobView } from '../../electron/contract.ts';
 import { api, useAttempt } from '../api.ts';
+import NoteList from '../components/NoteList.vue';
 import PageHeader from '../components/PageHeader.vue';
-import { duration } from '../format.ts';
+import { counted } from '../format.ts';
 import { useWorkspace } from '../stores/workspace.ts';
 
 // The Cancel button does not wait for plotly.
@@ -22,6 +24,7 @@ const FAILURES: Record<JobView['kind'], string> = {
   import: 'This could not be opened',
   dataset: 'The dataset could not be built',
   fit: 'The fit did not finish',
+  sweep: 'The sweep is not complete',
   apply: 'The fit could not be applied',
   sample: 'The sample could not be drawn',
   decode: 'The movement could not be decoded',
@@ -35,9 +38,14 @@ const stage = computed(() =>
 );
 const timeLeft = computed(() => {
   const seconds = progress.value?.secondsLeft ?? null;
-  if (seconds !== null) return `About ${duration(Math.max(1, Math.ceil(seconds)))} left`;
+  if (seconds !== null) return `About ${roughTime(seconds)} left`;
   return progress.value?.objective.length && progress.value.fraction < 1 ? 'Estimating the time left' : '';
 });
+
+function showScores(): void {
+  if (job.parent !== null)
+    workspace.setView({ page: { kind: 'item', id: job.parent }, datasetTab: 'scores' });
+}
 </script>
 
 <template>
@@ -54,7 +62,19 @@ const timeLeft = computed(() => {
         :show-indicator="false"
         :height="6"
       />
-      <p class="help">You can look at other pages meanwhile. The result is saved when it is done.</p>
+      <template v-if="job.kind === 'sweep'">
+        <p class="help">
+          Each fit is saved as it ends. You can look at other pages, or quit: the sweep goes on when the
+          project is next opened.
+        </p>
+        <NoteList kind="Warnings" :notes="progress?.sweep?.failures ?? []" />
+        <div v-if="progress?.sweep?.stored" class="row">
+          <NButton size="small" @click="showScores"
+            >Compare the {{ counted(progress.sweep.stored, 'fit') }} so far</NButton
+          >
+        </div>
+      </template>
+      <p v-else class="help">You can look at other pages meanwhile. The result is saved when it is done.</p>
       <div v-if="job.kind === 'fit' || progress?.objective.length" class="split trace">
         <PlotView v-if="progress?.objective.length" :figure="trace" />
         <p v-else class="centred help">The objective is drawn here once the best start has been chosen.</p>
@@ -70,9 +90,11 @@ const timeLeft = computed(() => {
       <NAlert v-else type="info" title="Cancelled">You stopped this before it had finished.</NAlert>
       <div class="row">
         <NButton type="primary" @click="attempt(api.dismissJob({ id: job.id }))">
-          {{ job.parent === null ? 'Dismiss' : 'Back to the settings' }}
+          {{ job.parent === null || job.kind === 'sweep' ? 'Dismiss' : 'Back to the settings' }}
         </NButton>
-        <NButton @click="attempt(api.restartJob({ id: job.id }))">Run again</NButton>
+        <NButton @click="attempt(api.restartJob({ id: job.id }))">{{
+          job.kind === 'sweep' ? 'Run the missing fits' : 'Run again'
+        }}</NButton>
       </div>
     </div>
   </div>

@@ -1,0 +1,94 @@
+// What a held-out score is a score of. Scores compare only where this is the same.
+import { createHash } from 'node:crypto';
+import { countsOf } from '../data/counts.ts';
+import type { Dataset, Series } from '../data/dataset.ts';
+import { splitOf } from '../data/split.ts';
+import { gather, trainingPart, trialSpans } from '../inference/series.ts';
+import type { FitSpec } from '../inference/spec.ts';
+import { heldOutSpans } from '../inference/summary.ts';
+import { type Baseline, scoreBaselines } from './baselines.ts';
+import { heldOutTrials } from './fit-pair.ts';
+
+export interface HeldOutData {
+  /** Of the values, inputs and split that a fit saw. */
+  digest: string;
+  /** Shared by the folds of one dataset. */
+  lineage: string;
+  fold: number;
+  /** What says how two datasets differ. `recipe` has each setting as JSON, but for the inputs and the split. */
+  source: string;
+  holdout: number;
+  inputs: string;
+  recipe: Record<string, string>;
+  /** Each held-out trial's row in the source, from 0, and its bins that have data. */
+  trials: number[];
+  bins: number[];
+  baselines: Baseline[];
+}
+
+function digestOf(...parts: (string | NodeJS.TypedArray | undefined)[]): string {
+  const hash = createHash('sha256');
+  for (const part of parts) hash.update(`${part?.length};`).update(part ?? '');
+  return hash.digest('hex').slice(0, 32);
+}
+
+const partsOf = (series: Series | null): (NodeJS.TypedArray | undefined)[] => [
+  series?.y,
+  series?.offsets,
+  series?.inputs?.values,
+];
+
+function recipeSettings({ recipe }: Pick<Dataset, 'recipe'>): HeldOutData['recipe'] {
+  const entries = Object.entries(recipe ?? {}).filter(
+    ([key]) => !['inputs', 'holdout', 'fold'].includes(key),
+  );
+  return Object.fromEntries(entries.map(([key, value]) => [key, JSON.stringify(value)]).sort());
+}
+
+/** A session's folds differ in their units and components, so its trials and events stand for it. */
+export function lineageOf(dataset: Dataset): string {
+  const { recipe, offsets, trialNumbers, events, sessionTimes, choices = {} } = dataset;
+  const settings = [splitOf(dataset).holdout, recipeSettings(dataset), recipe?.inputs];
+  if (!recipe) return digestOf(JSON.stringify(settings), dataset.y, offsets, String(dataset.inputs?.names));
+  const times = events.map(({ bins }) => bins);
+  return digestOf(
+    JSON.stringify([dataset.name, choices, settings]),
+    offsets,
+    trialNumbers,
+    sessionTimes,
+    ...times,
+  );
+}
+
+export const dataDigest = (observed: Series, { trainingBins, test }: Dataset): string =>
+  digestOf(trainingBins, ...partsOf(observed), ...partsOf(test));
+
+function observedBins(series: Series): number[] {
+  const { y, channels } = series;
+  return trialSpans(series).map(({ from, to }) => {
+    let bins = 0;
+    for (let row = from; row < to; row++) {
+      let n = 0;
+      while (n < channels && Number.isNaN(y[row * channels + n])) n++;
+      if (n < channels) bins++;
+    }
+    return bins;
+  });
+}
+
+/** For a dataset that has training bins and held-out ones. */
+export function heldOutData(dataset: Dataset, family: FitSpec['emissions']): HeldOutData {
+  const observed = family === 'poisson' ? countsOf(dataset) : dataset;
+  const heldOut = dataset.test ?? gather(observed, heldOutSpans(dataset));
+  return {
+    digest: dataDigest(observed, dataset),
+    lineage: lineageOf(dataset),
+    ...splitOf(dataset),
+    source: dataset.name,
+    inputs: JSON.stringify(dataset.recipe?.inputs ?? dataset.inputs?.names ?? []),
+    recipe: recipeSettings(dataset),
+    trials: heldOutTrials(dataset),
+    bins: observedBins(heldOut),
+    baselines: scoreBaselines(trainingPart(observed, dataset.trainingBins), heldOut, family),
+  };
+}

@@ -1,0 +1,137 @@
+// The comparison that `compare` and `sweep` write.
+import { join } from 'node:path';
+import { summariseAnalyses } from '../analysis/analyse.ts';
+import { candidateName } from '../analysis/candidate.ts';
+import { type Comparison, compareFits } from '../analysis/comparison.ts';
+import { pairFits } from '../analysis/fit-pair.ts';
+import { firstPair, type Unranked } from '../analysis/ranking.ts';
+import { UserError } from '../errors.ts';
+import { comparisonReport, type ComparisonResults } from '../figures/comparison-report.ts';
+import { COLUMNS, extentText, rankingCells, verdictOf } from '../figures/comparison-table.ts';
+import { agreementText } from '../figures/fit-pair.ts';
+import { counted } from '../figures/wording.ts';
+import { writeCsv } from '../formats/export/csv.ts';
+import { comparisonColumns } from '../jobs/compare.ts';
+import { writeWhole } from '../jobs/export.ts';
+import { findFits, type FitFolder, isWhole, readFit, readSide } from './fit-folders.ts';
+import type { Flags } from './flags.ts';
+import { prepareFolder, writeText } from './results.ts';
+
+const NAMES = ['summary.json', 'report.html', 'scores.csv'];
+export const comparisonFiles = (out: string): string[] => NAMES.map((name) => join(out, name));
+
+export function prepareComparison(out: string): void {
+  if (isWhole(out))
+    throw new UserError(
+      `${out} holds a fit, whose report and summary would be replaced. Choose another folder for --out.`,
+    );
+  prepareFolder(out, comparisonFiles(out));
+}
+
+/** Of two fits, those two in the order given. */
+function choosePair(
+  fits: FitFolder[],
+  { rankings }: Comparison,
+): (ComparisonResults['pair'] & object) | null {
+  const [ids] = rankings
+    .map((ranking) => firstPair(ranking, ranking.folds[0]))
+    .filter((pair) => pair !== null);
+  if (!ids) return null;
+  const chosen = fits.length === 2 ? fits : ids.map((id) => fits[id]);
+  const specs = chosen.map(({ spec }) => spec);
+  const [first, second] = chosen.map((fit) =>
+    readSide(fit, `${candidateName(fit.spec, specs)}, seed ${fit.spec.seed}`),
+  );
+  return { ...pairFits(first, second, chosen[0].data?.trials ?? []), timeline: first.timeline };
+}
+
+/** Each of the fits' warnings once, with the fits that it is of. */
+function warningsOf(fits: FitFolder[]): string[] {
+  const specs = fits.map(({ spec }) => spec);
+  return [...new Set(fits.flatMap(({ warnings }) => warnings))].map((warning) => {
+    const own = fits.filter(({ warnings }) => warnings.includes(warning));
+    const names = [...new Set(own.map(({ spec }) => candidateName(spec, specs)))];
+    if (own.length === fits.length) return warning;
+    return `${warning} (${counted(own.length, 'fit')} of ${names.slice(0, 4).join('; ')}${names.length > 4 ? '; …' : ''})`;
+  });
+}
+
+function summarise({ comparison, pair, simulated, warnings }: ComparisonResults, fits: FitFolder[]): object {
+  return {
+    simulated,
+    ...comparison,
+    pair: pair && {
+      fits: pair.sides.map(({ name, analyses }) => ({ name, ...summariseAnalyses(analyses) })),
+      matches: pair.match.pairs,
+      agreement: pair.match.agreement,
+      adjustedRand: pair.match.adjustedRand,
+      difference: pair.difference,
+    },
+    fits: fits.map(({ id, folder, spec, data, seconds }) => ({
+      id,
+      folder,
+      spec,
+      fold: data?.fold ?? null,
+      seconds,
+    })),
+    warnings,
+  };
+}
+
+function aligned(rows: string[][]): string[] {
+  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
+  const pad = (text: string, column: number): string =>
+    column < 2 ? text.padEnd(widths[column]) : text.padStart(widths[column]);
+  return rows.map((row) => row.map(pad).join('  ').trimEnd());
+}
+
+function describe({ comparison, pair }: ComparisonResults): string[] {
+  const reasons = (unranked: Unranked[]): string[] =>
+    unranked.map(({ name, reason }) => `Not ranked: ${name}. ${reason}`);
+  return [
+    ...comparison.rankings.flatMap((ranking) => [
+      ...(ranking.differs ? [`Not ranked with the first table. ${ranking.differs}`] : []),
+      `${ranking.source}: nats a bin, on ${extentText(ranking)}`,
+      ...aligned([COLUMNS.map(([heading]) => heading), ...rankingCells(ranking)]),
+      verdictOf(ranking),
+      ...ranking.notes,
+      ...reasons(ranking.unranked),
+      '',
+    ]),
+    ...reasons(comparison.unranked),
+    ...(pair ? [`${pair.sides.map(({ name }) => name).join(' beside ')}. ${agreementText(pair)}`] : []),
+  ];
+}
+
+/**
+ * Compares the fits in these folders and prints the result. With `out`, it writes it too.
+ * @param swept what a sweep adds to the summary
+ */
+export async function compareFolders(
+  folders: string[],
+  out: string | undefined,
+  swept?: { sweep: object; failures: string[] },
+): Promise<void> {
+  const fits = folders.map(readFit);
+  const comparison = compareFits(fits);
+  const results = {
+    comparison,
+    pair: choosePair(fits, comparison),
+    simulated: fits.some(({ simulated }) => simulated),
+    warnings: [...(swept?.failures.map((failure) => `A fit failed. ${failure}`) ?? []), ...warningsOf(fits)],
+  };
+  console.log(describe(results).join('\n').trimEnd());
+  if (out === undefined) return;
+  const [summary, report, scores] = comparisonFiles(out);
+  writeText(summary, `${JSON.stringify({ ...swept, ...summarise(results, fits) }, null, 2)}\n`);
+  writeText(report, comparisonReport(results));
+  await writeWhole(scores, (partial) => writeCsv(partial, comparisonColumns(comparison)));
+  console.log(`Wrote ${NAMES.join(', ')} in ${out}`);
+}
+
+export function compare(paths: string[], flags: Flags): Promise<void> {
+  const folders = findFits(paths);
+  const out = flags.out === undefined ? undefined : String(flags.out);
+  if (out !== undefined) prepareComparison(out);
+  return compareFolders(folders, out);
+}

@@ -1,0 +1,109 @@
+import { join } from 'node:path';
+import { fitKey } from '../analysis/candidate.ts';
+import type { Dataset } from '../data/dataset.ts';
+import { requireFolds, splitOf } from '../data/split.ts';
+import { UserError } from '../errors.ts';
+import type { FitSpec } from '../inference/spec.ts';
+import { refuseWritingInto } from '../jobs/export.ts';
+import { stagesTo } from '../jobs/jobs.ts';
+import { projectShelf } from '../jobs/project-sweep.ts';
+import { openFolds } from '../jobs/sources.ts';
+import { estimateSweep } from '../jobs/sweep-estimate.ts';
+import { cellsOf, estimateText, type SweepSpec } from '../jobs/sweep-spec.ts';
+import { checkSweep, missingCells, runSweep, type Shelf, type SweepFold } from '../jobs/sweep.ts';
+import { range } from '../numerics/matrices.ts';
+import { digestOf, encode } from '../project/encoding.ts';
+import { compareFolders, comparisonFiles, prepareComparison } from './compare.ts';
+import { FITS, isWhole } from './fit-folders.ts';
+import {
+  type Flags,
+  parseChoices,
+  parseRecipe,
+  parseSweep,
+  parseThreads,
+  refuseSessionFlags,
+} from './flags.ts';
+import { printNotes, progressPrinter } from './progress.ts';
+import { inProject, sourceAt } from './project.ts';
+import { prepareFolder, writeFit } from './results.ts';
+
+const SOME_FAILED = 1;
+
+/** A folder for each fit. Its name ends in a digest of its dataset and settings, so no other is taken for it. */
+function folderShelf(out: string, dataset: Dataset): Shelf & { folderOf(spec: FitSpec): string } {
+  const data = digestOf(encode(dataset));
+  const folderOf = (spec: FitSpec): string => {
+    const { model, states, latents, seed } = spec;
+    const digest = digestOf(encode([data, fitKey(spec)])).slice(0, 12);
+    const parts = [model, model !== 'lds' && `k${states}`, latents && `d${latents}`, `seed${seed}`];
+    return join(out, FITS, [...parts, `fold${splitOf(dataset).fold}`, digest].filter(Boolean).join('-'));
+  };
+  return {
+    folderOf,
+    has: (spec) => isWhole(folderOf(spec)),
+    put: (results) => writeFit(folderOf(results.fit.spec), results, ['npz']),
+  };
+}
+
+/** The source is let go once its folds are built. */
+async function buildFolds(path: string, flags: Flags, sweep: SweepSpec): Promise<Dataset[]> {
+  const build = await openFolds(path, parseRecipe(flags), stagesTo(progressPrinter()), parseChoices(flags));
+  const first = build(0);
+  refuseSessionFlags(path, first, flags);
+  checkSweep(sweep, first);
+  requireFolds(first, sweep.folds);
+  printNotes(first);
+  return range(sweep.folds).map((fold) => (fold === 0 ? first : build(fold)));
+}
+
+export async function sweep(path: string, flags: Flags): Promise<void> {
+  const [spec, threads] = [parseSweep(flags), parseThreads(flags)];
+  if (flags.out === undefined && !flags.estimate)
+    throw new UserError('Give --out DIR, the folder to write to.');
+  const out = flags.out === undefined ? undefined : String(flags.out);
+  if (out !== undefined)
+    refuseWritingInto([path, parseChoices(flags).trials], [...comparisonFiles(out), join(out, FITS)]);
+  const datasets = await buildFolds(path, flags, spec);
+  const cells = cellsOf(spec);
+  const folders = out === undefined ? [] : datasets.map((dataset) => folderShelf(out, dataset));
+
+  const estimate = async (missing: typeof cells, print: (text: string) => void): Promise<number[]> => {
+    if (missing.length > 0) console.error('Timing a few fits, for an estimate');
+    const found = await estimateSweep(spec, datasets[0], missing, threads);
+    print(estimateText(spec, found));
+    return found.costs;
+  };
+  if (flags.estimate || out === undefined) {
+    return void (await estimate(
+      cells.filter(({ fold, spec }) => !folders.at(fold)?.has(spec)),
+      console.log,
+    ));
+  }
+
+  prepareComparison(out);
+  prepareFolder(join(out, FITS), []);
+  let printed = 0;
+  const printNew = (failures: string[]): void => {
+    for (; printed < failures.length; printed++) console.error(`failed: ${failures[printed]}`);
+  };
+  const failures = await inProject(path, flags, async (project) => {
+    const sourceId = project?.addSource(await sourceAt(path, flags));
+    const folds = datasets.map((dataset, fold): SweepFold => {
+      const stored =
+        project && sourceId ? [projectShelf(project, project.addDataset(sourceId, dataset))] : [];
+      return { load: () => dataset, shelves: [folders[fold], ...stored] };
+    });
+    const costs = await estimate(missingCells(spec, folds), console.error);
+    const print = progressPrinter();
+    return runSweep({ sweep: spec, folds, costs, threads }, (progress) => {
+      printNew(progress.sweep?.failures ?? []);
+      print(progress);
+    });
+  });
+
+  printNew(failures);
+  if (failures.length > 0) process.exitCode = SOME_FAILED;
+  const written = cells.map(({ fold, spec }) => folders[fold].folderOf(spec)).filter(isWhole);
+  if (written.length === 0) throw new UserError('Every fit failed, so there is nothing to compare.');
+  await compareFolders(written, out, { sweep: spec, failures });
+}

@@ -1,0 +1,150 @@
+// Two fits side by side. The second's states keep their names, and take the colours of their partners.
+import type { Data } from 'plotly.js';
+import type { FitPair } from '../analysis/fit-pair.ts';
+import type { Figure } from './figure.ts';
+import { stateRaster } from './state-raster.ts';
+import { statesPerTrial } from './states-per-trial.ts';
+import { ACCENT, axis, GREY, heading, layout, legendBelow, stateLabel } from './style.ts';
+import { switchCurve } from './switch-curve.ts';
+import { counted, rounded } from './wording.ts';
+
+const percent = (share: number): string => `${Math.round(100 * share)}%`;
+
+export function agreementText({ match: { agreement, adjustedRand } }: FitPair): string {
+  if (adjustedRand === null) return 'Neither fit has a second state.';
+  return `Matched states agree in ${percent(agreement)} of the bins. The adjusted Rand index, which is 0 by chance, is ${adjustedRand.toFixed(2)}.`;
+}
+
+export const MATCH_COLUMNS = ['First fit', 'Second fit', 'Bins shared', 'Of the bins in either'];
+
+/** [pairs][MATCH_COLUMNS] */
+export function matchCells({ match, sides: [a, b] }: FitPair): string[][] {
+  return match.pairs.map(({ first, second, shared, overlap }) => [
+    stateLabel(first, a.stateNames),
+    stateLabel(second, b.stateNames),
+    shared.toLocaleString('en-US'),
+    percent(overlap),
+  ]);
+}
+
+/** At half the usual width, the events' legend goes below, and both leave room for the longer legend of states. */
+function narrowed(rasters: Figure[]): Figure[] {
+  const entries = (legend: string | undefined): number =>
+    Math.max(
+      ...rasters.map(
+        ({ data }) => data.filter((trace) => (trace as { legend?: string }).legend === legend).length,
+      ),
+    );
+  const margin = {
+    l: 60,
+    r: 20,
+    t: 16 + 20 * Math.ceil(entries(undefined) / 3),
+    b: 48 + 20 * Math.ceil(entries('legend2') / 2),
+  };
+  return rasters.map((raster) => ({
+    ...raster,
+    layout: { ...raster.layout, margin, ...{ legend2: legendBelow() } },
+  }));
+}
+
+export function pairedRasters(
+  timeline: Parameters<typeof stateRaster>[0],
+  { sides, match }: FitPair,
+): Figure[] {
+  const [first, second] = sides;
+  const names: string[] = [];
+  match.colours.forEach(
+    (colour, state) => colour >= 0 && (names[colour] = stateLabel(state, second.stateNames)),
+  );
+  const recoloured = second.z.map((state) => match.colours[state]);
+  const matched = stateRaster(timeline, recoloured, { names });
+  return narrowed([
+    stateRaster(timeline, first.z, { names: first.stateNames }),
+    {
+      ...matched,
+      caption: `${matched.caption} Each state has the colour of its match in ${first.name}.`,
+      table: stateRaster(timeline, second.z, { names: second.stateNames }).table,
+    },
+  ]);
+}
+
+/** Gives the figures one y axis, so that heights compare. */
+function onOneScale(figures: Figure[], range: [number, number]): Figure[] {
+  return figures.map((figure) => ({
+    ...figure,
+    layout: { ...figure.layout, yaxis: { ...figure.layout.yaxis, range } },
+  }));
+}
+
+/** @param event its place among the dataset's events */
+export function pairedSwitchCurves({ sides }: FitPair, event: number): Figure[] {
+  const events = sides.map(({ analyses }) => analyses.switchEvents[event]);
+  const heights = events.flatMap(
+    ({ test }) => test?.curve.map((at) => Math.max(at.probability, at.threshold, at.high)) ?? [],
+  );
+  return onOneScale(
+    events.map((own) => switchCurve(own)),
+    [0, 1.05 * Math.max(0.001, ...heights.filter(Number.isFinite))],
+  );
+}
+
+export function pairedStateCounts({ sides }: FitPair): Figure[] {
+  const counts = sides.map(({ analyses }) => analyses.stateCounts);
+  const most = Math.max(...counts.map(({ perTrial }) => perTrial.reduce((a, b) => Math.max(a, b), 1)));
+  return onOneScale(
+    counts.map((own) => statesPerTrial(own)),
+    [0.5, most + 0.5],
+  );
+}
+
+/** The first fit's score less the second's, in each held-out trial. */
+export function scoreDifferences(
+  [first, second]: FitPair['sides'],
+  { trials, perTrial, value, interval }: Exclude<FitPair['difference'], string>,
+): Figure {
+  const x = trials.map((trial) => trial + 1);
+  const ends = [x[0] - 1, x[x.length - 1] + 1];
+  const level = (y: number[], more: Partial<Data>): Data =>
+    ({
+      type: 'scatter',
+      mode: 'lines',
+      x: [...ends, ...ends.toReversed()],
+      y,
+      hoverinfo: 'skip',
+      ...more,
+    }) as Data;
+  const band = interval && [interval[0], interval[0], interval[1], interval[1]];
+  const wins = perTrial.filter((difference) => difference > 0).length;
+  const within = interval ? ` (95%: ${interval.map((end) => rounded(end)).join(' to ')})` : '';
+  return {
+    data: [
+      ...(band
+        ? [level(band, { fill: 'toself', fillcolor: 'rgba(0, 114, 178, 0.15)', line: { width: 0 } })]
+        : []),
+      level([value, value, value, value], { line: { color: ACCENT, width: 2 } }),
+      {
+        type: 'scatter',
+        mode: 'markers',
+        x,
+        y: perTrial,
+        marker: { color: GREY, size: 6 },
+        hovertemplate: 'Trial %{x}: %{y:.3~g} nats<extra></extra>',
+      },
+    ],
+    layout: layout({
+      ...heading(
+        `${first.name} minus ${second.name}`,
+        `Mean ${rounded(value)} nats a trial${within}; the first is higher in ${wins} of ${counted(x.length, 'trial')}`,
+      ),
+      xaxis: axis('Trial', { range: ends }),
+      yaxis: axis('Difference in score (nats)', { zeroline: true, zerolinecolor: GREY, rangemode: 'tozero' }),
+    }),
+    caption:
+      `The held-out log likelihood of each trial under ${first.name}, minus that under ${second.name}. The line is the mean` +
+      `${interval ? ', and the band its 95% interval' : ''}. These are two single fits of one fold, so another seed may differ.`,
+    table: {
+      columns: ['trial', 'difference (nats)', 'mean', '95% low', '95% high'],
+      rows: x.map((trial, i) => [trial, perTrial[i], value, ...(interval ?? [null, null])]),
+    },
+  };
+}

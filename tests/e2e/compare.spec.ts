@@ -1,0 +1,128 @@
+import { join } from 'node:path';
+import { expect } from '@playwright/test';
+import { openProject } from '../../core/project/project.ts';
+import { type App, isRunning, test } from './app.ts';
+
+const form = (app: App) => app.page.getByRole('dialog', { name: 'Sweep' });
+
+/** Of an rSLDS and an LDS. */
+async function fillSweep(app: App, fields: Record<string, string>) {
+  await app.button('Sweep…').click();
+  for (const name of ['irSLDS', 'SLDS'])
+    await form(app).getByRole('checkbox', { name, exact: true }).uncheck();
+  await form(app).getByText('More settings').click();
+  for (const [name, value] of Object.entries({ 'Latents (D)': '2', Starts: '1', Iterations: '3', ...fields }))
+    await form(app).getByRole('textbox', { name, exact: true }).fill(value);
+}
+
+const start = (app: App) => form(app).getByRole('button', { name: 'Start the sweep' }).click();
+
+const sweepProcess = (app: App) =>
+  app.electron.evaluate(
+    ({ app }) => app.getAppMetrics().findLast(({ name }) => name === 'Switchyard sweep').pid,
+  );
+
+async function storedFits(app: App) {
+  const project = await openProject(join(app.folder, 'user', 'Default project.switchyard'));
+  const fits = project.items().filter(({ kind }) => kind === 'fit');
+  project.close();
+  return fits;
+}
+
+test.beforeEach(async ({ app, session }) => {
+  await app.openFolder(session);
+  await app.field('Window start').fill('0');
+  await app.field('Window stop').fill('0.5');
+  await app.button('Build dataset').click();
+});
+
+test('a sweep is estimated, goes on after a quit, and its fits are ranked and set side by side', async ({
+  app,
+}) => {
+  await fillSweep(app, { 'States (K)': '2, 3', Seeds: '2', Folds: '6' });
+  await expect(form(app).getByRole('alert')).toContainText('there is room for 5 folds');
+  await app.field('Folds').fill('2');
+  await expect(form(app).getByRole('status')).toHaveText(/^10 fits: about \d/);
+  await start(app);
+
+  await expect(app.button(/^Compare the .* so far$/)).toBeVisible();
+  const pid = await sweepProcess(app);
+  await app.electron.close();
+  await expect.poll(() => isRunning(pid)).toBe(false);
+  const before = await storedFits(app);
+  expect(before.length).toBeGreaterThan(0);
+  expect(before.length).toBeLessThan(10);
+
+  await app.launch();
+  const scores = app.page.getByRole('table', { name: 'Gaussian scores' });
+  await expect(scores.getByRole('row')).toHaveCount(6);
+  await expect(app.page.getByText(/^Gaussian scores .* of folds 0, 1\.$/)).toBeVisible();
+  await expect(scores.getByRole('row', { name: /simplest/ })).toHaveCount(1);
+  await expect(scores.getByRole('row', { name: /baseline/ })).toHaveText([
+    /^Trial average/,
+    /^Static Gaussian/,
+  ]);
+  const after = await storedFits(app);
+  expect([after.length, after.slice(0, before.length)]).toEqual([10, before]);
+  await app.showsAndExports('Simplest within error');
+
+  await scores.getByRole('row', { name: /^LDS/ }).getByRole('button', { name: 'Beside best' }).click();
+  await expect(app.page.getByRole('group', { name: 'Second fit' })).toContainText('LDS, D = 2, seed 0');
+  await expect(app.page.getByRole('group', { name: 'First fit' })).toContainText('Seed agreement');
+  await expect(app.page.getByText('which is 0 by chance, is 0.00')).toBeVisible();
+  for (const [view, text] of [
+    ['Rasters', 'State 1'],
+    ['Switches', 'Switch probability (per bin)'],
+    ['States per trial', 'Distinct states'],
+  ]) {
+    await app.pick(view);
+    await expect(app.page.getByRole('img').getByText(text)).toHaveCount(2);
+  }
+  await app.pick('Matched states');
+  await expect(app.page.getByRole('table', { name: 'Matched states' }).getByRole('row')).toHaveCount(2);
+  await app.pick('Score by trial');
+  await app.showsAndExports('Difference in score (nats)');
+
+  await fillSweep(app, { 'States (K)': '2, 3', Seeds: '2', Folds: '2' });
+  await expect(form(app).getByRole('status')).toHaveText('10 fits, with none left to make.');
+});
+
+test('a sweep outlives the process of one fit, and then makes that fit alone', async ({ app }) => {
+  await fillSweep(app, { 'States (K)': '2, 3, 4' });
+  await start(app);
+  await expect(app.page.getByRole('status').getByText(/^Fit [23] of 4/)).toBeVisible();
+  process.kill(await sweepProcess(app), 'SIGKILL');
+  await expect(app.page.getByRole('alert')).toContainText(
+    /1 fit failed.*rSLDS, K = \d.*its process stopped/s,
+  );
+  expect(await storedFits(app)).toHaveLength(3);
+  await app.button('Run the missing fits').click();
+  await expect(app.page.getByRole('table', { name: 'Gaussian scores' }).getByRole('row')).toHaveCount(7);
+  expect(await storedFits(app)).toHaveLength(4);
+});
+
+test('a fit of another dataset is not ranked, and a deleted one is not counted', async ({ app }) => {
+  await app.tab('Compare').click();
+  await expect(app.page.getByText('No fit to compare yet')).toBeVisible();
+  async function fitLds() {
+    await app.pick('LDS');
+    await app.field('Latents (D)').fill('2');
+    await app.button('Fit LDS').click();
+    await expect(app.tab('State raster')).toBeVisible();
+  }
+  await fitLds();
+  await app.rows.first().click();
+  await app.field('Bin').fill('50');
+  await app.button('Build dataset').click();
+  await fitLds();
+  await app.rows.nth(1).click();
+  const unranked = app.page.getByRole('region', { name: 'Not ranked' });
+  await expect(unranked).toContainText('Another dataset, which differs in its bin width.');
+
+  await unranked.getByRole('button').click();
+  await app.button('Delete').click();
+  await expect(app.rows).toHaveCount(4);
+  await app.rows.nth(1).click();
+  await expect(app.page.getByRole('table', { name: 'Gaussian scores' })).toBeVisible();
+  await expect(unranked).toBeHidden();
+});
