@@ -8,20 +8,14 @@ import { latentName } from '../../core/figures/latent-plane.ts';
 import { modelSamples } from '../../core/figures/model-samples.ts';
 import { stateLabel } from '../../core/figures/style.ts';
 import { range } from '../../core/numerics/matrices.ts';
-import type { LightDataset, LightFit } from '../../core/project/records.ts';
 import { api, valueOf } from '../api.ts';
 import { trialNames } from '../format.ts';
 import FigurePanel from './FigurePanel.vue';
+import type { FitViewProps } from './fit-view-props.ts';
 import StepPicker from './StepPicker.vue';
 import ViewSwitch from './ViewSwitch.vue';
 
-const { fitId, dataset, fit, names } = defineProps<{
-  fitId: number;
-  dataset: LightDataset;
-  fit: LightFit;
-  names: string[];
-  fileName: string;
-}>();
+const { fitId, dataset, fit, names } = defineProps<FitViewProps>();
 const trial = defineModel<number>('trial', { required: true });
 const trials = trialNames(dataset);
 const { model } = fit;

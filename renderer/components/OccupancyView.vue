@@ -1,18 +1,12 @@
 <script setup lang="ts">
 import { computed, ref } from 'vue';
 import { dwellFigure, occupancyFigure, transitionFigure } from '../../core/figures/occupancy.ts';
-import type { LightDataset, LightFit } from '../../core/project/records.ts';
 import FigurePanel from './FigurePanel.vue';
+import type { FitViewProps } from './fit-view-props.ts';
 import GroupPicker from './GroupPicker.vue';
 import ViewSwitch from './ViewSwitch.vue';
 
-const { dataset, fit, names } = defineProps<{
-  fitId: number;
-  dataset: LightDataset;
-  fit: LightFit;
-  names: string[];
-  fileName: string;
-}>();
+const { dataset, fit, names } = defineProps<FitViewProps>();
 const group = defineModel<string | null>('group', { required: true });
 
 const VIEWS = { occupancy: 'Over time', dwell: 'Dwell times', transitions: 'Transitions' };
