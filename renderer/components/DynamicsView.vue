@@ -70,17 +70,15 @@ const figure = computed(() => {
   <div class="row toolbar">
     <ViewSwitch v-model="view" label="Figure" :options="VIEWS" />
     <div v-if="model.D > 2 && ['flow', 'samples'].includes(view)" class="row plane">
-      <NSelect
+      <div
         v-for="(axis, i) in AXES"
         :key="axis"
         role="group"
         :aria-label="axis"
         :title="`The latent along the ${i === 0 ? 'horizontal' : 'vertical'} axis.`"
-        :value="plane[i]"
-        size="small"
-        :options="latents"
-        @update:value="setAxis(i, $event)"
-      />
+      >
+        <NSelect :value="plane[i]" size="small" :options="latents" @update:value="setAxis(i, $event)" />
+      </div>
     </div>
     <template v-if="view === 'flow'">
       <StepPicker v-model="choice" class="narrow" label="States" :names="choices.map(({ name }) => name)" />
