@@ -33,7 +33,7 @@ const layerRules = LAYERS.map((layer, index) =>
 );
 
 export default defineConfig(
-  globalIgnores(['out', '.toolchain', 'test-results']),
+  globalIgnores(['out', 'dist', '.toolchain', 'test-results']),
   js.configs.recommended,
   ts.configs.strict,
   vue.configs['flat/essential'],

@@ -1,14 +1,16 @@
 // Installs what a task needs and this machine lacks, then runs the task. Uses no package itself.
 // On a laptop with a current Node that is `npm ci` alone; the rest serves machines that reach
-// only package registries. Everything lands in node_modules/ and .toolchain/.
+// only package registries. All that it installs lands in node_modules/ and .toolchain/.
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
+const [task, ...args] = process.argv.slice(2);
 const root = fileURLToPath(new URL('..', import.meta.url));
 const home = join(root, '.toolchain');
+const lockfile = join(root, 'package-lock.json');
 const isRoot = process.getuid?.() === 0;
 const needsDisplay = process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY;
 
@@ -43,7 +45,9 @@ function attempt(command, args, options = {}) {
 }
 
 function run(command, ...args) {
-  const { status, error } = attempt(command, args, { stdio: 'inherit' });
+  // A build says nothing on standard output, where `npm pack` names its file.
+  const stdio = ['inherit', task === 'build' ? process.stderr : 'inherit', 'inherit'];
+  const { status, error } = attempt(command, args, { stdio });
   if (error) fail(`Could not run ${command}: ${error.message}`);
   if (status !== 0) process.exit(status ?? 1);
 }
@@ -64,12 +68,24 @@ function ensureNode() {
   process.env.PATH = join(prefix, 'bin') + delimiter + process.env.PATH;
 }
 
+/**
+ * better-sqlite3 ships ready to run, and says so with `gypfile: false`. npm heeds that in a lockfile, but
+ * drops it whenever it writes one. Without it, `npm ci` and an install from git would need build tools.
+ */
+function markPrebuilt() {
+  const lock = JSON.parse(readFileSync(lockfile, 'utf8'));
+  const entry = lock.packages['node_modules/better-sqlite3'];
+  if (entry.gypfile === false) return;
+  entry.gypfile = false;
+  writeFileSync(lockfile, `${JSON.stringify(lock, null, 2)}\n`);
+}
+
 function ensurePackages() {
   const stamp = join(root, 'node_modules', '.installed-lock');
-  const lock = readFileSync(join(root, 'package-lock.json'), 'utf8');
+  const lock = readFileSync(lockfile, 'utf8');
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === lock) return;
   say('Installing packages with npm ci.');
-  run('npm', 'ci');
+  run('npm', 'ci', '--ignore-scripts');
   writeFileSync(stamp, lock);
 }
 
@@ -128,20 +144,45 @@ function runOnDisplay(...command) {
   run('xvfb-run', '--auto-servernum', '--server-args=-screen 0 1600x1000x24', ...command);
 }
 
-const build = () => tool('electron-vite', 'build', '--logLevel', 'warn');
+const bundle = () => tool('electron-vite', 'build', '--logLevel', 'warn');
+const playwright = (...args) => runOnDisplay('npm', 'exec', '--no', '--', 'playwright', 'test', ...args);
+
+/** All that the npm package holds. */
+function build() {
+  bundle();
+  const flags = '--silent --no-check --no-banner --export-referenced-types=false'.split(' ');
+  tool('dts-bundle-generator', ...flags, '-o', 'out/library.d.ts', 'core/library/index.ts');
+}
+
+/** The app for this machine, in dist/: as a folder, or also as installers, whose tools are downloaded. */
+function packageApp(args) {
+  ensureElectron();
+  bundle();
+  const dist = process.env.ELECTRON_OVERRIDE_DIST_PATH;
+  const version = dist && readFileSync(join(dist, 'version'), 'utf8').trim();
+  const electron = dist ? [`-c.electronDist=${dist}`, `-c.electronVersion=${version}`] : [];
+  const targets = args.includes('--installers') ? [] : ['--dir'];
+  tool('electron-builder', ...targets, ...electron, '--publish', 'never');
+}
 
 const tasks = {
   app(args) {
     const electron = ensureElectron();
-    build();
+    bundle();
     // Chromium refuses to start its sandbox as root.
     runOnDisplay(electron, '.', ...(isRoot ? ['--no-sandbox'] : []), ...args);
   },
+  build,
   test() {
     ensureElectron();
     build();
     tool('vitest', 'run');
-    runOnDisplay('npm', 'exec', '--no', '--', 'playwright', 'test');
+    playwright();
+  },
+  package: packageApp,
+  'test:package'(args) {
+    packageApp([]);
+    playwright('--config', 'tests/packaged/playwright.config.ts', ...args);
   },
   check() {
     tool('eslint', '.');
@@ -151,14 +192,17 @@ const tasks = {
   },
   bench(args) {
     ensureElectron();
-    build();
+    bundle();
     runOnDisplay('node', 'tests/bench/run.ts', ...args);
   },
 };
 
-const [task, ...args] = process.argv.slice(2);
 if (!Object.hasOwn(tasks, task)) fail(`Name a task: ${Object.keys(tasks).join(', ')}.`);
-ensureNode();
-ensurePackages();
+// `npm pack --dry-run` and `npm install --global` hand their flags down to the npm that this runs.
+Object.assign(process.env, { npm_config_dry_run: 'false', npm_config_global: 'false' });
+markPrebuilt();
+// npm itself asks for a build after it has installed, and on any Node that the package runs on.
+if (task !== 'build') ensureNode();
+if (task !== 'build' || !existsSync(join(root, 'node_modules', 'electron-vite'))) ensurePackages();
 run('node', 'scripts/build-kernels.js');
 tasks[task](args);
