@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 // The `switchyard` command. A command's code is loaded only when it runs, so that --help is instant.
 import { Argument, Command, CommanderError, Option } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
 import { DEFAULT_BETA, priorSpec } from '../analysis/prior-spec.ts';
 import { QUESTIONS } from '../data/guesses.ts';
 import { datasetRecipe } from '../data/recipe.ts';
@@ -26,6 +27,7 @@ const seed = ['--seed <n>', `random seed (default: ${spec.seed})`] as const;
 const threads = ['--threads <n>', 'the result does not depend on it (default: all cores)'] as const;
 const program = new Command('switchyard')
   .description('Fit switching models of neural population dynamics, and decode movement.')
+  .version(manifest.version)
   .exitOverride();
 
 /** A command that reads a source, and so takes the answers to its reader's guesses. */
