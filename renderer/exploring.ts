@@ -47,6 +47,7 @@ export interface Exploring {
   /** Each is null until it has come. */
   detail: ComputedRef<Outcome<Reply<'getTrial'>> | null>;
   binValues: (of: Request<'getBinValues'>['of']) => Outcome<Float64Array> | null;
+  forecast: (spec: Request<'getForecast'>['spec']) => Outcome<Reply<'getForecast'>> | null;
 }
 
 const KEY: InjectionKey<Exploring> = Symbol();
@@ -105,7 +106,9 @@ export function provideExploring(
     set: (value) => (wantedPart.value = Math.max(0, value)),
   });
 
-  const [trials, values] = [remembering(api.getTrial), remembering(api.getBinValues)];
+  const trials = remembering(api.getTrial);
+  const values = remembering(api.getBinValues);
+  const forecasts = remembering(api.getForecast);
   const detailOf = (own: number): Outcome<Reply<'getTrial'>> | null =>
     trials({ fitId, trial: own, part: partOf(own) });
   // Wherever a key could lead is fetched beforehand.
@@ -119,6 +122,7 @@ export function provideExploring(
     ...{ fitId, dataset, fit, selection, names, look, order, arrangement, columns, sequence, trial, part },
     detail: computed(() => detailOf(trial.value)),
     binValues: (of) => values({ fitId, of }),
+    forecast: (spec) => forecasts({ fitId, spec }),
   };
   provide(KEY, exploring);
   return exploring;

@@ -138,17 +138,18 @@ export function stateShares(
   yaxis: string,
 ): Data[] {
   const edges = range(shares[0].length + 1).map((bin) => x(first + bin));
-  return shares.map(
-    (share, state) =>
-      ({
-        ...stateArea(state, look, yaxis),
-        showlegend: false,
-        x: edges,
-        y: [...share, share[share.length - 1]],
-        line: { shape: 'hv' },
-        stackgroup: 'states',
-      }) as Data,
-  );
+  return shares.flatMap((share, state) => {
+    const area = {
+      ...stateArea(state, look, yaxis),
+      showlegend: false,
+      line: { shape: 'hv' },
+      stackgroup: 'states',
+    };
+    // A thousandth of a panel cannot be seen.
+    return share.some((own) => own > 1e-3)
+      ? [{ ...area, x: edges, y: [...share, share[share.length - 1]] } as Data]
+      : [];
+  });
 }
 
 const stateArea = (state: number, look: StateLook, yaxis: string): object => ({

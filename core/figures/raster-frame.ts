@@ -1,12 +1,15 @@
 // What every raster of trials has: its rows, axes, and the marks of events.
-import type { Data, Layout, LayoutAxis } from 'plotly.js';
+import type { Data, Layout, LayoutAxis, Shape } from 'plotly.js';
 import type { Arrangement } from '../analysis/trial-order.ts';
 import type { Timeline } from '../data/dataset.ts';
-import { INK, axis, countTicks, eventMarker, plainText } from './style.ts';
+import { GREY, INK, axis, countTicks, eventMarker, plainText } from './style.ts';
 import { alignedSpan, coordinate, trialTime } from './trial-time.ts';
 import { counted } from './wording.ts';
 
 const DASHES = ['solid', 'dash', 'dot', 'dashdot', 'longdash'] as const;
+/** With more rows, symbols would hide the states and be slow to draw, so events are ticks in these styles. */
+const MOST_MARKED_ROWS = 500;
+const TICKS = [1.5, 3.5].flatMap((width) => [INK, '#ffffff', GREY].map((color) => ({ color, width })));
 /** In pixels: about a letter's width, and the least width that a raster's legend is given. */
 const [LETTER, LEGEND_WIDTH] = [6.5, 480];
 
@@ -29,40 +32,60 @@ export function rasterRows({ trialNumbers }: Timeline, arrangement: Arrangement)
 }
 
 /** A mark in each trial that holds the event; one line for an event at the same time in them all. */
-function eventTraces(timeline: Timeline, { origins, align }: Arrangement, rows: RasterRows): Data[] {
+function eventMarks(
+  timeline: Timeline,
+  { origins, align }: Arrangement,
+  rows: RasterRows,
+): { trace: Data; ticks?: Partial<Shape> }[] {
   const { events, offsets, trialNumbers } = timeline;
   const { unit, width } = trialTime(timeline);
   const drawn = rows.trials.flatMap((trial, row) => (trial === null ? [] : [{ trial, y: rows.top + row }]));
-  const size = Math.min(Math.max(85 / Math.sqrt(drawn.length), 3.5), 8);
-  let lines = 0;
-  return events.flatMap(({ name, bins }, index): Data[] => {
+  const seen = events.flatMap(({ name, bins }, index) => {
     const held = drawn.filter(
       ({ trial }) =>
         name === align || (bins[trial] >= 0 && bins[trial] <= offsets[trial + 1] - offsets[trial]),
     );
-    if (held.length === 0) return [];
     const x = held.map(({ trial }) => coordinate((bins[trial] - origins[trial]) * width));
+    const fixed =
+      held.length > 1 && held.length === drawn.length && x.every((at) => Math.abs(at - x[0]) < 1e-3 * width);
+    return held.length > 0 ? [{ name, index, held, x, fixed }] : [];
+  });
+  const [lines, moving] = [true, false].map((wanted) => seen.filter(({ fixed }) => fixed === wanted));
+  const crowded = drawn.length > MOST_MARKED_ROWS && moving.length <= TICKS.length;
+  return seen.map((event) => {
+    const { name, index, held, x, fixed } = event;
     const common = { type: 'scatter', name: plainText(name), legend: 'legend2' } as const;
-    if (
-      held.length > 1 &&
-      held.length === drawn.length &&
-      x.every((at) => Math.abs(at - x[0]) < 1e-3 * width)
-    ) {
-      const line = { color: INK, width: 1.5, dash: DASHES[lines++ % DASHES.length] };
+    if (fixed) {
+      const line = { color: INK, width: 1.5, dash: DASHES[lines.indexOf(event) % DASHES.length] };
       const y = [rows.top - 0.5, rows.top + rows.trials.length - 0.5];
-      return [{ ...common, mode: 'lines', x: [x[0], x[0]], y, line, hoverinfo: 'skip' }];
+      return { trace: { ...common, mode: 'lines', x: [x[0], x[0]], y, line, hoverinfo: 'skip' } };
     }
-    return [
-      {
+    if (crowded) {
+      const line = TICKS[moving.indexOf(event)];
+      const reach = Math.ceil(drawn.length / 250) / 2;
+      const path = held.map(({ y }, i) => `M${x[i]},${y - reach}V${y + reach}`).join('');
+      const marker = {
+        symbol: 'square',
+        size: 2 + 2 * line.width,
+        color: line.color,
+        line: { color: GREY, width: 0.75 },
+      };
+      return {
+        trace: { ...common, mode: 'markers', x: [null], y: [null], marker },
+        ticks: { type: 'path', path, line },
+      };
+    }
+    return {
+      trace: {
         ...common,
         mode: 'markers',
         x,
         y: held.map(({ y }) => y),
         customdata: held.map(({ trial }) => trialNumbers[trial] + 1),
-        marker: eventMarker(index, size),
+        marker: eventMarker(index, Math.min(Math.max(85 / Math.sqrt(drawn.length), 3.5), 8)),
         hovertemplate: `%{fullData.name}<br>Trial %{customdata}, %{x:.4~g} ${unit}<extra></extra>`,
       },
-    ];
+    };
   });
 }
 
@@ -105,16 +128,16 @@ function describe({ trialNumbers }: Timeline, arrangement: Arrangement, beyond: 
     .join('');
 }
 
-/** @param keys the entries that the legends have beside the events */
 export function rasterFrame(
   timeline: Timeline,
   arrangement: Arrangement,
   rows: RasterRows,
-  keys: Data[],
+  { keys, room }: { keys: Data[]; room?: number },
 ): { events: Data[]; layout: Partial<Layout>; arranged: string } {
   const { align, group, sort } = arrangement;
   const { title, width } = trialTime({ ...timeline, alignedTo: align ?? timeline.alignedTo });
-  const events = eventTraces(timeline, arrangement, rows);
+  const marks = eventMarks(timeline, arrangement, rows);
+  const events = marks.map(({ trace }) => trace);
   const ticks = rowTicks(timeline, arrangement, rows);
   const { span, beyond } = alignedSpan(timeline, arrangement);
   // Room for the legends is left in advance: where plotly has to widen a margin, it draws every path again.
@@ -133,9 +156,10 @@ export function rasterFrame(
       margin: {
         l: group ? 44 + longest(ticks.ticktext as string[]) : 60,
         b: 48,
-        t: 24 + 19 * legendRows,
+        t: room ?? 24 + 19 * legendRows,
         r: beside.length > 0 ? 70 + longest(beside) : 20,
       },
+      shapes: marks.flatMap((mark) => mark.ticks ?? []),
       showlegend: true,
       ...legends,
       xaxis: axis(title, { range: span.map((bins) => coordinate(bins * width)), automargin: false }),

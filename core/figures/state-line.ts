@@ -1,5 +1,5 @@
 // An irSLDS's states as places on a line, and the influence field w along it.
-import type { Data, LayoutAxis, Shape } from 'plotly.js';
+import type { ColorBar, Data, LayoutAxis, Shape } from 'plotly.js';
 import { alignedMean } from '../analysis/aligned-mean.ts';
 import { arrangeTrials, type TrialOrder, type TrialTable } from '../analysis/trial-order.ts';
 import type { Timeline } from '../data/dataset.ts';
@@ -7,12 +7,12 @@ import type { Posterior } from '../inference/result.ts';
 import type { Law } from '../models/model.ts';
 import { steadyInfluence } from '../models/transitions.ts';
 import { range } from '../numerics/matrices.ts';
-import { blend, cellShapes } from './cells.ts';
+import { blend, cellShapes, forEachRun } from './cells.ts';
 import type { Figure } from './figure.ts';
 import { panelAxes } from './panels.ts';
-import { stateFill, type StateLook, statesIn, stateText, swatch } from './state-look.ts';
+import { DIMMED, stateFill, type StateLook, stateText } from './state-look.ts';
 import { type Colouring, raster, type RasterTable } from './state-raster.ts';
-import { ACCENT, heading, INK, layout, stateLabel } from './style.ts';
+import { heading, INK, layout, stateLabel } from './style.ts';
 import { alignedSpan, coordinate, trialTime } from './trial-time.ts';
 import { counted, rounded } from './wording.ts';
 
@@ -24,8 +24,12 @@ const sentences = (...all: (string | false | null)[]): string => all.filter(Bool
 const LEAST_SPREAD = 0.05;
 export const INFLUENCE_COLORS = ['#ffffff', INK] as const;
 const SHADES = 24;
-/** Colours from one state to the next. */
-const BLENDS = 4;
+/** Of the interpolated state, over the influence's greys. */
+export const PATH_LINE = { color: '#ff8f40', width: 1.5 };
+// prettier-ignore
+const VIRIDIS = ['#440154', '#472d7b', '#3b528b', '#2c728e', '#21918c', '#28ae80', '#5ec962', '#addc30', '#fde725'];
+/** With more runs of one colour than this, a raster in quarters of a state is drawn in halves. */
+const MOST_RUNS = 10_000;
 /** Of the mean field. */
 const MOST_STEPS = 2000;
 
@@ -38,25 +42,54 @@ export function orderWarning(law: Law): string | null {
     : null;
 }
 
-function byPlace(interpolated: Float64Array, look: StateLook): Colouring {
-  const levels = new Int32Array(interpolated.length).map((_, bin) => Math.round(BLENDS * interpolated[bin]));
-  const used = statesIn(levels);
-  const between = (level: number): number[] => [Math.floor(level / BLENDS), Math.ceil(level / BLENDS)];
-  const colors = range(used[used.length - 1] + 1).map((level) => {
-    const [below, above] = between(level);
-    return blend(stateFill(below, look), stateFill(above, look), level / BLENDS - below);
-  });
+/** A blend of two states' own colours can look like a third state, so places on the line have a scale of their own. */
+function placeColor(share: number): string {
+  const at = share * (VIRIDIS.length - 1);
+  return blend(VIRIDIS[Math.floor(at)], VIRIDIS[Math.ceil(at)], at % 1);
+}
+
+function byPlace(interpolated: Float64Array, K: number, look: StateLook): Colouring {
+  const inSteps = (steps: number): Int32Array =>
+    new Int32Array(interpolated.length).map((_, bin) => Math.round(steps * interpolated[bin]));
+  let runs = 0;
+  forEachRun(inSteps(4), () => runs++);
+  const steps = runs > MOST_RUNS ? 2 : 4;
+  const levels = inSteps(steps);
+  const { highlight = null } = look;
+  const colors = range(steps * (K - 1) + 1).map((level) =>
+    highlight === null || Math.abs(level / steps - highlight) <= 0.5
+      ? placeColor(level / steps / (K - 1))
+      : DIMMED,
+  );
+  const letters = Math.max(...range(K).map((state) => stateLabel(state, look.names).length));
+  const { tickvals, ticktext } = lineAxis(K, look, Math.max(2, Math.floor(50 / letters)));
+  const place = {
+    orientation: 'h',
+    x: 0,
+    xanchor: 'left',
+    y: 1,
+    yanchor: 'bottom',
+    xpad: 0,
+    ypad: 4,
+    len: 1,
+  } as const;
   return {
     levels,
-    keys: [...new Set(used.flatMap(between))].map((state) =>
-      swatch(stateText(state, look), stateFill(state, look)),
-    ),
     shapes: (grid) => cellShapes(grid(levels), colors),
+    keys: [
+      colorBar(VIRIDIS, 1, K, {
+        ...place,
+        title: { text: 'Interpolated state', side: 'top' },
+        tickvals,
+        ticktext,
+        tickangle: 0,
+      }),
+    ],
+    room: 64,
     columns: ['interpolated state'],
-    meaning: (level) => [level / BLENDS + 1],
+    meaning: (level) => [level / steps + 1],
     caption: (trials) =>
-      `The interpolated state in ${trials}, one row each: the mode of its posterior along the line of states, given the most probable state before it. ` +
-      'Between two states their colours blend, in quarters.',
+      `The interpolated state in ${trials}, one row each, to the nearest ${steps === 2 ? 'half' : 'quarter'}: the mode of its posterior along the line of states, given the most probable state before it.`,
   };
 }
 
@@ -66,7 +99,7 @@ export function interpolatedRaster(
   { interpolated }: Pick<Line, 'interpolated'>,
   options: TrialOrder & StateLook = {},
 ): Figure {
-  const figure = raster(timeline, byPlace(interpolated, options), options);
+  const figure = raster(timeline, byPlace(interpolated, law.bias.length, options), options);
   return { ...figure, caption: sentences(figure.caption, orderWarning(law)) };
 }
 
@@ -100,26 +133,22 @@ export function influenceCells(
   return { shapes, low, high };
 }
 
-function colorBar(low: number, high: number): Data {
-  const colorbar = {
-    title: { text: 'Influence w (logits)', side: 'right' },
-    thickness: 10,
-    outlinewidth: 0,
-  } as const;
-  const colorscale = INFLUENCE_COLORS.map((color, end): [number, string] => [end, color]);
-  return {
-    type: 'scatter',
-    mode: 'markers',
-    x: [null],
-    y: [null],
-    marker: { color: [low], cmin: low, cmax: high, colorscale, colorbar },
+/** A trace that draws nothing but a colour bar. */
+function colorBar(stops: readonly string[], cmin: number, cmax: number, more: Partial<ColorBar>): Data {
+  const colorscale = stops.map((color, stop): [number, string] => [stop / (stops.length - 1), color]);
+  const marker = {
+    color: [cmin],
+    cmin,
+    cmax,
+    colorscale,
+    colorbar: { thickness: 10, outlinewidth: 0, ...more },
   };
+  return { type: 'scatter', mode: 'markers', x: [null], y: [null], showlegend: false, marker };
 }
 
-/** An axis along the line of states, which names at most so many of them, the first and last among them. */
+/** An axis along the line of states, which names at most so many of them. */
 export function lineAxis(K: number, look: StateLook, most: number): Partial<LayoutAxis> {
-  const count = Math.min(K, most);
-  const named = range(count).map((place) => Math.round((place * (K - 1)) / (count - 1)));
+  const named = range(K).filter((state) => state % Math.ceil((K - 1) / (most - 1)) === 0);
   return {
     range: [0.5, K + 0.5],
     fixedrange: true,
@@ -170,7 +199,7 @@ export function meanInfluence(
   return {
     // plotly draws only the axes that a trace is on.
     data: [
-      colorBar(low, high),
+      colorBar(INFLUENCE_COLORS, low, high, { title: { text: 'Influence w (logits)', side: 'right' } }),
       ...groups.map((_, index): Data => ({ type: 'scatter', x: [null], y: [null], yaxis: `y${index + 1}` })),
     ],
     layout: layout({
@@ -228,10 +257,7 @@ export function influenceField(
   const times = field.table.rows.map(([time]) => time as number);
   const path = times.map((_, bin) => line.interpolated[from + bin] + 1);
   return {
-    data: [
-      ...field.data,
-      { type: 'scatter', mode: 'lines', x: times, y: path, line: { color: ACCENT, width: 1.5 } },
-    ],
+    data: [...field.data, { type: 'scatter', mode: 'lines', x: times, y: path, line: PATH_LINE }],
     layout: {
       ...field.layout,
       title: heading('Influence field', `Trial ${timeline.trialNumbers[trial] + 1}`).title,

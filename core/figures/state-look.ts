@@ -1,5 +1,5 @@
 import type { Data } from 'plotly.js';
-import { plainText, stateColor, stateLabel } from './style.ts';
+import { GREY, plainText, stateColor, stateLabel } from './style.ts';
 
 /** What the user has said of the states. */
 export interface StateLook {
@@ -8,7 +8,7 @@ export interface StateLook {
   highlight?: number | null;
 }
 
-const DIMMED = '#dcdcdc';
+export const DIMMED = '#dcdcdc';
 
 export const stateFill = (state: number, { highlight = null }: StateLook): string =>
   highlight === null || highlight === state ? stateColor(state) : DIMMED;
@@ -30,5 +30,5 @@ export const swatch = (name: string, color: string): Data => ({
   name,
   x: [null],
   y: [null],
-  marker: { symbol: 'square', size: 12, color },
+  marker: { symbol: 'square', size: 12, color, line: { color: GREY, width: color === '#ffffff' ? 0.75 : 0 } },
 });

@@ -24,6 +24,8 @@ export interface Colouring {
   levels: Int32Array;
   shapes: (grid: (levels: Int32Array) => CellGrid) => Partial<Shape>[];
   keys: Data[];
+  /** The pixels that the keys need above the plot, where they are no legend. */
+  room?: number;
   columns: string[];
   /** What a level stands for, under `columns`. */
   meaning: (level: number) => (number | string)[];
@@ -98,7 +100,7 @@ export function raster(timeline: RasterTable, colouring: Colouring, order: Trial
     top: rows.top,
     width,
   }));
-  const { events, arranged, layout: frame } = rasterFrame(timeline, arrangement, rows, colouring.keys);
+  const { events, arranged, layout: frame } = rasterFrame(timeline, arrangement, rows, colouring);
 
   const stays: Figure['table']['rows'] = [];
   for (const { label, trials } of groups) {
@@ -117,7 +119,7 @@ export function raster(timeline: RasterTable, colouring: Colouring, order: Trial
   }
   return {
     data: [...colouring.keys, ...events],
-    layout: layout({ shapes, ...frame }),
+    layout: layout({ ...frame, shapes: [...shapes, ...(frame.shapes ?? [])] }),
     caption:
       colouring.caption(counted(rows.trials.filter((trial) => trial !== null).length, 'trial')) +
       arranged +

@@ -15,7 +15,7 @@ import {
   SPREAD,
   twoTicks,
 } from './panels.ts';
-import { INFLUENCE_COLORS, influenceCells, lineAxis } from './state-line.ts';
+import { INFLUENCE_COLORS, influenceCells, lineAxis, PATH_LINE } from './state-line.ts';
 import { type StateLook, swatch } from './state-look.ts';
 import { ACCENT, eventMarker, GREY, INK, plainText, stateLabel } from './style.ts';
 import { coordinate, type TrialTime } from './trial-time.ts';
@@ -169,9 +169,11 @@ export function influencePanel(
     draw: (panel) => {
       const field = { values: influence, start: time.x(detail.first) / time.width, panel };
       const { shapes, low, high } = influenceCells([field], K, time.width);
-      const line = { color: ACCENT, width: 1.5 };
       const ends = [low, high].map((w, end) => swatch(`w = ${rounded(w, 2)}`, INFLUENCE_COLORS[end]));
-      return { shapes, data: [...ends, curve(scene, panel, place, { name: 'Interpolated state', line })] };
+      return {
+        shapes,
+        data: [...ends, curve(scene, panel, place, { name: 'Interpolated state', line: PATH_LINE })],
+      };
     },
     columns: [
       ['interpolated state', place],

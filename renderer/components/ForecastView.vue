@@ -1,8 +1,7 @@
 <script setup lang="ts">
 import { computed, ref, shallowReactive, shallowRef, watch } from 'vue';
 import { forecastFigure, type TrialForecast } from '../../core/figures/forecast.ts';
-import { forecastSpec } from '../../core/jobs/fit-uses.ts';
-import { api } from '../api.ts';
+import { type ForecastSpec, forecastSpec } from '../../core/jobs/fit-uses.ts';
 import { useExploring } from '../exploring.ts';
 import NumberInput from '../forms/NumberInput.vue';
 import { findProblem } from '../forms/problem.ts';
@@ -12,7 +11,7 @@ import SelectionPanel from './SelectionPanel.vue';
 import ViewSwitch from './ViewSwitch.vue';
 
 defineProps<{ fileName: string }>();
-const { fitId, dataset, trial, look } = useExploring();
+const { dataset, trial, sequence, look, forecast } = useExploring();
 
 const WORDING = {
   after: { label: 'Known bins', help: "The trial's first bins, from which the forecast starts." },
@@ -25,37 +24,38 @@ const settings = shallowReactive<{ after: number | null; steps: number | null }>
 });
 
 /** Unless the user says otherwise: half of the trial, or all that was learned of it. */
-const usualAfter = computed(() => {
+function usualAfter(own: number): number {
   const { offsets, trainingBins } = dataset;
-  const [bins, learned] = [offsets[trial.value + 1] - offsets[trial.value], trainingBins[trial.value]];
+  const [bins, learned] = [offsets[own + 1] - offsets[own], trainingBins[own]];
   return learned > 0 && learned < bins ? learned : Math.ceil(bins / 2);
-});
-const spec = computed(() => ({
+}
+const specOf = (own: number): ForecastSpec => ({
   ...forecastSpec.parse({}),
   ...settings,
-  trial: dataset.trialNumbers[trial.value] + 1,
-  after: settings.after ?? usualAfter.value,
-}));
+  trial: dataset.trialNumbers[own] + 1,
+  after: settings.after ?? usualAfter(own),
+});
+const spec = computed(() => specOf(trial.value));
+const mistake = computed(() => findProblem(forecastSpec, spec.value, WORDING));
 
-const result = shallowRef<TrialForecast | null>(null);
-const problem = ref<string | null>(null);
-const busy = ref(false);
+const asked = shallowRef(spec.value);
+const reply = computed(() => forecast(asked.value));
+// One forecast at a time: that for the newest settings, and then the next trial's, to have it ready.
+watch(
+  [reply, spec, asked],
+  () => {
+    if (!reply.value || mistake.value) return;
+    if (asked.value !== spec.value) return void (asked.value = spec.value);
+    const next = sequence.value[sequence.value.indexOf(trial.value) + 1];
+    if (next !== undefined) forecast(specOf(next));
+  },
+  { immediate: true },
+);
 
-/** One forecast at a time, and then one for the newest settings. */
-async function update(): Promise<void> {
-  if (busy.value) return;
-  const asked = spec.value;
-  problem.value = findProblem(forecastSpec, asked, WORDING);
-  if (problem.value) return;
-  busy.value = true;
-  const outcome = await api.getForecast({ fitId, spec: asked });
-  busy.value = false;
-  if (asked !== spec.value) return update();
-  if (outcome.ok) result.value = outcome.value;
-  else problem.value = outcome.message;
-}
-watch(spec, update, { immediate: true });
-
+const problem = computed(() => mistake.value ?? (reply.value?.ok === false ? reply.value.message : null));
+const result = computed<TrialForecast | undefined>((before) =>
+  reply.value?.ok ? reply.value.value : before,
+);
 const figure = computed(() => result.value && forecastFigure(result.value, of.value, look.value));
 </script>
 
@@ -69,7 +69,7 @@ const figure = computed(() => result.value && forecastFigure(result.value, of.va
           v-model="settings[name]"
           class="bins"
           :label
-          :automatic="String(name === 'after' ? usualAfter : (result?.steps ?? ' '))"
+          :automatic="String(name === 'after' ? usualAfter(trial) : (result?.steps ?? ' '))"
         />
       </label>
     </div>
@@ -77,7 +77,7 @@ const figure = computed(() => result.value && forecastFigure(result.value, of.va
     <template v-else-if="result && figure">
       <NoteList kind="Warnings" :notes="result.warnings" />
       <FigurePanel
-        :class="{ busy }"
+        :class="{ busy: !reply }"
         :figure
         :file-name="`${fileName}, Trial ${result.trial}`"
         :simulated="dataset.simulated"

@@ -122,20 +122,23 @@ const withLatencies = computed(() => ({ ...dataset, conditions: columns.value })
     </details>
     <TabBar v-model="tab" :tabs="TABS" />
     <div class="stack fill panel" role="tabpanel" :aria-label="TABS[tab]">
+      <!-- These two keep their own settings, and what they have read, while another tab is shown. -->
+      <KeepAlive>
+        <OccupancyView
+          v-if="tab === 'occupancy'"
+          v-model:group="selection.group"
+          v-bind="ofFit"
+          :dataset="withLatencies"
+        />
+        <DynamicsView v-else-if="tab === 'dynamics'" v-model:trial="trial" v-bind="ofFit" :dataset />
+      </KeepAlive>
       <RasterView v-if="tab === 'raster'" :file-name="exported.fileName" :has-line @open="openTrial" />
       <TrialView v-else-if="tab === 'trial'" :file-name="exported.fileName" :has-line />
       <SwitchView v-else-if="tab === 'switches'" :events="analyses.switchEvents" v-bind="exported" />
       <FigurePanel v-else-if="tab === 'counts'" :figure="counts" v-bind="exported" />
-      <OccupancyView
-        v-else-if="tab === 'occupancy'"
-        v-model:group="selection.group"
-        v-bind="ofFit"
-        :dataset="withLatencies"
-      />
-      <DynamicsView v-else-if="tab === 'dynamics'" v-model:trial="trial" v-bind="ofFit" :dataset />
       <InfluenceView v-else-if="tab === 'influence'" :file-name="exported.fileName" />
       <ForecastView v-else-if="tab === 'forecast'" :file-name="exported.fileName" />
-      <DetailLists v-else :lists="details">
+      <DetailLists v-else-if="tab === 'details'" :lists="details">
         <FigurePanel v-if="!origin" :figure="objective" v-bind="exported" />
       </DetailLists>
     </div>

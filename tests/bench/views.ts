@@ -51,8 +51,7 @@ function watchNextInput() {
     if (
       !changes.some(
         ({ target }) =>
-          target.closest?.('.js-plotly-plot, .cursor, [role="tabpanel"] > *') &&
-          !target.closest('aside, .n-button, .toolbar'),
+          target.closest?.('[role="tabpanel"]') && !target.closest('aside, .n-button, .toolbar'),
       )
     )
       return;

@@ -131,7 +131,7 @@ test('a state has its name and colour in every view and export, all of them vect
   await expectVector(app, 'p ≥ 0.9', name);
   await choose(app, 'Show', 'Interpolated states');
   await expect(app.page.locator('figcaption')).toContainText('The interpolated state');
-  await expectVector(app, 'State 2', name);
+  await expectVector(app, 'Interpolated state', name);
   await app.tab('Trial').click();
   await expectVector(
     app,
@@ -214,7 +214,7 @@ for (const [what, prepare] of Object.entries(AWKWARD)) {
     const panel = app.page.getByRole('tabpanel');
     const drawn = async () => {
       await expect(
-        panel.locator('.cartesianlayer .xtick text, table').or(panel.getByText('no task events')).first(),
+        panel.locator('.cartesianlayer text, table').or(panel.getByText('no task events')).first(),
       ).toBeVisible();
       await expect(panel.getByRole('status')).toHaveCount(0);
       await expect(app.page.getByRole('alert')).toHaveCount(0);

@@ -119,6 +119,13 @@ test('one very late event does not squeeze the other trials, and the caption say
   expect(caption).toContain('in part: 1 trial');
 });
 
+test('among very many trials, an event is a tick in each', () => {
+  const many = timelineOf(Array(750).fill(4), { go: Array.from({ length: 750 }, (_, trial) => trial % 4) });
+  const { path } = stateRaster(many, new Int32Array(3000)).layout.shapes.at(-1);
+  expect(path.split('M').slice(1, 3)).toEqual(['0,-0.5V2.5', '0.02,0.5V3.5']);
+  expect(path.split('M')).toHaveLength(751);
+});
+
 test('groups are named, with a gap between them', () => {
   const figure = stateRaster(timeline, z, { group: 'side' });
   expect(figure.layout.yaxis).toMatchObject({ tickvals: [1, 3], ticktext: ['&lt;r&gt; (1)', 'l (1)'] });
@@ -147,12 +154,23 @@ test('each step down in certainty adds a veil', () => {
   ]);
 });
 
-test('interpolated states count from 1, and lie between the colours of their neighbours', () => {
-  const figure = interpolatedRaster(timeline, LAW, { interpolated: Float64Array.of(0.1, 0.5, 1, 0.8, 0.7) });
+test('interpolated states count from 1, on a scale that runs from the first state to the last', () => {
+  const law = { ...LAW, bias: new Float64Array(2) };
+  const figure = interpolatedRaster(
+    timeline,
+    law,
+    { interpolated: Float64Array.of(0.1, 0.5, 1, 0.8, 0.7) },
+    { names: ['rest'] },
+  );
   expect(figure.table.rows.map(([, place]) => place)).toEqual([1, 1.5, 2, 1.75]);
   expect([-0.01, 0.01, 0.03].map((x) => painter(figure)(x, 5).at(-1))).toEqual([
-    stateColor(0),
-    '#738959',
-    stateColor(1),
+    '#440154',
+    '#21918c',
+    '#fde725',
   ]);
+  expect(figure.data[0].marker).toMatchObject({
+    cmin: 1,
+    cmax: 2,
+    colorbar: { tickvals: [1, 2], ticktext: ['rest', 'State 2'] },
+  });
 });
