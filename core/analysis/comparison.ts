@@ -65,6 +65,10 @@ export function compareFits(fits: ScoredFit[], wanted: (id: number) => boolean =
       unranked.push({ name, reason, fits: [id] });
       continue;
     }
+    if (!fit.perTrial.every(Number.isFinite)) {
+      unranked.push({ name, reason: 'Its score is not a finite number on every trial.', fits: [id] });
+      continue;
+    }
     const key = data.digest + fitKey(spec);
     if (seen.has(key)) continue;
     seen.add(key);

@@ -39,7 +39,18 @@ const fitSummary = z
     simulated: z.boolean(),
     seconds: z.number(),
     warnings: z.array(z.string()),
-    heldOut: z.object({ perTrial: numbers, data: heldOutData.optional() }).nullable(),
+    // JSON has null for a number that is not finite.
+    heldOut: z
+      .object({
+        perTrial: z.array(
+          z
+            .number()
+            .nullable()
+            .transform((score) => score ?? NaN),
+        ),
+        data: heldOutData.optional(),
+      })
+      .nullable(),
   })
   .refine(
     ({ fittedTo, heldOut }) =>

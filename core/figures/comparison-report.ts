@@ -74,8 +74,10 @@ function pairSections(pair: NonNullable<ComparisonResults['pair']>): string {
   const { sides, difference, timeline } = pair;
   const beside = (figures: Figure[], height: number): string =>
     `<div class="pairs">${figures.map((figure, i) => `<div><h3>${plainText(sides[i].name)}</h3>${figureBlock(figure, height)}</div>`).join('')}</div>`;
-  const curves = sides[0].analyses.switchEvents.flatMap(({ test }, event) =>
-    test ? beside(pairedSwitchCurves(pair, event), 340) : [],
+  const curves = sides[0].analyses.switchEvents.flatMap(({ test, event }, index) =>
+    test && sides[1].analyses.switchEvents.at(index)?.event === event
+      ? beside(pairedSwitchCurves(pair, index), 340)
+      : [],
   );
   return [
     section(

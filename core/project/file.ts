@@ -8,6 +8,8 @@ import { UserError } from '../errors.ts';
 export const PROJECT_EXTENSION = 'switchyard';
 const APPLICATION_ID = 0x53775964; // "SwYd"
 const FORMAT = 1;
+/** How long to wait for another process that is using the file. */
+export const LOCK_MILLISECONDS = 30_000;
 
 // SQLite keeps these comments in the file, so that it describes itself.
 const SCHEMA = `
@@ -103,7 +105,7 @@ export async function connect(path: string): Promise<Database> {
     await refuseUnlessOurs(path);
     const { default: Sqlite } = await import('better-sqlite3');
     // The default rollback journal, unlike WAL, leaves one file between writes and works on network drives.
-    database = new Sqlite(path, { timeout: 30_000 });
+    database = new Sqlite(path, { timeout: LOCK_MILLISECONDS });
     prepare(database);
     return database;
   } catch (error) {
@@ -114,6 +116,9 @@ export async function connect(path: string): Promise<Database> {
 
 function prepare(database: Database): void {
   database.exec('PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA trusted_schema = OFF');
+  // Other processes wait while a result goes to the disk. Pages are held back until the commit, up to 128 MB,
+  // and are large in a new file, which keeps that short.
+  database.exec('PRAGMA page_size = 32768; PRAGMA cache_spill = -131072');
   const isNew = (): boolean => database.pragma('user_version', { simple: true }) === 0;
   if (!isNew()) return;
   // Another process may be creating the same file, so look again under the lock.

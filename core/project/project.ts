@@ -11,11 +11,13 @@ import { counted } from '../figures/wording.ts';
 import type { Posterior } from '../inference/result.ts';
 import type { FitSpec } from '../inference/spec.ts';
 import { decode, digestOf, encode } from './encoding.ts';
-import { connect, explain } from './file.ts';
+import { connect, explain, LOCK_MILLISECONDS } from './file.ts';
 import type { Item, JobRecord, JobStatus, Kind, LightValues, Outlines, Values } from './records.ts';
 
 /** Far below SQLite's limit on a blob, and small enough to copy without doubling an array's memory. */
 const PIECE_BYTES = 2 ** 24;
+
+const RETRY_MILLISECONDS = 200;
 
 const HEAVY_PATHS: Record<keyof LightValues, string[]> = {
   dataset: ['$.y', '$.inputs.values', '$.test.y', '$.test.inputs', '$.population.spikes'],
@@ -50,6 +52,9 @@ function unusedName(name: string, siblings: { name: string }[]): string {
 export class Project {
   readonly path: string;
   readonly #database: Database;
+  /** As JSON: the settings that are waiting for another process to let go of the file. */
+  readonly #unsaved = new Map<string, string>();
+  #retry: NodeJS.Timeout | undefined;
 
   constructor(path: string, database: Database) {
     this.path = path;
@@ -109,7 +114,14 @@ export class Project {
 
   /** Leaves the largest arrays on the disk. */
   readLight<K extends keyof LightValues>(kind: K, id: number): LightValues[K] {
-    return this.#read(kind, id, HEAVY_PATHS[kind]) as LightValues[K];
+    const behaviour = this.#all<{ path: string }>(
+      "SELECT fullkey || '.values' AS path FROM items, json_each(items.value, '$.behaviour') WHERE items.id = ? AND kind = 'dataset'",
+      id,
+    ).map(({ path }) => path);
+    const light = this.#read(kind, id, [...HEAVY_PATHS[kind], ...behaviour]) as LightValues[K];
+    for (const series of (light as LightValues['dataset']).behaviour ?? [])
+      series.values = new Float64Array();
+    return light;
   }
 
   /** The part of a fit that `readLight` leaves out and that figures draw. */
@@ -156,12 +168,21 @@ export class Project {
 
   /** undefined where it was never set. */
   setting(key: string): unknown {
-    const [row] = this.#all<{ value: string }>('SELECT value FROM settings WHERE key = ?', key);
-    return row && plain(row.value);
+    const json =
+      this.#unsaved.get(key) ??
+      this.#all<{ value: string }>('SELECT value FROM settings WHERE key = ?', key)[0]?.value;
+    return json && plain(json);
   }
 
+  /** Does not wait, as for a job that is storing a fit: the setting is then written a moment later, or on closing. */
   setSetting(key: string, value: unknown): void {
-    this.#run('INSERT OR REPLACE INTO settings VALUES (?, ?)', key, encode(value).json);
+    this.#unsaved.set(key, encode(value).json);
+    try {
+      this.#saveSettings(0);
+    } catch (error) {
+      this.#unsaved.delete(key);
+      throw error;
+    }
   }
 
   /** Writes a compact copy. A file already at `path` is replaced only once the copy is whole. */
@@ -169,6 +190,7 @@ export class Project {
     if (existsSync(path) && realpathSync(path) === realpathSync(this.path)) {
       throw new UserError('That is the open project itself. Give the copy another name.');
     }
+    this.#saveSettings(LOCK_MILLISECONDS);
     const partial = `${path}.${randomUUID()}.partial`;
     try {
       this.#database.prepare('VACUUM INTO ?').run(partial);
@@ -180,7 +202,35 @@ export class Project {
   }
 
   close(): void {
-    this.#database.close();
+    try {
+      this.#saveSettings(LOCK_MILLISECONDS);
+    } finally {
+      this.#database.close();
+    }
+  }
+
+  #saveSettings(patience: number): void {
+    clearTimeout(this.#retry);
+    if (this.#unsaved.size === 0) return;
+    this.#database.pragma(`busy_timeout = ${patience}`);
+    try {
+      this.transaction(() => {
+        for (const entry of this.#unsaved)
+          this.#run('INSERT OR REPLACE INTO settings VALUES (?, ?)', ...entry);
+      });
+      this.#unsaved.clear();
+    } catch (error) {
+      if (patience > 0 || (error as { cause?: { code?: string } }).cause?.code !== 'SQLITE_BUSY') throw error;
+      this.#retry = setTimeout(() => {
+        try {
+          this.#saveSettings(0);
+        } catch {
+          // The next setting, or closing, tries again and reports it.
+        }
+      }, RETRY_MILLISECONDS);
+    } finally {
+      this.#database.pragma(`busy_timeout = ${LOCK_MILLISECONDS}`);
+    }
   }
 
   #add<K extends Kind>(

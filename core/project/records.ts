@@ -25,7 +25,7 @@ export interface Values {
 }
 export type Kind = keyof Values;
 
-/** A dataset without its bins and spikes. */
+/** A dataset without its bins and spikes. Its behaviour's values are empty. */
 export interface LightDataset extends Omit<Dataset, 'y' | 'inputs' | 'test' | 'population'> {
   inputs: Omit<Inputs, 'values'> | null;
   test: Omit<Series, 'y' | 'inputs'> | null;

@@ -126,10 +126,15 @@ test('says when no model beats a baseline, and marks nothing on one trial', () =
     /baseline.*Static Gaussian/,
   );
   const lone = dataOf(0, { trials: [0], bins: [50], baselines: [], source: '<script>x' });
-  const comparison = compareFits([fit(LDS, [-2], lone), fit(rslds(2), [-1], lone), fit(LDS, [], null)]);
+  const comparison = compareFits([
+    fit(LDS, [-2], lone),
+    fit(rslds(2), [-1], lone),
+    fit(LDS, [], null),
+    fit(rslds(4), [NaN], lone),
+  ]);
   expect(comparison.rankings[0].rows.map(({ simplest }) => simplest)).toEqual([false, false]);
   const report = comparisonReport({ comparison, pair: null, simulated: false, warnings: [] });
-  for (const text of ['no intervals', 'Nothing was held out', '&lt;script&gt;x'])
+  for (const text of ['no intervals', 'not a finite number', 'Nothing was held out', '&lt;script&gt;x'])
     expect(report).toContain(text);
   expect(report.includes('<script>x')).toBe(false);
 });

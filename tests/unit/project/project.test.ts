@@ -194,3 +194,32 @@ test('keeps every saved result when processes that share it are killed while wri
   project.close();
   expect(withSqlite((db) => db.pragma('integrity_check', { simple: true }))).toBe('ok');
 });
+
+test('a light dataset names its behaviour, and leaves the values on the disk', async () => {
+  const project = await openProject(path);
+  const behaviour = ['wheel', 'pupil'].map((name) => ({ name, values: new Float64Array(4) }));
+  const id = project.addDataset(project.addSource({ path: 'a', summary }), { ...dataset(4), behaviour });
+  expect(project.readLight('dataset', id).behaviour).toEqual(
+    behaviour.map(({ name }) => ({ name, values: new Float64Array() })),
+  );
+  expect(project.read('dataset', id).behaviour).toEqual(behaviour);
+  project.close();
+});
+
+test('a setting does not wait for another writer, and is saved after it or on closing', async () => {
+  const project = await openProject(path);
+  const other = new Sqlite(path);
+  const saved = () => other.prepare('SELECT value FROM settings').pluck().get();
+  function setDuringWrite(value) {
+    other.exec('BEGIN IMMEDIATE');
+    project.setSetting('view', value);
+    expect(project.setting('view')).toBe(value);
+    other.exec('COMMIT');
+  }
+  setDuringWrite(1);
+  await expect.poll(saved, { timeout: 30_000 }).toBe('1');
+  setDuringWrite(2);
+  project.close();
+  expect(saved()).toBe('2');
+  other.close();
+});
