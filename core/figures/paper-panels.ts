@@ -36,6 +36,11 @@ const withoutLegend = (figure: Figure): Figure => ({
   layout: { ...figure.layout, showlegend: false },
 });
 
+const withTitle = ({ name, figure }: Entry): Figure => ({
+  ...figure,
+  layout: { title: { text: name }, ...figure.layout },
+});
+
 /** Switches around every event that was tested, then states per trial, in rows of equal panels. */
 function testRows({ switchEvents, stateCounts }: Study['analyses']): { entries: Entry[]; across: number }[] {
   const tested = switchEvents.filter(({ test }) => test !== null);
@@ -93,6 +98,7 @@ export function paperPanels(
     heightMm,
     panels: entries.map((entry) => ({
       ...entry,
+      figure: withTitle(entry),
       share: 1 / across,
       letter: letterOf(lettered++),
     })),

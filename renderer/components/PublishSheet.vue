@@ -70,7 +70,9 @@ async function save(drawn: Drawing): Promise<void> {
       <div class="stack fill text" role="document" tabindex="0" :aria-label="TABS[tab]">
         <p v-if="tab !== 'command'">{{ text }}</p>
         <template v-else>
-          <code v-if="text">{{ text }}</code>
+          <code v-if="text"
+            ><span v-for="(part, i) in text.split(/(?<= )(?=--)/)" :key="i">{{ part }}</span></code
+          >
           <p class="muted">{{ repeat.note }}</p>
         </template>
       </div>
@@ -120,5 +122,11 @@ code {
   border-radius: 4px;
   background: var(--panel);
   font-size: 12px;
+}
+
+/* A line breaks between flags, and not at their hyphens. */
+code span {
+  display: inline-block;
+  white-space: pre-wrap;
 }
 </style>

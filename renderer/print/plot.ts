@@ -15,8 +15,6 @@ const LEGEND_SIZE = 11;
 const EDGE = 5;
 /** About what an axis takes, with its ticks and title. */
 const AXIS_ROOM = 50;
-/** One that has room for only a few ticks. */
-const SHORT_AXIS = 60;
 const PASSES = 4;
 
 type Stage = HTMLElement & { _fullLayout: { _size: Margin } };
@@ -97,8 +95,7 @@ function fittedAxes(layout: Partial<Layout>, width: number, height: number): Par
       const whole = axis.title?.text ?? '';
       // The best place for a break is before the unit.
       const text = fit(whole) === whole ? whole : fit(whole.replace(/ (\([^(]*\))$/, '<br>$1'));
-      const ticks = length < SHORT_AXIS && { nticks: 3 };
-      return [name, { ...axis, ...ticks, automargin: true, title: { ...axis.title, text, font: TEXT } }];
+      return [name, { ...axis, automargin: true, title: { ...axis.title, text, font: TEXT } }];
     });
   return Object.fromEntries(axes);
 }
@@ -120,7 +117,8 @@ export async function drawPlot(figure: PlotSpec, width: number, height: number):
     showlegend: false,
     width,
     height,
-    margin: { l: AXIS_ROOM, r: 3 * EDGE, t: 2 * EDGE, b: AXIS_ROOM - 2 * EDGE },
+    // Enough for most axes: where a margin has to be widened, everything is drawn again.
+    margin: { l: AXIS_ROOM + 2 * EDGE, r: 3 * EDGE, t: 2 * EDGE, b: AXIS_ROOM - EDGE },
   };
   const svg = await snapshot({ data, layout: bare }, (stage) => makeRoom(stage).then(() => thinTicks(stage)));
   await Promise.all([...svg.querySelectorAll<SVGImageElement>('.hm > image')].map(vectorise));

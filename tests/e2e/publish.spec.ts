@@ -132,13 +132,19 @@ test('every figure of a fit goes out whole at 89 mm, and in each format at its t
   for (const [name, value, problem] of [
     ['Resolution', '9000', 'Resolution: enter 2400 dpi or less.'],
     ['Width', '3', 'Width: enter at least 40 mm.'],
-    ['Width', '40', /needs a height of \d+ mm or more|Resolution/],
+    ['Resolution', '2400', 'Width: enter at least 40 mm.'],
+    ['Width', '183', 'A side can have at most 16,384 pixels. Lower the resolution or the size.'],
   ]) {
     await app.field(name).fill(value);
     await expect(app.exportDialog.getByRole('alert')).toHaveText(problem);
   }
   await app.page.keyboard.press('Escape');
   await expect(app.button('Export figure…')).toBeFocused();
+
+  await app.tab('State raster').click();
+  await expect(plotOf(app).getByText('State 1')).toBeVisible();
+  await app.startExport('svg', { Width: '40', Height: '40' });
+  await expect(app.exportDialog.getByRole('alert')).toHaveText(/needs a height of \d+ mm or more/);
 });
 
 test('an export replaces nothing unasked, and stays out of the source', async ({ app }) => {
@@ -214,6 +220,21 @@ test('a plot zooms by keyboard and follows the theme, and is exported at that zo
   await app.page.mouse.dblclick(x + width / 2, y + height / 2, { delay: 20 });
   await expect(app.button('Reset zoom')).toBeHidden();
   expect(await xRange(app)).toEqual([from, to]);
+});
+
+test('a plot that cannot be drawn says so, and the page goes on', async ({ app }) => {
+  await openSession(app);
+  await app.page.evaluate(() => {
+    SVGPathElement.prototype.setAttribute = () => {
+      throw new Error('Out of ink');
+    };
+  });
+  await app.tab('Rate over time').click();
+  await expect(app.page.getByRole('figure').getByRole('alert')).toHaveText(/could not be drawn: Out of ink/);
+  await app.page.evaluate(() => delete SVGPathElement.prototype.setAttribute);
+  await app.page.emulateMedia({ colorScheme: 'dark' });
+  await expect(plotOf(app).getByText('Mean rate of a unit')).toBeVisible();
+  await expect(app.page.getByRole('figure').getByRole('alert')).toBeHidden();
 });
 
 test('one dialog gives the panel set, the methods, and a command that repeats the fit', async ({ app }) => {
