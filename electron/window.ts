@@ -57,8 +57,6 @@ export function prepareLockDown(): void {
   });
 }
 
-const paper = (): string => (nativeTheme.shouldUseDarkColors ? DARK_PAPER : '#ffffff');
-
 export function createWindow(): BrowserWindow {
   const { defaultSession } = session;
   defaultSession.protocol.handle(SCHEME, serveFile);
@@ -78,7 +76,7 @@ export function createWindow(): BrowserWindow {
     minHeight: 640,
     title: app.name,
     icon,
-    backgroundColor: paper(),
+    backgroundColor: nativeTheme.shouldUseDarkColors ? DARK_PAPER : '#ffffff',
     webPreferences: {
       preload: join(import.meta.dirname, '../preload/preload.cjs'),
       additionalArguments: [`--channels=${Object.keys(requests).join(',')}`],
@@ -89,7 +87,6 @@ export function createWindow(): BrowserWindow {
     },
   });
   window.on('page-title-updated', (event) => event.preventDefault());
-  nativeTheme.on('updated', () => window.isDestroyed() || window.setBackgroundColor(paper()));
   return window;
 }
 

@@ -67,7 +67,7 @@ function testRows({ switchEvents, stateCounts }: Study['analyses']): { entries: 
 export function paperPanels(
   { dataset, fit, analyses }: Study,
   posterior: Omit<Posterior, 'stateProbability'>,
-  components: Components,
+  components: Components | null,
   names: string[],
 ): { sheet: Sheet; panels: PaperPanel[]; captions: string } {
   const { law } = fit.model;
@@ -76,7 +76,9 @@ export function paperPanels(
     { name: 'State raster', figure: stateRaster(dataset, posterior.z, { names }), wideLegend: true },
   ];
   const courses: Entry[] = [
-    { name: 'Principal components', figure: componentCourses(dataset, components, null) },
+    ...(components
+      ? [{ name: 'Principal components', figure: componentCourses(dataset, components, null) }]
+      : []),
     { name: 'Latents', figure: withoutLegend(trialLatents(dataset, posterior, trial, { names })) },
   ];
   // Where the order of the states means nothing, neither does a place on their line.

@@ -22,7 +22,8 @@ const datasetId = workspace.lineage(id).at(-2)?.id as number;
 const [results, dataset, components, posterior, repeat] = await Promise.all([
   valueOf(api.getFit({ id })),
   valueOf(api.getDataset({ id: datasetId })),
-  valueOf(api.getComponents({ id: datasetId })),
+  // A very wide array source has none, and its sheet goes without them.
+  api.getComponents({ id: datasetId }).then((reply) => (reply.ok ? reply.value : null)),
   valueOf(api.getPosterior({ id })),
   valueOf(api.getCommand({ id })),
 ]);

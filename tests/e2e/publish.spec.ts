@@ -222,6 +222,16 @@ test('a plot zooms by keyboard and follows the theme, and is exported at that zo
   expect(await xRange(app)).toEqual([from, to]);
 });
 
+test('the prior is exported from its own dialog, which stays open', async ({ app }) => {
+  await openSession(app);
+  await app.button('Build dataset').click();
+  await app.page.getByText('Memory and scalars').click();
+  await app.button('Sample the prior…').click();
+  const { text, faults } = await inspect(app, await app.exportAs('svg', 'prior', { Width: '89' }));
+  expect([text, faults]).toEqual([expect.stringContaining('Simulated data'), []]);
+  await expect(app.page.getByRole('button', { name: 'Draw again' })).toBeVisible();
+});
+
 test('a plot that cannot be drawn says so, and the page goes on', async ({ app }) => {
   await openSession(app);
   await app.page.evaluate(() => {
