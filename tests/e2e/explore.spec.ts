@@ -62,6 +62,8 @@ test('one selection drives the views, and outlasts a change of fit and a restart
   await app.page.mouse.move(area.x + 100, area.y + area.height - 40);
   await app.page.mouse.down();
   await app.page.mouse.move(area.x + 300, area.y + area.height, { steps: 4 });
+  // Any sooner, and the next press would count as the second of a double click.
+  await app.page.waitForTimeout(400);
   await app.page.mouse.up();
   await expect.poll(async () => (await app.page.locator('.cursor').boundingBox()).height).toBeGreaterThan(8);
   const row = await app.page.locator('.cursor').boundingBox();
