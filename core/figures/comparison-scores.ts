@@ -119,7 +119,7 @@ export function comparisonScores(ranking: Ranking): Figure {
   const zero = { zeroline: true, zerolinecolor: '#d0d0d0', rangemode: 'tozero' } as const;
   const second: Partial<Layout> = {
     xaxis2: axis('States asked for (K)', { ...ticks(states.map(String)), domain: [0.42, 1], anchor: 'y2' }),
-    yaxis2: axis('', { ...zero, anchor: 'x2' }),
+    yaxis2: axis('', { ...zero, anchor: 'x2', ...(switching.length === 1 && { matches: 'y' }) }),
   };
 
   return {
@@ -147,7 +147,7 @@ export function comparisonScores(ranking: Ranking): Figure {
     }),
     caption:
       `Each model's held-out score minus that of the best, averaged over seeds.` +
-      (switching.length > 0 ? ' Models that do not switch are on the left, on a scale of their own.' : '') +
+      (switching.length > 1 ? ' Models that do not switch are on the left, on a scale of their own.' : '') +
       (ranking.trials > 1
         ? ' Bars are 95% intervals from paired trials; they do not include the spread between seeds. The ring marks the model with the fewest parameters whose bar reaches 0.'
         : ''),

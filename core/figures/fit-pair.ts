@@ -4,7 +4,7 @@ import type { FitPair } from '../analysis/fit-pair.ts';
 import type { Figure } from './figure.ts';
 import { stateRaster } from './state-raster.ts';
 import { statesPerTrial } from './states-per-trial.ts';
-import { ACCENT, axis, GREY, heading, layout, legendBelow, stateLabel } from './style.ts';
+import { ACCENT, axis, countTicks, GREY, heading, layout, legendBelow, stateLabel } from './style.ts';
 import { switchCurve } from './switch-curve.ts';
 import { counted, rounded } from './wording.ts';
 
@@ -136,7 +136,7 @@ export function scoreDifferences(
         `${first.name} minus ${second.name}`,
         `Mean ${rounded(value)} nats a trial${within}; the first is higher in ${wins} of ${counted(x.length, 'trial')}`,
       ),
-      xaxis: axis('Trial', { range: ends }),
+      xaxis: axis('Trial', { range: ends, ...countTicks(ends[1] - ends[0]) }),
       yaxis: axis('Difference in score (nats)', { zeroline: true, zerolinecolor: GREY, rangemode: 'tozero' }),
     }),
     caption:

@@ -87,7 +87,7 @@ function pairOf(row: RankedRow): number[] {
 }
 
 .ranking > figure {
-  min-height: 400px;
+  min-height: 380px;
 }
 
 .scrolled {
