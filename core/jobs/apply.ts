@@ -78,16 +78,16 @@ export async function applyFit(
   const began = performance.now();
   const series = observedBy(model, dataset);
   const { posterior, score } = await applyModel(model, series, request);
-  // Each trial's score stands in its first bin, so that the new trials alone can be summed.
-  const scores = new Float64Array(posterior.z.length);
-  score?.perTrial.forEach((total, trial) => (scores[dataset.offsets[trial]] = total));
+  const newTrials = (score?.perTrial ?? new Float64Array()).filter(
+    (_, trial) => dataset.trainingBins[trial] === 0,
+  );
   const seen = dataset.trainingBins.filter(Boolean).length;
   const fit = {
     spec,
     model,
     posterior,
     testPosterior: null,
-    heldOut: scoreOf(series, heldOutSpans(dataset), scores),
+    heldOut: scoreOf(series, heldOutSpans(dataset), newTrials),
     objective: [],
     converged: true,
     activeStates: countActiveStates(posterior.z, model.K),
