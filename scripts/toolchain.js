@@ -85,7 +85,8 @@ function ensurePackages() {
   const lock = readFileSync(lockfile, 'utf8');
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === lock) return;
   say('Installing packages with npm ci.');
-  run('npm', 'ci', '--ignore-scripts');
+  // Under `npm pack --dry-run`, this would inherit the flag.
+  run('npm', 'ci', '--ignore-scripts', '--no-dry-run');
   writeFileSync(stamp, lock);
 }
 
@@ -198,8 +199,6 @@ const tasks = {
 };
 
 if (!Object.hasOwn(tasks, task)) fail(`Name a task: ${Object.keys(tasks).join(', ')}.`);
-// `npm pack --dry-run` and `npm install --global` hand their flags down to the npm that this runs.
-Object.assign(process.env, { npm_config_dry_run: 'false', npm_config_global: 'false' });
 markPrebuilt();
 // npm itself asks for a build after it has installed, and on any Node that the package runs on.
 if (task !== 'build') ensureNode();
