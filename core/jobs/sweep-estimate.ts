@@ -19,6 +19,14 @@ const wallSeconds = (): number => performance.now() / 1000;
 /** Other programs do not add to it. */
 const cpuSeconds = (): number => sum(Object.values(process.cpuUsage())) / 1e6;
 
+/** Work that is quicker than this is mostly compiling the first time, which a sweep does only once. */
+const COLD_SECONDS = 1;
+
+async function warmed(time: () => number | Promise<number>): Promise<number> {
+  const first = await time();
+  return first < COLD_SECONDS ? time() : first;
+}
+
 class Enough extends Error {}
 
 /** Runs a fit until it has had `enough`. One that fails would cost the sweep as little, and is reported there. */
@@ -126,9 +134,9 @@ export async function estimateSweep(
   if (missing.length === 0) return { costs: [], missing: 0, seconds: 0 };
   const candidates = candidatesOf(sweep);
   const patience = Math.min(PATIENCE.most, Math.max(PATIENCE.least, PATIENCE.perFit * missing.length));
-  const largest = await timeReal(dataset, candidates[candidates.length - 1], patience, threads);
+  const largest = await warmed(() => timeReal(dataset, candidates[candidates.length - 1], patience, threads));
   const shares = await sharesOf(candidates, dataset);
-  const analyses = timeAnalyses(dataset);
+  const analyses = await warmed(() => timeAnalyses(dataset));
   const costs = shares.map((share) => share * largest + analyses);
   return { costs, missing: missing.length, seconds: sum(missing.map(({ candidate }) => costs[candidate])) };
 }
