@@ -1,6 +1,7 @@
 // npm run bench [-- NAME [ARGUMENTS]]
 const BENCHMARKS = [
   'speed',
+  'features',
   'nascar',
   'recordings',
   'defaults',
@@ -8,6 +9,7 @@ const BENCHMARKS = [
   'importing',
   'decoding',
   'views',
+  'sweep',
 ];
 const [name = 'speed'] = process.argv.splice(2, 1);
 if (!BENCHMARKS.includes(name)) {

@@ -1,0 +1,33 @@
+// The library's side of `features.ts`, in a process of its own. It prints each step's time, and the peak memory so far.
+export const FITS = {
+  LDS: { model: 'lds' },
+  SLDS: { model: 'slds' },
+  rSLDS: { model: 'rslds' },
+  irSLDS: {},
+  'irSLDS, path': { memory: 'path' },
+  'irSLDS, Poisson': { emissions: 'poisson' },
+};
+export const DECODING = { spikes: 'spikes', kinematics: ['cursor'] };
+
+if (process.argv[1] === import.meta.filename) {
+  const { analyse, buildDataset, decode, fit, readSource } = await import('switchyard');
+  const [session, reaching] = process.argv.slice(2);
+  const steps = {};
+  const step = async (name, work) => {
+    const began = performance.now();
+    const result = await work();
+    steps[name] = {
+      seconds: (performance.now() - began) / 1000,
+      bytes: 1024 * process.resourceUsage().maxRSS,
+    };
+    return result;
+  };
+  const source = await step('Import', () => readSource(session));
+  const dataset = await step('Bin and PCA', () => buildDataset(source));
+  for (const [name, settings] of Object.entries(FITS)) {
+    const fitted = await step(name, () => fit(dataset, settings));
+    if (name === 'irSLDS') await step('Permutation tests', () => analyse(dataset, fitted));
+  }
+  await step('Decode', () => decode(reaching, DECODING));
+  console.log(JSON.stringify(steps));
+}

@@ -1,0 +1,133 @@
+// Times each feature through the library, the command line and the app, on a small and a large session drawn afresh.
+//   npm run bench -- features [SEED] [small|large]
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { cpus, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { writeAlf } from '../../core/formats/alf/write.ts';
+import { writeNpz } from '../../core/formats/npz.ts';
+import { simulateReaching } from '../../core/models/reaching.ts';
+import { simulateSession } from '../../core/models/simulated-session.ts';
+import { seededRandom } from '../../core/numerics/random.ts';
+import { App } from '../e2e/app.ts';
+import { DECODING, FITS } from './features-library.ts';
+import { measureCommand, measureNode } from './measure.ts';
+import { memory, table, time } from './report.ts';
+
+const seed = Number(process.argv[2] ?? Math.floor(Math.random() * 1e6));
+const { uniform } = seededRandom(seed);
+const about = (size) => Math.round(size * (0.85 + 0.3 * uniform()));
+const SIZES = {
+  small: { trials: about(60), units: about(60), decodedBins: about(3000) },
+  large: { trials: about(500), units: about(400), decodedBins: about(40_000) },
+};
+
+const flagsOf = (settings) => Object.entries(settings).flatMap(([name, value]) => [`--${name}`, String(value)]);
+
+function throughCommand({ session, reaching, folder }) {
+  const [out, other] = [join(folder, 'fit'), join(folder, 'other')];
+  const steps = { Import: measureCommand('inspect', session) };
+  for (const [name, spec] of Object.entries(FITS))
+    steps[name] = measureCommand('fit', session, '--out', name === 'irSLDS' ? out : other, ...flagsOf(spec));
+  steps['Label and score'] = measureCommand('apply', out, session, '--out', other);
+  steps['Permutation tests'] = measureCommand('analyse', join(out, 'fit.npz'));
+  steps.Decode = measureCommand('decode', reaching, '--out', other, ...flagsOf(DECODING));
+  const project = join(folder, 'command.switchyard');
+  steps['LDS, saved in a project'] = measureCommand(
+    'fit',
+    session,
+    '--out',
+    other,
+    '--model',
+    'lds',
+    '--project',
+    project,
+  );
+  return steps;
+}
+
+async function throughApp({ session, reaching, folder }) {
+  const app = new App(folder);
+  const steps = {};
+  const resident = () =>
+    app.electron.evaluate(
+      ({ app }) => 1024 * app.getAppMetrics().reduce((sum, { memory }) => sum + memory.workingSetSize, 0),
+    );
+  const step = async (name, work) => {
+    const samples = [];
+    const sampling = setInterval(() => app.page && samples.push(resident().catch(() => 0)), 250);
+    const began = performance.now();
+    await work().finally(() => clearInterval(sampling));
+    const seconds = (performance.now() - began) / 1000;
+    steps[name] = { seconds, bytes: Math.max(...(await Promise.all([...samples, resident()]))) };
+  };
+  /** Asks for a job as the window's forms do, and gives the id of the item that it stored. */
+  const job = (channel, request) =>
+    app.page.evaluate(
+      async ([channel, request]) => {
+        const asked = await window.switchyard[channel](request);
+        if (!asked.ok) throw new Error(asked.message);
+        return new Promise((resolve, reject) =>
+          window.switchyard.onState(({ value: { jobs, view } }) => {
+            if (jobs.length === 0) resolve(view.page?.id);
+            else if (jobs[0].message) reject(new Error(jobs[0].message));
+          }),
+        );
+      },
+      [channel, request],
+    );
+  const open = async (path) => (await app.willChoose(path), job('chooseSource', { kind: 'file' }));
+  const raster = () => app.page.getByRole('img').getByText('State 1').first().waitFor();
+
+  await step('Launch', () => app.launch());
+  try {
+    const ids = {};
+    await step('Import', async () => (ids.source = await open(session)));
+    await step(
+      'Bin and PCA',
+      async () => (ids.dataset = await job('startDataset', { sourceId: ids.source, recipe: {} })),
+    );
+    for (const [name, spec] of Object.entries(FITS))
+      await step(name, async () => (ids[name] = await job('startFit', { datasetId: ids.dataset, spec })));
+    await step('Label and score', () =>
+      job('startApplying', { fitId: ids.irSLDS, sourceId: ids.source, spec: {} }),
+    );
+    await raster();
+    await step('Export a figure', () => app.exportAs('pdf', 'raster'));
+    await app.electron.close();
+    await step('Launch to a saved raster', async () => (await app.launch(), raster()));
+    const sourceId = await open(reaching);
+    const { spikes, ...spec } = DECODING;
+    await step('Decode', () => job('startDecoding', { sourceId, spikes, spec }));
+  } finally {
+    await app.electron.close();
+  }
+  return steps;
+}
+
+const throughLibrary = ({ session, reaching }) =>
+  JSON.parse(measureNode(join(import.meta.dirname, 'features-library.ts'), session, reaching).output);
+
+const root = mkdtempSync(join(tmpdir(), 'switchyard-bench-'));
+try {
+  console.log(`${cpus()[0].model}, ${cpus().length} cores, Node ${process.versions.node}, seed ${seed}`);
+  for (const [size, { trials, units, decodedBins }] of Object.entries(SIZES)) {
+    if ((process.argv[3] ?? size) !== size) continue;
+    const folder = join(root, size);
+    const inputs = { folder, session: join(folder, 'session'), reaching: join(folder, 'reaching.npz') };
+    mkdirSync(folder);
+    writeAlf(inputs.session, simulateSession({ seed, trials, units }).session);
+    const { spikes, cursor } = simulateReaching(seed, decodedBins);
+    writeNpz(inputs.reaching, { spikes, cursor });
+
+    const columns = [throughLibrary(inputs), throughCommand(inputs), await throughApp(inputs)];
+    const title = `${trials} trials of ${units} units; decoding, ${decodedBins} bins`;
+    const row = table(title, 'Step', 'Library', 'Command line', 'App');
+    for (const name of new Set(columns.flatMap(Object.keys)))
+      row(
+        name,
+        ...columns.map(({ [name]: step }) => (step ? `${time(step.seconds)}, ${memory(step.bytes)}` : '')),
+      );
+  }
+} finally {
+  rmSync(root, { recursive: true });
+}
