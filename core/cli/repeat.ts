@@ -4,16 +4,9 @@ import { type ImportChoices, NONE } from '../data/guesses.ts';
 import type { DatasetRecipe } from '../data/recipe.ts';
 import { splitOf } from '../data/split.ts';
 import { UserError } from '../errors.ts';
-import type { Study } from '../figures/methods.ts';
+import type { Repeat, Study } from '../figures/methods.ts';
 import { listed } from '../figures/wording.ts';
 import { type Flags, parseChoices, parseRecipe, parseSpec } from './flags.ts';
-
-export interface Repeat {
-  /** One line for a POSIX shell; null where the command line cannot express a setting. */
-  command: string | null;
-  /** What to know before running it, or why there is none and what to do. */
-  note: string;
-}
 
 const OUT = 'repeated';
 const SAVED_FIT = 'fit.npz';

@@ -115,7 +115,7 @@ export async function writeFit(folder: string, results: FitResults, kinds: Expor
   const summary = `${JSON.stringify(summarise(results, summariseAnalyses(analyses)), null, 2)}\n`;
   prepareFolder(folder, []);
   onDisk('write', summaryFile, () => rmSync(summaryFile, { force: true }));
-  writeText(reportFile, fitReport(dataset, fit, analyses, origin?.source));
+  writeText(reportFile, fitReport(dataset, fit, analyses, { fittedTo: origin?.source }));
   for (const [index, kind] of kinds.entries()) await exportResults(kind, results, exportFiles[index]);
   await writeWhole(summaryFile, (partial) => writeFileSync(partial, summary));
 }

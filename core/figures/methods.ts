@@ -23,6 +23,14 @@ export interface Study {
   origin?: { source: string };
 }
 
+/** The command that repeats a fit. */
+export interface Repeat {
+  /** One line for a POSIX shell; null where the command line cannot express a setting. */
+  command: string | null;
+  /** What to know before running it, or why there is none and what to do. */
+  note: string;
+}
+
 /** A sentence, or nothing where it does not apply. */
 type Sentence = string | false | null | undefined;
 

@@ -21,6 +21,7 @@ h2 { font-size: 16px; margin: 32px 0 10px; padding-bottom: 4px; border-bottom: 1
 dl { display: grid; grid-template-columns: auto 1fr; gap: 4px 14px; margin: 0; font-size: 13px; }
 dt, figcaption { color: ${GREY}; }
 dd { margin: 0; overflow-wrap: anywhere; }
+pre { padding: 8px 12px; background: #f4f4f4; white-space: pre-wrap; overflow-wrap: anywhere; }
 figure { margin: 0; min-width: 0; break-inside: avoid; }
 figcaption { margin-top: 6px; font-size: 12.5px; }
 figcaption button { margin-left: 6px; padding: 0; border: 0; background: none; color: ${ACCENT}; font: inherit; text-decoration: underline; cursor: pointer; }

@@ -9,7 +9,7 @@ import { MODEL_LABELS } from '../inference/spec.ts';
 import type { Figure } from './figure.ts';
 import { datasetFacts, modelFacts, scoreFacts } from './fit-facts.ts';
 import { forecastFigure, type TrialForecast } from './forecast.ts';
-import { methodsText } from './methods.ts';
+import { methodsText, type Repeat } from './methods.ts';
 import { objectiveTrace } from './objective-trace.ts';
 import { factList, figureBlock, page, section } from './page.ts';
 import { componentsSection, dynamicsSection, occupancySection } from './report-sections.ts';
@@ -60,16 +60,25 @@ function lineSection(dataset: Dataset, fit: Fit, names: string[], height: number
   );
 }
 
-/**
- * @param fittedTo the source that the model was fitted to, where it was only applied to this dataset
- * @param names those that the user gave the states
- */
+const repeatSection = ({ command, note }: Repeat): string =>
+  section(
+    'Repeating this fit',
+    `${command === null ? '' : `<pre>${plainText(command)}</pre>`}<p>${plainText(note)}</p>`,
+  );
+
+interface ReportOptions {
+  /** The source that the model was fitted to, where it was only applied to this dataset. */
+  fittedTo?: string;
+  /** Those that the user gave the states. */
+  names?: string[];
+  repeat?: Repeat;
+}
+
 export function fitReport(
   dataset: Dataset,
   fit: Fit,
   analyses: StateAnalyses,
-  fittedTo?: string,
-  names: string[] = [],
+  { fittedTo, names = [], repeat }: ReportOptions = {},
 ): string {
   const { posterior, model } = fit;
   const rasters = [
@@ -111,7 +120,8 @@ ${section(
     .split(/\n+/)
     .map((text) => `<p>${plainText(text)}</p>`)
     .join('\n'),
-)}`,
+)}
+${repeat ? repeatSection(repeat) : ''}`,
   );
 }
 

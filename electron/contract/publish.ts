@@ -1,6 +1,6 @@
 // Writing figures and results to files. A dialog asks where each goes.
 import { z } from 'zod';
-import type { Repeat } from '../../core/cli/repeat.ts';
+import type { Repeat } from '../../core/figures/methods.ts';
 import { DPI, SIDES } from '../../core/figures/print.ts';
 import { EXPORT_KINDS } from '../../core/jobs/export-kinds.ts';
 import { byId, id, text } from './fields.ts';

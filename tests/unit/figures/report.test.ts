@@ -9,7 +9,7 @@ import { exampleFit } from './example.ts';
 function report(more: Partial<Dataset> = {}, names: string[] = []) {
   const { timeline, z } = simulateStates({ trials: 30 }, 1);
   const { dataset, fit } = exampleFit(timeline, z, more);
-  const html = fitReport(dataset, fit, analyseStates(dataset, { z }), undefined, names);
+  const html = fitReport(dataset, fit, analyseStates(dataset, { z }), { names });
   const specs = [...html.matchAll(/<script type="application\/json">(.*?)<\/script>/g)];
   return {
     html,
