@@ -1,4 +1,5 @@
 // Puts a saved fit to work on the trials of a source.
+import manifest from '../../package.json' with { type: 'json' };
 import { analyseStates } from '../analysis/analyse.ts';
 import { countsOf } from '../data/counts.ts';
 import type { Dataset, Series } from '../data/dataset.ts';
@@ -107,5 +108,6 @@ export async function applyFit(
     fit,
     analyses: analyseStates(dataset, posterior, spec.seed),
     origin: { source, learned },
+    version: manifest.version,
   };
 }

@@ -1,3 +1,4 @@
+import manifest from '../../package.json' with { type: 'json' };
 import { analyseStates } from '../analysis/analyse.ts';
 import { fitModel } from '../inference/fit.ts';
 import type { JobProgress, JobRequest, JobResult } from './jobs.ts';
@@ -8,5 +9,5 @@ export async function fitAndAnalyse(
 ): Promise<JobResult<'fit'>> {
   const fit = await fitModel(dataset, spec, { threads, onProgress });
   onProgress({ stage: 'Analysing the states', fraction: 1, secondsLeft: null, objective: fit.objective });
-  return { fit, analyses: analyseStates(dataset, fit.posterior, spec.seed) };
+  return { fit, analyses: analyseStates(dataset, fit.posterior, spec.seed), version: manifest.version };
 }

@@ -81,7 +81,7 @@ export class Project {
 
   addFit(
     datasetId: number,
-    { fit, analyses, origin }: Values['fit'],
+    { fit, analyses, origin, version }: Values['fit'],
     name = `${origin ? 'Applied ' : ''}${fitName(fit.spec)}`,
   ): number {
     const outline = {
@@ -93,7 +93,7 @@ export class Project {
       bitsPerSpike: fit.heldOut?.coSmoothing?.bitsPerSpike ?? null,
       seconds: fit.seconds,
     };
-    return this.#add('fit', datasetId, name, outline, { fit, analyses, origin });
+    return this.#add('fit', datasetId, name, outline, { fit, analyses, origin, version });
   }
 
   addDecoding(sourceId: number, decoding: Decoding): number {

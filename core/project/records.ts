@@ -19,8 +19,11 @@ export interface Values {
   /** `testPath` is a file to test decoders on, which came in one folder with the source. */
   source: { path: string; summary: SourceSummary; choices: ImportChoices; testPath?: string };
   dataset: Dataset;
-  /** With an `origin`, its model was not fitted to its dataset, and its objective is empty. */
-  fit: { fit: Fit; analyses: StateAnalyses; origin?: Origin };
+  /**
+   * With an `origin`, its model was not fitted to its dataset, and its objective is empty.
+   * `version` is that of the Switchyard that made it, which the oldest fits lack.
+   */
+  fit: { fit: Fit; analyses: StateAnalyses; origin?: Origin; version?: string };
   decoding: Decoding;
 }
 export type Kind = keyof Values;
