@@ -27,6 +27,8 @@ export interface Tree {
 
 /** A longer list of children starts collapsed, but for its jobs and the item on show. */
 const MOST_CHILDREN = 12;
+/** In a list that would take more rows than this, only the items that lead to the one on show start expanded. */
+const MOST_ROWS = 30;
 
 function countOf(children: Item[]): string {
   const [{ kind }] = children;
@@ -41,23 +43,35 @@ export function treeRows({ childrenOf, jobs, opened, trail }: Tree): Row[] {
     return { kind: 'job', id, parent, name, depth, note: status, failed };
   };
 
-  function itemRows(item: Item, depth: number): Row[] {
+  const sizeOf = (items: Item[]): number =>
+    items.reduce((rows, { id }) => {
+      const children = childrenOf(id);
+      return rows + 1 + (children.length <= MOST_CHILDREN ? sizeOf(children) : 0);
+    }, 0);
+
+  function itemRows(item: Item, depth: number, crowded: boolean): Row[] {
     const { id, parent, name } = item;
     const [children, ownJobs] = [childrenOf(id), jobsOf(id)];
     const note = item.kind === 'source' && item.outline.simulated ? 'simulated' : item.kind;
     const row: Row = { kind: 'item', id, parent, name, depth, note, failed: false };
     if (children.length + ownJobs.length === 0) return [row];
-    row.expanded = opened.get(id) ?? children.length <= MOST_CHILDREN;
+    row.expanded = opened.get(id) ?? (children.length <= MOST_CHILDREN && (!crowded || trail.includes(id)));
     if (!row.expanded && children.length > 0) row.note = countOf(children);
     if (opened.get(id) === false) return [row];
-    const listed = row.expanded ? children : children.filter((child) => trail.includes(child.id));
-    return [row, ...rowsOf(listed, ownJobs, depth + 1)];
+    const hasJobs = ({ id: child }: Item): boolean => jobsOf(child).length > 0;
+    const listed = row.expanded
+      ? children
+      : children.filter((child) => trail.includes(child.id) || hasJobs(child));
+    return [row, ...rowsOf(listed, ownJobs, depth + 1, !row.expanded)];
   }
 
-  const rowsOf = (items: Item[], itsJobs: JobView[], depth: number): Row[] => [
-    ...items.flatMap((item) => itemRows(item, depth)),
-    ...itsJobs.map((job) => jobRow(job, depth)),
-  ];
+  function rowsOf(items: Item[], itsJobs: JobView[], depth: number, collapsed = false): Row[] {
+    const crowded = collapsed || sizeOf(items) > MOST_ROWS;
+    return [
+      ...items.flatMap((item) => itemRows(item, depth, crowded)),
+      ...itsJobs.map((job) => jobRow(job, depth)),
+    ];
+  }
 
   return rowsOf(childrenOf(null), jobsOf(null), 0);
 }

@@ -52,12 +52,12 @@ const toggle = ({ id, expanded }: Row): void => void opened.set(id, !expanded);
 /** Shows the row after or before the one on show. From one fit of a collapsed list, that is the next fit. */
 function step(by: 1 | -1): void {
   const unfolded = new Map(opened);
-  if (parent.value !== null) unfolded.set(parent.value, true);
+  for (const { id } of workspace.lineage(parent.value)) unfolded.set(id, true);
   const all = treeRows({
     childrenOf: workspace.childrenOf,
     jobs: workspace.jobs,
     opened: unfolded,
-    trail: [],
+    trail: trail.value,
   });
   const row = all[indexIn(all, workspace.page) + by];
   if (row) open(row);
