@@ -18,6 +18,7 @@ import {
   sampleSpec,
 } from '../jobs/fit-uses.ts';
 import { sweepProblem, type SweepSpec, sweepSpec } from '../jobs/sweep-spec.ts';
+import { firstItem, listItems } from './lists.ts';
 
 /** As commander gives them: by camel-case name, and only those that were typed. */
 export type Flags = Record<string, string | string[] | true | undefined>;
@@ -27,7 +28,8 @@ type Convert = (text: string) => unknown;
 type FlagTable<Settings> = { [Key in keyof Settings]-?: [flag: string, convert: Convert] };
 
 const asText: Convert = (text) => text;
-const asList = (text: string): string[] => text.split(',').map((item) => item.trim());
+const asList = (text: string): string[] => listItems(text).map((item) => item.text);
+const asListOrNone: Convert = (text) => (['', NONE].includes(text) ? [] : asList(text));
 /** Text that is no number stays text, for the schema to refuse. */
 const asNumber = (text: string): number | string =>
   text.trim() === '' || Number.isNaN(Number(text)) ? text : Number(text);
@@ -39,14 +41,15 @@ function asWindow(text: string): unknown {
 }
 
 function asCondition(text: string): unknown {
-  const parts = /^([^=]+)=(.+)$/.exec(text);
-  if (!parts)
+  const [name, list] = firstItem(text, '=');
+  if (!(name.text || name.quoted) || !list)
     throw new UserError(`--condition ${text}: give a name and values, as in --condition choice=-1,1.`);
   const words: Record<string, number | null> = { nan: null, true: 1, false: 0 };
-  const values = asList(parts[2]).map((value) =>
-    Object.hasOwn(words, value.toLowerCase()) ? words[value.toLowerCase()] : asNumber(value),
-  );
-  return { name: parts[1].trim(), values };
+  const values = listItems(list).map(({ text: value, quoted }) => {
+    if (quoted) return value;
+    return Object.hasOwn(words, value.toLowerCase()) ? words[value.toLowerCase()] : asNumber(value);
+  });
+  return { name: name.text, values };
 }
 
 function asInput(text: string): unknown {
@@ -64,7 +67,7 @@ const ANSWERS: Record<Question['kind'], Convert> = {
   file: (text) => (text === NONE ? text : resolve(text)),
   number: asNumber,
   one: asText,
-  several: (text) => (text === NONE ? [] : asList(text)),
+  several: asListOrNone,
 };
 
 /** Each flag is the name of its guess. */
@@ -90,7 +93,7 @@ const SPEC_FLAGS: FlagTable<FitSpec> = {
 
 const RECIPE_FLAGS: FlagTable<FoldRecipe> = {
   areas: ['areas', asList],
-  qualities: ['qualities', asList],
+  qualities: ['qualities', asListOrNone],
   minRate: ['minRate', asNumber],
   conditions: ['condition', asCondition],
   align: ['align', asText],

@@ -1,4 +1,5 @@
 // From settings back to the command that gives them. Each flag is read back, so a command is exact or there is none.
+import { basename, dirname, relative, resolve, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type ImportChoices, NONE } from '../data/guesses.ts';
 import type { DatasetRecipe } from '../data/recipe.ts';
@@ -7,6 +8,7 @@ import { UserError } from '../errors.ts';
 import type { Repeat, Study } from '../figures/methods.ts';
 import { listed } from '../figures/wording.ts';
 import { type Flags, parseChoices, parseRecipe, parseSpec } from './flags.ts';
+import { shellWord, spellItem } from './lists.ts';
 
 const OUT = 'repeated';
 const SAVED_FIT = 'fit.npz';
@@ -14,8 +16,8 @@ const SAVED_FIT = 'fit.npz';
 /** The settings whose flags have other names. */
 const RENAMED: Record<string, string> = { conditions: 'condition', inputs: 'input', binSeconds: 'bin' };
 
-const quoted = (word: string): string =>
-  /^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+const spellList = (items: (string | number | null)[]): string =>
+  items.map((item) => (typeof item === 'string' ? spellItem(item) : (item ?? 'nan'))).join(',');
 
 /** A setting as commander would give its flag; undefined where the flag is left out. */
 function typed(key: string, value: unknown): Flags[string] {
@@ -23,7 +25,7 @@ function typed(key: string, value: unknown): Flags[string] {
   if (value === true) return true;
   if (key === 'conditions') {
     return (value as DatasetRecipe['conditions']).map(
-      ({ name, values }) => `${name}=${values.map((one) => one ?? 'nan').join(',')}`,
+      ({ name, values }) => `${spellItem(name)}=${spellList(values)}`,
     );
   }
   if (key === 'inputs') {
@@ -31,7 +33,7 @@ function typed(key: string, value: unknown): Flags[string] {
       [input.kind, input.name, ...(input.kind === 'event' ? [input.seconds] : [])].join(':'),
     );
   }
-  return key === 'events' && String(value) === '' ? NONE : String(value);
+  return Array.isArray(value) ? spellList(value) || NONE : String(value);
 }
 
 /** The words for some settings, and the flags that would not read back as they were meant. */
@@ -41,7 +43,7 @@ function spelled(settings: object, parse: (flags: Flags) => object): { words: st
     const [name, text] = [RENAMED[key] ?? key, typed(key, value)];
     if (text === undefined) continue;
     const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-    words.push(...[text].flat().map((one) => (one === true ? flag : `${flag}=${quoted(one)}`)));
+    words.push(...[text].flat().map((one) => (one === true ? flag : `${flag}=${shellWord(one)}`)));
     try {
       // As JSON, in which −0 is 0.
       const read = (parse({ [name]: text }) as Record<string, unknown>)[key];
@@ -65,7 +67,8 @@ export function repeatCommand(
     ? { conditions, align, until, window }
     : { ...dataset.recipe, holdout, fold: fold || undefined };
   const parts = [
-    spelled(source.choices, parseChoices),
+    // The file of trials may be given by a relative path, which reads back as a whole one.
+    spelled(source.choices, (flags) => ({ ...parseChoices(flags), trials: flags.trials })),
     spelled(recipe, parseRecipe),
     spelled(origin ? {} : fit.spec, parseSpec),
   ];
@@ -73,15 +76,31 @@ export function repeatCommand(
   if (lost.length > 0) {
     return {
       command: null,
-      note: `No command repeats this fit, as ${listed(lost)} cannot express what was chosen. A list on the command line cannot be empty, or hold a comma, a space at either end of an item, or text that reads as a number. To repeat the fit, share the project file and fit its dataset again in the app, or rename those values in a copy of the source.`,
+      note: `No command repeats this fit, as ${listed(lost)} cannot express what was chosen. To repeat the fit, share the project file and fit its dataset again in the app.`,
     };
   }
   const start = origin ? ['apply', SAVED_FIT] : ['fit'];
-  const words = ['switchyard', ...start, quoted(source.path), ...parts.flatMap((part) => part.words)];
+  const words = ['switchyard', ...start, shellWord(source.path), ...parts.flatMap((part) => part.words)];
   return {
     command: [...words, `--out=${OUT}`].join(' '),
     note:
       (origin ? `First export the results of the fit of ${origin.source} as ${SAVED_FIT}. ` : '') +
       `Run it in bash or zsh. With the same version of Switchyard it gives the same numbers, in the folder “${OUT}”.`,
   };
+}
+
+/** For a report, which may be shared: it names the source, and no folder of the user's disk above that. */
+export function shareableRepeat(study: Omit<Study, 'analyses'>, path: string): Repeat {
+  const source = resolve(path);
+  const choices = { ...study.dataset.choices };
+  const shortened = (file: string): string => {
+    const inside = resolve(file).startsWith(source + sep);
+    const name = inside ? relative(dirname(source), file).replaceAll(sep, '/') : basename(file);
+    return name.startsWith('-') || name === NONE ? `./${name}` : name;
+  };
+  const trials = choices.trials === NONE ? undefined : choices.trials;
+  if (trials) choices.trials = shortened(trials);
+  const { command, note } = repeatCommand(study, { path: shortened(source), choices });
+  const where = ` Its paths start at the folder that holds the source${trials ? ' and the file of trials' : ''}.`;
+  return { command, note: command === null ? note : note + where };
 }

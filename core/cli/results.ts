@@ -19,6 +19,7 @@ import { describeAnalyses } from './analyse.ts';
 import { type Flags, parseChoices, parseExports } from './flags.ts';
 import { printNotes, printWarnings } from './progress.ts';
 import { withProject } from './project.ts';
+import { shareableRepeat } from './repeat.ts';
 
 /** Fails before the work, not after it. */
 export function prepareFolder(folder: string, files: string[]): void {
@@ -102,20 +103,27 @@ function describeFit({ fit }: FitResults): string[] {
   ];
 }
 
-const namesOf = (kinds: ExportKind[]): string[] => [
-  'summary.json',
-  'report.html',
-  ...kinds.map((kind) => `fit${EXPORTS[kind].suffix}.${EXPORTS[kind].extension}`),
-];
+export const exportNames = (kinds: ExportKind[]): string[] =>
+  kinds.map((kind) => `fit${EXPORTS[kind].suffix}.${EXPORTS[kind].extension}`);
+
+const namesOf = (kinds: ExportKind[]): string[] => ['summary.json', 'report.html', ...exportNames(kinds)];
 
 /** The summary goes first and comes last, so a folder that has one holds one whole fit. */
-export async function writeFit(folder: string, results: FitResults, kinds: ExportKind[]): Promise<void> {
+export async function writeFit(
+  folder: string,
+  source: string,
+  results: FitResults,
+  kinds: ExportKind[],
+): Promise<void> {
   const { dataset, fit, analyses, origin } = results;
   const [summaryFile, reportFile, ...exportFiles] = namesOf(kinds).map((name) => join(folder, name));
   const summary = `${JSON.stringify(summarise(results, summariseAnalyses(analyses)), null, 2)}\n`;
   prepareFolder(folder, []);
   onDisk('write', summaryFile, () => rmSync(summaryFile, { force: true }));
-  writeText(reportFile, fitReport(dataset, fit, analyses, { fittedTo: origin?.source }));
+  writeText(
+    reportFile,
+    fitReport(dataset, fit, analyses, { fittedTo: origin?.source, repeat: shareableRepeat(results, source) }),
+  );
   for (const [index, kind] of kinds.entries()) await exportResults(kind, results, exportFiles[index]);
   await writeWhole(summaryFile, (partial) => writeFileSync(partial, summary));
 }
@@ -148,7 +156,7 @@ export class ResultFolder {
     await withProject(this.#source, this.#flags, async () => {
       const results = await compute();
       const analyses = summariseAnalyses(results.analyses);
-      await writeFit(out, results, this.#kinds);
+      await writeFit(out, this.#source, results, this.#kinds);
       printWarnings(results.fit.warnings.filter((warning) => !dataset.warnings.includes(warning)));
       const wrote = `Wrote ${this.#names.join(', ')} in ${out}`;
       console.log([...describeFit(results), describeAnalyses(analyses), wrote].join('\n'));

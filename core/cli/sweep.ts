@@ -1,9 +1,11 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { fitKey } from '../analysis/candidate.ts';
 import type { Dataset } from '../data/dataset.ts';
 import { requireFolds, splitOf } from '../data/split.ts';
 import { UserError } from '../errors.ts';
 import type { FitSpec } from '../inference/spec.ts';
+import type { ExportKind } from '../jobs/export-kinds.ts';
 import { refuseWritingInto } from '../jobs/export.ts';
 import { stagesTo } from '../jobs/jobs.ts';
 import { projectShelf } from '../jobs/project-sweep.ts';
@@ -25,12 +27,17 @@ import {
 } from './flags.ts';
 import { printNotes, progressPrinter } from './progress.ts';
 import { inProject, sourceAt } from './project.ts';
-import { prepareFolder, writeFit } from './results.ts';
+import { exportNames, prepareFolder, writeFit } from './results.ts';
 
-const SOME_FAILED = 1;
+export const SOME_FAILED = 1;
 
 /** A folder for each fit. Its name ends in a digest of its dataset and settings, so no other is taken for it. */
-function folderShelf(out: string, dataset: Dataset): Shelf & { folderOf(spec: FitSpec): string } {
+export function folderShelf(
+  out: string,
+  source: string,
+  dataset: Dataset,
+  kinds: ExportKind[] = ['npz'],
+): Shelf & { folderOf(spec: FitSpec): string } {
   const data = digestOf(encode(dataset));
   const folderOf = (spec: FitSpec): string => {
     const { model, states, latents, seed } = spec;
@@ -40,20 +47,30 @@ function folderShelf(out: string, dataset: Dataset): Shelf & { folderOf(spec: Fi
   };
   return {
     folderOf,
-    has: (spec) => isWhole(folderOf(spec)),
-    put: (results) => writeFit(folderOf(results.fit.spec), results, ['npz']),
+    has: (spec) =>
+      isWhole(folderOf(spec)) && exportNames(kinds).every((name) => existsSync(join(folderOf(spec), name))),
+    put: (results) => writeFit(folderOf(results.fit.spec), source, results, kinds),
   };
 }
 
-/** The source is let go once its folds are built. */
-async function buildFolds(path: string, flags: Flags, sweep: SweepSpec): Promise<Dataset[]> {
-  const build = await openFolds(path, parseRecipe(flags), stagesTo(progressPrinter()), parseChoices(flags));
-  const first = build(0);
+/**
+ * The source is let go once its folds are built.
+ * @param check refuses the first of them, before the others are built
+ */
+export async function buildFolds(
+  path: string,
+  flags: Flags,
+  folds: number,
+  check: (first: Dataset) => void,
+): Promise<Dataset[]> {
+  const recipe = parseRecipe(flags);
+  const build = await openFolds(path, recipe, stagesTo(progressPrinter()), parseChoices(flags));
+  const first = build(recipe.fold ?? 0);
   refuseSessionFlags(path, first, flags);
-  checkSweep(sweep, first);
-  requireFolds(first, sweep.folds);
+  check(first);
+  requireFolds(first, folds);
   printNotes(first);
-  return range(sweep.folds).map((fold) => (fold === 0 ? first : build(fold)));
+  return range(folds).map((fold) => (fold === 0 ? first : build(fold)));
 }
 
 export async function sweep(path: string, flags: Flags): Promise<void> {
@@ -63,9 +80,9 @@ export async function sweep(path: string, flags: Flags): Promise<void> {
   const out = flags.out === undefined ? undefined : String(flags.out);
   if (out !== undefined)
     refuseWritingInto([path, parseChoices(flags).trials], [...comparisonFiles(out), join(out, FITS)]);
-  const datasets = await buildFolds(path, flags, spec);
+  const datasets = await buildFolds(path, flags, spec.folds, (first) => checkSweep(spec, first));
   const cells = cellsOf(spec);
-  const folders = out === undefined ? [] : datasets.map((dataset) => folderShelf(out, dataset));
+  const folders = out === undefined ? [] : datasets.map((dataset) => folderShelf(out, path, dataset));
 
   const estimate = async (missing: typeof cells, print: (text: string) => void): Promise<number[]> => {
     if (missing.length > 0) console.error('Timing a few fits, for an estimate');

@@ -1,8 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { repeatCommand } from '../../../core/cli/repeat.ts';
+import { parseRecipe } from '../../../core/cli/flags.ts';
+import { repeatCommand, shareableRepeat } from '../../../core/cli/repeat.ts';
 import { datasetRecipe } from '../../../core/data/recipe.ts';
 import { methodsText } from '../../../core/figures/methods.ts';
 import { openNpz } from '../../../core/formats/npz.ts';
@@ -32,7 +34,7 @@ function awkwardSession() {
   const folder = folderWith({
     [`${name}/spikes.csv`]: read('spikes.csv'),
     [`${name}/cursor.csv`]: read('cursor.csv'),
-    [`${name}/units.csv`]: read('units.csv').replaceAll('MOp5', 'motor; layer 5'),
+    [`${name}/units.csv`]: read('units.csv').replaceAll('MOp5', '"motor, layer 5"'),
     'the task.csv': trials.join('\n'),
   });
   return { path: join(folder, name), choices: { trials: join(folder, 'the task.csv'), timeUnit: 's' } };
@@ -65,11 +67,11 @@ describe.skipIf(process.platform === 'win32')('the command repeats', () => {
   test('a fit with every kind of setting, and awkward names; the methods state each', async () => {
     const source = awkwardSession();
     const recipe = {
-      areas: ['motor; layer 5'],
+      areas: ['motor, layer 5'],
       qualities: ['good'],
       minRate: 0.25,
       conditions: [
-        { name: SIDE, values: ["left's *", 'far "right"', null] },
+        { name: SIDE, values: ["left's *", 'far "right"', 'up, down', null] },
         { name: 'targetAngle', values: [0, 45, 90, 135, 180, 225, 270] },
       ],
       align: CUE,
@@ -98,9 +100,9 @@ describe.skipIf(process.platform === 'win32')('the command repeats', () => {
 
     const methods = methodsText(study);
     for (const words of [
-      'in motor; layer 5 that were labelled good,',
+      'in motor, layer 5 that were labelled good,',
       '0.25 spikes/s or more',
-      `${SIDE} was left's *, far "right" or missing, and targetAngle was 0, 45,`,
+      `${SIDE} was left's *, far "right", up, down or missing, and targetAngle was 0, 45,`,
       `bins of 50 ms from -0.3 s relative to ${CUE} until -0.1 s relative to trial_stop`,
       '5 principal components',
       '(file of trials: the task.csv; unit of spike times: s)',
@@ -145,16 +147,57 @@ describe.skipIf(process.platform === 'win32')('the command repeats', () => {
   });
 });
 
-test.each([
-  ['--condition', { conditions: [{ name: 'side', values: ['up, down'] }] }],
-  ['--condition', { conditions: [{ name: 'code', values: ['007'] }] }],
-  ['--condition', { conditions: [{ name: 'a=b', values: [1] }] }],
-  ['--areas', { areas: ['Visual area, layer 4'] }],
-  ['--qualities', { qualities: [] }],
-])('there is no command where %s would be read as something else', (flag, recipe) => {
-  const study = { dataset: { recipe: datasetRecipe.parse(recipe) }, fit: { spec: fitSpec.parse({}) } };
-  expect(repeatCommand(study, { path: '/data', choices: {} })).toEqual({
-    command: null,
-    note: expect.stringContaining(`as ${flag} cannot express`),
+const studyOf = (recipe, choices = {}) => ({
+  dataset: { recipe: datasetRecipe.parse(recipe), choices },
+  fit: { spec: fitSpec.parse({}) },
+});
+
+test('an item in double quotes is text, and any other is read as it always was', () => {
+  const flags = {
+    areas: 'CA1, "Visual area, layer 4"',
+    qualities: 'none',
+    condition: ['code="007",007,"nan",nan,"", far "right"', '"a=b"="5"" screen",x=y'],
+  };
+  expect(parseRecipe(flags)).toMatchObject({
+    areas: ['CA1', 'Visual area, layer 4'],
+    qualities: [],
+    conditions: [
+      { name: 'code', values: ['007', 7, 'nan', null, '', 'far "right"'] },
+      { name: 'a=b', values: ['5" screen', 'x=y'] },
+    ],
   });
+  expect(parseRecipe({ qualities: '' }).qualities).toEqual([]);
+  expect(() => parseRecipe({ areas: '"CA1,LP' })).toThrow(/must end with one/);
+});
+
+test('there is a command for any text in a list', () => {
+  const unit = fc.constantFrom(...'",= \n07.e', 'nan', 'True', 'none', 'Infinity', 'a');
+  const text = fc.string({ unit, maxLength: 4 });
+  const some = (item) => fc.array(item, { minLength: 1, maxLength: 3 });
+  const condition = fc.record({ name: text, values: some(fc.oneof(text, fc.integer(), fc.constant(null))) });
+  fc.assert(
+    fc.property(some(text), some(condition), (areas, conditions) => {
+      const source = { path: '/data', choices: { events: areas.filter(Boolean) } };
+      // A command is given only if it reads back as the same settings.
+      expect(repeatCommand(studyOf({ areas, conditions, qualities: [] }), source).command).not.toBeNull();
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});
+
+test('there is no command where a flag would be read as something else', () => {
+  expect(repeatCommand(studyOf({ areas: [] }), { path: '/data', choices: {} })).toEqual({
+    command: null,
+    note: expect.stringContaining('as --areas cannot express'),
+  });
+});
+
+test.each([
+  ['/home/ann/m1/001', '/home/ann/m1/001/task/t.csv', 'fit 001 --trials=001/task/t.csv '],
+  ['/home/ann/-a.nwb', '/home/ann/secret/t.csv', 'fit ./-a.nwb --trials=t.csv '],
+  ['/home/ann/a.nwb', 'none', 'fit a.nwb --trials=none '],
+])('a report names no folder above %s', (path, trials, words) => {
+  const repeat = shareableRepeat(studyOf({}, { trials }), path);
+  expect(repeat.command).toContain(words);
+  expect(JSON.stringify(repeat)).not.toContain('ann');
 });
