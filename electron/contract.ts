@@ -9,18 +9,20 @@ import { type DatasetReplies, datasetRequests } from './contract/dataset.ts';
 import { type ExploreReplies, exploreRequests, exploreView } from './contract/explore.ts';
 import { byId, id, name } from './contract/fields.ts';
 import { type PublishReplies, publishRequests } from './contract/publish.ts';
+import { type SessionsReplies, sessionsRequests, sessionsView } from './contract/sessions.ts';
 import { type WorkReplies, workRequests } from './contract/work.ts';
 import type { Task } from './tasks.ts';
 
 /** What the window shows. It is stored in the project. */
 export const view = z.object({
-  /** null is the first screen. */
+  /** null is the `home` page. */
   page: z
     .strictObject({ kind: z.enum(['item', 'job']), id })
     .nullable()
     .default(null),
   ...exploreView,
   ...compareView,
+  ...sessionsView,
 });
 export type View = z.infer<typeof view>;
 
@@ -39,6 +41,7 @@ export const requests = {
   ...exploreRequests,
   ...compareRequests,
   ...publishRequests,
+  ...sessionsRequests,
 };
 export type Channel = keyof typeof requests;
 export type Request<C extends Channel> = z.infer<(typeof requests)[C]>;
@@ -64,7 +67,8 @@ export interface State {
   stateNames: Record<number, string[]>;
 }
 
-interface Replies extends WorkReplies, DatasetReplies, ExploreReplies, CompareReplies, PublishReplies {
+interface Replies
+  extends WorkReplies, DatasetReplies, ExploreReplies, CompareReplies, PublishReplies, SessionsReplies {
   getState: State;
   /** The name of the item that is back; null if nothing was deleted. */
   undoDelete: string | null;

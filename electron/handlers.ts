@@ -6,6 +6,7 @@ import { compareHandlers } from './handlers/compare.ts';
 import { datasetHandlers } from './handlers/dataset.ts';
 import { exploreHandlers } from './handlers/explore.ts';
 import { publishHandlers } from './handlers/publish.ts';
+import { sessionsHandlers } from './handlers/sessions.ts';
 import { workHandlers } from './handlers/work.ts';
 import { preferences } from './preferences.ts';
 import { isProjectPath, type Projects } from './projects.ts';
@@ -30,5 +31,6 @@ export function createHandlers(window: BrowserWindow, projects: Projects): Handl
     ...exploreHandlers(projects),
     ...compareHandlers(projects),
     ...publishHandlers(window, projects),
+    ...sessionsHandlers(projects),
   };
 }

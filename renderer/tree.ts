@@ -1,6 +1,6 @@
 // The rows of the project's list.
 import type { Item } from '../core/project/records.ts';
-import type { JobView } from '../electron/contract.ts';
+import type { JobView, State } from '../electron/contract.ts';
 import { counted } from './format.ts';
 
 export interface Row {
@@ -29,6 +29,12 @@ export interface Tree {
 const MOST_CHILDREN = 12;
 /** In a list that would take more rows than this, only the items that lead to the one on show start expanded. */
 const MOST_ROWS = 30;
+
+export const hasSessions = (state: State | null): boolean =>
+  (state?.items ?? []).filter(({ kind }) => kind === 'source').length > 1;
+
+export const showsSessions = (state: State | null): boolean =>
+  state?.view.page === null && state.view.home === 'sessions' && hasSessions(state);
 
 function countOf(children: Item[]): string {
   const [{ kind }] = children;

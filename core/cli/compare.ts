@@ -13,6 +13,7 @@ import { counted } from '../figures/wording.ts';
 import { writeCsv } from '../formats/export/csv.ts';
 import { comparisonColumns } from '../jobs/compare.ts';
 import { writeWhole } from '../jobs/export.ts';
+import { isBatch } from './batch/folder.ts';
 import { findFits, type FitFolder, isWhole, readFit, readSide } from './fit-folders.ts';
 import type { Flags } from './flags.ts';
 import { prepareFolder, writeText } from './results.ts';
@@ -21,6 +22,10 @@ const NAMES = ['summary.json', 'report.html', 'scores.csv'];
 export const comparisonFiles = (out: string): string[] => NAMES.map((name) => join(out, name));
 
 export function prepareComparison(out: string): void {
+  if (isBatch(out))
+    throw new UserError(
+      `${out} holds a batch, whose report would be replaced. Choose another folder for --out.`,
+    );
   if (isWhole(out))
     throw new UserError(
       `${out} holds a fit, whose report and summary would be replaced. Choose another folder for --out.`,
@@ -78,7 +83,7 @@ function summarise({ comparison, pair, simulated, warnings }: ComparisonResults,
   };
 }
 
-function aligned(rows: string[][]): string[] {
+export function aligned(rows: string[][]): string[] {
   const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
   const pad = (text: string, column: number): string =>
     column < 2 ? text.padEnd(widths[column]) : text.padStart(widths[column]);

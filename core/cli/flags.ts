@@ -154,9 +154,15 @@ export function parseExports(flags: Flags): ExportKind[] {
   );
 }
 
+export const MOST_THREADS = 256;
+
 export function parseThreads(flags: Flags): number | undefined {
-  const schema = z.object({ threads: z.int().min(1).max(256).optional() });
+  const schema = z.object({ threads: z.int().min(1).max(MOST_THREADS).optional() });
   return parse(schema, { threads: ['threads', asNumber] }, flags).threads;
+}
+
+export function parseAtOnce(flags: Flags): number | undefined {
+  return parseNumbers(z.object({ atOnce: z.int().min(1).optional() }), flags).atOnce;
 }
 
 /** Refuses, for an array source, the flags that have a meaning only for a session. */

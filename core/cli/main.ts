@@ -3,9 +3,7 @@
 import { Argument, Command, CommanderError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { DEFAULT_BETA, priorSpec } from '../analysis/prior-spec.ts';
-import { QUESTIONS } from '../data/guesses.ts';
 import { datasetRecipe } from '../data/recipe.ts';
-import { DEFAULT_BIN_SECONDS } from '../data/windows.ts';
 import { UserError } from '../errors.ts';
 import { fitSpec, MODELS } from '../inference/spec.ts';
 import { EXPORT_KINDS } from '../jobs/export-kinds.ts';
@@ -13,11 +11,13 @@ import { forecastSpec } from '../jobs/fit-uses.ts';
 import { SIMULATED_TASKS } from '../jobs/jobs.ts';
 import { MOST_CELLS, sweepSpec } from '../jobs/sweep-spec.ts';
 import { decode, withDecodeOptions } from './decode.ts';
+import { repeated, withAnswers, withDatasetOptions } from './options.ts';
 
 const USER_MISTAKE = 2;
 const SOURCE = 'a file (NWB, MAT, npz, npy, CSV), or a folder (ALF, Kilosort, Phy, CSV tables)';
 
 const FIT = 'a fit.npz, or the folder that holds it';
+const BATCH = "the batch's folder, as given to --out";
 const PROJECT = 'also add the source and the results to a project (needs Node 22 or later)';
 
 const spec = fitSpec.parse({});
@@ -25,27 +25,23 @@ const recipe = datasetRecipe.parse({});
 const prior = priorSpec.parse({});
 const seed = ['--seed <n>', `random seed (default: ${spec.seed})`] as const;
 const threads = ['--threads <n>', 'the result does not depend on it (default: all cores)'] as const;
+const alsoWrite = [
+  '--export <a,b>',
+  `also write: ${EXPORT_KINDS.slice(1).join(', ')}; csv is all three tables`,
+] as const;
+const fold = ['--fold <n>', 'which trials are held out; no two folds share one (default: 0)'] as const;
 const program = new Command('switchyard')
   .description('Fit switching models of neural population dynamics, and decode movement.')
   .version(manifest.version)
   .exitOverride();
 
-/** A command that reads a source, and so takes the answers to its reader's guesses. */
-function sourceCommand(command: Command): Command {
-  command.argument('<source>', SOURCE).optionsGroup('Reading the source (inspect lists what was guessed):');
-  for (const { flag, argument, question } of Object.values(QUESTIONS)) {
-    command.option(`${flag} <${argument.toLowerCase()}>`, question);
-  }
-  return command.optionsGroup('Options:');
-}
-
-const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
+const sourceCommand = (command: Command): Command => withAnswers(command.argument('<source>', SOURCE));
 
 /** A command that writes a fit's folder of results. */
 function withResults(command: Command): Command {
   return command
     .requiredOption('--out <dir>', 'the folder to write to')
-    .option('--export <a,b>', `also write: ${EXPORT_KINDS.slice(1).join(', ')}; csv is all three tables`)
+    .option(...alsoWrite)
     .option('--project <file>', PROJECT)
     .option(...threads);
 }
@@ -77,7 +73,7 @@ program
 
 /** What a fit and a sweep share: the rest of the model, and the dataset. */
 function withFitOptions(command: Command): Command {
-  return command
+  command
     .option('--emissions <family>', fitSpec.shape.emissions.unwrap().options.join(', '))
     .option('--memory <kind>', fitSpec.shape.memory.unwrap().options.join(', '))
     .option('--alpha <a>', "fix an irslds's floor (default: learned)")
@@ -88,25 +84,8 @@ function withFitOptions(command: Command): Command {
     .option(...seed)
     .option('--starts <n>', `starting points to try (default: ${spec.starts})`)
     .option('--iterations <n>', 'run exactly this many after the start (default: until convergence)')
-    .option('--holdout <fraction>', `share of trials held out; 0 fits all (default: ${recipe.holdout})`)
-    .optionsGroup('Dataset (sessions only):')
-    .option('--align <event>', 'the event at time 0 (default: stimulus onset)')
-    .option('--until <event>', 'end each trial at this event; trial_stop gives whole trials')
-    .option('--window <start,stop>', 'seconds from the event (default: -0.5,1.5, cut to what was recorded)')
-    .option(
-      '--bin <seconds>',
-      `bin width (default: ${DEFAULT_BIN_SECONDS}, or the nearest that a binned source allows)`,
-    )
-    .option('--components <p>', `principal components (default: ${recipe.components})`)
-    .option('--areas <a,b>', 'areas to keep (default: all)')
-    .option('--qualities <a,b>', `of good, mua, noise (default: ${recipe.qualities.join(',')})`)
-    .option('--min-rate <hz>', `least spikes a second of a unit (default: ${recipe.minRate})`)
-    .option('--condition <name=a,b>', 'keep trials with one of these values; may be repeated', repeated)
-    .option(
-      '--input <kind:name>',
-      'event:NAME[:SECONDS] or behaviour:NAME drives the latents; may be repeated',
-      repeated,
-    );
+    .option('--holdout <fraction>', `share of trials held out; 0 fits all (default: ${recipe.holdout})`);
+  return withDatasetOptions(command);
 }
 
 const fit = withResults(sourceCommand(program.command('fit')))
@@ -115,22 +94,70 @@ const fit = withResults(sourceCommand(program.command('fit')))
   .option('--model <name>', `${MODELS.join(', ')} (default: ${spec.model})`)
   .option('--states <k>', `states; an upper bound for irslds (default: ${spec.states})`)
   .option('--latents <d>', 'latent dimensions (default: chosen from the data)')
-  .option('--fold <n>', 'which trials are held out; no two folds share one (default: 0)');
+  .option(...fold);
 withFitOptions(fit).action(async (source, flags) => (await import('./fit.ts')).fit(source, flags));
+
+/** What a sweep and a batch share. */
+function withSweepOptions(command: Command, models: string, states: string): Command {
+  command
+    .option('--out <dir>', 'the folder to write to')
+    .option('--project <file>', PROJECT)
+    .option(...threads)
+    .optionsGroup(`Models (at most ${MOST_CELLS} fits of a source):`)
+    .option('--model <a,b>', `of ${MODELS.join(', ')} (default: ${models})`)
+    .option('--states <k,k>', `numbers of states; an lds has one (default: ${states})`)
+    .option('--latents <d,d>', 'latent dimensions (default: chosen from the data)')
+    .option('--seeds <n>', 'how many seeds, counting up from --seed (default: 1)')
+    .option('--folds <n>', 'how many folds, each with other trials held out (default: 1)');
+  return withFitOptions(command);
+}
 
 const sweep = sourceCommand(program.command('sweep'))
   .description('fit many models, and compare their held-out scores; a rerun skips the fits that are there')
-  .option('--out <dir>', 'the folder to write to')
-  .option('--estimate', 'only say how long it would take')
+  .option('--estimate', 'only say how long it would take');
+withSweepOptions(sweep, 'all', String(sweepSpec.parse({}).states)).action(async (source, flags) =>
+  (await import('./sweep.ts')).sweep(source, flags),
+);
+
+const batch = program.command('batch').description('fit many sessions, here or on a Slurm cluster');
+const batchRun = withAnswers(batch.command('run', { isDefault: true }))
+  .description('fit each source; a rerun skips those that are done. The word run may be left out')
+  .argument('[sources...]', `each ${SOURCE}`)
+  .option('--list <file>', 'a source on each line, with any flags of its own after it')
+  .option('--estimate', 'only say how long the first source would take')
+  .option(...alsoWrite)
+  .option(...fold);
+withSweepOptions(batchRun, spec.model, String(spec.states))
+  .optionsGroup('Slurm:')
+  .option('--slurm', 'submit a job array, with --threads CPUs a task')
+  .option('--script', 'write its script, and submit nothing')
+  .option(
+    '--sbatch <options>',
+    "sbatch's own, as in --sbatch='--time=30 --mem=8G'; may be repeated",
+    repeated,
+  )
+  .option('--at-once <n>', 'the most tasks of an array to run at a time')
+  .action(async (sources, flags) => (await import('./batch/run.ts')).runBatch(sources, flags));
+
+batch
+  .command('status')
+  .description('list each session with its state, and the cause of each failure')
+  .argument('<dir>', BATCH)
+  .option('--json', 'print JSON')
+  .action(async (out, flags) => (await import('./batch/status.ts')).status(out, flags));
+
+batch
+  .command('collect')
+  .description('write report.html, summary.json and sessions.csv across the finished sessions')
+  .argument('<dir>', BATCH)
   .option('--project <file>', PROJECT)
+  .action(async (out, flags) => (await import('./batch/collect.ts')).collect(out, flags));
+
+batch
+  .command('task', { hidden: true })
+  .argument('<folder>')
   .option(...threads)
-  .optionsGroup(`Models (at most ${MOST_CELLS} fits in all):`)
-  .option('--model <a,b>', `of ${MODELS.join(', ')} (default: all)`)
-  .option('--states <k,k>', `numbers of states; an lds has one (default: ${sweepSpec.parse({}).states})`)
-  .option('--latents <d,d>', 'latent dimensions (default: chosen from the data)')
-  .option('--seeds <n>', 'how many seeds, counting up from --seed (default: 1)')
-  .option('--folds <n>', 'how many folds, each with other trials held out (default: 1)');
-withFitOptions(sweep).action(async (source, flags) => (await import('./sweep.ts')).sweep(source, flags));
+  .action(async (folder, flags) => (await import('./batch/task.ts')).runTask(folder, flags));
 
 program
   .command('compare')

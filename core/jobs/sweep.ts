@@ -32,11 +32,14 @@ export interface SweepRun {
   fatal?: number[];
 }
 
-/** Refuses, before any work, what would fail or could not be compared. */
-export function checkSweep(sweep: SweepSpec, dataset: Dataset): void {
+/**
+ * Refuses, before any work, what would fail or could not be compared.
+ * @param compared false where the fits need no scores
+ */
+export function checkSweep(sweep: SweepSpec, dataset: Dataset, compared = true): void {
   const problem = sweepProblem(sweep);
   if (problem) throw new UserError(problem);
-  if (!dataset.test && splitOf(dataset).holdout === 0)
+  if (compared && !dataset.test && splitOf(dataset).holdout === 0)
     throw new UserError(
       'Nothing is held out, so the fits could not be compared. Hold out a share of the trials.',
     );

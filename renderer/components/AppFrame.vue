@@ -6,6 +6,7 @@ import { onCommands } from '../commands.ts';
 import { rescueFocus, stepPane, stepTab, submitForm } from '../focus.ts';
 import WelcomePage from '../pages/WelcomePage.vue';
 import { useWorkspace } from '../stores/workspace.ts';
+import { showsSessions } from '../tree.ts';
 import DropTarget from './DropTarget.vue';
 import HelpDialogs from './HelpDialogs.vue';
 import ItemDialogs from './ItemDialogs.vue';
@@ -15,6 +16,7 @@ import ProjectTree from './ProjectTree.vue';
 // The other pages, and plotly above all, load after the first screen is up.
 requestIdleCallback(() => void import('./PlotView.vue'));
 const JobPage = defineAsyncComponent(() => import('../pages/JobPage.vue'));
+const SessionsPage = defineAsyncComponent(() => import('../pages/SessionsPage.vue'));
 const ITEM_PAGES = {
   source: defineAsyncComponent(() => import('../pages/SourcePage.vue')),
   dataset: defineAsyncComponent(() => import('../pages/DatasetPage.vue')),
@@ -26,7 +28,8 @@ const workspace = useWorkspace();
 const attempt = useAttempt();
 const item = computed(() => workspace.shownItem);
 const job = computed(() => workspace.shownJob);
-const pageKey = computed(() => `${workspace.page?.kind} ${workspace.page?.id}`);
+const across = computed(() => showsSessions(workspace.state));
+const pageKey = computed(() => `${workspace.page?.kind} ${workspace.page?.id} ${across.value}`);
 
 watch([pageKey, () => workspace.state?.project.path], rescueFocus, { flush: 'post' });
 
@@ -45,10 +48,15 @@ onCommands({
 <template>
   <div v-if="workspace.state" :key="workspace.state.project.path" class="split frame">
     <ProjectTree :project="workspace.state.project" />
-    <main class="split fill" tabindex="-1" :aria-label="(job ?? item)?.name ?? 'Add data'">
+    <main
+      class="split fill"
+      tabindex="-1"
+      :aria-label="(job ?? item)?.name ?? (across ? 'Across sessions' : 'Add data')"
+    >
       <PageBoundary :key="pageKey">
         <JobPage v-if="job" :job />
         <component :is="ITEM_PAGES[item.kind]" v-else-if="item" :item />
+        <SessionsPage v-else-if="across" />
         <WelcomePage v-else />
       </PageBoundary>
     </main>

@@ -6,7 +6,7 @@ import { onCommands } from '../commands.ts';
 import { focusPage } from '../focus.ts';
 import { reuseEqual } from '../reuse.ts';
 import { useWorkspace } from '../stores/workspace.ts';
-import { type Row, treeRows } from '../tree.ts';
+import { hasSessions, type Row, showsSessions, treeRows } from '../tree.ts';
 import TreeRow from './TreeRow.vue';
 
 defineProps<{ project: ProjectFile }>();
@@ -42,8 +42,8 @@ watch(
   { immediate: true },
 );
 
-function show(page: View['page']): void {
-  workspace.setView({ page });
+function show(page: View['page'], home: View['home'] = 'welcome'): void {
+  workspace.setView({ page, home });
   focusPage();
 }
 const open = ({ kind, id }: Row): void => show({ kind, id });
@@ -97,6 +97,14 @@ function onKey(event: KeyboardEvent): void {
       <h2 class="fill clipped" :title="project.path">{{ project.name }}</h2>
       <NButton size="small" @click="show(null)">Add data</NButton>
     </header>
+    <button
+      v-if="hasSessions(workspace.state)"
+      class="bare across"
+      :aria-current="showsSessions(workspace.state) ? 'page' : undefined"
+      @click="show(null, 'sessions')"
+    >
+      Across sessions
+    </button>
     <ul
       v-if="rows.length > 0"
       ref="list"
@@ -133,6 +141,21 @@ nav {
 header,
 p {
   padding: 0 8px;
+}
+
+.across {
+  padding: 5px 8px 5px 20px;
+  border-radius: 4px;
+  color: var(--accent);
+  font-weight: 600;
+}
+
+.across:hover {
+  background: var(--hover);
+}
+
+.across[aria-current] {
+  background: var(--accent-wash);
 }
 
 ul {

@@ -1,0 +1,61 @@
+// Statistics in which each session is one observation.
+import { sum } from '../../numerics/dense.ts';
+import { ibeta } from '../../numerics/distributions.ts';
+import { seededRandom } from '../../numerics/random.ts';
+import { DRAWS, monteCarloP } from '../monte-carlo.ts';
+import type { Estimate } from '../paired-interval.ts';
+import { studentQuantile } from '../student.ts';
+
+export const mean = (values: number[]): number => sum(values) / values.length;
+
+/** In the order in which their keys first occur. */
+export function groupsOf<Item>(items: Item[], keyOf: (item: Item) => unknown): Item[][] {
+  const groups = new Map<unknown, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return [...groups.values()];
+}
+
+/** With its 95% t interval. */
+export function meanOverSessions(values: number[]): Estimate {
+  const [value, n] = [mean(values), values.length];
+  if (n < 2) return { value, interval: null };
+  const variance = sum(values.map((own) => (own - value) ** 2)) / (n - 1);
+  const reach = studentQuantile(0.975, n - 1) * Math.sqrt(variance / n);
+  return { value, interval: [value - reach, value + reach] };
+}
+
+/** Exact and two-sided. A difference of 0 is left out. */
+export function signTest(differences: number[]): number {
+  const [above, below] = [1, -1].map((sign) => differences.filter((own) => Math.sign(own) === sign).length);
+  const [fewer, more] = [Math.min(above, below), Math.max(above, below)];
+  return fewer === more ? 1 : Math.min(1, 2 * ibeta(0.5, more, fewer + 1));
+}
+
+/**
+ * Tests for a mean above 0 at some lag, by flipping the signs of whole curves. It is corrected over lags by the
+ * maximum of Σx / √Σx², which rises with t.
+ * @param curves [sessions][lags], NaN where a session lacks a lag
+ * @returns also the lag of that maximum; null where no mean is above 0
+ */
+export function signFlipTest(curves: Float64Array[]): { p: number; peak: number | null } {
+  const scales = curves[0].map((_, lag) => Math.sqrt(sum(curves.map((curve) => (curve[lag] || 0) ** 2))));
+  const scaled = curves.map((curve) => curve.map((value, lag) => value / scales[lag] || 0));
+  const sums = new Float64Array(scales.length);
+  const greatest = (signOf: () => number): number => {
+    sums.fill(0);
+    for (const curve of scaled) {
+      const sign = signOf();
+      for (let lag = 0; lag < sums.length; lag++) sums[lag] += sign * curve[lag];
+    }
+    return sums.reduce((most, own) => Math.max(most, own));
+  };
+  const observed = greatest(() => 1);
+  const peak = observed > 0 ? sums.indexOf(observed) : null;
+  const { uniform } = seededRandom(0);
+  const draws = new Float64Array(DRAWS).map(() => greatest(() => (uniform() < 0.5 ? -1 : 1)));
+  // By chance, the draws may repeat the data less often than all sets of signs do.
+  return { p: Math.max(monteCarloP(observed, draws), 2 ** -curves.length), peak };
+}

@@ -1,0 +1,169 @@
+// One session's fits, reduced to the few numbers that are set beside other sessions'.
+import type { Dataset } from '../../data/dataset.ts';
+import type { Fit } from '../../inference/result.ts';
+import type { FitSpec } from '../../inference/spec.ts';
+import { sum } from '../../numerics/dense.ts';
+import { range } from '../../numerics/matrices.ts';
+import { candidateKey, canonical, fitKey } from '../candidate.ts';
+import { dataDigest, heldOutData, lineageOf } from '../held-out.ts';
+import type { StateAnalyses, SwitchEvent, SwitchNull } from '../results.ts';
+import { groupsOf, mean } from './estimates.ts';
+import type { Setup } from './setup.ts';
+
+/** All that is needed of a dataset's bins, for one family of emissions. It holds none of the user's text. */
+export interface DataScores {
+  digest: string;
+  lineage: string;
+  /** Held out, with each baseline's log likelihood of them. */
+  bins: number;
+  baselines: { name: string; logLikelihood: number }[];
+}
+
+export function scoreData(dataset: Dataset, { spec, heldOut }: Pick<Fit, 'spec' | 'heldOut'>): DataScores {
+  const digest = dataDigest(dataset, dataset);
+  if (!heldOut) return { digest, lineage: lineageOf(dataset), bins: 0, baselines: [] };
+  const { lineage, bins, baselines } = heldOutData(dataset, spec.emissions);
+  return {
+    digest,
+    lineage,
+    bins: sum(bins),
+    baselines: baselines.map(({ name, perTrial }) => ({ name, logLikelihood: sum(perTrial) })),
+  };
+}
+
+export interface SessionFit {
+  /** Tells apart the readings of one source. */
+  reading: number;
+  setup: Setup;
+  binSeconds: number | null;
+  fold: number;
+  data: DataScores;
+  fit: Pick<Fit, 'spec' | 'heldOut' | 'activeStates'>;
+  analyses: StateAnalyses;
+}
+
+export interface SessionCurve {
+  event: string;
+  null: SwitchNull;
+  /** Of the first seed on the first fold, so that no fit is chosen by its result. */
+  p: number;
+  /** [lags from −reach to reach] Switch probability less what its null expects; NaN where a lag was not tested. */
+  excess: Float64Array;
+}
+
+/** A model or a baseline. Its log likelihood of each fold's held-out bins is the mean over the seeds. */
+export interface Scored {
+  key: string;
+  scores: { fold: number; bins: number; logLikelihood: number }[];
+}
+
+/** Means over a model's seeds and folds. */
+export interface SessionModel extends Scored {
+  spec: FitSpec;
+  fits: number;
+  activeStates: number;
+  statesPerTrial: number;
+  /** [PARTS] States per trial in each part of the trials, in order; null with fewer trials than parts. */
+  course: number[] | null;
+  curves: SessionCurve[];
+  untested: { event: string; reason: string }[];
+}
+
+export interface SessionPart {
+  setup: Setup;
+  binSeconds: number | null;
+  /** Of its folds' data. */
+  digests: string[];
+  models: SessionModel[];
+  baselines: Scored[];
+  /** How many fits with this setup are of an earlier reading of the source. */
+  superseded: number;
+}
+
+export interface SessionResults {
+  /** The source's id in a project, or its place in a batch. */
+  id: number;
+  name: string;
+  parts: SessionPart[];
+  /** Why it has no parts. */
+  lack: string;
+}
+
+const PARTS = 5;
+
+function curveOf(own: SwitchEvent[]): SessionCurve | [] {
+  const [{ event, reach, test }] = own;
+  if (!test) return [];
+  const excess = new Float64Array(2 * reach + 1).fill(NaN);
+  // The trials alone decide which lags are tested, so every fit has the same.
+  for (const [at, { lag }] of test.curve.entries()) {
+    const points = own.flatMap((other) => other.test?.curve[at] ?? []);
+    excess[lag + reach] = mean(points.map(({ probability, expected }) => probability - expected));
+  }
+  return { event, null: test.null, p: test.p, excess };
+}
+
+function reduceModel(fits: SessionFit[]): SessionModel {
+  const [{ fit, analyses }] = fits;
+  const perTrial = Array.from(analyses.stateCounts.perTrial, (_, trial) =>
+    mean(fits.map((own) => own.analyses.stateCounts.perTrial[trial])),
+  );
+  const edge = (part: number): number => Math.round((part * perTrial.length) / PARTS);
+  return {
+    key: candidateKey(fit.spec),
+    spec: canonical(fit.spec),
+    fits: fits.length,
+    scores: groupsOf(fits, ({ fold }) => fold)
+      .map((seeds) => ({
+        fold: seeds[0].fold,
+        bins: seeds[0].data.bins,
+        logLikelihood: mean(seeds.map((own) => own.fit.heldOut?.logLikelihood ?? NaN)),
+      }))
+      .filter(({ bins, logLikelihood }) => bins > 0 && Number.isFinite(logLikelihood)),
+    activeStates: mean(fits.map((own) => own.fit.activeStates)),
+    statesPerTrial: mean(perTrial),
+    course:
+      perTrial.length < PARTS
+        ? null
+        : range(PARTS).map((part) => mean(perTrial.slice(edge(part), edge(part + 1)))),
+    curves: analyses.switchEvents.flatMap((_, at) =>
+      curveOf(fits.map((own) => own.analyses.switchEvents[at])),
+    ),
+    untested: analyses.switchEvents.flatMap(({ event, untestable }) =>
+      untestable === null ? [] : { event, reason: untestable },
+    ),
+  };
+}
+
+function reducePart(all: SessionFit[]): SessionPart {
+  const newest = all[all.length - 1];
+  const alike = all.filter(
+    ({ reading, data }) => reading === newest.reading && data.lineage === newest.data.lineage,
+  );
+  const folds = new Map(alike.map(({ fold, data }) => [fold, data]));
+  const current = alike.filter(({ fold, data }) => folds.get(fold)?.digest === data.digest);
+  const fits = groupsOf(current, ({ fold, fit }) => fold + fitKey(fit.spec))
+    .map(([first]) => first)
+    .sort((a, b) => a.fold - b.fold || a.fit.spec.seed - b.fit.spec.seed);
+  const baselines = [...folds].flatMap(([fold, { bins, baselines: own }]) =>
+    own.map((one) => ({ ...one, fold, bins })),
+  );
+  return {
+    setup: newest.setup,
+    binSeconds: newest.binSeconds,
+    digests: [...folds.values()].map(({ digest }) => digest),
+    models: groupsOf(fits, ({ fit }) => candidateKey(fit.spec)).map(reduceModel),
+    baselines: groupsOf(baselines, ({ name }) => name).map((own) => ({
+      key: own[0].name,
+      scores: own.map(({ fold, bins, logLikelihood }) => ({ fold, bins, logLikelihood })),
+    })),
+    superseded: all.length - current.length,
+  };
+}
+
+/**
+ * A part for each setup. Where the source was read more than once for it, the last reading counts.
+ * @param fits oldest first
+ */
+export const reduceSession = (fits: SessionFit[]): SessionPart[] =>
+  groupsOf(fits, ({ setup }) => JSON.stringify(setup)).map(reducePart);

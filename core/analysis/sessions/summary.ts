@@ -1,0 +1,24 @@
+import { type PooledCounts, poolCounts } from './counts.ts';
+import { type Pool, switchingModels } from './pool.ts';
+import { type PooledScores, poolScores, referencesOf } from './scores.ts';
+import { type PooledEvent, poolSwitches } from './switches.ts';
+
+export interface PoolSummary {
+  pool: Pool;
+  /** Against the default reference; null where nothing was held out. */
+  scores: PooledScores | null;
+  switching: { model: string; events: PooledEvent[]; counts: PooledCounts }[];
+}
+
+export function summarisePool(pool: Pool): PoolSummary {
+  const reference = referencesOf(pool).at(0);
+  return {
+    pool,
+    scores: reference ? poolScores(pool, reference) : null,
+    switching: switchingModels(pool).map((model) => ({
+      model: model.name,
+      events: poolSwitches(pool, model),
+      counts: poolCounts(pool, model),
+    })),
+  };
+}

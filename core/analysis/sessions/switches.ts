@@ -1,0 +1,71 @@
+// Switches around each event, over sessions. Each gives its curve less its own null.
+import { pOverEvents } from '../over-events.ts';
+import type { Estimate } from '../paired-interval.ts';
+import type { SwitchNull } from '../results.ts';
+import { groupsOf, meanOverSessions, signFlipTest } from './estimates.ts';
+import { gatherOver, type LeftOut, type Pool, type PoolModel, type SessionValue } from './pool.ts';
+import type { SessionCurve } from './reduce.ts';
+
+export interface PooledEvent {
+  model: string;
+  event: string;
+  null: SwitchNull;
+  /** Their curves are NaN at the lags that too few sessions have. */
+  sessions: SessionValue<SessionCurve>[];
+  /** `lag` is in bins. */
+  curve: ({ lag: number; sessions: number } & Estimate)[];
+  /** One-sided, and corrected over lags; then over the events too. null with one session. */
+  p: number | null;
+  pHolm: number | null;
+  peakLag: number | null;
+  /** The sessions whose own p is at most 0.05. */
+  significant: number;
+  leftOut: LeftOut[];
+}
+
+/** A lag is pooled if it was tested in this share of the sessions that the best-seen lag has. */
+const LEAST_COVERAGE = 0.5;
+
+/** @param curves every session's, of one event */
+function poolEvent(pool: Pool, model: PoolModel, curves: SessionCurve[]): Omit<PooledEvent, 'pHolm'> {
+  const [[usual]] = groupsOf(curves, (curve) => curve.null).sort((a, b) => b.length - a.length);
+  const { event } = usual;
+  const gathered = gatherOver<SessionCurve>(pool, model, (own) => {
+    const curve = own.curves.find((one) => one.event === event);
+    if (!curve) return own.untested.find((one) => one.event === event)?.reason ?? `It has no event ${event}.`;
+    return curve.null === usual.null ? curve : `Its null is the ${curve.null}, not the ${usual.null}.`;
+  });
+  const reach = (usual.excess.length - 1) / 2;
+  const byLag = Array.from(usual.excess, (_, at) =>
+    gathered.sessions.map(({ value }) => value.excess[at]).filter(Number.isFinite),
+  );
+  const least = LEAST_COVERAGE * Math.max(...byLag.map((values) => values.length));
+  const sessions = gathered.sessions.map(({ value, ...session }) => ({
+    ...session,
+    value: { ...value, excess: value.excess.map((own, at) => (byLag[at].length >= least ? own : NaN)) },
+  }));
+  const test = sessions.length > 1 ? signFlipTest(sessions.map(({ value }) => value.excess)) : null;
+  return {
+    model: model.name,
+    event,
+    null: usual.null,
+    sessions,
+    curve: byLag.flatMap((values, at) =>
+      values.length >= least ? { lag: at - reach, sessions: values.length, ...meanOverSessions(values) } : [],
+    ),
+    p: test?.p ?? null,
+    peakLag: test && test.peak !== null ? test.peak - reach : null,
+    significant: sessions.filter(({ value }) => value.p <= 0.05).length,
+    leftOut: gathered.leftOut,
+  };
+}
+
+/** The events that any session could test, those with the most sessions first. */
+export function poolSwitches(pool: Pool, model: PoolModel): PooledEvent[] {
+  const curves = gatherOver(pool, model, (own) => own.curves).sessions.flatMap(({ value }) => value);
+  const events = groupsOf(curves, ({ event }) => event)
+    .map((own) => poolEvent(pool, model, own))
+    .sort((a, b) => b.sessions.length - a.sessions.length);
+  const corrected = pOverEvents(events.map(({ p }) => ({ test: p === null ? null : { p } })));
+  return events.map((event, at) => ({ ...event, pHolm: corrected[at] }));
+}

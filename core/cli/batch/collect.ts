@@ -1,0 +1,126 @@
+// Gathers what the tasks left: into files across the sessions, and into a project. It reads no source.
+import { join, resolve } from 'node:path';
+import { poolSessions } from '../../analysis/sessions/pool.ts';
+import type { SessionResults } from '../../analysis/sessions/reduce.ts';
+import { summarisePool } from '../../analysis/sessions/summary.ts';
+import type { Dataset } from '../../data/dataset.ts';
+import { UserError } from '../../errors.ts';
+import { sessionsReport } from '../../figures/sessions-report.ts';
+import { scoreTable } from '../../figures/sessions-table.ts';
+import { counted } from '../../figures/wording.ts';
+import { csvText } from '../../formats/export/csv-text.ts';
+import { writeFiles } from '../../formats/export/whole.ts';
+import { refuseWritingInto } from '../../jobs/export.ts';
+import { keepScores, type KeptScores, scoresKey } from '../../jobs/project-sessions.ts';
+import { projectShelf } from '../../jobs/project-sweep.ts';
+import type { Project } from '../../project/project.ts';
+import type { Values } from '../../project/records.ts';
+import { aligned } from '../compare.ts';
+import type { Flags } from '../flags.ts';
+import { inProject } from '../project.ts';
+import { SOME_FAILED } from '../sweep.ts';
+import { folderOf, sessionsIn } from './folder.ts';
+import { sessionRows, summaryOf } from './outputs.ts';
+import { hasResults, type SessionState, statesOf } from './state.ts';
+import { describeState, tally } from './status.ts';
+import { load, RESULTS, type Results, SOURCE } from './stored.ts';
+
+const NAMES = ['report.html', 'summary.json', 'sessions.csv'];
+
+/** A stored file that cannot be read. Unlike a failure of the project, it costs one session. */
+class Unreadable extends Error {}
+
+function read<Value>(folder: string, file: string): Value {
+  try {
+    return load(join(folder, file));
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    throw new Unreadable(`${join(folder, file)} cannot be read. Delete it, and run the batch again.`);
+  }
+}
+
+/** All of the session, or none of it. What the project has already is not added again. */
+function addSession(project: Project, folder: string, name: string, { folds }: Results): KeptScores {
+  return project.transaction(() => {
+    const sourceId = project.addSource(read<Values['source']>(folder, SOURCE), name);
+    const scores: KeptScores = {};
+    for (const { file, data, fits } of folds) {
+      const dataset = read<Dataset>(folder, file);
+      const datasetId = project.addDataset(sourceId, dataset);
+      const shelf = projectShelf(project, datasetId);
+      for (const fit of fits.filter(({ spec }) => !shelf.has(spec)))
+        shelf.put({ ...read<Values['fit']>(folder, fit.file), dataset });
+      scores[scoresKey(datasetId, fits[0].spec.emissions)] = data;
+    }
+    return scores;
+  });
+}
+
+/** Each warning once, with the sessions that it is of. */
+function warningsOf(warned: { name: string; warnings: string[] }[]): string[] {
+  const names = new Map<string, string[]>();
+  for (const { name, warnings } of warned)
+    for (const warning of new Set(warnings)) names.set(warning, [...(names.get(warning) ?? []), name]);
+  return [...names].map(
+    ([warning, own]) =>
+      `${warning} (${own.slice(0, 4).join(', ')}${own.length > 4 ? ` and ${own.length - 4} more` : ''})`,
+  );
+}
+
+/** Whether every session was done. */
+export async function collectInto(out: string, project: Project | null): Promise<boolean> {
+  const states: (SessionState & { warnings: string[] })[] = statesOf(out, sessionsIn(out)).map((own) => ({
+    ...own,
+    warnings: [],
+  }));
+  const scores: KeptScores = {};
+  const sessions = states.map((session, id): SessionResults => {
+    const [{ name }, folder] = [session, folderOf(out, session)];
+    try {
+      if (hasResults(session)) {
+        const results = read<Results>(folder, RESULTS);
+        if (project) Object.assign(scores, addSession(project, folder, name, results));
+        session.warnings = [...new Set([...results.warnings, ...(session.detail ? [session.detail] : [])])];
+        return { id, name, parts: results.parts, lack: '' };
+      }
+    } catch (error) {
+      if (!(error instanceof Unreadable)) throw error;
+      Object.assign(session, { state: 'failed', detail: error.message });
+    }
+    // The report may be shared, so it has the session's name where the cause has its path.
+    const cause = session.detail.replaceAll(session.path, name).replaceAll(out, '.');
+    return { id, name, parts: [], lack: `Not collected (${session.state}). ${cause}`.trim() };
+  });
+  if (project) keepScores(project, scores);
+
+  const unfinished = states.filter(({ state }) => state !== 'done');
+  const summaries = poolSessions(sessions).map(summarisePool);
+  const contents = [
+    sessionsReport(summaries, sessions, warningsOf(states)),
+    `${JSON.stringify(summaryOf(states, summaries), null, 2)}\n`,
+    csvText(sessionRows(sessions, summaries)),
+  ];
+  writeFiles(NAMES.map((name, index) => [join(out, name), contents[index]]));
+  const tables = summaries.flatMap(({ pool, scores: own }) => [
+    `${counted(pool.members.length, 'session')} (${pool.name})`,
+    ...(own ? aligned(scoreTable(own)) : []),
+  ]);
+  const added = project ? `, and added the results to ${project.path}` : '';
+  console.log(
+    [
+      ...tables,
+      ...unfinished.map(describeState),
+      tally(states),
+      `Wrote ${NAMES.join(', ')} in ${out}${added}`,
+    ].join('\n'),
+  );
+  return unfinished.length === 0;
+}
+
+export async function collect(given: string, flags: Flags): Promise<void> {
+  const out = resolve(given);
+  const paths = sessionsIn(out).map(({ path }) => path);
+  if (flags.project) refuseWritingInto(paths, [String(flags.project)]);
+  if (!(await inProject(paths[0], flags, (project) => collectInto(out, project))))
+    process.exitCode = SOME_FAILED;
+}

@@ -1,0 +1,119 @@
+// A batch's sources, from its arguments and its list file.
+import { existsSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, resolve, sep } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { Command, CommanderError } from 'commander';
+import { NONE } from '../../data/guesses.ts';
+import { UserError } from '../../errors.ts';
+import { fileSize, readBytes } from '../../formats/files.ts';
+import { type Flags, parseChoices, parseRecipe } from '../flags.ts';
+import { splitWords } from '../lists.ts';
+import { withAnswers, withDatasetOptions } from '../options.ts';
+
+export interface Listed {
+  path: string;
+  /** Its own, which overrule the batch's. */
+  flags: Flags;
+}
+
+const MOST = { sessions: 20_000, listBytes: 2 ** 24 };
+/** Enough for an IBL session's subject, date and number. */
+const NAME_PARTS = 3;
+
+/** A spreadsheet's cell, a path in quotes, or a bare one. Flags follow it. */
+const LINE = /^(?:"((?:[^"]|"")*)"|'(.*?)'|(.*?))(?:\s(--.*))?$/;
+/** The heading of a column that was saved from a spreadsheet or a data frame. */
+const HEADING = /^(sources?|sessions?|paths?|files?|folders?|session[_ ]path)$/i;
+
+/** A relative path may be from the list's folder or from this one, but may not name something in each. */
+function locate(path: string, list: string): string {
+  const expanded = path.replace(/^~(?=$|[/\\])/, () => homedir());
+  const [beside, here] = [resolve(dirname(list), expanded), resolve(expanded)];
+  if (!existsSync(here)) return beside;
+  if (!existsSync(beside) || realpathSync(beside) === realpathSync(here)) return here;
+  throw new UserError(`${path} may be ${beside} or ${here}. Give its whole path.`);
+}
+
+function ownFlags(text: string, list: string): Flags {
+  const command = withDatasetOptions(withAnswers(new Command()))
+    .helpOption(false)
+    .exitOverride()
+    .configureOutput({ outputError: () => {} });
+  try {
+    command.parse(splitWords(text), { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    throw new UserError(
+      `${error.message.replace(/^error: /, '')}\nA line takes one source, then flags that read it or build its dataset. Put a path that holds " --" in quotes.`,
+    );
+  }
+  const flags: Flags = command.opts();
+  if (typeof flags.trials === 'string' && flags.trials !== NONE) flags.trials = locate(flags.trials, list);
+  parseChoices(flags);
+  parseRecipe(flags);
+  return flags;
+}
+
+function readLine(line: string, list: string): Listed {
+  const [, cell, quoted, bare, flags] = LINE.exec(line) as (string | undefined)[];
+  // More than one space may lie between a closing quote and the flags.
+  if (bare !== undefined && bare !== bare.trimEnd()) return readLine(`${bare.trimEnd()} ${flags}`, list);
+  const path = cell?.replaceAll('""', '"') ?? quoted ?? bare;
+  if (!path || path.startsWith('--')) throw new UserError('It names no source.');
+  return { path: locate(path, list), flags: flags === undefined ? {} : ownFlags(flags, list) };
+}
+
+export function readList(list: string): Listed[] {
+  if (fileSize(list) > MOST.listBytes)
+    throw new UserError(
+      `${list} is over 16 MiB, which is the limit for a list. Give a text file with a source on each line.`,
+    );
+  const text = new TextDecoder().decode(readBytes(list));
+  if (/[\0\ufffd]/.test(text))
+    throw new UserError(`${list} is not UTF-8 text. Save it as that, with a source on each line.`);
+  const lines = text
+    .split(/\r\n?|\n/)
+    .map((line, index) => ({ line: line.trim(), number: index + 1 }))
+    .filter(({ line }) => !/^(#|("")?$)/.test(line));
+  return lines.flatMap(({ line, number }, index) => {
+    try {
+      const listed = readLine(line, list);
+      return index === 0 && HEADING.test(line.replaceAll('"', '')) && !existsSync(listed.path) ? [] : listed;
+    } catch (error) {
+      throw error instanceof UserError ? new UserError(`${list}, line ${number}: ${error.message}`) : error;
+    }
+  });
+}
+
+/** Each source once, however it was spelled. A missing one stays, to fail by itself. */
+export function distinctSources(listed: Listed[]): Listed[] {
+  if (listed.length === 0) throw new UserError('Give the sources, or --list FILE with one on each line.');
+  if (listed.length > MOST.sessions)
+    throw new UserError(
+      `That is ${listed.length} sources, and a batch has at most ${MOST.sessions}. Split the list.`,
+    );
+  const distinct = new Map<string, Listed>();
+  for (const { path, flags } of listed) {
+    const real = existsSync(path) ? realpathSync(path) : resolve(path);
+    const earlier = distinct.get(real) ?? { path: resolve(path), flags };
+    const given = [earlier.flags, flags].filter((own) => Object.keys(own).length > 0);
+    if (given.length > 1 && !isDeepStrictEqual(given[0], given[1]))
+      throw new UserError(
+        `${path} is listed twice, with different flags. Keep one line, or make a batch of each.`,
+      );
+    distinct.set(real, { path: earlier.path, flags: given[0] ?? {} });
+  }
+  return [...distinct.values()];
+}
+
+/** The ends of the paths: up to three parts from below the folder that they share, or more where two would be alike. */
+export function sessionNames(paths: string[]): string[] {
+  const parts = paths.map((path) => join(path).split(sep));
+  let shared = 0;
+  while (parts.every((own) => shared < own.length - 1 && own[shared] === parts[0][shared])) shared++;
+  for (let depth = NAME_PARTS; ; depth++) {
+    const names = parts.map((own) => own.slice(shared).slice(-depth).join('/'));
+    if (new Set(names).size === names.length) return names;
+  }
+}

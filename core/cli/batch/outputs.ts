@@ -1,0 +1,95 @@
+// A batch's summary.json and sessions.csv.
+import type { SessionResults } from '../../analysis/sessions/reduce.ts';
+import { scorePerBin } from '../../analysis/sessions/scores.ts';
+import { setupDifference } from '../../analysis/sessions/setup.ts';
+import type { PoolSummary } from '../../analysis/sessions/summary.ts';
+import type { Figure } from '../../figures/figure.ts';
+import type { SessionState } from './state.ts';
+
+export function summaryOf(
+  states: (SessionState & { warnings: string[] })[],
+  summaries: PoolSummary[],
+): object {
+  return {
+    sessions: states.map(({ name, path, folder, state, detail, warnings }, id) => ({
+      id,
+      name,
+      path,
+      folder,
+      state,
+      detail,
+      warnings,
+    })),
+    pools: summaries.map(
+      ({ pool: { setup, simulated, binSeconds, members, leftOut }, scores, switching }) => ({
+        setup,
+        simulated,
+        binSeconds,
+        sessions: members.map(({ name }) => name),
+        leftOut,
+        scores,
+        models: switching.map(({ model, events, counts }) => ({
+          model,
+          switchEvents: events.map((event) => ({
+            ...event,
+            sessions: event.sessions.map(({ id, name, value }) => ({ id, name, p: value.p })),
+          })),
+          stateCounts: counts,
+        })),
+      }),
+    ),
+  };
+}
+
+const COLUMNS = [
+  'session',
+  'pool',
+  'model',
+  'fits',
+  'score',
+  'reference',
+  'from_reference',
+  'active_states',
+  'states_per_trial',
+  'left_out',
+];
+
+/** A row for each model of each session, and one for each session that is in no pool. */
+export function sessionRows(sessions: SessionResults[], summaries: PoolSummary[]): Figure['table'] {
+  type Row = Record<string, string | number | undefined>;
+  const pooled = summaries.flatMap(({ pool, scores }, index) =>
+    pool.members.flatMap(({ id, name, models }) =>
+      pool.models.flatMap(({ key, name: model }): Row[] => {
+        const own = models.find((one) => one.key === key);
+        if (!own) return [];
+        const gain = scores?.gains.find((one) => one.model === model)?.sessions.find((one) => one.id === id);
+        const curves = own.spec.states > 1 ? own.curves : [];
+        return [
+          {
+            session: name,
+            pool: index + 1,
+            model,
+            fits: own.fits,
+            score: scorePerBin(own.scores),
+            reference: gain && scores?.reference,
+            from_reference: gain?.value,
+            active_states: own.activeStates,
+            states_per_trial: own.statesPerTrial,
+            ...Object.fromEntries(curves.map(({ event, p }) => [`p_${event}`, p])),
+          },
+        ];
+      }),
+    ),
+  );
+  const names = new Set(pooled.map(({ session }) => session));
+  const left = sessions
+    .filter(({ name }) => !names.has(name))
+    .map(({ id, name, parts, lack }): Row => {
+      const own = summaries.find(({ pool }) =>
+        parts.some(({ setup }) => setupDifference(setup, pool.setup) === ''),
+      );
+      return { session: name, left_out: own?.pool.leftOut.find((one) => one.id === id)?.reason ?? lack };
+    });
+  const columns = [...new Set([...COLUMNS, ...pooled.flatMap(Object.keys)])];
+  return { columns, rows: [...pooled, ...left].map((row) => columns.map((column) => row[column] ?? null)) };
+}

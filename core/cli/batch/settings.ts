@@ -1,0 +1,20 @@
+import type { ExportKind } from '../../jobs/export-kinds.ts';
+import type { SweepSpec } from '../../jobs/sweep-spec.ts';
+import { UserError } from '../../errors.ts';
+import { fitSpec } from '../../inference/spec.ts';
+import { digestOf, encode } from '../../project/encoding.ts';
+import { type Flags, parseChoices, parseExports, parseRecipe, parseSweep } from '../flags.ts';
+
+/** A batch takes the lists of a sweep, with the defaults of a fit. */
+export function withDefaults(flags: Flags): Flags {
+  const { model, states } = fitSpec.parse({});
+  return { model, states: String(states), ...flags };
+}
+
+/** `key` is the same for two sets of flags that ask for the same results. */
+export function parseSettings(flags: Flags): { sweep: SweepSpec; kinds: ExportKind[]; key: string } {
+  const [sweep, recipe, kinds] = [parseSweep(flags), parseRecipe(flags), parseExports(flags)];
+  if (recipe.fold !== undefined && sweep.folds > 1)
+    throw new UserError('--fold chooses one fold, and --folds several. Leave out one of them.');
+  return { sweep, kinds, key: digestOf(encode([parseChoices(flags), recipe, sweep, kinds])) };
+}

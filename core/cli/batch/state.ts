@@ -1,0 +1,92 @@
+// How each session stands: from its files, from the processes on this machine, and from Slurm.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { readBytes } from '../../formats/files.ts';
+import { parseChoices } from '../flags.ts';
+import { CLAIM, claimOn } from './claims.ts';
+import { folderOf, OUTCOME, type Session, TASK } from './folder.ts';
+import { type SlurmTask, slurmTasks } from './slurm.ts';
+import { stampOf } from './stamp.ts';
+
+export const STATES = [
+  'done',
+  'incomplete',
+  'running',
+  'queued',
+  'unstarted',
+  'changed',
+  'stopped',
+  'failed',
+] as const;
+
+export interface State {
+  state: (typeof STATES)[number];
+  /** Why, or where. */
+  detail: string;
+}
+export type SessionState = Session & State & { log: string | null };
+
+export const isActive = ({ state }: State): boolean => state === 'running' || state === 'queued';
+export const hasResults = ({ state }: State): boolean => state === 'done' || state === 'incomplete';
+
+/** What the last task to end left, if it had these settings. A source that is absent has not changed. */
+export function stateOfOutcome(
+  folder: string,
+  { path, key }: Pick<Session, 'path' | 'key'>,
+): State | undefined {
+  const outcome = OUTCOME.read(folder);
+  if (outcome?.key !== key) return undefined;
+  const { files, failures, stamp } = outcome;
+  if (files.length === 0) return { state: 'failed', detail: failures.join('\n') };
+  const lost = files.find((file) => !existsSync(join(folder, file)));
+  if (lost) return { state: 'changed', detail: `Its ${lost} is gone.` };
+  if (existsSync(path) && stampOf(path, parseChoices(TASK.read(folder)?.flags ?? {})) !== stamp)
+    return { state: 'changed', detail: 'The source has changed since it was fitted.' };
+  return { state: failures.length > 0 ? 'incomplete' : 'done', detail: failures.join('\n') };
+}
+
+/** Slurm's own last words in a log, or else the log's. */
+export function lastWords(log: string): string {
+  const lines = existsSync(log) ? String(readBytes(log)).trim().split('\n') : [];
+  return lines.findLast((line) => /^slurmstepd|FATAL ERROR/.test(line)) ?? lines.at(-1) ?? '';
+}
+
+function stateOf(
+  folder: string,
+  session: Session,
+  log: string | null,
+  tasks: SlurmTask[],
+  isRunUnderWay: boolean,
+): State {
+  const active = tasks.find(({ ended }) => !ended);
+  if (active)
+    return { state: active.state === 'PENDING' ? 'queued' : 'running', detail: `Slurm job ${active.id}` };
+  const claim = claimOn(folder);
+  if (claim && (!claim.elsewhere || isRunUnderWay))
+    return { state: 'running', detail: `Process ${claim.pid} on ${claim.host}` };
+  const settled = stateOfOutcome(folder, session);
+  if (settled) return settled;
+  if (isRunUnderWay) return { state: 'queued', detail: '' };
+  const last = tasks.findLast((task) => task.log === log);
+  const words = log === null ? '' : lastWords(log);
+  if (!last && !words && !CLAIM.read(folder))
+    return { state: 'unstarted', detail: 'It is not in any queue.' };
+  const end = last ? `Slurm job ${last.id} ended as ${last.state}.` : 'Its process ended before it was done.';
+  return { state: 'stopped', detail: end + (words && ` Its log says: ${words}`) };
+}
+
+export function statesOf(out: string, sessions: Session[]): SessionState[] {
+  // Slurm is asked first, so that a task which ends meanwhile is not taken for stopped.
+  const tasks = slurmTasks(out);
+  const isRunUnderWay = claimOn(out) !== null;
+  return sessions.map((session) => {
+    const folder = folderOf(out, session);
+    const task = TASK.read(folder);
+    const log = task ? join(out, task.log) : null;
+    return {
+      ...session,
+      ...stateOf(folder, session, log, tasks.get(session.folder) ?? [], isRunUnderWay),
+      log,
+    };
+  });
+}

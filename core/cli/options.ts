@@ -1,0 +1,39 @@
+// The flags that say how one source is read and made a dataset. A line of a batch's list takes them too.
+import type { Command } from 'commander';
+import { QUESTIONS } from '../data/guesses.ts';
+import { datasetRecipe } from '../data/recipe.ts';
+import { DEFAULT_BIN_SECONDS } from '../data/windows.ts';
+
+export const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
+
+/** The answers to a reader's guesses. */
+export function withAnswers(command: Command): Command {
+  command.optionsGroup('Reading the source (inspect lists what was guessed):');
+  for (const { flag, argument, question } of Object.values(QUESTIONS)) {
+    command.option(`${flag} <${argument.toLowerCase()}>`, question);
+  }
+  return command.optionsGroup('Options:');
+}
+
+export function withDatasetOptions(command: Command): Command {
+  const recipe = datasetRecipe.parse({});
+  return command
+    .optionsGroup('Dataset (sessions only):')
+    .option('--align <event>', 'the event at time 0 (default: stimulus onset)')
+    .option('--until <event>', 'end each trial at this event; trial_stop gives whole trials')
+    .option('--window <start,stop>', 'seconds from the event (default: -0.5,1.5, cut to what was recorded)')
+    .option(
+      '--bin <seconds>',
+      `bin width (default: ${DEFAULT_BIN_SECONDS}, or the nearest that a binned source allows)`,
+    )
+    .option('--components <p>', `principal components (default: ${recipe.components})`)
+    .option('--areas <a,b>', 'areas to keep (default: all)')
+    .option('--qualities <a,b>', `of good, mua, noise; or none (default: ${recipe.qualities.join(',')})`)
+    .option('--min-rate <hz>', `least spikes a second of a unit (default: ${recipe.minRate})`)
+    .option('--condition <name=a,b>', 'keep trials with one of these values; may be repeated', repeated)
+    .option(
+      '--input <kind:name>',
+      'event:NAME[:SECONDS] or behaviour:NAME drives the latents; may be repeated',
+      repeated,
+    );
+}

@@ -1,0 +1,113 @@
+import type { LeftOut } from '../analysis/sessions/pool.ts';
+import type { SessionResults } from '../analysis/sessions/reduce.ts';
+import type { PoolSummary } from '../analysis/sessions/summary.ts';
+import { factList, figureBlock, page, section } from './page.ts';
+import { byReason, eventTable, INDEPENDENCE, scoreTable, type TextTable } from './sessions-table.ts';
+import {
+  courseOverSessions,
+  scoresOverSessions,
+  statesOverSessions,
+  switchesOverSessions,
+} from './sessions.ts';
+import { plainText } from './style.ts';
+import { counted } from './wording.ts';
+
+/** Only the first models get their curves drawn, and only the first pools their figures, or the page would not open. */
+const MOST = { models: 12, pools: 5 };
+
+const TABLE_STYLE = `<style>
+table { margin: 10px 0; border-spacing: 0; font-size: 13px; text-align: left; }
+th, td { padding: 3px 24px 3px 0; border-bottom: 1px solid #ddd; }
+h3 { font-size: 14px; margin: 24px 0 4px; }
+li { font-size: 13px; overflow-wrap: anywhere; }
+</style>`;
+
+const tagged = (tag: string, text: string): string => `<${tag}>${plainText(text)}</${tag}>`;
+const paragraph = (text: string): string => tagged('p', text);
+const title = (text: string): string => tagged('h3', text);
+const tableOf = (rows: TextTable): string =>
+  `<table>${rows.map((row, at) => `<tr>${row.map((cell) => tagged(at === 0 ? 'th' : 'td', cell)).join('')}</tr>`).join('\n')}</table>`;
+const stripHeight = (rows: number): number => 200 + 56 * rows;
+
+function leftOutList(leftOut: LeftOut[]): string {
+  const items = byReason(leftOut).map(
+    ({ reason, sessions }) =>
+      `<li><b>${plainText(sessions.map(({ name }) => name).join(', '))}</b>: ${plainText(reason)}</li>`,
+  );
+  return items.length > 0 ? `<p>Left out:</p><ul>${items.join('')}</ul>` : '';
+}
+
+function modelBlock(
+  { model, events, counts }: PoolSummary['switching'][number],
+  binSeconds: number | null,
+): string {
+  const figures = [
+    ...events.map(
+      (event) => figureBlock(switchesOverSessions(event, binSeconds), 380) + leftOutList(event.leftOut),
+    ),
+    ...(counts.course
+      ? [figureBlock(courseOverSessions(model, counts.course), 380) + leftOutList(counts.leftOut)]
+      : []),
+  ];
+  return (
+    title(`Switches and states: ${model}`) +
+    (events.length > 0 ? tableOf(eventTable(events)) : paragraph('No task event could be tested.')) +
+    `<div class="pairs">${figures.map((figure) => `<div>${figure}</div>`).join('\n')}</div>`
+  );
+}
+
+function resultBlocks({ pool, scores, switching }: PoolSummary): string[] {
+  const counts = switching.map((own) => own.counts);
+  return [
+    title('Scores'),
+    scores && scores.gains.length > 0
+      ? tableOf(scoreTable(scores)) +
+        figureBlock(scoresOverSessions(scores), stripHeight(scores.gains.length))
+      : paragraph('There are no held-out scores to compare.'),
+    leftOutList(scores?.leftOut ?? []),
+    counts.length > 0
+      ? title('State counts') + figureBlock(statesOverSessions(counts), stripHeight(counts.length))
+      : '',
+    leftOutList(counts.flatMap(({ activeStates }) => activeStates.leftOut)),
+    ...switching.slice(0, MOST.models).map((own) => modelBlock(own, pool.binSeconds)),
+    switching.length > MOST.models
+      ? paragraph('The other models’ curves are in summary.json, and in the app.')
+      : '',
+  ];
+}
+
+export function sessionsReport(
+  summaries: PoolSummary[],
+  sessions: SessionResults[],
+  warnings: string[],
+): string {
+  const sections = summaries.map((summary, index) => {
+    const { members, name, setup, leftOut } = summary.pool;
+    const body =
+      index < MOST.pools
+        ? [leftOutList(leftOut), ...resultBlocks(summary)]
+        : [paragraph('Their results are in summary.json, and in the app.')];
+    return section(
+      plainText(`${counted(members.length, 'session')} (${name})`),
+      [
+        `<details><summary>The sessions, and what they share</summary>${paragraph(members.map((member) => member.name).join(', '))}${factList(Object.entries(setup))}</details>`,
+        ...body,
+      ].join('\n'),
+    );
+  });
+  const none =
+    paragraph('No session has results.') + leftOutList(sessions.map((own) => ({ ...own, reason: own.lack })));
+  const simulated = summaries.some(({ pool }) => pool.simulated);
+  const allSimulated = simulated && summaries.every(({ pool }) => pool.simulated);
+  return page(
+    'Across sessions',
+    allSimulated,
+    [
+      ...(simulated && !allSimulated
+        ? ['Some sessions are simulated. They are pooled only with each other.']
+        : []),
+      ...warnings,
+    ],
+    [TABLE_STYLE, summaries.length > 0 ? paragraph(INDEPENDENCE) : none, ...sections].join('\n'),
+  );
+}
