@@ -1,4 +1,5 @@
 import { type BrowserWindow, nativeTheme, screen } from 'electron';
+import { DARK_PAPER } from '../core/figures/dark.ts';
 import { onPreferences, preferences } from './preferences.ts';
 
 /** The page reads the theme as `prefers-color-scheme`. */
@@ -8,7 +9,7 @@ export function followTheme(window: BrowserWindow): void {
   };
   // Seen before the page has painted, and while the window grows. These are the page's --paper.
   const paint = (): void =>
-    window.setBackgroundColor(nativeTheme.shouldUseDarkColors ? '#16191e' : '#ffffff');
+    window.setBackgroundColor(nativeTheme.shouldUseDarkColors ? DARK_PAPER : '#ffffff');
   apply();
   paint();
   onPreferences(apply);

@@ -6,7 +6,6 @@ import {
   type InjectionKey,
   provide,
   type Ref,
-  type ShallowRef,
   shallowRef,
   watchEffect,
 } from 'vue';
@@ -18,16 +17,20 @@ import {
 } from '../core/analysis/trial-order.ts';
 import { partCount } from '../core/analysis/trial-detail.ts';
 import type { TrialCondition } from '../core/data/session.ts';
+import type { Figure } from '../core/figures/figure.ts';
 import { firstHeldOut } from '../core/figures/trial-time.ts';
 import type { LightDataset, LightFit } from '../core/project/records.ts';
 import type { Outcome, Reply, Request } from '../electron/contract.ts';
 import type { Selection } from '../electron/contract/explore.ts';
 import { api } from './api.ts';
+import { forecastOf } from './forecast-of.ts';
+import { remembering } from './remembering.ts';
 import { useSelections } from './stores/selection.ts';
 import { useWorkspace } from './stores/workspace.ts';
 
 export interface Exploring {
   fitId: number;
+  datasetId: number;
   dataset: LightDataset;
   fit: LightFit;
   selection: Selection;
@@ -48,25 +51,12 @@ export interface Exploring {
   detail: ComputedRef<Outcome<Reply<'getTrial'>> | null>;
   binValues: (of: Request<'getBinValues'>['of']) => Outcome<Float64Array> | null;
   forecast: (spec: Request<'getForecast'>['spec']) => Outcome<Reply<'getForecast'>> | null;
+  stateDynamics: () => Outcome<Reply<'getStateDynamics'>> | null;
+  flowFields: (states: number[], plane: number[], trial: number) => Outcome<Figure> | null;
+  samples: (plane: number[], seed: number) => Outcome<Figure> | null;
 }
 
 const KEY: InjectionKey<Exploring> = Symbol();
-const KEPT_REPLIES = 40;
-
-/** Asks once for each of the latest requests. Whatever read a reply too early runs again when it comes. */
-function remembering<Asked, Value>(
-  ask: (request: Asked) => Promise<Outcome<Value>>,
-): (request: Asked) => Outcome<Value> | null {
-  const replies = new Map<string, ShallowRef<Outcome<Value> | null>>();
-  return (request) => {
-    const key = JSON.stringify(request);
-    const reply = replies.get(key) ?? shallowRef(null);
-    if (!replies.delete(key)) void ask(request).then((outcome) => (reply.value = outcome));
-    replies.set(key, reply);
-    if (replies.size > KEPT_REPLIES) replies.delete([...replies.keys()][0]);
-    return reply.value;
-  };
-}
 
 export function provideExploring(
   fitId: number,
@@ -109,6 +99,9 @@ export function provideExploring(
   const trials = remembering(api.getTrial);
   const values = remembering(api.getBinValues);
   const forecasts = remembering(api.getForecast);
+  const dynamics = remembering(api.getStateDynamics);
+  const flows = remembering(api.getFlowFields);
+  const samples = remembering(api.getSamples);
   const detailOf = (own: number): Outcome<Reply<'getTrial'>> | null =>
     trials({ fitId, trial: own, part: partOf(own) });
   // Wherever a key could lead is fetched beforehand.
@@ -120,10 +113,17 @@ export function provideExploring(
 
   const exploring: Exploring = {
     ...{ fitId, dataset, fit, selection, names, look, order, arrangement, columns, sequence, trial, part },
+    datasetId,
     detail: computed(() => detailOf(trial.value)),
     binValues: (of) => values({ fitId, of }),
     forecast: (spec) => forecasts({ fitId, spec }),
+    stateDynamics: () => dynamics({ fitId }),
+    flowFields: (states, plane, own) => flows({ fitId, ...look.value, states, plane, trial: own }),
+    samples: (plane, seed) => samples({ fitId, ...look.value, plane, seed, align: arrangement.value.align }),
   };
+  // A reader's first answer of each kind is its slowest. A long trial's forecast would hold up the others.
+  exploring.stateDynamics();
+  if (partCount(dataset.offsets, trial.value) === 1) exploring.forecast(forecastOf(dataset, trial.value));
   provide(KEY, exploring);
   return exploring;
 }

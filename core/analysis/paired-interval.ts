@@ -1,5 +1,5 @@
 import { sum } from '../numerics/dense.ts';
-import { studentQuantile } from './student.ts';
+import { studentQuantile } from '../numerics/distributions.ts';
 
 export interface Estimate {
   value: number;

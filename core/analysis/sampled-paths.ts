@@ -18,11 +18,11 @@ export function trialPath({ model: { D }, offsets, z, x }: FittedPaths, trial: n
   return { trial, z: z.subarray(from, to), x: x.subarray(from * D, to * D) };
 }
 
-/** Trials spread evenly over the session: as many as fit in `MOST_PATH_BINS`, from one up to `most`. */
-export function spreadTrials(offsets: Int32Array, most: number): number[] {
-  const trials = offsets.length - 1;
-  const count = Math.max(1, Math.min(most, trials, Math.floor((MOST_PATH_BINS * trials) / offsets[trials])));
-  return range(count).map((i) => Math.floor(((i + 0.5) * trials) / count));
+/** Trials spread evenly `among` these: as many as fit in `MOST_PATH_BINS`, from one up to `most`. */
+export function spreadTrials(offsets: Int32Array, most: number, among = range(offsets.length - 1)): number[] {
+  const room = Math.floor((MOST_PATH_BINS * (offsets.length - 1)) / offsets[offsets.length - 1]);
+  const count = Math.max(1, Math.min(most, among.length, room));
+  return range(count).map((i) => among[Math.floor(((i + 0.5) * among.length) / count)]);
 }
 
 /** The least and the greatest value of a latent, in some stretches of x [bins, D]. */

@@ -1,4 +1,1 @@
-// @ts-expect-error -- jstat ships no types.
-import jStat from 'jstat';
-
-export const studentQuantile: (p: number, freedom: number) => number = jStat.studentt.inv;
+export { studentQuantile } from '../numerics/distributions.ts';

@@ -1,14 +1,14 @@
 // Means over trials, along the time in a trial.
 import { range } from '../numerics/matrices.ts';
 
-/** A time step is kept if this share of the trials have it. */
+/** A time step is kept if it has this share of the trials that the fullest step has. */
 const LEAST_COVERAGE = 0.25;
 
 /** Adds a bin's values to `sums` [columns]. False for a bin with no data, which adds nothing. */
 export type AddBin = (bin: number, sums: Float64Array) => boolean;
 
 export interface AverageStep {
-  /** The middle of the bins that it pools, in bins from the trial's start. */
+  /** The middle of the bins that it pools, in bins from the start of the frame. */
   centre: number;
   trials: number;
   /** [columns] null where too few trials have data. */
@@ -17,9 +17,17 @@ export interface AverageStep {
   sem: number[] | null;
 }
 
+/** A common time axis. */
+export interface Frame {
+  bins: number;
+  /** Where a trial's first bin lies on it. Bins outside it are left out. */
+  startOf: (trial: number) => number;
+}
+
 /**
  * @param trials indices into `offsets`
  * @param stride bins to a step. A trial counts once in a step, with its mean over those bins.
+ * @param frame by default, the trials start together
  */
 export function trialAverage(
   offsets: Int32Array,
@@ -27,16 +35,22 @@ export function trialAverage(
   stride: number,
   columns: number,
   add: AddBin,
+  frame?: Frame,
 ): AverageStep[] {
-  const longest = trials.reduce((most, trial) => Math.max(most, offsets[trial + 1] - offsets[trial]), 0);
+  const startOf = frame?.startOf ?? ((): number => 0);
+  const endOf = (trial: number): number =>
+    Math.min(frame?.bins ?? Infinity, startOf(trial) + offsets[trial + 1] - offsets[trial]);
+  const longest = trials.reduce((most, trial) => Math.max(most, endOf(trial)), 0);
   const steps = Math.ceil(longest / stride);
   const counts = new Int32Array(steps);
   const [means, squares, own] = [steps * columns, steps * columns, columns].map((n) => new Float64Array(n));
   for (const trial of trials) {
-    const end = offsets[trial + 1];
-    for (let step = 0, bin = offsets[trial]; bin < end; step++) {
+    const [shift, end] = [offsets[trial] - startOf(trial), endOf(trial)];
+    for (let place = Math.max(0, startOf(trial)); place < end;) {
+      const step = Math.floor(place / stride);
       let seen = 0;
-      for (const stop = Math.min(bin + stride, end); bin < stop; bin++) if (add(bin, own)) seen++;
+      for (const stop = Math.min((step + 1) * stride, end); place < stop; place++)
+        if (add(place + shift, own)) seen++;
       if (seen === 0) continue;
       const weight = 1 / ++counts[step];
       for (let c = 0, at = step * columns; c < columns; c++, at++) {
@@ -47,7 +61,7 @@ export function trialAverage(
       }
     }
   }
-  const least = Math.max(1, LEAST_COVERAGE * trials.length);
+  const least = Math.max(1, LEAST_COVERAGE * Math.max(...counts));
   return range(counts.findLastIndex((count) => count >= least) + 1).map((step) => {
     const n = counts[step];
     const row = (values: Float64Array): number[] => [

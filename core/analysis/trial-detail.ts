@@ -24,7 +24,7 @@ export interface TrialDetail extends Omit<Posterior, 'switchProbability'> {
 
 function spikesWithin({ offsets, bins, phases }: WindowSpikes, from: number, to: number): WindowSpikes {
   const spans = Array.from(offsets.subarray(1), (end, unit) =>
-    [from, to].map((row) => firstFrom(bins as unknown as Float64Array, row, offsets[unit], end)),
+    [from, to].map((row) => firstFrom(bins, row, offsets[unit], end)),
   );
   const own = offsetsOf(spans.map(([first, end]) => end - first));
   const total = own[spans.length];

@@ -49,7 +49,7 @@ export function recordedBins(
 }
 
 /** The index of the first of the rising `times` that is `time` or later, searching from `low` up to `high`. */
-export function firstFrom(times: Float64Array, time: number, low = 0, high = times.length): number {
+export function firstFrom(times: ArrayLike<number>, time: number, low = 0, high = times.length): number {
   while (low < high) {
     const middle = (low + high) >>> 1;
     if (times[middle] < time) low = middle + 1;

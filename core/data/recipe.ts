@@ -40,6 +40,5 @@ export const datasetRecipe = z.strictObject({
   fold: z.int().min(0).optional(),
 });
 
-export type FoldRecipe = z.infer<typeof datasetRecipe>;
-/** What all folds of a dataset share. `splitOf` tells which fold a dataset is. */
-export type DatasetRecipe = Omit<FoldRecipe, 'fold'>;
+export type DatasetRecipe = z.infer<typeof datasetRecipe>;
+export type FoldRecipe = DatasetRecipe;

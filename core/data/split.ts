@@ -1,8 +1,8 @@
 import { UserError } from '../errors.ts';
 import { seededRandom } from '../numerics/random.ts';
-import type { FoldRecipe } from './recipe.ts';
+import type { DatasetRecipe } from './recipe.ts';
 
-export type Split = Pick<FoldRecipe, 'holdout' | 'fold'>;
+export type Split = Pick<DatasetRecipe, 'holdout' | 'fold'>;
 
 /** What a dataset tells of its split. An array source has no recipe, and keeps it as `split`. */
 interface Divided {

@@ -1,8 +1,8 @@
 // What the figures share that split the trials by a trial column.
 import { type AddBin, type AverageStep, trialAverage } from '../analysis/trial-average.ts';
-import { type TrialGroup, trialGroups } from '../analysis/trial-groups.ts';
+import { type Arrangement, arrangeTrials } from '../analysis/trial-order.ts';
 import type { Dataset, Timeline } from '../data/dataset.ts';
-import { longestOf } from './trial-time.ts';
+import { alignedSpan, type TrialTime, trialTime } from './trial-time.ts';
 import { counted } from './wording.ts';
 
 export type GroupedTrials = Timeline & Pick<Dataset, 'conditions'>;
@@ -10,42 +10,70 @@ export type GroupedTrials = Timeline & Pick<Dataset, 'conditions'>;
 /** Longer trials have their bins pooled. */
 const MOST_STEPS = 250;
 
-export interface Grouping {
-  groups: TrialGroup[];
+export interface Grouping extends Arrangement {
   /** "left (n = 40)" for each group; empty where the trials are not split. */
   titles: string[];
   /** "120 trials, by choice". */
   summary: string;
 }
 
-export function groupingOf(dataset: GroupedTrials, column: string | null): Grouping {
-  const groups = trialGroups(dataset, column);
+/** @param align the event at time 0, in place of the dataset's own. Trials that lack it are left out. */
+export function groupingOf(dataset: GroupedTrials, column: string | null, align?: string | null): Grouping {
+  const arrangement = arrangeTrials(dataset, { group: column, align });
+  const { groups } = arrangement;
   const split = groups.length > 1;
   return {
-    groups,
+    ...arrangement,
     titles: groups.map(({ label, trials }) => (split ? `${label} (n = ${trials.length})` : '')),
-    summary: `n = ${counted(dataset.trialNumbers.length, 'trial')}${split ? `, by ${column}` : ''}`,
+    summary: `n = ${counted(groups.flatMap(({ trials }) => trials).length, 'trial')}${split ? `, by ${column}` : ''}`,
   };
 }
 
-/** Each group's mean over time, the bins that they span, and sentences for the caption. */
+interface GroupAverages {
+  /** Each group's steps. Their centres are in the bins of `time`. */
+  averages: AverageStep[][];
+  time: TrialTime;
+  /** The bins in a step, and those that the steps span. */
+  stride: number;
+  span: [number, number];
+  /** Sentences for the caption. */
+  notes: string;
+}
+
+/** Each group's mean over time. */
 export function groupAverages(
-  { offsets }: Timeline,
-  groups: TrialGroup[],
+  dataset: Timeline,
+  arrangement: Arrangement,
   columns: number,
   add: AddBin,
-): { averages: AverageStep[][]; bins: number; notes: string } {
-  const longest = longestOf(offsets);
-  const stride = Math.ceil(longest / MOST_STEPS);
-  const averages = groups.map(({ trials }) => trialAverage(offsets, trials, stride, columns, add));
-  const uneven = offsets[offsets.length - 1] < longest * (offsets.length - 1);
+): GroupAverages {
+  const { offsets } = dataset;
+  const { groups, origins, align } = arrangement;
+  const trials = groups.flatMap((group) => group.trials);
+  const [from, to] = alignedSpan(dataset, arrangement).span;
+  // Where all trials have one origin, the steps are their own bins. Otherwise an edge lies at time 0.
+  const moved = trials.some((trial) => origins[trial] !== origins[trials[0]]);
+  const origin = moved ? Math.round(-from) : -from;
+  const bins = Math.round(to + origin);
+  const stride = Math.ceil(bins / MOST_STEPS);
+  const frame = { bins, startOf: (trial: number): number => Math.round(origin - origins[trial]) };
+  const averages = groups.map((group) => {
+    const steps = trialAverage(offsets, group.trials, stride, columns, add, frame);
+    return moved ? steps.slice(steps.findIndex(({ mean }) => mean)) : steps;
+  });
+  const centres = averages.flat().map(({ centre }) => centre);
+  const [first, last] = centres.length > 0 ? [Math.min(...centres), Math.max(...centres)] : [0, 0];
+  const uneven = trials.some((trial) => offsets[trial + 1] - offsets[trial] < bins);
   return {
     averages,
-    bins: Math.min(longest, stride * Math.max(1, ...averages.map((steps) => steps.length))),
+    time: trialTime({ ...dataset, alignedTo: align ?? dataset.alignedTo }, origin),
+    stride,
+    span: [stride * Math.floor(first / stride), Math.min(bins, stride * (Math.floor(last / stride) + 1))],
     notes:
       (stride > 1 ? ` Each point pools ${stride} bins.` : '') +
+      (moved ? ' Trials are moved by whole bins, to the nearest.' : '') +
       (uneven
-        ? ' Trials differ in length: a time is drawn while a quarter of the trials last, from those alone.'
+        ? ' Not every trial covers every time: one is drawn if it has a quarter as many trials as the fullest, from those alone.'
         : ''),
   };
 }

@@ -73,7 +73,7 @@ ${notRanked(unranked)}`,
 function pairSections(pair: NonNullable<ComparisonResults['pair']>): string {
   const { sides, difference, timeline } = pair;
   const beside = (figures: Figure[], height: number): string =>
-    `<div class="pairs">${figures.map((figure, i) => `<div><h3>${plainText(sides[i].name)}</h3>${figureBlock(figure, height)}</div>`).join('')}</div>`;
+    `<div class="pairs">${figures.map((figure) => figureBlock(figure, height)).join('')}</div>`;
   const curves = sides[0].analyses.switchEvents.flatMap(({ test, event }, index) =>
     test && sides[1].analyses.switchEvents.at(index)?.event === event
       ? beside(pairedSwitchCurves(pair, index), 340)

@@ -116,7 +116,8 @@ export function comparisonScores(ranking: Ranking): Figure {
     ticktext: labels,
     range: [-0.5, labels.length - 0.5],
   });
-  const zero = { zeroline: true, zerolinecolor: '#d0d0d0', rangemode: 'tozero' } as const;
+  // With `rangemode: 'tozero'`, a low plot can end at 0 and cut the bars that pass it.
+  const zero = { zeroline: true, zerolinecolor: '#d0d0d0', autorangeoptions: { include: 0 } } as const;
   const second: Partial<Layout> = {
     xaxis2: axis('States asked for (K)', { ...ticks(states.map(String)), domain: [0.42, 1], anchor: 'y2' }),
     yaxis2: axis('', { ...zero, anchor: 'x2', ...(switching.length === 1 && { matches: 'y' }) }),

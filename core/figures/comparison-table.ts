@@ -26,9 +26,12 @@ export function verdictOf({ rows }: Ranking): string {
   const best = `${rows.find((row) => row.best)?.name} scores best.`;
   const simplest = rows.find((row) => row.simplest);
   if (!simplest || rows.filter((row) => row.candidate).length === 1) return best;
-  return simplest.best
+  const verdict = simplest.best
     ? `${best} No simpler model is within its error.`
     : `${best} The simplest model within its error is ${simplest.name}.`;
+  const tried = new Set(rows.flatMap(({ candidate }) => candidate?.spec.states ?? []));
+  const isAtEdge = tried.size > 1 && simplest.candidate?.spec.states === Math.max(...tried);
+  return isAtEdge ? `${verdict} A larger K than was tried may score better.` : verdict;
 }
 
 /** Each column's heading, with what it means. */

@@ -8,7 +8,7 @@ import { groupAverages, type GroupedTrials, groupingOf } from './by-group.ts';
 import type { Figure } from './figure.ts';
 import { panelAxes } from './panels.ts';
 import { axis, countTicks, GREY, heading, INK, layout, legendBelow, plainText, stateColor } from './style.ts';
-import { type TrialTime, trialTime } from './trial-time.ts';
+import type { TrialTime } from './trial-time.ts';
 import { counted, rounded } from './wording.ts';
 
 /** Components in one figure. */
@@ -48,22 +48,24 @@ function bandOutline(
 /**
  * The mean of each component over time, in each group of trials.
  * @param first the first component shown, from 0
+ * @param align the event at time 0, in place of the dataset's own
  */
 export function componentCourses(
   dataset: Source,
   { scores, varianceExplained, filledIn }: Components,
   column: string | null,
   first = 0,
+  align: string | null = null,
 ): Figure {
-  const { groups, titles, summary } = groupingOf(dataset, column);
+  const grouping = groupingOf(dataset, column, align);
+  const { groups, titles, summary } = grouping;
   const P = scores.length / dataset.offsets[dataset.offsets.length - 1];
   const shown = range(P).slice(first, first + COMPONENT_PANELS);
-  const { averages, bins, notes } = groupAverages(dataset, groups, shown.length, (bin, sums) => {
+  const { averages, time, span, notes } = groupAverages(dataset, grouping, shown.length, (bin, sums) => {
     if (Number.isNaN(scores[bin * P])) return false;
     addScaled(sums, 0, 1, scores, bin * P + first, shown.length);
     return true;
   });
-  const time = trialTime(dataset);
   const traces = averages.flatMap((steps, group) => {
     // No states are drawn here, so their colour-blind-safe palette is free.
     const color = groups.length > 1 ? stateColor(group) : INK;
@@ -98,7 +100,7 @@ export function componentCourses(
       ...heading('Principal components over time', summary),
       ...panelAxes(
         time.title,
-        [time.x(0), time.x(bins)],
+        [time.x(span[0]), time.x(span[1])],
         shown.map((p) => ({ title: `PC ${p + 1} (${percent(varianceExplained[p])})` })),
       ),
       showlegend: groups.length > 1,

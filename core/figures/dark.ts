@@ -24,10 +24,26 @@ const LIGHT = [246, 249, 254];
 /** A grey's channels are this close, and a pale tint's are all above that. */
 const [GREY_SPREAD, PALE] = [8, 180];
 
+/** WCAG's relative luminance. */
+function luminance(rgb: Channels): number {
+  const linear = rgb.map((own) => (own > 10 ? ((own / 255 + 0.055) / 1.055) ** 2.4 : own / 255 / 12.92));
+  return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2];
+}
+
+/** A state's colour on dark paper: the same, or mixed with white until their contrast is 3 to 1. */
+export function darkStateColor(color: string): string {
+  const own = (channelsOf(color) as Channels).slice(0, 3);
+  let rgb = own;
+  for (let white = 0.02; luminance(rgb) + 0.05 < 3 * (luminance(PAPER) + 0.05); white += 0.02)
+    rgb = own.map((channel) => Math.round(channel + white * (255 - channel)));
+  return rgb === own ? color : `rgb(${rgb.join(', ')})`;
+}
+
 /** Greys trade places, and a tint is mixed with dark paper in place of white. */
 function darken(color: string, palest: number): string {
   const channels = channelsOf(color);
-  if (!channels || isStateColor(color)) return color;
+  if (!channels) return color;
+  if (isStateColor(color)) return darkStateColor(color);
   const rgb = channels.slice(0, 3);
   const white = Math.min(...rgb) / 255;
   const isGrey = Math.max(...rgb) - Math.min(...rgb) <= GREY_SPREAD;

@@ -4,7 +4,8 @@ import { range } from '../numerics/matrices.ts';
 import type { Figure } from './figure.ts';
 import { gridOf, inPanel } from './grid.ts';
 import { type DynamicsScene, fixedPointText, type Point, polylines } from './latent-plane.ts';
-import { axis, GREY, heading, INK, layout, plainText, stateColor, stateLabel } from './style.ts';
+import { stateFill } from './state-look.ts';
+import { axis, GREY, heading, INK, layout, plainText, stateLabel } from './style.ts';
 import { counted, rounded, timeUnit } from './wording.ts';
 
 const FLAG_TEXT = { unstable: 'unstable', slow: 'longer than a trial' };
@@ -29,7 +30,8 @@ export function eigenvalueFigure({
   timeline: { offsets, binSeconds },
   states,
   names,
-}: DynamicsScene): Figure {
+  highlight,
+}: Omit<DynamicsScene, 'paths'>): Figure {
   const { unit, time } = timeUnit(binSeconds);
   const trial = time(medianTrialBins(offsets));
   const hertz = frequencyUnit(binSeconds);
@@ -47,7 +49,7 @@ export function eigenvalueFigure({
     x: modes.map((mode) => at(mode)[0]),
     y: modes.map((mode) => at(mode)[1]),
     marker: {
-      color: modes.map(({ state }) => stateColor(state)),
+      color: modes.map(({ state }) => stateFill(state, { highlight })),
       symbol: modes.map(({ flag }) => SYMBOLS[flag ?? 'none']),
       size: modes.map(({ flag }) => (flag ? 10 : 8)),
       opacity: 1,
@@ -141,7 +143,7 @@ export function eigenvalueFigure({
 }
 
 /** The modes as text to read, a row to each. A state's first row has its name and its fixed point. */
-export function modeTable({ timeline: { binSeconds }, states, names }: DynamicsScene): {
+export function modeTable({ timeline: { binSeconds }, states, names }: Omit<DynamicsScene, 'paths'>): {
   columns: string[];
   rows: string[][];
 } {

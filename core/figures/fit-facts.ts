@@ -118,7 +118,7 @@ export function scoreFacts(fit: Described, binSeconds: number | null): Fact[] {
     ...scores,
     ...coSmoothingFacts(fit),
     ['Active states', `${fit.activeStates} (with 1% of the bins or more)`],
-    ['Median dwell', `${counted(fit.medianDwellBins, 'bin')}${dwell}`],
+    ['Median dwell', `${counted(fit.medianDwellBins, 'bin')}${dwell}, with stays cut by a trial’s edge`],
     // A fit that was applied to new trials has no run of its own.
     ...(objective.length > 0 ? [run] : []),
     ['Time', `${rounded(fit.seconds, 2)} s`],

@@ -1,10 +1,22 @@
 // Two fits side by side. The second's states keep their names, and take the colours of their partners.
 import type { Data } from 'plotly.js';
-import type { FitPair } from '../analysis/fit-pair.ts';
+import type { FitPair, Side } from '../analysis/fit-pair.ts';
+import type { TrialOrder } from '../analysis/trial-order.ts';
 import type { Figure } from './figure.ts';
+import { statesIn } from './state-look.ts';
 import { stateRaster } from './state-raster.ts';
 import { statesPerTrial } from './states-per-trial.ts';
-import { ACCENT, axis, countTicks, GREY, heading, layout, legendBelow, stateLabel } from './style.ts';
+import {
+  ACCENT,
+  axis,
+  countTicks,
+  GREY,
+  heading,
+  layout,
+  legendBelow,
+  plainText,
+  stateLabel,
+} from './style.ts';
 import { switchCurve } from './switch-curve.ts';
 import { counted, rounded } from './wording.ts';
 
@@ -17,15 +29,31 @@ export function agreementText({ match: { agreement, adjustedRand } }: FitPair): 
 
 export const MATCH_COLUMNS = ['First fit', 'Second fit', 'Bins shared', 'Of the bins in either'];
 
-/** [pairs][MATCH_COLUMNS] */
+/** [pairs, then states with no match][MATCH_COLUMNS] */
 export function matchCells({ match, sides: [a, b] }: FitPair): string[][] {
-  return match.pairs.map(({ first, second, shared, overlap }) => [
-    stateLabel(first, a.stateNames),
-    stateLabel(second, b.stateNames),
-    shared.toLocaleString('en-US'),
-    percent(overlap),
-  ]);
+  const unmatched = ({ z, stateNames }: Side, key: 'first' | 'second'): string[] =>
+    statesIn(z)
+      .filter((state) => !match.pairs.some((pair) => pair[key] === state))
+      .map((state) => stateLabel(state, stateNames));
+  return [
+    ...match.pairs.map(({ first, second, shared, overlap }) => [
+      stateLabel(first, a.stateNames),
+      stateLabel(second, b.stateNames),
+      shared.toLocaleString('en-US'),
+      percent(overlap),
+    ]),
+    ...unmatched(a, 'first').map((name) => [name, 'no match', '', '']),
+    ...unmatched(b, 'second').map((name) => ['no match', name, '', '']),
+  ];
 }
+
+/** Puts its fit's name in each figure's heading, so that an exported one says whose it is. */
+const named = (figures: Figure[], sides: Side[]): Figure[] =>
+  figures.map((figure, side) => {
+    const { title = heading('', '').title } = figure.layout;
+    const text = [title?.text, plainText(sides[side].name)].filter(Boolean).join(': ');
+    return { ...figure, layout: { ...figure.layout, title: { ...title, text } } };
+  });
 
 /** At half the usual width, the events' legend goes below, and both leave room for the longer legend of states. */
 function narrowed(rasters: Figure[]): Figure[] {
@@ -36,9 +64,9 @@ function narrowed(rasters: Figure[]): Figure[] {
       ),
     );
   const margin = {
-    l: 60,
+    l: rasters[0].layout.margin?.l,
     r: 20,
-    t: 16 + 20 * Math.ceil(entries(undefined) / 3),
+    t: 36 + 20 * Math.ceil(entries(undefined) / 4),
     b: 48 + 20 * Math.ceil(entries('legend2') / 2),
   };
   return rasters.map((raster) => ({
@@ -50,6 +78,7 @@ function narrowed(rasters: Figure[]): Figure[] {
 export function pairedRasters(
   timeline: Parameters<typeof stateRaster>[0],
   { sides, match }: FitPair,
+  order: TrialOrder = {},
 ): Figure[] {
   const [first, second] = sides;
   const names: string[] = [];
@@ -57,15 +86,16 @@ export function pairedRasters(
     (colour, state) => colour >= 0 && (names[colour] = stateLabel(state, second.stateNames)),
   );
   const recoloured = second.z.map((state) => match.colours[state]);
-  const matched = stateRaster(timeline, recoloured, { names });
-  return narrowed([
-    stateRaster(timeline, first.z, { names: first.stateNames }),
+  const matched = stateRaster(timeline, recoloured, { ...order, names });
+  const rasters = narrowed([
+    stateRaster(timeline, first.z, { ...order, names: first.stateNames }),
     {
       ...matched,
       caption: `${matched.caption} Each state has the colour of its match in ${first.name}.`,
-      table: stateRaster(timeline, second.z, { names: second.stateNames }).table,
+      table: stateRaster(timeline, second.z, { ...order, names: second.stateNames }).table,
     },
   ]);
+  return named(rasters, sides);
 }
 
 /** Gives the figures one y axis, so that heights compare. */
@@ -83,7 +113,10 @@ export function pairedSwitchCurves({ sides }: FitPair, event: number): Figure[] 
     ({ test }) => test?.curve.map((at) => Math.max(at.probability, at.threshold, at.high)) ?? [],
   );
   return onOneScale(
-    events.map((own) => switchCurve(own)),
+    named(
+      events.map((own) => switchCurve(own)),
+      sides,
+    ),
     [0, 1.05 * Math.max(0.001, ...heights.filter(Number.isFinite))],
   );
 }
@@ -92,7 +125,10 @@ export function pairedStateCounts({ sides }: FitPair): Figure[] {
   const counts = sides.map(({ analyses }) => analyses.stateCounts);
   const most = Math.max(...counts.map(({ perTrial }) => perTrial.reduce((a, b) => Math.max(a, b), 1)));
   return onOneScale(
-    counts.map((own) => statesPerTrial(own)),
+    named(
+      counts.map((own) => statesPerTrial(own)),
+      sides,
+    ),
     [0.5, most + 0.5],
   );
 }
@@ -103,7 +139,8 @@ export function scoreDifferences(
   { trials, perTrial, value, interval }: Exclude<FitPair['difference'], string>,
 ): Figure {
   const x = trials.map((trial) => trial + 1);
-  const ends = [x[0] - 1, x[x.length - 1] + 1];
+  const room = Math.max(1, (x[x.length - 1] - x[0]) / 50);
+  const ends = [x[0] - room, x[x.length - 1] + room];
   const level = (y: number[], more: Partial<Data>): Data =>
     ({
       type: 'scatter',
@@ -115,7 +152,8 @@ export function scoreDifferences(
     }) as Data;
   const band = interval && [interval[0], interval[0], interval[1], interval[1]];
   const wins = perTrial.filter((difference) => difference > 0).length;
-  const within = interval ? ` (95%: ${interval.map((end) => rounded(end)).join(' to ')})` : '';
+  const text = (nats: number): string => String(rounded(nats)).replace('-', '−');
+  const within = interval ? ` (95%: ${interval.map(text).join(' to ')})` : '';
   return {
     data: [
       ...(band
@@ -134,10 +172,14 @@ export function scoreDifferences(
     layout: layout({
       ...heading(
         `${first.name} minus ${second.name}`,
-        `Mean ${rounded(value)} nats a trial${within}; the first is higher in ${wins} of ${counted(x.length, 'trial')}`,
+        `Mean ${text(value)} nats a trial${within}; the first is higher in ${wins} of ${counted(x.length, 'trial')}`,
       ),
       xaxis: axis('Trial', { range: ends, ...countTicks(ends[1] - ends[0]) }),
-      yaxis: axis('Difference in score (nats)', { zeroline: true, zerolinecolor: GREY, rangemode: 'tozero' }),
+      yaxis: axis('Difference in score (nats)', {
+        zeroline: true,
+        zerolinecolor: GREY,
+        autorangeoptions: { include: 0 },
+      }),
     }),
     caption:
       `The held-out log likelihood of each trial under ${first.name}, minus that under ${second.name}. The line is the mean` +

@@ -13,7 +13,8 @@ import {
   staysIn,
 } from './latent-plane.ts';
 import { linePortrait, planePortrait } from './portraits.ts';
-import { axis, GREY, heading, INK, layout, stateColor, stateLabel } from './style.ts';
+import { stateFill } from './state-look.ts';
+import { axis, GREY, heading, INK, layout, stateLabel } from './style.ts';
 import { counted } from './wording.ts';
 
 /** States in one figure. */
@@ -85,24 +86,28 @@ export function flowFields(
     const flow = flowOf(own);
     const stays = (path: TrialPath): Point[][] => staysIn(path, state).map((bins) => pointsOf(path, bins));
     const fixed = fixedPoint ? [place(fixedPoint.x)] : [];
-    const lines = (points: Point[][], color: string, width: number, opacity = 1, mode = 'lines'): Data =>
-      ({
-        ...polylines(points),
-        ...inPanel(panel),
-        mode,
-        line: { color, width },
-        marker: { color, size: 2 + width },
-        opacity,
-      }) as Data;
+    const lines = (points: Point[][], color: string, width: number, opacity = 1, mode = 'lines'): Data[] =>
+      points.length === 0
+        ? []
+        : [
+            {
+              ...polylines(points),
+              ...inPanel(panel),
+              mode,
+              line: { color, width },
+              marker: { color, size: 2 + width },
+              opacity,
+            } as Data,
+          ];
     const pathMode = joined ? 'lines' : 'markers';
-    const fill = modes[0].flag === 'unstable' ? '#ffffff' : stateColor(state);
+    const fill = modes[0].flag === 'unstable' ? '#ffffff' : stateFill(state, scene);
     return {
       title: `${label}${fixedPoint ? '' : ', no fixed point'}${fixedPoint?.outside ? ' †' : ''}`,
       data: [
-        lines(others.flatMap(stays), GREY, 0.75, 0.35, pathMode),
-        lines(flow.lines, stateColor(state), joined ? 1.25 : 2),
-        lines([whole], INK, 0.5, 0.4),
-        lines(stays(picked), INK, 1.5, 1, pathMode),
+        ...lines(others.flatMap(stays), GREY, 0.75, 0.35, pathMode),
+        ...lines(flow.lines, stateFill(state, scene), joined ? 1.25 : 2),
+        ...lines([whole], INK, 0.5, 0.4),
+        ...lines(stays(picked), INK, 1.5, 1, pathMode),
         ...whole
           .slice(0, 1)
           .map((start) => marker(panel, start, 'Start', { symbol: 'square', size: 6, color: INK })),

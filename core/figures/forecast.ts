@@ -51,7 +51,6 @@ export function forecastFigure(result: TrialForecast, of: 'y' | 'x', look: State
     happened: columnOf(actual[of], column, width).map((value) => (Number.isNaN(value) ? null : value)),
   }));
   const shares = range(K).map((state) => columnOf(forecast.stateProbability, state, K));
-  const states = range(K).filter((state) => actual.z.includes(state) || shares[state].some(Boolean));
 
   const panels = curves.flatMap(({ mean, sd, happened }, panel): Data[] => {
     const common = { yaxis: `y${panel + 3}`, showlegend: panel === 0 };
@@ -74,7 +73,8 @@ export function forecastFigure(result: TrialForecast, of: 'y' | 'x', look: State
   const now = time.x(after);
   return {
     data: [
-      ...stateStrip(actual.z, actual.first, time, states, look, 'y'),
+      // Every state is in the legend, so that the plot keeps its size from trial to trial.
+      ...stateStrip(actual.z, actual.first, time, range(K), look, 'y'),
       ...stateShares(shares, after, time, look, 'y2'),
       ...panels,
     ],

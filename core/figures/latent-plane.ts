@@ -4,9 +4,10 @@ import type { FittedPaths, StateDynamics } from '../analysis/linear-dynamics.ts'
 import { MOST_PATH_BINS, type TrialPath } from '../analysis/sampled-paths.ts';
 import type { Timeline } from '../data/dataset.ts';
 import type { LatentPath } from '../models/sample.ts';
+import type { StateLook } from './state-look.ts';
 
 /** What the figures of a fit's dynamics draw from. */
-export interface DynamicsScene {
+export interface DynamicsScene extends StateLook {
   timeline: Timeline;
   paths: FittedPaths;
   states: StateDynamics[];

@@ -1,5 +1,5 @@
 // The methods paragraph of a paper: every setting behind a fit, in plain text.
-import manifest from '../../package.json' with { type: 'json' };
+import { pOverEvents } from '../analysis/over-events.ts';
 import type { StateAnalyses, SwitchEvent, SwitchNull } from '../analysis/results.ts';
 import type { Dataset, Population } from '../data/dataset.ts';
 import type { GuessId, ImportChoices } from '../data/guesses.ts';
@@ -8,7 +8,7 @@ import { splitOf } from '../data/split.ts';
 import type { Fit } from '../inference/result.ts';
 import type { ModelName } from '../inference/spec.ts';
 import { sum } from '../numerics/dense.ts';
-import { counted, listed, rounded, timeUnit } from './wording.ts';
+import { counted, listed, pText, rounded, timeUnit } from './wording.ts';
 
 /** What the paragraph needs. None of it is large. */
 export interface Study {
@@ -21,6 +21,8 @@ export interface Study {
   analyses: StateAnalyses;
   /** Where the model was fitted elsewhere, and only applied to this dataset. */
   origin?: { source: string };
+  /** That of the Switchyard that made the fit, where it is known. */
+  version?: string;
 }
 
 /** The command that repeats a fit. */
@@ -144,7 +146,7 @@ function lawSentences({ dataset: { binSeconds }, fit: { spec, model } }: Study):
   if (spec.model !== 'irslds') return [];
   const pruning = spec.keepStates
     ? 'No states were merged.'
-    : `Starting from an upper bound of ${spec.states}, states were merged by a BIC-like penalty, which left ${K}.`;
+    : `Of at most ${spec.states} states, merging by a BIC-like penalty left ${K === spec.states ? 'all' : K}.`;
   if (law.kind !== 'diffusion') return [pruning];
   const scalar = (name: string, fixed: number | null, value: number, unit = ''): string =>
     `${name} = ${fixed ?? rounded(value)}${unit} (${fixed === null ? 'learned' : 'fixed'})`;
@@ -168,9 +170,9 @@ function lawSentences({ dataset: { binSeconds }, fit: { spec, model } }: Study):
 }
 
 function modelSentences(study: Study): Sentence[] {
-  const { fit, origin } = study;
+  const { fit, origin, version } = study;
   const { spec, model, objective } = fit;
-  const software = `Switchyard ${manifest.version}`;
+  const software = version ? `Switchyard ${version}` : 'Switchyard';
   const parts = [
     ...(spec.model === 'lds' ? [] : [`K = ${counted(model.K, 'state')}`]),
     `D = ${counted(model.D, 'latent dimension')}${spec.latents === null ? ' (chosen from the training data by canonical correlations)' : ''}`,
@@ -204,13 +206,18 @@ function switchSentences(events: SwitchEvent[]): Sentence[] {
   const first = events.find(({ test }) => test !== null);
   if (!first?.test) return [skipped];
   const { unit, time } = timeUnit(first.binSeconds);
+  const corrected = pOverEvents(events).flatMap((p, i) =>
+    p === null ? [] : `${pText(p)} for ${events[i].event}`,
+  );
   return [
     `The posterior probability of a switch was averaged over trials, held-out ones included, at lags of up to ±${time(first.reach)} ${unit} from each event, and compared with ${counted(first.test.draws, 'draw')} of a null.`,
     ...Object.entries(NULL_NAMES).map(([kind, does]) => {
       const own = names(({ test }) => test?.null === kind);
       return own && `For ${own}, the null ${does}.`;
     }),
-    'These p-values are one-sided, and corrected over lags by the maximum statistic, but not over events.',
+    'These p-values are one-sided, and corrected over lags by the maximum statistic.',
+    corrected.length > 1 &&
+      `Corrected also over the ${corrected.length} events by Holm’s method, they were ${listed(corrected)}.`,
     skipped,
   ];
 }

@@ -6,6 +6,7 @@ import {
   type TrialPath,
   trialPath,
 } from '../analysis/sampled-paths.ts';
+import { arrangeTrials } from '../analysis/trial-order.ts';
 import type { Figure } from './figure.ts';
 import { gridOf, inPanel, type Panel } from './grid.ts';
 import {
@@ -17,7 +18,8 @@ import {
   polylines,
   staysIn,
 } from './latent-plane.ts';
-import { axis, heading, layout, legendBelow, plainText, stateColor, stateLabel } from './style.ts';
+import { stateFill } from './state-look.ts';
+import { axis, heading, layout, legendBelow, plainText, stateLabel } from './style.ts';
 import { trialTime } from './trial-time.ts';
 import { counted } from './wording.ts';
 
@@ -27,23 +29,27 @@ const SIDES = ['Data', 'Sampled from the model'];
 /**
  * The latents of some trials, above as many that the model draws: in a plane, and each of its latents over time.
  * @param plane latents, from 0: two, or the only one
+ * @param align the event at time 0, in place of the dataset's own. A sample is moved as its trial is.
  */
 export function modelSamples(
-  { timeline, paths, names }: DynamicsScene,
+  { timeline, paths, names, highlight }: DynamicsScene,
   plane: number[],
   seed: number,
+  align: string | null = null,
 ): Figure {
   const { D, M } = paths.model;
-  const trials = spreadTrials(paths.offsets, TRIALS);
+  const arrangement = arrangeTrials(timeline, { align });
+  const trials = spreadTrials(paths.offsets, TRIALS, arrangement.groups[0].trials);
   const samples = sampledPaths(paths, trials, seed);
   const sides: TrialPath[][] = [trials.map((trial) => trialPath(paths, trial)), samples];
   const states = [...new Set(sides.flat().flatMap(({ z }) => [...new Set(z)]))].sort((a, b) => a - b);
-  const time = trialTime(timeline);
-  const longest = Math.max(...sides[0].map(({ z }) => z.length));
+  const time = trialTime({ ...timeline, alignedTo: arrangement.align ?? timeline.alignedTo }, 0);
+  const timeAt = ({ trial }: TrialPath, bin: number): number => time.x(bin - arrangement.origins[trial]);
+  const edges = sides[0].flatMap((path) => [timeAt(path, 0), timeAt(path, path.z.length)]);
 
   const timeScale = {
-    axis: axis(`Time (${time.unit})`, { range: [time.x(0), time.x(longest)] }),
-    at: (_: TrialPath, bin: number) => time.x(bin + 0.5),
+    axis: axis(`Time (${time.unit})`, { range: [Math.min(...edges), Math.max(...edges)] }),
+    at: (path: TrialPath, bin: number) => timeAt(path, bin + 0.5),
   };
   const scales = plane.map((latent) => {
     const at = ({ x }: TrialPath, bin: number): number => x[bin * D + latent];
@@ -73,7 +79,7 @@ export function modelSamples(
           name: plainText(stateLabel(state, names)),
           legendgroup: String(state),
           showlegend: panel === 0,
-          line: { color: stateColor(state), width: 1.1 },
+          line: { color: stateFill(state, { highlight }), width: 1.1 },
         } as Data;
       }),
     ),

@@ -6,20 +6,25 @@ import { range } from '../numerics/matrices.ts';
 import { groupAverages, type GroupedTrials, groupingOf } from './by-group.ts';
 import type { Figure } from './figure.ts';
 import { inPanel, smallMultiples } from './grid.ts';
-import { axis, heading, layout, legendBelow, plainText, stateColor, stateLabel } from './style.ts';
-import { trialTime } from './trial-time.ts';
+import { stateFill, type StateLook } from './state-look.ts';
+import { axis, heading, layout, legendBelow, plainText, stateLabel } from './style.ts';
 import { counted, rounded, timeUnit } from './wording.ts';
 
-export interface StateUse {
+export interface StateUse extends StateLook {
   dataset: GroupedTrials;
   z: Int32Array; // [bins]
   names: string[];
   /** The trial column to group by. */
   column: string | null;
+  /** For occupancy over time: the event at time 0, in place of the dataset's own. */
+  align?: string | null;
 }
 
 /** Cells have their numbers written in them, up to this many. */
 const MOST_WRITTEN = 260;
+
+/** A median that rests on fewer stays than this is flagged. */
+const FEW_STAYS = 5;
 
 /** The states that hold a bin, and a K that covers them. */
 function usedStates(z: Int32Array): { states: number[]; K: number } {
@@ -38,26 +43,35 @@ const ofState = (state: number, names: string[], panel: number): object => ({
 });
 
 /** The share of trials in each state, over time. */
-export function occupancyFigure({ dataset, z, names, column }: StateUse): Figure {
-  const { groups, titles, summary } = groupingOf(dataset, column);
+export function occupancyFigure({ dataset, z, names, column, align, highlight }: StateUse): Figure {
+  const grouping = groupingOf(dataset, column, align);
+  const { groups, titles, summary } = grouping;
   const { states, K } = usedStates(z);
-  const { averages, bins, notes } = groupAverages(dataset, groups, K, (bin, sums) => ++sums[z[bin]] > 0);
-  const time = trialTime(dataset);
+  const { averages, time, stride, span, notes } = groupAverages(
+    dataset,
+    grouping,
+    K,
+    (bin, sums) => ++sums[z[bin]] > 0,
+  );
+  // A highlighted state lies on the axis, where its share can be read.
+  const stack = states.toSorted((a, b) => +(b === highlight) - +(a === highlight));
   const share = dataset.trialNumbers.length > 1 ? 'trials' : 'time';
   return {
     data: averages.flatMap((steps, panel) => {
+      if (steps.length === 0) return [];
       const x = steps.map(({ centre }) => time.x(centre));
       // Each step is level across its bins, so the outer ones reach the panel's edges.
-      const end = Math.min(bins, (steps.at(-1)?.centre ?? 0) + steps[0].centre);
-      return states.map((state): Data => {
+      const start = Math.max(span[0], steps[0].centre - stride / 2);
+      const end = Math.min(span[1], steps[steps.length - 1].centre + stride / 2);
+      return stack.map((state): Data => {
         const y = steps.map(({ mean }) => mean?.[state] ?? 0);
         return {
           ...ofState(state, names, panel),
-          x: [time.x(0), ...x, time.x(end)],
+          x: [time.x(start), ...x, time.x(end)],
           y: [y[0], ...y, y[y.length - 1]],
           stackgroup: String(panel),
-          fillcolor: stateColor(state),
-          line: { width: 0, color: stateColor(state), shape: 'hvh' },
+          fillcolor: stateFill(state, { highlight }),
+          line: { width: 0, color: stateFill(state, { highlight }), shape: 'hvh' },
           hovertemplate: `%{x} ${time.unit}: %{y:.1%}`,
         };
       });
@@ -66,7 +80,7 @@ export function occupancyFigure({ dataset, z, names, column }: StateUse): Figure
       ...heading('State occupancy', summary),
       ...smallMultiples(
         titles,
-        axis(groups.length > 2 ? `Time (${time.unit})` : time.title, { range: [time.x(0), time.x(bins)] }),
+        axis(groups.length > 2 ? `Time (${time.unit})` : time.title, { range: span.map(time.x) }),
         axis(`Share of ${share}`, { range: [0, 1] }),
       ),
       showlegend: true,
@@ -88,7 +102,7 @@ export function occupancyFigure({ dataset, z, names, column }: StateUse): Figure
 }
 
 /** How long each state lasts, as a survival curve. */
-export function dwellFigure({ dataset, z, names, column }: StateUse): Figure {
+export function dwellFigure({ dataset, z, names, column, highlight }: StateUse): Figure {
   const { groups, titles, summary } = groupingOf(dataset, column);
   const { states, K } = usedStates(z);
   const { unit, time } = timeUnit(dataset.binSeconds);
@@ -97,10 +111,12 @@ export function dwellFigure({ dataset, z, names, column }: StateUse): Figure {
   const [stays, cut] = (['stays', 'cut'] as const).map((key) =>
     sum(dwells.flat().map((dwell) => dwell[key])),
   );
+  const isShaky = ({ curve, median }: Dwell): boolean =>
+    curve.some(({ bins, atRisk }) => bins === median && atRisk < FEW_STAYS);
   const describe = (dwell: Dwell): string =>
     dwell.stays === 0
       ? 'no start seen'
-      : `${dwell.median === null ? `> ${time(lastOf(dwell))}` : time(dwell.median)} ${unit}, n = ${dwell.stays}`;
+      : `${dwell.median === null ? `> ${time(lastOf(dwell))}` : time(dwell.median)} ${unit}${isShaky(dwell) ? ' †' : ''}, n = ${dwell.stays}`;
   return {
     data: dwells.flatMap((own, panel) =>
       states.map((state): Data => {
@@ -112,7 +128,7 @@ export function dwellFigure({ dataset, z, names, column }: StateUse): Figure {
           // A trace with no points would drop out of the legend.
           x: curve.length > 0 ? curve.map(({ bins }) => time(bins)) : [null],
           y: curve.length > 0 ? curve.map(({ longer }) => longer) : [null],
-          line: { color: stateColor(state), width: 1.75, shape: 'hv' },
+          line: { color: stateFill(state, { highlight }), width: 1.75, shape: 'hv' },
           hovertemplate: `%{y:.1%} last over %{x} ${unit}<br>Median ${describe(own[state])}<extra>%{meta}</extra>`,
           meta: name,
         } as Data;
@@ -136,7 +152,10 @@ export function dwellFigure({ dataset, z, names, column }: StateUse): Figure {
     caption:
       (stays === 0 ? 'No trial switches state, so no stay has a known length. ' : '') +
       "The share of stays that last longer than each time (Kaplan–Meier), along the most probable paths. A trial's first stay is left out, " +
-      'as its start was not seen. Its last counts for as long as it was seen.',
+      'as its start was not seen. Its last counts for as long as it was seen.' +
+      (groups.length === 1 && dwells[0].some(isShaky)
+        ? ` †\u00a0Fewer than ${FEW_STAYS} stays were seen for so long, so this median is unsure.`
+        : ''),
     table: {
       columns: [
         'group',
@@ -175,7 +194,7 @@ const percent = (share: number): string =>
   String(share > 0.9 ? rounded(100 - rounded(100 * (1 - share), 2), 12) : rounded(100 * share, 2));
 
 /** The counted probability of each state, given the state one bin before. Cells are bars, which export as vectors. */
-export function transitionFigure({ dataset, z, names, column }: StateUse): Figure {
+export function transitionFigure({ dataset, z, names, column, highlight }: StateUse): Figure {
   const { groups, titles, summary } = groupingOf(dataset, column);
   const { states, K } = usedStates(z);
   const matrices = groups.map(({ trials }) => {
@@ -215,7 +234,9 @@ export function transitionFigure({ dataset, z, names, column }: StateUse): Figur
         y: cells.map(() => 0.96),
         width: 0.96,
         marker: {
-          color: cells.map(({ from, to, share }) => (from === to ? stateColor(from) : grey(share / darkest))),
+          color: cells.map(({ from, to, share }) =>
+            from === to ? stateFill(from, { highlight }) : grey(share / darkest),
+          ),
         },
         ...(written && { text: cells.map(({ share }) => percent(share)) }),
         textposition: 'inside',

@@ -1,8 +1,6 @@
 // A fit's figure for a paper: lettered panels on one sheet.
-import type { Components } from '../analysis/components.ts';
 import type { Posterior } from '../inference/result.ts';
 import { range } from '../numerics/matrices.ts';
-import { componentCourses } from './components.ts';
 import type { Figure } from './figure.ts';
 import { trialLatents } from './latents.ts';
 import type { Study } from './methods.ts';
@@ -63,11 +61,14 @@ function testRows({ switchEvents, stateCounts }: Study['analyses']): { entries: 
   }));
 }
 
-/** @param names those that the user gave the states */
+/**
+ * @param components the dataset's, over time
+ * @param names those that the user gave the states
+ */
 export function paperPanels(
   { dataset, fit, analyses }: Study,
   posterior: Omit<Posterior, 'stateProbability'>,
-  components: Components | null,
+  components: Figure | null,
   names: string[],
 ): { sheet: Sheet; panels: PaperPanel[]; captions: string } {
   const { law } = fit.model;
@@ -76,9 +77,7 @@ export function paperPanels(
     { name: 'State raster', figure: stateRaster(dataset, posterior.z, { names }), wideLegend: true },
   ];
   const courses: Entry[] = [
-    ...(components
-      ? [{ name: 'Principal components', figure: componentCourses(dataset, components, null) }]
-      : []),
+    ...(components ? [{ name: 'Principal components', figure: components }] : []),
     { name: 'Latents', figure: withoutLegend(trialLatents(dataset, posterior, trial, { names })) },
   ];
   // Where the order of the states means nothing, neither does a place on their line.

@@ -10,6 +10,8 @@ const DASHES = ['solid', 'dash', 'dot', 'dashdot', 'longdash'] as const;
 /** With more rows, symbols would hide the states and be slow to draw, so events are ticks in these styles. */
 const MOST_MARKED_ROWS = 500;
 const TICKS = [1.5, 3.5].flatMap((width) => [INK, '#ffffff', GREY].map((color) => ({ color, width })));
+/** More symbols at one time would show only their outlines, so a line with a few of them takes their place. */
+const [MOST_PILED, MARKS_ON_A_LINE] = [40, 8];
 /** In pixels: about a letter's width, and the least width that a raster's legend is given. */
 const [LETTER, LEGEND_WIDTH] = [6.5, 480];
 
@@ -29,6 +31,13 @@ export function rasterRows({ trialNumbers }: Timeline, arrangement: Arrangement)
     trials: groups.flatMap(({ trials }) => [...gap, ...trials]).slice(gap.length),
     top: inSessionOrder(arrangement) ? trialNumbers[groups[0].trials[0]] + 1 : 1,
   };
+}
+
+/** The indices of the times that are the median to a tenth of a bin, if they are most of them and too many to tell apart. */
+function piledMarks(x: number[], binWidth: number): number[] {
+  const median = x.toSorted((a, b) => a - b)[x.length >> 1];
+  const piled = [...x.keys()].filter((i) => Math.abs(x[i] - median) < 0.1 * binWidth);
+  return piled.length > Math.max(MOST_PILED, x.length / 2) ? piled : [];
 }
 
 /** A mark in each trial that holds the event; one line for an event at the same time in them all. */
@@ -75,13 +84,19 @@ function eventMarks(
         ticks: { type: 'path', path, line },
       };
     }
+    const piled = piledMarks(x, width);
+    const every = Math.ceil(piled.length / MARKS_ON_A_LINE);
+    const hidden = new Set(piled.filter((_, i) => i % every !== every >> 1));
+    const shown = <T>(all: T[]): T[] => all.filter((_, i) => !hidden.has(i));
+    const path = piled.map((i) => `M${x[i]},${held[i].y - 0.5}V${held[i].y + 0.5}`).join('');
     return {
+      ticks: path ? { type: 'path', path, layer: 'below', line: { color: INK, width: 1 } } : undefined,
       trace: {
         ...common,
         mode: 'markers',
-        x,
-        y: held.map(({ y }) => y),
-        customdata: held.map(({ trial }) => trialNumbers[trial] + 1),
+        x: shown(x),
+        y: shown(held).map(({ y }) => y),
+        customdata: shown(held).map(({ trial }) => trialNumbers[trial] + 1),
         marker: eventMarker(index, Math.min(Math.max(85 / Math.sqrt(drawn.length), 3.5), 8)),
         hovertemplate: `%{fullData.name}<br>Trial %{customdata}, %{x:.4~g} ${unit}<extra></extra>`,
       },

@@ -1,3 +1,4 @@
+import manifest from '../../package.json' with { type: 'json' };
 import { pOverEvents } from '../analysis/over-events.ts';
 import type { StateAnalyses } from '../analysis/results.ts';
 import { certaintyOf, trialDetail } from '../analysis/trial-detail.ts';
@@ -72,13 +73,15 @@ interface ReportOptions {
   /** Those that the user gave the states. */
   names?: string[];
   repeat?: Repeat;
+  /** That of the Switchyard that made the fit; null if it is not known. By default it is this one. */
+  version?: string | null;
 }
 
 export function fitReport(
   dataset: Dataset,
   fit: Fit,
   analyses: StateAnalyses,
-  { fittedTo, names = [], repeat }: ReportOptions = {},
+  { fittedTo, names = [], repeat, version = manifest.version }: ReportOptions = {},
 ): string {
   const { posterior, model } = fit;
   const rasters = [
@@ -93,6 +96,7 @@ export function fitReport(
     dataset,
     fit,
     analyses,
+    version: version ?? undefined,
     origin: fittedTo === undefined ? undefined : { source: fittedTo },
   });
   const rasterHeight = Math.min(220 + 12 * dataset.trialNumbers.length, 640);

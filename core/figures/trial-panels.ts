@@ -4,6 +4,7 @@ import { type Readout, reconstruct } from '../analysis/rates.ts';
 import { observed, smoothed, type TrialDetail } from '../analysis/trial-detail.ts';
 import type { BinnedBehaviour, DatasetEvent, WindowSpikes } from '../data/dataset.ts';
 import { range } from '../numerics/matrices.ts';
+import { forEachRun } from './cells.ts';
 import {
   columnOf,
   meanAndBand,
@@ -16,7 +17,7 @@ import {
   twoTicks,
 } from './panels.ts';
 import { INFLUENCE_COLORS, influenceCells, lineAxis, PATH_LINE } from './state-line.ts';
-import { type StateLook, swatch } from './state-look.ts';
+import { DIMMED, type StateLook, swatch } from './state-look.ts';
 import { ACCENT, eventMarker, GREY, INK, plainText, stateLabel } from './style.ts';
 import { coordinate, type TrialTime } from './trial-time.ts';
 import { rounded } from './wording.ts';
@@ -67,16 +68,33 @@ export function spikePanel(
     { path: drawn.map(ticks).join(''), line: { color: INK, width: 0.6 } },
     { path: ticks(chosen), line: { color: ACCENT, width: 2 } },
   ];
+  const gaps: Partial<Shape>[] = [];
+  const missing = Int32Array.from(observed(detail, [chosen]), (count) => +Number.isNaN(count));
+  forEachRun(missing, (isMissing, from, to) => {
+    if (isMissing) gaps.push({ x0: time.x(detail.first + from), x1: time.x(detail.first + to) });
+  });
+  const veil = {
+    type: 'rect',
+    y0: 0.5,
+    y1: units + 0.5,
+    fillcolor: DIMMED,
+    line: { width: 0 },
+    layer: 'below',
+  } as const;
   return {
     title: 'Units',
     height: 2.4,
     more: { range: [units + 0.5, 0.5], tickvals: [1, units], fixedrange: false },
     draw: (number) => ({
       // plotly draws only the axes that a trace is on.
-      data: [{ type: 'scatter', x: [null], y: [null], yaxis: `y${number}`, showlegend: false }],
-      shapes: paths
-        .filter(({ path }) => path)
-        .map((own) => ({ type: 'path', yref: `y${number}` as 'y', ...own })),
+      data: [
+        { type: 'scatter', x: [null], y: [null], yaxis: `y${number}`, showlegend: false },
+        ...(gaps.length > 0 ? [swatch('Not recorded', DIMMED)] : []),
+      ],
+      shapes: [
+        ...gaps.map((gap) => ({ ...veil, ...gap })),
+        ...paths.filter(({ path }) => path).map((own) => ({ type: 'path' as const, ...own })),
+      ].map((shape) => ({ ...shape, yref: `y${number}` as 'y' })),
     }),
   };
 }

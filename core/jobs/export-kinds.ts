@@ -10,3 +10,12 @@ export const EXPORTS = {
 
 export type ExportKind = keyof typeof EXPORTS;
 export const EXPORT_KINDS = Object.keys(EXPORTS) as ExportKind[];
+
+/** The command line always writes the report. The app offers it with the others. */
+export const APP_EXPORTS = {
+  ...EXPORTS,
+  report: { label: 'Report with every figure', suffix: '-report', extension: 'html' },
+};
+
+export type AppExportKind = keyof typeof APP_EXPORTS;
+export const APP_EXPORT_KINDS = Object.keys(APP_EXPORTS) as AppExportKind[];

@@ -11,3 +11,6 @@ export function logFactorial(n: number): number {
 
 /** The regularised incomplete beta function, I_x(a, b). */
 export const ibeta: (x: number, a: number, b: number) => number = jStat.ibeta;
+
+/** The quantile of Student's t. */
+export const studentQuantile: (p: number, freedom: number) => number = jStat.studentt.inv;

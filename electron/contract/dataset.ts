@@ -1,12 +1,32 @@
-// What the window needs of a dataset's bins, and of a fit's latents in them.
-import type { Components } from '../../core/analysis/components.ts';
-import type { FittedPaths } from '../../core/analysis/linear-dynamics.ts';
-import { byId } from './fields.ts';
+// Figures that need every bin of a dataset, or of a fit's latents. They are made where those are held.
+import { z } from 'zod';
+import type { StateDynamics } from '../../core/analysis/linear-dynamics.ts';
+import type { Figure } from '../../core/figures/figure.ts';
+import { id, text } from './fields.ts';
 
-export const datasetRequests = { getComponents: byId, getLatents: byId };
+const index = z.int().min(0);
+const chosen = text.nullable();
+
+const dynamics = {
+  fitId: id,
+  names: z.array(z.string()),
+  highlight: index.nullable(),
+  /** The latents along the axes, from 0. */
+  plane: z.array(index).min(1).max(2),
+};
+
+export const datasetRequests = {
+  /** `first` is the first component that is drawn over time, from 0. */
+  getComponents: z.strictObject({ datasetId: id, group: chosen, align: chosen, first: index }),
+  getStateDynamics: z.strictObject({ fitId: id }),
+  getFlowFields: z.strictObject({ ...dynamics, states: z.array(index).min(1), trial: index }),
+  getSamples: z.strictObject({ ...dynamics, seed: z.int(), align: chosen }),
+};
 
 export interface DatasetReplies {
-  getComponents: Components;
-  /** Of a fit, with its dataset's inputs. The whole posterior takes several times as long to send. */
-  getLatents: Pick<FittedPaths, 'x' | 'u'>;
+  /** `count` components can be drawn over time. null where no channel varies. */
+  getComponents: { count: number; courses: Figure; variance: Figure } | null;
+  getStateDynamics: StateDynamics[];
+  getFlowFields: Figure;
+  getSamples: Figure;
 }

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { Repeat } from '../../core/figures/methods.ts';
 import { DPI, SIDES } from '../../core/figures/print.ts';
-import { EXPORT_KINDS } from '../../core/jobs/export-kinds.ts';
+import { APP_EXPORT_KINDS } from '../../core/jobs/export-kinds.ts';
 import { byId, id, text } from './fields.ts';
 
 const side = z
@@ -26,7 +26,7 @@ const content = z.discriminatedUnion('format', [
 export type FileContent = z.infer<typeof content>;
 
 export const publishRequests = {
-  exportFit: z.strictObject({ id, name: text, format: z.enum(EXPORT_KINDS) }),
+  exportFit: z.strictObject({ id, name: text, format: z.enum(APP_EXPORT_KINDS) }),
   exportDecoding: z.strictObject({ id, name: text }),
   /** The dialog names the first file. Any other goes beside it, with its own ending. */
   saveFigure: z.strictObject({ name: text, files: z.array(content).min(1) }),

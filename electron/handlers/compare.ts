@@ -17,7 +17,7 @@ export function compareHandlers(projects: Projects): Handlers<typeof compareRequ
   let estimating = new AbortController();
   let estimated: { key: string; costs: number[] } | undefined;
   /** By dataset. Each holds for as long as the project's items are the same. */
-  const comparisons = new Map<string, Comparison>();
+  const comparisons = new Map<string, Promise<Comparison>>();
   let comparedItems = '';
 
   return {
@@ -54,7 +54,7 @@ export function compareHandlers(projects: Projects): Handlers<typeof compareRequ
         }),
       );
     },
-    async getComparison({ id }) {
+    getComparison({ id }) {
       const { project } = projects.current;
       const visible = projects.current.items();
       const [key, items] = [keyOf(id), keyOf(visible)];
@@ -62,11 +62,12 @@ export function compareHandlers(projects: Projects): Handlers<typeof compareRequ
       comparedItems = items;
       const comparison =
         comparisons.get(key) ??
-        (await runInProcess<Comparison>({
+        runInProcess<Comparison>({
           projectPath: project.path,
           task: { kind: 'compare', datasetId: id, items: visible },
-        }));
-      if (items === comparedItems) comparisons.set(key, comparison);
+        });
+      comparisons.set(key, comparison);
+      comparison.catch(() => comparisons.delete(key));
       return comparison;
     },
   };

@@ -2,15 +2,16 @@ import { join, parse } from 'node:path';
 import { type BrowserWindow, clipboard, type FileFilter } from 'electron';
 import { withResolution } from '../../core/formats/export/png.ts';
 import { writeFiles, writeFolder } from '../../core/formats/export/whole.ts';
-import { EXPORTS } from '../../core/jobs/export-kinds.ts';
+import { APP_EXPORTS, type AppExportKind } from '../../core/jobs/export-kinds.ts';
 import type { Project } from '../../core/project/project.ts';
+import { commandOf } from '../command.ts';
 import type { Handlers } from '../contract.ts';
 import type { FileContent, publishRequests } from '../contract/publish.ts';
 import { askNewFolder, askSavePath, fileNameOf, mayReplace, NPZ } from '../dialogs.ts';
 import { runInProcess } from '../job-process.ts';
 import { pdfOf } from '../pdf.ts';
 import type { Projects } from '../projects.ts';
-import { parentOf, protectSource } from '../stored.ts';
+import { protectSource } from '../stored.ts';
 
 async function bytesOf(content: FileContent): Promise<Uint8Array | string> {
   if ('text' in content) return content.text;
@@ -28,9 +29,7 @@ export function publishHandlers(window: BrowserWindow, projects: Projects): Hand
   async function exportResults(
     name: string,
     filter: FileFilter,
-    task:
-      | { kind: 'exportFit'; id: number; format: keyof typeof EXPORTS }
-      | { kind: 'exportDecoding'; id: number },
+    task: { kind: 'exportFit'; id: number; format: AppExportKind } | { kind: 'exportDecoding'; id: number },
   ): Promise<string | null> {
     const { project } = projects.current;
     const path = await askSavePath(window, 'Export the results', name, filter);
@@ -42,7 +41,7 @@ export function publishHandlers(window: BrowserWindow, projects: Projects): Hand
 
   return {
     exportFit({ id, name, format }) {
-      const { label, suffix, extension } = EXPORTS[format];
+      const { label, suffix, extension } = APP_EXPORTS[format];
       return exportResults(
         name + suffix,
         { name: label, extensions: [extension] },
@@ -75,17 +74,7 @@ export function publishHandlers(window: BrowserWindow, projects: Projects): Hand
       );
       return folder;
     },
-    async getCommand({ id }) {
-      const { repeatCommand } = await import('../../core/cli/repeat.ts');
-      const { project } = projects.current;
-      const datasetId = parentOf(project, id);
-      const dataset = project.readLight('dataset', datasetId);
-      const { path, choices } = project.read('source', parentOf(project, datasetId));
-      return repeatCommand(
-        { ...project.readLight('fit', id), dataset },
-        { path, choices: dataset.choices ?? choices },
-      );
-    },
+    getCommand: ({ id }) => commandOf(projects.current.project, id),
     copyText: ({ text }) => clipboard.writeText(text),
   };
 }

@@ -1,141 +1,154 @@
 <script setup lang="ts">
 import { NButton, NSelect } from 'naive-ui';
-import { computed, ref, shallowRef } from 'vue';
-import { type FittedPaths, stateDynamics } from '../../core/analysis/linear-dynamics.ts';
+import { computed, watchEffect } from 'vue';
 import { eigenvalueFigure, modeTable } from '../../core/figures/eigenvalues.ts';
-import { FLOW_PANELS, flowFields } from '../../core/figures/flow-fields.ts';
+import type { Figure } from '../../core/figures/figure.ts';
+import { FLOW_PANELS } from '../../core/figures/flow-fields.ts';
 import { latentName } from '../../core/figures/latent-plane.ts';
-import { modelSamples } from '../../core/figures/model-samples.ts';
 import { stateLabel } from '../../core/figures/style.ts';
 import { range } from '../../core/numerics/matrices.ts';
-import { api, valueOf } from '../api.ts';
-import { trialNames } from '../format.ts';
+import type { Outcome } from '../../electron/contract.ts';
+import { useExploring } from '../exploring.ts';
+import { useDrafts } from '../stores/drafts.ts';
 import FigurePanel from './FigurePanel.vue';
-import type { FitViewProps } from './fit-view-props.ts';
+import ReplyStatus from './ReplyStatus.vue';
+import SelectionPanel from './SelectionPanel.vue';
+import SideSetting from './SideSetting.vue';
 import StepPicker from './StepPicker.vue';
 import ViewSwitch from './ViewSwitch.vue';
 
-const { fitId, dataset, fit, names } = defineProps<FitViewProps>();
-const trial = defineModel<number>('trial', { required: true });
-const trials = trialNames(dataset);
-const { model } = fit;
-
-const paths = shallowRef<FittedPaths>();
-const problem = ref<string>();
-valueOf(api.getLatents({ id: fitId })).then(
-  (latents) => (paths.value = { model, offsets: dataset.offsets, z: fit.posterior.z, ...latents }),
-  (error: Error) => (problem.value = error.message),
-);
-const states = computed(() => (paths.value ? stateDynamics(paths.value) : []));
-const scene = computed(
-  () => paths.value && { timeline: dataset, paths: paths.value, states: states.value, names },
-);
+defineProps<{ fileName: string }>();
+const { fitId, dataset, fit, names, look, trial, sequence, stateDynamics, flowFields, samples } =
+  useExploring();
+const { D } = fit.model;
 
 const VIEWS = { flow: 'Flow fields', eigenvalues: 'Eigenvalues', table: 'Table', samples: 'Samples' };
-const view = ref<keyof typeof VIEWS>('flow');
-const seed = ref(fit.spec.seed);
+const own = useDrafts().draftOf(`dynamics ${fitId}`, {
+  view: 'flow' as keyof typeof VIEWS,
+  plane: range(Math.min(D, 2)),
+  choice: 0,
+  seed: fit.spec.seed,
+});
 
 const AXES = ['Across', 'Up'];
-const latents = range(model.D).map((value) => ({ value, label: latentName(value) }));
-const plane = shallowRef(range(Math.min(model.D, 2)));
+const latents = range(D).map((value) => ({ value, label: latentName(value) }));
 /** Choosing the other axis's latent swaps the two. */
 function setAxis(axis: number, latent: number): void {
-  plane.value = plane.value.map((own, i, all) => (i === axis ? latent : own === latent ? all[axis] : own));
+  own.plane = own.plane.map((one, i, all) => (i === axis ? latent : one === latent ? all[axis] : one));
 }
+
+const dynamics = computed(stateDynamics);
+const scene = computed(
+  () => dynamics.value?.ok && { timeline: dataset, states: dynamics.value.value, ...look.value },
+);
 
 /** The states together, a page at a time, and then each alone. */
 const choices = computed(() => {
-  const all = states.value;
+  const all = scene.value ? scene.value.states.map(({ state }) => state) : [];
   const pages = all.length > 1 ? Math.ceil(all.length / FLOW_PANELS) : 0;
   return [
     ...range(pages).map((page) => ({
       name: pages > 1 ? `All states, ${page + 1} of ${pages}` : 'All states',
       shown: all.slice(page * FLOW_PANELS, (page + 1) * FLOW_PANELS),
     })),
-    ...all.map((own) => ({ name: stateLabel(own.state, names), shown: [own] })),
+    ...all.map((state) => ({ name: stateLabel(state, names.value), shown: [state] })),
   ];
 });
-const choice = ref(0);
+const flowsIn = (one: number): Outcome<Figure> | null =>
+  flowFields(choices.value[own.choice].shown, own.plane, one);
 
-const table = computed(() => scene.value && modeTable(scene.value));
-const figure = computed(() => {
-  if (!scene.value || view.value === 'table') return null;
-  if (view.value === 'eigenvalues') return eigenvalueFigure(scene.value);
-  if (view.value === 'samples') return modelSamples(scene.value, plane.value, seed.value);
-  return flowFields(scene.value, choices.value[choice.value].shown, plane.value, trial.value);
+const reply = computed((): Outcome<Figure> | null => {
+  if (!scene.value) return dynamics.value?.ok === false ? dynamics.value : null;
+  if (own.view === 'flow') return flowsIn(trial.value);
+  if (own.view === 'samples') return samples(own.plane, own.seed);
+  return { ok: true, value: eigenvalueFigure(scene.value) };
 });
+// The neighbouring trials' figures are fetched beforehand.
+watchEffect(() => {
+  if (own.view !== 'flow' || !reply.value?.ok) return;
+  const at = sequence.value.indexOf(trial.value);
+  for (const place of [at + 1, at - 1]) if (place in sequence.value) flowsIn(sequence.value[place]);
+});
+
+/** A view's figure stays up until its next has come. */
+const shown = computed<{ view: keyof typeof VIEWS; figure: Figure } | undefined>((before) => {
+  if (reply.value) return reply.value.ok ? { view: own.view, figure: reply.value.value } : undefined;
+  return before?.view === own.view ? before : undefined;
+});
+const table = computed(() => own.view === 'table' && scene.value && modeTable(scene.value));
 </script>
 
 <template>
-  <div class="row toolbar">
-    <ViewSwitch v-model="view" label="Figure" :options="VIEWS" />
-    <div v-if="model.D > 2 && ['flow', 'samples'].includes(view)" class="row plane">
-      <div
-        v-for="(axis, i) in AXES"
-        :key="axis"
-        role="group"
-        :aria-label="axis"
-        :title="`The latent along the ${i === 0 ? 'horizontal' : 'vertical'} axis.`"
+  <SelectionPanel :follows="own.view === 'flow' ? ['trial'] : own.view === 'samples' ? ['align'] : []">
+    <div class="row toolbar">
+      <ViewSwitch v-model="own.view" label="Figure" :options="VIEWS" />
+      <NButton
+        v-if="own.view === 'samples'"
+        size="small"
+        title="Draws new samples, with the next seed."
+        @click="own.seed++"
       >
-        <NSelect :value="plane[i]" size="small" :options="latents" @update:value="setAxis(i, $event)" />
+        Draw again
+      </NButton>
+    </div>
+    <template v-if="table">
+      <div class="fill modes" tabindex="0">
+        <table class="plain-table" aria-label="Fixed points and modes">
+          <thead>
+            <tr>
+              <th v-for="column in table.columns" :key="column">{{ column }}</th>
+            </tr>
+          </thead>
+          <tbody>
+            <tr v-for="(row, i) in table.rows" :key="i">
+              <td v-for="(cell, j) in row" :key="j">{{ cell }}</td>
+            </tr>
+          </tbody>
+        </table>
       </div>
-    </div>
-    <template v-if="view === 'flow'">
-      <StepPicker v-model="choice" class="narrow" label="States" :names="choices.map(({ name }) => name)" />
-      <StepPicker v-model="trial" label="Trial" :names="trials" />
+      <p class="help">
+        A mode shrinks by a factor of e in its time constant, or grows so if it is unstable. A fixed point
+        outside its state's data is an extrapolation: the activity does not go there in that state.
+      </p>
     </template>
-    <NButton
-      v-if="view === 'samples'"
-      size="small"
-      title="Draws new samples, with the next seed."
-      @click="seed++"
-    >
-      Draw again
-    </NButton>
-  </div>
-  <p v-if="problem" class="centred muted" role="alert">{{ problem }}</p>
-  <FigurePanel
-    v-else-if="figure"
-    :key="view"
-    :figure
-    :file-name="`${fileName}, ${VIEWS[view]}`"
-    :simulated="dataset.simulated"
-  />
-  <template v-else-if="table">
-    <div class="fill modes" tabindex="0">
-      <table class="plain-table" aria-label="Fixed points and modes">
-        <thead>
-          <tr>
-            <th v-for="column in table.columns" :key="column">{{ column }}</th>
-          </tr>
-        </thead>
-        <tbody>
-          <tr v-for="(row, i) in table.rows" :key="i">
-            <td v-for="(cell, j) in row" :key="j">{{ cell }}</td>
-          </tr>
-        </tbody>
-      </table>
-    </div>
-    <p class="help">
-      A mode shrinks by a factor of e in its time constant, or grows so if it is unstable. A fixed point
-      outside its state's data is an extrapolation: the activity does not go there in that state.
-    </p>
-  </template>
-  <p v-else class="centred muted" role="status">Loading…</p>
+    <FigurePanel
+      v-else-if="shown"
+      :key="own.view"
+      :figure="shown.figure"
+      :aria-busy="!reply"
+      :file-name="`${fileName}, ${VIEWS[own.view]}`"
+      :simulated="dataset.simulated"
+    />
+    <ReplyStatus v-else :reply />
+    <template #settings>
+      <template v-if="D > 2 && ['flow', 'samples'].includes(own.view)">
+        <SideSetting
+          v-for="(axis, i) in AXES"
+          :key="axis"
+          :label="axis"
+          :help="`The latent along the ${i === 0 ? 'horizontal' : 'vertical'} axis.`"
+        >
+          <NSelect :value="own.plane[i]" size="small" :options="latents" @update:value="setAxis(i, $event)" />
+        </SideSetting>
+      </template>
+      <StepPicker
+        v-if="own.view === 'flow'"
+        v-model="own.choice"
+        label="Panels"
+        title="The states that are drawn: all together, or one alone."
+        :names="choices.map(({ name }) => name)"
+      />
+    </template>
+  </SelectionPanel>
 </template>
 
 <style scoped>
-.plane {
-  gap: 4px;
-}
-
-.plane .n-select,
-.narrow :deep(.n-select) {
-  width: 98px;
-}
-
 .modes {
   overflow: auto;
+}
+
+.modes td:nth-child(3) {
+  white-space: nowrap;
 }
 
 .modes th {

@@ -1,19 +1,19 @@
 <script setup lang="ts">
 import { NButton, NDropdown } from 'naive-ui';
 import { ref } from 'vue';
-import { EXPORT_KINDS, type ExportKind, EXPORTS } from '../../core/jobs/export-kinds.ts';
+import { APP_EXPORT_KINDS, type AppExportKind, APP_EXPORTS } from '../../core/jobs/export-kinds.ts';
 import { api, useSaving } from '../api.ts';
 
 const { fitId, fileName } = defineProps<{ fitId: number; fileName: string }>();
 const saving = useSaving();
 const exporting = ref(false);
 
-const options = EXPORT_KINDS.map((key) => ({
+const options = APP_EXPORT_KINDS.map((key) => ({
   key,
-  label: `${EXPORTS[key].label} (.${EXPORTS[key].extension})`,
+  label: `${APP_EXPORTS[key].label} (.${APP_EXPORTS[key].extension})`,
 }));
 
-async function save(format: ExportKind): Promise<void> {
+async function save(format: AppExportKind): Promise<void> {
   exporting.value = true;
   await saving(api.exportFit({ id: fitId, name: fileName, format }));
   exporting.value = false;

@@ -3,6 +3,7 @@ import { computed, ref, shallowReactive, shallowRef, watch } from 'vue';
 import { forecastFigure, type TrialForecast } from '../../core/figures/forecast.ts';
 import { type ForecastSpec, forecastSpec } from '../../core/jobs/fit-uses.ts';
 import { useExploring } from '../exploring.ts';
+import { forecastOf } from '../forecast-of.ts';
 import NumberInput from '../forms/NumberInput.vue';
 import { findProblem } from '../forms/problem.ts';
 import FigurePanel from './FigurePanel.vue';
@@ -23,18 +24,7 @@ const settings = shallowReactive<{ after: number | null; steps: number | null }>
   steps: null,
 });
 
-/** Unless the user says otherwise: half of the trial, or all that was learned of it. */
-function usualAfter(own: number): number {
-  const { offsets, trainingBins } = dataset;
-  const [bins, learned] = [offsets[own + 1] - offsets[own], trainingBins[own]];
-  return learned > 0 && learned < bins ? learned : Math.ceil(bins / 2);
-}
-const specOf = (own: number): ForecastSpec => ({
-  ...forecastSpec.parse({}),
-  ...settings,
-  trial: dataset.trialNumbers[own] + 1,
-  after: settings.after ?? usualAfter(own),
-});
+const specOf = (own: number): ForecastSpec => forecastOf(dataset, own, settings);
 const spec = computed(() => specOf(trial.value));
 const mistake = computed(() => findProblem(forecastSpec, spec.value, WORDING));
 
@@ -69,21 +59,23 @@ const figure = computed(() => result.value && forecastFigure(result.value, of.va
           v-model="settings[name]"
           class="bins"
           :label
-          :automatic="String(name === 'after' ? usualAfter(trial) : (result?.steps ?? ' '))"
+          :automatic="String(name === 'after' ? forecastOf(dataset, trial).after : (result?.steps ?? ' '))"
         />
       </label>
     </div>
     <p v-if="problem" class="centred muted" role="alert">{{ problem }}</p>
-    <template v-else-if="result && figure">
-      <NoteList kind="Warnings" :notes="result.warnings" />
-      <FigurePanel
-        :class="{ busy: !reply }"
-        :figure
-        :file-name="`${fileName}, Trial ${result.trial}`"
-        :simulated="dataset.simulated"
-      />
-    </template>
+    <FigurePanel
+      v-else-if="result && figure"
+      :class="{ busy: !reply }"
+      :figure
+      :file-name="`${fileName}, Trial ${result.trial}`"
+      :simulated="dataset.simulated"
+    />
     <p v-else class="centred muted" role="status">Forecasting…</p>
+    <!-- Over the figure, they would resize it as they come and go with the trials. -->
+    <template #settings
+      ><NoteList v-if="!problem" kind="Warnings" :notes="result?.warnings ?? []"
+    /></template>
   </SelectionPanel>
 </template>
 

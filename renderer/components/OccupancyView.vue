@@ -1,31 +1,37 @@
 <script setup lang="ts">
-import { computed, ref } from 'vue';
+import { computed } from 'vue';
 import { dwellFigure, occupancyFigure, transitionFigure } from '../../core/figures/occupancy.ts';
+import { useExploring } from '../exploring.ts';
+import { useDrafts } from '../stores/drafts.ts';
 import FigurePanel from './FigurePanel.vue';
-import type { FitViewProps } from './fit-view-props.ts';
-import GroupPicker from './GroupPicker.vue';
+import SelectionPanel from './SelectionPanel.vue';
 import ViewSwitch from './ViewSwitch.vue';
 
-const { dataset, fit, names } = defineProps<FitViewProps>();
-const group = defineModel<string | null>('group', { required: true });
+defineProps<{ fileName: string }>();
+const { fitId, dataset, fit, look, arrangement, columns } = useExploring();
 
 const VIEWS = { occupancy: 'Over time', dwell: 'Dwell times', transitions: 'Transitions' };
 const FIGURES = { occupancy: occupancyFigure, dwell: dwellFigure, transitions: transitionFigure };
-const view = ref<keyof typeof VIEWS>('occupancy');
+const own = useDrafts().draftOf(`occupancy ${fitId}`, { view: 'occupancy' as keyof typeof VIEWS });
 const figure = computed(() =>
-  FIGURES[view.value]({ dataset, z: fit.posterior.z, names, column: group.value }),
+  FIGURES[own.view]({
+    dataset: { ...dataset, conditions: columns.value },
+    z: fit.posterior.z,
+    column: arrangement.value.group,
+    align: arrangement.value.align,
+    ...look.value,
+  }),
 );
 </script>
 
 <template>
-  <div class="row toolbar">
-    <ViewSwitch v-model="view" label="Figure" :options="VIEWS" />
-    <GroupPicker v-model="group" :dataset />
-  </div>
-  <FigurePanel
-    :key="view"
-    :figure
-    :file-name="`${fileName}, ${VIEWS[view]}`"
-    :simulated="dataset.simulated"
-  />
+  <SelectionPanel :follows="own.view === 'occupancy' ? ['align', 'group'] : ['group']">
+    <div class="row toolbar"><ViewSwitch v-model="own.view" label="Figure" :options="VIEWS" /></div>
+    <FigurePanel
+      :key="own.view"
+      :figure
+      :file-name="`${fileName}, ${VIEWS[own.view]}`"
+      :simulated="dataset.simulated"
+    />
+  </SelectionPanel>
 </template>

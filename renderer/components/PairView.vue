@@ -18,9 +18,11 @@ import type { Item, LightDataset } from '../../core/project/records.ts';
 import type { Reply, View } from '../../electron/contract.ts';
 import { api, valueOf } from '../api.ts';
 import { fixed } from '../format.ts';
+import { useSelections } from '../stores/selection.ts';
 import { useWorkspace } from '../stores/workspace.ts';
 import FigurePanel from './FigurePanel.vue';
 import StepPicker from './StepPicker.vue';
+import TrialSettings from './TrialSettings.vue';
 import ViewSwitch from './ViewSwitch.vue';
 
 const { item, dataset, fits, rankings } = defineProps<{
@@ -31,6 +33,7 @@ const { item, dataset, fits, rankings } = defineProps<{
   rankings: Ranking[];
 }>();
 const workspace = useWorkspace();
+const selection = useSelections().selectionOf(item.id);
 
 const VIEWS: Record<View['pairView'], string> = {
   rasters: 'Rasters',
@@ -83,19 +86,22 @@ const pair = computed(() => {
 });
 
 const events = computed(() => pair.value?.sides[0].analyses.switchEvents ?? []);
-const pickedEvent = ref<number>();
 const event = computed({
   get() {
     // At first, the tested event that the most trials have.
     const sizes = events.value.map(({ test, trials }) => (test ? trials : 0));
-    return pickedEvent.value ?? sizes.indexOf(Math.max(...sizes));
+    const picked = events.value.findIndex(({ event }) => event === selection.event);
+    return picked >= 0 ? picked : sizes.indexOf(Math.max(...sizes));
   },
-  set: (index) => (pickedEvent.value = index),
+  set: (index) => (selection.event = events.value[index].event),
 });
 
 const figures = computed(() => {
   if (!pair.value) return [];
-  if (view.value === 'rasters') return pairedRasters(dataset, pair.value);
+  if (view.value === 'rasters') {
+    const { align, group, sort, descending } = selection;
+    return pairedRasters(dataset, pair.value, { align, group, sort, descending });
+  }
   if (view.value === 'counts') return pairedStateCounts(pair.value);
   return view.value === 'switches' && events.value.length > 0
     ? pairedSwitchCurves(pair.value, event.value)
@@ -125,6 +131,9 @@ const fileName = (what: string): string => `${workspace.fileNameOf(item.id)}, ${
       label="Event"
       :names="events.map(({ event }) => event)"
     />
+    <div v-if="view === 'rasters'" class="row fill settings">
+      <TrialSettings :dataset-id="item.id" :dataset :follows="['align', 'group', 'sort']" />
+    </div>
   </div>
   <div class="halves">
     <div
@@ -190,6 +199,15 @@ const fileName = (what: string): string => `${workspace.fileNameOf(item.id)}, ${
 </template>
 
 <style scoped>
+.toolbar {
+  align-items: end;
+}
+
+.settings > :deep(*) {
+  flex: 1;
+  min-width: 0;
+}
+
 .halves {
   display: grid;
   grid-template-columns: repeat(2, minmax(0, 1fr));

@@ -56,12 +56,11 @@ async function draw(): Promise<void> {
       displayModeBar: false,
       showTips: false,
       doubleClick: false,
-      doubleClickDelay: DOUBLE_CLICK_MS,
+      // By its own count, a click soon after the start of a drag would be a double click.
+      doubleClickDelay: 0,
     });
     failure.value = null;
-    if (!isNew || !host.value) return;
-    plot.on('plotly_relayout', noteZoom);
-    plot.on('plotly_doubleclick', reset);
+    if (isNew && host.value) plot.on('plotly_relayout', noteZoom);
   } catch (error) {
     Plotly.purge(plot);
     failure.value = (error as Error).message;
@@ -102,9 +101,10 @@ function press(event: KeyboardEvent): void {
   void draw();
 }
 
-function pick({ target, isTrusted, detail, clientX, clientY }: MouseEvent): void {
+function click({ target, isTrusted, detail, clientX, clientY }: MouseEvent): void {
   // plotly's click event needs a point to hover on, but after a press that was no drag it also clicks the plot area.
-  if (!host.value || isTrusted || detail > 1 || !(target as Element).matches('.nsewdrag')) return;
+  if (!host.value || isTrusted || !(target as Element).matches('.nsewdrag')) return;
+  if (detail > 1) return reset();
   const { left, top } = host.value.getBoundingClientRect();
   const { xaxis, yaxis } = host.value._fullLayout;
   const point = { x: xaxis.p2c(clientX - left - xaxis._offset), y: yaxis.p2c(clientY - top - yaxis._offset) };
@@ -158,7 +158,7 @@ defineExpose({ shown });
       tabindex="0"
       :aria-label="figure.caption"
       aria-description="+ and − zoom, Shift and an arrow pans, and 0 resets."
-      @click="pick"
+      @click="click"
       @keydown="press"
     />
     <p v-if="failure" class="plot failure" role="alert">This figure could not be drawn: {{ failure }}</p>

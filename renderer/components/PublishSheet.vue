@@ -23,7 +23,9 @@ const [results, dataset, components, posterior, repeat] = await Promise.all([
   valueOf(api.getFit({ id })),
   valueOf(api.getDataset({ id: datasetId })),
   // A very wide array source has none, and its sheet goes without them.
-  api.getComponents({ id: datasetId }).then((reply) => (reply.ok ? reply.value : null)),
+  api
+    .getComponents({ datasetId, group: null, align: null, first: 0 })
+    .then((reply) => (reply.ok && reply.value?.courses) || null),
   valueOf(api.getPosterior({ id })),
   valueOf(api.getCommand({ id })),
 ]);

@@ -87,7 +87,7 @@ function pairOf(row: RankedRow): number[] {
 }
 
 .ranking > figure {
-  min-height: 380px;
+  min-height: 350px;
 }
 
 .scrolled {

@@ -1,20 +1,18 @@
 <!-- A view with the selection beside it: the parts that it follows, its own settings, and the states. -->
 <script setup lang="ts">
-import { NButton, NSelect } from 'naive-ui';
 import { computed } from 'vue';
-import { groupingColumns } from '../../core/analysis/trial-groups.ts';
-import { alignableEvents } from '../../core/analysis/trial-order.ts';
 import { useExploring } from '../exploring.ts';
 import { trialNames } from '../format.ts';
 import SideSetting from './SideSetting.vue';
 import StateList from './StateList.vue';
 import StepPicker from './StepPicker.vue';
+import TrialSettings from './TrialSettings.vue';
 
 const { hint = '← → to step' } = defineProps<{
   follows: ('trial' | 'align' | 'group' | 'sort')[];
   hint?: string;
 }>();
-const { dataset, selection, arrangement, columns, sequence, trial } = useExploring();
+const { datasetId, dataset, sequence, trial } = useExploring();
 
 const allNames = trialNames(dataset);
 const trials = computed(() => sequence.value.map((own) => allNames[own]));
@@ -22,23 +20,6 @@ const place = computed({
   get: () => sequence.value.indexOf(trial.value),
   set: (value) => (trial.value = sequence.value[value]),
 });
-
-/** '' stands for none, as a list shows no entry for null. */
-const choices = (none: string, names: string[]): { label: string; value: string }[] => [
-  { label: none, value: '' },
-  ...names.map((name) => ({ label: name, value: name })),
-];
-const events = choices(
-  dataset.alignedTo ?? 'Start of the trial',
-  alignableEvents(dataset).map(({ name }) => name),
-);
-const varying = computed(() => groupingColumns({ ...dataset, conditions: columns.value }));
-const LIST = { size: 'small', consistentMenuWidth: false, placement: 'bottom-end' } as const;
-
-function align(event: string): void {
-  selection.align = event || null;
-  selection.event = event || dataset.alignedTo;
-}
 </script>
 
 <template>
@@ -60,44 +41,7 @@ function align(event: string): void {
           :aria-label="null"
         />
       </SideSetting>
-      <SideSetting
-        v-if="follows.includes('align') && events.length > 1"
-        label="Align to"
-        help="The event at time 0. Trials that lack it are left out."
-      >
-        <NSelect v-bind="LIST" :value="arrangement.align ?? ''" :options="events" @update:value="align" />
-      </SideSetting>
-      <SideSetting
-        v-if="follows.includes('group') && varying.length > 0"
-        label="Group by"
-        help="A trial column or an event's latency. One with many values is cut into quartiles."
-      >
-        <NSelect
-          v-bind="LIST"
-          :value="arrangement.group ?? ''"
-          :options="choices('Nothing', varying)"
-          @update:value="selection.group = $event || null"
-        />
-      </SideSetting>
-      <SideSetting
-        v-if="follows.includes('sort') && trials.length > 1"
-        label="Sort by"
-        help="Orders the trials within each group. The arrow reverses the order."
-      >
-        <NSelect
-          v-bind="LIST"
-          :value="arrangement.sort ?? ''"
-          :options="choices('Trial number', varying)"
-          @update:value="selection.sort = $event || null"
-        />
-        <NButton
-          size="small"
-          aria-label="Reverse the order"
-          :aria-pressed="selection.descending"
-          @click="selection.descending = !selection.descending"
-          >{{ selection.descending ? '↑' : '↓' }}</NButton
-        >
-      </SideSetting>
+      <TrialSettings :dataset-id :dataset :follows />
       <slot name="settings" />
       <StateList />
     </aside>

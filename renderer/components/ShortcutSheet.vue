@@ -25,6 +25,11 @@ const COLUMNS: Record<string, Line[]>[] = [
       line(COMMANDS.previousPane, 'Previous pane'),
       line(COMMANDS.shortcuts, 'This sheet'),
     ],
+    'With the focus on a plot': [
+      ['Zoom in, or out', ['Plus', '−']],
+      ['Pan', ['Shift+Left', 'Shift+Right', 'Shift+Up', 'Shift+Down']],
+      ['Reset the zoom', ['0']],
+    ],
   },
   {
     'In the project’s list': [
@@ -50,6 +55,7 @@ const COLUMNS: Record<string, Line[]>[] = [
 ];
 
 const CAPS: Record<string, string> = {
+  Plus: '+',
   Left: '←',
   Right: '→',
   Up: '↑',

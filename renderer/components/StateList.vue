@@ -1,5 +1,6 @@
 <!-- The fit's states: a colour to highlight one by, and a name to edit. -->
 <script setup lang="ts">
+import { darkStateColor } from '../../core/figures/dark.ts';
 import { stateColor, stateLabel } from '../../core/figures/style.ts';
 import { api, useAttempt } from '../api.ts';
 import { useExploring } from '../exploring.ts';
@@ -14,6 +15,9 @@ for (let bin = 0; bin < z.length; bin++) bins[z[bin]]++;
 const shares = Array.from(bins, (count) =>
   count > 0 && count < z.length / 200 ? '<1%' : percent(count / z.length),
 );
+
+const colorOf = (state: number): string =>
+  `light-dark(${stateColor(state)}, ${darkStateColor(stateColor(state))})`;
 
 async function rename({ target }: Event, state: number): Promise<void> {
   const field = target as HTMLInputElement;
@@ -46,7 +50,7 @@ function leave({ target, key }: KeyboardEvent, state: number): void {
         :aria-pressed="look.highlight === state"
         @click="selection.highlight = look.highlight === state ? null : state"
       >
-        <span :style="{ background: stateColor(state) }" />
+        <span :style="{ background: colorOf(state) }" />
       </button>
       <input
         class="bare fill clipped"

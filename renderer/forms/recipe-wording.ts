@@ -22,4 +22,5 @@ export const RECIPE_WORDING = {
   components: { label: 'Components', help: 'Principal components of the square-root counts.' },
   inputs: { label: 'Inputs', help: 'Events and behaviour that drive the latents.' },
   holdout: { label: 'Held out', help: 'Trials kept from the fit, to score it on.', unit: '%', scale: 100 },
+  fold: { label: 'Fold', help: 'Each fold holds out other trials.' },
 } satisfies Record<keyof DatasetRecipe, Wording>;

@@ -14,6 +14,7 @@ import FitTable from '../components/FitTable.vue';
 import ItemHeader from '../components/ItemHeader.vue';
 import NoteList from '../components/NoteList.vue';
 import TabBar from '../components/TabBar.vue';
+import WarningLine from '../components/WarningLine.vue';
 import { answerFact, binsAsTime, counted, type Fact, percent, whole } from '../format.ts';
 import FitForm from '../forms/FitForm.vue';
 import { RECIPE_WORDING as WORDING } from '../forms/recipe-wording.ts';
@@ -38,6 +39,11 @@ const hasFits = computed(() => workspace.childrenOf(item.id).length > 0);
 
 const dataset = await valueOf(api.getDataset({ id: item.id }));
 const { population, test, trainingBins } = dataset;
+// The other tabs' processes start now, so that they have their answers by the time that they are asked.
+// An array source's components can take seconds of the fits' time, so they wait.
+if (hasFits.value) void api.getComparison({ id: item.id });
+if (population) void api.getComponents({ datasetId: item.id, group: null, align: null, first: 0 });
+
 const binsOf = ({ offsets }: { offsets: Int32Array }): number => offsets[offsets.length - 1];
 
 function heldOut(): string {
@@ -53,7 +59,7 @@ const facts: Fact[] = [
   [population ? 'Components' : 'Channels', whole(dataset.channels)],
 ];
 const { fold } = splitOf(dataset);
-if (fold > 0) facts.push(['Fold', whole(fold), 'Each fold holds out other trials']);
+if (fold > 0) facts.push([WORDING.fold.label, whole(fold), WORDING.fold.help]);
 if (dataset.inputs)
   facts.push(['Inputs', whole(dataset.inputs.names.length), dataset.inputs.names.join(', ')]);
 if (population) {
@@ -101,17 +107,20 @@ const recipeFacts = (recipe: DatasetRecipe): Fact[] => [
       <ItemHeader :item>
         <template #actions><SweepForm v-if="canFit" :dataset-id="item.id" :dataset /></template>
       </ItemHeader>
-      <NoteList kind="Warnings" :notes="dataset.warnings" />
+      <NoteList v-if="tab === 'fits'" kind="Warnings" :notes="dataset.warnings" />
+      <WarningLine v-else :warnings="dataset.warnings" />
       <TabBar v-model="tab" :tabs="TABS" />
-      <template v-if="tab === 'fits'">
-        <FactStrip :facts />
-        <FactList v-if="dataset.recipe" title="Recipe" :facts="recipeFacts(dataset.recipe)" />
-        <FactList v-if="choiceFacts.length > 0" title="Your answers on import" :facts="choiceFacts" />
-        <FitTable :dataset-id="item.id" />
-      </template>
-      <ComponentsView v-else-if="tab === 'components'" :item :dataset />
-      <CompareView v-else-if="hasFits" :item :dataset :tab />
-      <p v-else class="centred muted">No fit to compare yet. Fit a model, or many with Sweep.</p>
+      <div class="stack fill" role="tabpanel" :aria-label="TABS[tab]">
+        <template v-if="tab === 'fits'">
+          <FactStrip :facts />
+          <FactList v-if="dataset.recipe" title="Recipe" :facts="recipeFacts(dataset.recipe)" />
+          <FactList v-if="choiceFacts.length > 0" title="Your answers on import" :facts="choiceFacts" />
+          <FitTable :dataset-id="item.id" />
+        </template>
+        <ComponentsView v-else-if="tab === 'components'" :item :dataset />
+        <CompareView v-else-if="hasFits" :item :dataset :tab />
+        <p v-else class="centred muted">No fit to compare yet. Fit a model, or many with Sweep.</p>
+      </div>
     </div>
     <FitForm v-if="canFit && (tab === 'fits' || !hasFits)" :dataset-id="item.id" :dataset />
   </div>

@@ -20,16 +20,16 @@ import FigurePanel from '../components/FigurePanel.vue';
 import ForecastView from '../components/ForecastView.vue';
 import InfluenceView from '../components/InfluenceView.vue';
 import ItemHeader from '../components/ItemHeader.vue';
-import NoteList from '../components/NoteList.vue';
 import OccupancyView from '../components/OccupancyView.vue';
 import PublishPanel from '../components/PublishPanel.vue';
 import RasterView from '../components/RasterView.vue';
 import SwitchView from '../components/SwitchView.vue';
 import TabBar from '../components/TabBar.vue';
 import TrialView from '../components/TrialView.vue';
+import WarningLine from '../components/WarningLine.vue';
 import { provideExploring } from '../exploring.ts';
 import { focusPage } from '../focus.ts';
-import { binsAsTime, counted, duration, type Fact, fixed, whole } from '../format.ts';
+import { binsAsTime, duration, type Fact, fixed, whole } from '../format.ts';
 import ApplyForm from '../forms/ApplyForm.vue';
 import SampleForm from '../forms/SampleForm.vue';
 import { useWorkspace } from '../stores/workspace.ts';
@@ -73,7 +73,11 @@ const facts: Fact[] = [
   ],
   ...coSmoothingFacts(fit).map(([name, value]): Fact => [name, value, CO_SMOOTHING]),
   ['Active states', whole(fit.activeStates), 'States that hold at least 1% of the bins'],
-  ['Median dwell', binsAsTime(fit.medianDwellBins, dataset.binSeconds), 'The median stay in one state'],
+  [
+    'Median dwell',
+    binsAsTime(fit.medianDwellBins, dataset.binSeconds),
+    'The median stay in one state. A stay that a trial’s edge cuts counts as seen, so this is often shorter than in Occupancy’s Dwell times.',
+  ],
   ['Latents', whole(fit.model.D)],
   origin ? ['Fitted to', origin.source] : ['Fitted in', duration(fit.seconds)],
 ];
@@ -85,7 +89,6 @@ const details = {
 const warnings = [...new Set([...dataset.warnings, ...fit.warnings])];
 
 const exploring = provideExploring(item.id, fit, item.parent as number, dataset);
-const { selection, names, columns, trial } = exploring;
 useTrialKeys(exploring, () => ['raster', 'trial', 'dynamics', 'forecast'].includes(tab.value));
 function openTrial(): void {
   tab.value = 'trial';
@@ -99,8 +102,6 @@ const exported = computed(() => ({
   fileName: `${fileName.value}, ${TABS[tab.value]}`,
   simulated: dataset.simulated,
 }));
-const ofFit = computed(() => ({ fitId: item.id, fit, names: names.value, fileName: fileName.value }));
-const withLatencies = computed(() => ({ ...dataset, conditions: columns.value }));
 </script>
 
 <template>
@@ -114,28 +115,15 @@ const withLatencies = computed(() => ({ ...dataset, conditions: columns.value })
       </template>
     </ItemHeader>
     <FactStrip class="facts" :facts />
-    <details v-if="warnings.length > 0">
-      <summary class="clipped">
-        <b>{{ counted(warnings.length, 'warning') }}</b> <span class="first">{{ warnings.join(' ') }}</span>
-      </summary>
-      <NoteList kind="Warnings" :notes="warnings" />
-    </details>
+    <WarningLine :warnings />
     <TabBar v-model="tab" :tabs="TABS" />
     <div class="stack fill panel" role="tabpanel" :aria-label="TABS[tab]">
-      <!-- These two keep their own settings, and what they have read, while another tab is shown. -->
-      <KeepAlive>
-        <OccupancyView
-          v-if="tab === 'occupancy'"
-          v-model:group="selection.group"
-          v-bind="ofFit"
-          :dataset="withLatencies"
-        />
-        <DynamicsView v-else-if="tab === 'dynamics'" v-model:trial="trial" v-bind="ofFit" :dataset />
-      </KeepAlive>
       <RasterView v-if="tab === 'raster'" :file-name="exported.fileName" :has-line @open="openTrial" />
       <TrialView v-else-if="tab === 'trial'" :file-name="exported.fileName" :has-line />
       <SwitchView v-else-if="tab === 'switches'" :events="analyses.switchEvents" v-bind="exported" />
       <FigurePanel v-else-if="tab === 'counts'" :figure="counts" v-bind="exported" />
+      <OccupancyView v-else-if="tab === 'occupancy'" :file-name />
+      <DynamicsView v-else-if="tab === 'dynamics'" :file-name />
       <InfluenceView v-else-if="tab === 'influence'" :file-name="exported.fileName" />
       <ForecastView v-else-if="tab === 'forecast'" :file-name="exported.fileName" />
       <DetailLists v-else-if="tab === 'details'" :lists="details">
@@ -163,20 +151,6 @@ const withLatencies = computed(() => ({ ...dataset, conditions: columns.value })
   & :deep(dd) {
     font-size: inherit;
   }
-}
-
-summary {
-  font-size: 12px;
-  cursor: pointer;
-}
-
-summary b {
-  margin-right: 4px;
-  color: var(--danger);
-}
-
-details[open] .first {
-  display: none;
 }
 
 .panel {

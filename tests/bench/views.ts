@@ -1,4 +1,4 @@
-// Times the fit page in real Electron, with 1,000 trials of 200 bins: from the click or key to the frame that shows it.
+// Times the pages of a fit and its dataset in real Electron, with 1,000 trials of 200 bins: from the click or key to the frame that shows it.
 //   npm run bench -- views [PROJECT]
 // A project that is named is made on the first run, and kept for the next.
 import { execFileSync } from 'node:child_process';
@@ -16,6 +16,8 @@ import { App, ROOT } from '../e2e/app.ts';
 import { table } from './report.ts';
 
 const REPEATS = 3;
+/** A dataset's page makes its comparison and its components ready while its first tab is read. */
+const READING_MS = 2000;
 
 async function makeProject(path) {
   const { session } = simulateSession({ seed: 0, trials: 1000 });
@@ -24,11 +26,13 @@ async function makeProject(path) {
     { name: 'wheel', timestamps, values: timestamps.map(Math.sin), columns: ['position'], unit: 'rad' },
   ];
   const dataset = buildDataset(session, datasetRecipe.parse({ window: [-0.5, 1.5], binSeconds: 0.01 }));
-  const spec = fitSpec.parse({ starts: 1, iterations: 3, keepStates: true });
-  const result = await runJob({ kind: 'fit', dataset, spec });
   const project = await openProject(path);
   const source = project.addSource({ path, summary: summariseSession(session, 'simulated'), choices: {} });
-  project.addFit(project.addDataset(source, dataset), result);
+  const datasetId = project.addDataset(source, dataset);
+  for (const model of [{ keepStates: true }, { model: 'rslds', states: 4 }, { model: 'lds' }]) {
+    const spec = fitSpec.parse({ starts: 1, iterations: 3, ...model });
+    project.addFit(datasetId, await runJob({ kind: 'fit', dataset, spec }));
+  }
   project.close();
 }
 
@@ -41,7 +45,7 @@ function watchNextInput() {
   const settle = () => {
     clearTimeout(timer);
     timer = setTimeout(() => {
-      if (unpainted > 0 || main.querySelector('[role="status"], .busy')) return settle();
+      if (unpainted > 0 || main.querySelector('[role="status"], .busy, [aria-busy="true"]')) return settle();
       observer.disconnect();
       resolve(painted - began);
     }, QUIET);
@@ -139,6 +143,21 @@ try {
       times.push(await time(() => page.keyboard.press('ArrowRight')));
     stepRow(tab, ...cells(times));
   }
+
+  const opened = await time(() => app.rows.nth(1).click());
+  console.log(`\nOpening the dataset: ${Math.round(opened.wall)} ms`);
+  await page.waitForTimeout(READING_MS);
+  views.clear();
+  for (let repeat = 0; repeat < REPEATS; repeat++) {
+    for (const tab of ['Compare', 'Side by side']) note(tab, await time(() => app.tab(tab).click()));
+    for (const view of ['Switches', 'States per trial', 'Score by trial', 'Rasters'])
+      note(`Side by side: ${view}`, await time(() => app.pick(view)));
+    note('Components', await time(() => app.tab('Components').click()));
+    for (const option of ['choice', 'Nothing']) note(`Group by: ${option}`, await choose('Group by', option));
+    note('Fits', await time(() => app.tab('Fits').click()));
+  }
+  const datasetRow = table('Changing a dataset’s view (target: under 300 ms)', 'View', ...columns);
+  for (const [name, times] of views) datasetRow(name, ...cells(times));
 } finally {
   await app.electron.close();
   rmSync(folder, { recursive: true });

@@ -79,7 +79,9 @@ test('a sweep is estimated, goes on after a quit, and its fits are ranked and se
     await expect(app.page.getByRole('img').getByText(text)).toHaveCount(2);
   }
   await app.pick('Matched states');
-  await expect(app.page.getByRole('table', { name: 'Matched states' }).getByRole('row')).toHaveCount(2);
+  const matches = app.page.getByRole('table', { name: 'Matched states' }).getByRole('row');
+  await expect(matches.filter({ hasText: '%' })).toHaveCount(1);
+  await expect(matches.last()).toContainText('no match');
   await app.pick('Score by trial');
   await app.showsAndExports('Difference in score (nats)');
 

@@ -62,8 +62,6 @@ test('one selection drives the views, and outlasts a change of fit and a restart
   await app.page.mouse.move(area.x + 100, area.y + area.height - 40);
   await app.page.mouse.down();
   await app.page.mouse.move(area.x + 300, area.y + area.height, { steps: 4 });
-  // Any sooner, and the next press would count as the second of a double click.
-  await app.page.waitForTimeout(400);
   await app.page.mouse.up();
   await expect.poll(async () => (await app.page.locator('.cursor').boundingBox()).height).toBeGreaterThan(8);
   const row = await app.page.locator('.cursor').boundingBox();
@@ -89,7 +87,8 @@ test('one selection drives the views, and outlasts a change of fit and a restart
   await expect(plot(app).getByText(named(2))).toBeVisible();
 
   await app.tab('Occupancy').click();
-  await expect(setting(app, 'Group by')).toContainText('choice');
+  await expect(plot(app).getByText(/, by choice$/)).toBeVisible();
+  await expect(app.page.getByRole('figure')).toContainText('Time from feedback_times (s)');
   await app.tab('Switches around events').click();
   await expect(plot(app).getByText('Time from feedback_times (s)')).toBeVisible();
   await app.tab('Dynamics').click();
@@ -164,6 +163,15 @@ test('a state has its name and colour in every view and export, all of them vect
   await expect
     .poll(() => existsSync(stays) && readFileSync(stays, 'utf8'))
     .toMatch(/,state_name\n.*,<i>rest\n/s);
+  const report = join(app.folder, 'report.html');
+  await app.willChoose(report);
+  await app.button('Export results…').click();
+  await app.page.getByText('Report with every figure').click();
+  await expect.poll(() => existsSync(report), { timeout: 60_000 }).toBe(true);
+  const html = readFileSync(report, 'utf8');
+  expect(['"name":"&lt;i&gt;rest"', '<pre>switchyard fit '].filter((text) => !html.includes(text))).toEqual(
+    [],
+  );
 
   await app.relaunch();
   await expect(app.field('Name of state 1')).toHaveValue('<i>rest');

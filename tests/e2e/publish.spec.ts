@@ -251,7 +251,7 @@ test('one dialog gives the panel set, the methods, and a command that repeats th
   await fitSession(app);
   await app.button('Publish…').click();
   const dialog = app.page.getByRole('dialog', { name: 'Publish' });
-  await expect(dialog.getByRole('document')).toContainText('Starting from an upper bound of 3');
+  await expect(dialog.getByRole('document')).toContainText('Of at most 3 states');
   await dialog.getByRole('button', { name: 'Copy the methods' }).click();
   await expect(app.page.getByText('Copied the methods')).toBeVisible();
 

@@ -12,6 +12,8 @@ import {
   dynamicsSection,
   occupancySection,
 } from '../../../core/figures/report-sections.ts';
+import { DIMMED } from '../../../core/figures/state-look.ts';
+import { stateColor } from '../../../core/figures/style.ts';
 import type { Fit } from '../../../core/inference/result.ts';
 import { range } from '../../../core/numerics/matrices.ts';
 import { type LinearState, modelOf, pathsFrom, spiral } from '../analysis/linear-models.ts';
@@ -99,6 +101,42 @@ test('occupancy is the share of each group in each state, at the middle of each 
   });
 });
 
+test('realigned, each trial counts from its own event, and a trial without one is left out', () => {
+  const events = [{ name: 'go', bins: Float64Array.of(1.1, NaN, 2.9) }];
+  const dataset = { ...timelineOf([4, 4, 4]), events, conditions: [] };
+  const z = Int32Array.of(0, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 1);
+  const { table, data } = occupancyFigure({ dataset, z, names: [], column: null, align: 'go', highlight: 1 });
+  expect(table.rows.map((row) => row.slice(1))).toEqual([
+    [-0.05, 1, 1, 0],
+    [-0.03, 1, 1, 0],
+    [-0.01, 2, 1, 0],
+    [0.01, 2, 0, 1],
+    [0.03, 1, 0, 1],
+    [0.05, 1, 0, 1],
+  ]);
+  expect(data).toMatchObject([
+    { name: 'State 2', fillcolor: stateColor(1) },
+    { name: 'State 1', fillcolor: DIMMED },
+  ]);
+
+  const { scene } = study([TURN], [4, 4, 4]);
+  const { rows } = modelSamples({ ...scene, timeline: dataset }, [0, 1], 0, 'go').table;
+  const starts = rows.filter((row, i) => row[0] === 'data' && i % 4 === 0).map((row) => row.slice(1, 3));
+  expect(starts).toEqual([
+    [1, -0.012],
+    [3, -0.048],
+  ]);
+});
+
+test('a median dwell that rests on a few stays is flagged', () => {
+  const names = (trials: number) => {
+    const dataset = { ...timelineOf(Array(trials).fill(5)), conditions: [] };
+    const z = Int32Array.from({ length: 5 * trials }, (_, bin) => [0, 0, 1, 1, 0][bin % 5]);
+    return dwellFigure({ dataset, z, names: [], column: null }).data.map(({ name }) => name);
+  };
+  expect([names(4)[1], names(5)[1]]).toEqual(['State 2: 0.04 s †, n = 4', 'State 2: 0.04 s, n = 5']);
+});
+
 test('the transition matrix is made of bars, and a state that is left once never reads 100', () => {
   const z = Int32Array.from({ length: 3003 }, (_, bin) => +(bin > 3000));
   const { data, table } = transitionFigure({
@@ -129,7 +167,7 @@ test('time constants are in seconds and frequencies in hertz, or else in bins', 
 test('arrows point along (A − I) x + b, also with the axes swapped', () => {
   const { scene } = study([TURN], [50]);
   const { data, table } = flowFields(scene, scene.states, [1, 0], 0);
-  const { x, y } = data[1] as { x: number[]; y: number[] };
+  const { x, y } = data[0] as { x: number[]; y: number[] };
   const arrows = table.rows.filter((row) => row[1] === 'flow').map((row) => row.slice(3) as number[]);
   expect(arrows).toHaveLength(256);
   arrows.forEach(([x2, x1, step2, step1], i) => {

@@ -1,7 +1,8 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { analyseStates } from '../../../core/analysis/analyse.ts';
-import { onDarkPaper } from '../../../core/figures/dark.ts';
+import { darkStateColor, onDarkPaper } from '../../../core/figures/dark.ts';
+import { componentCourses } from '../../../core/figures/components.ts';
 import { paperPanels } from '../../../core/figures/paper-panels.ts';
 import { plotSpec, zoomed } from '../../../core/figures/plot-spec.ts';
 import { wrap } from '../../../core/figures/print.ts';
@@ -24,7 +25,7 @@ test('plotly gets its own objects and ranges, and the figure’s own arrays of d
 });
 
 test('on dark paper, paper and ink trade places, and states keep their colours', () => {
-  const states = Array.from({ length: 32 }, (_, state) => stateColor(state));
+  const states = Array.from({ length: 7 }, (_, state) => stateColor(state));
   const viridis = [0, 1].map((at) => [at, ['#440154', '#fde725'][at]]);
   const data = [
     { marker: { color: states }, fillcolor: 'rgba(0, 0, 0, 0.13)', name: INK },
@@ -43,6 +44,14 @@ test('on dark paper, paper and ink trade places, and states keep their colours',
     '#d55e00',
   ]);
   expect(dark.data[2]).toEqual(data[2]);
+});
+
+test('a state too dark for dark paper is lightened, and no two become the same', () => {
+  // By WCAG's formula, this has a contrast of 3.06 with the paper, and the indigo has 1.45.
+  expect(darkStateColor(stateColor(7))).toBe('rgb(104, 91, 167)');
+  const states = Array.from({ length: 32 }, (_, state) => stateColor(state));
+  expect(new Set(onDarkPaper('color', states) as string[])).toEqual(new Set(states.map(darkStateColor)));
+  expect(new Set(states.map(darkStateColor)).size).toBe(32);
 });
 
 test('wrapped text keeps every letter, in lines that fit', () => {
@@ -73,7 +82,7 @@ test.each([0, 1, 4, 30])(
     const { sheet, panels, captions } = paperPanels(
       { dataset, fit, analyses },
       fit.posterior,
-      components,
+      componentCourses(dataset, components, null),
       [],
     );
 

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { analyseStates } from '../../../core/analysis/analyse.ts';
 import type { Dataset } from '../../../core/data/dataset.ts';
+import { methodsText } from '../../../core/figures/methods.ts';
 import { fitReport } from '../../../core/figures/report.ts';
 import { simulateStates } from '../analysis/scenarios.ts';
 import { exampleFit } from './example.ts';
@@ -17,6 +18,25 @@ function report(more: Partial<Dataset> = {}, names: string[] = []) {
     figures: specs.map(([, spec]) => JSON.parse(spec)),
   };
 }
+
+test('the methods name the version that made the fit, and the report prints the command as text', () => {
+  const { timeline, z } = simulateStates({ trials: 30 }, 1);
+  const { dataset, fit } = exampleFit(timeline, z, {});
+  const analyses = analyseStates(dataset, { z });
+  analyses.switchEvents = [0.01, 0.04].map((p, i) => {
+    const [cue] = analyses.switchEvents;
+    return { ...cue, event: `e${i}`, test: { ...cue.test, p } };
+  });
+  const repeat = { command: 'switchyard fit <a>', note: 'Run it.' };
+  const html = fitReport(dataset, fit, analyses, { version: '0.0.7', repeat });
+  const texts = [
+    'With Switchyard 0.0.7,',
+    'Holm’s method, they were 0.020 for e0 and 0.040 for e1.',
+    'fit &lt;a&gt;</pre>',
+  ];
+  expect(texts.filter((text) => !html.includes(text))).toEqual([]);
+  expect(methodsText({ dataset, fit, analyses })).toContain('With Switchyard, we');
+});
 
 test('the report holds the recipe, the model, the scores, the warnings and the figures', () => {
   const { page, figures } = report();

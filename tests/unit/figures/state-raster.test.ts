@@ -126,6 +126,18 @@ test('among very many trials, an event is a tick in each', () => {
   expect(path.split('M')).toHaveLength(751);
 });
 
+test('an event at one time in most trials is a line with a few marks, and the other trials keep theirs', () => {
+  const most = timelineOf(Array(80).fill(4), {
+    go: Array.from({ length: 80 }, (_, trial) => (trial === 2 ? 3 : 1)),
+  });
+  const { data, layout } = stateRaster(most, new Int32Array(320));
+  expect(data.at(-1)).toMatchObject({
+    x: [0.06, ...Array(8).fill(0.02)],
+    y: [3, 7, 17, 27, 37, 47, 57, 67, 77],
+  });
+  expect(layout.shapes.at(-1).path.split('M').slice(2, 4)).toEqual(['0.02,1.5V2.5', '0.02,3.5V4.5']);
+});
+
 test('groups are named, with a gap between them', () => {
   const figure = stateRaster(timeline, z, { group: 'side' });
   expect(figure.layout.yaxis).toMatchObject({ tickvals: [1, 3], ticktext: ['&lt;r&gt; (1)', 'l (1)'] });

@@ -1,18 +1,21 @@
-// The main process's side of `fit-questions.ts`. A fit with its dataset can be hundreds of megabytes, too much to
+// The main process's side of `questions.ts`. A fit with its dataset can be hundreds of megabytes, too much to
 // read for each trial or to hand to the window.
 import { join } from 'node:path';
 import { utilityProcess } from 'electron';
 import { UserError } from '../core/errors.ts';
 import type { Project } from '../core/project/project.ts';
-import type { Answer, Question } from './fit-questions.ts';
 import type { JobMessage, Order } from './job.ts';
+import type { Projects } from './projects.ts';
+import type { Answer, Question } from './questions.ts';
+
+type ReaderKind = 'readFit' | 'readDataset';
 
 /** After so long with no question, the process gives its memory back. */
 const IDLE_MILLISECONDS = 10 * 60_000;
 
-export class FitReader {
+class Reader {
   readonly project: Project;
-  readonly #fitId: number;
+  readonly #id: number;
   readonly #child = utilityProcess.fork(join(import.meta.dirname, 'job.js'), [], {
     serviceName: 'Switchyard reader',
   });
@@ -26,9 +29,9 @@ export class FitReader {
   #asked = 0;
   #closed = false;
 
-  constructor(project: Project, fitId: number) {
+  constructor(project: Project, kind: ReaderKind, id: number) {
     this.project = project;
-    this.#fitId = fitId;
+    this.#id = id;
     this.#child.on('message', (message: JobMessage | Answer) => {
       if (message.type === 'done') this.#waiting.get(0)?.resolve(null);
       if (message.type === 'failure') this.close(message.message);
@@ -39,11 +42,11 @@ export class FitReader {
       this.#waiting.delete(number);
     });
     this.#child.once('exit', () => this.close());
-    this.#child.postMessage({ projectPath: project.path, task: { kind: 'readFit', fitId } } satisfies Order);
+    this.#child.postMessage({ projectPath: project.path, task: { kind, id } } satisfies Order);
   }
 
-  holds(fitId: number): boolean {
-    return !this.#closed && fitId === this.#fitId;
+  holds(id: number): boolean {
+    return !this.#closed && id === this.#id;
   }
 
   async ask<Reply>(question: Question): Promise<Reply> {
@@ -54,7 +57,7 @@ export class FitReader {
   }
 
   close(
-    why = 'The process that was reading this fit stopped. The computer may be out of memory. Open the fit again.',
+    why = 'The process that was reading this stopped. The computer may be out of memory. Open the page again.',
   ): void {
     if (this.#closed) return;
     this.#closed = true;
@@ -66,4 +69,20 @@ export class FitReader {
   #replyTo(number: number): Promise<unknown> {
     return new Promise((resolve, reject) => this.#waiting.set(number, { resolve, reject }));
   }
+}
+
+/** One holds the fit that was last asked about, and one the dataset. */
+const readers: Partial<Record<ReaderKind, Reader>> = {};
+
+export function ask<Reply>({ current: { project } }: Projects, question: Question): Promise<Reply> {
+  const [kind, id] =
+    'fitId' in question
+      ? (['readFit', question.fitId] as const)
+      : (['readDataset', question.datasetId] as const);
+  let reader = readers[kind];
+  if (reader?.project !== project || !reader.holds(id)) {
+    reader?.close();
+    reader = readers[kind] = new Reader(project, kind, id);
+  }
+  return reader.ask(question);
 }
