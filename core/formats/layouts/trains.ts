@@ -3,7 +3,7 @@ import { statedByName } from '../clock.ts';
 import { isNamed, SPIKES, TIME, TRIALS, unitInName, UNITS } from '../names.ts';
 import { sizeOf } from '../npy.ts';
 import type { Reading } from '../reading.ts';
-import { rises, shareOf } from '../samples.ts';
+import { rises, sampleOf, shareOf } from '../samples.ts';
 import { checkUnitCount, cleanTrain } from '../spike-trains.ts';
 import {
   type CellValue,
@@ -49,6 +49,9 @@ function unnest(cell: CellValue): CellValue {
   return { kind: 'cell', shape: [rows.length, width], items };
 }
 
+/** The counts of fewer units than this can rise from unit to unit in every bin, and so look like times. */
+const FEW_UNITS = 10;
+
 /** An array whose first or last axis holds rising times, padded to one length, as a cell. */
 function unpad(value: NumberValue): CellValue | null {
   if (value.sparse || value.shape.length < 2 || value.shape.length > 3 || isVector(value)) return null;
@@ -56,7 +59,9 @@ function unpad(value: NumberValue): CellValue | null {
   const strides = value.shape.map((_, axis) =>
     sizeOf(value.columnMajor ? value.shape.slice(0, axis) : value.shape.slice(axis + 1)),
   );
+  const whole = sampleOf(data).every(Number.isInteger);
   const cells = [value.shape.length - 1, 0].map((axis) => {
+    if (whole && value.shape[axis] < FEW_UNITS) return null;
     const [shape, steps] = [value.shape, strides].map((sizes) => sizes.toSpliced(axis, 1));
     const [count, width] = [sizeOf(shape), shape[1] ?? 1];
     const row = (index: number): Value => {

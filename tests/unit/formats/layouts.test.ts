@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readSource } from '../../../core/formats/source.ts';
-import { FIXTURES, readNamedArrays } from './files.ts';
+import { FIXTURES, npzWith, readNamedArrays } from './files.ts';
 
 const LAYOUTS = join(FIXTURES, 'layouts');
 const expected = JSON.parse(readFileSync(join(LAYOUTS, 'expected.json'), 'utf8'));
@@ -109,4 +109,10 @@ test('named arrays are row-major in every container', async () => {
   await expect(readNamedArrays(join(LAYOUTS, 'cells-v73.mat'), ['kin'])).rejects.toThrow(
     /no array "kin". It holds: area/,
   );
+});
+
+test('counts that rise from unit to unit are not taken for spike times', async () => {
+  const counts = [1, 10, 30].map((rate) => Array.from({ length: 400 }, (_, bin) => rate + ((bin * bin) % 5)));
+  const { session } = await readSource(npzWith({ spikes: counts }), { axes: 'units,bins', sourceBin: '0.1' });
+  expect(session.units).toHaveLength(3);
 });
