@@ -1,9 +1,12 @@
 // The entry of a utility process. It does one task; the main process then ends it. It reads and writes the
 // project itself, because hundreds of megabytes passing through the main process would freeze the window.
 import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../core/errors.ts';
 import { type JobProgress, type Run, runJob } from '../core/jobs/jobs.ts';
 import type { ProjectSweep } from '../core/jobs/project-sweep.ts';
+import { checkSource, type Move, relinkSource } from '../core/jobs/relink.ts';
+import { StorageError } from '../core/project/file.ts';
 import { openProject } from '../core/project/project.ts';
 import type { Item } from '../core/project/records.ts';
 import { type Errand, runErrand } from './errands.ts';
@@ -16,6 +19,8 @@ export interface Order {
     | (Task & { jobId: number })
     | Errand
     | ({ kind: 'estimate' } & ProjectSweep)
+    | { kind: 'check'; sourceId: number }
+    | { kind: 'relink'; sourceId: number; move: Move }
     | { kind: 'compare'; datasetId: number; items: Item[] };
 }
 
@@ -27,6 +32,8 @@ export type JobMessage =
 
 /** Redrawing the window more often would take time from the fit. */
 const REPORT_MILLISECONDS = 250;
+const RETRY_MILLISECONDS = 3000;
+const WAITING: JobProgress = { stage: 'Waiting to save', fraction: 1, secondsLeft: null, objective: [] };
 
 const send = (message: JobMessage): void => process.parentPort.postMessage(message);
 
@@ -37,6 +44,19 @@ function report(progress: JobProgress): void {
   if (progress.stage === last.stage && time - last.time < REPORT_MILLISECONDS) return;
   last = { stage: progress.stage, time };
   send({ type: 'progress', progress });
+}
+
+/** A result may have taken hours, so it is held until the project can take it, or the user cancels. */
+async function persist<T>(write: () => T): Promise<T> {
+  for (;;) {
+    try {
+      return write();
+    } catch (error) {
+      if (!(error instanceof StorageError)) throw error;
+      send({ type: 'progress', progress: { ...WAITING, obstacle: error.message } });
+      await sleep(RETRY_MILLISECONDS);
+    }
+  }
 }
 
 async function carryOut({ projectPath, task }: Order): Promise<unknown> {
@@ -52,12 +72,16 @@ async function carryOut({ projectPath, task }: Order): Promise<unknown> {
       return await (await import('../core/jobs/project-sweep.ts')).estimateInProject(project, task);
     if (task.kind === 'compare')
       return (await import('../core/jobs/compare.ts')).compareInProject(project, task.datasetId, task.items);
+    if (task.kind === 'check') return await checkSource(project, task.sourceId, run);
+    if (task.kind === 'relink') return await relinkSource(project, task.sourceId, task.move, run);
     if (!('jobId' in task)) return await runErrand(task, project, run);
     const store = await perform(task, project, run, report);
-    return project.transaction(() => {
-      project.removeJob(task.jobId);
-      return store();
-    });
+    return await persist(() =>
+      project.transaction(() => {
+        project.removeJob(task.jobId);
+        return store();
+      }),
+    );
   } finally {
     project.close();
   }

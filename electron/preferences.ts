@@ -1,8 +1,10 @@
 // What the app remembers of its user, whichever project is open.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { app } from 'electron';
 import { z } from 'zod';
+import { UserError } from '../core/errors.ts';
+import { writeFiles } from '../core/formats/export/whole.ts';
 
 const schema = z.object({
   theme: z.enum(['system', 'light', 'dark']).default('system'),
@@ -34,5 +36,10 @@ export const onPreferences = (listener: () => void): void => void listeners.push
 export function prefer(change: Partial<Preferences>): void {
   current = { ...preferences(), ...change };
   for (const listener of listeners) listener();
-  writeFileSync(inUserData(FILE), JSON.stringify(current, null, 2));
+  try {
+    writeFiles([[inUserData(FILE), JSON.stringify(current, null, 2)]]);
+  } catch (error) {
+    // A full disk is no reason not to open a project.
+    if (!(error instanceof UserError)) throw error;
+  }
 }

@@ -126,11 +126,8 @@ export class Projects {
     this.close();
     this.#current = next;
     this.#window.setTitle(`${parse(path).name} – ${app.name}`);
-    try {
-      prefer({ recent: [path, ...recentBut(path)].slice(0, MOST_RECENT) });
-    } finally {
-      next.publish();
-    }
+    prefer({ recent: [path, ...recentBut(path)].slice(0, MOST_RECENT) });
+    next.publish();
   }
 
   async #mayInterrupt(): Promise<boolean> {

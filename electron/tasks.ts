@@ -1,4 +1,5 @@
 // What each thing that a user can ask for consists of: jobs to run, then results to store.
+import { existsSync } from 'node:fs';
 import type { ImportChoices } from '../core/data/guesses.ts';
 import { type DatasetRecipe, datasetRecipe } from '../core/data/recipe.ts';
 import { type DecodeSpec, decodeSpec } from '../core/decoding/spec.ts';
@@ -9,6 +10,7 @@ import type { ApplySpec, SampleSpec } from '../core/jobs/fit-uses.ts';
 import type { JobProgress, Run } from '../core/jobs/jobs.ts';
 import { openSource } from '../core/jobs/open-source.ts';
 import type { ProjectSweep } from '../core/jobs/project-sweep.ts';
+import { fromSource } from '../core/jobs/relink.ts';
 import type { Project } from '../core/project/project.ts';
 import { parentOf, protectSource, savedOf } from './stored.ts';
 
@@ -28,7 +30,10 @@ export type Task =
 /** Stores a task's results, and returns the id of the last. The caller makes it one transaction. */
 export type Store = () => number;
 
-/** Removes a source that nothing was made from, and gives its name to the one that takes its place. */
+/**
+ * Removes a source that nothing was made from, and gives its name to the one that takes its place. Items that
+ * are deleted count, as Undo can bring them back.
+ */
 function retire(project: Project, sourceId: number | undefined): string | undefined {
   const items = project.items();
   const source = items.find(({ id }) => id === sourceId);
@@ -46,12 +51,14 @@ export async function perform(
 ): Promise<Store> {
   switch (task.kind) {
     case 'import': {
-      const source = await openSource(task.path, task.choices, run);
-      return () => project.addSource({ testPath: task.testPath, ...source }, retire(project, task.revises));
+      const testPath = task.testPath && existsSync(task.testPath) ? task.testPath : undefined;
+      const source = await openSource(task.path, task.choices, run, testPath);
+      return () => project.addSource(source, retire(project, task.revises));
     }
     case 'dataset': {
-      const { path, choices } = project.read('source', task.sourceId);
-      const dataset = await run({ kind: 'dataset', path, choices, recipe: task.recipe });
+      const dataset = await fromSource(project, task, run, ({ path, choices }) =>
+        run({ kind: 'dataset', path, choices, recipe: task.recipe }),
+      );
       return () => project.addDataset(task.sourceId, dataset);
     }
     case 'fit': {
@@ -71,9 +78,10 @@ export async function perform(
       return () => task.datasetId;
     }
     case 'apply': {
-      const { path, choices } = project.read('source', task.sourceId);
       const saved = await savedOf(project, task.fitId);
-      const result = await run({ kind: 'apply', saved, path, choices, spec: task.spec });
+      const result = await fromSource(project, task, run, ({ path, choices }) =>
+        run({ kind: 'apply', saved, path, choices, spec: task.spec }),
+      );
       return () => project.addFit(project.addDataset(task.sourceId, result.dataset), result);
     }
     case 'sample': {
@@ -85,14 +93,9 @@ export async function perform(
     }
     case 'decode': {
       const { sourceId, spec, spikes, testPath } = task;
-      const { path, choices } = project.read('source', sourceId);
-      const decoding = await run({
-        kind: 'decode',
-        path,
-        testPath,
-        spec,
-        choices: { ...choices, ...(spikes && { spikes }) },
-      });
+      const decoding = await fromSource(project, task, run, ({ path, choices }) =>
+        run({ kind: 'decode', path, testPath, spec, choices: { ...choices, ...(spikes && { spikes }) } }),
+      );
       return () => project.addDecoding(sourceId, decoding);
     }
     case 'example': {

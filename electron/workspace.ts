@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { renameSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { parse } from 'node:path';
 import { UserError } from '../core/errors.ts';
 import { openProject, type Project } from '../core/project/project.ts';
@@ -17,6 +17,8 @@ export const projectFile = (path: string): ProjectFile => ({ name: parse(path).n
 
 /** A held key changes the view many times a second, and each write waits for the disk. */
 const SAVE_VIEW_MILLISECONDS = 500;
+/** How often to look for what other processes have done. */
+const WATCH_MILLISECONDS = 2000;
 
 /** An open project, with its jobs and what the window shows of it. */
 export class Workspace {
@@ -26,6 +28,8 @@ export class Workspace {
   readonly #deletions = new Deletions();
   #view: View;
   #unsavedView: NodeJS.Timeout | undefined;
+  readonly #watching: NodeJS.Timeout;
+  #seen: string | undefined;
 
   constructor(project: Project, notify: Notify) {
     this.project = project;
@@ -34,17 +38,19 @@ export class Workspace {
     this.queue = new JobQueue(project, {
       changed: () => this.publish(),
       progressed: (jobId, progress) => notify('progress', { jobId, progress }),
-      finished: (jobId, id) => {
-        // The project answers a value that it already holds with that item's id.
-        this.#deletions.revive(id);
+      finished: (jobId, id, task) => {
+        if (task.kind === 'import' && task.revises !== id) this.#hideIfBare(task.revises);
         const { page } = this.#view;
         if (page?.kind === 'job' && page.id === jobId) this.#show('item', id);
       },
     });
+    this.#watching = setInterval(() => this.#watch(), WATCH_MILLISECONDS);
   }
 
   /** The items that the user sees. `project.items()` also has those that are deleted. */
   items(): Item[] {
+    // The project answers a value that it already holds with that item, which must then not be lost.
+    if (!this.#deletions.isEmpty) for (const id of this.project.repeats()) this.#deletions.revive(id);
     return this.#deletions.visible(this.project.items());
   }
 
@@ -87,7 +93,7 @@ export class Workspace {
     const row = this.state()[`${kind}s`].find((candidate) => candidate.id === id);
     if (!row) return;
     if (kind === 'item') {
-      this.#hide(id, row.name);
+      this.#hide(id);
     } else {
       this.project.removeJob(id);
       this.queue.prune();
@@ -109,24 +115,29 @@ export class Workspace {
   /** Writes a copy that has no trace of what is deleted. */
   async saveCopy(path: string): Promise<void> {
     this.#saveView();
-    this.project.saveCopy(path);
-    if (this.#deletions.isEmpty) return;
+    if (this.#deletions.isEmpty) return this.project.saveCopy(path);
     // Removed rows stay in a file's free pages, so it is copied once more.
-    const compact = `${path}.${randomUUID()}.partial`;
-    const copy = await openProject(path);
+    const whole = `${path}.${randomUUID()}.partial`;
+    this.project.refuseCopyAt(path);
     try {
-      this.#purge(copy);
-      copy.saveCopy(compact);
+      this.project.saveCopy(whole);
+      const copy = await openProject(whole);
+      try {
+        this.#purge(copy);
+        copy.saveCopy(path);
+      } finally {
+        copy.close();
+      }
     } finally {
-      copy.close();
+      rmSync(whole, { force: true });
     }
-    renameSync(compact, path);
   }
 
   /** Only now do deleted items leave the file, so a crash loses nothing. */
   close(): void {
-    this.queue.close();
+    clearInterval(this.#watching);
     try {
+      this.queue.close();
       this.#saveView();
       if (!this.#deletions.isEmpty) this.#purge(this.project);
     } finally {
@@ -134,9 +145,26 @@ export class Workspace {
     }
   }
 
-  #hide(id: number, name: string): void {
-    // This changes nothing, but a read-only project refuses now rather than when it closes.
-    this.project.rename(id, name);
+  #watch(): void {
+    const seen = this.project.ifPossible(() =>
+      String([this.project.revision(), ...this.project.rivalJobs()]),
+    );
+    this.project.ifPossible(() => this.queue.keepClaims());
+    if (seen === undefined || seen === this.#seen) return;
+    this.#seen = seen;
+    this.publish();
+  }
+
+  /** A source that was read again stays in the file while deleted items hang from it, but need not be listed. */
+  #hideIfBare(sourceId: number | undefined): void {
+    const { items, jobs } = this.state();
+    if (sourceId === undefined || [...items, ...jobs].some(({ parent }) => parent === sourceId)) return;
+    if (items.some(({ id }) => id === sourceId)) this.project.ifPossible(() => this.#hide(sourceId));
+  }
+
+  #hide(id: number): void {
+    // Now, rather than when the project closes.
+    this.project.requireWritable();
     const family = familyOf(this.project.items(), id);
     const jobs = this.queue
       .list()
@@ -145,14 +173,15 @@ export class Workspace {
     // The last first, or each would start as the one before it stops.
     for (const job of jobs.toReversed()) this.queue.cancel(job);
     // Read anew, for what they stored before they stopped.
-    this.#deletions.add(this.project.items(), id, jobs);
+    const items = this.project.items();
+    this.project.forgetRepeats([...familyOf(items, id)]);
+    this.#deletions.add(items, id, jobs);
   }
 
   #purge(project: Project): void {
     project.transaction(() => {
-      const items = project.items();
-      const kept = new Set(this.#deletions.visible(items));
-      for (const item of items) if (!kept.has(item)) project.remove(item.id);
+      const kept = new Set(this.items().map(({ id }) => id));
+      for (const { id } of project.items()) if (!kept.has(id)) project.remove(id);
     });
   }
 

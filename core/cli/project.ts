@@ -1,3 +1,4 @@
+import { UserError } from '../errors.ts';
 import { refuseWritingInto } from '../jobs/export.ts';
 import { runJob } from '../jobs/jobs.ts';
 import { openSource } from '../jobs/open-source.ts';
@@ -15,6 +16,7 @@ export async function inProject<Result>(
   refuseWritingInto([path, parseChoices(flags).trials], [String(flags.project)]);
   const project = await (await import('../project/project.ts')).openProject(String(flags.project));
   try {
+    project.requireWritable();
     return await work(project);
   } finally {
     project.close();
@@ -31,9 +33,16 @@ export function withProject(
   work: () => Promise<(project: Project, sourceId: number) => void>,
 ): Promise<void> {
   return inProject(path, flags, async (project) => {
+    // Before the work, during which the source may move or change.
+    const source = project && (await sourceAt(path, flags));
     const store = await work();
-    if (!project) return;
-    const source = await sourceAt(path, flags);
-    project.transaction(() => store(project, project.addSource(source)));
+    if (!project || !source) return;
+    try {
+      project.transaction(() => store(project, project.addSource(source)));
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      throw new UserError(`${error.message} Nothing was added to it, but the results are in ${flags.out}.`);
+    }
+    console.log(`Saved in ${project.path}`);
   });
 }

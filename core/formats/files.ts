@@ -1,5 +1,16 @@
-import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
-import { basename, extname } from 'node:path';
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { randomUUID } from 'node:crypto';
+import {
+  closeSync,
+  existsSync,
+  openSync,
+  readFileSync,
+  readSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
+import { basename, dirname, extname, join } from 'node:path';
 import { constants, inflateRawSync, inflateSync } from 'node:zlib';
 import { UserError } from '../errors.ts';
 
@@ -21,17 +32,38 @@ const CAUSES: Record<string, string> = {
   EPERM: 'permission was denied. Check its permissions',
   EROFS: 'the disk is read-only. Choose another place',
   ENOSPC: 'the disk is full. Free some space',
+  EDQUOT: 'your share of the disk is full. Free some space',
+  EFBIG: 'the disk allows no file so large. Choose another place',
   ENAMETOOLONG: 'its name is too long. Choose a shorter one',
   ERR_FS_FILE_TOO_LARGE: 'it holds 2 GiB or more, which is the limit for one file. Split it',
 };
 
+/** Is told of each file that is read and each folder that is listed, just before. */
+export const onLook = new AsyncLocalStorage<(path: string) => void>();
+
 /** Runs a file operation, and turns the failures that a user can mend into a `UserError`. */
 export function onDisk<Result>(verb: 'read' | 'write', path: string, operation: () => Result): Result {
   try {
+    if (verb === 'read') onLook.getStore()?.(path);
     return operation();
   } catch (error) {
-    const cause = CAUSES[(error as NodeJS.ErrnoException).code ?? ''];
-    throw cause ? new UserError(`Cannot ${verb} ${path}: ${cause}.`, { cause: error }) : error;
+    // A write within a write is to a passing name, which would mean nothing to the user.
+    const failure = verb === 'write' && error instanceof UserError ? error.cause : error;
+    const cause = CAUSES[(failure as NodeJS.ErrnoException | undefined)?.code ?? ''];
+    throw cause ? new UserError(`Cannot ${verb} ${path}: ${cause}.`, { cause: failure }) : error;
+  }
+}
+
+/** Writes under a passing name, so that a file already at `path` is replaced only once the new one is whole. */
+export function replaceWhole(path: string, write: (partial: string) => void): void {
+  const partial = join(dirname(path), `.${randomUUID()}.partial`);
+  try {
+    onDisk('write', path, () => {
+      write(partial);
+      renameSync(partial, path);
+    });
+  } finally {
+    if (existsSync(partial)) rmSync(partial);
   }
 }
 

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '../errors.ts';
+import { onLook } from './files.ts';
 
 const MAX_DEPTH = 9;
 const MAX_FOLDERS = 20_000;
@@ -8,6 +9,7 @@ const MAX_LISTED = 20;
 
 /** A folder that cannot be listed, such as a disk's lost+found, holds nothing for us. */
 export function listFolder(folder: string): { files: string[]; folders: string[] } {
+  onLook.getStore()?.(folder);
   const listing = { files: [] as string[], folders: [] as string[] };
   try {
     for (const entry of readdirSync(folder, { withFileTypes: true })) {

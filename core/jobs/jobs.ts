@@ -9,7 +9,7 @@ import type { TrialForecast } from '../figures/forecast.ts';
 import type { FitProgress } from '../inference/result.ts';
 import type { FitSpec } from '../inference/spec.ts';
 import type { Model } from '../models/model.ts';
-import type { Values } from '../project/records.ts';
+import type { Fingerprint, Values } from '../project/records.ts';
 import type { DecodeRequest } from './decode.ts';
 import type { FitResults } from './fit-tables.ts';
 import type { ApplySpec, ForecastSpec, SampleSpec } from './fit-uses.ts';
@@ -20,6 +20,8 @@ export type SimulatedTask = (typeof SIMULATED_TASKS)[number];
 
 export type JobRequest =
   | { kind: 'import'; path: string; choices?: ImportChoices }
+  /** An import that also tells the source from any other, for a project. */
+  | { kind: 'fingerprint'; path: string; choices: ImportChoices; testPath?: string }
   /** An array source takes `holdout` and `fold` alone from the recipe. */
   | { kind: 'dataset'; path: string; recipe: FoldRecipe; choices?: ImportChoices }
   /** Without `threads`, all cores. */
@@ -41,6 +43,7 @@ export type JobRequest =
 
 export interface JobResults {
   import: SourceSummary;
+  fingerprint: { summary: SourceSummary; fingerprint: Fingerprint };
   dataset: Dataset;
   fit: Values['fit'];
   apply: FitResults;
@@ -58,6 +61,8 @@ export type Run = <Request extends JobRequest>(request: Request) => Promise<JobR
 
 /** Outside a fit, `secondsLeft` is null and `objective` is empty. */
 export interface JobProgress extends FitProgress {
+  /** Why a finished result cannot be saved yet. */
+  obstacle?: string;
   /** `cell` is the place of the fit under way in the sweep's list. Each failure is a sentence. */
   sweep?: { cell: number; stored: number; total: number; failures: string[] };
 }
@@ -77,6 +82,8 @@ async function dispatch(
   switch (request.kind) {
     case 'import':
       return (await import('./sources.ts')).importSource(request.path, begin, request.choices);
+    case 'fingerprint':
+      return (await import('./sources.ts')).fingerprintSource(request, begin);
     case 'dataset':
       return (await import('./sources.ts')).makeDataset(request.path, request.recipe, begin, request.choices);
     case 'fit':

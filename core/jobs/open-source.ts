@@ -1,13 +1,24 @@
 import { basename, resolve } from 'node:path';
-import type { ImportChoices } from '../data/guesses.ts';
+import { type ImportChoices, NONE } from '../data/guesses.ts';
 import { pairIn } from '../formats/train-and-test.ts';
-import type { Values } from '../project/records.ts';
+import type { Fingerprint, Values } from '../project/records.ts';
 import type { Run } from './jobs.ts';
 
-/** A source as a project holds it. Of a pair of files, it is the training one, under the folder's name. */
-export async function openSource(given: string, choices: ImportChoices, run: Run): Promise<Values['source']> {
-  const [path, testPath] = pairIn(given) ?? [given];
-  const summary = await run({ kind: 'import', path, choices });
-  if (testPath === undefined) return { path, choices, summary };
-  return { path, choices, testPath, summary: { ...summary, name: basename(resolve(given)) } };
+/**
+ * A source as a project holds it. Of a pair of files, it is the training one, under the folder's name.
+ * @param ownTest the file to test on, for a source that is no such pair
+ */
+export async function openSource(
+  given: string,
+  answers: ImportChoices,
+  run: Run,
+  ownTest?: string,
+): Promise<Values['source'] & { fingerprint: Fingerprint }> {
+  const pair = pairIn(given);
+  const [path, testPath] = pair ?? [resolve(given), ownTest];
+  const { trials } = answers;
+  const choices = trials === undefined || trials === NONE ? answers : { ...answers, trials: resolve(trials) };
+  const { summary, fingerprint } = await run({ kind: 'fingerprint', path, choices, testPath });
+  const name = pair ? basename(resolve(given)) : summary.name;
+  return { path, choices, testPath, fingerprint, summary: { ...summary, name } };
 }

@@ -9,7 +9,10 @@ import { summariseSession } from '../data/summarise.ts';
 import type { SourceSummary } from '../data/summary.ts';
 import { UserError } from '../errors.ts';
 import type { Progress } from '../formats/files.ts';
-import { readSource } from '../formats/source.ts';
+import { readSource, type Source } from '../formats/source.ts';
+import { withStamps } from '../formats/stamps.ts';
+import { bytesDigest, contentOf } from './fingerprint.ts';
+import type { JobRequest, JobResult } from './jobs.ts';
 
 type BeginStage = (stage: string, fraction?: number) => void;
 
@@ -26,13 +29,13 @@ function stage(begin: BeginStage, name: string, from: number, to: number): Progr
   };
 }
 
-export async function importSource(
-  path: string,
-  begin: BeginStage,
-  choices: ImportChoices = {},
-): Promise<SourceSummary> {
+async function readForImport(path: string, begin: BeginStage, choices: ImportChoices): Promise<Source> {
   const source = await readSource(path, choices, stage(begin, 'Reading the source', 0, READING_SHARE.import));
   begin('Summarising it', READING_SHARE.import);
+  return source;
+}
+
+function summarise(source: Source): SourceSummary {
   if (source.kind === 'session') return summariseSession(source.session, source.format, source.guesses);
   const { name, simulated, warnings, y, channels, offsets, test, binSeconds, events } = source.arrays;
   return {
@@ -50,6 +53,23 @@ export async function importSource(
     events: events.map((event) => event.name),
     arrays: source.shapes,
   };
+}
+
+export async function importSource(
+  path: string,
+  begin: BeginStage,
+  choices: ImportChoices = {},
+): Promise<SourceSummary> {
+  return summarise(await readForImport(path, begin, choices));
+}
+
+export async function fingerprintSource(
+  { path, choices, testPath }: Extract<JobRequest, { kind: 'fingerprint' }>,
+  begin: BeginStage,
+): Promise<JobResult<'fingerprint'>> {
+  const [source, stamps] = await withStamps(() => readForImport(path, begin, choices));
+  const test = testPath && bytesDigest(testPath);
+  return { summary: summarise(source), fingerprint: { content: contentOf(source, path), test, stamps } };
 }
 
 /** Reads a source once, and gives the way to build any fold of the recipe. */

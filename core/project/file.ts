@@ -1,55 +1,26 @@
-// The project file: what marks it as ours, its tables, and what its failures mean to a user.
-import { open } from 'node:fs/promises';
-import { dirname } from 'node:path';
-import { existsSync, statSync } from 'node:fs';
+// The project file: what marks it as ours, how an old one is upgraded, and what its failures mean to a user.
+import { existsSync, renameSync, rmSync, statSync } from 'node:fs';
+import { dirname, join, parse } from 'node:path';
 import type { Database } from 'better-sqlite3';
 import { UserError } from '../errors.ts';
+import { readRange } from '../formats/files.ts';
+import { FORMAT, STEPS } from './schema.ts';
 
 export const PROJECT_EXTENSION = 'switchyard';
 const APPLICATION_ID = 0x53775964; // "SwYd"
-const FORMAT = 1;
+const HEADER_BYTES = 100;
 /** How long to wait for another process that is using the file. */
 export const LOCK_MILLISECONDS = 30_000;
 
-// SQLite keeps these comments in the file, so that it describes itself.
-const SCHEMA = `
-CREATE TABLE items ( -- Sources, their datasets and decodings, and the datasets' fits. Only the name ever changes.
-  id INTEGER PRIMARY KEY AUTOINCREMENT,
-  kind TEXT NOT NULL, -- source, dataset, fit or decoding
-  parent INTEGER REFERENCES items ON DELETE CASCADE,
-  name TEXT NOT NULL,
-  created TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')),
-  digest TEXT NOT NULL, -- SHA-256 of the value, then of its arrays in order
-  outline TEXT NOT NULL, -- JSON: the few facts that a list shows
-  value TEXT NOT NULL -- JSON; {"$": "array", "number": n, ...} stands for this item's array n
-) STRICT;
-CREATE INDEX items_by_parent ON items (parent);
-
-CREATE TABLE arrays ( -- Little-endian and row-major. A long array is cut into pieces.
-  item INTEGER NOT NULL REFERENCES items ON DELETE CASCADE,
-  number INTEGER NOT NULL,
-  start INTEGER NOT NULL, -- where this piece begins in the array, in bytes
-  bytes BLOB NOT NULL,
-  PRIMARY KEY (item, number, start)
-) STRICT;
-
-CREATE TABLE jobs ( -- Work that has given no result. A job's row goes when its result is stored.
-  id INTEGER PRIMARY KEY AUTOINCREMENT,
-  parent INTEGER REFERENCES items ON DELETE CASCADE,
-  name TEXT NOT NULL,
-  status TEXT NOT NULL, -- pending, failed or cancelled; a pending job that no app is running was interrupted
-  message TEXT, -- why it failed
-  task TEXT NOT NULL -- JSON: all that is needed to run it again
-) STRICT;
-
-CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL /* JSON */) STRICT;
-
-PRAGMA application_id = ${APPLICATION_ID};
-PRAGMA user_version = ${FORMAT};
-`;
+function refuseNewer(path: string, format: number): void {
+  if (format <= FORMAT) return;
+  throw new UserError(
+    `${path} was saved by a newer Switchyard (project format ${format}), and was left as it is. Update Switchyard to open it.`,
+  );
+}
 
 /** Reads the header by hand, because SQLite may write to a file just by opening it. */
-async function refuseUnlessOurs(path: string): Promise<void> {
+function refuseUnlessOurs(path: string): void {
   if (!existsSync(path)) {
     if (existsSync(dirname(path))) return;
     throw new UserError(`The folder ${dirname(path)} does not exist. Create it, or choose another.`);
@@ -58,41 +29,65 @@ async function refuseUnlessOurs(path: string): Promise<void> {
     `${path} is not a Switchyard project, and was left as it is. Choose a .${PROJECT_EXTENSION} file.`,
   );
   if (!statSync(path).isFile()) throw foreign;
-  const header = Buffer.alloc(100);
-  const file = await open(path);
-  const { bytesRead } = await file.read(header).finally(() => file.close());
-  if (bytesRead === 0) return;
-  if (header.toString('latin1', 0, 16) !== 'SQLite format 3\0' || header.readInt32BE(68) !== APPLICATION_ID) {
-    throw foreign;
-  }
-  const format = header.readInt32BE(60);
-  if (format > FORMAT) {
-    throw new UserError(
-      `${path} was saved by a newer Switchyard (project format ${format}), and was left as it is. Update Switchyard to open it.`,
-    );
-  }
+  const header = readRange(path, 0, HEADER_BYTES);
+  if (header.length === 0) return;
+  const isSqlite = header.length === HEADER_BYTES && header.toString('latin1', 0, 16) === 'SQLite format 3\0';
+  if (!isSqlite || header.readInt32BE(68) !== APPLICATION_ID) throw foreign;
+  refuseNewer(path, header.readInt32BE(60));
 }
 
-const NO_ACCESS = 'cannot be read or written. Check its permissions, or copy it to a folder of your own.';
-const DAMAGED = 'is damaged. Open a copy from before the damage.';
-const FAILURES: [code: RegExp, advice: string][] = [
-  [/^(SQLITE_FULL|ENOSPC)/, 'has no room to grow: the disk is full. Free some space, and try again.'],
-  [/^SQLITE_READONLY/, 'is read-only. Save a copy in a folder of your own, and work on that.'],
-  [/^(SQLITE_CANTOPEN|EACCES|EPERM)/, NO_ACCESS],
-  [/^SQLITE_BUSY/, 'is kept busy by another program. Close that program, and try again.'],
+/** The file or its disk is at fault, and the same write may succeed once that is mended. */
+export class StorageError extends UserError {}
+
+const FAILURES: [code: RegExp, advice: string, Kind?: typeof UserError][] = [
+  [/^(SQLITE_FULL|ENOSPC)/, 'has no room to grow: the disk is full. Free some space.'],
+  [/^SQLITE_READONLY_DBMOVED/, 'was moved or deleted while it was open. Put it back, or save a copy.'],
+  [
+    /^SQLITE_READONLY_DIRECTORY/,
+    'is in a read-only folder. Copy it to a folder of your own, and work on that.',
+  ],
+  [/^(SQLITE_READONLY|EROFS)/, 'is read-only. Save a copy in a folder of your own, and work on that.'],
+  [
+    /^(SQLITE_CANTOPEN|EACCES|EPERM)/,
+    'cannot be written: its folder may be read-only, or its disk full. Choose a folder of your own.',
+  ],
+  [/^SQLITE_BUSY/, 'is kept busy by another program. Close that program.'],
   [/^SQLITE_IOERR/, 'could not be read or written. Check that its drive is connected and has space.'],
-  [/^SQLITE_(CORRUPT|NOTADB)/, DAMAGED],
-  [/^SQLITE_CONSTRAINT_FOREIGNKEY/, 'no longer holds the source or dataset that this belongs to.'],
+  [/^SQLITE_(CORRUPT|NOTADB)/, 'is damaged. Open a copy from before the damage.', UserError],
+  [/^SQLITE_CONSTRAINT_FOREIGNKEY/, 'no longer holds the source or dataset that this belongs to.', UserError],
 ];
 
+/** Why each connection to an old file could not upgrade it. */
+const notUpgraded = new WeakMap<Database, StorageError>();
+
 /** Turns a failure of the file or its disk into a `UserError`. Any other error is a bug, and stays as it is. */
-export function explain(error: unknown, path: string): unknown {
+export function explain(error: unknown, path: string, database?: Database): unknown {
   const code = String((error as { code?: unknown }).code);
-  const advice = FAILURES.find(([pattern]) => pattern.test(code))?.[1];
-  return advice ? new UserError(`The project ${path} ${advice}`, { cause: error }) : error;
+  const obstacle = code === 'SQLITE_READONLY' && database && notUpgraded.get(database);
+  if (obstacle) {
+    return new UserError(
+      `${obstacle.message} It is in an older format, and can only be read until it is opened again with room for a backup beside it.`,
+    );
+  }
+  const [, advice, Kind = StorageError] = FAILURES.find(([pattern]) => pattern.test(code)) ?? [];
+  return advice ? new Kind(`The project ${path} ${advice}`, { cause: error }) : error;
 }
 
-/** Opens a project's database, and creates it where there is no file or an empty one. */
+/** SQLite's record of a write that is under way, or was cut short. */
+export const journalOf = (path: string): string => `${path}-journal`;
+
+/** Writes a compact copy, to a path where there is no file or an empty one. */
+export function copyInto(database: Database, path: string): void {
+  const queryOnly = database.pragma('query_only', { simple: true });
+  database.pragma('query_only = OFF');
+  try {
+    database.prepare('VACUUM INTO ?').run(path);
+  } finally {
+    database.pragma(`query_only = ${queryOnly}`);
+  }
+}
+
+/** Opens a project's database, creates it where there is no file or an empty one, and upgrades an old one. */
 export async function connect(path: string): Promise<Database> {
   // better-sqlite3 crashes the process on an older Node.
   if (parseInt(process.versions.node) < 22) {
@@ -102,11 +97,11 @@ export async function connect(path: string): Promise<Database> {
   }
   let database: Database | undefined;
   try {
-    await refuseUnlessOurs(path);
+    refuseUnlessOurs(path);
     const { default: Sqlite } = await import('better-sqlite3');
     // The default rollback journal, unlike WAL, leaves one file between writes and works on network drives.
     database = new Sqlite(path, { timeout: LOCK_MILLISECONDS });
-    prepare(database);
+    prepare(database, () => new Sqlite(path, { readonly: true, timeout: LOCK_MILLISECONDS }));
     return database;
   } catch (error) {
     database?.close();
@@ -114,13 +109,53 @@ export async function connect(path: string): Promise<Database> {
   }
 }
 
-function prepare(database: Database): void {
+const formatOf = (database: Database): number => database.pragma('user_version', { simple: true }) as number;
+
+/** The caller holds the project's lock, so no other process is choosing a name. */
+function backUp(reader: Database, format: number): void {
+  const { dir, name } = parse(reader.name);
+  const numbered = (count: number): string =>
+    join(dir, `${name} (format ${format} backup${count > 1 ? ` ${count}` : ''}).${PROJECT_EXTENSION}`);
+  let count = 1;
+  while (existsSync(numbered(count))) count++;
+  // One name, so that the next try clears away what a killed one left.
+  const partial = join(dir, `.${name}.backup.partial`);
+  const clear = (): void => [partial, journalOf(partial)].forEach((path) => rmSync(path, { force: true }));
+  try {
+    clear();
+    copyInto(reader, partial);
+    renameSync(partial, numbered(count));
+  } finally {
+    reader.close();
+    clear();
+  }
+}
+
+function upgrade(database: Database, openReader: () => Database): void {
+  // Another process may have been doing the same, so look again under the lock.
+  const format = formatOf(database);
+  refuseNewer(database.name, format);
+  if (format === FORMAT) return;
+  database.exec(STEPS.slice(format).join(''));
+  database.exec(`PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${FORMAT}`);
+  // Nothing reaches the file before the commit, so a second connection still reads the old format.
+  if (format > 0) backUp(openReader(), format);
+}
+
+function prepare(database: Database, openReader: () => Database): void {
   database.exec('PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA trusted_schema = OFF');
   // Other processes wait while a result goes to the disk. Pages are held back until the commit, up to 128 MB,
   // and are large in a new file, which keeps that short.
   database.exec('PRAGMA page_size = 32768; PRAGMA cache_spill = -131072');
-  const isNew = (): boolean => database.pragma('user_version', { simple: true }) === 0;
-  if (!isNew()) return;
-  // Another process may be creating the same file, so look again under the lock.
-  database.transaction(() => isNew() && database.exec(SCHEMA)).immediate();
+  const format = formatOf(database);
+  if (format === FORMAT) return;
+  try {
+    database.transaction(upgrade).immediate(database, openReader);
+  } catch (error) {
+    const obstacle = explain(error, database.name);
+    if (format === 0 || !(obstacle instanceof StorageError)) throw error;
+    notUpgraded.set(database, obstacle);
+    const lacking = STEPS.slice(format).join('').replaceAll('CREATE TABLE', 'CREATE TEMP TABLE');
+    database.exec(`PRAGMA temp_store = MEMORY; PRAGMA foreign_keys = OFF; ${lacking} PRAGMA query_only = ON`);
+  }
 }

@@ -1,5 +1,4 @@
-import { randomUUID } from 'node:crypto';
-import { existsSync, realpathSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Database } from 'better-sqlite3';
 import { fitName } from '../analysis/candidate.ts';
@@ -8,11 +7,13 @@ import { splitOf } from '../data/split.ts';
 import { type Decoding, METHOD_LABELS } from '../decoding/result.ts';
 import { UserError } from '../errors.ts';
 import { counted } from '../figures/wording.ts';
+import { replaceWhole } from '../formats/files.ts';
 import type { Posterior } from '../inference/result.ts';
 import type { FitSpec } from '../inference/spec.ts';
+import { type Claim, isRival, OWNER } from './claims.ts';
 import { decode, digestOf, encode } from './encoding.ts';
-import { connect, explain, LOCK_MILLISECONDS } from './file.ts';
-import type { Item, JobRecord, JobStatus, Kind, LightValues, Outlines, Values } from './records.ts';
+import { connect, copyInto, explain, journalOf, LOCK_MILLISECONDS } from './file.ts';
+import type { Item, JobRecord, JobStatus, Kind, LightValues, Link, Outlines, Values } from './records.ts';
 
 /** Far below SQLite's limit on a blob, and small enough to copy without doubling an array's memory. */
 const PIECE_BYTES = 2 ** 24;
@@ -45,6 +46,13 @@ function unusedName(name: string, siblings: { name: string }[]): string {
   return unused;
 }
 
+/** Equal for the same recording read in the same way, wherever its files are. */
+function identityOf({ choices, guesses, fingerprint: { content, test } }: Link): string {
+  const answers = Object.entries(choices).filter(([id, answer]) => id !== 'trials' && answer !== undefined);
+  const open = guesses.filter(({ status }) => status === 'unsettled').map(({ id }) => id);
+  return digestOf(encode([content, test, answers.sort(), open]));
+}
+
 /**
  * Each method is one transaction, and failures of the disk are `UserError`s. `add…` returns an item's id:
  * that of the same value under the same parent, if there is one, so that fits of the same data stay together.
@@ -66,17 +74,57 @@ export class Project {
     return this.#explained(() => this.#database.transaction(write).immediate());
   }
 
-  /** Only new work needs the source to be at its path still. */
-  addSource({ path, summary, choices, testPath }: Values['source'], name = summary.name): number {
-    const outline = { simulated: summary.simulated };
-    return this.#add('source', null, name, outline, { path: resolve(path), summary, choices, testPath });
+  /** Refuses now what the next write would refuse, as far as that can be known. It changes nothing. */
+  requireWritable(): void {
+    try {
+      this.#explained(() => this.#database.exec('BEGIN IMMEDIATE; PRAGMA user_version = 0'));
+    } finally {
+      if (this.#database.inTransaction) this.#database.exec('ROLLBACK');
+    }
+  }
+
+  /**
+   * Only new work needs the source to be at its path still. One that the project has at a path that is gone
+   * is relinked, and not added again.
+   */
+  addSource({ fingerprint, ...source }: Values['source'], name = source.summary.name): number {
+    const { summary, choices, testPath } = source;
+    const path = resolve(source.path);
+    const add = (isCandidate?: (id: number) => boolean): number =>
+      this.#add(
+        'source',
+        null,
+        name,
+        { simulated: summary.simulated },
+        { path, summary, choices, testPath },
+        isCandidate,
+      );
+    if (!fingerprint) return add();
+    const link = { path, choices, testPath, fingerprint, guesses: summary.guesses };
+    return this.transaction(() => {
+      const twins = this.#all<{ id: number; path: string }>(
+        "SELECT item AS id, value ->> '$.path' AS path FROM links WHERE identity = ?",
+        identityOf(link),
+      );
+      const same =
+        twins.find((twin) => twin.path === path) ??
+        twins.find((twin) => existsSync(path) && !existsSync(twin.path));
+      // Two summaries may be equal where the spikes are not.
+      const id = same ? this.#repeat(same.id) : add((other) => !this.#linkOf(other));
+      this.setLink(id, link);
+      return id;
+    });
+  }
+
+  setLink(sourceId: number, link: Link): void {
+    this.#run('INSERT OR REPLACE INTO links VALUES (?, ?, ?)', sourceId, identityOf(link), encode(link).json);
   }
 
   addDataset(sourceId: number, dataset: Dataset): number {
     const outline = { simulated: dataset.simulated, trials: dataset.offsets.length - 1 };
     const { fold } = splitOf(dataset);
     const name = `${fold > 0 ? `Fold ${fold} of ` : ''}${datasetName(dataset)}`;
-    return this.#add('dataset', sourceId, name, outline, dataset);
+    return this.#add('dataset', sourceId, name, outline, { ...dataset, ...this.#namesBeforeMove(sourceId) });
   }
 
   addFit(
@@ -109,7 +157,11 @@ export class Project {
   }
 
   read<K extends Kind>(kind: K, id: number): Values[K] {
-    return this.#read(kind, id, []) as Values[K];
+    const value = this.#read(kind, id, []) as Values[K];
+    const link = kind === 'source' && this.#linkOf(id);
+    if (!link) return value;
+    const { guesses, ...place } = link;
+    return { ...place, summary: { ...(value as Values['source']).summary, guesses } } as Values[K];
   }
 
   /** Leaves the largest arrays on the disk. */
@@ -147,6 +199,15 @@ export class Project {
     this.#run('DELETE FROM items WHERE id = ?', id);
   }
 
+  /** The items that were added again, by any process, since `forgetRepeats`. */
+  repeats(): number[] {
+    return this.#all<{ item: number }>('SELECT item FROM repeats').map(({ item }) => item);
+  }
+
+  forgetRepeats(ids: number[]): void {
+    this.#run('DELETE FROM repeats WHERE item IN (SELECT value FROM json_each(?))', JSON.stringify(ids));
+  }
+
   addJob(parent: number | null, name: string, task: unknown): number {
     const sql = "INSERT INTO jobs (parent, name, status, task) VALUES (?, ?, 'pending', ?)";
     return this.#run(sql, parent, name, encode(task).json);
@@ -164,6 +225,48 @@ export class Project {
 
   removeJob(id: number): void {
     this.#run('DELETE FROM jobs WHERE id = ?', id);
+  }
+
+  /** By the id of each pending job that another app has in its queue: the name of that app's computer. */
+  rivalJobs(): Map<number, string> {
+    const claims = this.#all<Claim>(
+      "SELECT claims.* FROM claims JOIN jobs ON id = job AND status = 'pending'",
+    );
+    return new Map(claims.filter(isRival).map(({ job, host }) => [job, host]));
+  }
+
+  /** Makes a job pending, and this process's to run. False if it is gone, or another app has it. */
+  claimJob(id: number): boolean {
+    return this.transaction(() => {
+      if (this.rivalJobs().has(id) || this.#all('SELECT 1 FROM jobs WHERE id = ?', id).length === 0)
+        return false;
+      this.setJobStatus(id, 'pending');
+      this.#run('INSERT OR REPLACE INTO claims VALUES (?, ?, ?, ?)', id, ...OWNER, Date.now());
+      return true;
+    });
+  }
+
+  renewClaims(): void {
+    this.#run('UPDATE claims SET renewed = ? WHERE host = ? AND pid = ?', Date.now(), ...OWNER);
+  }
+
+  releaseClaims(): void {
+    this.#run('DELETE FROM claims WHERE host = ? AND pid = ?', ...OWNER);
+  }
+
+  /** Changes whenever another connection has written. */
+  revision(): number {
+    return this.#all<{ data_version: number }>('PRAGMA data_version')[0].data_version;
+  }
+
+  /** For work that can be left undone: it gives up at once where the file is busy or cannot be written. */
+  ifPossible<T>(work: () => T): T | undefined {
+    try {
+      return this.#waiting(0, work);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      return undefined;
+    }
   }
 
   /** undefined where it was never set. */
@@ -185,39 +288,55 @@ export class Project {
     }
   }
 
-  /** Writes a compact copy. A file already at `path` is replaced only once the copy is whole. */
-  saveCopy(path: string): void {
+  refuseCopyAt(path: string): void {
     if (existsSync(path) && realpathSync(path) === realpathSync(this.path)) {
       throw new UserError('That is the open project itself. Give the copy another name.');
     }
-    this.#saveSettings(LOCK_MILLISECONDS);
-    const partial = `${path}.${randomUUID()}.partial`;
-    try {
-      this.#database.prepare('VACUUM INTO ?').run(partial);
-      renameSync(partial, path);
-    } catch (error) {
-      rmSync(partial, { force: true });
-      throw explain(error, path);
-    }
+    // SQLite would take that journal for the copy's own, and undo the other file's write in it.
+    if (existsSync(journalOf(path)))
+      throw new UserError(`${path} is being written, or was at a crash. Give the copy another name.`);
+  }
+
+  /** Writes a compact copy. A file already at `path` is replaced only once the copy is whole. */
+  saveCopy(path: string): void {
+    this.refuseCopyAt(path);
+    this.ifPossible(() => this.#saveSettings(LOCK_MILLISECONDS));
+    replaceWhole(path, (partial) => {
+      try {
+        copyInto(this.#database, partial);
+      } catch (error) {
+        throw explain(error, path);
+      }
+    });
   }
 
   close(): void {
     try {
       this.#saveSettings(LOCK_MILLISECONDS);
+      // A write that was killed before it changed the file leaves a journal, which only the next write removes.
+      if (existsSync(journalOf(this.path))) this.ifPossible(() => this.requireWritable());
     } finally {
       this.#database.close();
+    }
+  }
+
+  #waiting<T>(patience: number, work: () => T): T {
+    this.#database.pragma(`busy_timeout = ${patience}`);
+    try {
+      return work();
+    } finally {
+      this.#database.pragma(`busy_timeout = ${LOCK_MILLISECONDS}`);
     }
   }
 
   #saveSettings(patience: number): void {
     clearTimeout(this.#retry);
     if (this.#unsaved.size === 0) return;
-    this.#database.pragma(`busy_timeout = ${patience}`);
+    const save = (): void => {
+      for (const entry of this.#unsaved) this.#run('INSERT OR REPLACE INTO settings VALUES (?, ?)', ...entry);
+    };
     try {
-      this.transaction(() => {
-        for (const entry of this.#unsaved)
-          this.#run('INSERT OR REPLACE INTO settings VALUES (?, ?)', ...entry);
-      });
+      this.#waiting(patience, () => this.transaction(save));
       this.#unsaved.clear();
     } catch (error) {
       if (patience > 0 || (error as { cause?: { code?: string } }).cause?.code !== 'SQLITE_BUSY') throw error;
@@ -228,9 +347,35 @@ export class Project {
           // The next setting, or closing, tries again and reports it.
         }
       }, RETRY_MILLISECONDS);
-    } finally {
-      this.#database.pragma(`busy_timeout = ${LOCK_MILLISECONDS}`);
     }
+  }
+
+  #linkOf(sourceId: number): Link | undefined {
+    const [row] = this.#all<{ value: string }>('SELECT value FROM links WHERE item = ?', sourceId);
+    return row && (plain(row.value) as Link);
+  }
+
+  /**
+   * A dataset names its source's folder and file of trials. Those of a relinked source keep the names that its
+   * first has, so that the same data is still the same dataset, and its folds still belong together.
+   */
+  #namesBeforeMove(sourceId: number): Partial<Dataset> {
+    const [row] = this.#all<{ names: string }>(
+      `SELECT json_object('name', dataset.value -> '$.name', 'choices', dataset.value -> '$.choices') AS names
+      FROM links JOIN items source ON source.id = item JOIN items dataset ON dataset.parent = item
+      WHERE item = ? AND dataset.kind = 'dataset'
+        AND json_extract(links.value, '$.path', '$.choices') != json_extract(source.value, '$.path', '$.choices')
+      ORDER BY dataset.id LIMIT 1`,
+      sourceId,
+    );
+    if (!row) return {};
+    const { name, choices } = plain(row.names) as Dataset;
+    return { name, choices: choices ?? undefined };
+  }
+
+  #repeat(id: number): number {
+    this.#run('INSERT OR IGNORE INTO repeats VALUES (?)', id);
+    return id;
   }
 
   #add<K extends Kind>(
@@ -239,6 +384,7 @@ export class Project {
     name: string,
     outline: Outlines[K],
     value: Values[K],
+    isCandidate: (id: number) => boolean = () => true,
   ): number {
     const { json, arrays } = encode(value);
     const digest = digestOf({ json, arrays });
@@ -247,8 +393,8 @@ export class Project {
         'SELECT id, name, digest FROM items WHERE parent IS ?',
         parent,
       );
-      const same = siblings.find((sibling) => sibling.digest === digest);
-      if (same) return same.id;
+      const same = siblings.find((sibling) => sibling.digest === digest && isCandidate(sibling.id));
+      if (same) return this.#repeat(same.id);
       const sql = 'INSERT INTO items (kind, parent, name, digest, outline, value) VALUES (?, ?, ?, ?, ?, ?)';
       const id = this.#run(sql, kind, parent, unusedName(name, siblings), digest, encode(outline).json, json);
       const addPiece = this.#database.prepare('INSERT INTO arrays VALUES (?, ?, ?, ?)');
@@ -302,7 +448,7 @@ export class Project {
     try {
       return work();
     } catch (error) {
-      throw explain(error, this.path);
+      throw explain(error, this.path, this.#database);
     }
   }
 }

@@ -1,9 +1,10 @@
-// What a project holds. These shapes are project format 1: add to them, but never change them.
+// What a project holds. These shapes are in users' files: add to them, but never change them.
 import type { StateAnalyses } from '../analysis/results.ts';
 import type { Dataset, Inputs, Population, Series } from '../data/dataset.ts';
-import type { ImportChoices } from '../data/guesses.ts';
+import type { Guess, ImportChoices } from '../data/guesses.ts';
 import type { SourceSummary } from '../data/summary.ts';
 import type { Decoding } from '../decoding/result.ts';
+import type { Stamps } from '../formats/stamps.ts';
 import type { Fit, Posterior } from '../inference/result.ts';
 import type { FitSpec, ModelName } from '../inference/spec.ts';
 
@@ -15,9 +16,34 @@ export interface Origin {
   learned: string[];
 }
 
+/** A digest of each part of what a source gave when it was read. `file` is of an npz or MAT file's bytes. */
+export type Content = Partial<
+  Record<'units' | 'spikes' | 'trials' | 'behaviour' | 'arrays' | 'file', string>
+>;
+
+export interface Fingerprint {
+  content: Content;
+  /** A digest of the file to test decoders on. */
+  test?: string;
+  /** How its files looked when they were last read. While they look the same, they need not be read again. */
+  stamps: Stamps;
+  /** How they differed from `content` at that reading, if they did. */
+  change?: string;
+}
+
+/** The part of a source that changes when it moves. Its guesses name files. */
+export type Link = Omit<Values['source'], 'summary'> & { fingerprint: Fingerprint; guesses: Guess[] };
+
 export interface Values {
-  /** `testPath` is a file to test decoders on, which came in one folder with the source. */
-  source: { path: string; summary: SourceSummary; choices: ImportChoices; testPath?: string };
+  source: {
+    path: string;
+    summary: SourceSummary;
+    choices: ImportChoices;
+    /** A file to test decoders on, which came in one folder with the source. */
+    testPath?: string;
+    /** A source from format 1 has none until its files are next read. */
+    fingerprint?: Fingerprint;
+  };
   dataset: Dataset;
   /**
    * With an `origin`, its model was not fitted to its dataset, and its objective is empty.

@@ -5,6 +5,7 @@ import { datasetRecipe } from '../../core/data/recipe.ts';
 import { decodeSpec } from '../../core/decoding/spec.ts';
 import { fitSpec } from '../../core/inference/spec.ts';
 import { applySpec, sampleSpec } from '../../core/jobs/fit-uses.ts';
+import type { SourceFault } from '../../core/jobs/relink.ts';
 import { byId, id, text } from './fields.ts';
 
 export const workRequests = {
@@ -12,6 +13,9 @@ export const workRequests = {
   dropSource: z.strictObject({ path: z.string().min(1, 'Drop a folder or a file from the disk.') }),
   /** A trials file must be one that the source already names. With `askForTrials`, a dialog asks for another. */
   rereadSource: z.strictObject({ id, choices: importChoices, askForTrials: z.boolean() }),
+  checkSource: byId,
+  /** A dialog asks where the source's folder or file is now, or its file of trials, or its test file. */
+  relinkSource: z.strictObject({ id, kind: z.enum(['folder', 'file', 'trials', 'test']) }),
   startExample: z.strictObject({ task: z.enum(['session', 'reaching']) }),
   startDataset: z.strictObject({ sourceId: id, recipe: datasetRecipe }),
   startFit: z.strictObject({ datasetId: id, spec: fitSpec }),
@@ -32,5 +36,9 @@ export const workRequests = {
 };
 
 export interface WorkReplies {
+  /** null if nothing is wrong, or a later check has taken its place. */
+  checkSource: SourceFault | null;
+  /** False if the user cancelled. */
+  relinkSource: boolean;
   chooseTestFile: string | null;
 }

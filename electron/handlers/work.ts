@@ -1,12 +1,15 @@
+import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { app, type BrowserWindow } from 'electron';
 import { fitName } from '../../core/analysis/candidate.ts';
 import { type ImportChoices, NONE } from '../../core/data/guesses.ts';
 import { METHOD_LABELS } from '../../core/decoding/result.ts';
 import { UserError } from '../../core/errors.ts';
+import { followMove, type Move, type SourceFault } from '../../core/jobs/relink.ts';
 import type { Handlers } from '../contract.ts';
 import type { workRequests } from '../contract/work.ts';
 import { askOpenPath, askSavePath, NPZ } from '../dialogs.ts';
+import { runInProcess } from '../job-process.ts';
 import type { Projects } from '../projects.ts';
 
 const EXAMPLES = { session: 'Simulated example', reaching: 'Simulated reaching' };
@@ -23,6 +26,7 @@ export function workHandlers(window: BrowserWindow, projects: Projects): Handler
     change((workspace) => workspace.start(null, basename(path), { kind: 'import', path, choices: {} }));
   /** Those that the user has picked in the dialog. */
   const testFiles = new Set<string>();
+  let checking = new AbortController();
 
   return {
     async chooseSource({ kind }) {
@@ -43,6 +47,36 @@ export function workHandlers(window: BrowserWindow, projects: Projects): Handler
       change(() =>
         workspace.start(id, basename(path), { kind: 'import', path, choices, revises: id, testPath }),
       );
+    },
+    async checkSource({ id }) {
+      checking.abort();
+      const { signal } = (checking = new AbortController());
+      const projectPath = projects.current.project.path;
+      try {
+        return await runInProcess<SourceFault | null>(
+          { projectPath, task: { kind: 'check', sourceId: id } },
+          signal,
+        );
+      } catch (error) {
+        if (signal.aborted) return null;
+        throw error;
+      }
+    },
+    async relinkSource({ id, kind }) {
+      const { project } = projects.current;
+      const source = project.read('source', id);
+      const chosen = await askOpenPath(window, kind);
+      if (chosen === null) return false;
+      const move: Move = followMove(source, kind === 'folder' || kind === 'file' ? chosen : source.path);
+      if (kind === 'test') move.testPath = chosen;
+      if (kind === 'trials') move.trials = chosen;
+      if (move.trials !== undefined && !existsSync(move.trials)) {
+        const trials = await askOpenPath(window, 'trials', dirname(move.path));
+        if (trials === null) return false;
+        move.trials = trials;
+      }
+      await runInProcess({ projectPath: project.path, task: { kind: 'relink', sourceId: id, move } });
+      return true;
     },
     startExample({ task }) {
       const out = join(app.getPath('userData'), EXAMPLES[task] + (task === 'session' ? '' : '.npz'));

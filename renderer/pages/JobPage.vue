@@ -51,7 +51,8 @@ function showScores(): void {
 <template>
   <div class="page stack fill">
     <PageHeader :title="job.name" :parent="job.parent" :simulated="job.kind === 'example'" />
-    <div v-if="job.status === 'queued' || job.status === 'running'" class="stack body">
+    <p v-if="job.status === 'running' && job.message" class="body" role="status">{{ job.message }}</p>
+    <div v-else-if="job.status === 'queued' || job.status === 'running'" class="stack body">
       <div class="row">
         <p class="fill" role="status">{{ stage }}…</p>
         <p class="muted">{{ timeLeft }}</p>
@@ -62,7 +63,10 @@ function showScores(): void {
         :show-indicator="false"
         :height="6"
       />
-      <template v-if="job.kind === 'sweep'">
+      <NAlert v-if="progress?.obstacle" type="warning" title="Finished, but not saved yet">
+        {{ progress.obstacle }} The result is saved as soon as it can be. It is lost if you cancel or quit.
+      </NAlert>
+      <template v-else-if="job.kind === 'sweep'">
         <p class="help">
           Each fit is saved as it ends. You can look at other pages, or quit: the sweep goes on when the
           project is next opened.
@@ -75,7 +79,10 @@ function showScores(): void {
         </div>
       </template>
       <p v-else class="help">You can look at other pages meanwhile. The result is saved when it is done.</p>
-      <div v-if="job.kind === 'fit' || progress?.objective.length" class="split trace">
+      <div
+        v-if="(job.kind === 'fit' && !progress?.obstacle) || progress?.objective.length"
+        class="split trace"
+      >
         <PlotView v-if="progress?.objective.length" :figure="trace" />
         <p v-else class="centred help">The objective is drawn here once the best start has been chosen.</p>
       </div>

@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { NButton } from 'naive-ui';
-import { ref } from 'vue';
+import { computed, ref, shallowRef } from 'vue';
 import type { GuessId } from '../../core/data/guesses.ts';
 import type { ArraySummary, SessionSummary } from '../../core/data/summary.ts';
 import type { Item } from '../../core/project/records.ts';
@@ -10,6 +10,7 @@ import FactStrip from '../components/FactStrip.vue';
 import ItemHeader from '../components/ItemHeader.vue';
 import NoteList from '../components/NoteList.vue';
 import SessionPreview from '../components/SessionPreview.vue';
+import SourceStatus from '../components/SourceStatus.vue';
 import TabBar from '../components/TabBar.vue';
 import { answerFact, binsAsTime, type Fact, fileName, whole } from '../format.ts';
 import ArrayDatasetForm from '../forms/ArrayDatasetForm.vue';
@@ -19,8 +20,9 @@ import SessionDatasetForm from '../forms/SessionDatasetForm.vue';
 import { useDrafts } from '../stores/drafts.ts';
 
 const { item } = defineProps<{ item: Item }>();
-const source = await valueOf(api.getSource({ id: item.id }));
-const { path, summary, choices } = source;
+/** Relinking changes its paths, but not what it holds. */
+const source = shallowRef(await valueOf(api.getSource({ id: item.id })));
+const { summary } = source.value;
 const { guesses } = summary;
 const diagnosis = summary.kind === 'session' ? summary.diagnosis : null;
 const unsettled = guesses.some(({ status }) => status === 'unsettled');
@@ -28,8 +30,12 @@ const reviewing = ref(unsettled || (diagnosis !== null && guesses.length > 0));
 
 const JOBS = { states: 'Find states', movement: 'Decode movement' };
 const side = useDrafts().draftOf<{ job: keyof typeof JOBS }>(`${item.id} side`, {
-  job: source.testPath ? 'movement' : 'states',
+  job: source.value.testPath ? 'movement' : 'states',
 });
+
+async function reload(): Promise<void> {
+  source.value = await valueOf(api.getSource({ id: item.id }));
+}
 
 function review(): void {
   reviewing.value = !reviewing.value || side.job !== 'states';
@@ -47,10 +53,12 @@ const KEY_GUESSES: GuessId[] = [
   'trialTimeUnit',
   'eventClock',
 ];
-const readWith = guesses
-  .filter(({ id, value }) => value !== null && KEY_GUESSES.includes(id))
-  .map(({ id, value }) => answerFact(id, id === 'trials' ? fileName(String(value)) : value).join(': '))
-  .join(' · ');
+const readWith = computed(() =>
+  source.value.summary.guesses
+    .filter(({ id, value }) => value !== null && KEY_GUESSES.includes(id))
+    .map(({ id, value }) => answerFact(id, id === 'trials' ? fileName(String(value)) : value).join(': '))
+    .join(' · '),
+);
 
 const sessionFacts = ({ units, trials, behaviour }: SessionSummary): Fact[] => [
   ['Units', whole(units.length), 'Units with at least one spike'],
@@ -77,8 +85,9 @@ const facts: Fact[] = [
   <div class="split fill">
     <div class="page stack fill">
       <ItemHeader :item
-        ><span class="clipped" :title="path">{{ path }}</span></ItemHeader
+        ><span class="clipped" :title="source.path">{{ source.path }}</span></ItemHeader
       >
+      <SourceStatus :source-id="item.id" :choices="source.choices" @relinked="reload" />
       <FactStrip :facts />
       <NoteList v-if="diagnosis" kind="Warnings" :notes="[diagnosis.message]" />
       <NoteList
@@ -105,8 +114,14 @@ const facts: Fact[] = [
     </div>
     <aside class="side" aria-label="What to do with this source">
       <TabBar v-model="side.job" :tabs="JOBS" />
-      <DecodeForm v-if="side.job === 'movement'" :source-id="item.id" :source />
-      <GuessForm v-else-if="reviewing" :source-id="item.id" :guesses :choices />
+      <DecodeForm v-if="side.job === 'movement'" :key="source.testPath" :source-id="item.id" :source />
+      <GuessForm
+        v-else-if="reviewing"
+        :key="`${source.path} ${source.choices.trials}`"
+        :source-id="item.id"
+        :guesses="source.summary.guesses"
+        :choices="source.choices"
+      />
       <SessionDatasetForm v-else-if="summary.kind === 'session'" :source-id="item.id" :summary />
       <ArrayDatasetForm v-else :source-id="item.id" :summary />
     </aside>

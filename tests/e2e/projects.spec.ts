@@ -31,7 +31,6 @@ test('makes, copies and reopens projects, and shares one with the command line',
       study,
     );
   }
-  await app.electron.evaluate(({ BrowserWindow }) => void BrowserWindow.getAllWindows()[0].emit('focus'));
   await expect(app.rows).toHaveText([/simulated$/, /dataset$/, /^SLDS/, /^LDS/]);
   await app.rows.last().click();
   await expect(app.tab('State raster')).toBeVisible();

@@ -1,7 +1,7 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { hostname, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import Sqlite from 'better-sqlite3';
@@ -58,7 +58,7 @@ test('holds all that it was given, in one file', async () => {
   ]);
   expect(reopened.setting('view')).toEqual({ page: fit });
   reopened.close();
-  expect(withSqlite((db) => db.pragma('user_version', { simple: true }))).toBe(1);
+  expect(withSqlite((db) => db.pragma('user_version', { simple: true }))).toBe(2);
   expect(readFileSync(path).toString('latin1', 68, 72)).toBe('SwYd');
 });
 
@@ -114,6 +114,7 @@ test('names twins apart, and removes an item with all that was made from it', as
 });
 
 test.each([
+  ['a header cut short', () => writeFileSync(path, 'SQLite format 3\0'), /not a Switchyard project/],
   ['text', () => writeFileSync(path, 'months of notes'), /not a Switchyard project/],
   [
     'another program’s database',
@@ -124,7 +125,7 @@ test.each([
     'a newer project',
     async () => {
       (await openProject(path)).close();
-      withSqlite((db) => db.pragma('user_version = 2'));
+      withSqlite((db) => db.pragma('user_version = 3'));
     },
     /newer Switchyard/,
   ],
@@ -167,6 +168,61 @@ test('saves a copy that stands alone, but not over itself', async () => {
   expect(copy.read('fit', fit)).toEqual(result);
   copy.close();
   expect(readdirSync(folder).sort()).toEqual(['copy.switchyard', 'study.switchyard']);
+});
+
+test('saves no copy where another file’s journal would be taken for its own', async () => {
+  const { project } = await filled();
+  writeFileSync(join(folder, 'copy.switchyard-journal'), 'left by a crash');
+  expect(() => project.saveCopy(join(folder, 'copy.switchyard'))).toThrow(/another name/);
+  project.close();
+});
+
+test('a project that is moved while open says so, and can still be copied', async () => {
+  const { project, set } = await filled();
+  renameSync(path, join(folder, 'moved'));
+  expect(() => project.rename(set, 'new')).toThrow(/was moved or deleted/);
+  project.saveCopy(join(folder, 'copy'));
+  project.close();
+  const copy = await openProject(join(folder, 'copy'));
+  expect(copy.items()).toHaveLength(3);
+  copy.close();
+});
+
+test('closing removes the journal of a write that was killed before it changed anything', async () => {
+  (await filled()).project.close();
+  writeFileSync(`${path}-journal`, Buffer.alloc(512));
+  (await openProject(path)).close();
+  expect(readdirSync(folder)).toEqual(['study.switchyard']);
+});
+
+test('tells which items were added again', async () => {
+  const { project, source, set } = await filled();
+  expect(project.repeats()).toEqual([]);
+  project.addDataset(source, dataset());
+  expect(project.repeats()).toEqual([set]);
+  project.forgetRepeats([source, set]);
+  expect(project.repeats()).toEqual([]);
+  project.close();
+});
+
+test.each([
+  ['a running process here', [hostname(), process.ppid, 0], true],
+  ['a process here that has ended', [hostname(), spawnSync(process.execPath, ['-v']).pid, 0], false],
+  ['a process id that was reused long after', [hostname(), process.ppid, 3600], false],
+  ['another computer', ['rig-2', 1, 30], true],
+  ['a computer that has gone silent', ['rig-2', 1, 180], false],
+])('respects only a live claim on a job: %s', async (_name, [host, pid, seconds], isLive) => {
+  const { project, set } = await filled();
+  const job = project.addJob(set, 'LDS', {});
+  const claim = [job, host, pid, Date.now() - 1000 * seconds];
+  withSqlite((db) => db.prepare('INSERT INTO claims VALUES (?, ?, ?, ?)').run(claim));
+  expect([...project.rivalJobs()]).toEqual(isLive ? [[job, host]] : []);
+  expect(project.claimJob(job)).toBe(!isLive);
+  project.releaseClaims();
+  expect(withSqlite((db) => db.prepare('SELECT host FROM claims').pluck().all())).toEqual(
+    isLive ? [host] : [],
+  );
+  project.close();
 });
 
 test('keeps every saved result when processes that share it are killed while writing', async () => {
