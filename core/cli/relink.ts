@@ -38,7 +38,8 @@ async function relink(path: string, from?: string, to?: string): Promise<void> {
       ...(trials && { trials }),
       ...(testPath && { testPath }),
     };
-    await relinkSource(project, id, move, runJob);
+    if (!(await relinkSource(project, id, move, runJob)))
+      throw new UserError(`Its file of trials, ${move.trials}, is not there. Put it beside the source.`);
     return `relinked to ${place ?? trials ?? testPath}`;
   }
 

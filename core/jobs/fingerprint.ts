@@ -79,6 +79,9 @@ function countsOf(summary: SourceSummary): Record<string, number> {
   return { units: units.length, spikes, trials: trials.start.length };
 }
 
+export const haveSameSpikeCounts = (a: SourceSummary, b: SourceSummary): boolean =>
+  ['units', 'spikes'].every((what) => countsOf(a)[what] === countsOf(b)[what]);
+
 /** All that can be known of a source that was stored without a fingerprint. */
 function contentOfSummary(summary: SourceSummary): Content {
   if (summary.kind === 'arrays') return { arrays: checksum([summary.arrays, summary.binSeconds]) };

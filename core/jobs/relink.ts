@@ -7,7 +7,7 @@ import { areCurrent } from '../formats/stamps.ts';
 import { pairIn } from '../formats/train-and-test.ts';
 import type { Project } from '../project/project.ts';
 import type { Link, Values } from '../project/records.ts';
-import { bytesDigest, differenceOf } from './fingerprint.ts';
+import { bytesDigest, differenceOf, haveSameSpikeCounts } from './fingerprint.ts';
 import type { Run } from './jobs.ts';
 import { openSource } from './open-source.ts';
 
@@ -131,8 +131,11 @@ export function followMove(source: Source, given: string): Move {
   return { path, trials: follow(old.trials), testPath: old.testPath && (paired ?? follow(old.testPath)) };
 }
 
-/** Refuses, with the reason, files that do not give what the source gave. A missing test file may stay so. */
-export async function relinkSource(project: Project, id: number, move: Move, run: Run): Promise<void> {
+/**
+ * Refuses, with the reason, files that do not give what the source gave. A missing test file may stay so.
+ * False if the recording may be the right one, but its file of trials must be found first.
+ */
+export async function relinkSource(project: Project, id: number, move: Move, run: Run): Promise<boolean> {
   const source = project.read('source', id);
   const { path, trials, testPath } = move;
   const refuse = (file: string, reason: string): never => {
@@ -143,13 +146,16 @@ export async function relinkSource(project: Project, id: number, move: Move, run
   const present = testPath && existsSync(testPath) ? testPath : undefined;
   const readWith = (choices: Source['choices']): ReturnType<typeof openSource> =>
     openSource(path, choices, run, present);
-  const chosen = { ...source.choices, ...(trials && { trials }) };
+  const isLost = trials !== undefined && !existsSync(trials);
+  const chosen = { ...source.choices, ...(trials && { trials: isLost ? undefined : trials }) };
   // A file of trials that the reader found is named only where it would not find that file again.
   let read = await readWith(source.choices.trials === undefined ? source.choices : chosen);
-  if (trials !== undefined && filesOf(read).trials !== trials) read = await readWith(chosen);
+  if (trials !== undefined && !isLost && filesOf(read).trials !== trials) read = await readWith(chosen);
   const difference = differenceOf(source, read);
+  if (difference && isLost && haveSameSpikeCounts(source.summary, read.summary)) return false;
   if (difference) refuse(path, difference);
   const test = source.fingerprint?.test ?? read.fingerprint.test;
   if (present && test !== read.fingerprint.test) refuse(present, 'its arrays hold other values');
   project.setLink(id, linkOf({ ...read, testPath, fingerprint: { ...read.fingerprint, test } }));
+  return true;
 }

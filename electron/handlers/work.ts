@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { app, type BrowserWindow } from 'electron';
 import { fitName } from '../../core/analysis/candidate.ts';
@@ -67,16 +66,14 @@ export function workHandlers(window: BrowserWindow, projects: Projects): Handler
       const source = project.read('source', id);
       const chosen = await askOpenPath(window, kind);
       if (chosen === null) return false;
-      const move: Move = followMove(source, kind === 'folder' || kind === 'file' ? chosen : source.path);
+      const move = followMove(source, kind === 'folder' || kind === 'file' ? chosen : source.path);
       if (kind === 'test') move.testPath = chosen;
       if (kind === 'trials') move.trials = chosen;
-      if (move.trials !== undefined && !existsSync(move.trials)) {
-        const trials = await askOpenPath(window, 'trials', dirname(move.path));
-        if (trials === null) return false;
-        move.trials = trials;
-      }
-      await runInProcess({ projectPath: project.path, task: { kind: 'relink', sourceId: id, move } });
-      return true;
+      const relink = (move: Move): Promise<boolean> =>
+        runInProcess({ projectPath: project.path, task: { kind: 'relink', sourceId: id, move } });
+      if (await relink(move)) return true;
+      const trials = await askOpenPath(window, 'trials', dirname(move.path));
+      return trials !== null && relink({ ...move, trials });
     },
     startExample({ task }) {
       const out = join(app.getPath('userData'), EXAMPLES[task] + (task === 'session' ? '' : '.npz'));

@@ -15,6 +15,7 @@ const KILLS_A_PROJECT = 20;
 const VICTIMS = ['command line', 'job process', 'command line', 'app'];
 const WORK = ['fit', 'import', 'fit', 'dataset'];
 
+const BEFORE_COMMIT = 'inside a write, before its commit';
 const tally = {};
 
 /** The item that each piece of work must have left, once it was reported as saved. */
@@ -58,13 +59,15 @@ class Trial {
   aim(key, kill, isSaving = () => true) {
     const [known, mode, share] = [this.milliseconds.get(key), this.random(), this.random()];
     if (known === undefined) return () => {};
-    if (mode < 0.4) {
+    if (mode < 0.35) {
       const timer = setTimeout(kill, 1.1 * share * known);
       return () => clearTimeout(timer);
     }
-    const trigger = basename(this.path) + (mode < 0.65 ? '-journal' : '');
     const watcher = watch(dirname(this.path), (_event, name) => {
-      if (name !== trigger || !isSaving()) return;
+      if (!name.endsWith('-journal') || !isSaving()) return;
+      const patience = performance.now() + (mode > 0.6 ? 500 : 0);
+      while (this.phase() === BEFORE_COMMIT && performance.now() < patience);
+      if (this.phase() === 'outside a write') return;
       for (const end = performance.now() + share / 2; performance.now() < end;);
       kill();
     });
@@ -179,16 +182,17 @@ class Trial {
   }
 
   /** A journal is there during a write, and gets its first byte as the commit starts to change the file. */
-  count(victim, work) {
-    let phase = 'outside a write';
+  phase() {
     try {
-      phase = readFileSync(`${this.path}-journal`)[0]
-        ? 'inside a commit'
-        : 'inside a write, before its commit';
+      return readFileSync(`${this.path}-journal`)[0] ? 'inside a commit' : BEFORE_COMMIT;
     } catch (error) {
       if (error.code !== 'ENOENT') throw error;
+      return 'outside a write';
     }
-    for (const key of [phase, `${victim}: ${work}`]) tally[key] = (tally[key] ?? 0) + 1;
+  }
+
+  count(victim, work) {
+    for (const key of [this.phase(), `${victim}: ${work}`]) tally[key] = (tally[key] ?? 0) + 1;
   }
 
   async check(isUnsaved?) {

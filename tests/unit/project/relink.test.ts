@@ -199,6 +199,8 @@ test('a file of trials follows its source, stays where it is, or is found by han
 
   renameSync(at('new/mine.csv'), at('table.csv'));
   expect(await check(id)).toMatchObject({ state: 'missing', part: 'trials' });
+  expect(await relink(id, at('alone'))).toBe(false);
+  await expect(relink(id, join(FIXTURES, 'layouts/padded.npz'))).rejects.toThrow(/not 30/);
   await relink(id, at('alone'), { trials: at('table.csv') });
   expect([trials(), await check(id)]).toEqual([at('table.csv'), null]);
 });
