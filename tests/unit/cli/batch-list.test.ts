@@ -1,0 +1,67 @@
+import { symlinkSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { distinctSources, readList, sessionNames } from '../../../core/cli/batch/list.ts';
+import { folderWith } from '../formats/files.ts';
+
+function read(text, files = {}) {
+  const folder = folderWith({ 'list.txt': text, ...files });
+  return { at: (path) => join(folder, path), listed: readList(join(folder, 'list.txt')) };
+}
+
+test('a list is read as people save it', () => {
+  const lines = [
+    '\ufeffpath',
+    '  m1/001/  ',
+    '',
+    '""',
+    '# skipped',
+    "Ann's mouse, day 1",
+    '"a, ""b"" --c.nwb"',
+    "'d e.mat'   --time-unit ms",
+    `f g.csv\t--trials "my task.csv" --condition 'side="a,b"' --align=go`,
+    '~/h.nwb',
+  ];
+  const { at, listed } = read(lines.join('\r\n'));
+  expect(listed).toEqual([
+    { path: at('m1/001'), flags: {} },
+    { path: at("Ann's mouse, day 1"), flags: {} },
+    { path: at('a, "b" --c.nwb'), flags: {} },
+    { path: at('d e.mat'), flags: { timeUnit: 'ms' } },
+    { path: at('f g.csv'), flags: { trials: at('my task.csv'), condition: ['side="a,b"'], align: 'go' } },
+    { path: join(homedir(), 'h.nwb'), flags: {} },
+  ]);
+});
+
+test('a relative path may start at the working folder, unless that is ambiguous', () => {
+  expect(read('package.json').listed[0].path).toBe(join(process.cwd(), 'package.json'));
+  expect(() => read('package.json', { 'package.json': '' })).toThrow(/line 1: package.json may be .* or /);
+});
+
+test.each([
+  ['a\nb --states 3', /line 2: unknown option '--states'/],
+  ['a --bin wide', /line 1: --bin wide/],
+  ['a --align "go', /line 1: A quote is not closed/],
+  ['--align go', /names no source/],
+  [Buffer.from('\ufeffa\r\n', 'utf16le'), /not UTF-8/],
+])('%s is refused', (text, message) => expect(() => read(text)).toThrow(message));
+
+test.skipIf(process.platform === 'win32')('a source counts once, however it is spelled', () => {
+  const folder = folderWith({ 'a/x': '' });
+  symlinkSync(join(folder, 'a'), join(folder, 'link'));
+  const listed = (...flags) =>
+    ['a', 'a/../a/', 'link'].map((path, i) => ({ path: `${folder}/${path}`, flags: flags[i] ?? {} }));
+  expect(distinctSources(listed({}, { align: 'go' }))).toEqual([
+    { path: join(folder, 'a'), flags: { align: 'go' } },
+  ]);
+  expect(() => distinctSources(listed({ align: 'stop' }, { align: 'go' }))).toThrow(/listed twice/);
+});
+
+test('names tell sessions apart', () => {
+  const ibl = ['/d/lab1/Subjects/KS1/2020-01-01/001', '/d/lab2/Subjects/ZM2/2020-01-01/001'];
+  expect(sessionNames(ibl)).toEqual(['KS1/2020-01-01/001', 'ZM2/2020-01-01/001']);
+  expect(sessionNames(['/d/a.nwb', '/d/b.nwb'])).toEqual(['a.nwb', 'b.nwb']);
+  expect(sessionNames(['/d/a.nwb'])).toEqual(['a.nwb']);
+  expect(sessionNames(['/1/a/b/c', '/2/a/b/c', '/1/a/b/c/d'])).toEqual(['1/a/b/c', '2/a/b/c', 'a/b/c/d']);
+});
