@@ -13,7 +13,9 @@ import { plainText } from './style.ts';
 import { counted } from './wording.ts';
 
 /** Only the first models get their curves drawn, and only the first pools their figures, or the page would not open. */
-const MOST = { models: 12, pools: 5 };
+const MOST = { models: 12, curvesOfAnEvent: 1000, pools: 5 };
+/** More would push the results out of sight, and go at the end. */
+const WARNINGS_ON_TOP = 3;
 
 const TABLE_STYLE = `<style>
 table { margin: 10px 0; border-spacing: 0; font-size: 13px; text-align: left; }
@@ -58,6 +60,7 @@ function modelBlock(
 
 function resultBlocks({ pool, scores, switching }: PoolSummary): string[] {
   const counts = switching.map((own) => own.counts);
+  const drawn = Math.min(MOST.models, Math.ceil(MOST.curvesOfAnEvent / pool.members.length));
   return [
     title('Scores'),
     scores && scores.gains.length > 0
@@ -69,8 +72,8 @@ function resultBlocks({ pool, scores, switching }: PoolSummary): string[] {
       ? title('State counts') + figureBlock(statesOverSessions(counts), stripHeight(counts.length))
       : '',
     leftOutList(counts.flatMap(({ activeStates }) => activeStates.leftOut)),
-    ...switching.slice(0, MOST.models).map((own) => modelBlock(own, pool.binSeconds)),
-    switching.length > MOST.models
+    ...switching.slice(0, drawn).map((own) => modelBlock(own, pool.binSeconds)),
+    switching.length > drawn
       ? paragraph('The other models’ curves are in summary.json, and in the app.')
       : '',
   ];
@@ -97,6 +100,10 @@ export function sessionsReport(
   });
   const none =
     paragraph('No session has results.') + leftOutList(sessions.map((own) => ({ ...own, reason: own.lack })));
+  const atEnd = warnings.length > WARNINGS_ON_TOP;
+  const ending = atEnd
+    ? section('The sessions’ warnings', `<ul>${warnings.map((text) => tagged('li', text)).join('')}</ul>`)
+    : '';
   const simulated = summaries.some(({ pool }) => pool.simulated);
   const allSimulated = simulated && summaries.every(({ pool }) => pool.simulated);
   return page(
@@ -106,8 +113,10 @@ export function sessionsReport(
       ...(simulated && !allSimulated
         ? ['Some sessions are simulated. They are pooled only with each other.']
         : []),
-      ...warnings,
+      ...(atEnd
+        ? [`The sessions have ${counted(warnings.length, 'warning')}, listed at the end.`]
+        : warnings),
     ],
-    [TABLE_STYLE, summaries.length > 0 ? paragraph(INDEPENDENCE) : none, ...sections].join('\n'),
+    [TABLE_STYLE, summaries.length > 0 ? paragraph(INDEPENDENCE) : none, ...sections, ending].join('\n'),
   );
 }

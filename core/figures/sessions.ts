@@ -19,7 +19,7 @@ const EQUAL = 'Each session counts once, whatever its size.';
 const AVERAGED = "A session's value is the mean over its seeds and folds.";
 
 const cellsOf = ({ value, interval }: Estimate): Row => [value, ...(interval ?? [null, null])];
-const faint = (sessions: number): number => Math.max(0.12, Math.min(0.6, 2 / Math.sqrt(sessions)));
+const faint = (sessions: number): number => Math.max(0.3, Math.min(0.6, 2 / Math.sqrt(sessions)));
 
 export function estimateText({ value, interval }: Estimate): string {
   const text = (number: number): string => String(rounded(number)).replace(/^-/, '−');
@@ -149,7 +149,11 @@ export function switchesOverSessions(pooled: PooledEvent, binSeconds: number | n
       .map((value) => (Number.isNaN(value) ? null : value)),
   }));
   const n = counted(sessions.length, 'session');
-  const peak = peakLag === null ? '' : ` The excess is most consistent at ${time(peakLag)} ${unit}.`;
+  const peak =
+    peakLag === null || p === null || p > 0.05
+      ? ''
+      : ` The excess is most consistent at ${time(peakLag)} ${unit}.`;
+  const floor = sessions.length < 5 ? ' With under 5 sessions it cannot reach 0.05.' : '';
   return {
     data: lines(x, own, curve),
     layout: layout({
@@ -162,13 +166,13 @@ export function switchesOverSessions(pooled: PooledEvent, binSeconds: number | n
         ...ZERO,
         range: [time(curve[0].lag - 0.5), time(curve[curve.length - 1].lag + 0.5)],
       }),
-      yaxis: axis('Switch probability less its null (per bin)', ZERO),
+      yaxis: axis('Excess probability (per bin)', ZERO),
     }),
     caption:
       `Each grey line is one session's switch probability minus what its null expects. ${AVERAGED} ` +
       (p === null
         ? 'One session allows no test across sessions. '
-        : `The band is a 95% t interval at each lag alone. p is one-sided, from flipping the signs of whole sessions, and corrected over lags but not over events.${peak} `) +
+        : `The band is a 95% t interval at each lag alone. p is one-sided, from flipping the signs of whole sessions, and corrected over lags but not over events.${floor}${peak} `) +
       `By their own tests, ${significant} of ${n} reach p ≤ 0.05.`,
     table: {
       columns: ['session', `lag (${unit})`, 'excess switch probability', ...SPREAD],

@@ -7,7 +7,7 @@ import { onDisk } from '../../formats/files.ts';
 /** This very Node and Switchyard, by whole paths. The session's folder follows. */
 export const TASK_COMMAND = [process.execPath, realpathSync(process.argv[1]), 'batch', 'task'];
 
-const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+const INTERRUPTS = ['SIGINT', 'SIGTERM'] as const;
 
 export interface Ending {
   /** In words: the signal or the exit code. */

@@ -58,11 +58,15 @@ function prepare(out: string, sessions: Planned[], { project }: Flags): void {
       `${out} holds other results, whose report would be replaced. Choose another folder for --out.`,
     );
   prepareFolder(join(out, SESSIONS), []);
+}
+
+function alone<Result>(out: string, work: () => Promise<Result>): Promise<Result> {
   const claim = claimOn(out);
   if (claim)
     throw new UserError(
       `Process ${claim.pid} on ${claim.host} is running this batch. Wait for it or, if it is gone, delete ${CLAIM.path(out)}.`,
     );
+  return claiming(out, work);
 }
 
 /** Makes these the batch's sessions, and gives those that are neither done nor under way. */
@@ -150,13 +154,13 @@ export async function runBatch(paths: string[], flags: Flags): Promise<void> {
       );
     const options = parseSlurm(out, flags);
     prepare(out, sessions, flags);
-    return claiming(out, async () => handToSlurm(out, adopt(out, sessions), options, flags));
+    return alone(out, async () => handToSlurm(out, adopt(out, sessions), options, flags));
   }
   if (flags.sbatch || flags.atOnce)
     throw new UserError('--sbatch and --at-once are for a cluster. Add --slurm, or leave them out.');
   prepare(out, sessions, flags);
   await inProject(sessions[0].path, flags, async (project) => {
-    const interrupt = await claiming(out, () => runAllHere(out, adopt(out, sessions), threads));
+    const interrupt = await alone(out, () => runAllHere(out, adopt(out, sessions), threads));
     if (interrupt) {
       console.error('Stopped. The same command goes on from here.');
       process.exitCode = 128 + constants.signals[interrupt];

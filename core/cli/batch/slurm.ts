@@ -1,10 +1,12 @@
 // Job arrays. Each script's name holds a token, by which its tasks are found in the queue, whoever submitted it.
 import { spawnSync, type SpawnSyncReturns } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { UserError } from '../../errors.ts';
 import { writeFiles } from '../../formats/export/whole.ts';
+import { stemOf } from '../../formats/files.ts';
 import { listFolder } from '../../formats/folders.ts';
 import { type Flags, parseAtOnce, parseThreads } from '../flags.ts';
 import { shellWord, splitWords } from '../lists.ts';
@@ -17,6 +19,15 @@ const ARRAY_NAME = /switchyard-[\da-f]{12}/g;
 /** Within Slurm's default limit, for where its own cannot be had. */
 const USUAL_ARRAY_SIZE = 1000;
 const ENDED = /^(BOOT_FAIL|CANCELLED|COMPLETED|DEADLINE|FAILED|NODE_FAIL|OUT_OF_MEMORY|PREEMPTED|TIMEOUT)$/;
+
+const QUEUE_OPTIONS = [
+  '--noheader',
+  '--all',
+  '--array',
+  '--states=all',
+  '--sort=i',
+  '--format=%F %K %T %j %o',
+];
 
 const OURS: [option: RegExp, advice: string][] = [
   [/^(-a|--array)/, 'The batch numbers its own tasks. To limit how many run at a time, give --at-once N.'],
@@ -55,21 +66,13 @@ export interface SlurmTask {
 /** By the session's folder, oldest first. Slurm forgets a job some minutes after it ends. */
 export function slurmTasks(out: string): Map<string, SlurmTask[]> {
   const tasks = new Map<string, SlurmTask[]>();
-  const names = listFolder(out).folders.includes(SLURM)
-    ? listFolder(join(out, SLURM)).files.filter((file) => file.endsWith('.json'))
-    : [];
-  if (names.length === 0) return tasks;
-  const arrays = new Map(
-    names.map((file) => file.slice(0, -5)).map((name) => [name, foldersFile(name).read(join(out, SLURM))]),
-  );
-  const queue = ask('squeue', [
-    '--noheader',
-    '--all',
-    '--array',
-    '--states=all',
-    '--sort=i',
-    '--format=%F %K %T %j %o',
-  ]);
+  const scripts = join(out, SLURM);
+  const files = existsSync(scripts) ? listFolder(scripts).files.filter((file) => file.endsWith('.json')) : [];
+  if (files.length === 0) return tasks;
+  const arrays = new Map(files.map(stemOf).map((name) => [name, foldersFile(name).read(scripts)]));
+  // A colleague may have submitted some of them.
+  const users = new Set([process.getuid?.(), ...files.map((file) => statSync(join(scripts, file)).uid)]);
+  const queue = ask('squeue', [...QUEUE_OPTIONS, `--user=${[...users].join()}`]);
   // The folder has been copied to a machine without Slurm.
   if (isAbsent(queue)) return tasks;
   if (queue.status !== 0)

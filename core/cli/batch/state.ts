@@ -60,7 +60,10 @@ function stateOf(
 ): State {
   const active = tasks.find(({ ended }) => !ended);
   if (active)
-    return { state: active.state === 'PENDING' ? 'queued' : 'running', detail: `Slurm job ${active.id}` };
+    return {
+      state: /^(RUNNING|COMPLETING)$/.test(active.state) ? 'running' : 'queued',
+      detail: `Slurm job ${active.id}`,
+    };
   const claim = claimOn(folder);
   if (claim && (!claim.elsewhere || isRunUnderWay))
     return { state: 'running', detail: `Process ${claim.pid} on ${claim.host}` };
@@ -82,7 +85,7 @@ export function statesOf(out: string, sessions: Session[]): SessionState[] {
   return sessions.map((session) => {
     const folder = folderOf(out, session);
     const task = TASK.read(folder);
-    const log = task ? join(out, task.log) : null;
+    const log = task?.key === session.key ? join(out, task.log) : null;
     return {
       ...session,
       ...stateOf(folder, session, log, tasks.get(session.folder) ?? [], isRunUnderWay),

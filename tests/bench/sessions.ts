@@ -1,0 +1,79 @@
+// Times the page across 300 sessions: node tests/bench/sessions.ts [PROJECT, to keep it]
+// Each is one simulated session with noise in its results. Arrays that the page never reads are left out.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { poolSessions } from '../../core/analysis/sessions/pool.ts';
+import { scoreData } from '../../core/analysis/sessions/reduce.ts';
+import { summarisePool } from '../../core/analysis/sessions/summary.ts';
+import { datasetRecipe } from '../../core/data/recipe.ts';
+import { sessionsReport } from '../../core/figures/sessions-report.ts';
+import { fitSpec } from '../../core/inference/spec.ts';
+import { runJob } from '../../core/jobs/jobs.ts';
+import { keepScores, scoresKey, sessionsInProject } from '../../core/jobs/project-sessions.ts';
+import { seededRandom } from '../../core/numerics/random.ts';
+import { openProject } from '../../core/project/project.ts';
+
+const SESSIONS = 300;
+
+function timed<Result>(name: string, work: () => Result) {
+  const [began, cpu] = [performance.now(), process.cpuUsage()];
+  const result = work();
+  const { user, system } = process.cpuUsage(cpu);
+  console.log(
+    `${name}: ${Math.round(performance.now() - began)} ms, CPU ${Math.round((user + system) / 1000)} ms`,
+  );
+  return result;
+}
+
+const folder = mkdtempSync(join(tmpdir(), 'switchyard-'));
+const { path } = await runJob({ kind: 'simulate', task: 'session', seed: 0, out: join(folder, 'session') });
+const summary = await runJob({ kind: 'import', path });
+const dataset = await runJob({ kind: 'dataset', path, recipe: datasetRecipe.parse({}) });
+const fits = [];
+for (const model of ['lds', 'rslds', 'irslds'])
+  fits.push(
+    await runJob({
+      kind: 'fit',
+      dataset,
+      spec: fitSpec.parse({ model, states: 6, starts: 1, iterations: 5 }),
+    }),
+  );
+const data = timed('Baselines of a dataset that is met for the first time', () =>
+  scoreData(dataset, fits[0].fit),
+);
+
+const project = await openProject(process.argv[2] ?? join(folder, 'p.switchyard'));
+const { normal } = seededRandom(0);
+const none = new Float64Array();
+project.transaction(() => {
+  const scores = {};
+  for (let session = 0; session < SESSIONS; session++) {
+    const sourceId = project.addSource(
+      { path: `${path}${session}`, summary, choices: {} },
+      `Session ${session}`,
+    );
+    const id = project.addDataset(sourceId, {
+      ...dataset,
+      y: none,
+      population: { ...dataset.population, spikes: null },
+    });
+    scores[scoresKey(id, 'gaussian')] = { ...data, digest: String(session) };
+    for (const { fit, analyses } of structuredClone(fits)) {
+      fit.heldOut.logLikelihood += 0.05 * fit.heldOut.bins * normal();
+      for (const point of analyses.switchEvents.flatMap(({ test }) => test?.curve ?? []))
+        point.probability += 0.01 * normal();
+      const posterior = { ...fit.posterior, x: none, xSd: none, stateProbability: none, line: null };
+      project.addFit(id, { fit: { ...fit, posterior }, analyses });
+    }
+  }
+  keepScores(project, scores);
+});
+
+const sessions = timed(`Reading ${SESSIONS} sessions of ${fits.length} fits`, () =>
+  sessionsInProject(project),
+);
+const summaries = timed('Pooling and every test', () => poolSessions(sessions).map(summarisePool));
+timed('The report', () => sessionsReport(summaries, sessions, []));
+project.close();
+rmSync(folder, { recursive: true });
