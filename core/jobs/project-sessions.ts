@@ -9,7 +9,6 @@ import {
 } from '../analysis/sessions/reduce.ts';
 import { setupOf } from '../analysis/sessions/setup.ts';
 import { splitOf } from '../data/split.ts';
-import { UserError } from '../errors.ts';
 import type { FitSpec } from '../inference/spec.ts';
 import type { Project } from '../project/project.ts';
 import type { Item } from '../project/records.ts';
@@ -68,11 +67,6 @@ export function sessionsInProject(project: Project, items = project.items()): Se
       };
     },
   );
-  try {
-    keepScores(project, found);
-  } catch (error) {
-    // A read-only project can still be browsed.
-    if (!(error instanceof UserError)) throw error;
-  }
+  project.ifPossible(() => keepScores(project, found));
   return sessions;
 }

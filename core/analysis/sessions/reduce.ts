@@ -91,7 +91,7 @@ export interface SessionResults {
 
 const PARTS = 5;
 
-function curveOf(own: SwitchEvent[]): SessionCurve | [] {
+export function curveOf(own: SwitchEvent[]): SessionCurve | [] {
   const [{ event, reach, test }] = own;
   if (!test) return [];
   const excess = new Float64Array(2 * reach + 1).fill(NaN);

@@ -1,4 +1,4 @@
-// Gathers what the tasks left: into files across the sessions, and into a project. It reads no source.
+// Gathers what the tasks left: into files across the sessions, and into a project. It needs no source.
 import { join, resolve } from 'node:path';
 import { poolSessions } from '../../analysis/sessions/pool.ts';
 import type { SessionResults } from '../../analysis/sessions/reduce.ts';
@@ -11,17 +11,18 @@ import { counted } from '../../figures/wording.ts';
 import { csvText } from '../../formats/export/csv-text.ts';
 import { writeFiles } from '../../formats/export/whole.ts';
 import { refuseWritingInto } from '../../jobs/export.ts';
+import { differenceOf } from '../../jobs/fingerprint.ts';
 import { keepScores, type KeptScores, scoresKey } from '../../jobs/project-sessions.ts';
 import { projectShelf } from '../../jobs/project-sweep.ts';
 import type { Project } from '../../project/project.ts';
 import type { Values } from '../../project/records.ts';
 import { aligned } from '../compare.ts';
 import type { Flags } from '../flags.ts';
-import { inProject } from '../project.ts';
+import { inProject, sourceAt } from '../project.ts';
 import { SOME_FAILED } from '../sweep.ts';
-import { folderOf, sessionsIn } from './folder.ts';
+import { folderOf, OUTCOME, sessionsIn, TASK } from './folder.ts';
 import { sessionRows, summaryOf } from './outputs.ts';
-import { hasResults, type SessionState, statesOf } from './state.ts';
+import { finished, hasResults, type SessionState, type State, statesOf } from './state.ts';
 import { describeState, tally } from './status.ts';
 import { load, RESULTS, type Results, SOURCE } from './stored.ts';
 
@@ -36,6 +37,25 @@ function read<Value>(folder: string, file: string): Value {
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     throw new Unreadable(`${join(folder, file)} cannot be read. Delete it, and run the batch again.`);
+  }
+}
+
+/** Reads a source whose files look different, as they do after a copy, or once another is put beside them. */
+async function recheck(folder: string, { name, path }: SessionState): Promise<State> {
+  console.error(`Reading ${name} again`);
+  try {
+    const difference = differenceOf(
+      load(join(folder, SOURCE)),
+      await sourceAt(path, TASK.read(folder)?.flags ?? {}),
+    );
+    if (!difference) return finished(OUTCOME.read(folder)?.failures ?? []);
+    return {
+      state: 'changed',
+      detail: `The source has changed since it was fitted: ${difference}. Run the batch again.`,
+    };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { state: 'changed', detail: error.message };
   }
 }
 
@@ -73,6 +93,8 @@ export async function collectInto(out: string, project: Project | null): Promise
     ...own,
     warnings: [],
   }));
+  for (const session of states.filter(({ state }) => state === 'touched'))
+    Object.assign(session, await recheck(folderOf(out, session), session));
   const scores: KeptScores = {};
   const sessions = states.map((session, id): SessionResults => {
     const [{ name }, folder] = [session, folderOf(out, session)];

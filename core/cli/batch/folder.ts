@@ -56,8 +56,8 @@ export const TASK = jsonFile(
 
 const outcome = z.object({
   key: z.string(),
-  /** Of the source, as it was before it was read. */
-  stamp: z.string().nullable(),
+  /** How the source's files looked before they were read. */
+  stamps: z.array(z.tuple([z.string(), z.string()])),
   /** From the session's folder: all that it stored. None where the session failed. */
   files: z.array(z.string()),
   failures: z.array(z.string()),

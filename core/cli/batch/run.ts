@@ -115,7 +115,7 @@ async function runAllHere(
     if (interrupt) return interrupt;
     if (!OUTCOME.read(folder)) {
       const cause = `Its process ${how}, perhaps for lack of memory. Its log says: ${lastWords(join(out, log))}`;
-      OUTCOME.write(folder, { key: session.key, stamp: null, files: [], failures: [cause] });
+      OUTCOME.write(folder, { key: session.key, stamps: [], files: [], failures: [cause] });
       CLAIM.remove(folder);
     }
     const state = stateOfOutcome(folder, session);

@@ -2,11 +2,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readBytes } from '../../formats/files.ts';
-import { parseChoices } from '../flags.ts';
+import { areCurrent } from '../../formats/stamps.ts';
 import { CLAIM, claimOn } from './claims.ts';
 import { folderOf, OUTCOME, type Session, TASK } from './folder.ts';
 import { type SlurmTask, slurmTasks } from './slurm.ts';
-import { stampOf } from './stamp.ts';
 
 export const STATES = [
   'done',
@@ -14,6 +13,7 @@ export const STATES = [
   'running',
   'queued',
   'unstarted',
+  'touched',
   'changed',
   'stopped',
   'failed',
@@ -29,6 +29,11 @@ export type SessionState = Session & State & { log: string | null };
 export const isActive = ({ state }: State): boolean => state === 'running' || state === 'queued';
 export const hasResults = ({ state }: State): boolean => state === 'done' || state === 'incomplete';
 
+export const finished = (failures: string[]): State => ({
+  state: failures.length > 0 ? 'incomplete' : 'done',
+  detail: failures.join('\n'),
+});
+
 /** What the last task to end left, if it had these settings. A source that is absent has not changed. */
 export function stateOfOutcome(
   folder: string,
@@ -36,13 +41,16 @@ export function stateOfOutcome(
 ): State | undefined {
   const outcome = OUTCOME.read(folder);
   if (outcome?.key !== key) return undefined;
-  const { files, failures, stamp } = outcome;
+  const { files, failures, stamps } = outcome;
   if (files.length === 0) return { state: 'failed', detail: failures.join('\n') };
   const lost = files.find((file) => !existsSync(join(folder, file)));
   if (lost) return { state: 'changed', detail: `Its ${lost} is gone.` };
-  if (existsSync(path) && stampOf(path, parseChoices(TASK.read(folder)?.flags ?? {})) !== stamp)
-    return { state: 'changed', detail: 'The source has changed since it was fitted.' };
-  return { state: failures.length > 0 ? 'incomplete' : 'done', detail: failures.join('\n') };
+  if (existsSync(path) && !areCurrent(stamps))
+    return {
+      state: 'touched',
+      detail: 'Its files look different. The next run or collect reads them again.',
+    };
+  return finished(failures);
 }
 
 /** Slurm's own last words in a log, or else the log's. */

@@ -11,7 +11,7 @@ import { clockOf } from '../../jobs/fit-nwb.ts';
 import { candidatesOf, cellsOf } from '../../jobs/sweep-spec.ts';
 import { checkSweep, runSweep, type Shelf } from '../../jobs/sweep.ts';
 import type { Values } from '../../project/records.ts';
-import { type Flags, MOST_THREADS, parseChoices } from '../flags.ts';
+import { type Flags, MOST_THREADS } from '../flags.ts';
 import { progressPrinter } from '../progress.ts';
 import { sourceAt } from '../project.ts';
 import { exportNames } from '../results.ts';
@@ -19,7 +19,6 @@ import { buildFolds, folderShelf, SOME_FAILED } from '../sweep.ts';
 import { claiming } from './claims.ts';
 import { OUTCOME, type Outcome, TASK } from './folder.ts';
 import { parseSettings } from './settings.ts';
-import { stampOf } from './stamp.ts';
 import { stateOfOutcome } from './state.ts';
 import { load, RESULTS, type Results, SOURCE, store } from './stored.ts';
 
@@ -58,9 +57,11 @@ async function fitSession(
   path: string,
   flags: Flags,
   threads?: number,
-): Promise<Pick<Outcome, 'files' | 'failures'>> {
+): Promise<Omit<Outcome, 'key'>> {
   const { sweep, kinds } = parseSettings(flags);
   const candidates = candidatesOf(sweep);
+  // First, so that a change from here on shows in its stamps.
+  const source = await sourceAt(path, flags);
   const datasets = await buildFolds(path, flags, sweep.folds, (first) => {
     checkSweep(sweep, first, candidates.length > 1);
     if (kinds.includes('nwb')) clockOf(first);
@@ -95,10 +96,10 @@ async function fitSession(
     const names = [STORED_FIT, 'summary.json', ...exportNames(kinds)];
     files.push(file, ...made.flatMap(({ spec }) => names.map((name) => named(join(folderOf(spec), name)))));
   }
-  if (fits.length === 0) return { files: [], failures };
-  await store(join(folder, SOURCE), await sourceAt(path, flags));
+  if (fits.length === 0) return { stamps: [], files: [], failures };
+  await store(join(folder, SOURCE), source);
   await store(join(folder, RESULTS), { ...results, parts: reduceSession(fits) } satisfies Results);
-  return { files, failures };
+  return { stamps: source.fingerprint?.stamps ?? [], files, failures };
 }
 
 export async function runTask(folder: string, { threads }: Flags): Promise<void> {
@@ -111,13 +112,12 @@ export async function runTask(folder: string, { threads }: Flags): Promise<void>
     OUTCOME.remove(folder);
     let outcome: Outcome;
     try {
-      const stamp = stampOf(path, parseChoices(flags));
       const count = threads === undefined ? undefined : Math.min(Number(threads), MOST_THREADS);
       console.error(`Fitting ${path}${count ? ` with --threads ${count}` : ''}`);
-      outcome = { key, stamp, ...(await fitSession(folder, path, flags, count)) };
+      outcome = { key, ...(await fitSession(folder, path, flags, count)) };
     } catch (error) {
       if (!(error instanceof UserError)) console.error(error);
-      outcome = { key, stamp: null, files: [], failures: [(error as Error).message] };
+      outcome = { key, stamps: [], files: [], failures: [(error as Error).message] };
     }
     OUTCOME.write(folder, outcome);
     for (const failure of outcome.failures) console.error(`failed: ${failure}`);

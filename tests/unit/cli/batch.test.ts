@@ -127,10 +127,11 @@ test('results are not reused for other settings, a changed source, or once they 
 
   // As a copy or a backup does.
   for (const file of readdirSync(join(cwd, 'a'), { recursive: true })) utimesSync(join(cwd, 'a', file), 9, 9);
+  expect(status()[0].state).toBe('touched');
+  run('batch collect out');
   expect(fitsMade(command)).toBe(0);
 
   simulate(join(cwd, 'a'), 5);
-  expect(status()[0].state).toBe('changed');
   expect(run('batch collect out', 1).stdout).toMatch(/^changed +a: /m);
   expect(fitsMade(command)).toBe(1);
   expect(gain()).not.toBe(first);
@@ -150,7 +151,7 @@ test('results are not reused for other settings, a changed source, or once they 
 
 test('a guess is answered for one session, and a change in a file beside the source is noticed', () => {
   const read = (name) => readFileSync(join(FIXTURES, 'csv', name), 'utf8');
-  const { cwd, run, status } = lab([], {
+  const { cwd, run } = lab([], {
     'list.txt': 'm/spikes.csv',
     'm/spikes.csv': read('spikes.csv'),
     'm/trials_1.csv': read('trials.csv'),
@@ -162,7 +163,7 @@ test('a guess is answered for one session, and a change in a file beside the sou
   writeFileSync(join(cwd, 'list.txt'), 'm/spikes.csv --trials m/trials_2.csv');
   run(command);
   writeFileSync(join(cwd, 'm/units.csv'), read('units.csv').replaceAll('MOp5', 'CA1'));
-  expect(status()[0].state).toBe('changed');
+  expect(run('batch collect out', 1).stdout).toMatch(/^changed .*its units have other/m);
 });
 
 test.each([
