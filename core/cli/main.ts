@@ -12,6 +12,7 @@ import { SIMULATED_TASKS } from '../jobs/jobs.ts';
 import { MOST_CELLS, sweepSpec } from '../jobs/sweep-spec.ts';
 import { decode, withDecodeOptions } from './decode.ts';
 import { repeated, withAnswers, withDatasetOptions } from './options.ts';
+import { addRelinkCommand } from './relink.ts';
 
 const USER_MISTAKE = 2;
 const SOURCE = 'a file (NWB, MAT, npz, npy, CSV), or a folder (ALF, Kilosort, Phy, CSV tables)';
@@ -220,6 +221,8 @@ withDecodeOptions(sourceCommand(program.command('decode')).option('--project <fi
       return (project, sourceId) => project.addDecoding(sourceId, decoding);
     }),
 );
+
+addRelinkCommand(program);
 
 program.parseAsync().catch((error: unknown) => {
   if (error instanceof UserError) console.error(`error: ${error.message}`);

@@ -31,7 +31,11 @@ function excess(scenario: Scenario, seed: number) {
 }
 
 for (const [name, scenario] of Object.entries(CASES)) {
-  const p = (run: number) =>
-    signFlipTest(range(sessions).map((own) => excess(scenario, run * sessions + own))).p;
-  console.log(`${rejectionRate(runs, p).toFixed(3)}  ${name}`);
+  const curves = range(runs * sessions).map((seed) => excess(scenario, seed));
+  const rate = rejectionRate(
+    runs,
+    (run) => signFlipTest(curves.slice(run * sessions, (run + 1) * sessions)).p,
+  );
+  // So many sessions show a bias that a few would not.
+  console.log(`${rate.toFixed(3)}, and p = ${signFlipTest(curves).p} with all ${curves.length}: ${name}`);
 }
