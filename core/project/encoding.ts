@@ -1,4 +1,4 @@
-// How a value is stored: JSON, with tagged objects for what JSON cannot say. docs/app.md gives the tags.
+// How a value is stored: JSON, with tagged objects for what JSON cannot say. docs/projects.md gives the tags.
 import { createHash } from 'node:crypto';
 
 const ARRAY_TYPES = {

@@ -102,16 +102,19 @@ export class Project {
     if (!fingerprint) return add();
     const link = { path, choices, testPath, fingerprint, guesses: summary.guesses };
     return this.transaction(() => {
-      const twins = this.#all<{ id: number; path: string }>(
-        "SELECT item AS id, value ->> '$.path' AS path FROM links WHERE identity = ?",
+      const twins = this.#all<{ id: number; path: string; first: string }>(
+        `SELECT id, links.value ->> '$.path' AS path, items.value ->> '$.path' AS first
+        FROM links JOIN items ON id = item WHERE identity = ?`,
         identityOf(link),
       );
+      const isHere = existsSync(path);
       const same =
         twins.find((twin) => twin.path === path) ??
-        twins.find((twin) => existsSync(path) && !existsSync(twin.path));
+        twins.find((twin) => twin.first === path || (isHere && !existsSync(twin.path)));
       // Two summaries may be equal where the spikes are not.
       const id = same ? this.#repeat(same.id) : add((other) => !this.#linkOf(other));
-      this.setLink(id, link);
+      // Results from another computer do not undo a relinking.
+      if (!same || isHere) this.setLink(id, link);
       return id;
     });
   }
@@ -219,8 +222,12 @@ export class Project {
     ).map((row) => ({ ...row, task: plain(row.task) as Task }));
   }
 
+  /** Ends any claim on the job. */
   setJobStatus(id: number, status: JobStatus, message: string | null = null): void {
-    this.#run('UPDATE jobs SET status = ?, message = ? WHERE id = ?', status, message, id);
+    this.transaction(() => {
+      this.#run('UPDATE jobs SET status = ?, message = ? WHERE id = ?', status, message, id);
+      this.#run('DELETE FROM claims WHERE job = ?', id);
+    });
   }
 
   removeJob(id: number): void {
@@ -229,9 +236,7 @@ export class Project {
 
   /** By the id of each pending job that another app has in its queue: the name of that app's computer. */
   rivalJobs(): Map<number, string> {
-    const claims = this.#all<Claim>(
-      "SELECT claims.* FROM claims JOIN jobs ON id = job AND status = 'pending'",
-    );
+    const claims = this.#all<Claim>('SELECT * FROM claims');
     return new Map(claims.filter(isRival).map(({ job, host }) => [job, host]));
   }
 

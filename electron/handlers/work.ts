@@ -7,9 +7,10 @@ import { UserError } from '../../core/errors.ts';
 import { followMove, type Move, type SourceFault } from '../../core/jobs/relink.ts';
 import type { Handlers } from '../contract.ts';
 import type { workRequests } from '../contract/work.ts';
-import { askOpenPath, askSavePath, NPZ } from '../dialogs.ts';
+import { askOpenPath, askSavePath, mayReplace, NPZ } from '../dialogs.ts';
 import { runInProcess } from '../job-process.ts';
 import type { Projects } from '../projects.ts';
+import type { Task } from '../tasks.ts';
 
 const EXAMPLES = { session: 'Simulated example', reaching: 'Simulated reaching' };
 
@@ -119,7 +120,13 @@ export function workHandlers(window: BrowserWindow, projects: Projects): Handler
       );
     },
     cancelJob: ({ id }) => change(({ queue }) => queue.cancel(id)),
-    restartJob: ({ id }) => change(({ queue }) => queue.restart(id)),
+    async restartJob({ id }) {
+      const { project, queue } = projects.current;
+      const task = project.jobs<Task>().find((job) => job.id === id)?.task;
+      // The file there now may not be the one that the user once agreed to replace.
+      if (task?.kind === 'sample' && !(await mayReplace(window, [task.out]))) return;
+      change(() => queue.restart(id));
+    },
     dismissJob: ({ id }) => change((workspace) => workspace.remove('job', id)),
   };
 }

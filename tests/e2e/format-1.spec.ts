@@ -1,15 +1,17 @@
-import { copyFileSync } from 'node:fs';
+import { copyFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
-import { ROOT, test } from './app.ts';
+import { type App, ROOT, test } from './app.ts';
 
-test('every page and tab of a project of format 1 is shown, without its source', async ({ app }) => {
+async function openCopy(app: App, format: number) {
   const path = join(app.folder, 'old.switchyard');
-  copyFileSync(join(ROOT, 'tests/fixtures/format-1.switchyard'), path);
+  copyFileSync(join(ROOT, `tests/fixtures/format-${format}.switchyard`), path);
   await app.willChoose(path);
   await app.menu('Open Project…');
-  await expect(app.rows).toHaveText([/simulated$/, /dataset$/, /fit$/, /decoding$/]);
-  for (const row of await app.rows.all()) {
+}
+
+async function showEveryTab(app: App, rows) {
+  for (const row of rows) {
     await row.click();
     await expect(app.page.getByRole('heading', { level: 1 })).toHaveText(
       await row.locator('.name').innerText(),
@@ -18,7 +20,39 @@ test('every page and tab of a project of format 1 is shown, without its source',
       await tab.click();
       await expect(tab).toHaveAttribute('aria-selected', 'true');
       await expect(app.page.getByText(/^(Loading|Forecasting)…$/)).toHaveCount(0);
-      await expect(app.page.getByRole('alert')).toHaveCount(0);
+      await expect(app.page.getByRole('alert').filter({ hasNotText: 'The source is missing' })).toHaveCount(
+        0,
+      );
     }
   }
+}
+
+test('every page and tab of a project of format 1 is shown, without its source', async ({ app }) => {
+  await openCopy(app, 1);
+  await expect(app.rows).toHaveText([/simulated$/, /dataset$/, /fit$/, /decoding$/]);
+  expect(readdirSync(app.folder)).toContain('old (format 1 backup).switchyard');
+  await showEveryTab(app, await app.rows.all());
+});
+
+test('a project of format 2 opens where it was left, and its sweep and its source can be taken up', async ({
+  app,
+}) => {
+  await openCopy(app, 2);
+  await expect(app.rows).toHaveText([/source$/, /dataset$/, /fit$/, /cancelled$/, /^Fold 1/, /fit$/]);
+  await expect(app.tab('Trial')).toHaveAttribute('aria-selected', 'true');
+  const { value } = await app.page.evaluate(() => window.switchyard.getState(undefined));
+  expect(value.view.selections[2]).toMatchObject({ trial: 6, show: 'certainty', hidden: ['rates'] });
+  await expect(app.page.getByText('Waiting').first()).toBeVisible();
+  await showEveryTab(
+    app,
+    [0, 1, 2].map((row) => app.rows.nth(row)),
+  );
+
+  await app.rows.nth(3).click();
+  await app.button('Run the missing fits').click();
+  await expect(app.rows.filter({ hasText: /^LDS/ })).toHaveCount(2);
+  await app.rows.first().click();
+  await app.willChoose(join(ROOT, 'tests/fixtures/csv'));
+  await app.button('Find its folder…').click();
+  await expect(app.page.getByTitle(join(ROOT, 'tests/fixtures/csv'), { exact: true })).toBeVisible();
 });

@@ -147,3 +147,23 @@ test('a fit that ends on a full disk waits, and is saved once there is room', as
     disk.remove();
   }
 });
+
+test('a sample that runs again asks before it replaces what has been saved there since', async ({ app }) => {
+  await withDataset(app);
+  await fitLds(app);
+  await expect(app.tab('State raster')).toBeVisible();
+  const path = join(app.folder, 'sample.npz');
+  await app.willChoose(path);
+  await app.page.evaluate(() =>
+    window.switchyard.startSampling({ fitId: 3, name: 'LDS', spec: { trials: 10_000, bins: 10_000 } }),
+  );
+  await expect(app.button('Run again')).toBeVisible();
+  writeFileSync(path, 'mine');
+  const asked = await app.electron.evaluateHandle(({ dialog }) => {
+    const messages = [];
+    dialog.showMessageBox = async (_window, { message }) => (messages.push(message), { response: 1 });
+    return messages;
+  });
+  await app.button('Run again').click();
+  await expect.poll(() => asked.jsonValue()).toEqual(['Replace sample.npz?']);
+});

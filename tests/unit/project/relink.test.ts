@@ -243,6 +243,16 @@ test('opening a source that has moved relinks it, and opening a copy adds one', 
   expect(await add(join(FIXTURES, 'csv'))).not.toBe(id);
 });
 
+test('results that name a source’s old place join it, and leave it relinked', async () => {
+  const { at, relink, project } = await study('csv');
+  const source = await openSource(at('old/csv'), {}, runJob);
+  const id = project.addSource(source);
+  renameSync(at('old'), at('new'));
+  await relink(id, at('new/csv'));
+  expect(project.addSource(source)).toBe(id);
+  expect(project.read('source', id).path).toBe(at('new/csv'));
+});
+
 test('a source without a fingerprint is held to its summary, and gains one', async () => {
   const { at, add, check, relink, reads, project } = await study('csv', 'phy-ks2', 'alf', 'npz/session.npz');
   const ids = [];
