@@ -11,7 +11,7 @@ import { stagesTo } from '../jobs/jobs.ts';
 import { projectShelf } from '../jobs/project-sweep.ts';
 import { openFolds } from '../jobs/sources.ts';
 import { estimateSweep } from '../jobs/sweep-estimate.ts';
-import { cellsOf, estimateText, type SweepSpec } from '../jobs/sweep-spec.ts';
+import { cellsOf, estimateText } from '../jobs/sweep-spec.ts';
 import { checkSweep, missingCells, runSweep, type Shelf, type SweepFold } from '../jobs/sweep.ts';
 import { range } from '../numerics/matrices.ts';
 import { digestOf, encode } from '../project/encoding.ts';

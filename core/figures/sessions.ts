@@ -153,6 +153,10 @@ export function switchesOverSessions(pooled: PooledEvent, binSeconds: number | n
     peakLag === null || p === null || p > 0.05
       ? ''
       : ` The excess is most consistent at ${time(peakLag)} ${unit}.`;
+  const arch =
+    pooled.null === 'circular shift'
+      ? ' The event is fixed in the window, so over many sessions a slow arch passes too.'
+      : '';
   const floor = sessions.length < 5 ? ' With under 5 sessions it cannot reach 0.05.' : '';
   return {
     data: lines(x, own, curve),
@@ -172,7 +176,7 @@ export function switchesOverSessions(pooled: PooledEvent, binSeconds: number | n
       `Each grey line is one session's switch probability minus what its null expects. ${AVERAGED} ` +
       (p === null
         ? 'One session allows no test across sessions. '
-        : `The band is a 95% t interval at each lag alone. p is one-sided, from flipping the signs of whole sessions, and corrected over lags but not over events.${floor}${peak} `) +
+        : `The band is a 95% t interval at each lag alone. p is one-sided, from flipping the signs of whole sessions, and corrected over lags but not over events.${floor}${peak}${peak && arch} `) +
       `By their own tests, ${significant} of ${n} reach p ≤ 0.05.`,
     table: {
       columns: ['session', `lag (${unit})`, 'excess switch probability', ...SPREAD],

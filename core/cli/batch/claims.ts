@@ -1,7 +1,10 @@
 // Which process is at work in a folder: a task in its session's, or a run in its batch's.
-import { hostname, uptime } from 'node:os';
+import { uptime } from 'node:os';
 import { z } from 'zod';
+import { isRival, OWNER } from '../../project/claims.ts';
 import { jsonFile } from './folder.ts';
+
+const [HOST, PID] = OWNER;
 
 export const CLAIM = jsonFile(
   'running.json',
@@ -15,26 +18,21 @@ export interface Claim {
   elsewhere: boolean;
 }
 
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EPERM';
-  }
-}
-
 /** null where there is none, or its process is known to be gone. */
 export function claimOn(folder: string): Claim | null {
   const found = CLAIM.read(folder);
   if (!found) return null;
   const { host, pid, since } = found;
-  if (host !== hostname()) return { host, pid, elsewhere: true };
+  if (host !== HOST) return { host, pid, elsewhere: true };
+  // A task deep in a fit cannot renew its claim, so only a restart ends that of a process id that is in use.
   const sinceBoot = since > Date.now() - 1000 * (uptime() + 60);
-  return sinceBoot && pid !== process.pid && isRunning(pid) ? { host, pid, elsewhere: false } : null;
+  return sinceBoot && isRival({ job: 0, host, pid, renewed: Date.now() })
+    ? { host, pid, elsewhere: false }
+    : null;
 }
 
 export async function claiming<Result>(folder: string, work: () => Promise<Result>): Promise<Result> {
-  CLAIM.write(folder, { host: hostname(), pid: process.pid, since: Date.now() });
+  CLAIM.write(folder, { host: HOST, pid: PID, since: Date.now() });
   try {
     return await work();
   } finally {
