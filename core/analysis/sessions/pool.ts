@@ -73,7 +73,7 @@ function poolOf(setup: Setup, sessions: SessionResults[], setups: Setup[]): Pool
     for (const digest of part.digests) owners.set(digest, name);
     members.push({ id, name, ...part });
     if (part.superseded > 0)
-      leave('Its fits of an earlier reading of the source. Those of the last reading are pooled.');
+      leave('Its fits of an earlier reading or split of the source. Those of the last are pooled.');
   }
   const telling = Object.keys(setup).filter(
     (key) =>

@@ -2,6 +2,7 @@
 import { join, resolve } from 'node:path';
 import { poolSessions } from '../../analysis/sessions/pool.ts';
 import type { SessionResults } from '../../analysis/sessions/reduce.ts';
+import { setupDifference } from '../../analysis/sessions/setup.ts';
 import { summarisePool } from '../../analysis/sessions/summary.ts';
 import type { Dataset } from '../../data/dataset.ts';
 import { UserError } from '../../errors.ts';
@@ -123,9 +124,16 @@ export async function collectInto(out: string, project: Project | null): Promise
     csvText(sessionRows(sessions, summaries)),
   ];
   writeFiles(NAMES.map((name, index) => [join(out, name), contents[index]]));
+  const pooled = new Set(summaries.flatMap(({ pool }) => pool.members.map(({ id }) => id)));
   const tables = summaries.flatMap(({ pool, scores: own }) => [
     `${counted(pool.members.length, 'session')} (${pool.name})`,
     ...(own ? aligned(scoreTable(own)) : []),
+    ...pool.leftOut
+      .filter(
+        ({ id }) =>
+          !pooled.has(id) && sessions[id].parts.some(({ setup }) => !setupDifference(setup, pool.setup)),
+      )
+      .map(({ name, reason }) => `Left out: ${name}. ${reason}`),
   ]);
   const added = project ? `, and added the results to ${project.path}` : '';
   console.log(
