@@ -2,7 +2,6 @@ import { writeFileSync } from 'node:fs';
 import type { AppExportKind } from '../core/jobs/export-kinds.ts';
 import type { Run } from '../core/jobs/jobs.ts';
 import type { Project } from '../core/project/project.ts';
-import { commandOf } from './command.ts';
 import { parentOf, protectSource, resultsOf } from './stored.ts';
 
 /** Work that stores nothing, and is not stored: run again, an export would replace a file unasked. */
@@ -12,9 +11,16 @@ export type Errand =
   | { kind: 'readFit' | 'readDataset'; id: number };
 
 async function reportOf(project: Project, fitId: number): Promise<string> {
-  const { fitReport } = await import('../core/figures/report.ts');
+  const [{ fitReport }, { shareableRepeat }] = await Promise.all([
+    import('../core/figures/report.ts'),
+    import('../core/cli/repeat.ts'),
+  ]);
   const { dataset, fit, analyses, origin, names, version = null } = resultsOf(project, fitId);
-  const repeat = await commandOf(project, fitId);
+  const { path, choices } = project.read('source', parentOf(project, parentOf(project, fitId)));
+  const repeat = shareableRepeat(
+    { dataset: { ...dataset, choices: dataset.choices ?? choices }, fit, origin },
+    path,
+  );
   return fitReport(dataset, fit, analyses, { fittedTo: origin?.source, names, repeat, version });
 }
 

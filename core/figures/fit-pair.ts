@@ -3,6 +3,7 @@ import type { Data } from 'plotly.js';
 import type { FitPair, Side } from '../analysis/fit-pair.ts';
 import type { TrialOrder } from '../analysis/trial-order.ts';
 import type { Figure } from './figure.ts';
+import { longest } from './raster-frame.ts';
 import { statesIn } from './state-look.ts';
 import { stateRaster } from './state-raster.ts';
 import { statesPerTrial } from './states-per-trial.ts';
@@ -55,24 +56,30 @@ const named = (figures: Figure[], sides: Side[]): Figure[] =>
     return { ...figure, layout: { ...figure.layout, title: { ...title, text } } };
   });
 
-/** At half the usual width, the events' legend goes below, and both leave room for the longer legend of states. */
+/** At half the usual width, the states' legend goes beside and the events' below. Both plots have the same size. */
 function narrowed(rasters: Figure[]): Figure[] {
-  const entries = (legend: string | undefined): number =>
-    Math.max(
-      ...rasters.map(
-        ({ data }) => data.filter((trace) => (trace as { legend?: string }).legend === legend).length,
-      ),
-    );
+  const [states, events] = [false, true].map((second) =>
+    rasters.map(({ data }) =>
+      data.filter((trace) => 'legend' in trace === second).map(({ name = '' }) => name),
+    ),
+  );
   const margin = {
     l: rasters[0].layout.margin?.l,
-    r: 20,
-    t: 36 + 20 * Math.ceil(entries(undefined) / 4),
-    b: 48 + 20 * Math.ceil(entries('legend2') / 2),
+    r: 56 + longest(states.flat()),
+    t: 32,
+    b: 48 + 20 * Math.ceil(events[0].length / 2),
   };
-  return rasters.map((raster) => ({
-    ...raster,
-    layout: { ...raster.layout, margin, ...{ legend2: legendBelow() } },
-  }));
+  return rasters.map(({ layout: own, ...raster }) => {
+    const legend = {
+      ...own.legend,
+      orientation: 'v',
+      x: 1,
+      y: 1,
+      yanchor: 'top',
+      font: { size: 11 },
+    } as const;
+    return { ...raster, layout: { ...own, margin, legend, ...{ legend2: legendBelow() } } };
+  });
 }
 
 export function pairedRasters(

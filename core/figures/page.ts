@@ -23,7 +23,7 @@ dt, figcaption { color: ${GREY}; }
 dd { margin: 0; overflow-wrap: anywhere; }
 pre { padding: 8px 12px; background: #f4f4f4; white-space: pre-wrap; overflow-wrap: anywhere; }
 figure { margin: 0; min-width: 0; break-inside: avoid; }
-figcaption { margin-top: 6px; font-size: 12.5px; }
+figcaption { margin: 6px 0 16px; font-size: 12.5px; }
 figcaption button { margin-left: 6px; padding: 0; border: 0; background: none; color: ${ACCENT}; font: inherit; text-decoration: underline; cursor: pointer; }
 @media print { figcaption button { display: none; } }
 `;

@@ -125,7 +125,8 @@ function rowTicks(
   return { tickvals: named.map((row) => top + row), ticktext: named.map((row) => String(numbers[row])) };
 }
 
-const longest = (texts: string[]): number =>
+/** About the width of the longest text, in pixels. */
+export const longest = (texts: string[]): number =>
   LETTER * Math.min(40, Math.max(0, ...texts.map(({ length }) => length)));
 
 /** How the trials were arranged, and which of them are not seen. */

@@ -12,6 +12,10 @@ const NULLS: Record<SwitchNull, string> = {
     "time in each trial, and allows for a steady drift and for the trials' edges. A peak is locked to this place, and so to any other fixed event.",
 };
 
+/** Whether the trials end before the event, so that a large p says nothing of what the event does. */
+export const isOnlyBefore = ({ test }: Pick<SwitchEvent, 'test'>): boolean =>
+  test?.curve.every(({ lag }) => lag < 0) ?? false;
+
 /** Cuts the curve where lags were seen in too few trials to be tested. */
 function unbrokenRuns(curve: SwitchLag[]): SwitchLag[][] {
   const starts = [...curve.keys()].filter((i) => i === 0 || curve[i].lag > curve[i - 1].lag + 1);
@@ -95,6 +99,9 @@ export function switchCurve({ event, trials, reach, binSeconds, test, untestable
   }
 
   const n = counted(trials, 'trial');
+  const early = isOnlyBefore({ test })
+    ? ' Only times before the event are inside the window, so nothing is known of those after it.'
+    : '';
   const peak = test.peakLag === null ? '' : ` The greatest excess is at ${time(test.peakLag)} ${unit}.`;
   return {
     data: curveTraces(test.curve, time, unit),
@@ -117,7 +124,7 @@ export function switchCurve({ event, trials, reach, binSeconds, test, untestable
       ],
     }),
     caption:
-      `The mean probability of a switch around ${event}, in ${n}.${peak} ${NULLS[test.null]} ` +
+      `The mean probability of a switch around ${event}, in ${n}.${early}${peak} ${NULLS[test.null]} ` +
       'The band holds 95% of the null at each lag. The dotted line is what the curve must pass, at any lag, for ' +
       `p ≤ 0.05. p is one-sided, from ${counted(test.draws, 'draw')}, and corrected over lags but not over events.`,
     table: {

@@ -4,14 +4,13 @@ import { withResolution } from '../../core/formats/export/png.ts';
 import { writeFiles, writeFolder } from '../../core/formats/export/whole.ts';
 import { APP_EXPORTS, type AppExportKind } from '../../core/jobs/export-kinds.ts';
 import type { Project } from '../../core/project/project.ts';
-import { commandOf } from '../command.ts';
 import type { Handlers } from '../contract.ts';
 import type { FileContent, publishRequests } from '../contract/publish.ts';
 import { askNewFolder, askSavePath, fileNameOf, mayReplace, NPZ } from '../dialogs.ts';
 import { runInProcess } from '../job-process.ts';
 import { pdfOf } from '../pdf.ts';
 import type { Projects } from '../projects.ts';
-import { protectSource } from '../stored.ts';
+import { parentOf, protectSource } from '../stored.ts';
 
 async function bytesOf(content: FileContent): Promise<Uint8Array | string> {
   if ('text' in content) return content.text;
@@ -74,7 +73,17 @@ export function publishHandlers(window: BrowserWindow, projects: Projects): Hand
       );
       return folder;
     },
-    getCommand: ({ id }) => commandOf(projects.current.project, id),
+    async getCommand({ id }) {
+      const { repeatCommand } = await import('../../core/cli/repeat.ts');
+      const { project } = projects.current;
+      const datasetId = parentOf(project, id);
+      const dataset = project.readLight('dataset', datasetId);
+      const { path, choices } = project.read('source', parentOf(project, datasetId));
+      return repeatCommand(
+        { ...project.readLight('fit', id), dataset },
+        { path, choices: dataset.choices ?? choices },
+      );
+    },
     copyText: ({ text }) => clipboard.writeText(text),
   };
 }

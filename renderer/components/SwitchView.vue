@@ -2,7 +2,7 @@
 import { computed } from 'vue';
 import { pOverEvents } from '../../core/analysis/over-events.ts';
 import type { SwitchEvent } from '../../core/analysis/results.ts';
-import { switchCurve } from '../../core/figures/switch-curve.ts';
+import { isOnlyBefore, switchCurve } from '../../core/figures/switch-curve.ts';
 import { counted, pText } from '../../core/figures/wording.ts';
 import { useExploring } from '../exploring.ts';
 import FigurePanel from './FigurePanel.vue';
@@ -36,6 +36,7 @@ function verdict({ test, trials }: SwitchEvent): string {
       >
         <span class="clipped">{{ analysis.event }}</span>
         <span class="help">{{ verdict(analysis) }}</span>
+        <span v-if="isOnlyBefore(analysis)" class="help">Only lags before it</span>
         <span v-if="several && analysis.test" class="help"
           >Over events, p = {{ pText(corrected[index] ?? 1) }}</span
         >

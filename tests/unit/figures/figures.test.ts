@@ -25,6 +25,15 @@ describe('figures of analyses', () => {
     expect(table.rows.filter((row) => Number(row[2]) > 0.5).map(([lag]) => lag)).toEqual([0.06]);
   });
 
+  test('a curve that ends before its event says so', () => {
+    const [whole] = switchEvents;
+    const early = { ...whole, test: { ...whole.test, curve: whole.test.curve.filter(({ lag }) => lag < 0) } };
+    const says = [whole, early].map((one) =>
+      switchCurve(one).caption.includes('Only times before the event'),
+    );
+    expect(says).toEqual([false, true]);
+  });
+
   test('an untested event gets words and no curve', () => {
     const { data, layout } = switchCurve(switchEvents[1]);
     expect(data).toEqual([]);
