@@ -58,17 +58,11 @@ const named = (figures: Figure[], sides: Side[]): Figure[] =>
 
 /** At half the usual width, the states' legend goes beside and the events' below. Both plots have the same size. */
 function narrowed(rasters: Figure[]): Figure[] {
-  const [states, events] = [false, true].map((second) =>
-    rasters.map(({ data }) =>
-      data.filter((trace) => 'legend' in trace === second).map(({ name = '' }) => name),
-    ),
-  );
-  const margin = {
-    l: rasters[0].layout.margin?.l,
-    r: 56 + longest(states.flat()),
-    t: 32,
-    b: 48 + 20 * Math.ceil(events[0].length / 2),
-  };
+  const keys = rasters.flatMap(({ data }) => data.filter((trace) => !('legend' in trace)));
+  const r = 56 + longest(keys.map(({ name = '' }) => name));
+  const margin = { ...rasters[0].layout.margin, r, t: 32 };
+  // From left of the plot, a legend may be as wide as the plot and its margin.
+  const legend2 = { ...legendBelow(), x: -0.15, xanchor: 'left' };
   return rasters.map(({ layout: own, ...raster }) => {
     const legend = {
       ...own.legend,
@@ -78,7 +72,7 @@ function narrowed(rasters: Figure[]): Figure[] {
       yanchor: 'top',
       font: { size: 11 },
     } as const;
-    return { ...raster, layout: { ...own, margin, legend, ...{ legend2: legendBelow() } } };
+    return { ...raster, layout: { ...own, margin, legend, ...{ legend2 } } };
   });
 }
 
