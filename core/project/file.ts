@@ -144,10 +144,11 @@ function upgrade(database: Database, openReader: () => Database): void {
 
 function prepare(database: Database, openReader: () => Database): void {
   database.exec('PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA trusted_schema = OFF');
+  const format = formatOf(database);
   // Other processes wait while a result goes to the disk. Pages are held back until the commit, up to 128 MB,
   // and are large in a new file, which keeps that short.
-  database.exec('PRAGMA page_size = 32768; PRAGMA cache_spill = -131072');
-  const format = formatOf(database);
+  if (format === 0) database.exec('PRAGMA page_size = 32768');
+  database.exec('PRAGMA cache_spill = -131072');
   if (format === FORMAT) return;
   try {
     database.transaction(upgrade).immediate(database, openReader);
