@@ -63,11 +63,13 @@ const reply = computed((): Outcome<Figure> | null => {
   if (own.view === 'samples') return samples(own.plane, own.seed);
   return { ok: true, value: eigenvalueFigure(scene.value) };
 });
-// The neighbouring trials' figures are fetched beforehand.
-watchEffect(() => {
+// The neighbouring trials' figures are fetched beforehand, but only once this one is painted, as each is slow to take in.
+watchEffect((onCleanup) => {
   if (own.view !== 'flow' || !reply.value?.ok) return;
   const at = sequence.value.indexOf(trial.value);
-  for (const place of [at + 1, at - 1]) if (place in sequence.value) flowsIn(sequence.value[place]);
+  const neighbours = [at + 1, at - 1].flatMap((place) => sequence.value[place] ?? []);
+  const idle = requestIdleCallback(() => neighbours.forEach(flowsIn));
+  onCleanup(() => cancelIdleCallback(idle));
 });
 
 /** A view's figure stays up until its next has come. */
