@@ -31,16 +31,19 @@ export function heldOutSpans(dataset: Dataset): Span[] {
     .filter(({ from, to }) => to > from);
 }
 
-function isGap({ y, channels }: Series, bin: number): boolean {
-  for (let at = bin * channels; at < (bin + 1) * channels; at++) if (!Number.isNaN(y[at])) return false;
-  return true;
+/** How many of a span's bins have any value. */
+export function observedBins({ y, channels }: Series, { from, to }: Span): number {
+  let bins = 0;
+  for (let t = from; t < to; t++) {
+    let at = t * channels;
+    while (at < (t + 1) * channels && Number.isNaN(y[at])) at++;
+    if (at < (t + 1) * channels) bins++;
+  }
+  return bins;
 }
 
 /** Bins in which every value is missing add nothing, and are not counted. */
 export function scoreOf(series: Series, spans: Span[], perTrial: Float64Array): HeldOutScore | null {
-  let bins = 0;
-  for (const { from, to } of spans) {
-    for (let t = from; t < to; t++) if (!isGap(series, t)) bins++;
-  }
+  const bins = sum(spans.map((span) => observedBins(series, span)));
   return bins > 0 ? { logLikelihood: sum(perTrial), bins, perTrial, coSmoothing: null } : null;
 }
