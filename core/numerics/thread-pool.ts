@@ -1,12 +1,12 @@
-import { once } from 'node:events';
+import { on } from 'node:events';
+import { setImmediate as turn } from 'node:timers/promises';
 import { parentPort, Worker, workerData } from 'node:worker_threads';
-import { range } from './matrices.ts';
 
 /** Functions of plain data. Arrays on a SharedArrayBuffer are shared with the thread; all else is copied. */
 export type Tasks = Record<string, (input: never) => unknown>;
 
 export interface Pool<T extends Tasks> {
-  /** Runs one task on each input. Results come in the order of the inputs. A lone input runs on this thread. */
+  /** Runs one task on each input. Results come in the order of the inputs. This thread takes its share. */
   map<Name extends keyof T & string>(
     name: Name,
     inputs: Parameters<T[Name]>[0][],
@@ -58,10 +58,15 @@ export function serveTasks(tasks: Tasks): void {
  */
 export function createPool<T extends Tasks>(tasks: T, module: URL, threads: number): Pool<T> {
   const workers: Worker[] = [];
+  /** Each worker's results, in the order of its inputs. They reject if it throws. */
+  const replies: AsyncIterator<never[]>[] = [];
 
   function hire(count: number): Worker[] {
     // A thread would inherit Node's flags, and some of them, such as --input-type, stop it from starting.
-    while (workers.length < count) workers.push(new Worker(module, { workerData: ROLE, execArgv: [] }));
+    while (workers.length < count) {
+      workers.push(new Worker(module, { workerData: ROLE, execArgv: [] }));
+      replies.push(on(workers[workers.length - 1], 'message') as AsyncIterator<never[]>);
+    }
     return workers.slice(0, count);
   }
 
@@ -71,23 +76,36 @@ export function createPool<T extends Tasks>(tasks: T, module: URL, threads: numb
     use: (result: never, index: number) => void,
   ): Promise<void> {
     const source = inputs[Symbol.iterator]();
-    // An input for each thread, which tells how many are worth starting.
-    const ready = range(threads)
-      .map(() => source.next())
-      .filter(({ done }) => !done);
+    const due: never[] = [];
+    const hasDue = (count: number): boolean => {
+      for (let next; due.length < count && !(next = source.next()).done;) due.push(next.value);
+      return due.length >= count;
+    };
     let taken = 0;
-    const drain = async (run: (input: never) => unknown): Promise<void> => {
-      for (let input; !(input = ready.shift() ?? source.next()).done;) {
+    /** Takes inputs for as long as `least` of them are left. */
+    const drain = async (run: (input: never) => unknown, least: number): Promise<void> => {
+      while (hasDue(least)) {
         const index = taken++;
-        use((await run(input.value)) as never, index);
+        use((await run(due.shift() as never)) as never, index);
       }
     };
-    const remote = (worker: Worker) => async (input: never) => {
+    const remote = (worker: Worker, i: number) => async (input: never) => {
       worker.postMessage({ name, input });
-      const [result] = await once(worker, 'message'); // rejects if the thread throws
-      return result;
+      return (await replies[i].next()).value[0];
     };
-    await Promise.all((ready.length > 1 ? hire(ready.length).map(remote) : [tasks[name]]).map(drain));
+    const local = async (input: never): Promise<unknown> => {
+      // The workers get their next inputs first, as this thread answers none while it works.
+      if (helpers.length > 0) await turn();
+      return tasks[name](input);
+    };
+    hasDue(threads);
+    const helpers = hire(Math.max(0, due.length - 1)).map(remote);
+    // For the same reason each has a second input waiting, unless another thread would then go without.
+    await Promise.all([
+      ...helpers.map((run) => drain(run, 1)),
+      drain(local, 1),
+      ...helpers.map((run) => drain(run, 2)),
+    ]);
   }
 
   async function map(name: string, inputs: never[]): Promise<never[]> {
