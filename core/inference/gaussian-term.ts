@@ -58,13 +58,13 @@ export class GaussianTerm extends EmissionTerm {
   }
 
   /** Takes the residuals of some bins, for the two methods that follow. */
-  centre(y: Float64Array): void {
+  centre(y: Float64Array, withMisfits = false): void {
     const { d, weights, residuals, misfits, residualSums } = this;
     residuals.set((this.y = y));
     // prettier-ignore
     this.complete = !kernels.centre(
       pointerTo(residuals), y.length / d.length, d.length,
-      pointerTo(d), pointerTo(weights), pointerTo(misfits), pointerTo(residualSums),
+      pointerTo(d), pointerTo(weights), withMisfits ? pointerTo(misfits) : 0, pointerTo(residualSums),
     );
   }
 
@@ -98,7 +98,7 @@ export class GaussianTerm extends EmissionTerm {
     const { evidence } = this;
     const { own, meanAt } = this.layout;
     const T = y.length / this.d.length;
-    this.centre(y);
+    this.centre(y, true);
     addRows(rowsOf(evidence.fill(0, 0, T * own), own), rowsOf(this.ofAll, 0), T, own);
     addRows(rowsOf(evidence, own, own - 1), rowsOf(this.misfits, 1), T, 1);
     this.addLinear(rowsOf(evidence, own, meanAt));

@@ -113,16 +113,18 @@ export class LinearChain {
   }
 
   /**
-   * Finds the means from the coefficients h of x in the log density.
-   * @param linear [T + 1, D] h, and a spare row. It is overwritten.
-   * @param means [T + 1, D] likewise
+   * Finds the means of some trials of T bins from the coefficients h of x in the log density. A trial's last M is 0,
+   * so nothing passes from it to the next.
+   * @param linear [trials · T + 1, D] h, and a spare row. It is overwritten.
+   * @param means likewise
    */
-  solve(means: Float64Array, linear: Float64Array, T: number): void {
+  solve(means: Float64Array, linear: Float64Array, T: number, trials: number): void {
     const { D } = this.layout;
     const stretches = this.stretches(T);
     const matrices = (table: Float64Array, { row, steady }: Stretch): View =>
       rowsOf(table, steady ? 0 : D * D, row * D * D);
-    means.fill(0, 0, (T + 1) * D);
+    const repeat = { tables: trials, gap: T * D };
+    means.fill(0, 0, (trials * T + 1) * D);
     for (const stretch of stretches) {
       const here = rowsOf(linear, D, stretch.from * D);
       addMapped(
@@ -130,9 +132,15 @@ export class LinearChain {
         here,
         matrices(this.ahead, stretch),
         stretch.bins,
-        D,
+        repeat,
       );
-      addMapped(rowsOf(means, D, stretch.from * D), here, matrices(this.spread, stretch), stretch.bins, D);
+      addMapped(
+        rowsOf(means, D, stretch.from * D),
+        here,
+        matrices(this.spread, stretch),
+        stretch.bins,
+        repeat,
+      );
     }
     for (const { from, bins, row, steady } of stretches.reverse()) {
       const back = rowsOf(this.back, steady ? 0 : -D * D, (steady ? row : row + bins - 1) * D * D);
@@ -141,7 +149,7 @@ export class LinearChain {
         rowsOf(means, -D, (from + bins) * D),
         back,
         bins,
-        D,
+        repeat,
       );
     }
   }

@@ -14,7 +14,7 @@ import { allTrials, binsOf, longestTrial, trialSpans, type Observed, type Span }
 import { emptyStatistics, kept, type Statistics } from './statistics.ts';
 
 /** Observations are taken this many bins at a time, which stay in cache. */
-const BLOCK = 512;
+const BLOCK = 1000;
 const SHORTEST_CHAIN = 32;
 
 export function isLinear({ K, M, emissions }: Model, series: Observed): boolean {
@@ -27,8 +27,8 @@ class LinearSmoother {
   private readonly series: Observed;
   private readonly dynamics: DynamicsTable;
   private readonly emissions: GaussianTerm;
-  private readonly linear: Float64Array; // [T + 1, D]
-  private readonly means: Float64Array; // [T + 1, D]
+  private readonly linear: Float64Array; // [bins + 1, D]
+  private readonly means: Float64Array; // [bins + 1, D]
   /** For trials of its length or more; null where the covariances do not settle within the longest trial. */
   private readonly steady: LinearChain | null = null;
 
@@ -37,8 +37,8 @@ class LinearSmoother {
     const { steps, first } = dynamicsCoefficients(model.dynamics);
     this.series = series;
     this.dynamics = { steps: copyToWorkspace(steps), first };
-    this.emissions = new GaussianTerm(model.emissions as GaussianEmissions, layout, Math.min(BLOCK, maxBins));
-    [this.linear, this.means] = [0, 1].map(() => workspace((maxBins + 1) * layout.D));
+    this.emissions = new GaussianTerm(model.emissions as GaussianEmissions, layout, BLOCK);
+    [this.linear, this.means] = [0, 1].map(() => workspace((Math.max(BLOCK, maxBins) + 1) * layout.D));
     for (let length = SHORTEST_CHAIN; length < maxBins && !this.steady; length *= 2) {
       if (withWorkspace(() => this.chainOf(length).isSteady())) this.steady = this.chainOf(length);
     }
@@ -64,13 +64,14 @@ class LinearSmoother {
         withWorkspace(() => {
           const chain = this.steady && T >= this.steady.length ? this.steady : this.chainOf(T);
           chain.addStatistics(statistics, T, alike.length);
-          for (const { from, to } of alike) {
-            this.findMeans({ from, to }, chain, statistics.emissions);
-            addMeans(sums, means, T, layout);
-            if (!posterior) continue;
-            posterior.x.set(means.subarray(0, T * D), from * D);
-            chain.writeDeviations(posterior.xSd.subarray(from * D, to * D));
+          for (const batch of batchesOf(alike)) {
+            const bins = batch.to - batch.from;
+            this.findMeans(batch, T, chain, statistics.emissions);
+            addMeans(sums, means, bins, T, layout);
+            posterior?.x.set(means.subarray(0, bins * D), batch.from * D);
           }
+          if (posterior)
+            for (const { from, to } of alike) chain.writeDeviations(posterior.xSd.subarray(from * D, to * D));
         });
       }
       addPacked(statistics, sums, layout);
@@ -89,29 +90,41 @@ class LinearSmoother {
     return new LinearChain(length, this.dynamics, this.emissions.ofAll, this.layout);
   }
 
-  /** Sets `means`, and adds to the emissions' sums. */
-  private findMeans({ from, to }: Span, chain: LinearChain, emissionSums: Float64Array): void {
+  /** Sets `means` for a batch of trials of T bins, and adds to the emissions' sums. */
+  private findMeans({ from, to }: Span, T: number, chain: LinearChain, emissionSums: Float64Array): void {
     const { means, linear, emissions, dynamics } = this;
     const { y, channels: N } = this.series;
     const { D, own, meanAt, window } = this.layout;
-    const T = to - from;
+    const bins = to - from;
     const centre = (t: number): void =>
       emissions.centre(y.subarray((from + t) * N, Math.min(from + t + BLOCK, to) * N));
 
-    linear.fill(0, 0, (T + 1) * D);
+    linear.fill(0, 0, (bins + 1) * D);
     addScaled(linear, 0, 1, dynamics.first, meanAt, D);
     addRows(rowsOf(linear, D), rowsOf(dynamics.steps, 0, meanAt), T - 1, D);
     addRows(rowsOf(linear, D, D), rowsOf(dynamics.steps, 0, window - own + meanAt), T - 1, D);
-    for (let t = 0; t < T; t += BLOCK) {
+    addRows(rowsOf(linear, T * D, T * D), rowsOf(linear, 0), bins / T - 1, T * D);
+    for (let t = 0; t < bins; t += BLOCK) {
       centre(t);
       emissions.addLinear(rowsOf(linear, D, t * D));
     }
-    chain.solve(means, linear, T);
-    for (let t = 0; t < T; t += BLOCK) {
-      if (T > BLOCK) centre(t);
+    chain.solve(means, linear, T, bins / T);
+    for (let t = 0; t < bins; t += BLOCK) {
+      if (bins > BLOCK) centre(t);
       emissions.addResidualSums(emissionSums, rowsOf(means, D, t * D));
     }
   }
+}
+
+/** Joins spans that follow one another, up to a block. */
+function batchesOf(spans: Span[]): Span[] {
+  const batches: Span[] = [];
+  for (const { from, to } of spans) {
+    const last = batches.at(-1);
+    if (last?.to === from && to - last.from <= BLOCK) last.to = to;
+    else batches.push({ from, to });
+  }
+  return batches;
 }
 
 function byLength(spans: Span[]): Map<number, Span[]> {
@@ -129,15 +142,23 @@ interface MeanSums {
   last: Float64Array;
 }
 
-function addMeans(sums: MeanSums, means: Float64Array, T: number, { D, meanAt }: Layout): void {
-  addProduct(rowsOf(sums.pairs, 2 * D), columnsOf(means, D, D), rowsOf(means, D), D, 2 * D, T - 1);
-  addRows(rowsOf(sums.later, 0), rowsOf(means, D, D), T - 1, D);
+/** @param means [bins, D], of trials of T bins */
+function addMeans(sums: MeanSums, means: Float64Array, bins: number, T: number, { D, meanAt }: Layout): void {
+  const { pairs, later } = sums;
+  addProduct(rowsOf(pairs, 2 * D), columnsOf(means, D, D), rowsOf(means, D), D, 2 * D, bins - 1);
+  addRows(rowsOf(later, 0), rowsOf(means, D, D), bins - 1, D);
   const addBin = (block: Float64Array, mean: number): void => {
     for (let i = 0; i < D; i++) addScaled(block, (i * (i + 1)) / 2, means[mean + i], means, mean, i + 1);
     addScaled(block, meanAt, 1, means, mean, D);
   };
-  addBin(sums.first, 0);
-  addBin(sums.last, (T - 1) * D);
+  for (let first = 0; first < bins * D; first += T * D) {
+    addBin(sums.first, first);
+    addBin(sums.last, first + (T - 1) * D);
+    if (first === 0) continue;
+    // The step from the trial before was summed above, and is none.
+    for (let i = 0; i < D; i++) addScaled(pairs, 2 * i * D, -means[first + i], means, first - D, 2 * D);
+    addScaled(later, 0, -1, means, first, D);
+  }
 }
 
 function addPacked({ steps, first }: Statistics, sums: MeanSums, { D, own, meanAt, window }: Layout): void {

@@ -14,16 +14,21 @@ export function dotRows(a: View, b: View, rows: number, width: number): number {
   return kernels.dotRows(start(a), 8 * a.rowStride, start(b), 8 * b.rowStride, rows, width);
 }
 
-/** Row t of `out` += row t of `source` · matrix t [D, D]. Rows are taken in turn, so `source` may trail `out`. */
-export function addMapped(out: View, source: View, matrices: View, rows: number, D: number): void {
+/**
+ * Row t of `out` += row t of `source` · matrix t [D, D]. Rows are taken in turn, so `source` may trail `out`.
+ * @param repeat how many tables to do so in, and the entries from each to the next
+ */
+export function addMapped(
+  out: View,
+  source: View,
+  matrices: View,
+  rows: number,
+  repeat: { tables: number; gap: number },
+): void {
+  // prettier-ignore
   kernels.addMapped(
-    start(out),
-    start(source),
-    8 * out.rowStride,
-    start(matrices),
-    8 * matrices.rowStride,
-    rows,
-    D,
+    start(out), start(source), 8 * out.rowStride, start(matrices), 8 * matrices.rowStride,
+    rows, Math.abs(out.rowStride), repeat.tables, 8 * repeat.gap,
   );
 }
 

@@ -21,7 +21,8 @@ const SIZES = {
   large: { trials: about(500), units: about(400), decodedBins: about(40_000) },
 };
 
-const flagsOf = (settings) => Object.entries(settings).flatMap(([name, value]) => [`--${name}`, String(value)]);
+const flagsOf = (settings) =>
+  Object.entries(settings).flatMap(([name, value]) => [`--${name}`, String(value)]);
 
 function throughCommand({ session, reaching, folder }) {
   const [out, other] = [join(folder, 'fit'), join(folder, 'other')];

@@ -1,19 +1,9 @@
 // npm run bench [-- NAME [ARGUMENTS]]
-const BENCHMARKS = [
-  'speed',
-  'features',
-  'nascar',
-  'recordings',
-  'defaults',
-  'calibration',
-  'importing',
-  'decoding',
-  'views',
-  'sweep',
-];
-const [name = 'speed'] = process.argv.splice(2, 1);
-if (!BENCHMARKS.includes(name)) {
-  console.error(`There is no benchmark "${name}". Name one of: ${BENCHMARKS.join(', ')}.`);
+const TIMINGS = ['speed', 'features', 'views', 'sweep', 'sessions', 'importing', 'decoding'];
+const RESULTS = ['nascar', 'recordings', 'defaults', 'calibration', 'sessions-calibration'];
+const [name] = process.argv.splice(2, 1);
+if (name && ![...TIMINGS, ...RESULTS].includes(name)) {
+  console.error(`There is no benchmark "${name}". Name one of: ${[...TIMINGS, ...RESULTS].join(', ')}.`);
   process.exit(2);
 }
-await import(`./${name}.ts`);
+for (const each of name ? [name] : TIMINGS) await import(`./${each}.ts`);

@@ -1,4 +1,4 @@
-// How often the test of switches across sessions rejects at 0.05: node tests/bench/sessions-calibration.ts [RUNS] [SESSIONS]
+// How often the test of switches across sessions rejects at 0.05: npm run bench -- sessions-calibration [RUNS] [SESSIONS]
 import { signFlipTest } from '../../core/analysis/sessions/estimates.ts';
 import { curveOf } from '../../core/analysis/sessions/reduce.ts';
 import { switchesAroundEvent } from '../../core/analysis/switch-events.ts';

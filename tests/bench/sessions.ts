@@ -1,4 +1,4 @@
-// Times the page across 300 sessions: node tests/bench/sessions.ts [PROJECT, to keep it]
+// Times the page across 300 sessions: npm run bench -- sessions [PROJECT, to keep it]
 // Each is one simulated session with noise in its results. Arrays that the page never reads are left out.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';

@@ -1,5 +1,5 @@
 // Runs a sweep in real Electron while its tabs are in use: how good its estimate was, and the longest stalls.
-//   npm run build && node tests/bench/sweep.ts [many|large]
+//   npm run bench -- sweep [many|large]
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

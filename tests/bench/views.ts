@@ -1,7 +1,7 @@
 // Times the pages of a fit and its dataset in real Electron, with 1,000 trials of 200 bins: from the click or key to the frame that shows it.
 //   npm run bench -- views [PROJECT]
 // A project that is named is made on the first run, and kept for the next.
-import { execFileSync } from 'node:child_process';
+
 import { copyFileSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -12,7 +12,7 @@ import { fitSpec } from '../../core/inference/spec.ts';
 import { runJob } from '../../core/jobs/jobs.ts';
 import { simulateSession } from '../../core/models/simulated-session.ts';
 import { openProject } from '../../core/project/project.ts';
-import { App, ROOT } from '../e2e/app.ts';
+import { App } from '../e2e/app.ts';
 import { table } from './report.ts';
 
 const REPEATS = 3;
@@ -79,11 +79,6 @@ const folder = mkdtempSync(join(tmpdir(), 'switchyard-'));
 const [project = join(folder, 'made.switchyard')] = process.argv.slice(2);
 if (!existsSync(project)) await makeProject(project);
 copyFileSync(project, join(folder, 'views.switchyard'));
-execFileSync(
-  process.execPath,
-  ['node_modules/electron-vite/bin/electron-vite.js', 'build', '--logLevel', 'warn'],
-  { cwd: ROOT },
-);
 
 const app = new App(folder);
 await app.launch();

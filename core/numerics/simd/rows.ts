@@ -40,51 +40,55 @@ export function shiftRows(table: i32, other: i32, rows: i32, width: i32): f64 {
   return shifts;
 }
 
-/** Row t of out += row t of `source` · matrix t, [D, D]. Rows are taken in turn, so `source` may trail `out`. */
+/**
+ * Row t of out += row t of `source` · matrix t, [D, D]. Rows are taken in turn, so `source` may trail `out`.
+ * The same is done in each of `tables` tables, `gap` apart, which keeps the processor busy while a row waits on the last.
+ */
+// prettier-ignore
 export function addMapped(
-  out: i32,
-  source: i32,
-  row: i32,
-  matrices: i32,
-  next: i32,
-  rows: i32,
-  D: i32,
+  out: i32, source: i32, row: i32, matrices: i32, next: i32,
+  rows: i32, D: i32, tables: i32, gap: i32,
 ): void {
   const length = D * F64;
   for (; rows > 0; rows--, out += row, source += row, matrices += next) {
-    for (let at = 0; at < length; at += PAIR)
-      write(
-        out + at,
-        length - at,
-        f64x2.add(read(out + at, length - at), weighRows(source, matrices + at, length, D)),
-      );
+    for (let table = 0; table < tables * gap; table += gap) {
+      for (let at = 0; at < length; at += PAIR) {
+        const mapped = weighRows(source + table, matrices + at, length, D);
+        write(out + table + at, length - at, f64x2.add(read(out + table + at, length - at), mapped));
+      }
+    }
   }
 }
 
 /**
  * Turns y [rows, N] into the residuals r = y − mean, in place, with 0 for a NaN. Writes Σ_n weight · r² for each
- * row to `misfits`, and Σ_t r and Σ_t r² to `sums` [2, N].
+ * row to `misfits`, unless that is 0, and Σ_t r and Σ_t r² to `sums` [2, N].
  * @returns whether there was a NaN
  */
 export function centre(y: i32, rows: i32, N: i32, mean: i32, weights: i32, misfits: i32, sums: i32): bool {
   const length = N * F64;
   let missing = f64x2.splat(0);
-  memory.fill(sums, 0, 2 * length);
-  for (; rows > 0; rows--, y += length, misfits += F64) {
-    let misfit = f64x2.splat(0);
-    for (let at = 0; at < length; at += PAIR) {
-      const left = length - at;
-      let residual = f64x2.sub(read(y + at, left), read(mean + at, left));
+  if (misfits) memory.fill(misfits, 0, rows * F64);
+  for (let column = 0; column < length; column += PAIR) {
+    const left = length - column;
+    const middle = read(mean + column, left);
+    const weight = read(weights + column, left);
+    let residuals = f64x2.splat(0);
+    let squares = f64x2.splat(0);
+    for (let t = 0, at = y + column; t < rows; t++, at += length) {
+      let residual = f64x2.sub(read(at, left), middle);
       const isNaN = f64x2.ne(residual, residual);
       missing = v128.or(missing, isNaN);
       residual = v128.andnot(residual, isNaN);
+      write(at, left, residual);
       const square = f64x2.mul(residual, residual);
-      misfit = mulAdd(misfit, read(weights + at, left), square);
-      write(y + at, left, residual);
-      write(sums + at, left, f64x2.add(read(sums + at, left), residual));
-      write(sums + length + at, left, f64x2.add(read(sums + length + at, left), square));
+      residuals = f64x2.add(residuals, residual);
+      squares = f64x2.add(squares, square);
+      if (misfits)
+        store<f64>(misfits + t * F64, load<f64>(misfits + t * F64) + total(f64x2.mul(weight, square)));
     }
-    store<f64>(misfits, total(misfit));
+    write(sums + column, left, residuals);
+    write(sums + length + column, left, squares);
   }
   return v128.any_true(missing);
 }

@@ -9,7 +9,26 @@ import { sum } from '../../../core/numerics/dense.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { denseLogLikelihood, largestGap, ONE_TRIAL, randomModel, seriesOf } from './helpers.ts';
 
-const LENGTHS = [1, 2, 40, 1300, 3, 40, 31, 32, 33, 129, 512, 513];
+const LENGTHS = [
+  1,
+  2,
+  40,
+  1300,
+  3,
+  40,
+  31,
+  32,
+  33,
+  129,
+  1000,
+  1001,
+  1,
+  1,
+  7,
+  7,
+  7,
+  ...new Array(12).fill(150),
+];
 
 function example({ D, N, slow = false }, lengths = LENGTHS) {
   const model = randomModel({ K: 1, D, N });
