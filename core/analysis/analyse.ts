@@ -5,8 +5,6 @@ import type { StateAnalyses, SwitchNull } from './results.ts';
 import { statesOverSession } from './state-counts.ts';
 import { switchesAroundEvent } from './switch-events.ts';
 
-export type { StateAnalyses };
-
 /** The analyses as `summary.json` has them. What could not be tested is null, and `untestable` says why. */
 export interface AnalysesSummary {
   switchEvents: {

@@ -51,7 +51,7 @@ function totalsOf(series: Series, mean: Float64Array, bins: number, half: number
  * Each channel's moving average over the training trials, [bins, channels], and the share of its variance that
  * this leaves. Its reach is that with which the odd and the even trials best predict each other.
  */
-function trialAverage(
+function smoothedAverage(
   training: Series,
   { mean, variance }: { mean: Float64Array; variance: Float64Array },
   bins: number,
@@ -130,7 +130,7 @@ export function scoreBaselines(training: Series, heldOut: Series, family: FitSpe
   };
   if (training.offsets.length - 1 < FEWEST_TRIALS || sum(used) === 0) return [constant];
   const bins = Math.max(...[training, heldOut].map((series) => longestTrial(series, allTrials(series))));
-  const { means, left } = trialAverage(training, channels, bins, (own) =>
+  const { means, left } = smoothedAverage(training, channels, bins, (own) =>
     gaussian ? PRIOR.bins : PRIOR.spikes / own,
   );
   const noise = gaussian ? variance.map((whole, n) => whole * left[n]) : null;

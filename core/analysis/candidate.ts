@@ -14,9 +14,12 @@ export const IRSLDS_DEFAULTS = {
 
 const DEFAULT_STARTS = fitSpec.shape.starts.def.defaultValue;
 
-/** The one spelling of specs that give the same fit. Any model with one state is an LDS, which has one start. */
+/** Any model with one state is an LDS, which has no random starts. */
+export const switches = ({ model, states }: FitSpec): boolean => model !== 'lds' && states > 1;
+
+/** The one spelling of specs that give the same fit. */
 export function canonical(spec: FitSpec): FitSpec {
-  if (spec.model === 'lds' || spec.states === 1)
+  if (!switches(spec))
     return { ...spec, ...IRSLDS_DEFAULTS, model: 'lds', states: 1, starts: DEFAULT_STARTS };
   return spec.model === 'irslds' ? spec : { ...spec, ...IRSLDS_DEFAULTS };
 }

@@ -5,7 +5,7 @@ import type { Dataset, Series } from '../data/dataset.ts';
 import { splitOf } from '../data/split.ts';
 import { gather, trainingPart, trialSpans } from '../inference/series.ts';
 import type { FitSpec } from '../inference/spec.ts';
-import { heldOutSpans } from '../inference/summary.ts';
+import { heldOutSpans, observedBins } from '../inference/summary.ts';
 import { type Baseline, scoreBaselines } from './baselines.ts';
 import { heldOutTrials } from './fit-pair.ts';
 
@@ -63,19 +63,6 @@ export function lineageOf(dataset: Dataset): string {
 export const dataDigest = (observed: Series, { trainingBins, test }: Dataset): string =>
   digestOf(trainingBins, ...partsOf(observed), ...partsOf(test));
 
-function observedBins(series: Series): number[] {
-  const { y, channels } = series;
-  return trialSpans(series).map(({ from, to }) => {
-    let bins = 0;
-    for (let row = from; row < to; row++) {
-      let n = 0;
-      while (n < channels && Number.isNaN(y[row * channels + n])) n++;
-      if (n < channels) bins++;
-    }
-    return bins;
-  });
-}
-
 /** For a dataset that has training bins and held-out ones. */
 export function heldOutData(dataset: Dataset, family: FitSpec['emissions']): HeldOutData {
   const observed = family === 'poisson' ? countsOf(dataset) : dataset;
@@ -88,7 +75,7 @@ export function heldOutData(dataset: Dataset, family: FitSpec['emissions']): Hel
     inputs: JSON.stringify(dataset.recipe?.inputs ?? dataset.inputs?.names ?? []),
     recipe: recipeSettings(dataset),
     trials: heldOutTrials(dataset),
-    bins: observedBins(heldOut),
+    bins: trialSpans(heldOut).map((span) => observedBins(heldOut, span)),
     baselines: scoreBaselines(trainingPart(observed, dataset.trainingBins), heldOut, family),
   };
 }

@@ -3,6 +3,7 @@ import type { FitSpec } from '../inference/spec.ts';
 import { sum } from '../numerics/dense.ts';
 import { candidateKey, candidateName, canonical } from './candidate.ts';
 import type { HeldOutData } from './held-out.ts';
+import { distinct, groupBy, mean } from './lists.ts';
 import { type Estimate, pairedInterval } from './paired-interval.ts';
 import { adjustedRand } from './state-match.ts';
 
@@ -67,16 +68,8 @@ export interface Ranking {
   notes: string[];
 }
 
-const mean = (values: number[]): number => sum(values) / values.length;
-const distinct = (values: number[]): number[] => [...new Set(values)].sort((a, b) => a - b);
 export const foldsText = (folds: number[]): string =>
   `${folds.length === 1 ? 'fold' : 'folds'} ${folds.join(', ')}`;
-
-function groupBy<Key>(fits: RankableFit[], keyOf: (fit: RankableFit) => Key): RankableFit[][] {
-  const groups = new Map<Key, RankableFit[]>();
-  for (const fit of fits) groups.set(keyOf(fit), [...(groups.get(keyOf(fit)) ?? []), fit]);
-  return [...groups.values()];
-}
 
 const foldsOf = (fits: RankableFit[]): number[] => distinct(fits.map(({ data }) => data.fold));
 const lacking = (fits: RankableFit[], folds: number[]): number[] =>
@@ -107,7 +100,7 @@ function describe(byFold: RankableFit[][], bins: number): Candidate {
     states: mean(fits.map(({ states }) => states)),
     latents: mean(fits.map(({ latents }) => latents)),
     parameters: mean(fits.map(({ parameters }) => parameters)),
-    seeds: groupBy(fits, (fit) => fit.spec.seed)
+    seeds: [...groupBy(fits, (fit) => fit.spec.seed).values()]
       .filter((own) => own.length === byFold.length)
       .map((own) => ({
         seed: own[0].spec.seed,
@@ -131,7 +124,7 @@ function notesOn(rows: RankedRow[], unused: number[], trials: number): string[] 
 
 /** A trial's score is its mean over the seeds, so no seed is chosen by the score that it is judged on. */
 export function rank(fits: RankableFit[]): Ranking {
-  const groups = groupBy(fits, ({ spec }) => candidateKey(spec));
+  const groups = [...groupBy(fits, ({ spec }) => candidateKey(spec)).values()];
   const specs = groups.map(([{ spec }]) => spec);
   const nameOf = ([{ spec }]: RankableFit[]): string => candidateName(spec, specs);
   const folds = chooseFolds(groups);

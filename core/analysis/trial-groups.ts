@@ -1,5 +1,6 @@
 import type { Dataset } from '../data/dataset.ts';
 import { range } from '../numerics/matrices.ts';
+import { groupBy } from './lists.ts';
 
 export interface TrialGroup {
   /** Plain text, without the column's name: "left", "0.25", "0.12 to 0.31", "missing". */
@@ -12,7 +13,9 @@ export interface TrialGroup {
 export const MOST_GROUPS = 12;
 const QUANTILES = 4;
 
-const naturally = new Intl.Collator('en', { numeric: true }).compare;
+export const naturally = new Intl.Collator('en', { numeric: true }).compare;
+
+export const isMissing = (value: unknown): boolean => value === null || value === '' || Number.isNaN(value);
 
 /** The fewest digits, from 3, that tell these numbers apart. Whole numbers stay whole. */
 function numberLabels(numbers: number[]): (value: number) => string {
@@ -49,16 +52,6 @@ function byText(trials: number[], textOf: (trial: number) => string): TrialGroup
   return [...groups.filter((group) => !rare.has(group)), { label: `${rare.size} others`, trials: pooled }];
 }
 
-/** `Map.groupBy`, which Node 20 lacks. */
-function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
-}
-
 /**
  * Every trial, once, in groups by the values of a trial column: in rising order, and missing values last.
  * With no column, or one that the dataset lacks, there is one group, "All trials".
@@ -70,8 +63,8 @@ export function trialGroups(
   const all = range(trialNumbers.length);
   const values = conditions.find(({ name }) => name === column)?.values;
   if (!values) return [{ label: 'All trials', trials: all }];
-  const isMissing = (trial: number): boolean => [null, NaN, ''].includes(values[trial]);
-  const [missing, known] = [all.filter(isMissing), all.filter((trial) => !isMissing(trial))];
+  const missing = all.filter((trial) => isMissing(values[trial]));
+  const known = all.filter((trial) => !isMissing(values[trial]));
   const groups = known.every((trial) => typeof values[trial] === 'number')
     ? byNumber(known, (trial) => Number(values[trial]))
     : byText(known, (trial) => String(values[trial]));

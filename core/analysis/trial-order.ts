@@ -1,7 +1,7 @@
 // The order in which trials are shown, and where time 0 lies in each.
 import type { Dataset, Timeline } from '../data/dataset.ts';
 import type { TrialCondition } from '../data/session.ts';
-import { type TrialGroup, trialGroups } from './trial-groups.ts';
+import { isMissing, naturally, type TrialGroup, trialGroups } from './trial-groups.ts';
 
 export type TrialTable = Timeline & Partial<Pick<Dataset, 'conditions'>>;
 
@@ -61,11 +61,9 @@ export function trialColumns(table: TrialTable, align?: string | null): TrialCon
   ];
 }
 
-const naturally = new Intl.Collator('en', { numeric: true }).compare;
-
 /** Trials with no value come last either way, and ties keep the session's order. */
 function sortTrials(trials: number[], values: TrialCondition['values'], sign: number): number[] {
-  const missing = (trial: number): number => +[null, NaN, ''].includes(values[trial]);
+  const missing = (trial: number): number => +isMissing(values[trial]);
   const numeric = values.every((value, trial) => missing(trial) || typeof value === 'number');
   return trials.toSorted((a, b) => {
     if (missing(a) || missing(b)) return missing(a) - missing(b);

@@ -7,9 +7,6 @@ import { counted } from './wording.ts';
 
 export type GroupedTrials = Timeline & Pick<Dataset, 'conditions'>;
 
-/** Longer trials have their bins pooled. */
-const MOST_STEPS = 250;
-
 export interface Grouping extends Arrangement {
   /** "left (n = 40)" for each group; empty where the trials are not split. */
   titles: string[];
@@ -40,12 +37,13 @@ interface GroupAverages {
   notes: string;
 }
 
-/** Each group's mean over time. */
+/** Each group's mean over time. @param mostSteps longer trials have their bins pooled */
 export function groupAverages(
   dataset: Timeline,
   arrangement: Arrangement,
   columns: number,
   add: AddBin,
+  mostSteps = 250,
 ): GroupAverages {
   const { offsets } = dataset;
   const { groups, origins, align } = arrangement;
@@ -55,7 +53,7 @@ export function groupAverages(
   const moved = trials.some((trial) => origins[trial] !== origins[trials[0]]);
   const origin = moved ? Math.round(-from) : -from;
   const bins = Math.round(to + origin);
-  const stride = Math.ceil(bins / MOST_STEPS);
+  const stride = Math.ceil(bins / mostSteps);
   const frame = { bins, startOf: (trial: number): number => Math.round(origin - origins[trial]) };
   const averages = groups.map((group) => {
     const steps = trialAverage(offsets, group.trials, stride, columns, add, frame);

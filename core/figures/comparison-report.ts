@@ -4,7 +4,6 @@ import type { Unranked } from '../analysis/ranking.ts';
 import type { Timeline } from '../data/dataset.ts';
 import { comparisonScores } from './comparison-scores.ts';
 import { COLUMNS, extentText, rankingCells, verdictOf } from './comparison-table.ts';
-import type { Figure } from './figure.ts';
 import { EMISSION_LABELS } from './fit-facts.ts';
 import {
   agreementText,
@@ -15,8 +14,18 @@ import {
   pairedSwitchCurves,
   scoreDifferences,
 } from './fit-pair.ts';
-import { factList, figureBlock, page, section } from './page.ts';
-import { GREY, plainText } from './style.ts';
+import {
+  details,
+  element,
+  factList,
+  figureBlock,
+  figurePairs,
+  notice,
+  page,
+  paragraph,
+  section,
+  table,
+} from './page.ts';
 
 export interface ComparisonResults {
   comparison: Comparison;
@@ -24,27 +33,6 @@ export interface ComparisonResults {
   pair: (FitPair & { timeline: Timeline }) | null;
   simulated: boolean;
   warnings: string[];
-}
-
-const STYLE = `<style>
-table { border-collapse: collapse; margin: 12px 0; font-size: 13px; font-variant-numeric: tabular-nums; }
-th, td { padding: 4px 10px; border-bottom: 1px solid #ddd; text-align: right; }
-th { color: ${GREY}; font-weight: 400; }
-:is(th, td):nth-child(-n + 2) { text-align: left; }
-tr.marked { background: #e1eef6; font-weight: 700; }
-h3 { font-size: 14px; margin: 20px 0 4px; overflow-wrap: anywhere; }
-details { margin-bottom: 16px; }
-</style>`;
-
-const paragraph = (text: string): string => `<p>${plainText(text)}</p>`;
-
-function table(headings: string[], rows: string[][], marked = -1): string {
-  const cells = (tag: string, texts: string[]): string =>
-    texts.map((text) => `<${tag}>${plainText(text)}</${tag}>`).join('');
-  const body = rows.map(
-    (row, index) => `<tr${index === marked ? ' class="marked"' : ''}>${cells('td', row)}</tr>`,
-  );
-  return `<table><tr>${cells('th', headings)}</tr>\n${body.join('\n')}</table>`;
 }
 
 function notRanked(unranked: Unranked[]): string {
@@ -55,16 +43,13 @@ function notRanked(unranked: Unranked[]): string {
 function rankingSection(ranking: Comparison['rankings'][number]): string {
   const { source, emissions, rows, differs, notes, unranked } = ranking;
   const notices = [...(differs ? [`Not ranked with the first table. ${differs}`] : []), ...notes];
+  const marked = rows.findIndex(({ simplest }) => simplest);
   return section(
-    plainText(`${EMISSION_LABELS[emissions]} fits of ${source}`),
-    `${notices.map((text) => `<p class="notice">${plainText(text)}</p>`).join('')}
-<p><b>${plainText(verdictOf(ranking))}</b> ${plainText(`Scores are in nats a bin, on ${extentText(ranking)}.`)}</p>
-${table(
-  COLUMNS.map(([name]) => name),
-  rankingCells(ranking),
-  rows.findIndex(({ simplest }) => simplest),
-)}
-<details><summary>What the columns mean</summary>${factList(COLUMNS)}</details>
+    `${EMISSION_LABELS[emissions]} fits of ${source}`,
+    `${notices.map(notice).join('')}
+<p>${element('b', verdictOf(ranking))} Scores are in nats a bin, on ${extentText(ranking)}.</p>
+${table([COLUMNS.map(([name]) => name), ...rankingCells(ranking)], { numbers: true, marked })}
+${details('What the columns mean', factList(COLUMNS))}
 ${figureBlock(comparisonScores(ranking), 440)}
 ${notRanked(unranked)}`,
   );
@@ -72,19 +57,17 @@ ${notRanked(unranked)}`,
 
 function pairSections(pair: NonNullable<ComparisonResults['pair']>): string {
   const { sides, difference, timeline } = pair;
-  const beside = (figures: Figure[], height: number): string =>
-    `<div class="pairs">${figures.map((figure) => figureBlock(figure, height)).join('')}</div>`;
   const curves = sides[0].analyses.switchEvents.flatMap(({ test, event }, index) =>
     test && sides[1].analyses.switchEvents.at(index)?.event === event
-      ? beside(pairedSwitchCurves(pair, index), 340)
+      ? figurePairs(pairedSwitchCurves(pair, index), 340)
       : [],
   );
   return [
     section(
       'Two fits side by side',
       paragraph(agreementText(pair)) +
-        beside(pairedRasters(timeline, pair), Math.min(260 + 12 * timeline.trialNumbers.length, 560)) +
-        table(MATCH_COLUMNS, matchCells(pair)),
+        figurePairs(pairedRasters(timeline, pair), Math.min(260 + 12 * timeline.trialNumbers.length, 560)) +
+        table([MATCH_COLUMNS, ...matchCells(pair)], { numbers: true }),
     ),
     section(
       'Their scores, trial by trial',
@@ -93,7 +76,7 @@ function pairSections(pair: NonNullable<ComparisonResults['pair']>): string {
         : figureBlock(scoreDifferences(sides, difference), 360),
     ),
     section('Their switches around events', curves.join('\n') || paragraph('No task event could be tested.')),
-    section('Their states over the session', beside(pairedStateCounts(pair), 340)),
+    section('Their states over the session', figurePairs(pairedStateCounts(pair), 340)),
   ].join('\n');
 }
 
@@ -104,7 +87,6 @@ export function comparisonReport({ comparison, pair, simulated, warnings }: Comp
     simulated,
     warnings,
     [
-      STYLE,
       ...comparison.rankings.map(rankingSection),
       notRanked(comparison.unranked),
       pair ? pairSections(pair) : '',

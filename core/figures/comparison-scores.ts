@@ -1,10 +1,11 @@
 import type { Data, Layout } from 'plotly.js';
 import { candidateKey } from '../analysis/candidate.ts';
+import { distinct, groupBy } from '../analysis/lists.ts';
 import type { Candidate, RankedRow, Ranking } from '../analysis/ranking.ts';
 import type { ModelName } from '../inference/spec.ts';
 import { extentText, markOf } from './comparison-table.ts';
 import type { Figure } from './figure.ts';
-import { ACCENT, axis, GREY, heading, INK, layout, legendBelow, plainText } from './style.ts';
+import { ACCENT, axis, DASHES, GREY, heading, INK, layout, legendBelow, plainText } from './style.ts';
 
 const COLORS: Record<ModelName, string> = { irslds: ACCENT, rslds: '#d55e00', slds: '#009e73', lds: INK };
 const SYMBOLS: Record<ModelName, string> = {
@@ -13,7 +14,6 @@ const SYMBOLS: Record<ModelName, string> = {
   slds: 'diamond',
   lds: 'circle',
 };
-const DASHES = ['solid', 'dash', 'dot', 'dashdot', 'longdash'] as const;
 /** The series at one K spread over this much of the way to the next. */
 const DODGE = 0.3;
 
@@ -76,7 +76,7 @@ function lines(rows: Fitted[], states: number[], panel: Panel): { points: Point[
     ({ candidate: { spec: a } }, { candidate: { spec: b } }) =>
       a.model.localeCompare(b.model) || Number(a.latents) - Number(b.latents) || a.states - b.states,
   );
-  const series = [...new Set(ordered.map(keyOf))].map((key) => ordered.filter((row) => keyOf(row) === key));
+  const series = [...groupBy(ordered, keyOf).values()];
   const placed = series.map((own, index) =>
     own.map((row) => ({
       row,
@@ -108,7 +108,7 @@ export function comparisonScores(ranking: Ranking): Figure {
     .filter((row) => !switches(row))
     .reverse()
     .map((row, x) => ({ row, x }));
-  const states = [...new Set(switching.map(({ candidate }) => candidate.spec.states))].sort((a, b) => a - b);
+  const states = distinct(switching.map(({ candidate }) => candidate.spec.states));
   const right = { xaxis: 'x2', yaxis: 'y2' };
   const { points, traces } = lines(switching, states, right);
   const ticks = (labels: string[]): Parameters<typeof axis>[1] => ({

@@ -1,11 +1,11 @@
 // A ranking in words and as a table, for the window, the report and the terminal alike.
 import { foldsText, type RankedRow, type Ranking } from '../analysis/ranking.ts';
-import { counted, rounded } from './wording.ts';
+import { counted, rounded, withMinus } from './wording.ts';
 
-export const signed = (value: number, decimals: number): string => value.toFixed(decimals).replace('-', '−');
+const signed = (value: number, decimals: number): string => withMinus(value.toFixed(decimals));
 
 /** Enough to give the narrowest interval two digits. */
-export function decimalsFor({ rows }: Ranking): number {
+function decimalsFor({ rows }: Ranking): number {
   const widths = rows.flatMap(({ best, difference: { interval } }) =>
     interval && !best ? interval[1] - interval[0] : [],
   );

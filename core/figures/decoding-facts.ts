@@ -7,9 +7,6 @@ export const dimensionLabel = ({ name, unit }: Dimension): string => (unit ? `${
 
 export const scoreText = (score: number): string => (Number.isNaN(score) ? 'undefined' : score.toFixed(3));
 
-/** Plotly and the tables take null for a missing number. */
-export const orNull = (value: number): number | null => (Number.isFinite(value) ? value : null);
-
 export function movementFacts(result: Decoding): Fact[] {
   const { binSeconds, units, usedUnits, offsets, testName, spec } = result;
   const part = spec.split === 'block' ? 'The end of the source' : 'Trials from all through the source';

@@ -1,8 +1,8 @@
 import type { Data } from 'plotly.js';
 import type { Decoding, Plane } from '../decoding/result.ts';
 import { range } from '../numerics/matrices.ts';
-import { dimensionLabel, orNull } from './decoding-facts.ts';
-import type { Figure } from './figure.ts';
+import { dimensionLabel } from './decoding-facts.ts';
+import { type Figure, orNull } from './figure.ts';
 import { ACCENT, axis, heading, INK, layout, legendBelow } from './style.ts';
 import { rounded } from './wording.ts';
 

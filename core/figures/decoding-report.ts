@@ -4,12 +4,7 @@ import { decodedPath } from './decoding-path.ts';
 import { accuracyByUnits, methodScores } from './decoding-scores.ts';
 import { decodedTraces } from './decoding-traces.ts';
 import { preferredDirections, tuningCurves } from './decoding-tuning.ts';
-import type { Figure } from './figure.ts';
-import { factList, figureBlock, page, section } from './page.ts';
-import { plainText } from './style.ts';
-
-const pairs = (figures: Figure[], height: number): string =>
-  `<div class="pairs">${figures.map((figure) => figureBlock(figure, height)).join('\n')}</div>`;
+import { factList, figureBlock, figurePairs, page, paragraph, section } from './page.ts';
 
 export function decodingReport(result: Decoding): string {
   const { name, simulated, warnings, notes, dimensions, planes, offsets } = result;
@@ -17,11 +12,11 @@ export function decodingReport(result: Decoding): string {
   const sections = [
     `<div class="columns">${section('Data', factList(movementFacts(result)))}${section('Decoder', factList(decoderFacts(result)))}</div>`,
     section('Traces', figureBlock(decodedTraces(result), 170 + 120 * dimensions.length)),
-    paths.length > 0 && section('Path', pairs(paths, 480)),
-    section('Accuracy', pairs([methodScores(result, 'r2'), methodScores(result, 'correlation')], 420)),
-    section('Units', pairs([accuracyByUnits(result), preferredDirections(result)], 420)),
+    paths.length > 0 && section('Path', figurePairs(paths, 480)),
+    section('Accuracy', figurePairs([methodScores(result, 'r2'), methodScores(result, 'correlation')], 420)),
+    section('Units', figurePairs([accuracyByUnits(result), preferredDirections(result)], 420)),
     section('Tuning', figureBlock(tuningCurves(result), 580)),
-    notes.length > 0 && section('Notes', notes.map((note) => `<p>${plainText(note)}</p>`).join('\n')),
+    notes.length > 0 && section('Notes', notes.map(paragraph).join('\n')),
   ];
   return page(`Decoding of ${name}`, simulated, warnings, sections.filter(Boolean).join('\n'));
 }

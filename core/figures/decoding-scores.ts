@@ -1,8 +1,8 @@
 import type { Data } from 'plotly.js';
+import { mean } from '../analysis/lists.ts';
 import { type Decoding, METHOD_LABELS, type MethodId } from '../decoding/result.ts';
-import { sum } from '../numerics/dense.ts';
-import { orNull, scoreText } from './decoding-facts.ts';
-import type { Figure } from './figure.ts';
+import { scoreText } from './decoding-facts.ts';
+import { type Figure, orNull } from './figure.ts';
 import { ACCENT, axis, GREY, heading, layout, legendBelow, plainText } from './style.ts';
 import { counted } from './wording.ts';
 
@@ -80,7 +80,7 @@ export function accuracyByUnits({ unitCurve: { units, meanR2 }, spec, settings }
         mode: 'lines+markers',
         name: 'Mean',
         x: units,
-        y: meanR2.map((draws) => orNull(sum(draws) / draws.length)),
+        y: meanR2.map((draws) => orNull(mean(draws))),
         line: { color: ACCENT, width: 2 },
       },
     ],

@@ -1,11 +1,11 @@
 import type { Annotations, Data } from 'plotly.js';
 import { BAND, type Decoding } from '../decoding/result.ts';
 import { range } from '../numerics/matrices.ts';
-import { dimensionLabel, orNull, scoreText } from './decoding-facts.ts';
-import type { Figure } from './figure.ts';
+import { dimensionLabel, scoreText } from './decoding-facts.ts';
+import { type Figure, orNull } from './figure.ts';
 import { panelAxes } from './panels.ts';
 import { ACCENT, heading, INK, layout, legendBelow, plainText } from './style.ts';
-import { counted, rounded } from './wording.ts';
+import { counted, percent, rounded } from './wording.ts';
 
 /** Bins in view at first. More would be a blur. */
 const SHOWN = 400;
@@ -100,7 +100,7 @@ export function decodedTraces(result: Decoding, first = 0): Figure {
     }),
     caption:
       `The causal filter's estimate in each test bin, from the spikes up to that bin. The band is ±${BAND} of its own standard deviations, ` +
-      `and holds the truth in this share of the bins: ${perDimension((column) => `${Math.round(100 * coverage[column])}%`)}.` +
+      `and holds the truth in this share of the bins: ${perDimension((column) => percent(coverage[column]))}.` +
       (end - first > SHOWN ? ' Drag to see later bins.' : '') +
       (end - first < times.length ? ` Bins ${first + 1} to ${end} of ${times.length} are drawn.` : ''),
     table: {

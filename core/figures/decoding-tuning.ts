@@ -1,8 +1,8 @@
 import type { Data, Layout } from 'plotly.js';
 import type { Decoding } from '../decoding/result.ts';
 import { range } from '../numerics/matrices.ts';
-import { dimensionLabel, orNull } from './decoding-facts.ts';
-import type { Figure } from './figure.ts';
+import { dimensionLabel } from './decoding-facts.ts';
+import { type Figure, orNull } from './figure.ts';
 import { ACCENT, axis, GREY, heading, INK, layout, plainText } from './style.ts';
 import { counted } from './wording.ts';
 

@@ -4,9 +4,9 @@ import { range } from '../numerics/matrices.ts';
 import type { Figure } from './figure.ts';
 import { gridOf, inPanel } from './grid.ts';
 import { type DynamicsScene, fixedPointText, type Point, polylines } from './latent-plane.ts';
-import { stateFill } from './state-look.ts';
-import { axis, GREY, heading, INK, layout, plainText, stateLabel } from './style.ts';
-import { counted, rounded, timeUnit } from './wording.ts';
+import { stateFill, stateText } from './state-look.ts';
+import { axis, GREY, heading, INK, layout, stateLabel } from './style.ts';
+import { counted, rounded, timeUnit, withMinus } from './wording.ts';
 
 const FLAG_TEXT = { unstable: 'unstable', slow: 'longer than a trial' };
 const SYMBOLS = { unstable: 'triangle-up', slow: 'diamond', none: 'circle' };
@@ -57,7 +57,7 @@ export function eigenvalueFigure({
     },
     hovertext: modes.map(
       ({ state, timeConstant, frequency, flag }) =>
-        `${plainText(stateLabel(state, names))}: ${rounded(timeConstant ?? Infinity)} ${unit}, ${rounded(frequency)} ${hertz}${flag ? `, ${FLAG_TEXT[flag]}` : ''}`,
+        `${stateText(state, { names })}: ${rounded(timeConstant ?? Infinity)} ${unit}, ${rounded(frequency)} ${hertz}${flag ? `, ${FLAG_TEXT[flag]}` : ''}`,
     ),
     hoverinfo: 'text',
   });
@@ -108,7 +108,7 @@ export function eigenvalueFigure({
               range: rows,
               side: 'right',
               tickvals: range(states.length),
-              ticktext: states.map(({ state }) => plainText(stateLabel(state, names))),
+              ticktext: states.map(({ state }) => stateText(state, { names })),
             }),
           },
         ],
@@ -162,8 +162,7 @@ export function modeTable({ timeline: { binSeconds }, states, names }: Omit<Dyna
         const { timeConstant, frequency } = modeTimes(mode, binSeconds);
         return [
           ...(i === 0 ? [stateLabel(own.state, names), fixedPointText(own)] : ['', '']),
-          mode.real.toFixed(4).replace('-', '−') +
-            (mode.imaginary > 0 ? ` ± ${mode.imaginary.toFixed(4)}i` : ''),
+          withMinus(mode.real.toFixed(4)) + (mode.imaginary > 0 ? ` ± ${mode.imaginary.toFixed(4)}i` : ''),
           timeConstant === null ? '∞' : String(rounded(timeConstant)),
           String(rounded(frequency)),
           mode.flag ? FLAG_TEXT[mode.flag] : '',

@@ -9,3 +9,6 @@ export interface Figure {
   /** The numbers that it draws. */
   table: { columns: string[]; rows: (number | string | null)[][] };
 }
+
+/** Plotly and the tables take null for a missing number. */
+export const orNull = (value: number): number | null => (Number.isFinite(value) ? value : null);

@@ -1,3 +1,4 @@
+import { switches } from '../analysis/candidate.ts';
 import type { Dataset } from '../data/dataset.ts';
 import type { DatasetRecipe } from '../data/recipe.ts';
 import type { Fit } from '../inference/result.ts';
@@ -13,6 +14,9 @@ type Described = Omit<Fit, 'posterior' | 'testPosterior'>;
 
 export const EMISSION_LABELS = { gaussian: 'Gaussian', poisson: 'Poisson' };
 
+/** A value of a trial column. */
+export const valueText = (value: unknown): string => String(value ?? 'missing');
+
 export function windowText({ window, align, until }: DatasetRecipe): string {
   if (!window) return 'The whole recording';
   const [start, stop] = window;
@@ -21,7 +25,7 @@ export function windowText({ window, align, until }: DatasetRecipe): string {
 
 function recipeFacts(recipe: DatasetRecipe, channels: number): Fact[] {
   const conditions = recipe.conditions.map(
-    ({ name, values }) => `${name} is ${values.map(String).join(' or ')}`,
+    ({ name, values }) => `${name} is ${values.map(valueText).join(' or ')}`,
   );
   return [
     ['Aligned to', recipe.align ?? 'No event'],
@@ -78,6 +82,7 @@ export function modelFacts({ spec, model }: Described, binSeconds: number | null
   const bound = spec.model !== 'lds' && model.K < spec.states ? `, of at most ${spec.states}` : '';
   const kept = spec.model === 'irslds' && spec.keepStates ? ', all kept' : '';
   const of = spec.emissions === 'poisson' ? ' of raw counts' : '';
+  const starts: Fact[] = switches(spec) ? [['Starts', String(spec.starts)]] : [];
   return [
     ['Model', `${MODEL_LABELS[spec.model]}${memory}`],
     ['Emissions', `${EMISSION_LABELS[spec.emissions]}${of}, ${counted(model.emissions.d.length, 'channel')}`],
@@ -85,7 +90,7 @@ export function modelFacts({ spec, model }: Described, binSeconds: number | null
     ['Latents D', `${model.D}${spec.latents === null ? ', chosen from the data' : ''}`],
     ...lawFacts(model.law, binSeconds),
     ['Seed', String(spec.seed)],
-    ['Starts', String(spec.starts)],
+    ...starts,
   ];
 }
 

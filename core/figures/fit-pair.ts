@@ -19,9 +19,7 @@ import {
   stateLabel,
 } from './style.ts';
 import { switchCurve } from './switch-curve.ts';
-import { counted, rounded } from './wording.ts';
-
-const percent = (share: number): string => `${Math.round(100 * share)}%`;
+import { counted, percent, rounded, withMinus } from './wording.ts';
 
 export function agreementText({ match: { agreement, adjustedRand } }: FitPair): string {
   if (adjustedRand === null) return 'Neither fit has a second state.';
@@ -153,7 +151,7 @@ export function scoreDifferences(
     }) as Data;
   const band = interval && [interval[0], interval[0], interval[1], interval[1]];
   const wins = perTrial.filter((difference) => difference > 0).length;
-  const text = (nats: number): string => String(rounded(nats)).replace('-', '−');
+  const text = (nats: number): string => withMinus(rounded(nats));
   const within = interval ? ` (95%: ${interval.map(text).join(' to ')})` : '';
   return {
     data: [

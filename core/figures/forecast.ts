@@ -1,7 +1,8 @@
 import type { Data } from 'plotly.js';
 import type { Forecast } from '../inference/forecast.ts';
 import { range } from '../numerics/matrices.ts';
-import type { Figure } from './figure.ts';
+import { type Figure, orNull } from './figure.ts';
+import { latentName } from './latent-plane.ts';
 import {
   columnOf,
   meanAndBand,
@@ -13,7 +14,7 @@ import {
   STRIP_PANEL,
 } from './panels.ts';
 import type { StateLook } from './state-look.ts';
-import { ACCENT, heading, INK, layout, legendBelow } from './style.ts';
+import { ACCENT, heading, INK, layout, legendBelow, stateLabel } from './style.ts';
 import { type Clock, trialTime } from './trial-time.ts';
 import { counted } from './wording.ts';
 
@@ -42,13 +43,13 @@ export function forecastFigure(result: TrialForecast, of: 'y' | 'x', look: State
   const { trial, after, steps, draws, forecast, actual } = result;
   const time = trialTime(result);
   const [K, width] = [forecast.stateProbability.length / steps, forecast[of].mean.length / steps];
-  const latents = range(width).map((column) => ({ column, name: `Latent ${column + 1}` }));
+  const latents = range(width).map((column) => ({ column, name: latentName(column) }));
   const shown = (of === 'y' ? result.channels : latents).slice(0, PANELS);
   const ahead = range(steps).map((step) => time.x(after + step + 0.5));
   const curves = shown.map(({ column }) => ({
     mean: columnOf(forecast[of].mean, column, width),
     sd: columnOf(forecast[of].sd, column, width),
-    happened: columnOf(actual[of], column, width).map((value) => (Number.isNaN(value) ? null : value)),
+    happened: columnOf(actual[of], column, width).map(orNull),
   }));
   const shares = range(K).map((state) => columnOf(forecast.stateProbability, state, K));
 
@@ -109,15 +110,19 @@ export function forecastFigure(result: TrialForecast, of: 'y' | 'x', look: State
       columns: [
         `time (${time.unit})`,
         ...shown.flatMap(({ name }) => [`${name} forecast`, `${name} sd`, `${name} actual`]),
+        'state',
+        ...range(K).map((state) => `p ${stateLabel(state, look.names)}`),
       ],
-      rows: ahead.map((at, step) => [
-        at,
-        ...curves.flatMap(({ mean, sd, happened }) => [
-          mean[step],
-          sd[step],
-          happened[after - actual.first + step] ?? null,
-        ]),
-      ]),
+      // The known bins have no forecast, and those past the trial's end nothing that happened.
+      rows: range(after + steps - actual.first).map((bin) => {
+        const step = actual.first + bin - after;
+        return [
+          time.x(actual.first + bin + 0.5),
+          ...curves.flatMap(({ mean, sd, happened }) => [mean[step], sd[step], happened[bin]]),
+          bin < actual.z.length ? stateLabel(actual.z[bin], look.names) : null,
+          ...shares.map((share) => share[step]),
+        ].map((cell) => cell ?? null);
+      }),
     },
   };
 }

@@ -2,6 +2,7 @@ import type { Timeline } from '../data/dataset.ts';
 import type { Posterior } from '../inference/result.ts';
 import { range } from '../numerics/matrices.ts';
 import type { Figure } from './figure.ts';
+import { latentName } from './latent-plane.ts';
 import { meanAndBand, panelAxes, SPREAD, stateStrip, STRIP_PANEL } from './panels.ts';
 import { type StateLook, statesIn } from './state-look.ts';
 import { heading, layout, legendBelow } from './style.ts';
@@ -43,7 +44,7 @@ export function trialLatents(
       ...panelAxes(
         time.title,
         [time.x(0), time.x(bins.length)],
-        [STRIP_PANEL, ...shown.map((d) => ({ title: `Latent ${d + 1}` }))],
+        [STRIP_PANEL, ...shown.map((d) => ({ title: latentName(d) }))],
       ),
       showlegend: true,
       legend: legendBelow(),

@@ -1,4 +1,5 @@
 // The methods paragraph of a paper: every setting behind a fit, in plain text.
+import { switches } from '../analysis/candidate.ts';
 import { pOverEvents } from '../analysis/over-events.ts';
 import type { StateAnalyses, SwitchEvent, SwitchNull } from '../analysis/results.ts';
 import type { Dataset, Population } from '../data/dataset.ts';
@@ -8,6 +9,7 @@ import { splitOf } from '../data/split.ts';
 import type { Fit } from '../inference/result.ts';
 import type { ModelName } from '../inference/spec.ts';
 import { sum } from '../numerics/dense.ts';
+import { valueText } from './fit-facts.ts';
 import { counted, listed, pText, rounded, timeUnit } from './wording.ts';
 
 /** What the paragraph needs. None of it is large. */
@@ -101,11 +103,7 @@ function dataSentences({ dataset, fit, origin }: Study): Sentence[] {
   const isLabelled = recipe.qualities.length > 0 && units.some(({ quality }) => quality !== null);
   const labels = `${isLabelled ? `were labelled ${listed(recipe.qualities, 'or')}, or ` : ''}had no quality label`;
   const conditions = recipe.conditions.map(
-    ({ name, values }) =>
-      `${name} was ${listed(
-        values.map((value) => String(value ?? 'missing')),
-        'or',
-      )}`,
+    ({ name, values }) => `${name} was ${listed(values.map(valueText), 'or')}`,
   );
   const variance = (100 * sum(projection.varianceExplained)).toFixed(1);
   const learned = origin ? `the training data of ${origin.source}` : 'the training data';
@@ -143,7 +141,7 @@ function inputSentence({ recipe, inputs, events }: Study['dataset']): Sentence {
 
 function lawSentences({ dataset: { binSeconds }, fit: { spec, model } }: Study): Sentence[] {
   const { law, K } = model;
-  if (spec.model !== 'irslds') return [];
+  if (spec.model !== 'irslds' || !switches(spec)) return [];
   const pruning = spec.keepStates
     ? 'No states were merged.'
     : `Of at most ${spec.states} states, merging by a BIC-like penalty left ${K === spec.states ? 'all' : K}.`;
@@ -179,6 +177,7 @@ function modelSentences(study: Study): Sentence[] {
     spec.emissions === 'poisson' ? 'Poisson emissions of the raw counts' : 'Gaussian emissions',
   ];
   const what = `${MODEL_NAMES[spec.model]} with ${listed(parts)}`;
+  const starts = switches(spec) ? `${counted(spec.starts, 'start')} and ` : '';
   const stopping =
     spec.iterations === null
       ? `${fit.converged ? 'converged in' : 'had not converged when it was stopped after'} ${counted(objective.length, 'iteration')}`
@@ -189,7 +188,7 @@ function modelSentences(study: Study): Sentence[] {
       : `With ${software}, we fitted ${what}.`,
     inputSentence(study.dataset),
     ...lawSentences(study),
-    `Parameters were estimated by Laplace-EM (Zoltowski et al., 2020), with ${counted(spec.starts, 'start')} and seed ${spec.seed}${origin ? '' : `; the final run ${stopping}`}.`,
+    `Parameters were estimated by Laplace-EM (Zoltowski et al., 2020), with ${starts}seed ${spec.seed}${origin ? '' : `; the final run ${stopping}`}.`,
     model.K > 1 && 'States are those of the most probable (Viterbi) path.',
     fit.heldOut &&
       `The held-out log likelihood, of each bin given those before it under a causal filter, was ${(fit.heldOut.logLikelihood / fit.heldOut.bins).toFixed(3)} nats per bin over ${counted(fit.heldOut.bins, 'bin')}.`,

@@ -1,4 +1,5 @@
 import type { Data } from 'plotly.js';
+import { distinct } from '../analysis/lists.ts';
 import {
   latentRange,
   sampledPaths,
@@ -18,8 +19,8 @@ import {
   polylines,
   staysIn,
 } from './latent-plane.ts';
-import { stateFill } from './state-look.ts';
-import { axis, heading, layout, legendBelow, plainText, stateLabel } from './style.ts';
+import { stateFill, statesIn, stateText } from './state-look.ts';
+import { axis, heading, layout, legendBelow, stateLabel } from './style.ts';
 import { trialTime } from './trial-time.ts';
 import { counted } from './wording.ts';
 
@@ -42,7 +43,7 @@ export function modelSamples(
   const trials = spreadTrials(paths.offsets, TRIALS, arrangement.groups[0].trials);
   const samples = sampledPaths(paths, trials, seed);
   const sides: TrialPath[][] = [trials.map((trial) => trialPath(paths, trial)), samples];
-  const states = [...new Set(sides.flat().flatMap(({ z }) => [...new Set(z)]))].sort((a, b) => a - b);
+  const states = distinct(sides.flat().flatMap(({ z }) => statesIn(z)));
   const time = trialTime({ ...timeline, alignedTo: arrangement.align ?? timeline.alignedTo }, 0);
   const timeAt = ({ trial }: TrialPath, bin: number): number => time.x(bin - arrangement.origins[trial]);
   const edges = sides[0].flatMap((path) => [timeAt(path, 0), timeAt(path, path.z.length)]);
@@ -76,7 +77,7 @@ export function modelSamples(
         return {
           ...polylines(lines),
           ...inPanel(panel),
-          name: plainText(stateLabel(state, names)),
+          name: stateText(state, { names }),
           legendgroup: String(state),
           showlegend: panel === 0,
           line: { color: stateFill(state, { highlight }), width: 1.1 },

@@ -6,7 +6,7 @@ import { range } from '../numerics/matrices.ts';
 import { groupAverages, type GroupedTrials, groupingOf } from './by-group.ts';
 import type { Figure } from './figure.ts';
 import { inPanel, smallMultiples } from './grid.ts';
-import { stateFill, type StateLook } from './state-look.ts';
+import { stateFill, type StateLook, statesIn, stateText } from './state-look.ts';
 import { axis, heading, layout, legendBelow, plainText, stateLabel } from './style.ts';
 import { counted, rounded, timeUnit } from './wording.ts';
 
@@ -28,16 +28,15 @@ const FEW_STAYS = 5;
 
 /** The states that hold a bin, and a K that covers them. */
 function usedStates(z: Int32Array): { states: number[]; K: number } {
-  const used: boolean[] = [];
-  for (let bin = 0; bin < z.length; bin++) used[z[bin]] = true;
-  return { states: range(used.length).filter((state) => used[state]), K: used.length };
+  const states = statesIn(z);
+  return { states, K: states[states.length - 1] + 1 };
 }
 
 const ofState = (state: number, names: string[], panel: number): object => ({
   ...inPanel(panel),
   type: 'scatter',
   mode: 'lines',
-  name: plainText(stateLabel(state, names)),
+  name: stateText(state, { names }),
   legendgroup: String(state),
   showlegend: panel === 0,
 });
@@ -121,7 +120,7 @@ export function dwellFigure({ dataset, z, names, column, highlight }: StateUse):
     data: dwells.flatMap((own, panel) =>
       states.map((state): Data => {
         const { curve } = own[state];
-        const name = plainText(stateLabel(state, names));
+        const name = stateText(state, { names });
         return {
           ...ofState(state, names, panel),
           name: groups.length > 1 ? name : `${name}: ${describe(own[state])}`,
@@ -217,7 +216,7 @@ export function transitionFigure({ dataset, z, names, column, highlight }: State
       range: ends,
       tickvals: range(states.length),
       ticktext: states.map((state) =>
-        groups.length > 1 && !names[state] ? String(state + 1) : plainText(label(state)),
+        groups.length > 1 && !names[state] ? String(state + 1) : stateText(state, { names }),
       ),
     });
   const ends = [-0.5, states.length - 0.5];

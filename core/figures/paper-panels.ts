@@ -8,6 +8,7 @@ import { PAGE, type Panel, type Sheet } from './print.ts';
 import { influenceField, interpolatedRaster, orderWarning } from './state-line.ts';
 import { stateRaster } from './state-raster.ts';
 import { statesPerTrial } from './states-per-trial.ts';
+import { plainText } from './style.ts';
 import { switchCurve } from './switch-curve.ts';
 import { firstHeldOut } from './trial-time.ts';
 
@@ -36,7 +37,7 @@ const withoutLegend = (figure: Figure): Figure => ({
 
 const withTitle = ({ name, figure }: Entry): Figure => ({
   ...figure,
-  layout: { title: { text: name }, ...figure.layout },
+  layout: { title: { text: plainText(name) }, ...figure.layout },
 });
 
 /** Switches around every event that was tested, then states per trial, in rows of equal panels. */

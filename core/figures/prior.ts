@@ -11,6 +11,6 @@ export function priorRaster({ law, timeline, z }: PriorSample): Figure {
     ...raster,
     caption:
       `${counted(timeline.trialNumbers.length, 'sequence')} from the prior with path memory, and no data: ` +
-      `${scalars.map(([name, value]) => `${name} = ${rounded(value)}`).join(', ')}. The mean stay is ${rounded(z.length / raster.table.rows.length)} bins.`,
+      `${scalars.map(([name, value]) => `${name} = ${rounded(value)}`).join(', ')}. The mean stay is ${rounded(z.length / raster.table.rows.length)} bins, with stays cut by a sequence’s ends.`,
   };
 }

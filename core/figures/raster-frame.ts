@@ -2,11 +2,10 @@
 import type { Data, Layout, LayoutAxis, Shape } from 'plotly.js';
 import type { Arrangement } from '../analysis/trial-order.ts';
 import type { Timeline } from '../data/dataset.ts';
-import { GREY, INK, axis, countTicks, eventMarker, plainText } from './style.ts';
+import { DASHES, GREY, INK, axis, countTicks, eventMarker, plainText } from './style.ts';
 import { alignedSpan, coordinate, trialTime } from './trial-time.ts';
 import { counted } from './wording.ts';
 
-const DASHES = ['solid', 'dash', 'dot', 'dashdot', 'longdash'] as const;
 /** With more rows, symbols would hide the states and be slow to draw, so events are ticks in these styles. */
 const MOST_MARKED_ROWS = 500;
 const TICKS = [1.5, 3.5].flatMap((width) => [INK, '#ffffff', GREY].map((color) => ({ color, width })));

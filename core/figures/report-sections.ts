@@ -7,12 +7,10 @@ import type { Fit } from '../inference/result.ts';
 import { range } from '../numerics/matrices.ts';
 import { componentCourses, varianceFigure } from './components.ts';
 import { eigenvalueFigure, modeTable } from './eigenvalues.ts';
-import type { Figure } from './figure.ts';
 import { FLOW_PANELS, flowFields } from './flow-fields.ts';
 import { modelSamples } from './model-samples.ts';
 import { dwellFigure, occupancyFigure, transitionFigure } from './occupancy.ts';
-import { figureBlock, section } from './page.ts';
-import { plainText } from './style.ts';
+import { details, figureBlock, figurePairs, paragraph, section, table } from './page.ts';
 import { firstHeldOut } from './trial-time.ts';
 
 /** The report splits trials by so many trial columns, of those that make at most so many groups. */
@@ -28,15 +26,12 @@ function columnsOf(dataset: Dataset): (string | null)[] {
   return [null, ...columns.slice(0, MOST_COLUMNS).map(({ name }) => name)];
 }
 
-const pairs = (figures: Figure[], height: number): string =>
-  `<div class="pairs">${figures.map((figure) => figureBlock(figure, height)).join('\n')}</div>`;
-
 export function componentsSection(dataset: Dataset): string {
   const refusal = tooWideForComponents(dataset);
-  if (refusal) return section('Principal components', `<p>${refusal}</p>`);
+  if (refusal) return section('Principal components', paragraph(refusal));
   const components = principalComponents(dataset);
   const courses = columnsOf(dataset).map((column) => componentCourses(dataset, components, column));
-  return section('Principal components', pairs([varianceFigure(dataset, components), ...courses], 460));
+  return section('Principal components', figurePairs([varianceFigure(dataset, components), ...courses], 460));
 }
 
 export function occupancySection(dataset: Dataset, { posterior: { z } }: Fit, names: string[] = []): string {
@@ -44,7 +39,7 @@ export function occupancySection(dataset: Dataset, { posterior: { z } }: Fit, na
   const occupancy = columnsOf(dataset).map((column) => figureBlock(occupancyFigure({ ...use, column }), 400));
   return section(
     'Occupancy, dwell times and transitions',
-    occupancy.join('\n') + pairs([dwellFigure(use), transitionFigure(use)], 440),
+    occupancy.join('\n') + figurePairs([dwellFigure(use), transitionFigure(use)], 440),
   );
 }
 
@@ -66,15 +61,13 @@ export function dynamicsSection(
     ),
   );
   const { columns, rows } = modeTable(scene);
-  const line = (cells: string[], tag: string): string =>
-    `<tr>${cells.map((cell) => `<${tag} style="padding: 2px 16px 2px 0">${plainText(cell)}</${tag}>`).join('')}</tr>`;
   return section(
     'Dynamics',
     [
       ...flows.map((figure) => figureBlock(figure, 620)),
       figureBlock(modelSamples(scene, plane, spec.seed), 600),
       figureBlock(eigenvalueFigure(scene), 440),
-      `<details><summary>Fixed points and modes</summary><table style="text-align: left">${line(columns, 'th')}${rows.map((row) => line(row, 'td')).join('')}</table></details>`,
+      details('Fixed points and modes', table([columns, ...rows])),
     ].join('\n'),
   );
 }

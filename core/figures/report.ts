@@ -12,7 +12,7 @@ import { datasetFacts, modelFacts, scoreFacts } from './fit-facts.ts';
 import { forecastFigure, type TrialForecast } from './forecast.ts';
 import { methodsText, type Repeat } from './methods.ts';
 import { objectiveTrace } from './objective-trace.ts';
-import { factList, figureBlock, page, section } from './page.ts';
+import { element, factList, figureBlock, figurePairs, notice, page, paragraph, section } from './page.ts';
 import { componentsSection, dynamicsSection, occupancySection } from './report-sections.ts';
 import { interpolatedRaster, meanInfluence, orderWarning } from './state-line.ts';
 import { stateRaster } from './state-raster.ts';
@@ -25,20 +25,18 @@ import { pText } from './wording.ts';
 
 function switchBlocks({ switchEvents }: StateAnalyses): string {
   if (switchEvents.length === 0) return '<p>The dataset has no task events.</p>';
-  const tested = switchEvents
-    .filter(({ test }) => test !== null)
-    .map((one) => figureBlock(switchCurve(one), 360));
+  const tested = switchEvents.filter(({ test }) => test !== null).map(switchCurve);
   const untested = switchEvents.flatMap(({ event, untestable }) =>
     untestable === null ? [] : [`<p><b>${plainText(event)}</b> was not tested. ${plainText(untestable)}</p>`],
   );
   const corrected = pOverEvents(switchEvents).flatMap((p, index) =>
-    p === null ? [] : [`${plainText(switchEvents[index].event)}, p = ${pText(p)}`],
+    p === null ? [] : [`${switchEvents[index].event}, p = ${pText(p)}`],
   );
   const overEvents =
     corrected.length > 1
-      ? `<p>Corrected over these events too, by Holm’s method: ${corrected.join('; ')}.</p>`
+      ? paragraph(`Corrected over these events too, by Holm’s method: ${corrected.join('; ')}.`)
       : '';
-  return `<div class="pairs">${tested.join('\n')}</div>${overEvents}${untested.join('\n')}`;
+  return figurePairs(tested, 360) + overEvents + untested.join('\n');
 }
 
 /** The raster again, under the first trial column that splits the trials and by the first latency that varies. */
@@ -55,17 +53,14 @@ function lineSection(dataset: Dataset, fit: Fit, names: string[], height: number
   const warning = orderWarning(law);
   return section(
     'The line of states',
-    (warning ? `<p class="notice">${plainText(warning)}</p>` : '') +
+    (warning ? notice(warning) : '') +
       figureBlock(interpolatedRaster(dataset, law, line, { names }), height) +
       figureBlock(meanInfluence(dataset, law, line.influence, { names }), 360),
   );
 }
 
 const repeatSection = ({ command, note }: Repeat): string =>
-  section(
-    'Repeating this fit',
-    `${command === null ? '' : `<pre>${plainText(command)}</pre>`}<p>${plainText(note)}</p>`,
-  );
+  section('Repeating this fit', (command === null ? '' : element('pre', command)) + paragraph(note));
 
 interface ReportOptions {
   /** The source that the model was fitted to, where it was only applied to this dataset. */
@@ -118,13 +113,7 @@ ${lineSection(dataset, fit, names, rasterHeight)}
 ${dynamicsSection(dataset, fit, names)}
 ${componentsSection(dataset)}
 ${fit.objective.length > 0 ? section('Convergence', figureBlock(objectiveTrace(fit.objective), 280)) : ''}
-${section(
-  'Methods',
-  methods
-    .split(/\n+/)
-    .map((text) => `<p>${plainText(text)}</p>`)
-    .join('\n'),
-)}
+${section('Methods', methods.split(/\n+/).map(paragraph).join('\n'))}
 ${repeat ? repeatSection(repeat) : ''}`,
   );
 }

@@ -1,6 +1,6 @@
 import type { Data } from 'plotly.js';
 import type { SessionSummary } from '../data/summary.ts';
-import type { Figure } from './figure.ts';
+import { type Figure, orNull } from './figure.ts';
 import { groupLabels, groupRows } from './session-rows.ts';
 import { ACCENT, axis, layout, plainText } from './style.ts';
 import { counted, rounded } from './wording.ts';
@@ -11,7 +11,7 @@ export function unitPresence({ units, preview }: SessionSummary): Figure {
   const rows = Array.from(shown, (unit) => units[unit]);
   const z = rows.map((_, row) =>
     Array.from(relativeRate.subarray(row * times.length, (row + 1) * times.length), (rate) =>
-      Number.isNaN(rate) ? null : Math.round(1000 * rate) / 1000,
+      orNull(Math.round(1000 * rate) / 1000),
     ),
   );
   const heatmap = {

@@ -1,6 +1,6 @@
 import type { Data } from 'plotly.js';
 import type { RateCurve, SpikePreview } from '../data/summary.ts';
-import type { Figure } from './figure.ts';
+import { type Figure, orNull } from './figure.ts';
 import { ACCENT, GREY, axis, layout, legendBelow, plainText, stateColor } from './style.ts';
 import { rounded } from './wording.ts';
 
@@ -18,7 +18,7 @@ const trace = ({ times, rate }: RateCurve, mode: 'lines' | 'markers', name: stri
 });
 
 const points = ({ times, rate }: RateCurve): (number | null)[][] =>
-  Array.from(times, (time, point) => [rounded(time, 12), Number.isNaN(rate[point]) ? null : rate[point]]);
+  Array.from(times, (time, point) => [rounded(time, 12), orNull(rate[point])]);
 
 export function sessionRate(curve: RateCurve): Figure {
   return {

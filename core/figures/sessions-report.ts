@@ -1,8 +1,8 @@
 import type { LeftOut } from '../analysis/sessions/pool.ts';
 import type { SessionResults } from '../analysis/sessions/reduce.ts';
 import type { PoolSummary } from '../analysis/sessions/summary.ts';
-import { factList, figureBlock, page, section } from './page.ts';
-import { byReason, eventTable, INDEPENDENCE, scoreTable, type TextTable } from './sessions-table.ts';
+import { details, element, factList, figureBlock, page, paragraph, section, table } from './page.ts';
+import { byReason, eventTable, INDEPENDENCE, scoreTable } from './sessions-table.ts';
 import {
   courseOverSessions,
   scoresOverSessions,
@@ -17,18 +17,7 @@ const MOST = { models: 12, curvesOfAnEvent: 1000, pools: 5 };
 /** More would push the results out of sight, and go at the end. */
 const WARNINGS_ON_TOP = 3;
 
-const TABLE_STYLE = `<style>
-table { margin: 10px 0; border-spacing: 0; font-size: 13px; text-align: left; }
-th, td { padding: 3px 24px 3px 0; border-bottom: 1px solid #ddd; }
-h3 { font-size: 14px; margin: 24px 0 4px; }
-li { font-size: 13px; overflow-wrap: anywhere; }
-</style>`;
-
-const tagged = (tag: string, text: string): string => `<${tag}>${plainText(text)}</${tag}>`;
-const paragraph = (text: string): string => tagged('p', text);
-const title = (text: string): string => tagged('h3', text);
-const tableOf = (rows: TextTable): string =>
-  `<table>${rows.map((row, at) => `<tr>${row.map((cell) => tagged(at === 0 ? 'th' : 'td', cell)).join('')}</tr>`).join('\n')}</table>`;
+const title = (text: string): string => element('h3', text);
 const stripHeight = (rows: number): number => 200 + 56 * rows;
 
 function leftOutList(leftOut: LeftOut[]): string {
@@ -53,7 +42,7 @@ function modelBlock(
   ];
   return (
     title(`Switches and states: ${model}`) +
-    (events.length > 0 ? tableOf(eventTable(events)) : paragraph('No task event could be tested.')) +
+    (events.length > 0 ? table(eventTable(events)) : paragraph('No task event could be tested.')) +
     `<div class="pairs">${figures.map((figure) => `<div>${figure}</div>`).join('\n')}</div>`
   );
 }
@@ -64,8 +53,7 @@ function resultBlocks({ pool, scores, switching }: PoolSummary): string[] {
   return [
     title('Scores'),
     scores && scores.gains.length > 0
-      ? tableOf(scoreTable(scores)) +
-        figureBlock(scoresOverSessions(scores), stripHeight(scores.gains.length))
+      ? table(scoreTable(scores)) + figureBlock(scoresOverSessions(scores), stripHeight(scores.gains.length))
       : paragraph('There are no held-out scores to compare.'),
     leftOutList(scores?.leftOut ?? []),
     counts.length > 0
@@ -91,9 +79,12 @@ export function sessionsReport(
         ? [leftOutList(leftOut), ...resultBlocks(summary)]
         : [paragraph('Their results are in summary.json, and in the app.')];
     return section(
-      plainText(`${counted(members.length, 'session')} (${name})`),
+      `${counted(members.length, 'session')} (${name})`,
       [
-        `<details><summary>The sessions, and what they share</summary>${paragraph(members.map((member) => member.name).join(', '))}${factList(Object.entries(setup))}</details>`,
+        details(
+          'The sessions, and what they share',
+          paragraph(members.map((member) => member.name).join(', ')) + factList(Object.entries(setup)),
+        ),
         ...body,
       ].join('\n'),
     );
@@ -102,7 +93,7 @@ export function sessionsReport(
     paragraph('No session has results.') + leftOutList(sessions.map((own) => ({ ...own, reason: own.lack })));
   const atEnd = warnings.length > WARNINGS_ON_TOP;
   const ending = atEnd
-    ? section('The sessions’ warnings', `<ul>${warnings.map((text) => tagged('li', text)).join('')}</ul>`)
+    ? section('The sessions’ warnings', `<ul>${warnings.map((text) => element('li', text)).join('')}</ul>`)
     : '';
   const simulated = summaries.some(({ pool }) => pool.simulated);
   const allSimulated = simulated && summaries.every(({ pool }) => pool.simulated);
@@ -117,6 +108,6 @@ export function sessionsReport(
         ? [`The sessions have ${counted(warnings.length, 'warning')}, listed at the end.`]
         : warnings),
     ],
-    [TABLE_STYLE, summaries.length > 0 ? paragraph(INDEPENDENCE) : none, ...sections, ending].join('\n'),
+    [summaries.length > 0 ? paragraph(INDEPENDENCE) : none, ...sections, ending].join('\n'),
   );
 }

@@ -12,8 +12,7 @@ export const INDEPENDENCE =
 /** A row of headings, then the rows. */
 export type TextTable = string[][];
 
-/** Rounded up, so that no p seems to reach a level that it misses. */
-const exactP = (p: number): string => (p < 0.001 ? '< 0.001' : pText(Math.ceil(1000 * p - 1e-6) / 1000));
+const exactP = (p: number): string => (p < 0.001 ? '< 0.001' : pText(p));
 
 export const scoreTable = ({ reference, gains }: PooledScores): TextTable => [
   ['Model', `Minus ${reference}, nats/bin (95% interval)`, 'Higher in', 'Sign test p', 'Over models (Holm)'],

@@ -5,10 +5,10 @@ import type { PooledCounts } from '../analysis/sessions/counts.ts';
 import type { PooledValue } from '../analysis/sessions/pool.ts';
 import type { PooledScores } from '../analysis/sessions/scores.ts';
 import type { PooledEvent } from '../analysis/sessions/switches.ts';
-import type { Figure } from './figure.ts';
+import { type Figure, orNull } from './figure.ts';
 import { gridOf, inPanel } from './grid.ts';
 import { ACCENT, axis, GREY, heading, layout, legendBelow, plainText } from './style.ts';
-import { counted, pText, rounded, timeUnit } from './wording.ts';
+import { counted, pText, rounded, timeUnit, withMinus } from './wording.ts';
 
 type Row = Figure['table']['rows'][number];
 
@@ -22,7 +22,7 @@ const cellsOf = ({ value, interval }: Estimate): Row => [value, ...(interval ?? 
 const faint = (sessions: number): number => Math.max(0.3, Math.min(0.6, 2 / Math.sqrt(sessions)));
 
 export function estimateText({ value, interval }: Estimate): string {
-  const text = (number: number): string => String(rounded(number)).replace(/^-/, '−');
+  const text = (number: number): string => withMinus(rounded(number));
   return text(value) + (interval ? ` (${interval.map(text).join(' to ')})` : '');
 }
 
@@ -144,9 +144,7 @@ export function switchesOverSessions(pooled: PooledEvent, binSeconds: number | n
   const x = curve.map(({ lag }) => time(lag));
   const own = sessions.map(({ name, value: { excess } }) => ({
     name,
-    y: curve
-      .map(({ lag }) => excess[lag + (excess.length - 1) / 2])
-      .map((value) => (Number.isNaN(value) ? null : value)),
+    y: curve.map(({ lag }) => orNull(excess[lag + (excess.length - 1) / 2])),
   }));
   const n = counted(sessions.length, 'session');
   const peak =

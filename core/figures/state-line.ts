@@ -1,19 +1,19 @@
 // An irSLDS's states as places on a line, and the influence field w along it.
 import type { ColorBar, Data, LayoutAxis, Shape } from 'plotly.js';
-import { alignedMean } from '../analysis/aligned-mean.ts';
 import { arrangeTrials, type TrialOrder, type TrialTable } from '../analysis/trial-order.ts';
 import type { Timeline } from '../data/dataset.ts';
 import type { Posterior } from '../inference/result.ts';
 import type { Law } from '../models/model.ts';
 import { steadyInfluence } from '../models/transitions.ts';
+import { addScaled } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
+import { groupAverages } from './by-group.ts';
 import { blend, cellShapes, forEachRun } from './cells.ts';
 import type { Figure } from './figure.ts';
 import { panelAxes } from './panels.ts';
 import { DIMMED, stateFill, type StateLook, stateText } from './state-look.ts';
 import { type Colouring, raster, type RasterTable } from './state-raster.ts';
 import { heading, INK, layout, stateLabel } from './style.ts';
-import { alignedSpan, coordinate, trialTime } from './trial-time.ts';
 import { counted, rounded } from './wording.ts';
 
 export type Line = NonNullable<Posterior['line']>;
@@ -30,7 +30,7 @@ export const PATH_LINE = { color: '#ff8f40', width: 1.5 };
 const VIRIDIS = ['#440154', '#472d7b', '#3b528b', '#2c728e', '#21918c', '#28ae80', '#5ec962', '#addc30', '#fde725'];
 /** With more runs of one colour than this, a raster in quarters of a state is drawn in halves. */
 const MOST_RUNS = 10_000;
-/** Of the mean field. */
+/** Across a field. A longer mean has its bins pooled, and a longer trial is cut. */
 const MOST_STEPS = 2000;
 
 /** A sentence where β is so near 0, or λ so near 1, that the line plays no part in the fit; else null. */
@@ -166,16 +166,19 @@ export function meanInfluence(
 ): Figure {
   const K = law.bias.length;
   const arrangement = arrangeTrials(timeline, options);
-  const { groups, group, origins, align } = arrangement;
-  const { unit, title, width } = trialTime({ ...timeline, alignedTo: align ?? timeline.alignedTo });
-  const [from, end] = alignedSpan(timeline, arrangement).span;
-  const to = Math.min(end, from + MOST_STEPS);
-  const fields = groups.map(({ trials }) => alignedMean(timeline, influence, trials, origins, [from, to]));
-  const { shapes, low, high } = influenceCells(
-    fields.map(({ means, start }, index) => ({ values: means, start, panel: index + 1 })),
-    K,
-    width,
-  );
+  const { groups, group } = arrangement;
+  const add = (bin: number, sums: Float64Array): boolean => {
+    addScaled(sums, 0, 1, influence, bin * K, K);
+    return true;
+  };
+  const { averages, time, stride, span, notes } = groupAverages(timeline, arrangement, K, add, MOST_STEPS);
+  const width = stride * time.width;
+  const fields = averages.map((steps, index) => ({
+    values: Float64Array.from(steps.flatMap(({ mean }) => mean ?? new Array<number>(K).fill(NaN))),
+    start: time.x(stride * Math.floor((steps.at(0)?.centre ?? 0) / stride)) / width,
+    panel: index + 1,
+  }));
+  const { shapes, low, high } = influenceCells(fields, K, width);
   const total = groups.reduce((count, { trials }) => count + trials.length, 0);
   const { highlight = null } = options;
   const frames = (highlight === null ? [] : groups).map((_, index): Partial<Shape> => ({
@@ -189,8 +192,8 @@ export function meanInfluence(
     line: { color: stateFill(Number(highlight), options), width: 2 },
   }));
   const axes = panelAxes(
-    title,
-    [coordinate(from * width), coordinate(to * width)],
+    time.title,
+    [time.x(span[0]), time.x(span[1])],
     groups.map(({ label, trials }) => ({
       title: group ? `${label} (${trials.length})` : '',
       more: lineAxis(K, options, Math.max(2, Math.floor(20 / groups.length))),
@@ -210,27 +213,21 @@ export function meanInfluence(
     }),
     caption: sentences(
       'The influence w of each state, along the most probable path. A state with more than the others is the likelier next.',
-      total > 1 && 'Each bin is the mean of the trials that reach it.',
-      align && `Trials are moved to ${align} by whole bins.`,
-      to < end && `The first ${counted(MOST_STEPS, 'bin')} are drawn.`,
+      total > 1 && 'It is the mean over trials.',
+      notes.trim(),
       orderWarning(law),
     ),
     table: {
       columns: [
         ...(group ? [group] : []),
-        `time (${unit})`,
+        `time (${time.unit})`,
         'trials',
         ...range(K).map((state) => `w ${stateLabel(state, options.names)}`),
       ],
-      rows: fields.flatMap(({ start, counts, means }, index) =>
-        range(counts.length)
-          .filter((step) => counts[step] > 0)
-          .map((step) => [
-            ...(group ? [groups[index].label] : []),
-            coordinate((start + step + 0.5) * width),
-            counts[step],
-            ...means.subarray(step * K, (step + 1) * K),
-          ]),
+      rows: averages.flatMap((steps, index) =>
+        steps.flatMap(({ centre, trials, mean }) =>
+          mean ? [[...(group ? [groups[index].label] : []), time.x(centre), trials, ...mean]] : [],
+        ),
       ),
     },
   };
@@ -244,7 +241,8 @@ export function influenceField(
   trial: number,
   look: StateLook = {},
 ): Figure {
-  const [from, to] = timeline.offsets.subarray(trial);
+  const [from, end] = timeline.offsets.subarray(trial);
+  const to = Math.min(end, from + MOST_STEPS);
   const K = law.bias.length;
   const alone = {
     ...timeline,
@@ -262,7 +260,11 @@ export function influenceField(
       ...field.layout,
       title: heading('Influence field', `Trial ${timeline.trialNumbers[trial] + 1}`).title,
     },
-    caption: `${field.caption} The line is the interpolated state.`,
+    caption: sentences(
+      field.caption,
+      'The line is the interpolated state.',
+      to < end && `The first ${counted(MOST_STEPS, 'bin')} are drawn.`,
+    ),
     table: {
       columns: [...field.table.columns, 'interpolated state'],
       rows: field.table.rows.map((row, bin) => [...row, path[bin]]),

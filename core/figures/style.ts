@@ -4,6 +4,7 @@ export const INK = '#1a1a1a';
 export const GREY = '#6b6b6b';
 export const ACCENT = '#0072b2';
 export const FONT = 'Arial, Helvetica, sans-serif';
+export const DASHES = ['solid', 'dash', 'dot', 'dashdot', 'longdash'] as const;
 
 const MARGIN = { l: 60, r: 20, t: 20, b: 48 };
 

@@ -5,6 +5,8 @@ import { observed, smoothed, type TrialDetail } from '../analysis/trial-detail.t
 import type { BinnedBehaviour, DatasetEvent, WindowSpikes } from '../data/dataset.ts';
 import { range } from '../numerics/matrices.ts';
 import { forEachRun } from './cells.ts';
+import { orNull } from './figure.ts';
+import { latentName } from './latent-plane.ts';
 import {
   columnOf,
   meanAndBand,
@@ -40,11 +42,15 @@ export interface Panel extends PanelAxis {
 /** The standard deviation, in bins, of the Gaussian that smooths one unit's counts. */
 export const SMOOTHING_BINS = 2;
 
-const withGaps = (values: Float64Array): (number | null)[] =>
-  Array.from(values, (value) => (Number.isNaN(value) ? null : value));
-
 function curve({ times }: TrialScene, number: number, values: Float64Array, more: object): Data {
-  return { type: 'scatter', mode: 'lines', x: times, y: withGaps(values), yaxis: `y${number}`, ...more };
+  return {
+    type: 'scatter',
+    mode: 'lines',
+    x: times,
+    y: Array.from(values, orNull),
+    yaxis: `y${number}`,
+    ...more,
+  };
 }
 
 /** A row for each of the units `drawn`, at its index from 1. */
@@ -137,7 +143,7 @@ export function ratePanel(
 
 export function latentPanel({ detail: { x, xSd, z }, times }: TrialScene, latent: number): Panel {
   const [mean, sd] = [x, xSd].map((values) => columnOf(values, latent, x.length / z.length));
-  const title = `Latent ${latent + 1}`;
+  const title = latentName(latent);
   return {
     title,
     height: 0.8,

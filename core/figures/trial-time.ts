@@ -49,7 +49,7 @@ export function alignedSpan(
   };
 }
 
-export const longestOf = (offsets: Int32Array): number =>
+const longestOf = (offsets: Int32Array): number =>
   offsets.reduce((most, end, i) => Math.max(most, end - (offsets[i - 1] ?? 0)), 0);
 
 /** The trial to show unless the user chooses: the first that the fit did not learn all of, or else the first. */

@@ -62,12 +62,14 @@ export function sourceNames({ population, channels }: Described): string[] {
 }
 
 function rateCaption({ population, binSeconds }: Described, { emissions }: Model): string {
-  if (!population) return 'The reconstruction is from the mean latents.';
+  const expected =
+    emissions.family === 'poisson' &&
+    'Reconstructed rates are those expected from the latents’ means and variances.';
+  if (!population) return expected || 'The reconstruction is from the mean latents.';
   return (
     `One unit's observed rate is smoothed (σ = ${rounded(1000 * SMOOTHING_BINS * (binSeconds ?? 1))} ms). ` +
-    (emissions.family === 'poisson'
-      ? 'Reconstructed rates are those expected from the latents’ means and variances.'
-      : 'Reconstructed rates go back from the mean latents through the components and the square root, as for Poisson counts.')
+    (expected ||
+      'Reconstructed rates go back from the mean latents through the components and the square root, as for Poisson counts.')
   );
 }
 

@@ -5,8 +5,14 @@ export const counted = (count: number, noun: string): string =>
 /** To so many significant digits, with no trailing zeros. */
 export const rounded = (value: number, digits = 3): number => Number(value.toPrecision(digits));
 
-/** A Monte Carlo p, in full: rounding could carry it across 0.05. */
-export const pText = (p: number): string => p.toFixed(3);
+/** A number's text, with a true minus sign. */
+export const withMinus = (text: string | number): string => String(text).replace(/^-/, '−');
+
+/** In whole percent. */
+export const percent = (share: number): string => `${Math.round(100 * share)}%`;
+
+/** In thousandths, as a Monte Carlo p is. Any other is rounded up, so that none seems to reach a level that it misses. */
+export const pText = (p: number): string => (Math.ceil(1000 * p - 1e-6) / 1000).toFixed(3);
 
 /** An uncorrected p with its sign of relation, as it can be too small for a double. */
 export const uncorrectedText = (p: number): string =>

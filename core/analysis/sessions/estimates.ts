@@ -1,22 +1,15 @@
 // Statistics in which each session is one observation.
 import { sum } from '../../numerics/dense.ts';
-import { ibeta } from '../../numerics/distributions.ts';
+import { ibeta, studentQuantile } from '../../numerics/distributions.ts';
 import { seededRandom } from '../../numerics/random.ts';
+import { groupBy, mean } from '../lists.ts';
 import { DRAWS, monteCarloP } from '../monte-carlo.ts';
 import type { Estimate } from '../paired-interval.ts';
-import { studentQuantile } from '../student.ts';
-
-export const mean = (values: number[]): number => sum(values) / values.length;
 
 /** In the order in which their keys first occur. */
-export function groupsOf<Item>(items: Item[], keyOf: (item: Item) => unknown): Item[][] {
-  const groups = new Map<unknown, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return [...groups.values()];
-}
+export const groupsOf = <Item>(items: Item[], keyOf: (item: Item) => unknown): Item[][] => [
+  ...groupBy(items, keyOf).values(),
+];
 
 /** With its 95% t interval. */
 export function meanOverSessions(values: number[]): Estimate {

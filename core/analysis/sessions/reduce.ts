@@ -6,8 +6,9 @@ import { sum } from '../../numerics/dense.ts';
 import { range } from '../../numerics/matrices.ts';
 import { candidateKey, canonical, fitKey } from '../candidate.ts';
 import { dataDigest, heldOutData, lineageOf } from '../held-out.ts';
+import { mean } from '../lists.ts';
 import type { StateAnalyses, SwitchEvent, SwitchNull } from '../results.ts';
-import { groupsOf, mean } from './estimates.ts';
+import { groupsOf } from './estimates.ts';
 import type { Setup } from './setup.ts';
 
 /** All that is needed of a dataset's bins, for one family of emissions. It holds none of the user's text. */

@@ -1,6 +1,6 @@
 // Held-out scores compare only within a session, so each session gives one paired difference.
 import { sum } from '../../numerics/dense.ts';
-import { pOverEvents } from '../over-events.ts';
+import { holm } from '../over-events.ts';
 import { meanOverSessions, signTest } from './estimates.ts';
 import { gatherOver, type LeftOut, type Pool, type PooledValue } from './pool.ts';
 import type { Scored } from './reduce.ts';
@@ -63,7 +63,7 @@ export function poolScores(pool: Pool, reference: Reference): PooledScores {
       const higher = values.filter((value) => value > 0).length;
       return { model, sessions, mean: meanOverSessions(values), higher, p: signTest(values) };
     });
-  const corrected = pOverEvents(gains.map((test) => ({ test })));
+  const corrected = holm(gains.map(({ p }) => p));
   return {
     reference: reference.name,
     gains: gains.map((gain, at) => ({ ...gain, pHolm: corrected[at] ?? 1 })),

@@ -1,5 +1,5 @@
 // Switches around each event, over sessions. Each gives its curve less its own null.
-import { pOverEvents } from '../over-events.ts';
+import { holm } from '../over-events.ts';
 import type { Estimate } from '../paired-interval.ts';
 import type { SwitchNull } from '../results.ts';
 import { groupsOf, meanOverSessions, signFlipTest } from './estimates.ts';
@@ -66,6 +66,6 @@ export function poolSwitches(pool: Pool, model: PoolModel): PooledEvent[] {
   const events = groupsOf(curves, ({ event }) => event)
     .map((own) => poolEvent(pool, model, own))
     .sort((a, b) => b.sessions.length - a.sessions.length);
-  const corrected = pOverEvents(events.map(({ p }) => ({ test: p === null ? null : { p } })));
+  const corrected = holm(events.map(({ p }) => p));
   return events.map((event, at) => ({ ...event, pHolm: corrected[at] }));
 }

@@ -47,6 +47,28 @@ test('the mean influence follows the alignment and the groups, and is no bitmap'
   expect(grouped.data.every(({ type }) => type === 'scatter')).toBe(true);
 });
 
+test('the mean influence leaves out times that few trials reach, and pools the bins of a long recording', () => {
+  const offsets = Int32Array.of(0, 2, 4, 6, 8, 11);
+  const uneven = { ...timeline, offsets, trialNumbers: Int32Array.of(0, 1, 2, 3, 4), events: [] };
+  const { rows } = meanInfluence(uneven, law, new Float64Array(22).fill(100, 20)).table;
+  expect(rows).toEqual([
+    [-0.05, 5, 0, 0],
+    [0.05, 5, 0, 0],
+  ]);
+
+  const long = { ...uneven, offsets: Int32Array.of(0, 6000), trialNumbers: Int32Array.of(0) };
+  const line = {
+    influence: new Float64Array(12_000).map((_, at) => at),
+    interpolated: new Float64Array(6000),
+  };
+  const mean = meanInfluence(long, law, line.influence);
+  expect(mean.table.rows.at(-1)).toEqual([599.75, 1, 11_996, 11_997]);
+  expect(mean.caption).toContain('pools 3 bins');
+  const own = influenceField(long, law, line, 0);
+  expect(own.table.rows.at(-1)).toEqual([199.85, 1, 3998, 3999, 1]);
+  expect(own.caption).toContain('The first 2,000 bins');
+});
+
 test('one trial’s influence lies under its interpolated state', () => {
   const line = { influence, interpolated: Float64Array.of(0, 0.25, 1, 0.75, 0) };
   expect(influenceField(timeline, law, line, 1).table.rows).toEqual([
@@ -79,8 +101,9 @@ test('a forecast stands beside what happened in the same bins', () => {
     actual: { first: 2, z: new Int32Array(2), y: Float64Array.of(0, 3, 0, 4) },
   };
   expect(forecastFigure(result, 'y').table.rows).toEqual([
-    [0.25, 5, 1, 4],
-    [0.35, 6, 2, null],
+    [0.15, null, null, 3, 'State 1', null],
+    [0.25, 5, 1, 4, 'State 1', 1],
+    [0.35, 6, 2, null, null, 1],
   ]);
 });
 

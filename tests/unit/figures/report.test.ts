@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest';
 import { analyseStates } from '../../../core/analysis/analyse.ts';
 import type { Dataset } from '../../../core/data/dataset.ts';
+import { datasetFacts, modelFacts } from '../../../core/figures/fit-facts.ts';
 import { methodsText } from '../../../core/figures/methods.ts';
 import { fitReport } from '../../../core/figures/report.ts';
+import { pText } from '../../../core/figures/wording.ts';
 import { simulateStates } from '../analysis/scenarios.ts';
 import { exampleFit } from './example.ts';
 
@@ -36,6 +38,31 @@ test('the methods name the version that made the fit, and the report prints the 
   ];
   expect(texts.filter((text) => !html.includes(text))).toEqual([]);
   expect(methodsText({ dataset, fit, analyses })).toContain('With Switchyard, we');
+});
+
+test.each([{ model: 'lds' }, { model: 'irslds', states: 1 }])(
+  '%o is not said to have starts or merges',
+  (spec) => {
+    const { timeline, z } = simulateStates({ trials: 5 }, 1);
+    const { dataset, fit } = exampleFit(timeline, z);
+    const still = { ...fit, spec: { ...fit.spec, ...spec } };
+    const methods = methodsText({ dataset, fit: still, analyses: analyseStates(dataset, { z }) });
+    expect(methods).toContain('with seed 0');
+    expect(methods).not.toMatch(/starts|merging/);
+    expect(Object.fromEntries(modelFacts(still, null))).not.toHaveProperty('Starts');
+    expect(modelFacts(fit, null)).toContainEqual(['Starts', '4']);
+  },
+);
+
+test('trials kept for lacking a value are called so', () => {
+  const { timeline, z } = simulateStates({ trials: 5 }, 1);
+  const { dataset } = exampleFit(timeline, z);
+  const recipe = { ...dataset.recipe, conditions: [{ name: 'side', values: ['left', null] }] };
+  expect(datasetFacts({ ...dataset, recipe })).toContainEqual(['Trials kept', 'side is left or missing']);
+});
+
+test('a p is never rounded down', () => {
+  expect([2 ** -5, 0.0501, 0.05, 0.007, 1].map(pText)).toEqual(['0.032', '0.051', '0.050', '0.007', '1.000']);
 });
 
 test('the report holds the recipe, the model, the scores, the warnings and the figures', () => {

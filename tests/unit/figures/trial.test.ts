@@ -161,3 +161,9 @@ test.each(['gaussian', 'poisson'])('a %s forecast is the same from the trial alo
     await runJob({ ...request, dataset: data }),
   );
 });
+
+test('the rates of an array of counts are said to use the latents’ variances', () => {
+  const model = { ...fit.model, emissions: { ...fit.model.emissions, family: 'poisson' } };
+  const counts = { ...dataset, population: null };
+  expect(trialFigure(counts, model, trialDetail(counts, fit.posterior, 0)).caption).toContain('variances');
+});

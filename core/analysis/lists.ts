@@ -1,0 +1,16 @@
+import { sum } from '../numerics/dense.ts';
+
+export const mean = (values: number[]): number => sum(values) / values.length;
+
+/** Each number once, rising. */
+export const distinct = (values: number[]): number[] => [...new Set(values)].sort((a, b) => a - b);
+
+/** `Map.groupBy`, which Node 20 lacks. */
+export function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}

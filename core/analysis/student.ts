@@ -1,1 +1,0 @@
-export { studentQuantile } from '../numerics/distributions.ts';
