@@ -8,10 +8,17 @@ if (isMainThread) process.on('exit', () => console.error(process.resourceUsage()
 
 const lastLine = (text) => text.trim().split('\n').at(-1);
 
+/** On Linux a child's peak memory starts from its parent's, so a small shell stands between them. */
+function spawnApart(program, args, options = {}) {
+  const [command, ...rest] =
+    process.platform === 'linux' ? ['sh', '-c', '"$@"; exit', 'sh', program] : [program];
+  return spawnSync(command, [...rest, ...args], { encoding: 'utf8', ...options });
+}
+
 /** The wall time and the peak resident memory of a Node process. */
 export function measureNode(...args) {
   const began = performance.now();
-  const run = spawnSync(process.execPath, ['--import', REPORT_MEMORY, ...args], { encoding: 'utf8' });
+  const run = spawnApart(process.execPath, ['--import', REPORT_MEMORY, ...args]);
   const seconds = (performance.now() - began) / 1000;
   if (run.status !== 0) throw new Error(`${args.join(' ')} failed:\n${run.stderr}`);
   return { seconds, bytes: 1024 * Number(lastLine(run.stderr)), output: run.stdout };
@@ -38,9 +45,8 @@ export function findPeer(module, script) {
     return null;
   }
   return (...args) => {
-    const run = spawnSync(python, [join(import.meta.dirname, script), ...args.map(String)], {
+    const run = spawnApart(python, [join(import.meta.dirname, script), ...args.map(String)], {
       env: { ...process.env, ...ONE_THREAD },
-      encoding: 'utf8',
     });
     if (run.status !== 0) throw new Error(`${module} failed:\n${run.stderr}`);
     return JSON.parse(lastLine(run.stdout));

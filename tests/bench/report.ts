@@ -18,7 +18,7 @@ export function spread(values, digits) {
 }
 
 export const time = (seconds) =>
-  seconds < 1 ? `${+(1000 * seconds).toPrecision(3)} ms` : `${seconds.toFixed(1)} s`;
+  seconds < 0.9995 ? `${+(1000 * seconds).toPrecision(3)} ms` : `${seconds.toFixed(1)} s`;
 
 export const memory = (bytes) => `${Math.round(bytes / 1e6)} MB`;
 
