@@ -11,7 +11,7 @@ import { byId, id, name } from './contract/fields.ts';
 import { type PublishReplies, publishRequests } from './contract/publish.ts';
 import { type SessionsReplies, sessionsRequests, sessionsView } from './contract/sessions.ts';
 import { type WorkReplies, workRequests } from './contract/work.ts';
-import type { Task } from './tasks.ts';
+import type { Task } from './work/tasks.ts';
 
 /** What the window shows. It is stored in the project. */
 export const view = z.object({

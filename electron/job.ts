@@ -9,9 +9,9 @@ import { checkSource, type Move, relinkSource } from '../core/jobs/relink.ts';
 import { StorageError } from '../core/project/file.ts';
 import { openProject } from '../core/project/project.ts';
 import type { Item } from '../core/project/records.ts';
-import { type Errand, runErrand } from './errands.ts';
+import { type Errand, runErrand } from './work/errands.ts';
 import { describeFailure } from './failure.ts';
-import { perform, type Task } from './tasks.ts';
+import { perform, type Task } from './work/tasks.ts';
 
 export interface Order {
   projectPath: string;

@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { darkTheme, type GlobalThemeOverrides, NConfigProvider, NMessageProvider } from 'naive-ui';
 import { shallowRef } from 'vue';
-import AppFrame from './components/AppFrame.vue';
+import AppFrame from './frame/AppFrame.vue';
 
 const dark = matchMedia('(prefers-color-scheme: dark)');
 

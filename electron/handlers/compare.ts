@@ -4,8 +4,8 @@ import { counted } from '../../core/figures/wording.ts';
 import { countCells, type SweepEstimate, sweepProblem } from '../../core/jobs/sweep-spec.ts';
 import type { Handlers } from '../contract.ts';
 import type { compareRequests } from '../contract/compare.ts';
-import { runInProcess } from '../job-process.ts';
-import type { Projects } from '../projects.ts';
+import { runInProcess } from '../processes/job-process.ts';
+import type { Projects } from '../project/projects.ts';
 
 export function compareHandlers(projects: Projects): Handlers<typeof compareRequests> {
   const keyOf = (request: unknown): string => JSON.stringify([projects.current.project.path, request]);

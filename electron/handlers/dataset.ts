@@ -1,7 +1,7 @@
 import type { Handlers } from '../contract.ts';
 import type { datasetRequests } from '../contract/dataset.ts';
-import type { Projects } from '../projects.ts';
-import { ask } from '../reader.ts';
+import type { Projects } from '../project/projects.ts';
+import { ask } from '../processes/reader.ts';
 
 export const datasetHandlers = (projects: Projects): Handlers<typeof datasetRequests> => ({
   getComponents: (request) => ask(projects, { kind: 'getComponents', ...request }),

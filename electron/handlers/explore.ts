@@ -1,8 +1,8 @@
 import type { Handlers } from '../contract.ts';
 import type { exploreRequests } from '../contract/explore.ts';
-import type { Projects } from '../projects.ts';
-import { ask } from '../reader.ts';
-import { allStateNames } from '../stored.ts';
+import type { Projects } from '../project/projects.ts';
+import { ask } from '../processes/reader.ts';
+import { allStateNames } from '../project/stored.ts';
 
 export function exploreHandlers(projects: Projects): Handlers<typeof exploreRequests> {
   return {

@@ -6,11 +6,11 @@ import { APP_EXPORTS, type AppExportKind } from '../../core/jobs/export-kinds.ts
 import type { Project } from '../../core/project/project.ts';
 import type { Handlers } from '../contract.ts';
 import type { FileContent, publishRequests } from '../contract/publish.ts';
-import { askNewFolder, askSavePath, fileNameOf, mayReplace, NPZ } from '../dialogs.ts';
-import { runInProcess } from '../job-process.ts';
-import { pdfOf } from '../pdf.ts';
-import type { Projects } from '../projects.ts';
-import { parentOf, protectSource } from '../stored.ts';
+import { askNewFolder, askSavePath, fileNameOf, mayReplace, NPZ } from '../shell/dialogs.ts';
+import { runInProcess } from '../processes/job-process.ts';
+import { pdfOf } from '../shell/pdf.ts';
+import type { Projects } from '../project/projects.ts';
+import { parentOf, protectSource } from '../project/stored.ts';
 
 async function bytesOf(content: FileContent): Promise<Uint8Array | string> {
   if ('text' in content) return content.text;

@@ -4,7 +4,7 @@ import type { SessionResults } from '../../core/analysis/sessions/reduce.ts';
 import { UserError } from '../../core/errors.ts';
 import type { Handlers, Outcome } from '../contract.ts';
 import type { sessionsRequests } from '../contract/sessions.ts';
-import type { Projects } from '../projects.ts';
+import type { Projects } from '../project/projects.ts';
 import type { SessionsOrder } from '../sessions-reader.ts';
 
 async function readApart(order: SessionsOrder): Promise<SessionResults[]> {

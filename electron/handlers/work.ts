@@ -7,10 +7,10 @@ import { UserError } from '../../core/errors.ts';
 import { followMove, type Move, type SourceFault } from '../../core/jobs/relink.ts';
 import type { Handlers } from '../contract.ts';
 import type { workRequests } from '../contract/work.ts';
-import { askOpenPath, askSavePath, mayReplace, NPZ } from '../dialogs.ts';
-import { runInProcess } from '../job-process.ts';
-import type { Projects } from '../projects.ts';
-import type { Task } from '../tasks.ts';
+import { askOpenPath, askSavePath, mayReplace, NPZ } from '../shell/dialogs.ts';
+import { runInProcess } from '../processes/job-process.ts';
+import type { Projects } from '../project/projects.ts';
+import type { Task } from '../work/tasks.ts';
 
 const EXAMPLES = { session: 'Simulated example', reaching: 'Simulated reaching' };
 

@@ -2,7 +2,7 @@
 import { NButton } from 'naive-ui';
 import { shallowRef, useTemplateRef } from 'vue';
 import type { Figure } from '../../core/figures/figure.ts';
-import FigureExport from '../forms/FigureExport.vue';
+import FigureExport from '../print/FigureExport.vue';
 import PlotView from './PlotView.vue';
 
 const props = defineProps<{ figure: Figure; fileName: string; simulated: boolean }>();

@@ -4,7 +4,7 @@ import type { JobProgress } from '../../core/jobs/jobs.ts';
 import type { Item } from '../../core/project/records.ts';
 import type { Outcome, State, View } from '../../electron/contract.ts';
 import { api } from '../api.ts';
-import { reuseEqual } from '../reuse.ts';
+import { reuseEqual } from './reuse.ts';
 
 const NO_NAMES: string[] = [];
 

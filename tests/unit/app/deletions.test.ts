@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Deletions } from '../../../electron/deletions.ts';
+import { Deletions } from '../../../electron/project/deletions.ts';
 
 const node = (id: number, parent: number | null) => ({ id, parent });
 const ids = (items: { id: number }[]) => items.map(({ id }) => id);

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { reuseEqual } from '../../../renderer/reuse.ts';
+import { reuseEqual } from '../../../renderer/stores/reuse.ts';
 
 test('gives the new value, whatever the old one was', () => {
   const plain = fc.json({ maxDepth: 3 }).map((text) => JSON.parse(text));

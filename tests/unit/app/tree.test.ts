@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { treeRows } from '../../../renderer/tree.ts';
+import { treeRows } from '../../../renderer/frame/tree.ts';
 
 /** Ids are decimal: fit 3 of dataset 2 of source 1 is 10203. */
 function rowsOf([sources, datasets, fits], { trail = [], jobs = [], opened = [] } = {}) {

@@ -1,0 +1,36 @@
+// The main process's side of the contract.
+import type { BrowserWindow } from 'electron';
+import { UserError } from '../../core/errors.ts';
+import type { Handlers, View } from '../contract.ts';
+import { compareHandlers } from './compare.ts';
+import { datasetHandlers } from './dataset.ts';
+import { exploreHandlers } from './explore.ts';
+import { publishHandlers } from './publish.ts';
+import { sessionsHandlers } from './sessions.ts';
+import { workHandlers } from './work.ts';
+import { preferences } from '../shell/preferences.ts';
+import { isProjectPath, type Projects } from '../project/projects.ts';
+
+export function createHandlers(window: BrowserWindow, projects: Projects): Handlers {
+  const { change } = projects;
+  const work = workHandlers(window, projects);
+  return {
+    getState: () => projects.current.state(),
+    setView: (view) => projects.current.setView(view as Partial<View>),
+    renameItem: ({ id, name }) => change(({ project }) => project.rename(id, name)),
+    removeItem: ({ id }) => change((workspace) => workspace.remove('item', id)),
+    undoDelete: () => projects.current.undoDelete(),
+    chooseProject: () => projects.choose(),
+    openRecent({ path }) {
+      if (!preferences().recent.includes(path)) throw new UserError('Choose the project in the dialog.');
+      return projects.open(path);
+    },
+    ...work,
+    dropSource: ({ path }) => (isProjectPath(path) ? projects.open(path) : work.dropSource({ path })),
+    ...datasetHandlers(projects),
+    ...exploreHandlers(projects),
+    ...compareHandlers(projects),
+    ...publishHandlers(window, projects),
+    ...sessionsHandlers(projects),
+  };
+}

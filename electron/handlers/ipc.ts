@@ -1,0 +1,25 @@
+import { type BrowserWindow, ipcMain } from 'electron';
+import { z } from 'zod';
+import { UserError } from '../../core/errors.ts';
+import { type Channel, type Handlers, type Outcome, requests } from '../contract.ts';
+import { describeFailure } from '../failure.ts';
+import { ORIGIN } from '../shell/window.ts';
+
+/** The one way in from the window: each sender is checked, and each request parsed. */
+export function serve(window: BrowserWindow, handlers: Handlers): void {
+  for (const channel of Object.keys(requests) as Channel[]) {
+    const handle = handlers[channel] as (request: unknown) => unknown;
+    ipcMain.handle(channel, async ({ senderFrame }, request: unknown): Promise<Outcome<unknown>> => {
+      if (senderFrame !== window.webContents.mainFrame || senderFrame.origin !== ORIGIN) {
+        return { ok: false, message: 'Only the app’s own page may ask this.' };
+      }
+      try {
+        const parsed = requests[channel].safeParse(request);
+        if (!parsed.success) throw new UserError(z.prettifyError(parsed.error));
+        return { ok: true, value: await handle(parsed.data) };
+      } catch (error) {
+        return { ok: false, message: describeFailure(error) };
+      }
+    });
+  }
+}

@@ -1,0 +1,203 @@
+import { randomUUID } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import { parse } from 'node:path';
+import { UserError } from '../../core/errors.ts';
+import { openProject, type Project } from '../../core/project/project.ts';
+import type { Item } from '../../core/project/records.ts';
+import { type Notices, type ProjectFile, type State, type View, view } from '../contract.ts';
+import { Deletions, familyOf } from './deletions.ts';
+import { describeFailure } from '../failure.ts';
+import { preferences } from '../shell/preferences.ts';
+import { JobQueue } from '../processes/queue.ts';
+import type { Task } from '../work/tasks.ts';
+
+export type Notify = <Name extends keyof Notices>(name: Name, notice: Notices[Name]) => void;
+
+export const projectFile = (path: string): ProjectFile => ({ name: parse(path).name, path });
+
+/** A held key changes the view many times a second, and each write waits for the disk. */
+const SAVE_VIEW_MILLISECONDS = 500;
+/** How often to look for what other processes have done. */
+const WATCH_MILLISECONDS = 2000;
+
+/** An open project, with its jobs and what the window shows of it. */
+export class Workspace {
+  readonly project: Project;
+  readonly queue: JobQueue;
+  readonly #notify: Notify;
+  readonly #deletions = new Deletions();
+  #view: View;
+  #unsavedView: NodeJS.Timeout | undefined;
+  readonly #watching: NodeJS.Timeout;
+  #seen: string | undefined;
+
+  constructor(project: Project, notify: Notify) {
+    this.project = project;
+    this.#notify = notify;
+    this.#view = view.catch(view.parse({})).parse(project.setting('view'));
+    this.queue = new JobQueue(project, {
+      changed: () => this.publish(),
+      progressed: (jobId, progress) => notify('progress', { jobId, progress }),
+      finished: (jobId, id, task) => {
+        if (task.kind === 'import' && task.revises !== id) this.#hideIfBare(task.revises);
+        const { page } = this.#view;
+        if (page?.kind === 'job' && page.id === jobId) this.#show('item', id);
+      },
+    });
+    this.#watching = setInterval(() => this.#watch(), WATCH_MILLISECONDS);
+  }
+
+  /** The items that the user sees. `project.items()` also has those that are deleted. */
+  items(): Item[] {
+    // The project answers a value that it already holds with that item, which must then not be lost.
+    if (!this.#deletions.isEmpty) for (const id of this.project.repeats()) this.#deletions.revive(id);
+    return this.#deletions.visible(this.project.items());
+  }
+
+  state(): State {
+    return {
+      project: projectFile(this.project.path),
+      recent: preferences().recent.map(projectFile),
+      items: this.items(),
+      jobs: this.queue.list().filter(({ parent }) => !this.#deletions.hides(parent)),
+      view: this.#view,
+      stateNames: (this.project.setting('stateNames') ?? {}) as State['stateNames'],
+    };
+  }
+
+  /** Tells the window how things stand, or why the project cannot be read. */
+  publish(): void {
+    try {
+      this.#notify('state', { ok: true, value: this.state() });
+    } catch (error) {
+      this.#notify('state', { ok: false, message: describeFailure(error) });
+    }
+  }
+
+  setView(change: Partial<View>): void {
+    this.#view = view.parse({ ...this.#view, ...change });
+    // First, so that the window does not wait for the disk.
+    this.publish();
+    clearTimeout(this.#unsavedView);
+    this.#unsavedView = setTimeout(() => this.#saveView(), SAVE_VIEW_MILLISECONDS);
+    if ('page' in change) this.#saveView();
+  }
+
+  /** Queues a task, and shows its progress. */
+  start(parent: number | null, name: string, task: Task): void {
+    this.#show('job', this.queue.add(parent, name, task));
+  }
+
+  /** Deletes an item, or dismisses a job. If it was on show, its parent takes its place. */
+  remove(kind: 'item' | 'job', id: number): void {
+    const row = this.state()[`${kind}s`].find((candidate) => candidate.id === id);
+    if (!row) return;
+    if (kind === 'item') {
+      this.#hide(id);
+    } else {
+      this.project.removeJob(id);
+      this.queue.prune();
+    }
+    const { page } = this.#view;
+    if (page && !this.state()[`${page.kind}s`].some((left) => left.id === page.id))
+      this.#show('item', row.parent);
+  }
+
+  /** Takes back the latest deletion and shows its item. Returns the item's name; null if nothing is deleted. */
+  undoDelete(): string | null {
+    const deletion = this.#deletions.undo();
+    if (!deletion) return null;
+    for (const job of deletion.jobs) this.queue.restart(job);
+    this.#show('item', deletion.id);
+    return this.items().find(({ id }) => id === deletion.id)?.name ?? null;
+  }
+
+  /** Writes a copy that has no trace of what is deleted. */
+  async saveCopy(path: string): Promise<void> {
+    this.#saveView();
+    if (this.#deletions.isEmpty) return this.project.saveCopy(path);
+    // Removed rows stay in a file's free pages, so it is copied once more.
+    const whole = `${path}.${randomUUID()}.partial`;
+    this.project.refuseCopyAt(path);
+    try {
+      this.project.saveCopy(whole);
+      const copy = await openProject(whole);
+      try {
+        this.#purge(copy);
+        copy.saveCopy(path);
+      } finally {
+        copy.close();
+      }
+    } finally {
+      rmSync(whole, { force: true });
+    }
+  }
+
+  /** Only now do deleted items leave the file, so a crash loses nothing. */
+  close(): void {
+    clearInterval(this.#watching);
+    try {
+      this.queue.close();
+      this.#saveView();
+      if (!this.#deletions.isEmpty) this.#purge(this.project);
+    } finally {
+      this.project.close();
+    }
+  }
+
+  #watch(): void {
+    const seen = this.project.ifPossible(() =>
+      String([this.project.revision(), ...this.project.rivalJobs()]),
+    );
+    this.project.ifPossible(() => this.queue.keepClaims());
+    if (seen === undefined || seen === this.#seen) return;
+    this.#seen = seen;
+    this.publish();
+  }
+
+  /** A source that was read again stays in the file while deleted items hang from it, but need not be listed. */
+  #hideIfBare(sourceId: number | undefined): void {
+    const { items, jobs } = this.state();
+    if (sourceId === undefined || [...items, ...jobs].some(({ parent }) => parent === sourceId)) return;
+    if (items.some(({ id }) => id === sourceId)) this.project.ifPossible(() => this.#hide(sourceId));
+  }
+
+  #hide(id: number): void {
+    // Now, rather than when the project closes.
+    this.project.requireWritable();
+    const family = familyOf(this.project.items(), id);
+    const jobs = this.queue
+      .list()
+      .filter(({ parent, status }) => family.has(parent ?? 0) && ['queued', 'running'].includes(status))
+      .map((job) => job.id);
+    // The last first, or each would start as the one before it stops.
+    for (const job of jobs.toReversed()) this.queue.cancel(job);
+    // Read anew, for what they stored before they stopped.
+    const items = this.project.items();
+    this.project.forgetRepeats([...familyOf(items, id)]);
+    this.#deletions.add(items, id, jobs);
+  }
+
+  #purge(project: Project): void {
+    project.transaction(() => {
+      const kept = new Set(this.items().map(({ id }) => id));
+      for (const { id } of project.items()) if (!kept.has(id)) project.remove(id);
+    });
+  }
+
+  #saveView(): void {
+    if (this.#unsavedView === undefined) return;
+    clearTimeout(this.#unsavedView);
+    this.#unsavedView = undefined;
+    try {
+      this.project.setSetting('view', this.#view);
+    } catch (error) {
+      // A read-only project can still be browsed.
+      if (!(error instanceof UserError)) throw error;
+    }
+  }
+
+  #show(kind: 'item' | 'job', id: number | null): void {
+    this.setView({ page: id === null ? null : { kind, id } });
+  }
+}

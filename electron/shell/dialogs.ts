@@ -1,0 +1,110 @@
+import { existsSync } from 'node:fs';
+import { basename, dirname, extname, join } from 'node:path';
+import {
+  app,
+  type BrowserWindow,
+  dialog,
+  type FileFilter,
+  type OpenDialogOptions,
+  type SaveDialogOptions,
+} from 'electron';
+import { UserError } from '../../core/errors.ts';
+import { listed } from '../../core/figures/wording.ts';
+import { EXPORTS } from '../../core/jobs/export-kinds.ts';
+import { describeFailure } from '../failure.ts';
+
+export const NPZ = { name: EXPORTS.npz.label, extensions: [EXPORTS.npz.extension] };
+
+let lastSaveFolder: string | undefined;
+
+/** Disks allow 255 bytes in a name, and an ending comes after this. */
+const NAME_BYTES = 200;
+
+/** A name that every system allows a file to have. */
+export function fileNameOf(name: string): string {
+  const allowed = name.replace(/[\\/:*?"<>|\p{Cc}]+/gu, '-');
+  return allowed.slice(0, new TextEncoder().encodeInto(allowed, new Uint8Array(NAME_BYTES)).read);
+}
+
+async function askName(
+  window: BrowserWindow,
+  offered: string,
+  options: SaveDialogOptions,
+): Promise<string | null> {
+  const defaultPath = join(lastSaveFolder ?? app.getPath('documents'), offered);
+  const { canceled, filePath } = await dialog.showSaveDialog(window, { ...options, defaultPath });
+  if (canceled) return null;
+  lastSaveFolder = dirname(filePath);
+  return filePath;
+}
+
+/** null if the user cancels. The user has not been asked about anything that is at the path. */
+export const askNewFolder = (window: BrowserWindow, title: string, name: string): Promise<string | null> =>
+  askName(window, fileNameOf(name), { title, properties: ['createDirectory'] });
+
+/** For files that no save dialog has asked about. */
+export async function mayReplace(window: BrowserWindow, paths: string[]): Promise<boolean> {
+  const taken = paths.filter(existsSync);
+  if (taken.length === 0) return true;
+  const { response } = await dialog.showMessageBox(window, {
+    type: 'warning',
+    message: `Replace ${listed(taken.map((path) => basename(path)))}?`,
+    detail: `A file of that name is already in ${dirname(taken[0])}.`,
+    buttons: ['Replace', 'Cancel'],
+    defaultId: 1,
+    cancelId: 1,
+  });
+  return response === 0;
+}
+
+/** null if the user cancels. A file is at the path only if the user agreed to replace it. */
+export async function askSavePath(
+  window: BrowserWindow,
+  title: string,
+  name: string,
+  filter: FileFilter,
+): Promise<string | null> {
+  const [extension] = filter.extensions;
+  const filePath = await askName(window, `${fileNameOf(name)}.${extension}`, {
+    title,
+    filters: [filter],
+    properties: ['createDirectory', 'showOverwriteConfirmation'],
+  });
+  if (filePath === null || extname(filePath).toLowerCase() === `.${extension}`) return filePath;
+  // Linux's dialog adds no ending, so it has not asked about the file that has one.
+  const completed = `${filePath}.${extension}`;
+  if (!existsSync(completed)) return completed;
+  throw new UserError(`${completed} already exists. To replace it, choose it by its full name.`);
+}
+
+const ALL_FILES = { name: 'All files', extensions: ['*'] };
+
+const RECORDINGS = [
+  { name: 'Recordings', extensions: ['nwb', 'mat', 'npz', 'npy', 'csv', 'tsv', 'pqt', 'parquet'] },
+  ALL_FILES,
+];
+
+const OPEN_DIALOGS = {
+  folder: { title: 'Open a session folder', properties: ['openDirectory'] },
+  file: { title: 'Open a recording', properties: ['openFile'], filters: RECORDINGS },
+  test: { title: 'Choose the recording to test on', properties: ['openFile'], filters: RECORDINGS },
+  trials: {
+    title: 'Choose the table of trials',
+    properties: ['openFile'],
+    filters: [{ name: 'Tables', extensions: ['csv', 'tsv', 'pqt', 'parquet', 'mat', 'npz'] }, ALL_FILES],
+  },
+} satisfies Record<string, OpenDialogOptions>;
+
+/** null if the user cancels. Only macOS has a dialog that takes files and folders alike. */
+export async function askOpenPath(
+  window: BrowserWindow,
+  kind: keyof typeof OPEN_DIALOGS,
+  defaultPath?: string,
+): Promise<string | null> {
+  const { filePaths } = await dialog.showOpenDialog(window, { ...OPEN_DIALOGS[kind], defaultPath });
+  return filePaths[0] ?? null;
+}
+
+export function showFailure(window: BrowserWindow, error: unknown): void {
+  void dialog.showMessageBox(window, { type: 'error', message: describeFailure(error) });
+}

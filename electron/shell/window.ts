@@ -1,0 +1,95 @@
+// The window, locked down: it loads the app's own files and reaches nothing else.
+import { readFile } from 'node:fs/promises';
+import { extname, join } from 'node:path';
+import { app, BrowserWindow, nativeTheme, protocol, session } from 'electron';
+import { DARK_PAPER } from '../../core/figures/dark.ts';
+import icon from '../../resources/icon.png?asset';
+import { requests } from '../contract.ts';
+
+export const SCHEME = 'switchyard';
+export const ORIGIN = `${SCHEME}://app`;
+
+const POLICY = [
+  "default-src 'none'",
+  "script-src 'self'",
+  // naive-ui and plotly write their styles into the page.
+  "style-src 'self' 'unsafe-inline'",
+  // Heat maps, and the previews of exports, are images in memory.
+  "img-src 'self' blob: data:",
+  "base-uri 'none'",
+  "form-action 'none'",
+  "frame-ancestors 'none'",
+].join('; ');
+
+const CONTENT_TYPES: Record<string, string> = {
+  '.html': 'text/html',
+  '.js': 'text/javascript',
+  '.css': 'text/css',
+  '.svg': 'image/svg+xml',
+};
+
+async function serveFile({ url }: Request): Promise<Response> {
+  // Parsing resolves "..", and the path is never decoded, so it cannot leave the folder.
+  const { host, pathname } = new URL(url);
+  const type = CONTENT_TYPES[extname(pathname)];
+  const file = join(import.meta.dirname, '../renderer', pathname);
+  const body = host === 'app' && type ? await readFile(file).catch(() => null) : null;
+  if (!body) return new Response(null, { status: 404 });
+  const headers = {
+    'Content-Type': type,
+    'Content-Security-Policy': POLICY,
+    'X-Content-Type-Options': 'nosniff',
+  };
+  return new Response(body, { headers });
+}
+
+/** Must run before the app is ready. */
+export function prepareLockDown(): void {
+  protocol.registerSchemesAsPrivileged([
+    { scheme: SCHEME, privileges: { standard: true, secure: true, codeCache: true } },
+  ]);
+  app.commandLine.appendSwitch('disable-background-networking');
+  app.on('web-contents-created', (_event, contents) => {
+    contents.on('will-frame-navigate', (event) => event.preventDefault());
+    contents.setWindowOpenHandler(() => ({ action: 'deny' }));
+    // WebRTC passes by both the content policy and the request filter.
+    contents.setWebRTCIPHandlingPolicy('disable_non_proxied_udp');
+  });
+}
+
+export function createWindow(): BrowserWindow {
+  const { defaultSession } = session;
+  defaultSession.protocol.handle(SCHEME, serveFile);
+  defaultSession.setPermissionRequestHandler((_contents, _permission, answer) => answer(false));
+  defaultSession.setPermissionCheckHandler(() => false);
+  defaultSession.on('will-download', (event) => event.preventDefault());
+  // The spelling checker would download a dictionary.
+  defaultSession.setSpellCheckerLanguages([]);
+  defaultSession.webRequest.onBeforeRequest(({ url }, answer) =>
+    answer({ cancel: ![`${ORIGIN}/`, 'blob:', 'data:'].some((start) => url.startsWith(start)) }),
+  );
+
+  const window = new BrowserWindow({
+    width: 1280,
+    height: 800,
+    minWidth: 1180,
+    minHeight: 640,
+    title: app.name,
+    icon,
+    backgroundColor: nativeTheme.shouldUseDarkColors ? DARK_PAPER : '#ffffff',
+    webPreferences: {
+      preload: join(import.meta.dirname, '../preload/preload.cjs'),
+      additionalArguments: [`--channels=${Object.keys(requests).join(',')}`],
+      sandbox: true,
+      contextIsolation: true,
+      nodeIntegration: false,
+      spellcheck: false,
+    },
+  });
+  window.on('page-title-updated', (event) => event.preventDefault());
+  return window;
+}
+
+export function showApp(window: BrowserWindow): Promise<void> {
+  return window.loadURL(`${ORIGIN}/index.html`);
+}

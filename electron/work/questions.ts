@@ -1,0 +1,105 @@
+// What the window asks of the fit or the dataset on show. A utility process holds it and answers, one question at a time.
+import { principalComponents } from '../../core/analysis/components.ts';
+import { type StateDynamics, stateDynamics } from '../../core/analysis/linear-dynamics.ts';
+import { certaintyOf, trialAlone, trialDetail } from '../../core/analysis/trial-detail.ts';
+import { UserError } from '../../core/errors.ts';
+import { componentCourses, varianceFigure } from '../../core/figures/components.ts';
+import { flowFields } from '../../core/figures/flow-fields.ts';
+import type { DynamicsScene } from '../../core/figures/latent-plane.ts';
+import { modelSamples } from '../../core/figures/model-samples.ts';
+import type { FitResults } from '../../core/jobs/fit-tables.ts';
+import type { Run } from '../../core/jobs/jobs.ts';
+import type { Project } from '../../core/project/project.ts';
+import type { Channel, Outcome, Reply, Request } from '../contract.ts';
+import { describeFailure } from '../failure.ts';
+
+type Asked<Kinds extends Channel> = { [Kind in Kinds]: Request<Kind> & { kind: Kind } }[Kinds];
+type FitQuestion = Asked<
+  'getTrial' | 'getBinValues' | 'getForecast' | 'getStateDynamics' | 'getFlowFields' | 'getSamples'
+>;
+export type Question = FitQuestion | Asked<'getComponents'>;
+
+export interface Answer {
+  type: 'answer';
+  /** That of the question. */
+  number: number;
+  outcome: Outcome<unknown>;
+}
+
+export function fitAnswers({ dataset, fit }: FitResults, run: Run): (question: FitQuestion) => unknown {
+  const { posterior, model } = fit;
+  const { offsets, inputs, trialNumbers } = dataset;
+  const paths = { model, offsets, z: posterior.z, x: posterior.x, u: inputs?.values ?? new Float64Array() };
+  let known: StateDynamics[] | undefined;
+  const states = (): StateDynamics[] => (known ??= stateDynamics(paths));
+  const sceneOf = ({ names, highlight }: Request<'getSamples' | 'getFlowFields'>): DynamicsScene => ({
+    timeline: dataset,
+    paths,
+    states: states(),
+    names,
+    highlight,
+  });
+
+  return (question) => {
+    if ('trial' in question && question.trial >= trialNumbers.length)
+      throw new UserError('The dataset has no such trial.');
+    switch (question.kind) {
+      case 'getTrial':
+        return trialDetail(dataset, posterior, question.trial, question.part);
+      case 'getBinValues':
+        if (question.of === 'certainty') return certaintyOf(posterior);
+        if (!posterior.line)
+          throw new UserError('Only an irSLDS with more than one state has its states on a line.');
+        return posterior.line[question.of];
+      case 'getForecast': {
+        const { spec } = question;
+        const trial = trialNumbers.findIndex((row) => row + 1 === spec.trial);
+        return run({
+          kind: 'forecast',
+          dataset: trial < 0 ? dataset : trialAlone(dataset, trial),
+          model,
+          spec,
+        });
+      }
+      case 'getStateDynamics':
+        return states();
+      case 'getFlowFields': {
+        const shown = states().filter(({ state }) => question.states.includes(state));
+        return flowFields(sceneOf(question), shown, question.plane, question.trial);
+      }
+      case 'getSamples':
+        return modelSamples(sceneOf(question), question.plane, question.seed, question.align);
+    }
+  };
+}
+
+/** Keeps the components, and not the bins that they came from. */
+export function datasetAnswers(
+  project: Project,
+  id: number,
+): (question: Request<'getComponents'>) => Reply<'getComponents'> {
+  const components = principalComponents(project.read('dataset', id));
+  const dataset = project.readLight('dataset', id);
+  const count = components.scores.length / dataset.offsets[dataset.offsets.length - 1];
+  return ({ group, align, first }) =>
+    count === 0
+      ? null
+      : {
+          count,
+          courses: componentCourses(dataset, components, group, first, align),
+          variance: varianceFigure(dataset, components),
+        };
+}
+
+/** Goes on until the main process ends this one. */
+export function answerQuestions<Own>(answer: (question: Own) => unknown): void {
+  process.parentPort.on('message', async ({ data }: { data: Own & { number: number } }) => {
+    const send = (outcome: Outcome<unknown>): void =>
+      process.parentPort.postMessage({ type: 'answer', number: data.number, outcome } satisfies Answer);
+    try {
+      send({ ok: true, value: await answer(data) });
+    } catch (error) {
+      send({ ok: false, message: describeFailure(error) });
+    }
+  });
+}

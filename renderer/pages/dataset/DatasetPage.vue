@@ -1,0 +1,127 @@
+<script setup lang="ts">
+import { computed, defineAsyncComponent } from 'vue';
+import type { GuessId } from '../../../core/data/guesses.ts';
+import type { DatasetRecipe } from '../../../core/data/recipe.ts';
+import { splitOf } from '../../../core/data/split.ts';
+import { windowText } from '../../../core/figures/fit-facts.ts';
+import { sum } from '../../../core/numerics/dense.ts';
+import type { Item } from '../../../core/project/records.ts';
+import type { View } from '../../../electron/contract.ts';
+import { api, valueOf } from '../../api.ts';
+import FactList from '../../components/FactList.vue';
+import FactStrip from '../../components/FactStrip.vue';
+import FitTable from './FitTable.vue';
+import ItemHeader from '../../components/ItemHeader.vue';
+import NoteList from '../../components/NoteList.vue';
+import TabBar from '../../components/TabBar.vue';
+import WarningLine from '../../components/WarningLine.vue';
+import { answerFact, binsAsTime, counted, type Fact, percent, whole } from '../../format.ts';
+import FitForm from './FitForm.vue';
+import { RECIPE_WORDING as WORDING } from '../../forms/recipe-wording.ts';
+import SweepForm from './SweepForm.vue';
+import { useWorkspace } from '../../stores/workspace.ts';
+
+// The form does not wait for plotly.
+const CompareView = defineAsyncComponent(() => import('./CompareView.vue'));
+const ComponentsView = defineAsyncComponent(() => import('./ComponentsView.vue'));
+
+const { item } = defineProps<{ item: Item }>();
+const workspace = useWorkspace();
+
+const TABS: Record<View['datasetTab'], string> = {
+  fits: 'Fits',
+  scores: 'Compare',
+  pair: 'Side by side',
+  components: 'Components',
+};
+const tab = workspace.viewModel('datasetTab');
+const hasFits = computed(() => workspace.childrenOf(item.id).length > 0);
+
+const dataset = await valueOf(api.getDataset({ id: item.id }));
+const { population, test, trainingBins } = dataset;
+// The other tabs' processes start now, so that they have their answers by the time that they are asked.
+// An array source's components can take seconds of the fits' time, so they wait.
+if (hasFits.value) void api.getComparison({ id: item.id });
+if (population) void api.getComponents({ datasetId: item.id, group: null, align: null, first: 0 });
+
+const binsOf = ({ offsets }: { offsets: Int32Array }): number => offsets[offsets.length - 1];
+
+function heldOut(): string {
+  if (test) return `${counted(binsOf(test), 'bin')} of y_test`;
+  if (trainingBins.length === 1) return counted(binsOf(dataset) - trainingBins[0], 'bin');
+  return counted(trainingBins.filter((bins) => bins === 0).length, 'trial');
+}
+
+const facts: Fact[] = [
+  ['Trials', whole(trainingBins.length)],
+  ['Bins', whole(binsOf(dataset))],
+  ['Held out', heldOut()],
+  [population ? 'Components' : 'Channels', whole(dataset.channels)],
+];
+const { fold } = splitOf(dataset);
+if (fold > 0) facts.push([WORDING.fold.label, whole(fold), WORDING.fold.help]);
+if (dataset.inputs)
+  facts.push(['Inputs', whole(dataset.inputs.names.length), dataset.inputs.names.join(', ')]);
+if (population) {
+  facts.unshift(['Units', whole(population.units.length)]);
+  facts.push([
+    'Variance kept',
+    percent(sum(population.projection.varianceExplained)),
+    'Of the square-root counts in the training trials',
+  ]);
+}
+
+const canFit = trainingBins.some(Boolean);
+
+const choiceFacts = Object.entries(dataset.choices ?? {}).map(([id, value]) =>
+  answerFact(id as GuessId, value),
+);
+
+const recipeFacts = (recipe: DatasetRecipe): Fact[] => [
+  [WORDING.align.label, recipe.align ?? 'nothing: one continuous recording'],
+  [WORDING.window.label, windowText(recipe)],
+  [WORDING.binSeconds.label, binsAsTime(1, recipe.binSeconds)],
+  [WORDING.areas.label, recipe.areas?.join(', ') ?? 'all'],
+  [WORDING.qualities.label, [...recipe.qualities, 'unlabelled'].join(', ')],
+  [WORDING.minRate.label, `${recipe.minRate} spikes/s`],
+  [
+    WORDING.conditions.label,
+    recipe.conditions
+      .map(({ name, values }) => `${name}: ${values.map((value) => value ?? 'missing').join(', ')}`)
+      .join('; ') || 'all trials',
+  ],
+  [
+    WORDING.inputs.label,
+    recipe.inputs
+      .map((input) =>
+        input.kind === 'event' && input.seconds > 0 ? `${input.name} for ${input.seconds} s` : input.name,
+      )
+      .join(', ') || 'none',
+  ],
+];
+</script>
+
+<template>
+  <div class="split fill">
+    <div class="page stack fill">
+      <ItemHeader :item>
+        <template #actions><SweepForm v-if="canFit" :dataset-id="item.id" :dataset /></template>
+      </ItemHeader>
+      <NoteList v-if="tab === 'fits'" kind="Warnings" :notes="dataset.warnings" />
+      <WarningLine v-else :warnings="dataset.warnings" />
+      <TabBar v-model="tab" :tabs="TABS" />
+      <div class="stack fill" role="tabpanel" :aria-label="TABS[tab]">
+        <template v-if="tab === 'fits'">
+          <FactStrip :facts />
+          <FactList v-if="dataset.recipe" title="Recipe" :facts="recipeFacts(dataset.recipe)" />
+          <FactList v-if="choiceFacts.length > 0" title="Your answers on import" :facts="choiceFacts" />
+          <FitTable :dataset-id="item.id" />
+        </template>
+        <ComponentsView v-else-if="tab === 'components'" :item :dataset />
+        <CompareView v-else-if="hasFits" :item :dataset :tab />
+        <p v-else class="centred muted">No fit to compare yet. Fit a model, or many with Sweep.</p>
+      </div>
+    </div>
+    <FitForm v-if="canFit && (tab === 'fits' || !hasFits)" :dataset-id="item.id" :dataset />
+  </div>
+</template>

@@ -1,0 +1,44 @@
+<script setup lang="ts">
+import { computed } from 'vue';
+import { IRSLDS_DEFAULTS } from '../../../core/analysis/candidate.ts';
+import { type FitSpec, fitSpec, MODEL_LABELS, type ModelName } from '../../../core/inference/spec.ts';
+import type { LightDataset } from '../../../core/project/records.ts';
+import { api, useAttempt } from '../../api.ts';
+import { useDrafts } from '../../stores/drafts.ts';
+import ChoiceSetting from '../../forms/ChoiceSetting.vue';
+import { FIT_WORDING, fitProblem } from './fit-settings.ts';
+import FitSettings from './FitSettings.vue';
+import FormPanel from '../../forms/FormPanel.vue';
+import NumberSetting from '../../forms/NumberSetting.vue';
+
+const { datasetId } = defineProps<{ datasetId: number; dataset: LightDataset }>();
+const attempt = useAttempt();
+const draft = useDrafts().draftOf(datasetId, fitSpec.parse({}));
+
+const MODEL_HELP: Record<ModelName, string> = {
+  irslds: 'Switches depend on the latents and on the states visited lately. Spare states are merged.',
+  rslds: 'Switches depend on the latents and on the present state.',
+  slds: 'Switches depend on the present state alone.',
+  lds: 'One state and no switches: the baseline that a switching model should beat.',
+};
+
+const spec = computed((): FitSpec => ({
+  ...draft,
+  ...(draft.model !== 'irslds' && IRSLDS_DEFAULTS),
+  ...(draft.model === 'lds' && { states: 1 }),
+}));
+</script>
+
+<template>
+  <FormPanel
+    title="New fit"
+    :action="`Fit ${MODEL_LABELS[draft.model]}`"
+    :problem="fitProblem(spec, dataset)"
+    @submit="attempt(api.startFit({ datasetId, spec }))"
+  >
+    <ChoiceSetting v-model="draft.model" label="Model" :options="MODEL_LABELS" :help="MODEL_HELP" />
+    <NumberSetting v-if="draft.model !== 'lds'" v-model="draft.states" v-bind="FIT_WORDING.states" />
+    <NumberSetting v-model="draft.latents" v-bind="FIT_WORDING.latents" />
+    <FitSettings :model-value="draft" :dataset :irslds="draft.model === 'irslds'" />
+  </FormPanel>
+</template>

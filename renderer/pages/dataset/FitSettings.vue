@@ -1,0 +1,97 @@
+<!-- The settings of a fit but for its model, K and D. They are changed in place. -->
+<script setup lang="ts">
+import { NButton, NCheckbox } from 'naive-ui';
+import { defineAsyncComponent, ref } from 'vue';
+import { IRSLDS_DEFAULTS } from '../../../core/analysis/candidate.ts';
+import { EMISSION_LABELS } from '../../../core/figures/fit-facts.ts';
+import type { FitSpec } from '../../../core/inference/spec.ts';
+import type { LightDataset } from '../../../core/project/records.ts';
+import ChoiceSetting from '../../forms/ChoiceSetting.vue';
+import { FIT_WORDING } from './fit-settings.ts';
+import FormSetting from '../../forms/FormSetting.vue';
+import NumberSetting from '../../forms/NumberSetting.vue';
+
+const PriorPanel = defineAsyncComponent(() => import('./PriorPanel.vue'));
+
+const { dataset } = defineProps<{ dataset: LightDataset; irslds: boolean }>();
+const draft = defineModel<FitSpec>({ required: true });
+const { binSeconds, population } = dataset;
+const exploring = ref(false);
+
+const EMISSION_HELP = {
+  gaussian: `Fits ${population ? 'the principal components, as the paper does' : 'the channels as real numbers'}.`,
+  poisson: `Fits ${population ? 'each unit’s raw counts' : 'the channels as counts'}. Slower, and its score is in other units.`,
+};
+
+const MEMORY_HELP = {
+  matrix: 'Remembers the latents, as if the present state had always held. The paper’s inference.',
+  path: 'Remembers the states really visited. Try it where stays are not geometric.',
+};
+
+const SCALARS = ['alpha', 'gamma', 'kappa', 'decay'] as const;
+
+const WORDING = {
+  ...FIT_WORDING,
+  gamma: { ...FIT_WORDING.gamma, unit: binSeconds === null ? 'per bin' : 'per s' },
+};
+
+function usePrior(scalars: Pick<FitSpec, 'states' | (typeof SCALARS)[number]>): void {
+  Object.assign(draft.value, scalars, { memory: 'path' });
+  exploring.value = false;
+}
+</script>
+
+<template>
+  <ChoiceSetting
+    v-model="draft.emissions"
+    label="Emissions"
+    :options="EMISSION_LABELS"
+    :help="EMISSION_HELP"
+  />
+  <details v-if="irslds">
+    <summary>Memory and scalars</summary>
+    <div class="stack">
+      <ChoiceSetting
+        v-model="draft.memory"
+        label="Memory"
+        :options="{ matrix: 'Matrix', path: 'Path' }"
+        :help="MEMORY_HELP"
+      />
+      <div class="row">
+        <NButton
+          size="small"
+          @click="Object.assign(draft, IRSLDS_DEFAULTS, { decay: 0, keepStates: draft.keepStates })"
+          >Published model</NButton
+        >
+        <NButton size="small" @click="exploring = true">Sample the prior…</NButton>
+      </div>
+      <p class="help">
+        A number fixes a scalar, and an empty one is learned. The published model has no decay.
+      </p>
+      <NumberSetting
+        v-for="name in SCALARS"
+        :key="name"
+        v-model="draft[name]"
+        v-bind="WORDING[name]"
+        automatic="learned"
+      />
+    </div>
+  </details>
+  <details>
+    <summary>More settings</summary>
+    <div class="stack">
+      <NumberSetting v-model="draft.starts" v-bind="WORDING.starts" />
+      <NumberSetting v-model="draft.iterations" v-bind="WORDING.iterations" />
+      <NumberSetting v-model="draft.seed" v-bind="WORDING.seed" />
+      <FormSetting
+        v-if="irslds"
+        label="Spare states"
+        help="Otherwise, states that do not pay for themselves are merged into others."
+        beside
+      >
+        <NCheckbox v-model:checked="draft.keepStates" size="small" label="Keep all K" />
+      </FormSetting>
+    </div>
+  </details>
+  <PriorPanel v-if="exploring" :spec="draft" :bin-seconds @use="usePrior" @close="exploring = false" />
+</template>

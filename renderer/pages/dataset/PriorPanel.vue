@@ -1,0 +1,97 @@
+<!-- Samples state sequences from the `path` prior as its scalars move. -->
+<script setup lang="ts">
+import { NButton, NModal } from 'naive-ui';
+import { computed, shallowReactive } from 'vue';
+import { DEFAULT_BETA, MOST_BETA, priorSpec } from '../../../core/analysis/prior-spec.ts';
+import { samplePrior } from '../../../core/analysis/prior.ts';
+import { priorRaster } from '../../../core/figures/prior.ts';
+import { rounded } from '../../../core/figures/wording.ts';
+import { betaOf, type FitSpec } from '../../../core/inference/spec.ts';
+import FigurePanel from '../../components/FigurePanel.vue';
+import RangeInput from '../../components/RangeInput.vue';
+import { significant } from '../../format.ts';
+import FormSetting from '../../forms/FormSetting.vue';
+import { SCALAR_WORDING } from './scalar-wording.ts';
+
+const { spec, binSeconds } = defineProps<{ spec: FitSpec; binSeconds: number | null }>();
+defineEmits<{ use: [Pick<FitSpec, 'states' | 'alpha' | 'gamma' | 'kappa' | 'decay'>]; close: [] }>();
+
+/** Here γ is per bin, so that its range is the same for every dataset. */
+const SLIDERS = {
+  states: { label: 'States (K)', help: 'The length of the line.', min: 2, max: 32, step: 1 },
+  alpha: { ...SCALAR_WORDING.alpha, min: 0, max: 0.05, step: 0.0005 },
+  gamma: { ...SCALAR_WORDING.gamma, min: 0, max: MOST_BETA, step: 0.005 },
+  kappa: { ...SCALAR_WORDING.kappa, min: -2, max: 4, step: 0.05 },
+  sigma: { ...SCALAR_WORDING.sigma, min: -2, max: 8, step: 0.1 },
+  decay: { ...SCALAR_WORDING.decay, min: 0, max: 1, step: 0.01 },
+};
+type Name = keyof typeof SLIDERS;
+
+const given = {
+  ...spec,
+  states: Math.round(spec.states) || null,
+  gamma: betaOf(spec, binSeconds),
+  sigma: null,
+};
+const values = shallowReactive({ ...priorSpec.parse({ binSeconds }), gamma: DEFAULT_BETA });
+for (const name of Object.keys(SLIDERS) as Name[]) {
+  const { min, max } = SLIDERS[name];
+  values[name] = Math.min(max, Math.max(min, given[name] ?? values[name]));
+}
+
+const settings = computed(() => ({ ...values, gamma: rounded(values.gamma / (binSeconds ?? 1), 13) }));
+const scalars = computed(() => {
+  const { states, alpha, gamma, kappa, decay } = settings.value;
+  return { states, alpha, gamma, kappa, decay };
+});
+const figure = computed(() => values.gamma + values.decay > 0 && priorRaster(samplePrior(settings.value)));
+const unitOf = (name: Name): string => (name === 'gamma' ? ` per ${binSeconds === null ? 'bin' : 's'}` : '');
+</script>
+
+<template>
+  <NModal
+    show
+    preset="card"
+    title="The prior with path memory"
+    style="width: min(1080px, 96vw)"
+    size="small"
+    @update:show="$emit('close')"
+  >
+    <div class="split prior">
+      <div class="stack sliders">
+        <FormSetting
+          v-for="({ label, help, ...range }, name) in SLIDERS"
+          :key="name"
+          :label="`${label} = ${significant(settings[name])}${unitOf(name)}`"
+          :help
+        >
+          <RangeInput v-model="values[name]" :label v-bind="range" />
+        </FormSetting>
+        <span class="fill" />
+        <div class="row">
+          <NButton @click="values.seed++">Draw again</NButton>
+          <NButton type="primary" :disabled="!figure" @click="$emit('use', scalars)"
+            >Fix these in the fit</NButton
+          >
+        </div>
+      </div>
+      <FigurePanel v-if="figure" :figure file-name="Prior" simulated />
+      <p v-else class="centred muted">
+        With neither diffusion nor decay, influence grows without end. Raise one.
+      </p>
+    </div>
+  </NModal>
+</template>
+
+<style scoped>
+.prior {
+  gap: 20px;
+  height: min(540px, 80vh);
+}
+
+.sliders {
+  flex: none;
+  width: 290px;
+  overflow-y: auto;
+}
+</style>

@@ -1,0 +1,105 @@
+<script setup lang="ts">
+import { NCheckbox, NCheckboxGroup, NInput } from 'naive-ui';
+import { computed } from 'vue';
+import { foldProblem, splitOf } from '../../../core/data/split.ts';
+import { fitSpec, MODEL_LABELS } from '../../../core/inference/spec.ts';
+import { candidatesOf, sweepProblem, type SweepSpec, sweepSpec } from '../../../core/jobs/sweep-spec.ts';
+import type { LightDataset } from '../../../core/project/records.ts';
+import { api, useAttempt } from '../../api.ts';
+import { useDrafts } from '../../stores/drafts.ts';
+import { useWorkspace } from '../../stores/workspace.ts';
+import { FIT_WORDING, fitProblem } from './fit-settings.ts';
+import FitSettings from './FitSettings.vue';
+import FormDialog from '../../forms/FormDialog.vue';
+import FormSetting from '../../forms/FormSetting.vue';
+import NumberSetting from '../../forms/NumberSetting.vue';
+import { findProblem, type Wording } from '../../forms/problem.ts';
+import SweepEstimate from './SweepEstimate.vue';
+
+const { datasetId, dataset } = defineProps<{ datasetId: number; dataset: LightDataset }>();
+const [workspace, drafts, attempt] = [useWorkspace(), useDrafts(), useAttempt()];
+
+const { shared: defaults, ...usual } = sweepSpec.parse({});
+const draft = drafts.draftOf(`sweep ${datasetId}`, {
+  ...usual,
+  states: usual.states.join(', '),
+  latents: '',
+});
+const shared = drafts.draftOf(`swept fits ${datasetId}`, defaults);
+
+const WORDING = {
+  states: { ...FIT_WORDING.states, help: 'One or more, with commas between. An LDS has one state.' },
+  latents: {
+    ...FIT_WORDING.latents,
+    help: 'One or more. Left empty, it is chosen from the training trials.',
+  },
+  seeds: { label: 'Seeds', help: 'Scores are averaged over them, and states compared. An LDS needs one.' },
+  folds: { label: 'Folds', help: 'Each holds out other trials, which narrows the intervals.' },
+} satisfies Record<string, Wording>;
+
+const numbersIn = (text: string): number[] =>
+  text
+    .split(/[\s,;]+/)
+    .filter(Boolean)
+    .map(Number);
+
+const sweep = computed((): SweepSpec => {
+  const switching = draft.models.some((model) => model !== 'lds');
+  const states = switching ? numbersIn(draft.states) : [1];
+  return { ...draft, states, latents: numbersIn(draft.latents), shared: { ...shared } };
+});
+
+const problem = computed(() => {
+  const { models, states, folds, shared } = sweep.value;
+  if (models.length === 0) return 'Tick at least one model.';
+  if (!dataset.test && splitOf(dataset).holdout === 0)
+    return 'Nothing is held out, so the fits could not be compared. Build a dataset that holds out some trials.';
+  if (states.length === 0) return `${WORDING.states.label}: enter one or more numbers.`;
+  return (
+    findProblem(fitSpec, shared, FIT_WORDING) ??
+    findProblem(sweepSpec, sweep.value, WORDING) ??
+    sweepProblem(sweep.value) ??
+    foldProblem(dataset, folds) ??
+    candidatesOf(sweep.value)
+      .map((spec) => fitProblem(spec, dataset))
+      .find(Boolean) ??
+    null
+  );
+});
+
+function start(): void {
+  workspace.setView({ datasetTab: 'scores' });
+  void attempt(api.startSweep({ datasetId, sweep: sweep.value }));
+}
+</script>
+
+<template>
+  <FormDialog opener="Sweep…" title="Sweep" action="Start the sweep" :problem @submit="start">
+    <FormSetting
+      label="Models"
+      help="Each is fitted with every K, D, seed and fold. Fits that are there are skipped."
+    >
+      <NCheckboxGroup v-model:value="draft.models" size="small">
+        <NCheckbox v-for="(label, value) in MODEL_LABELS" :key="value" :value :label />
+      </NCheckboxGroup>
+    </FormSetting>
+    <FormSetting
+      v-for="name in ['states', 'latents'] as const"
+      :key="name"
+      :label="WORDING[name].label"
+      :help="WORDING[name].help"
+      beside
+    >
+      <NInput
+        v-model:value="draft[name]"
+        size="small"
+        :placeholder="name === 'latents' ? 'automatic' : ''"
+        :input-props="{ 'aria-label': WORDING[name].label }"
+      />
+    </FormSetting>
+    <NumberSetting v-model="draft.seeds" v-bind="WORDING.seeds" />
+    <NumberSetting v-model="draft.folds" v-bind="WORDING.folds" />
+    <FitSettings :model-value="shared" :dataset :irslds="draft.models.includes('irslds')" />
+    <SweepEstimate v-if="problem === null" :dataset-id :sweep />
+  </FormDialog>
+</template>

@@ -1,0 +1,35 @@
+// What the forms of a fit and of a sweep share.
+import { MOST_BETA } from '../../../core/analysis/prior-spec.ts';
+import { betaOf, type FitSpec, fitSpec } from '../../../core/inference/spec.ts';
+import type { LightDataset } from '../../../core/project/records.ts';
+import { significant } from '../../format.ts';
+import { findProblem, type Wording } from '../../forms/problem.ts';
+import { SCALAR_WORDING } from './scalar-wording.ts';
+
+export const FIT_WORDING = {
+  ...SCALAR_WORDING,
+  states: { label: 'States (K)', help: 'The most states that the model may use.' },
+  latents: {
+    label: 'Latents (D)',
+    help: 'Dimensions of the dynamics. Left empty, it is chosen from the training trials.',
+    automatic: 'automatic',
+  },
+  starts: { label: 'Starts', help: 'More starts take longer, and miss the best fit less often.' },
+  iterations: {
+    label: 'Iterations',
+    help: 'Left empty, the fit stops when it has converged.',
+    automatic: 'to convergence',
+  },
+  seed: { label: 'Seed', help: 'The same seed gives the same fit.' },
+} satisfies Record<string, Wording>;
+
+export function fitProblem(spec: FitSpec, { population, channels, binSeconds }: LightDataset): string | null {
+  const { latents, emissions, gamma, decay } = spec;
+  const most = (emissions === 'poisson' && population?.units.length) || channels;
+  if ((latents ?? 0) > most)
+    return `${FIT_WORDING.latents.label}: enter ${most} or less, as the dataset has no more channels.`;
+  if ((betaOf(spec, binSeconds) ?? 0) > MOST_BETA + 1e-12)
+    return `${FIT_WORDING.gamma.label}: enter ${significant(MOST_BETA / (binSeconds ?? 1), 6)} or less.`;
+  if (gamma === 0 && decay === 0) return 'The diffusion and the decay cannot both be 0.';
+  return findProblem(fitSpec, spec, FIT_WORDING);
+}

@@ -1,0 +1,64 @@
+<script setup lang="ts">
+import { NSelect } from 'naive-ui';
+import { computed, shallowRef, watch } from 'vue';
+import type { TrialCondition } from '../../../core/data/session.ts';
+import { applySpec, type ApplySpec } from '../../../core/jobs/fit-uses.ts';
+import { api, useAttempt } from '../../api.ts';
+import { useWorkspace } from '../../stores/workspace.ts';
+import ConditionFilters from '../../forms/ConditionFilters.vue';
+import FormDialog from '../../forms/FormDialog.vue';
+import FormSetting from '../../forms/FormSetting.vue';
+
+const { fitId } = defineProps<{ fitId: number }>();
+const workspace = useWorkspace();
+const attempt = useAttempt();
+
+const sources = computed(() =>
+  workspace.childrenOf(null).map(({ id, name }) => ({ value: id, label: name })),
+);
+const sourceId = shallowRef<number | null>(null);
+const offered = shallowRef<TrialCondition[] | null>(null);
+const loading = shallowRef(false);
+const conditions = shallowRef<ApplySpec['conditions']>([]);
+
+watch(sourceId, async (id) => {
+  [offered.value, conditions.value, loading.value] = [null, [], true];
+  const summary = (await attempt(api.getSource({ id: id as number })))?.summary;
+  if (id !== sourceId.value) return;
+  loading.value = false;
+  if (summary?.kind === 'session') offered.value = summary.trials.conditions;
+});
+
+function submit(): void {
+  const spec = applySpec.parse({ conditions: conditions.value });
+  void attempt(api.startApplying({ fitId, sourceId: sourceId.value as number, spec }));
+}
+</script>
+
+<template>
+  <FormDialog
+    opener="Apply…"
+    title="Apply this fit to other trials"
+    action="Apply"
+    :problem="sourceId === null ? 'Choose a source.' : null"
+    @submit="submit"
+  >
+    <p class="muted">
+      The model stays as it is. A session goes through the fit’s own units, bins and principal components.
+      Only trials that are new to the fit are scored.
+    </p>
+    <FormSetting
+      label="Source"
+      help="It needs the same units, or the same channels. Add it to the project first."
+    >
+      <NSelect
+        v-model:value="sourceId"
+        size="small"
+        placeholder="A source of this project"
+        :loading
+        :options="sources"
+      />
+    </FormSetting>
+    <ConditionFilters v-if="offered" v-model="conditions" :conditions="offered" />
+  </FormDialog>
+</template>

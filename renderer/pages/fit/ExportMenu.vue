@@ -1,0 +1,27 @@
+<script setup lang="ts">
+import { NButton, NDropdown } from 'naive-ui';
+import { ref } from 'vue';
+import { APP_EXPORT_KINDS, type AppExportKind, APP_EXPORTS } from '../../../core/jobs/export-kinds.ts';
+import { api, useSaving } from '../../api.ts';
+
+const { fitId, fileName } = defineProps<{ fitId: number; fileName: string }>();
+const saving = useSaving();
+const exporting = ref(false);
+
+const options = APP_EXPORT_KINDS.map((key) => ({
+  key,
+  label: `${APP_EXPORTS[key].label} (.${APP_EXPORTS[key].extension})`,
+}));
+
+async function save(format: AppExportKind): Promise<void> {
+  exporting.value = true;
+  await saving(api.exportFit({ id: fitId, name: fileName, format }));
+  exporting.value = false;
+}
+</script>
+
+<template>
+  <NDropdown trigger="click" size="small" placement="bottom-end" :options @select="save">
+    <NButton size="small" aria-haspopup="menu" :loading="exporting">Export results…</NButton>
+  </NDropdown>
+</template>

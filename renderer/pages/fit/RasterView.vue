@@ -1,0 +1,64 @@
+<script setup lang="ts">
+import { NSelect } from 'naive-ui';
+import { computed } from 'vue';
+import { PART_BINS } from '../../../core/analysis/trial-detail.ts';
+import { rasterRows } from '../../../core/figures/raster-frame.ts';
+import { interpolatedRaster, orderWarning } from '../../../core/figures/state-line.ts';
+import { stateRaster } from '../../../core/figures/state-raster.ts';
+import { useExploring } from './exploring.ts';
+import FigurePanel from '../../components/FigurePanel.vue';
+import NoteList from '../../components/NoteList.vue';
+import ReplyStatus from '../../components/ReplyStatus.vue';
+import RowCursor from './RowCursor.vue';
+import SelectionPanel from './SelectionPanel.vue';
+import SideSetting from '../../components/SideSetting.vue';
+
+const { hasLine } = defineProps<{ fileName: string; hasLine: boolean }>();
+const emit = defineEmits<{ open: [] }>();
+const { dataset, fit, selection, look, order, arrangement, trial, part, binValues } = useExploring();
+
+const colourings = [
+  { value: 'states', label: 'Most probable states' },
+  { value: 'certainty', label: 'Certainty' },
+  ...(hasLine ? [{ value: 'interpolated', label: 'Interpolated states' }] : []),
+];
+const show = computed(() => (selection.show === 'interpolated' && !hasLine ? 'states' : selection.show));
+const reply = computed(() => (show.value === 'states' ? null : binValues(show.value)));
+const figure = computed(() => {
+  const [{ z }, options] = [fit.posterior, { ...order.value, ...look.value }];
+  if (show.value === 'states') return stateRaster(dataset, z, options);
+  if (!reply.value?.ok) return null;
+  const values = reply.value.value;
+  return show.value === 'certainty'
+    ? stateRaster(dataset, z, { ...options, certainty: values })
+    : interpolatedRaster(dataset, fit.model.law, { interpolated: values }, options);
+});
+const warning = orderWarning(fit.model.law);
+const rows = computed(() => rasterRows(dataset, arrangement.value));
+
+function open({ x, y }: { x: number; y: number }): void {
+  const picked = rows.value.trials[Math.round(y - rows.value.top)] ?? null;
+  if (picked === null) return;
+  trial.value = picked;
+  part.value = Math.floor((x / (dataset.binSeconds ?? 1) + arrangement.value.origins[picked]) / PART_BINS);
+  emit('open');
+}
+</script>
+
+<template>
+  <SelectionPanel :follows="['trial', 'align', 'group', 'sort']" hint="Click a row to open it">
+    <NoteList kind="Warnings" :notes="show === 'interpolated' && warning ? [warning] : []" />
+    <RowCursor v-if="figure" :y="rows.top + rows.trials.indexOf(trial)">
+      <FigurePanel :figure :file-name :simulated="dataset.simulated" @pick="open" />
+    </RowCursor>
+    <ReplyStatus v-else :reply />
+    <template #settings>
+      <SideSetting
+        label="Show"
+        help="Each bin's most probable state, that state faded where it is in doubt, or an irSLDS's place between states."
+      >
+        <NSelect size="small" :value="show" :options="colourings" @update:value="selection.show = $event" />
+      </SideSetting>
+    </template>
+  </SelectionPanel>
+</template>

@@ -1,0 +1,38 @@
+<script setup lang="ts">
+import { sampleSpec } from '../../../core/jobs/fit-uses.ts';
+import { api, useAttempt } from '../../api.ts';
+import { useDrafts } from '../../stores/drafts.ts';
+import FormDialog from '../../forms/FormDialog.vue';
+import NumberSetting from '../../forms/NumberSetting.vue';
+import { findProblem } from '../../forms/problem.ts';
+
+const { fitId } = defineProps<{ fitId: number; fileName: string }>();
+const attempt = useAttempt();
+const spec = useDrafts().draftOf(`${fitId} sample`, sampleSpec.parse({}));
+
+const WORDING = {
+  trials: {
+    label: 'Trials',
+    help: 'How many trials to simulate from the model.',
+    automatic: 'as in the dataset',
+  },
+  bins: { label: 'Bins', help: 'The length of each simulated trial.', automatic: 'as in the dataset' },
+  seed: { label: 'Seed', help: 'The same seed gives the same sample.' },
+};
+</script>
+
+<template>
+  <FormDialog
+    opener="Sample…"
+    title="Sample from this fit"
+    action="Save the sample…"
+    :problem="findProblem(sampleSpec, spec, WORDING)"
+    @submit="attempt(api.startSampling({ fitId, name: fileName, spec: { ...spec } }))"
+  >
+    <p class="muted">
+      Simulated trials with their true states and latents, saved as an .npz file and opened as a source. Any
+      inputs are those of the dataset’s trials.
+    </p>
+    <NumberSetting v-for="(wording, name) in WORDING" :key="name" v-model="spec[name]" v-bind="wording" />
+  </FormDialog>
+</template>

@@ -1,0 +1,89 @@
+<script setup lang="ts">
+import { computed } from 'vue';
+import { pOverEvents } from '../../../core/analysis/over-events.ts';
+import type { SwitchEvent } from '../../../core/analysis/results.ts';
+import { isOnlyBefore, switchCurve } from '../../../core/figures/switch-curve.ts';
+import { counted, pText } from '../../../core/figures/wording.ts';
+import { useExploring } from './exploring.ts';
+import FigurePanel from '../../components/FigurePanel.vue';
+
+const { events } = defineProps<{ events: SwitchEvent[]; fileName: string; simulated: boolean }>();
+const { selection } = useExploring();
+
+// At first, the tested event that the most trials have: a choice that does not look at the results.
+const [fullest] = events.toSorted((a, b) => +!a.test - +!b.test || b.trials - a.trials);
+const shown = computed(() => events.find(({ event }) => event === selection.event) ?? fullest);
+const figure = computed(() => switchCurve(shown.value));
+
+const corrected = pOverEvents(events);
+const several = corrected.filter((p) => p !== null).length > 1;
+
+function verdict({ test, trials }: SwitchEvent): string {
+  return test ? `p = ${pText(test.p)}, ${counted(trials, 'trial')}` : 'Not testable';
+}
+</script>
+
+<template>
+  <div v-if="events.length > 0" class="split fill">
+    <div class="events" role="group" aria-label="Event">
+      <button
+        v-for="(analysis, index) in events"
+        :key="analysis.event"
+        class="bare"
+        :title="analysis.event"
+        :aria-pressed="analysis === shown"
+        @click="selection.event = analysis.event"
+      >
+        <span class="clipped">{{ analysis.event }}</span>
+        <span class="help">{{ verdict(analysis) }}</span>
+        <span v-if="isOnlyBefore(analysis)" class="help">Only lags before it</span>
+        <span v-if="several && analysis.test" class="help"
+          >Over events, p = {{ pText(corrected[index] ?? 1) }}</span
+        >
+      </button>
+      <p class="help">
+        Each p is corrected over lags.
+        <template v-if="several"
+          >The second is also corrected over the events tested, by Holm’s method.</template
+        >
+      </p>
+    </div>
+    <FigurePanel v-if="shown.test" :figure :file-name="`${fileName}, ${shown.event}`" :simulated />
+    <p v-else class="centred muted untestable">{{ shown.untestable }}</p>
+  </div>
+  <p v-else class="centred muted">
+    This dataset has no task events, so there is nothing to test switches against.
+  </p>
+</template>
+
+<style scoped>
+.events {
+  flex: none;
+  width: 204px;
+  margin-right: 12px;
+  overflow-y: auto;
+}
+
+button {
+  display: grid;
+  width: 100%;
+  border-radius: 4px;
+}
+
+button,
+.events p {
+  padding: 6px 10px;
+}
+
+button:hover {
+  background: var(--panel);
+}
+
+button[aria-pressed='true'] {
+  background: var(--accent-wash);
+}
+
+.untestable {
+  max-width: 460px;
+}
+</style>

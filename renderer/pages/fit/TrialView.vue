@@ -1,0 +1,138 @@
+<script setup lang="ts">
+import { NCheckbox, NCheckboxGroup } from 'naive-ui';
+import { computed } from 'vue';
+import { mostTuned, readoutOf } from '../../../core/analysis/rates.ts';
+import { PART_BINS } from '../../../core/analysis/trial-detail.ts';
+import type { Figure } from '../../../core/figures/figure.ts';
+import {
+  sourceNames,
+  TRIAL_LATENTS,
+  TRIAL_PANELS,
+  trialFigure,
+  type TrialPanel,
+} from '../../../core/figures/trial.ts';
+import { useExploring } from './exploring.ts';
+import { pageNames } from '../../format.ts';
+import FigurePanel from '../../components/FigurePanel.vue';
+import ReplyStatus from '../../components/ReplyStatus.vue';
+import SelectionPanel from './SelectionPanel.vue';
+import SideSetting from '../../components/SideSetting.vue';
+import StepPicker from '../../components/StepPicker.vue';
+
+const { hasLine } = defineProps<{ fileName: string; hasLine: boolean }>();
+const { dataset, fit, selection, look, arrangement, trial, part, detail } = useExploring();
+const { offsets, population } = dataset;
+const { model } = fit;
+
+const sources = sourceNames(dataset);
+const usualSource = mostTuned(readoutOf(model.emissions, population?.projection));
+const source = computed(() => selection.source ?? usualSource);
+const latentPages = pageNames('Latents', model.D, TRIAL_LATENTS);
+const latentPage = computed(() => Math.min(selection.latentPage, latentPages.length - 1));
+const parts = computed(() => pageNames('Bins', offsets[trial.value + 1] - offsets[trial.value], PART_BINS));
+const behaviours = dataset.behaviour?.map(({ name }) => name) ?? [];
+
+const lacking = { spikes: !population, influence: !hasLine, behaviour: behaviours.length === 0 } as Record<
+  TrialPanel,
+  boolean
+>;
+const panels = (Object.keys(TRIAL_PANELS) as TrialPanel[]).filter((panel) => !lacking[panel]);
+const shown = computed({
+  get: () => panels.filter((panel) => !selection.hidden.includes(panel)),
+  set: (value) => (selection.hidden = panels.filter((panel) => !value.includes(panel))),
+});
+
+/** After a jump, the trial before stays up until the next has come. */
+const figure = computed((before?: Figure | false): Figure | false => {
+  if (!detail.value) return before ?? false;
+  return (
+    detail.value.ok &&
+    trialFigure(dataset, model, detail.value.value, {
+      ...look.value,
+      align: arrangement.value.align,
+      hidden: selection.hidden,
+      source: source.value,
+      firstLatent: latentPage.value * TRIAL_LATENTS,
+      behaviour: selection.behaviour,
+    })
+  );
+});
+
+/** The spikes, where they are shown, are on the first axes. */
+function pickUnit({ y }: { y: number }): void {
+  const unit = Math.round(y) - 1;
+  if (shown.value.includes('spikes') && unit in sources) selection.source = unit;
+}
+</script>
+
+<template>
+  <SelectionPanel :follows="['trial', 'align']">
+    <FigurePanel
+      v-if="figure"
+      class="trial"
+      :figure
+      :file-name="`${fileName} ${dataset.trialNumbers[trial] + 1}`"
+      :simulated="dataset.simulated"
+      @pick="pickUnit"
+    />
+    <ReplyStatus v-else :reply="detail" />
+    <template #settings>
+      <StepPicker
+        v-model="part"
+        label="Part"
+        :title="`A long trial is shown ${PART_BINS} bins at a time.`"
+        :names="parts"
+      />
+      <SideSetting label="Panels" help="Hiding a panel gives the others more room.">
+        <NCheckboxGroup v-model:value="shown" class="panels">
+          <NCheckbox
+            v-for="panel in panels"
+            :key="panel"
+            size="small"
+            :value="panel"
+            :label="TRIAL_PANELS[panel]"
+          />
+        </NCheckboxGroup>
+      </SideSetting>
+      <StepPicker
+        v-if="shown.includes('rates')"
+        :model-value="source"
+        :label="population ? 'Unit' : 'Channel'"
+        :title="
+          population
+            ? 'The unit whose rate is shown. A click on its spikes chooses it too.'
+            : 'The channel that is shown.'
+        "
+        :names="sources"
+        @update:model-value="selection.source = $event"
+      />
+      <StepPicker
+        v-if="shown.includes('latents')"
+        :model-value="latentPage"
+        label="Latents"
+        title="The latents that are shown."
+        :names="latentPages"
+        @update:model-value="selection.latentPage = $event"
+      />
+      <StepPicker
+        v-if="shown.includes('behaviour')"
+        v-model="selection.behaviour"
+        label="Behaviour"
+        title="The column of behaviour that is shown."
+        :names="behaviours"
+      />
+    </template>
+  </SelectionPanel>
+</template>
+
+<style scoped>
+.trial.trial {
+  min-height: 480px;
+}
+
+.panels {
+  display: grid;
+  flex: 1;
+  grid-template-columns: 1fr 1fr;
+}
+</style>

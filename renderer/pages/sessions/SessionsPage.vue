@@ -1,0 +1,93 @@
+<!-- Scores, switch curves and state counts across the project's sessions. -->
+<script setup lang="ts">
+import { NSelect } from 'naive-ui';
+import { computed, ref, shallowRef, watch } from 'vue';
+import { poolSessions } from '../../../core/analysis/sessions/pool.ts';
+import type { SessionResults } from '../../../core/analysis/sessions/reduce.ts';
+import { INDEPENDENCE } from '../../../core/figures/sessions-table.ts';
+import type { Outcome, View } from '../../../electron/contract.ts';
+import { api } from '../../api.ts';
+import PageHeader from '../../components/PageHeader.vue';
+import PoolMembers from './PoolMembers.vue';
+import PoolScores from './PoolScores.vue';
+import PoolStates from './PoolStates.vue';
+import ReplyStatus from '../../components/ReplyStatus.vue';
+import TabBar from '../../components/TabBar.vue';
+import { counted } from '../../format.ts';
+import { useWorkspace } from '../../stores/workspace.ts';
+
+const TABS: Record<View['sessionsTab'], string> = {
+  scores: 'Scores',
+  switches: 'Switches',
+  counts: 'State counts',
+  sessions: 'Sessions',
+};
+const workspace = useWorkspace();
+const tab = workspace.viewModel('sessionsTab');
+
+const reply = shallowRef<Outcome<SessionResults[]> | null>(null);
+/** The items that the reply is of, or that are being read. One reading at a time, however fast fits come in. */
+const asked = shallowRef<unknown>(null);
+const isReading = ref(false);
+
+watch(
+  [() => workspace.state?.items, isReading],
+  async ([items]) => {
+    if (isReading.value || items === asked.value) return;
+    [asked.value, isReading.value] = [items, true];
+    reply.value = await api.getSessions(undefined);
+    isReading.value = false;
+  },
+  { immediate: true },
+);
+
+const pools = computed(() => (reply.value?.ok ? poolSessions(reply.value.value) : []));
+const options = computed(() =>
+  pools.value.map(({ setup, name, members }) => ({
+    value: JSON.stringify(setup),
+    label: `${counted(members.length, 'session')} (${name})`,
+  })),
+);
+const chosen = ref('');
+const place = computed(() =>
+  Math.max(
+    0,
+    options.value.findIndex(({ value }) => value === chosen.value),
+  ),
+);
+const pool = computed(() => pools.value.at(place.value));
+const fileName = computed(() => `${workspace.state?.project.name}, across sessions`);
+</script>
+
+<template>
+  <div class="page stack fill">
+    <PageHeader title="Across sessions" :parent="null" :simulated="pool?.simulated" />
+    <template v-if="pool">
+      <div class="stack pool" role="group" aria-label="Pool">
+        <NSelect
+          v-if="pools.length > 1"
+          size="small"
+          :value="options[place].value"
+          :options
+          @update:value="chosen = $event"
+        />
+        <h2 v-else>{{ options[0].label }}</h2>
+        <p class="help">Only sessions whose datasets were built alike are pooled. {{ INDEPENDENCE }}</p>
+      </div>
+      <TabBar v-model="tab" :tabs="TABS" />
+      <PoolScores v-if="tab === 'scores'" :pool :file-name />
+      <PoolMembers v-else-if="tab === 'sessions'" :pool />
+      <PoolStates v-else :pool :tab :file-name />
+    </template>
+    <p v-else-if="reply?.ok" class="centred muted">
+      No session has a fit yet. Fit the same model to each, here or with the command switchyard batch.
+    </p>
+    <ReplyStatus v-else :reply />
+  </div>
+</template>
+
+<style scoped>
+.pool {
+  gap: 4px;
+}
+</style>

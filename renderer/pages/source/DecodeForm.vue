@@ -1,0 +1,150 @@
+<script setup lang="ts">
+import { NButton } from 'naive-ui';
+import { computed } from 'vue';
+import { resolveRecipe } from '../../../core/data/selection.ts';
+import { alignEvents } from '../../../core/data/windows.ts';
+import { decodeSpec, DECODING_BIN_SECONDS } from '../../../core/decoding/spec.ts';
+import type { Values } from '../../../core/project/records.ts';
+import { api, useAttempt } from '../../api.ts';
+import { fileName } from '../../format.ts';
+import { useDrafts } from '../../stores/drafts.ts';
+import ChoiceSetting from '../../forms/ChoiceSetting.vue';
+import ConditionFilters from '../../forms/ConditionFilters.vue';
+import FormPanel from '../../forms/FormPanel.vue';
+import FormSetting from '../../forms/FormSetting.vue';
+import NameSetting from '../../forms/NameSetting.vue';
+import NumberSetting from '../../forms/NumberSetting.vue';
+import { findProblem } from '../../forms/problem.ts';
+import { RECIPE_WORDING } from '../../forms/recipe-wording.ts';
+import UnitSettings from './UnitSettings.vue';
+import WindowSetting from './WindowSetting.vue';
+
+const { sourceId, source } = defineProps<{ sourceId: number; source: Values['source'] }>();
+const { summary } = source;
+const attempt = useAttempt();
+const { draftOf } = useDrafts();
+
+const session = summary.kind === 'session' ? summary : null;
+const events = session ? alignEvents(session.trials).map(({ name }) => name) : [];
+const offered = (summary.kind === 'session' ? summary.behaviour : summary.arrays).map(({ name }) => name);
+
+const VARIANTS = { default: 'Default', classic: 'Classic' };
+const VARIANT_HELP = {
+  default: 'A causal Kalman filter whose noise, lag and state are chosen on the training bins.',
+  classic: 'The textbook filter: cosine tuning, and noise that is independent between units.',
+};
+const TESTS = { block: 'The end', trials: 'Trials', file: 'A file' };
+const TEST_HELP = {
+  block: 'Train on the start of the recording, and test on its end.',
+  trials: 'Test on whole trials from all through the recording.',
+  file: 'Train on all of this source, and test on another with the same units.',
+};
+const WORDING = {
+  ...RECIPE_WORDING,
+  spikes: { label: 'Spikes', help: 'The array of counts, bins × units.', automatic: 'automatic' },
+  kinematics: { label: 'Movement', help: 'The behaviour to decode.', automatic: 'automatic' },
+  testFile: { label: 'Test file', help: 'It needs the same units and movement as this source.' },
+  holdout: { ...RECIPE_WORDING.holdout, help: 'The share that is kept from training, to test on.' },
+  binSeconds: {
+    ...RECIPE_WORDING.binSeconds,
+    help: `Left empty, about ${1000 * DECODING_BIN_SECONDS} ms; binned arrays stay as they are.`,
+    automatic: 'automatic',
+  },
+  align: { label: 'Align to', help: 'Decode only windows around this event.', automatic: 'Whole recording' },
+};
+
+const spec = draftOf(`${sourceId} decoding`, decodeSpec.parse({}));
+const draft = draftOf(`${sourceId} decoding files`, {
+  test: (source.testPath ? 'file' : 'block') as keyof typeof TESTS,
+  testPath: source.testPath,
+  spikes: null as string | null,
+});
+
+const window = computed(() => {
+  const { align, until, window } = spec;
+  return session && align !== null
+    ? resolveRecipe(session, { ...session.recipe, align, until, window }).window
+    : null;
+});
+
+const problem = computed(() => {
+  if (draft.test === 'file' && !draft.testPath) return 'Choose the file to test on.';
+  return findProblem(decodeSpec, spec, WORDING);
+});
+
+async function chooseTestFile(): Promise<void> {
+  draft.testPath = (await attempt(api.chooseTestFile({ id: sourceId }))) ?? draft.testPath;
+}
+
+function submit(): void {
+  const { test, testPath, spikes } = draft;
+  void attempt(
+    api.startDecoding({
+      sourceId,
+      spec: {
+        ...spec,
+        split: test === 'trials' ? test : 'block',
+        window: window.value,
+        until: spec.align && spec.until,
+      },
+      spikes: spikes ?? undefined,
+      testPath: test === 'file' ? testPath : undefined,
+    }),
+  );
+}
+</script>
+
+<template>
+  <FormPanel title="New decoding" action="Decode" :problem @submit="submit">
+    <NameSetting v-if="!session" v-model="draft.spikes" v-bind="WORDING.spikes" :names="offered" />
+    <NameSetting
+      v-if="offered.length > 0"
+      v-model="spec.kinematics"
+      v-bind="WORDING.kinematics"
+      :names="offered"
+      multiple
+    />
+    <p v-else class="muted">
+      No behaviour series was found in this source, so there may be nothing to decode.
+    </p>
+    <ChoiceSetting v-model="spec.variant" label="Decoder" :options="VARIANTS" :help="VARIANT_HELP" />
+    <ChoiceSetting v-model="draft.test" label="Test on" :options="TESTS" :help="TEST_HELP" />
+    <FormSetting v-if="draft.test === 'file'" v-bind="WORDING.testFile">
+      <div class="row">
+        <span class="fill clipped" :title="draft.testPath">{{
+          fileName(draft.testPath ?? 'No file yet')
+        }}</span>
+        <NButton size="small" @click="chooseTestFile">Choose…</NButton>
+      </div>
+    </FormSetting>
+    <NumberSetting v-else v-model="spec.holdout" v-bind="WORDING.holdout" />
+    <details v-if="session">
+      <summary>Bins, windows and units</summary>
+      <div class="stack">
+        <NumberSetting v-model="spec.binSeconds" v-bind="WORDING.binSeconds" />
+        <NameSetting v-if="events.length > 0" v-model="spec.align" v-bind="WORDING.align" :names="events" />
+        <template v-if="window">
+          <NameSetting
+            v-model="spec.until"
+            v-bind="WORDING.until"
+            :names="events"
+            automatic="A fixed time"
+            @update:model-value="spec.window = null"
+          />
+          <WindowSetting
+            :model-value="window"
+            help="Seconds from the event, and from the end event if there is one."
+            @update:model-value="spec.window = $event"
+          />
+        </template>
+        <UnitSettings
+          v-model:areas="spec.areas"
+          v-model:qualities="spec.qualities"
+          v-model:min-rate="spec.minRate"
+          :units="session.units"
+        />
+        <ConditionFilters v-model="spec.conditions" :conditions="session.trials.conditions" />
+      </div>
+    </details>
+  </FormPanel>
+</template>

@@ -1,0 +1,52 @@
+<script setup lang="ts">
+import { NSelect } from 'naive-ui';
+import type { DatasetRecipe } from '../../../core/data/recipe.ts';
+import type { SessionSummary } from '../../../core/data/summary.ts';
+import FormSetting from '../../forms/FormSetting.vue';
+import NumberSetting from '../../forms/NumberSetting.vue';
+import { RECIPE_WORDING } from '../../forms/recipe-wording.ts';
+
+type Input = DatasetRecipe['inputs'][number];
+
+const { summary } = defineProps<{ summary: SessionSummary }>();
+const inputs = defineModel<Input[]>({ required: true });
+
+const offered: Input[] = [
+  ...summary.trials.events.map(({ name }): Input => ({ kind: 'event', name, seconds: 0 })),
+  ...summary.behaviour.map(({ name }): Input => ({ kind: 'behaviour', name })),
+];
+const keyOf = ({ kind, name }: Input): string => `${kind} ${name}`;
+
+function choose(keys: string[]): void {
+  const known = [...inputs.value, ...offered];
+  inputs.value = keys.flatMap((key) => known.find((input) => keyOf(input) === key) ?? []);
+}
+
+function setSeconds(index: number, name: string, seconds: number | null): void {
+  inputs.value = inputs.value.with(index, { kind: 'event', name, seconds: seconds ?? NaN });
+}
+</script>
+
+<template>
+  <FormSetting v-if="offered.length > 0" v-bind="RECIPE_WORDING.inputs" beside>
+    <NSelect
+      size="small"
+      multiple
+      placeholder="None"
+      :consistent-menu-width="false"
+      :value="inputs.map(keyOf)"
+      :options="offered.map((input) => ({ label: input.name, value: keyOf(input) }))"
+      @update:value="choose"
+    />
+  </FormSetting>
+  <template v-for="(input, index) in inputs" :key="keyOf(input)">
+    <NumberSetting
+      v-if="input.kind === 'event'"
+      :label="`${input.name} lasts`"
+      help="With 0, it is on in the event’s bin alone."
+      unit="s"
+      :model-value="input.seconds"
+      @update:model-value="setSeconds(index, input.name, $event)"
+    />
+  </template>
+</template>

@@ -1,0 +1,123 @@
+<script setup lang="ts">
+import { NSelect } from 'naive-ui';
+import { computed } from 'vue';
+import { type DatasetRecipe, datasetRecipe } from '../../../core/data/recipe.ts';
+import { resolveRecipe, selectTrials, selectUnits } from '../../../core/data/selection.ts';
+import type { SessionSummary } from '../../../core/data/summary.ts';
+import { alignEvents } from '../../../core/data/windows.ts';
+import { UserError } from '../../../core/errors.ts';
+import { api, useAttempt } from '../../api.ts';
+import { counted, whole } from '../../format.ts';
+import { useDrafts } from '../../stores/drafts.ts';
+import ConditionFilters from '../../forms/ConditionFilters.vue';
+import FormPanel from '../../forms/FormPanel.vue';
+import FormSetting from '../../forms/FormSetting.vue';
+import InputSettings from './InputSettings.vue';
+import NameSetting from '../../forms/NameSetting.vue';
+import NumberSetting from '../../forms/NumberSetting.vue';
+import { findProblem } from '../../forms/problem.ts';
+import { RECIPE_WORDING as WORDING } from '../../forms/recipe-wording.ts';
+import UnitSettings from './UnitSettings.vue';
+import WindowSetting from './WindowSetting.vue';
+
+const { sourceId, summary } = defineProps<{ sourceId: number; summary: SessionSummary }>();
+const attempt = useAttempt();
+// Until the user sets a window, it follows the align event.
+const recipe = useDrafts().draftOf<DatasetRecipe>(sourceId, { ...summary.recipe, window: null });
+
+const events = alignEvents(summary.trials).map(({ name }) => ({ label: name, value: name }));
+
+const window = computed(
+  () =>
+    resolveRecipe(summary, { ...recipe, binSeconds: recipe.binSeconds || summary.recipe.binSeconds }).window,
+);
+
+/** A window's stop counts from another event now, so the window starts afresh. */
+function setUntil(until: string | null): void {
+  if ((until === null) !== (recipe.until === null)) recipe.window = null;
+  recipe.until = until;
+}
+
+const windowHelp = computed(() => {
+  if (events.length === 0) return 'The part of the recording to fit, on its own clock.';
+  return recipe.until ? 'Seconds from the first event, and from the second.' : WORDING.window.help;
+});
+
+/** What the recipe keeps. Throws a `UserError` if that is nothing. */
+function select(): { kept: string; leftOut: string } {
+  const { kept, lengths, units: present, leftOut } = selectTrials(summary, recipe);
+  if (selectUnits(summary.units, { ...recipe, minRate: 0 }).length === 0) {
+    throw new UserError('No unit is left. Choose more areas, or tick more qualities.');
+  }
+  if (kept.length === 0) {
+    throw new UserError(
+      leftOut.notRecorded > 0
+        ? 'No trial is left: nothing was recorded in this window. Move the window, or align to another event.'
+        : 'No trial is left. Tick more values of the conditions, or align to another event.',
+    );
+  }
+  const units = selectUnits(
+    present.map((unit) => summary.units[unit]),
+    recipe,
+  ).length;
+  const [shortest, longest] = [Math.min, Math.max].map((pick) => lengths.reduce((a, b) => pick(a, b)));
+  const bins = `${shortest < longest ? `${whole(shortest)} to ` : ''}${counted(longest, 'bin')}`;
+  const reasons: [number, string][] = [
+    [leftOut.byCondition, 'by condition'],
+    [leftOut.noEvent, 'without the event'],
+    [leftOut.tooShort, 'too short'],
+    [leftOut.notRecorded, 'not recorded'],
+  ];
+  return {
+    kept: `About ${counted(units, 'unit')}, ${counted(kept.length, 'trial')} of ${bins}`,
+    leftOut: reasons
+      .flatMap(([count, reason]) => (count > 0 ? [`${whole(count)} ${reason}`] : []))
+      .join(', '),
+  };
+}
+
+const outcome = computed((): { problem: string | null; kept?: string; leftOut?: string } => {
+  const problem = findProblem(datasetRecipe, recipe, WORDING);
+  if (problem) return { problem };
+  try {
+    return { problem, ...select() };
+  } catch (error) {
+    if (error instanceof UserError) return { problem: error.message };
+    throw error;
+  }
+});
+
+const build = (): void => void attempt(api.startDataset({ sourceId, recipe: { ...recipe } }));
+</script>
+
+<template>
+  <FormPanel title="New dataset" action="Build dataset" :problem="outcome.problem" @submit="build">
+    <FormSetting v-if="events.length > 0" v-bind="WORDING.align" beside>
+      <NSelect v-model:value="recipe.align" size="small" :options="events" :consistent-menu-width="false" />
+    </FormSetting>
+    <NameSetting
+      v-if="events.length > 0"
+      v-bind="WORDING.until"
+      :names="events.map(({ value }) => value)"
+      automatic="A fixed time"
+      :model-value="recipe.until"
+      @update:model-value="setUntil"
+    />
+    <WindowSetting :model-value="window" :help="windowHelp" @update:model-value="recipe.window = $event" />
+    <NumberSetting v-model="recipe.binSeconds" v-bind="WORDING.binSeconds" />
+    <UnitSettings
+      v-model:areas="recipe.areas"
+      v-model:qualities="recipe.qualities"
+      v-model:min-rate="recipe.minRate"
+      :units="summary.units"
+    />
+    <ConditionFilters v-model="recipe.conditions" :conditions="summary.trials.conditions" />
+    <NumberSetting v-model="recipe.components" v-bind="WORDING.components" />
+    <InputSettings v-model="recipe.inputs" :summary />
+    <NumberSetting v-model="recipe.holdout" v-bind="WORDING.holdout" />
+    <template #outcome>
+      <p>{{ outcome.kept }}</p>
+      <p v-if="outcome.leftOut" class="help">Trials left out: {{ outcome.leftOut }}</p>
+    </template>
+  </FormPanel>
+</template>

@@ -1,0 +1,75 @@
+<script setup lang="ts">
+import { computed, ref } from 'vue';
+import type { SessionSummary } from '../../../core/data/summary.ts';
+import { unitPresence } from '../../../core/figures/session-presence.ts';
+import { eventRates, sessionRate } from '../../../core/figures/session-rates.ts';
+import { spikeRaster } from '../../../core/figures/session-spikes.ts';
+import FigurePanel from '../../components/FigurePanel.vue';
+import NoteList from '../../components/NoteList.vue';
+import SessionTable, { type Column } from './SessionTable.vue';
+import TabBar from '../../components/TabBar.vue';
+
+const { summary, name } = defineProps<{ summary: SessionSummary; name: string }>();
+const { units, trials, preview } = summary;
+
+const TABS = {
+  spikes: 'Spikes',
+  events: 'Rate at events',
+  session: 'Rate over time',
+  presence: 'Presence',
+  units: 'Units',
+  trials: 'Trials',
+  notes: `Notes (${summary.notes.length})`,
+};
+type Tab = keyof typeof TABS;
+const tab = ref<Tab>('spikes');
+
+const EMPTY: Partial<Record<Tab, string>> = {
+  events: 'This session has no task events.',
+  trials: 'This session has no trials. It is fitted as one continuous recording.',
+  notes: 'Nothing had to be chosen, derived or left out in reading this session.',
+};
+
+const figure = computed(() => {
+  if (tab.value === 'spikes') return spikeRaster(summary);
+  if (tab.value === 'presence') return unitPresence(summary);
+  if (tab.value === 'session') return sessionRate(preview.sessionRate);
+  return tab.value === 'events' && preview.eventRates.length > 0 ? eventRates(preview.eventRates) : null;
+});
+
+const isKnown = ({ cells }: Column): boolean =>
+  Array.from(cells).some((cell) => cell !== null && !Number.isNaN(cell));
+
+const unitColumns: Column[] = [
+  { title: 'Unit', cells: units.map((unit) => unit.id) },
+  { title: 'Probe', cells: units.map((unit) => unit.probe) },
+  { title: 'Area', cells: units.map((unit) => unit.area) },
+  { title: 'Quality', cells: units.map((unit) => unit.quality) },
+  { title: 'Spikes', cells: units.map((unit) => unit.spikeCount) },
+  { title: 'Rate (spikes/s)', cells: units.map((unit) => unit.rate), decimals: 2 },
+  { title: 'Presence', cells: units.map((unit) => unit.presence), decimals: 2 },
+].filter(isKnown);
+
+const trialColumns: Column[] = [
+  { title: 'Trial', cells: Array.from(trials.start, (_, index) => index + 1) },
+  { title: 'Start (s)', cells: trials.start, decimals: 3 },
+  { title: 'Stop (s)', cells: trials.stop, decimals: 3 },
+  ...trials.events.map((event) => ({ title: `${event.name} (s)`, cells: event.times, decimals: 3 })),
+  ...trials.conditions.map((condition) => ({ title: condition.name, cells: condition.values })),
+].filter(isKnown);
+</script>
+
+<template>
+  <TabBar v-model="tab" :tabs="TABS" />
+  <FigurePanel
+    v-if="figure"
+    :key="tab"
+    :figure
+    :file-name="`${name}, ${TABS[tab]}`"
+    :simulated="summary.simulated"
+  />
+  <SessionTable v-else-if="tab === 'units'" :columns="unitColumns" />
+  <SessionTable v-else-if="tab === 'trials' && trialColumns.length > 0" :columns="trialColumns" />
+  <NoteList v-else-if="tab === 'notes' && summary.notes.length > 0" kind="Notes" :notes="summary.notes" />
+  <p v-else class="centred muted">{{ EMPTY[tab] }}</p>
+</template>

@@ -1,0 +1,143 @@
+<script setup lang="ts">
+import { NButton } from 'naive-ui';
+import { computed, ref, shallowRef } from 'vue';
+import type { GuessId } from '../../../core/data/guesses.ts';
+import type { ArraySummary, SessionSummary } from '../../../core/data/summary.ts';
+import type { Item } from '../../../core/project/records.ts';
+import { api, valueOf } from '../../api.ts';
+import FactList from '../../components/FactList.vue';
+import FactStrip from '../../components/FactStrip.vue';
+import ItemHeader from '../../components/ItemHeader.vue';
+import NoteList from '../../components/NoteList.vue';
+import SessionPreview from './SessionPreview.vue';
+import SourceStatus from './SourceStatus.vue';
+import TabBar from '../../components/TabBar.vue';
+import { answerFact, binsAsTime, type Fact, fileName, whole } from '../../format.ts';
+import ArrayDatasetForm from './ArrayDatasetForm.vue';
+import DecodeForm from './DecodeForm.vue';
+import GuessForm from './GuessForm.vue';
+import SessionDatasetForm from './SessionDatasetForm.vue';
+import { useDrafts } from '../../stores/drafts.ts';
+
+const { item } = defineProps<{ item: Item }>();
+/** Relinking changes its paths, but not what it holds. */
+const source = shallowRef(await valueOf(api.getSource({ id: item.id })));
+const { summary } = source.value;
+const { guesses } = summary;
+const diagnosis = summary.kind === 'session' ? summary.diagnosis : null;
+const unsettled = guesses.some(({ status }) => status === 'unsettled');
+const reviewing = ref(unsettled || (diagnosis !== null && guesses.length > 0));
+
+const JOBS = { states: 'Find states', movement: 'Decode movement' };
+const side = useDrafts().draftOf<{ job: keyof typeof JOBS }>(`${item.id} side`, {
+  job: source.value.testPath ? 'movement' : 'states',
+});
+
+async function reload(): Promise<void> {
+  source.value = await valueOf(api.getSource({ id: item.id }));
+}
+
+function review(): void {
+  reviewing.value = !reviewing.value || side.job !== 'states';
+  side.job = 'states';
+}
+
+// Which variable is which is left to the review. These decide the times and counts.
+const KEY_GUESSES: GuessId[] = [
+  'trials',
+  'timeUnit',
+  'sampleRate',
+  'axes',
+  'sourceBin',
+  'values',
+  'trialTimeUnit',
+  'eventClock',
+];
+const readWith = computed(() =>
+  source.value.summary.guesses
+    .filter(({ id, value }) => value !== null && KEY_GUESSES.includes(id))
+    .map(({ id, value }) => answerFact(id, id === 'trials' ? fileName(String(value)) : value).join(': '))
+    .join(' · '),
+);
+
+const sessionFacts = ({ units, trials, behaviour }: SessionSummary): Fact[] => [
+  ['Units', whole(units.length), 'Units with at least one spike'],
+  ['Spikes', whole(units.reduce((sum, unit) => sum + unit.spikeCount, 0))],
+  ['Trials', whole(trials.start.length)],
+  ['Events', whole(trials.events.length)],
+  ['Behaviour', whole(behaviour.length), behaviour.map(({ name }) => name).join(', ')],
+];
+
+const arrayFacts = ({ bins, channels, trials, binSeconds }: ArraySummary): Fact[] => [
+  ['Bins', whole(bins)],
+  ['Channels', whole(channels)],
+  ['Trials', whole(trials)],
+  ['Bin', binSeconds === null ? 'not stated' : binsAsTime(1, binSeconds)],
+];
+
+const facts: Fact[] = [
+  ...(summary.kind === 'session' ? sessionFacts(summary) : arrayFacts(summary)),
+  ['Format', summary.format],
+];
+</script>
+
+<template>
+  <div class="split fill">
+    <div class="page stack fill">
+      <ItemHeader :item
+        ><span class="clipped" :title="source.path">{{ source.path }}</span></ItemHeader
+      >
+      <SourceStatus :source-id="item.id" :choices="source.choices" @relinked="reload" />
+      <FactStrip :facts />
+      <NoteList v-if="diagnosis" kind="Warnings" :notes="[diagnosis.message]" />
+      <NoteList
+        v-if="unsettled"
+        kind="Warnings"
+        :notes="['The times shown here are provisional until you answer under “Find states”.']"
+      />
+      <div v-else-if="guesses.length > 0" class="row">
+        <p class="help fill">{{ readWith && `Read with ${readWith}` }}</p>
+        <NButton size="small" @click="review">
+          {{ reviewing && side.job === 'states' ? 'Keep as it is' : 'Review guesses' }}
+        </NButton>
+      </div>
+      <SessionPreview v-if="summary.kind === 'session'" :summary :name="item.name" />
+      <template v-else>
+        <NoteList kind="Notes" :notes="summary.notes" />
+        <FactList
+          title="Arrays in the file"
+          :facts="
+            summary.arrays.map(({ name, shape }) => [name, shape.map(whole).join(' × ') || 'one value'])
+          "
+        />
+      </template>
+    </div>
+    <aside class="side" aria-label="What to do with this source">
+      <TabBar v-model="side.job" :tabs="JOBS" />
+      <DecodeForm v-if="side.job === 'movement'" :key="source.testPath" :source-id="item.id" :source />
+      <GuessForm
+        v-else-if="reviewing"
+        :key="`${source.path} ${source.choices.trials}`"
+        :source-id="item.id"
+        :guesses="source.summary.guesses"
+        :choices="source.choices"
+      />
+      <SessionDatasetForm v-else-if="summary.kind === 'session'" :source-id="item.id" :summary />
+      <ArrayDatasetForm v-else :source-id="item.id" :summary />
+    </aside>
+  </div>
+</template>
+
+<style scoped>
+.side {
+  display: grid;
+  flex: none;
+  grid-template-rows: auto minmax(0, 1fr);
+  background: var(--panel);
+}
+
+.side > [role='tablist'] {
+  padding: 4px 6px 0;
+  border-left: 1px solid var(--line);
+}
+</style>

@@ -1,0 +1,92 @@
+<!-- Says when a source's files are missing or have changed, and offers the remedy. -->
+<script setup lang="ts">
+import { NAlert, NButton } from 'naive-ui';
+import { onUnmounted, ref, shallowRef } from 'vue';
+import type { ImportChoices } from '../../../core/data/guesses.ts';
+import type { SourceFault } from '../../../core/jobs/relink.ts';
+import type { Request } from '../../../electron/contract.ts';
+import { api, useAttempt } from '../../api.ts';
+
+type Kind = Request<'relinkSource'>['kind'];
+
+const { sourceId, choices } = defineProps<{ sourceId: number; choices: ImportChoices }>();
+const emit = defineEmits<{ relinked: [] }>();
+const attempt = useAttempt();
+
+const NAMES: Record<SourceFault['part'], string> = {
+  source: 'The source',
+  trials: 'The file of trials',
+  test: 'The test file',
+};
+const STATES: Record<SourceFault['state'], string> = {
+  missing: 'is missing',
+  changed: 'has changed',
+  unreadable: 'cannot be read',
+};
+const FINDERS: Record<SourceFault['part'], Partial<Record<Kind, string>>> = {
+  source: { folder: 'Find its folder…', file: 'Find its file…' },
+  trials: { trials: 'Find the file of trials…' },
+  test: { test: 'Find the test file…' },
+};
+
+const fault = shallowRef<SourceFault | null>(null);
+const relinking = ref(false);
+let checking: Promise<void> | undefined;
+
+/** One at a time, as a source that looks different is read whole. */
+function check(): Promise<void> {
+  return (checking ??= api.checkSource({ id: sourceId }).then((outcome) => {
+    fault.value = outcome.ok
+      ? outcome.value
+      : { state: 'unreadable', part: 'source', message: outcome.message };
+    checking = undefined;
+  }));
+}
+
+async function relink(kind: Kind): Promise<void> {
+  relinking.value = true;
+  if (await attempt(api.relinkSource({ id: sourceId, kind }))) {
+    emit('relinked');
+    await checking;
+    await check();
+  }
+  relinking.value = false;
+}
+
+void check();
+// The user may be coming back from Phy.
+window.addEventListener('focus', check);
+onUnmounted(() => window.removeEventListener('focus', check));
+</script>
+
+<template>
+  <NAlert v-if="fault" type="warning" :title="`${NAMES[fault.part]} ${STATES[fault.state]}`">
+    <div class="stack">
+      <p class="message">{{ fault.message }} What was made from it is safe in the project.</p>
+      <div class="row">
+        <NButton
+          v-if="fault.state === 'changed'"
+          size="small"
+          :disabled="relinking"
+          @click="attempt(api.rereadSource({ id: sourceId, choices, askForTrials: false }))"
+          >Read it again</NButton
+        >
+        <NButton
+          v-for="(label, kind) in FINDERS[fault.part]"
+          :key="kind"
+          size="small"
+          :disabled="relinking"
+          @click="relink(kind)"
+          >{{ label }}</NButton
+        >
+        <p v-if="relinking" class="muted" role="status">Comparing it with the project…</p>
+      </div>
+    </div>
+  </NAlert>
+</template>
+
+<style scoped>
+.message {
+  overflow-wrap: anywhere;
+}
+</style>

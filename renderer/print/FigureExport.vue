@@ -1,0 +1,163 @@
+<!-- The dialog that saves one figure, with a preview at its size on the page. -->
+<script setup lang="ts">
+import { NButton, NCheckbox, NModal } from 'naive-ui';
+import { computed, ref } from 'vue';
+import type { Figure } from '../../core/figures/figure.ts';
+import type { PlotSpec } from '../../core/figures/plot-spec.ts';
+import { type Drawing, PAGE, soleRow } from '../../core/figures/print.ts';
+import { counted } from '../../core/figures/wording.ts';
+import { csvText } from '../../core/formats/export/csv-text.ts';
+import type { FileContent } from '../../electron/contract/publish.ts';
+import { api, useSaving } from '../api.ts';
+import CopyButton from '../components/CopyButton.vue';
+import PrintPreview from './PrintPreview.vue';
+import ViewSwitch from '../components/ViewSwitch.vue';
+import { choices, exportChoices, pixelsOf } from './choices.ts';
+import { pngOf } from './sheet.ts';
+import { useDrawing } from './use-drawing.ts';
+import ChoiceSetting from '../forms/ChoiceSetting.vue';
+import FormPanel from '../forms/FormPanel.vue';
+import FormSetting from '../forms/FormSetting.vue';
+import NumberSetting from '../forms/NumberSetting.vue';
+import { findProblem } from '../forms/problem.ts';
+
+/** `shown` is the figure at its present zoom. */
+const props = defineProps<{ figure: Figure; shown: PlotSpec; fileName: string; simulated: boolean }>();
+const emit = defineEmits<{ close: [] }>();
+const saving = useSaving();
+
+const FORMATS = { pdf: 'PDF', svg: 'SVG', png: 'PNG', csv: 'CSV' };
+const FORMAT_HELP = {
+  pdf: 'Vector shapes, and editable text with its font. Most journals ask for this.',
+  svg: 'Vector shapes and editable text, for Illustrator or Inkscape.',
+  png: 'A bitmap, for slides and drafts.',
+  csv: 'Only the numbers that the figure draws.',
+};
+const COLUMNS = { [PAGE.single]: `One (${PAGE.single} mm)`, [PAGE.double]: `Two (${PAGE.double} mm)` };
+const WORDING = {
+  widthMm: { label: 'Width', unit: 'mm', help: 'On the page. Text is 5 to 7 pt at any width.' },
+  heightMm: { label: 'Height', unit: 'mm', automatic: 'To suit', help: 'With the heading and legends.' },
+  dpi: { label: 'Resolution', unit: 'dpi', help: 'Journals ask for 300 or more. The file states it.' },
+};
+/** Chromium draws no larger canvas. */
+const MOST_PIXELS = 16_384;
+
+const columns = computed({ get: () => String(choices.widthMm), set: (mm) => (choices.widthMm = Number(mm)) });
+
+const size = computed(() => ({ widthMm: choices.widthMm, heightMm: choices.heightMm }));
+const sizeProblem = computed(() => findProblem(exportChoices, size.value, WORDING));
+const { drawing, failure, settled } = useDrawing(() =>
+  sizeProblem.value
+    ? null
+    : { rows: [soleRow(props.shown, size.value.widthMm)], ...size.value, simulated: props.simulated },
+);
+
+const pixels = ({ widthMm, heightMm }: Drawing): number[] =>
+  [widthMm, heightMm].map((mm) => pixelsOf(mm, choices.dpi));
+
+const problem = computed(() => {
+  if (choices.format === 'csv') return null;
+  const undrawn = sizeProblem.value ?? failure.value;
+  if (undrawn || choices.format !== 'png') return undrawn;
+  const isTooLarge = drawing.value && Math.max(...pixels(drawing.value)) > MOST_PIXELS;
+  return (
+    findProblem(exportChoices, { dpi: choices.dpi }, WORDING) ??
+    (isTooLarge
+      ? `A side can have at most ${counted(MOST_PIXELS, 'pixel')}. Lower the resolution or the size.`
+      : null)
+  );
+});
+
+const outcome = computed(() => {
+  if (choices.format === 'csv') return counted(props.figure.table.rows.length, 'row');
+  if (!drawing.value) return 'Drawing…';
+  const inPixels = choices.format === 'png' ? `, ${pixels(drawing.value).join(' × ')} pixels` : '';
+  return `${drawing.value.widthMm} × ${drawing.value.heightMm} mm${inPixels}`;
+});
+
+async function files(): Promise<FileContent[]> {
+  const { format, dpi, withNumbers } = choices;
+  const numbers = (): FileContent => ({ format: 'csv', text: csvText(props.figure.table) });
+  if (format === 'csv') return [numbers()];
+  const drawn = drawing.value as Drawing;
+  const picture: FileContent =
+    format === 'png' ? { format, dpi, bytes: await pngOf(drawn, pixels(drawn)) } : { format, drawing: drawn };
+  return withNumbers ? [picture, numbers()] : [picture];
+}
+
+const isSaving = ref(false);
+
+async function save(): Promise<void> {
+  if (isSaving.value) return;
+  isSaving.value = true;
+  try {
+    if (choices.format !== 'csv') await settled();
+    if (problem.value) return;
+    const reply = api.saveFigure({ name: props.fileName, files: await files() });
+    await saving(reply);
+    const result = await reply;
+    if (result.ok && result.value !== null) emit('close');
+  } finally {
+    isSaving.value = false;
+  }
+}
+</script>
+
+<template>
+  <NModal show @update:show="$emit('close')">
+    <div
+      class="split dialog"
+      role="dialog"
+      aria-modal="true"
+      aria-label="Export the figure"
+      :aria-busy="isSaving"
+    >
+      <FormPanel
+        title="Export the figure"
+        :action="`Save ${FORMATS[choices.format]}…`"
+        :problem
+        @submit="save"
+      >
+        <ChoiceSetting v-model="choices.format" label="Format" :options="FORMATS" :help="FORMAT_HELP" />
+        <template v-if="choices.format !== 'csv'">
+          <FormSetting label="Columns" help="The usual widths in a journal.">
+            <ViewSwitch v-model="columns" label="Columns" :options="COLUMNS"
+          /></FormSetting>
+          <NumberSetting v-model="choices.widthMm" v-bind="WORDING.widthMm" />
+          <NumberSetting v-model="choices.heightMm" v-bind="WORDING.heightMm" />
+          <NumberSetting v-if="choices.format === 'png'" v-model="choices.dpi" v-bind="WORDING.dpi" />
+          <FormSetting
+            label="Numbers"
+            help="All that the figure draws, whatever the zoom, in a file of the same name."
+          >
+            <NCheckbox v-model:checked="choices.withNumbers">Also save them as CSV</NCheckbox>
+          </FormSetting>
+        </template>
+        <template #cancel><NButton @click="$emit('close')">Cancel</NButton></template>
+        <template #outcome>{{ outcome }}</template>
+      </FormPanel>
+      <div class="stack fill shown">
+        <PrintPreview :drawing :problem="sizeProblem ?? failure" />
+        <div class="row">
+          <p class="help fill">{{ figure.caption }}</p>
+          <CopyButton :text="figure.caption" what="the caption" />
+        </div>
+      </div>
+    </div>
+  </NModal>
+</template>
+
+<style scoped>
+.dialog {
+  flex-direction: row-reverse;
+  width: min(1120px, 96vw);
+  height: min(660px, 92vh);
+  overflow: hidden;
+  border-radius: 6px;
+  background: var(--paper);
+}
+
+.shown {
+  padding: 16px;
+}
+</style>

@@ -1,0 +1,42 @@
+<!-- A drawing as it will be saved: on white, whatever the theme. -->
+<script setup lang="ts">
+import { ref, watchEffect } from 'vue';
+import { type Drawing, PX_PER_MM } from '../../core/figures/print.ts';
+import { urlOf } from './sheet.ts';
+
+const { drawing } = defineProps<{ drawing: Drawing | null; problem: string | null }>();
+
+const url = ref<string>();
+watchEffect((onStale) => {
+  const own = drawing ? urlOf(drawing) : undefined;
+  url.value = own;
+  onStale(() => own && URL.revokeObjectURL(own));
+});
+</script>
+
+<template>
+  <div class="split fill preview">
+    <img
+      v-if="drawing"
+      class="centred"
+      :src="url"
+      :alt="`Preview, ${drawing.widthMm} by ${drawing.heightMm} mm`"
+      :style="{ maxWidth: `min(100%, ${drawing.widthMm * PX_PER_MM}px)` }"
+    />
+    <p v-else class="centred muted">{{ problem ?? 'Drawing…' }}</p>
+  </div>
+</template>
+
+<style scoped>
+.preview {
+  padding: 12px;
+  overflow: auto;
+  border-radius: 4px;
+  background: var(--panel);
+}
+
+img {
+  width: 100%;
+  outline: 1px solid var(--line);
+}
+</style>
