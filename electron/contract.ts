@@ -5,11 +5,9 @@ import type { WindowCommand } from '../core/commands.ts';
 import type { JobProgress } from '../core/jobs/jobs.ts';
 import type { Item, JobRecord } from '../core/project/records.ts';
 import { type CompareReplies, compareRequests, compareView } from './contract/compare.ts';
-import { type DatasetReplies, datasetRequests } from './contract/dataset.ts';
 import { type ExploreReplies, exploreRequests, exploreView } from './contract/explore.ts';
 import { byId, id, name } from './contract/fields.ts';
 import { type PublishReplies, publishRequests } from './contract/publish.ts';
-import { type SessionsReplies, sessionsRequests, sessionsView } from './contract/sessions.ts';
 import { type WorkReplies, workRequests } from './contract/work.ts';
 import type { Task } from './work/tasks.ts';
 
@@ -22,7 +20,6 @@ export const view = z.object({
     .default(null),
   ...exploreView,
   ...compareView,
-  ...sessionsView,
 });
 export type View = z.infer<typeof view>;
 
@@ -37,11 +34,9 @@ export const requests = {
   /** The path must be one of the state's `recent`. */
   openRecent: z.strictObject({ path: z.string() }),
   ...workRequests,
-  ...datasetRequests,
   ...exploreRequests,
   ...compareRequests,
   ...publishRequests,
-  ...sessionsRequests,
 };
 export type Channel = keyof typeof requests;
 export type Request<C extends Channel> = z.infer<(typeof requests)[C]>;
@@ -67,8 +62,7 @@ export interface State {
   stateNames: Record<number, string[]>;
 }
 
-interface Replies
-  extends WorkReplies, DatasetReplies, ExploreReplies, CompareReplies, PublishReplies, SessionsReplies {
+interface Replies extends WorkReplies, ExploreReplies, CompareReplies, PublishReplies {
   getState: State;
   /** The name of the item that is back; null if nothing was deleted. */
   undoDelete: string | null;

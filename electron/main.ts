@@ -1,12 +1,13 @@
 import { resolve } from 'node:path';
 import { app, Menu } from 'electron';
-import { fitToScreen, followTheme } from './shell/appearance.ts';
-import { showFailure } from './shell/dialogs.ts';
 import { createHandlers } from './handlers/index.ts';
 import { serve } from './handlers/ipc.ts';
-import { installMenu } from './shell/menu.ts';
 import { isProjectPath, Projects } from './project/projects.ts';
-import { createWindow, prepareLockDown, showApp } from './shell/window.ts';
+import { fitToScreen, followTheme } from './shell/appearance.ts';
+import { showFailure } from './shell/dialogs.ts';
+import { prepareLockDown } from './shell/lock-down.ts';
+import { installMenu } from './shell/menu.ts';
+import { createWindow, showApp } from './shell/window.ts';
 
 const argument = process.argv.slice(1).findLast((word) => !word.startsWith('-') && isProjectPath(word));
 

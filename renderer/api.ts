@@ -11,12 +11,13 @@ export async function valueOf<T>(reply: Promise<Outcome<T>>): Promise<T> {
   throw new Error(outcome.message);
 }
 
-/** Gives a function that awaits the saving of a file, and says where it went. */
-export function useSaving(): (reply: Promise<Outcome<string | null>>) => Promise<void> {
+/** Gives a function that awaits the saving of a file, and says where it went. It gives false if none was saved. */
+export function useSaving(): (reply: Promise<Outcome<string | null>>) => Promise<boolean> {
   const [attempt, message] = [useAttempt(), useMessage()];
   return async (reply) => {
     const path = await attempt(reply);
     if (path) message.success(`Saved ${path}`);
+    return Boolean(path);
   };
 }
 

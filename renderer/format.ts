@@ -4,8 +4,6 @@ import type { LightDataset } from '../core/project/records.ts';
 
 export const whole = (value: number): string => value.toLocaleString('en-US');
 
-export { counted };
-
 export const significant = (value: number, digits = 3): string =>
   value.toLocaleString('en-US', { maximumSignificantDigits: digits }).replace('-', '−');
 

@@ -1,6 +1,7 @@
-// Sweeps, and comparing fits.
+// Sweeps, and comparing fits and sessions.
 import { z } from 'zod';
 import type { Comparison } from '../../core/analysis/comparison.ts';
+import type { SessionResults } from '../../core/analysis/sessions/reduce.ts';
 import { type SweepEstimate, sweepSpec } from '../../core/jobs/sweep-spec.ts';
 import { byId, id } from './fields.ts';
 
@@ -9,6 +10,9 @@ export const compareView = {
   pairView: z.enum(['rasters', 'matches', 'switches', 'counts', 'difference']).default('rasters'),
   /** The fits that stand side by side. Where they are not the dataset's own, the page chooses. */
   pair: z.array(id).max(2).default([]),
+  /** What is shown while no item or job is. */
+  home: z.enum(['welcome', 'sessions']).default('welcome'),
+  sessionsTab: z.enum(['scores', 'switches', 'counts', 'sessions']).default('scores'),
 };
 
 const ofDataset = z.strictObject({ datasetId: id, sweep: sweepSpec });
@@ -20,10 +24,12 @@ export const compareRequests = {
   stopEstimating: z.undefined(),
   /** Of a dataset. */
   getComparison: byId,
+  getSessions: z.undefined(),
 };
 
 export interface CompareReplies {
   /** null if it was ended. */
   estimateSweep: SweepEstimate | null;
   getComparison: Comparison;
+  getSessions: SessionResults[];
 }

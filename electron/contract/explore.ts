@@ -1,6 +1,8 @@
-// Looking at one fit or decoding.
+// Looking at one source, dataset, fit or decoding.
 import { z } from 'zod';
+import type { StateDynamics } from '../../core/analysis/linear-dynamics.ts';
 import type { TrialDetail } from '../../core/analysis/trial-detail.ts';
+import type { Figure } from '../../core/figures/figure.ts';
 import type { TrialForecast } from '../../core/figures/forecast.ts';
 import type { Posterior } from '../../core/inference/result.ts';
 import { forecastSpec } from '../../core/jobs/fit-uses.ts';
@@ -52,6 +54,14 @@ export const exploreView = {
   selections: z.record(z.string(), selection).default({}),
 };
 
+const dynamics = {
+  fitId: id,
+  names: z.array(z.string()),
+  highlight: index.nullable(),
+  /** The latents along the axes, from 0. */
+  plane: z.array(index).min(1).max(2),
+};
+
 export const exploreRequests = {
   getSource: byId,
   getDataset: byId,
@@ -60,6 +70,11 @@ export const exploreRequests = {
   getForecast: z.strictObject({ fitId: id, spec: forecastSpec }),
   getTrial: z.strictObject({ fitId: id, trial: index, part: index }),
   getBinValues: z.strictObject({ fitId: id, of: z.enum(['certainty', 'interpolated', 'influence']) }),
+  /** `first` is the first component that is drawn over time, from 0. */
+  getComponents: z.strictObject({ datasetId: id, group: chosen, align: chosen, first: index }),
+  getStateDynamics: z.strictObject({ fitId: id }),
+  getFlowFields: z.strictObject({ ...dynamics, states: z.array(index).min(1), trial: index }),
+  getSamples: z.strictObject({ ...dynamics, seed: z.int(), align: chosen }),
   getDecoding: byId,
   /** An empty name brings back the default. */
   nameState: z.strictObject({ fitId: id, state: index.max(31), name: z.string().trim().max(40) }),
@@ -74,5 +89,10 @@ export interface ExploreReplies {
   getTrial: TrialDetail;
   /** [bins], or [bins, K] for the influence. */
   getBinValues: Float64Array;
+  /** `count` components can be drawn over time. null where no channel varies. */
+  getComponents: { count: number; courses: Figure; variance: Figure } | null;
+  getStateDynamics: StateDynamics[];
+  getFlowFields: Figure;
+  getSamples: Figure;
   getDecoding: Values['decoding'];
 }

@@ -31,6 +31,7 @@ export const workRequests = {
     testPath: z.string().optional(),
   }),
   cancelJob: byId,
+  /** For a sample, a dialog asks again where it goes. */
   restartJob: byId,
   dismissJob: byId,
 };

@@ -1,10 +1,9 @@
-import type { Comparison } from '../../core/analysis/comparison.ts';
 import { UserError } from '../../core/errors.ts';
 import { counted } from '../../core/figures/wording.ts';
-import { countCells, type SweepEstimate, sweepProblem } from '../../core/jobs/sweep-spec.ts';
+import { countCells, sweepProblem } from '../../core/jobs/sweep-spec.ts';
 import type { Handlers } from '../contract.ts';
 import type { compareRequests } from '../contract/compare.ts';
-import { runInProcess } from '../processes/job-process.ts';
+import { LatestOnly, runInProcess } from '../processes/job-process.ts';
 import type { Projects } from '../project/projects.ts';
 
 export function compareHandlers(projects: Projects): Handlers<typeof compareRequests> {
@@ -14,33 +13,22 @@ export function compareHandlers(projects: Projects): Handlers<typeof compareRequ
     const seen = new Set(projects.current.items().map(({ id }) => id));
     return projects.current.project.items().flatMap(({ id }) => (seen.has(id) ? [] : id));
   }
-  let estimating = new AbortController();
+  const estimating = new LatestOnly('estimate');
   let estimated: { key: string; costs: number[] } | undefined;
-  /** By dataset. Each holds for as long as the project's items are the same. */
-  const comparisons = new Map<string, Promise<Comparison>>();
-  let comparedItems = '';
 
   return {
     async estimateSweep(request) {
-      estimating.abort();
-      const { signal } = (estimating = new AbortController());
       const key = keyOf(request);
-      const order = {
-        projectPath: projects.current.project.path,
-        task: { kind: 'estimate', ...request, deleted: deletedItems() } as const,
-      };
-      try {
-        const estimate = await runInProcess<SweepEstimate>(order, signal);
-        if (estimate.missing > 0) estimated = { key, costs: estimate.costs };
-        return estimate;
-      } catch (error) {
-        if (signal.aborted) return null;
-        throw error;
-      }
+      const estimate = await estimating.run(projects.current.project, {
+        ...request,
+        deleted: deletedItems(),
+      });
+      if (estimate?.missing) estimated = { key, costs: estimate.costs };
+      return estimate;
     },
-    stopEstimating: () => estimating.abort(),
+    stopEstimating: () => estimating.stop(),
     startSweep(request) {
-      estimating.abort();
+      estimating.stop();
       const problem = sweepProblem(request.sweep);
       if (problem) throw new UserError(problem);
       const costs = estimated?.key === keyOf(request) ? estimated.costs : undefined;
@@ -54,21 +42,11 @@ export function compareHandlers(projects: Projects): Handlers<typeof compareRequ
         }),
       );
     },
-    getComparison({ id }) {
-      const { project } = projects.current;
-      const visible = projects.current.items();
-      const [key, items] = [keyOf(id), keyOf(visible)];
-      if (items !== comparedItems) comparisons.clear();
-      comparedItems = items;
-      const comparison =
-        comparisons.get(key) ??
-        runInProcess<Comparison>({
-          projectPath: project.path,
-          task: { kind: 'compare', datasetId: id, items: visible },
-        });
-      comparisons.set(key, comparison);
-      comparison.catch(() => comparisons.delete(key));
-      return comparison;
-    },
+    getComparison: ({ id }) =>
+      projects.current.derived(`comparison ${id}`, (project, items) =>
+        runInProcess(project, 'compare', { datasetId: id, items }),
+      ),
+    getSessions: () =>
+      projects.current.derived('sessions', (project, items) => runInProcess(project, 'sessions', items)),
   };
 }

@@ -1,18 +1,23 @@
 import type { Handlers } from '../contract.ts';
 import type { exploreRequests } from '../contract/explore.ts';
 import type { Projects } from '../project/projects.ts';
-import { ask } from '../processes/reader.ts';
 import { allStateNames } from '../project/stored.ts';
+import type { Question } from '../work/questions.ts';
 
 export function exploreHandlers(projects: Projects): Handlers<typeof exploreRequests> {
+  const ask = <Reply>(question: Question): Promise<Reply> => projects.current.readers.ask(question);
   return {
     getSource: ({ id }) => projects.current.project.read('source', id),
     getDataset: ({ id }) => projects.current.project.readLight('dataset', id),
     getFit: ({ id }) => projects.current.project.readLight('fit', id),
     getPosterior: ({ id }) => projects.current.project.readPosterior(id),
-    getTrial: (request) => ask(projects, { kind: 'getTrial', ...request }),
-    getBinValues: (request) => ask(projects, { kind: 'getBinValues', ...request }),
-    getForecast: (request) => ask(projects, { kind: 'getForecast', ...request }),
+    getTrial: (request) => ask({ kind: 'getTrial', ...request }),
+    getBinValues: (request) => ask({ kind: 'getBinValues', ...request }),
+    getForecast: (request) => ask({ kind: 'getForecast', ...request }),
+    getComponents: (request) => ask({ kind: 'getComponents', ...request }),
+    getStateDynamics: (request) => ask({ kind: 'getStateDynamics', ...request }),
+    getFlowFields: (request) => ask({ kind: 'getFlowFields', ...request }),
+    getSamples: (request) => ask({ kind: 'getSamples', ...request }),
     getDecoding: ({ id }) => projects.current.project.read('decoding', id),
     nameState: ({ fitId, state, name }) =>
       projects.change(({ project }) => {

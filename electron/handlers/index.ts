@@ -2,14 +2,12 @@
 import type { BrowserWindow } from 'electron';
 import { UserError } from '../../core/errors.ts';
 import type { Handlers, View } from '../contract.ts';
+import { isProjectPath, type Projects } from '../project/projects.ts';
+import { preferences } from '../shell/preferences.ts';
 import { compareHandlers } from './compare.ts';
-import { datasetHandlers } from './dataset.ts';
 import { exploreHandlers } from './explore.ts';
 import { publishHandlers } from './publish.ts';
-import { sessionsHandlers } from './sessions.ts';
 import { workHandlers } from './work.ts';
-import { preferences } from '../shell/preferences.ts';
-import { isProjectPath, type Projects } from '../project/projects.ts';
 
 export function createHandlers(window: BrowserWindow, projects: Projects): Handlers {
   const { change } = projects;
@@ -27,10 +25,8 @@ export function createHandlers(window: BrowserWindow, projects: Projects): Handl
     },
     ...work,
     dropSource: ({ path }) => (isProjectPath(path) ? projects.open(path) : work.dropSource({ path })),
-    ...datasetHandlers(projects),
     ...exploreHandlers(projects),
     ...compareHandlers(projects),
     ...publishHandlers(window, projects),
-    ...sessionsHandlers(projects),
   };
 }

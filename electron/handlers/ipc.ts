@@ -2,7 +2,7 @@ import { type BrowserWindow, ipcMain } from 'electron';
 import { z } from 'zod';
 import { UserError } from '../../core/errors.ts';
 import { type Channel, type Handlers, type Outcome, requests } from '../contract.ts';
-import { describeFailure } from '../failure.ts';
+import { outcomeOf } from '../failure.ts';
 import { ORIGIN } from '../shell/window.ts';
 
 /** The one way in from the window: each sender is checked, and each request parsed. */
@@ -13,13 +13,11 @@ export function serve(window: BrowserWindow, handlers: Handlers): void {
       if (senderFrame !== window.webContents.mainFrame || senderFrame.origin !== ORIGIN) {
         return { ok: false, message: 'Only the app’s own page may ask this.' };
       }
-      try {
+      return outcomeOf(() => {
         const parsed = requests[channel].safeParse(request);
         if (!parsed.success) throw new UserError(z.prettifyError(parsed.error));
-        return { ok: true, value: await handle(parsed.data) };
-      } catch (error) {
-        return { ok: false, message: describeFailure(error) };
-      }
+        return handle(parsed.data);
+      });
     });
   }
 }

@@ -1,16 +1,15 @@
 import { join, parse } from 'node:path';
-import { type BrowserWindow, clipboard, type FileFilter } from 'electron';
+import { type BrowserWindow, clipboard } from 'electron';
 import { withResolution } from '../../core/formats/export/png.ts';
 import { writeFiles, writeFolder } from '../../core/formats/export/whole.ts';
-import { APP_EXPORTS, type AppExportKind } from '../../core/jobs/export-kinds.ts';
-import type { Project } from '../../core/project/project.ts';
+import { APP_EXPORTS } from '../../core/jobs/export-kinds.ts';
 import type { Handlers } from '../contract.ts';
 import type { FileContent, publishRequests } from '../contract/publish.ts';
-import { askNewFolder, askSavePath, fileNameOf, mayReplace, NPZ } from '../shell/dialogs.ts';
 import { runInProcess } from '../processes/job-process.ts';
-import { pdfOf } from '../shell/pdf.ts';
 import type { Projects } from '../project/projects.ts';
-import { parentOf, protectSource } from '../project/stored.ts';
+import { parentOf, protectSources, sourceOf } from '../project/stored.ts';
+import { askNewFolder, askExportPath, askSavePath, fileNameOf, mayReplace, NPZ } from '../shell/dialogs.ts';
+import { pdfOf } from '../shell/pdf.ts';
 
 async function bytesOf(content: FileContent): Promise<Uint8Array | string> {
   if ('text' in content) return content.text;
@@ -18,36 +17,22 @@ async function bytesOf(content: FileContent): Promise<Uint8Array | string> {
   return content.format === 'pdf' ? pdfOf(content.drawing) : content.drawing.svg;
 }
 
-/** A file that lands in any source's folder could change how that source is read. */
-async function protectSources(project: Project, paths: string[]): Promise<void> {
-  for (const { id } of project.items().filter(({ kind }) => kind === 'source'))
-    for (const path of paths) await protectSource(project, id, path);
-}
-
 export function publishHandlers(window: BrowserWindow, projects: Projects): Handlers<typeof publishRequests> {
-  async function exportResults(
-    name: string,
-    filter: FileFilter,
-    task: { kind: 'exportFit'; id: number; format: AppExportKind } | { kind: 'exportDecoding'; id: number },
-  ): Promise<string | null> {
-    const { project } = projects.current;
-    const path = await askSavePath(window, 'Export the results', name, filter);
-    if (path === null) return null;
-    await protectSources(project, [path]);
-    await runInProcess({ projectPath: project.path, task: { ...task, path } });
-    return path;
-  }
-
   return {
-    exportFit({ id, name, format }) {
+    async exportFit({ id, name, format }) {
+      const { project } = projects.current;
       const { label, suffix, extension } = APP_EXPORTS[format];
-      return exportResults(
-        name + suffix,
-        { name: label, extensions: [extension] },
-        { kind: 'exportFit', id, format },
-      );
+      const filter = { name: label, extensions: [extension] };
+      const path = await askExportPath(window, project, 'Export the results', name + suffix, filter);
+      if (path !== null) await runInProcess(project, 'exportFit', { id, format, path });
+      return path;
     },
-    exportDecoding: ({ id, name }) => exportResults(name, NPZ, { kind: 'exportDecoding', id }),
+    async exportDecoding({ id, name }) {
+      const { project } = projects.current;
+      const path = await askExportPath(window, project, 'Export the results', name, NPZ);
+      if (path !== null) await runInProcess(project, 'exportDecoding', { id, path });
+      return path;
+    },
     async saveFigure({ name, files }) {
       const [{ format }, ...others] = files;
       const filter = { name: `${format.toUpperCase()} file`, extensions: [format] };
@@ -76,13 +61,8 @@ export function publishHandlers(window: BrowserWindow, projects: Projects): Hand
     async getCommand({ id }) {
       const { repeatCommand } = await import('../../core/cli/repeat.ts');
       const { project } = projects.current;
-      const datasetId = parentOf(project, id);
-      const dataset = project.readLight('dataset', datasetId);
-      const { path, choices } = project.read('source', parentOf(project, datasetId));
-      return repeatCommand(
-        { ...project.readLight('fit', id), dataset },
-        { path, choices: dataset.choices ?? choices },
-      );
+      const dataset = project.readLight('dataset', parentOf(project, id));
+      return repeatCommand({ ...project.readLight('fit', id), dataset }, sourceOf(project, id));
     },
     copyText: ({ text }) => clipboard.writeText(text),
   };

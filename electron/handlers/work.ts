@@ -1,15 +1,16 @@
-import { basename, dirname, join } from 'node:path';
-import { app, type BrowserWindow } from 'electron';
+import { basename, dirname, parse } from 'node:path';
+import type { BrowserWindow } from 'electron';
 import { fitName } from '../../core/analysis/candidate.ts';
 import { type ImportChoices, NONE } from '../../core/data/guesses.ts';
 import { METHOD_LABELS } from '../../core/decoding/result.ts';
 import { UserError } from '../../core/errors.ts';
-import { followMove, type Move, type SourceFault } from '../../core/jobs/relink.ts';
-import type { Handlers } from '../contract.ts';
+import { followMove, type Move } from '../../core/jobs/relink.ts';
+import type { Handlers, Request } from '../contract.ts';
 import type { workRequests } from '../contract/work.ts';
-import { askOpenPath, askSavePath, mayReplace, NPZ } from '../shell/dialogs.ts';
-import { runInProcess } from '../processes/job-process.ts';
+import { LatestOnly, runInProcess } from '../processes/job-process.ts';
 import type { Projects } from '../project/projects.ts';
+import { askExportPath, askOpenPath, NPZ } from '../shell/dialogs.ts';
+import { inUserData } from '../shell/preferences.ts';
 import type { Task } from '../work/tasks.ts';
 
 const EXAMPLES = { session: 'Simulated example', reaching: 'Simulated reaching' };
@@ -26,7 +27,21 @@ export function workHandlers(window: BrowserWindow, projects: Projects): Handler
     change((workspace) => workspace.start(null, basename(path), { kind: 'import', path, choices: {} }));
   /** Those that the user has picked in the dialog. */
   const testFiles = new Set<string>();
-  let checking = new AbortController();
+  const checking = new LatestOnly('check');
+
+  function startExample({ task }: Request<'startExample'>): void {
+    const out = inUserData(EXAMPLES[task] + (task === 'session' ? '' : '.npz'));
+    change((workspace) => workspace.start(null, EXAMPLES[task], { kind: 'example', task, out }));
+  }
+
+  /** False if the user cancels. `name` is offered for the file. */
+  async function startSampling({ fitId, name, spec }: Request<'startSampling'>): Promise<boolean> {
+    const workspace = projects.current;
+    const out = await askExportPath(window, workspace.project, 'Save the sample', name, NPZ);
+    if (out !== null)
+      change(() => workspace.start(fitId, basename(out), { kind: 'sample', fitId, spec, out }));
+    return out !== null;
+  }
 
   return {
     async chooseSource({ kind }) {
@@ -48,20 +63,7 @@ export function workHandlers(window: BrowserWindow, projects: Projects): Handler
         workspace.start(id, basename(path), { kind: 'import', path, choices, revises: id, testPath }),
       );
     },
-    async checkSource({ id }) {
-      checking.abort();
-      const { signal } = (checking = new AbortController());
-      const projectPath = projects.current.project.path;
-      try {
-        return await runInProcess<SourceFault | null>(
-          { projectPath, task: { kind: 'check', sourceId: id } },
-          signal,
-        );
-      } catch (error) {
-        if (signal.aborted) return null;
-        throw error;
-      }
-    },
+    checkSource: ({ id }) => checking.run(projects.current.project, id),
     async relinkSource({ id, kind }) {
       const { project } = projects.current;
       const source = project.read('source', id);
@@ -71,15 +73,12 @@ export function workHandlers(window: BrowserWindow, projects: Projects): Handler
       if (kind === 'test') move.testPath = chosen;
       if (kind === 'trials') move.trials = chosen;
       const relink = (move: Move): Promise<boolean> =>
-        runInProcess({ projectPath: project.path, task: { kind: 'relink', sourceId: id, move } });
+        runInProcess(project, 'relink', { sourceId: id, move });
       if (await relink(move)) return true;
       const trials = await askOpenPath(window, 'trials', dirname(move.path));
       return trials !== null && relink({ ...move, trials });
     },
-    startExample({ task }) {
-      const out = join(app.getPath('userData'), EXAMPLES[task] + (task === 'session' ? '' : '.npz'));
-      change((workspace) => workspace.start(null, EXAMPLES[task], { kind: 'example', task, out }));
-    },
+    startExample,
     startDataset: (request) =>
       change((workspace) =>
         workspace.start(request.sourceId, 'New dataset', { kind: 'dataset', ...request }),
@@ -92,12 +91,7 @@ export function workHandlers(window: BrowserWindow, projects: Projects): Handler
       change((workspace) =>
         workspace.start(request.sourceId, 'Applying a fit', { kind: 'apply', ...request }),
       ),
-    async startSampling({ fitId, name, spec }) {
-      const workspace = projects.current;
-      const out = await askSavePath(window, 'Save the sample', `Sample of ${name}`, NPZ);
-      if (out !== null)
-        change(() => workspace.start(fitId, basename(out), { kind: 'sample', fitId, spec, out }));
-    },
+    startSampling: (request) => startSampling({ ...request, name: `Sample of ${request.name}` }),
     async chooseTestFile({ id }) {
       const path = await askOpenPath(
         window,
@@ -121,11 +115,13 @@ export function workHandlers(window: BrowserWindow, projects: Projects): Handler
     },
     cancelJob: ({ id }) => change(({ queue }) => queue.cancel(id)),
     async restartJob({ id }) {
-      const { project, queue } = projects.current;
-      const task = project.jobs<Task>().find((job) => job.id === id)?.task;
-      // The file there now may not be the one that the user once agreed to replace.
-      if (task?.kind === 'sample' && !(await mayReplace(window, [task.out]))) return;
-      change(() => queue.restart(id));
+      const workspace = projects.current;
+      const task = workspace.project.jobs<Task>().find((job) => job.id === id)?.task;
+      // A stored path is never written to: the project may be someone else's, or another file may be there now.
+      if (task?.kind === 'example') startExample(task);
+      else if (task?.kind !== 'sample') return change(() => workspace.queue.restart(id));
+      else if (!(await startSampling({ ...task, name: parse(task.out).name }))) return;
+      change(() => workspace.remove('job', id));
     },
     dismissJob: ({ id }) => change((workspace) => workspace.remove('job', id)),
   };

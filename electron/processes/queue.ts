@@ -3,8 +3,8 @@ import { RENEW_MILLISECONDS } from '../../core/project/claims.ts';
 import type { Project } from '../../core/project/project.ts';
 import type { JobView } from '../contract.ts';
 import { describeFailure } from '../failure.ts';
-import { ProcessLost, runInProcess } from './job-process.ts';
 import type { Task } from '../work/tasks.ts';
+import { ProcessLost, runInProcess } from './job-process.ts';
 
 export interface QueueListener {
   changed(): void;
@@ -129,14 +129,15 @@ export class JobQueue {
     const { signal } = job.abort;
     job.status = 'running';
     let sweep: JobProgress['sweep'];
+    const onProgress = (progress: JobProgress): void => {
+      if (signal.aborted) return;
+      this.#listener.progressed(id, progress);
+      if (progress.sweep?.stored !== sweep?.stored) this.#listener.changed();
+      sweep = progress.sweep;
+    };
     try {
-      const order = { projectPath: this.#project.path, task: { ...job.task, jobId: id } };
-      const itemId = await runInProcess<number>(order, signal, (progress) => {
-        if (signal.aborted) return;
-        this.#listener.progressed(id, progress);
-        if (progress.sweep?.stored !== sweep?.stored) this.#listener.changed();
-        sweep = progress.sweep;
-      });
+      const options = { name: job.task.kind, signal, onProgress };
+      const itemId = await runInProcess(this.#project, 'task', { jobId: id, task: job.task }, options);
       this.#listener.finished(id, itemId, job.task);
     } catch (error) {
       if (signal.aborted) return;

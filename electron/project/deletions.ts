@@ -15,7 +15,7 @@ interface Deletion {
   /** The item that the user chose. */
   id: number;
   hidden: Set<number>;
-  /** The jobs that it stopped. */
+  /** The jobs that it stopped, and that run again if it is undone. */
   jobs: number[];
 }
 

@@ -5,12 +5,11 @@ import { app, type BrowserWindow, dialog } from 'electron';
 import { UserError } from '../../core/errors.ts';
 import { PROJECT_EXTENSION } from '../../core/project/file.ts';
 import { openProject } from '../../core/project/project.ts';
-import { askSavePath, showFailure } from '../shell/dialogs.ts';
 import { describeFailure } from '../failure.ts';
+import { askOpenPath, askSavePath, PROJECT_FILE, showFailure } from '../shell/dialogs.ts';
 import { inUserData, prefer, preferences } from '../shell/preferences.ts';
 import { type Notify, Workspace } from './workspace.ts';
 
-const FILTERS = [{ name: 'Switchyard project', extensions: [PROJECT_EXTENSION] }];
 const MOST_RECENT = 10;
 const defaultPath = (): string => inUserData(`Default project.${PROJECT_EXTENSION}`);
 const recentBut = (path: string): string[] => preferences().recent.filter((other) => other !== path);
@@ -65,16 +64,12 @@ export class Projects {
   }
 
   async choose(): Promise<void> {
-    const { filePaths } = await dialog.showOpenDialog(this.#window, {
-      title: 'Open a project',
-      filters: [...FILTERS, { name: 'All files', extensions: ['*'] }],
-      properties: ['openFile'],
-    });
-    if (filePaths.length > 0) await this.#open(filePaths[0]);
+    const path = await askOpenPath(this.#window, 'project');
+    if (path !== null) await this.#open(path);
   }
 
   async create(): Promise<void> {
-    const path = await askSavePath(this.#window, 'New project', 'Untitled', FILTERS[0]);
+    const path = await askSavePath(this.#window, 'New project', 'Untitled', PROJECT_FILE);
     if (path === null) return;
     if (existsSync(path)) {
       throw new UserError(
@@ -90,7 +85,7 @@ export class Projects {
       this.#window,
       'Save a copy',
       `${parse(workspace.project.path).name} copy`,
-      FILTERS[0],
+      PROJECT_FILE,
     );
     if (path !== null) await workspace.saveCopy(path);
   }

@@ -1,7 +1,7 @@
-// What a job reads from the project.
+// What the main process and the utility processes both read from a project.
 import type { FitResults } from '../../core/jobs/fit-tables.ts';
-import type { SavedFit } from '../../core/jobs/saved-fit.ts';
 import type { Project } from '../../core/project/project.ts';
+import type { Values } from '../../core/project/records.ts';
 import type { State } from '../contract.ts';
 
 export const allStateNames = (project: Project): State['stateNames'] =>
@@ -10,17 +10,21 @@ export const allStateNames = (project: Project): State['stateNames'] =>
 export const parentOf = (project: Project, child: number): number =>
   project.items().find(({ id }) => id === child)?.parent ?? 0;
 
+/** Its paths are those of today. The dataset's `choices` keep the file of trials from before a relinking. */
+export const sourceOf = (project: Project, fitId: number): Values['source'] =>
+  project.read('source', parentOf(project, parentOf(project, fitId)));
+
 export const resultsOf = (project: Project, fitId: number): FitResults => ({
   ...project.read('fit', fitId),
   dataset: project.read('dataset', parentOf(project, fitId)),
   names: allStateNames(project)[fitId],
 });
 
-export const savedOf = async (project: Project, fitId: number): Promise<SavedFit> =>
-  (await import('../../core/jobs/saved-fit.ts')).savedFit(resultsOf(project, fitId));
-
-export async function protectSource(project: Project, sourceId: number, path: string): Promise<void> {
-  const source = project.read('source', sourceId);
+/** A file that lands in any source's folder could change how that source is read. */
+export async function protectSources(project: Project, paths: string[]): Promise<void> {
   const { refuseWritingInto } = await import('../../core/jobs/export.ts');
-  refuseWritingInto([source.path, source.choices.trials, source.testPath], [path]);
+  for (const { id } of project.items().filter(({ kind }) => kind === 'source')) {
+    const { path, choices, testPath } = project.read('source', id);
+    refuseWritingInto([path, choices.trials, testPath], paths);
+  }
 }

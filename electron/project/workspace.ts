@@ -5,15 +5,17 @@ import { UserError } from '../../core/errors.ts';
 import { openProject, type Project } from '../../core/project/project.ts';
 import type { Item } from '../../core/project/records.ts';
 import { type Notices, type ProjectFile, type State, type View, view } from '../contract.ts';
-import { Deletions, familyOf } from './deletions.ts';
 import { describeFailure } from '../failure.ts';
-import { preferences } from '../shell/preferences.ts';
 import { JobQueue } from '../processes/queue.ts';
+import { Readers } from '../processes/reader.ts';
+import { preferences } from '../shell/preferences.ts';
 import type { Task } from '../work/tasks.ts';
+import { Deletions, familyOf } from './deletions.ts';
+import { allStateNames } from './stored.ts';
 
 export type Notify = <Name extends keyof Notices>(name: Name, notice: Notices[Name]) => void;
 
-export const projectFile = (path: string): ProjectFile => ({ name: parse(path).name, path });
+const projectFile = (path: string): ProjectFile => ({ name: parse(path).name, path });
 
 /** A held key changes the view many times a second, and each write waits for the disk. */
 const SAVE_VIEW_MILLISECONDS = 500;
@@ -24,16 +26,19 @@ const WATCH_MILLISECONDS = 2000;
 export class Workspace {
   readonly project: Project;
   readonly queue: JobQueue;
+  readonly readers: Readers;
   readonly #notify: Notify;
   readonly #deletions = new Deletions();
   #view: View;
   #unsavedView: NodeJS.Timeout | undefined;
   readonly #watching: NodeJS.Timeout;
   #seen: string | undefined;
+  #derived = { items: '', values: new Map<string, Promise<unknown>>() };
 
   constructor(project: Project, notify: Notify) {
     this.project = project;
     this.#notify = notify;
+    this.readers = new Readers(project);
     this.#view = view.catch(view.parse({})).parse(project.setting('view'));
     this.queue = new JobQueue(project, {
       changed: () => this.publish(),
@@ -54,6 +59,18 @@ export class Workspace {
     return this.#deletions.visible(this.project.items());
   }
 
+  /** What `make` gives, which is kept under this key for as long as the items are the same. */
+  derived<T>(key: string, make: (project: Project, items: Item[]) => Promise<T>): Promise<T> {
+    const items = this.items();
+    const json = JSON.stringify(items);
+    if (json !== this.#derived.items) this.#derived = { items: json, values: new Map() };
+    const { values } = this.#derived;
+    const value = values.get(key) ?? make(this.project, items);
+    values.set(key, value);
+    value.catch(() => values.delete(key));
+    return value as Promise<T>;
+  }
+
   state(): State {
     return {
       project: projectFile(this.project.path),
@@ -61,7 +78,7 @@ export class Workspace {
       items: this.items(),
       jobs: this.queue.list().filter(({ parent }) => !this.#deletions.hides(parent)),
       view: this.#view,
-      stateNames: (this.project.setting('stateNames') ?? {}) as State['stateNames'],
+      stateNames: allStateNames(this.project),
     };
   }
 
@@ -136,6 +153,7 @@ export class Workspace {
   /** Only now do deleted items leave the file, so a crash loses nothing. */
   close(): void {
     clearInterval(this.#watching);
+    this.readers.close();
     try {
       this.queue.close();
       this.#saveView();
@@ -168,14 +186,15 @@ export class Workspace {
     const family = familyOf(this.project.items(), id);
     const jobs = this.queue
       .list()
-      .filter(({ parent, status }) => family.has(parent ?? 0) && ['queued', 'running'].includes(status))
-      .map((job) => job.id);
+      .filter(({ parent, status }) => family.has(parent ?? 0) && ['queued', 'running'].includes(status));
     // The last first, or each would start as the one before it stops.
-    for (const job of jobs.toReversed()) this.queue.cancel(job);
+    for (const job of jobs.toReversed()) this.queue.cancel(job.id);
     // Read anew, for what they stored before they stopped.
     const items = this.project.items();
     this.project.forgetRepeats([...familyOf(items, id)]);
-    this.#deletions.add(items, id, jobs);
+    // Undo leaves a sample cancelled, as it would replace its file unasked.
+    const resumable = jobs.filter(({ kind }) => kind !== 'sample').map((job) => job.id);
+    this.#deletions.add(items, id, resumable);
   }
 
   #purge(project: Project): void {

@@ -11,7 +11,10 @@ import {
 import { UserError } from '../../core/errors.ts';
 import { listed } from '../../core/figures/wording.ts';
 import { EXPORTS } from '../../core/jobs/export-kinds.ts';
+import { PROJECT_EXTENSION } from '../../core/project/file.ts';
+import type { Project } from '../../core/project/project.ts';
 import { describeFailure } from '../failure.ts';
+import { protectSources } from '../project/stored.ts';
 
 export const NPZ = { name: EXPORTS.npz.label, extensions: [EXPORTS.npz.extension] };
 
@@ -77,6 +80,21 @@ export async function askSavePath(
   throw new UserError(`${completed} already exists. To replace it, choose it by its full name.`);
 }
 
+/** As `askSavePath`, but it refuses a path in one of the project's sources. */
+export async function askExportPath(
+  window: BrowserWindow,
+  project: Project,
+  title: string,
+  name: string,
+  filter: FileFilter,
+): Promise<string | null> {
+  const path = await askSavePath(window, title, name, filter);
+  if (path !== null) await protectSources(project, [path]);
+  return path;
+}
+
+export const PROJECT_FILE = { name: 'Switchyard project', extensions: [PROJECT_EXTENSION] };
+
 const ALL_FILES = { name: 'All files', extensions: ['*'] };
 
 const RECORDINGS = [
@@ -85,6 +103,7 @@ const RECORDINGS = [
 ];
 
 const OPEN_DIALOGS = {
+  project: { title: 'Open a project', properties: ['openFile'], filters: [PROJECT_FILE, ALL_FILES] },
   folder: { title: 'Open a session folder', properties: ['openDirectory'] },
   file: { title: 'Open a recording', properties: ['openFile'], filters: RECORDINGS },
   test: { title: 'Choose the recording to test on', properties: ['openFile'], filters: RECORDINGS },

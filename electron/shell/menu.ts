@@ -1,9 +1,9 @@
 import { type BrowserWindow, Menu, type MenuItemConstructorOptions as MenuItem } from 'electron';
 import { type Command, FILE_COMMANDS, WINDOW_COMMANDS, type WindowCommand } from '../../core/commands.ts';
 import type { Handlers } from '../contract.ts';
+import type { Projects } from '../project/projects.ts';
 import { showFailure } from './dialogs.ts';
 import { onPreferences, prefer, type Preferences, preferences } from './preferences.ts';
-import type { Projects } from '../project/projects.ts';
 
 const IS_MAC = process.platform === 'darwin';
 const LINE: MenuItem = { type: 'separator' };

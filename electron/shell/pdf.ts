@@ -3,8 +3,9 @@ import { randomUUID } from 'node:crypto';
 import { BrowserWindow, type Session, session } from 'electron';
 import { type Drawing, MM_PER_INCH } from '../../core/figures/print.ts';
 import { withPageSize } from '../../core/formats/export/pdf.ts';
-import { SCHEME } from './window.ts';
+import { lockDown, SCHEME } from './lock-down.ts';
 
+const ORIGIN = `${SCHEME}://print`;
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 const POINTS_PER_MM = 72 / MM_PER_INCH;
 
@@ -16,11 +17,7 @@ let printing: Session | undefined;
 function printingSession(): Session {
   const own = session.fromPartition('printing');
   const headers = { 'Content-Type': 'text/html', 'Content-Security-Policy': POLICY };
-  own.protocol.handle(SCHEME, ({ url }) => new Response(pages.get(url), { headers }));
-  own.setSpellCheckerLanguages([]);
-  own.webRequest.onBeforeRequest(({ url }, answer) =>
-    answer({ cancel: !pages.has(url) && !url.startsWith('data:') }),
-  );
+  lockDown(own, ORIGIN, ({ url }) => new Response(pages.get(url), { headers }));
   return own;
 }
 
@@ -30,7 +27,7 @@ export async function pdfOf({ svg, widthMm, heightMm }: Drawing): Promise<Buffer
     show: false,
     webPreferences: { session: printing, javascript: false, sandbox: true, spellcheck: false },
   });
-  const url = `${SCHEME}://print/${randomUUID()}`;
+  const url = `${ORIGIN}/${randomUUID()}`;
   // The paper is a little too large, and is cut to size afterwards.
   const style = `@page { size: ${widthMm + 1}mm ${heightMm + 1}mm; margin: 0 } body { margin: 0 } svg { display: block }`;
   pages.set(url, `<!doctype html><meta charset="utf-8"><title>Figure</title><style>${style}</style>${svg}`);

@@ -1,12 +1,11 @@
-// The window, locked down: it loads the app's own files and reaches nothing else.
+// The window, which loads the app's own files under a strict content policy.
 import { readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
-import { app, BrowserWindow, nativeTheme, protocol, session } from 'electron';
-import { DARK_PAPER } from '../../core/figures/dark.ts';
+import { app, BrowserWindow, session } from 'electron';
 import icon from '../../resources/icon.png?asset';
 import { requests } from '../contract.ts';
+import { lockDown, SCHEME } from './lock-down.ts';
 
-export const SCHEME = 'switchyard';
 export const ORIGIN = `${SCHEME}://app`;
 
 const POLICY = [
@@ -43,32 +42,8 @@ async function serveFile({ url }: Request): Promise<Response> {
   return new Response(body, { headers });
 }
 
-/** Must run before the app is ready. */
-export function prepareLockDown(): void {
-  protocol.registerSchemesAsPrivileged([
-    { scheme: SCHEME, privileges: { standard: true, secure: true, codeCache: true } },
-  ]);
-  app.commandLine.appendSwitch('disable-background-networking');
-  app.on('web-contents-created', (_event, contents) => {
-    contents.on('will-frame-navigate', (event) => event.preventDefault());
-    contents.setWindowOpenHandler(() => ({ action: 'deny' }));
-    // WebRTC passes by both the content policy and the request filter.
-    contents.setWebRTCIPHandlingPolicy('disable_non_proxied_udp');
-  });
-}
-
 export function createWindow(): BrowserWindow {
-  const { defaultSession } = session;
-  defaultSession.protocol.handle(SCHEME, serveFile);
-  defaultSession.setPermissionRequestHandler((_contents, _permission, answer) => answer(false));
-  defaultSession.setPermissionCheckHandler(() => false);
-  defaultSession.on('will-download', (event) => event.preventDefault());
-  // The spelling checker would download a dictionary.
-  defaultSession.setSpellCheckerLanguages([]);
-  defaultSession.webRequest.onBeforeRequest(({ url }, answer) =>
-    answer({ cancel: ![`${ORIGIN}/`, 'blob:', 'data:'].some((start) => url.startsWith(start)) }),
-  );
-
+  lockDown(session.defaultSession, ORIGIN, serveFile);
   const window = new BrowserWindow({
     width: 1280,
     height: 800,
@@ -76,7 +51,6 @@ export function createWindow(): BrowserWindow {
     minHeight: 640,
     title: app.name,
     icon,
-    backgroundColor: nativeTheme.shouldUseDarkColors ? DARK_PAPER : '#ffffff',
     webPreferences: {
       preload: join(import.meta.dirname, '../preload/preload.cjs'),
       additionalArguments: [`--channels=${Object.keys(requests).join(',')}`],

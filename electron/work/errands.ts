@@ -1,14 +1,13 @@
+// All that a utility process can be started for. Each errand loads only the code that it needs.
 import { writeFileSync } from 'node:fs';
 import type { AppExportKind } from '../../core/jobs/export-kinds.ts';
-import type { Run } from '../../core/jobs/jobs.ts';
+import type { ProjectSweep } from '../../core/jobs/project-sweep.ts';
+import { checkSource, type Move, relinkSource } from '../../core/jobs/relink.ts';
 import type { Project } from '../../core/project/project.ts';
-import { parentOf, protectSource, resultsOf } from '../project/stored.ts';
-
-/** Work that stores nothing, and is not stored: run again, an export would replace a file unasked. */
-export type Errand =
-  | { kind: 'exportFit'; id: number; format: AppExportKind; path: string }
-  | { kind: 'exportDecoding'; id: number; path: string }
-  | { kind: 'readFit' | 'readDataset'; id: number };
+import type { Item } from '../../core/project/records.ts';
+import { resultsOf, sourceOf } from '../project/stored.ts';
+import { answerRequests, run } from './port.ts';
+import { runTask } from './run-task.ts';
 
 async function reportOf(project: Project, fitId: number): Promise<string> {
   const [{ fitReport }, { shareableRepeat }] = await Promise.all([
@@ -16,39 +15,55 @@ async function reportOf(project: Project, fitId: number): Promise<string> {
     import('../../core/cli/repeat.ts'),
   ]);
   const { dataset, fit, analyses, origin, names, version = null } = resultsOf(project, fitId);
-  const { path, choices } = project.read('source', parentOf(project, parentOf(project, fitId)));
-  const repeat = shareableRepeat(
-    { dataset: { ...dataset, choices: dataset.choices ?? choices }, fit, origin },
-    path,
-  );
+  const { path, choices } = sourceOf(project, fitId);
+  const repeat = shareableRepeat({ dataset: { ...dataset, choices }, fit, origin }, path);
   return fitReport(dataset, fit, analyses, { fittedTo: origin?.source, names, repeat, version });
 }
 
-export async function runErrand(errand: Errand, project: Project, run: Run): Promise<unknown> {
-  switch (errand.kind) {
-    case 'exportFit': {
-      const { id, format, path } = errand;
-      await protectSource(project, parentOf(project, parentOf(project, id)), path);
-      const { exportResults, writeWhole } = await import('../../core/jobs/export.ts');
-      if (format !== 'report') return exportResults(format, resultsOf(project, id), path);
-      const report = await reportOf(project, id);
-      return writeWhole(path, (partial) => writeFileSync(partial, report));
-    }
-    case 'exportDecoding': {
-      const { id, path } = errand;
-      await protectSource(project, parentOf(project, id), path);
-      const [{ writeWhole }, { writeDecoding }] = await Promise.all([
-        import('../../core/jobs/export.ts'),
-        import('../../core/jobs/decode.ts'),
-      ]);
-      return writeWhole(path, (partial) => writeDecoding(partial, project.read('decoding', id)));
-    }
-    case 'readFit':
-    case 'readDataset': {
-      const { answerQuestions, datasetAnswers, fitAnswers } = await import('./questions.ts');
-      return errand.kind === 'readFit'
-        ? answerQuestions(fitAnswers(resultsOf(project, errand.id), run))
-        : answerQuestions(datasetAnswers(project, errand.id));
-    }
-  }
+/** `items` are those that the user sees: the file also holds the deleted ones. */
+export const ERRANDS = {
+  /** The one errand that the project keeps as a job. Run again, an export would replace a file unasked. */
+  task: runTask,
+
+  check: (project, sourceId: number) => checkSource(project, sourceId, run),
+  relink: (project, { sourceId, move }: { sourceId: number; move: Move }) =>
+    relinkSource(project, sourceId, move, run),
+
+  estimate: async (project, sweep: ProjectSweep) =>
+    (await import('../../core/jobs/project-sweep.ts')).estimateInProject(project, sweep),
+  compare: async (project, { datasetId, items }: { datasetId: number; items: Item[] }) =>
+    (await import('../../core/jobs/compare.ts')).compareInProject(project, datasetId, items),
+  sessions: async (project, items: Item[]) =>
+    (await import('../../core/jobs/project-sessions.ts')).sessionsInProject(project, items),
+
+  exportFit: async (project, { id, format, path }: { id: number; format: AppExportKind; path: string }) => {
+    const { exportResults, writeWhole } = await import('../../core/jobs/export.ts');
+    if (format !== 'report') return exportResults(format, resultsOf(project, id), path);
+    const report = await reportOf(project, id);
+    return writeWhole(path, (partial) => writeFileSync(partial, report));
+  },
+  exportDecoding: async (project, { id, path }: { id: number; path: string }) => {
+    const [{ writeWhole }, { writeDecoding }] = await Promise.all([
+      import('../../core/jobs/export.ts'),
+      import('../../core/jobs/decode.ts'),
+    ]);
+    return writeWhole(path, (partial) => writeDecoding(partial, project.read('decoding', id)));
+  },
+
+  // These two hold what they have read, and go on answering questions about it.
+  readFit: async (project, id: number) =>
+    answerRequests((await import('./questions.ts')).fitAnswers(resultsOf(project, id), run)),
+  readDataset: async (project, id: number) =>
+    answerRequests((await import('./questions.ts')).datasetAnswers(project, id)),
+} satisfies Record<string, (project: Project, details: never) => Promise<unknown>>;
+
+export type Errand = keyof typeof ERRANDS;
+export type Details<E extends Errand> = Parameters<(typeof ERRANDS)[E]>[1];
+export type Result<E extends Errand> = Awaited<ReturnType<(typeof ERRANDS)[E]>>;
+
+/** A process's first request. */
+export interface Order<E extends Errand = Errand> {
+  projectPath: string;
+  errand: E;
+  details: Details<E>;
 }

@@ -10,21 +10,13 @@ import { modelSamples } from '../../core/figures/model-samples.ts';
 import type { FitResults } from '../../core/jobs/fit-tables.ts';
 import type { Run } from '../../core/jobs/jobs.ts';
 import type { Project } from '../../core/project/project.ts';
-import type { Channel, Outcome, Reply, Request } from '../contract.ts';
-import { describeFailure } from '../failure.ts';
+import type { Channel, Reply, Request } from '../contract.ts';
 
 type Asked<Kinds extends Channel> = { [Kind in Kinds]: Request<Kind> & { kind: Kind } }[Kinds];
 type FitQuestion = Asked<
   'getTrial' | 'getBinValues' | 'getForecast' | 'getStateDynamics' | 'getFlowFields' | 'getSamples'
 >;
 export type Question = FitQuestion | Asked<'getComponents'>;
-
-export interface Answer {
-  type: 'answer';
-  /** That of the question. */
-  number: number;
-  outcome: Outcome<unknown>;
-}
 
 export function fitAnswers({ dataset, fit }: FitResults, run: Run): (question: FitQuestion) => unknown {
   const { posterior, model } = fit;
@@ -89,17 +81,4 @@ export function datasetAnswers(
           courses: componentCourses(dataset, components, group, first, align),
           variance: varianceFigure(dataset, components),
         };
-}
-
-/** Goes on until the main process ends this one. */
-export function answerQuestions<Own>(answer: (question: Own) => unknown): void {
-  process.parentPort.on('message', async ({ data }: { data: Own & { number: number } }) => {
-    const send = (outcome: Outcome<unknown>): void =>
-      process.parentPort.postMessage({ type: 'answer', number: data.number, outcome } satisfies Answer);
-    try {
-      send({ ok: true, value: await answer(data) });
-    } catch (error) {
-      send({ ok: false, message: describeFailure(error) });
-    }
-  });
 }

@@ -2,10 +2,10 @@
 <script setup lang="ts">
 import type { Outcome } from '../../electron/contract.ts';
 
-defineProps<{ reply: Outcome<unknown> | null }>();
+const { waiting = 'Loading…' } = defineProps<{ reply: Outcome<unknown> | null; waiting?: string }>();
 </script>
 
 <template>
   <p v-if="reply && !reply.ok" class="centred muted" role="alert">{{ reply.message }}</p>
-  <p v-else class="centred muted" role="status">Loading…</p>
+  <p v-else class="centred muted" role="status">{{ waiting }}</p>
 </template>

@@ -3,15 +3,15 @@ import { NAlert, NButton, useMessage } from 'naive-ui';
 import { computed, defineAsyncComponent, watch } from 'vue';
 import { api, useAttempt } from '../api.ts';
 import { onCommands } from '../commands.ts';
+import PageBoundary from '../components/PageBoundary.vue';
 import { rescueFocus, stepPane, stepTab, submitForm } from '../focus.ts';
 import WelcomePage from '../pages/WelcomePage.vue';
 import { useWorkspace } from '../stores/workspace.ts';
-import { showsSessions } from './tree.ts';
 import DropTarget from './DropTarget.vue';
 import HelpDialogs from './HelpDialogs.vue';
 import ItemDialogs from './ItemDialogs.vue';
-import PageBoundary from '../components/PageBoundary.vue';
 import ProjectTree from './ProjectTree.vue';
+import { showsSessions } from './tree.ts';
 
 // The other pages, and plotly above all, load after the first screen is up.
 requestIdleCallback(() => void import('../components/PlotView.vue'));

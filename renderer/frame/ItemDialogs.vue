@@ -2,11 +2,11 @@
 <script setup lang="ts">
 import { type MessageReactive, NButton, NInput, NModal, useMessage } from 'naive-ui';
 import { h, nextTick, onUnmounted, ref, shallowRef, type VNodeChild } from 'vue';
+import { counted, listed } from '../../core/figures/wording.ts';
 import type { Item } from '../../core/project/records.ts';
 import { api, useAttempt } from '../api.ts';
 import { onCommands } from '../commands.ts';
 import { focusedWithin, focusPage, rescueFocus } from '../focus.ts';
-import { counted } from '../format.ts';
 import { useWorkspace } from '../stores/workspace.ts';
 
 const workspace = useWorkspace();
@@ -47,7 +47,7 @@ function dependantsOf(id: number): string {
   const ids = [id, ...below.map((child) => child.id)];
   const jobs = workspace.jobs.filter(({ parent }) => parent !== null && ids.includes(parent));
   const kinds = [...below.map(({ kind }) => kind), ...jobs.map(() => 'unfinished job')];
-  return new Intl.ListFormat('en-GB').format(
+  return listed(
     [...new Set(kinds)].map((kind) => counted(kinds.filter((other) => other === kind).length, kind)),
   );
 }

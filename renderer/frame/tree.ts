@@ -1,7 +1,7 @@
 // The rows of the project's list.
+import { counted } from '../../core/figures/wording.ts';
 import type { Item } from '../../core/project/records.ts';
 import type { JobView, State } from '../../electron/contract.ts';
-import { counted } from '../format.ts';
 
 export interface Row {
   kind: 'item' | 'job';

@@ -2,12 +2,12 @@
 import { NAlert, NButton, NProgress } from 'naive-ui';
 import { computed, defineAsyncComponent } from 'vue';
 import { objectiveTrace } from '../../core/figures/objective-trace.ts';
+import { counted } from '../../core/figures/wording.ts';
 import { roughTime } from '../../core/jobs/sweep-spec.ts';
 import type { JobView } from '../../electron/contract.ts';
 import { api, useAttempt } from '../api.ts';
 import NoteList from '../components/NoteList.vue';
 import PageHeader from '../components/PageHeader.vue';
-import { counted } from '../format.ts';
 import { useWorkspace } from '../stores/workspace.ts';
 
 // The Cancel button does not wait for plotly.

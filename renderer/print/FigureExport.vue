@@ -10,16 +10,16 @@ import { csvText } from '../../core/formats/export/csv-text.ts';
 import type { FileContent } from '../../electron/contract/publish.ts';
 import { api, useSaving } from '../api.ts';
 import CopyButton from '../components/CopyButton.vue';
-import PrintPreview from './PrintPreview.vue';
 import ViewSwitch from '../components/ViewSwitch.vue';
-import { choices, exportChoices, pixelsOf } from './choices.ts';
-import { pngOf } from './sheet.ts';
-import { useDrawing } from './use-drawing.ts';
 import ChoiceSetting from '../forms/ChoiceSetting.vue';
 import FormPanel from '../forms/FormPanel.vue';
 import FormSetting from '../forms/FormSetting.vue';
 import NumberSetting from '../forms/NumberSetting.vue';
 import { findProblem } from '../forms/problem.ts';
+import { choices, exportChoices, pixelsOf } from './choices.ts';
+import PrintPreview from './PrintPreview.vue';
+import { pngOf } from './sheet.ts';
+import { useDrawing } from './use-drawing.ts';
 
 /** `shown` is the figure at its present zoom. */
 const props = defineProps<{ figure: Figure; shown: PlotSpec; fileName: string; simulated: boolean }>();
@@ -93,10 +93,7 @@ async function save(): Promise<void> {
   try {
     if (choices.format !== 'csv') await settled();
     if (problem.value) return;
-    const reply = api.saveFigure({ name: props.fileName, files: await files() });
-    await saving(reply);
-    const result = await reply;
-    if (result.ok && result.value !== null) emit('close');
+    if (await saving(api.saveFigure({ name: props.fileName, files: await files() }))) emit('close');
   } finally {
     isSaving.value = false;
   }

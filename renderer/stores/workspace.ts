@@ -37,7 +37,13 @@ export const useWorkspace = defineStore('workspace', () => {
   }
 
   function receive(outcome: Outcome<State>): void {
-    told = outcome.ok ? outcome.value : null;
+    const next = outcome.ok ? outcome.value : null;
+    // Another project gives the same ids to other things.
+    if (next?.project.path !== told?.project.path) {
+      unconfirmed = {};
+      progress.clear();
+    }
+    told = next;
     update();
     failure.value = outcome.ok ? null : outcome.message;
     const running = jobs.value.filter((job) => job.status === 'running').map((job) => job.id);

@@ -62,6 +62,14 @@ export class App {
     await this.launch();
   }
 
+  /** Sends a request as the window would, and gives its outcome. */
+  ask(channel: string, request?: unknown) {
+    return this.page.evaluate(
+      ([channel, request]) => window.switchyard[channel](request),
+      [channel, request],
+    );
+  }
+
   get tree() {
     return this.page.getByRole('navigation', { name: 'Project' });
   }

@@ -120,6 +120,8 @@ test('a fit of another dataset is not ranked, and a deleted one is not counted',
   await app.rows.nth(1).click();
   const unranked = app.page.getByRole('region', { name: 'Not ranked' });
   await expect(unranked).toContainText('Another dataset, which differs in its bin width.');
+  await app.ask('renameItem', { id: 4, name: 'Wide bins' });
+  await expect(unranked).toContainText('Wide bins');
 
   await unranked.getByRole('button').click();
   await app.button('Delete').click();

@@ -239,9 +239,6 @@ test('projects open from a second launch, the system, the recent ones and the co
   await expect(app.page.getByText('is not there')).toBeVisible();
   expect(existsSync(second)).toBe(false);
   await expect(recent).toHaveText([/^Default project/]);
-  expect(await app.page.evaluate((path) => window.switchyard.openRecent({ path }), third)).toMatchObject({
-    ok: false,
-  });
   await recent.first().click();
   await expect(projectName(app)).toHaveText('Default project');
 

@@ -40,7 +40,7 @@ test('a project of format 2 opens where it was left, and its sweep and its sourc
   await openCopy(app, 2);
   await expect(app.rows).toHaveText([/source$/, /dataset$/, /fit$/, /cancelled$/, /^Fold 1/, /fit$/]);
   await expect(app.tab('Trial')).toHaveAttribute('aria-selected', 'true');
-  const { value } = await app.page.evaluate(() => window.switchyard.getState(undefined));
+  const { value } = await app.ask('getState');
   expect(value.view.selections[2]).toMatchObject({ trial: 6, show: 'certainty', hidden: ['rates'] });
   await expect(app.page.getByText('Waiting').first()).toBeVisible();
   await showEveryTab(

@@ -116,10 +116,7 @@ class Trial {
   }
 
   async ask(channel, request?) {
-    const reply = await this.app.page.evaluate(
-      ([name, value]) => window.switchyard[name](value),
-      [channel, request],
-    );
+    const reply = await this.app.ask(channel, request);
     expect(reply).toMatchObject({ ok: true });
     return reply.value;
   }

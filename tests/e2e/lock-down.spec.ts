@@ -1,10 +1,26 @@
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { copyFileSync, cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect } from '@playwright/test';
-import { ROOT, test } from './app.ts';
+import { openProject } from '../../core/project/project.ts';
+import { type App, ROOT, test } from './app.ts';
+
+/** A source (1) with a dataset (2), its fit (3) and a decoding (4). */
+function study(app: App) {
+  const path = join(app.folder, 'study.switchyard');
+  copyFileSync(join(ROOT, 'tests/fixtures/format-1.switchyard'), path);
+  return path;
+}
+
+/** A server on this machine, which notes what it is asked for. */
+async function listen() {
+  const requests = [];
+  const server = createServer((request, response) => response.end(void requests.push(request.url)));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return { server, requests, url: `http://127.0.0.1:${server.address().port}/` };
+}
 
 test('the window cannot reach Node, and runs only the app’s own scripts', async ({ app }) => {
   const seen = await app.page.evaluate(() => {
@@ -84,11 +100,136 @@ test('the window cannot reach a file that the user did not choose', async ({ app
   expect(decoding).toEqual({ ok: false, message: 'Choose the file to test on in the dialog.' });
 });
 
+test('a project opens only if it was chosen, really dropped, or is a recent one', async ({ app }) => {
+  const path = study(app);
+  const before = readFileSync(path);
+  expect(await app.ask('openRecent', { path })).toEqual({
+    ok: false,
+    message: 'Choose the project in the dialog.',
+  });
+  expect(await app.ask('chooseProject', { path })).toMatchObject({ ok: false });
+  expect(await app.page.evaluate((path) => window.switchyard.dropSource(new File([], path)), path)).toEqual({
+    ok: false,
+    message: expect.stringContaining('Drop a folder or a file from the disk.'),
+  });
+  await expect(app.tree.getByRole('heading')).toHaveText('Default project');
+  expect(readFileSync(path).equals(before)).toBe(true);
+
+  await app.drop(path);
+  await expect(app.tree.getByRole('heading')).toHaveText('study');
+  await app.menu('Open Default Project');
+  await expect(app.rows).toHaveCount(0);
+  await app.ask('openRecent', { path });
+  await expect(app.tree.getByRole('heading')).toHaveText('study');
+});
+
+test('only a dialog says where to save or relink, and no name leads out of that place', async ({ app }) => {
+  await app.drop(study(app));
+  await expect(app.rows).toHaveCount(4);
+  const source = join(app.folder, 'source');
+  cpSync(join(ROOT, 'tests/fixtures/csv'), source, { recursive: true });
+  await app.drop(source);
+  await expect(app.rows.last()).toHaveText(/^source\s*source$/);
+
+  const content = { format: 'csv', text: 'a' };
+  const name = '../stray';
+  const saves = {
+    saveFigure: { name, files: [content] },
+    saveFolder: { name, files: [{ name, content }] },
+    exportFit: { id: 3, name, format: 'npz' },
+    exportDecoding: { id: 4, name },
+    startSampling: { fitId: 3, name, spec: {} },
+  };
+  const offered = await app.electron.evaluateHandle(({ dialog }) => {
+    const paths = [];
+    dialog.showOpenDialog = async () => ({ canceled: true, filePaths: [] });
+    dialog.showSaveDialog = async (_window, { defaultPath }) => (paths.push(defaultPath), { canceled: true });
+    return paths;
+  });
+  const listing = () => [app.folder, source].map((folder) => readdirSync(folder));
+  const before = [listing(), (await app.ask('getSource', { id: 1 })).value.path];
+  for (const [channel, request] of Object.entries({ ...saves, relinkSource: { id: 1, kind: 'folder' } })) {
+    const path = join(app.folder, 'stray');
+    expect(await app.ask(channel, { ...request, path }), channel).toMatchObject({ ok: false });
+    const { ok, value } = await app.ask(channel, request);
+    expect([ok, Boolean(value)], channel).toEqual([true, false]);
+  }
+  expect(await offered.jsonValue()).toEqual(Array(5).fill(expect.stringContaining('..-stray')));
+  const ending = { name, files: [content, { format: '/../stray', text: '' }] };
+  expect(await app.ask('saveFigure', ending)).toMatchObject({ ok: false });
+
+  // Not the source that the fit was made from.
+  await app.willChoose(join(source, 'inside'));
+  for (const [channel, request] of Object.entries(saves))
+    expect((await app.ask(channel, request)).message, channel).toContain('would change the source');
+  expect([listing(), (await app.ask('getSource', { id: 1 })).value.path]).toEqual(before);
+
+  const folder = join(app.folder, 'paper');
+  await app.willChoose(folder);
+  expect(await app.ask('saveFolder', saves.saveFolder)).toEqual({ ok: true, value: folder });
+  expect(readdirSync(folder)).toEqual(['..-stray.csv']);
+});
+
+test('a job in someone else’s project writes to no path that it brings', async ({ app }) => {
+  const [path, out] = [study(app), join(app.folder, 'theirs.npz')];
+  const project = await openProject(path);
+  const jobs = [
+    project.addJob(null, 'Example', { kind: 'example', task: 'reaching', out }),
+    project.addJob(3, 'Sample', { kind: 'sample', fitId: 3, spec: { trials: 2, bins: 9, seed: 0 }, out }),
+  ];
+  project.close();
+  await app.drop(path);
+  await expect(app.rows.filter({ hasText: 'Example' })).toContainText('interrupted');
+  await app.willChoose(join(app.folder, 'mine.npz'));
+  for (const id of jobs) await app.ask('restartJob', { id });
+  await expect(app.rows.filter({ hasText: /^(Simulated reaching|mine).*simulated$/ })).toHaveCount(2);
+  expect((await app.ask('getState')).value.jobs.filter(({ id }) => jobs.includes(id))).toEqual([]);
+  expect([existsSync(out), existsSync(join(app.folder, 'mine.npz'))]).toEqual([false, true]);
+});
+
+test('the window that prints a PDF runs no script, and loads no file or address', async ({ app }) => {
+  const { server, requests, url } = await listen();
+  const picture = pathToFileURL(join(ROOT, 'resources/icon.png')).href;
+  const printed = async (name: string, extra: string) => {
+    const path = join(app.folder, `${name}.pdf`);
+    const svg = `<svg width="50mm" height="50mm"><text y="20">Figure</text></svg>${extra}`;
+    await app.willChoose(path);
+    const files = [{ format: 'pdf', drawing: { svg, widthMm: 100, heightMm: 100 } }];
+    expect(await app.ask('saveFigure', { name, files })).toEqual({ ok: true, value: path });
+    return readFileSync(path, 'latin1');
+  };
+  try {
+    const held = `data:image/png;base64,${readFileSync(new URL(picture), 'base64')}`;
+    expect(await printed('held', `<svg><image width="50" href="${held}"/></svg>`)).toContain(
+      '/Subtype /Image',
+    );
+    const pdf = await printed(
+      'hostile',
+      `<script>document.title = 'Scripted'</script><link rel="stylesheet" href="${url}">
+      <style>body { background: url(${url}) } p::after { content: url(${picture}) }</style><p></p>`,
+    );
+    expect(pdf).toContain('/Title (Figure)');
+    expect(pdf).not.toContain('/Subtype /Image');
+    // The session refuses too, where no content policy applies.
+    const fetched = await app.electron.evaluate(
+      ({ session }, url) =>
+        session
+          .fromPartition('printing')
+          .fetch(url)
+          .then(
+            () => 'sent',
+            () => 'refused',
+          ),
+      url,
+    );
+    expect([fetched, requests]).toEqual(['refused', []]);
+  } finally {
+    server.close();
+  }
+});
+
 test('the window makes no request, opens no window and stays on its page', async ({ app }) => {
-  const requests = [];
-  const server = createServer((request, response) => response.end(void requests.push(request.url)));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const url = `http://127.0.0.1:${server.address().port}/`;
+  const { server, requests, url } = await listen();
   try {
     expect(
       await app.page.evaluate(

@@ -1,8 +1,10 @@
 import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
+import { writeNpz } from '../../core/formats/npz.ts';
 import { runJob } from '../../core/jobs/jobs.ts';
 import { openSource } from '../../core/jobs/open-source.ts';
+import { simulateReaching } from '../../core/models/reaching.ts';
 import { openProject } from '../../core/project/project.ts';
 import { faultsOf, smallDisk } from '../unit/project/disks.ts';
 import { App, ROOT, test } from './app.ts';
@@ -76,7 +78,7 @@ test('reading again replaces a source whose datasets are deleted, and Undo still
   await app.button('Read it again').click();
   await expect(app.fact('Trials')).toHaveText('39');
   await expect(app.rows).toHaveCount(1);
-  for (let time = 0; time < 2; time++) await app.page.evaluate(() => window.switchyard.undoDelete(undefined));
+  for (let time = 0; time < 2; time++) await app.ask('undoDelete');
   await expect(app.rows).toHaveText([/source$/, /dataset$/, /source$/]);
 });
 
@@ -97,15 +99,8 @@ test('a second app neither takes a running job for interrupted, nor runs it too'
   const path = await newProject(app);
   await withDataset(app);
   await app.startEndlessFit();
-  const spec = { iterations: 100_000, starts: 1 };
-  const sweep = await app.page.evaluate(async (spec) => {
-    const { items } = (await window.switchyard.getState(undefined)).value;
-    return window.switchyard.startSweep({
-      datasetId: items[1].id,
-      sweep: { models: ['slds'], states: [2], shared: spec },
-    });
-  }, spec);
-  expect(sweep).toMatchObject({ ok: true });
+  const sweep = { models: ['slds'], states: [2], shared: { iterations: 100_000, starts: 1 } };
+  expect(await app.ask('startSweep', { datasetId: 2, sweep })).toMatchObject({ ok: true });
 
   mkdirSync(join(app.folder, 'second'));
   const second = new App(join(app.folder, 'second'));
@@ -115,7 +110,7 @@ test('a second app neither takes a running job for interrupted, nor runs it too'
   await expect(second.rows).toHaveText([/source$/, /dataset$/, /running$/, /running$/]);
   await second.rows.nth(2).click();
   await expect(second.page.getByRole('status')).toContainText('Another Switchyard');
-  await second.page.evaluate(() => window.switchyard.restartJob({ id: 3 }));
+  await second.ask('restartJob', { id: 3 });
   const names = await second.electron.evaluate(({ app }) => app.getAppMetrics().map(({ name }) => name));
   expect(names.filter((name) => /^Switchyard (fit|sweep)/.test(name))).toEqual([]);
 
@@ -148,22 +143,64 @@ test('a fit that ends on a full disk waits, and is saved once there is room', as
   }
 });
 
-test('a sample that runs again asks before it replaces what has been saved there since', async ({ app }) => {
-  await withDataset(app);
+test('after a relinking, the command, the report and the guesses name the new file of trials', async ({
+  app,
+}) => {
+  const [old, moved] = ['old', 'moved'].map((name) => join(app.folder, name));
+  cpSync(join(FIXTURES, 'phy-ks4'), join(old, 'sorted'), { recursive: true });
+  renameSync(join(old, 'sorted/trials.csv'), join(old, 'events.csv'));
+  await app.drop(join(old, 'sorted'));
+  await app.button('Review guesses').click();
+  await app.willChoose(join(old, 'events.csv'));
+  await app.button('Choose…').click();
+  await expect(app.fact('Trials')).toHaveText('40');
+  await app.button('Build dataset').click();
   await fitLds(app);
   await expect(app.tab('State raster')).toBeVisible();
-  const path = join(app.folder, 'sample.npz');
-  await app.willChoose(path);
-  await app.page.evaluate(() =>
-    window.switchyard.startSampling({ fitId: 3, name: 'LDS', spec: { trials: 10_000, bins: 10_000 } }),
+
+  renameSync(old, moved);
+  const trials = join(moved, 'renamed.csv');
+  renameSync(join(moved, 'events.csv'), trials);
+  await app.rows.first().click();
+  await app.button('Review guesses').click();
+  await app.electron.evaluate(
+    ({ dialog }, paths) => {
+      dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [paths.shift()] });
+    },
+    [join(moved, 'sorted'), trials],
   );
-  await expect(app.button('Run again')).toBeVisible();
-  writeFileSync(path, 'mine');
-  const asked = await app.electron.evaluateHandle(({ dialog }) => {
-    const messages = [];
-    dialog.showMessageBox = async (_window, { message }) => (messages.push(message), { response: 1 });
-    return messages;
-  });
-  await app.button('Run again').click();
-  await expect.poll(() => asked.jsonValue()).toEqual(['Replace sample.npz?']);
+  await app.button('Find its folder…').click();
+  await expect(app.page.getByRole('form').getByText('renamed.csv', { exact: true })).toBeVisible();
+
+  const { id } = (await app.ask('getState')).value.items.at(-1);
+  const { command } = (await app.ask('getCommand', { id })).value;
+  expect([command.includes(trials), command.includes(old)]).toEqual([true, false]);
+  const report = join(app.folder, 'report.html');
+  await app.willChoose(report);
+  await app.ask('exportFit', { id, name: 'report', format: 'report' });
+  const html = readFileSync(report, 'utf8');
+  expect([/--trials(=|&#\w+;)renamed.csv/.test(html), html.includes(app.folder)]).toEqual([true, false]);
+});
+
+test('a relinked test file is the one that a new decoding is tested on', async ({ app }) => {
+  const [old, moved] = ['old', 'moved'].map((name) => join(app.folder, name));
+  mkdirSync(old);
+  for (const [name, bins] of Object.entries({ train: 600, test: 150 })) {
+    const { spikes, cursor } = simulateReaching(0, bins, 12);
+    writeNpz(join(old, `${name}.npz`), {
+      rate: { ...spikes, data: Int32Array.from(spikes.data) },
+      kin: cursor,
+    });
+  }
+  await app.drop(old);
+  await expect(app.button('Decode')).toBeVisible();
+  renameSync(old, moved);
+  await app.menu('Add Data');
+  await expect(app.button('Open a file…')).toBeVisible();
+  await app.rows.first().click();
+  await app.willChoose(moved);
+  await app.button('Find its folder…').click();
+  await expect(app.page.getByTitle(join(moved, 'test.npz'))).toBeVisible();
+  await app.button('Decode').click();
+  await expect(app.fact('Test bins')).toHaveText('150');
 });

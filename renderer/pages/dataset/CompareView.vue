@@ -3,21 +3,25 @@
 import { computed } from 'vue';
 import { splitOf } from '../../../core/data/split.ts';
 import type { Item, LightDataset } from '../../../core/project/records.ts';
+import { api } from '../../api.ts';
+import ReplyStatus from '../../components/ReplyStatus.vue';
+import { following } from '../../replies.ts';
 import { useWorkspace } from '../../stores/workspace.ts';
-import { useComparison } from '../../use-comparison.ts';
 import PairView from './PairView.vue';
 import RankingView from './RankingView.vue';
 import UnrankedList from './UnrankedList.vue';
 
 const { item } = defineProps<{ item: Item; dataset: LightDataset; tab: 'scores' | 'pair' }>();
 const workspace = useWorkspace();
-const outcome = useComparison(item);
+const outcome = following(
+  () => workspace.childrenOf(item.parent).map(({ id, name }) => [name, workspace.childrenOf(id)]),
+  () => api.getComparison({ id: item.id }),
+);
 const fits = computed(() => workspace.childrenOf(item.id));
 </script>
 
 <template>
-  <p v-if="!outcome" class="centred muted" role="status">Comparing the fits…</p>
-  <p v-else-if="!outcome.ok" class="centred muted" role="alert">{{ outcome.message }}</p>
+  <ReplyStatus v-if="!outcome?.ok" :reply="outcome" waiting="Comparing the fits…" />
   <template v-else-if="tab === 'scores'">
     <RankingView
       v-for="ranking in outcome.value.rankings"

@@ -4,14 +4,15 @@ import { COMPONENT_PANELS } from '../../../core/figures/components.ts';
 import type { Item, LightDataset } from '../../../core/project/records.ts';
 import type { Outcome, Reply } from '../../../electron/contract.ts';
 import { api } from '../../api.ts';
+import FigurePanel from '../../components/FigurePanel.vue';
+import ReplyStatus from '../../components/ReplyStatus.vue';
+import StepPicker from '../../components/StepPicker.vue';
+import TrialSettings from '../../components/TrialSettings.vue';
+import ViewSwitch from '../../components/ViewSwitch.vue';
 import { pageNames } from '../../format.ts';
 import { remembering } from '../../replies.ts';
 import { useSelections } from '../../stores/selection.ts';
 import { useWorkspace } from '../../stores/workspace.ts';
-import FigurePanel from '../../components/FigurePanel.vue';
-import StepPicker from '../../components/StepPicker.vue';
-import TrialSettings from '../../components/TrialSettings.vue';
-import ViewSwitch from '../../components/ViewSwitch.vue';
 
 const { item, dataset } = defineProps<{ item: Item; dataset: LightDataset }>();
 const workspace = useWorkspace();
@@ -23,15 +24,14 @@ const page = ref(0);
 
 const components = remembering(api.getComponents);
 /** The last figure stays up until the next has come. */
-const reply = computed<Outcome<Reply<'getComponents'>> | undefined>((before) => {
+const reply = computed<Outcome<Reply<'getComponents'>> | null>((before = null) => {
   const { group, align } = selection;
   return components({ datasetId: item.id, group, align, first: page.value * COMPONENT_PANELS }) ?? before;
 });
 </script>
 
 <template>
-  <p v-if="!reply" class="centred muted" role="status">Finding the principal components…</p>
-  <p v-else-if="!reply.ok" class="centred muted" role="alert">{{ reply.message }}</p>
+  <ReplyStatus v-if="!reply?.ok" :reply waiting="Finding the principal components…" />
   <template v-else-if="reply.value">
     <div class="row toolbar">
       <ViewSwitch v-model="view" label="Figure" :options="VIEWS" />

@@ -4,22 +4,23 @@ import type { GuessId } from '../../../core/data/guesses.ts';
 import type { DatasetRecipe } from '../../../core/data/recipe.ts';
 import { splitOf } from '../../../core/data/split.ts';
 import { windowText } from '../../../core/figures/fit-facts.ts';
+import { counted } from '../../../core/figures/wording.ts';
 import { sum } from '../../../core/numerics/dense.ts';
 import type { Item } from '../../../core/project/records.ts';
 import type { View } from '../../../electron/contract.ts';
 import { api, valueOf } from '../../api.ts';
 import FactList from '../../components/FactList.vue';
 import FactStrip from '../../components/FactStrip.vue';
-import FitTable from './FitTable.vue';
 import ItemHeader from '../../components/ItemHeader.vue';
 import NoteList from '../../components/NoteList.vue';
 import TabBar from '../../components/TabBar.vue';
 import WarningLine from '../../components/WarningLine.vue';
-import { answerFact, binsAsTime, counted, type Fact, percent, whole } from '../../format.ts';
-import FitForm from './FitForm.vue';
+import { answerFact, binsAsTime, type Fact, percent, whole } from '../../format.ts';
 import { RECIPE_WORDING as WORDING } from '../../forms/recipe-wording.ts';
-import SweepForm from './SweepForm.vue';
 import { useWorkspace } from '../../stores/workspace.ts';
+import FitForm from './FitForm.vue';
+import FitTable from './FitTable.vue';
+import SweepForm from './SweepForm.vue';
 
 // The form does not wait for plotly.
 const CompareView = defineAsyncComponent(() => import('./CompareView.vue'));

@@ -4,12 +4,12 @@ import { IRSLDS_DEFAULTS } from '../../../core/analysis/candidate.ts';
 import { type FitSpec, fitSpec, MODEL_LABELS, type ModelName } from '../../../core/inference/spec.ts';
 import type { LightDataset } from '../../../core/project/records.ts';
 import { api, useAttempt } from '../../api.ts';
-import { useDrafts } from '../../stores/drafts.ts';
 import ChoiceSetting from '../../forms/ChoiceSetting.vue';
-import { FIT_WORDING, fitProblem } from './fit-settings.ts';
-import FitSettings from './FitSettings.vue';
 import FormPanel from '../../forms/FormPanel.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
+import { useDrafts } from '../../stores/drafts.ts';
+import { FIT_WORDING, fitProblem } from './fit-settings.ts';
+import FitSettings from './FitSettings.vue';
 
 const { datasetId } = defineProps<{ datasetId: number; dataset: LightDataset }>();
 const attempt = useAttempt();

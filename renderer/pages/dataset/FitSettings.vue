@@ -7,9 +7,9 @@ import { EMISSION_LABELS } from '../../../core/figures/fit-facts.ts';
 import type { FitSpec } from '../../../core/inference/spec.ts';
 import type { LightDataset } from '../../../core/project/records.ts';
 import ChoiceSetting from '../../forms/ChoiceSetting.vue';
-import { FIT_WORDING } from './fit-settings.ts';
 import FormSetting from '../../forms/FormSetting.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
+import { FIT_WORDING } from './fit-settings.ts';
 
 const PriorPanel = defineAsyncComponent(() => import('./PriorPanel.vue'));
 

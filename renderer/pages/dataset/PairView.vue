@@ -1,7 +1,7 @@
 <!-- Two fits of one dataset side by side, with their states matched. -->
 <script setup lang="ts">
 import { NSelect } from 'naive-ui';
-import { computed, ref, shallowRef, watch } from 'vue';
+import { computed } from 'vue';
 import { heldOutTrials, pairFits, type Side } from '../../../core/analysis/fit-pair.ts';
 import { firstPair, type Ranking } from '../../../core/analysis/ranking.ts';
 import { splitOf } from '../../../core/data/split.ts';
@@ -15,15 +15,18 @@ import {
   scoreDifferences,
 } from '../../../core/figures/fit-pair.ts';
 import type { Item, LightDataset } from '../../../core/project/records.ts';
-import type { Reply, View } from '../../../electron/contract.ts';
-import { api, valueOf } from '../../api.ts';
-import { fixed } from '../../format.ts';
-import { useSelections } from '../../stores/selection.ts';
-import { useWorkspace } from '../../stores/workspace.ts';
+import type { View } from '../../../electron/contract.ts';
+import { api } from '../../api.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
+import ReplyStatus from '../../components/ReplyStatus.vue';
 import StepPicker from '../../components/StepPicker.vue';
 import TrialSettings from '../../components/TrialSettings.vue';
 import ViewSwitch from '../../components/ViewSwitch.vue';
+import { fixed } from '../../format.ts';
+import { remembering } from '../../replies.ts';
+import { reuseEqual } from '../../stores/reuse.ts';
+import { chosenEvent, useSelections } from '../../stores/selection.ts';
+import { useWorkspace } from '../../stores/workspace.ts';
 
 const { item, dataset, fits, rankings } = defineProps<{
   item: Item;
@@ -49,50 +52,37 @@ const areOwn = (ids: number[] | null): ids is number[] =>
   ids?.length === 2 && ids.every((id) => fits.some((fit) => fit.id === id));
 // Once, so that a sweep under way does not change the fits on show.
 const suggested = rankings.map((ranking) => firstPair(ranking, splitOf(dataset).fold));
-const ids = computed(() => [chosen.value, ...suggested].find(areOwn) ?? [fits[0].id, fits[1].id]);
+const ids = computed((last?: number[]) =>
+  reuseEqual(last, [chosen.value, ...suggested].find(areOwn) ?? [fits[0].id, fits[1].id]),
+);
+const names = computed((last?: string[]) =>
+  reuseEqual(
+    last,
+    ids.value.map((id) => fits.find((fit) => fit.id === id)?.name ?? ''),
+  ),
+);
 const options = computed(() => fits.map(({ id, name }) => ({ value: id, label: name })));
 
-const loaded = shallowRef<(Reply<'getFit'> & { id: number; name: string })[]>();
-const problem = ref<string>();
-watch(
-  () => String(ids.value),
-  async (asked) => {
-    try {
-      const both = await Promise.all(
-        ids.value.map(async (id) => ({
-          id,
-          name: fits.find((fit) => fit.id === id)?.name ?? '',
-          ...(await valueOf(api.getFit({ id }))),
-        })),
-      );
-      if (asked === String(ids.value)) [loaded.value, problem.value] = [both, undefined];
-    } catch (error) {
-      problem.value = (error as Error).message;
-    }
-  },
-  { immediate: true },
-);
+const getFit = remembering(api.getFit);
+const replies = computed(() => ids.value.map((id) => getFit({ id })));
 
 const pair = computed(() => {
-  const sides = loaded.value?.map(({ id, name, fit, analyses, origin }): Side => ({
-    name,
-    z: fit.posterior.z,
-    analyses,
-    stateNames: workspace.stateNamesOf(id),
-    emissions: fit.spec.emissions,
-    perTrial: origin ? null : (fit.heldOut?.perTrial ?? null),
-  }));
-  return sides && pairFits(sides[0], sides[1], heldOutTrials(dataset));
+  const sides = ids.value.flatMap((id, side): Side[] => {
+    const reply = replies.value[side];
+    if (!reply?.ok) return [];
+    const { fit, analyses, origin } = reply.value;
+    const [name, { emissions }] = [names.value[side], fit.spec];
+    const perTrial = origin ? null : (fit.heldOut?.perTrial ?? null);
+    return [
+      { name, z: fit.posterior.z, analyses, stateNames: workspace.stateNamesOf(id), emissions, perTrial },
+    ];
+  });
+  return sides.length === 2 ? pairFits(sides[0], sides[1], heldOutTrials(dataset)) : null;
 });
 
 const events = computed(() => pair.value?.sides[0].analyses.switchEvents ?? []);
 const event = computed({
-  get() {
-    // At first, the tested event that the most trials have.
-    const sizes = events.value.map(({ test, trials }) => (test ? trials : 0));
-    const picked = events.value.findIndex(({ event }) => event === selection.event);
-    return picked >= 0 ? picked : sizes.indexOf(Math.max(...sizes));
-  },
+  get: () => events.value.indexOf(chosenEvent(events.value, selection)),
   set: (index) => (selection.event = events.value[index].event),
 });
 
@@ -158,8 +148,7 @@ const fileName = (what: string): string => `${workspace.fileNameOf(item.id)}, ${
       >
     </div>
   </div>
-  <p v-if="problem" class="centred muted" role="alert">{{ problem }}</p>
-  <p v-else-if="!pair" class="centred muted" role="status">Loading…</p>
+  <ReplyStatus v-if="!pair" :reply="replies.find((reply) => !reply?.ok) ?? null" />
   <template v-else>
     <p>{{ agreementText(pair) }}</p>
     <table v-if="view === 'matches'" class="plain-table matches" aria-label="Matched states">

@@ -2,8 +2,8 @@
 <script setup lang="ts">
 import { NButton, NModal } from 'naive-ui';
 import { computed, shallowReactive } from 'vue';
-import { DEFAULT_BETA, MOST_BETA, priorSpec } from '../../../core/analysis/prior-spec.ts';
 import { samplePrior } from '../../../core/analysis/prior.ts';
+import { DEFAULT_BETA, MOST_BETA, priorSpec } from '../../../core/analysis/prior-spec.ts';
 import { priorRaster } from '../../../core/figures/prior.ts';
 import { rounded } from '../../../core/figures/wording.ts';
 import { betaOf, type FitSpec } from '../../../core/inference/spec.ts';

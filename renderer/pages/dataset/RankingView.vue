@@ -6,9 +6,9 @@ import { fitsOn, type RankedRow } from '../../../core/analysis/ranking.ts';
 import { comparisonScores } from '../../../core/figures/comparison-scores.ts';
 import { COLUMNS, extentText, rankingCells, verdictOf } from '../../../core/figures/comparison-table.ts';
 import { EMISSION_LABELS } from '../../../core/figures/fit-facts.ts';
-import { useWorkspace } from '../../stores/workspace.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
 import NoteList from '../../components/NoteList.vue';
+import { useWorkspace } from '../../stores/workspace.ts';
 
 const { ranking, fold } = defineProps<{
   ranking: Comparison['rankings'][number];

@@ -1,9 +1,9 @@
 <!-- Times a sweep for as long as it is on show, and again when its settings change. -->
 <script setup lang="ts">
 import { onScopeDispose, ref, watch } from 'vue';
+import { counted } from '../../../core/figures/wording.ts';
 import { countCells, estimateText, type SweepSpec } from '../../../core/jobs/sweep-spec.ts';
 import { api } from '../../api.ts';
-import { counted } from '../../format.ts';
 
 const { datasetId, sweep } = defineProps<{ datasetId: number; sweep: SweepSpec }>();
 

@@ -6,14 +6,14 @@ import { fitSpec, MODEL_LABELS } from '../../../core/inference/spec.ts';
 import { candidatesOf, sweepProblem, type SweepSpec, sweepSpec } from '../../../core/jobs/sweep-spec.ts';
 import type { LightDataset } from '../../../core/project/records.ts';
 import { api, useAttempt } from '../../api.ts';
-import { useDrafts } from '../../stores/drafts.ts';
-import { useWorkspace } from '../../stores/workspace.ts';
-import { FIT_WORDING, fitProblem } from './fit-settings.ts';
-import FitSettings from './FitSettings.vue';
 import FormDialog from '../../forms/FormDialog.vue';
 import FormSetting from '../../forms/FormSetting.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
 import { findProblem, type Wording } from '../../forms/problem.ts';
+import { useDrafts } from '../../stores/drafts.ts';
+import { useWorkspace } from '../../stores/workspace.ts';
+import { FIT_WORDING, fitProblem } from './fit-settings.ts';
+import FitSettings from './FitSettings.vue';
 import SweepEstimate from './SweepEstimate.vue';
 
 const { datasetId, dataset } = defineProps<{ datasetId: number; dataset: LightDataset }>();

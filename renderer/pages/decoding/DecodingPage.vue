@@ -14,7 +14,6 @@ import {
 import type { Item } from '../../../core/project/records.ts';
 import type { View } from '../../../electron/contract.ts';
 import { api, useSaving, valueOf } from '../../api.ts';
-import DecodedPath from './DecodedPath.vue';
 import DetailLists from '../../components/DetailLists.vue';
 import FactStrip from '../../components/FactStrip.vue';
 import FigurePanel from '../../components/FigurePanel.vue';
@@ -25,6 +24,7 @@ import TabBar from '../../components/TabBar.vue';
 import ViewSwitch from '../../components/ViewSwitch.vue';
 import { duration, type Fact, pageNames, whole } from '../../format.ts';
 import { useWorkspace } from '../../stores/workspace.ts';
+import DecodedPath from './DecodedPath.vue';
 
 const { item } = defineProps<{ item: Item }>();
 const workspace = useWorkspace();

@@ -4,10 +4,10 @@ import { computed, shallowRef, watch } from 'vue';
 import type { TrialCondition } from '../../../core/data/session.ts';
 import { applySpec, type ApplySpec } from '../../../core/jobs/fit-uses.ts';
 import { api, useAttempt } from '../../api.ts';
-import { useWorkspace } from '../../stores/workspace.ts';
 import ConditionFilters from '../../forms/ConditionFilters.vue';
 import FormDialog from '../../forms/FormDialog.vue';
 import FormSetting from '../../forms/FormSetting.vue';
+import { useWorkspace } from '../../stores/workspace.ts';
 
 const { fitId } = defineProps<{ fitId: number }>();
 const workspace = useWorkspace();

@@ -8,14 +8,14 @@ import { latentName } from '../../../core/figures/latent-plane.ts';
 import { stateLabel } from '../../../core/figures/style.ts';
 import { range } from '../../../core/numerics/matrices.ts';
 import type { Outcome } from '../../../electron/contract.ts';
-import { useExploring } from './exploring.ts';
-import { useDrafts } from '../../stores/drafts.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
 import ReplyStatus from '../../components/ReplyStatus.vue';
-import SelectionPanel from './SelectionPanel.vue';
 import SideSetting from '../../components/SideSetting.vue';
 import StepPicker from '../../components/StepPicker.vue';
 import ViewSwitch from '../../components/ViewSwitch.vue';
+import { useDrafts } from '../../stores/drafts.ts';
+import { useExploring } from './exploring.ts';
+import SelectionPanel from './SelectionPanel.vue';
 
 defineProps<{ fileName: string }>();
 const { fitId, dataset, fit, names, look, trial, sequence, stateDynamics, flowFields, samples } =

@@ -2,14 +2,14 @@
 import { computed, ref, shallowReactive, shallowRef, watch } from 'vue';
 import { forecastFigure, type TrialForecast } from '../../../core/figures/forecast.ts';
 import { type ForecastSpec, forecastSpec } from '../../../core/jobs/fit-uses.ts';
-import { useExploring } from './exploring.ts';
-import { forecastOf } from './forecast-of.ts';
-import NumberInput from '../../forms/NumberInput.vue';
-import { findProblem } from '../../forms/problem.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
 import NoteList from '../../components/NoteList.vue';
-import SelectionPanel from './SelectionPanel.vue';
 import ViewSwitch from '../../components/ViewSwitch.vue';
+import NumberInput from '../../forms/NumberInput.vue';
+import { findProblem } from '../../forms/problem.ts';
+import { useExploring } from './exploring.ts';
+import { forecastOf } from './forecast-of.ts';
+import SelectionPanel from './SelectionPanel.vue';
 
 defineProps<{ fileName: string }>();
 const { dataset, trial, sequence, look, forecast } = useExploring();

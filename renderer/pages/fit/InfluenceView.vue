@@ -1,10 +1,10 @@
 <script setup lang="ts">
 import { computed } from 'vue';
 import { meanInfluence, orderWarning } from '../../../core/figures/state-line.ts';
-import { useExploring } from './exploring.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
 import NoteList from '../../components/NoteList.vue';
 import ReplyStatus from '../../components/ReplyStatus.vue';
+import { useExploring } from './exploring.ts';
 import SelectionPanel from './SelectionPanel.vue';
 
 defineProps<{ fileName: string }>();

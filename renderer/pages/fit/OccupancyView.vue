@@ -1,11 +1,11 @@
 <script setup lang="ts">
 import { computed } from 'vue';
 import { dwellFigure, occupancyFigure, transitionFigure } from '../../../core/figures/occupancy.ts';
-import { useExploring } from './exploring.ts';
-import { useDrafts } from '../../stores/drafts.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
-import SelectionPanel from './SelectionPanel.vue';
 import ViewSwitch from '../../components/ViewSwitch.vue';
+import { useDrafts } from '../../stores/drafts.ts';
+import { useExploring } from './exploring.ts';
+import SelectionPanel from './SelectionPanel.vue';
 
 defineProps<{ fileName: string }>();
 const { fitId, dataset, fit, look, arrangement, columns } = useExploring();

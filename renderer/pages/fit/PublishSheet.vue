@@ -7,12 +7,12 @@ import type { Drawing } from '../../../core/figures/print.ts';
 import { csvText } from '../../../core/formats/export/csv-text.ts';
 import type { Request } from '../../../electron/contract.ts';
 import { api, useSaving, valueOf } from '../../api.ts';
-import { useDrawing } from '../../print/use-drawing.ts';
-import { useWorkspace } from '../../stores/workspace.ts';
 import CopyButton from '../../components/CopyButton.vue';
 import NoteList from '../../components/NoteList.vue';
-import PrintPreview from '../../print/PrintPreview.vue';
 import TabBar from '../../components/TabBar.vue';
+import PrintPreview from '../../print/PrintPreview.vue';
+import { useDrawing } from '../../print/use-drawing.ts';
+import { useWorkspace } from '../../stores/workspace.ts';
 
 const { fitId: id } = defineProps<{ fitId: number }>();
 const workspace = useWorkspace();

@@ -5,13 +5,13 @@ import { PART_BINS } from '../../../core/analysis/trial-detail.ts';
 import { rasterRows } from '../../../core/figures/raster-frame.ts';
 import { interpolatedRaster, orderWarning } from '../../../core/figures/state-line.ts';
 import { stateRaster } from '../../../core/figures/state-raster.ts';
-import { useExploring } from './exploring.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
 import NoteList from '../../components/NoteList.vue';
 import ReplyStatus from '../../components/ReplyStatus.vue';
+import SideSetting from '../../components/SideSetting.vue';
+import { useExploring } from './exploring.ts';
 import RowCursor from './RowCursor.vue';
 import SelectionPanel from './SelectionPanel.vue';
-import SideSetting from '../../components/SideSetting.vue';
 
 const { hasLine } = defineProps<{ fileName: string; hasLine: boolean }>();
 const emit = defineEmits<{ open: [] }>();

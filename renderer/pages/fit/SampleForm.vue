@@ -1,10 +1,10 @@
 <script setup lang="ts">
 import { sampleSpec } from '../../../core/jobs/fit-uses.ts';
 import { api, useAttempt } from '../../api.ts';
-import { useDrafts } from '../../stores/drafts.ts';
 import FormDialog from '../../forms/FormDialog.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
 import { findProblem } from '../../forms/problem.ts';
+import { useDrafts } from '../../stores/drafts.ts';
 
 const { fitId } = defineProps<{ fitId: number; fileName: string }>();
 const attempt = useAttempt();

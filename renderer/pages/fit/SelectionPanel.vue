@@ -1,12 +1,12 @@
 <!-- A view with the selection beside it: the parts that it follows, its own settings, and the states. -->
 <script setup lang="ts">
 import { computed } from 'vue';
-import { useExploring } from './exploring.ts';
-import { trialNames } from '../../format.ts';
 import SideSetting from '../../components/SideSetting.vue';
-import StateList from './StateList.vue';
 import StepPicker from '../../components/StepPicker.vue';
 import TrialSettings from '../../components/TrialSettings.vue';
+import { trialNames } from '../../format.ts';
+import { useExploring } from './exploring.ts';
+import StateList from './StateList.vue';
 
 const { hint = '← → to step' } = defineProps<{
   follows: ('trial' | 'align' | 'group' | 'sort')[];

@@ -3,8 +3,8 @@
 import { darkStateColor } from '../../../core/figures/dark.ts';
 import { stateColor, stateLabel } from '../../../core/figures/style.ts';
 import { api, useAttempt } from '../../api.ts';
-import { useExploring } from './exploring.ts';
 import { percent } from '../../format.ts';
+import { useExploring } from './exploring.ts';
 
 const { fitId, fit, selection, names, look } = useExploring();
 const attempt = useAttempt();

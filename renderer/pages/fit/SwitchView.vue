@@ -4,15 +4,14 @@ import { pOverEvents } from '../../../core/analysis/over-events.ts';
 import type { SwitchEvent } from '../../../core/analysis/results.ts';
 import { isOnlyBefore, switchCurve } from '../../../core/figures/switch-curve.ts';
 import { counted, pText } from '../../../core/figures/wording.ts';
-import { useExploring } from './exploring.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
+import { chosenEvent } from '../../stores/selection.ts';
+import { useExploring } from './exploring.ts';
 
 const { events } = defineProps<{ events: SwitchEvent[]; fileName: string; simulated: boolean }>();
 const { selection } = useExploring();
 
-// At first, the tested event that the most trials have: a choice that does not look at the results.
-const [fullest] = events.toSorted((a, b) => +!a.test - +!b.test || b.trials - a.trials);
-const shown = computed(() => events.find(({ event }) => event === selection.event) ?? fullest);
+const shown = computed(() => chosenEvent(events, selection));
 const figure = computed(() => switchCurve(shown.value));
 
 const corrected = pOverEvents(events);

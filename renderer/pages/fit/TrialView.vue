@@ -2,8 +2,7 @@
 import { NCheckbox, NCheckboxGroup } from 'naive-ui';
 import { computed } from 'vue';
 import { mostTuned, readoutOf } from '../../../core/analysis/rates.ts';
-import { PART_BINS } from '../../../core/analysis/trial-detail.ts';
-import type { Figure } from '../../../core/figures/figure.ts';
+import { PART_BINS, type TrialDetail } from '../../../core/analysis/trial-detail.ts';
 import {
   sourceNames,
   TRIAL_LATENTS,
@@ -11,13 +10,13 @@ import {
   trialFigure,
   type TrialPanel,
 } from '../../../core/figures/trial.ts';
-import { useExploring } from './exploring.ts';
-import { pageNames } from '../../format.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
 import ReplyStatus from '../../components/ReplyStatus.vue';
-import SelectionPanel from './SelectionPanel.vue';
 import SideSetting from '../../components/SideSetting.vue';
 import StepPicker from '../../components/StepPicker.vue';
+import { pageNames } from '../../format.ts';
+import { useExploring } from './exploring.ts';
+import SelectionPanel from './SelectionPanel.vue';
 
 const { hasLine } = defineProps<{ fileName: string; hasLine: boolean }>();
 const { dataset, fit, selection, look, arrangement, trial, part, detail } = useExploring();
@@ -43,20 +42,21 @@ const shown = computed({
 });
 
 /** After a jump, the trial before stays up until the next has come. */
-const figure = computed((before?: Figure | false): Figure | false => {
-  if (!detail.value) return before ?? false;
-  return (
-    detail.value.ok &&
-    trialFigure(dataset, model, detail.value.value, {
+const drawn = computed((before?: TrialDetail | false): TrialDetail | false =>
+  detail.value ? detail.value.ok && detail.value.value : (before ?? false),
+);
+const figure = computed(
+  () =>
+    drawn.value &&
+    trialFigure(dataset, model, drawn.value, {
       ...look.value,
       align: arrangement.value.align,
       hidden: selection.hidden,
       source: source.value,
       firstLatent: latentPage.value * TRIAL_LATENTS,
       behaviour: selection.behaviour,
-    })
-  );
-});
+    }),
+);
 
 /** The spikes, where they are shown, are on the first axes. */
 function pickUnit({ y }: { y: number }): void {
@@ -68,10 +68,10 @@ function pickUnit({ y }: { y: number }): void {
 <template>
   <SelectionPanel :follows="['trial', 'align']">
     <FigurePanel
-      v-if="figure"
+      v-if="drawn && figure"
       class="trial"
       :figure
-      :file-name="`${fileName} ${dataset.trialNumbers[trial] + 1}`"
+      :file-name="`${fileName} ${dataset.trialNumbers[drawn.trial] + 1}`"
       :simulated="dataset.simulated"
       @pick="pickUnit"
     />

@@ -9,13 +9,13 @@ import {
   shallowRef,
   watchEffect,
 } from 'vue';
+import { partCount } from '../../../core/analysis/trial-detail.ts';
 import {
   arrangeTrials,
   type Arrangement,
   trialColumns,
   type TrialOrder,
 } from '../../../core/analysis/trial-order.ts';
-import { partCount } from '../../../core/analysis/trial-detail.ts';
 import type { TrialCondition } from '../../../core/data/session.ts';
 import type { Figure } from '../../../core/figures/figure.ts';
 import { firstHeldOut } from '../../../core/figures/trial-time.ts';
@@ -23,10 +23,10 @@ import type { LightDataset, LightFit } from '../../../core/project/records.ts';
 import type { Outcome, Reply, Request } from '../../../electron/contract.ts';
 import type { Selection } from '../../../electron/contract/explore.ts';
 import { api } from '../../api.ts';
-import { forecastOf } from './forecast-of.ts';
 import { remembering } from '../../replies.ts';
 import { useSelections } from '../../stores/selection.ts';
 import { useWorkspace } from '../../stores/workspace.ts';
+import { forecastOf } from './forecast-of.ts';
 
 export interface Exploring {
   fitId: number;

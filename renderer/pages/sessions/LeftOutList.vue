@@ -2,7 +2,7 @@
 import { computed } from 'vue';
 import type { LeftOut } from '../../../core/analysis/sessions/pool.ts';
 import { byReason } from '../../../core/figures/sessions-table.ts';
-import { counted } from '../../format.ts';
+import { counted } from '../../../core/figures/wording.ts';
 import { useWorkspace } from '../../stores/workspace.ts';
 
 const { leftOut } = defineProps<{ leftOut: LeftOut[] }>();

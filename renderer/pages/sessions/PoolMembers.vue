@@ -3,8 +3,8 @@
 import { computed } from 'vue';
 import type { Member, Pool } from '../../../core/analysis/sessions/pool.ts';
 import { sum } from '../../../core/numerics/dense.ts';
-import { useWorkspace } from '../../stores/workspace.ts';
 import FactList from '../../components/FactList.vue';
+import { useWorkspace } from '../../stores/workspace.ts';
 import LeftOutList from './LeftOutList.vue';
 
 const { pool } = defineProps<{ pool: Pool }>();

@@ -4,13 +4,17 @@ import { computed, ref } from 'vue';
 import { poolCounts } from '../../../core/analysis/sessions/counts.ts';
 import { type Pool, switchingModels } from '../../../core/analysis/sessions/pool.ts';
 import { poolSwitches } from '../../../core/analysis/sessions/switches.ts';
+import {
+  courseOverSessions,
+  statesOverSessions,
+  switchesOverSessions,
+} from '../../../core/figures/sessions.ts';
 import { eventTable } from '../../../core/figures/sessions-table.ts';
-import { courseOverSessions, statesOverSessions, switchesOverSessions } from '../../../core/figures/sessions.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
+import ViewSwitch from '../../components/ViewSwitch.vue';
 import LeftOutList from './LeftOutList.vue';
 import PoolChoice from './PoolChoice.vue';
 import TextTable from './TextTable.vue';
-import ViewSwitch from '../../components/ViewSwitch.vue';
 
 const { pool, tab } = defineProps<{ pool: Pool; tab: 'switches' | 'counts'; fileName: string }>();
 const [chosenModel, chosenEvent] = [ref(''), ref('')];

@@ -1,20 +1,20 @@
 <!-- Scores, switch curves and state counts across the project's sessions. -->
 <script setup lang="ts">
 import { NSelect } from 'naive-ui';
-import { computed, ref, shallowRef, watch } from 'vue';
+import { computed, ref } from 'vue';
 import { poolSessions } from '../../../core/analysis/sessions/pool.ts';
-import type { SessionResults } from '../../../core/analysis/sessions/reduce.ts';
 import { INDEPENDENCE } from '../../../core/figures/sessions-table.ts';
-import type { Outcome, View } from '../../../electron/contract.ts';
+import { counted } from '../../../core/figures/wording.ts';
+import type { View } from '../../../electron/contract.ts';
 import { api } from '../../api.ts';
 import PageHeader from '../../components/PageHeader.vue';
+import ReplyStatus from '../../components/ReplyStatus.vue';
+import TabBar from '../../components/TabBar.vue';
+import { following } from '../../replies.ts';
+import { useWorkspace } from '../../stores/workspace.ts';
 import PoolMembers from './PoolMembers.vue';
 import PoolScores from './PoolScores.vue';
 import PoolStates from './PoolStates.vue';
-import ReplyStatus from '../../components/ReplyStatus.vue';
-import TabBar from '../../components/TabBar.vue';
-import { counted } from '../../format.ts';
-import { useWorkspace } from '../../stores/workspace.ts';
 
 const TABS: Record<View['sessionsTab'], string> = {
   scores: 'Scores',
@@ -25,20 +25,9 @@ const TABS: Record<View['sessionsTab'], string> = {
 const workspace = useWorkspace();
 const tab = workspace.viewModel('sessionsTab');
 
-const reply = shallowRef<Outcome<SessionResults[]> | null>(null);
-/** The items that the reply is of, or that are being read. One reading at a time, however fast fits come in. */
-const asked = shallowRef<unknown>(null);
-const isReading = ref(false);
-
-watch(
-  [() => workspace.state?.items, isReading],
-  async ([items]) => {
-    if (isReading.value || items === asked.value) return;
-    [asked.value, isReading.value] = [items, true];
-    reply.value = await api.getSessions(undefined);
-    isReading.value = false;
-  },
-  { immediate: true },
+const reply = following(
+  () => workspace.state?.items,
+  () => api.getSessions(undefined),
 );
 
 const pools = computed(() => (reply.value?.ok ? poolSessions(reply.value.value) : []));

@@ -2,11 +2,11 @@
 import { datasetRecipe } from '../../../core/data/recipe.ts';
 import type { ArraySummary } from '../../../core/data/summary.ts';
 import { api, useAttempt } from '../../api.ts';
-import { useDrafts } from '../../stores/drafts.ts';
 import FormPanel from '../../forms/FormPanel.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
 import { findProblem } from '../../forms/problem.ts';
 import { RECIPE_WORDING } from '../../forms/recipe-wording.ts';
+import { useDrafts } from '../../stores/drafts.ts';
 
 const { sourceId } = defineProps<{ sourceId: number; summary: ArraySummary }>();
 const attempt = useAttempt();

@@ -7,7 +7,6 @@ import { decodeSpec, DECODING_BIN_SECONDS } from '../../../core/decoding/spec.ts
 import type { Values } from '../../../core/project/records.ts';
 import { api, useAttempt } from '../../api.ts';
 import { fileName } from '../../format.ts';
-import { useDrafts } from '../../stores/drafts.ts';
 import ChoiceSetting from '../../forms/ChoiceSetting.vue';
 import ConditionFilters from '../../forms/ConditionFilters.vue';
 import FormPanel from '../../forms/FormPanel.vue';
@@ -16,6 +15,7 @@ import NameSetting from '../../forms/NameSetting.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
 import { findProblem } from '../../forms/problem.ts';
 import { RECIPE_WORDING } from '../../forms/recipe-wording.ts';
+import { useDrafts } from '../../stores/drafts.ts';
 import UnitSettings from './UnitSettings.vue';
 import WindowSetting from './WindowSetting.vue';
 
@@ -54,7 +54,7 @@ const WORDING = {
 };
 
 const spec = draftOf(`${sourceId} decoding`, decodeSpec.parse({}));
-const draft = draftOf(`${sourceId} decoding files`, {
+const draft = draftOf(`${sourceId} decoding files ${source.testPath}`, {
   test: (source.testPath ? 'file' : 'block') as keyof typeof TESTS,
   testPath: source.testPath,
   spikes: null as string | null,

@@ -11,10 +11,10 @@ import {
 } from '../../../core/data/guesses.ts';
 import { api, useAttempt } from '../../api.ts';
 import { fileName } from '../../format.ts';
-import { useDrafts } from '../../stores/drafts.ts';
 import FormPanel from '../../forms/FormPanel.vue';
 import FormSetting from '../../forms/FormSetting.vue';
 import NumberInput from '../../forms/NumberInput.vue';
+import { useDrafts } from '../../stores/drafts.ts';
 
 const { sourceId, guesses, choices } = defineProps<{
   sourceId: number;
@@ -24,7 +24,7 @@ const { sourceId, guesses, choices } = defineProps<{
 const attempt = useAttempt();
 /** null takes an answer back. */
 const draft = useDrafts().draftOf<Partial<Record<GuessId, GuessValue | null>>>(
-  `${sourceId} guesses`,
+  `${sourceId} guesses ${choices.trials}`,
   choices,
 );
 

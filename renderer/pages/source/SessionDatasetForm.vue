@@ -6,17 +6,18 @@ import { resolveRecipe, selectTrials, selectUnits } from '../../../core/data/sel
 import type { SessionSummary } from '../../../core/data/summary.ts';
 import { alignEvents } from '../../../core/data/windows.ts';
 import { UserError } from '../../../core/errors.ts';
+import { counted } from '../../../core/figures/wording.ts';
 import { api, useAttempt } from '../../api.ts';
-import { counted, whole } from '../../format.ts';
-import { useDrafts } from '../../stores/drafts.ts';
+import { whole } from '../../format.ts';
 import ConditionFilters from '../../forms/ConditionFilters.vue';
 import FormPanel from '../../forms/FormPanel.vue';
 import FormSetting from '../../forms/FormSetting.vue';
-import InputSettings from './InputSettings.vue';
 import NameSetting from '../../forms/NameSetting.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
 import { findProblem } from '../../forms/problem.ts';
 import { RECIPE_WORDING as WORDING } from '../../forms/recipe-wording.ts';
+import { useDrafts } from '../../stores/drafts.ts';
+import InputSettings from './InputSettings.vue';
 import UnitSettings from './UnitSettings.vue';
 import WindowSetting from './WindowSetting.vue';
 

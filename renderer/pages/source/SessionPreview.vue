@@ -6,8 +6,8 @@ import { eventRates, sessionRate } from '../../../core/figures/session-rates.ts'
 import { spikeRaster } from '../../../core/figures/session-spikes.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
 import NoteList from '../../components/NoteList.vue';
-import SessionTable, { type Column } from './SessionTable.vue';
 import TabBar from '../../components/TabBar.vue';
+import SessionTable, { type Column } from './SessionTable.vue';
 
 const { summary, name } = defineProps<{ summary: SessionSummary; name: string }>();
 const { units, trials, preview } = summary;

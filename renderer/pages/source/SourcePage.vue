@@ -9,15 +9,15 @@ import FactList from '../../components/FactList.vue';
 import FactStrip from '../../components/FactStrip.vue';
 import ItemHeader from '../../components/ItemHeader.vue';
 import NoteList from '../../components/NoteList.vue';
-import SessionPreview from './SessionPreview.vue';
-import SourceStatus from './SourceStatus.vue';
 import TabBar from '../../components/TabBar.vue';
 import { answerFact, binsAsTime, type Fact, fileName, whole } from '../../format.ts';
+import { useDrafts } from '../../stores/drafts.ts';
 import ArrayDatasetForm from './ArrayDatasetForm.vue';
 import DecodeForm from './DecodeForm.vue';
 import GuessForm from './GuessForm.vue';
 import SessionDatasetForm from './SessionDatasetForm.vue';
-import { useDrafts } from '../../stores/drafts.ts';
+import SessionPreview from './SessionPreview.vue';
+import SourceStatus from './SourceStatus.vue';
 
 const { item } = defineProps<{ item: Item }>();
 /** Relinking changes its paths, but not what it holds. */
