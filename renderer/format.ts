@@ -1,15 +1,13 @@
 import { type GuessId, type GuessValue, NONE, QUESTIONS } from '../core/data/guesses.ts';
-import { counted } from '../core/figures/wording.ts';
+import { counted, withMinus } from '../core/figures/wording.ts';
 import type { LightDataset } from '../core/project/records.ts';
 
 export const whole = (value: number): string => value.toLocaleString('en-US');
 
 export const significant = (value: number, digits = 3): string =>
-  value.toLocaleString('en-US', { maximumSignificantDigits: digits }).replace('-', '−');
+  withMinus(value.toLocaleString('en-US', { maximumSignificantDigits: digits }));
 
-export const fixed = (value: number, decimals: number): string => value.toFixed(decimals).replace('-', '−');
-
-export const percent = (share: number): string => `${Math.round(share * 100)}%`;
+export const fixed = (value: number, decimals: number): string => withMinus(value.toFixed(decimals));
 
 export function duration(seconds: number): string {
   if (seconds < 1) return `${significant(seconds * 1000)} ms`;

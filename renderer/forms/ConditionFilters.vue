@@ -2,6 +2,7 @@
 import { NCheckbox, NSelect } from 'naive-ui';
 import type { DatasetRecipe } from '../../core/data/recipe.ts';
 import type { TrialCondition } from '../../core/data/session.ts';
+import { valueText } from '../../core/figures/fit-facts.ts';
 import FormSetting from './FormSetting.vue';
 import { RECIPE_WORDING } from './recipe-wording.ts';
 
@@ -61,7 +62,7 @@ function tick(name: string, value: Value, ticked: boolean): void {
       :checked="values.includes(level)"
       @update:checked="tick(name, level, $event)"
     >
-      {{ level ?? 'missing' }}
+      {{ valueText(level) }}
     </NCheckbox>
   </div>
 </template>

@@ -3,8 +3,8 @@ import { computed, defineAsyncComponent } from 'vue';
 import type { GuessId } from '../../../core/data/guesses.ts';
 import type { DatasetRecipe } from '../../../core/data/recipe.ts';
 import { splitOf } from '../../../core/data/split.ts';
-import { windowText } from '../../../core/figures/fit-facts.ts';
-import { counted } from '../../../core/figures/wording.ts';
+import { valueText, windowText } from '../../../core/figures/fit-facts.ts';
+import { counted, percent } from '../../../core/figures/wording.ts';
 import { sum } from '../../../core/numerics/dense.ts';
 import type { Item } from '../../../core/project/records.ts';
 import type { View } from '../../../electron/contract.ts';
@@ -15,7 +15,7 @@ import ItemHeader from '../../components/ItemHeader.vue';
 import NoteList from '../../components/NoteList.vue';
 import TabBar from '../../components/TabBar.vue';
 import WarningLine from '../../components/WarningLine.vue';
-import { answerFact, binsAsTime, type Fact, percent, whole } from '../../format.ts';
+import { answerFact, binsAsTime, type Fact, whole } from '../../format.ts';
 import { RECIPE_WORDING as WORDING } from '../../forms/recipe-wording.ts';
 import { useWorkspace } from '../../stores/workspace.ts';
 import FitForm from './FitForm.vue';
@@ -87,9 +87,8 @@ const recipeFacts = (recipe: DatasetRecipe): Fact[] => [
   [WORDING.minRate.label, `${recipe.minRate} spikes/s`],
   [
     WORDING.conditions.label,
-    recipe.conditions
-      .map(({ name, values }) => `${name}: ${values.map((value) => value ?? 'missing').join(', ')}`)
-      .join('; ') || 'all trials',
+    recipe.conditions.map(({ name, values }) => `${name}: ${values.map(valueText).join(', ')}`).join('; ') ||
+      'all trials',
   ],
   [
     WORDING.inputs.label,

@@ -2,8 +2,8 @@
 <script setup lang="ts">
 import { darkStateColor } from '../../../core/figures/dark.ts';
 import { stateColor, stateLabel } from '../../../core/figures/style.ts';
+import { percent } from '../../../core/figures/wording.ts';
 import { api, useAttempt } from '../../api.ts';
-import { percent } from '../../format.ts';
 import { useExploring } from './exploring.ts';
 
 const { fitId, fit, selection, names, look } = useExploring();
