@@ -213,7 +213,7 @@ export function meanInfluence(
     }),
     caption: sentences(
       'The influence w of each state, along the most probable path. A state with more than the others is the likelier next.',
-      total > 1 && 'It is the mean over trials.',
+      total > 1 && 'Each cell is a mean over trials.',
       notes.trim(),
       orderWarning(law),
     ),
