@@ -1,5 +1,5 @@
 // A candidate is a model with all of its settings but the seed: one row of a comparison.
-import { type FitSpec, fitSpec, MODEL_LABELS } from '../inference/spec.ts';
+import { type FitSpec, fitSpec, MODEL_LABELS, switches } from '../inference/spec.ts';
 import type { Model } from '../models/model.ts';
 
 /** What only an irSLDS has, as it is by default. */
@@ -13,9 +13,6 @@ export const IRSLDS_DEFAULTS = {
 } as const;
 
 const DEFAULT_STARTS = fitSpec.shape.starts.def.defaultValue;
-
-/** Any model with one state is an LDS, which has no random starts. */
-export const switches = ({ model, states }: FitSpec): boolean => model !== 'lds' && states > 1;
 
 /** The one spelling of specs that give the same fit. */
 export function canonical(spec: FitSpec): FitSpec {

@@ -3,8 +3,9 @@ import type { Dataset } from '../data/dataset.ts';
 import { type Eigenpair, leadingEigenpairs } from '../data/eigen.ts';
 import { trainingMask } from '../data/split.ts';
 import { UserError } from '../errors.ts';
+import type { Span } from '../inference/series.ts';
 import { addScaled, dot, invertInPlace, sum } from '../numerics/dense.ts';
-import { crossProduct, rowsOf, setProduct } from '../numerics/product.ts';
+import { addProduct, columnsOf, rowsOf } from '../numerics/product.ts';
 
 /** The leading components, whose scores are kept. */
 const MOST_SCORED = 8;
@@ -15,6 +16,7 @@ const MOST_CHANNELS = 2000;
 const MOST_PRODUCTS = 2e10;
 /** A component with less of the variance than this is rounding. */
 const LEAST_SHARE = 1e-10;
+const BLOCK_BINS = 1024;
 
 export interface Components {
   /** Each component's share of the variance in the training bins, largest first. */
@@ -25,8 +27,8 @@ export interface Components {
   filledIn: boolean;
 }
 
-/** y less each channel's mean in the training bins, with 0 where it is missing. */
-function centre({ y, channels }: Dataset, training: Uint8Array): Float64Array {
+/** Each channel's mean in the training bins. */
+function channelMeans({ y, channels }: Dataset, training: Uint8Array): Float64Array {
   const [means, counts] = [new Float64Array(channels), new Float64Array(channels)];
   for (let bin = 0; bin < training.length; bin++) {
     for (let n = 0; training[bin] && n < channels; n++) {
@@ -34,19 +36,46 @@ function centre({ y, channels }: Dataset, training: Uint8Array): Float64Array {
       means[n] += (y[bin * channels + n] - means[n]) / ++counts[n];
     }
   }
-  const centred = new Float64Array(y.length);
-  for (let row = 0; row < y.length; row += channels)
-    for (let n = 0; n < channels; n++) centred[row + n] = y[row + n] - means[n] || 0;
-  return centred;
+  return means;
 }
 
-/** aᵀ a over the training bins. */
-function trainingProduct({ offsets, trainingBins, channels }: Dataset, a: Float64Array): Float64Array {
+/** What to take for a value of channel n. */
+type Reading = (value: number, n: number) => number;
+
+/** Visits some bins a block at a time, so that a large source is never copied whole. */
+function eachBlock(
+  { y, channels }: Dataset,
+  { from, to }: Span,
+  read: Reading,
+  visit: (block: Float64Array, first: number, bins: number) => void,
+): void {
+  const size = Math.min(BLOCK_BINS, to - from);
+  const block = new Float64Array(size * channels);
+  for (let first = from; first < to; first += size) {
+    const bins = Math.min(size, to - first);
+    for (let at = 0; at < bins * channels; at += channels)
+      for (let n = 0; n < channels; n++) block[at + n] = read(y[first * channels + at + n], n);
+    visit(block.subarray(0, bins * channels), first, bins);
+  }
+}
+
+/** aᵀ a over the training bins, for a as `read` gives it. */
+function trainingProduct(dataset: Dataset, read: Reading): Float64Array {
+  const { offsets, trainingBins, channels } = dataset;
   const total = new Float64Array(channels ** 2);
   for (let trial = 0, from = 0; trial < trainingBins.length; trial++) {
     const to = offsets[trial] + trainingBins[trial];
     if (to === offsets[trial + 1] && trial < trainingBins.length - 1) continue;
-    addScaled(total, 0, 1, crossProduct(a, a, a.length / channels, { from, to }), 0, total.length);
+    eachBlock(dataset, { from, to }, read, (a, _, bins) =>
+      addProduct(
+        rowsOf(total, channels),
+        columnsOf(a, channels),
+        rowsOf(a, channels),
+        channels,
+        channels,
+        bins,
+      ),
+    );
     from = offsets[trial + 1];
   }
   return total;
@@ -86,9 +115,11 @@ function componentsOfChannels(dataset: Dataset): Components {
   const training = trainingMask(offsets, trainingBins, new Uint8Array(seen.map(Math.sign)));
   const filledIn = seen.some((count) => count > 0 && count < N);
 
-  const centred = centre(dataset, training);
-  const known = filledIn && y.map((value) => +!Number.isNaN(value));
-  const counts = known ? trainingProduct(dataset, known) : new Float64Array(N * N).fill(sum(training));
+  const means = channelMeans(dataset, training);
+  const centred: Reading = (value, n) => value - means[n] || 0;
+  const counts = filledIn
+    ? trainingProduct(dataset, (value) => +!Number.isNaN(value))
+    : new Float64Array(N * N).fill(sum(training));
   const covariance = trainingProduct(dataset, centred).map((total, at) => total / Math.max(counts[at], 1));
   const trace = sum(covariance.filter((_, at) => at % (N + 1) === 0));
   const found = trace > 0 ? leadingEigenpairs(covariance, N, MOST_FOUND) : [];
@@ -102,7 +133,9 @@ function componentsOfChannels(dataset: Dataset): Components {
   });
   const loadings = new Float64Array(N * P).map((_, at) => scored[at % P].vector[Math.floor(at / P)]);
   const scores = new Float64Array(bins * P);
-  setProduct(scores, rowsOf(centred, N), rowsOf(loadings, P), bins, P, N);
+  eachBlock(dataset, { from: 0, to: bins }, centred, (block, first, count) =>
+    addProduct(rowsOf(scores, P, first * P), rowsOf(block, N), rowsOf(loadings, P), count, P, N),
+  );
 
   const left = (trace - sum(variances.subarray(0, P))) / Math.max(N - P, 1);
   const fill = fillerOf(scored, Math.max(left, 1e-6 * trace));

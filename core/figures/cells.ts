@@ -23,7 +23,7 @@ export interface CellGrid {
  * moiré. So each colour also runs under the neighbouring cells of the colours painted after it.
  */
 function levelPaths({ rows, top, width }: CellGrid, count: number): string[] {
-  const paths = new Array<string>(count).fill('');
+  const paths = Array.from({ length: count }, (): string[] => []);
   // The run of cells that each colour has open in this row.
   const [opened, reached] = [new Int32Array(count), new Int32Array(count).fill(-1)];
   let [edges, edgesStart]: [string[], number] = [[], NaN];
@@ -35,7 +35,9 @@ function levelPaths({ rows, top, width }: CellGrid, count: number): string[] {
     const [upper, lower] = [`,${top + index - 0.5}H`, `V${top + index + 0.5}H`];
     const close = (level: number): void => {
       if (reached[level] < 0) return;
-      paths[level] += `M${edge(opened[level])}${upper}${edge(reached[level])}${lower}${edge(opened[level])}Z`;
+      const left = edge(opened[level]);
+      // Joined, a piece is one flat string. Added up, it would be a tree of six.
+      paths[level].push(['M', left, upper, edge(reached[level]), lower, left, 'Z'].join(''));
       reached[level] = -1;
     };
     const paint = (level: number, cell: number): void => {
@@ -59,7 +61,7 @@ function levelPaths({ rows, top, width }: CellGrid, count: number): string[] {
     }
     for (let level = 0; level < count; level++) close(level);
   });
-  return paths;
+  return paths.map((pieces) => pieces.join(''));
 }
 
 /** Shapes to be painted in order. */

@@ -1,8 +1,7 @@
-import { switches } from '../analysis/candidate.ts';
 import type { Dataset } from '../data/dataset.ts';
 import type { DatasetRecipe } from '../data/recipe.ts';
 import type { Fit } from '../inference/result.ts';
-import { MODEL_LABELS } from '../inference/spec.ts';
+import { MODEL_LABELS, switches } from '../inference/spec.ts';
 import type { DiffusionLaw, Law } from '../models/model.ts';
 import { counted, rounded, timeUnit } from './wording.ts';
 

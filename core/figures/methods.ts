@@ -1,5 +1,4 @@
 // The methods paragraph of a paper: every setting behind a fit, in plain text.
-import { switches } from '../analysis/candidate.ts';
 import { pOverEvents } from '../analysis/over-events.ts';
 import type { StateAnalyses, SwitchEvent, SwitchNull } from '../analysis/results.ts';
 import type { Dataset, Population } from '../data/dataset.ts';
@@ -7,7 +6,7 @@ import type { GuessId, ImportChoices } from '../data/guesses.ts';
 import type { DatasetRecipe } from '../data/recipe.ts';
 import { splitOf } from '../data/split.ts';
 import type { Fit } from '../inference/result.ts';
-import type { ModelName } from '../inference/spec.ts';
+import { type ModelName, switches } from '../inference/spec.ts';
 import { sum } from '../numerics/dense.ts';
 import { valueText } from './fit-facts.ts';
 import { counted, listed, pText, rounded, timeUnit } from './wording.ts';

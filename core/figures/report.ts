@@ -23,6 +23,11 @@ import { trialFigure } from './trial.ts';
 import { firstHeldOut } from './trial-time.ts';
 import { pText } from './wording.ts';
 
+/** With more bins than this a raster has more than pixels, and the report draws only the plain one. */
+const MOST_RASTER_BINS = 500_000;
+const ONE_RASTER =
+  'With so many bins, only this raster is drawn. The app also shows it sorted, by certainty and interpolated.';
+
 function switchBlocks({ switchEvents }: StateAnalyses): string {
   if (switchEvents.length === 0) return '<p>The dataset has no task events.</p>';
   const tested = switchEvents.filter(({ test }) => test !== null).map(switchCurve);
@@ -54,7 +59,9 @@ function lineSection(dataset: Dataset, fit: Fit, names: string[], height: number
   return section(
     'The line of states',
     (warning ? notice(warning) : '') +
-      figureBlock(interpolatedRaster(dataset, law, line, { names }), height) +
+      (fit.posterior.z.length > MOST_RASTER_BINS
+        ? ''
+        : figureBlock(interpolatedRaster(dataset, law, line, { names }), height)) +
       figureBlock(meanInfluence(dataset, law, line.influence, { names }), 360),
   );
 }
@@ -79,10 +86,13 @@ export function fitReport(
   { fittedTo, names = [], repeat, version = manifest.version }: ReportOptions = {},
 ): string {
   const { posterior, model } = fit;
+  const dense = posterior.z.length > MOST_RASTER_BINS;
   const rasters = [
     stateRaster(dataset, posterior.z, { names }),
-    ...arrangedRaster(dataset, posterior.z, names),
-    ...(model.K > 1 ? [stateRaster(dataset, posterior.z, { certainty: certaintyOf(posterior), names })] : []),
+    ...(dense ? [] : arrangedRaster(dataset, posterior.z, names)),
+    ...(dense || model.K === 1
+      ? []
+      : [stateRaster(dataset, posterior.z, { certainty: certaintyOf(posterior), names })]),
   ];
   const trial = trialFigure(dataset, model, trialDetail(dataset, posterior, firstHeldOut(dataset)), {
     names,
@@ -104,7 +114,7 @@ ${section('Dataset', factList(datasetFacts(dataset)))}
 ${section('Model', factList(modelFacts(fit, dataset.binSeconds)))}
 ${section('Scores', factList(scoreFacts(fit, dataset.binSeconds)))}
 </div>
-${section('States', rasters.map((raster) => figureBlock(raster, rasterHeight)).join('\n'))}
+${section('States', rasters.map((raster) => figureBlock(raster, rasterHeight)).join('\n') + (dense ? paragraph(ONE_RASTER) : ''))}
 ${section('Switches around events', switchBlocks(analyses))}
 ${section('States over the session', figureBlock(statesPerTrial(analyses.stateCounts), 360))}
 ${occupancySection(dataset, fit, names)}

@@ -102,21 +102,24 @@ export function raster(timeline: RasterTable, colouring: Colouring, order: Trial
   }));
   const { events, arranged, layout: frame } = rasterFrame(timeline, arrangement, rows, colouring);
 
-  const stays: Figure['table']['rows'] = [];
-  for (const { label, trials } of groups) {
-    for (const trial of trials) {
-      const time = (bin: number): number => coordinate((bin - origins[trial]) * width);
-      forEachRun(own(colouring.levels, trial), (level, first, end) =>
-        stays.push([
-          trialNumbers[trial] + 1,
-          ...colouring.meaning(level),
-          time(first),
-          time(end),
-          ...(group ? [label] : []),
-        ]),
-      );
+  const listStays = (): Figure['table']['rows'] => {
+    const stays: Figure['table']['rows'] = [];
+    for (const { label, trials } of groups) {
+      for (const trial of trials) {
+        const time = (bin: number): number => coordinate((bin - origins[trial]) * width);
+        forEachRun(own(colouring.levels, trial), (level, first, end) =>
+          stays.push([
+            trialNumbers[trial] + 1,
+            ...colouring.meaning(level),
+            time(first),
+            time(end),
+            ...(group ? [label] : []),
+          ]),
+        );
+      }
     }
-  }
+    return stays;
+  };
   return {
     data: [...colouring.keys, ...events],
     layout: layout({ ...frame, shapes: [...shapes, ...(frame.shapes ?? [])] }),
@@ -135,7 +138,10 @@ export function raster(timeline: RasterTable, colouring: Colouring, order: Trial
         `stop (${unit})`,
         ...(group ? [group] : []),
       ],
-      rows: stays,
+      // There may be a row for most bins, and only an export reads them.
+      get rows() {
+        return listStays();
+      },
     },
   };
 }

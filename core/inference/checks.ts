@@ -8,7 +8,7 @@ import { MAX_DEFAULT_LATENTS } from './first-guess.ts';
 import { layoutOf } from './moments.ts';
 import type { Fit } from './result.ts';
 import { allTrials, binsOf, LONGEST_WHOLE, longestTrial } from './series.ts';
-import { betaOf, type FitSpec } from './spec.ts';
+import { betaOf, switches, type FitSpec } from './spec.ts';
 
 /** Electron refuses a larger buffer. */
 const LARGEST_BUFFER = 2 ** 31 - 1;
@@ -121,8 +121,7 @@ export function warningsOn(
     activeStates > 1 &&
       medianDwellBins < SHORTEST_DWELL &&
       `The median stay in a state is only ${medianDwellBins} ${medianDwellBins === 1 ? 'bin' : 'bins'}, so the states may follow noise. Try wider bins, or fewer latents or states.`,
-    spec.model !== 'lds' &&
-      spec.states > 1 &&
+    switches(spec) &&
       activeStates === 1 &&
       'One state explains nearly all of the data: the fit found no switching.',
     perState < 10 * (model.D + 1) &&

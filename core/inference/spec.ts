@@ -41,6 +41,9 @@ export const fitSpec = z.strictObject({
 
 export type FitSpec = z.infer<typeof fitSpec>;
 
+/** Any model with one state is an LDS, which has no random starts. */
+export const switches = ({ model, states }: FitSpec): boolean => model !== 'lds' && states > 1;
+
 /** The fixed diffusion per bin, if there is one. */
 export function betaOf({ gamma }: FitSpec, binSeconds: number | null): number | null {
   return gamma === null ? null : gamma * (binSeconds ?? 1);

@@ -12,7 +12,7 @@ import type { Progress } from './progress.ts';
 import { prune } from './prune.ts';
 import { reopenBoundaries } from './reopen.ts';
 import { binsOf, sampleOf } from './series.ts';
-import type { FitSpec } from './spec.ts';
+import { switches, type FitSpec } from './spec.ts';
 import { asEvidence } from './sweep.ts';
 import { ITERATIONS_WITHOUT_RECURRENCE } from './switching-start.ts';
 import type { FitPool } from './tasks.ts';
@@ -119,7 +119,7 @@ export async function findStart(given: StartContext): Promise<{ prior: Prior; mo
     ...given,
     report: (sweeps, stage) => progress.report('start', sweeps * binsOf(sample), stage),
   };
-  const switching = spec.model !== 'lds' && spec.states > 1;
+  const switching = switches(spec);
   const forStarts = switching
     ? spec.starts * (ITERATIONS_WITHOUT_RECURRENCE + 2 * ROUND) + 7 * SWEEPS.merge
     : 0;
