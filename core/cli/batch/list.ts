@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { Command, CommanderError } from 'commander';
+import Papa from 'papaparse';
 import { NONE } from '../../data/guesses.ts';
 import { UserError } from '../../errors.ts';
 import { fileSize, readBytes } from '../../formats/files.ts';
@@ -23,8 +24,15 @@ const NAME_PARTS = 3;
 
 /** A spreadsheet's cell, a path in quotes, or a bare one. Flags follow it. */
 const LINE = /^(?:"((?:[^"]|"")*)"|'(.*?)'|(.*?))(?:\s(--.*))?$/;
-/** The heading of a column that was saved from a spreadsheet or a data frame. */
-const HEADING = /^(sources?|sessions?|paths?|files?|folders?|session[_ ]path)$/i;
+/** The heading of a column that was saved from a spreadsheet or a data frame. A "session" may be only an id. */
+const HEADINGS = [/^(session[_ ])?(source|path|file|folder)s?$/i, /^sessions?$/i];
+/** So many lines may hold titles and the header. */
+const HEAD_LINES = 10;
+
+interface Line {
+  line: string;
+  number: number;
+}
 
 /** A relative path may be from the list's folder or from this one, but may not name something in each. */
 function locate(path: string, list: string): string {
@@ -64,6 +72,36 @@ function readLine(line: string, list: string): Listed {
   return { path: locate(path, list), flags: flags === undefined ? {} : ownFlags(flags, list) };
 }
 
+const cellsOf = (line: string, delimiter: string): string[] =>
+  Papa.parse<string[]>(line, { delimiter }).data[0].map((cell) => cell.trim());
+
+/** Of a table: the rows below its header, each as its source and any cells of flags. Other lines stay as they are. */
+function withoutTable(lines: Line[], list: string): Line[] {
+  const exists = (path: string): boolean =>
+    [dirname(list), '.'].some((from) => existsSync(resolve(from, path)));
+  for (const [index, { line }] of lines.slice(0, HEAD_LINES).entries()) {
+    // A source may be named as a heading is, and no title is a path.
+    if (exists(line.trim()) || /[/\\]|\s--/.test(line)) break;
+    const delimiter = /[\t;,]/.exec(line)?.[0];
+    const names = cellsOf(line, delimiter ?? ',');
+    const [found] = HEADINGS.map((heading) => names.filter((name) => heading.test(name))).filter(
+      ({ length }) => length > 0,
+    );
+    if (!found) continue;
+    if (found.length > 1)
+      throw new UserError(
+        `${list} has the columns ${found.join(' and ')}. Keep only the one with the sources.`,
+      );
+    return lines.slice(index + 1).flatMap((row) => {
+      if (!delimiter) return row;
+      const cells = cellsOf(row.line, delimiter);
+      const own = [cells[names.indexOf(found[0])], ...cells.filter((cell) => cell.startsWith('--'))];
+      return cells.some(Boolean) ? { ...row, line: own.join(' ') } : [];
+    });
+  }
+  return lines;
+}
+
 export function readList(list: string): Listed[] {
   if (fileSize(list) > MOST.listBytes)
     throw new UserError(
@@ -74,12 +112,11 @@ export function readList(list: string): Listed[] {
     throw new UserError(`${list} is not UTF-8 text. Save it as that, with a source on each line.`);
   const lines = text
     .split(/\r\n?|\n/)
-    .map((line, index) => ({ line: line.trim(), number: index + 1 }))
-    .filter(({ line }) => !/^(#|("")?$)/.test(line));
-  return lines.flatMap(({ line, number }, index) => {
+    .map((line, index) => ({ line, number: index + 1 }))
+    .filter(({ line }) => !/^(#|```|("")?$)/.test(line.trim()));
+  return withoutTable(lines, list).map(({ line, number }) => {
     try {
-      const listed = readLine(line, list);
-      return index === 0 && HEADING.test(line.replaceAll('"', '')) && !existsSync(listed.path) ? [] : listed;
+      return readLine(line.trim(), list);
     } catch (error) {
       throw error instanceof UserError ? new UserError(`${list}, line ${number}: ${error.message}`) : error;
     }

@@ -34,6 +34,25 @@ test('a list is read as people save it', () => {
   ]);
 });
 
+test.each([
+  'Our sessions\n\npath\n001\n"b, c" --align go',
+  'sep=;\npath;\n001;\n;\nb, c --align go;',
+  ',session,path,flags\n0,x,001,\n1,y,"b, c",--align go',
+  'note\tFolder\n\t001\ngood\tb, c\t--align go',
+  '```\n001\nb, c --align go\n```',
+])('a table gives its column of sources: %j', (text) => {
+  const { at, listed } = read(text);
+  expect(listed).toEqual([
+    { path: at('001'), flags: {} },
+    { path: at('b, c'), flags: { align: 'go' } },
+  ]);
+});
+
+test('a source is taken for neither a title nor a heading', () => {
+  expect(read('session\nb', { 'session/x': '' }).listed).toHaveLength(2);
+  expect(read('a\nsession\nb', { 'a/x': '' }).listed).toHaveLength(3);
+});
+
 test('a relative path may start at the working folder, unless that is ambiguous', () => {
   expect(read('package.json').listed[0].path).toBe(join(process.cwd(), 'package.json'));
   expect(() => read('package.json', { 'package.json': '' })).toThrow(/line 1: package.json may be .* or /);
@@ -43,6 +62,8 @@ test.each([
   ['a\nb --states 3', /line 2: unknown option '--states'/],
   ['a --bin wide', /line 1: --bin wide/],
   ['a --align "go', /line 1: A quote is not closed/],
+  ['folder,file\na,b', /columns folder and file/],
+  ['path,note\n,lost', /line 2: It names no source/],
   ['--align go', /names no source/],
   [Buffer.from('\ufeffa\r\n', 'utf16le'), /not UTF-8/],
 ])('%s is refused', (text, message) => expect(() => read(text)).toThrow(message));
