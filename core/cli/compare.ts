@@ -11,17 +11,19 @@ import { COLUMNS, extentText, rankingCells, verdictOf } from '../figures/compari
 import { agreementText } from '../figures/fit-pair.ts';
 import { counted } from '../figures/wording.ts';
 import { writeCsv } from '../formats/export/csv.ts';
+import { jsonText, writeFiles, writeWhole } from '../formats/export/whole.ts';
 import { comparisonColumns } from '../jobs/compare.ts';
-import { writeWhole } from '../jobs/export.ts';
 import { isBatch } from './batch/folder.ts';
 import { findFits, type FitFolder, isWhole, readFit, readSide } from './fit-folders.ts';
 import type { Flags } from './flags.ts';
-import { prepareFolder, writeText } from './results.ts';
+import { prepareFolder, refuseReplacing } from './out-folder.ts';
+import { aligned } from './table.ts';
 
 const NAMES = ['summary.json', 'report.html', 'scores.csv'];
 export const comparisonFiles = (out: string): string[] => NAMES.map((name) => join(out, name));
 
-export function prepareComparison(out: string): void {
+export function refuseAsComparison(out: string): void {
+  refuseReplacing(comparisonFiles(out));
   if (isBatch(out))
     throw new UserError(
       `${out} holds a batch, whose report would be replaced. Choose another folder for --out.`,
@@ -30,7 +32,6 @@ export function prepareComparison(out: string): void {
     throw new UserError(
       `${out} holds a fit, whose report and summary would be replaced. Choose another folder for --out.`,
     );
-  prepareFolder(out, comparisonFiles(out));
 }
 
 /** Of two fits, those two in the order given. */
@@ -83,13 +84,6 @@ function summarise({ comparison, pair, simulated, warnings }: ComparisonResults,
   };
 }
 
-export function aligned(rows: string[][]): string[] {
-  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
-  const pad = (text: string, column: number): string =>
-    column < 2 ? text.padEnd(widths[column]) : text.padStart(widths[column]);
-  return rows.map((row) => row.map(pad).join('  ').trimEnd());
-}
-
 function describe({ comparison, pair }: ComparisonResults): string[] {
   const reasons = (unranked: Unranked[]): string[] =>
     unranked.map(({ name, reason }) => `Not ranked: ${name}. ${reason}`);
@@ -112,11 +106,11 @@ function describe({ comparison, pair }: ComparisonResults): string[] {
  * Compares the fits in these folders and prints the result. With `out`, it writes it too.
  * @param swept what a sweep adds to the summary
  */
-export async function compareFolders(
+export function compareFolders(
   folders: string[],
   out: string | undefined,
   swept?: { sweep: object; failures: string[] },
-): Promise<void> {
+): void {
   const fits = folders.map(readFit);
   const comparison = compareFits(fits);
   const results = {
@@ -128,15 +122,18 @@ export async function compareFolders(
   console.log(describe(results).join('\n').trimEnd());
   if (out === undefined) return;
   const [summary, report, scores] = comparisonFiles(out);
-  writeText(summary, `${JSON.stringify({ ...swept, ...summarise(results, fits) }, null, 2)}\n`);
-  writeText(report, comparisonReport(results));
-  await writeWhole(scores, (partial) => writeCsv(partial, comparisonColumns(comparison)));
+  prepareFolder(out, comparisonFiles(out));
+  writeWhole(scores, (partial) => writeCsv(partial, comparisonColumns(comparison)));
+  writeFiles([
+    [report, comparisonReport(results)],
+    [summary, jsonText({ ...swept, ...summarise(results, fits) })],
+  ]);
   console.log(`Wrote ${NAMES.join(', ')} in ${out}`);
 }
 
-export function compare(paths: string[], flags: Flags): Promise<void> {
+export function compare(paths: string[], flags: Flags): void {
   const folders = findFits(paths);
   const out = flags.out === undefined ? undefined : String(flags.out);
-  if (out !== undefined) prepareComparison(out);
-  return compareFolders(folders, out);
+  if (out !== undefined) refuseAsComparison(out);
+  compareFolders(folders, out);
 }

@@ -5,7 +5,8 @@ import { IRSLDS_DEFAULTS } from '../analysis/candidate.ts';
 import { type PriorSpec, priorSpec } from '../analysis/prior-spec.ts';
 import type { Dataset } from '../data/dataset.ts';
 import { type ImportChoices, importChoices, NONE, type Question, QUESTIONS } from '../data/guesses.ts';
-import { datasetRecipe, type FoldRecipe } from '../data/recipe.ts';
+import { type DatasetRecipe, datasetRecipe } from '../data/recipe.ts';
+import { type DecodeSpec, decodeSpec } from '../decoding/spec.ts';
 import { UserError } from '../errors.ts';
 import { type FitSpec, fitSpec } from '../inference/spec.ts';
 import { EXPORT_KINDS, EXPORTS, type ExportKind } from '../jobs/export-kinds.ts';
@@ -18,6 +19,7 @@ import {
   sampleSpec,
 } from '../jobs/fit-uses.ts';
 import { sweepProblem, type SweepSpec, sweepSpec } from '../jobs/sweep-spec.ts';
+import { threadCount } from '../jobs/threads.ts';
 import { firstItem, listItems } from './lists.ts';
 
 /** As commander gives them: by camel-case name, and only those that were typed. */
@@ -91,7 +93,7 @@ const SPEC_FLAGS: FlagTable<FitSpec> = {
   iterations: ['iterations', asNumber],
 };
 
-const RECIPE_FLAGS: FlagTable<FoldRecipe> = {
+const RECIPE_FLAGS: FlagTable<DatasetRecipe> = {
   areas: ['areas', asList],
   qualities: ['qualities', asListOrNone],
   minRate: ['minRate', asNumber],
@@ -106,7 +108,13 @@ const RECIPE_FLAGS: FlagTable<FoldRecipe> = {
   fold: ['fold', asNumber],
 };
 
-const spell = (flag: string): string => `--${flag.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+/** The key in `Flags` of any setting. */
+export const flagOf = (setting: string): string =>
+  RECIPE_FLAGS[setting as keyof DatasetRecipe]?.[0] ?? setting;
+
+/** A key of `Flags` as it is typed. */
+export const spell = (flag: string): string =>
+  `--${flag.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 
 function parse<Settings>(schema: z.ZodType<Settings>, table: FlagTable<Settings>, flags: Flags): Settings {
   const settings = Object.entries<[string, Convert]>(table).flatMap(([key, [flag, convert]]) => {
@@ -122,7 +130,7 @@ function parse<Settings>(schema: z.ZodType<Settings>, table: FlagTable<Settings>
 }
 
 export const parseSpec = (flags: Flags): FitSpec => parse(fitSpec, SPEC_FLAGS, flags);
-export const parseRecipe = (flags: Flags): FoldRecipe => parse(datasetRecipe, RECIPE_FLAGS, flags);
+export const parseRecipe = (flags: Flags): DatasetRecipe => parse(datasetRecipe, RECIPE_FLAGS, flags);
 export const parseChoices = (flags: Flags): ImportChoices => parse(importChoices, CHOICE_FLAGS, flags);
 
 export function parseApply(flags: Flags): ApplySpec {
@@ -130,19 +138,24 @@ export function parseApply(flags: Flags): ApplySpec {
   return parse(applySpec, { conditions, align, until, window }, flags);
 }
 
-/** For settings that are all numbers, whose flags have their names unless `renamed` says otherwise. */
-function parseNumbers<Settings>(
-  schema: z.ZodType<Settings> & { shape: object },
-  flags: Flags,
-  renamed: Record<string, string> = {},
-): Settings {
-  const table = Object.keys(schema.shape).map((key) => [key, [renamed[key] ?? key, asNumber]]);
+export function parseDecode(flags: Flags): DecodeSpec {
+  const own: FlagTable<Omit<DecodeSpec, keyof DatasetRecipe>> = {
+    variant: ['variant', asText],
+    kinematics: ['kinematics', asList],
+    split: ['split', asText],
+  };
+  return parse(decodeSpec, { ...RECIPE_FLAGS, ...own }, flags);
+}
+
+/** For settings that are all numbers. */
+function parseNumbers<Settings>(schema: z.ZodType<Settings> & { shape: object }, flags: Flags): Settings {
+  const table = Object.keys(schema.shape).map((key) => [key, [flagOf(key), asNumber]]);
   return parse(schema, Object.fromEntries(table), flags);
 }
 
 export const parseSample = (flags: Flags): SampleSpec => parseNumbers(sampleSpec, flags);
 export const parseForecast = (flags: Flags): ForecastSpec => parseNumbers(forecastSpec, flags);
-export const parsePrior = (flags: Flags): PriorSpec => parseNumbers(priorSpec, flags, { binSeconds: 'bin' });
+export const parsePrior = (flags: Flags): PriorSpec => parseNumbers(priorSpec, flags);
 
 /** fit.npz, and what `--export` adds. */
 export function parseExports(flags: Flags): ExportKind[] {
@@ -154,11 +167,8 @@ export function parseExports(flags: Flags): ExportKind[] {
   );
 }
 
-export const MOST_THREADS = 256;
-
 export function parseThreads(flags: Flags): number | undefined {
-  const schema = z.object({ threads: z.int().min(1).max(MOST_THREADS).optional() });
-  return parse(schema, { threads: ['threads', asNumber] }, flags).threads;
+  return parseNumbers(z.object({ threads: threadCount }), flags).threads;
 }
 
 export function parseAtOnce(flags: Flags): number | undefined {

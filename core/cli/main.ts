@@ -4,17 +4,16 @@ import { Argument, Command, CommanderError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { DEFAULT_BETA, priorSpec } from '../analysis/prior-spec.ts';
 import { datasetRecipe } from '../data/recipe.ts';
+import { decodeSpec, DECODING_BIN_SECONDS, VARIANTS } from '../decoding/spec.ts';
 import { UserError } from '../errors.ts';
 import { fitSpec, MODELS } from '../inference/spec.ts';
 import { EXPORT_KINDS } from '../jobs/export-kinds.ts';
 import { forecastSpec } from '../jobs/fit-uses.ts';
 import { SIMULATED_TASKS } from '../jobs/jobs.ts';
 import { MOST_CELLS, sweepSpec } from '../jobs/sweep-spec.ts';
-import { decode, withDecodeOptions } from './decode.ts';
+import { USER_MISTAKE } from './exit-codes.ts';
 import { repeated, withAnswers, withDatasetOptions } from './options.ts';
-import { addRelinkCommand } from './relink.ts';
 
-const USER_MISTAKE = 2;
 const SOURCE = 'a file (NWB, MAT, npz, npy, CSV), or a folder (ALF, Kilosort, Phy, CSV tables)';
 
 const FIT = 'a fit.npz, or the folder that holds it';
@@ -24,6 +23,7 @@ const PROJECT = 'also add the source and the results to a project (needs Node 22
 const spec = fitSpec.parse({});
 const recipe = datasetRecipe.parse({});
 const prior = priorSpec.parse({});
+const decoding = decodeSpec.parse({});
 const seed = ['--seed <n>', `random seed (default: ${spec.seed})`] as const;
 const threads = ['--threads <n>', 'the result does not depend on it (default: all cores)'] as const;
 const alsoWrite = [
@@ -214,15 +214,43 @@ program
   .option(...seed)
   .action(async (flags) => (await import('./prior.ts')).prior(flags));
 
-withDecodeOptions(sourceCommand(program.command('decode')).option('--project <file>', PROJECT)).action(
-  async (source, flags) =>
-    (await import('./project.ts')).withProject(source, flags, async () => {
-      const decoding = await decode(source, flags);
-      return (project, sourceId) => project.addDecoding(sourceId, decoding);
-    }),
-);
+sourceCommand(program.command('decode'))
+  .description('decode movement from spikes, and write summary.json, report.html and decode.npz')
+  .option('--project <file>', PROJECT)
+  .requiredOption('--out <dir>', 'the folder to write to')
+  .option('--kinematics <a,b>', 'the behaviour series or arrays to decode (default: what the source settles)')
+  .option('--test <source>', 'test on this source, and train on all of the first')
+  .option('--holdout <fraction>', `without --test, the share tested on (default: ${decoding.holdout})`)
+  .addOption(
+    new Option('--split <kind>', 'test on the end (the default), or on trials from all through').choices(
+      decodeSpec.shape.split.unwrap().options,
+    ),
+  )
+  .addOption(new Option('--variant <name>', 'classic is the textbook filter').choices(VARIANTS))
+  .optionsGroup('Binning (sessions only):')
+  .option('--bin <seconds>', `bin width (default: ${DECODING_BIN_SECONDS}, or the nearest that it allows)`)
+  .option('--align <event>', 'decode windows around this event (default: the whole recording)')
+  .option('--until <event>', 'end each trial at this event; trial_stop gives whole trials')
+  .option('--window <start,stop>', 'seconds from the event')
+  .option('--areas <a,b>', 'areas to keep (default: all)')
+  .option('--qualities <a,b>', `of good, mua, noise (default: ${decoding.qualities.join(',')})`)
+  .option('--min-rate <hz>', `least spikes a second of a unit (default: ${decoding.minRate})`)
+  .option('--condition <name=a,b>', 'keep trials with one of these values; may be repeated', repeated)
+  .action(async (source, flags) => (await import('./decode.ts')).decode(source, flags));
 
-addRelinkCommand(program);
+program
+  .command('relink')
+  .description("check a project's sources, or follow those that have moved (needs Node 22 or later)")
+  .argument('<project>', 'a .switchyard file')
+  .argument('[from]', 'where a source was, or a folder that held several')
+  .argument('[to]', 'where that is now')
+  .action(async (project, from, to) => (await import('./relink.ts')).relink(project, from, to));
+
+program.hook('preAction', async (_, command) => {
+  const { project, estimate } = command.opts();
+  if (command.name() === 'relink' || (project !== undefined && !estimate))
+    (await import('../project/file.ts')).requireNodeForProjects();
+});
 
 program.parseAsync().catch((error: unknown) => {
   if (error instanceof UserError) console.error(`error: ${error.message}`);

@@ -1,20 +1,22 @@
 import { join } from 'node:path';
 import { samplePrior } from '../analysis/prior.ts';
+import { lengthsOf } from '../data/bins.ts';
 import { priorRaster } from '../figures/prior.ts';
 import { priorReport } from '../figures/report.ts';
+import { writeFiles } from '../formats/export/whole.ts';
 import { scalar, vector } from '../formats/npy.ts';
 import { writeNpz } from '../formats/npz.ts';
-import { lengthsOf } from '../jobs/saved-fit.ts';
 import { type Flags, parsePrior } from './flags.ts';
-import { prepareFolder, writeText } from './results.ts';
+import { prepareFolder, refuseReplacing } from './out-folder.ts';
 
 export function prior(flags: Flags): void {
+  const files = ['prior.html', 'prior.npz'].map((name) => join(String(flags.out), name));
+  refuseReplacing(files);
   const sample = samplePrior(parsePrior(flags));
   const { offsets, binSeconds } = sample.timeline;
   const figure = priorRaster(sample);
-  const files = ['prior.html', 'prior.npz'].map((name) => join(String(flags.out), name));
   prepareFolder(String(flags.out), files);
-  writeText(files[0], priorReport(figure));
+  writeFiles([[files[0], priorReport(figure)]]);
   writeNpz(files[1], {
     z: vector(sample.z),
     lengths: vector(lengthsOf(offsets)),

@@ -22,7 +22,7 @@ export function printWarnings(warnings: string[]): void {
   for (const warning of warnings) console.error(`warning: ${warning}`);
 }
 
-export function printNotes({ notes, warnings }: Dataset): void {
+export function printNotes({ notes, warnings }: Pick<Dataset, 'notes' | 'warnings'>): void {
   for (const note of notes) console.error(`note: ${note}`);
   printWarnings(warnings);
 }

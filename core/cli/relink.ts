@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
-import type { Command } from 'commander';
 import { UserError } from '../errors.ts';
-
-const SOME_FAILED = 1;
+import { runJob } from '../jobs/jobs.ts';
+import { checkSource, filesOf, followMove, relinkSource } from '../jobs/relink.ts';
+import { openProject } from '../project/project.ts';
+import { SOME_FAILED } from './exit-codes.ts';
 
 /** Where a path is once `from` has become `to`. undefined for one outside `from`. */
 function moved(path: string | undefined, from: string, to: string): string | undefined {
@@ -12,12 +13,9 @@ function moved(path: string | undefined, from: string, to: string): string | und
   return inside.split(sep)[0] === '..' || isAbsolute(inside) ? undefined : join(resolve(to), inside);
 }
 
-async function relink(path: string, from?: string, to?: string): Promise<void> {
+export async function relink(path: string, from?: string, to?: string): Promise<void> {
   if (from !== undefined && to === undefined) throw new UserError(`Also give where ${from} is now.`);
   if (!existsSync(path)) throw new UserError(`The project ${path} is not there. Check the path.`);
-  const [{ openProject }, { runJob }, { checkSource, filesOf, followMove, relinkSource }] = await Promise.all(
-    [import('../project/project.ts'), import('../jobs/jobs.ts'), import('../jobs/relink.ts')],
-  );
   const project = await openProject(path);
 
   /** A line on the source, or undefined if none of its files is in `from`. */
@@ -60,14 +58,4 @@ async function relink(path: string, from?: string, to?: string): Promise<void> {
   } finally {
     project.close();
   }
-}
-
-export function addRelinkCommand(program: Command): void {
-  program
-    .command('relink')
-    .description("check a project's sources, or follow those that have moved (needs Node 22 or later)")
-    .argument('<project>', 'a .switchyard file')
-    .argument('[from]', 'where a source was, or a folder that held several')
-    .argument('[to]', 'where that is now')
-    .action(relink);
 }

@@ -7,14 +7,11 @@ import { splitOf } from '../data/split.ts';
 import { UserError } from '../errors.ts';
 import type { Repeat, Study } from '../figures/methods.ts';
 import { listed } from '../figures/wording.ts';
-import { type Flags, parseChoices, parseRecipe, parseSpec } from './flags.ts';
+import { flagOf, type Flags, parseChoices, parseRecipe, parseSpec, spell } from './flags.ts';
 import { shellWord, spellItem } from './lists.ts';
 
 const OUT = 'repeated';
 const SAVED_FIT = 'fit.npz';
-
-/** The settings whose flags have other names. */
-const RENAMED: Record<string, string> = { conditions: 'condition', inputs: 'input', binSeconds: 'bin' };
 
 const spellList = (items: (string | number | null)[]): string =>
   items.map((item) => (typeof item === 'string' ? spellItem(item) : (item ?? 'nan'))).join(',');
@@ -40,9 +37,9 @@ function typed(key: string, value: unknown): Flags[string] {
 function spelled(settings: object, parse: (flags: Flags) => object): { words: string[]; lost: string[] } {
   const [words, lost]: string[][] = [[], []];
   for (const [key, value] of Object.entries(settings)) {
-    const [name, text] = [RENAMED[key] ?? key, typed(key, value)];
+    const [name, text] = [flagOf(key), typed(key, value)];
     if (text === undefined) continue;
-    const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+    const flag = spell(name);
     words.push(...[text].flat().map((one) => (one === true ? flag : `${flag}=${shellWord(one)}`)));
     try {
       // As JSON, in which −0 is 0.

@@ -1,5 +1,5 @@
 // The folder of results that `fit` and `apply` write.
-import { accessSync, constants, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type AnalysesSummary, summariseAnalyses } from '../analysis/analyse.ts';
 import { heldOutData } from '../analysis/held-out.ts';
@@ -8,32 +8,21 @@ import { splitOf } from '../data/split.ts';
 import { coSmoothingFacts } from '../figures/fit-facts.ts';
 import { fitReport } from '../figures/report.ts';
 import { orderWarning } from '../figures/state-line.ts';
+import { listed } from '../figures/wording.ts';
+import { jsonText, writeFiles } from '../formats/export/whole.ts';
 import { onDisk } from '../formats/files.ts';
 import { MODEL_LABELS } from '../inference/spec.ts';
-import { EXPORTS, type ExportKind } from '../jobs/export-kinds.ts';
-import { exportResults, refuseWritingInto, writeWhole } from '../jobs/export.ts';
+import { EXPORT_KINDS, EXPORTS, type ExportKind } from '../jobs/export-kinds.ts';
+import { exportResults, refuseWritingInto } from '../jobs/export.ts';
 import { clockOf } from '../jobs/fit-nwb.ts';
 import type { FitResults } from '../jobs/fit-tables.ts';
 import type { Law } from '../models/model.ts';
 import { describeAnalyses } from './analyse.ts';
 import { type Flags, parseChoices, parseExports } from './flags.ts';
+import { prepareFolder, refuseReplacing } from './out-folder.ts';
 import { printNotes, printWarnings } from './progress.ts';
 import { withProject } from './project.ts';
 import { shareableRepeat } from './repeat.ts';
-
-/** Fails before the work, not after it. */
-export function prepareFolder(folder: string, files: string[]): void {
-  onDisk('write', folder, () => {
-    mkdirSync(folder, { recursive: true });
-    accessSync(folder, constants.W_OK);
-  });
-  // Appending nothing tries an earlier result for writing, and leaves it as it is.
-  for (const file of files.filter(existsSync))
-    onDisk('write', file, () => writeFileSync(file, '', { flag: 'a' }));
-}
-
-export const writeText = (file: string, text: string): void =>
-  onDisk('write', file, () => writeFileSync(file, text));
 
 function scalarsOf(law: Law, binSeconds: number | null): object | null {
   if (law.kind !== 'diffusion') return null;
@@ -116,16 +105,18 @@ export async function writeFit(
   kinds: ExportKind[],
 ): Promise<void> {
   const { dataset, fit, analyses, origin } = results;
-  const [summaryFile, reportFile, ...exportFiles] = namesOf(kinds).map((name) => join(folder, name));
-  const summary = `${JSON.stringify(summarise(results, summariseAnalyses(analyses)), null, 2)}\n`;
-  prepareFolder(folder, []);
+  const files = namesOf(kinds).map((name) => join(folder, name));
+  const [summaryFile, reportFile, ...exportFiles] = files;
+  const summary = jsonText(summarise(results, summariseAnalyses(analyses)));
+  const repeat = shareableRepeat(results, source);
+  const report = fitReport(dataset, fit, analyses, { fittedTo: origin?.source, repeat });
+  prepareFolder(folder, files);
   onDisk('write', summaryFile, () => rmSync(summaryFile, { force: true }));
-  writeText(
-    reportFile,
-    fitReport(dataset, fit, analyses, { fittedTo: origin?.source, repeat: shareableRepeat(results, source) }),
-  );
   for (const [index, kind] of kinds.entries()) await exportResults(kind, results, exportFiles[index]);
-  await writeWhole(summaryFile, (partial) => writeFileSync(partial, summary));
+  writeFiles([
+    [reportFile, report],
+    [summaryFile, summary],
+  ]);
 }
 
 export class ResultFolder {
@@ -144,6 +135,16 @@ export class ResultFolder {
     this.#files = this.#names.map((name) => join(String(flags.out), name));
     const project = flags.project === undefined ? [] : [String(flags.project)];
     refuseWritingInto([source, parseChoices(flags).trials, ...alsoRead], [...this.#files, ...project]);
+    refuseReplacing(this.#files);
+  }
+
+  /** Exports that this run does not write would pass for its own. */
+  #leftovers(): string[] {
+    const left = exportNames(EXPORT_KINDS).filter(
+      (name) => !this.#names.includes(name) && existsSync(join(String(this.#flags.out), name)),
+    );
+    const warning = `This run did not write ${listed(left)} in ${this.#flags.out}, which may be of an earlier fit. --export writes them anew.`;
+    return left.length > 0 ? [warning] : [];
   }
 
   /** Tells of the dataset, makes sure that the results can be written, and only then computes and writes them. */
@@ -158,6 +159,7 @@ export class ResultFolder {
       const analyses = summariseAnalyses(results.analyses);
       await writeFit(out, this.#source, results, this.#kinds);
       printWarnings(results.fit.warnings.filter((warning) => !dataset.warnings.includes(warning)));
+      printWarnings(this.#leftovers());
       const wrote = `Wrote ${this.#names.join(', ')} in ${out}`;
       console.log([...describeFit(results), describeAnalyses(analyses), wrote].join('\n'));
       return (project, sourceId) => project.addFit(project.addDataset(sourceId, dataset), results);

@@ -2,6 +2,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { forecastReport } from '../figures/report.ts';
+import { writeFiles } from '../formats/export/whole.ts';
 import { onDisk } from '../formats/files.ts';
 import { scalar, type WritableArray } from '../formats/npy.ts';
 import { openNpz, writeNpz } from '../formats/npz.ts';
@@ -10,8 +11,9 @@ import { refuseWritingInto } from '../jobs/export.ts';
 import { runJob } from '../jobs/jobs.ts';
 import { readSavedFit } from '../jobs/saved-fit.ts';
 import { type Flags, parseApply, parseChoices, parseForecast, parseSample, parseThreads } from './flags.ts';
+import { prepareFolder, refuseReplacing } from './out-folder.ts';
 import { printWarnings, progressPrinter } from './progress.ts';
-import { prepareFolder, ResultFolder, writeText } from './results.ts';
+import { ResultFolder } from './results.ts';
 
 /** The folder that `fit` wrote stands for its fit.npz. */
 const fileOf = (fit: string): string =>
@@ -37,6 +39,7 @@ export async function forecast(fit: string, path: string, flags: Flags): Promise
   const out = String(flags.out);
   const files = ['forecast.html', 'forecast.npz'].map((name) => join(out, name));
   refuseWritingInto([path, choices.trials, fileOf(fit)], files);
+  refuseReplacing(files);
   const saved = readSavedFit(openNpz(fileOf(fit)));
   const dataset = await datasetFor({ saved, path, spec: trials, choices });
   const result = await runJob({ kind: 'forecast', dataset, model: saved.model, spec });
@@ -49,7 +52,7 @@ export async function forecast(fit: string, path: string, flags: Flags): Promise
   const warnings = [...dataset.warnings, ...result.warnings];
   printWarnings(warnings);
   prepareFolder(out, files);
-  writeText(files[0], forecastReport(dataset, result, warnings));
+  writeFiles([[files[0], forecastReport(dataset, result, warnings)]]);
   writeNpz(files[1], {
     trial: scalar(trial),
     after: scalar(after),

@@ -8,14 +8,15 @@ import type { FitSpec } from '../inference/spec.ts';
 import type { ExportKind } from '../jobs/export-kinds.ts';
 import { refuseWritingInto } from '../jobs/export.ts';
 import { stagesTo } from '../jobs/jobs.ts';
-import { projectShelf } from '../jobs/project-sweep.ts';
+import { keptShelf } from '../jobs/project-sweep.ts';
 import { openFolds } from '../jobs/sources.ts';
 import { estimateSweep } from '../jobs/sweep-estimate.ts';
 import { cellsOf, estimateText } from '../jobs/sweep-spec.ts';
 import { checkSweep, missingCells, runSweep, type Shelf, type SweepFold } from '../jobs/sweep.ts';
 import { range } from '../numerics/matrices.ts';
 import { digestOf, encode } from '../project/encoding.ts';
-import { compareFolders, comparisonFiles, prepareComparison } from './compare.ts';
+import { compareFolders, comparisonFiles, refuseAsComparison } from './compare.ts';
+import { SOME_FAILED } from './exit-codes.ts';
 import { FITS, isWhole } from './fit-folders.ts';
 import {
   type Flags,
@@ -25,11 +26,10 @@ import {
   parseThreads,
   refuseSessionFlags,
 } from './flags.ts';
+import { prepareFolder } from './out-folder.ts';
 import { printNotes, progressPrinter } from './progress.ts';
 import { inProject, sourceAt } from './project.ts';
-import { exportNames, prepareFolder, writeFit } from './results.ts';
-
-export const SOME_FAILED = 1;
+import { exportNames, writeFit } from './results.ts';
 
 /** A folder for each fit. Its name ends in a digest of its dataset and settings, so no other is taken for it. */
 export function folderShelf(
@@ -73,14 +73,17 @@ export async function buildFolds(
   return range(folds).map((fold) => (fold === 0 ? first : build(fold)));
 }
 
-export async function sweep(path: string, flags: Flags): Promise<void> {
+/** @param compared false where the fits need no scores */
+export async function sweep(path: string, flags: Flags, compared = true): Promise<void> {
   const [spec, threads] = [parseSweep(flags), parseThreads(flags)];
   if (flags.out === undefined && !flags.estimate)
     throw new UserError('Give --out DIR, the folder to write to.');
   const out = flags.out === undefined ? undefined : String(flags.out);
-  if (out !== undefined)
+  if (out !== undefined) {
     refuseWritingInto([path, parseChoices(flags).trials], [...comparisonFiles(out), join(out, FITS)]);
-  const datasets = await buildFolds(path, flags, spec.folds, (first) => checkSweep(spec, first));
+    if (!flags.estimate) refuseAsComparison(out);
+  }
+  const datasets = await buildFolds(path, flags, spec.folds, (first) => checkSweep(spec, first, compared));
   const cells = cellsOf(spec);
   const folders = out === undefined ? [] : datasets.map((dataset) => folderShelf(out, path, dataset));
 
@@ -97,8 +100,8 @@ export async function sweep(path: string, flags: Flags): Promise<void> {
     ));
   }
 
-  prepareComparison(out);
-  prepareFolder(join(out, FITS), []);
+  prepareFolder(out, comparisonFiles(out));
+  prepareFolder(join(out, FITS));
   let printed = 0;
   const printNew = (failures: string[]): void => {
     for (; printed < failures.length; printed++) console.error(`failed: ${failures[printed]}`);
@@ -106,8 +109,9 @@ export async function sweep(path: string, flags: Flags): Promise<void> {
   const failures = await inProject(path, flags, async (project) => {
     const sourceId = project?.addSource(await sourceAt(path, flags));
     const folds = datasets.map((dataset, fold): SweepFold => {
+      const specs = cells.filter((cell) => cell.fold === fold).map((cell) => cell.spec);
       const stored =
-        project && sourceId ? [projectShelf(project, project.addDataset(sourceId, dataset))] : [];
+        project && sourceId ? [keptShelf(project, project.addDataset(sourceId, dataset), specs)] : [];
       return { load: () => dataset, shelves: [folders[fold], ...stored] };
     });
     const costs = await estimate(missingCells(spec, folds), console.error);
@@ -122,5 +126,5 @@ export async function sweep(path: string, flags: Flags): Promise<void> {
   if (failures.length > 0) process.exitCode = SOME_FAILED;
   const written = cells.map(({ fold, spec }) => folders[fold].folderOf(spec)).filter(isWhole);
   if (written.length === 0) throw new UserError('Every fit failed, so there is nothing to compare.');
-  await compareFolders(written, out, { sweep: spec, failures });
+  compareFolders(written, out, { sweep: spec, failures });
 }

@@ -64,3 +64,7 @@ export function offsetsOf(lengths: number[] | Float64Array): Int32Array {
   lengths.forEach((length, trial) => (offsets[trial + 1] = offsets[trial] + length));
   return offsets;
 }
+
+/** [trials] The bins in each. */
+export const lengthsOf = (offsets: Int32Array): Int32Array =>
+  offsets.slice(1).map((end, trial) => end - offsets[trial]);

@@ -41,4 +41,3 @@ export const datasetRecipe = z.strictObject({
 });
 
 export type DatasetRecipe = z.infer<typeof datasetRecipe>;
-export type FoldRecipe = DatasetRecipe;

@@ -1,5 +1,6 @@
 import { UserError } from '../errors.ts';
 import { seededRandom } from '../numerics/random.ts';
+import { lengthsOf } from './bins.ts';
 import type { DatasetRecipe } from './recipe.ts';
 
 export type Split = Pick<DatasetRecipe, 'holdout' | 'fold'>;
@@ -60,7 +61,7 @@ export function splitTrials(
   { holdout, fold = 0 }: Split,
   observed: Uint8Array,
 ): Int32Array {
-  const training = offsets.slice(1).map((end, trial) => end - offsets[trial]);
+  const training = lengthsOf(offsets);
   const trials = training.length;
   if (trials === 1) {
     let left = heldOutOf(

@@ -27,7 +27,7 @@ export interface ClockEvidence {
 /** How many of each unit make a second. */
 export type PerSecond = (unit: TimeUnit) => number;
 
-const PER_SECOND = { s: 1, ms: 1e3, us: 1e6 };
+export const PER_SECOND = { s: 1, ms: 1e3, us: 1e6 };
 const USUAL_SAMPLE_RATE = 30_000;
 const LIKELY_SAMPLE_RATES = [10_000, 20_000, 30_000, 40_000];
 /** In seconds: the median time between a unit's spikes, and between trials. */

@@ -1,16 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { randomUUID } from 'node:crypto';
-import {
-  closeSync,
-  existsSync,
-  openSync,
-  readFileSync,
-  readSync,
-  renameSync,
-  rmSync,
-  statSync,
-} from 'node:fs';
-import { basename, dirname, extname, join } from 'node:path';
+import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import { basename, extname } from 'node:path';
 import { constants, inflateRawSync, inflateSync } from 'node:zlib';
 import { UserError } from '../errors.ts';
 
@@ -30,6 +20,8 @@ const CAUSES: Record<string, string> = {
   EISDIR: 'it is a folder. Give the name of a file',
   EACCES: 'permission was denied. Check its permissions',
   EPERM: 'permission was denied. Check its permissions',
+  EBUSY: 'another program has it open. Close it there',
+  ELOOP: 'its links lead in a circle. Check the path',
   EROFS: 'the disk is read-only. Choose another place',
   ENOSPC: 'the disk is full. Free some space',
   EDQUOT: 'your share of the disk is full. Free some space',
@@ -51,19 +43,6 @@ export function onDisk<Result>(verb: 'read' | 'write', path: string, operation: 
     const failure = verb === 'write' && error instanceof UserError ? error.cause : error;
     const cause = CAUSES[(failure as NodeJS.ErrnoException | undefined)?.code ?? ''];
     throw cause ? new UserError(`Cannot ${verb} ${path}: ${cause}.`, { cause: failure }) : error;
-  }
-}
-
-/** Writes under a passing name, so that a file already at `path` is replaced only once the new one is whole. */
-export function replaceWhole(path: string, write: (partial: string) => void): void {
-  const partial = join(dirname(path), `.${randomUUID()}.partial`);
-  try {
-    onDisk('write', path, () => {
-      write(partial);
-      renameSync(partial, path);
-    });
-  } finally {
-    if (existsSync(partial)) rmSync(partial);
   }
 }
 

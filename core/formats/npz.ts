@@ -2,7 +2,7 @@
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { Zip, ZipPassThrough } from 'fflate';
-import { replaceWhole } from './files.ts';
+import { writeWhole } from './export/whole.ts';
 import { type NdArray, npyParts, parseNpy, type WritableArray } from './npy.ts';
 import { openZip, type ZipMember } from './zip.ts';
 
@@ -49,7 +49,7 @@ export function writeNpz(path: string, arrays: Record<string, WritableArray>): v
     member.push(body, true);
   }
   zip.end();
-  replaceWhole(path, (partial) =>
+  writeWhole(path, (partial) =>
     parts.forEach((part, i) => (i === 0 ? writeFileSync : appendFileSync)(partial, part)),
   );
 }

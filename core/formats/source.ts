@@ -2,7 +2,8 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve } from 'node:path';
 import type { ArraySource } from '../data/array-source.ts';
-import { type Guess, type GuessId, type ImportChoices, QUESTIONS } from '../data/guesses.ts';
+import { diagnose } from '../data/diagnosis.ts';
+import { type Guess, type GuessId, type ImportChoices, QUESTIONS, requireSettled } from '../data/guesses.ts';
 import type { Session } from '../data/session.ts';
 import { UserError } from '../errors.ts';
 import { isAlfFileName } from './alf/folders.ts';
@@ -174,4 +175,11 @@ export async function readSource(
     notes.push(`${QUESTIONS[id].flag} does not apply to this source, and was ignored.`);
   }
   return { ...source, guesses: reading.guesses };
+}
+
+/** Refuses a source that can be previewed, but that nothing may be built on. */
+export function requireUsable(source: Source): void {
+  requireSettled(source.guesses);
+  const diagnosis = source.kind === 'session' && diagnose(source.session);
+  if (diagnosis) throw new UserError(diagnosis.message);
 }

@@ -1,5 +1,6 @@
 // What MAT, npz, npy and table files hold, in one form, so that each layout is recognised once.
 import { UserError } from '../errors.ts';
+import { uniformCells } from './export/table.ts';
 import { checkArraySize } from './files.ts';
 import { type NdArray, type Numbers, sizeOf, toRowMajor } from './npy.ts';
 import { type Cell, type Column, isVectorShape } from './table.ts';
@@ -144,12 +145,7 @@ export function arrayOf({ name, value }: Variable, file: string): NdArray {
   if (value.kind === 'cell' && !isColumn(value)) {
     throw new UserError(`"${name}" in ${file} is a cell or struct array. Save it as one numeric array.`);
   }
-  const cells = Array.from(columnOf(value));
-  const isText = cells.some((cell) => typeof cell === 'string');
-  const data = isText
-    ? cells.map((cell) => String(cell ?? ''))
-    : Float64Array.from(cells, (cell) => Number(cell ?? NaN));
-  return { data, shape: value.shape };
+  return { data: uniformCells(columnOf(value)), shape: value.shape };
 }
 
 /** The reason for the first thing in it that was skipped. */

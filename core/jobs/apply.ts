@@ -1,19 +1,18 @@
 // Puts a saved fit to work on the trials of a source.
 import manifest from '../../package.json' with { type: 'json' };
 import { analyseStates } from '../analysis/analyse.ts';
+import { lengthsOf } from '../data/bins.ts';
 import { countsOf } from '../data/counts.ts';
 import type { Dataset, Series } from '../data/dataset.ts';
-import { diagnose } from '../data/diagnosis.ts';
-import { requireSettled } from '../data/guesses.ts';
 import { arraysInFrame, sessionInFrame } from '../data/saved-frame.ts';
 import { UserError } from '../errors.ts';
-import { readSource, type Source } from '../formats/source.ts';
+import { readSource, requireUsable, type Source } from '../formats/source.ts';
 import { applyModel } from '../inference/apply.ts';
 import { countActiveStates, heldOutSpans, medianDwell, scoreOf } from '../inference/summary.ts';
 import type { Model } from '../models/model.ts';
 import type { ApplySpec } from './fit-uses.ts';
 import type { JobRequest, JobResult } from './jobs.ts';
-import { lengthsOf, type SavedFit, trialDigest } from './saved-fit.ts';
+import { type SavedFit, trialDigest } from './saved-fit.ts';
 
 /** What the model's emissions are of. */
 export const observedBy = ({ emissions }: Model, dataset: Dataset): Series =>
@@ -32,8 +31,6 @@ function inFrame(source: Source, saved: SavedFit, { conditions, ...timing }: App
       `This fit was saved with an array source, so it knows no units, and ${session.name} is a session of spikes. Give an array source with the same channels.`,
     );
   }
-  const diagnosis = diagnose(session);
-  if (diagnosis) throw new UserError(diagnosis.message);
   const recipe = { ...saved.frame.recipe, conditions, ...Object.fromEntries(changes) };
   const dataset = sessionInFrame(session, { ...saved.frame, recipe });
   const warnings = [
@@ -53,7 +50,7 @@ export async function datasetFor({
   choices = {},
 }: Omit<Extract<JobRequest, { kind: 'apply' }>, 'kind'>): Promise<Dataset> {
   const source = await readSource(path, choices);
-  requireSettled(source.guesses);
+  requireUsable(source);
   const dataset = inFrame(source, saved, spec);
   const [own, fitted] = [dataset.binSeconds, saved.binSeconds];
   if (own !== null && fitted !== null && Math.abs(own / fitted - 1) > 1e-6) {

@@ -1,4 +1,5 @@
 // Decodes movement from a source's spikes. The app and the command line both come here.
+import { lengthsOf } from '../data/bins.ts';
 import type { ImportChoices } from '../data/guesses.ts';
 import { decodeMovement } from '../decoding/decode.ts';
 import { readMovement } from '../decoding/read.ts';
@@ -7,6 +8,7 @@ import type { DecodeSpec } from '../decoding/spec.ts';
 import { scalar, vector } from '../formats/npy.ts';
 import { writeNpz } from '../formats/npz.ts';
 import type { FitProgress } from '../inference/result.ts';
+import { stagesTo } from './jobs.ts';
 
 export interface DecodeRequest {
   /** A source, or a folder that holds a file named for training and one named for testing. */
@@ -24,8 +26,7 @@ export async function decodeSource(
   { path, testPath, spec, choices = {} }: DecodeRequest,
   onProgress: (progress: FitProgress) => void = () => {},
 ): Promise<Decoding> {
-  const begin = (stage: string, fraction: number): void =>
-    onProgress({ stage, fraction, secondsLeft: null, objective: [] });
+  const begin = stagesTo(onProgress);
   begin('Reading the source', 0);
   const movement = await readMovement(path, testPath, spec, choices);
   const result = decodeMovement(movement, spec.variant, (stage, done) =>
@@ -43,7 +44,7 @@ export function writeDecoding(path: string, result: Decoding): void {
     deviation: { data: result.deviation, shape },
     truth: { data: result.truth, shape },
     dimensions: vector(dimensions.map(({ name }) => name)),
-    lengths: vector(offsets.slice(1).map((end, stretch) => end - offsets[stretch])),
+    lengths: vector(lengthsOf(offsets)),
     ...(binSeconds === null
       ? { rows: vector(times) }
       : { times: vector(times), bin_seconds: scalar(binSeconds) }),

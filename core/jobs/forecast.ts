@@ -1,4 +1,5 @@
 // Forecasts one trial, and sets what happened beside it.
+import { lengthsOf } from '../data/bins.ts';
 import type { Dataset } from '../data/dataset.ts';
 import { UserError } from '../errors.ts';
 import type { TrialForecast } from '../figures/forecast.ts';
@@ -11,7 +12,6 @@ import { dot } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
 import { observedBy } from './apply.ts';
 import type { JobRequest } from './jobs.ts';
-import { lengthsOf } from './saved-fit.ts';
 
 const STEPS = { afterTheEnd: 50, most: 200 };
 /** The least of the known past that is kept, in bins. */

@@ -2,7 +2,7 @@
 // so they cross a process boundary as they are.
 import type { Dataset } from '../data/dataset.ts';
 import type { ImportChoices } from '../data/guesses.ts';
-import type { FoldRecipe } from '../data/recipe.ts';
+import type { DatasetRecipe } from '../data/recipe.ts';
 import type { SourceSummary } from '../data/summary.ts';
 import type { Decoding } from '../decoding/result.ts';
 import type { TrialForecast } from '../figures/forecast.ts';
@@ -23,7 +23,7 @@ export type JobRequest =
   /** An import that also tells the source from any other, for a project. */
   | { kind: 'fingerprint'; path: string; choices: ImportChoices; testPath?: string }
   /** An array source takes `holdout` and `fold` alone from the recipe. */
-  | { kind: 'dataset'; path: string; recipe: FoldRecipe; choices?: ImportChoices }
+  | { kind: 'dataset'; path: string; recipe: DatasetRecipe; choices?: ImportChoices }
   /** Without `threads`, all cores. */
   | { kind: 'fit'; dataset: Dataset; spec: FitSpec; threads?: number }
   | {

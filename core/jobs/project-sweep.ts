@@ -5,6 +5,7 @@ import type { Dataset } from '../data/dataset.ts';
 import { datasetRecipe } from '../data/recipe.ts';
 import { requireFolds, splitOf } from '../data/split.ts';
 import { UserError } from '../errors.ts';
+import type { FitSpec } from '../inference/spec.ts';
 import { range } from '../numerics/matrices.ts';
 import type { Project } from '../project/project.ts';
 import { type JobProgress, stagesTo } from './jobs.ts';
@@ -23,7 +24,7 @@ export interface ProjectSweep {
 }
 
 /** The fits of one of a project's datasets. */
-export function projectShelf(project: Project, datasetId: number, deleted: number[] = []): Shelf {
+function projectShelf(project: Project, datasetId: number, deleted: number[] = []): Shelf {
   const kept = new Set(
     project.fitSpecs(datasetId).flatMap(({ id, spec }) => (deleted.includes(id) ? [] : fitKey(spec))),
   );
@@ -31,6 +32,15 @@ export function projectShelf(project: Project, datasetId: number, deleted: numbe
     has: (spec) => kept.has(fitKey(spec)),
     put: (results) => void project.addFit(datasetId, results, cellName(results.fit.spec)),
   };
+}
+
+/** For a command, which cannot know what an open app has deleted: a fit of these that it finds there will stay. */
+export function keptShelf(project: Project, datasetId: number, specs: FitSpec[]): Shelf {
+  return project.transaction(() => {
+    const ids = new Map(project.fitSpecs(datasetId).map(({ id, spec }) => [fitKey(spec), id]));
+    for (const id of specs.flatMap((spec) => ids.get(fitKey(spec)) ?? [])) project.repeat(id);
+    return projectShelf(project, datasetId);
+  });
 }
 
 /** The dataset, if it can be swept so, with the id of each fold that the project has already. */

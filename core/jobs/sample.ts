@@ -1,4 +1,5 @@
 // Draws trials from a saved fit, as an array source.
+import { lengthsOf } from '../data/bins.ts';
 import { MAX_VALUES } from '../data/counts.ts';
 import { UserError } from '../errors.ts';
 import { scalar, vector } from '../formats/npy.ts';
@@ -7,7 +8,6 @@ import { sum } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
 import { seededRandom } from '../numerics/random.ts';
 import type { JobRequest, JobResult } from './jobs.ts';
-import { lengthsOf } from './saved-fit.ts';
 import { writeSimulatedArrays } from './simulate.ts';
 
 /** The fitted trials lend their lengths and inputs, in turn. */

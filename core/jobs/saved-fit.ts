@@ -1,6 +1,7 @@
 // All that it takes to put a fit to work again, and its form as named arrays.
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
+import { lengthsOf } from '../data/bins.ts';
 import type { Dataset, Inputs } from '../data/dataset.ts';
 import { datasetRecipe } from '../data/recipe.ts';
 import type { Frame } from '../data/saved-frame.ts';
@@ -42,9 +43,6 @@ export function savedFit({ dataset, fit, origin }: Omit<FitResults, 'analyses'>)
     population && { recipe, units: population.units, projection: population.projection };
   return { source, spec: fit.spec, model: fit.model, binSeconds, offsets, inputs, learned, frame };
 }
-
-export const lengthsOf = (offsets: Int32Array): Int32Array =>
-  offsets.slice(1).map((end, trial) => end - offsets[trial]);
 
 type Arrays = Record<string, WritableArray>;
 

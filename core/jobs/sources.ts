@@ -1,15 +1,13 @@
 import { datasetFromArrays } from '../data/array-source.ts';
 import { buildDataset } from '../data/build.ts';
 import type { Dataset } from '../data/dataset.ts';
-import { diagnose } from '../data/diagnosis.ts';
-import { type ImportChoices, requireSettled } from '../data/guesses.ts';
-import type { DatasetRecipe, FoldRecipe } from '../data/recipe.ts';
+import type { ImportChoices } from '../data/guesses.ts';
+import type { DatasetRecipe } from '../data/recipe.ts';
 import { requireFolds } from '../data/split.ts';
 import { summariseSession } from '../data/summarise.ts';
 import type { SourceSummary } from '../data/summary.ts';
-import { UserError } from '../errors.ts';
 import type { Progress } from '../formats/files.ts';
-import { readSource, type Source } from '../formats/source.ts';
+import { readSource, requireUsable, type Source } from '../formats/source.ts';
 import { withStamps } from '../formats/stamps.ts';
 import { bytesDigest, contentOf } from './fingerprint.ts';
 import type { JobRequest, JobResult } from './jobs.ts';
@@ -72,6 +70,19 @@ export async function fingerprintSource(
   return { summary: summarise(source), fingerprint: { content: contentOf(source, path), test, stamps } };
 }
 
+/** One fold of a source that is usable. An array source takes `holdout` alone from the recipe. */
+export function foldOf(source: Source, recipe: DatasetRecipe, fold: number, progress: Progress): Dataset {
+  // Fold 0 goes unnamed, so that it is the very dataset that a recipe without folds gives.
+  const folded: DatasetRecipe = { ...recipe, fold };
+  if (fold === 0) delete folded.fold;
+  const dataset =
+    source.kind === 'session'
+      ? buildDataset(source.session, folded, progress)
+      : datasetFromArrays(source.arrays, { holdout: recipe.holdout, fold });
+  requireFolds(dataset, fold + 1);
+  return dataset;
+}
+
 /** Reads a source once, and gives the way to build any fold of the recipe. */
 export async function openFolds(
   path: string,
@@ -84,27 +95,16 @@ export async function openFolds(
     choices,
     stage(begin, 'Reading the source', 0, READING_SHARE.dataset),
   );
-  requireSettled(source.guesses);
-  const diagnosis = source.kind === 'session' && diagnose(source.session);
-  if (diagnosis) throw new UserError(diagnosis.message);
+  requireUsable(source);
   return (fold) => {
     const name = fold === 0 ? 'Building the dataset' : `Building fold ${fold}`;
-    const progress = stage(begin, name, READING_SHARE.dataset, 1);
-    // Fold 0 goes unnamed, so that it is the very dataset that a recipe without folds gives.
-    const folded: FoldRecipe = { ...recipe, fold };
-    if (fold === 0) delete folded.fold;
-    const dataset =
-      source.kind === 'session'
-        ? buildDataset(source.session, folded, progress)
-        : datasetFromArrays(source.arrays, { holdout: recipe.holdout, fold });
-    requireFolds(dataset, fold + 1);
-    return { ...dataset, choices };
+    return { ...foldOf(source, recipe, fold, stage(begin, name, READING_SHARE.dataset, 1)), choices };
   };
 }
 
 export async function makeDataset(
   path: string,
-  recipe: FoldRecipe,
+  recipe: DatasetRecipe,
   begin: BeginStage,
   choices?: ImportChoices,
 ): Promise<Dataset> {

@@ -1,19 +1,17 @@
 // What `import … from 'switchyard'` gives. Each function gives the numbers that the command line gives.
 import { type AnalysesSummary, analyseStates, summariseAnalyses } from '../analysis/analyse.ts';
 import type { StateAnalyses } from '../analysis/results.ts';
-import { datasetFromArrays } from '../data/array-source.ts';
-import { buildDataset as datasetFromSession } from '../data/build.ts';
 import type { Dataset } from '../data/dataset.ts';
-import { diagnose } from '../data/diagnosis.ts';
-import { type ImportChoices, importChoices, requireSettled } from '../data/guesses.ts';
-import { requireFolds } from '../data/split.ts';
+import { type ImportChoices, importChoices } from '../data/guesses.ts';
 import type { Decoding } from '../decoding/result.ts';
 import { decodeSpec } from '../decoding/spec.ts';
 import { UserError } from '../errors.ts';
-import { readSource as readPath, type Source as Contents } from '../formats/source.ts';
+import { readSource as readPath, requireUsable, type Source as Contents } from '../formats/source.ts';
 import { fitModel } from '../inference/fit.ts';
 import type { Fit, FitOptions, FitProgress } from '../inference/result.ts';
 import { decodeSource } from '../jobs/decode.ts';
+import { stagesTo } from '../jobs/jobs.ts';
+import { foldOf } from '../jobs/sources.ts';
 import { type Arrays, withPath } from './arrays.ts';
 import {
   type DatasetSettings,
@@ -38,10 +36,11 @@ export type Source = Contents & { choices: ImportChoices };
 /** As `summary.json` has it. `details` holds the curves behind the tests. */
 export type Analysis = AnalysesSummary & { details: StateAnalyses };
 
-const reporter =
-  (stage: string, onProgress: FitOptions['onProgress']) =>
-  (fraction: number): void =>
-    onProgress?.({ stage, fraction, secondsLeft: null, objective: [] });
+function reporter(stage: string, onProgress: FitOptions['onProgress'] = () => {}): (done: number) => void {
+  const report = (done: number): void => stagesTo(onProgress)(stage, done);
+  report(0);
+  return report;
+}
 
 /** Plain JavaScript can pass anything, and often a promise that was not awaited. */
 function requireResult(value: unknown, field: string, of: string): void {
@@ -52,7 +51,6 @@ function requireResult(value: unknown, field: string, of: string): void {
 export async function readSource(source: string | Arrays, settings: ReadSettings = {}): Promise<Source> {
   const { onProgress, ...choices } = parseSettings(readSettings, settings);
   const report = reporter('Reading the source', onProgress);
-  report(0);
   return { ...(await withPath(source, (path) => readPath(path, choices, report))), choices };
 }
 
@@ -60,23 +58,13 @@ export async function readSource(source: string | Arrays, settings: ReadSettings
 export async function buildDataset(source: Source, settings: DatasetSettings = {}): Promise<Dataset> {
   requireResult(source, 'guesses', 'readSource');
   const { onProgress, fold = 0, ...recipe } = parseSettings(datasetSettings, settings);
-  requireSettled(source.guesses);
-  const report = reporter('Building the dataset', onProgress);
-  report(0);
-  let dataset: Dataset;
-  if (source.kind === 'session') {
-    const diagnosis = diagnose(source.session);
-    if (diagnosis) throw new UserError(diagnosis.message);
-    dataset = datasetFromSession(source.session, { ...recipe, ...(fold > 0 && { fold }) }, report);
-  } else {
-    const unusable = Object.entries(settings)
-      .filter(([name, value]) => name in recipe && name !== 'holdout' && value !== undefined)
-      .map(([name]) => name);
-    if (unusable.length > 0)
-      throw new UserError(`An array source is fitted as it is. Leave out ${unusable.join(' and ')}.`);
-    dataset = datasetFromArrays(source.arrays, { holdout: recipe.holdout, fold });
-  }
-  requireFolds(dataset, fold + 1);
+  requireUsable(source);
+  const unusable = Object.entries(settings)
+    .filter(([name, value]) => name in recipe && name !== 'holdout' && value !== undefined)
+    .map(([name]) => name);
+  if (source.kind === 'arrays' && unusable.length > 0)
+    throw new UserError(`An array source is fitted as it is. Leave out ${unusable.join(' and ')}.`);
+  const dataset = foldOf(source, recipe, fold, reporter('Building the dataset', onProgress));
   return { ...dataset, choices: source.choices };
 }
 

@@ -6,6 +6,7 @@ import { decodeSpec } from '../decoding/spec.ts';
 import { UserError } from '../errors.ts';
 import type { FitOptions } from '../inference/result.ts';
 import { fitSpec } from '../inference/spec.ts';
+import { threadCount } from '../jobs/threads.ts';
 import type { Arrays } from './arrays.ts';
 
 type Reporting = Pick<FitOptions, 'onProgress'>;
@@ -25,7 +26,7 @@ const onProgress = z
 
 export const readSettings = importChoices.extend({ onProgress });
 export const datasetSettings = datasetRecipe.extend({ onProgress });
-export const fitSettings = fitSpec.extend({ onProgress, threads: z.int().min(1).max(256).optional() });
+export const fitSettings = fitSpec.extend({ onProgress, threads: threadCount });
 export const decodeSettings = decodeSpec.extend({
   ...readSettings.shape,
   test: z.custom<string | Arrays>().optional(),

@@ -87,14 +87,17 @@ export function copyInto(database: Database, path: string): void {
   }
 }
 
+/** better-sqlite3 crashes the process on an older Node. */
+export function requireNodeForProjects(): void {
+  if (parseInt(process.versions.node) >= 22) return;
+  throw new UserError(
+    `Project files need Node 22 or later, and this is Node ${process.versions.node}. Update Node, or work without a project.`,
+  );
+}
+
 /** Opens a project's database, creates it where there is no file or an empty one, and upgrades an old one. */
 export async function connect(path: string): Promise<Database> {
-  // better-sqlite3 crashes the process on an older Node.
-  if (parseInt(process.versions.node) < 22) {
-    throw new UserError(
-      `Project files need Node 22 or later, and this is Node ${process.versions.node}. Update Node, or work without a project.`,
-    );
-  }
+  requireNodeForProjects();
   let database: Database | undefined;
   try {
     refuseUnlessOurs(path);

@@ -3,16 +3,15 @@ import { resolve } from 'node:path';
 import type { Database } from 'better-sqlite3';
 import { fitName } from '../analysis/candidate.ts';
 import type { Dataset } from '../data/dataset.ts';
-import { splitOf } from '../data/split.ts';
 import { type Decoding, METHOD_LABELS } from '../decoding/result.ts';
 import { UserError } from '../errors.ts';
-import { counted } from '../figures/wording.ts';
-import { replaceWhole } from '../formats/files.ts';
+import { writeWhole } from '../formats/export/whole.ts';
 import type { Posterior } from '../inference/result.ts';
 import type { FitSpec } from '../inference/spec.ts';
 import { type Claim, isRival, OWNER } from './claims.ts';
 import { decode, digestOf, encode } from './encoding.ts';
 import { connect, copyInto, explain, journalOf, LOCK_MILLISECONDS } from './file.ts';
+import { datasetName, unusedName } from './names.ts';
 import type { Item, JobRecord, JobStatus, Kind, LightValues, Link, Outlines, Values } from './records.ts';
 
 /** Far below SQLite's limit on a blob, and small enough to copy without doubling an array's memory. */
@@ -31,19 +30,6 @@ const HEAVY_PATHS: Record<keyof LightValues, string[]> = {
 export async function openProject(path: string): Promise<Project> {
   const absolute = resolve(path);
   return new Project(absolute, await connect(absolute));
-}
-
-function datasetName({ recipe, offsets, channels }: Dataset): string {
-  if (!recipe?.window) return `${counted(offsets.length - 1, 'trial')}, ${counted(channels, 'channel')}`;
-  if (recipe.until) return `${recipe.align} to ${recipe.until}`;
-  return `${recipe.align ?? 'Continuous'}, ${recipe.window[0]} to ${recipe.window[1]} s`;
-}
-
-function unusedName(name: string, siblings: { name: string }[]): string {
-  const taken = new Set(siblings.map((sibling) => sibling.name));
-  let unused = name;
-  for (let count = 2; taken.has(unused); count++) unused = `${name} (${count})`;
-  return unused;
 }
 
 /** Equal for the same recording read in the same way, wherever its files are. */
@@ -112,7 +98,7 @@ export class Project {
         twins.find((twin) => twin.path === path) ??
         twins.find((twin) => twin.first === path || (isHere && !existsSync(twin.path)));
       // Two summaries may be equal where the spikes are not.
-      const id = same ? this.#repeat(same.id) : add((other) => !this.#linkOf(other));
+      const id = same ? this.repeat(same.id) : add((other) => !this.#linkOf(other));
       // Results from another computer do not undo a relinking.
       if (!same || isHere) this.setLink(id, link);
       return id;
@@ -125,8 +111,7 @@ export class Project {
 
   addDataset(sourceId: number, dataset: Dataset): number {
     const outline = { simulated: dataset.simulated, trials: dataset.offsets.length - 1 };
-    const { fold } = splitOf(dataset);
-    const name = `${fold > 0 ? `Fold ${fold} of ` : ''}${datasetName(dataset)}`;
+    const name = datasetName(dataset);
     return this.#add('dataset', sourceId, name, outline, { ...dataset, ...this.#namesBeforeMove(sourceId) });
   }
 
@@ -200,6 +185,12 @@ export class Project {
   /** Removes an item with all that was made from it, jobs included. A source's own files stay. */
   remove(id: number): void {
     this.#run('DELETE FROM items WHERE id = ?', id);
+  }
+
+  /** Counts an item as added again, so that an app which has deleted it keeps it. Returns its id. */
+  repeat(id: number): number {
+    this.#run('INSERT OR IGNORE INTO repeats VALUES (?)', id);
+    return id;
   }
 
   /** The items that were added again, by any process, since `forgetRepeats`. */
@@ -306,7 +297,7 @@ export class Project {
   saveCopy(path: string): void {
     this.refuseCopyAt(path);
     this.ifPossible(() => this.#saveSettings(LOCK_MILLISECONDS));
-    replaceWhole(path, (partial) => {
+    writeWhole(path, (partial) => {
       try {
         copyInto(this.#database, partial);
       } catch (error) {
@@ -378,11 +369,6 @@ export class Project {
     return { name, choices: choices ?? undefined };
   }
 
-  #repeat(id: number): number {
-    this.#run('INSERT OR IGNORE INTO repeats VALUES (?)', id);
-    return id;
-  }
-
   #add<K extends Kind>(
     kind: K,
     parent: number | null,
@@ -399,7 +385,7 @@ export class Project {
         parent,
       );
       const same = siblings.find((sibling) => sibling.digest === digest && isCandidate(sibling.id));
-      if (same) return this.#repeat(same.id);
+      if (same) return this.repeat(same.id);
       const sql = 'INSERT INTO items (kind, parent, name, digest, outline, value) VALUES (?, ?, ?, ?, ?, ?)';
       const id = this.#run(sql, kind, parent, unusedName(name, siblings), digest, encode(outline).json, json);
       const addPiece = this.#database.prepare('INSERT INTO arrays VALUES (?, ?, ?, ?)');

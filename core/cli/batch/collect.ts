@@ -10,17 +10,18 @@ import { sessionsReport } from '../../figures/sessions-report.ts';
 import { scoreTable } from '../../figures/sessions-table.ts';
 import { counted } from '../../figures/wording.ts';
 import { csvText } from '../../formats/export/csv-text.ts';
-import { writeFiles } from '../../formats/export/whole.ts';
+import { jsonText, writeFiles } from '../../formats/export/whole.ts';
 import { refuseWritingInto } from '../../jobs/export.ts';
 import { differenceOf } from '../../jobs/fingerprint.ts';
 import { keepScores, type KeptScores, scoresKey } from '../../jobs/project-sessions.ts';
-import { projectShelf } from '../../jobs/project-sweep.ts';
+import { keptShelf } from '../../jobs/project-sweep.ts';
 import type { Project } from '../../project/project.ts';
 import type { Values } from '../../project/records.ts';
-import { aligned } from '../compare.ts';
+import { SOME_FAILED } from '../exit-codes.ts';
 import type { Flags } from '../flags.ts';
+import { refuseReplacing } from '../out-folder.ts';
 import { inProject, sourceAt } from '../project.ts';
-import { SOME_FAILED } from '../sweep.ts';
+import { aligned } from '../table.ts';
 import { folderOf, OUTCOME, sessionsIn, TASK } from './folder.ts';
 import { sessionRows, summaryOf } from './outputs.ts';
 import { finished, hasResults, type SessionState, type State, statesOf } from './state.ts';
@@ -28,6 +29,7 @@ import { describeState, tally } from './status.ts';
 import { load, RESULTS, type Results, SOURCE } from './stored.ts';
 
 const NAMES = ['report.html', 'summary.json', 'sessions.csv'];
+export const collectedFiles = (out: string): string[] => NAMES.map((name) => join(out, name));
 
 /** A stored file that cannot be read. Unlike a failure of the project, it costs one session. */
 class Unreadable extends Error {}
@@ -68,7 +70,11 @@ function addSession(project: Project, folder: string, name: string, { folds }: R
     for (const { file, data, fits } of folds) {
       const dataset = read<Dataset>(folder, file);
       const datasetId = project.addDataset(sourceId, dataset);
-      const shelf = projectShelf(project, datasetId);
+      const shelf = keptShelf(
+        project,
+        datasetId,
+        fits.map(({ spec }) => spec),
+      );
       for (const fit of fits.filter(({ spec }) => !shelf.has(spec)))
         shelf.put({ ...read<Values['fit']>(folder, fit.file), dataset });
       scores[scoresKey(datasetId, fits[0].spec.emissions)] = data;
@@ -120,10 +126,10 @@ export async function collectInto(out: string, project: Project | null): Promise
   const summaries = poolSessions(sessions).map(summarisePool);
   const contents = [
     sessionsReport(summaries, sessions, warningsOf(states)),
-    `${JSON.stringify(summaryOf(states, summaries), null, 2)}\n`,
+    jsonText(summaryOf(states, summaries)),
     csvText(sessionRows(sessions, summaries)),
   ];
-  writeFiles(NAMES.map((name, index) => [join(out, name), contents[index]]));
+  writeFiles(collectedFiles(out).map((file, index) => [file, contents[index]]));
   const pooled = new Set(summaries.flatMap(({ pool }) => pool.members.map(({ id }) => id)));
   const tables = summaries.flatMap(({ pool, scores: own }) => [
     `${counted(pool.members.length, 'session')} (${pool.name})`,
@@ -151,6 +157,7 @@ export async function collect(given: string, flags: Flags): Promise<void> {
   const out = resolve(given);
   const paths = sessionsIn(out).map(({ path }) => path);
   if (flags.project) refuseWritingInto(paths, [String(flags.project)]);
+  refuseReplacing(collectedFiles(out));
   if (!(await inProject(paths[0], flags, (project) => collectInto(out, project))))
     process.exitCode = SOME_FAILED;
 }

@@ -3,7 +3,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { z } from 'zod';
 import { UserError } from '../../errors.ts';
-import { writeFiles } from '../../formats/export/whole.ts';
+import { jsonText, writeFiles } from '../../formats/export/whole.ts';
 import { onDisk, readBytes } from '../../formats/files.ts';
 import { digestOf, encode } from '../../project/encoding.ts';
 
@@ -31,7 +31,7 @@ export function jsonFile<Value>(name: string, schema: z.ZodType<Value>): JsonFil
         throw error;
       }
     },
-    write: (folder, value) => writeFiles([[path(folder), `${JSON.stringify(value, null, 2)}\n`]]),
+    write: (folder, value) => writeFiles([[path(folder), jsonText(value)]]),
     remove: (folder) => onDisk('write', path(folder), () => rmSync(path(folder), { force: true })),
   };
 }

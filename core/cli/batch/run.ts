@@ -5,13 +5,14 @@ import { join, resolve } from 'node:path';
 import { UserError } from '../../errors.ts';
 import { counted } from '../../figures/wording.ts';
 import { refuseWritingInto } from '../../jobs/export.ts';
+import { SOME_FAILED } from '../exit-codes.ts';
 import { type Flags, parseChoices, parseThreads } from '../flags.ts';
 import { shellWord } from '../lists.ts';
+import { prepareFolder, refuseReplacing } from '../out-folder.ts';
 import { inProject } from '../project.ts';
-import { prepareFolder } from '../results.ts';
-import { SOME_FAILED, sweep } from '../sweep.ts';
+import { sweep } from '../sweep.ts';
 import { CLAIM, claiming, claimOn } from './claims.ts';
-import { collectInto } from './collect.ts';
+import { collectedFiles, collectInto } from './collect.ts';
 import { BATCH, folderName, folderOf, isBatch, OUTCOME, type Session, SESSIONS, TASK } from './folder.ts';
 import { distinctSources, readList, sessionNames } from './list.ts';
 import { runHere } from './local.ts';
@@ -53,11 +54,12 @@ function prepare(out: string, sessions: Planned[], { project }: Flags): void {
     sessions.flatMap(({ path, flags }) => [path, parseChoices(flags).trials]),
     [out, ...(project ? [String(project)] : [])],
   );
-  if (!isBatch(out) && ['summary.json', 'report.html'].some((name) => existsSync(join(out, name))))
+  refuseReplacing([...collectedFiles(out), BATCH.path(out)]);
+  if (!isBatch(out) && collectedFiles(out).some(existsSync))
     throw new UserError(
       `${out} holds other results, whose report would be replaced. Choose another folder for --out.`,
     );
-  prepareFolder(join(out, SESSIONS), []);
+  prepareFolder(join(out, SESSIONS));
 }
 
 function alone<Result>(out: string, work: () => Promise<Result>): Promise<Result> {
@@ -95,7 +97,7 @@ function adopt(out: string, sessions: Planned[]): Planned[] {
 function assign(out: string, session: Planned, log: string): void {
   const { path, key, flags } = session;
   const folder = folderOf(out, session);
-  prepareFolder(folder, []);
+  prepareFolder(folder);
   OUTCOME.remove(folder);
   CLAIM.remove(folder);
   TASK.write(folder, { path, key, flags, log });
@@ -141,8 +143,9 @@ function handToSlurm(out: string, due: Planned[], options: SlurmOptions, flags: 
 export async function runBatch(paths: string[], flags: Flags): Promise<void> {
   const [sessions, threads] = [plan(paths, flags), parseThreads(flags)];
   if (flags.estimate) {
-    console.log(`Of ${counted(sessions.length, 'session')}, the first is ${sessions[0].name}.`);
-    return sweep(sessions[0].path, { ...sessions[0].flags, threads: flags.threads, estimate: true });
+    const [{ name, path, flags: own }] = sessions;
+    console.log(`Of ${counted(sessions.length, 'session')}, the first is ${name}.`);
+    return sweep(path, { ...own, threads: flags.threads, estimate: true }, parseSettings(own).compared);
   }
   if (flags.out === undefined) throw new UserError('Give --out DIR, the folder to write to.');
   const out = resolve(String(flags.out));

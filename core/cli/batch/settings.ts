@@ -1,7 +1,7 @@
-import type { ExportKind } from '../../jobs/export-kinds.ts';
-import type { SweepSpec } from '../../jobs/sweep-spec.ts';
 import { UserError } from '../../errors.ts';
 import { fitSpec } from '../../inference/spec.ts';
+import type { ExportKind } from '../../jobs/export-kinds.ts';
+import { candidatesOf, type SweepSpec } from '../../jobs/sweep-spec.ts';
 import { digestOf, encode } from '../../project/encoding.ts';
 import { type Flags, parseChoices, parseExports, parseRecipe, parseSweep } from '../flags.ts';
 
@@ -11,10 +11,19 @@ export function withDefaults(flags: Flags): Flags {
   return { model, states: String(states), ...flags };
 }
 
-/** `key` is the same for two sets of flags that ask for the same results. */
-export function parseSettings(flags: Flags): { sweep: SweepSpec; kinds: ExportKind[]; key: string } {
+interface Settings {
+  sweep: SweepSpec;
+  kinds: ExportKind[];
+  /** One model alone needs no score. */
+  compared: boolean;
+  /** The same for two sets of flags that ask for the same results. */
+  key: string;
+}
+
+export function parseSettings(flags: Flags): Settings {
   const [sweep, recipe, kinds] = [parseSweep(flags), parseRecipe(flags), parseExports(flags)];
   if (recipe.fold !== undefined && sweep.folds > 1)
     throw new UserError('--fold chooses one fold, and --folds several. Leave out one of them.');
-  return { sweep, kinds, key: digestOf(encode([parseChoices(flags), recipe, sweep, kinds])) };
+  const key = digestOf(encode([parseChoices(flags), recipe, sweep, kinds]));
+  return { sweep, kinds, compared: candidatesOf(sweep).length > 1, key };
 }

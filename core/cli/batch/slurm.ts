@@ -10,7 +10,7 @@ import { stemOf } from '../../formats/files.ts';
 import { listFolder } from '../../formats/folders.ts';
 import { type Flags, parseAtOnce, parseThreads } from '../flags.ts';
 import { shellWord, splitWords } from '../lists.ts';
-import { prepareFolder } from '../results.ts';
+import { prepareFolder } from '../out-folder.ts';
 import { type JsonFile, jsonFile, type Session, SESSIONS } from './folder.ts';
 import { TASK_COMMAND } from './local.ts';
 
@@ -176,7 +176,7 @@ export function writeArrays<Own extends Session>(
   options: SlurmOptions,
 ): JobArray<Own>[] {
   const size = arraySize();
-  prepareFolder(join(out, SLURM), []);
+  prepareFolder(join(out, SLURM));
   return Array.from({ length: Math.ceil(sessions.length / size) }, (_, index) =>
     writeArray(out, sessions.slice(index * size, (index + 1) * size), options),
   );

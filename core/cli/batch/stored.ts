@@ -1,10 +1,9 @@
 // What a task keeps for `collect`: values as a project would store them, in files that need no SQLite.
-import { writeFileSync } from 'node:fs';
 import { zipSync } from 'fflate';
 import type { DataScores, SessionPart } from '../../analysis/sessions/reduce.ts';
+import { writeFiles } from '../../formats/export/whole.ts';
 import { damaged } from '../../formats/files.ts';
 import { openZip } from '../../formats/zip.ts';
-import { writeWhole } from '../../jobs/export.ts';
 import type { FitSpec } from '../../inference/spec.ts';
 import { decode, encode } from '../../project/encoding.ts';
 
@@ -20,10 +19,10 @@ export interface Results {
 
 const VALUE = 'value.json';
 
-export function store(path: string, value: unknown): Promise<void> {
+export function store(path: string, value: unknown): void {
   const { json, arrays } = encode(value);
   const members = { [VALUE]: Buffer.from(json), ...Object.fromEntries(arrays.entries()) };
-  return writeWhole(path, (partial) => writeFileSync(partial, zipSync(members, { level: 0 })));
+  writeFiles([[path, zipSync(members, { level: 0 })]]);
 }
 
 export function load<Value>(path: string): Value {

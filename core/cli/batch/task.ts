@@ -10,12 +10,14 @@ import type { FitSpec } from '../../inference/spec.ts';
 import { clockOf } from '../../jobs/fit-nwb.ts';
 import { candidatesOf, cellsOf } from '../../jobs/sweep-spec.ts';
 import { checkSweep, runSweep, type Shelf } from '../../jobs/sweep.ts';
+import { MOST_THREADS } from '../../jobs/threads.ts';
 import type { Values } from '../../project/records.ts';
-import { type Flags, MOST_THREADS } from '../flags.ts';
+import { SOME_FAILED } from '../exit-codes.ts';
+import type { Flags } from '../flags.ts';
 import { progressPrinter } from '../progress.ts';
 import { sourceAt } from '../project.ts';
 import { exportNames } from '../results.ts';
-import { buildFolds, folderShelf, SOME_FAILED } from '../sweep.ts';
+import { buildFolds, folderShelf } from '../sweep.ts';
 import { claiming } from './claims.ts';
 import { OUTCOME, type Outcome, TASK } from './folder.ts';
 import { parseSettings } from './settings.ts';
@@ -58,12 +60,12 @@ async function fitSession(
   flags: Flags,
   threads?: number,
 ): Promise<Omit<Outcome, 'key'>> {
-  const { sweep, kinds } = parseSettings(flags);
+  const { sweep, kinds, compared } = parseSettings(flags);
   const candidates = candidatesOf(sweep);
   // First, so that a change from here on shows in its stamps.
   const source = await sourceAt(path, flags);
   const datasets = await buildFolds(path, flags, sweep.folds, (first) => {
-    checkSweep(sweep, first, candidates.length > 1);
+    checkSweep(sweep, first, compared);
     if (kinds.includes('nwb')) clockOf(first);
   });
   const folds = datasets.map((dataset) => {
@@ -89,7 +91,7 @@ async function fitSession(
       made.map(({ file }) => join(folder, file)),
     );
     const file = `dataset-${fold}.zip`;
-    await store(join(folder, file), datasets[fold]);
+    store(join(folder, file), datasets[fold]);
     results.folds.push({ file, data: read.fits[0].data, fits: made });
     results.warnings.push(...read.warnings);
     fits.push(...read.fits);
@@ -97,8 +99,8 @@ async function fitSession(
     files.push(file, ...made.flatMap(({ spec }) => names.map((name) => named(join(folderOf(spec), name)))));
   }
   if (fits.length === 0) return { stamps: [], files: [], failures };
-  await store(join(folder, SOURCE), source);
-  await store(join(folder, RESULTS), { ...results, parts: reduceSession(fits) } satisfies Results);
+  store(join(folder, SOURCE), source);
+  store(join(folder, RESULTS), { ...results, parts: reduceSession(fits) } satisfies Results);
   return { stamps: source.fingerprint?.stamps ?? [], files, failures };
 }
 

@@ -1,6 +1,6 @@
 // MATLAB's level 5 format, uncompressed, as `save -v6` writes it.
 import { appendFileSync, writeFileSync } from 'node:fs';
-import type { WritableArray } from '../npy.ts';
+import { toRowMajor, type WritableArray } from '../npy.ts';
 import { distinctNames } from './table.ts';
 
 const TYPE = { int8: 1, uint8: 2, int32: 5, uint32: 6, double: 9, matrix: 14, utf16: 17 };
@@ -30,18 +30,6 @@ function text(name: string, value: string): Buffer {
   return matrix(name, CLASS.char, [Math.sign(units.length), units.length / 2], [element(TYPE.utf16, units)]);
 }
 
-function toColumnMajor(data: ArrayLike<number>, shape: number[]): Float64Array {
-  const strides = shape.map((_, axis) => shape.slice(0, axis).reduce((a, b) => a * b, 1));
-  const values = new Float64Array(data.length);
-  let from = 0;
-  const copy = (axis: number, to: number): void => {
-    if (axis === shape.length) values[to] = data[from++];
-    else for (let i = 0; i < shape[axis]; i++) copy(axis + 1, to + i * strides[axis]);
-  };
-  copy(0, 0);
-  return values;
-}
-
 function variable(name: string, { data, shape }: WritableArray): Buffer {
   const dimensions = [...shape, 1, 1].slice(0, Math.max(2, shape.length));
   if (Array.isArray(data)) {
@@ -53,7 +41,8 @@ function variable(name: string, { data, shape }: WritableArray): Buffer {
       data.map((value) => text('', value)),
     );
   }
-  const values = toColumnMajor(data, shape);
+  // Column-major order is the row-major order of the transpose.
+  const values = toRowMajor(new Float64Array(data), shape.toReversed());
   return data instanceof Uint8Array
     ? matrix(name, CLASS.logical, dimensions, [element(TYPE.uint8, Uint8Array.from(values))])
     : matrix(name, CLASS.double, dimensions, [element(TYPE.double, values)]);

@@ -1,8 +1,10 @@
 // An NWB 2 file of results: time series in one processing module, and tables of intervals.
 import { randomUUID } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
 import h5wasm, { type Dataset, type Group } from 'h5wasm/node';
 import type { NdArray } from '../npy.ts';
 import { distinctNames, type ResultColumn, uniformCells } from './table.ts';
+import type { Write } from './whole.ts';
 
 export interface NwbResults {
   description: string;
@@ -71,8 +73,9 @@ function addIntervals(parent: Group, { name, description, columns }: NwbResults[
   });
 }
 
-export async function writeNwb(path: string, results: NwbResults): Promise<void> {
-  (await h5wasm.ready).activate_throwing_error_handler();
+function writeNwb(path: string, results: NwbResults): void {
+  // HDF5 would not say why a file cannot be made.
+  writeFileSync(path, '');
   const file = new h5wasm.File(path, 'w');
   try {
     describe(typed(file, 'core', 'NWBFile'), { nwb_version: NWB_VERSION });
@@ -105,4 +108,10 @@ export async function writeNwb(path: string, results: NwbResults): Promise<void>
   } finally {
     file.close();
   }
+}
+
+/** Waits for the HDF5 library to load. */
+export async function nwbWriter(results: NwbResults): Promise<Write> {
+  (await h5wasm.ready).activate_throwing_error_handler();
+  return (path) => writeNwb(path, results);
 }

@@ -3,7 +3,7 @@ import { NONE, type TimeUnit } from '../../data/guesses.ts';
 import type { TrialEvent, Trials } from '../../data/session.ts';
 import { median } from '../../data/windows.ts';
 import { UserError } from '../../errors.ts';
-import { toSeconds } from '../clock.ts';
+import { PER_SECOND, toSeconds } from '../clock.ts';
 import { findNamed, isNamed, START, STOP, TRIAL_ID, unitInName } from '../names.ts';
 import { listNames, type Reading, roughly } from '../reading.ts';
 import { rangeOf, rises, sampleOf } from '../samples.ts';
@@ -114,7 +114,7 @@ export function readOwnTimes(table: TrialTable, trials: number, extent: Extent, 
     timesOf(table, name).map((time, trial) => (absolute.includes(name) ? time - origins[trial] : time));
   const namedUnit = (name: string): TimeUnit | undefined =>
     extent.samples && isNamed(name, BIN_NUMBER) ? 'samples' : unitInName(name);
-  const per = (unit: TimeUnit): number => ({ s: 1, ms: 1e3, us: 1e6, samples: extent.samples ?? NaN })[unit];
+  const per = (unit: TimeUnit): number => ({ ...PER_SECOND, samples: extent.samples ?? NaN })[unit];
   const unnamed = [...names, start, stop].flatMap((name) =>
     name === undefined || namedUnit(name) ? [] : sampleOf(own(name)),
   );

@@ -93,6 +93,8 @@ test('a batch goes past bad sessions, resumes, and is collected without its sour
   onTestFinished(() => project.close());
   const items = project.items();
   expect(items).toHaveLength(3 * (1 + 2 + 4));
+  // So an open app keeps any that it had deleted.
+  expect(project.repeats()).toEqual(items.map(({ id }) => id));
   // The page across sessions has the numbers of the report, and of a session's own comparison.
   const { rows: ranked } = compareInProject(project, items[1].id).rankings[0];
   const scoreOf = (model) => ranked.find(({ candidate }) => candidate?.spec.model === model).score;
@@ -164,6 +166,11 @@ test('a guess is answered for one session, and a change in a file beside the sou
   run(command);
   writeFileSync(join(cwd, 'm/units.csv'), read('units.csv').replaceAll('MOp5', 'CA1'));
   expect(run('batch collect out', 1).stdout).toMatch(/^changed .*its units have other/m);
+});
+
+test('one model with nothing held out can be estimated, as it can be run', () => {
+  const { run } = lab(['a']);
+  expect(run(`batch a --estimate --model lds --holdout 0 ${QUICK}`).stdout).toMatch(/^1 fit: about/m);
 });
 
 test.each([

@@ -42,6 +42,11 @@ test('sweep makes the fits that fit would, resumes, and mixes in nothing of othe
       .map(({ kind }) => kind)
       .join(),
   ).toBe('source,dataset,dataset,fit,fit,fit,fit');
+  // An open app may have deleted any of them, and keeps only those that were asked for again.
+  const ids = project.items().map(({ id }) => id);
+  project.forgetRepeats(ids);
+  expect(made(run(folder, 'sweep', ALF, flags.replace('lds,rslds', 'rslds')))).toBe(0);
+  expect(project.repeats()).toEqual([0, 1, 2, 4, 6].map((index) => ids[index]));
   project.close();
 
   expect(made(run(folder, 'sweep', ALF, `--out out --model lds --bin 0.05 ${QUICK}`))).toBe(1);

@@ -67,7 +67,7 @@ test.each(['nwb/session.nwb', 'csv', 'alf'])('the command reads %s', (source) =>
   expect(summary).toMatchObject({ units: 30, spikes: 4427, trials: 40 });
 });
 
-test('a project opens from Node 22 on, and is refused before fitting on an older one', () => {
+test('a project opens from Node 22 on, and is refused before any work on an older one', () => {
   const result = switchyard(
     'fit',
     join(FIXTURES, 'alf'),
@@ -80,7 +80,7 @@ test('a project opens from Node 22 on, and is refused before fitting on an older
   const opens = parseInt(succeed(run('node', '-p', 'process.versions.node'))) >= 22;
   expect(result.status, result.stderr).toBe(opens ? 0 : 2);
   expect(fs.existsSync(join(folder, 'a.switchyard'))).toBe(opens);
-  expect(result.stderr.includes('Fitting')).toBe(opens);
+  expect(result.stderr.includes('Reading')).toBe(opens);
   expect(result.stderr.includes('error: Project files need Node 22')).toBe(!opens);
 });
 

@@ -2,8 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { writeWhole } from '../../../core/formats/export/whole.ts';
 import { writeNpz } from '../../../core/formats/npz.ts';
-import { writeWhole } from '../../../core/jobs/export.ts';
 import { openProject } from '../../../core/project/project.ts';
 import { array, FIXTURES, folderWith } from '../formats/files.ts';
 import { asOrdinaryUser, faultsOf, smallDisk } from './disks.ts';
@@ -50,9 +50,7 @@ test('on a full disk, a copy or an export leaves the file that it would replace'
   const arrays = { y: array(new Array(100_000).fill(1)) };
   expect(() => project.saveCopy(path)).toThrow(/earlier.* the disk is full/);
   expect(() => writeNpz(path, arrays)).toThrow(/earlier: the disk is full/);
-  await expect(writeWhole(path, (partial) => writeNpz(partial, arrays))).rejects.toThrow(
-    /earlier: the disk is full/,
-  );
+  expect(() => writeWhole(path, (partial) => writeNpz(partial, arrays))).toThrow(/earlier: the disk is full/);
   project.close();
   disk.free();
   expect(readdirSync(disk.folder)).toEqual(['earlier']);

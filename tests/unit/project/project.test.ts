@@ -95,6 +95,16 @@ test('holds the same source or dataset once, but tells one changed number', asyn
   project.close();
 });
 
+test.each([
+  [{ conditions: [{ name: 'choice', values: [1, -1] }] }, 'choice = -1, 1'],
+  [{ areas: ['VISp', 'CA1', 'LP', 'DG'], qualities: ['good'] }, 'CA1, DG, LP, …; good units'],
+])("a dataset's name says what was selected: %j", async (selection, text) => {
+  const { project, source } = await filled();
+  project.addDataset(source, { ...dataset(), recipe: { ...dataset().recipe, ...selection } });
+  expect(project.items().at(-1).name).toBe(`${text}; stimOn_times, -0.5 to 1 s`);
+  project.close();
+});
+
 test('names twins apart, and removes an item with all that was made from it', async () => {
   const { project, source, set } = await filled();
   const twin = project.addDataset(source, dataset(9));

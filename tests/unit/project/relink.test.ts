@@ -10,10 +10,9 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { Command } from 'commander';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { lineageOf } from '../../../core/analysis/held-out.ts';
-import { addRelinkCommand } from '../../../core/cli/relink.ts';
+import { relink } from '../../../core/cli/relink.ts';
 import { datasetRecipe } from '../../../core/data/recipe.ts';
 import { writeNpz } from '../../../core/formats/npz.ts';
 import { runJob } from '../../../core/jobs/jobs.ts';
@@ -274,9 +273,7 @@ test('the command checks every source, and relinks all under a folder though one
   const ids = [await add(at('old/csv')), await add(at('old/phy-ks2'))];
   async function command(...words) {
     const log = vi.spyOn(console, 'log').mockImplementation(() => {});
-    const program = new Command();
-    addRelinkCommand(program);
-    await program.parseAsync(['relink', project.path, ...words], { from: 'user' });
+    await relink(project.path, ...words);
     const told = [process.exitCode ?? 0, ...log.mock.calls.flat()];
     log.mockRestore();
     process.exitCode = undefined;

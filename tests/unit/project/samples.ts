@@ -1,4 +1,5 @@
 // The store reads only a few fields of what it is given.
+import { datasetRecipe } from '../../../core/data/recipe.ts';
 
 export const summary = {
   name: 'mouse "7"; DROP TABLE items',
@@ -9,7 +10,7 @@ export const summary = {
 export const dataset = (values = 6) => ({
   name: 'mouse',
   simulated: false,
-  recipe: { align: 'stimOn_times', window: [-0.5, 1] },
+  recipe: datasetRecipe.parse({ align: 'stimOn_times', window: [-0.5, 1] }),
   offsets: Int32Array.of(0, 2, 3),
   y: new Float64Array(values).map((_, index) => (index % 5 === 0 ? NaN : index / 3)),
 });

@@ -1,0 +1,38 @@
+// What a new item is called, until the user renames it.
+import { listValues } from '../data/checks.ts';
+import type { Dataset } from '../data/dataset.ts';
+import { type DatasetRecipe, datasetRecipe } from '../data/recipe.ts';
+import { splitOf } from '../data/split.ts';
+import { counted } from '../figures/wording.ts';
+
+const MOST_VALUES = 3;
+
+/** The trials and units that were chosen, where those are not the default ones. */
+function selectionOf({ conditions, areas, qualities }: DatasetRecipe): string[] {
+  const labels = listValues(qualities);
+  return [
+    ...conditions.map(({ name, values }) => `${name} = ${listValues(values, MOST_VALUES)}`),
+    ...(areas ? [listValues(areas, MOST_VALUES)] : []),
+    ...(labels === listValues(datasetRecipe.parse({}).qualities) ? [] : [`${labels || 'unlabelled'} units`]),
+  ];
+}
+
+/** The selection comes first, as a narrow list shows only the start of a name. */
+function contentName({ recipe, offsets, channels }: Dataset): string {
+  if (!recipe?.window) return `${counted(offsets.length - 1, 'trial')}, ${counted(channels, 'channel')}`;
+  const { align, until, window } = recipe;
+  const time = until ? `${align} to ${until}` : `${align ?? 'Continuous'}, ${window[0]} to ${window[1]} s`;
+  return [...selectionOf(recipe), time].join('; ');
+}
+
+export function datasetName(dataset: Dataset): string {
+  const { fold } = splitOf(dataset);
+  return `${fold > 0 ? `Fold ${fold} of ` : ''}${contentName(dataset)}`;
+}
+
+export function unusedName(name: string, siblings: { name: string }[]): string {
+  const taken = new Set(siblings.map((sibling) => sibling.name));
+  let unused = name;
+  for (let count = 2; taken.has(unused); count++) unused = `${name} (${count})`;
+  return unused;
+}

@@ -1,0 +1,79 @@
+import { spawnSync } from 'node:child_process';
+import { copyFileSync, readdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { refuseReplacing } from '../../../core/cli/out-folder.ts';
+import { FIXTURES, folderWith } from '../formats/files.ts';
+
+const MAIN = join(import.meta.dirname, '../../../core/cli/main.ts');
+const QUICK = '--model lds --latents 2 --iterations 2 --components 3 --threads 1';
+
+function run(cwd, line, status = 0) {
+  const words = line.split(' ').map((word) => (word === 'ALF' ? join(FIXTURES, 'alf') : word));
+  const result = spawnSync(process.execPath, [MAIN, ...words], { cwd, encoding: 'utf8' });
+  expect(result.status, result.stderr).toBe(status);
+  return result;
+}
+const filesIn = (folder) =>
+  readdirSync(folder, { withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map(({ name }) => join(folder, name));
+
+test('every result is known as ours, whole or cut short, and no other file of its name', () => {
+  const cwd = folderWith();
+  run(cwd, 'simulate reaching --out reach.npz');
+  const commands = {
+    fit: `fit ALF ${QUICK} --export csv,mat,nwb`,
+    apply: 'apply fit ALF',
+    forecast: 'forecast fit ALF',
+    sweep: `sweep ALF ${QUICK}`,
+    compare: 'compare fit sweep',
+    batch: `batch ALF ${QUICK}`,
+    prior: 'prior --trials 3',
+    decode: 'decode reach.npz --variant classic',
+  };
+  for (const [out, command] of Object.entries(commands)) run(cwd, `${command} --out ${out}`);
+  const files = Object.keys(commands).flatMap((out) => filesIn(join(cwd, out)));
+  expect(files).toHaveLength(28);
+  refuseReplacing(files);
+  for (const file of files.filter((name) => !name.endsWith('batch.json')))
+    truncateSync(file, readFileSync(file).length >> 1);
+  refuseReplacing(files);
+  for (const file of files) {
+    writeFileSync(file, '{"source": "mine", "sessions": []}');
+    expect(() => refuseReplacing([file])).toThrow(file);
+  }
+  for (const [name, fixture] of [
+    ['fit.npz', 'npz'],
+    ['fit.mat', 'mat-v7'],
+    ['fit.nwb', 'nwb'],
+  ]) {
+    copyFileSync(filesIn(join(FIXTURES, fixture))[0], join(cwd, name));
+    expect(() => refuseReplacing([join(cwd, name)])).toThrow(name);
+  }
+}, 180_000);
+
+test.each([
+  ['fit nowhere', 'summary.json'],
+  ['fit nowhere --export csv', 'fit-trials.csv'],
+  ['apply . nowhere', 'report.html'],
+  ['forecast . nowhere', 'forecast.npz'],
+  ['sweep nowhere', 'scores.csv'],
+  ['batch nowhere', 'sessions.csv'],
+  ['decode nowhere', 'decode.npz'],
+  ['prior', 'prior.html'],
+])("%s refuses a user's %s before it reads anything", (command, name) => {
+  const cwd = folderWith({ [`out/${name}`]: 'mine' });
+  expect(run(cwd, `${command} --out out`, 2).stderr).toContain(`${join('out', name)} would be replaced`);
+  expect(readdirSync(join(cwd, 'out'))).toEqual([name]);
+  expect(readFileSync(join(cwd, 'out', name), 'utf8')).toBe('mine');
+});
+
+test('a fit runs again among other files, and tells of exports that it leaves behind', () => {
+  const cwd = folderWith({ 'out/notes.txt': 'mine', 'out/report.html': '' });
+  expect(run(cwd, `fit ALF ${QUICK} --out out --export mat`).stderr).not.toContain('earlier fit');
+  expect(run(cwd, `fit ALF ${QUICK} --out out --bin 0.05`).stderr).toMatch(
+    /not write fit\.mat .*earlier fit/,
+  );
+  expect(readdirSync(join(cwd, 'out')).join(' ')).toBe('fit.mat fit.npz notes.txt report.html summary.json');
+}, 60_000);
