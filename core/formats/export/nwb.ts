@@ -31,6 +31,13 @@ const RESERVED_COLUMNS = [
   'object_id',
 ];
 
+/** HDF5 tells of a failure of the disk in words alone. */
+const DISK_FAILURES = Object.entries({
+  ENOSPC: /No space left/,
+  EDQUOT: /quota exceeded/i,
+  EFBIG: /File too large/,
+});
+
 function describe<Node extends Group | Dataset>(
   node: Node,
   attributes: Record<string, string | string[]>,
@@ -113,5 +120,12 @@ function writeNwb(path: string, results: NwbResults): void {
 /** Waits for the HDF5 library to load. */
 export async function nwbWriter(results: NwbResults): Promise<Write> {
   (await h5wasm.ready).activate_throwing_error_handler();
-  return (path) => writeNwb(path, results);
+  return (path) => {
+    try {
+      writeNwb(path, results);
+    } catch (error) {
+      const [code] = DISK_FAILURES.find(([, words]) => words.test(String(error))) ?? [];
+      throw code ? Object.assign(error as Error, { code }) : error;
+    }
+  };
 }

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { nwbWriter } from '../../../core/formats/export/nwb.ts';
 import { writeWhole } from '../../../core/formats/export/whole.ts';
 import { writeNpz } from '../../../core/formats/npz.ts';
 import { openProject } from '../../../core/project/project.ts';
@@ -51,6 +52,10 @@ test('on a full disk, a copy or an export leaves the file that it would replace'
   expect(() => project.saveCopy(path)).toThrow(/earlier.* the disk is full/);
   expect(() => writeNpz(path, arrays)).toThrow(/earlier: the disk is full/);
   expect(() => writeWhole(path, (partial) => writeNpz(partial, arrays))).toThrow(/earlier: the disk is full/);
+  const timestamps = new Float64Array(100_000);
+  const series = [{ name: 'x', description: 'x', data: timestamps, shape: [100_000] }];
+  const nwb = await nwbWriter({ description: 'x', timestamps, series, intervals: [] });
+  expect(() => writeWhole(path, nwb)).toThrow(/earlier: the disk is full/);
   project.close();
   disk.free();
   expect(readdirSync(disk.folder)).toEqual(['earlier']);
