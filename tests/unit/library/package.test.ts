@@ -95,7 +95,8 @@ test.each([
       .then(library.buildDataset)
       .then((dataset) => library.fit(dataset, { states: 2, starts: 2, iterations: 1, threads: 2 }))
       .then(({ objective }) => console.log(JSON.stringify([threads, objective.length])));`;
-  expect(JSON.parse(succeed(run('node', `--input-type=${type}`, '-e', script)))).toEqual([2, 1]);
+  // The calling thread is one of the two.
+  expect(JSON.parse(succeed(run('node', `--input-type=${type}`, '-e', script)))).toEqual([1, 1]);
 });
 
 test('the types hold in a strict project that has no other types', () => {
