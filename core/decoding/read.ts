@@ -1,13 +1,13 @@
 // From a source's path to a training and a test block.
 import { realpathSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
-import { diagnose } from '../data/diagnosis.ts';
-import { type ImportChoices, requireSettled } from '../data/guesses.ts';
+
+import type { ImportChoices } from '../data/guesses.ts';
 import { UserError } from '../errors.ts';
 import { withVariables } from '../formats/containers.ts';
 import { onDisk } from '../formats/files.ts';
 import { sniff } from '../formats/sniff.ts';
-import { readSource } from '../formats/source.ts';
+import { readSource, requireUsable } from '../formats/source.ts';
 import { pairIn } from '../formats/train-and-test.ts';
 import { range } from '../numerics/matrices.ts';
 import { type Block, type Movement, type Recording, split } from './movement.ts';
@@ -46,9 +46,7 @@ async function readRecording(
       `${basename(path)} is not a session of spikes. Name its arrays with --spikes and --kinematics, and leave out the settings for sessions.`,
     );
   }
-  requireSettled(source.guesses);
-  const diagnosis = diagnose(source.session);
-  if (diagnosis) throw new UserError(diagnosis.message);
+  requireUsable(source);
   return {
     ...readSession(source.session, spec, units),
     fromSession: true,

@@ -10,10 +10,11 @@ test('a figure’s table keeps text as text, and numbers as numbers', () => {
     columns: ['=name', 'x', 'x'],
     rows: [
       ['@a, "b"', -1.5, NaN],
-      ['-2', null, 1e-20],
+      ['-2+1', null, 1e-20],
+      ['-2', 0, 0],
     ],
   };
-  expect(csvText(table)).toBe(`"'=name",x,x_2\n"'@a, ""b""",-1.5,\n"'-2",,1e-20\n`);
+  expect(csvText(table)).toBe(`"'=name",x,x_2\n"'@a, ""b""",-1.5,\n"'-2+1",,1e-20\n-2,0,0\n`);
 });
 
 test('if one file of a set cannot be written, none is touched', () => {
