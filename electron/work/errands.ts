@@ -1,5 +1,5 @@
 // All that a utility process can be started for. Each errand loads only the code that it needs.
-import { writeFileSync } from 'node:fs';
+import { writeFiles, writeWhole } from '../../core/formats/export/whole.ts';
 import type { AppExportKind } from '../../core/jobs/export-kinds.ts';
 import type { ProjectSweep } from '../../core/jobs/project-sweep.ts';
 import { checkSource, type Move, relinkSource } from '../../core/jobs/relink.ts';
@@ -37,16 +37,12 @@ export const ERRANDS = {
     (await import('../../core/jobs/project-sessions.ts')).sessionsInProject(project, items),
 
   exportFit: async (project, { id, format, path }: { id: number; format: AppExportKind; path: string }) => {
-    const { exportResults, writeWhole } = await import('../../core/jobs/export.ts');
-    if (format !== 'report') return exportResults(format, resultsOf(project, id), path);
-    const report = await reportOf(project, id);
-    return writeWhole(path, (partial) => writeFileSync(partial, report));
+    if (format === 'report') return writeFiles([[path, await reportOf(project, id)]]);
+    const { exportResults } = await import('../../core/jobs/export.ts');
+    await exportResults(format, resultsOf(project, id), path);
   },
   exportDecoding: async (project, { id, path }: { id: number; path: string }) => {
-    const [{ writeWhole }, { writeDecoding }] = await Promise.all([
-      import('../../core/jobs/export.ts'),
-      import('../../core/jobs/decode.ts'),
-    ]);
+    const { writeDecoding } = await import('../../core/jobs/decode.ts');
     return writeWhole(path, (partial) => writeDecoding(partial, project.read('decoding', id)));
   },
 
