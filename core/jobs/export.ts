@@ -11,8 +11,6 @@ import { fitArrays } from './fit-arrays.ts';
 import { fitNwb } from './fit-nwb.ts';
 import { binTable, type FitResults, stayTable, trialTable } from './fit-tables.ts';
 
-export { writeWhole };
-
 const WRITERS: Record<ExportKind, (results: FitResults) => Write | Promise<Write>> = {
   npz: (results) => (path) => writeNpz(path, fitArrays(results)),
   mat: (results) => (path) => writeMat(path, fitArrays(results)),

@@ -25,7 +25,7 @@ export function keepScores(project: Project, scores: KeptScores): void {
   if (Object.keys(scores).length > 0) project.setSetting(KEPT, { ...keptIn(project), ...scores });
 }
 
-/** Sources with one path are readings of one session. */
+/** Sources with one path are readings of one session, also where only some of them have been relinked. */
 export function sessionsInProject(project: Project, items = project.items()): SessionResults[] {
   const kept = keptIn(project);
   const found: KeptScores = {};
@@ -55,18 +55,21 @@ export function sessionsInProject(project: Project, items = project.items()): Se
     });
   }
 
-  const sessions = groupsOf(under(null, 'source'), ({ id }) => project.read('source', id).path).map(
-    (readings) => {
-      const fits = readings.flatMap(({ id }) => under(id, 'dataset').flatMap(fitsOf));
-      const { id, name } = readings.find((source) => source.id === fits.at(-1)?.reading) ?? readings[0];
-      return {
-        id,
-        name,
-        parts: reduceSession(fits),
-        lack: 'No model has been fitted to it. One that was only applied does not count.',
-      };
-    },
-  );
+  const moves = project.moves();
+  const placeOf = ({ id }: Item): string => {
+    const { path } = project.read('source', id);
+    return moves.get(path) ?? path;
+  };
+  const sessions = groupsOf(under(null, 'source'), placeOf).map((readings) => {
+    const fits = readings.flatMap(({ id }) => under(id, 'dataset').flatMap(fitsOf));
+    const { id, name } = readings.find((source) => source.id === fits.at(-1)?.reading) ?? readings[0];
+    return {
+      id,
+      name,
+      parts: reduceSession(fits),
+      lack: 'No model has been fitted to it. One that was only applied does not count.',
+    };
+  });
   project.ifPossible(() => keepScores(project, found));
   return sessions;
 }

@@ -109,6 +109,15 @@ export class Project {
     this.#run('INSERT OR REPLACE INTO links VALUES (?, ?, ?)', sourceId, identityOf(link), encode(link).json);
   }
 
+  /** From the path that each relinked source was first read at, to where it is now. */
+  moves(): Map<string, string> {
+    const rows = this.#all<{ first: string; path: string }>(
+      `SELECT items.value ->> '$.path' AS first, links.value ->> '$.path' AS path
+      FROM links JOIN items ON id = item WHERE first != path`,
+    );
+    return new Map(rows.map(({ first, path }) => [first, path]));
+  }
+
   addDataset(sourceId: number, dataset: Dataset): number {
     const outline = { simulated: dataset.simulated, trials: dataset.offsets.length - 1 };
     const name = datasetName(dataset);

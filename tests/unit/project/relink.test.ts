@@ -17,6 +17,7 @@ import { datasetRecipe } from '../../../core/data/recipe.ts';
 import { writeNpz } from '../../../core/formats/npz.ts';
 import { runJob } from '../../../core/jobs/jobs.ts';
 import { openSource } from '../../../core/jobs/open-source.ts';
+import { sessionsInProject } from '../../../core/jobs/project-sessions.ts';
 import { checkSource, followMove, fromSource, relinkSource } from '../../../core/jobs/relink.ts';
 import { openProject } from '../../../core/project/project.ts';
 import { array, FIXTURES, folderWith } from '../formats/files.ts';
@@ -293,4 +294,15 @@ test('the command checks every source, and relinks all under a folder though one
   ]);
   expect(ids.map((id) => project.read('source', id).path)).toEqual([at('old/csv'), at('new/phy-ks2')]);
   await expect(command(at('other'), at('new'))).rejects.toThrow(/No source/);
+});
+
+test('two readings stay one session when only one of them is relinked', async () => {
+  const { at, add, relink, project } = await study('phy-ks2');
+  await add(at('old/phy-ks2'));
+  edit(at('old/phy-ks2/cluster_group.tsv'), 'good', 'mua');
+  const curated = await add(at('old/phy-ks2'));
+  renameSync(at('old'), at('new'));
+  await relink(curated, at('new/phy-ks2'));
+  expect(project.items()).toHaveLength(2);
+  expect(sessionsInProject(project)).toHaveLength(1);
 });
