@@ -39,17 +39,20 @@ const failure = ref<string | null>(null);
 /** The axes that the user has moved; null for none. */
 const zoom = shallowRef<Ranges | null>(null);
 let resets = 0;
+/** In pixels, as last drawn. */
+let size = { width: 0, height: 0 };
 let pendingPick: ReturnType<typeof setTimeout> | undefined;
 
 async function draw(): Promise<void> {
   const plot = host.value;
   if (!plot) return;
+  size = { width: plot.clientWidth, height: plot.clientHeight };
   const { data, layout } = props.figure;
   const annotations = [...(layout.annotations ?? []), ...(props.simulated ? [SIMULATED_LABEL] : [])];
   // plotly keeps a dragged range for as long as the revision stays.
   const uirevision = layout.uirevision && `${layout.uirevision} ${resets}`;
   try {
-    const labelled = { data, layout: { ...layout, annotations, uirevision } };
+    const labelled = { data, layout: { ...layout, ...size, annotations, uirevision } };
     const spec = plotSpec(labelled, dark.matches ? onDarkPaper : undefined);
     const isNew = !plot._fullLayout;
     await Plotly.react(plot, spec.data, zoomed(spec.layout, zoom.value ?? {}), {
@@ -113,8 +116,11 @@ function click({ target, isTrusted, detail, clientX, clientY }: MouseEvent): voi
   else emit('pick', point);
 }
 
-const resizing = new ResizeObserver(([{ target, contentRect }]) => {
-  if (!failure.value && contentRect.height > 0) void Plotly.Plots.resize(target as HTMLElement);
+const resizing = new ResizeObserver(([{ target }]) => {
+  const [width, height] = [target.clientWidth, target.clientHeight];
+  if (failure.value || height === 0 || (width === size.width && height === size.height)) return;
+  size = { width, height };
+  void Plotly.relayout(target as HTMLElement, size);
 });
 
 onMounted(async () => {
@@ -128,6 +134,8 @@ watch(
     if (!uirevision || uirevision !== before.layout.uirevision) zoom.value = null;
     return draw();
   },
+  // A new caption changes the room, and a figure drawn before it would be drawn twice.
+  { flush: 'post' },
 );
 onBeforeUnmount(() => {
   dark.removeEventListener('change', draw);
