@@ -26,7 +26,7 @@ const flagsOf = (settings) =>
 
 function throughCommand({ session, reaching, folder }) {
   const [out, other] = [join(folder, 'fit'), join(folder, 'other')];
-  const steps = { Import: measureCommand('inspect', session) };
+  const steps = { Launch: measureCommand('--help'), Import: measureCommand('inspect', session) };
   for (const [name, spec] of Object.entries(FITS))
     steps[name] = measureCommand('fit', session, '--out', name === 'irSLDS' ? out : other, ...flagsOf(spec));
   steps['Label and score'] = measureCommand('apply', out, session, '--out', other);
