@@ -28,7 +28,7 @@ export interface Stage {
 
 const MAX_STAGES = 5000;
 
-export function diagonalMatrix(entries: Float64Array): Float64Array {
+function diagonalMatrix(entries: Float64Array): Float64Array {
   const matrix = new Float64Array(entries.length ** 2);
   entries.forEach((entry, i) => (matrix[i * entries.length + i] = entry));
   return matrix;

@@ -121,6 +121,8 @@ export const SIMULATED_LABEL = {
   xanchor: 'right',
   yref: 'paper',
   y: 0,
-  yanchor: 'top',
-  yshift: -26,
+  yanchor: 'bottom',
+  yshift: 2,
+  bgcolor: '#ffffff',
+  opacity: 0.8,
 } satisfies Partial<Annotations>;

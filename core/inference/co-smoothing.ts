@@ -16,7 +16,7 @@ const SMOOTHING = [0.5, 1, 2, 4, 8, 16];
 const PRIOR_SPIKES = 2;
 
 /** Every fourth of the units in use. */
-export function unitsToPredict(used: Uint8Array): Uint8Array {
+function unitsToPredict(used: Uint8Array): Uint8Array {
   let rank = 0;
   return used.map((inUse) => Number(inUse && ++rank % 4 === 0));
 }

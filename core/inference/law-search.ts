@@ -92,7 +92,7 @@ function nearbyOrders(order: number[]): number[][] {
 }
 
 /** An order in which the steps in `counts` [K, K] are short, by local search. */
-export function orderByCounts(counts: Float64Array, K: number): number[] {
+function orderByCounts(counts: Float64Array, K: number): number[] {
   const cost = (order: number[]): number =>
     order.reduce(
       (total, i, a) =>
