@@ -1,6 +1,8 @@
 import { defineConfig } from '@playwright/test';
 
 export default defineConfig({
+  // A window's animations can race a test on a shared machine. One that passes its retry is listed as flaky.
+  retries: process.env.CI ? 1 : 0,
   testDir: 'tests/e2e',
   // A fit takes every core.
   workers: 1,

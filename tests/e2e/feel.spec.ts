@@ -77,6 +77,7 @@ test('the main job needs no mouse', async ({ app }) => {
   await app.page.keyboard.type('Which [h]?');
   await press(app, 'Enter');
   await expect(heading(app)).toHaveText('Which [h]?');
+  await expect(dialog(app)).toHaveCount(0);
   await expect(main).toBeFocused();
 
   await press(app, 'Shift+F6', 'ArrowLeft', 'ArrowLeft');
