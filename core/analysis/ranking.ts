@@ -3,7 +3,7 @@ import type { FitSpec } from '../inference/spec.ts';
 import { sum } from '../numerics/dense.ts';
 import { candidateKey, candidateName, canonical } from './candidate.ts';
 import type { HeldOutData } from './held-out.ts';
-import { distinct, groupBy, mean } from './lists.ts';
+import { distinct, groupBy, mean } from '../numerics/lists.ts';
 import { type Estimate, pairedInterval } from './paired-interval.ts';
 import { adjustedRand } from './state-match.ts';
 

@@ -1,6 +1,6 @@
 import type { Dataset } from '../data/dataset.ts';
 import { range } from '../numerics/matrices.ts';
-import { groupBy } from './lists.ts';
+import { groupBy } from '../numerics/lists.ts';
 
 export interface TrialGroup {
   /** Plain text, without the column's name: "left", "0.25", "0.12 to 0.31", "missing". */

@@ -1,6 +1,6 @@
 import type { Data, Layout } from 'plotly.js';
 import { candidateKey } from '../analysis/candidate.ts';
-import { distinct, groupBy } from '../analysis/lists.ts';
+import { distinct, groupBy } from '../numerics/lists.ts';
 import type { Candidate, RankedRow, Ranking } from '../analysis/ranking.ts';
 import type { ModelName } from '../inference/spec.ts';
 import { extentText, markOf } from './comparison-table.ts';

@@ -1,5 +1,5 @@
 import type { Data } from 'plotly.js';
-import { mean } from '../analysis/lists.ts';
+import { mean } from '../numerics/lists.ts';
 import { type Decoding, METHOD_LABELS, type MethodId } from '../decoding/result.ts';
 import { scoreText } from './decoding-facts.ts';
 import { type Figure, orNull } from './figure.ts';

@@ -1,5 +1,5 @@
 import type { Data } from 'plotly.js';
-import { distinct } from '../analysis/lists.ts';
+import { distinct } from '../numerics/lists.ts';
 import {
   latentRange,
   sampledPaths,

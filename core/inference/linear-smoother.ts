@@ -2,6 +2,7 @@
 import type { GaussianEmissions, Model } from '../models/model.ts';
 import { addScaled, dot } from '../numerics/dense.ts';
 import { copyToWorkspace, withWorkspace, workspace } from '../numerics/kernels.ts';
+import { groupBy } from '../numerics/lists.ts';
 import { addProduct, columnsOf, rowsOf } from '../numerics/product.ts';
 import { addRows } from '../numerics/rows.ts';
 import { dynamicsCoefficients, type DynamicsTable } from './dynamics-term.ts';
@@ -60,7 +61,7 @@ class LinearSmoother {
         first: workspace(own),
         last: workspace(own),
       };
-      for (const [T, alike] of byLength(spans)) {
+      for (const [T, alike] of groupBy(spans, ({ from, to }) => to - from)) {
         withWorkspace(() => {
           const chain = this.steady && T >= this.steady.length ? this.steady : this.chainOf(T);
           chain.addStatistics(statistics, T, alike.length);
@@ -125,12 +126,6 @@ function batchesOf(spans: Span[]): Span[] {
     else batches.push({ from, to });
   }
   return batches;
-}
-
-function byLength(spans: Span[]): Map<number, Span[]> {
-  const groups = new Map<number, Span[]>(spans.map(({ from, to }) => [to - from, []]));
-  for (const span of spans) groups.get(span.to - span.from)?.push(span);
-  return groups;
 }
 
 /** Sums of the means m. */

@@ -1,19 +1,10 @@
 import { cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
+import { FORMS } from '../forms.ts';
 import { type App, ROOT, test } from './app.ts';
 
 const FIXTURES = join(ROOT, 'tests/fixtures');
-const FORMS = [
-  'alf',
-  'alf-old',
-  'phy-ks2',
-  'phy-ks4',
-  'csv',
-  'nwb/session.nwb',
-  'mat-v7/session.mat',
-  'npz/session.npz',
-];
 
 function copyOf(app: App, form: string) {
   const path = join(app.folder, form);

@@ -2,7 +2,7 @@
 import { sum } from '../../numerics/dense.ts';
 import { ibeta, studentQuantile } from '../../numerics/distributions.ts';
 import { seededRandom } from '../../numerics/random.ts';
-import { groupBy, mean } from '../lists.ts';
+import { groupBy, mean } from '../../numerics/lists.ts';
 import { DRAWS, monteCarloP } from '../monte-carlo.ts';
 import type { Estimate } from '../paired-interval.ts';
 

@@ -6,7 +6,7 @@ import { sum } from '../../numerics/dense.ts';
 import { range } from '../../numerics/matrices.ts';
 import { candidateKey, canonical, fitKey } from '../candidate.ts';
 import { dataDigest, heldOutData, lineageOf } from '../held-out.ts';
-import { mean } from '../lists.ts';
+import { mean } from '../../numerics/lists.ts';
 import type { StateAnalyses, SwitchEvent, SwitchNull } from '../results.ts';
 import { groupsOf } from './estimates.ts';
 import type { Setup } from './setup.ts';

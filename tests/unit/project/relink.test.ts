@@ -20,6 +20,7 @@ import { openSource } from '../../../core/jobs/open-source.ts';
 import { sessionsInProject } from '../../../core/jobs/project-sessions.ts';
 import { checkSource, followMove, fromSource, relinkSource } from '../../../core/jobs/relink.ts';
 import { openProject } from '../../../core/project/project.ts';
+import { FORMS } from '../../forms.ts';
 import { array, FIXTURES, folderWith } from '../formats/files.ts';
 
 /** A project, with copies of fixtures under old/. `reads` counts the times that a source was read whole. */
@@ -50,16 +51,7 @@ const edit = (path, from, to) =>
   writeFileSync(path, readFileSync(path, 'latin1').replace(from, to), 'latin1');
 const rows = (shift) => array(Array.from({ length: 50 }, (_, t) => [Math.sin(t), t + shift]));
 
-test.each([
-  'alf',
-  'alf-old',
-  'phy-ks2',
-  'phy-ks4',
-  'csv',
-  'nwb/session.nwb',
-  'mat-v7/session.mat',
-  'npz/session.npz',
-])(
+test.each(FORMS)(
   '%s is not read while it looks the same, is missed when it goes, and is relinked to a copy',
   async (form) => {
     const { at, add, check, relink, build, reads, project } = await study(form);

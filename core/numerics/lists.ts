@@ -1,4 +1,4 @@
-import { sum } from '../numerics/dense.ts';
+import { sum } from './dense.ts';
 
 export const mean = (values: number[]): number => sum(values) / values.length;
 
