@@ -1,4 +1,4 @@
-import { type GuessId, type GuessValue, NONE, QUESTIONS } from '../core/data/guesses.ts';
+import { answerWords, type GuessId, type GuessValue, NONE, QUESTIONS } from '../core/data/guesses.ts';
 import { counted, withMinus } from '../core/figures/wording.ts';
 import type { LightDataset } from '../core/project/records.ts';
 
@@ -26,7 +26,7 @@ export const fileName = (path: string): string => path.replace(/^.*[\\/]/, '');
 /** A guess and its answer, named as on the command line. */
 export const answerFact = (id: GuessId, value: GuessValue | null): Fact => [
   QUESTIONS[id].flag.slice(2).replaceAll('-', ' '),
-  [value].flat().join(', ') || NONE,
+  answerWords(value).join(', ') || NONE,
 ];
 
 export function trialNames({ trialNumbers, trainingBins }: LightDataset): string[] {

@@ -64,12 +64,26 @@ function asInput(text: string): unknown {
   throw new UserError(`--input ${text}: give event:NAME, event:NAME:SECONDS or behaviour:NAME.`);
 }
 
+function asRoles(text: string): unknown {
+  const roles: [string, string][] = [];
+  for (let rest: string | undefined = text; rest !== undefined;) {
+    const [name, after] = firstItem(rest, '=');
+    if (after === undefined)
+      throw new UserError(`--roles ${text}: give a name and a role, as in --roles depth=area.`);
+    const [role, others] = firstItem(after, ',');
+    roles.push([name.text, role.text]);
+    rest = others;
+  }
+  return Object.fromEntries(roles);
+}
+
 const ANSWERS: Record<Question['kind'], Convert> = {
   // The project is opened from other folders too.
   file: (text) => (text === NONE ? text : resolve(text)),
   number: asNumber,
   one: asText,
   several: asListOrNone,
+  roles: asRoles,
 };
 
 /** Each flag is the name of its guess. */

@@ -12,7 +12,7 @@ import { forecastSpec } from '../jobs/fit-uses.ts';
 import { SIMULATED_TASKS } from '../jobs/jobs.ts';
 import { MOST_CELLS, sweepSpec } from '../jobs/sweep-spec.ts';
 import { USER_MISTAKE } from './exit-codes.ts';
-import { repeated, withAnswers, withDatasetOptions } from './options.ts';
+import { joined, repeated, withAnswers, withDatasetOptions } from './options.ts';
 
 const SOURCE = 'a file (NWB, MAT, npz, npy, CSV), or a folder (ALF, Kilosort, Phy, CSV tables)';
 
@@ -29,6 +29,7 @@ const threads = ['--threads <n>', 'the result does not depend on it (default: al
 const alsoWrite = [
   '--export <a,b>',
   `also write: ${EXPORT_KINDS.slice(1).join(', ')}; csv is all three tables`,
+  joined,
 ] as const;
 const fold = ['--fold <n>', 'which trials are held out; no two folds share one (default: 0)'] as const;
 const program = new Command('switchyard')
@@ -105,9 +106,9 @@ function withSweepOptions(command: Command, models: string, states: string): Com
     .option('--project <file>', PROJECT)
     .option(...threads)
     .optionsGroup(`Models (at most ${MOST_CELLS} fits of a source):`)
-    .option('--model <a,b>', `of ${MODELS.join(', ')} (default: ${models})`)
-    .option('--states <k,k>', `numbers of states; an lds has one (default: ${states})`)
-    .option('--latents <d,d>', 'latent dimensions (default: chosen from the data)')
+    .option('--model <a,b>', `of ${MODELS.join(', ')} (default: ${models})`, joined)
+    .option('--states <k,k>', `numbers of states; an lds has one (default: ${states})`, joined)
+    .option('--latents <d,d>', 'latent dimensions (default: chosen from the data)', joined)
     .option('--seeds <n>', 'how many seeds, counting up from --seed (default: 1)')
     .option('--folds <n>', 'how many folds, each with other trials held out (default: 1)');
   return withFitOptions(command);
@@ -218,7 +219,11 @@ sourceCommand(program.command('decode'))
   .description('decode movement from spikes, and write summary.json, report.html and decode.npz')
   .option('--project <file>', PROJECT)
   .requiredOption('--out <dir>', 'the folder to write to')
-  .option('--kinematics <a,b>', 'the behaviour series or arrays to decode (default: what the source settles)')
+  .option(
+    '--kinematics <a,b>',
+    'the behaviour series or arrays to decode (default: what the source settles)',
+    joined,
+  )
   .option('--test <source>', 'test on this source, and train on all of the first')
   .option('--holdout <fraction>', `without --test, the share tested on (default: ${decoding.holdout})`)
   .addOption(
@@ -232,8 +237,8 @@ sourceCommand(program.command('decode'))
   .option('--align <event>', 'decode windows around this event (default: the whole recording)')
   .option('--until <event>', 'end each trial at this event; trial_stop gives whole trials')
   .option('--window <start,stop>', 'seconds from the event')
-  .option('--areas <a,b>', 'areas to keep (default: all)')
-  .option('--qualities <a,b>', `of good, mua, noise (default: ${decoding.qualities.join(',')})`)
+  .option('--areas <a,b>', 'areas to keep (default: all)', joined)
+  .option('--qualities <a,b>', `of good, mua, noise (default: ${decoding.qualities.join(',')})`, joined)
   .option('--min-rate <hz>', `least spikes a second of a unit (default: ${decoding.minRate})`)
   .option('--condition <name=a,b>', 'keep trials with one of these values; may be repeated', repeated)
   .action(async (source, flags) => (await import('./decode.ts')).decode(source, flags));

@@ -1,16 +1,21 @@
 // The flags that say how one source is read and made a dataset. A line of a batch's list takes them too.
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { QUESTIONS } from '../data/guesses.ts';
 import { datasetRecipe } from '../data/recipe.ts';
 import { DEFAULT_BIN_SECONDS } from '../data/windows.ts';
 
 export const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
 
+/** A list that is given twice is one list. */
+export const joined = (text: string, earlier?: string): string =>
+  earlier === undefined ? text : `${earlier},${text}`;
+
 /** The answers to a reader's guesses. */
 export function withAnswers(command: Command): Command {
   command.optionsGroup('Reading the source (inspect lists what was guessed):');
-  for (const { flag, argument, question } of Object.values(QUESTIONS)) {
-    command.option(`${flag} <${argument.toLowerCase()}>`, question);
+  for (const { flag, argument, kind, question } of Object.values(QUESTIONS)) {
+    const option = new Option(`${flag} <${argument.toLowerCase()}>`, question);
+    command.addOption(kind === 'several' || kind === 'roles' ? option.argParser(joined) : option);
   }
   return command.optionsGroup('Options:');
 }
@@ -27,8 +32,12 @@ export function withDatasetOptions(command: Command): Command {
       `bin width (default: ${DEFAULT_BIN_SECONDS}, or the nearest that a binned source allows)`,
     )
     .option('--components <p>', `principal components (default: ${recipe.components})`)
-    .option('--areas <a,b>', 'areas to keep (default: all)')
-    .option('--qualities <a,b>', `of good, mua, noise; or none (default: ${recipe.qualities.join(',')})`)
+    .option('--areas <a,b>', 'areas to keep (default: all)', joined)
+    .option(
+      '--qualities <a,b>',
+      `of good, mua, noise; or none (default: ${recipe.qualities.join(',')})`,
+      joined,
+    )
     .option('--min-rate <hz>', `least spikes a second of a unit (default: ${recipe.minRate})`)
     .option('--condition <name=a,b>', 'keep trials with one of these values; may be repeated', repeated)
     .option(

@@ -25,6 +25,10 @@ function typed(key: string, value: unknown): Flags[string] {
       ({ name, values }) => `${spellItem(name)}=${spellList(values)}`,
     );
   }
+  if (key === 'roles') {
+    const roles = Object.entries(value).map(([name, role]) => `${spellItem(name)}=${role}`);
+    return roles.join(',') || undefined;
+  }
   if (key === 'inputs') {
     return (value as DatasetRecipe['inputs']).map((input) =>
       [input.kind, input.name, ...(input.kind === 'event' ? [input.seconds] : [])].join(':'),

@@ -3,10 +3,16 @@ import { UserError } from '../errors.ts';
 import type { Dataset } from './dataset.ts';
 import { fillGaps } from './inputs.ts';
 import { datasetRecipe } from './recipe.ts';
+import type { TrialCondition, Unit } from './session.ts';
 import { type Split, splitTrials, trainingMask } from './split.ts';
 
 /** A dataset that is yet to be split. */
-export type ArraySource = Omit<Dataset, 'recipe' | 'trainingBins' | 'population' | 'conditions' | 'notes'>;
+export type ArraySource = Omit<Dataset, 'recipe' | 'trainingBins' | 'population' | 'conditions' | 'notes'> & {
+  /** One value for each trial of `y`. */
+  conditions?: TrialCondition[];
+  /** [channels] What the source tells of each channel. */
+  units?: Unit[];
+};
 
 /** With a test set of its own, no trial is held out. */
 export function datasetFromArrays(source: ArraySource, split: Split): Dataset & { split: Split } {

@@ -7,6 +7,7 @@ import { type BinRun, binSpikes, countSpikes, MAX_VALUES, rootCounts } from './c
 import { findCoverage } from './coverage.ts';
 import type { Dataset, Population } from './dataset.ts';
 import { fillGaps, sessionInputs } from './inputs.ts';
+import { placeMarks } from './marks.ts';
 import { fitPca, project } from './pca.ts';
 import type { DatasetRecipe } from './recipe.ts';
 import { type ResolvedRecipe, resolveRecipe, selectTrials, selectUnits } from './selection.ts';
@@ -134,6 +135,7 @@ export function buildDataset(
       name,
       bins: Float64Array.from(kept, (trial, i) => binPosition(times[trial] - starts[i], binSeconds)),
     })),
+    ...placeMarks(session, windows, binSeconds),
     trialNumbers: Int32Array.from(kept),
     ...(session.clock === 'session' && { sessionTimes: starts }),
     trainingBins,

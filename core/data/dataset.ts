@@ -1,4 +1,5 @@
 import type { ImportChoices } from './guesses.ts';
+import type { DatasetMarks } from './marks.ts';
 import type { DatasetRecipe } from './recipe.ts';
 import type { TrialCondition, Unit } from './session.ts';
 
@@ -27,7 +28,7 @@ export interface DatasetEvent {
 }
 
 /** Where each trial's bins lie in time: all that an analysis of states needs to know of the data. */
-export interface Timeline {
+export interface Timeline extends DatasetMarks {
   offsets: Int32Array; // as in Series
   /** null where an array source does not state it. Times are then given in bins. */
   binSeconds: number | null;

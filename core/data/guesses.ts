@@ -1,6 +1,7 @@
 // What a reader has to work out because no file states it, and how the user overrules it.
 import { z } from 'zod';
 import { UserError } from '../errors.ts';
+import { ROLE_NAMES } from './inventory.ts';
 
 export const TIME_UNITS = ['s', 'ms', 'us', 'samples'] as const;
 export type TimeUnit = (typeof TIME_UNITS)[number];
@@ -24,6 +25,15 @@ export const importChoices = z
     events: z.array(name),
     trialTimeUnit: z.enum(TIME_UNITS),
     eventClock: z.enum(['session', 'trial']),
+    trialShift: z.number(),
+    goodTrials: name,
+    gaps: z.enum(['silence', 'unrecorded']),
+    unitRows: name,
+    trialRows: name,
+    sorting: name,
+    qualityFrom: name,
+    /** By the name of a file, variable or column. */
+    roles: z.record(name, z.enum(ROLE_NAMES)),
   })
   .partial();
 
@@ -37,7 +47,7 @@ export interface Question {
   /** What follows the flag, as help shows it. */
   argument: string;
   /** `one` and `several` are taken from a guess's options. On the command line, commas part several. */
-  kind: 'file' | 'number' | 'one' | 'several';
+  kind: 'file' | 'number' | 'one' | 'several' | 'roles';
 }
 
 const ask = (flag: string, argument: string, kind: Question['kind'], question: string): Question => ({
@@ -67,6 +77,44 @@ export const QUESTIONS: Record<GuessId, Question> = {
     'one',
     "Are events timed on the session's clock, or from their trial's start?",
   ),
+  trialShift: ask(
+    '--trial-shift',
+    'SECONDS',
+    'number',
+    "How many seconds put the trials on the spikes' clock, when added?",
+  ),
+  goodTrials: ask(
+    '--good-trials',
+    'NAME',
+    'one',
+    'Which column tells good trials from bad? With none, all are kept.',
+  ),
+  gaps: ask(
+    '--gaps',
+    'silence|unrecorded',
+    'one',
+    'Are long stretches with no spike silence, or time that was not recorded?',
+  ),
+  unitRows: ask(
+    '--unit-rows',
+    'MATCH',
+    'one',
+    "How do the spikes' unit ids match the rows that describe the units?",
+  ),
+  trialRows: ask(
+    '--trial-rows',
+    'MATCH',
+    'one',
+    "How do the spikes' trial ids match the rows that describe the trials?",
+  ),
+  sorting: ask('--sorting', 'NAME', 'one', 'Which sorting is read?'),
+  qualityFrom: ask('--quality-from', 'NAME', 'one', "What tells the units' quality?"),
+  roles: ask(
+    '--roles',
+    'NAME=ROLE',
+    'roles',
+    `What is a file, variable or column? A role is one of: ${ROLE_NAMES.join(', ')}.`,
+  ),
 };
 
 /** The option that means "no such table or column". */
@@ -86,6 +134,12 @@ export interface Guess extends Question {
   /** While it is unsettled, what the preview takes for it. No dataset is built on that. */
   provisional: GuessValue | null;
 }
+
+/** An answer as a list of words: a role is "NAME=ROLE". */
+export const answerWords = (value: GuessValue | null): string[] =>
+  typeof value === 'object' && !Array.isArray(value)
+    ? Object.entries(value ?? {}).map((pair) => pair.join('='))
+    : [value].flat().map(String);
 
 /** How to answer on the command line: "--time-unit s|ms". */
 export function flagUsage({ flag, argument, kind, options }: Guess): string {

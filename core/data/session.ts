@@ -1,5 +1,6 @@
 // What a recording holds, whichever format it came in. Times are seconds on the session's clock.
 import type { Spans } from './coverage.ts';
+import type { SessionMarks } from './marks.ts';
 
 export type UnitQuality = 'good' | 'mua' | 'noise';
 
@@ -40,18 +41,28 @@ export interface BehaviourSeries {
   unit: string | null;
 }
 
+/** Sampled values of each unit, such as calcium traces, which a session has in place of spikes. */
+export interface Signals {
+  /** What they are, for people: "deconvolved activity". */
+  kind: string;
+  times: Float64Array; // [samples] the centre of each sample, rising
+  values: Float32Array | Float64Array; // [samples, units]; NaN where missing
+}
+
 /**
  * Sources that come trial by trial, or as counts, are put in the same form. Their trials are laid one after
  * another on a made-up clock, `observed` holds the trials' own stretches, and each count becomes that many
  * spikes at the centre of its bin.
  */
-export interface Session {
+export interface Session extends SessionMarks {
   name: string;
   /** Made by Switchyard's simulator, and labelled so wherever it is shown. */
   simulated: boolean;
   units: Unit[];
   /** Per unit, its spike times in rising order. */
   spikes: Float64Array[];
+  /** With signals, every unit's spikes are empty. */
+  signals: Signals | null;
   /**
    * Per unit, when the source says that it was being recorded; null where it does not say. Units with the
    * same stretches share one array.
@@ -82,7 +93,10 @@ export function makeSession(
     invalid: [],
     clock: 'session',
     nativeBinSeconds: null,
+    signals: null,
     behaviour: [],
+    repeatedEvents: [],
+    intervals: [],
     notes: [],
     ...parts,
   };

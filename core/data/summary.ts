@@ -2,6 +2,7 @@
 import type { DatasetRecipe } from './recipe.ts';
 import type { Coverage } from './coverage.ts';
 import type { Guess } from './guesses.ts';
+import type { InventoryItem } from './inventory.ts';
 import type { Session, Trials, Unit } from './session.ts';
 
 export interface UnitSummary extends Unit {
@@ -62,6 +63,8 @@ interface SummaryBase {
   notes: string[];
   /** While one is unsettled, the counts hold, but times rest on its provisional value. */
   guesses: Guess[];
+  /** Absent in a summary that version 0.1.0 stored. */
+  inventory?: InventoryItem[];
 }
 
 export interface SessionSummary extends SummaryBase, Pick<Session, 'clock' | 'nativeBinSeconds'> {

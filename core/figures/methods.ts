@@ -2,7 +2,7 @@
 import { pOverEvents } from '../analysis/over-events.ts';
 import type { StateAnalyses, SwitchEvent, SwitchNull } from '../analysis/results.ts';
 import type { Dataset, Population } from '../data/dataset.ts';
-import type { GuessId, ImportChoices } from '../data/guesses.ts';
+import { answerWords, type GuessId, type ImportChoices } from '../data/guesses.ts';
 import type { DatasetRecipe } from '../data/recipe.ts';
 import { splitOf } from '../data/split.ts';
 import type { Fit } from '../inference/result.ts';
@@ -63,6 +63,14 @@ const CHOICE_NAMES: Record<GuessId, string> = {
   events: 'columns of events',
   trialTimeUnit: 'unit of trial times',
   eventClock: 'clock of events',
+  trialShift: 'shift of trial times in s',
+  goodTrials: 'column of good trials',
+  gaps: 'meaning of long stretches with no spike',
+  unitRows: 'match of unit ids to rows',
+  trialRows: 'match of trial ids to rows',
+  sorting: 'sorting',
+  qualityFrom: 'source of quality labels',
+  roles: 'roles',
 };
 
 const NULL_NAMES: Record<SwitchNull, string> = {
@@ -76,7 +84,7 @@ function readingSentence(choices: ImportChoices = {}): Sentence {
   const named = { ...choices, trials: choices.trials?.replace(/.*[\\/]/, '') };
   const answers = Object.entries(named)
     .filter(([, value]) => value !== undefined)
-    .map(([id, value]) => `${CHOICE_NAMES[id as GuessId]}: ${[value].flat().join(', ') || 'none'}`);
+    .map(([id, value]) => `${CHOICE_NAMES[id as GuessId]}: ${answerWords(value ?? null).join(', ') || 'none'}`);
   return answers.length > 0 && `The source was read with these settings (${answers.join('; ')}).`;
 }
 

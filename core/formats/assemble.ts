@@ -1,5 +1,12 @@
 // The last step of every reader whose spikes lie on one clock: seconds, trials, and only units that fired.
-import { type BehaviourSeries, makeSession, type Session, type Unit } from '../data/session.ts';
+import {
+  type BehaviourSeries,
+  makeSession,
+  type Session,
+  type Signals,
+  type Trials,
+  type Unit,
+} from '../data/session.ts';
 import { UserError } from '../errors.ts';
 import { type ClockEvidence, perSecond, settleUnits, statedByName, toSeconds } from './clock.ts';
 import { unitInName } from './names.ts';
@@ -12,7 +19,7 @@ export interface Parts extends Pick<ClockEvidence, 'trains' | 'spikeUnit' | 'sam
   table: TrialTable | null;
   /** Takes how many of the spikes' and the trials' own units make a second, and the last spike's time. */
   behaviour: (perSecond: number[], end: number) => BehaviourSeries[];
-  rest?: Partial<Pick<Session, 'simulated' | 'observed' | 'invalid'>>;
+  rest?: Partial<Pick<Session, 'simulated' | 'observed' | 'invalid' | 'repeatedEvents' | 'intervals'>>;
 }
 
 export function withoutSilentUnits(session: Session): Session {
@@ -32,6 +39,47 @@ export function requireSpikes(name: string, trains: Float64Array[]): void {
   if (!trains.some((train) => train.length > 0)) {
     throw new UserError(`${name} holds no spikes. Check that it was saved or downloaded whole.`);
   }
+}
+
+/** For signals, whose times are seconds already. */
+export function assembleSignals(
+  reading: Reading,
+  {
+    name,
+    units,
+    signals,
+    table,
+    behaviour,
+    rest,
+  }: Pick<Parts, 'name' | 'units' | 'table' | 'rest'> & { signals: Signals; behaviour: BehaviourSeries[] },
+): Session {
+  const { times } = signals;
+  const sampleRate = {
+    hertz: (times.length - 1) / (times[times.length - 1] - times[0]),
+    why: "Samples are the source's own.",
+  };
+  const trials = trialsOfSamples(table, [times[0], times[times.length - 1]], sampleRate, reading);
+  const spikes = units.map(() => new Float64Array(0));
+  return makeSession({ name, units, spikes, signals, trials, behaviour, notes: reading.notes, ...rest });
+}
+
+/** The trials of a recording that comes in samples or bins. `extent` is its first and last time, in seconds. */
+export function trialsOfSamples(
+  table: TrialTable | null,
+  extent: [number, number],
+  sampleRate: ClockEvidence['sampleRate'],
+  reading: Reading,
+): Trials {
+  if (!table || rowsOf(table) === 0) return noTrials();
+  const bounds = findBounds(table, reading);
+  const { trialUnit } = settleUnits(reading, {
+    trains: [Float64Array.from(extent)],
+    binned: true,
+    anchor: timesOf(table, bounds.anchor),
+    trialUnit: table.unit ?? statedByName(bounds.anchor ?? '', unitInName(bounds.anchor ?? '')),
+    sampleRate,
+  });
+  return readTrials(table, bounds, trialUnit, perSecond(reading, sampleRate), reading);
 }
 
 /** Turns `trains` into seconds in place. */

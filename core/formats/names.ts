@@ -47,6 +47,13 @@ export function findNamed<Item>(
   return undefined;
 }
 
+const MAX_LISTED = 12;
+
+export function listNames(names: readonly string[]): string {
+  const more = names.length > MAX_LISTED ? ` and ${names.length - MAX_LISTED} more` : '';
+  return names.slice(0, MAX_LISTED).join(', ') + more;
+}
+
 export const SPIKES = /spike|(^|_)spks?|spks?($|_)|^st$/;
 export const TRIALS = /trial/;
 export const UNITS = /unit|neuron|cluster|(^|_)cells?($|_)/;

@@ -1,6 +1,6 @@
 // The many ways to say that a unit is well isolated.
 import type { UnitQuality } from '../data/session.ts';
-import { listNames } from './reading.ts';
+import { listNames } from './names.ts';
 import type { Cell } from './table.ts';
 
 const WORDS: [UnitQuality, RegExp][] = [

@@ -2,6 +2,8 @@
 import { type Guess, type GuessId, type ImportChoices, NONE, QUESTIONS } from '../data/guesses.ts';
 import { UserError } from '../errors.ts';
 import type { Progress } from './files.ts';
+import { Inventory } from './inventory.ts';
+import { listNames } from './names.ts';
 
 type Answer<Id extends GuessId> = NonNullable<ImportChoices[Id]>;
 
@@ -14,23 +16,18 @@ interface Evidence<Id extends GuessId> {
   settled: boolean;
 }
 
-const MAX_LISTED = 12;
-
-export function listNames(names: readonly string[]): string {
-  const more = names.length > MAX_LISTED ? ` and ${names.length - MAX_LISTED} more` : '';
-  return names.slice(0, MAX_LISTED).join(', ') + more;
-}
-
 /** Three digits, for evidence. */
 export const roughly = (value: number): number => Number(value.toPrecision(3));
 
 export class Reading {
   readonly guesses: Guess[] = [];
   readonly notes: string[] = [];
+  readonly inventory: Inventory;
   readonly choices: ImportChoices;
   readonly progress: Progress;
 
   constructor(choices: ImportChoices = {}, progress: Progress = () => {}) {
+    this.inventory = new Inventory(choices.roles);
     this.choices = choices;
     this.progress = progress;
   }

@@ -4,21 +4,21 @@ import { basename, dirname, extname, join, resolve } from 'node:path';
 import type { ArraySource } from '../data/array-source.ts';
 import { diagnose } from '../data/diagnosis.ts';
 import { type Guess, type GuessId, type ImportChoices, QUESTIONS, requireSettled } from '../data/guesses.ts';
+import type { InventoryItem } from '../data/inventory.ts';
 import type { Session } from '../data/session.ts';
 import { UserError } from '../errors.ts';
-import { isAlfFileName } from './alf/folders.ts';
-import { readAlf } from './alf/read.ts';
 import { readArraySource, SIMULATED_ARRAY } from './arrays.ts';
 import { namedArrays, withVariables } from './containers.ts';
 import { isOutOfMemory, onDisk, type Progress, stemOf } from './files.ts';
+import { FOLDER_READERS, type FolderReader } from './folder-readers.ts';
 import { listFolder, several } from './folders.ts';
 import { type Contents, findCandidates, readVariables } from './layouts/read.ts';
 import { SCORE } from './layouts/spikes.ts';
 import { belongTogether, isTrialsTable, looseFiles, readLooseFiles, withCompanions } from './loose.ts';
 import { isNamed, SPIKES } from './names.ts';
 import { sizeOf } from './npy.ts';
-import { isPhyFolder, readPhy } from './phy.ts';
 import { Reading } from './reading.ts';
+import { reviewSession } from './review.ts';
 import { namedContainers, notASource, sniff } from './sniff.ts';
 import { chooseTrials } from './trials-file.ts';
 import { isVector, type Variable } from './variables.ts';
@@ -28,12 +28,20 @@ type Found =
   /** `shapes` lists every array in the file that can be read, used or not. */
   | { kind: 'arrays'; format: string; arrays: ArraySource; shapes: { name: string; shape: number[] }[] };
 
-export type Source = Found & { guesses: Guess[] };
+export type Source = Found & { guesses: Guess[]; inventory: InventoryItem[] };
 
-const PHY_FILE = /^(params\.py|spike_\w+\.npy|cluster_\w+\.[ct]sv)$/;
-
-const asSession = (format: string, session: Session | null): Found | null =>
-  session && { kind: 'session', format, session };
+/** What the first of `readers` to know the folder makes of it. */
+async function readKnownFolder(
+  folder: string,
+  readers: FolderReader[],
+  reading: Reading,
+): Promise<Found | null> {
+  for (const { format, read } of readers) {
+    const session = await read(folder, reading);
+    if (session) return { kind: 'session', format, session };
+  }
+  return null;
+}
 
 function found(format: string, read: Session | ArraySource, variables: Variable[]): Found {
   if ('spikes' in read) {
@@ -107,12 +115,11 @@ async function readLooseSource(source: string, paths: string[], reading: Reading
 }
 
 async function readFile(path: string, reading: Reading): Promise<Found> {
-  const [folder, name] = [dirname(path), basename(path)];
-  const whole =
-    (isAlfFileName(name) && asSession('ALF folder', await readAlf(folder, reading))) ||
-    (PHY_FILE.test(name) &&
-      isPhyFolder(folder) &&
-      asSession('Kilosort or Phy folder', await readPhy(folder, reading)));
+  const whole = await readKnownFolder(
+    dirname(path),
+    FOLDER_READERS.filter(({ owns }) => owns(path)),
+    reading,
+  );
   if (whole) return whole;
   const container = sniff(path);
   if (container === 'hdf5') {
@@ -130,9 +137,7 @@ async function readFolder(folder: string, reading: Reading): Promise<Found> {
       `${basename(folder)} is a Zarr store, which is not read. Export it to an HDF5 .nwb file, with NWBHDF5IO.export in pynwb.`,
     );
   }
-  const sorted =
-    asSession('ALF folder', await readAlf(folder, reading)) ??
-    asSession('Kilosort or Phy folder', await readPhy(folder, reading));
+  const sorted = await readKnownFolder(folder, FOLDER_READERS, reading);
   if (sorted) return sorted;
   const loose = looseFiles(folder);
   const containers = listFolder(folder)
@@ -169,12 +174,14 @@ export async function readSource(
       `There is not enough memory to read ${basename(path)}. Close other programs, or save a part of it.`,
     );
   }
+  if (source.kind === 'session') source.session = reviewSession(source.session, reading);
   const notes = source.kind === 'session' ? source.session.notes : source.arrays.warnings;
   for (const id of Object.keys(choices) as GuessId[]) {
-    if (choices[id] === undefined || reading.guesses.some((guess) => guess.id === id)) continue;
+    if (id === 'roles' || choices[id] === undefined || reading.guesses.some((guess) => guess.id === id))
+      continue;
     notes.push(`${QUESTIONS[id].flag} does not apply to this source, and was ignored.`);
   }
-  return { ...source, guesses: reading.guesses };
+  return { ...source, guesses: reading.guesses, inventory: reading.inventory.close() };
 }
 
 /** Refuses a source that can be previewed, but that nothing may be built on. */

@@ -3,12 +3,25 @@ import { NONE, type TimeUnit } from '../data/guesses.ts';
 import type { TrialCondition, Trials } from '../data/session.ts';
 import { median } from '../data/windows.ts';
 import { type PerSecond, type Stated, toSeconds } from './clock.ts';
-import { DURATION, EVENT, isNamed, PERHAPS_EVENT, START, STOP, TIME, TRIAL_ID, unitInName } from './names.ts';
-import { listNames, type Reading } from './reading.ts';
+import {
+  DURATION,
+  EVENT,
+  isNamed,
+  listNames,
+  PERHAPS_EVENT,
+  START,
+  STOP,
+  TIME,
+  TRIAL_ID,
+  unitInName,
+} from './names.ts';
+import type { Reading } from './reading.ts';
 import { rises, sampleOf, shareOf, stepsOf } from './samples.ts';
 import { cellsOf, type Column, isNumeric, numbersOf, type Table } from './table.ts';
 
 export interface TrialTable {
+  /** What the inventory calls the table. Its columns are listed there as `name.column`, with their roles. */
+  name?: string;
   columns: Table;
   unit?: Stated;
   /** Where the format says which columns are events, all on the session's clock. */

@@ -34,7 +34,9 @@ async function readForImport(path: string, begin: BeginStage, choices: ImportCho
 }
 
 function summarise(source: Source): SourceSummary {
-  if (source.kind === 'session') return summariseSession(source.session, source.format, source.guesses);
+  const { inventory } = source;
+  if (source.kind === 'session')
+    return { ...summariseSession(source.session, source.format, source.guesses), inventory };
   const { name, simulated, warnings, y, channels, offsets, test, binSeconds, events } = source.arrays;
   return {
     kind: 'arrays',
@@ -43,6 +45,7 @@ function summarise(source: Source): SourceSummary {
     simulated,
     notes: warnings,
     guesses: source.guesses,
+    inventory,
     bins: y.length / channels,
     channels,
     trials: offsets.length - 1,

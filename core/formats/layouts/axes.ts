@@ -1,7 +1,7 @@
 // Which axis of an array is which. The arrays beside it usually tell, by their lengths.
-import { AREA, isNamed, QUALITY, SPIKES, TIME, TRIALS, UNITS } from '../names.ts';
+import { AREA, isNamed, listNames, QUALITY, SPIKES, TIME, TRIALS, UNITS } from '../names.ts';
 import { sizeOf } from '../npy.ts';
-import { listNames, type Reading } from '../reading.ts';
+import type { Reading } from '../reading.ts';
 import { columnOf, isColumn, isVector, type Variable } from '../variables.ts';
 
 export type Axis = 'trials' | 'units' | 'bins';

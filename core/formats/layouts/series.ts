@@ -2,9 +2,9 @@
 import type { BehaviourSeries } from '../../data/session.ts';
 import { makeSeries, MAX_COLUMNS, MAX_VALUES } from '../behaviour.ts';
 import { toSeconds } from '../clock.ts';
-import { isNamed, TIME, unitInName } from '../names.ts';
+import { isNamed, listNames, TIME, unitInName } from '../names.ts';
 import { type NdArray, type Numbers, sizeOf, toRowMajor } from '../npy.ts';
-import { listNames, type Reading } from '../reading.ts';
+import type { Reading } from '../reading.ts';
 import { rangeOf, rises } from '../samples.ts';
 import {
   holdsNumbers,

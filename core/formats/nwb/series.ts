@@ -14,7 +14,8 @@ import {
   shapeOf,
 } from '../hdf5.ts';
 import { sizeOf } from '../npy.ts';
-import { listNames, type Reading } from '../reading.ts';
+import { listNames } from '../names.ts';
+import type { Reading } from '../reading.ts';
 import { childGroups } from './table.ts';
 
 const MAX_DEPTH = 8;
