@@ -6,7 +6,7 @@ import { DEFAULT_BETA, priorSpec } from '../analysis/prior-spec.ts';
 import { datasetRecipe } from '../data/recipe.ts';
 import { decodeSpec, DECODING_BIN_SECONDS, VARIANTS } from '../decoding/spec.ts';
 import { UserError } from '../errors.ts';
-import { fitSpec, MODELS } from '../inference/spec.ts';
+import { fitSpec, MAX_DEFAULT_LATENTS, MODELS } from '../inference/spec.ts';
 import { EXPORT_KINDS } from '../jobs/export-kinds.ts';
 import { forecastSpec } from '../jobs/fit-uses.ts';
 import { SIMULATED_TASKS } from '../jobs/jobs.ts';
@@ -18,6 +18,7 @@ const SOURCE = 'a file (NWB, MAT, npz, npy, CSV), or a folder (ALF, Kilosort, Ph
 
 const FIT = 'a fit.npz, or the folder that holds it';
 const BATCH = "the batch's folder, as given to --out";
+const LATENTS = `latent dimensions (default: chosen from the data, up to ${MAX_DEFAULT_LATENTS})`;
 const PROJECT = 'also add the source and the results to a project (needs Node 22 or later)';
 
 const spec = fitSpec.parse({});
@@ -95,7 +96,7 @@ const fit = withResults(sourceCommand(program.command('fit')))
   .optionsGroup('Model:')
   .option('--model <name>', `${MODELS.join(', ')} (default: ${spec.model})`)
   .option('--states <k>', `states; an upper bound for irslds (default: ${spec.states})`)
-  .option('--latents <d>', 'latent dimensions (default: chosen from the data)')
+  .option('--latents <d>', LATENTS)
   .option(...fold);
 withFitOptions(fit).action(async (source, flags) => (await import('./fit.ts')).fit(source, flags));
 
@@ -108,7 +109,7 @@ function withSweepOptions(command: Command, models: string, states: string): Com
     .optionsGroup(`Models (at most ${MOST_CELLS} fits of a source):`)
     .option('--model <a,b>', `of ${MODELS.join(', ')} (default: ${models})`, joined)
     .option('--states <k,k>', `numbers of states; an lds has one (default: ${states})`, joined)
-    .option('--latents <d,d>', 'latent dimensions (default: chosen from the data)', joined)
+    .option('--latents <d,d>', LATENTS, joined)
     .option('--seeds <n>', 'how many seeds, counting up from --seed (default: 1)')
     .option('--folds <n>', 'how many folds, each with other trials held out (default: 1)');
   return withFitOptions(command);

@@ -1,7 +1,7 @@
 import type { Dataset } from '../data/dataset.ts';
 import type { DatasetRecipe } from '../data/recipe.ts';
 import type { Fit } from '../inference/result.ts';
-import { MODEL_LABELS, switches } from '../inference/spec.ts';
+import { MAX_DEFAULT_LATENTS, MODEL_LABELS, switches } from '../inference/spec.ts';
 import type { DiffusionLaw, Law } from '../models/model.ts';
 import { counted, rounded, timeUnit } from './wording.ts';
 
@@ -76,6 +76,10 @@ function lawFacts(law: Law, binSeconds: number | null): Fact[] {
   ];
 }
 
+/** How D came about, where it was not given. */
+export const latentsOrigin = (D: number): string =>
+  D < MAX_DEFAULT_LATENTS ? 'chosen from the training data' : 'the cap on the automatic choice';
+
 export function modelFacts({ spec, model }: Described, binSeconds: number | null): Fact[] {
   const memory = spec.model === 'irslds' ? `, ${spec.memory} memory` : '';
   const bound = spec.model !== 'lds' && model.K < spec.states ? `, of at most ${spec.states}` : '';
@@ -86,7 +90,7 @@ export function modelFacts({ spec, model }: Described, binSeconds: number | null
     ['Model', `${MODEL_LABELS[spec.model]}${memory}`],
     ['Emissions', `${EMISSION_LABELS[spec.emissions]}${of}, ${counted(model.emissions.d.length, 'channel')}`],
     ['States K', `${model.K}${bound}${kept}`],
-    ['Latents D', `${model.D}${spec.latents === null ? ', chosen from the data' : ''}`],
+    ['Latents D', `${model.D}${spec.latents === null ? `, ${latentsOrigin(model.D)}` : ''}`],
     ...lawFacts(model.law, binSeconds),
     ['Seed', String(spec.seed)],
     ...starts,

@@ -8,8 +8,9 @@ import { splitOf } from '../data/split.ts';
 import type { Fit } from '../inference/result.ts';
 import { type ModelName, switches } from '../inference/spec.ts';
 import { sum } from '../numerics/dense.ts';
+import { estimationSentences, latentsPhrase, scoreSentences } from './estimation.ts';
 import { valueText } from './fit-facts.ts';
-import { counted, listed, pText, rounded, timeUnit } from './wording.ts';
+import { counted, listed, pText, rounded, type Sentence, timeUnit } from './wording.ts';
 
 /** What the paragraph needs. None of it is large. */
 export interface Study {
@@ -34,16 +35,21 @@ export interface Repeat {
   note: string;
 }
 
-/** A sentence, or nothing where it does not apply. */
-type Sentence = string | false | null | undefined;
-
 const IRSLDS_PAPER =
   'Geadah, International Brain Laboratory and Pillow (2024). Parsing neural dynamics with infinite recurrent switching linear dynamical systems. ICLR.';
-const LAPLACE_EM_PAPER = 'Zoltowski, Pillow and Linderman (2020), for Laplace-EM.';
+const RSLDS_PAPER =
+  'Linderman, Johnson, Miller, Adams, Blei and Paninski (2017). Bayesian learning and inference in recurrent switching linear dynamical systems. AISTATS, PMLR 54, 914–922.';
+const CITED: Record<ModelName, string[]> = {
+  irslds: [IRSLDS_PAPER, RSLDS_PAPER],
+  rslds: [RSLDS_PAPER],
+  slds: [],
+  lds: [],
+};
 
 const MODEL_NAMES: Record<ModelName, string> = {
-  irslds: 'an infinite recurrent switching linear dynamical system (irSLDS; Geadah et al., 2024)',
-  rslds: 'a recurrent switching linear dynamical system (rSLDS)',
+  irslds:
+    'an infinite recurrent switching linear dynamical system (irSLDS; Geadah et al., 2024), an extension of the rSLDS (Linderman et al., 2017),',
+  rslds: 'a recurrent switching linear dynamical system (rSLDS; Linderman et al., 2017)',
   slds: 'a switching linear dynamical system (SLDS)',
   lds: 'a linear dynamical system (LDS)',
 };
@@ -150,7 +156,7 @@ function lawSentences({ dataset: { binSeconds }, fit: { spec, model } }: Study):
   const { law, K } = model;
   if (spec.model !== 'irslds' || !switches(spec)) return [];
   const pruning = spec.keepStates
-    ? 'No states were merged.'
+    ? `All ${K} states were kept, with no penalty on their number.`
     : `Of at most ${spec.states} states, merging by a BIC-like penalty left ${K === spec.states ? 'all' : K}.`;
   if (law.kind !== 'diffusion') return [pruning];
   const scalar = (name: string, fixed: number | null, value: number, unit = ''): string =>
@@ -176,31 +182,23 @@ function lawSentences({ dataset: { binSeconds }, fit: { spec, model } }: Study):
 
 function modelSentences(study: Study): Sentence[] {
   const { fit, origin, version } = study;
-  const { spec, model, objective } = fit;
+  const { spec, model } = fit;
   const software = version ? `Switchyard ${version}` : 'Switchyard';
   const parts = [
     ...(spec.model === 'lds' ? [] : [`K = ${counted(model.K, 'state')}`]),
-    `D = ${counted(model.D, 'latent dimension')}${spec.latents === null ? ' (chosen from the training data by canonical correlations)' : ''}`,
+    latentsPhrase(fit),
     spec.emissions === 'poisson' ? 'Poisson emissions of the raw counts' : 'Gaussian emissions',
   ];
   const what = `${MODEL_NAMES[spec.model]} with ${listed(parts)}`;
-  const starts = switches(spec) ? `${counted(spec.starts, 'start')} and ` : '';
-  const stopping =
-    spec.iterations === null
-      ? `${fit.converged ? 'converged in' : 'had not converged when it was stopped after'} ${counted(objective.length, 'iteration')}`
-      : `was set to ${counted(spec.iterations, 'iteration')}`;
   return [
     origin
       ? `With ${software}, we applied ${what}, which had been fitted to ${origin.source}. Its parameters were left as they were.`
       : `With ${software}, we fitted ${what}.`,
     inputSentence(study.dataset),
     ...lawSentences(study),
-    `Parameters were estimated by Laplace-EM (Zoltowski et al., 2020), with ${starts}seed ${spec.seed}${origin ? '' : `; the final run ${stopping}`}.`,
+    ...estimationSentences(fit, study.dataset.binSeconds, origin ? null : study.dataset.trainingBins),
     model.K > 1 && 'States are those of the most probable (Viterbi) path.',
-    fit.heldOut &&
-      `The held-out log likelihood, of each bin given those before it under a causal filter, was ${(fit.heldOut.logLikelihood / fit.heldOut.bins).toFixed(3)} nats per bin over ${counted(fit.heldOut.bins, 'bin')}.`,
-    fit.heldOut?.coSmoothing &&
-      `Co-smoothing, which predicts a quarter of the units from the others in held-out data, gave ${fit.heldOut.coSmoothing.bitsPerSpike.toFixed(3)} bits per spike above each unit’s mean rate.`,
+    ...scoreSentences(fit),
   ];
 }
 
@@ -236,7 +234,7 @@ function countSentences({ trend }: StateAnalyses['stateCounts']): Sentence[] {
   ];
 }
 
-/** The paragraph, then a blank line and the works that it cites. */
+/** The paragraph, then a blank line and any works that it cites. */
 export function methodsText(study: Study): string {
   const { dataset, fit, analyses } = study;
   const sentences = [
@@ -247,6 +245,6 @@ export function methodsText(study: Study): string {
     ...switchSentences(analyses.switchEvents),
     ...countSentences(analyses.stateCounts),
   ];
-  const cited = [...(fit.spec.model === 'irslds' ? [IRSLDS_PAPER] : []), LAPLACE_EM_PAPER];
-  return `${sentences.filter(Boolean).join(' ')}\n\n${cited.join('\n')}`;
+  const parts = [sentences.filter(Boolean).join(' '), CITED[fit.spec.model].join('\n')];
+  return parts.filter(Boolean).join('\n\n');
 }

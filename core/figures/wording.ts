@@ -1,3 +1,6 @@
+/** A sentence, or nothing where it does not apply. */
+export type Sentence = string | false | null | undefined;
+
 /** "1 trial", "1,000 trials". */
 export const counted = (count: number, noun: string): string =>
   `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;

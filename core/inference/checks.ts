@@ -4,11 +4,10 @@ import type { Dataset, Series } from '../data/dataset.ts';
 import { UserError } from '../errors.ts';
 import { range } from '../numerics/matrices.ts';
 import type { Channels } from './channels.ts';
-import { MAX_DEFAULT_LATENTS } from './first-guess.ts';
 import { layoutOf } from './moments.ts';
 import type { Fit } from './result.ts';
 import { allTrials, binsOf, LONGEST_WHOLE, longestTrial } from './series.ts';
-import { betaOf, switches, type FitSpec } from './spec.ts';
+import { betaOf, MAX_DEFAULT_LATENTS, switches, type FitSpec } from './spec.ts';
 
 /** Electron refuses a larger buffer. */
 const LARGEST_BUFFER = 2 ** 31 - 1;

@@ -1,6 +1,6 @@
 /** A run has converged when its last `SPAN` iterations gain less than this each, in nats a bin. */
-const TOLERANCE = 1e-4;
-const SPAN = 3;
+export const TOLERANCE = 1e-4;
+export const SPAN = 3;
 export const MAX_ITERATIONS = 300;
 export const TYPICAL_ITERATIONS = 30;
 

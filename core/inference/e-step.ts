@@ -106,7 +106,8 @@ export class EStep {
   }
 
   /**
-   * After `updateStates` on `from`: a Newton step on q(x) into `to`, halved until the bound does not fall.
+   * After `updateStates` on `from`: a Newton step on q(x) into `to`, halved until the bound does not fall. Its slope
+   * and curvature are expectations under `from`, not values at a mode, so it climbs the bound itself.
    * @returns the rise in the bound
    */
   updateLatents(from: Latents, to: Latents): number {

@@ -1,5 +1,5 @@
-// Laplace-EM. The objective is the evidence lower bound plus the log priors, and it never falls,
-// except with `path` memory, whose inference is approximate.
+// Variational EM under priors, with a posterior q(z) q(x) whose q(x) is Gaussian. The objective is the evidence
+// lower bound plus the log priors. It never falls, except with `path` memory, whose q(z) is approximate.
 
 import type { Model } from '../models/model.ts';
 import { dynamicsLogPrior, maximiseDynamics } from './dynamics-term.ts';

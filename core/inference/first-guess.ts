@@ -6,11 +6,10 @@ import { columnsOf, crossProduct, rowsOf, setProduct } from '../numerics/product
 import { seededRandom } from '../numerics/random.ts';
 import type { Channels } from './channels.ts';
 import { binsOf, trialSpans } from './series.ts';
+import { MAX_DEFAULT_LATENTS } from './spec.ts';
 
 /** More channels than this are first reduced to their leading principal subspace. */
 const WIDEST = 48;
-/** The most latents that a fit takes unasked. */
-export const MAX_DEFAULT_LATENTS = 8;
 
 /** [bins, width] */
 interface Table {

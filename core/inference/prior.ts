@@ -31,7 +31,8 @@ export const STRENGTH = {
 /** No variance in the model falls below this share of the data's. */
 export const VARIANCE_FLOOR = 1e-6;
 
-const KEPT_NOISE = 0.95;
+/** The least share of an LDS's observation variance that a switching model keeps, in each Gaussian channel. */
+export const KEPT_NOISE = 0.95;
 
 /** What the priors are centred on. Fixed throughout a run, so that it has one objective. */
 export interface Prior {
@@ -44,13 +45,17 @@ export interface Prior {
   stay: number;
 }
 
+/** In bins: the mean stay that the sticky prior is centred on, which is never under 3. */
+export function priorDwell(binSeconds: number | null): number {
+  return Math.max(3, binSeconds === null ? STRENGTH.dwellBins : STRENGTH.dwellSeconds / binSeconds);
+}
+
 export function priorFor(D: number, variance: Float64Array, binSeconds: number | null): Prior {
-  const dwell = binSeconds === null ? STRENGTH.dwellBins : STRENGTH.dwellSeconds / binSeconds;
   return {
     strength: STRENGTH,
     noise: flatten(Matrix.eye(D)),
     noiseFloor: variance.map((entry) => VARIANCE_FLOOR * entry),
-    stay: 1 - 1 / Math.max(dwell, 3),
+    stay: 1 - 1 / priorDwell(binSeconds),
   };
 }
 

@@ -82,6 +82,9 @@ function cut({ from, to }: Span, count: number): Span[] {
   return range(count).map((i) => ({ from: edge(i), to: edge(i + 1) }));
 }
 
+/** About how many training bins a fit's start runs on. */
+export const SAMPLE_BINS = 8000;
+/** The most bins in a row that a sample takes. */
 const SAMPLED_BINS = 250;
 
 /** About `bins` bins from all over the series, or the series itself if it has no more. */
@@ -102,9 +105,9 @@ export function sampleOf(series: Series, bins: number): Series {
 
 /** In bins. A longer trial is taken in pieces, which threads can share and whose workspace does not grow with it. */
 export const LONGEST_WHOLE = 10_000;
-const PIECE = 5000;
+export const PIECE = 5000;
 /** The bins on either side of a piece that its labels draw on. */
-const MARGIN = 500;
+export const MARGIN = 500;
 
 function piecesOf(span: Span): Span[] {
   const bins = span.to - span.from;

@@ -9,12 +9,15 @@ export const MODEL_LABELS: Record<ModelName, string> = {
   lds: 'LDS',
 };
 
+/** The most latents that a fit takes unasked. */
+export const MAX_DEFAULT_LATENTS = 8;
+
 /** Everything that decides a fit, given its dataset. */
 export const fitSpec = z.strictObject({
   model: z.enum(MODELS).default('irslds'),
   /** K. An LDS has one state, whatever this says. */
   states: z.int().min(1).max(32).default(8),
-  /** D; null chooses it from the training data, alike for every model. */
+  /** D; null chooses it from the training data, up to `MAX_DEFAULT_LATENTS`, alike for every model. */
   latents: z.int().min(1).max(32).nullable().default(null),
   emissions: z.enum(['gaussian', 'poisson']).default('gaussian'),
   memory: z.enum(['matrix', 'path']).default('matrix'),

@@ -11,13 +11,12 @@ import { keepingNoise, tentative, type Prior } from './prior.ts';
 import type { Progress } from './progress.ts';
 import { prune } from './prune.ts';
 import { reopenBoundaries } from './reopen.ts';
-import { binsOf, sampleOf } from './series.ts';
+import { binsOf, SAMPLE_BINS, sampleOf } from './series.ts';
 import { switches, type FitSpec } from './spec.ts';
 import { asEvidence } from './sweep.ts';
 import { ITERATIONS_WITHOUT_RECURRENCE } from './switching-start.ts';
 import type { FitPool } from './tasks.ts';
 
-const SAMPLE_BINS = 8000;
 /** Spare states, times the size of the sample's moments. */
 const SPARE_BUDGET = 400_000;
 /** Iterations between two halvings of the starts. */

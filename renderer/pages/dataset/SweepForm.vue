@@ -2,7 +2,7 @@
 import { NCheckbox, NCheckboxGroup, NInput } from 'naive-ui';
 import { computed } from 'vue';
 import { foldProblem, splitOf } from '../../../core/data/split.ts';
-import { fitSpec, MODEL_LABELS } from '../../../core/inference/spec.ts';
+import { MAX_DEFAULT_LATENTS, fitSpec, MODEL_LABELS } from '../../../core/inference/spec.ts';
 import { candidatesOf, sweepProblem, type SweepSpec, sweepSpec } from '../../../core/jobs/sweep-spec.ts';
 import type { LightDataset } from '../../../core/project/records.ts';
 import { api, useAttempt } from '../../api.ts';
@@ -31,7 +31,7 @@ const WORDING = {
   states: { ...FIT_WORDING.states, help: 'One or more, with commas between. An LDS has one state.' },
   latents: {
     ...FIT_WORDING.latents,
-    help: 'One or more. Left empty, it is chosen from the training trials.',
+    help: `One or more. Left empty, it is chosen from the training trials, up to ${MAX_DEFAULT_LATENTS}.`,
   },
   seeds: { label: 'Seeds', help: 'Scores are averaged over them, and states compared. An LDS needs one.' },
   folds: { label: 'Folds', help: 'Each holds out other trials, which narrows the intervals.' },

@@ -1,6 +1,6 @@
 // What the forms of a fit and of a sweep share.
 import { MOST_BETA } from '../../../core/analysis/prior-spec.ts';
-import { betaOf, type FitSpec, fitSpec } from '../../../core/inference/spec.ts';
+import { MAX_DEFAULT_LATENTS, betaOf, type FitSpec, fitSpec } from '../../../core/inference/spec.ts';
 import type { LightDataset } from '../../../core/project/records.ts';
 import { significant } from '../../format.ts';
 import { findProblem, type Wording } from '../../forms/problem.ts';
@@ -11,7 +11,7 @@ export const FIT_WORDING = {
   states: { label: 'States (K)', help: 'The most states that the model may use.' },
   latents: {
     label: 'Latents (D)',
-    help: 'Dimensions of the dynamics. Left empty, it is chosen from the training trials.',
+    help: `Dimensions of the dynamics. Left empty, it is chosen from the training trials, up to ${MAX_DEFAULT_LATENTS}.`,
     automatic: 'automatic',
   },
   starts: { label: 'Starts', help: 'More starts take longer, and miss the best fit less often.' },

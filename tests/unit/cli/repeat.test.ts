@@ -109,9 +109,10 @@ describe.skipIf(process.platform === 'win32')('the command repeats', () => {
       'a share of 0.25, fold 2',
       'K = 3 states, D = 2 latent dimensions and Gaussian emissions',
       `the event ${CUE} (1 in its bin and for 0.1 s after it) and the behaviour series cursor`,
-      'No states were merged',
+      'All 3 states were kept',
       'path memory, with floor α = 1e-7 (fixed), diffusion γ = 1.5 per s (fixed), reinforcement κ = -0.5 (fixed), decay λ = 0 per bin (fixed) and staying bonus σ',
-      '1 start and seed 7; the final run was set to 3 iterations',
+      '1 start with seed 7',
+      'The final run was set to 3 iterations',
       '±0.3 s from each event, and compared with 999 draws',
     ])
       expect(methods).toContain(words);

@@ -47,8 +47,7 @@ test.each([{ model: 'lds' }, { model: 'irslds', states: 1 }])(
     const { dataset, fit } = exampleFit(timeline, z);
     const still = { ...fit, spec: { ...fit.spec, ...spec } };
     const methods = methodsText({ dataset, fit: still, analyses: analyseStates(dataset, { z }) });
-    expect(methods).toContain('with seed 0');
-    expect(methods).not.toMatch(/starts|merging/);
+    expect(methods).not.toMatch(/starts|merg/);
     expect(Object.fromEntries(modelFacts(still, null))).not.toHaveProperty('Starts');
     expect(modelFacts(fit, null)).toContainEqual(['Starts', '4']);
   },
