@@ -1,38 +1,227 @@
-// The many ways to say that a unit is well isolated.
+// The many ways to say that a unit is well isolated, and the choice among the columns that say it.
+import { NONE } from '../data/guesses.ts';
 import type { UnitQuality } from '../data/session.ts';
-import { listNames } from './names.ts';
+import type { Named } from './inventory.ts';
+import { isNamed, listNames, QUALITY, SORTER_LABEL, words } from './names.ts';
+import type { Reading } from './reading.ts';
 import type { Cell } from './table.ts';
 
+/** null is no label. */
+type Label = UnitQuality | null;
+type ReadLabel = (cell: Cell | undefined) => Label;
+
+/** Patterns apply to a label's `words`. Bombcell's non-somatic units are axons and dendrites. */
 const WORDS: [UnitQuality, RegExp][] = [
-  ['good', /^(good|great|excellent|sua?|single([ _-]?unit)?)$/i],
-  ['mua', /^(mua?|multi([ _-]?unit)?)$/i],
-  ['noise', /^(noise|artefact|artifact)$/i],
+  [
+    'good',
+    /^((very_)?good|great|excellent|accept(ed)?|pass(ed)?|sua?|single|(well_)?isolated)(_?(unit|cell))?$/,
+  ],
+  ['mua', /^(mua?|multi|hash)(_?unit(_activity)?)?$/],
+  [
+    'noise',
+    /^(nois[ey]|art[ei]facts?|(very_)?(bad|poor)|(reject|exclude|discard|fail)(e?d)?|invalid|junk|trash|garbage)(_?(unit|cell))?$|^non_?soma/,
+  ],
 ];
+const NO_LABEL = /^(|unsorted|un(labell?|classifi|curat|assign|rat|defin)ed|unknown|none|null|nan|n_?a)$/;
 const PHY_CODES: UnitQuality[] = ['noise', 'mua', 'good'];
 
-export const qualityOfWord = (cell: Cell | undefined): UnitQuality | null =>
-  WORDS.find(([, pattern]) => typeof cell === 'string' && pattern.test(cell.trim()))?.[0] ?? null;
+const flagNamed = (names: string): RegExp =>
+  new RegExp(`^((unit|cluster|cell)s?_)?(is_?)?(${names})(_?(unit|cluster|cell)s?)?$`);
+
+/** Columns of true and false: their names, and the labels for true and for false. */
+const FLAGS: [RegExp, Label, Label][] = [
+  [flagNamed('noise|noisy|bad|art[ei]fact|reject(ed)?|excluded?|discard(ed)?|invalid'), 'noise', null],
+  [flagNamed('valid|included?|keep'), null, 'noise'],
+  [flagNamed('good|accepted|(pass(ed|es)?|default)_qc|qc_pass(ed)?'), 'good', 'noise'],
+  [/^is_?cell$/, 'good', 'noise'],
+  [flagNamed('single|sua?|isolated'), 'good', 'mua'],
+  [flagNamed('mua|multi'), 'mua', 'good'],
+];
+
+/** The names of columns that may tell the quality, the most trusted first: a curator's before a program's. */
+const TRUST = [
+  FLAGS[0][0],
+  FLAGS[1][0],
+  /^ibl_quality_score$/,
+  /^(unit_|cluster_)?(group|cgs)$|(^|_)(phy|manual|curated|curation)(_|$)/,
+  /^((unit|neuron|cluster|cell)s?_?)?qualit(y|ies)$/,
+  QUALITY,
+  /quality|unit_?type|^(bc|bombcell|decoder|unitrefine|sua|noise)_(label|prediction)$/,
+  ...FLAGS.slice(2).map(([pattern]) => pattern),
+  SORTER_LABEL,
+];
+
+/** The AllenSDK's default filter: each metric, and what a good unit has. */
+const ALLEN_FILTER: [string, (value: number) => boolean][] = [
+  ['isi_violations', (value) => value <= 0.5],
+  ['amplitude_cutoff', (value) => value <= 0.1],
+  ['presence_ratio', (value) => value >= 0.95],
+];
+
+export function qualityOfWord(cell: Cell | undefined): Label {
+  const label = typeof cell === 'string' ? words(cell) : '';
+  return WORDS.find(([, pattern]) => pattern.test(label))?.[0] ?? null;
+}
 
 /** Phy's 3 is unsorted. */
-export const qualityOfPhyCode = (cell: Cell | undefined): UnitQuality | null =>
-  PHY_CODES[Number(cell ?? NaN)] ?? null;
+export const qualityOfPhyCode: ReadLabel = (cell) => PHY_CODES[Number(cell ?? NaN)] ?? null;
 
 /** The IBL's label is the share of three tests passed. */
-export function qualityOfIblLabel(cell: Cell | undefined): UnitQuality | null {
+export function qualityOfIblLabel(cell: Cell | undefined): Label {
   const label = Number(cell ?? NaN);
   return label > 0.99 ? 'good' : label > 0 ? 'mua' : label === 0 ? 'noise' : null;
+}
+
+const isBlank = (cell: Cell | undefined): boolean =>
+  typeof cell === 'number' ? Number.isNaN(cell) : NO_LABEL.test(words(cell ?? ''));
+
+function truthOf(cell: Cell | undefined): boolean | undefined {
+  const text = String(cell).trim();
+  return /^(1|true|yes|y)$/i.test(text) ? true : /^(0|false|no|n)$/i.test(text) ? false : undefined;
+}
+
+/** How a column's labels are written, by its name and its cells. `given`: the user says that it tells the quality. */
+function codeOf(field: string, cells: Cell[], given: boolean): ReadLabel {
+  const values = [...new Set(cells)].filter((cell) => !isBlank(cell));
+  const flag = FLAGS.find(([pattern]) => isNamed(field, pattern));
+  if (
+    (flag || given) &&
+    !isNamed(field, /^cgs$|phy/) &&
+    values.every((cell) => truthOf(cell) !== undefined)
+  ) {
+    const [, yes, no] = flag ?? FLAGS[2];
+    return (cell) => (truthOf(cell) === undefined ? null : truthOf(cell) ? yes : no);
+  }
+  if (!values.every((cell) => typeof cell === 'number')) return qualityOfWord;
+  // In Steinmetz et al.'s NWB files, 2 or more is good.
+  if (field === 'phy_annotations') return (cell) => qualityOfPhyCode(Math.min(Number(cell ?? NaN), 2));
+  if (isNamed(field, /^cgs$|(^|_)phy(_|$)/)) return qualityOfPhyCode;
+  const inThirds = values.every((cell) => cell <= 1 && Math.abs(3 * cell - Math.round(3 * cell)) < 0.02);
+  if (inThirds && (given || isNamed(field, /^(label|ibl_quality_score)$/))) return qualityOfIblLabel;
+  return given && values.every((cell) => [0, 1, 2, 3].includes(cell)) ? qualityOfPhyCode : qualityOfWord;
 }
 
 /** A sentence on the labels that mean nothing to `read`, or none. */
 export function unknownLabelNotes(
   column: string,
   cells: (Cell | undefined)[],
-  read = qualityOfWord,
+  read: ReadLabel = qualityOfWord,
 ): string[] {
-  const unknown = new Set(cells.filter((cell) => (cell ?? '') !== '' && !read(cell)).map(String));
-  return unknown.size === 0
+  const unknown = [...new Set(cells)].filter((cell) => !isBlank(cell) && !read(cell)).map(String);
+  return unknown.length === 0
     ? []
-    : [
-        `These labels in ${column} are not good, mua or noise, and count as none: ${listNames([...unknown])}.`,
-      ];
+    : [`These labels in ${column} are not good, mua or noise, and count as none: ${listNames(unknown)}.`];
+}
+
+/** A column of a table of units. */
+export interface UnitColumn extends Named {
+  /** [units] in the order of the session's units; undefined where it cannot be matched to them. Called only if needed. */
+  cells: () => Cell[] | undefined;
+  /** Its "good" is only "not noise", so the columns after it grade those units. */
+  screensNoise?: boolean;
+}
+
+/** One column's labels, or those of the Allen metrics together. */
+interface Labelling {
+  name: string;
+  columns: UnitColumn[];
+  labels: Label[]; // [units]
+  screensNoise: boolean;
+  notes: string[];
+}
+
+function readColumn(column: UnitColumn, name: string, { inventory }: Reading): Labelling[] {
+  const cells = column.cells();
+  if (!cells) return [];
+  const read = codeOf(column.field, cells, inventory.roleOf(column) === 'quality');
+  const known = new Map([...new Set(cells)].map((cell) => [cell, read(cell)]));
+  const labels = cells.map((cell) => known.get(cell) ?? null);
+  if (!labels.some(Boolean)) {
+    inventory.skip(column, 'It labels no unit as good, mua or noise.');
+    return [];
+  }
+  const isFlag = cells.every((cell) => isBlank(cell) || truthOf(cell) !== undefined);
+  const notes = isFlag ? [] : unknownLabelNotes(column.name, cells, read);
+  return [{ name, columns: [column], labels, screensNoise: column.screensNoise ?? false, notes }];
+}
+
+function readAllenMetrics(all: UnitColumn[], { inventory }: Reading): Labelling | undefined {
+  const columns = ALLEN_FILTER.flatMap(
+    ([name]) => all.find((column) => column.field === name && !inventory.roleOf(column)) ?? [],
+  );
+  if (columns.length < ALLEN_FILTER.length) return undefined;
+  const metrics = columns.map((column) => column.cells() ?? []);
+  const labels = metrics[0].map((_, unit) =>
+    ALLEN_FILTER.every(([, passes], k) => passes(Number(metrics[k][unit] ?? NaN))) ? 'good' : 'mua',
+  );
+  const notes = [
+    "By the AllenSDK's filter, a good unit has isi_violations of at most 0.5, amplitude_cutoff of at most 0.1, and presence_ratio of at least 0.95.",
+  ];
+  return { name: 'metrics', columns, labels, screensNoise: false, notes };
+}
+
+/** For each unit, the first labelling that labels it. */
+function originsOf(labellings: Labelling[], count: number): (Labelling | undefined)[] {
+  return Array.from({ length: count }, (_, unit) => {
+    const own = labellings.filter(({ labels }) => labels[unit]);
+    return own.find(({ labels, screensNoise }) => !screensNoise || labels[unit] !== 'good') ?? own[0];
+  });
+}
+
+/** Which labellings are read, in order: the guess `qualityFrom`. */
+function decideLabellings(found: Labelling[], best: Labelling[], reading: Reading): Labelling[] {
+  if (found.length === 0 || (found.length === 1 && reading.choices.qualityFrom === undefined)) return best;
+  const together = best.map(({ name }) => name).join('+') || NONE;
+  const answer = reading.decide('qualityFrom', {
+    known:
+      best.length > 1
+        ? `Each unit takes the first label that it has, of ${listNames(best.map(({ name }) => name))}.`
+        : "A curator's labels come before a program's, and the sorter's own come last.",
+    options: [...new Set([together, ...found.map(({ name }) => name), NONE])],
+    best: together,
+    settled: true,
+  });
+  return answer === together ? best : found.filter(({ name }) => name === answer);
+}
+
+/** Whether `readQualities` may ask for the cells of a column. */
+export const mayTellQuality = (column: Named, { inventory }: Reading): boolean =>
+  inventory.withRole('quality', [column], ...TRUST).length > 0 ||
+  ALLEN_FILTER.some(([name]) => name === column.field);
+
+/**
+ * Each of `count` units' quality, from all the columns that describe them. A unit takes the label of the most trusted
+ * column that has one for it. It honours the user's roles, makes the guess `qualityFrom`, and accounts for the columns
+ * that it considered, in the inventory and the notes.
+ */
+export function readQualities(columns: UnitColumn[], count: number, reading: Reading): Label[] {
+  const { inventory, notes } = reading;
+  const named = inventory.withRole('quality', columns, ...TRUST);
+  const found = named.flatMap((column) => {
+    const isAlone = named.every((other) => other === column || other.field !== column.field);
+    return readColumn(column, isAlone ? column.field : column.name, reading);
+  });
+  const given = named.some((column) => inventory.roleOf(column));
+  const metrics = given ? undefined : readAllenMetrics(columns, reading);
+  // The Allen Institute's files call every unit good that is not noise, and leave the rest to the metrics.
+  const grades = metrics && found.length > 0 && found.every(({ labels }) => !labels.includes('mua'));
+  const ranked = grades
+    ? [...found.map((own) => ({ ...own, screensNoise: own.columns[0].field === 'quality' })), metrics]
+    : found;
+  const needed = new Set(originsOf(ranked, count));
+  const best = ranked.filter((own) => given || own.screensNoise || needed.has(own));
+  const chosen = decideLabellings(metrics ? [...found, metrics] : found, best, reading);
+
+  const origins = originsOf(chosen, count);
+  for (const own of chosen) {
+    const labelled = origins.filter((origin) => origin === own).length;
+    const names = listNames(own.columns.map(({ name }) => name));
+    if (labelled > 0) notes.push(`The quality of ${labelled} units is from ${names}.`, ...own.notes);
+    for (const column of own.columns) inventory.use(column, 'quality');
+  }
+  const why = `The quality is from ${listNames(chosen.map(({ name }) => name)) || 'no column'}. --quality-from changes that.`;
+  for (const own of found) inventory.skip(own.columns[0], why);
+  const unlabelled = origins.filter((origin) => !origin).length;
+  if (chosen.length > 0 && unlabelled > 0) notes.push(`Units with no quality label: ${unlabelled}.`);
+  return origins.map((origin, unit) => origin?.labels[unit] ?? null);
 }
