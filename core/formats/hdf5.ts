@@ -1,11 +1,13 @@
 // HDF5, through h5wasm. Importing this module loads the library, so readers import it only when they need it.
 import { basename } from 'node:path';
-import { Dataset, File, Group, ready, type Reference } from 'h5wasm/node';
+import { Dataset, Group, type Metadata, ready, type Reference } from 'h5wasm/node';
 import { UserError } from '../errors.ts';
-import { type Budget, damaged, isOutOfMemory, unpackingBudget, type Progress } from './files.ts';
+import { damaged, isOutOfMemory, type Progress } from './files.ts';
+import { BrokenLink, fileOf, follow, type Node, OpenFile } from './hdf5-links.ts';
 import { type Numbers, plainNumbers, sizeOf } from './npy.ts';
+import type { Column } from './table.ts';
 
-export { Dataset, Group, type Reference };
+export { Dataset, Group, type Metadata, type Node, type Reference };
 
 const CLASSES: Record<number, Content> = {
   0: 'numbers',
@@ -26,19 +28,28 @@ const FILTER_NAMES: Record<number, string> = {
 const SLICE_VALUES = 2 ** 22;
 const MAX_CHUNK_BYTES = 2 ** 30;
 const MAX_ITEMS = 4_000_000;
+const [SLICE_RECORDS, SLICE_RAGGED] = [2 ** 16, 16];
 
 type Content = 'numbers' | 'text' | 'references';
 
 /** undefined for compounds and the like. */
+export const contentOfType = ({ type }: Metadata): Content | undefined => CLASSES[type];
+
 export const contentOf = ({ metadata }: Dataset): Content | undefined =>
-  metadata.shape ? CLASSES[metadata.type] : undefined;
+  metadata.shape ? contentOfType(metadata) : undefined;
+
+/** The names of an enumeration's values. A boolean has none, as it is 0 and 1. */
+export function enumNames({ enum_type }: Metadata): Map<number, string> | undefined {
+  if (!enum_type || 'TRUE' in enum_type.members) return undefined;
+  return new Map(Object.entries(enum_type.members).map(([name, value]) => [Number(value), name]));
+}
 
 export const shapeOf = (dataset: Dataset): number[] => dataset.shape ?? [0];
 
-/** A missing path, a dangling link and a link to another file are all absent. */
-export function child(parent: Group, name: string): Dataset | Group | undefined {
-  const found = parent.get(name);
-  return found instanceof Dataset || found instanceof Group ? found : undefined;
+/** Follows links. A missing name and a link that leads nowhere are both absent. */
+export function child(parent: Group, path: string): Node | undefined {
+  const found = follow(parent, path);
+  return found instanceof BrokenLink ? undefined : found;
 }
 
 export function datasetIn(parent: Group, name: string): Dataset | undefined {
@@ -47,14 +58,12 @@ export function datasetIn(parent: Group, name: string): Dataset | undefined {
 }
 
 export function groupIn(parent: Group, path: string): Group | undefined {
-  return path.split('/').reduce<Group | undefined>((group, name) => {
-    const found = group && child(group, name);
-    return found instanceof Group ? found : undefined;
-  }, parent);
+  const found = child(parent, path);
+  return found instanceof Group ? found : undefined;
 }
 
 /** An attribute's first value. */
-export function attribute(owner: Dataset | Group, name: string): unknown {
+export function attribute(owner: Node, name: string): unknown {
   const value: unknown = owner.attrs[name]?.value;
   const first = typeof value === 'object' && value !== null ? (value as unknown[])[0] : value;
   return typeof first === 'bigint' ? Number(first) : (first ?? undefined);
@@ -63,19 +72,20 @@ export function attribute(owner: Dataset | Group, name: string): unknown {
 /** An object's address in the file, which is the same through every link to it. */
 export const addressOf = ({ ref_data }: Reference): string => ref_data.join();
 
-export class Hdf5 {
-  readonly root: File;
-  readonly file: string;
-  readonly #spend: Budget;
+/** What tells an object from all others, in any open file. With `reference`, it is that of the object referred to. */
+export const identityOf = (node: Node, reference = node.create_reference()): string =>
+  `${node.file_id}:${addressOf(reference)}`;
 
-  constructor(path: string) {
-    this.file = basename(path);
-    this.#spend = unpackingBudget(path);
-    this.root = new File(path, 'r');
+export class Hdf5 {
+  readonly root: Group;
+  readonly file: string;
+
+  constructor(root: Group, file: string) {
+    [this.root, this.file] = [root, file];
   }
 
   #label(dataset: Dataset): string {
-    return `${dataset.path} in ${this.file}`;
+    return `${dataset.path} in ${basename(fileOf(dataset).path)}`;
   }
 
   #read<Result>(dataset: Dataset, read: () => Result): Result {
@@ -97,7 +107,7 @@ export class Hdf5 {
         `${label} has chunks of over 1 GiB, which is the limit. Save it with smaller ones.`,
       );
     }
-    this.#spend(sizeOf(shapeOf(dataset)) * size, label);
+    fileOf(dataset).spend(sizeOf(shapeOf(dataset)) * size, label);
     return guarded(label, read);
   }
 
@@ -127,13 +137,45 @@ export class Hdf5 {
 
   /** For a dataset of text or of references. */
   items<Item extends string | Reference>(dataset: Dataset): Item[] {
-    const total = sizeOf(shapeOf(dataset));
-    if (total > MAX_ITEMS) {
-      throw new UserError(
-        `${this.#label(dataset)} holds over ${MAX_ITEMS} items, which is the limit. Split it.`,
-      );
-    }
+    const total = this.#countItems(dataset);
     return this.#read(dataset, () => (total === 0 ? [] : ([dataset.value].flat() as Item[])));
+  }
+
+  #countItems(dataset: Dataset): number {
+    const total = sizeOf(shapeOf(dataset));
+    if (total <= MAX_ITEMS) return total;
+    throw new UserError(
+      `${this.#label(dataset)} holds over ${MAX_ITEMS} items, which is the limit. Split it.`,
+    );
+  }
+
+  /** For a dataset of numbers or of text. An enumeration gives its names. */
+  column(dataset: Dataset): Column {
+    if (contentOf(dataset) === 'text') return this.items<string>(dataset);
+    const [names, values] = [enumNames(dataset.metadata), this.numbers(dataset)];
+    return names ? Array.from(values, (value) => names.get(value) ?? null) : values;
+  }
+
+  /**
+   * Visits each element of a compound dataset (a list of its fields) or of one of variable length, row-major.
+   * @param ragged whether an element holds lists, whose sizes are known only once they are read
+   */
+  forEachRecord(dataset: Dataset, ragged: boolean, visit: (record: unknown, index: number) => void): void {
+    const shape = shapeOf(dataset);
+    const total = ragged ? this.#countItems(dataset) : sizeOf(shape);
+    const step = Math.ceil(((ragged ? SLICE_RAGGED : SLICE_RECORDS) * shape[0]) / total);
+    let [index, bytes] = [0, 0];
+    this.#read(dataset, () => {
+      if (shape.length === 0) return visit(dataset.value, 0);
+      for (let row = 0; index < total; row += step) {
+        const records = dataset.slice([[row, row + step]]) as unknown[];
+        if (ragged) {
+          for (const part of records.flat()) if (ArrayBuffer.isView(part)) bytes += part.byteLength;
+          fileOf(dataset).spend(bytes, this.#label(dataset));
+        }
+        for (const record of records) visit(record, index++);
+      }
+    });
   }
 }
 
@@ -154,19 +196,20 @@ function guarded<Result>(label: string, read: () => Result): Result {
   }
 }
 
-/** The file is open only while `use` runs. */
+/** The file, and any that it links to, is open only while `use` runs. */
 export async function withHdf5<Result>(
   path: string,
   use: (hdf5: Hdf5) => Result | Promise<Result>,
 ): Promise<Result> {
   // Without this, a damaged chunk gives leftover memory and no error.
   (await ready).activate_throwing_error_handler();
-  const hdf5 = guarded(basename(path), () => new Hdf5(path));
+  const name = basename(path);
+  const file = guarded(name, () => new OpenFile(path));
   try {
-    return await use(hdf5);
+    return await use(new Hdf5(file.root, name));
   } catch (error) {
-    throw explain(hdf5.file, error);
+    throw explain(name, error);
   } finally {
-    guarded(hdf5.file, () => hdf5.root.close());
+    guarded(name, () => file.close());
   }
 }
