@@ -24,6 +24,8 @@ export interface TrialTable {
   name?: string;
   columns: Table;
   unit?: Stated;
+  /** Where the format says which columns bound a trial. */
+  bounds?: { start: string; stop: string; why: string };
   /** Where the format says which columns are events, all on the session's clock. */
   events?: { names: string[]; why: string };
 }
@@ -84,12 +86,18 @@ export const isCounter = (table: TrialTable, name: string): boolean =>
 export function findBounds(table: TrialTable, reading: Reading): Bounds {
   const numeric = numericNames(table);
   const bound = (id: 'trialStart' | 'trialStop', pattern: RegExp): string | undefined => {
-    const named = [...table.columns.keys()].filter((name) => isNamed(name, pattern));
+    const stated = table.bounds?.[id === 'trialStart' ? 'start' : 'stop'];
+    const named = [...table.columns.keys()].filter((name) =>
+      stated ? name === stated : isNamed(name, pattern),
+    );
     // A table may have both a start and a stimulus "onset".
     const plain = named.filter((name) => !/onset|offset/i.test(name));
     const best = plain.length > 0 ? plain : named;
     const name = reading.decide(id, {
-      known: best.length === 0 ? 'No column is named so.' : `It is named so: ${listNames(best)}.`,
+      known:
+        best.length === 0
+          ? 'No column is named so.'
+          : (table.bounds?.why ?? `It is named so: ${listNames(best)}.`),
       options: [...numeric, NONE],
       best: best[0] ?? NONE,
       settled: best.length <= 1,
