@@ -1,7 +1,7 @@
 // The flags that say how one source is read and made a dataset. A line of a batch's list takes them too.
 import { type Command, Option } from 'commander';
 import { QUESTIONS } from '../data/guesses.ts';
-import { datasetRecipe } from '../data/recipe.ts';
+import { datasetRecipe, DEFAULT_COMPONENTS } from '../data/recipe.ts';
 import { DEFAULT_BIN_SECONDS } from '../data/windows.ts';
 
 export const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
@@ -29,9 +29,9 @@ export function withDatasetOptions(command: Command): Command {
     .option('--window <start,stop>', 'seconds from the event (default: -0.5,1.5, cut to what was recorded)')
     .option(
       '--bin <seconds>',
-      `bin width (default: ${DEFAULT_BIN_SECONDS}, or the nearest that a binned source allows)`,
+      `bin width (default: ${DEFAULT_BIN_SECONDS}, the nearest that the source allows, or one sample of signals)`,
     )
-    .option('--components <p>', `principal components (default: ${recipe.components})`)
+    .option('--components <p>', `principal components (default: ${DEFAULT_COMPONENTS}, and none of signals)`)
     .option('--areas <a,b>', 'areas to keep (default: all)', joined)
     .option(
       '--qualities <a,b>',

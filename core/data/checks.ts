@@ -1,14 +1,9 @@
 // What the user is told of a selection: why it is empty, and what to know before trusting a fit.
 import { UserError } from '../errors.ts';
 import type { DatasetRecipe } from './recipe.ts';
-import {
-  hasWantedLabels,
-  recordedSpans,
-  type ResolvedRecipe,
-  type SessionTables,
-  type TrialSelection,
-} from './selection.ts';
+import { hasWantedLabels, recordedSpans, type ResolvedRecipe, type TrialSelection } from './selection.ts';
 import type { TrialCondition, Unit } from './session.ts';
+import type { SessionTables } from './tables.ts';
 
 /** The distinct values, in order. */
 export function listValues(values: TrialCondition['values'], most = 60): string {
@@ -17,6 +12,12 @@ export function listValues(values: TrialCondition['values'], most = 60): string 
   );
   const shown = distinct.slice(0, most).map((value) => value ?? 'NaN');
   return shown.join(', ') + (distinct.length > most ? ', …' : '');
+}
+
+/** How many they are, and their names: "2 (probe00 7, probe01 7)". */
+export function listUnits(units: Unit[], most = 30): string {
+  const names = units.slice(0, most).map(({ probe, id }) => (probe === null ? id : `${probe} ${id}`));
+  return `${units.length} (${names.join(', ')}${units.length > most ? ', …' : ''})`;
 }
 
 /** Refuses an area that the session lacks, which is likely a slip, and labels that leave no unit. */
@@ -55,7 +56,7 @@ export function checkTrials(
     if (spans.length === 0) {
       throw new UserError('The probes never recorded at the same time. Choose the areas of one probe.');
     }
-    const extent = `The spikes lie between ${spans[0][0].toFixed(1)} and ${spans[spans.length - 1][1].toFixed(1)} s`;
+    const extent = `The ${tables.sampling ? 'samples' : 'spikes'} lie between ${spans[0][0].toFixed(1)} and ${spans[spans.length - 1][1].toFixed(1)} s`;
     throw new UserError(
       `Nothing was recorded from ${window[0]} to ${window[1]} s${align ? ` around ${align} on any trial` : ''}. ${extent}${spans.length > 1 ? ', with gaps' : ''}. Choose another window or event, and check that spikes and trials are in seconds on one clock.`,
     );

@@ -1,6 +1,7 @@
 // When a session was recorded. Where its file does not say, it is told from the spikes: time with no recording
 // must not be taken for silence.
 import { type Session, spikeExtent } from './session.ts';
+import { sampleClock } from './signals.ts';
 
 /** Stretches of time, in rising order and apart from each other, as [start, stop] in seconds. */
 export type Spans = [number, number][];
@@ -73,10 +74,12 @@ export function findCoverage({
   invalid,
   clock,
   nativeBinSeconds,
+  signals,
 }: Session): Coverage[] {
+  const sampled = signals && { active: sampleClock(signals.times).spans, gap: 0 };
   return [...new Set(units.map((unit) => unit.probe))].map((probe) => {
     const own = [...units.keys()].filter((unit) => units[unit].probe === probe);
-    const { active, gap } = activeSpans(own.map((unit) => spikes[unit]));
+    const { active, gap } = sampled ?? activeSpans(own.map((unit) => spikes[unit]));
     const recorded = (stated: Spans | null): Spans => {
       if (stated === null) return active;
       if (clock === 'trials' || nativeBinSeconds !== null) return stated;
@@ -133,7 +136,7 @@ export function unite(stretches: [number, number][]): Spans {
   return spans;
 }
 
-function subtract(spans: Spans, cuts: Spans): Spans {
+export function subtract(spans: Spans, cuts: Spans): Spans {
   const stops = [...cuts.map(([start]) => start), Infinity];
   return intersect(
     spans,
@@ -141,7 +144,7 @@ function subtract(spans: Spans, cuts: Spans): Spans {
   );
 }
 
-function intersect(a: Spans, b: Spans): Spans {
+export function intersect(a: Spans, b: Spans): Spans {
   const both: Spans = [];
   for (let i = 0, j = 0; i < a.length && j < b.length;) {
     const start = Math.max(a[i][0], b[j][0]);

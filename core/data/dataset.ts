@@ -87,8 +87,14 @@ export interface Dataset extends Series, Timeline {
   trainingBins: Int32Array;
   /** A held-out set that the source brought along. Its bins are not in `y`. */
   test: Series | null;
-  /** null for an array source. */
+  /** null for signals and for an array source. */
   population: Population | null;
+  /** Without a population: what the source tells of each channel, or of each row of `projection`. */
+  units?: Unit[];
+  /** What a session's signals are, for people: "deconvolved activity". */
+  signalKind?: string;
+  /** Where signals were reduced to principal components. They have no square root taken. */
+  projection?: Projection;
   /** One value for each of the dataset's own trials. */
   conditions: TrialCondition[];
   /** [trials] When each trial's first bin starts on the session's clock. Absent where the source has no such clock. */
@@ -101,4 +107,27 @@ export interface Dataset extends Series, Timeline {
   notes: string[];
   /** Sentences that the user should read before trusting a fit. */
   warnings: string[];
+}
+
+/** The part of a dataset that is made of the units' activity. */
+export type Channels = Pick<
+  Dataset,
+  'y' | 'channels' | 'population' | 'units' | 'signalKind' | 'projection' | 'warnings'
+>;
+
+/** What each column of `y` is called. */
+export function channelNames(
+  dataset: Pick<Dataset, 'channels' | 'units' | 'projection'> & { population: object | null },
+): string[] {
+  const { channels, units, projection, population } = dataset;
+  if (units && !projection) return unitNames(units);
+  return Array.from({ length: channels }, (_, n) =>
+    population || projection ? `PC ${n + 1}` : `Column ${n}`,
+  );
+}
+
+/** As "Unit 7, probe01, CA1". */
+export function unitNames(units: Unit[]): string[] {
+  const probes = units.some(({ probe }) => probe !== units[0].probe);
+  return units.map(({ id, probe, area }) => [`Unit ${id}`, probes && probe, area].filter(Boolean).join(', '));
 }

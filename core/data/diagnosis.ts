@@ -19,23 +19,24 @@ function likelyCause(ratio: number): string {
   return `The two differ about ${Number(factor.toPrecision(2))}-fold, as when the ${long} times are ${unit} read as seconds, or the others are seconds read as ${unit}. Check the time units (${flag} first).`;
 }
 
-export function diagnose({ spikes, trials, clock }: Session): Diagnosis | null {
+export function diagnose({ spikes, signals, trials, clock }: Session): Diagnosis | null {
   const columns = [trials.start, ...trials.events.map(({ times }) => times)];
   const times = columns
     .map((column) => column.filter(Number.isFinite).sort())
     .find(({ length }) => length > 0);
   if (!times || clock === 'trials') return null;
-  const [begin, end] = spikeExtent(spikes);
+  const [begin, end] = spikeExtent(signals ? [signals.times] : spikes);
   const [first, last] = [times[0], times[times.length - 1]];
   // A trial may start a little before the first spike.
   const lead = times.length > 1 ? Math.min((last - first) / (times.length - 1), end - begin) : end - begin;
   const among = times.filter((time) => time >= begin - lead && time <= end).length;
   const rate = spikes.reduce((sum, train) => sum + train.length, 0) / spikes.length / (end - begin);
-  const sliver = times.length >= MIN_TRIALS && last - first < SLIVER * (end - begin) && rate < SLOW_RATE;
+  const sliver =
+    !signals && times.length >= MIN_TRIALS && last - first < SLIVER * (end - begin) && rate < SLOW_RATE;
   const dwarfed = times.length >= MIN_TRIALS && end - begin < SLIVER * (last - first);
   if (among >= FEW_TRIALS * times.length && !sliver && !dwarfed) return null;
   return {
     id: 'spikes-miss-trials',
-    message: `The spikes miss the trials: they run from ${seconds(begin)} to ${seconds(end)} s, and the trials from ${seconds(first)} to ${seconds(last)} s. ${likelyCause((end - begin) / (last - first))}`,
+    message: `The ${signals ? 'signals' : 'spikes'} miss the trials: they run from ${seconds(begin)} to ${seconds(end)} s, and the trials from ${seconds(first)} to ${seconds(last)} s. ${likelyCause((end - begin) / (last - first))}`,
   };
 }

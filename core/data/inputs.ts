@@ -1,9 +1,10 @@
 // What drives the latents from outside: task events and behaviour, bin by bin.
 import { UserError } from '../errors.ts';
 import { resampleBehaviour } from './behaviour.ts';
-import { binPosition } from './bins.ts';
+import { binPosition, firstFrom } from './bins.ts';
 import type { BinRun } from './counts.ts';
 import type { Inputs } from './dataset.ts';
+import { offeredBehaviour } from './deferred.ts';
 import type { ResolvedRecipe } from './selection.ts';
 import type { Session } from './session.ts';
 
@@ -69,20 +70,28 @@ export function fillGaps(inputs: Inputs, training: Uint8Array, test: Inputs | nu
  * @param runs the window of each of the `kept` trials
  */
 export function sessionInputs(
-  { trials, behaviour, clock }: Session,
+  session: Session,
   { inputs, binSeconds }: ResolvedRecipe,
   kept: number[],
   runs: BinRun[],
   rows: number,
 ): Inputs | null {
   if (inputs.length === 0) return null;
+  const { trials, clock, repeatedEvents } = session;
   const parts = inputs.map((input): Inputs => {
     if (input.kind === 'event') {
-      const { name, times } = findNamed(trials.events, input.name, 'event');
-      const timesIn = (run: number): Iterable<number> => (clock === 'trials' ? [times[kept[run]]] : times);
+      const event = findNamed([...trials.events, ...repeatedEvents], input.name, 'event');
+      const { name, times } = event;
+      const rising = times.filter(Number.isFinite).sort();
+      const timesIn = (run: number): Iterable<number> => {
+        if (clock === 'trials' && trials.events.includes(event)) return [times[kept[run]]];
+        const { start, bins } = runs[run];
+        const reach = [start - input.seconds - binSeconds, start + bins * binSeconds];
+        return rising.subarray(...reach.map((time) => firstFrom(rising, time)));
+      };
       return { names: [name], values: pulses(timesIn, input.seconds, runs, binSeconds, rows) };
     }
-    const series = findNamed(behaviour, input.name, 'behaviour series');
+    const series = findNamed(offeredBehaviour(session), input.name, 'behaviour series').read();
     const { name, columns } = series;
     return {
       names: columns.length === 1 ? [name] : columns.map((column) => `${name} ${column}`),

@@ -3,7 +3,8 @@ import { UserError } from '../errors.ts';
 import { binPosition, firstFrom } from './bins.ts';
 import { type Coverage, sharedSpans, type Spans, spansWithin, totalSeconds } from './coverage.ts';
 import type { Session, TrialEvent, Unit } from './session.ts';
-import type { RateCurve, SpikePreview, SpikeRaster } from './summary.ts';
+import type { MeanCurves, RateCurve, SpikePreview, SpikeRaster } from './summary.ts';
+import { defaultBin } from './windows.ts';
 
 const RASTER_SECONDS = 8;
 const RASTER_UNITS = 300;
@@ -60,22 +61,30 @@ function raster({ units, spikes }: Session, start: number, latest: number): Spik
   }
 }
 
-/** Rates are taken over the time that all probes recorded. The raster starts just before `focus`. */
-export function previewSpikes(
-  session: Session,
-  coverage: Coverage[],
-  focus: number | undefined,
-): Omit<SpikePreview, 'presence'> {
+/** The time that all probes recorded, or else that of the first. */
+export function shownSpans(session: Session, coverage: Coverage[]): Spans {
   const shared = sharedSpans(coverage, session.units);
   const spans: Spans =
     shared.length > 0 ? shared : (coverage.find((probe) => probe.spans.length > 0)?.spans ?? []);
   if (spans.length === 0) {
     throw new UserError(
-      `${session.name} marks all of its spikes as lying in time that was not observed, or is invalid. Check those intervals.`,
+      `${session.name} marks all of its ${session.signals ? 'samples' : 'spikes'} as lying in time that was not observed, or is invalid. Check those intervals.`,
     );
   }
+  return spans;
+}
+
+/**
+ * @param count gives the sum over all units between two times
+ * @param sampleSeconds the time between the samples of signals
+ */
+export function previewRates(
+  session: Session,
+  spans: Spans,
+  count: (start: number, stop: number) => number,
+  sampleSeconds: number | null = null,
+): MeanCurves {
   const [begin, end] = [spans[0][0], spans[spans.length - 1][1]];
-  const count = poolSpikes(session.spikes, begin, end);
   const units = session.units.length;
 
   const step = (end - begin) / SESSION_POINTS;
@@ -90,7 +99,7 @@ export function previewSpikes(
 
   // A binned source's counts cannot be split.
   const native = session.nativeBinSeconds;
-  const width = native ? Math.max(1, Math.round(EVENT_BIN_SECONDS / native)) * native : EVENT_BIN_SECONDS;
+  const width = defaultBin(native ?? sampleSeconds, EVENT_BIN_SECONDS);
   const aroundEvent = (event: TrialEvent): RateCurve & { event: string; trials: number } => {
     const bins = Math.round((EVENT_WINDOW[1] - EVENT_WINDOW[0]) / width);
     const from = Math.round(EVENT_WINDOW[0] / width) * width;
@@ -117,9 +126,19 @@ export function previewSpikes(
     };
   };
 
+  return { sessionRate: { times, rate }, eventRates: session.trials.events.map(aroundEvent) };
+}
+
+/** The raster starts just before `focus`. */
+export function previewSpikes(
+  session: Session,
+  coverage: Coverage[],
+  focus: number | undefined,
+): Omit<SpikePreview, 'presence'> {
+  const spans = shownSpans(session, coverage);
+  const [begin, end] = [spans[0][0], spans[spans.length - 1][1]];
   return {
     raster: raster(session, focus !== undefined && focus > begin && focus < end ? focus - 1 : begin, end),
-    sessionRate: { times, rate },
-    eventRates: session.trials.events.map(aroundEvent),
+    ...previewRates(session, spans, poolSpikes(session.spikes, begin, end)),
   };
 }

@@ -1,12 +1,14 @@
 import { z } from 'zod';
 
+export const DEFAULT_COMPONENTS = 20;
+
 /** How a session becomes a dataset. */
 export const datasetRecipe = z.strictObject({
   /** Areas to keep; null keeps all. */
   areas: z.array(z.string()).nullable().default(null),
   /** Qualities to keep. Units with no quality label are always kept. */
   qualities: z.array(z.enum(['good', 'mua', 'noise'])).default(['good', 'mua']),
-  /** Spikes a second, inside the windows of the training trials. */
+  /** Spikes a second, inside the windows of the training trials. Signals have no rate. */
   minRate: z.number().min(0).default(0.5),
   /** A trial is kept if, for each entry, its value of that condition is one of `values`. */
   conditions: z
@@ -21,10 +23,13 @@ export const datasetRecipe = z.strictObject({
    * A dataset's own recipe states it.
    */
   window: z.tuple([z.number(), z.number()]).nullable().default(null),
-  /** null picks 20 ms, or the nearest that a binned source allows. A dataset's own recipe states it. */
+  /**
+   * null picks 20 ms, the nearest that a binned source allows, or the signals' own sampling interval.
+   * A dataset's own recipe states it.
+   */
   binSeconds: z.number().positive().nullable().default(null),
-  /** Principal components of the square-root counts. */
-  components: z.int().min(1).default(20),
+  /** Principal components. null picks 20 of the square-root counts, and leaves signals as they are. */
+  components: z.int().min(1).nullable().default(null),
   /** An event is 1 in its bin and for `seconds` after it. A behaviour series gives an input for each column. */
   inputs: z
     .array(

@@ -1,20 +1,28 @@
 // New trials, put on the channels that a saved fit knows. Nothing is learned from them.
 import { UserError } from '../errors.ts';
 import type { ArraySource } from './array-source.ts';
-import { buildDataset } from './build.ts';
+import { datasetOf } from './build.ts';
 import { listValues } from './checks.ts';
-import { rootCounts } from './counts.ts';
-import { findCoverage } from './coverage.ts';
-import type { Dataset, Population, WindowSpikes } from './dataset.ts';
+import type { Channels, Dataset, Population, Projection } from './dataset.ts';
 import { fillGaps } from './inputs.ts';
-import { project } from './pca.ts';
+import { type Layout, layOut } from './layout.ts';
 import type { DatasetRecipe } from './recipe.ts';
-import { selectTrials } from './selection.ts';
 import type { Session, Unit } from './session.ts';
+import { knownSignalChannels } from './signal-channels.ts';
+import { knownSpikeChannels } from './spike-channels.ts';
 
-/** How a session's spikes became a fit's channels. */
-export interface Frame extends Omit<Population, 'spikes'> {
-  recipe: DatasetRecipe;
+/** How a session's spikes or signals became a fit's channels. */
+export type Frame = { recipe: DatasetRecipe } & (
+  | (Omit<Population, 'spikes'> & { signalKind?: undefined })
+  | { signalKind: string; units: Unit[]; projection?: Projection }
+);
+
+/** null for an array source. */
+export function frameOf({ recipe, population, signalKind, units, projection }: Dataset): Frame | null {
+  if (recipe && population) return { recipe, units: population.units, projection: population.projection };
+  return recipe && units && signalKind
+    ? { recipe, signalKind, units, ...(projection && { projection }) }
+    : null;
 }
 
 const keyOf = ({ probe, id, area }: Unit): string => JSON.stringify([probe, id, area]);
@@ -27,22 +35,6 @@ const namesOf = (units: Unit[]): string =>
 /** Gaps in an input are filled from the new trials, none of which are for training. */
 const reword = (warning: string): string => warning.replace('training mean', 'mean over these trials');
 
-/** The spikes of these units, in this order. A unit that `population` lacks is silent. */
-function spikesOf(units: Unit[], population: Population): WindowSpikes {
-  const { offsets: from, bins, phases } = population.spikes;
-  const spans = new Map(population.units.map((unit, i) => [keyOf(unit), [from[i], from[i + 1]]]));
-  const wanted = units.map((unit) => spans.get(keyOf(unit)) ?? [0, 0]);
-  const offsets = new Int32Array(units.length + 1);
-  wanted.forEach(([first, end], i) => (offsets[i + 1] = offsets[i] + end - first));
-  const total = offsets[units.length];
-  const spikes = { offsets, bins: new Int32Array(total), phases: new Uint8Array(total) };
-  wanted.forEach(([first, end], i) => {
-    spikes.bins.set(bins.subarray(first, end), offsets[i]);
-    spikes.phases.set(phases.subarray(first, end), offsets[i]);
-  });
-  return spikes;
-}
-
 function requireUnits(units: Unit[], among: Unit[], problem: string, advice: string): void {
   const present = new Set(among.map(keyOf));
   const lacking = units.filter((unit) => !present.has(keyOf(unit)));
@@ -52,35 +44,38 @@ function requireUnits(units: Unit[], among: Unit[], problem: string, advice: str
   );
 }
 
+function knownChannels(session: Session, layout: Layout, frame: Frame): Channels {
+  const { signals } = session;
+  const places = new Map(session.units.map((unit, index) => [keyOf(unit), index]));
+  const indices = frame.units.map((unit) => places.get(keyOf(unit)) as number);
+  if (signals) return knownSignalChannels(signals, layout, indices, frame);
+  const { units, projection } = frame as Omit<Population, 'spikes'>;
+  return knownSpikeChannels(session, layout, indices, { units, projection });
+}
+
 /** A session's trials, through the frame's own units and projection. Units are known by probe, id and area. */
-export function sessionInFrame(session: Session, { recipe, units, projection }: Frame): Dataset {
+export function sessionInFrame(session: Session, frame: Frame): Dataset {
+  const { recipe, units, signalKind } = frame;
+  if (signalKind !== session.signals?.kind) {
+    throw new UserError(
+      `The fit is of ${signalKind ?? 'spikes'}, and ${session.name} holds ${session.signals?.kind ?? 'spikes'}. Give a source of the same kind.`,
+    );
+  }
   requireUnits(
     units,
     session.units,
     'are not in this session',
     'A fit applies only to the neurons that it was fitted to, sorted together.',
   );
-  const everyUnit = { ...recipe, minRate: 0, components: 1, holdout: 0 };
-  const recorded = selectTrials({ ...session, coverage: findCoverage(session) }, everyUnit).units;
-  const binned = buildDataset(session, everyUnit);
+  const layout = layOut(session, { ...recipe, holdout: 0 });
   requireUnits(
     units,
-    recorded.map((unit) => session.units[unit]),
+    layout.selection.units.map((unit) => session.units[unit]),
     'were not recorded all through these trials, or now have another quality',
     'Choose the trials in which they were recorded.',
   );
-  const spikes = spikesOf(units, binned.population as Population);
-  const channels = projection.varianceExplained.length;
-  const y = project(rootCounts(spikes, binned.y.length), projection);
-  binned.y.forEach((value, bin) => Number.isNaN(value) && y.fill(NaN, bin * channels, (bin + 1) * channels));
-  return {
-    ...binned,
-    recipe,
-    y,
-    channels,
-    population: { units, projection, spikes },
-    warnings: binned.warnings.map(reword),
-  };
+  const dataset = datasetOf(session, layout, knownChannels(session, layout, frame));
+  return { ...dataset, recipe, warnings: dataset.warnings.map(reword) };
 }
 
 /** An array source's `y`, in which a channel may be missing throughout. */

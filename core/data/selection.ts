@@ -1,32 +1,22 @@
 // Which units and trials a recipe keeps. The app's form and the dataset builder both ask here.
 import { UserError } from '../errors.ts';
 import { binCount, binPosition, recordedBins, UNRECORDED_SHARE } from './bins.ts';
-import {
-  type Coverage,
-  fullestRecording,
-  type Recording,
-  type Spans,
-  spansWithin,
-  unite,
-} from './coverage.ts';
-import type { DatasetRecipe } from './recipe.ts';
-import type { Session, Unit } from './session.ts';
+import { fullestRecording, type Recording, type Spans, spansWithin, unite } from './coverage.ts';
+import { type DatasetRecipe, DEFAULT_COMPONENTS } from './recipe.ts';
+import type { Unit } from './session.ts';
+import { samplesPerBin } from './signals.ts';
+import type { SessionTables } from './tables.ts';
 import {
   binsToSeconds,
+  defaultBin,
   defaultEvent,
   eventTimes,
   median,
   requireWholeBins,
-  resolveBin,
   TRIAL_START,
   TRIAL_STOP,
   trialStops,
 } from './windows.ts';
-
-/** The tables that a selection needs. A `SessionSummary` is one. */
-export interface SessionTables extends Pick<Session, 'units' | 'trials' | 'clock' | 'nativeBinSeconds'> {
-  coverage: Coverage[];
-}
 
 export interface TrialSelection {
   /** Rows of the trials table. A session with no trials has one continuous trial, row 0. */
@@ -47,6 +37,8 @@ export interface TrialSelection {
 export type ResolvedRecipe = DatasetRecipe & { window: [number, number]; binSeconds: number };
 
 const DEFAULT_WINDOW = [-0.5, 1.5] as const;
+/** Slow signals have a longer default window, so that it holds this many samples. */
+const LEAST_SAMPLES = 10;
 const ALWAYS: Spans = [[-Infinity, Infinity]];
 
 /** Whether a unit's area and quality pass. */
@@ -57,15 +49,8 @@ export function hasWantedLabels(unit: Unit, { areas, qualities }: DatasetRecipe)
   );
 }
 
-/**
- * The indices of the units that pass. A dataset takes rates inside its training windows, so with a summary's
- * whole-session rates the count is an estimate.
- */
-export function selectUnits(units: (Unit & { rate: number })[], recipe: DatasetRecipe): number[] {
-  return units.flatMap((unit, index) =>
-    hasWantedLabels(unit, recipe) && unit.rate > 0 && unit.rate >= recipe.minRate ? [index] : [],
-  );
-}
+export const isFastEnough = (rate: number, { minRate }: DatasetRecipe): boolean =>
+  rate > 0 && rate >= minRate;
 
 function recording({ units, coverage }: SessionTables, recipe: DatasetRecipe, scope: Spans): Recording {
   const wanted = units.map((unit) => hasWantedLabels(unit, recipe));
@@ -93,7 +78,12 @@ function originsOf({ trials, nativeBinSeconds: native }: SessionTables, align: s
 
 /** About 2 s around the event, cut to what was recorded on a typical trial; or the whole recording. */
 function defaultWindow(tables: SessionTables, recipe: DatasetRecipe, binSeconds: number): [number, number] {
-  const [before, after] = recipe.align === null ? ALWAYS[0] : DEFAULT_WINDOW;
+  const { sampling } = tables;
+  const stretch = Math.max(
+    1,
+    (LEAST_SAMPLES * (sampling?.seconds ?? 0)) / (DEFAULT_WINDOW[1] - DEFAULT_WINDOW[0]),
+  );
+  const [before, after] = recipe.align === null ? ALWAYS[0] : DEFAULT_WINDOW.map((edge) => edge * stretch);
   const origins = [...originsOf(tables, recipe.align)];
   const scope = unite(origins.map((time) => [time + before, time + after]));
   const reach = reachOf(tables, recording(tables, recipe, scope).spans);
@@ -105,8 +95,10 @@ function defaultWindow(tables: SessionTables, recipe: DatasetRecipe, binSeconds:
     return used.length > 0 ? [[used[0][0] - time, used[used.length - 1][1] - time]] : [];
   });
   const [start, stop] = [0, 1].map((side) => median(extents.map((extent) => extent[side])) / binSeconds);
-  const [first, end] = [Math.ceil(start - UNRECORDED_SHARE), Math.floor(stop + UNRECORDED_SHARE)];
-  if (end - first >= 2) return [binsToSeconds(first, binSeconds), binsToSeconds(end, binSeconds)];
+  // A continuous recording of signals begins with its first sample, wherever that lies.
+  const first = sampling && recipe.align === null ? start : Math.ceil(start - UNRECORDED_SHARE);
+  const end = first + Math.floor(stop - first + UNRECORDED_SHARE);
+  if (end - first > 1.5) return [binsToSeconds(first, binSeconds), binsToSeconds(end, binSeconds)];
   return [binsToSeconds(Math.round(DEFAULT_WINDOW[0] / binSeconds), binSeconds), DEFAULT_WINDOW[1]];
 }
 
@@ -117,8 +109,11 @@ export function resolveRecipe(tables: SessionTables, request: DatasetRecipe): Re
   const noEvents = request.align === null && align === TRIAL_START;
   const hasEnds = noEvents && trialStops(tables.trials).some(Number.isFinite);
   const until = request.until ?? (hasEnds && request.window === null ? TRIAL_STOP : null);
-  const binSeconds = resolveBin(request, tables.nativeBinSeconds);
-  const recipe = { ...request, align, until, binSeconds };
+  const binSeconds = request.binSeconds ?? tables.sampling?.seconds ?? defaultBin(tables.nativeBinSeconds);
+  const reduction = tables.sampling
+    ? { minRate: 0 }
+    : { components: request.components ?? DEFAULT_COMPONENTS };
+  const recipe = { ...request, align, until, binSeconds, ...reduction };
   const window = request.window ?? (until === null ? defaultWindow(tables, recipe, binSeconds) : [0, 0]);
   return { ...recipe, window };
 }
@@ -139,6 +134,7 @@ function conditionFilter({ trials }: SessionTables, recipe: DatasetRecipe): (tri
 export function selectTrials(tables: SessionTables, request: DatasetRecipe): TrialSelection {
   const recipe = resolveRecipe(tables, request);
   const { align, until, window, binSeconds } = recipe;
+  if (tables.sampling) samplesPerBin(binSeconds, tables.sampling.seconds);
   if (tables.nativeBinSeconds) requireWholeBins(binSeconds, window[0], tables.nativeBinSeconds);
   const passes = conditionFilter(tables, recipe);
   const origins = originsOf(tables, align);

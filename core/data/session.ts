@@ -1,5 +1,6 @@
 // What a recording holds, whichever format it came in. Times are seconds on the session's clock.
 import type { Spans } from './coverage.ts';
+import type { DeferredSeries } from './deferred.ts';
 import type { SessionMarks } from './marks.ts';
 
 export type UnitQuality = 'good' | 'mua' | 'noise';
@@ -79,6 +80,8 @@ export interface Session extends SessionMarks {
   nativeBinSeconds: number | null;
   trials: Trials;
   behaviour: BehaviourSeries[];
+  /** Series that are read only when they are asked for. */
+  deferredBehaviour?: DeferredSeries[];
   /** Sentences on what the reader chose, derived or left out. */
   notes: string[];
 }

@@ -1,12 +1,15 @@
-import { type Coverage, findCoverage, type Spans, totalSeconds } from './coverage.ts';
+import { type Coverage, type Spans, totalSeconds } from './coverage.ts';
+import { offeredBehaviour } from './deferred.ts';
 import { diagnose } from './diagnosis.ts';
 import type { Guess } from './guesses.ts';
 import { countWithin, findPresence } from './presence.ts';
 import { previewSpikes } from './preview.ts';
 import { datasetRecipe } from './recipe.ts';
 import { resolveRecipe } from './selection.ts';
-import type { Session } from './session.ts';
+import type { Session, Signals } from './session.ts';
+import { previewSignals, spreadsOf } from './signal-preview.ts';
 import type { SessionSummary } from './summary.ts';
+import { type SessionTables, tablesOf } from './tables.ts';
 import { eventTimes } from './windows.ts';
 
 const MOST_SPIKES = 0.95;
@@ -33,9 +36,10 @@ function strayNotes({ spikes, observed }: Session): string[] {
       ];
 }
 
-export function summariseSession(session: Session, format: string, guesses: Guess[] = []): SessionSummary {
-  const { name, simulated, trials, spikes, clock, nativeBinSeconds } = session;
-  const coverage = findCoverage(session);
+type Activity = Pick<SessionSummary, 'units' | 'preview'>;
+
+function summariseSpikes(session: Session, { coverage }: SessionTables, focus?: number): Activity {
+  const { spikes } = session;
   const recorded: Spans[] = [];
   for (const { units, spans } of coverage.flatMap(({ groups }) => groups))
     for (const unit of units) recorded[unit] = spans;
@@ -46,7 +50,31 @@ export function summariseSession(session: Session, format: string, guesses: Gues
     spikeCount: spikes[index].length,
     rate: countWithin(spikes[index], recorded[index]) / (totalSeconds(recorded[index]) || 1),
   }));
-  const tables = { units, trials, coverage, clock, nativeBinSeconds };
+  return { units, preview: { ...previewSpikes(session, coverage, focus), presence } };
+}
+
+function summariseSignals(
+  session: Session,
+  signals: Signals,
+  tables: SessionTables,
+  focus?: number,
+): Activity {
+  const spreads = spreadsOf(signals);
+  return {
+    units: session.units.map((unit, i) => ({
+      ...unit,
+      spikeCount: 0,
+      rate: NaN,
+      presence: NaN,
+      ...spreads[i],
+    })),
+    preview: previewSignals(session, signals, tables, spreads, focus),
+  };
+}
+
+export function summariseSession(session: Session, format: string, guesses: Guess[] = []): SessionSummary {
+  const { name, simulated, trials, clock, signals } = session;
+  const tables = tablesOf(session);
   const recipe = resolveRecipe(tables, datasetRecipe.parse({}));
   const times = eventTimes(trials, recipe.align).filter(Number.isFinite);
   const focus = recipe.align === null ? undefined : times[times.length >> 1];
@@ -55,16 +83,25 @@ export function summariseSession(session: Session, format: string, guesses: Gues
     name,
     format,
     simulated,
-    notes: [...session.notes, ...(clock === 'session' ? gapNotes(coverage) : []), ...strayNotes(session)],
+    notes: [
+      ...session.notes,
+      ...(clock === 'session' ? gapNotes(tables.coverage) : []),
+      ...strayNotes(session),
+    ],
     guesses,
     ...tables,
     recipe,
-    preview: { ...previewSpikes(session, coverage, focus), presence },
-    behaviour: session.behaviour.map(({ name, columns, unit, timestamps }) => ({
+    ...(signals
+      ? summariseSignals(session, signals, tables, focus)
+      : summariseSpikes(session, tables, focus)),
+    ...(session.repeatedEvents.length > 0 && {
+      repeatedEvents: session.repeatedEvents.map(({ name }) => name),
+    }),
+    behaviour: offeredBehaviour(session).map(({ name, columns, unit, samples }) => ({
       name,
       columns,
       unit,
-      samples: timestamps.length,
+      samples,
     })),
     diagnosis: diagnose(session),
   };

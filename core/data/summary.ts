@@ -1,16 +1,20 @@
 // What the app's session page and `inspect` show of a source. Its size does not grow with the spikes.
 import type { DatasetRecipe } from './recipe.ts';
-import type { Coverage } from './coverage.ts';
 import type { Guess } from './guesses.ts';
 import type { InventoryItem } from './inventory.ts';
-import type { Session, Trials, Unit } from './session.ts';
+import type { Unit } from './session.ts';
+import type { SessionTables } from './tables.ts';
 
+/** A unit of signals has no spikes, and its `rate` and `presence` are NaN. */
 export interface UnitSummary extends Unit {
   spikeCount: number;
   /** Spikes a second, over the time that its probe recorded. */
   rate: number;
   /** The share of the session's recorded stretches, of about a hundredth each, in which it fired. */
   presence: number;
+  /** Of its signal. */
+  mean?: number;
+  sd?: number;
 }
 
 /** Every spike of some units, for a few seconds. */
@@ -24,7 +28,7 @@ export interface SpikeRaster {
   rows: Int32Array; // [spikes] indices into `units`
 }
 
-/** The mean rate of a unit in spikes a second. NaN where nothing was recorded. */
+/** The mean rate of a unit in spikes a second, or its mean signal. NaN where nothing was recorded. */
 export interface RateCurve {
   times: Float64Array; // [points] bin centres, in seconds
   rate: Float64Array; // [points]
@@ -46,13 +50,32 @@ export interface Diagnosis {
   message: string;
 }
 
-export interface SpikePreview {
-  presence: Presence;
-  raster: SpikeRaster;
+export interface MeanCurves {
   /** Over the whole session, on its clock. */
   sessionRate: RateCurve;
   /** Around each event, as a mean over the trials that have it. */
   eventRates: (RateCurve & { event: string; trials: number })[];
+}
+
+export interface SpikePreview extends MeanCurves {
+  presence: Presence;
+  raster: SpikeRaster;
+}
+
+/** Some units' signals over time. */
+export interface SignalImage {
+  /** [rows] As in a raster. */
+  units: Int32Array;
+  times: Float64Array; // [points] seconds
+  /** [rows, points] Standard deviations from the unit's own mean. NaN where it has no value. */
+  scores: Float32Array;
+}
+
+export interface SignalPreview extends MeanCurves {
+  /** Some consecutive samples. */
+  samples: SignalImage;
+  /** Means over equal stretches of the whole session. */
+  whole: SignalImage;
 }
 
 interface SummaryBase {
@@ -67,14 +90,14 @@ interface SummaryBase {
   inventory?: InventoryItem[];
 }
 
-export interface SessionSummary extends SummaryBase, Pick<Session, 'clock' | 'nativeBinSeconds'> {
+export interface SessionSummary<Preview = SpikePreview | SignalPreview> extends SummaryBase, SessionTables {
   kind: 'session';
   units: UnitSummary[];
-  trials: Trials;
-  coverage: Coverage[];
   /** The default recipe, with its align event and window filled in. */
   recipe: DatasetRecipe;
-  preview: SpikePreview;
+  preview: Preview;
+  /** Their names. Absent where there are none. */
+  repeatedEvents?: string[];
   behaviour: { name: string; columns: string[]; unit: string | null; samples: number }[];
   diagnosis: Diagnosis | null;
 }

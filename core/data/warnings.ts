@@ -1,11 +1,7 @@
 // What the user should know of a dataset's trials and units before trusting a fit.
-import { listValues } from './checks.ts';
-import {
-  hasWantedLabels,
-  type ResolvedRecipe,
-  type SessionTables,
-  type TrialSelection,
-} from './selection.ts';
+import { listUnits } from './checks.ts';
+import type { Layout } from './layout.ts';
+import { hasWantedLabels, type TrialSelection } from './selection.ts';
 import { TRIAL_STOP } from './windows.ts';
 
 function overlapCount({ origins, lengths }: TrialSelection, binSeconds: number): number {
@@ -15,19 +11,13 @@ function overlapCount({ origins, lengths }: TrialSelection, binSeconds: number):
   return windows.filter(([start], i) => i > 0 && start < windows[i - 1][1] - 1e-6).length;
 }
 
-/** @param observed [bins] 1 where a bin was recorded */
-export function selectionWarnings(
-  { units, trials, clock }: SessionTables,
-  recipe: ResolvedRecipe,
-  selection: TrialSelection,
-  observed: Uint8Array,
-): string[] {
+export function selectionWarnings({ tables, recipe, selection, observed }: Layout): string[] {
+  const { units, trials, clock } = tables;
   const { align, until } = recipe;
   const { kept, leftOut } = selection;
   const chosen = kept.length + leftOut.noEvent + leftOut.tooShort + leftOut.notRecorded;
   const present = new Set(selection.units);
   const absent = units.filter((unit, index) => hasWantedLabels(unit, recipe) && !present.has(index));
-  const absentNames = absent.map(({ probe, id }) => (probe === null ? id : `${probe} ${id}`));
   const unstopped = [align, until].includes(TRIAL_STOP)
     ? kept.filter((row) => Number.isNaN(trials.stop[row]))
     : [];
@@ -49,7 +39,7 @@ export function selectionWarnings(
     ],
     [
       absent.length,
-      `Units that were recorded in only part of the windows were left out, since their coming and going would pass for states: ${absent.length} (${listValues(absentNames, 8)}). To keep them, choose the trials in which they were recorded.`,
+      `Units that were recorded in only part of the windows were left out, since their coming and going would pass for states: ${listUnits(absent)}. To keep them, choose the trials in which they were recorded.`,
     ],
     [
       missing,

@@ -1,7 +1,6 @@
 // Where a recipe's trials begin and end, and what it leaves to be chosen.
 import { UserError } from '../errors.ts';
 import { binPosition } from './bins.ts';
-import type { DatasetRecipe } from './recipe.ts';
 import type { TrialEvent, Trials } from './session.ts';
 
 export const TRIAL_START = 'trial_start';
@@ -63,10 +62,9 @@ export function eventTimes(trials: Trials, name: string | null): Float64Array {
   );
 }
 
-/** The recipe's bin, or the one nearest the default that is made of the source's own. */
-export function resolveBin({ binSeconds }: DatasetRecipe, native: number | null): number {
-  if (binSeconds !== null || !native) return binSeconds ?? DEFAULT_BIN_SECONDS;
-  return binsToSeconds(Math.max(1, Math.round(DEFAULT_BIN_SECONDS / native)), native);
+/** The bin nearest the default that is made of whole steps of the source's times, if it has such steps. */
+export function defaultBin(step: number | null, wanted = DEFAULT_BIN_SECONDS): number {
+  return step ? binsToSeconds(Math.max(1, Math.round(wanted / step)), step) : wanted;
 }
 
 /** Counts cannot be split, so a dataset's bins must be made of whole bins of the source. */

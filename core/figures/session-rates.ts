@@ -1,10 +1,15 @@
 import type { Data } from 'plotly.js';
-import type { RateCurve, SpikePreview } from '../data/summary.ts';
+import type { MeanCurves, RateCurve } from '../data/summary.ts';
 import { type Figure, orNull } from './figure.ts';
 import { ACCENT, GREY, axis, layout, legendBelow, plainText, stateColor } from './style.ts';
 import { rounded } from './wording.ts';
 
-const RATE = 'Mean rate of a unit (spikes/s)';
+/** How a curve's values are called. `kind` is that of a session's signals, which have no stated unit. */
+function measureOf(kind?: string): { name: string; title: string; column: string } {
+  return kind === undefined
+    ? { name: 'rate', title: 'Mean rate of a unit (spikes/s)', column: 'rate (spikes/s)' }
+    : { name: kind, title: plainText(`Mean ${kind} of a unit`), column: kind };
+}
 
 const trace = ({ times, rate }: RateCurve, mode: 'lines' | 'markers', name: string, color: string): Data => ({
   type: 'scatter',
@@ -14,35 +19,35 @@ const trace = ({ times, rate }: RateCurve, mode: 'lines' | 'markers', name: stri
   y: [...rate],
   line: { color, width: 1.5 },
   marker: { color, size: 4 },
-  hovertemplate: '%{fullData.name}<br>%{x:.4~g} s, %{y:.3~g} spikes/s<extra></extra>',
+  hovertemplate: '%{fullData.name}<br>%{x:.4~g} s, %{y:.3~g}<extra></extra>',
 });
 
 const points = ({ times, rate }: RateCurve): (number | null)[][] =>
   Array.from(times, (time, point) => [rounded(time, 12), orNull(rate[point])]);
 
-export function sessionRate(curve: RateCurve): Figure {
+export function sessionRate(curve: RateCurve, kind?: string): Figure {
+  const { name, title, column } = measureOf(kind);
   return {
     data: [trace(curve, 'markers', 'All units', ACCENT)],
-    layout: layout({ xaxis: axis('Time in the session (s)'), yaxis: axis(RATE, { rangemode: 'tozero' }) }),
-    caption:
-      'The mean rate over the session. A slow change may be drift of the probe; a gap is time that was not recorded.',
-    table: { columns: ['time (s)', 'rate (spikes/s)'], rows: points(curve) },
+    layout: layout({ xaxis: axis('Time in the session (s)'), yaxis: axis(title, { rangemode: 'tozero' }) }),
+    caption: `The mean ${name} over the session. A slow change may be ${kind ? 'drift or bleaching' : 'drift of the probe'}; a gap is time that was not recorded.`,
+    table: { columns: ['time (s)', column], rows: points(curve) },
   };
 }
 
-export function eventRates(curves: SpikePreview['eventRates']): Figure {
+export function eventRates(curves: MeanCurves['eventRates'], kind?: string): Figure {
+  const { name, title, column } = measureOf(kind);
   return {
     data: curves.map((curve, index) => trace(curve, 'lines', curve.event, stateColor(index))),
     layout: layout({
       showlegend: true,
       legend: legendBelow(),
       xaxis: axis('Time from the event (s)', { zeroline: true, zerolinecolor: GREY }),
-      yaxis: axis(RATE),
+      yaxis: axis(title),
     }),
-    caption:
-      'The mean rate around each task event. Each point averages the trials that were recorded at that time from the event.',
+    caption: `The mean ${name} around each task event. Each point averages the trials that were recorded at that time from the event.`,
     table: {
-      columns: ['event', 'time (s)', 'rate (spikes/s)'],
+      columns: ['event', 'time (s)', column],
       rows: curves.flatMap((curve) => points(curve).map((point) => [curve.event, ...point])),
     },
   };

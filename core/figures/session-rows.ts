@@ -1,7 +1,9 @@
 // The unit axis of a session's figures.
-import type { LayoutAxis } from 'plotly.js';
+import type { Data, LayoutAxis } from 'plotly.js';
 import type { Unit } from '../data/session.ts';
-import { plainText } from './style.ts';
+import { type Figure, orNull } from './figure.ts';
+import { ACCENT, axis, layout, plainText } from './style.ts';
+import { rounded } from './wording.ts';
 
 /** Consecutive rows, from `first` up to `end`, that share a probe and an area. */
 export interface Group {
@@ -32,5 +34,54 @@ export function groupLabels(groups: Group[], rows: number): Partial<LayoutAxis> 
     tickvals: labelled.map(({ first, end }) => (first + end) / 2),
     ticktext: labelled.map(({ label }) => plainText(label)),
     tickcolor: '#ffffff',
+  };
+}
+
+/**
+ * A row for each unit through the session, from blue to orange.
+ * @param shown [rows] indices into `units`
+ * @param values [rows, times]
+ */
+export function unitHeatMap(
+  units: Unit[],
+  shown: Int32Array,
+  times: Float64Array,
+  values: Float32Array,
+  scale: { zmin: number; zmax: number; colorbar: object; hovertemplate: string },
+): Omit<Figure, 'caption'> {
+  const rows = Array.from(shown, (unit) => units[unit]);
+  const z = rows.map((_, row) =>
+    Array.from(values.subarray(row * times.length, (row + 1) * times.length), (value) =>
+      orNull(Math.round(1000 * value) / 1000),
+    ),
+  );
+  const heatmap = {
+    type: 'heatmap',
+    x: [...times],
+    y: rows.map((_, row) => row + 0.5),
+    z,
+    text: rows.map(({ probe, id }) =>
+      Array(times.length).fill(plainText([probe, `unit ${id}`].join(' ').trim())),
+    ),
+    colorscale: [
+      [0, ACCENT],
+      [0.5, '#ffffff'],
+      [1, '#d55e00'],
+    ],
+    hoverongaps: false,
+    ...scale,
+    colorbar: { ...scale.colorbar, thickness: 10, outlinewidth: 0 },
+  };
+  return {
+    data: [heatmap as unknown as Data],
+    layout: layout({
+      plot_bgcolor: '#bdbdbd',
+      xaxis: axis('Time in the session (s)'),
+      yaxis: axis('Units', { range: [rows.length, 0], ...groupLabels(groupRows(units, shown), rows.length) }),
+    }),
+    table: {
+      columns: ['probe', 'unit', ...Array.from(times, (time) => `${rounded(time, 6)} s`)],
+      rows: rows.map(({ probe, id }, row) => [probe, id, ...z[row]]),
+    },
   };
 }

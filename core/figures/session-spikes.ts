@@ -1,6 +1,6 @@
 import type { Data, Shape } from 'plotly.js';
 import { spansWithin } from '../data/coverage.ts';
-import type { SessionSummary, SpikeRaster } from '../data/summary.ts';
+import type { SessionSummary, SpikePreview, SpikeRaster } from '../data/summary.ts';
 import type { Figure } from './figure.ts';
 import { type Group, groupLabels, groupRows } from './session-rows.ts';
 import { ACCENT, INK, axis, eventMarker, layout, legendBelow, plainText } from './style.ts';
@@ -16,7 +16,7 @@ function ticks({ times, rows }: SpikeRaster, { first, end }: Group, color: strin
 }
 
 /** Grey over the time in which no probe was recording, so that it is not read as silence. */
-function unrecorded({ coverage, preview }: SessionSummary): Partial<Shape>[] {
+function unrecorded({ coverage, preview }: SessionSummary<SpikePreview>): Partial<Shape>[] {
   const { start, stop, units } = preview.raster;
   const recorded = coverage.flatMap(({ spans }) => spansWithin(spans, start, stop)).sort(([a], [b]) => a - b);
   const style = {
@@ -36,7 +36,7 @@ function unrecorded({ coverage, preview }: SessionSummary): Partial<Shape>[] {
 }
 
 /** A few seconds of spikes, a row for each unit, with the task events that fall in them. */
-export function spikeRaster(summary: SessionSummary): Figure {
+export function spikeRaster(summary: SessionSummary<SpikePreview>): Figure {
   const { raster } = summary.preview;
   const { start, stop } = raster;
   const rows = raster.units.length;

@@ -21,7 +21,7 @@ function checksum(value: unknown): string {
 
 /** Processors differ in the bits of the NaN that they compute, and a project may go from one to another. */
 function alignNaNs(value: unknown): void {
-  if (value instanceof Float64Array) {
+  if (value instanceof Float64Array || value instanceof Float32Array) {
     for (let i = 0; i < value.length; i++) if (Number.isNaN(value[i])) value[i] = NaN;
   } else if (typeof value === 'object' && value !== null && !ArrayBuffer.isView(value)) {
     for (const part of Object.values(value)) alignNaNs(part);
@@ -45,9 +45,18 @@ export function bytesDigest(path: string): string {
 export function contentOf(source: Source, path: string): Content {
   // A decoder may take any array of such a file, also one that its reader leaves out.
   const file = statSync(path).isFile() && /^(npz|mat)/.test(sniff(path)) ? bytesDigest(path) : undefined;
-  if (source.kind === 'arrays')
-    return { arrays: withGaps({ ...source.arrays, name: '', warnings: [] }), file };
-  const { units, spikes, observed, invalid, clock, nativeBinSeconds, trials, behaviour } = source.session;
+  if (source.kind === 'arrays') {
+    // Labels have digests of their own, as stored fingerprints may have none of them.
+    const { units, conditions } = source.arrays;
+    return {
+      arrays: withGaps({ ...source.arrays, name: '', warnings: [], units: undefined, conditions: undefined }),
+      units: units && checksum(units),
+      trials: conditions && checksum(conditions),
+      file,
+    };
+  }
+  const { units, spikes, signals, observed, invalid, clock, nativeBinSeconds, trials, behaviour } =
+    source.session;
   const spans = [...new Set(observed)];
   const recorded = [
     spans.map((own) => own && Float64Array.from(own.flat())),
@@ -56,6 +65,7 @@ export function contentOf(source: Source, path: string): Content {
   return {
     units: checksum(units),
     spikes: checksum([spikes, recorded, invalid, clock, nativeBinSeconds]),
+    ...(signals && { signals: withGaps(signals) }),
     trials: withGaps(trials),
     behaviour: withGaps(behaviour),
     file,
@@ -65,6 +75,7 @@ export function contentOf(source: Source, path: string): Content {
 const PARTS: Record<keyof Content, string> = {
   units: 'its units have other ids, areas or quality labels',
   spikes: 'its spikes have other times, or belong to other units',
+  signals: 'its signals have other values or times',
   trials: 'its trials have other times or conditions',
   behaviour: 'its behaviour differs',
   arrays: 'its arrays hold other values',
@@ -74,13 +85,14 @@ const PARTS: Record<keyof Content, string> = {
 function countsOf(summary: SourceSummary): Record<string, number> {
   if (summary.kind === 'arrays')
     return { bins: summary.bins, channels: summary.channels, trials: summary.trials };
-  const { units, trials } = summary;
+  const { units, trials, sampling } = summary;
+  if (sampling) return { units: units.length, samples: sampling.samples, trials: trials.start.length };
   const spikes = units.reduce((sum, { spikeCount }) => sum + spikeCount, 0);
   return { units: units.length, spikes, trials: trials.start.length };
 }
 
 export const haveSameSpikeCounts = (a: SourceSummary, b: SourceSummary): boolean =>
-  ['units', 'spikes'].every((what) => countsOf(a)[what] === countsOf(b)[what]);
+  ['units', 'spikes', 'samples'].every((what) => countsOf(a)[what] === countsOf(b)[what]);
 
 /** All that can be known of a source that was stored without a fingerprint. */
 function contentOfSummary(summary: SourceSummary): Content {
@@ -97,6 +109,8 @@ export function differenceOf(stored: Values['source'], read: Values['source']): 
   if (stored.summary.kind !== read.summary.kind)
     return read.summary.kind === 'arrays' ? 'it holds arrays, not spikes' : 'it holds spikes, not arrays';
   const [before, now] = [countsOf(stored.summary), countsOf(read.summary)];
+  if ('samples' in before !== 'samples' in now)
+    return 'samples' in now ? 'it holds signals, not spikes' : 'it holds spikes, not signals';
   const counts = Object.keys(before)
     .filter((what) => before[what] !== now[what])
     .map((what) => `${now[what].toLocaleString('en')} ${what}, not ${before[what].toLocaleString('en')}`);

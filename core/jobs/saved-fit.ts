@@ -2,9 +2,10 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { lengthsOf } from '../data/bins.ts';
-import type { Dataset, Inputs } from '../data/dataset.ts';
+import type { Dataset, Inputs, Projection } from '../data/dataset.ts';
 import { datasetRecipe } from '../data/recipe.ts';
-import type { Frame } from '../data/saved-frame.ts';
+import { type Frame, frameOf } from '../data/saved-frame.ts';
+import type { Unit } from '../data/session.ts';
 import { UserError } from '../errors.ts';
 import { invalid, readTimeline } from '../formats/arrays.ts';
 import { scalar, sizeOf, vector, type WritableArray } from '../formats/npy.ts';
@@ -34,13 +35,12 @@ export function trialDigest(dataset: Dataset, trial: number): string {
 }
 
 export function savedFit({ dataset, fit, origin }: Omit<FitResults, 'analyses'>): SavedFit {
-  const { name, binSeconds, offsets, inputs, recipe, population, trainingBins } = dataset;
+  const { name, binSeconds, offsets, inputs, trainingBins } = dataset;
   const { source, learned } = origin ?? {
     source: name,
     learned: [...trainingBins].flatMap((bins, trial) => (bins > 0 ? [trialDigest(dataset, trial)] : [])),
   };
-  const frame = recipe &&
-    population && { recipe, units: population.units, projection: population.projection };
+  const frame = frameOf(dataset);
   return { source, spec: fit.spec, model: fit.model, binSeconds, offsets, inputs, learned, frame };
 }
 
@@ -67,18 +67,26 @@ function lawArrays({ K, D, M, law }: Model): Arrays {
   };
 }
 
-function frameArrays({ recipe, units, projection }: Frame): Arrays {
-  const { means, loadings, varianceExplained } = projection;
+export const unitArrays = (units: Unit[]): Arrays => ({
+  unit_ids: vector(units.map(({ id }) => id)),
+  unit_probes: vector(units.map(({ probe }) => probe ?? '')),
+  unit_areas: vector(units.map(({ area }) => area ?? '')),
+  unit_qualities: vector(units.map(({ quality }) => quality ?? '')),
+});
+
+function frameArrays(frame: Frame): Arrays {
+  const { recipe, units, projection } = frame;
   return {
     recipe: scalar(JSON.stringify(recipe)),
-    unit_ids: vector(units.map(({ id }) => id)),
-    unit_probes: vector(units.map(({ probe }) => probe ?? '')),
-    unit_areas: vector(units.map(({ area }) => area ?? '')),
-    unit_qualities: vector(units.map(({ quality }) => quality ?? '')),
-    unit_rates: vector(Float64Array.from(units, ({ rate }) => rate)),
-    pca_means: vector(means),
-    pca_loadings: { data: loadings, shape: [units.length, varianceExplained.length] },
-    pca_variance_explained: vector(varianceExplained),
+    ...unitArrays(units),
+    ...(frame.signalKind === undefined
+      ? { unit_rates: vector(Float64Array.from(frame.units, ({ rate }) => rate)) }
+      : { signal_kind: scalar(frame.signalKind) }),
+    ...(projection && {
+      pca_means: vector(projection.means),
+      pca_loadings: { data: projection.loadings, shape: [units.length, projection.varianceExplained.length] },
+      pca_variance_explained: vector(projection.varianceExplained),
+    }),
   };
 }
 
@@ -203,6 +211,15 @@ function readModel(fields: Fields): Model {
   return { K, D, M, law: readLaw(fields, K, D + M), dynamics, emissions };
 }
 
+function readProjection(fields: Fields, units: number): Projection {
+  const channels = fields.read('pca_variance_explained').data.length;
+  return {
+    means: fields.numbers('pca_means', units),
+    loadings: fields.numbers('pca_loadings', units, channels),
+    varianceExplained: fields.numbers('pca_variance_explained', channels),
+  };
+}
+
 function readFrame(fields: Fields): Frame {
   const ids = fields.texts('unit_ids');
   const [probes, areas] = ['unit_probes', 'unit_areas'].map((name) => fields.texts(name, ids.length));
@@ -210,22 +227,27 @@ function readFrame(fields: Fields): Frame {
   const qualities = fields.parsed('unit_qualities', z.array(quality).length(ids.length), (labels) =>
     labels.map((label) => label || null),
   );
+  const recipe = fields.json('recipe', datasetRecipe);
+  const units = ids.map((id, i) => ({
+    id,
+    probe: probes[i] || null,
+    area: areas[i] || null,
+    quality: qualities[i],
+  }));
+  if (fields.has('signal_kind')) {
+    const projection = fields.has('pca_means') && readProjection(fields, ids.length);
+    return {
+      recipe,
+      signalKind: fields.texts('signal_kind', 1)[0],
+      units,
+      ...(projection && { projection }),
+    };
+  }
   const rates = fields.numbers('unit_rates', ids.length);
-  const channels = fields.read('pca_variance_explained').data.length;
   return {
-    recipe: fields.json('recipe', datasetRecipe),
-    units: ids.map((id, i) => ({
-      id,
-      probe: probes[i] || null,
-      area: areas[i] || null,
-      quality: qualities[i],
-      rate: rates[i],
-    })),
-    projection: {
-      means: fields.numbers('pca_means', ids.length),
-      loadings: fields.numbers('pca_loadings', ids.length, channels),
-      varianceExplained: fields.numbers('pca_variance_explained', channels),
-    },
+    recipe,
+    units: units.map((unit, i) => ({ ...unit, rate: rates[i] })),
+    projection: readProjection(fields, ids.length),
   };
 }
 

@@ -24,3 +24,9 @@ export const RECIPE_WORDING = {
   holdout: { label: 'Held out', help: 'Trials kept from the fit, to score it on.', unit: '%', scale: 100 },
   fold: { label: 'Fold', help: 'Each fold holds out other trials.' },
 } satisfies Record<keyof DatasetRecipe, Wording>;
+
+export const SIGNAL_COMPONENTS: Wording = {
+  label: 'Components',
+  help: 'Principal components of the signals. With none, each unit is a channel.',
+  automatic: 'None',
+};

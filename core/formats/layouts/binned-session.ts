@@ -129,30 +129,56 @@ export function sessionFromCounts(
   );
 }
 
+/** [bins, units] The trials end to end, with NaN for what is not finite. */
+function denseValues({ lengths, units, used, forEach }: Binned): Float64Array {
+  const offsets = offsetsOf(lengths);
+  checkArraySize(8 * units * lengths.reduce((a, b) => a + b, 0), used[0].name);
+  const y = new Float64Array(units * offsets[lengths.length]);
+  forEach(
+    (trial, unit, bin, value) =>
+      void (y[(offsets[trial] + bin) * units + unit] = Number.isFinite(value) ? value : NaN),
+  );
+  return y;
+}
+
+/** One continuous recording of values that are no counts, as signals. Its first bin starts at 0, as `trials` take it. */
+export function sessionFromValues(
+  binned: Binned,
+  parts: Pick<Session, 'name' | 'trials' | 'units'> & { width: number; others: Variable[] },
+  reading: Reading,
+): Session {
+  const { name, units, trials, width } = parts;
+  const times = Float64Array.from({ length: binned.lengths[0] }, (_, bin) => (bin + 0.5) * width);
+  return makeSession({
+    name,
+    units,
+    spikes: units.map(() => new Float64Array(0)),
+    signals: { kind: 'signal', times, values: denseValues(binned) },
+    trials,
+    behaviour: binnedSeries(binned, parts.others, { width, firsts: [0] }),
+    notes: reading.notes,
+  });
+}
+
+/** @param described [units] what the source tells of each */
 export function arraysFromValues(
   binned: Binned,
   name: string,
   { width, from }: { width: number; from: number },
   own: OwnTimes | null,
   reading: Reading,
+  described?: Unit[],
 ): ArraySource {
   const { lengths, units, used } = binned;
-  const offsets = offsetsOf(lengths);
-  checkArraySize(8 * units * lengths.reduce((a, b) => a + b, 0), used[0].name);
-  const y = new Float64Array(units * offsets[lengths.length]);
-  binned.forEach(
-    (trial, unit, bin, value) =>
-      void (y[(offsets[trial] + bin) * units + unit] = Number.isFinite(value) ? value : NaN),
-  );
   reading.notes.push(
     `${used[0].name} does not hold counts, so it is fitted as it is, with no square root and no principal components.`,
   );
   return {
     name,
     simulated: false,
-    y,
+    y: denseValues(binned),
     channels: units,
-    offsets,
+    offsets: offsetsOf(lengths),
     inputs: null,
     test: null,
     binSeconds: width,
@@ -163,6 +189,8 @@ export function arraysFromValues(
       bins: event.times.map((time) => binPosition(time - from, width)),
     })),
     trialNumbers: Int32Array.from(lengths.keys()),
+    conditions: own?.conditions,
+    units: described,
     warnings: reading.notes,
   };
 }

@@ -12,7 +12,9 @@ const { summary } = defineProps<{ summary: SessionSummary }>();
 const inputs = defineModel<Input[]>({ required: true });
 
 const offered: Input[] = [
-  ...summary.trials.events.map(({ name }): Input => ({ kind: 'event', name, seconds: 0 })),
+  ...[...summary.trials.events.map(({ name }) => name), ...(summary.repeatedEvents ?? [])].map(
+    (name): Input => ({ kind: 'event', name, seconds: 0 }),
+  ),
   ...summary.behaviour.map(({ name }): Input => ({ kind: 'behaviour', name })),
 ];
 const keyOf = ({ kind, name }: Input): string => `${kind} ${name}`;

@@ -2,7 +2,7 @@
 import { NSelect } from 'naive-ui';
 import { computed } from 'vue';
 import { type DatasetRecipe, datasetRecipe } from '../../../core/data/recipe.ts';
-import { resolveRecipe, selectTrials, selectUnits } from '../../../core/data/selection.ts';
+import { hasWantedLabels, isFastEnough, resolveRecipe, selectTrials } from '../../../core/data/selection.ts';
 import type { SessionSummary } from '../../../core/data/summary.ts';
 import { alignEvents } from '../../../core/data/windows.ts';
 import { UserError } from '../../../core/errors.ts';
@@ -15,7 +15,7 @@ import FormSetting from '../../forms/FormSetting.vue';
 import NameSetting from '../../forms/NameSetting.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
 import { findProblem } from '../../forms/problem.ts';
-import { RECIPE_WORDING as WORDING } from '../../forms/recipe-wording.ts';
+import { RECIPE_WORDING as WORDING, SIGNAL_COMPONENTS } from '../../forms/recipe-wording.ts';
 import { useDrafts } from '../../stores/drafts.ts';
 import InputSettings from './InputSettings.vue';
 import UnitSettings from './UnitSettings.vue';
@@ -47,7 +47,7 @@ const windowHelp = computed(() => {
 /** What the recipe keeps. Throws a `UserError` if that is nothing. */
 function select(): { kept: string; leftOut: string } {
   const { kept, lengths, units: present, leftOut } = selectTrials(summary, recipe);
-  if (selectUnits(summary.units, { ...recipe, minRate: 0 }).length === 0) {
+  if (!summary.units.some((unit) => hasWantedLabels(unit, recipe))) {
     throw new UserError('No unit is left. Choose more areas, or tick more qualities.');
   }
   if (kept.length === 0) {
@@ -57,9 +57,8 @@ function select(): { kept: string; leftOut: string } {
         : 'No trial is left. Tick more values of the conditions, or align to another event.',
     );
   }
-  const units = selectUnits(
-    present.map((unit) => summary.units[unit]),
-    recipe,
+  const units = present.filter(
+    (unit) => summary.sampling || isFastEnough(summary.units[unit].rate, recipe),
   ).length;
   const [shortest, longest] = [Math.min, Math.max].map((pick) => lengths.reduce((a, b) => pick(a, b)));
   const bins = `${shortest < longest ? `${whole(shortest)} to ` : ''}${counted(longest, 'bin')}`;
@@ -106,14 +105,13 @@ const build = (): void => void attempt(api.startDataset({ sourceId, recipe: { ..
     />
     <WindowSetting :model-value="window" :help="windowHelp" @update:model-value="recipe.window = $event" />
     <NumberSetting v-model="recipe.binSeconds" v-bind="WORDING.binSeconds" />
-    <UnitSettings
-      v-model:areas="recipe.areas"
-      v-model:qualities="recipe.qualities"
-      v-model:min-rate="recipe.minRate"
-      :units="summary.units"
-    />
+    <UnitSettings v-model:areas="recipe.areas" v-model:qualities="recipe.qualities" :units="summary.units" />
+    <NumberSetting v-if="!summary.sampling" v-model="recipe.minRate" v-bind="WORDING.minRate" />
     <ConditionFilters v-model="recipe.conditions" :conditions="summary.trials.conditions" />
-    <NumberSetting v-model="recipe.components" v-bind="WORDING.components" />
+    <NumberSetting
+      v-model="recipe.components"
+      v-bind="summary.sampling ? SIGNAL_COMPONENTS : WORDING.components"
+    />
     <InputSettings v-model="recipe.inputs" :summary />
     <NumberSetting v-model="recipe.holdout" v-bind="WORDING.holdout" />
     <template #outcome>

@@ -3,6 +3,7 @@ import { computed, ref } from 'vue';
 import type { SessionSummary } from '../../../core/data/summary.ts';
 import { unitPresence } from '../../../core/figures/session-presence.ts';
 import { eventRates, sessionRate } from '../../../core/figures/session-rates.ts';
+import { signalImage } from '../../../core/figures/session-signals.ts';
 import { spikeRaster } from '../../../core/figures/session-spikes.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
 import NoteList from '../../components/NoteList.vue';
@@ -11,12 +12,13 @@ import SessionTable, { type Column } from './SessionTable.vue';
 
 const { summary, name } = defineProps<{ summary: SessionSummary; name: string }>();
 const { units, trials, preview } = summary;
+const kind = summary.sampling?.kind;
 
 const TABS = {
-  spikes: 'Spikes',
-  events: 'Rate at events',
-  session: 'Rate over time',
-  presence: 'Presence',
+  spikes: kind ? 'Signals' : 'Spikes',
+  events: `${kind ? 'Mean' : 'Rate'} at events`,
+  session: `${kind ? 'Mean' : 'Rate'} over time`,
+  presence: kind ? 'Whole session' : 'Presence',
   units: 'Units',
   trials: 'Trials',
   notes: `Notes (${summary.notes.length})`,
@@ -31,10 +33,15 @@ const EMPTY: Partial<Record<Tab, string>> = {
 };
 
 const figure = computed(() => {
-  if (tab.value === 'spikes') return spikeRaster(summary);
-  if (tab.value === 'presence') return unitPresence(summary);
-  if (tab.value === 'session') return sessionRate(preview.sessionRate);
-  return tab.value === 'events' && preview.eventRates.length > 0 ? eventRates(preview.eventRates) : null;
+  if (tab.value === 'session') return sessionRate(preview.sessionRate, kind);
+  if (tab.value === 'events')
+    return preview.eventRates.length > 0 ? eventRates(preview.eventRates, kind) : null;
+  if (tab.value !== 'spikes' && tab.value !== 'presence') return null;
+  if ('raster' in preview)
+    return (tab.value === 'spikes' ? spikeRaster : unitPresence)({ ...summary, preview });
+  return tab.value === 'spikes'
+    ? signalImage(units, preview.samples, String(kind), 'sample by sample')
+    : signalImage(units, preview.whole, String(kind), 'averaged over equal stretches of the session');
 });
 
 const isKnown = ({ cells }: Column): boolean =>
@@ -45,7 +52,9 @@ const unitColumns: Column[] = [
   { title: 'Probe', cells: units.map((unit) => unit.probe) },
   { title: 'Area', cells: units.map((unit) => unit.area) },
   { title: 'Quality', cells: units.map((unit) => unit.quality) },
-  { title: 'Spikes', cells: units.map((unit) => unit.spikeCount) },
+  { title: 'Spikes', cells: units.map((unit) => (kind ? null : unit.spikeCount)) },
+  { title: 'Mean', cells: units.map((unit) => unit.mean ?? null), decimals: 3 },
+  { title: 'SD', cells: units.map((unit) => unit.sd ?? null), decimals: 3 },
   { title: 'Rate (spikes/s)', cells: units.map((unit) => unit.rate), decimals: 2 },
   { title: 'Presence', cells: units.map((unit) => unit.presence), decimals: 2 },
 ].filter(isKnown);

@@ -5,13 +5,11 @@ import type { DatasetRecipe } from '../../../core/data/recipe.ts';
 import type { Unit } from '../../../core/data/session.ts';
 import { whole } from '../../format.ts';
 import FormSetting from '../../forms/FormSetting.vue';
-import NumberSetting from '../../forms/NumberSetting.vue';
 import { RECIPE_WORDING as WORDING } from '../../forms/recipe-wording.ts';
 
 const { units } = defineProps<{ units: Unit[] }>();
 const areas = defineModel<DatasetRecipe['areas']>('areas', { required: true });
 const qualities = defineModel<DatasetRecipe['qualities']>('qualities', { required: true });
-const minRate = defineModel<number>('minRate', { required: true });
 
 function tally(labels: (string | null)[]): { label: string; value: string }[] {
   const known = [...new Set(labels)].filter((label) => label !== null).sort();
@@ -49,5 +47,4 @@ function setAreas(chosen: string[]): void {
       <NCheckbox v-for="quality in offered.qualities" :key="quality.value" v-bind="quality" />
     </NCheckboxGroup>
   </FormSetting>
-  <NumberSetting v-model="minRate" v-bind="WORDING.minRate" />
 </template>

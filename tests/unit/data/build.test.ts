@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { buildDataset } from '../../../core/data/build.ts';
 import { datasetRecipe } from '../../../core/data/recipe.ts';
-import { selectTrials, selectUnits } from '../../../core/data/selection.ts';
+import { selectTrials } from '../../../core/data/selection.ts';
 import { makeSession } from '../../../core/data/session.ts';
 import { summariseSession } from '../../../core/data/summarise.ts';
 import { readSource } from '../../../core/formats/source.ts';
@@ -108,7 +108,7 @@ test('keeps the units and trials that a summary foretells', () => {
   expect(dataset.conditions[0].values.slice(0, 2)).toEqual([null, -1]);
   expect(dataset.warnings).toContain('Trials with no move_times were left out: 1 of 10.');
   expect(selectTrials(summary, dataset.recipe).kept).toEqual([...dataset.trialNumbers]);
-  expect(selectUnits(summary.units, dataset.recipe)).toEqual([2, 3, 4, 5]);
+  expect(selectTrials(summary, dataset.recipe).units).toEqual([2, 3, 4, 5]);
   expect(dataset.population.units.map(({ id }) => id)).toEqual(['2', '3', '4', '5']);
 });
 

@@ -1,0 +1,73 @@
+// Where a dataset's bins lie in its session, and which of them have data. Nothing here is learned from the data.
+import { UserError } from '../errors.ts';
+import { offsetsOf } from './bins.ts';
+import { checkTrials, checkUnits } from './checks.ts';
+import { type BinRun, MAX_VALUES } from './counts.ts';
+import type { DatasetRecipe } from './recipe.ts';
+import { type ResolvedRecipe, resolveRecipe, selectTrials, type TrialSelection } from './selection.ts';
+import type { Session } from './session.ts';
+import { splitTrials, trainingMask } from './split.ts';
+import { type SessionTables, tablesOf } from './tables.ts';
+
+const MAX_BINS = 5_000_000;
+
+export interface Layout {
+  tables: SessionTables;
+  recipe: ResolvedRecipe;
+  selection: TrialSelection;
+  offsets: Int32Array; // as in a dataset
+  trainingBins: Int32Array;
+  /** Each trial's bins. */
+  windows: BinRun[];
+  /** [bins] 1 where a bin has data. */
+  observed: Uint8Array;
+  /** [bins] 1 where a fit may also learn from it. */
+  training: Uint8Array;
+}
+
+function checkSize(bins: number, channels: number, binSeconds: number): void {
+  if (bins > MAX_BINS || bins * channels > MAX_VALUES) {
+    throw new UserError(
+      `This would make ${bins} bins of ${binSeconds} s, and a dataset holds at most ${MAX_BINS} bins and ${MAX_VALUES} values. The window and bin are in seconds: use longer bins, a shorter window or fewer components.`,
+    );
+  }
+}
+
+/** The runs of the bins that `mask` marks. */
+export function runsOf({ windows, recipe }: Layout, mask: Uint8Array): BinRun[] {
+  return windows.flatMap(({ start, row, bins }) => {
+    const runs: BinRun[] = [];
+    for (let first = 0, end = 0; first < bins; first = ++end) {
+      while (end < bins && mask[row + end]) end++;
+      if (end > first)
+        runs.push({ start: start + first * recipe.binSeconds, row: row + first, bins: end - first });
+    }
+    return runs;
+  });
+}
+
+export function layOut(session: Session, request: DatasetRecipe): Layout {
+  checkUnits(session.units, request);
+  const tables = tablesOf(session);
+  const recipe = resolveRecipe(tables, request);
+  const selection = selectTrials(tables, recipe);
+  checkTrials(tables, recipe, selection);
+
+  const { origins, lengths, recorded, units } = selection;
+  const rows = lengths.reduce((sum, length) => sum + length);
+  const channels = session.signals ? units.length : Math.min(recipe.components ?? Infinity, units.length);
+  checkSize(rows, channels, recipe.binSeconds);
+  const offsets = offsetsOf(lengths);
+  const windows = lengths.map((bins, trial) => ({
+    start: origins[trial] + recipe.window[0],
+    row: offsets[trial],
+    bins,
+  }));
+  const observed = new Uint8Array(rows);
+  recorded.forEach((runs, trial) => {
+    for (const [first, end] of runs) observed.fill(1, offsets[trial] + first, offsets[trial] + end);
+  });
+  const trainingBins = splitTrials(offsets, recipe, observed);
+  const training = trainingMask(offsets, trainingBins, observed);
+  return { tables, recipe, selection, offsets, trainingBins, windows, observed, training };
+}
