@@ -1,4 +1,5 @@
 // Brings a behaviour series onto a dataset's bins, by its timestamps.
+import { circlesOf, ontoCircle, shortWay } from './angles.ts';
 import { firstFrom } from './bins.ts';
 import { type BinRun, binSpikes } from './counts.ts';
 import type { BinnedBehaviour } from './dataset.ts';
@@ -32,14 +33,17 @@ function stepsOf(timestamps: Float64Array): { usual: number; longest: number } {
 /**
  * Each bin's mean of the straight lines between samples. It leaves half a step at each edge to the neighbours, so
  * a fast series is averaged, a slow one is interpolated at the centre, and one with a sample a bin is kept as it is.
+ * An angle goes the short way round.
  * @returns [rows, columns]; NaN where the series covers less than half of a bin, and in rows of no run
  */
 export function resampleBehaviour(
-  { timestamps, values, columns }: BehaviourSeries,
+  series: BehaviourSeries,
   runs: BinRun[],
   binSeconds: number,
   rows: number,
+  circles = circlesOf(series),
 ): Float64Array {
+  const { timestamps, values, columns } = series;
   const width = columns.length;
   const binned = new Float64Array(rows * width).fill(NaN);
   const { usual, longest } = stepsOf(timestamps);
@@ -50,6 +54,8 @@ export function resampleBehaviour(
       const stop = start + reach;
       const first = Math.max(1, firstFrom(timestamps, start));
       for (let column = 0; column < width; column++) {
+        const circle = circles[column];
+        let level = NaN;
         let area = 0;
         let seconds = 0;
         for (let i = first; i < timestamps.length && timestamps[i - 1] < stop; i++) {
@@ -57,12 +63,14 @@ export function resampleBehaviour(
           const from = Math.max(start, timestamps[i - 1]);
           const to = Math.min(stop, timestamps[i]);
           const before = values[(i - 1) * width + column];
-          const change = values[i * width + column] - before;
+          const change = shortWay(values[i * width + column] - before, circle);
           if (to <= from || step > longest || !Number.isFinite(change)) continue;
-          area += (to - from) * (before + (change * ((from + to) / 2 - timestamps[i - 1])) / step);
+          level = circle && seconds > 0 ? level + shortWay(before - level, circle) : before;
+          area += (to - from) * (level + (change * ((from + to) / 2 - timestamps[i - 1])) / step);
           seconds += to - from;
         }
-        if (seconds >= LEAST_COVER * reach) binned[(run.row + bin) * width + column] = area / seconds;
+        if (seconds >= LEAST_COVER * reach)
+          binned[(run.row + bin) * width + column] = ontoCircle(area / seconds, circle);
       }
     }
   }

@@ -3,11 +3,12 @@ import type { NdArray, Numbers } from './npy.ts';
 
 /** Anything wider is a recording of many channels or pixels. */
 export const MAX_COLUMNS = 16;
-/** In all of a session's series together. */
+/** In one series, and in all that are read of an NWB file unasked. */
 export const MAX_VALUES = 25_000_000;
 
 /** x, y and z for a position; otherwise numbered. */
-function columnNames(name: string, count: number): string[] {
+export function columnNames(path: string, count: number): string[] {
+  const name = path.split(/[./]/).at(-1) ?? path;
   if (count === 1) return [name];
   const spatial = count <= 3 && /pos|vel|cursor|hand|finger|eye|xy/i.test(name);
   return Array.from({ length: count }, (_, column) => (spatial ? 'xyz'[column] : `${name}_${column}`));
@@ -19,7 +20,7 @@ export function makeSeries(
   times: ArrayLike<number>,
   { data, shape }: NdArray<Numbers>,
   unit: string | null = null,
-  columns = columnNames(name.split(/[./]/).at(-1) ?? name, shape[1] ?? 1),
+  columns = columnNames(name, shape[1] ?? 1),
 ): BehaviourSeries {
   let [timestamps, values] = [new Float64Array(times), new Float64Array(data)];
   if (!timestamps.every((time, i) => Number.isFinite(time) && !(time < timestamps[i - 1]))) {

@@ -1,6 +1,6 @@
 // HDF5, through h5wasm. Importing this module loads the library, so readers import it only when they need it.
 import { basename } from 'node:path';
-import { Dataset, Group, type Metadata, ready, type Reference } from 'h5wasm/node';
+import { Dataset, Group, type Metadata, ready, Reference } from 'h5wasm/node';
 import { UserError } from '../errors.ts';
 import { damaged, isOutOfMemory, type Progress } from './files.ts';
 import { BrokenLink, fileOf, follow, type Node, OpenFile } from './hdf5-links.ts';
@@ -75,6 +75,12 @@ export const addressOf = ({ ref_data }: Reference): string => ref_data.join();
 /** What tells an object from all others, in any open file. With `reference`, it is that of the object referred to. */
 export const identityOf = (node: Node, reference = node.create_reference()): string =>
   `${node.file_id}:${addressOf(reference)}`;
+
+/** The identity of what an attribute refers to. */
+export function targetOf(owner: Node, name: string): string | undefined {
+  const reference = attribute(owner, name);
+  return reference instanceof Reference ? identityOf(owner, reference) : undefined;
+}
 
 export class Hdf5 {
   readonly root: Group;
@@ -212,4 +218,17 @@ export async function withHdf5<Result>(
   } finally {
     guarded(name, () => file.close());
   }
+}
+
+/** Opens a file that `withHdf5` has opened before, and so needs no wait for the library. */
+export function reopenHdf5<Result>(path: string, use: (hdf5: Hdf5) => Result): Result {
+  const name = basename(path);
+  return guarded(name, () => {
+    const file = new OpenFile(path);
+    try {
+      return use(new Hdf5(file.root, name));
+    } finally {
+      file.close();
+    }
+  });
 }

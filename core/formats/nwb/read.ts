@@ -1,105 +1,115 @@
-// NWB 2. Only the units, one table of intervals and small series are ever read.
-import { type Spans, unite } from '../../data/coverage.ts';
+// NWB 2. All that a file holds is listed, but only its units or traces, its intervals and small series are read.
 import type { Session } from '../../data/session.ts';
 import { UserError } from '../../errors.ts';
-import { assemble } from '../assemble.ts';
-import type { Stated } from '../clock.ts';
+import { assemble, assembleSignals } from '../assemble.ts';
 import { stemOf } from '../files.ts';
-import { datasetIn, type Group, groupIn, type Hdf5, withHdf5 } from '../hdf5.ts';
+import { datasetIn, shapeOf, withHdf5 } from '../hdf5.ts';
 import { listNames } from '../names.ts';
 import type { Reading } from '../reading.ts';
 import { cleanTrain } from '../spike-trains.ts';
 import { chooseTrials } from '../trials-file.ts';
-import { timesOf, type TrialTable } from '../trials.ts';
-import { readBehaviour, walk } from './series.ts';
-import { childGroups, NwbTable } from './table.ts';
+import { readBehaviour } from './behaviour.ts';
+import { listContents, type NwbContents } from './contents.ts';
+import { intervalTables, readIntervalTables, readTrialTable, SECONDS } from './intervals.ts';
+import { labelUnits } from './labels.ts';
+import { readMarks } from './marks.ts';
+import { readInvalid, readObserved, withoutInvalid } from './recorded.ts';
+import type { NwbColumn, NwbTable } from './table.ts';
+import { describeTraces, findTraces, readSignals, type Traces } from './traces.ts';
 import { describeUnits } from './units.ts';
 
-const SECONDS: Stated = { unit: 's', why: 'NWB times are seconds.' };
-
-const nameOf = (group: Group): string => group.path.split('/').at(-1) ?? '';
-
-function findUnits(hdf5: Hdf5, reading: Reading): NwbTable {
-  const { root, file } = hdf5;
-  const tables = walk(['units', 'processing', 'analysis'].map((name) => groupIn(root, name)))
-    .filter(
-      (group) =>
-        datasetIn(group, 'spike_times') && (group.path === '/units' || datasetIn(group, 'spike_times_index')),
-    )
-    .map((group) => ({ group, name: group.path.slice(1), score: group.path === '/units' ? 2 : 1 }));
-  const picked = tables.length > 0 ? reading.pick('spikes', tables) : undefined;
-  if (picked) return new NwbTable(hdf5, picked.group);
-  if (datasetIn(root, 'nwb_version'))
-    throw new UserError(`${file} is in NWB 1, which is not read. Convert it to NWB 2.`);
-  throw new UserError(
-    root.attrs.nwb_version
-      ? `${file} has no sorted spikes (units/spike_times). Open the file that has the session's units: archives often keep it apart from the raw recording.`
-      : `${file} is an HDF5 file, but not NWB. It holds: ${listNames(root.keys()) || 'nothing'}. Save its spikes as NWB, MAT or npz.`,
-  );
+/** A table with a row of spike times for each unit. */
+interface Sorting {
+  name: string;
+  score: number;
+  table: NwbTable;
+  column: NwbColumn;
 }
 
-function readIntervals(hdf5: Hdf5, reading: Reading): TrialTable | null {
-  const tables = childGroups(groupIn(hdf5.root, 'intervals'))
-    .filter((group) => nameOf(group) !== 'invalid_times')
-    .map((group) => new NwbTable(hdf5, group))
-    .filter(({ rows }) => rows > 0)
-    .map((table) => {
-      const name = nameOf(table.group);
-      // Epochs are a session's long stages, such as sleep.
-      return {
-        table,
-        name,
-        score: name === 'trials' ? 3 : /trial/i.test(name) ? 2 : /epoch|sleep|spontaneous/.test(name) ? 0 : 1,
-      };
-    });
-  const picked = tables.length > 0 ? reading.pick('trialTable', tables, { optional: true }) : undefined;
-  if (!picked) return null;
-  const { columns, skipped } = picked.table.plain();
-  if (skipped.length > 0)
-    reading.notes.push(
-      `These columns of ${picked.name} hold more than a value a row, and were skipped: ${listNames(skipped)}.`,
-    );
-  return { columns, unit: SECONDS };
-}
-
-function readObserved(units: NwbTable): (Spans | null)[] | undefined {
-  const shared = new Map<string, Spans>();
-  return units.ragged('obs_intervals', 2)?.map((edges) => {
-    const key = Buffer.from(edges.buffer, edges.byteOffset, edges.byteLength).toString('latin1');
-    const spans =
-      shared.get(key) ??
-      unite(Array.from({ length: edges.length / 2 }, (_, row) => [edges[2 * row], edges[2 * row + 1]]));
-    shared.set(key, spans);
-    return spans.length > 0 ? spans : null;
+function findSortings({ tables }: NwbContents, { inventory }: Reading): Sorting[] {
+  return [...tables.values()].flatMap((table) => {
+    const [column] = inventory.withRole('spikes', table.columns, /^spike_times$/);
+    const role = inventory.roleOf(table);
+    const isStandard = table.path === 'units';
+    if (!column || !(isStandard || column.index) || (role ?? 'spikes') !== 'spikes') return [];
+    const isEmpty = shapeOf(column.dataset)[0] === 0;
+    const score = role || inventory.roleOf(column) ? 20 : isEmpty ? 1 : isStandard ? 12 : 11;
+    return { name: table.path, score, table, column };
   });
 }
 
-function readInvalid(hdf5: Hdf5): Spans {
-  const group = groupIn(hdf5.root, 'intervals/invalid_times');
-  if (!group) return [];
-  const table = new NwbTable(hdf5, group).plain();
-  const stops = timesOf(table, 'stop_time');
-  return unite(Array.from(timesOf(table, 'start_time'), (start, row) => [start, stops[row]]));
+function noSpikes({ hdf5: { root, file }, broken, series }: NwbContents): UserError {
+  const link = [...broken].find(([path]) => /^units(\/spike_times|$)/.test(path));
+  if (link) return new UserError(`${link[0]} in ${file} cannot be read. ${link[1]}`);
+  if (datasetIn(root, 'nwb_version'))
+    return new UserError(`${file} is in NWB 1, which is not read. Convert it to NWB 2.`);
+  const others = series.filter((one) => one.layout()).map(({ name }) => name);
+  return new UserError(
+    `${file} has no sorted spikes (units/spike_times) and no traces of imaged cells. Open the file that has them: archives often keep it apart from the raw recording.${others.length > 0 ? ` To fit one of its series instead, give --spikes one of: ${listNames(others)}.` : ''}`,
+  );
+}
+
+function chooseActivity(contents: NwbContents, reading: Reading): Sorting | Traces {
+  const sortings = findSortings(contents, reading);
+  const candidates = [...sortings, ...findTraces(contents, sortings.length > 0, reading)];
+  const picked = candidates.length > 0 && reading.pick<Sorting | Traces>('spikes', candidates, { least: 1 });
+  if (!picked) throw noSpikes(contents);
+  return picked;
+}
+
+/** Says why the tables, and their columns, that nothing took are unused. */
+function accountForTables({ tables }: NwbContents, { inventory }: Reading): void {
+  for (const table of tables.values()) {
+    const isSorting = table.find('spike_times') !== undefined;
+    if (isSorting) inventory.skip(table, 'The activity is read from elsewhere. --spikes changes that.');
+    for (const column of table.columns) {
+      if (!inventory.isUsed(table)) inventory.skip(column, `Its table, ${table.name}, is not used.`);
+      else if (/waveform|_mask$/.test(column.field))
+        inventory.skip(column, 'Waveforms and masks are never read.');
+    }
+  }
 }
 
 export function readNwb(path: string, reading: Reading): Promise<Session> {
   return withHdf5(path, async (hdf5) => {
-    const units = findUnits(hdf5, reading);
-    const trains = (units.ragged('spike_times', 1, reading.progress) ?? []).map(cleanTrain);
-    const observed = readObserved(units) ?? trains.map(() => null);
-    const invalid = readInvalid(hdf5);
-    if (invalid.length > 0)
-      reading.notes.push(`Stretches in invalid_times count as not recorded: ${invalid.length}.`);
-    const table = await chooseTrials(reading, [], () => readIntervals(hdf5, reading));
-    const behaviour = await readBehaviour(hdf5, reading);
-    return assemble(reading, {
-      name: stemOf(path),
-      units: describeUnits(hdf5, units, reading),
-      trains,
-      spikeUnit: SECONDS,
-      table,
-      behaviour: () => behaviour,
-      rest: { observed, invalid },
-    });
+    const { inventory } = reading;
+    const contents = listContents(hdf5, reading);
+    const activity = chooseActivity(contents, reading);
+    const isSorting = 'column' in activity;
+    if (isSorting) for (const item of [activity.table, activity.column]) inventory.use(item, 'spikes');
+    const neural = isSorting
+      ? activity.table.ragged(activity.column, 1, reading.progress).map(cleanTrain)
+      : readSignals(activity, reading);
+    const described = isSorting
+      ? describeUnits(activity.table, contents, reading)
+      : describeTraces(activity, contents, reading);
+    const { units, groups } = labelUnits(described, hdf5, reading);
+    const stated = isSorting ? readObserved(activity.table, reading) : [];
+
+    const tables = intervalTables(contents, reading);
+    const table = await chooseTrials(reading, [], () => readTrialTable(tables, reading));
+    const invalid = readInvalid(contents, groups, table?.name, reading);
+    const { behaviour, deferredBehaviour } = readBehaviour(contents, reading);
+    const stages = readIntervalTables(tables, reading);
+    const { repeatedEvents, intervals } = readMarks(
+      contents,
+      table?.name,
+      [...(table?.columns.keys() ?? [])],
+      reading,
+    );
+    accountForTables(contents, reading);
+
+    const parts = { name: stemOf(path), units, table };
+    const rest = { invalid: invalid.ofAll, repeatedEvents, intervals: [...stages, ...intervals] };
+    const session = Array.isArray(neural)
+      ? assemble(reading, {
+          ...parts,
+          trains: neural,
+          spikeUnit: SECONDS,
+          behaviour: () => behaviour,
+          rest: { ...rest, observed: withoutInvalid(stated, neural, groups, invalid) },
+        })
+      : assembleSignals(reading, { ...parts, signals: neural, behaviour, rest });
+    return { ...session, deferredBehaviour };
   });
 }

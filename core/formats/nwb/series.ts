@@ -1,103 +1,101 @@
-// Behaviour: any group under /processing or /acquisition with `data` and a time base.
-import type { BehaviourSeries } from '../../data/session.ts';
+// NWB's series: a group with a time base and, unless it only marks times, `data`.
 import { UserError } from '../../errors.ts';
-import { makeSeries, MAX_COLUMNS, MAX_VALUES } from '../behaviour.ts';
-import {
-  addressOf,
-  attribute,
-  contentOf,
-  type Dataset,
-  datasetIn,
-  type Group,
-  groupIn,
-  type Hdf5,
-  shapeOf,
-} from '../hdf5.ts';
-import { sizeOf } from '../npy.ts';
-import { listNames } from '../names.ts';
-import type { Reading } from '../reading.ts';
-import { childGroups } from './table.ts';
+import { MAX_COLUMNS } from '../behaviour.ts';
+import { BrokenLink, follow } from '../hdf5-links.ts';
+import { attribute, contentOf, Dataset, datasetIn, type Group, type Hdf5, shapeOf } from '../hdf5.ts';
+import type { Named } from '../inventory.ts';
+import { sizeOf, toRowMajor } from '../npy.ts';
 
-const MAX_DEPTH = 8;
-const MAX_GROUPS = 5000;
-const NOT_BEHAVIOUR =
-  /Electrical|SpikeEvent|Image|Photon|Clamp|RoiResponse|Decomposition|Interval|Annotation|Index/;
+/** With only a rate to go by, data lie transposed if they are wider than any behaviour, and this many times as wide as long. */
+const TRANSPOSED_RATIO = 10;
 
-/** The groups under some, each once however many links lead to it. */
-export function walk(tops: (Group | undefined)[]): Group[] {
-  const queue = tops.flatMap((group) => (group ? [{ group, depth: 0 }] : []));
-  const seen = new Set<string>();
-  for (const { group, depth } of queue) {
-    if (depth === MAX_DEPTH || queue.length > MAX_GROUPS) continue;
-    for (const inner of childGroups(group)) {
-      const address = addressOf(inner.create_reference());
-      if (!seen.has(address)) queue.push({ group: inner, depth: depth + 1 });
-      seen.add(address);
-    }
-  }
-  return queue.map(({ group }) => group);
+/** How `data` is laid out. NWB puts time first, but a writer may not have. */
+export interface Layout {
+  samples: number;
+  width: number;
+  transposed: boolean;
 }
 
-function sampleTimes(hdf5: Hdf5, group: Group, samples: number): ArrayLike<number> {
-  const [timestamps, start] = ['timestamps', 'starting_time'].map((name) => datasetIn(group, name));
-  if (timestamps && sizeOf(shapeOf(timestamps)) === samples) return hdf5.numbers(timestamps);
-  const rate = Number(start && attribute(start, 'rate'));
-  if (timestamps || !start || !(rate > 0))
-    throw new UserError('It has neither a time for each sample nor a rate.');
-  const [first] = hdf5.numbers(start);
-  return new Float64Array(samples).map((_, sample) => first + sample / rate);
-}
+/** `name` is its path, and `field` the last name in that. */
+export class NwbSeries implements Named {
+  readonly name: string;
+  readonly field: string;
+  readonly group: Group;
+  /** Its neurodata type, and that of the group that holds it. */
+  readonly type: string;
+  readonly container: string;
+  readonly data: Dataset | undefined;
+  readonly timestamps: Dataset | undefined;
+  /** Why its data or its times cannot be reached, as a sentence. */
+  readonly broken: string | undefined;
+  readonly #hdf5: Hdf5;
 
-function readSeries(hdf5: Hdf5, group: Group, data: Dataset, name: string): BehaviourSeries {
-  const shape = shapeOf(data);
-  const times = sampleTimes(hdf5, group, shape[0]);
-  const series = makeSeries(
-    name,
-    times,
-    { data: hdf5.numbers(data), shape },
-    String(attribute(data, 'unit') ?? '') || null,
-  );
-  const [conversion, offset] = [attribute(data, 'conversion') ?? 1, attribute(data, 'offset') ?? 0].map(
-    Number,
-  );
-  // A conversion stored as float32 is meant as its short decimal.
-  const factor = Math.fround(conversion) === conversion ? Number(conversion.toPrecision(7)) : conversion;
-  for (let i = 0; i < series.values.length; i++) series.values[i] = series.values[i] * factor + offset;
-  return series;
-}
+  constructor(hdf5: Hdf5, group: Group, path: string, container = '') {
+    [this.#hdf5, this.group, this.name, this.container] = [hdf5, group, path, container];
+    this.field = path.split('/').at(-1) ?? '';
+    this.type = String(attribute(group, 'neurodata_type') ?? '');
+    const parts = ['data', 'timestamps'].map((name) => follow(group, name));
+    [this.data, this.timestamps] = parts.map((part) => (part instanceof Dataset ? part : undefined));
+    this.broken = parts.find((part) => part instanceof BrokenLink)?.reason.replace(/^It/, 'Part of it');
+  }
 
-/** Shapes are looked at first, so raw voltage is never read. */
-export async function readBehaviour(hdf5: Hdf5, reading: Reading): Promise<BehaviourSeries[]> {
-  const found = walk(['processing', 'acquisition'].map((name) => groupIn(hdf5.root, name))).flatMap(
-    (group) => {
-      const data = datasetIn(group, 'data');
-      if (
-        !data ||
-        contentOf(data) !== 'numbers' ||
-        NOT_BEHAVIOUR.test(String(attribute(group, 'neurodata_type')))
-      )
-        return [];
-      const shape = shapeOf(data);
-      const timed = group.keys().some((name) => name === 'timestamps' || name === 'starting_time');
-      const fits = shape.length <= 2 && shape[0] > 1 && sizeOf(shape) > 0 && (shape[1] ?? 1) <= MAX_COLUMNS;
-      return timed && fits
-        ? [{ group, data, size: sizeOf(shape), name: group.path.split('/').at(-1) ?? '' }]
-        : [];
-    },
-  );
-  let left = MAX_VALUES;
-  const tooLarge = found.toSorted((a, b) => a.size - b.size).filter(({ size }) => (left -= size) < 0);
-  if (tooLarge.length > 0) {
-    reading.notes.push(
-      `Behaviour is limited to ${MAX_VALUES} values, so these were not read: ${listNames(tooLarge.map(({ name }) => name))}.`,
-    );
+  get unit(): string | null {
+    return String((this.data && attribute(this.data, 'unit')) ?? '') || null;
   }
-  const all: BehaviourSeries[] = [];
-  for (const item of found.filter((other) => !tooLarge.includes(other))) {
-    const name = found.some((other) => other !== item && other.name === item.name)
-      ? item.group.path.slice(1)
-      : item.name;
-    await reading.optional(name, () => all.push(readSeries(hdf5, item.group, item.data, name)));
+
+  /**
+   * undefined unless its data are numbers in one or two dimensions.
+   * @param channels how many columns it is known to have
+   */
+  layout(channels?: number): Layout | undefined {
+    const shape = this.data && contentOf(this.data) === 'numbers' ? shapeOf(this.data) : [];
+    if (shape.length === 0 || shape.length > 2 || sizeOf(shape) === 0) return undefined;
+    const [rows, columns = 1] = shape;
+    const stamps = this.timestamps && sizeOf(shapeOf(this.timestamps));
+    const transposed =
+      stamps !== undefined
+        ? rows !== stamps && columns === stamps
+        : channels !== undefined
+          ? columns !== channels && rows === channels
+          : columns > MAX_COLUMNS && columns >= TRANSPOSED_RATIO * rows;
+    return transposed
+      ? { samples: columns, width: rows, transposed }
+      : { samples: rows, width: columns, transposed };
   }
-  return all;
+
+  /** [samples] in seconds, in the file's order. */
+  times(samples: number): Float64Array {
+    const [{ timestamps }, start] = [this, datasetIn(this.group, 'starting_time')];
+    if (timestamps && sizeOf(shapeOf(timestamps)) === samples)
+      return new Float64Array(this.#hdf5.numbers(timestamps));
+    const rate = Number(start && attribute(start, 'rate'));
+    if (timestamps || !start || !(rate > 0))
+      throw new UserError(this.broken ?? 'It has neither a time for each sample nor a rate.');
+    const [first] = this.#hdf5.numbers(start);
+    return new Float64Array(samples).map((_, sample) => first + sample / rate);
+  }
+
+  /**
+   * [samples, width] in the series' own unit.
+   * @param Floats what narrower numbers than float64 become
+   */
+  values(
+    { samples, width, transposed }: Layout,
+    Floats: Float32ArrayConstructor | Float64ArrayConstructor = Float64Array,
+  ): Float32Array | Float64Array {
+    const data = this.data as Dataset;
+    const stored = this.#hdf5.numbers(data);
+    const values = transposed ? toRowMajor(stored, [samples, width]) : stored;
+    const conversion = Number(attribute(data, 'conversion') ?? 1);
+    const offset = Number(attribute(data, 'offset') ?? 0);
+    // A conversion stored as float32 is meant as its short decimal.
+    const factor = Math.fround(conversion) === conversion ? Number(conversion.toPrecision(7)) : conversion;
+    const ofChannels = datasetIn(this.group, 'channel_conversion');
+    const gains = ofChannels && this.#hdf5.numbers(ofChannels);
+    const converted =
+      values instanceof Float64Array || values instanceof Floats ? values : new Floats(values);
+    for (let i = 0; i < converted.length; i++)
+      converted[i] = converted[i] * factor * (gains?.[i % width] ?? 1) + offset;
+    return converted;
+  }
 }

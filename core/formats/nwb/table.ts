@@ -1,61 +1,114 @@
 // NWB's tables: a group with `id` and a dataset for each column.
 import { damaged, type Progress } from '../files.ts';
-import { child, contentOf, Dataset, datasetIn, Group, type Hdf5, shapeOf } from '../hdf5.ts';
+import { BrokenLink, follow } from '../hdf5-links.ts';
+import {
+  attribute,
+  contentOf,
+  Dataset,
+  type Group,
+  type Hdf5,
+  identityOf,
+  shapeOf,
+  targetOf,
+} from '../hdf5.ts';
+import type { Named } from '../inventory.ts';
 import { sizeOf } from '../npy.ts';
 import { splitRagged } from '../spike-trains.ts';
-import { type Cell, type Column, columnsOfArray, isVectorShape, type Table } from '../table.ts';
+import { type Cell, cellsOf, type Column, columnsOfArray, isVectorShape, type Table } from '../table.ts';
 
 /** A column of a few values a row, such as a trial's four go cues, becomes that many columns. */
 const MAX_SPREAD = 8;
 
-export const childGroups = (group: Group | undefined): Group[] =>
-  group
-    ?.keys()
-    .map((name) => child(group, name))
-    .filter((item) => item instanceof Group) ?? [];
+export interface NwbColumn extends Named {
+  dataset: Dataset;
+  /** Where each row ends, if rows differ in length. */
+  index?: Dataset;
+}
 
-export class NwbTable {
+const lengthOf = (dataset: Dataset): number => shapeOf(dataset)[0] ?? 0;
+
+const holdsCells = ({ dataset }: NwbColumn): boolean =>
+  ['numbers', 'text'].includes(contentOf(dataset) ?? '');
+
+/** `name` is what the inventory and --trial-table call it, and `field` is the last name of its path. */
+export class NwbTable implements Named {
+  readonly name: string;
+  readonly field: string;
+  readonly path: string;
   readonly group: Group;
   readonly rows: number;
-  /** In the file's own order, where it gives one. */
-  readonly names: string[];
+  /** With `id` first, and then in the file's own order, where it gives one. */
+  readonly columns: NwbColumn[];
+  /** Its members that are no datasets, each with a sentence on what it is. */
+  readonly others: (Named & { reason: string; broken: boolean })[] = [];
   readonly #hdf5: Hdf5;
 
-  constructor(hdf5: Hdf5, group: Group) {
-    [this.#hdf5, this.group] = [hdf5, group];
-    const keys = group.keys().filter((name) => child(group, name) instanceof Dataset);
+  constructor(hdf5: Hdf5, group: Group, path: string, name: string) {
+    [this.#hdf5, this.group, this.path, this.name] = [hdf5, group, path, name];
+    this.field = path.split('/').at(-1) ?? '';
+    const named = (field: string): Named => ({ name: `${name}.${field}`, field });
+    const datasets = new Map<string, Dataset>();
+    for (const key of group.keys()) {
+      const found = follow(group, key);
+      const broken = found instanceof BrokenLink;
+      if (found instanceof Dataset) datasets.set(key, found);
+      else this.others.push({ ...named(key), broken, reason: broken ? found.reason : 'It is no column.' });
+    }
+    const counted = ['id', 'spike_times_index', 'start_time'].map((key) => datasets.get(key)).find(Boolean);
+    this.rows = counted ? lengthOf(counted) : 0;
     const listed = [group.attrs.colnames?.value].flat().map(String);
-    const columns = keys.filter(
-      (name) => name !== 'id' && !(name.endsWith('_index') && keys.includes(name.slice(0, -6))),
-    );
-    this.names = [...new Set([...listed.filter((name) => columns.includes(name)), ...columns])];
-    const counted = ['id', 'spike_times_index', 'start_time']
-      .map((name) => datasetIn(group, name))
-      .find(Boolean);
-    this.rows = counted ? (shapeOf(counted)[0] ?? 0) : 0;
+    const indexes = this.#findIndexes(datasets, listed);
+    const taken = new Set(indexes.values());
+    this.columns = [...new Set(['id', ...listed, ...datasets.keys()])].flatMap((key) => {
+      const dataset = datasets.get(key);
+      return dataset && !taken.has(dataset) ? [{ ...named(key), dataset, index: indexes.get(key) }] : [];
+    });
   }
 
-  #values(dataset: Dataset): Column {
-    return contentOf(dataset) === 'text' ? this.#hdf5.items<string>(dataset) : this.#hdf5.numbers(dataset);
+  /** By the name of what each indexes. The type marks an index; the name only where the file gives no types, or the rows need one. */
+  #findIndexes(datasets: Map<string, Dataset>, listed: string[]): Map<string, Dataset> {
+    const keys = new Map([...datasets].map(([key, dataset]) => [identityOf(dataset), key]));
+    const indexes = new Map<string, Dataset>();
+    for (const [key, dataset] of datasets) {
+      const type = attribute(dataset, 'neurodata_type');
+      const stem = key.replace(/_index$/, '');
+      const namesake = stem === key ? undefined : datasets.get(stem);
+      const isIndex =
+        type === 'VectorIndex' ||
+        (namesake && (lengthOf(namesake) !== this.rows || (type === undefined && !listed.includes(key))));
+      const target = isIndex && (keys.get(targetOf(dataset, 'target') ?? '') ?? (namesake && stem));
+      if (target) indexes.set(target, dataset);
+    }
+    return indexes;
   }
 
-  /** A column with one number or text a row. */
-  column(name: string | undefined): Column | undefined {
-    const dataset = name === undefined ? undefined : datasetIn(this.group, name);
-    if (
-      !dataset ||
-      !['numbers', 'text'].includes(contentOf(dataset) ?? '') ||
-      datasetIn(this.group, `${name}_index`)
-    )
-      return undefined;
-    const shape = shapeOf(dataset);
-    return isVectorShape(shape) && sizeOf(shape) === this.rows ? this.#values(dataset) : undefined;
+  find(field: string): NwbColumn | undefined {
+    return this.columns.find((column) => column.field === field);
+  }
+
+  /** The values of a column with one number or text a row. A ragged one counts if no row has more. */
+  values(column: NwbColumn | undefined): Column | undefined {
+    if (!column || !holdsCells(column)) return undefined;
+    const shape = shapeOf(column.dataset);
+    if (!isVectorShape(shape) || sizeOf(shape) > this.rows) return undefined;
+    if (!column.index) return sizeOf(shape) === this.rows ? this.#hdf5.column(column.dataset) : undefined;
+    const lists = this.lists(column);
+    return lists?.every(({ length }) => length <= 1) ? lists.map(([cell]) => cell ?? null) : undefined;
+  }
+
+  /** Each row's numbers or texts. undefined for a column of another type, or whose rows do not add up. */
+  lists(column: NwbColumn): Cell[][] | undefined {
+    const { dataset, index } = column;
+    if (!holdsCells(column) || lengthOf(index ?? dataset) !== this.rows) return undefined;
+    const cells = cellsOf(this.#hdf5.column(dataset));
+    const width = sizeOf(shapeOf(dataset).slice(1));
+    const ends = index ? this.#hdf5.numbers(index) : Array.from({ length: this.rows }, (_, row) => row + 1);
+    if (ends.some((end, row) => end < (ends[row - 1] ?? 0))) return undefined;
+    return Array.from(ends, (end, row) => cells.slice((ends[row - 1] ?? 0) * width, end * width));
   }
 
   /** Each row's numbers, `width` an item. The rows share one buffer. */
-  ragged(name: string, width = 1, progress?: Progress): Float64Array[] | undefined {
-    const [dataset, index] = [name, `${name}_index`].map((key) => datasetIn(this.group, key));
-    if (!dataset) return undefined;
+  ragged({ dataset, index }: NwbColumn, width = 1, progress?: Progress): Float64Array[] {
     const read = this.#hdf5.numbers(dataset, progress);
     const values = read instanceof Float64Array ? read : new Float64Array(read);
     const ends = index
@@ -67,38 +120,14 @@ export class NwbTable {
     return splitRagged(values, ends, label, width);
   }
 
-  /** All that can be shown as plain columns. A ragged one counts if no row has more than one value. */
-  plain(): { columns: Table; skipped: string[] } {
-    const columns: Table = new Map();
-    const skipped: string[] = [];
-    for (const name of this.names) {
-      const before = columns.size;
-      const [dataset, index] = [name, `${name}_index`].map((key) => datasetIn(this.group, key));
-      const shape = dataset ? shapeOf(dataset) : [];
-      if (
-        !dataset ||
-        !['numbers', 'text'].includes(contentOf(dataset) ?? '') ||
-        sizeOf(shape) > MAX_SPREAD * this.rows
-      ) {
-        skipped.push(name);
-        continue;
-      }
-      const data = this.#values(dataset);
-      if (index && isVectorShape(shape)) {
-        const ends = this.#hdf5.numbers(index);
-        const sizes = Array.from(ends, (end, row) => end - (ends[row - 1] ?? 0));
-        if (sizes.length === this.rows && sizes.every((size) => size <= 1)) {
-          columns.set(
-            name,
-            sizes.map((size, row): Cell => (size === 1 ? (data[ends[row] - 1] ?? null) : null)),
-          );
-        }
-      } else if (!index && shape[0] === this.rows) {
-        for (const [key, column] of columnsOfArray(name, { data, shape }, MAX_SPREAD))
-          columns.set(key, column);
-      }
-      if (columns.size === before) skipped.push(name);
-    }
-    return { columns, skipped };
+  /** The plain columns that a column makes: itself, one for each of a few values a row, or none. */
+  spread(column: NwbColumn): Table {
+    const values = this.values(column);
+    if (values) return new Map([[column.field, values]]);
+    const shape = shapeOf(column.dataset);
+    const fits = !column.index && shape[0] === this.rows && sizeOf(shape) <= MAX_SPREAD * this.rows;
+    return fits && holdsCells(column)
+      ? columnsOfArray(column.field, { data: this.#hdf5.column(column.dataset), shape }, MAX_SPREAD)
+      : new Map();
   }
 }
