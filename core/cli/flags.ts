@@ -5,7 +5,7 @@ import { IRSLDS_DEFAULTS } from '../analysis/candidate.ts';
 import { type PriorSpec, priorSpec } from '../analysis/prior-spec.ts';
 import type { Dataset } from '../data/dataset.ts';
 import { type ImportChoices, importChoices, NONE, type Question, QUESTIONS } from '../data/guesses.ts';
-import { type DatasetRecipe, datasetRecipe } from '../data/recipe.ts';
+import { type DatasetRecipe, datasetRecipe, suitsArrays } from '../data/recipe.ts';
 import { type DecodeSpec, decodeSpec } from '../decoding/spec.ts';
 import { UserError } from '../errors.ts';
 import { type FitSpec, fitSpec } from '../inference/spec.ts';
@@ -109,7 +109,9 @@ const SPEC_FLAGS: FlagTable<FitSpec> = {
 
 const RECIPE_FLAGS: FlagTable<DatasetRecipe> = {
   areas: ['areas', asList],
-  qualities: ['qualities', asListOrNone],
+  qualities: ['qualities', (text) => asList(text).map((label) => (label === NONE ? 'unlabelled' : label))],
+  excludeUnits: ['excludeUnits', asList],
+  keepUnstable: ['keepUnstable', Boolean],
   minRate: ['minRate', asNumber],
   conditions: ['condition', asCondition],
   align: ['align', asText],
@@ -191,9 +193,9 @@ export function parseAtOnce(flags: Flags): number | undefined {
 
 /** Refuses, for an array source, the flags that have a meaning only for a session. */
 export function refuseSessionFlags(path: string, { recipe }: Dataset, flags: Flags): void {
-  const typed = Object.values(RECIPE_FLAGS)
-    .filter(([flag]) => !['holdout', 'fold'].includes(flag) && flags[flag] !== undefined)
-    .map(([flag]) => spell(flag));
+  const typed = Object.entries(RECIPE_FLAGS)
+    .filter(([setting, [flag]]) => !suitsArrays(setting) && flags[flag] !== undefined)
+    .map(([, [flag]]) => spell(flag));
   if (recipe === null && typed.length > 0)
     throw new UserError(
       `${path} is an array source, which is fitted as it is. Leave out ${typed.join(' and ')}.`,

@@ -10,6 +10,8 @@ export const repeated = (text: string, earlier: string[] = []): string[] => [...
 export const joined = (text: string, earlier?: string): string =>
   earlier === undefined ? text : `${earlier},${text}`;
 
+export const EXCLUDE_UNITS_HELP = 'units to leave out, as ID or PROBE:ID; a * stands for any text';
+
 /** The answers to a reader's guesses. */
 export function withAnswers(command: Command): Command {
   command.optionsGroup('Reading the source (inspect lists what was guessed):');
@@ -23,7 +25,9 @@ export function withAnswers(command: Command): Command {
 export function withDatasetOptions(command: Command): Command {
   const recipe = datasetRecipe.parse({});
   return command
-    .optionsGroup('Dataset (sessions only):')
+    .optionsGroup(
+      'Dataset (an array source takes --bin, --areas, --qualities, --exclude-units and --condition):',
+    )
     .option('--align <event>', 'the event at time 0 (default: stimulus onset)')
     .option('--until <event>', 'end each trial at this event; trial_stop gives whole trials')
     .option('--window <start,stop>', 'seconds from the event (default: -0.5,1.5, cut to what was recorded)')
@@ -35,9 +39,11 @@ export function withDatasetOptions(command: Command): Command {
     .option('--areas <a,b>', 'areas to keep (default: all)', joined)
     .option(
       '--qualities <a,b>',
-      `of good, mua, noise; or none (default: ${recipe.qualities.join(',')})`,
+      `of good, mua, noise, unlabelled (default: ${recipe.qualities.join(',')})`,
       joined,
     )
+    .option('--exclude-units <a,b>', EXCLUDE_UNITS_HELP, joined)
+    .option('--keep-unstable', 'keep units that appear or vanish during the session')
     .option('--min-rate <hz>', `least spikes a second of a unit (default: ${recipe.minRate})`)
     .option('--condition <name=a,b>', 'keep trials with one of these values; may be repeated', repeated)
     .option(

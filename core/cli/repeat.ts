@@ -20,6 +20,7 @@ const spellList = (items: (string | number | null)[]): string =>
 function typed(key: string, value: unknown): Flags[string] {
   if (value === null || value === undefined || value === false) return undefined;
   if (value === true) return true;
+  if (key === 'excludeUnits') return spellList(value as string[]) || undefined;
   if (key === 'conditions') {
     return (value as DatasetRecipe['conditions']).map(
       ({ name, values }) => `${spellItem(name)}=${spellList(values)}`,
@@ -62,14 +63,17 @@ export function repeatCommand(
   { dataset, fit, origin }: Omit<Study, 'analyses'>,
   source: { path: string; choices: ImportChoices },
 ): Repeat {
-  const { conditions, align, until, window } = dataset.recipe ?? {};
+  const { conditions, align, until, window } = { ...dataset.selection, ...dataset.recipe };
   const { holdout, fold } = splitOf(dataset);
   const recipe = origin
     ? { conditions, align, until, window }
-    : { ...dataset.recipe, holdout, fold: fold || undefined };
+    : { ...dataset.selection, ...dataset.recipe, holdout, fold: fold || undefined };
   const parts = [
     // The file of trials may be given by a relative path, which reads back as a whole one.
-    spelled(source.choices, (flags) => ({ ...parseChoices(flags), trials: flags.trials })),
+    spelled({ ...dataset.choices, ...source.choices }, (flags) => ({
+      ...parseChoices(flags),
+      trials: flags.trials,
+    })),
     spelled(recipe, parseRecipe),
     spelled(origin ? {} : fit.spec, parseSpec),
   ];

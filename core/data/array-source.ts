@@ -1,21 +1,27 @@
 // Observations that come ready to fit.
 import { UserError } from '../errors.ts';
+import { selectArrays } from './array-selection.ts';
+import type { BadTrials } from './bad-trials.ts';
 import type { Dataset } from './dataset.ts';
 import { fillGaps } from './inputs.ts';
-import { datasetRecipe } from './recipe.ts';
-import type { TrialCondition, Unit } from './session.ts';
+import { type ArraySelection, datasetRecipe } from './recipe.ts';
+import type { TrialCondition } from './session.ts';
 import { type Split, splitTrials, trainingMask } from './split.ts';
 
 /** A dataset that is yet to be split. */
 export type ArraySource = Omit<Dataset, 'recipe' | 'trainingBins' | 'population' | 'conditions' | 'notes'> & {
   /** One value for each trial of `y`. */
   conditions?: TrialCondition[];
-  /** [channels] What the source tells of each channel. */
-  units?: Unit[];
+  badTrials?: BadTrials[];
 };
 
 /** With a test set of its own, no trial is held out. */
-export function datasetFromArrays(source: ArraySource, split: Split): Dataset & { split: Split } {
+export function datasetFromArrays(
+  whole: ArraySource,
+  split: Split,
+  selection: Partial<ArraySelection> = {},
+): Dataset & { split: Split } {
+  const source = selectArrays(whole, selection);
   const { holdout } = split;
   const { y, channels, offsets, test } = source;
   const observed = new Uint8Array(y.length / channels);
@@ -25,21 +31,22 @@ export function datasetFromArrays(source: ArraySource, split: Split): Dataset & 
   for (let channel = 0; channel < channels; channel++) {
     if (training.some((flag, bin) => flag && !Number.isNaN(y[bin * channels + channel]))) continue;
     throw new UserError(
-      `Column ${channel} of "y" is NaN in every training bin, so nothing can be learned of it. Leave that column out.`,
+      `Column ${source.units?.[channel].id ?? channel} of "y" is NaN in every training bin, so nothing can be learned of it. Leave that column out (--exclude-units).`,
     );
   }
-  const warnings = [...source.warnings];
-  if (source.inputs) warnings.push(...fillGaps(source.inputs, training, test?.inputs));
+  const filled = fillGaps(source, training);
+  const warnings = [...source.warnings, ...filled.warnings];
   if (test && holdout !== 0 && holdout !== datasetRecipe.parse({}).holdout) {
     warnings.push('The source has "y_test", which is the held-out set, so no share of "y" was held out.');
   }
   return {
     ...source,
+    ...filled,
     recipe: null,
     split,
     trainingBins,
     population: null,
-    conditions: [],
+    conditions: source.conditions ?? [],
     notes: [],
     warnings,
   };

@@ -1,6 +1,7 @@
 // Session → dataset: select, bin, and make channels. Whatever is learned comes from training bins alone.
 import { binBehaviour } from './behaviour.ts';
 import { binPosition } from './bins.ts';
+import { checkUnits } from './checks.ts';
 import type { Channels, Dataset } from './dataset.ts';
 import { fillGaps, sessionInputs } from './inputs.ts';
 import { type Layout, layOut } from './layout.ts';
@@ -13,18 +14,20 @@ import { selectionWarnings } from './warnings.ts';
 
 /** Puts the session's trials, events, inputs and behaviour beside the channels. */
 export function datasetOf(session: Session, layout: Layout, channels: Channels): Dataset {
-  const { recipe, selection, offsets, trainingBins, windows, training } = layout;
+  const { recipe, selection, offsets, trainingBins, windows, training, omissions } = layout;
   const { kept } = selection;
   const { binSeconds, window } = recipe;
   const rows = training.length;
   const starts = Float64Array.from(windows, ({ start }) => start);
-  const inputs = sessionInputs(session, recipe, kept, windows, rows);
+  const raw = sessionInputs(session, recipe, kept, windows, rows);
+  const { inputs, warnings } = fillGaps({ inputs: raw, test: null }, training);
   const { events, conditions } = recipe.align === null ? { events: [], conditions: [] } : session.trials;
   const { behaviour, notes } = binBehaviour(session.behaviour, windows, binSeconds, rows);
   return {
     name: session.name,
     simulated: session.simulated,
     recipe,
+    ...(omissions && { omissions }),
     ...channels,
     offsets,
     inputs,
@@ -43,11 +46,7 @@ export function datasetOf(session: Session, layout: Layout, channels: Channels):
     conditions: conditions.map(({ name, values }) => ({ name, values: kept.map((trial) => values[trial]) })),
     ...(behaviour.length > 0 && { behaviour }),
     notes: [...session.notes, ...notes],
-    warnings: [
-      ...selectionWarnings(layout),
-      ...(inputs ? fillGaps(inputs, training) : []),
-      ...channels.warnings,
-    ],
+    warnings: [...selectionWarnings(layout), ...warnings, ...channels.warnings],
   };
 }
 
@@ -57,6 +56,7 @@ export function buildDataset(
   request: DatasetRecipe,
   progress: (done: number) => void = () => {},
 ): Dataset {
+  checkUnits(session.units, request);
   const layout = layOut(session, request);
   const { signals } = session;
   const made = signals ? signalChannels(session, signals, layout) : spikeChannels(session, layout, progress);

@@ -1,7 +1,8 @@
 // What the user is told of a selection: why it is empty, and what to know before trusting a fit.
 import { UserError } from '../errors.ts';
+import { isCalled, type UnitFilter, unitKey, wantedUnits } from './filters.ts';
 import type { DatasetRecipe } from './recipe.ts';
-import { hasWantedLabels, recordedSpans, type ResolvedRecipe, type TrialSelection } from './selection.ts';
+import { recordedSpans, type ResolvedRecipe, type TrialSelection } from './selection.ts';
 import type { TrialCondition, Unit } from './session.ts';
 import type { SessionTables } from './tables.ts';
 
@@ -14,14 +15,14 @@ export function listValues(values: TrialCondition['values'], most = 60): string 
   return shown.join(', ') + (distinct.length > most ? ', …' : '');
 }
 
-/** How many they are, and their names: "2 (probe00 7, probe01 7)". */
+/** How many they are, and their names: "2 (probe00:7, probe01:7)". */
 export function listUnits(units: Unit[], most = 30): string {
-  const names = units.slice(0, most).map(({ probe, id }) => (probe === null ? id : `${probe} ${id}`));
+  const names = units.slice(0, most).map(unitKey);
   return `${units.length} (${names.join(', ')}${units.length > most ? ', …' : ''})`;
 }
 
-/** Refuses an area that the session lacks, which is likely a slip, and labels that leave no unit. */
-export function checkUnits(units: Unit[], recipe: DatasetRecipe): void {
+/** Refuses an area or an id that the session lacks, which is likely a slip, and labels that leave no unit. */
+export function checkUnits(units: Unit[], recipe: UnitFilter): void {
   const areas = units.flatMap(({ area }) => area ?? []);
   const unknown = recipe.areas?.find((area) => !areas.includes(area));
   if (unknown !== undefined) {
@@ -29,26 +30,45 @@ export function checkUnits(units: Unit[], recipe: DatasetRecipe): void {
       areas.length > 0 ? `Choose from: ${listValues(areas)}.` : 'Its units have no areas, so keep all areas.';
     throw new UserError(`This session has no units in the area "${unknown}". ${advice}`);
   }
-  if (!units.some((unit) => hasWantedLabels(unit, recipe))) {
+  const stray = recipe.excludeUnits.find(
+    (id) => !id.includes('*') && !units.some((unit) => isCalled(unit, id)),
+  );
+  if (stray !== undefined) {
+    const advice = units.some((unit) => isCalled(unit, `*-${stray}`))
+      ? `To leave out every unit whose id ends so, give "*-${stray}".`
+      : `Its units are: ${listValues(units.map(unitKey), 12)}.`;
+    throw new UserError(`This session has no unit "${stray}" to leave out. ${advice}`);
+  }
+  if (!wantedUnits(units, recipe).includes(true)) {
+    if (wantedUnits(units, { ...recipe, excludeUnits: [] }).includes(true))
+      throw new UserError('Every chosen unit is left out by its id. Leave out fewer.');
     throw new UserError(
       `No unit has both a chosen area (${recipe.areas ? recipe.areas.join(', ') || 'none' : 'any'}) and a chosen quality (${recipe.qualities.join(', ') || 'none'}). Allow more areas or qualities.`,
     );
   }
 }
 
-/** Refuses a value that a condition never takes, and a selection with no trial. */
-export function checkTrials(
-  tables: SessionTables,
-  recipe: ResolvedRecipe,
-  { kept, leftOut }: TrialSelection,
+/** Refuses a value that a condition never takes. */
+export function checkConditions(
+  conditions: TrialCondition[],
+  recipe: Pick<DatasetRecipe, 'conditions'>,
 ): void {
   for (const { name, values } of recipe.conditions) {
-    const own = tables.trials.conditions.find((condition) => condition.name === name)?.values ?? [];
+    const own = conditions.find((condition) => condition.name === name)?.values ?? [];
     const unknown = values.find((value) => !own.includes(value));
     if (unknown !== undefined) {
       throw new UserError(`No trial has ${name} = ${unknown ?? 'NaN'}. Choose from: ${listValues(own)}.`);
     }
   }
+}
+
+/** Refuses that too, and a selection with no trial. */
+export function checkTrials(
+  tables: SessionTables,
+  recipe: ResolvedRecipe,
+  { kept, leftOut }: TrialSelection,
+): void {
+  checkConditions(tables.trials.conditions, recipe);
   if (kept.length > 0) return;
   const { align, until, window } = recipe;
   if (leftOut.notRecorded > 0) {
@@ -64,6 +84,8 @@ export function checkTrials(
   throw new UserError(
     leftOut.noEvent > 0
       ? `None of the chosen trials has ${until === null ? align : `both ${align} and ${until}`}. Align to another event, or allow more trials.`
-      : 'No trial meets all the chosen conditions. Allow more values, or drop a condition.',
+      : leftOut.bad > 0
+        ? 'The source marks every chosen trial as bad. To keep them, answer none to that guess (--good-trials none).'
+        : 'No trial meets all the chosen conditions. Allow more values, or drop a condition.',
   );
 }

@@ -1,6 +1,7 @@
 import type { ImportChoices } from './guesses.ts';
 import type { DatasetMarks } from './marks.ts';
-import type { DatasetRecipe } from './recipe.ts';
+import type { Omissions } from './omissions.ts';
+import type { ArraySelection, DatasetRecipe } from './recipe.ts';
 import type { TrialCondition, Unit } from './session.ts';
 
 /** Known signals that drive the latents, in their own units. None is missing. */
@@ -80,6 +81,9 @@ export interface Dataset extends Series, Timeline {
   simulated: boolean;
   /** null for an array source, which is fitted as it is. */
   recipe: DatasetRecipe | null;
+  /** How an array source was cut down or re-binned, if it was. */
+  selection?: ArraySelection;
+  omissions?: Omissions;
   /**
    * [trials] How many of each trial's leading bins a fit may learn from: all of a training trial,
    * none of a held-out one, and the first part of a lone trial whose end is held out.

@@ -3,7 +3,7 @@ import { UserError } from '../errors.ts';
 import { resampleBehaviour } from './behaviour.ts';
 import { binPosition, firstFrom } from './bins.ts';
 import type { BinRun } from './counts.ts';
-import type { Inputs } from './dataset.ts';
+import type { Inputs, Series } from './dataset.ts';
 import { offeredBehaviour } from './deferred.ts';
 import type { ResolvedRecipe } from './selection.ts';
 import type { Session } from './session.ts';
@@ -36,12 +36,21 @@ function pulses(
   return values;
 }
 
+type WithInputs = { inputs: Inputs | null; test: Series | null };
+
 /**
- * Puts each input's training mean where it is NaN, in `inputs` and in `test`.
+ * Copies of a series' inputs and of its test set's, with each input's training mean where it is NaN.
  * @param training [bins] 1 where a fit may learn from a bin of `inputs`
- * @returns warnings
  */
-export function fillGaps(inputs: Inputs, training: Uint8Array, test: Inputs | null = null): string[] {
+export function fillGaps(given: WithInputs, training: Uint8Array): WithInputs & { warnings: string[] } {
+  const copy = (own: Inputs | null): Inputs | null => own && { ...own, values: own.values.slice() };
+  const inputs = copy(given.inputs);
+  const test = given.test && { ...given.test, inputs: copy(given.test.inputs) };
+  return { inputs, test, warnings: inputs ? fillInPlace(inputs, training, test?.inputs) : [] };
+}
+
+/** @returns warnings */
+function fillInPlace(inputs: Inputs, training: Uint8Array, test?: Inputs | null): string[] {
   const width = inputs.names.length;
   return inputs.names.flatMap((name, column) => {
     let [sum, count, gaps] = [0, 0, 0];

@@ -1,8 +1,10 @@
 // Where a dataset's bins lie in its session, and which of them have data. Nothing here is learned from the data.
 import { UserError } from '../errors.ts';
 import { offsetsOf } from './bins.ts';
-import { checkTrials, checkUnits } from './checks.ts';
+import { checkTrials } from './checks.ts';
 import { type BinRun, MAX_VALUES } from './counts.ts';
+import { excludedUnits } from './filters.ts';
+import { type Omissions, omissionsOf } from './omissions.ts';
 import type { DatasetRecipe } from './recipe.ts';
 import { type ResolvedRecipe, resolveRecipe, selectTrials, type TrialSelection } from './selection.ts';
 import type { Session } from './session.ts';
@@ -23,6 +25,7 @@ export interface Layout {
   observed: Uint8Array;
   /** [bins] 1 where a fit may also learn from it. */
   training: Uint8Array;
+  omissions?: Omissions;
 }
 
 function checkSize(bins: number, channels: number, binSeconds: number): void {
@@ -47,7 +50,6 @@ export function runsOf({ windows, recipe }: Layout, mask: Uint8Array): BinRun[] 
 }
 
 export function layOut(session: Session, request: DatasetRecipe): Layout {
-  checkUnits(session.units, request);
   const tables = tablesOf(session);
   const recipe = resolveRecipe(tables, request);
   const selection = selectTrials(tables, recipe);
@@ -69,5 +71,10 @@ export function layOut(session: Session, request: DatasetRecipe): Layout {
   });
   const trainingBins = splitTrials(offsets, recipe, observed);
   const training = trainingMask(offsets, trainingBins, observed);
-  return { tables, recipe, selection, offsets, trainingBins, windows, observed, training };
+  const omitted = omissionsOf(recipe, {
+    marks: tables.badTrials,
+    bad: selection.leftOut.bad,
+    excluded: excludedUnits(session.units, recipe),
+  });
+  return { tables, recipe, selection, offsets, trainingBins, windows, observed, training, ...omitted };
 }

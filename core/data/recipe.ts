@@ -1,13 +1,18 @@
 import { z } from 'zod';
 
+export const UNIT_QUALITIES = ['good', 'mua', 'noise'] as const;
 export const DEFAULT_COMPONENTS = 20;
 
 /** How a session becomes a dataset. */
 export const datasetRecipe = z.strictObject({
   /** Areas to keep; null keeps all. */
   areas: z.array(z.string()).nullable().default(null),
-  /** Qualities to keep. Units with no quality label are always kept. */
-  qualities: z.array(z.enum(['good', 'mua', 'noise'])).default(['good', 'mua']),
+  /** Qualities to keep. Where no unit has a label, all are kept. */
+  qualities: z.array(z.enum([...UNIT_QUALITIES, 'unlabelled'])).default(['good', 'mua', 'unlabelled']),
+  /** Units to leave out, as "7" on any probe or as "probe00:7". A `*` stands for any text. */
+  excludeUnits: z.array(z.string().min(1)).default([]),
+  /** Whether to keep units that appear or vanish during the session. */
+  keepUnstable: z.boolean().default(false),
   /** Spikes a second, inside the windows of the training trials. Signals have no rate. */
   minRate: z.number().min(0).default(0.5),
   /** A trial is kept if, for each entry, its value of that condition is one of `values`. */
@@ -46,3 +51,18 @@ export const datasetRecipe = z.strictObject({
 });
 
 export type DatasetRecipe = z.infer<typeof datasetRecipe>;
+
+/** What an array source takes from a recipe, beside its split. */
+export const arraySelection = datasetRecipe.pick({
+  areas: true,
+  qualities: true,
+  excludeUnits: true,
+  conditions: true,
+  binSeconds: true,
+});
+
+export type ArraySelection = z.infer<typeof arraySelection>;
+
+/** Whether an array source has a use for this setting. */
+export const suitsArrays = (setting: string): boolean =>
+  setting in arraySelection.shape || setting === 'holdout' || setting === 'fold';

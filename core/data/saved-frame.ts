@@ -1,12 +1,13 @@
 // New trials, put on the channels that a saved fit knows. Nothing is learned from them.
 import { UserError } from '../errors.ts';
+import { selectArrays } from './array-selection.ts';
 import type { ArraySource } from './array-source.ts';
 import { datasetOf } from './build.ts';
 import { listValues } from './checks.ts';
 import type { Channels, Dataset, Population, Projection } from './dataset.ts';
 import { fillGaps } from './inputs.ts';
 import { type Layout, layOut } from './layout.ts';
-import type { DatasetRecipe } from './recipe.ts';
+import type { ArraySelection, DatasetRecipe } from './recipe.ts';
 import type { Session, Unit } from './session.ts';
 import { knownSignalChannels } from './signal-channels.ts';
 import { knownSpikeChannels } from './spike-channels.ts';
@@ -67,7 +68,7 @@ export function sessionInFrame(session: Session, frame: Frame): Dataset {
     'are not in this session',
     'A fit applies only to the neurons that it was fitted to, sorted together.',
   );
-  const layout = layOut(session, { ...recipe, holdout: 0 });
+  const layout = layOut(session, { ...recipe, keepUnstable: true, holdout: 0 });
   requireUnits(
     units,
     layout.selection.units.map((unit) => session.units[unit]),
@@ -78,18 +79,20 @@ export function sessionInFrame(session: Session, frame: Frame): Dataset {
   return { ...dataset, recipe, warnings: dataset.warnings.map(reword) };
 }
 
-/** An array source's `y`, in which a channel may be missing throughout. */
-export function arraysInFrame(source: ArraySource): Dataset {
-  const { inputs, offsets, y, channels, test } = source;
-  const gaps = inputs ? fillGaps(inputs, new Uint8Array(y.length / channels).fill(1)) : [];
+/** An array source's `y`, in which a channel may be missing throughout, with the fit's own bins and channels. */
+export function arraysInFrame(whole: ArraySource, selection: Partial<ArraySelection> = {}): Dataset {
+  const source = selectArrays({ ...whole, test: null }, selection);
+  const { offsets, y, channels } = source;
+  const { inputs, warnings: gaps } = fillGaps(source, new Uint8Array(y.length / channels).fill(1));
   return {
     ...source,
+    inputs,
     recipe: null,
     trainingBins: new Int32Array(offsets.length - 1),
     test: null,
     population: null,
-    conditions: [],
-    notes: test ? ['The fit was applied to "y". The source\'s "y_test" was left out.'] : [],
+    conditions: source.conditions ?? [],
+    notes: whole.test ? ['The fit was applied to "y". The source\'s "y_test" was left out.'] : [],
     warnings: [...source.warnings, ...gaps.map(reword)],
   };
 }

@@ -2,8 +2,8 @@
 import { UserError } from '../errors.ts';
 import { binCount, binPosition, recordedBins, UNRECORDED_SHARE } from './bins.ts';
 import { fullestRecording, type Recording, type Spans, spansWithin, unite } from './coverage.ts';
+import { trialFilter, wantedUnits } from './filters.ts';
 import { type DatasetRecipe, DEFAULT_COMPONENTS } from './recipe.ts';
-import type { Unit } from './session.ts';
 import { samplesPerBin } from './signals.ts';
 import type { SessionTables } from './tables.ts';
 import {
@@ -30,7 +30,7 @@ export interface TrialSelection {
   /** The units of the chosen areas and qualities, less those recorded in too little of the windows. */
   units: number[];
   /** How many trials were left out, each under the first reason that applies. */
-  leftOut: { byCondition: number; noEvent: number; tooShort: number; notRecorded: number };
+  leftOut: { byCondition: number; bad: number; noEvent: number; tooShort: number; notRecorded: number };
 }
 
 /** A recipe that leaves nothing to be chosen. `align` stays null in a session with no trials. */
@@ -41,19 +41,11 @@ const DEFAULT_WINDOW = [-0.5, 1.5] as const;
 const LEAST_SAMPLES = 10;
 const ALWAYS: Spans = [[-Infinity, Infinity]];
 
-/** Whether a unit's area and quality pass. */
-export function hasWantedLabels(unit: Unit, { areas, qualities }: DatasetRecipe): boolean {
-  return (
-    (areas === null || (unit.area !== null && areas.includes(unit.area))) &&
-    (unit.quality === null || qualities.includes(unit.quality))
-  );
-}
-
 export const isFastEnough = (rate: number, { minRate }: DatasetRecipe): boolean =>
   rate > 0 && rate >= minRate;
 
 function recording({ units, coverage }: SessionTables, recipe: DatasetRecipe, scope: Spans): Recording {
-  const wanted = units.map((unit) => hasWantedLabels(unit, recipe));
+  const wanted = wantedUnits(units, recipe);
   const any = wanted.includes(true);
   return fullestRecording(coverage, (unit) => wanted[unit] || !any, scope);
 }
@@ -118,25 +110,13 @@ export function resolveRecipe(tables: SessionTables, request: DatasetRecipe): Re
   return { ...recipe, window };
 }
 
-function conditionFilter({ trials }: SessionTables, recipe: DatasetRecipe): (trial: number) => boolean {
-  const filters = recipe.conditions.map(({ name, values }) => {
-    const condition = trials.conditions.find((candidate) => candidate.name === name);
-    if (condition) return (trial: number) => values.includes(condition.values[trial]);
-    const names = trials.conditions.map((other) => other.name).join(', ');
-    throw new UserError(
-      `This session has no condition "${name}". ${names ? `Choose from: ${names}.` : 'It has none to select trials by.'}`,
-    );
-  });
-  return (trial) => filters.every((passes) => passes(trial));
-}
-
 /** Throws a `UserError` for an event or condition that the session lacks, or a window that holds no bins. */
 export function selectTrials(tables: SessionTables, request: DatasetRecipe): TrialSelection {
   const recipe = resolveRecipe(tables, request);
   const { align, until, window, binSeconds } = recipe;
   if (tables.sampling) samplesPerBin(binSeconds, tables.sampling.seconds);
   if (tables.nativeBinSeconds) requireWholeBins(binSeconds, window[0], tables.nativeBinSeconds);
-  const passes = conditionFilter(tables, recipe);
+  const reasonOf = trialFilter(tables.trials.conditions, align === null ? [] : tables.badTrials, recipe);
   const origins = originsOf(tables, align);
   const lengths =
     until === null
@@ -145,10 +125,11 @@ export function selectTrials(tables: SessionTables, request: DatasetRecipe): Tri
           Math.floor(binPosition(end + window[1] - origins[trial] - window[0], binSeconds)),
         );
 
-  const leftOut = { byCondition: 0, noEvent: 0, tooShort: 0, notRecorded: 0 };
+  const leftOut = { byCondition: 0, bad: 0, noEvent: 0, tooShort: 0, notRecorded: 0 };
   const candidates: number[] = [];
   origins.forEach((origin, trial) => {
-    if (!passes(trial)) leftOut.byCondition++;
+    const reason = reasonOf(trial);
+    if (reason) leftOut[reason]++;
     else if (!Number.isFinite(origin + lengths[trial])) leftOut.noEvent++;
     else if (lengths[trial] < 2) leftOut.tooShort++;
     else candidates.push(trial);

@@ -1,4 +1,5 @@
 // What a recording holds, whichever format it came in. Times are seconds on the session's clock.
+import type { BadTrials } from './bad-trials.ts';
 import type { Spans } from './coverage.ts';
 import type { DeferredSeries } from './deferred.ts';
 import type { SessionMarks } from './marks.ts';
@@ -79,6 +80,8 @@ export interface Session extends SessionMarks {
    */
   nativeBinSeconds: number | null;
   trials: Trials;
+  /** Trials that datasets leave out. Absent where there are none. */
+  badTrials?: BadTrials[];
   behaviour: BehaviourSeries[];
   /** Series that are read only when they are asked for. */
   deferredBehaviour?: DeferredSeries[];

@@ -1,5 +1,6 @@
 // What the app's session page and `inspect` show of a source. Its size does not grow with the spikes.
 import type { DatasetRecipe } from './recipe.ts';
+import type { ArrayTables } from './array-selection.ts';
 import type { Guess } from './guesses.ts';
 import type { InventoryItem } from './inventory.ts';
 import type { Unit } from './session.ts';
@@ -104,6 +105,8 @@ export interface SessionSummary<Preview = SpikePreview | SignalPreview> extends 
 
 export interface ArraySummary extends SummaryBase {
   kind: 'arrays';
+  /** Absent in a summary that version 0.1.0 stored. */
+  tables?: ArrayTables;
   bins: number;
   channels: number;
   trials: number;

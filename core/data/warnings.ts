@@ -1,7 +1,9 @@
 // What the user should know of a dataset's trials and units before trusting a fit.
 import { listUnits } from './checks.ts';
+import { wantedUnits } from './filters.ts';
 import type { Layout } from './layout.ts';
-import { hasWantedLabels, type TrialSelection } from './selection.ts';
+import { omissionWarnings } from './omissions.ts';
+import type { TrialSelection } from './selection.ts';
 import { TRIAL_STOP } from './windows.ts';
 
 function overlapCount({ origins, lengths }: TrialSelection, binSeconds: number): number {
@@ -11,13 +13,14 @@ function overlapCount({ origins, lengths }: TrialSelection, binSeconds: number):
   return windows.filter(([start], i) => i > 0 && start < windows[i - 1][1] - 1e-6).length;
 }
 
-export function selectionWarnings({ tables, recipe, selection, observed }: Layout): string[] {
+export function selectionWarnings({ tables, recipe, selection, observed, omissions }: Layout): string[] {
   const { units, trials, clock } = tables;
   const { align, until } = recipe;
   const { kept, leftOut } = selection;
   const chosen = kept.length + leftOut.noEvent + leftOut.tooShort + leftOut.notRecorded;
   const present = new Set(selection.units);
-  const absent = units.filter((unit, index) => hasWantedLabels(unit, recipe) && !present.has(index));
+  const wanted = wantedUnits(units, recipe);
+  const absent = units.filter((_, index) => wanted[index] && !present.has(index));
   const unstopped = [align, until].includes(TRIAL_STOP)
     ? kept.filter((row) => Number.isNaN(trials.stop[row]))
     : [];
@@ -54,5 +57,8 @@ export function selectionWarnings({ tables, recipe, selection, observed }: Layou
       'The trials have no times, so the session is fitted as one continuous recording.',
     ],
   ];
-  return sentences.flatMap(([count, sentence]) => (count > 0 ? [sentence] : []));
+  return [
+    ...omissionWarnings(omissions),
+    ...sentences.flatMap(([count, sentence]) => (count > 0 ? [sentence] : [])),
+  ];
 }

@@ -6,7 +6,10 @@ import type { TrialEvent, Trials } from './session.ts';
 export const TRIAL_START = 'trial_start';
 export const TRIAL_STOP = 'trial_stop';
 export const DEFAULT_BIN_SECONDS = 0.02;
-const STIMULUS_ONSETS = [/^stimOn_times$/, /^visualStim_times$/, /stim(?!.*off)/i, /cue/i];
+const STIMULUS_ONSETS = [/^stimOn_times$/, /^visualStim_times$/, /stim/i, /cue/i];
+/** The words of a name such as stim_end_time or cueOff that say that something stops. */
+const ENDING =
+  /(off(set)?|\b(end(ed)?|stop(ped)?|finish(ed)?|out)|(stim|stimulus|cue)(end|stop))(s|times?)?\b/;
 /** A trial with no stop lasts at most this many times the usual time to the next: the rest is a break. */
 const LONGEST_TRIAL = 3;
 
@@ -39,11 +42,23 @@ export function alignEvents(trials: Trials): TrialEvent[] {
   ].filter(({ times }) => times.some(Number.isFinite));
 }
 
-/** The stimulus onset, or else the first event, of those that most trials have; null in a session with no trials. */
+const isEnding = (name: string): boolean =>
+  ENDING.test(
+    name
+      .replace(/([a-z])([A-Z])/g, '$1 $2')
+      .replace(/[^a-z]/gi, ' ')
+      .toLowerCase(),
+  );
+
+/**
+ * The stimulus onset, or else the first event that ends nothing, of those that most trials have; null in a session
+ * with no trials.
+ */
 export function defaultEvent(trials: Trials): string | null {
   const events = alignEvents(trials);
   const usual = events.filter(({ times }) => 2 * times.filter(Number.isFinite).length >= times.length);
-  const names = (usual.length > 0 ? usual : events).map(({ name }) => name);
+  const offered = (usual.length > 0 ? usual : events).map(({ name }) => name);
+  const names = offered.some((name) => !isEnding(name)) ? offered.filter((name) => !isEnding(name)) : offered;
   return (
     STIMULUS_ONSETS.flatMap((pattern) => names.filter((name) => pattern.test(name)))[0] ?? names[0] ?? null
   );

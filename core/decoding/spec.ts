@@ -11,6 +11,7 @@ export const DECODING_BIN_SECONDS = 0.05;
 export const sessionSettings = datasetRecipe.pick({
   areas: true,
   qualities: true,
+  excludeUnits: true,
   minRate: true,
   conditions: true,
   align: true,

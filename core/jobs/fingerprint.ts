@@ -1,6 +1,7 @@
 // What makes a recording that recording: what its reader gives, and not where or how it is stored.
 import { statSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
+import type { Inputs } from '../data/dataset.ts';
 import type { SourceSummary } from '../data/summary.ts';
 import { fileSize, readInto } from '../formats/files.ts';
 import { sniff } from '../formats/sniff.ts';
@@ -42,14 +43,25 @@ export function bytesDigest(path: string): string {
   return checksum(sums);
 }
 
+const numbered = (inputs: Inputs | null): Inputs | null =>
+  inputs && { ...inputs, names: inputs.names.map((_, column) => `u${column}`) };
+
 export function contentOf(source: Source, path: string): Content {
   // A decoder may take any array of such a file, also one that its reader leaves out.
   const file = statSync(path).isFile() && /^(npz|mat)/.test(sniff(path)) ? bytesDigest(path) : undefined;
   if (source.kind === 'arrays') {
     // Labels have digests of their own, as stored fingerprints may have none of them.
-    const { units, conditions } = source.arrays;
+    const { units, conditions, inputs, test } = source.arrays;
+    const unlabelled = {
+      name: '',
+      warnings: [],
+      units: undefined,
+      conditions: undefined,
+      badTrials: undefined,
+    };
+    const series = { inputs: numbered(inputs), test: test && { ...test, inputs: numbered(test.inputs) } };
     return {
-      arrays: withGaps({ ...source.arrays, name: '', warnings: [], units: undefined, conditions: undefined }),
+      arrays: withGaps({ ...source.arrays, ...series, ...unlabelled }),
       units: units && checksum(units),
       trials: conditions && checksum(conditions),
       file,

@@ -82,9 +82,10 @@ async function completeFolds(
   onProgress: (progress: JobProgress) => void,
 ): Promise<number[]> {
   if (ids.every((id) => id !== undefined)) return ids;
-  const { path, choices } = project.read('source', sourceId);
+  const { path, choices: answers } = project.read('source', sourceId);
+  const choices = { ...dataset.choices, ...answers };
   const { holdout, fold: own } = splitOf(dataset);
-  const recipe = dataset.recipe ?? datasetRecipe.parse({ holdout });
+  const recipe = dataset.recipe ?? datasetRecipe.parse({ ...dataset.selection, holdout });
   const begin = stagesTo(onProgress);
   const build = await (
     await import('./sources.ts')

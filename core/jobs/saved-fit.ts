@@ -3,9 +3,10 @@ import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { lengthsOf } from '../data/bins.ts';
 import type { Dataset, Inputs, Projection } from '../data/dataset.ts';
-import { datasetRecipe } from '../data/recipe.ts';
+import { type ArraySelection, arraySelection, datasetRecipe, UNIT_QUALITIES } from '../data/recipe.ts';
 import { type Frame, frameOf } from '../data/saved-frame.ts';
 import type { Unit } from '../data/session.ts';
+import { currentRecipe } from '../data/stored.ts';
 import { UserError } from '../errors.ts';
 import { invalid, readTimeline } from '../formats/arrays.ts';
 import { scalar, sizeOf, vector, type WritableArray } from '../formats/npy.ts';
@@ -28,6 +29,8 @@ export interface SavedFit {
   learned: string[];
   /** null for an array source. */
   frame: Frame | null;
+  /** How an array source was cut down or re-binned, if it was. */
+  selection?: ArraySelection;
 }
 
 export function trialDigest(dataset: Dataset, trial: number): string {
@@ -35,13 +38,23 @@ export function trialDigest(dataset: Dataset, trial: number): string {
 }
 
 export function savedFit({ dataset, fit, origin }: Omit<FitResults, 'analyses'>): SavedFit {
-  const { name, binSeconds, offsets, inputs, trainingBins } = dataset;
+  const { name, binSeconds, offsets, inputs, trainingBins, selection } = dataset;
   const { source, learned } = origin ?? {
     source: name,
     learned: [...trainingBins].flatMap((bins, trial) => (bins > 0 ? [trialDigest(dataset, trial)] : [])),
   };
   const frame = frameOf(dataset);
-  return { source, spec: fit.spec, model: fit.model, binSeconds, offsets, inputs, learned, frame };
+  return {
+    source,
+    spec: fit.spec,
+    model: fit.model,
+    binSeconds,
+    offsets,
+    inputs,
+    learned,
+    frame,
+    ...(selection && { selection }),
+  };
 }
 
 type Arrays = Record<string, WritableArray>;
@@ -91,7 +104,7 @@ function frameArrays(frame: Frame): Arrays {
 }
 
 export function savedFitArrays(saved: SavedFit): Arrays {
-  const { source, spec, model, binSeconds, offsets, inputs, learned, frame } = saved;
+  const { source, spec, model, binSeconds, offsets, inputs, learned, frame, selection } = saved;
   const { K, D, M, dynamics, emissions } = model;
   return {
     source: scalar(source),
@@ -117,6 +130,7 @@ export function savedFitArrays(saved: SavedFit): Arrays {
       input_names: vector(inputs.names),
     }),
     ...(frame && frameArrays(frame)),
+    ...(selection && { selection: scalar(JSON.stringify(selection)) }),
   };
 }
 
@@ -223,11 +237,11 @@ function readProjection(fields: Fields, units: number): Projection {
 function readFrame(fields: Fields): Frame {
   const ids = fields.texts('unit_ids');
   const [probes, areas] = ['unit_probes', 'unit_areas'].map((name) => fields.texts(name, ids.length));
-  const quality = datasetRecipe.shape.qualities.unwrap().element.nullable();
+  const quality = z.enum(UNIT_QUALITIES).nullable();
   const qualities = fields.parsed('unit_qualities', z.array(quality).length(ids.length), (labels) =>
     labels.map((label) => label || null),
   );
-  const recipe = fields.json('recipe', datasetRecipe);
+  const recipe = fields.parsed('recipe', datasetRecipe, ([text]) => currentRecipe(JSON.parse(text)));
   const units = ids.map((id, i) => ({
     id,
     probe: probes[i] || null,
@@ -270,5 +284,6 @@ export function readSavedFit(npz: Npz): SavedFit {
     inputs,
     learned: fields.texts('learned_digests'),
     frame: fields.has('recipe') ? readFrame(fields) : null,
+    ...(fields.has('selection') && { selection: fields.json('selection', arraySelection) }),
   };
 }

@@ -1,9 +1,11 @@
+import { arrayTables } from '../data/array-selection.ts';
 import { datasetFromArrays } from '../data/array-source.ts';
 import { buildDataset } from '../data/build.ts';
 import type { Dataset } from '../data/dataset.ts';
 import type { ImportChoices } from '../data/guesses.ts';
 import type { DatasetRecipe } from '../data/recipe.ts';
 import { requireFolds } from '../data/split.ts';
+import { currentRecipe } from '../data/stored.ts';
 import { summariseSession } from '../data/summarise.ts';
 import type { SourceSummary } from '../data/summary.ts';
 import type { Progress } from '../formats/files.ts';
@@ -53,6 +55,7 @@ function summarise(source: Source): SourceSummary {
     binSeconds,
     events: events.map((event) => event.name),
     arrays: source.shapes,
+    tables: arrayTables(source.arrays),
   };
 }
 
@@ -73,15 +76,15 @@ export async function fingerprintSource(
   return { summary: summarise(source), fingerprint: { content: contentOf(source, path), test, stamps } };
 }
 
-/** One fold of a source that is usable. An array source takes `holdout` alone from the recipe. */
+/** One fold of a source that is usable. An array source takes from the recipe what suits it. */
 export function foldOf(source: Source, recipe: DatasetRecipe, fold: number, progress: Progress): Dataset {
   // Fold 0 goes unnamed, so that it is the very dataset that a recipe without folds gives.
-  const folded: DatasetRecipe = { ...recipe, fold };
+  const folded: DatasetRecipe = { ...currentRecipe(recipe), fold };
   if (fold === 0) delete folded.fold;
   const dataset =
     source.kind === 'session'
       ? buildDataset(source.session, folded, progress)
-      : datasetFromArrays(source.arrays, { holdout: recipe.holdout, fold });
+      : datasetFromArrays(source.arrays, { holdout: recipe.holdout, fold }, folded);
   requireFolds(dataset, fold + 1);
   return dataset;
 }

@@ -3,6 +3,7 @@ import { type AnalysesSummary, analyseStates, summariseAnalyses } from '../analy
 import type { StateAnalyses } from '../analysis/results.ts';
 import type { Dataset } from '../data/dataset.ts';
 import { type ImportChoices, importChoices } from '../data/guesses.ts';
+import { suitsArrays } from '../data/recipe.ts';
 import type { Decoding } from '../decoding/result.ts';
 import { decodeSpec } from '../decoding/spec.ts';
 import { UserError } from '../errors.ts';
@@ -54,13 +55,13 @@ export async function readSource(source: string | Arrays, settings: ReadSettings
   return { ...(await withPath(source, (path) => readPath(path, choices, report))), choices };
 }
 
-/** Selects, bins and splits a session. Arrays are only split, so they take `holdout` and `fold` alone. */
+/** Selects, bins and splits a session. Arrays have no events to align to, and take no components or inputs. */
 export async function buildDataset(source: Source, settings: DatasetSettings = {}): Promise<Dataset> {
   requireResult(source, 'guesses', 'readSource');
   const { onProgress, fold = 0, ...recipe } = parseSettings(datasetSettings, settings);
   requireUsable(source);
   const unusable = Object.entries(settings)
-    .filter(([name, value]) => name in recipe && name !== 'holdout' && value !== undefined)
+    .filter(([name, value]) => name in recipe && !suitsArrays(name) && value !== undefined)
     .map(([name]) => name);
   if (source.kind === 'arrays' && unusable.length > 0)
     throw new UserError(`An array source is fitted as it is. Leave out ${unusable.join(' and ')}.`);

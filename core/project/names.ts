@@ -1,25 +1,30 @@
 // What a new item is called, until the user renames it.
 import { listValues } from '../data/checks.ts';
 import type { Dataset } from '../data/dataset.ts';
-import { type DatasetRecipe, datasetRecipe } from '../data/recipe.ts';
+import { type ArraySelection, datasetRecipe } from '../data/recipe.ts';
 import { splitOf } from '../data/split.ts';
 import { counted } from '../figures/wording.ts';
 
 const MOST_VALUES = 3;
 
 /** The trials and units that were chosen, where those are not the default ones. */
-function selectionOf({ conditions, areas, qualities }: DatasetRecipe): string[] {
+function selectionOf({ conditions, areas, qualities, excludeUnits }: ArraySelection): string[] {
   const labels = listValues(qualities);
   return [
     ...conditions.map(({ name, values }) => `${name} = ${listValues(values, MOST_VALUES)}`),
     ...(areas ? [listValues(areas, MOST_VALUES)] : []),
-    ...(labels === listValues(datasetRecipe.parse({}).qualities) ? [] : [`${labels || 'unlabelled'} units`]),
+    ...(labels === listValues(datasetRecipe.parse({}).qualities) ? [] : [`${labels} units`]),
+    ...(excludeUnits.length > 0 ? [`without ${listValues(excludeUnits, MOST_VALUES)}`] : []),
   ];
 }
 
 /** The selection comes first, as a narrow list shows only the start of a name. */
-function contentName({ recipe, offsets, channels }: Dataset): string {
-  if (!recipe?.window) return `${counted(offsets.length - 1, 'trial')}, ${counted(channels, 'channel')}`;
+function contentName({ recipe, selection, offsets, channels }: Dataset): string {
+  if (!recipe?.window) {
+    const bins = selection?.binSeconds ? [`bins of ${selection.binSeconds} s`] : [];
+    const size = `${counted(offsets.length - 1, 'trial')}, ${counted(channels, 'channel')}`;
+    return [...(selection ? selectionOf(selection) : []), ...bins, size].join('; ');
+  }
   const { align, until, window } = recipe;
   const time = until ? `${align} to ${until}` : `${align ?? 'Continuous'}, ${window[0]} to ${window[1]} s`;
   return [...selectionOf(recipe), time].join('; ');

@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import type { Database } from 'better-sqlite3';
 import { fitName } from '../analysis/candidate.ts';
 import type { Dataset } from '../data/dataset.ts';
+import { currentDataset } from '../data/stored.ts';
 import { type Decoding, METHOD_LABELS } from '../decoding/result.ts';
 import { UserError } from '../errors.ts';
 import { writeWhole } from '../formats/export/whole.ts';
@@ -12,7 +13,17 @@ import { type Claim, isRival, OWNER } from './claims.ts';
 import { decode, digestOf, encode } from './encoding.ts';
 import { connect, copyInto, explain, journalOf, LOCK_MILLISECONDS } from './file.ts';
 import { datasetName, unusedName } from './names.ts';
-import type { Item, JobRecord, JobStatus, Kind, LightValues, Link, Outlines, Values } from './records.ts';
+import type {
+  Item,
+  JobRecord,
+  JobStatus,
+  Kind,
+  LightDataset,
+  LightValues,
+  Link,
+  Outlines,
+  Values,
+} from './records.ts';
 
 /** Far below SQLite's limit on a blob, and small enough to copy without doubling an array's memory. */
 const PIECE_BYTES = 2 ** 24;
@@ -155,6 +166,7 @@ export class Project {
 
   read<K extends Kind>(kind: K, id: number): Values[K] {
     const value = this.#read(kind, id, []) as Values[K];
+    if (kind === 'dataset') return currentDataset(value as Dataset) as Values[K];
     const link = kind === 'source' && this.#linkOf(id);
     if (!link) return value;
     const { guesses, ...place } = link;
@@ -170,7 +182,7 @@ export class Project {
     const light = this.#read(kind, id, [...HEAVY_PATHS[kind], ...behaviour]) as LightValues[K];
     for (const series of (light as LightValues['dataset']).behaviour ?? [])
       series.values = new Float64Array();
-    return light;
+    return kind === 'dataset' ? (currentDataset(light as LightDataset) as LightValues[K]) : light;
   }
 
   /** The part of a fit that `readLight` leaves out and that figures draw. */

@@ -12,7 +12,9 @@ export const RECIPE_WORDING = {
     scale: 1000,
   },
   areas: { label: 'Areas', help: 'Keep only the units in these areas.' },
-  qualities: { label: 'Quality', help: 'The sorter’s labels. Unlabelled units are kept.' },
+  qualities: { label: 'Quality', help: 'The sorter’s labels.' },
+  excludeUnits: { label: 'Leave out', help: 'Units, by id. Type *-255 for all whose id ends so.' },
+  keepUnstable: { label: 'Unstable units', help: 'They appear or vanish, which would pass for a state.' },
   minRate: {
     label: 'Lowest rate',
     help: 'Units that fire less in the windows are left out.',

@@ -9,12 +9,14 @@ const sorted = (items: string[], joint = ', '): string => [...new Set(items)].so
 const seconds = (value: number): string => `${Number(value.toPrecision(6))} s`;
 
 export function setupOf(
-  dataset: Pick<Dataset, 'simulated' | 'recipe' | 'binSeconds'> & { inputs: { names: string[] } | null },
+  dataset: Pick<Dataset, 'simulated' | 'recipe' | 'binSeconds' | 'signalKind'> & {
+    inputs: { names: string[] } | null;
+  },
   emissions: FitSpec['emissions'],
 ): Setup {
   const { simulated, recipe, binSeconds, inputs } = dataset;
   const common = {
-    data: `${simulated ? 'simulated' : 'recorded'} ${recipe ? 'spikes' : 'arrays'}`,
+    data: `${simulated ? 'simulated' : 'recorded'} ${dataset.signalKind ?? (recipe ? 'spikes' : 'arrays')}`,
     emissions: emissions === 'poisson' ? 'Poisson' : 'Gaussian',
     'bin width': binSeconds === null ? 'not stated' : seconds(binSeconds),
   };
@@ -38,7 +40,7 @@ export function setupOf(
         ? window.map(seconds).join(' to ') + (until ? ` from ${until}` : '')
         : 'the whole recording',
     areas: areas ? sorted(areas) : 'all',
-    qualities: sorted([...qualities, 'unlabelled']),
+    qualities: sorted(qualities),
     'lowest rate': `${minRate} spikes/s`,
     trials: sorted(kept, '; ') || 'all',
     components: String(components),

@@ -3,7 +3,8 @@ import { computed, defineAsyncComponent } from 'vue';
 import type { GuessId } from '../../../core/data/guesses.ts';
 import type { DatasetRecipe } from '../../../core/data/recipe.ts';
 import { splitOf } from '../../../core/data/split.ts';
-import { valueText, windowText } from '../../../core/figures/fit-facts.ts';
+import { windowText } from '../../../core/figures/fit-facts.ts';
+import { selectionFacts } from '../../../core/figures/selection.ts';
 import { counted, percent } from '../../../core/figures/wording.ts';
 import { sum } from '../../../core/numerics/dense.ts';
 import type { Item } from '../../../core/project/records.ts';
@@ -40,6 +41,7 @@ const hasFits = computed(() => workspace.childrenOf(item.id).length > 0);
 
 const dataset = await valueOf(api.getDataset({ id: item.id }));
 const { population, test, trainingBins } = dataset;
+const { projection, units = [] } = population ?? dataset;
 // The other tabs' processes start now, so that they have their answers by the time that they are asked.
 // An array source's components can take seconds of the fits' time, so they wait.
 if (hasFits.value) void api.getComparison({ id: item.id });
@@ -57,18 +59,18 @@ const facts: Fact[] = [
   ['Trials', whole(trainingBins.length)],
   ['Bins', whole(binsOf(dataset))],
   ['Held out', heldOut()],
-  [population ? 'Components' : 'Channels', whole(dataset.channels)],
+  [projection ? 'Components' : 'Channels', whole(dataset.channels)],
 ];
 const { fold } = splitOf(dataset);
 if (fold > 0) facts.push([WORDING.fold.label, whole(fold), WORDING.fold.help]);
 if (dataset.inputs)
   facts.push(['Inputs', whole(dataset.inputs.names.length), dataset.inputs.names.join(', ')]);
-if (population) {
-  facts.unshift(['Units', whole(population.units.length)]);
+if (projection) {
+  facts.unshift(['Units', whole(units.length)]);
   facts.push([
     'Variance kept',
-    percent(sum(population.projection.varianceExplained)),
-    'Of the square-root counts in the training trials',
+    percent(sum(projection.varianceExplained)),
+    `Of the ${dataset.signalKind ?? 'square-root counts'} in the training trials`,
   ]);
 }
 
@@ -82,14 +84,7 @@ const recipeFacts = (recipe: DatasetRecipe): Fact[] => [
   [WORDING.align.label, recipe.align ?? 'nothing: one continuous recording'],
   [WORDING.window.label, windowText(recipe)],
   [WORDING.binSeconds.label, binsAsTime(1, recipe.binSeconds)],
-  [WORDING.areas.label, recipe.areas?.join(', ') ?? 'all'],
-  [WORDING.qualities.label, [...recipe.qualities, 'unlabelled'].join(', ')],
-  [WORDING.minRate.label, `${recipe.minRate} spikes/s`],
-  [
-    WORDING.conditions.label,
-    recipe.conditions.map(({ name, values }) => `${name}: ${values.map(valueText).join(', ')}`).join('; ') ||
-      'all trials',
-  ],
+  ...selectionFacts(dataset),
   [
     WORDING.inputs.label,
     recipe.inputs
@@ -114,6 +109,7 @@ const recipeFacts = (recipe: DatasetRecipe): Fact[] => [
         <template v-if="tab === 'fits'">
           <FactStrip :facts />
           <FactList v-if="dataset.recipe" title="Recipe" :facts="recipeFacts(dataset.recipe)" />
+          <FactList v-else-if="dataset.selection" title="Recipe" :facts="selectionFacts(dataset)" />
           <FactList v-if="choiceFacts.length > 0" title="Your answers on import" :facts="choiceFacts" />
           <FitTable :dataset-id="item.id" />
         </template>

@@ -140,9 +140,10 @@ function submit(): void {
         <UnitSettings
           v-model:areas="spec.areas"
           v-model:qualities="spec.qualities"
-          v-model:min-rate="spec.minRate"
+          v-model:exclude-units="spec.excludeUnits"
           :units="session.units"
         />
+        <NumberSetting v-model="spec.minRate" v-bind="RECIPE_WORDING.minRate" />
         <ConditionFilters v-model="spec.conditions" :conditions="session.trials.conditions" />
       </div>
     </details>

@@ -1,8 +1,11 @@
 <script setup lang="ts">
 import { NSelect } from 'naive-ui';
 import { computed } from 'vue';
-import { type DatasetRecipe, datasetRecipe } from '../../../core/data/recipe.ts';
-import { hasWantedLabels, isFastEnough, resolveRecipe, selectTrials } from '../../../core/data/selection.ts';
+import { checkUnits } from '../../../core/data/checks.ts';
+import { wantedUnits } from '../../../core/data/filters.ts';
+import type { DatasetRecipe } from '../../../core/data/recipe.ts';
+import { isFastEnough, resolveRecipe, selectTrials } from '../../../core/data/selection.ts';
+import { currentUnitFilter } from '../../../core/data/stored.ts';
 import type { SessionSummary } from '../../../core/data/summary.ts';
 import { alignEvents } from '../../../core/data/windows.ts';
 import { UserError } from '../../../core/errors.ts';
@@ -14,17 +17,21 @@ import FormPanel from '../../forms/FormPanel.vue';
 import FormSetting from '../../forms/FormSetting.vue';
 import NameSetting from '../../forms/NameSetting.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
-import { findProblem } from '../../forms/problem.ts';
 import { RECIPE_WORDING as WORDING, SIGNAL_COMPONENTS } from '../../forms/recipe-wording.ts';
 import { useDrafts } from '../../stores/drafts.ts';
 import InputSettings from './InputSettings.vue';
+import { type Kept, leftOutText, outcomeOf } from './outcome.ts';
 import UnitSettings from './UnitSettings.vue';
 import WindowSetting from './WindowSetting.vue';
 
 const { sourceId, summary } = defineProps<{ sourceId: number; summary: SessionSummary }>();
 const attempt = useAttempt();
 // Until the user sets a window, it follows the align event.
-const recipe = useDrafts().draftOf<DatasetRecipe>(sourceId, { ...summary.recipe, window: null });
+const recipe = useDrafts().draftOf<DatasetRecipe>(sourceId, {
+  ...currentUnitFilter(summary.recipe),
+  keepUnstable: false,
+  window: null,
+});
 
 const events = alignEvents(summary.trials).map(({ name }) => ({ label: name, value: name }));
 
@@ -45,11 +52,12 @@ const windowHelp = computed(() => {
 });
 
 /** What the recipe keeps. Throws a `UserError` if that is nothing. */
-function select(): { kept: string; leftOut: string } {
+function select(): Kept {
   const { kept, lengths, units: present, leftOut } = selectTrials(summary, recipe);
-  if (!summary.units.some((unit) => hasWantedLabels(unit, recipe))) {
+  if (!wantedUnits(summary.units, recipe).includes(true)) {
     throw new UserError('No unit is left. Choose more areas, or tick more qualities.');
   }
+  checkUnits(summary.units, recipe);
   if (kept.length === 0) {
     throw new UserError(
       leftOut.notRecorded > 0
@@ -62,30 +70,13 @@ function select(): { kept: string; leftOut: string } {
   ).length;
   const [shortest, longest] = [Math.min, Math.max].map((pick) => lengths.reduce((a, b) => pick(a, b)));
   const bins = `${shortest < longest ? `${whole(shortest)} to ` : ''}${counted(longest, 'bin')}`;
-  const reasons: [number, string][] = [
-    [leftOut.byCondition, 'by condition'],
-    [leftOut.noEvent, 'without the event'],
-    [leftOut.tooShort, 'too short'],
-    [leftOut.notRecorded, 'not recorded'],
-  ];
   return {
     kept: `About ${counted(units, 'unit')}, ${counted(kept.length, 'trial')} of ${bins}`,
-    leftOut: reasons
-      .flatMap(([count, reason]) => (count > 0 ? [`${whole(count)} ${reason}`] : []))
-      .join(', '),
+    leftOut: leftOutText(leftOut),
   };
 }
 
-const outcome = computed((): { problem: string | null; kept?: string; leftOut?: string } => {
-  const problem = findProblem(datasetRecipe, recipe, WORDING);
-  if (problem) return { problem };
-  try {
-    return { problem, ...select() };
-  } catch (error) {
-    if (error instanceof UserError) return { problem: error.message };
-    throw error;
-  }
-});
+const outcome = computed(() => outcomeOf(recipe, select));
 
 const build = (): void => void attempt(api.startDataset({ sourceId, recipe: { ...recipe } }));
 </script>
@@ -105,7 +96,12 @@ const build = (): void => void attempt(api.startDataset({ sourceId, recipe: { ..
     />
     <WindowSetting :model-value="window" :help="windowHelp" @update:model-value="recipe.window = $event" />
     <NumberSetting v-model="recipe.binSeconds" v-bind="WORDING.binSeconds" />
-    <UnitSettings v-model:areas="recipe.areas" v-model:qualities="recipe.qualities" :units="summary.units" />
+    <UnitSettings
+      v-model:areas="recipe.areas"
+      v-model:qualities="recipe.qualities"
+      v-model:exclude-units="recipe.excludeUnits"
+      :units="summary.units"
+    />
     <NumberSetting v-if="!summary.sampling" v-model="recipe.minRate" v-bind="WORDING.minRate" />
     <ConditionFilters v-model="recipe.conditions" :conditions="summary.trials.conditions" />
     <NumberSetting

@@ -1,6 +1,7 @@
 <!-- Which of a session's units to keep. -->
 <script setup lang="ts">
 import { NCheckbox, NCheckboxGroup, NSelect } from 'naive-ui';
+import { unitKey } from '../../../core/data/filters.ts';
 import type { DatasetRecipe } from '../../../core/data/recipe.ts';
 import type { Unit } from '../../../core/data/session.ts';
 import { whole } from '../../format.ts';
@@ -10,6 +11,7 @@ import { RECIPE_WORDING as WORDING } from '../../forms/recipe-wording.ts';
 const { units } = defineProps<{ units: Unit[] }>();
 const areas = defineModel<DatasetRecipe['areas']>('areas', { required: true });
 const qualities = defineModel<DatasetRecipe['qualities']>('qualities', { required: true });
+const excludeUnits = defineModel<string[]>('excludeUnits', { required: true });
 
 function tally(labels: (string | null)[]): { label: string; value: string }[] {
   const known = [...new Set(labels)].filter((label) => label !== null).sort();
@@ -21,7 +23,10 @@ function tally(labels: (string | null)[]): { label: string; value: string }[] {
 
 const offered = {
   areas: tally(units.map((unit) => unit.area)),
-  qualities: tally(units.map((unit) => unit.quality)),
+  qualities: units.some(({ quality }) => quality)
+    ? tally(units.map(({ quality }) => quality ?? 'unlabelled'))
+    : [],
+  units: units.map((unit) => ({ label: unitKey(unit), value: unitKey(unit) })),
 };
 
 function setAreas(chosen: string[]): void {
@@ -46,5 +51,18 @@ function setAreas(chosen: string[]): void {
     <NCheckboxGroup v-model:value="qualities" size="small">
       <NCheckbox v-for="quality in offered.qualities" :key="quality.value" v-bind="quality" />
     </NCheckboxGroup>
+  </FormSetting>
+  <FormSetting v-bind="WORDING.excludeUnits" beside>
+    <NSelect
+      size="small"
+      multiple
+      filterable
+      tag
+      placeholder="No unit"
+      :options="offered.units"
+      :consistent-menu-width="false"
+      :value="excludeUnits"
+      @update:value="excludeUnits = [...$event]"
+    />
   </FormSetting>
 </template>

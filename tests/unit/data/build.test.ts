@@ -98,7 +98,7 @@ test('held-out trials decide neither the units nor the components', () => {
 test('keeps the units and trials that a summary foretells', () => {
   const settings = {
     areas: ['CA1'],
-    qualities: ['good'],
+    qualities: ['good', 'unlabelled'],
     align: 'move_times',
     conditions: [{ name: 'choice', values: [-1, null] }],
   };
@@ -171,7 +171,7 @@ test.each([
 ])('says what to do about %j', (settings, message) => expect(() => build(settings)).toThrow(message));
 
 test.skipIf(!existsSync(CORI))('the recording of Steinmetz et al. (2019) keeps to its 0.4 s', async () => {
-  const { session: cori } = await readSource(CORI);
+  const { session: cori } = await readSource(CORI, { goodTrials: 'none' });
   expect([cori.units.length, cori.trials.start.length]).toEqual([1063, 251]);
   const dataset = build({ minRate: 0, holdout: 0 }, cori);
   expect(dataset.recipe).toMatchObject({ align: 'visualStim_times', window: [0, 0.4] });

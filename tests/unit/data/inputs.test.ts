@@ -73,3 +73,10 @@ test("an array source's inputs are u and u_test", async () => {
     [3, 9],
   ]);
 });
+
+test('a repeated event is 1 wherever it falls in a window', () => {
+  const repeatedEvents = [{ name: 'tap', times: Float64Array.of(100.95, 101.25, 101.61, 104.05) }];
+  const inputs = [{ kind: 'event', name: 'tap', seconds: 0.1 }];
+  const dataset = build(steadySession({ repeatedEvents }), { window: [0, 1], binSeconds: 0.1, inputs });
+  expect(dataset.inputs.values.subarray(0, 13).join('')).toBe('1011001100110');
+});

@@ -1,0 +1,42 @@
+// What a dataset leaves out beyond its recipe's labels, and how the user is told.
+import { type BadTrials, marksFor } from './bad-trials.ts';
+import { listUnits } from './checks.ts';
+import type { DatasetRecipe } from './recipe.ts';
+import type { Unit } from './session.ts';
+
+/** Each is absent where there are none. */
+export interface Omissions {
+  badTrials?: { count: number; columns: string[] };
+  /** By their ids. */
+  excludedUnits?: Unit[];
+  /** Those that appear or vanish. */
+  unstableUnits?: Unit[];
+  /** Bins of held-out trials that are missing, as a training trial holds their time too. */
+  sharedBins?: number;
+}
+
+export function omissionsOf(
+  recipe: Pick<DatasetRecipe, 'conditions'>,
+  found: { marks?: BadTrials[]; bad: number; excluded: Unit[]; unstable?: Unit[]; sharedBins?: number },
+): { omissions?: Omissions } {
+  const { marks, bad, excluded, unstable = [], sharedBins = 0 } = found;
+  const omissions = {
+    ...(bad > 0 && {
+      badTrials: { count: bad, columns: marksFor(marks, recipe).map(({ column }) => column) },
+    }),
+    ...(excluded.length > 0 && { excludedUnits: excluded }),
+    ...(unstable.length > 0 && { unstableUnits: unstable }),
+    ...(sharedBins > 0 && { sharedBins }),
+  };
+  return Object.keys(omissions).length > 0 ? { omissions } : {};
+}
+
+export function omissionWarnings({ badTrials, excludedUnits, unstableUnits }: Omissions = {}): string[] {
+  return [
+    badTrials &&
+      `Trials that the source marks as bad, in ${badTrials.columns.join(' or ')}, were left out: ${badTrials.count}. To keep them, answer none to that guess (--good-trials none).`,
+    excludedUnits && `Units were left out by id: ${listUnits(excludedUnits)}.`,
+    unstableUnits &&
+      `Units that appear or vanish during the session were left out, since that would pass for a change of state: ${listUnits(unstableUnits)}. To keep them, choose the trials in which they fire, or keep unstable units (--keep-unstable).`,
+  ].filter((warning) => warning !== undefined);
+}

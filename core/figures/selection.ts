@@ -1,0 +1,129 @@
+// What went into a dataset and what was left out, for the methods paragraph and for tables of facts.
+import type { Dataset, Population } from '../data/dataset.ts';
+import { unitKey } from '../data/filters.ts';
+import type { ArraySelection } from '../data/recipe.ts';
+import type { Unit } from '../data/session.ts';
+import { sum } from '../numerics/dense.ts';
+import { counted, listed, rounded } from './wording.ts';
+
+/** None of it is large. */
+export type Described = Omit<Dataset, 'y' | 'inputs' | 'test' | 'population'> & {
+  population: Omit<Population, 'spikes'> | null;
+};
+
+const conditionsText = ({ conditions }: ArraySelection, verb: string): string[] =>
+  conditions.map(
+    ({ name, values }) =>
+      `${name} ${verb} ${listed(
+        values.map((value) => String(value ?? 'missing')),
+        'or',
+      )}`,
+  );
+
+const idsText = (units: Unit[]): string => units.map(unitKey).join(', ');
+
+/** Whether the choice of qualities can have mattered. */
+const isLabelled = ({ population, units }: Described): boolean =>
+  (population?.units ?? units ?? []).some(({ quality }) => quality !== null);
+
+/** What holds of the units kept: "lay in CA1", "were labelled good". */
+function unitClauses(dataset: Described, { areas, qualities }: ArraySelection, learned: string): string[] {
+  const labels = qualities.filter((quality) => quality !== 'unlabelled');
+  const minRate = dataset.population && dataset.recipe?.minRate;
+  return [
+    areas && `lay in ${listed(areas, 'or')}`,
+    isLabelled(dataset)
+      ? `were labelled ${listed(labels, 'or')}${labels.length < qualities.length ? ', or had no quality label' : ''}`
+      : dataset.population && 'had no quality label',
+    typeof minRate === 'number' &&
+      `fired at ${minRate > 0 ? `${minRate} spikes/s or more` : 'all'} in ${learned}`,
+  ].filter((clause) => typeof clause === 'string');
+}
+
+function omissionSentences({ omissions = {} }: Described): (string | undefined)[] {
+  const { badTrials, excludedUnits, unstableUnits } = omissions;
+  return [
+    excludedUnits && `We left out ${counted(excludedUnits.length, 'unit')} by id.`,
+    unstableUnits &&
+      `We left out ${counted(unstableUnits.length, 'unit')} that appeared or vanished during the session, firing steadily in one part of it and at under 5% of that rate in the rest.`,
+    badTrials &&
+      `We left out ${counted(badTrials.count, 'trial')} that the source marked as bad (${badTrials.columns.join(', ')}).`,
+  ];
+}
+
+function binningSentences(dataset: Described, learned: string, projected: boolean): (string | undefined)[] {
+  const { recipe, selection, population, signalKind, offsets, channels, binSeconds } = dataset;
+  const size = `${counted(offsets.length - 1, 'trial')}, ${counted(offsets[offsets.length - 1], 'bin')} in all`;
+  const bins = binSeconds === null ? 'the source’s own bins' : `bins of ${rounded(1000 * binSeconds, 9)} ms`;
+  if (!recipe) {
+    const widened = selection?.binSeconds
+      ? ', made by summing the source’s counts or averaging its other values'
+      : '';
+    return [`They were fitted with no transform, in ${bins}${widened} (${size}).`];
+  }
+  const { align, until, window } = recipe;
+  const [start, stop] = window ?? [];
+  const time =
+    align === null
+      ? `from ${start} to ${stop} s of the recording`
+      : until === null
+        ? `from ${start} to ${stop} s relative to ${align}`
+        : `from ${start} s relative to ${align} until ${stop} s relative to ${until}`;
+  const projection = population ? projected && population.projection : dataset.projection;
+  return [
+    `${population ? 'Spikes were counted' : `Each unit’s ${signalKind} was averaged`} in ${bins} ${time}, with no smoothing (${size}).`,
+    projection
+      ? `The ${population ? 'square roots of the counts' : 'means'} were projected onto ${counted(channels, 'principal component')} of ${learned} (${(100 * sum(projection.varianceExplained)).toFixed(1)}% of the variance).`
+      : undefined,
+  ];
+}
+
+/**
+ * From the source to the channels, for spikes, signals and arrays.
+ * @param learned where rates and components come from, as "the training data"
+ * @param projected whether the fit is of the spikes' components, and not of their counts
+ */
+export function dataSentences(dataset: Described, learned: string, projected: boolean): string[] {
+  const { name, simulated, recipe, population, units, channels } = dataset;
+  const chosen = recipe ?? dataset.selection;
+  const count = counted((population?.units ?? units)?.length ?? channels, recipe ? 'unit' : 'channel');
+  const clauses = chosen ? unitClauses(dataset, chosen, learned) : [];
+  const conditions = chosen ? conditionsText(chosen, 'was') : [];
+  const [binning, omitted] = [binningSentences(dataset, learned, projected), omissionSentences(dataset)];
+  return [
+    `We analysed ${count} of the ${simulated ? 'simulated ' : ''}dataset ${name}${clauses.length > 0 ? `: those that ${clauses.join(', and ')}` : ''}.`,
+    ...binning,
+    conditions.length > 0 ? `We kept the trials in which ${conditions.join(', and ')}.` : undefined,
+    ...omitted,
+  ].filter((sentence) => sentence !== undefined);
+}
+
+/** It follows the sentence on the split. */
+export const sharedTimeSentence = ({ omissions }: Described): string | undefined =>
+  omissions?.sharedBins === undefined
+    ? undefined
+    : `As the trials’ windows overlapped, the ${counted(omissions.sharedBins, 'bin')} of held-out trials that shared time with a training trial were treated as missing.`;
+
+/** Names and values. There are none for an array source that was taken whole. */
+export function selectionFacts(dataset: Described): [name: string, value: string][] {
+  const { recipe, population, signalKind, omissions = {} } = dataset;
+  const chosen = recipe ?? dataset.selection;
+  if (!chosen) return [];
+  const { badTrials, excludedUnits, unstableUnits } = omissions;
+  const components = counted(dataset.channels, 'principal component');
+  const signals = dataset.projection ? `${components} of ${signalKind}` : `Each unit’s ${signalKind}`;
+  const facts: [string, string | null | undefined][] = [
+    ['Trials kept', conditionsText(chosen, 'is').join('; ') || 'Every condition'],
+    ['Bad trials left out', badTrials && `${badTrials.count}, by ${badTrials.columns.join(', ')}`],
+    ['Areas', chosen.areas?.join(', ') ?? 'All'],
+    ['Unit quality', chosen.qualities.join(', ')],
+    ['Units left out by id', excludedUnits && idsText(excludedUnits)],
+    [
+      'Unstable units',
+      population && recipe?.keepUnstable ? 'Kept' : unstableUnits && `Left out: ${idsText(unstableUnits)}`,
+    ],
+    ['Lowest rate', population && `${recipe?.minRate} spikes/s`],
+    ['Channels', recipe && (population ? `${components} of square-root counts` : signals)],
+  ];
+  return facts.filter((fact): fact is [string, string] => typeof fact[1] === 'string');
+}
