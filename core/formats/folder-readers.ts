@@ -1,10 +1,13 @@
 // The kinds of folder that a sorter or an archive writes, in the order in which they are tried.
-import { basename, dirname } from 'node:path';
+import { basename } from 'node:path';
 import type { Session } from '../data/session.ts';
 import { isAlfFileName } from './alf/folders.ts';
 import { readAlf } from './alf/read.ts';
-import { isPhyFolder, readPhy } from './phy.ts';
 import type { Reading } from './reading.ts';
+import { isKlustersFile, readKlusters } from './sorters/klusters.ts';
+import { isPhyFile, readPhy } from './sorters/phy.ts';
+import { isSpikeInterfaceFile, readSpikeInterface } from './sorters/spikeinterface.ts';
+import { isSuite2pFile, readSuite2p } from './sorters/suite2p.ts';
 
 export interface FolderReader {
   /** For people. */
@@ -15,13 +18,10 @@ export interface FolderReader {
   read: (folder: string, reading: Reading) => Promise<Session | null>;
 }
 
-const PHY_FILE = /^(params\.py|spike_\w+\.npy|cluster_\w+\.[ct]sv)$/;
-
 export const FOLDER_READERS: FolderReader[] = [
   { format: 'ALF folder', owns: (path) => isAlfFileName(basename(path)), read: readAlf },
-  {
-    format: 'Kilosort or Phy folder',
-    owns: (path) => PHY_FILE.test(basename(path)) && isPhyFolder(dirname(path)),
-    read: readPhy,
-  },
+  { format: 'Kilosort or Phy folder', owns: isPhyFile, read: readPhy },
+  { format: 'SpikeInterface folder', owns: isSpikeInterfaceFile, read: readSpikeInterface },
+  { format: 'Klusters files', owns: isKlustersFile, read: readKlusters },
+  { format: 'suite2p folder', owns: isSuite2pFile, read: readSuite2p },
 ];

@@ -117,22 +117,31 @@ export interface NpyHeader {
   end: number;
 }
 
-/** Refuses an array that cannot be read, from the start of its file alone. */
-export function parseNpyHeader(file: Buffer, fileBytes: number, name: string): NpyHeader {
+/** The text of a file's header, with the shape that it states and where the data start. */
+export function readNpyDictionary(
+  file: Buffer,
+  name: string,
+): { dictionary: string; shape: number[]; end: number } {
   if (file.length < 12 || !file.subarray(0, 6).equals(MAGIC) || file[6] < 1 || file[6] > 3) {
     throw damaged(name, 'is not a NumPy .npy array');
   }
   const start = file[6] === 1 ? 10 : 12;
   const end = start + (file[6] === 1 ? file.readUInt16LE(8) : file.readUInt32LE(8));
-  const header = file.toString('latin1', start, Math.min(end, NPY_HEADER_BYTES));
-  if (/['"]descr['"]\s*:\s*\[/.test(header)) {
+  const dictionary = file.toString('latin1', start, Math.min(end, NPY_HEADER_BYTES));
+  const sizes = /['"]shape['"]\s*:\s*\(([\d\sL,]{0,200})\)/.exec(dictionary);
+  if (!sizes || end > file.length) throw damaged(name, 'has a broken header');
+  return { dictionary, shape: (sizes[1].match(/\d+/g) ?? []).map(Number), end };
+}
+
+/** Refuses an array that cannot be read, from the start of its file alone. */
+export function parseNpyHeader(file: Buffer, fileBytes: number, name: string): NpyHeader {
+  const { dictionary, shape, end } = readNpyDictionary(file, name);
+  if (/['"]descr['"]\s*:\s*\[/.test(dictionary)) {
     throw new UserError(`${name} is an array of records. Save each field as an array of its own.`);
   }
-  const descr = /['"]descr['"]\s*:\s*['"]([^'"]{1,20})['"]/.exec(header);
-  const order = /['"]fortran_order['"]\s*:\s*(True|False)/.exec(header);
-  const sizes = /['"]shape['"]\s*:\s*\(([\d\sL,]{0,200})\)/.exec(header);
-  if (!descr || !order || !sizes || end > file.length) throw damaged(name, 'has a broken header');
-  const shape = (sizes[1].match(/\d+/g) ?? []).map(Number);
+  const descr = /['"]descr['"]\s*:\s*['"]([^'"]{1,20})['"]/.exec(dictionary);
+  const order = /['"]fortran_order['"]\s*:\s*(True|False)/.exec(dictionary);
+  if (!descr || !order) throw damaged(name, 'has a broken header');
   const type = descr[1].replace(/^[<>|=]/, '');
   if (type[0] === 'O') {
     throw new UserError(

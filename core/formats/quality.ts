@@ -26,16 +26,16 @@ const NO_LABEL = /^(|unsorted|un(labell?|classifi|curat|assign|rat|defin)ed|unkn
 const PHY_CODES: UnitQuality[] = ['noise', 'mua', 'good'];
 
 const flagNamed = (names: string): RegExp =>
-  new RegExp(`^((unit|cluster|cell)s?_)?(is_?)?(${names})(_?(unit|cluster|cell)s?)?$`);
+  new RegExp(`^((unit|cluster|cell|roi)s?_)?(is_?)?(${names})(_?(unit|cluster|cell|roi)s?)?$`);
 
 /** Columns of true and false: their names, and the labels for true and for false. */
 const FLAGS: [RegExp, Label, Label][] = [
   [flagNamed('noise|noisy|bad|art[ei]fact|reject(ed)?|excluded?|discard(ed)?|invalid'), 'noise', null],
   [flagNamed('valid|included?|keep'), null, 'noise'],
+  [flagNamed('mua|multi'), 'mua', null],
   [flagNamed('good|accepted|(pass(ed|es)?|default)_qc|qc_pass(ed)?'), 'good', 'noise'],
   [/^is_?cell$/, 'good', 'noise'],
   [flagNamed('single|sua?|isolated'), 'good', 'mua'],
-  [flagNamed('mua|multi'), 'mua', 'good'],
 ];
 
 /** The names of columns that may tell the quality, the most trusted first: a curator's before a program's. */
@@ -89,7 +89,7 @@ function codeOf(field: string, cells: Cell[], given: boolean): ReadLabel {
     !isNamed(field, /^cgs$|phy/) &&
     values.every((cell) => truthOf(cell) !== undefined)
   ) {
-    const [, yes, no] = flag ?? FLAGS[2];
+    const [, yes, no] = flag ?? [null, 'good', 'noise'];
     return (cell) => (truthOf(cell) === undefined ? null : truthOf(cell) ? yes : no);
   }
   if (!values.every((cell) => typeof cell === 'number')) return qualityOfWord;
@@ -97,7 +97,11 @@ function codeOf(field: string, cells: Cell[], given: boolean): ReadLabel {
   if (field === 'phy_annotations') return (cell) => qualityOfPhyCode(Math.min(Number(cell ?? NaN), 2));
   if (isNamed(field, /^cgs$|(^|_)phy(_|$)/)) return qualityOfPhyCode;
   const inThirds = values.every((cell) => cell <= 1 && Math.abs(3 * cell - Math.round(3 * cell)) < 0.02);
-  if (inThirds && (given || isNamed(field, /^(label|ibl_quality_score)$/))) return qualityOfIblLabel;
+  // A label of just 0 and 1 may be anything, such as a type of cell.
+  const isIbl = isNamed(field, /^label$/)
+    ? !values.includes(0) || values.some((cell) => cell % 1 > 0)
+    : /^ibl_/.test(field);
+  if (inThirds && (given || isIbl)) return qualityOfIblLabel;
   return given && values.every((cell) => [0, 1, 2, 3].includes(cell)) ? qualityOfPhyCode : qualityOfWord;
 }
 
@@ -119,10 +123,13 @@ export interface UnitColumn extends Named {
   cells: () => Cell[] | undefined;
   /** Its "good" is only "not noise", so the columns after it grade those units. */
   screensNoise?: boolean;
+  /** How its labels are written, where the format says. */
+  read?: ReadLabel;
 }
 
 /** One column's labels, or those of the Allen metrics together. */
 interface Labelling {
+  /** Columns of one name, as those of several probes, are chosen together. */
   name: string;
   columns: UnitColumn[];
   labels: Label[]; // [units]
@@ -130,10 +137,10 @@ interface Labelling {
   notes: string[];
 }
 
-function readColumn(column: UnitColumn, name: string, { inventory }: Reading): Labelling[] {
+function readColumn(column: UnitColumn, { inventory }: Reading): Labelling[] {
   const cells = column.cells();
   if (!cells) return [];
-  const read = codeOf(column.field, cells, inventory.roleOf(column) === 'quality');
+  const read = column.read ?? codeOf(column.field, cells, inventory.roleOf(column) === 'quality');
   const known = new Map([...new Set(cells)].map((cell) => [cell, read(cell)]));
   const labels = cells.map((cell) => known.get(cell) ?? null);
   if (!labels.some(Boolean)) {
@@ -141,8 +148,12 @@ function readColumn(column: UnitColumn, name: string, { inventory }: Reading): L
     return [];
   }
   const isFlag = cells.every((cell) => isBlank(cell) || truthOf(cell) !== undefined);
-  const notes = isFlag ? [] : unknownLabelNotes(column.name, cells, read);
-  return [{ name, columns: [column], labels, screensNoise: column.screensNoise ?? false, notes }];
+  const notes = isFlag || read === qualityOfPhyCode ? [] : unknownLabelNotes(column.name, cells, read);
+  if (read === qualityOfIblLabel)
+    notes.push("By the IBL's label, good passes all three tests, mua one or two, and noise none.");
+  return [
+    { name: column.field, columns: [column], labels, screensNoise: column.screensNoise ?? false, notes },
+  ];
 }
 
 function readAllenMetrics(all: UnitColumn[], { inventory }: Reading): Labelling | undefined {
@@ -168,16 +179,18 @@ function originsOf(labellings: Labelling[], count: number): (Labelling | undefin
   });
 }
 
+const namesOf = (labellings: Labelling[]): string[] => [...new Set(labellings.map(({ name }) => name))];
+
 /** Which labellings are read, in order: the guess `qualityFrom`. */
 function decideLabellings(found: Labelling[], best: Labelling[], reading: Reading): Labelling[] {
-  if (found.length === 0 || (found.length === 1 && reading.choices.qualityFrom === undefined)) return best;
-  const together = best.map(({ name }) => name).join('+') || NONE;
+  const [names, together] = [namesOf(found), namesOf(best).join('+') || NONE];
+  if (names.length < (reading.choices.qualityFrom === undefined ? 2 : 1)) return best;
   const answer = reading.decide('qualityFrom', {
     known:
-      best.length > 1
-        ? `Each unit takes the first label that it has, of ${listNames(best.map(({ name }) => name))}.`
+      namesOf(best).length > 1
+        ? `Each unit takes the first label that it has, of ${listNames(namesOf(best))}.`
         : "A curator's labels come before a program's, and the sorter's own come last.",
-    options: [...new Set([together, ...found.map(({ name }) => name), NONE])],
+    options: [...new Set([together, ...names, NONE])],
     best: together,
     settled: true,
   });
@@ -197,16 +210,19 @@ export const mayTellQuality = (column: Named, { inventory }: Reading): boolean =
 export function readQualities(columns: UnitColumn[], count: number, reading: Reading): Label[] {
   const { inventory, notes } = reading;
   const named = inventory.withRole('quality', columns, ...TRUST);
-  const found = named.flatMap((column) => {
-    const isAlone = named.every((other) => other === column || other.field !== column.field);
-    return readColumn(column, isAlone ? column.field : column.name, reading);
-  });
+  const found = named.flatMap((column) => readColumn(column, reading));
   const given = named.some((column) => inventory.roleOf(column));
   const metrics = given ? undefined : readAllenMetrics(columns, reading);
   // The Allen Institute's files call every unit good that is not noise, and leave the rest to the metrics.
   const grades = metrics && found.length > 0 && found.every(({ labels }) => !labels.includes('mua'));
   const ranked = grades
-    ? [...found.map((own) => ({ ...own, screensNoise: own.columns[0].field === 'quality' })), metrics]
+    ? [
+        ...found.map((own) => ({
+          ...own,
+          screensNoise: own.screensNoise || own.columns[0].field === 'quality',
+        })),
+        metrics,
+      ]
     : found;
   const needed = new Set(originsOf(ranked, count));
   const best = ranked.filter((own) => given || own.screensNoise || needed.has(own));
@@ -216,10 +232,15 @@ export function readQualities(columns: UnitColumn[], count: number, reading: Rea
   for (const own of chosen) {
     const labelled = origins.filter((origin) => origin === own).length;
     const names = listNames(own.columns.map(({ name }) => name));
-    if (labelled > 0) notes.push(`The quality of ${labelled} units is from ${names}.`, ...own.notes);
+    const whose = isNamed(own.name, SORTER_LABEL) ? ", Kilosort's own label" : '';
+    if (labelled > 0)
+      notes.push(
+        `The quality of ${labelled} units is from ${names}${whose}.`,
+        ...own.notes.filter((note) => !notes.includes(note)),
+      );
     for (const column of own.columns) inventory.use(column, 'quality');
   }
-  const why = `The quality is from ${listNames(chosen.map(({ name }) => name)) || 'no column'}. --quality-from changes that.`;
+  const why = `The quality is from ${listNames(namesOf(chosen)) || 'no column'}. --quality-from changes that.`;
   for (const own of found) inventory.skip(own.columns[0], why);
   const unlabelled = origins.filter((origin) => !origin).length;
   if (chosen.length > 0 && unlabelled > 0) notes.push(`Units with no quality label: ${unlabelled}.`);
