@@ -7,11 +7,11 @@ import {
   type Trials,
   type Unit,
 } from '../data/session.ts';
+import type { SessionMarks } from '../data/marks.ts';
 import { UserError } from '../errors.ts';
-import { type ClockEvidence, perSecond, settleUnits, statedByName, toSeconds } from './clock.ts';
-import { unitInName } from './names.ts';
+import { type ClockEvidence, perSecond, settleUnits, toSeconds } from './clock.ts';
 import type { Reading } from './reading.ts';
-import { findBounds, noTrials, readTrials, rowsOf, timesOf, type TrialTable } from './trials.ts';
+import { findBounds, noTrials, readTrials, rowsOf, timesOf, type TrialTable, unitOf } from './trials.ts';
 
 export interface Parts extends Pick<ClockEvidence, 'trains' | 'spikeUnit' | 'sampleRate'> {
   name: string;
@@ -19,6 +19,8 @@ export interface Parts extends Pick<ClockEvidence, 'trains' | 'spikeUnit' | 'sam
   table: TrialTable | null;
   /** Takes how many of the spikes' and the trials' own units make a second, and the last spike's time. */
   behaviour: (perSecond: number[], end: number) => BehaviourSeries[];
+  /** Takes what `behaviour` takes, and is called after it. */
+  marks?: (perSecond: number[], end: number) => SessionMarks;
   rest?: Partial<Pick<Session, 'simulated' | 'observed' | 'invalid' | 'repeatedEvents' | 'intervals'>>;
 }
 
@@ -76,7 +78,7 @@ export function trialsOfSamples(
     trains: [Float64Array.from(extent)],
     binned: true,
     anchor: timesOf(table, bounds.anchor),
-    trialUnit: table.unit ?? statedByName(bounds.anchor ?? '', unitInName(bounds.anchor ?? '')),
+    trialUnit: table.unit ?? unitOf(table, bounds.anchor),
     sampleRate,
   });
   return readTrials(table, bounds, trialUnit, perSecond(reading, sampleRate), reading);
@@ -92,14 +94,15 @@ export function assemble(reading: Reading, parts: Parts): Session {
   const { spikeUnit, trialUnit } = settleUnits(reading, {
     ...parts,
     anchor: table ? timesOf(table, anchor) : undefined,
-    trialUnit: table?.unit ?? (anchor ? statedByName(anchor, unitInName(anchor)) : undefined),
+    trialUnit: table ? (table.unit ?? unitOf(table, anchor)) : undefined,
   });
   const per = perSecond(reading, parts.sampleRate);
   const spikes = trains.map((train) => toSeconds(train, per(spikeUnit)));
   const trials = table && bounds ? readTrials(table, bounds, trialUnit, per, reading) : noTrials();
   const end = spikes.reduce((most, train) => Math.max(most, train.at(-1) ?? -Infinity), -Infinity);
   const behaviour = parts.behaviour([per(spikeUnit), per(trialUnit)], end);
+  const marks = parts.marks?.([per(spikeUnit), per(trialUnit)], end);
   return withoutSilentUnits(
-    makeSession({ name, units, spikes, trials, behaviour, notes: reading.notes, ...parts.rest }),
+    makeSession({ name, units, spikes, trials, behaviour, notes: reading.notes, ...marks, ...parts.rest }),
   );
 }

@@ -2,6 +2,7 @@
 import { TIME_UNITS, type TimeUnit } from '../data/guesses.ts';
 import { spikeExtent } from '../data/session.ts';
 import { median } from '../data/windows.ts';
+import { unitInName } from './names.ts';
 import { type Reading, roughly } from './reading.ts';
 import { sampleOf, shareOf, stepsOf } from './samples.ts';
 
@@ -33,10 +34,16 @@ const LIKELY_SAMPLE_RATES = [10_000, 20_000, 30_000, 40_000];
 /** In seconds: the median time between a unit's spikes, and between trials. */
 const SPIKE_INTERVAL = [0.002, 10] as const;
 const TRIAL_INTERVAL = [0.1, 600] as const;
+/** Samples may have fractions, as after a sorter has interpolated. That is in doubt where milliseconds would give units slower than this. */
+const SLOW_INTERVAL_MS = 500;
 const INTERVALS_SEEN = 20_000;
 
-export const statedByName = (name: string, unit: TimeUnit | undefined): Stated | undefined =>
-  unit && { unit, why: `The name "${name}" says so.` };
+/** The unit that a column's type or name states. */
+export function statedUnit({ field, inSeconds }: { field: string; inSeconds?: boolean }): Stated | undefined {
+  if (inSeconds) return { unit: 's', why: `The type of "${field}" states its unit.` };
+  const unit = unitInName(field);
+  return unit && { unit, why: `The name "${field}" says so.` };
+}
 
 function spikePace(trains: Float64Array[]): { interval: number; whole: boolean } {
   const step = Math.ceil(trains.reduce((sum, train) => sum + train.length, 0) / INTERVALS_SEEN);
@@ -75,11 +82,11 @@ export function settleUnits(
   const per = (unit: TimeUnit, rate: number): number => (unit === 'samples' ? rate : PER_SECOND[unit]);
   const possible = (
     interval: number,
-    whole: boolean,
+    maySample: boolean,
     [least, most]: readonly number[],
     stated?: Stated,
   ): TimeUnit[] => {
-    const units = TIME_UNITS.filter((unit) => whole || unit !== 'samples');
+    const units = TIME_UNITS.filter((unit) => maySample || unit !== 'samples');
     const paced = units.filter((unit) =>
       rates.some((rate) => interval / per(unit, rate) >= least && interval / per(unit, rate) <= most),
     );
@@ -87,7 +94,9 @@ export function settleUnits(
     if (stated && (stated.unit !== 's' || !(interval > 5 * most) || paced.length === 0)) return [stated.unit];
     if (stated) return [stated.unit, ...paced];
     // Beside a stated rate, milliseconds are in doubt only if the units would then fire at least once a second.
-    const sampled = choices.sampleRate !== undefined || (hertz !== undefined && interval > PER_SECOND.ms);
+    const sampled =
+      (choices.sampleRate !== undefined && (whole || interval > SLOW_INTERVAL_MS)) ||
+      (hertz !== undefined && interval > PER_SECOND.ms);
     if (sampled && paced.includes('samples') && most === SPIKE_INTERVAL[1]) return ['samples'];
     return paced.length > 0 ? paced : units;
   };
@@ -95,22 +104,30 @@ export function settleUnits(
   const trains = evidence.trains.filter((train) => train.length > 0);
   const [begin, end] = spikeExtent(trains);
   const { interval, whole } = spikePace(trains);
+  const fractional = !whole && (interval > SLOW_INTERVAL_MS || choices.sampleRate !== undefined);
   const anchors = sampleOf(evidence.anchor ?? []).sort((a, b) => a - b);
   const spacing = median(stepsOf(anchors));
   const spikeUnits: TimeUnit[] = evidence.binned
     ? ['s']
     : choices.timeUnit
       ? [choices.timeUnit]
-      : possible(interval, whole, SPIKE_INTERVAL, evidence.spikeUnit);
+      : possible(interval, whole || fractional, SPIKE_INTERVAL, evidence.spikeUnit);
   const trialUnits = choices.trialTimeUnit
     ? [choices.trialTimeUnit]
-    : possible(spacing, anchors.every(Number.isInteger), TRIAL_INTERVAL, evidence.trialUnit);
+    : possible(
+        spacing,
+        anchors.every(Number.isInteger) || (fractional && spikeUnits.includes('samples')),
+        TRIAL_INTERVAL,
+        evidence.trialUnit,
+      );
 
   const pairs = spikeUnits.flatMap((spikeUnit) => trialUnits.map((trialUnit) => ({ spikeUnit, trialUnit })));
   const overlapping = (least: number): typeof pairs =>
     pairs.filter(({ spikeUnit, trialUnit }) =>
       rates.some((rate) => {
-        const times = anchors.map((time) => (time / per(trialUnit, rate)) * per(spikeUnit, rate));
+        const times = anchors.map(
+          (time) => (time / per(trialUnit, rate) + (choices.trialShift ?? 0)) * per(spikeUnit, rate),
+        );
         const extent = (times.at(-1) ?? NaN) - times[0];
         return (
           shareOf(times, (time) => time >= begin && time <= end) >= 0.5 && extent >= least * (end - begin)

@@ -1,8 +1,10 @@
 // Opens any file of arrays or columns as variables.
-import { basename } from 'node:path';
+import { basename, extname } from 'node:path';
 import { UserError } from '../errors.ts';
+import { type TableText, textInFile } from './delimited-rows.ts';
 import { readDelimitedOrMatrix } from './delimited.ts';
 import { fileSize, readBytes, readRange, stemOf, type Progress } from './files.ts';
+import { readJson } from './json.ts';
 import { readMat5 } from './mat/v5.ts';
 import { decodeNpy, NPY_HEADER_BYTES, type Numbers, parseNpyHeader, toRowMajor } from './npy.ts';
 import { type Npz, npzMembers } from './npz.ts';
@@ -19,47 +21,57 @@ function npyValue({ label, size, head, read }: Omit<ZipMember, 'name'>): Value {
   return { kind: 'text', shape, stored: () => (columnMajor ? toRowMajor(stored(), shape) : stored()) };
 }
 
-/** One member that cannot be read does not block the others. */
-function memberValue(member: ZipMember): Value {
+/** One member or sheet that cannot be read does not block the others. */
+function orSkipped(name: string, read: () => Variable[]): Variable[] {
   try {
-    return npyValue(member);
+    return read();
   } catch (error) {
-    if (error instanceof UserError) return { kind: 'skipped', shape: [], reason: error.message };
+    if (error instanceof UserError)
+      return [variable('', name, { kind: 'skipped', shape: [], reason: error.message })];
     throw error;
   }
+}
+
+const columnsOf = (group: string, table: Table): Variable[] =>
+  [...table].map(([name, column]) => variable(group, name, columnValue(column)));
+
+function textVariables(name: string, text: TableText, progress?: Progress): Variable[] {
+  const content = readDelimitedOrMatrix(text, progress);
+  return content instanceof Map
+    ? columnsOf(name, content)
+    : [variable('', name, numberValue(content.data, content.shape))];
+}
+
+async function parquetVariables(path: string, progress?: Progress): Promise<Variable[]> {
+  const { readParquet, readParquetLists } = await import('./parquet.ts');
+  const plain = columnsOf(stemOf(path), await readParquet(path, undefined, progress));
+  const lists = [...(await readParquetLists(path))].map(([name, rows]) =>
+    variable(stemOf(path), name, {
+      kind: 'cell',
+      shape: [rows.length],
+      items: rows.map((row) => numberValue(row)),
+    }),
+  );
+  return [...plain, ...lists];
+}
+
+/** A lone sheet takes the file's name, and each of several its own. */
+async function workbookVariables(path: string): Promise<Variable[]> {
+  const sheets = [...(await (await import('./xlsx.ts')).readSheets(path))];
+  if (sheets.length === 1) return textVariables(stemOf(path), sheets[0][1]);
+  return sheets.flatMap(([name, text]) => orSkipped(name, () => textVariables(name, text)));
 }
 
 /** For an npy file or a table: a lone array takes the file's name, and a table's columns are grouped by it. */
 export async function readLoose(path: string, progress?: Progress): Promise<Variable[]> {
   const [container, stem] = [sniff(path), stemOf(path)];
-  if (container === 'npy') {
-    const head = (bytes: number): Buffer => readRange(path, 0, bytes);
-    return [
-      variable(
-        '',
-        stem,
-        npyValue({ label: basename(path), size: fileSize(path), head, read: () => readBytes(path) }),
-      ),
-    ];
-  }
-  const columns = (table: Table): Variable[] =>
-    [...table].map(([name, column]) => variable(stem, name, columnValue(column)));
-  if (container === 'parquet') {
-    const { readParquet, readParquetLists } = await import('./parquet.ts');
-    const plain = columns(await readParquet(path, undefined, progress));
-    const lists = [...(await readParquetLists(path))].map(([name, rows]) =>
-      variable(stem, name, {
-        kind: 'cell',
-        shape: [rows.length],
-        items: rows.map((row) => numberValue(row)),
-      }),
-    );
-    return [...plain, ...lists];
-  }
-  const content = readDelimitedOrMatrix(path, progress);
-  return content instanceof Map
-    ? columns(content)
-    : [variable('', stem, numberValue(content.data, content.shape))];
+  if (container === 'parquet') return parquetVariables(path, progress);
+  if (container === 'xlsx') return workbookVariables(path);
+  if (extname(path).toLowerCase() === '.json') return readJson(path, stem);
+  if (container !== 'npy') return textVariables(stem, textInFile(path), progress);
+  const head = (bytes: number): Buffer => readRange(path, 0, bytes);
+  const member = { label: basename(path), size: fileSize(path), head, read: () => readBytes(path) };
+  return [variable('', stem, npyValue(member))];
 }
 
 /** Large arrays are read when they are first used, which must be before `use` ends. */
@@ -75,11 +87,18 @@ export async function withVariables<Result>(
       const [{ withHdf5 }, { readMat73 }] = await Promise.all([import('./hdf5.ts'), import('./mat/v73.ts')]);
       return withHdf5(path, (hdf5) => use(readMat73(hdf5)));
     }
+    case 'hdf5': {
+      const [{ withHdf5 }, { readHdf5Variables }] = await Promise.all([
+        import('./hdf5.ts'),
+        import('./hdf5-variables.ts'),
+      ]);
+      return withHdf5(path, (hdf5) => use(readHdf5Variables(hdf5)));
+    }
     case 'npz':
-      return use([...npzMembers(path)].map(([name, member]) => variable('', name, memberValue(member))));
-    case 'hdf5':
-      throw new UserError(
-        `${basename(path)} is an HDF5 file, which is read only as an NWB session. Give a MAT, npz or CSV file.`,
+      return use(
+        [...npzMembers(path)].flatMap(([name, member]) =>
+          orSkipped(name, () => [variable('', name, npyValue(member))]),
+        ),
       );
     default:
       return use(await readLoose(path, progress));

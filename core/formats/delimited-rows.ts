@@ -5,6 +5,30 @@ import { UserError } from '../errors.ts';
 import { checkArraySize, fileSize, readInto, type Progress } from './files.ts';
 import type { Cell, Column } from './table.ts';
 
+/** The UTF-8 bytes of a table. */
+export interface TableText {
+  /** How messages call it. */
+  label: string;
+  size: number;
+  /** Fills `buffer` from a place, and gives the part that there were bytes for. */
+  read: (position: number, buffer: Buffer) => Buffer;
+}
+
+export const textInFile = (path: string): TableText => ({
+  label: basename(path),
+  size: fileSize(path),
+  read: (position, buffer) => readInto(path, position, buffer),
+});
+
+export function textInMemory(label: string, text: string): TableText {
+  const bytes = Buffer.from(text);
+  return {
+    label,
+    size: bytes.length,
+    read: (position, buffer) => buffer.subarray(0, bytes.copy(buffer, 0, position)),
+  };
+}
+
 export interface Layout {
   delimiter: string;
   /** Of each column, for messages. */
@@ -184,16 +208,16 @@ class Scan {
   }
 }
 
-function scanFile(path: string, layout: Layout, isText: Uint8Array, progress?: Progress): Scan {
-  const total = fileSize(path);
+function scanFile(text: TableText, layout: Layout, isText: Uint8Array, progress?: Progress): Scan {
+  const total = text.size;
   const capacity = Math.min(
     Math.ceil((1.1 * total) / layout.rowBytes),
     Math.floor(MAX_CELLS / Math.max(2, isText.length)),
   );
-  const scan = new Scan(basename(path), layout, isText, capacity);
+  const scan = new Scan(text.label, layout, isText, capacity);
   const buffer = Buffer.allocUnsafeSlow(Math.min(total, CHUNK_BYTES) + 2);
   for (let position = 0; position < total && !scan.foundText;) {
-    const { length } = readInto(path, position, buffer.subarray(0, -2));
+    const { length } = text.read(position, buffer.subarray(0, -2));
     buffer.fill(LF, length, length + 2);
     // The last byte may be half of a line's end.
     const lineEnd = Math.max(buffer.lastIndexOf(LF, length - 1), buffer.lastIndexOf(CR, length - 2));
@@ -208,19 +232,19 @@ function scanFile(path: string, layout: Layout, isText: Uint8Array, progress?: P
 }
 
 /** A column is numbers if every cell is one or is missing, and text otherwise. */
-export function readColumns(path: string, layout: Layout, progress?: Progress): Column[] {
+export function readColumns(text: TableText, layout: Layout, progress?: Progress): Column[] {
   const isText = new Uint8Array(layout.names.length);
-  let scan = scanFile(path, layout, isText, progress);
-  while (scan.foundText) scan = scanFile(path, layout, isText, progress);
+  let scan = scanFile(text, layout, isText, progress);
+  while (scan.foundText) scan = scanFile(text, layout, isText, progress);
   if (scan.filledRows * isText.reduce((sum, flag) => sum + flag, 0) > MAX_TEXT_CELLS) {
     throw new UserError(
-      `${basename(path)} has over ${MAX_TEXT_CELLS} cells of text, which is the limit. Put the units' labels in a table of their own.`,
+      `${text.label} has over ${MAX_TEXT_CELLS} cells of text, which is the limit. Put the units' labels in a table of their own.`,
     );
   }
   const texts = [...scan.texts.keys()];
   const lastLabel = isText[0] ? texts[scan.columns[0][scan.filledRows - 1]] : undefined;
   if (lastLabel && TOTAL.test(lastLabel)) {
-    throw new UserError(`The last row of ${basename(path)} is a "${lastLabel}" of the others. Delete it.`);
+    throw new UserError(`The last row of ${text.label} is a "${lastLabel}" of the others. Delete it.`);
   }
   return scan.columns.map((all, column) => {
     const values = all.subarray(0, scan.filledRows);
@@ -231,7 +255,7 @@ export function readColumns(path: string, layout: Layout, progress?: Progress): 
     }
     if (scan.doubtful[column] && !scan.decimalComma[column]) {
       throw new UserError(
-        `In column "${layout.names[column]}" of ${basename(path)}, "${scan.doubtful[column]}" could have a decimal comma or a thousands separator. Save the table with decimal points and no separators.`,
+        `In column "${layout.names[column]}" of ${text.label}, "${scan.doubtful[column]}" could have a decimal comma or a thousands separator. Save the table with decimal points and no separators.`,
       );
     }
     return values;

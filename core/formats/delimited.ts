@@ -1,12 +1,18 @@
 // CSV and TSV tables, as spreadsheets and pandas save them.
-import { basename } from 'node:path';
 import Papa from 'papaparse';
 import { UserError } from '../errors.ts';
-import { type Layout, MISSING, parseNumber, readColumns } from './delimited-rows.ts';
-import { checkArraySize, readRange, type Progress } from './files.ts';
+import {
+  type Layout,
+  MISSING,
+  parseNumber,
+  readColumns,
+  type TableText,
+  textInFile,
+} from './delimited-rows.ts';
+import { checkArraySize, type Progress } from './files.ts';
 import { unitInName } from './names.ts';
 import type { NdArray } from './npy.ts';
-import { numbersOf, type Table } from './table.ts';
+import { INDEX, numbersOf, type Table } from './table.ts';
 
 const DELIMITERS = ['\t', ';', ',', '|'];
 /** The delimiter and the header are told from this much. */
@@ -49,9 +55,9 @@ function readHeader(rows: string[][], top: number): Pick<Layout, 'names' | 'skip
   return { names: units.some(Boolean) || filled(second) < filled(first) ? names : second, skip: top + 2 };
 }
 
-function findLayout(path: string): Layout & { hasHeader: boolean } {
-  const file = basename(path);
-  const head = readRange(path, 0, HEAD_BYTES);
+function findLayout(source: TableText): Layout & { hasHeader: boolean } {
+  const file = source.label;
+  const head = source.read(0, Buffer.allocUnsafe(Math.min(source.size, HEAD_BYTES)));
   const text = new TextDecoder().decode(head).replace(/\r\n?/g, '\n');
   if (text.includes('\0')) throw new UserError(`${file} is not UTF-8 text. Save it as "CSV UTF-8".`);
   const parses = DELIMITERS.map((delimiter) => parseRows(text, delimiter));
@@ -90,39 +96,49 @@ function isLoneColumn(rows: string[][]): boolean {
   );
 }
 
-const noHeader = (path: string): UserError =>
-  new UserError(`${basename(path)} has no header. Add a first row that names every column.`);
+const noHeader = (text: TableText): UserError =>
+  new UserError(`${text.label} has no header. Add a first row that names every column.`);
 
-function readTable(path: string, layout: Layout, progress?: Progress): Table {
+function readTable(text: TableText, layout: Layout, progress?: Progress): Table {
   const table: Table = new Map();
-  readColumns(path, layout, progress).forEach((column, index) => {
-    const name = layout.names[index].replace(/^#\s*(?=.)/, '');
-    if (name === '' || /^Unnamed: \d+$/i.test(name)) return;
-    if (table.has(name))
-      throw new UserError(`${basename(path)} has two columns named "${name}". Rename one.`);
+  readColumns(text, layout, progress).forEach((column, index) => {
+    let name = layout.names[index].replace(/^#\s*(?=.)/, '');
+    if (name === '' || /^Unnamed: \d+$/i.test(name)) {
+      if (
+        index > 0 ||
+        layout.names.includes(INDEX) ||
+        Array.from(column).every((cell) => cell === null || Number.isNaN(cell))
+      )
+        return;
+      name = INDEX;
+    }
+    if (table.has(name)) throw new UserError(`${text.label} has two columns named "${name}". Rename one.`);
     table.set(name, column);
   });
   return table;
 }
 
-/** Reads a UTF-8 table with a header. Titles above the header and blank rows are passed over. */
+/** Reads a UTF-8 table with a header. Titles above the header, blank rows and pandas' index are passed over. */
 export function readDelimited(path: string): Table {
-  const layout = findLayout(path);
-  if (!layout.hasHeader) throw noHeader(path);
-  return readTable(path, layout);
+  const text = textInFile(path);
+  const layout = findLayout(text);
+  if (!layout.hasHeader) throw noHeader(text);
+  const table = readTable(text, layout);
+  table.delete(INDEX);
+  return table;
 }
 
 /** Numbers with no header are a matrix, whose short rows end in NaN. */
-export function readDelimitedOrMatrix(path: string, progress?: Progress): Table | NdArray<Float64Array> {
-  const layout = findLayout(path);
-  if (layout.hasHeader) return readTable(path, layout, progress);
-  const columns = readColumns(path, layout, progress);
-  if (columns.some(Array.isArray)) throw noHeader(path);
+export function readDelimitedOrMatrix(text: TableText, progress?: Progress): Table | NdArray<Float64Array> {
+  const layout = findLayout(text);
+  if (layout.hasHeader) return readTable(text, layout, progress);
+  const columns = readColumns(text, layout, progress);
+  if (columns.some(Array.isArray)) throw noHeader(text);
   const shape = [columns[0].length, columns.length];
-  checkArraySize(8 * shape[0] * shape[1], basename(path));
+  checkArraySize(8 * shape[0] * shape[1], text.label);
   const data = new Float64Array(shape[0] * shape[1]);
   columns.forEach((column, index) => {
-    const values = numbersOf(column, basename(path));
+    const values = numbersOf(column, text.label);
     for (let row = 0; row < shape[0]; row++) data[row * shape[1] + index] = values[row];
   });
   return { data, shape };

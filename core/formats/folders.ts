@@ -7,14 +7,14 @@ const MAX_DEPTH = 9;
 const MAX_FOLDERS = 20_000;
 const MAX_LISTED = 20;
 
-/** A folder that cannot be listed, such as a disk's lost+found, holds nothing for us. */
+/** A folder that cannot be listed, such as a disk's lost+found, holds nothing for us. Nor do hidden files, or Excel's locks. */
 export function listFolder(folder: string): { files: string[]; folders: string[] } {
   onLook.getStore()?.(folder);
   const listing = { files: [] as string[], folders: [] as string[] };
   try {
     for (const entry of readdirSync(folder, { withFileTypes: true })) {
       const path = join(folder, entry.name);
-      if (entry.name.startsWith('.') || (entry.isSymbolicLink() && !existsSync(path))) continue;
+      if (/^(\.|~\$)/.test(entry.name) || (entry.isSymbolicLink() && !existsSync(path))) continue;
       const isFolder = (entry.isSymbolicLink() ? statSync(path) : entry).isDirectory();
       listing[isFolder ? 'folders' : 'files'].push(entry.name);
     }

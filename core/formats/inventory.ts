@@ -1,4 +1,5 @@
 // Keeps the account of what a source's readers found, and holds them to the roles that the user gave.
+import { basename } from 'node:path';
 import type { InventoryItem, Role } from '../data/inventory.ts';
 import { UserError } from '../errors.ts';
 import { isNamed, listNames } from './names.ts';
@@ -8,6 +9,9 @@ export interface Named {
   name: string;
   field: string;
 }
+
+/** A file in the source's own folder. */
+export const fileNamed = (path: string): Named => ({ name: basename(path), field: basename(path) });
 
 const NO_ROLE = 'Neither its name nor its form gives it a role.';
 

@@ -68,6 +68,8 @@ export const QUALITY =
   /^((unit|neuron|cluster|cell)s?_?)?(quality|qualities|group|labels?|cgs|phy_annotations?)$/;
 export const SORTER_LABEL = /^(ks|kilosort)\d?_?label$/;
 export const PROBE = /^((unit|neuron|cluster|cell|spike)s?_?)?probes?(_?(id|name|label))?$/;
+/** A channel or a group of them, within which units may be numbered. */
+export const SITE = /^(channel|ch|chan|electrode|tetrode|shank)(_?(id|no|num|number|name|type))?$/;
 export const START =
   /^(trials?_?)?(start|begin|onset)s?(_?(times?|t))?$|^(t|time)_?(start|begin)$|^(start_?trial|trial_?on(_?times?)?|trial_?times)$|^(trials?_?)?(intervals|trials?|times|bounds)_0$/;
 export const STOP =
@@ -76,5 +78,5 @@ export const EVENT =
   /.(times?|onsets?|timestamps?)$|_(on|off|t|start|stop|end|offset)$|^(t|time|event|idx)_|_intervals_[01]$/;
 /** These name an event, or else a condition such as which stimulus it was. */
 export const PERHAPS_EVENT =
-  /(^|_)(cue|stim|stimulus|go|move|movement|reward|lick|feedback|response|saccade|tone|target|events?)(on|off|\d+)?$/;
+  /(^|_)(cue|stim|stimulus|go|move|movement|reward|lick|feedback|response|saccade|tone|target|tap|press|poke|touch|release|events?)(on|off|\d+)?$/;
 export const DURATION = /duration|latency|reaction|(^|_)(rt|iti|dur|length|period)($|_)/;

@@ -28,14 +28,27 @@ export class Reading {
 
   constructor(choices: ImportChoices = {}, progress: Progress = () => {}) {
     this.inventory = new Inventory(choices.roles);
-    this.choices = choices;
+    this.choices = { ...choices };
     this.progress = progress;
+  }
+
+  /** Answers a question for the user, who gave a role that settles it. An answer of their own stands. */
+  answer<Id extends GuessId>(id: Id, value: Answer<Id>): void {
+    this.choices[id] ??= value;
   }
 
   /** Records a guess, and gives the value to go on with: the user's, or else the best. */
   decide<Id extends GuessId>(id: Id, { known, options = [], best, settled }: Evidence<Id>): Answer<Id> {
+    const earlier = this.guesses.find((guess) => guess.id === id);
+    if (earlier && id === 'sampleRate') return (earlier.value ?? earlier.provisional) as Answer<Id>;
     const question = QUESTIONS[id];
-    const chosen = this.choices[id];
+    // A column may be given without the name of its table.
+    const wholeName = (name: string): string => {
+      const fitting = options.filter((option) => option.endsWith(`.${name}`));
+      return !options.includes(name) && fitting.length === 1 ? fitting[0] : name;
+    };
+    let chosen = this.choices[id];
+    if (question.kind === 'one' && typeof chosen === 'string') chosen = wholeName(chosen) as Answer<Id>;
     if (chosen !== undefined && (question.kind === 'one' || question.kind === 'several')) {
       const unknown = [chosen].flat().find((name) => !options.includes(String(name)));
       if (unknown !== undefined) {

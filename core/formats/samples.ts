@@ -21,6 +21,15 @@ export function rises(values: ArrayLike<number>): boolean {
   return steps.every((step) => step >= 0) && shareOf(steps, (step) => step > 0) > 0.5;
 }
 
+/** Whether values are whole numbers or texts that repeat, as ids do and times do not. */
+export function looksLikeIds(values: ArrayLike<number | string | null>): boolean {
+  const sample = Array.isArray(values) ? values.slice(0, LOOK) : sampleOf(values as ArrayLike<number>);
+  return (
+    sample.every((value) => typeof value !== 'number' || Number.isInteger(value)) &&
+    new Set(sample).size < sample.length / 3
+  );
+}
+
 /** The least and the greatest of values that may be NaN. */
 export function rangeOf(arrays: ArrayLike<number>[]): [number, number] {
   let [least, most] = [Infinity, -Infinity];

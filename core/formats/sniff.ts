@@ -3,7 +3,7 @@ import { basename, extname } from 'node:path';
 import { UserError } from '../errors.ts';
 import { damaged, readRange } from './files.ts';
 
-export type Container = 'npy' | 'npz' | 'mat5' | 'mat73' | 'hdf5' | 'parquet' | 'text';
+export type Container = 'npy' | 'npz' | 'mat5' | 'mat73' | 'hdf5' | 'parquet' | 'xlsx' | 'text';
 
 const NAMES: Record<Container, [description: string, extensions: string[]]> = {
   npy: ['a NumPy .npy array', ['.npy']],
@@ -12,11 +12,20 @@ const NAMES: Record<Container, [description: string, extensions: string[]]> = {
   mat73: ['a MAT-file', ['.mat']],
   hdf5: ['an HDF5 file, as an NWB file is', ['.nwb', '.h5', '.hdf5']],
   parquet: ['a Parquet table', ['.pqt', '.parquet']],
-  text: ['text', ['.csv', '.tsv', '.txt']],
+  xlsx: ['an Excel workbook', ['.xlsx']],
+  text: ['text', ['.csv', '.tsv', '.txt', '.json']],
 };
 
+/** Whether a file's name promises many arrays, which may be a whole session. */
+export const isNamedWhole = (path: string): boolean =>
+  namedContainers(path).some((kind) => ['hdf5', 'npz', 'mat5'].includes(kind));
+
+/** Whether a table's kind gives way to a CSV, Parquet, MAT or NumPy file that is named alike. */
+export const isLessUsual = (path: string): boolean => /\.(xlsx|json|h5|hdf5)$/i.test(path);
+
 const HDF5 = '\x89HDF\r\n\x1a\n';
-const FORMATS = 'NWB, MAT, npz, npy, CSV, TSV and Parquet files, and ALF, Kilosort and Phy folders';
+const FORMATS =
+  'NWB, HDF5, MAT, npz, npy, CSV, text, Excel, JSON and Parquet files, and the folders of ALF, Kilosort, Phy, Klusters, SpikeInterface and suite2p';
 
 /** The containers that a file's name promises. */
 export function namedContainers(path: string): Container[] {
@@ -24,9 +33,9 @@ export function namedContainers(path: string): Container[] {
   return (Object.keys(NAMES) as Container[]).filter((container) => NAMES[container][1].includes(extension));
 }
 
-function containerOf(head: string): Container | null {
+function containerOf(head: string, extension: string): Container | null {
   if (head.startsWith('\x93NUMPY')) return 'npy';
-  if (/^PK[^\x20-\x7e]{2}/.test(head)) return 'npz';
+  if (/^PK[^\x20-\x7e]{2}/.test(head)) return extension === '.xlsx' ? 'xlsx' : 'npz';
   if (head.startsWith('PAR1')) return 'parquet';
   if (['\0\x01IM', '\x01\0MI'].includes(head.slice(124, 128))) return 'mat5';
   if (head.startsWith('MATLAB 7.3')) return 'mat73';
@@ -41,7 +50,8 @@ function knownProblem(head: string, extension: string): string | null {
     return 'is a Python pickle, which is never loaded, as it can run code. Save plain arrays with numpy.savez';
   }
   if (head.startsWith('\x1f\x8b') || extension === '.zip') return 'is a compressed archive. Unpack it first';
-  if (/^\.(xlsx?|ods)$/.test(extension)) return 'is a spreadsheet. Save it as "CSV UTF-8"';
+  if (/^\.(xls|ods)$/.test(extension))
+    return 'is a kind of spreadsheet that is not read. Save it as .xlsx or "CSV UTF-8"';
   if (head.startsWith('version https://git-lfs'))
     return 'is a Git LFS pointer. Fetch the file itself with "git lfs pull"';
   if (/^\s*<(!doctype|html|\?xml)/i.test(head))
@@ -55,7 +65,7 @@ export function sniff(path: string): Container {
   const head = readRange(path, 0, 2056).toString('latin1');
   const problem = knownProblem(head, extension);
   if (problem) throw new UserError(`${file} ${problem}.`);
-  const [found, named] = [containerOf(head), namedContainers(path)];
+  const [found, named] = [containerOf(head, extension), namedContainers(path)];
   if (found && (named.includes(found) || (named.length === 0 && found !== 'text'))) return found;
   if (named.length === 0)
     throw new UserError(`${file} is a kind of file that is not read. Switchyard reads ${FORMATS}.`);

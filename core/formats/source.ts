@@ -7,21 +7,31 @@ import { type Guess, type GuessId, type ImportChoices, QUESTIONS, requireSettled
 import type { InventoryItem } from '../data/inventory.ts';
 import type { Session } from '../data/session.ts';
 import { UserError } from '../errors.ts';
-import { readArraySource, SIMULATED_ARRAY } from './arrays.ts';
-import { namedArrays, withVariables } from './containers.ts';
+import { SIMULATED_ARRAY } from './arrays.ts';
+import { withVariables } from './containers.ts';
+import { withFilesListed } from './file-inventory.ts';
 import { isOutOfMemory, onDisk, type Progress, stemOf } from './files.ts';
 import { FOLDER_READERS, type FolderReader } from './folder-readers.ts';
 import { listFolder, several } from './folders.ts';
-import { type Contents, findCandidates, readVariables } from './layouts/read.ts';
-import { SCORE } from './layouts/spikes.ts';
-import { belongTogether, isTrialsTable, looseFiles, readLooseFiles, withCompanions } from './loose.ts';
+import type { Contents } from './layouts/contents.ts';
+import { holdsObservations, readObservations } from './layouts/observations.ts';
+import { readVariables } from './layouts/read.ts';
+import {
+  belongTogether,
+  isTrialsTable,
+  looseFiles,
+  mayBeNotes,
+  readLooseFiles,
+  withCompanions,
+} from './loose.ts';
 import { isNamed, SPIKES } from './names.ts';
 import { sizeOf } from './npy.ts';
 import { Reading } from './reading.ts';
-import { reviewSession } from './review.ts';
-import { namedContainers, notASource, sniff } from './sniff.ts';
+import { reviewArrays, reviewSession } from './review.ts';
+import { admit } from './roles.ts';
+import { isNamedWhole, notASource, sniff } from './sniff.ts';
 import { chooseTrials } from './trials-file.ts';
-import { isVector, type Variable } from './variables.ts';
+import type { Variable } from './variables.ts';
 
 type Found =
   | { kind: 'session'; format: string; session: Session }
@@ -54,24 +64,15 @@ function found(format: string, read: Session | ArraySource, variables: Variable[
   return { kind: 'arrays', format, arrays: read, shapes };
 }
 
-/** Beside spikes, a vector `y` is a coordinate, and beside a tensor it labels the trials. */
-function isArraySource(variables: Variable[], { choices }: Reading): boolean {
-  const y = variables.find(({ name }) => name === 'y');
-  if (!y || choices.spikes !== undefined) return false;
-  if (!isVector(y.value)) return true;
-  const isTensor = ({ value }: Variable): boolean =>
-    value.shape.length === 3 && value.shape.includes(sizeOf(y.value.shape));
-  return (
-    !variables.some(isTensor) &&
-    !findCandidates(variables, false).some(({ score }) => score >= SCORE.namedCounts)
-  );
-}
-
-function readContainer(path: string, isMat: boolean, reading: Reading): Promise<Found> {
-  const format = isMat ? 'MAT-file' : 'NumPy arrays';
-  const read = async (variables: Variable[]): Promise<Found> => {
-    if (isArraySource(variables, reading))
-      return found(format, readArraySource(namedArrays(variables, basename(path))), variables);
+function readContainer(
+  path: string,
+  format: 'MAT-file' | 'NumPy arrays' | 'HDF5 file',
+  reading: Reading,
+): Promise<Found> {
+  const read = async (all: Variable[]): Promise<Found> => {
+    const variables = admit(all, reading);
+    if (holdsObservations(variables, reading))
+      return found(format, readObservations(variables, basename(path), reading), all);
     // In a folder of one session's files, "trials" needs no prefix.
     const accept = (other: string): boolean =>
       belongTogether(path, other) ||
@@ -83,7 +84,7 @@ function readContainer(path: string, isMat: boolean, reading: Reading): Promise<
       name: stemOf(path),
       label: basename(path),
       variables,
-      firstIndex: Number(isMat),
+      firstIndex: Number(format === 'MAT-file'),
       trials,
     };
     return found(format, await readVariables(contents, reading), variables);
@@ -93,10 +94,12 @@ function readContainer(path: string, isMat: boolean, reading: Reading): Promise<
 
 /** @param source the folder, or the one of `paths` that was opened */
 async function readLooseSource(source: string, paths: string[], reading: Reading): Promise<Found> {
-  const others = paths.filter((path) => !isTrialsTable(path));
+  const others = paths.filter((path) => !isTrialsTable(path, reading));
   const read = others.length > 0 ? others : paths;
-  const variables = await readLooseFiles(read, reading);
+  const variables = admit(await readLooseFiles(read, source, reading), reading);
   const isFile = paths.includes(source);
+  if (!isFile && read.every(mayBeNotes) && variables.every(({ value }) => sizeOf(value.shape) <= 1))
+    throw notASource(source);
   const accept = (path: string): boolean =>
     !read.includes(path) && (!isFile || paths.includes(path) || belongTogether(source, path));
   const folder = dirname(paths[0]);
@@ -123,12 +126,14 @@ async function readFile(path: string, reading: Reading): Promise<Found> {
   if (whole) return whole;
   const container = sniff(path);
   if (container === 'hdf5') {
+    const [{ withHdf5 }, { isNwb }] = await Promise.all([import('./hdf5.ts'), import('./hdf5-variables.ts')]);
+    if (!(await withHdf5(path, isNwb))) return readContainer(path, 'HDF5 file', reading);
     const { readNwb } = await import('./nwb/read.ts');
     return { kind: 'session', format: 'NWB file', session: await readNwb(path, reading) };
   }
-  if (container === 'npz' || container.startsWith('mat'))
-    return readContainer(path, container !== 'npz', reading);
-  return readLooseSource(path, withCompanions(path), reading);
+  if (container === 'npz') return readContainer(path, 'NumPy arrays', reading);
+  if (container.startsWith('mat')) return readContainer(path, 'MAT-file', reading);
+  return readLooseSource(path, withCompanions(path, reading), reading);
 }
 
 async function readFolder(folder: string, reading: Reading): Promise<Found> {
@@ -139,18 +144,24 @@ async function readFolder(folder: string, reading: Reading): Promise<Found> {
   }
   const sorted = await readKnownFolder(folder, FOLDER_READERS, reading);
   if (sorted) return sorted;
-  const loose = looseFiles(folder);
+  const loose = looseFiles(folder, reading);
   const containers = listFolder(folder)
     .files.map((name) => join(folder, name))
-    .filter((path) => namedContainers(path).some((kind) => ['hdf5', 'npz', 'mat5'].includes(kind)));
-  const wholes = containers.length > 1 ? containers.filter((path) => !isTrialsTable(path)) : containers;
-  if (wholes.length > 0 && !loose.some((path) => isNamed(stemOf(path), SPIKES))) {
+    .filter(isNamedWhole);
+  const wholes =
+    containers.length > 1 ? containers.filter((path) => !isTrialsTable(path, reading)) : containers;
+  const isOfSpikes = (path: string): boolean =>
+    isNamed(stemOf(path), mayBeNotes(path) ? /^spikes?(_?times)?$/ : SPIKES);
+  if (wholes.length > 0 && !loose.some(isOfSpikes)) {
     if (wholes.length > 1) throw several(folder, 'files that may be sessions', wholes);
     return readFile(wholes[0], reading);
   }
   if (loose.length === 0) throw notASource(folder);
   const spikeTables = loose.filter(
-    (path) => !path.endsWith('.npy') && /spikes?(_?times)?$/i.test(stemOf(path)),
+    (path) =>
+      !path.endsWith('.npy') &&
+      /spikes?(_?times)?$/i.test(stemOf(path)) &&
+      !/\d[\W_]*spikes?(_?times)?\.txt$/i.test(path),
   );
   if (spikeTables.length > 1) throw several(folder, 'tables of spikes', spikeTables);
   return readLooseSource(folder, loose, reading);
@@ -167,7 +178,10 @@ export async function readSource(
   if (!stats.isDirectory() && !stats.isFile()) throw new UserError(`${path} is neither a file nor a folder.`);
   let source: Found;
   try {
-    source = await (stats.isDirectory() ? readFolder : readFile)(resolve(path), reading);
+    const [whole, isFolder] = [resolve(path), stats.isDirectory()];
+    source = await withFilesListed(isFolder ? whole : dirname(whole), isFolder, reading, () =>
+      (isFolder ? readFolder : readFile)(whole, reading),
+    );
   } catch (error) {
     if (!isOutOfMemory(error)) throw error;
     throw new UserError(
@@ -175,6 +189,7 @@ export async function readSource(
     );
   }
   if (source.kind === 'session') source.session = reviewSession(source.session, reading);
+  else source.arrays = reviewArrays(source.arrays, reading);
   const notes = source.kind === 'session' ? source.session.notes : source.arrays.warnings;
   for (const id of Object.keys(choices) as GuessId[]) {
     if (id === 'roles' || choices[id] === undefined || reading.guesses.some((guess) => guess.id === id))

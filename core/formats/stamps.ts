@@ -25,7 +25,7 @@ function stampOf(path: string): string {
   if (!stats.isDirectory()) return `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
   const { files, folders } = listFolder(path);
   const sizes = files
-    .filter((name) => namedContainers(name).length > 0 || name === 'params.py')
+    .filter((name) => namedContainers(name).length > 0 || /^params\.py$|\.(res|clu)(\.\d+)?$/.test(name))
     .map((name) => [name, statOf(join(path, name))?.size]);
   return createHash('sha256')
     .update(JSON.stringify([sizes, folders]))

@@ -7,8 +7,11 @@ export type Cell = number | string | null;
 /** A typed array marks a missing value with NaN. */
 export type Column = ArrayLike<Cell>;
 
-/** Columns by name, in the file's order, all of one length. A stored pandas index is left out. */
+/** Columns by name, in the file's order, all of one length. */
 export type Table = Map<string, Column>;
+
+/** The name of the column that pandas stores as a table's index. It may hold the rows' ids, and is never data. */
+export const INDEX = 'index';
 
 /** The column as numbers, with NaN for what is missing. */
 export function numbersOf(column: Column, name: string): ArrayLike<number> {

@@ -3,14 +3,12 @@ import { resolve } from 'node:path';
 import { onDisk, stemOf } from './files.ts';
 import { listFolder } from './folders.ts';
 import { isNamed } from './names.ts';
-import { namedContainers } from './sniff.ts';
+import { isNamedWhole } from './sniff.ts';
 
 /** A folder's one file named for training, and its one named for testing. */
 export function pairIn(folder: string): [string, string] | null {
   if (!onDisk('read', folder, () => statSync(folder)).isDirectory()) return null;
-  const files = listFolder(folder).files.filter((name) =>
-    namedContainers(name).some((kind) => ['hdf5', 'npz', 'mat5'].includes(kind)),
-  );
+  const files = listFolder(folder).files.filter(isNamedWhole);
   const [training, test] = [/(^|_)train(ing)?($|_)/, /(^|_)test(ing)?($|_)/].map((role) =>
     files.filter((name) => isNamed(stemOf(name), role)),
   );

@@ -1,18 +1,28 @@
 // A table of trials as labs keep it, made regular: a row a trial, times as numbers, and NaN for a missed event.
 import { parseNumber } from './delimited-rows.ts';
-import { findNamed, isNamed, START, STOP, TIME, TRIAL_ID, unitInName } from './names.ts';
+import { findNamed, isNamed, listNames, START, STOP, TIME, TRIAL_ID, unitInName } from './names.ts';
 import type { Reading } from './reading.ts';
 import { rangeOf, rises } from './samples.ts';
 import { type Cell, cellsOf, type Column, isNumeric, numbersOf, type Table } from './table.ts';
-import { isCounter, looksLikeEvent, numericNames, timesOf, type TrialTable } from './trials.ts';
+import {
+  columnsWithRole,
+  isCounter,
+  itemOf,
+  looksLikeEvent,
+  numericNames,
+  timesOf,
+  type TrialTable,
+} from './trials.ts';
 
-const EVENT_LABEL = /^(events?(_?(names?|types?|labels?))?|names?|types?|labels?)$/;
+const SPREADSHEET_ERROR = /^(#[A-ZÄÖÜ/0]+[!?]|Err:\d+)$/;
+export const EVENT_LABEL = /^(events?(_?(names?|types?|labels?))?|names?|types?|labels?)$/;
 const MAX_KINDS = 200;
 /** What rigs write for an event that did not happen. */
 const PLACEHOLDERS = [-9999, -999, -99, -1, 0];
 
 /** A log with a row an event gets a row a trial. Its trials are numbered in a column, or begun by an event. */
-function pivotEventLog(table: Table, reading: Reading): Table {
+function pivotEventLog(log: TrialTable, reading: Reading): Table {
+  const table = log.columns;
   const names = [...table.keys()];
   const [timeName, labelName, trialName] = [TIME, EVENT_LABEL, TRIAL_ID].map((pattern) =>
     findNamed(names, String, pattern),
@@ -39,6 +49,13 @@ function pivotEventLog(table: Table, reading: Reading): Table {
     const column = events.get(String(labels[row]));
     if (column && trial >= 0) column[trial] ??= seconds[row];
   }
+  for (const name of names)
+    reading.inventory.skip(
+      itemOf(log, name),
+      'The table is a log with a row for each event, and only their names and times are read.',
+    );
+  reading.inventory.use(itemOf(log, timeName), 'time');
+  reading.inventory.use(itemOf(log, labelName ?? ''), 'other', 'It names the event of each row.');
   reading.notes.push(
     `The trials were made from a log of events, which gave each the first time of each ${labelName}.`,
   );
@@ -51,19 +68,31 @@ function pivotEventLog(table: Table, reading: Reading): Table {
   ]);
 }
 
-/** Times saved as text, with "N/A" or the like among them, as numbers. Any other column is left as it is. */
-function parseTimes(name: string, column: Column, reading: Reading): Column {
+/**
+ * Times saved as text, as numbers. A word or a spreadsheet's error among them is a time that is missing.
+ * @param areTimes whether a column with these numbers holds times
+ */
+function parseTimes(
+  name: string,
+  column: Column,
+  areTimes: (values: Float64Array) => boolean,
+  reading: Reading,
+): Column {
   if (isNumeric(column)) return column;
-  const values = Array.from(column, (cell) => parseNumber(String(cell ?? '').trim()));
-  const numbers = values.filter(Number.isFinite).length;
-  const text = values.indexOf(null);
-  if (text < 0) return numbers > 0 ? Float64Array.from(values, Number) : column;
-  if (2 * numbers > values.length) {
+  const parsed = Array.from(column, (cell) => parseNumber(String(cell ?? '').trim()));
+  const values = Float64Array.from(parsed, (value) => value ?? NaN);
+  const texts = parsed.flatMap((value, row) => (value === null ? [String(column[row]).slice(0, 40)] : []));
+  const kinds = [...new Set(texts)];
+  const mostlyNumbers = new Set(values.filter(Number.isFinite)).size > kinds.length;
+  const onlyErrors =
+    kinds.length > 0 && kinds.every((text) => SPREADSHEET_ERROR.test(text)) && texts.length < values.length;
+  if (!onlyErrors && !(mostlyNumbers && areTimes(values))) return column;
+  if (texts.length > 0) {
     reading.notes.push(
-      `${name} was not read as times: its value ${text + 1} is "${String(column[text]).slice(0, 40)}". Mend that, or leave it empty.`,
+      `In ${name}, text was taken for a missing value on ${texts.length} of ${values.length} trials: ${listNames(kinds.map((text) => `"${text}"`))}.`,
     );
   }
-  return column;
+  return values;
 }
 
 /**
@@ -85,19 +114,32 @@ function placeholderIn(times: Float64Array, starts: Float64Array): number | unde
 
 /** One row a trial, and in columns of times, numbers with NaN for a missed event. */
 export function tidyTrials(table: TrialTable, reading: Reading): TrialTable {
-  if (table.events) return table;
-  const tidy = { ...table, columns: new Map(pivotEventLog(table.columns, reading)) };
+  const { inventory } = reading;
+  for (const [name, column] of table.columns)
+    if (!inventory.has(itemOf(table, name).name)) inventory.found(itemOf(table, name), [column.length]);
+  const unused = columnsWithRole(table, 'unused', reading);
+  const kept = { ...table, columns: new Map([...table.columns].filter(([name]) => !unused.includes(name))) };
+  if (table.events) return kept;
+  const tidy = { ...kept, columns: new Map(pivotEventLog(kept, reading)) };
   const { columns } = tidy;
   const { events = [], trialStart, trialStop } = reading.choices;
-  const timed = [...columns].filter(
-    ([name, column]) =>
+  const areTimes = (name: string, values: ArrayLike<number>): boolean => {
+    const role = inventory.roleOf(itemOf(table, name));
+    if (role) return ['start', 'stop', 'event'].includes(role);
+    return (
       [...events, trialStart, trialStop].includes(name) ||
       [START, STOP].some((pattern) => isNamed(name, pattern)) ||
-      looksLikeEvent(name, isNumeric(column) ? numbersOf(column, name) : []),
-  );
-  for (const [name, column] of timed) columns.set(name, parseTimes(name, column, reading));
-  const numeric = numericNames(tidy).filter((name) => timed.some(([other]) => other === name));
-  const start = trialStart ?? findNamed(numeric, String, START);
+      looksLikeEvent(name, values)
+    );
+  };
+  for (const [name, column] of columns)
+    columns.set(
+      name,
+      parseTimes(name, column, (values) => areTimes(name, values), reading),
+    );
+  const numeric = numericNames(tidy).filter((name) => areTimes(name, timesOf(tidy, name)));
+  const start =
+    trialStart ?? columnsWithRole(table, 'start', reading)[0] ?? findNamed(numeric, String, START);
   for (const name of numeric) {
     const times = timesOf(tidy, name);
     const placeholder = placeholderIn(

@@ -1,22 +1,29 @@
 // Trials in a file of their own: the one that the user gives, or one that lies beside the spikes.
 import { basename, dirname, join, resolve } from 'node:path';
 import { NONE } from '../data/guesses.ts';
+import type { Role } from '../data/inventory.ts';
 import { UserError } from '../errors.ts';
 import { withVariables } from './containers.ts';
 import { stemOf } from './files.ts';
 import { listFolder } from './folders.ts';
+import { fileNamed } from './inventory.ts';
 import { findTrialTables, pickTrialTable } from './layouts/trial-tables.ts';
 import { isNamed, listNames, SPIKES, TRIALS } from './names.ts';
 import type { Reading } from './reading.ts';
-import { namedContainers } from './sniff.ts';
+import { admit } from './roles.ts';
+import { isLessUsual, namedContainers } from './sniff.ts';
 import { tidyTrials } from './trial-columns.ts';
 import type { TrialTable } from './trials.ts';
 import { skippedReasons } from './variables.ts';
 
 const PERHAPS_TRIALS = /(^|_)(events?|behaviou?r|task|stim(ul[iu]s?)?)($|_)/;
 
+/** Kinds of file that hold settings or raw data as often as a table. */
+const ANYTHING = /\.(json|h5|hdf5)$/i;
+
 function readTrialsFile(path: string, reading: Reading): Promise<TrialTable | null> {
-  return withVariables(path, (variables) => {
+  return withVariables(path, (all) => {
+    const variables = admit(all, reading);
     const tables = findTrialTables(variables, { anyTable: true });
     if (tables.length > 0) return pickTrialTable(tables, reading);
     throw new UserError(
@@ -38,20 +45,30 @@ export async function chooseTrials(
   own: () => Promise<TrialTable | null> | TrialTable | null = () => null,
   accept: (path: string) => boolean = () => true,
 ): Promise<TrialTable | null> {
+  const roleOf = (path: string): Role | undefined => reading.inventory.roleOf(fileNamed(path));
+  const files = folders.flatMap((folder) => listFolder(folder).files.map((name) => join(folder, name)));
+  const given = files.find((path) => roleOf(path) === 'trial');
+  if (given) reading.answer('trials', given);
   const table = reading.choices.trials === undefined ? await own() : null;
-  const beside = (table || reading.choices.trialTable === NONE ? [] : folders)
-    .flatMap((folder) => listFolder(folder).files.map((name) => join(folder, name)))
-    .filter(
-      (path) =>
-        namedContainers(path).some((kind) => kind !== 'hdf5') &&
-        !isNamed(stemOf(path), SPIKES) &&
-        accept(path),
-    );
+  const beside = (table || reading.choices.trialTable === NONE ? [] : files).filter(
+    (path) =>
+      namedContainers(path).length > 0 &&
+      !/\.nwb$/i.test(path) &&
+      roleOf(path) !== 'unused' &&
+      !isNamed(stemOf(path), SPIKES) &&
+      accept(path),
+  );
   const nearest = (pattern: RegExp): string[] =>
     beside
       .filter((path) => isNamed(stemOf(path), pattern))
       .filter((path, _, all) => dirname(path) === dirname(all[0]));
-  const [named, perhaps] = [nearest(TRIALS), nearest(PERHAPS_TRIALS)];
+  const offered = [nearest(TRIALS), nearest(PERHAPS_TRIALS)];
+  // A workbook beside a CSV file is mostly the same table, and JSON that is not named for trials holds settings.
+  const usual = offered[0].filter((path) => !isLessUsual(path));
+  const [named, perhaps] = [
+    usual.length > 0 ? usual : offered[0],
+    offered[1].filter((path) => !ANYTHING.test(path)),
+  ];
   const likely = named.length > 0 ? named : perhaps;
   const path = reading.decide('trials', {
     known: table
@@ -59,10 +76,21 @@ export async function chooseTrials(
       : likely.length > 0
         ? `Beside the spikes: ${listNames(likely.map((file) => basename(file)))}.`
         : 'No file beside the spikes is named for trials.',
-    options: [...new Set([...named, ...perhaps]), NONE],
+    options: [...new Set(offered.flat()), NONE],
     best: named[0] ?? NONE,
     settled: likely.length === 0 || named.length === 1,
   });
-  const chosen = path === NONE ? table : await readTrialsFile(resolve(path), reading);
+  const read = (): Promise<TrialTable | null> => readTrialsFile(resolve(path), reading);
+  for (const other of new Set([...offered.flat(), path].filter((file) => file !== NONE))) {
+    reading.inventory.found(fileNamed(other), [], 'file');
+    if (other === path) reading.inventory.use(fileNamed(other), 'read', 'It holds the trials.');
+    else
+      reading.inventory.skip(
+        fileNamed(other),
+        'It is not taken as the file of trials. --trials changes that.',
+      );
+  }
+  const mayFail = reading.choices.trials === undefined && ANYTHING.test(path);
+  const chosen = path === NONE ? table : await (mayFail ? reading.optional(basename(path), read) : read());
   return chosen && tidyTrials(chosen, reading);
 }

@@ -1,8 +1,10 @@
 // From a table with a row a trial to its bounds, events and conditions.
 import { NONE, type TimeUnit } from '../data/guesses.ts';
+import type { Role } from '../data/inventory.ts';
 import type { TrialCondition, Trials } from '../data/session.ts';
 import { median } from '../data/windows.ts';
-import { type PerSecond, type Stated, toSeconds } from './clock.ts';
+import { type PerSecond, type Stated, statedUnit, toSeconds } from './clock.ts';
+import type { Named } from './inventory.ts';
 import {
   DURATION,
   EVENT,
@@ -18,11 +20,20 @@ import {
 import type { Reading } from './reading.ts';
 import { rises, sampleOf, shareOf, stepsOf } from './samples.ts';
 import { cellsOf, type Column, isNumeric, numbersOf, type Table } from './table.ts';
+import type { Variable } from './variables.ts';
+
+type Item = Named & { inSeconds?: boolean };
 
 export interface TrialTable {
   /** What the inventory calls the table. Its columns are listed there as `name.column`, with their roles. */
   name?: string;
   columns: Table;
+  /** The variable behind a column, where that is not `name.column`. */
+  items?: Map<string, Item>;
+  /** Its pandas index, which may hold the trials' ids. */
+  index?: Variable;
+  /** Whether its columns lay loose beside spikes that are timed within each trial, so that they may be such times. */
+  loose?: boolean;
   unit?: Stated;
   /** Where the format says which columns bound a trial. */
   bounds?: { start: string; stop: string; why: string };
@@ -44,6 +55,39 @@ const ONSET = /onset|_on(_times?)?$/;
 
 export const rowsOf = ({ columns }: TrialTable): number => [...columns.values()][0]?.length ?? 0;
 
+export const itemOf = ({ name, items }: TrialTable, column: string): Item =>
+  items?.get(column) ?? { name: name ? `${name}.${column}` : column, field: column };
+
+/** The unit that a column's type or name states. */
+export const unitOf = (table: TrialTable, column: string | undefined): Stated | undefined =>
+  column === undefined
+    ? undefined
+    : statedUnit({ field: column, inSeconds: itemOf(table, column).inSeconds });
+
+/** The columns that the user gave a role. */
+export const columnsWithRole = (table: TrialTable, role: Role, { inventory }: Reading): string[] =>
+  [...table.columns.keys()].filter((column) => inventory.roleOf(itemOf(table, column)) === role);
+
+/** Those of `names` that the user gave no role. */
+export const freeColumns = (table: TrialTable, names: string[], { inventory }: Reading): string[] =>
+  names.filter((column) => !inventory.roleOf(itemOf(table, column)));
+
+/** Records the guess of which columns are events. A column's role counts before the answer to it. */
+export function decideEvents(
+  table: TrialTable,
+  evidence: { known: string; options: string[]; best: string[] },
+  reading: Reading,
+): string[] {
+  const given = columnsWithRole(table, 'event', reading).filter((name) => evidence.options.includes(name));
+  const withRoles = (names: string[]): string[] =>
+    [...new Set([...names, ...given])].filter(
+      (name) => given.includes(name) || freeColumns(table, [name], reading).length > 0,
+    );
+  const { choices } = reading;
+  choices.events &&= withRoles(choices.events);
+  return reading.decide('events', { ...evidence, best: withRoles(evidence.best), settled: true });
+}
+
 export const numericNames = ({ columns }: TrialTable): string[] =>
   [...columns].filter(([, column]) => isNumeric(column)).map(([name]) => name);
 
@@ -64,10 +108,25 @@ function conditionValues(column: Column): TrialCondition['values'] {
   );
 }
 
-export const conditionsOf = ({ columns }: TrialTable, used: (string | undefined)[]): TrialCondition[] =>
-  [...columns]
-    .filter(([name]) => !used.includes(name))
-    .map(([name, column]) => ({ name, values: conditionValues(column) }));
+/** Accounts for every column. Those that are neither a bound nor an event are conditions. */
+export function conditionsOf(
+  table: TrialTable,
+  times: { start: (string | undefined)[]; stop: string | undefined; events: string[] },
+  { inventory }: Reading,
+): TrialCondition[] {
+  return [...table.columns].flatMap(([name, column]) => {
+    const item = itemOf(table, name);
+    const timeRole = times.start.includes(name)
+      ? 'start'
+      : name === times.stop
+        ? 'stop'
+        : times.events.includes(name) && 'event';
+    const isId = inventory.withRole('trial', [item], TRIAL_ID).length > 0;
+    if (!inventory.has(item.name)) inventory.found(item, [column.length]);
+    inventory.use(item, timeRole || (isId ? 'trial' : 'condition'));
+    return timeRole ? [] : [{ name, values: conditionValues(column) }];
+  });
+}
 
 /** Whether a column's name is an event's. Flags such as laser_on, and labels such as stim, are none. */
 export function looksLikeEvent(name: string, values: ArrayLike<number>): boolean {
@@ -87,7 +146,9 @@ export function findBounds(table: TrialTable, reading: Reading): Bounds {
   const numeric = numericNames(table);
   const bound = (id: 'trialStart' | 'trialStop', pattern: RegExp): string | undefined => {
     const stated = table.bounds?.[id === 'trialStart' ? 'start' : 'stop'];
-    const named = [...table.columns.keys()].filter((name) =>
+    const [given] = columnsWithRole(table, id === 'trialStart' ? 'start' : 'stop', reading);
+    if (given) reading.answer(id, given);
+    const named = freeColumns(table, [...table.columns.keys()], reading).filter((name) =>
       stated ? name === stated : isNamed(name, pattern),
     );
     // A table may have both a start and a stimulus "onset".
@@ -106,14 +167,18 @@ export function findBounds(table: TrialTable, reading: Reading): Bounds {
   };
   const [start, stop] = [bound('trialStart', START), bound('trialStop', STOP)];
   const events = (reading.choices.events ?? table.events?.names)?.filter((name) => numeric.includes(name));
-  const timed = events ?? numeric.filter((name) => looksLikeEvent(name, timesOf(table, name)));
+  const free = freeColumns(table, numeric, reading);
+  const timed = [
+    ...(events ?? free.filter((name) => looksLikeEvent(name, timesOf(table, name)))),
+    ...columnsWithRole(table, 'event', reading).filter((name) => numeric.includes(name)),
+  ];
   const rising = (names: string[]): string | undefined => names.find((name) => rises(timesOf(table, name)));
   // Whole numbers in small steps are ids, though some may be skipped.
   const mayBeTimes = (name: string): boolean => {
     const values = sampleOf(timesOf(table, name));
     return name !== stop && (!values.every(Number.isInteger) || median(stepsOf(values)) >= 100);
   };
-  const unnamed = events ? [] : numeric.filter(mayBeTimes);
+  const unnamed = events ? [] : free.filter(mayBeTimes);
   return { start, stop, anchor: start ?? rising(timed) ?? timed[0] ?? rising(unnamed) };
 }
 
@@ -126,7 +191,7 @@ export function readTrials(
   reading: Reading,
 ): Trials {
   const seconds = (name: string | undefined): Float64Array => {
-    const own = name && !reading.choices.trialTimeUnit ? unitInName(name) : undefined;
+    const own = reading.choices.trialTimeUnit ? undefined : unitOf(table, name)?.unit;
     return toSeconds(timesOf(table, name), name === undefined ? 1 : per(own ?? unit));
   };
   const [start, stop, anchor] = [bounds.start, bounds.stop, bounds.anchor].map(seconds);
@@ -154,8 +219,11 @@ export function readTrials(
   const options = numericNames(table).filter((name) => name !== bounds.start && name !== bounds.stop);
   const columns = options.map((name) => {
     const raw = timesOf(table, name);
-    const named = looksLikeEvent(name, raw);
-    const timed = named || reading.choices.events?.includes(name);
+    const named = looksLikeEvent(name, raw) || itemOf(table, name).inSeconds === true;
+    const timed =
+      named ||
+      reading.choices.events?.includes(name) ||
+      columnsWithRole(table, 'event', reading).includes(name);
     // Scaling a condition such as n_samples must not ask for a sample rate.
     let times = timed ? seconds(name) : toSeconds(raw, bounds.anchor ? per(unit) : 1);
     // Rigs often log events in milliseconds, beside bounds in seconds.
@@ -163,7 +231,7 @@ export function readTrials(
     const inMs =
       timed &&
       unit === 's' &&
-      !unitInName(name) &&
+      !unitOf(table, name) &&
       !isSmall(times) &&
       !keepsStep(times) &&
       (keepsStep(scaled) || (fitsTrial(scaled) && !rises(times)));
@@ -188,14 +256,17 @@ export function readTrials(
       /time|onset/i.test(name) &&
       ![bounds.start, bounds.stop, ...found.map((column) => column.name)].includes(name),
   );
-  const names = reading.decide('events', {
-    known:
-      table.events?.why ??
-      `Columns were taken by their names, and by times that keep step with the trials.${doubtful.length > 0 ? ` These hold text or do not keep step, and were left as conditions: ${listNames(doubtful)}.` : ''}`,
-    options,
-    best: table.events?.names.filter((name) => options.includes(name)) ?? found.map(({ name }) => name),
-    settled: true,
-  });
+  const names = decideEvents(
+    table,
+    {
+      known:
+        table.events?.why ??
+        `Columns were taken by their names, and by times that keep step with the trials.${doubtful.length > 0 ? ` These hold text or do not keep step, and were left as conditions: ${listNames(doubtful)}.` : ''}`,
+      options,
+      best: table.events?.names.filter((name) => options.includes(name)) ?? found.map(({ name }) => name),
+    },
+    reading,
+  );
 
   const events = columns.filter(({ name }) => names.includes(name));
   for (const { name } of events.filter(({ inMs }) => inMs))
@@ -211,14 +282,21 @@ export function readTrials(
       best: relative.length > 0 ? 'trial' : 'session',
       settled: true,
     });
-    const shifted = clock === 'session' ? [] : relative.length > 0 ? relative : events;
-    for (const event of shifted) event.times = event.times.map((time, trial) => time + start[trial]);
+    const fromStart = clock === 'session' ? [] : relative.length > 0 ? relative : events;
+    for (const event of fromStart) event.times = event.times.map((time, trial) => time + start[trial]);
   }
+  const shift = reading.decide('trialShift', {
+    known: "The trials are taken to be on the spikes' clock. If their times are 25 s too late, give -25.",
+    best: 0,
+    settled: true,
+  });
+  const shifted = (times: Float64Array): Float64Array =>
+    shift === 0 ? times : times.map((time) => time + shift);
   return {
-    start,
-    stop,
-    events: events.map(({ name, times }) => ({ name, times })),
-    conditions: conditionsOf(table, [bounds.start, bounds.stop, ...names]),
+    start: shifted(start),
+    stop: shifted(stop),
+    events: events.map(({ name, times }) => ({ name, times: shifted(times) })),
+    conditions: conditionsOf(table, { start: [bounds.start], stop: bounds.stop, events: names }, reading),
   };
 }
 

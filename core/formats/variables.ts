@@ -1,4 +1,5 @@
 // What MAT, npz, npy and table files hold, in one form, so that each layout is recognised once.
+import type { Role } from '../data/inventory.ts';
 import { UserError } from '../errors.ts';
 import { uniformCells } from './export/table.ts';
 import { checkArraySize } from './files.ts';
@@ -45,6 +46,12 @@ export interface Variable<Content extends Value = Value> {
   group: string;
   field: string;
   value: Content;
+  /** The role that the user gave it. */
+  role?: Role;
+  /** In a source of several files, the one that it is in. */
+  file?: string;
+  /** Whether its type says that it holds seconds. */
+  inSeconds?: boolean;
 }
 
 export function variable<Content extends Value>(
@@ -122,7 +129,22 @@ export function forEachEntry(
 export const rowMajor = ({ stored, shape, columnMajor }: NumberValue): Numbers =>
   columnMajor ? toRowMajor(stored(), shape) : stored();
 
+/** The two columns of a matrix, or its two rows. */
+export function sidesOf(matrix: NumberValue, areColumns: boolean): Float64Array[] {
+  const data = rowMajor(matrix);
+  const length = data.length / 2;
+  return [0, 1].map((side) => {
+    const column = new Float64Array(length);
+    for (let i = 0; i < length; i++) column[i] = data[areColumns ? 2 * i + side : side * length + i];
+    return column;
+  });
+}
+
 export const isVector = (value: Value): boolean => value.kind !== 'skipped' && isVectorShape(value.shape);
+
+/** Whether a source has just one array, apart from single values. */
+export const isAlone = (variables: Variable[]): boolean =>
+  variables.filter(({ value }) => sizeOf(value.shape) > 1).length === 1;
 
 export const holdsNumbers = (item: Variable): item is Variable<NumberValue> => item.value.kind === 'numbers';
 

@@ -1,7 +1,7 @@
 // A zip archive's members, each read from disk when it is asked for. fflate needs the whole archive in memory,
 // cannot give just the header of a member, checks no checksum, and inflates half as fast as zlib (0.46 s against
 // 0.24 s for 96 MB). yauzl is asynchronous, and arrays are read on first use.
-import { basename } from 'node:path';
+import { basename, extname } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { UserError } from '../errors.ts';
 import { checkArraySize, damaged, fileSize, inflate, readRange, unpackingBudget } from './files.ts';
@@ -98,6 +98,6 @@ export function openZip(path: string): ZipMember[] {
   try {
     return readEntries(path).map(member);
   } catch (error) {
-    throw error instanceof RangeError ? damaged(file, 'is not a whole .npz archive') : error;
+    throw error instanceof RangeError ? damaged(file, `is not a whole ${extname(path)} archive`) : error;
   }
 }

@@ -2,18 +2,22 @@
 import { AREA, isNamed, listNames, QUALITY, SPIKES, TIME, TRIALS, UNITS } from '../names.ts';
 import { sizeOf } from '../npy.ts';
 import type { Reading } from '../reading.ts';
-import { columnOf, isColumn, isVector, type Variable } from '../variables.ts';
+import { plays } from '../roles.ts';
+import { columnOf, holdsNumbers, isColumn, isVector, type Variable } from '../variables.ts';
 
-export type Axis = 'trials' | 'units' | 'bins';
+/** `groups` are probes, shanks or tetrodes, each with units of its own. */
+export type Axis = 'trials' | 'units' | 'bins' | 'groups';
 
 const BIN_TIMES =
   /^(bin_?(centers|centres|times|edges|starts)|t_?(axis|vec)|time_?(axis|vec|vector|bins?|points)|bins|edges)$/;
 
-export const isTimeAxis = ({ field, value }: Variable): boolean =>
-  value.kind === 'numbers' && sizeOf(value.shape) > 1 && (isNamed(field, TIME) || isNamed(field, BIN_TIMES));
+export const isTimeAxis = (item: Variable): boolean =>
+  holdsNumbers(item) && sizeOf(item.value.shape) > 1 && plays(item, 'time', TIME, BIN_TIMES);
 
-export const describesUnits = ({ name, field }: Variable): boolean =>
-  isNamed(name, UNITS) || isNamed(field, AREA) || isNamed(field, /quality|depths?$|^cids$|^cgs$/);
+export const describesUnits = ({ name, field, role }: Variable): boolean =>
+  role
+    ? ['unit', 'area', 'quality', 'probe'].includes(role)
+    : isNamed(name, UNITS) || isNamed(field, AREA) || isNamed(field, /quality|depths?$|^cids$|^cgs$/);
 
 export interface Clue {
   /** Whether an order of the axes agrees with it. */
@@ -58,6 +62,8 @@ function cluesBeside(shape: number[], others: Variable[]): Clue[] {
       sure.push(sized('units', [size], name));
     } else if (isColumn(value) && size > 1 && !isNamed(field, SPIKES) && !isNamed(field, QUALITY)) {
       if (
+        item.role === 'condition' ||
+        item.role === 'event' ||
         isNamed(
           name,
           /trial|cond|choice|stim|contrast|cue|target|reward|feedback|outcome|response|onset|event|direction|angle/,
@@ -73,6 +79,7 @@ function cluesBeside(shape: number[], others: Variable[]): Clue[] {
 /**
  * @param axes in their most usual order
  * @param own clues in the array itself, which come first
+ * @param more orders of other axes
  * @param prefer orders that the preview should try first, while nothing settles it
  */
 export function settleAxes(
@@ -83,9 +90,10 @@ export function settleAxes(
     last = [],
     allowed = () => true,
     prefer = () => false,
-  }: Partial<{ own: Clue[]; last: Clue[]; allowed: Clue['fits']; prefer: Clue['fits'] }> = {},
+    more = [],
+  }: Partial<{ more: Axis[][]; own: Clue[]; last: Clue[]; allowed: Clue['fits']; prefer: Clue['fits'] }> = {},
 ): Axis[] {
-  const options = permutations(axes).filter(allowed);
+  const options = [...permutations(axes), ...more].filter(allowed);
   let left = options;
   const reasons: string[] = [];
   for (const { fits, says } of [...own, ...cluesBeside(shape, others), ...last]) {

@@ -116,6 +116,8 @@ export function settleBins(
     };
   }
   const width = reading.decide('sourceBin', evidence);
+  if (scalar) reading.inventory.use(scalar, 'other', "It gives the bins' width.");
+  if (axis && even) reading.inventory.use(axis.source, 'time');
   if (!axis || !even || !(axis.shared || binned.continuous)) return { width, from: 0 };
   // Times at half a bin from whole ones, or named so, are centres.
   const first = axis.times[0] / evenStep;
@@ -138,12 +140,14 @@ export function settleValues(
     });
   }
   if (!rates && !whole) return null;
+  // Any whole number is a whole number of spikes a second, in bins of a second or more.
+  const areRates = rates && !(whole && width >= 1);
   const values = reading.decide('values', {
-    known: rates
+    known: areRates
       ? `Every value is a multiple of ${roughly(1 / width)}, which is one spike a bin.`
       : 'Every value is a whole number.',
     options: [...(whole ? ['counts'] : []), ...(rates ? ['rates'] : [])],
-    best: rates ? 'rates' : 'counts',
+    best: areRates ? 'rates' : 'counts',
     settled: true,
   });
   return values === 'rates' ? width : 1;

@@ -5,13 +5,16 @@ import { sizeOf } from '../npy.ts';
 import type { Reading } from '../reading.ts';
 import { sampleOf } from '../samples.ts';
 import {
+  columnValue,
   forEachEntry,
   holdsNumbers,
+  isAlone,
   isVector,
   type NumberValue,
   once,
   type Value,
   type Variable,
+  variable,
 } from '../variables.ts';
 import { type Axis, type Clue, cluesInNames, isTimeAxis, settleAxes } from './axes.ts';
 import { type Binned, type Candidate, SCORE } from './spikes.ts';
@@ -71,7 +74,7 @@ function binned(
 }
 
 /** A matrix's trials, laid end to end with their `lengths` beside it. */
-function cutByLengths(whole: Binned, others: Variable[]): Binned {
+function cutByLengths(whole: Binned, others: Variable[], reading: Reading): Binned {
   const found = others
     .filter(holdsNumbers)
     .find(({ field, value }) => isNamed(field, /^(trial_?)?lengths$/) && isVector(value));
@@ -85,11 +88,12 @@ function cutByLengths(whole: Binned, others: Variable[]): Binned {
       `${found.name} must be whole numbers of bins that add up to ${whole.lengths[0]}. Mend it, or leave it out.`,
     );
   }
+  reading.inventory.use(found, 'other', "It gives the trials' lengths.");
   const trials = lengths.flatMap((length, trial) => new Array<number>(length).fill(trial));
   const bins = lengths.flatMap((length) => [...new Array(length).keys()]);
   const forEach: Binned['forEach'] = (visit) =>
     whole.forEach((_, unit, row, value) => visit(trials[row], unit, bins[row], value));
-  return { ...whole, used: [...whole.used, found], lengths, continuous: false, forEach };
+  return { ...whole, beside: [found], lengths, continuous: false, forEach };
 }
 
 function readArray(source: Variable<NumberValue>, variables: Variable[], reading: Reading): Binned {
@@ -112,7 +116,7 @@ function readArray(source: Variable<NumberValue>, variables: Variable[], reading
     { last, prefer: (option) => option[varied()] === 'units' },
   );
   const whole = binned(order, shape, [source], (visit) => forEachEntry(value, visit));
-  return whole.continuous ? cutByLengths(whole, others) : whole;
+  return whole.continuous ? cutByLengths(whole, others, reading) : whole;
 }
 
 function readCell(
@@ -181,7 +185,13 @@ function readAreas(fields: Variable[], variables: Variable[], reading: Reading):
       part.forEach((trial, unit, bin, value) => visit(trial, first + unit, bin, value));
       return first + part.units;
     }, 0);
-  return { ...parts[0], used: fields, units: areas.length, unitColumns: new Map([['area', areas]]), forEach };
+  return {
+    ...parts[0],
+    used: fields,
+    units: areas.length,
+    unitColumns: [variable(`${fields[0].group}.*_spikes`, 'area', columnValue(areas))],
+    forEach,
+  };
 }
 
 function scoreOf(source: Variable, sample: NumberValue, variables: Variable[], thorough: boolean): number {
@@ -191,7 +201,7 @@ function scoreOf(source: Variable, sample: NumberValue, variables: Variable[], t
   if (!thorough) return SCORE.onRequest;
   const values = sampleOf(sample.sparse?.values ?? sample.stored());
   if (values.every((value) => Number.isInteger(value) && value >= 0)) return SCORE.byForm;
-  return sample.shape.length === 3 || variables.length === 1 ? SCORE.possible : SCORE.onRequest;
+  return sample.shape.length === 3 || isAlone(variables) ? SCORE.possible : SCORE.onRequest;
 }
 
 /** @param thorough whether to look into arrays whose names say nothing, which means reading them all */

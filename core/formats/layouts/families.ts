@@ -1,6 +1,8 @@
 // One variable, column or file for each unit, holding its spike times or its counts.
+import { groupBy } from '../../numerics/lists.ts';
 import { DURATION, EVENT, isNamed, START, STOP, TIME, TRIAL_ID, TRIALS } from '../names.ts';
 import { sizeOf } from '../npy.ts';
+import { plays } from '../roles.ts';
 import { sampleOf } from '../samples.ts';
 import { columnOf, holdsNumbers, isVector, type NumberValue, type Variable } from '../variables.ts';
 import { isTimeAxis } from './axes.ts';
@@ -24,7 +26,7 @@ function readCounts(members: Member[], variables: Variable[]): Spikes {
       isVector(other.value) &&
       !members.includes(other as Member),
   );
-  const trial = others.find(({ field }) => isNamed(field, TRIAL_ID));
+  const trial = others.find((item) => plays(item, 'trial', TRIAL_ID));
   const trials = trial && encode(columnOf(trial.value), trial.name);
   const lengths = new Array<number>(trials?.labels.length ?? 1).fill(0);
   const codes = trials?.codes ?? new Int32Array(rows);
@@ -53,7 +55,10 @@ function candidate(name: string, members: Member[], variables: Variable[], numbe
   const sizes = new Set(members.map(({ value }) => sizeOf(value.shape)));
   if (
     members.length < 2 ||
-    members.some((member) => [EVENT, START, STOP, DURATION].some((pattern) => isNamed(idOf(member), pattern)))
+    members.some(
+      (member) =>
+        !member.role && [EVENT, START, STOP, DURATION].some((pattern) => isNamed(idOf(member), pattern)),
+    )
   )
     return [];
   const values = members.map(({ value }) => value);
@@ -67,43 +72,50 @@ function candidate(name: string, members: Member[], variables: Variable[], numbe
       },
     ];
   }
-  if (sizes.size > 1 || members.length < 3 || sizes.has(1)) return [];
+  if (sizes.size > 1 || members.length < (members[0].role ? 2 : 3) || sizes.has(1)) return [];
   const counts = values.every((value) =>
     sampleOf(value.stored()).every((count) => Number.isInteger(count) && count >= 0),
   );
-  if (!counts && !numbered) return [];
-  const score = !counts ? SCORE.possible : numbered ? SCORE.byForm : SCORE.possible;
+  const score =
+    counts && numbered ? SCORE.byForm : counts || numbered ? SCORE.possible : SCORE.onRequest + 0.2;
   return [{ name, score, read: () => readCounts(members, variables) }];
 }
+
+/** The vectors that the user gave the role of spikes, each as a unit. */
+export const givenFamily = (given: Variable[], variables: Variable[]): Candidate[] =>
+  candidate(
+    'roles',
+    given.filter(holdsNumbers).filter(({ value }) => isVector(value)),
+    variables,
+    true,
+  );
 
 /** Variables whose names differ only by a number, as `unit_*`; or else all the vectors of a struct or table. */
 export function familyCandidates(variables: Variable[]): Candidate[] {
   const vectors = variables
     .filter(holdsNumbers)
     .filter(
-      ({ value, field, group }) =>
+      ({ value, field, group, role }) =>
+        !role &&
         isVector(value) &&
         !isNamed(field, TRIAL_ID) &&
         !isNamed(group, TRIALS) &&
         !isNamed(field, NOT_A_UNIT),
     );
-  const gather = (members: Member[], key: (member: Member) => string): [string, Member[]][] => {
-    const families = new Map<string, Member[]>();
-    for (const member of members) families.set(key(member), [...(families.get(key(member)) ?? []), member]);
-    return [...families];
-  };
   const inOrder = vectors.toSorted((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }));
-  const numbered = gather(inOrder, ({ name }) => name.replace(/\d+[a-z]?(?![a-z])/gi, '*'));
-  const whole = gather(
-    vectors.filter(
-      (member) =>
-        !isTimeAxis(member) &&
-        !isNamed(member.field, TIME) &&
-        !isNamed(member.field, /^(bin|index)$/) &&
-        sizeOf(member.value.shape) > 0,
+  const numbered = [...groupBy(inOrder, ({ name }) => name.replace(/\d+[a-z]?(?![a-z])/gi, '*'))];
+  const whole = [
+    ...groupBy(
+      vectors.filter(
+        (member) =>
+          !isTimeAxis(member) &&
+          !isNamed(member.field, TIME) &&
+          !isNamed(member.field, /^bin$/) &&
+          sizeOf(member.value.shape) > 0,
+      ),
+      ({ group }) => (group ? `${group}.*` : '*'),
     ),
-    ({ group }) => (group ? `${group}.*` : '*'),
-  );
+  ];
   const families = numbered.flatMap(([name, members]) => candidate(name, members, variables, true));
   if (families.length === 1) return families;
   // Several families may be units named by their areas, or may be other things, so the user is asked.

@@ -1,7 +1,7 @@
 // Long tables, in which a column says which unit or trial each row belongs to.
 import { checkUnitCount } from '../spike-trains.ts';
-import type { Cell, Column, Table } from '../table.ts';
-import { columnOf, type Variable } from '../variables.ts';
+import type { Cell, Column } from '../table.ts';
+import { columnOf, columnValue, type Variable } from '../variables.ts';
 
 const byLabel = (a: Cell, b: Cell): number =>
   typeof a === 'number' && typeof b === 'number'
@@ -39,12 +39,11 @@ export function encode(column: Column, name: string): Coded {
 }
 
 /** The columns that have one value for each label, with that value. */
-export function constantColumns(columns: Variable[], { codes, firsts }: Coded): Table {
-  return new Map(
-    columns.flatMap(({ field, value }): [string, Column][] => {
-      const column = columnOf(value);
-      const constant = codes.every((code, row) => code < 0 || Object.is(column[row], column[firsts[code]]));
-      return constant ? [[field, firsts.map((row) => column[row])]] : [];
-    }),
-  );
+export function constantColumns(columns: Variable[], { codes, firsts }: Coded): Variable[] {
+  return columns.flatMap((item) => {
+    const column = columnOf(item.value);
+    if (!codes.every((code, row) => code < 0 || Object.is(column[row], column[firsts[code]]))) return [];
+    const cells = firsts.map((row) => column[row]);
+    return { ...item, value: columnValue(Array.isArray(column) ? cells : Float64Array.from(cells, Number)) };
+  });
 }

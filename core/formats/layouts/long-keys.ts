@@ -1,19 +1,18 @@
 // Which columns of a long table say whose row it is. One column is not always enough.
 import { UserError } from '../../errors.ts';
-import { findNamed, isNamed, PROBE, TRIAL_ID } from '../names.ts';
+import { isNamed, PROBE, SITE, TRIAL_ID } from '../names.ts';
 import type { Reading } from '../reading.ts';
+import { plays } from '../roles.ts';
 import { columnOf, type Variable } from '../variables.ts';
 import { type Coded, constantColumns, encode } from './labels.ts';
 
 const numbered = (things: string): RegExp => new RegExp(`^(${things})(_?(id|no|num|number|name|type))?$`);
-const SITE = numbered('channel|ch|chan|electrode|tetrode|shank');
 const SESSION = numbered('session|subject|animal|mouse|rat|monkey|day|date|recording');
 const REPEAT = numbered('rep|repeat|repetition|sweep');
 const CONDITION = numbered(
   'cond|condition|stim|stimulus|block|run|direction|orientation|angle|target|odou?r',
 );
 
-const fieldOf = ({ field }: Variable): string => field;
 const encodeVariable = ({ value, name }: Variable): Coded => encode(columnOf(value), name);
 
 /** A code for each pair of the two that occurs, in the order of `outer` and then of `inner`. */
@@ -25,15 +24,16 @@ function pair(outer: Coded, inner: Coded, name: string): Coded {
 }
 
 /** Whether a column says more of a row than its spike's time and unit. */
-export const isKey = ({ field }: Variable): boolean =>
-  [SITE, SESSION, TRIAL_ID, REPEAT].some((pattern) => isNamed(field, pattern));
+export const isKey = (item: Variable): boolean =>
+  item.role !== undefined ||
+  [SITE, SESSION, TRIAL_ID, REPEAT].some((pattern) => isNamed(item.field, pattern));
 
 export function requireOneSession(others: Variable[]): void {
-  for (const column of others.filter(({ field }) => isNamed(field, SESSION))) {
+  for (const column of others.filter(({ field, role }) => !role && isNamed(field, SESSION))) {
     const { labels } = encodeVariable(column);
     if (labels.length < 2) continue;
     throw new UserError(
-      `${column.name} has ${labels.length} values, so these spikes were not recorded together. Save a table for each, or drop the column if they were.`,
+      `${column.name} has ${labels.length} values, so these spikes were not recorded together. Save a table for each, or give the column the role unused if they were.`,
     );
   }
 }
@@ -42,11 +42,13 @@ export function requireOneSession(others: Variable[]): void {
  * Ids repeat across probes, and in some sorters across channels. There, one id is on most channels. Where the
  * column only gives each spike's peak channel, an id keeps to a few.
  */
-export function encodeUnits(ids: Variable, others: Variable[], reading: Reading): Coded {
-  let units = encodeVariable(ids);
+export function encodeUnits(ids: Variable, others: Variable[], reading: Reading): Coded & { sited: boolean } {
+  let [units, sited] = [encodeVariable(ids), false];
   for (const pattern of [SITE, PROBE]) {
-    const site = findNamed(others, fieldOf, pattern);
-    if (!site || constantColumns([site], units).size > 0) continue;
+    const site = others.find((item) =>
+      pattern === PROBE ? plays(item, 'probe', PROBE) : !item.role && isNamed(item.field, SITE),
+    );
+    if (!site || constantColumns([site], units).length > 0) continue;
     const sites = encodeVariable(site);
     const both = pair(sites, units, ids.name);
     const spread = new Int32Array(units.labels.length);
@@ -54,11 +56,13 @@ export function encodeUnits(ids: Variable, others: Variable[], reading: Reading)
     const isChannel = isNamed(site.field, /^(ch|electrode)/);
     if (isChannel && !spread.some((count) => 2 * count > sites.labels.length)) continue;
     reading.notes.push(`${ids.name} repeats across ${site.name}, so each pair of the two is a unit.`);
+    if (pattern === SITE) reading.inventory.use(site, 'unit', `Each pair of it and ${ids.name} is a unit.`);
+    sited ||= pattern === SITE;
     const prefix = (row: number): string => (pattern === PROBE ? '' : `${sites.labels[sites.codes[row]]}-`);
     const { labels, codes } = units;
     units = { ...both, labels: both.firsts.map((row) => `${prefix(row)}${labels[codes[row]]}`) };
   }
-  return units;
+  return { ...units, sited };
 }
 
 /** Whether a column's values take turns in time within the first trial, as its epochs do. */
@@ -78,11 +82,11 @@ export function encodeTrials(
   times: ArrayLike<number>,
   reading: Reading,
 ): (Coded & { column: Variable }) | undefined {
-  const column = findNamed(others, fieldOf, TRIAL_ID, REPEAT);
+  const [column] = reading.inventory.withRole('trial', others, TRIAL_ID, REPEAT);
   if (!column) return undefined;
   let trials = encodeVariable(column);
-  for (const other of others.filter(({ field }) => isNamed(field, CONDITION) || isNamed(field, REPEAT))) {
-    if (constantColumns([other], trials).size > 0 || takesTurns(other, trials, times)) continue;
+  for (const other of others.filter((item) => plays(item, 'condition', CONDITION, REPEAT))) {
+    if (constantColumns([other], trials).length > 0 || takesTurns(other, trials, times)) continue;
     reading.notes.push(`${column.name} repeats across ${other.name}, so each pair of the two is a trial.`);
     trials = pair(encodeVariable(other), trials, column.name);
   }

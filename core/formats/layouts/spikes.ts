@@ -1,34 +1,38 @@
 // The three forms that spikes take in files of arrays and tables.
 import type { Stated } from '../clock.ts';
 import type { Reading } from '../reading.ts';
-import type { Cell, Table } from '../table.ts';
+import type { Cell } from '../table.ts';
 import type { Variable } from '../variables.ts';
 
-interface Base {
+export interface UnitsFound {
   /** Each unit's id, where the layout gives one. Otherwise units are known by their place. */
   ids?: Cell[];
   /** What the layout itself tells of each unit. */
-  unitColumns?: Table;
-  /** The variables that it took up. */
+  unitColumns?: Variable[];
+  /** Whether each id is a site's and the unit's number on it, as "3-1". */
+  sited?: boolean;
+  /** The variables that hold the spikes. */
   used: Variable[];
+  /** Those with a row for each spike or bin, which it took up too. */
+  beside?: Variable[];
 }
 
 /** In the file's own unit of time. */
-export interface SessionTrains extends Base {
+export interface SessionTrains extends UnitsFound {
   kind: 'trains';
   trains: Float64Array[]; // [units], rising
   unit?: Stated;
 }
 
-export interface TrialTrains extends Base {
+export interface TrialTrains extends UnitsFound {
   kind: 'trialTrains';
   trains: Float64Array[][]; // [units][trials], rising
   unit?: Stated;
   /** What the layout itself tells of each trial. The first column is its id. */
-  trialColumns?: Table;
+  trialColumns?: Variable[];
 }
 
-export interface Binned extends Base {
+export interface Binned extends UnitsFound {
   kind: 'binned';
   units: number;
   /** Bins in each trial. */
@@ -39,7 +43,7 @@ export interface Binned extends Base {
   timeAxis?: Variable;
   /** Visits every value that is not 0. */
   forEach: (visit: (trial: number, unit: number, bin: number, value: number) => void) => void;
-  trialColumns?: Table;
+  trialColumns?: Variable[];
 }
 
 export type Spikes = SessionTrains | TrialTrains | Binned;
@@ -52,3 +56,6 @@ export interface Candidate {
 
 /** How sure it is that a candidate holds the spikes. Times beat counts, as they can be binned anew. */
 export const SCORE = { namedTimes: 5, namedSamples: 4, namedCounts: 3, byForm: 2, possible: 1, onRequest: 0 };
+
+/** A train with more spikes than this may be of a whole session, and one with fewer is likely a trial's. */
+export const SPIKES_IN_A_TRIAL = 200;

@@ -1,5 +1,7 @@
 // Spike times kept unit by unit, and perhaps trial by trial: cells, padded matrices, or one variable a unit.
-import { statedByName } from '../clock.ts';
+import { median } from '../../data/windows.ts';
+import { groupBy } from '../../numerics/lists.ts';
+import { statedUnit } from '../clock.ts';
 import { isNamed, SPIKES, TIME, TRIALS, unitInName, UNITS } from '../names.ts';
 import { sizeOf } from '../npy.ts';
 import type { Reading } from '../reading.ts';
@@ -8,14 +10,15 @@ import { checkUnitCount, cleanTrain } from '../spike-trains.ts';
 import {
   type CellValue,
   EMPTY,
+  isAlone,
   isVector,
   type NumberValue,
   numberValue,
   type Value,
   type Variable,
 } from '../variables.ts';
-import { cluesInNames, settleAxes } from './axes.ts';
-import { type Candidate, SCORE, type Spikes } from './spikes.ts';
+import { type Axis, type Clue, cluesInNames, settleAxes } from './axes.ts';
+import { type Candidate, SCORE, type Spikes, SPIKES_IN_A_TRIAL } from './spikes.ts';
 
 const isEmpty = (value: Value): boolean => sizeOf(value.shape) === 0;
 const isTimes = (value: Value): boolean => isEmpty(value) || (value.kind === 'numbers' && isVector(value));
@@ -86,7 +89,7 @@ function unpad(value: NumberValue): CellValue | null {
 }
 
 function readCell(source: Variable, cell: CellValue, variables: Variable[], reading: Reading): Spikes {
-  const base = { unit: statedByName(source.field, unitInName(source.field)), used: [source] };
+  const base = { unit: statedUnit(source), used: [source] };
   const trains = cell.items.map((item, index) => {
     reading.progress((0.9 * index) / cell.items.length);
     return trainOf(item);
@@ -101,11 +104,21 @@ function readCell(source: Variable, cell: CellValue, variables: Variable[], read
   }
   const [rows, columns] = cell.shape;
   const others = variables.filter((other) => other !== source);
+  const more: Axis[][] = source.value.kind === 'cell' && isVector(source.value) ? [['groups', 'units']] : [];
+  const hasTrials: Clue = {
+    fits: (order) => order.includes('trials'),
+    says: 'its times are as short as trials',
+  };
+  const isShort = median(trains.map(({ length }) => length)) < SPIKES_IN_A_TRIAL;
   const [first] = settleAxes(
     reading,
     { name: source.name, shape: cell.shape, axes: ['units', 'trials'], others },
-    { own: named },
+    { own: named, more, last: isShort ? [hasTrials] : [], prefer: ([axis]) => axis === 'groups' },
   );
+  if (first === 'groups') {
+    const ids = trains.map((_, at) => `${Math.floor(at / columns) + 1}-${(at % columns) + 1}`);
+    return { kind: 'trains', trains, ids, sited: true, ...base };
+  }
   const [units, trials, unitStep, trialStep] =
     first === 'units' ? [rows, columns, columns, 1] : [columns, rows, 1, columns];
   return {
@@ -117,15 +130,64 @@ function readCell(source: Variable, cell: CellValue, variables: Variable[], read
   };
 }
 
+/** A cell's vectors of times, each with its place in the cells that hold it, counted from 1. */
+function leavesOf(value: Value, path: number[] = []): { path: number[]; value: Value }[] {
+  if (value.kind === 'cell') return value.items.flatMap((item, at) => leavesOf(item, [...path, at + 1]));
+  return isEmpty(value) ? [] : [{ path, value }];
+}
+
+/**
+ * Cells that are ragged or nested deeper, as in spikes{day}{epoch}{tetrode}{cell}. The last two places tell the unit.
+ * Each place in the cells above them is offered as a recording, and so is the whole.
+ */
+function nestedCandidates(source: Variable, named: boolean): Candidate[] {
+  const all = leavesOf(source.value);
+  if (!all.every(({ value }) => isTimes(value)) || !areTimes(all.map(({ value }) => value))) return [];
+  const parts = [
+    ...groupBy(all, ({ path }) =>
+      path
+        .slice(0, -2)
+        .map((at) => `{${at}}`)
+        .join(''),
+    ),
+  ];
+  const ofTrials = cluesInNames(source).some(({ fits }) => fits(['trials', 'trials']));
+  const isShort = median(all.map(({ value }) => sizeOf(value.shape))) < SPIKES_IN_A_TRIAL;
+  const isRagged =
+    new Set(
+      Array.from(groupBy(all, ({ path }) => String(path.slice(0, -1))).values(), ({ length }) => length),
+    ).size > 1;
+  const doubtful = ofTrials || (isShort && !isRagged);
+  const offered = parts.length > 1 ? [...parts, ['', all] as const] : [['', all] as const];
+  return offered.map(([place, leaves]) => ({
+    name: source.name + place,
+    score: doubtful ? SCORE.onRequest + 0.5 : named ? SCORE.namedTimes : SCORE.byForm,
+    read() {
+      checkUnitCount(leaves.length, source.name);
+      return {
+        kind: 'trains',
+        ids: leaves.map(({ path }) => path.slice(leaves === all && parts.length > 1 ? 0 : -2).join('-')),
+        sited: true,
+        trains: leaves.map(({ value }) => trainOf(value)),
+        unit: statedUnit(source),
+        used: [source],
+      };
+    },
+  }));
+}
+
 export function trainCandidates(variables: Variable[]): Candidate[] {
   return variables.flatMap((source): Candidate[] => {
     const { name, group, field, value } = source;
     const timed = isNamed(field, TIME) || isNamed(field, /times?$|trains?$/);
+    if (source.role && source.role !== 'spikes') return [];
     const named =
+      source.role === 'spikes' ||
       (isNamed(field, SPIKES) && !isNamed(field, /amp|wave|depth|count|width|shape|^(n|num)_?spi/)) ||
       (timed && (isNamed(group, SPIKES) || isNamed(group, UNITS)));
-    const padded = value.kind === 'numbers' && (named || variables.length === 1);
+    const padded = value.kind === 'numbers' && (named || isAlone(variables));
     const cell = value.kind === 'cell' ? unnest(value) : padded ? unpad(value) : null;
+    if (cell?.items.some(({ kind }) => kind === 'cell')) return nestedCandidates(source, named);
     if (!cell || (cell.shape.length > 2 && !isVector(cell)) || !cell.items.every(isTimes)) return [];
     if (!cell.items.some((item) => sizeOf(item.shape) > 1)) return [];
     const rising = areTimes(cell.items);

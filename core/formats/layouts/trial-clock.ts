@@ -2,17 +2,28 @@
 import { NONE, type TimeUnit } from '../../data/guesses.ts';
 import type { TrialEvent, Trials } from '../../data/session.ts';
 import { median } from '../../data/windows.ts';
-import { UserError } from '../../errors.ts';
 import { PER_SECOND, toSeconds } from '../clock.ts';
-import { findNamed, isNamed, listNames, START, STOP, TRIAL_ID, unitInName } from '../names.ts';
+import { DURATION, findNamed, isNamed, listNames, START, STOP } from '../names.ts';
 import { type Reading, roughly } from '../reading.ts';
 import { rangeOf, rises, sampleOf } from '../samples.ts';
-import { cellsOf, type Column, type Table } from '../table.ts';
-import { conditionsOf, looksLikeEvent, numericNames, rowsOf, timesOf, type TrialTable } from '../trials.ts';
+import {
+  columnsWithRole,
+  conditionsOf,
+  decideEvents,
+  freeColumns,
+  isCounter,
+  looksLikeEvent,
+  numericNames,
+  timesOf,
+  type TrialTable,
+  unitOf,
+} from '../trials.ts';
 
 /** The least time between two trials on the made-up clock. */
 const GAP_SECONDS = 10;
 const BIN_NUMBER = /(^|_)(idx|bins?|index|frames?)($|_)/;
+const AMOUNT =
+  /contrast|coheren|angle|direction|speed|velocity|prob|size|amp|value|volume|freq|weight|score|gain|dist/;
 /** The event at the origin of a source's own times, where trials start before it. */
 const TIME_ZERO = 'time_zero';
 
@@ -33,32 +44,51 @@ export interface Extent {
   samples?: number;
   /** The number of its first bin. */
   firstIndex: number;
+  /** How many of the spike times' own unit make a second, where the source has spike times. */
+  spikesPerSecond?: number;
 }
 
-/** The table's rows for the spikes' trials, by id where both have ids, with what the spikes' own table adds. */
-export function matchRows(table: TrialTable | null, own: Table | undefined, trials: number): TrialTable {
-  if (!table) return { columns: own ?? new Map() };
-  const key = findNamed([...table.columns.keys()], String, TRIAL_ID);
-  const [[, ids] = [], ...more] = own ?? [];
-  // Where trials are numbered anew in each condition, the other columns that both have tell them apart.
-  const shared =
-    ids && new Set(cellsOf(ids)).size < trials ? more.filter(([name]) => table.columns.has(name)) : [];
-  const keysOf = (columns: (Column | undefined)[]): string[] =>
-    Array.from(columns[0] ?? [], (_, row) => JSON.stringify(columns.map((column) => column?.[row])));
-  const keys =
-    ids && key !== undefined
-      ? keysOf([key, ...shared.map(([name]) => name)].map((name) => table.columns.get(name)))
-      : undefined;
-  const rows = keys && keysOf([ids, ...shared.map(([, column]) => column)]).map((id) => keys.indexOf(id));
-  if (rows ? rows.includes(-1) || new Set(rows).size < trials : rowsOf(table) !== trials) {
-    throw new UserError(
-      `The spikes have ${trials} trials, which do not match the ${rowsOf(table)} rows of the table of trials. Give both a column "trial" with the same numbers, or choose another table.`,
-    );
-  }
-  const columns = [...table.columns].map(
-    ([name, column]) => [name, rows?.map((row) => column[row]) ?? column] as const,
+const namedBound = (
+  table: TrialTable,
+  role: 'start' | 'stop',
+  names: string[],
+  reading: Reading,
+): string | undefined =>
+  columnsWithRole(table, role, reading).find((name) => names.includes(name)) ??
+  findNamed(freeColumns(table, names, reading), String, role === 'start' ? START : STOP);
+
+/** The columns that hold times: by their roles and names or, where they lay loose beside the spikes, by their values. */
+function timedColumns(table: TrialTable, { from, to, spikesPerSecond }: Extent, reading: Reading): string[] {
+  const numeric = numericNames(table);
+  const given = (['start', 'stop', 'event'] as const).flatMap((role) =>
+    columnsWithRole(table, role, reading),
   );
-  return { columns: new Map([...(own ?? []), ...columns]) };
+  const liesInTrials = (name: string): boolean => {
+    const times = sampleOf(timesOf(table, name)).map((time) => time / (spikesPerSecond ?? NaN));
+    const isVaried =
+      2 * new Set(times).size > times.length &&
+      !isCounter(table, name) &&
+      !isNamed(name, DURATION) &&
+      !isNamed(name, AMOUNT);
+    return (
+      isVaried &&
+      times.every((time) => time >= from && time <= to) &&
+      median(times.map(Math.abs)) > (to - from) / 20
+    );
+  };
+  const timed = freeColumns(table, numeric, reading).filter(
+    (name) =>
+      [START, STOP, /_bins?$/].some((pattern) => isNamed(name, pattern)) ||
+      looksLikeEvent(name, timesOf(table, name)) ||
+      (table.loose && liesInTrials(name)),
+  );
+  // Trials are often cut around the first of several numbered events, which then has one value.
+  const stemOf = (name: string): string => name.replace(/\d+$/, '#');
+  const isSibling = (name: string): boolean =>
+    /\d$/.test(name) &&
+    timed.some((other) => stemOf(other) === stemOf(name)) &&
+    new Set(sampleOf(timesOf(table, name))).size === 1;
+  return numeric.filter((name) => given.includes(name) || timed.includes(name) || isSibling(name));
 }
 
 /** Events on the session's clock are of use only once it is known what time a trial's zero was. */
@@ -68,7 +98,7 @@ function chooseZero(
   { from }: Extent,
   reading: Reading,
 ): string | undefined {
-  const start = findNamed(absolute, String, START);
+  const start = namedBound(table, 'start', absolute, reading);
   if (!absolute.some((name) => name !== start && !isNamed(name, STOP)) && !reading.choices.trialStart)
     return start;
   const name = reading.decide('trialStart', {
@@ -83,11 +113,7 @@ function chooseZero(
 export function readOwnTimes(table: TrialTable, trials: number, extent: Extent, reading: Reading): OwnTimes {
   const none = (): Float64Array => new Float64Array(trials).fill(NaN);
   const numeric = numericNames(table);
-  const timed = numeric.filter(
-    (name) =>
-      [START, STOP, /_bins?$/].some((pattern) => isNamed(name, pattern)) ||
-      looksLikeEvent(name, timesOf(table, name)),
-  );
+  const timed = timedColumns(table, extent, reading);
   const absolute = timed.filter((name) => {
     const times = sampleOf(timesOf(table, name));
     return times.length > 4 && rises(times) && times[times.length - 1] - times[0] > extent.to - extent.from;
@@ -95,25 +121,28 @@ export function readOwnTimes(table: TrialTable, trials: number, extent: Extent, 
   const zero = chooseZero(table, absolute, extent, reading);
   const origins = timesOf(table, zero);
   const usable = timed.filter((name) => name !== zero && (zero !== undefined || !absolute.includes(name)));
-  const [start, stop] = [START, STOP].map((pattern) =>
-    zero && extent.from < 0 && isNamed(zero, START) ? undefined : findNamed(usable, String, pattern),
+  const [start, stop] = (['start', 'stop'] as const).map((role) =>
+    zero && extent.from < 0 && isNamed(zero, START) ? undefined : namedBound(table, role, usable, reading),
   );
   const options = numeric.filter((name) => ![zero, start, stop].includes(name));
   const best = usable.filter((name) => options.includes(name));
   const names =
     options.length === 0
       ? []
-      : reading.decide('events', {
-          known: 'Columns were taken by their names.',
-          options,
-          best,
-          settled: true,
-        });
+      : decideEvents(
+          table,
+          {
+            known: `Columns were taken by their names${table.loose ? ', and by values that lie within the trials' : ''}.`,
+            options,
+            best,
+          },
+          reading,
+        );
 
   const own = (name: string): Float64Array =>
     timesOf(table, name).map((time, trial) => (absolute.includes(name) ? time - origins[trial] : time));
   const namedUnit = (name: string): TimeUnit | undefined =>
-    extent.samples && isNamed(name, BIN_NUMBER) ? 'samples' : unitInName(name);
+    extent.samples && isNamed(name, BIN_NUMBER) ? 'samples' : unitOf(table, name)?.unit;
   const per = (unit: TimeUnit): number => ({ ...PER_SECOND, samples: extent.samples ?? NaN })[unit];
   const unnamed = [...names, start, stop].flatMap((name) =>
     name === undefined || namedUnit(name) ? [] : sampleOf(own(name)),
@@ -149,7 +178,7 @@ export function readOwnTimes(table: TrialTable, trials: number, extent: Extent, 
     start: seconds(start),
     stop: seconds(stop),
     events: names.map((name) => ({ name, times: seconds(name) })),
-    conditions: conditionsOf(table, [zero, start, stop, ...names]),
+    conditions: conditionsOf(table, { start: [zero, start], stop, events: names }, reading),
   };
 }
 

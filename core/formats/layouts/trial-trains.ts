@@ -78,6 +78,7 @@ export function sessionFromTrialTrains(
     to: last,
     samples: spikeUnit === 'samples' ? scale : undefined,
     firstIndex: 0,
+    spikesPerSecond: scale,
   };
   const own = readOwnTimes(table, extents.length, extent, reading);
   // A table's bounds hold only as far as spikes were kept.

@@ -159,7 +159,7 @@ test('reads back a session that it wrote, as simulated', async () => {
 });
 
 test.each([
-  [{ 'notes.txt': 'x' }, /is not a session.*ALF, Kilosort and Phy folders/],
+  [{ 'notes.txt': 'x' }, /is not a session.*ALF, Kilosort, Phy/],
   [
     { ...spikesIn('a/alf/probe00'), ...spikesIn('b/alf/probe00') },
     /2 sessions. Open one of them:\n.*a\n.*b$/,

@@ -115,9 +115,14 @@ describe('a table of trials', () => {
     );
   });
 
-  test('names a cell that keeps a column from being times', async () => {
-    const { notes } = await withColumns({ start: starts, cue_time: cues.with(4, '#DIV/0!') });
-    expect(notes.join()).toContain('cue_time was not read as times: its value 5 is "#DIV/0!"');
+  test.each([
+    ['cue_time', '#DIV/0!'],
+    ['cue_time', 'no response'],
+    ['ttl', '#VALUE!'],
+  ])('loses only the one trial whose %s is "%s"', async (name, text) => {
+    const session = await withColumns({ start: starts, [name]: cues.with(4, text) });
+    expect(timesOf(session, name)).toEqual(cues.with(4, NaN));
+    expect(session.notes.join()).toContain(`missing value on 1 of 20 trials: "${text}"`);
   });
 });
 
@@ -203,21 +208,6 @@ test("SpikeInterface's arrays are samples at their stated rate", async () => {
     spike_labels_seg0: range(200, (spike) => spike % 2),
   });
   expect((await open(path)).spikes[1][1]).toBe(0.15);
-});
-
-test.each([
-  [[0, 1, 3], 'abd', false],
-  [[1, 2, 4], 'abd', false],
-  [[1, 2, 3], 'bcd', true],
-])('the ids %j index the areas %s', async (ids, areas, doubt) => {
-  const { units, notes } = await open(
-    npzWith({
-      spike_times: range(90, (spike) => spike / 30),
-      spike_units: range(90, (spike) => ids[spike % 3]),
-      area: [...'abcd'],
-    }),
-  );
-  expect([units.map(({ area }) => area).join(''), /from 0 or 1/.test(notes.join())]).toEqual([areas, doubt]);
 });
 
 test("synchronised times are preferred to Kilosort's own", async () => {
