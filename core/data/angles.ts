@@ -37,12 +37,13 @@ export function circleOf(
   const named = ANGLE.test(name) && !RATE.test(name);
   // NWB's writers give metres to any spatial series whose unit was left out.
   if (!stated && !NO_UNIT.test(unit ?? '') && !(named && unit === 'meters')) return null;
-  let [least, most] = [Infinity, -Infinity];
+  let [least, most, whole] = [Infinity, -Infinity, true];
   for (let at = column; at < values.length; at += width) {
     if (values[at] < least) least = values[at];
     if (values[at] > most) most = values[at];
+    if (Math.abs(values[at] % 1) > 0) whole = false;
   }
-  const turn = stated || (most - least <= 2 * Math.PI * (1 + 2 * SLACK) ? 2 * Math.PI : 360);
+  const turn = stated || (!whole && most - least <= 2 * Math.PI * (1 + 2 * SLACK) ? 2 * Math.PI : 360);
   const start = [0, -turn / 2].find(
     (from) => least >= from - SLACK * turn && most <= from + (1 + SLACK) * turn,
   );

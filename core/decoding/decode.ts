@@ -5,6 +5,7 @@ import { sum } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
 import { seededRandom, shuffle } from '../numerics/random.ts';
 import { chooseSettings } from './choose.ts';
+import { Circles } from './circles.ts';
 import { Decoder } from './decoder.ts';
 import { fitDecoder, marginal, PLAIN, usedUnits } from './fit.ts';
 import {
@@ -16,8 +17,7 @@ import {
   runsOf,
   takeRuns,
 } from './movement.ts';
-import { BAND, type Decoding, type MethodId, type Settings, type UnitCurve } from './result.ts';
-import { score } from './scores.ts';
+import { BAND, type Decoding, type MethodId, type Scores, type Settings, type UnitCurve } from './result.ts';
 import { smooth } from './smoother.ts';
 import type { Variant } from './spec.ts';
 import { switchingEstimate } from './switching.ts';
@@ -73,7 +73,13 @@ function spikesAlone(training: Training, settings: Settings | null, test: Block)
 }
 
 /** @param whole the mean R² with all the units */
-function unitCurveOf(training: Training, settings: Settings | null, test: Block, whole: number): UnitCurve {
+function unitCurveOf(
+  training: Training,
+  settings: Settings | null,
+  test: Block,
+  whole: number,
+  score: (estimate: Float64Array) => Scores,
+): UnitCurve {
   const all = usedUnits(training);
   const sizes = range(Math.ceil(Math.log2(all.length / 1.25))).map((power) => 2 ** power);
   const random = seededRandom(0);
@@ -81,7 +87,7 @@ function unitCurveOf(training: Training, settings: Settings | null, test: Block,
   const meanR2 = sizes.map((size) =>
     orders.map((order) => {
       const model = fitDecoder(training, settings, { units: order.slice(0, size).sort((a, b) => a - b) });
-      return score(new Decoder(model).run(test), test.kinematics, test.D).meanR2;
+      return score(new Decoder(model).run(test)).meanR2;
     }),
   );
   return { units: [...sizes, all.length], meanR2: [...meanR2, [whole]] };
@@ -96,7 +102,7 @@ function withGaps(values: Float64Array, runs: Span[], bins: number, fill: ArrayL
   return all;
 }
 
-function coverageOf(estimate: Float64Array, deviation: Float64Array, { kinematics, D }: Block): number[] {
+function coverageOf([estimate, kinematics]: Float64Array[], deviation: Float64Array, D: number): number[] {
   const [inside, known] = [new Array<number>(D).fill(0), new Array<number>(D).fill(0)];
   kinematics.forEach((truth, at) => {
     known[at % D] += Number(!Number.isNaN(truth));
@@ -151,10 +157,13 @@ export function decodeMovement(
   const { name, testName, simulated, binSeconds, dimensions, units, notes } = movement;
   const runs = recordedRuns(movement.test);
   if (runs.length === 0) throw new UserError('No test bin has spikes recorded. Test on other bins.');
-  const test = takeRuns(movement.test, runs);
+  const circles = new Circles(movement.circles);
+  const recorded = takeRuns(movement.test, runs);
+  const test = circles.lift(recorded);
+  const score = (values: Float64Array): Scores => circles.score(values, recorded.kinematics, test.kinematics);
 
   begin('Fitting the decoders', 0);
-  const [training, sharedSeconds] = timed(() => learnFrom(movement.training));
+  const [training, sharedSeconds] = timed(() => learnFrom(circles.lift(movement.training)));
   const classic = timed(() => new Decoder(fitDecoder(training, null)));
   const [chosen, choosingSeconds] = timed(() => chooseSettings(training));
   const fitted = { classic, default: timed(() => new Decoder(fitDecoder(training, chosen))) };
@@ -170,18 +179,27 @@ export function decodeMovement(
     ['wiener', wienerEstimate(training, test)],
     ['smoother', smooth(decoder, test)],
   ];
-  const { deviation, planes } = uncertaintyOf(decoder, test, dimensions);
+  const { deviation, planes } = uncertaintyOf(decoder, test, dimensions, circles);
   const [estimate, predictSeconds] = timed(() => decoder.run(test));
   const methods = [[variant, estimate] as const, ...rivals].map(([id, values]) => ({
     id,
-    ...score(values, test.kinematics, test.D),
+    ...score(values),
   }));
-  const coverage = coverageOf(estimate, deviation, test);
+  const coverage = coverageOf(
+    circles.unwrapped(circles.lower(estimate), recorded.kinematics),
+    circles.lowerDeviation(deviation, estimate),
+    recorded.D,
+  );
 
   begin('Decoding from fewer units', 0.75);
   const { offsets, times, kinematics } = movement.test;
   const onAllBins = (values: Float64Array, fill: ArrayLike<number>): Float64Array =>
     withGaps(values, runs, times.length, fill);
+  const whole = onAllBins(estimate, training.mean);
+  const spread = onAllBins(
+    deviation,
+    training.scale.map((scale) => (scale > 0 ? 1 / scale : 0)),
+  );
   const none = new Array<number>(5).fill(NaN);
   return {
     name,
@@ -198,11 +216,8 @@ export function decodeMovement(
     // Copies, as a view would take its whole buffer to another process.
     times: times.slice(),
     truth: kinematics.slice(),
-    estimate: onAllBins(estimate, training.mean),
-    deviation: onAllBins(
-      deviation,
-      training.scale.map((scale) => (scale > 0 ? 1 / scale : 0)),
-    ),
+    estimate: circles.lower(whole),
+    deviation: circles.lowerDeviation(spread, whole),
     coverage,
     methods,
     planes: planes.map((plane) => ({
@@ -211,8 +226,8 @@ export function decodeMovement(
       spikes: onAllBins(plane.spikes, none),
       blend: onAllBins(plane.blend, none),
     })),
-    tuning: tuningOf(training, dimensions),
-    unitCurve: unitCurveOf(training, settings, test, methods[0].meanR2),
+    tuning: tuningOf(training, dimensions, takeRuns(movement.training, recordedRuns(movement.training))),
+    unitCurve: unitCurveOf(training, settings, test, methods[0].meanR2, score),
     fitSeconds: sharedSeconds + ownSeconds + (settings ? choosingSeconds : 0),
     predictSeconds,
     notes,

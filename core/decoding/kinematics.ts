@@ -12,7 +12,7 @@ const effectorOf = (name: string): string =>
     .toLowerCase();
 
 /** The arrays or series that are named. Otherwise the only one, or the position and velocity of the only thing that moves. */
-export function pickKinematics<Item extends { name: string }>(
+export function pickKinematics<Item extends { name: string; apart?: boolean }>(
   items: Item[],
   names: string[] | null,
   source: string,
@@ -30,8 +30,9 @@ export function pickKinematics<Item extends { name: string }>(
       throw new UserError(`${source} has no behaviour "${name}". ${advice}`);
     });
   }
-  if (items.length === 1) return items;
-  const moving = items.filter(({ name }) => isNamed(name, MOVEMENT) && !isNamed(name, NOT_MOVEMENT));
+  const likely = items.filter(({ apart }) => !apart);
+  if (likely.length === 1) return likely;
+  const moving = likely.filter(({ name }) => isNamed(name, MOVEMENT) && !isNamed(name, NOT_MOVEMENT));
   if (new Set(moving.map(({ name }) => effectorOf(name))).size !== 1) {
     throw new UserError(`${source} does not settle what to decode. ${advice}`);
   }

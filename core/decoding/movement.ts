@@ -1,4 +1,5 @@
 // Spikes and kinematics on the same bins, and how they are cut.
+import type { Circle } from '../data/angles.ts';
 import { offsetsOf } from '../data/bins.ts';
 import { splitTrials } from '../data/split.ts';
 import { UserError } from '../errors.ts';
@@ -25,6 +26,8 @@ export interface Movement {
   /** The series or arrays that were read. */
   kinematics: string[];
   dimensions: Dimension[];
+  /** [dimensions] null for one that is no angle, or never wraps. */
+  circles: (Circle | null)[];
   units: string[];
   training: Block;
   test: Block;
@@ -35,12 +38,14 @@ export interface Movement {
 /** One source, before it is split. */
 export interface Recording extends Pick<
   Movement,
-  'name' | 'simulated' | 'binSeconds' | 'kinematics' | 'units' | 'notes'
+  'name' | 'simulated' | 'binSeconds' | 'kinematics' | 'circles' | 'units' | 'notes'
 > {
   block: Block;
   /** [trials + 1] As rows. A continuous recording is one trial, whatever its gaps. */
   trials: Int32Array;
   columns: Omit<Dimension, 'velocityOf'>[];
+  /** [units] A session's spike times. Absent for arrays and for signals. */
+  trains?: Float64Array[];
 }
 
 export const MAX_UNITS = 2000;

@@ -1,5 +1,6 @@
 // Spikes and kinematics that a file holds as arrays with a row for each bin. They are taken as they are.
 import { basename } from 'node:path';
+import { circleOf } from '../data/angles.ts';
 import type { ImportChoices } from '../data/guesses.ts';
 import { UserError } from '../errors.ts';
 import { invalid, readTimeline, SIMULATED_ARRAY } from '../formats/arrays.ts';
@@ -141,15 +142,16 @@ export function readArrays(
   const times = new Float64Array(bins).map((_, row) =>
     binSeconds === null ? row : (row + 0.5) * binSeconds,
   );
-  const N = counts.length / bins;
+  const [N, kinematics] = [counts.length / bins, sideBySide(parts, bins)];
   return {
     name: stemOf(path),
     simulated: npz.names.includes(SIMULATED_ARRAY),
     binSeconds,
     kinematics: chosen.map(({ name }) => name),
     columns,
+    circles: columns.map((column, index) => circleOf(kinematics, columns.length, index, column)),
     units: range(N).map((unit) => String(unit + 1)),
-    block: { N, D: columns.length, counts, kinematics: sideBySide(parts, bins), offsets, times },
+    block: { N, D: columns.length, counts, kinematics, offsets, times },
     trials: offsets,
     notes,
   };

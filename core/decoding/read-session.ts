@@ -1,13 +1,18 @@
 // A session's spikes and behaviour, brought onto the same bins.
+import { circlesOf } from '../data/angles.ts';
+import { rowsOfMarks } from '../data/bad-trials.ts';
 import { offsetsOf } from '../data/bins.ts';
 import { resampleBehaviour } from '../data/behaviour.ts';
 import { checkTrials, checkUnits } from '../data/checks.ts';
 import { type BinRun, binSpikes, MAX_VALUES } from '../data/counts.ts';
-import { findCoverage } from '../data/coverage.ts';
+import { unite } from '../data/coverage.ts';
+import { offeredBehaviour } from '../data/deferred.ts';
 import { datasetRecipe } from '../data/recipe.ts';
 import { resolveRecipe, selectTrials } from '../data/selection.ts';
 import type { Session, Unit } from '../data/session.ts';
-import { binsToSeconds, TRIAL_START, TRIAL_STOP } from '../data/windows.ts';
+import { binSignals } from '../data/signals.ts';
+import { tablesOf } from '../data/tables.ts';
+import { defaultBin, TRIAL_START, TRIAL_STOP, trialStops } from '../data/windows.ts';
 import { UserError } from '../errors.ts';
 import { noTrials } from '../formats/trials.ts';
 import { pickKinematics } from './kinematics.ts';
@@ -16,20 +21,43 @@ import { type DecodeSpec, DECODING_BIN_SECONDS, sessionSettings } from './spec.t
 
 const unitName = ({ id, probe }: Unit, manyProbes: boolean): string => (manyProbes ? `${probe} ${id}` : id);
 
+/** [rows, units] */
+function countsOf(trains: Float64Array[], runs: BinRun[], binSeconds: number, rows: number): Float64Array {
+  const [N, spikes] = [trains.length, binSpikes(trains, runs, binSeconds)];
+  const counts = new Float64Array(rows * N);
+  for (let n = 0; n < N; n++)
+    for (let i = spikes.offsets[n]; i < spikes.offsets[n + 1]; i++) counts[spikes.bins[i] * N + n]++;
+  return counts;
+}
+
+/** The session as one recording, in which its bad trials were not recorded. One with no start lasts from event to event. */
+function asOneRecording(session: Session): Session {
+  const { trials, badTrials = [], invalid } = session;
+  const stops = trialStops(trials);
+  const spans = [...rowsOfMarks(badTrials)].map((row): [number, number] => {
+    const times = [trials.start[row], stops[row]].every(Number.isFinite)
+      ? [trials.start[row], stops[row]]
+      : trials.events.map((event) => event.times[row]).filter(Number.isFinite);
+    return [Math.min(...times), Math.max(...times)];
+  });
+  return { ...session, trials: noTrials(), badTrials: undefined, invalid: unite([...invalid, ...spans]) };
+}
+
 /**
  * It keeps the recorded bins that lie between the behaviour's first sample and its last.
  * @param wanted the units by name, where another source has settled them. One that it lacks is silent.
  */
 export function readSession(session: Session, spec: DecodeSpec, wanted?: string[]): Recording {
-  const series = pickKinematics(session.behaviour, spec.kinematics, session.name);
-  const native = session.nativeBinSeconds;
-  const binSeconds =
-    spec.binSeconds ??
-    (native
-      ? binsToSeconds(Math.max(1, Math.round(DECODING_BIN_SECONDS / native)), native)
-      : DECODING_BIN_SECONDS);
+  const series = pickKinematics(offeredBehaviour(session), spec.kinematics, session.name).map(({ read }) =>
+    read(),
+  );
+  const { signals } = session;
   const unaligned = spec.align === null && spec.until === null;
   const byTrial = session.clock === 'trials' || spec.split === 'trials' || spec.conditions.length > 0;
+  const isOne = unaligned && !byTrial;
+  const tables = tablesOf(isOne ? asOneRecording(session) : session);
+  const binSeconds =
+    spec.binSeconds ?? defaultBin(tables.sampling?.seconds ?? tables.nativeBinSeconds, DECODING_BIN_SECONDS);
   const whole = unaligned && byTrial && spec.window === null && session.trials.start.some(Number.isFinite);
   const request = datasetRecipe.parse({
     ...sessionSettings.strip().parse(spec),
@@ -37,8 +65,6 @@ export function readSession(session: Session, spec: DecodeSpec, wanted?: string[
     ...(whole && { align: TRIAL_START, until: TRIAL_STOP }),
   });
   checkUnits(session.units, request);
-  const trials = unaligned && !byTrial ? noTrials() : session.trials;
-  const tables = { ...session, trials, coverage: findCoverage(session) };
   const recipe = resolveRecipe(tables, request);
   const selection = selectTrials(tables, recipe);
   checkTrials(tables, recipe, selection);
@@ -76,30 +102,25 @@ export function readSession(session: Session, spec: DecodeSpec, wanted?: string[
   }
 
   const manyProbes = new Set(session.units.map(({ probe }) => probe)).size > 1;
-  const trainOf = new Map(
-    selection.units.map((unit) => [unitName(session.units[unit], manyProbes), session.spikes[unit]]),
-  );
-  const units = wanted ?? [...trainOf.keys()];
+  const indexOf = new Map(selection.units.map((unit) => [unitName(session.units[unit], manyProbes), unit]));
+  const units = wanted ?? [...indexOf.keys()];
   const N = units.length;
   if (rows * N > MAX_VALUES) {
     throw new UserError(
       `The counts of ${N} units in ${rows} bins are more than ${MAX_VALUES} values. Use fewer units or longer bins.`,
     );
   }
-  const absent = units.filter((name) => !trainOf.has(name));
-  if (absent.length > N / 2) {
+  const absent = units.filter((name) => !indexOf.has(name));
+  if (absent.length > (signals ? 0 : N / 2)) {
     throw new UserError(
       `${session.name} lacks ${absent.length} of the ${N} units that were trained on. Test on a source with the same units.`,
     );
   }
-  const spikes = binSpikes(
-    units.map((name) => trainOf.get(name) ?? new Float64Array(0)),
-    runs,
-    binSeconds,
-  );
-  const counts = new Float64Array(rows * N);
-  for (let n = 0; n < N; n++)
-    for (let i = spikes.offsets[n]; i < spikes.offsets[n + 1]; i++) counts[spikes.bins[i] * N + n]++;
+  const indices = units.map((name) => indexOf.get(name) ?? -1);
+  const trains = indices.map((unit) => session.spikes[unit] ?? new Float64Array(0));
+  const counts = signals
+    ? binSignals(signals, indices, runs, binSeconds, rows)
+    : countsOf(trains, runs, binSeconds, rows);
   const times = new Float64Array(rows);
   for (const { start, row, bins } of runs)
     for (let bin = 0; bin < bins; bin++) times[row + bin] = start + (bin + 0.5) * binSeconds;
@@ -110,11 +131,16 @@ export function readSession(session: Session, spec: DecodeSpec, wanted?: string[
       unit,
     })),
   );
+  const circles = series.map(circlesOf);
   const kinematics = sideBySide(
-    series.map((one) => resampleBehaviour(one, runs, binSeconds, rows)),
+    series.map((one, k) => resampleBehaviour(one, runs, binSeconds, rows, circles[k])),
     rows,
   );
   const notes = [...session.notes];
+  if (signals) notes.push(`Each unit's mean ${signals.kind} in a bin stands in for its count of spikes.`);
+  const bad = isOne ? rowsOfMarks(session.badTrials ?? []).size : selection.leftOut.bad;
+  if (bad > 0)
+    notes.push(`Trials left out, as the source marks them as bad: ${bad}. --good-trials none keeps them.`);
   if (overlapping > 0)
     notes.push(`Bins left out, as an earlier trial's window holds them too: ${overlapping}.`);
   if (absent.length > 0)
@@ -125,7 +151,9 @@ export function readSession(session: Session, spec: DecodeSpec, wanted?: string[
     binSeconds,
     kinematics: series.map(({ name }) => name),
     columns,
+    circles: circles.flat(),
     units,
+    ...(!signals && { trains }),
     block: {
       N,
       D: columns.length,

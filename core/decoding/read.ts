@@ -1,7 +1,8 @@
 // From a source's path to a training and a test block.
-import { realpathSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 
+import { offeredBehaviour } from '../data/deferred.ts';
 import type { ImportChoices } from '../data/guesses.ts';
 import { UserError } from '../errors.ts';
 import { withVariables } from '../formats/containers.ts';
@@ -9,8 +10,10 @@ import { onDisk } from '../formats/files.ts';
 import { sniff } from '../formats/sniff.ts';
 import { readSource, requireUsable } from '../formats/source.ts';
 import { pairIn } from '../formats/train-and-test.ts';
+import { sum } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
-import { type Block, type Movement, type Recording, split } from './movement.ts';
+import { type Block, type Movement, type Recording, runsOf, split, takeRuns } from './movement.ts';
+import { sharedBins } from './overlap.ts';
 import { readArrays } from './read-arrays.ts';
 import { readSession } from './read-session.ts';
 import type { Dimension } from './result.ts';
@@ -38,7 +41,7 @@ async function readRecording(
   const source = await readSource(path, choices).catch((error: unknown) => {
     throw arrays && error instanceof UserError ? arrays : error;
   });
-  const series = source.kind === 'session' ? source.session.behaviour.map(({ name }) => name) : [];
+  const series = source.kind === 'session' ? offeredBehaviour(source.session).map(({ name }) => name) : [];
   if (arrays && (series.length === 0 || spec.kinematics?.some((name) => !series.includes(name))))
     throw arrays;
   if (source.kind !== 'session') {
@@ -86,6 +89,30 @@ function withUnits(block: Block, units: number[]): Block {
   return { ...block, N: units.length, counts };
 }
 
+/** With less of the training source than this left over, the test source is the same data. */
+const LEAST_APART = 0.1;
+
+/** Trains on all of `own` that `other` does not hold too. */
+function keptApart(own: Recording, other: Recording): { training: Block; test: Block; warnings: string[] } {
+  const shared = sharedBins(own, other);
+  const [count, bins] = [sum(shared), shared.length];
+  const asTheyAre = { training: own.block, test: other.block };
+  if (count === 0) return { ...asTheyAre, warnings: [] };
+  const found = `The test source holds the same data as ${count} of the ${bins} training bins`;
+  if (bins - count < LEAST_APART * bins)
+    return {
+      ...asTheyAre,
+      warnings: [
+        `${found}, so the scores are too good. Leave the test source out, to test on a part that is held out.`,
+      ],
+    };
+  const training = takeRuns(
+    own.block,
+    runsOf(own.block, (row) => !shared[row]),
+  );
+  return { training, test: other.block, warnings: [`${found}. They were left out of training.`] };
+}
+
 export async function readMovement(
   source: string,
   testSource: string | undefined,
@@ -100,10 +127,22 @@ export async function readMovement(
       ? null
       : await readRecording(testPath, { ...spec, kinematics }, { ...choices, trials: undefined }, own.units);
   if (other) requireAlike(own, other);
-  let { training, test } = other ? { training: own.block, test: other.block } : split(own, spec);
+  const parts = other ? keptApart(own, other) : { ...split(own, spec), warnings: [] };
+  let { training, test } = parts;
+  // An angle may wrap in only one of the sources.
+  const circles = own.circles.map((circle, column) => circle ?? other?.circles[column] ?? null);
   let { units } = own;
   const notes = [...new Set([...own.notes, ...(other?.notes ?? [])])];
-  const dimensions = findVelocities(training).map((velocityOf, column): Dimension => {
+  const angles = columns.filter((_, column) => circles[column]).map((column) => column.name);
+  if (angles.length > 0)
+    notes.push(
+      `Angles that wrap are decoded by their cosine and sine, and their changes and errors go the short way round: ${angles.join(', ')}.`,
+    );
+  // On a circular path, x follows the change in y.
+  const arePositions =
+    own.fromSession && kinematics.every((series) => /pos/i.test(series) && !VELOCITY_NAME.test(series));
+  const velocities = arePositions ? columns.map(() => null) : findVelocities(training, circles);
+  const dimensions = velocities.map((velocityOf, column): Dimension => {
     const { name, unit } = columns[column];
     if (velocityOf === null || VELOCITY_NAME.test(name)) return { name, unit, velocityOf };
     const position = columns[velocityOf].name;
@@ -112,14 +151,15 @@ export async function readMovement(
   });
 
   if (own.fromSession && binSeconds !== null) {
-    const active = activeUnits(training, binSeconds, spec.minRate);
+    const active = own.trains ? activeUnits(training, binSeconds, spec.minRate) : range(training.N);
     [training, test] = [training, test].map((block) => withUnits(block, active));
     units = active.map((n) => own.units[n]);
     if (
       velocityColumns(dimensions).length === 0 &&
       !kinematics.some((series) => VELOCITY_NAME.test(series))
     ) {
-      [training, test] = [training, test].map((block) => withVelocities(block, binSeconds));
+      [training, test] = [training, test].map((block) => withVelocities(block, circles, binSeconds));
+      circles.push(...columns.map(() => null));
       dimensions.push(
         ...columns.map(({ name, unit }, column) => ({
           name: `${name} velocity`,
@@ -131,10 +171,6 @@ export async function readMovement(
     }
   }
   const simulated = own.simulated || other?.simulated === true;
-  const warnings =
-    testPath !== undefined && realpathSync(testPath) === realpathSync(path)
-      ? ['The test source is the training source, so the scores are too good.']
-      : [];
   return {
     name,
     testName: other && other.name,
@@ -142,10 +178,11 @@ export async function readMovement(
     binSeconds,
     kinematics,
     dimensions,
+    circles,
     units,
     training,
     test,
     notes,
-    warnings,
+    warnings: parts.warnings,
   };
 }

@@ -2,6 +2,7 @@
 import { Matrix, solve } from 'ml-matrix';
 import { median } from '../data/windows.ts';
 import { range } from '../numerics/matrices.ts';
+import type { Block } from './movement.ts';
 import type { Dimension, Tuning } from './result.ts';
 import type { Training } from './training.ts';
 import { velocityColumns } from './velocity.ts';
@@ -49,8 +50,9 @@ function byValue(rows: number[], value: (row: number) => number): Layout {
 
 const degreesOf = ([x, y]: number[]): number => ((Math.atan2(y, x) * 180) / Math.PI + 360) % 360;
 
-export function tuningOf({ block, known, units }: Training, dimensions: Dimension[]): Tuning {
-  const { N, D, counts, kinematics } = block;
+/** @param measured the training bins, with angles as they were measured */
+export function tuningOf({ known, units }: Training, dimensions: Dimension[], measured: Block): Tuning {
+  const { N, D, counts, kinematics } = measured;
   const velocities = velocityColumns(dimensions).slice(0, 2);
   const columns = velocities.length > 0 ? velocities : [0];
   const all = range(known.length).filter((row) => known[row]);

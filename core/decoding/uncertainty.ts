@@ -1,5 +1,6 @@
 // What the filter believes in each bin: its bands, and the Gaussians that it blends.
 import { range } from '../numerics/matrices.ts';
+import type { Circles } from './circles.ts';
 import type { Decoder } from './decoder.ts';
 import type { Block } from './movement.ts';
 import type { Dimension, Plane } from './result.ts';
@@ -15,14 +16,14 @@ function inverse([xx, xy, yy]: Pair): Pair {
   return [yy * scale, -xy * scale, xx * scale];
 }
 
-/** The first two positions, and the first two velocities. */
-function planeColumns(dimensions: Dimension[]): Pick<Plane, 'kind' | 'columns'>[] {
+/** The first two positions that are no angles, and the first two velocities. */
+function planeColumns(dimensions: Dimension[], circles: Circles): Pick<Plane, 'kind' | 'columns'>[] {
   const velocity = velocityColumns(dimensions);
   const moved = velocity.flatMap((column) => dimensions[column].velocityOf ?? []);
   const position =
     moved.length >= 2 ? moved : range(dimensions.length).filter((column) => !velocity.includes(column));
   return (['position', 'velocity'] as const).flatMap((kind) => {
-    const [across, up] = { position, velocity }[kind];
+    const [across, up] = { position, velocity }[kind].filter((column) => !circles.has(column));
     return up === undefined ? [] : [{ kind, columns: [across, up] }];
   });
 }
@@ -40,6 +41,7 @@ export function uncertaintyOf(
   decoder: Decoder,
   block: Block,
   dimensions: Dimension[],
+  circles: Circles,
 ): { deviation: Float64Array; planes: Plane[] } {
   const { D, kinematics, times } = block;
   const { filter } = decoder;
@@ -48,7 +50,7 @@ export function uncertaintyOf(
     after: decoder.spread(covariance),
   }));
   const deviation = new Float64Array(times.length * D);
-  const planes = planeColumns(dimensions).map((plane): Plane => {
+  const planes = planeColumns(dimensions, circles).map((plane): Plane => {
     const [momentum, spikes, blend] = [0, 1, 2].map(() => new Float64Array(5 * times.length).fill(NaN));
     return { ...plane, extent: [], momentum, spikes, blend };
   });

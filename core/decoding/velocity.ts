@@ -1,4 +1,5 @@
 // Which columns are velocities, and velocities where there are none.
+import { type Circle, shortWay } from '../data/angles.ts';
 import { trialSpans } from '../inference/series.ts';
 import { range } from '../numerics/matrices.ts';
 import { type Block, sideBySide } from './movement.ts';
@@ -11,13 +12,14 @@ const LEAST_CORRELATION = 0.75;
 export const VELOCITY_NAME = /(?<!le|tra)vel|speed|(^|[^a-z])v_?[xyz]?$/i;
 
 /** [bins, D] Change per bin, by central differences; one-sided beside a stretch's edge or a missing value. */
-function differences(block: Block): Float64Array {
+function differences(block: Block, circles: (Circle | null)[]): Float64Array {
   const { kinematics, D } = block;
   const changes = new Float64Array(kinematics.length);
+  const stepTo = (at: number): number => shortWay(kinematics[at] - kinematics[at - D], circles[at % D]);
   for (const { from, to } of trialSpans(block)) {
     for (let at = from * D; at < to * D; at++) {
-      const before = at - D >= from * D ? kinematics[at] - kinematics[at - D] : NaN;
-      const after = at + D < to * D ? kinematics[at + D] - kinematics[at] : NaN;
+      const before = at - D >= from * D ? stepTo(at) : NaN;
+      const after = at + D < to * D ? stepTo(at + D) : NaN;
       changes[at] = Number.isNaN(before) ? after : Number.isNaN(after) ? before : (before + after) / 2;
     }
   }
@@ -25,9 +27,9 @@ function differences(block: Block): Float64Array {
 }
 
 /** For each column, the column whose change it follows. */
-export function findVelocities(block: Block): (number | null)[] {
+export function findVelocities(block: Block, circles: (Circle | null)[]): (number | null)[] {
   const { kinematics, D } = block;
-  const changes = differences(block);
+  const changes = differences(block, circles);
   const pairs = range(D)
     .flatMap((position) =>
       range(D).map((velocity) => ({
@@ -57,8 +59,8 @@ export function velocityColumns(dimensions: Dimension[]): number[] {
 }
 
 /** Adds each column's change per second, after all the columns. */
-export function withVelocities(block: Block, binSeconds: number): Block {
-  const velocities = differences(block).map((change) => change / binSeconds);
+export function withVelocities(block: Block, circles: (Circle | null)[], binSeconds: number): Block {
+  const velocities = differences(block, circles).map((change) => change / binSeconds);
   return {
     ...block,
     D: 2 * block.D,

@@ -12,14 +12,19 @@ import { countActiveStates, heldOutSpans, medianDwell, scoreOf } from '../infere
 import type { Model } from '../models/model.ts';
 import type { ApplySpec } from './fit-uses.ts';
 import type { JobRequest, JobResult } from './jobs.ts';
-import { type SavedFit, trialDigest } from './saved-fit.ts';
+import { learnedTrials, trialsSharingTime } from './learned-trials.ts';
+import type { SavedFit } from './saved-fit.ts';
 
 /** What the model's emissions are of. */
 export const observedBy = ({ emissions }: Model, dataset: Dataset): Series =>
   emissions.family === 'poisson' ? countsOf(dataset) : dataset;
 
-function inFrame(source: Source, saved: SavedFit, { conditions, ...timing }: ApplySpec): Dataset {
-  const changes = Object.entries(timing).filter(([, value]) => value !== null);
+/** The settings of time that the user gave. */
+const changesIn = ({ align, until, window }: ApplySpec): [string, unknown][] =>
+  Object.entries({ align, until, window }).filter(([, value]) => value !== null);
+
+function inFrame(source: Source, saved: SavedFit, spec: ApplySpec): Dataset {
+  const [{ conditions }, changes] = [spec, changesIn(spec)];
   if (source.kind === 'arrays') {
     if (conditions.length + changes.length > 0)
       throw new UserError('An array source is taken as it is. Choose no conditions, events or window.');
@@ -32,14 +37,17 @@ function inFrame(source: Source, saved: SavedFit, { conditions, ...timing }: App
     );
   }
   const recipe = { ...saved.frame.recipe, conditions, ...Object.fromEntries(changes) };
-  const dataset = sessionInFrame(session, { ...saved.frame, recipe });
-  const warnings = [
-    session.name !== saved.source &&
-      `The fit is of ${saved.source}. Units were matched by probe, id and area, which gives the same neurons only if both sources were sorted together.`,
-    changes.length > 0 &&
-      'The windows differ from those that were fitted. Where they overlap them, the score is not of new data.',
-  ];
-  return { ...dataset, warnings: [...dataset.warnings, ...warnings.filter((text) => text !== false)] };
+  return sessionInFrame(session, { ...saved.frame, recipe });
+}
+
+/** A session cut as the fit's own dataset was. null where it cannot be, as then it is not the one that was fitted. */
+function asFitted(source: Source, { frame }: SavedFit): Dataset | null {
+  try {
+    return source.kind === 'session' && frame ? sessionInFrame(source.session, frame) : null;
+  } catch (error) {
+    if (error instanceof UserError) return null;
+    throw error;
+  }
 }
 
 /** A source's trials on the fit's channels. Its training bins are those of the trials that the fit learned from. */
@@ -58,11 +66,17 @@ export async function datasetFor({
       `The fit's bins are ${fitted} s wide, and these are ${own} s. Its dynamics hold for its own bins alone.`,
     );
   }
-  const learned = new Set(saved.learned);
-  const trainingBins = lengthsOf(dataset.offsets).map((bins, trial) =>
-    learned.has(trialDigest(dataset, trial)) ? bins : 0,
-  );
-  return { ...dataset, trainingBins, choices };
+  const isRecut = changesIn(spec).length + spec.conditions.length > 0;
+  const reference = isRecut ? asFitted(source, saved) : dataset;
+  const learned = reference ? learnedTrials(reference, saved.learned) : [];
+  const seen = reference ? trialsSharingTime(dataset, reference, learned) : [];
+  const trainingBins = lengthsOf(dataset.offsets).map((bins, trial) => (seen[trial] ? bins : 0));
+  const matching = saved.frame
+    ? 'Units were matched by probe, id and area, which gives the same neurons only if both were sorted together.'
+    : 'Channels were matched by their order, which is right only if both have the same ones.';
+  const stranger = `This source holds no trial of ${saved.source} that the fit learned from, so it may be another recording. ${matching}`;
+  const warnings = learned.length > 0 ? dataset.warnings : [...dataset.warnings, stranger];
+  return { ...dataset, trainingBins, choices, warnings };
 }
 
 export async function applyFit(

@@ -99,7 +99,7 @@ export function findTraces(contents: NwbContents, hasSpikes: boolean, reading: R
       {
         name: choices.spikes === series.field ? series.field : series.name,
         score: role ? 20 : score,
-        kind: imaged ? kind : `the series ${series.field}`,
+        kind: imaged ? kind : series.field,
         parts: [part],
       },
     ];
