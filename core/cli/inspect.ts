@@ -1,8 +1,15 @@
+import { rowsOfMarks } from '../data/bad-trials.ts';
 import { listValues } from '../data/checks.ts';
 import { flagUsage, type Guess, NONE } from '../data/guesses.ts';
+import type { InventoryItem } from '../data/inventory.ts';
 import type { ArraySummary, SessionSummary } from '../data/summary.ts';
+import { listNames } from '../formats/names.ts';
+import { roughly } from '../formats/reading.ts';
 import { runJob } from '../jobs/jobs.ts';
+import { groupBy } from '../numerics/lists.ts';
 import { type Flags, parseChoices } from './flags.ts';
+
+const ORDER = ['Read', 'Used', 'Unused'];
 
 interface Description {
   json: object;
@@ -26,13 +33,21 @@ function describeSession({
   behaviour,
   nativeBinSeconds,
   diagnosis,
+  sampling,
+  badTrials = [],
+  repeatedEvents = [],
 }: SessionSummary): Description {
   const json = {
     units: units.length,
-    spikes: units.reduce((sum, unit) => sum + unit.spikeCount, 0),
+    spikes: sampling ? null : units.reduce((sum, unit) => sum + unit.spikeCount, 0),
+    sampling,
     trials: trials.start.length,
-    events: trials.events.map(({ name }) => name),
+    badTrials: rowsOfMarks(badTrials).size,
+    events: [...trials.events.map(({ name }) => name), ...(trials.start.length === 0 ? repeatedEvents : [])],
+    repeatedEvents,
+
     conditions: trials.conditions.map(({ name }) => name),
+    unitIds: units.map(({ id }) => id),
     probes: tally(units.map(({ probe }) => probe)),
     areas: tally(units.map(({ area }) => area)),
     qualities: tally(units.map(({ quality }) => quality)),
@@ -52,15 +67,25 @@ function describeSession({
     json,
     lines: [
       ['Units', json.units],
-      ['Spikes', json.spikes],
+      sampling
+        ? [
+            'Signals',
+            `${sampling.kind}: ${sampling.samples} samples, ${roughly(1 / sampling.seconds)} a second`,
+          ]
+        : ['Spikes', json.spikes ?? 0],
+      ['Unit ids', listNames(json.unitIds)],
       ['Probes', listCounts(Object.entries(json.probes))],
       ['Areas', listCounts(Object.entries(json.areas))],
       ['Qualities', listCounts(Object.entries(json.qualities))],
-      ['Trials', json.trials],
+      [
+        'Trials',
+        json.badTrials > 0 ? `${json.trials}, of which ${json.badTrials} are marked as bad` : json.trials,
+      ],
       [
         'Events',
         listCounts(trials.events.map(({ name, times }) => [name, times.filter(Number.isFinite).length])),
       ],
+      ...repeatedEvents.map((name): [string, string] => ['Repeated', name]),
       ...trials.conditions.map(({ name, values }): [string, string] => [
         'Condition',
         `${name}: ${listValues(values, 8)}`,
@@ -91,7 +116,6 @@ function describeArrays({
       ['Channels', channels],
       ['Trials', trials],
       ['Events', events.join(', ') || 'none'],
-      ['Arrays', arrays.map(({ name, shape }) => `${name} [${shape.join(', ')}]`).join(', ')],
     ],
   };
 }
@@ -102,18 +126,41 @@ function describeGuess(guess: Guess): [string, string] {
   return [status === 'chosen' ? 'Chosen' : 'Guessed', `${flag} ${String(value ?? '') || NONE}: ${known}`];
 }
 
+/** A line for each item. Files that were read, and those left unused for one reason, share a line. */
+function describeInventory(inventory: InventoryItem[]): [string, string][] {
+  const keyOf = ({ kind, name, role, detail }: InventoryItem): string =>
+    `${role} ${detail} ${kind === 'file' || role === 'spikes' ? kind : name}`;
+  return Array.from(groupBy(inventory, keyOf).values(), (items): [string, string] => {
+    const [{ role, detail }] = items;
+    const names = items
+      .map(({ name, shape }) => (shape.length > 0 ? `${name} [${shape.join(', ')}]` : name))
+      .join(', ');
+    const use = [role === 'read' || role === 'unused' || role === 'other' ? '' : role, detail]
+      .filter(Boolean)
+      .join('. ');
+    return [
+      role === 'unused' ? 'Unused' : role === 'read' ? 'Read' : 'Used',
+      use ? `${names}: ${use}` : names,
+    ];
+  }).sort(([a], [b]) => ORDER.indexOf(a) - ORDER.indexOf(b));
+}
+
 export async function inspect(path: string, flags: Flags): Promise<void> {
   const summary = await runJob({ kind: 'import', path, choices: parseChoices(flags) });
-  const { name, format, simulated, notes, guesses } = summary;
+  const { name, format, simulated, notes, guesses, inventory = [] } = summary;
   const { json, lines } = summary.kind === 'session' ? describeSession(summary) : describeArrays(summary);
   const unsettled = guesses.filter(({ status }) => status === 'unsettled');
   if (flags.json) {
     return console.log(
-      JSON.stringify({ name, format, simulated, ...json, notes, guesses, unsettled }, null, 2),
+      JSON.stringify({ name, format, simulated, ...json, notes, inventory, guesses, unsettled }, null, 2),
     );
   }
   const settled = guesses.filter((guess) => !unsettled.includes(guess));
   console.log(`${name} (${format}${simulated ? ', simulated' : ''})`);
-  const remarks = [...notes.map((note) => ['Note', note]), ...[...settled, ...unsettled].map(describeGuess)];
+  const remarks = [
+    ...describeInventory(inventory),
+    ...notes.map((note) => ['Note', note]),
+    ...[...settled, ...unsettled].map(describeGuess),
+  ];
   for (const [label, text] of [...lines, ...remarks]) console.log(`  ${label.padEnd(11)}${text}`);
 }

@@ -123,7 +123,9 @@ export function conditionsOf(
         : times.events.includes(name) && 'event';
     const isId = inventory.withRole('trial', [item], TRIAL_ID).length > 0;
     if (!inventory.has(item.name)) inventory.found(item, [column.length]);
-    inventory.use(item, timeRole || (isId ? 'trial' : 'condition'));
+    if (timeRole === 'stop' && times.start.some((start) => start && itemOf(table, start) === item))
+      inventory.use(item, 'start', 'It holds the ends too.');
+    else inventory.use(item, timeRole || (isId ? 'trial' : 'condition'));
     return timeRole ? [] : [{ name, values: conditionValues(column) }];
   });
 }

@@ -171,7 +171,8 @@ export function flatCandidates(variables: Variable[], thorough: boolean): Candid
     if ((isTime || isBin) && (isNamed(group, TRIALS) ? hasUnits : hasIds))
       return [{ name, score: score - 0.5, read }];
     if (!thorough || !holdsNumbers(times)) return [];
-    const fits = others.some((other) => idScore(other) > 0) && !looksLikeIds(times.value.stored());
+    if (!others.some((other) => idScore(other) > 0)) return [];
+    const fits = !looksLikeIds(times.value.stored());
     if (fits && arrays.length === 2) return [{ name, score: SCORE.byForm, read }];
     return [{ name, score: SCORE.onRequest + (fits ? (rises(times.value.stored()) ? 0.5 : 0.3) : 0), read }];
   });

@@ -142,7 +142,15 @@ export function joinRows(
   const ways = likely.map(({ name, found }) => `${name} (${MEANINGS[name]}; ${found} match)`);
   const answer = reading.decide(question, {
     known: `${facts} That fits ${settled ? '' : 'any of: '}${listNames(ways)}.`,
-    options: [...new Set([...likely, ...all].map(({ name }) => name)), NONE],
+    options: [
+      ...new Set(
+        [
+          ...likely,
+          ...all.filter(({ name, found }) => name === chosen || (settled && found === ids.length)),
+        ].map(({ name }) => name),
+      ),
+      NONE,
+    ],
     best: likely[0].name,
     settled,
   });

@@ -115,8 +115,18 @@ export function readOwnTimes(table: TrialTable, trials: number, extent: Extent, 
   const numeric = numericNames(table);
   const timed = timedColumns(table, extent, reading);
   const absolute = timed.filter((name) => {
+    const stated = unitOf(table, name)?.unit;
+    const perSecond = stated && stated !== 'samples' ? PER_SECOND[stated] : (extent.spikesPerSecond ?? 1);
     const times = sampleOf(timesOf(table, name));
-    return times.length > 4 && rises(times) && times[times.length - 1] - times[0] > extent.to - extent.from;
+    const span = times[times.length - 1] - times[0];
+    // Trials may be sorted by an event, which then rises too, but stays within them.
+    const isWithin = times.every((time) => time / perSecond >= extent.from && time / perSecond <= extent.to);
+    return (
+      times.length > 4 &&
+      rises(times) &&
+      span > extent.to - extent.from &&
+      !(isWithin && !isNamed(name, START))
+    );
   });
   const zero = chooseZero(table, absolute, extent, reading);
   const origins = timesOf(table, zero);
