@@ -8,7 +8,7 @@ import { MAX_COLUMNS } from '../formats/behaviour.ts';
 import { namedArrays } from '../formats/containers.ts';
 import { stemOf } from '../formats/files.ts';
 import { isTimeAxis } from '../formats/layouts/axes.ts';
-import { findCandidates } from '../formats/layouts/read.ts';
+import { findCandidates } from '../formats/layouts/find-spikes.ts';
 import { SCORE } from '../formats/layouts/spikes.ts';
 import { isNamed, SPIKES, TRIAL_ID } from '../formats/names.ts';
 import { sizeOf, toRowMajor } from '../formats/npy.ts';

@@ -94,7 +94,8 @@ export class Hdf5 {
     return `${dataset.path} in ${basename(fileOf(dataset).path)}`;
   }
 
-  #read<Result>(dataset: Dataset, read: () => Result): Result {
+  /** @param values how many are read */
+  #read<Result>(dataset: Dataset, read: () => Result, values = sizeOf(shapeOf(dataset))): Result {
     const label = this.#label(dataset);
     const { chunks, size, virtual_sources } = dataset.metadata;
     const filter = dataset.filters.find(({ id }) => id > LAST_BUILT_IN_FILTER);
@@ -113,7 +114,7 @@ export class Hdf5 {
         `${label} has chunks of over 1 GiB, which is the limit. Save it with smaller ones.`,
       );
     }
-    fileOf(dataset).spend(sizeOf(shapeOf(dataset)) * size, label);
+    fileOf(dataset).spend(values * size, label);
     return guarded(label, read);
   }
 
@@ -139,6 +140,13 @@ export class Hdf5 {
       }
       return whole;
     });
+  }
+
+  /** The first rows of a dataset of numbers that is not empty: a slice's worth. */
+  head(dataset: Dataset): Numbers {
+    const [length, ...rest] = shapeOf(dataset);
+    const rows = Math.min(length, Math.ceil(SLICE_VALUES / sizeOf(rest)));
+    return this.#read(dataset, () => plainNumbers(dataset.slice([[0, rows]])), rows * sizeOf(rest));
   }
 
   /** For a dataset of text or of references. */

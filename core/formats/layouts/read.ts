@@ -22,8 +22,6 @@ import { findTrialTables, pickTrialTable, rowCount } from './trial-tables.ts';
 import { mergeTrials, onOneClock, sessionFromTrialTrains, trialExtents } from './trial-trains.ts';
 import { describeUnits } from './units.ts';
 
-export { findCandidates } from './find-spikes.ts';
-
 const SAMPLE_RATE = /^(fs|sr|samp(le|ling)?_?(rate|freq|frequency)(_hz)?|time_?stamps_?per_?second)$/;
 /** A lower rate is that of the behaviour or of a field potential. */
 const LEAST_SAMPLE_RATE = 5000;

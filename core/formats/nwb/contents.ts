@@ -109,8 +109,8 @@ export function listContents(hdf5: Hdf5, reading: Reading): NwbContents {
 
   // The raw recording is often left behind, and is not missed.
   const missed = [...contents.broken].filter(([path]) => !/^(acquisition|general\/devices)/.test(path));
-  if (missed.length > 0)
-    reading.notes.push(`${listNames(missed.map(([path]) => path))} could not be read. ${missed[0][1]}`);
+  for (const [reason, links] of groupBy(missed, (link) => link[1]))
+    reading.notes.push(`${listNames(links.map(([path]) => path))} could not be read. ${reason}`);
   return contents;
 }
 

@@ -2,7 +2,7 @@
 import type { LabelledIntervals } from '../../data/marks.ts';
 import type { Stated } from '../clock.ts';
 import { contentOf } from '../hdf5.ts';
-import { isNamed, listNames } from '../names.ts';
+import { isNamed, listNames, TRIALS } from '../names.ts';
 import type { Reading } from '../reading.ts';
 import { shareOf } from '../samples.ts';
 import { numbersOf, type Table } from '../table.ts';
@@ -145,14 +145,14 @@ export function tidyIntervals({ name, start, stop, labels }: LabelledIntervals):
   return { name, start: starts, stop: stops, labels: rows.map((row) => labels[row]) };
 }
 
-/** The tables that are not the trials, but for those that could have been. */
+/** The tables that are not the trials, but for those that are named for trials, stimuli or events. */
 export function readIntervalTables(tables: NwbTable[], reading: Reading): LabelledIntervals[] {
   const { inventory } = reading;
   return tables.flatMap((table) => {
     if (inventory.isUsed(table) || (inventory.roleOf(table) ?? 'label') !== 'label') return [];
     if (
       !holdsStages(table, reading) &&
-      (trialScore(table, reading) > 0 || isNamed(table.field, PRESENTATIONS))
+      [TRIALS, PRESENTATIONS, /event/].some((pattern) => isNamed(table.field, pattern))
     ) {
       inventory.skip(table, `It is not the trials. Choose it with --trial-table, or give it the role label.`);
       return [];

@@ -14,7 +14,7 @@ import { stepsOf } from '../samples.ts';
 import { checkUnitCount } from '../spike-trains.ts';
 import type { Cell } from '../table.ts';
 import { once } from '../variables.ts';
-import type { NwbContents } from './contents.ts';
+import { attempt, type NwbContents } from './contents.ts';
 import type { Described } from './labels.ts';
 import type { Layout, NwbSeries } from './series.ts';
 import type { NwbTable } from './table.ts';
@@ -22,7 +22,7 @@ import type { NwbTable } from './table.ts';
 /** What a trace's path may call it, what it then is, and how well it suits a fit. The first to match counts. */
 const KINDS: [RegExp, string, number][] = [
   [/neuropil_(corrected|subtracted)/, 'corrected fluorescence', 4],
-  [/neuropil|background|baseline|(^|_)f_?neu(_|$)/, 'background fluorescence', 1],
+  [/neuropil|background|baseline|(^|_)f_?neu(_|$)/, 'background fluorescence', 0.7],
   [/deconv|spike|spks|event|oasis/, 'deconvolved activity', 5],
   [/d_?f_?(over_?)?f|delta_?f/, 'dF/F', 6],
   [/corrected|denoised/, 'corrected fluorescence', 4],
@@ -82,22 +82,31 @@ function arePlanes(parts: Part[]): boolean {
   );
 }
 
-/** Every score is under 10, but that of a series that the user gave the role. A series that is merely wide scores under 1. */
+/** Every score is under 10, but that of a series that the user gave the role. Neuropil, and a series that is merely wide, score under 1. */
 export function findTraces(contents: NwbContents, hasSpikes: boolean, reading: Reading): Traces[] {
   const { inventory, choices } = reading;
+  const [short, ...namesakes] = contents.series.filter(({ field }) => field === choices.spikes);
+  const nameOf = (series: NwbSeries): string =>
+    series === short && namesakes.length === 0 ? series.field : series.name;
   const singles = contents.series.flatMap((series): Traces[] => {
     const role = inventory.roleOf(series);
     const imaged = series.type === 'RoiResponseSeries' || datasetIn(series.group, 'rois') !== undefined;
     const wide = !hasSpikes && series.type === 'TimeSeries' && (series.layout()?.width ?? 0) > MAX_COLUMNS;
     const named = role === 'spikes' || choices.spikes === series.name || choices.spikes === series.field;
-    const part = (named || (!role && (imaged || wide))) && partOf(series, contents);
+    const part =
+      (named || (!role && (imaged || wide))) && attempt(series, reading, () => partOf(series, contents));
     if (!part) return [];
     // Its own name says more than that of the group that it is in.
     const [, kind, rank] = kindIn(series.field) ?? kindIn(`${series.name} ${series.container}`) ?? RAW;
-    const score = imaged ? rank - (isNamed(series.name, SECOND_CHANNEL) ? 0.5 : 0) : 0.5;
+    // Where deconvolution was switched off, suite2p still writes its result, as zeros.
+    const isBlank =
+      !hasSpikes &&
+      /^deconv/.test(kind) &&
+      !attempt(series, reading, () => series.data && contents.hdf5.head(series.data).some(Boolean));
+    const score = imaged && !isBlank ? rank - (isNamed(series.name, SECOND_CHANNEL) ? 0.5 : 0) : 0.5;
     return [
       {
-        name: choices.spikes === series.field ? series.field : series.name,
+        name: nameOf(series),
         score: role ? 20 : score,
         kind: imaged ? kind : series.field,
         parts: [part],
@@ -106,7 +115,7 @@ export function findTraces(contents: NwbContents, hasSpikes: boolean, reading: R
   });
   const together = [...groupBy(singles, ({ score }) => score).values()].flatMap((alike) => {
     const parts = alike.flatMap((traces) => traces.parts);
-    if (alike.length < 2 || !arePlanes(parts)) return [];
+    if (alike.length < 2 || !attempt(parts[0].series, reading, () => arePlanes(parts))) return [];
     const name = parts.map(({ series }) => series.name).join('+');
     return { ...alike[0], name, score: alike[0].score + 0.25, parts };
   });

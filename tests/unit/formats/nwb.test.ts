@@ -1,11 +1,13 @@
-import { copyFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import h5wasm from 'h5wasm/node';
 import { describe, expect, test } from 'vitest';
 import { datasetRecipe } from '../../../core/data/recipe.ts';
+import { UserError } from '../../../core/errors.ts';
 import { readSource } from '../../../core/formats/source.ts';
 import { importSource, makeDataset } from '../../../core/jobs/sources.ts';
 import { range } from '../../../core/numerics/matrices.ts';
+import { seededRandom } from '../../../core/numerics/random.ts';
 import { FIXTURES, folderWith } from './files.ts';
 
 const [IMAGING, MARKS] = ['imaging', 'marks'].map((name) => join(FIXTURES, `nwb-kinds/${name}.nwb`));
@@ -175,6 +177,12 @@ describe('traces', () => {
     expect([signals.kind, signals.times.length, units.length]).toEqual(['fluorescence', 199, 2]);
   });
 
+  test('without dF/F, the next best is taken, but no deconvolved zeros', async () => {
+    const roles = Object.fromEntries([0, 1].map((k) => [`processing/ophys/DfOverF/plane${k}`, 'unused']));
+    const { signals, units } = await open(IMAGING, { roles });
+    expect([signals.kind, units.length]).toEqual(['fluorescence', 5]);
+  });
+
   test('a dataset has only the cells', async () => {
     expect((await datasetOf(IMAGING, {})).channels).toBe(3);
   });
@@ -242,3 +250,19 @@ describe('behaviour', () => {
     expect((await datasetOf(MARKS, recipe)).inputs.values[2]).toBeCloseTo(12.5);
   });
 });
+
+test.each([IMAGING, MARKS, join(FIXTURES, 'hdf5/types.h5')])(
+  'a mutated %s gives a summary or a message',
+  async (sample) => {
+    const [original, folder, { uniform }] = [readFileSync(sample), folderWith(), seededRandom(1)];
+    const places = [...original.keys()].filter((at) => original[at] !== 0);
+    for (const run of range(25)) {
+      const bytes = Buffer.from(original);
+      bytes[places[Math.floor(uniform() * places.length)]] = Math.floor(256 * uniform());
+      const path = join(folder, `${run}.h5`);
+      writeFileSync(path, bytes);
+      const outcome = await importSource(path, () => {}).catch((error) => error);
+      expect(outcome instanceof UserError ? 'message' : outcome.kind).toMatch(/message|session|arrays/);
+    }
+  },
+);
