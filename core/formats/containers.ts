@@ -44,15 +44,18 @@ function textVariables(name: string, text: TableText, progress?: Progress): Vari
 
 async function parquetVariables(path: string, progress?: Progress): Promise<Variable[]> {
   const { readParquet, readParquetLists } = await import('./parquet.ts');
-  const plain = columnsOf(stemOf(path), await readParquet(path, undefined, progress));
-  const lists = [...(await readParquetLists(path))].map(([name, rows]) =>
+  const [table, lists] = [await readParquet(path, undefined, progress), await readParquetLists(path)];
+  const cells = [...lists].map(([name, rows]) =>
     variable(stemOf(path), name, {
       kind: 'cell',
       shape: [rows.length],
       items: rows.map((row) => numberValue(row)),
     }),
   );
-  return [...plain, ...lists];
+  return [...columnsOf(stemOf(path), table), ...cells].map((item) => ({
+    ...item,
+    inSeconds: [table, lists].some(({ inSeconds }) => inSeconds.has(item.field)),
+  }));
 }
 
 /** A lone sheet takes the file's name, and each of several its own. */

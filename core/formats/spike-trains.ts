@@ -2,7 +2,7 @@ import { UserError } from '../errors.ts';
 import { damaged } from './files.ts';
 
 export const MAX_UNIT_ID = 10_000_000;
-const MAX_UNITS = 200_000;
+export const MAX_UNITS = 200_000;
 
 export interface SpikeTrains {
   /** The ids that have spikes, in rising order. */

@@ -5,6 +5,8 @@ import { listFolder, searchFolders, several } from '../folders.ts';
 
 export interface AlfFile {
   path: string;
+  /** What the inventory puts before its object's name: its probe's, where there are several. */
+  prefix: string;
   /** '' outside a revision folder, which sorts first. */
   revision: string;
   namespace: string;
@@ -16,18 +18,18 @@ export interface AlfFile {
   extension: string;
 }
 
-/** The sorting to read for one probe. */
-export interface Sorting {
-  probe: string | null;
+export interface Probe {
+  /** null where the spikes lie in the session's root. */
+  name: string | null;
   folder: string;
-  /** The probe's other sortings. */
-  others: string[];
+  /** The folders with its spikes, the preferred sorter's first. */
+  sorters: string[];
 }
 
 export interface SessionFolders {
   /** The folder that the probes are in: usually `alf`. */
   root: string;
-  sortings: Sorting[];
+  probes: Probe[];
 }
 
 const FILE_NAME = /^(?:_([a-z\d]+)_)?([a-z\d]+)\.(\w+)((?:\.[\w-]+)*)\.(npy|pqt|parquet|csv|tsv)$/i;
@@ -42,7 +44,7 @@ export function isAlfFileName(name: string): boolean {
 }
 
 /** The files of one collection, in all its revisions. An empty file counts as absent. */
-export function collectionFiles(folder: string): AlfFile[] {
+export function collectionFiles(folder: string, prefix = ''): AlfFile[] {
   const revisions = listFolder(folder).folders.filter((name) => REVISION.test(name));
   return ['', ...revisions].flatMap((revision) =>
     listFolder(join(folder, revision)).files.flatMap((name) => {
@@ -51,7 +53,9 @@ export function collectionFiles(folder: string): AlfFile[] {
       if (!parts || statSync(path).size === 0) return [];
       const [, namespace = '', object, attribute, extra, extension] = parts;
       const piece = extra.replace(UUID, '');
-      return [{ path, revision: revision.slice(1, -1), namespace, object, attribute, piece, extension }];
+      return [
+        { path, prefix, revision: revision.slice(1, -1), namespace, object, attribute, piece, extension },
+      ];
     }),
   );
 }
@@ -79,7 +83,7 @@ function rootOf(folder: string): string {
   return above.find((path) => basename(path) === 'alf' && trialFolders(path).length > 0) ?? folder;
 }
 
-function chooseSortings(root: string, folders: string[]): Sorting[] {
+function probesOf(root: string, folders: string[]): Probe[] {
   const probeOf = (folder: string): string | null => {
     const [first] = relative(root, folder).split(sep);
     return first === '' || SORTERS.includes(first) ? null : first;
@@ -94,8 +98,7 @@ function chooseSortings(root: string, folders: string[]): Sorting[] {
     .filter((probe) => probe !== null || probes.length === 1)
     .map((probe) => {
       const own = folders.filter((folder) => probeOf(folder) === probe);
-      const [folder, ...others] = own.sort((a, b) => rank(a) - rank(b));
-      return { probe, folder, others };
+      return { name: probe, folder: join(root, probe ?? ''), sorters: own.sort((a, b) => rank(a) - rank(b)) };
     });
 }
 
@@ -107,7 +110,7 @@ export function findSession(path: string): SessionFolders | null {
   const folders = spikeFolders(REVISION.test(basename(path)) ? dirname(path) : path);
   const roots = [...new Set(folders.map(rootOf))].sort();
   if (roots.length > 1) throw several(path, 'sessions', roots.map(sessionFolder));
-  return roots.length === 0 ? null : { root: roots[0], sortings: chooseSortings(roots[0], folders) };
+  return roots.length === 0 ? null : { root: roots[0], probes: probesOf(roots[0], folders) };
 }
 
 function sessionFolder(root: string): string {

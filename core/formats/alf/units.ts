@@ -1,51 +1,47 @@
-// One probe's units: their spikes, quality and area.
-import { basename, dirname } from 'node:path';
-import type { Unit, UnitQuality } from '../../data/session.ts';
+// The units of each probe's sorting: their spikes, quality and area.
+import type { Unit } from '../../data/session.ts';
 import { UserError } from '../../errors.ts';
 import { allenAreas } from '../allen.ts';
 import type { Progress } from '../files.ts';
-import { qualityOfIblLabel, qualityOfPhyCode, qualityOfWord } from '../quality.ts';
+import { mayTellQuality, qualityOfIblLabel, readQualities, type UnitColumn } from '../quality.ts';
+import type { Reading } from '../reading.ts';
+import { sideBySide } from '../sorters/units.ts';
 import { groupSpikes, type SpikeTrains } from '../spike-trains.ts';
-import { type Cell, cellsOf, type Column, numbersOf, type Table } from '../table.ts';
-import { collectionFiles, type Sorting } from './folders.ts';
-import { AlfObject, revisionNotes } from './object.ts';
+import { type Cell, type Column, numbersOf, type Table } from '../table.ts';
+import { type Account, listAttributes, nameOf, skipFiles } from './collection.ts';
+import type { AlfFile } from './folders.ts';
+import { AlfObject, columnNamed, pick, revisionNotes } from './object.ts';
+import { readRegions } from './regions.ts';
+import type { Sorting } from './sortings.ts';
 
-const REGION_IDS = 'brainLocationIds_ccf_2017';
-export const ACRONYMS = 'brainLocationAcronyms_ccf_2017';
-
-type Objects = Record<'spikes' | 'passingSpikes' | 'clusters' | 'channels' | 'electrodeSites', AlfObject>;
-type Note = (sentence: string) => void;
-
-function openObjects({ folder, probe }: Sorting): Objects {
-  const all = collectionFiles(folder);
-  // A namespace on spikes and clusters marks another curation, which is read only where it is alone.
-  const curations = all.filter(({ object }) => object === 'spikes').map(({ namespace }) => namespace);
-  const curation = curations.includes('') ? '' : (curations[0] ?? '');
-  const curated = all.filter(({ namespace }) => namespace === curation);
-  const probeFiles = probe === basename(dirname(folder)) ? collectionFiles(dirname(folder)) : all;
-  return {
-    spikes: new AlfObject(curated, 'spikes'),
-    passingSpikes: new AlfObject(all, 'passingSpikes'),
-    clusters: new AlfObject(curated, 'clusters'),
-    channels: new AlfObject(all, 'channels'),
-    electrodeSites: new AlfObject(probeFiles, 'electrodeSites'),
-  };
+/** One probe's units, but for their qualities, which are chosen for all probes at once. */
+interface ProbeUnits {
+  units: Unit[];
+  trains: Float64Array[];
+  columns: UnitColumn[];
 }
 
 async function readSpikes(
-  { spikes, passingSpikes }: Objects,
+  [spikes, passing]: AlfObject[],
   folder: string,
   progress: Progress,
 ): Promise<SpikeTrains> {
   const needed = ['times', 'clusters'];
   const absent = needed.filter((attribute) => !spikes.attributes.includes(attribute));
-  const passing = absent.length > 0 ? await passingSpikes.table('table', needed) : null;
+  const table = absent.length > 0 ? await passing.listed('table', needed) : null;
   const [times, clusters] = await Promise.all(
-    needed.map((name) => (passing ? passing.get(name) : spikes.column(name))),
+    needed.map((name) => (table ? table.get(name) : spikes.column(name))),
   );
   if (!times || !clusters) {
     const names = absent.map((attribute) => `spikes.${attribute}.npy`).join(' and ');
     throw new UserError(`${folder} lacks ${names}, or has it empty. Download the session's spikes again.`);
+  }
+  for (const [name, role] of [
+    ['times', 'spikes'],
+    ['clusters', 'unit'],
+  ] as const) {
+    if (table) passing.use('table', role, '', name);
+    else spikes.use(name, role);
   }
   progress(0.5);
   return groupSpikes(
@@ -55,107 +51,158 @@ async function readSpikes(
   );
 }
 
-/** The column's cell at each row. A row that is no whole number, or is negative, is a missing one. */
-function pick(column: Column, rows: number[], name: string): Cell[] {
-  const beyond = rows.find((row) => row >= column.length);
-  if (beyond !== undefined) {
-    throw new UserError(
-      `${name} has ${column.length} rows, but row ${beyond} is referred to. The files may come from different sortings: download the probe's folder again.`,
+/** Each unit's row in the clusters' metrics. */
+function metricRows(metrics: Table, ids: number[]): number[] {
+  const listed = columnNamed(metrics, 'cluster_id');
+  if (!listed) return ids;
+  const rows = new Map(
+    Array.from(numbersOf(listed, 'cluster_id in clusters.metrics'), (id, row) => [id, row]),
+  );
+  return ids.map((id) => rows.get(id) ?? NaN);
+}
+
+/** A revision with clusters and no spikes may correct this sorting, or be part of another that was not downloaded. */
+async function foreignRevisions(
+  { files, revision }: Sorting,
+  { ids, trains }: SpikeTrains,
+  reading: Reading,
+): Promise<string[]> {
+  const all = files.filter(({ object }) => object === 'clusters');
+  const clustersOf = (own: string): AlfObject =>
+    new AlfObject(
+      all.filter((file) => file.revision === own),
+      'clusters',
+      reading.inventory,
     );
+  const foreign: string[] = [];
+  for (const other of new Set(all.map((file) => file.revision))) {
+    if (other === revision) continue;
+    const clusters = clustersOf(other);
+    const metrics = await clusters.table('metrics');
+    const [counts, rows] = [columnNamed(metrics, 'spike_count'), metricRows(metrics, ids)];
+    const agreeing = counts && trains.filter((train, unit) => train.length === counts[rows[unit]]).length;
+    const [ownRows, otherRows] = [await clustersOf(revision).rows(), await clusters.rows()];
+    if ((agreeing !== undefined && agreeing < ids.length / 2) || otherRows !== (ownRows ?? otherRows))
+      foreign.push(other);
   }
-  return cellsOf(rows.map((row) => column[row] ?? null));
+  return foreign;
 }
 
-const columnNamed = (table: Table, name: string): Column | undefined =>
-  [...table].find(([key]) => key.toLowerCase().replaceAll(' ', '_') === name)?.[1];
-
-async function readQualities(
+/** The clusters' metrics, and those of their attributes that may have a role. */
+async function readColumns(
   clusters: AlfObject,
+  files: AlfFile[],
   ids: number[],
-  note: Note,
-): Promise<(UnitQuality | null)[]> {
-  const metrics = await clusters.table('metrics');
-  const metricIds = columnNamed(metrics, 'cluster_id');
-  const rowOfId = new Map(
-    Array.from(numbersOf(metricIds ?? [], 'cluster_id in clusters.metrics'), (id, row) => [id, row]),
-  );
-  const rows = metricIds ? ids.map((id) => rowOfId.get(id) ?? NaN) : ids;
-  const [label, kilosort] = ['label', 'ks2_label'].map((name) => columnNamed(metrics, name));
-  if (label) {
-    note('Quality is the IBL label: good passes all three tests, mua one or two, and noise none.');
-    const labels = pick(numbersOf(label, 'The label in clusters.metrics'), rows, 'clusters.metrics');
-    return labels.map(qualityOfIblLabel);
+  reading: Reading,
+): Promise<UnitColumn[]> {
+  const columns: UnitColumn[] = [];
+  for (const attribute of clusters.attributes) {
+    const file = files.find((own) => own.object === 'clusters' && own.attribute === attribute) as AlfFile;
+    const cellsAt = (column: Column, rows: number[]) => (): Cell[] =>
+      pick(column, rows, `clusters.${attribute}`);
+    if (attribute === 'metrics' && file.extension !== 'npy') {
+      const metrics = await clusters.listed(attribute);
+      const rows = metricRows(metrics, ids);
+      for (const [name, column] of metrics) {
+        if (/^cluster.id$/i.test(name)) clusters.use(attribute, 'unit', '', name);
+        else if (name !== 'label') columns.push({ ...nameOf(file, name), cells: cellsAt(column, rows) });
+        else {
+          const labels = numbersOf(column, 'The label in clusters.metrics');
+          columns.push({ ...nameOf(file, name), cells: cellsAt(labels, rows), read: qualityOfIblLabel });
+        }
+      }
+    } else if (
+      attribute === 'probes' ||
+      mayTellQuality(nameOf(file), reading) ||
+      reading.inventory.roleOf(nameOf(file))
+    ) {
+      columns.push({ ...nameOf(file), cells: cellsAt((await clusters.column(attribute)) ?? [], ids) });
+    }
   }
-  const phy = await clusters.numbers('_phy_annotation');
-  if (phy) {
-    note('Quality is the label given in Phy (clusters._phy_annotation).');
-    return pick(phy, ids, 'clusters._phy_annotation').map(qualityOfPhyCode);
-  }
-  if (!kilosort) return ids.map(() => null);
-  note("Quality is Kilosort's own label (ks2_label).");
-  return pick(kilosort, rows, 'clusters.metrics').map(qualityOfWord);
+  return columns;
 }
 
-/** The region of each row, as acronyms or as Allen ids. */
-async function regionsOf(object: AlfObject): Promise<Column | undefined> {
-  // Read for its rows alone: a table of regions with a row too many would shift every area.
-  await object.column('localCoordinates', 'sitePositions');
-  return (
-    (await object.column(ACRONYMS, 'acronym', 'acronyms', REGION_IDS)) ??
-    columnNamed(await object.table('brainLocation'), 'allen_ontology')
-  );
-}
+async function readProbe(
+  sorting: Sorting,
+  reading: Reading,
+  account: Account,
+  progress: Progress,
+): Promise<ProbeUnits> {
+  const { folder, probe } = sorting;
+  const { inventory } = reading;
+  const prefix = probe === null ? '' : `${probe}: `;
+  const note = (sentence: string): number => reading.notes.push(prefix + sentence);
+  const isOfSpikes = ({ object }: AlfFile): boolean => /spikes$/i.test(object);
+  const spikeFiles = listAttributes(sorting.files.filter(isOfSpikes), account);
+  const spikeObjects = ['spikes', 'passingSpikes'].map((name) => new AlfObject(spikeFiles, name, inventory));
+  const spikes = await readSpikes(spikeObjects, folder, progress);
+  const { ids, trains, skipped } = spikes;
+  progress(1);
+  if (skipped > 0) note(`Spikes with no time or no unit were left out: ${skipped}.`);
+  const goodOnly = spikeObjects[1].used.length > 0;
+  if (goodOnly) note("Only good units' spikes were downloaded (passingSpikes).");
 
-async function readRegions({ clusters, channels, electrodeSites }: Objects, ids: number[]): Promise<Cell[]> {
-  // peakChannel, in Steinmetz et al.'s layout, counts from 1.
-  const [attribute, first] = clusters.attributes.includes('channels') ? ['channels', 0] : ['peakChannel', 1];
-  const peaks = await clusters.numbers(attribute);
-  const sites = await regionsOf(electrodeSites);
-  const regions = sites ?? (await regionsOf(channels));
-  if (!peaks || !regions) {
-    const own = await regionsOf(clusters);
-    return own ? pick(own, ids, "The clusters' table of regions") : ids.map(() => null);
-  }
-  const follow = (column: Column, rows: number[], name: string): number[] =>
-    pick(column, rows, name).map((row) => Number(row ?? NaN));
-  let rows = follow(peaks, ids, `clusters.${attribute}`).map((row) => row - first);
-  // A sorter may have dropped some channels, and then their rows are not the sites' rows.
-  const siteOfChannel = sites && (await channels.numbers('rawInd'));
-  if (siteOfChannel && siteOfChannel.length !== sites.length)
-    rows = follow(siteOfChannel, rows, 'channels.rawInd');
-  return pick(regions, rows, "The channels' table of regions");
+  const foreign = await foreignRevisions(sorting, spikes, reading);
+  const isForeign = ({ object, revision }: AlfFile): boolean =>
+    object !== 'electrodeSites' &&
+    foreign.includes(revision) &&
+    (object === 'clusters' || revision > sorting.revision);
+  const rest = sorting.files.filter((file) => !isOfSpikes(file));
+  skipFiles(
+    rest.filter(isForeign),
+    'It describes the clusters of another sorting than these spikes.',
+    account,
+  );
+  for (const revision of foreign)
+    note(
+      `The clusters ${revision ? `of revision ${revision}` : 'outside the revisions'} do not fit these spikes, and were not read.`,
+    );
+  const files = listAttributes(
+    rest.filter((file) => !isForeign(file)),
+    account,
+  );
+  const objects = ['clusters', 'channels', 'electrodeSites'].map(
+    (name) => new AlfObject(files, name, inventory),
+  );
+
+  const columns = await readColumns(objects[0], files, ids, reading);
+  const cellsOf = (role: 'area' | 'probe', ...patterns: RegExp[]): Cell[] | undefined => {
+    const [column] = inventory.withRole(role, columns, ...patterns);
+    if (column) inventory.use(column, role);
+    return column?.cells();
+  };
+  const areas = allenAreas(cellsOf('area') ?? (await readRegions(objects, ids)), folder, note);
+  // Steinmetz et al.'s layout has all probes in one folder.
+  const probes = probe === null ? cellsOf('probe', /^probes$/) : cellsOf('probe');
+  reading.notes.push(...revisionNotes([...spikeObjects, ...objects], prefix));
+  const probeName = (cell: Cell): string | null =>
+    typeof cell === 'number' ? `probe${String(cell).padStart(2, '0')}` : cell;
+  const units = ids.map((id, unit) => ({
+    id: String(id),
+    probe: probes ? probeName(probes[unit]) : probe,
+    area: areas[unit],
+    quality: goodOnly ? ('good' as const) : null,
+  }));
+  return { units, trains, columns };
 }
 
 export async function readUnits(
-  sorting: Sorting,
-  notes: string[],
-  progress: Progress,
-): Promise<{ units: Unit[]; spikes: Float64Array[] }> {
-  const { folder, probe, others } = sorting;
-  const prefix = probe === null ? '' : `${probe}: `;
-  const note: Note = (sentence) => notes.push(prefix + sentence);
-  if (others.length > 0) {
-    note(
-      `The sorting in ${basename(folder)} was read, not that in ${others.map((other) => basename(other)).join(' or ')}.`,
+  sortings: Sorting[],
+  reading: Reading,
+  account: Account,
+): Promise<Omit<ProbeUnits, 'columns'>> {
+  const probes: ProbeUnits[] = [];
+  for (const [index, sorting] of sortings.entries())
+    probes.push(
+      await readProbe(sorting, reading, account, (done) =>
+        reading.progress((index + done) / sortings.length),
+      ),
     );
-  }
-  const objects = openObjects(sorting);
-  const { ids, trains, skipped } = await readSpikes(objects, folder, progress);
-  progress(1);
-  if (skipped > 0) note(`Spikes with no time or no unit were left out: ${skipped}.`);
-  const goodOnly = objects.passingSpikes.used.length > 0;
-  if (goodOnly) note("Only good units' spikes were downloaded (passingSpikes).");
-  const qualities = await readQualities(objects.clusters, ids, note);
-  const areas = allenAreas(await readRegions(objects, ids), folder, note);
-  // Steinmetz et al.'s layout has all probes in one folder.
-  const probeColumn = probe === null ? await objects.clusters.column('probes') : undefined;
-  const probes = probeColumn && pick(probeColumn, ids, 'clusters.probes');
-  notes.push(...revisionNotes(Object.values(objects), prefix));
-  const units = ids.map((id, unit) => ({
-    id: String(id),
-    probe: probes ? `probe${String(probes[unit]).padStart(2, '0')}` : probe,
-    area: areas[unit],
-    quality: qualities[unit] ?? (goodOnly ? 'good' : null),
-  }));
-  return { units, spikes: trains };
+  const units = probes.flatMap((probe) => probe.units);
+  const columns = sideBySide(probes.map((probe) => ({ count: probe.units.length, columns: probe.columns })));
+  const qualities = readQualities(columns, units.length, reading);
+  return {
+    units: units.map((own, unit) => ({ ...own, quality: qualities[unit] ?? own.quality })),
+    trains: probes.flatMap((probe) => probe.trains),
+  };
 }

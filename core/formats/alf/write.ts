@@ -7,7 +7,7 @@ import { onDisk } from '../files.ts';
 import { encodeNpy, vector } from '../npy.ts';
 import type { Column } from '../table.ts';
 import { SIMULATION_MARK } from './read.ts';
-import { ACRONYMS } from './units.ts';
+import { ACRONYMS } from './regions.ts';
 
 const LABELS = { good: 1, mua: 2 / 3, noise: 0 };
 

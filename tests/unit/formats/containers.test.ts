@@ -80,12 +80,13 @@ describe('npy and npz', () => {
 });
 
 describe('Parquet', () => {
-  test("reads pandas' types over row groups, without its index", async () => {
+  test("reads pandas' types over row groups, and its index", async () => {
     expect(plain(await readParquet(sample('table.pqt')))).toEqual({
       time: [0.5, null, 2.5],
       id: [1, 2, 2 ** 40],
       ok: [1, 0, 1],
       area: ['CA1', null, 'é'],
+      index: [7, 3, 9],
     });
   });
 
