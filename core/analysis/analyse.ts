@@ -1,9 +1,10 @@
 import type { Timeline } from '../data/dataset.ts';
+import { markedEvents } from '../data/marks.ts';
 import { seededRandom } from '../numerics/random.ts';
 import { pOverEvents } from './over-events.ts';
 import type { StateAnalyses, SwitchNull } from './results.ts';
 import { statesOverSession } from './state-counts.ts';
-import { switchesAroundEvent } from './switch-events.ts';
+import { switchesAroundEvent, switchesAroundRepeats } from './switch-events.ts';
 
 /** The analyses as `summary.json` has them. What could not be tested is null, and `untestable` says why. */
 export interface AnalysesSummary {
@@ -40,9 +41,14 @@ export function analyseStates(
   const switches = states.switchProbability ?? new Float64Array(z.length).map((_, t) => +(z[t] !== z[t - 1]));
   return {
     // Every event starts the same stream afresh, so its p does not depend on which other events there are.
-    switchEvents: timeline.events.map((event) =>
-      switchesAroundEvent(timeline, event, switches, seededRandom(seed, 0)),
-    ),
+    switchEvents: [
+      ...timeline.events.map((event) =>
+        switchesAroundEvent(timeline, event, switches, seededRandom(seed, 0)),
+      ),
+      ...markedEvents(timeline).map((event) =>
+        switchesAroundRepeats(timeline, event, switches, seededRandom(seed, 0)),
+      ),
+    ],
     stateCounts: statesOverSession(timeline, z, seededRandom(seed, 1)),
   };
 }

@@ -1,5 +1,5 @@
-/** How an event was set apart from the switches: dealt to other trials, or moved in time. */
-export type SwitchNull = 'trial shuffle' | 'circular shift';
+/** How an event was set apart from the switches: dealt to other trials, or moved in time. An event that repeats has the local shift. */
+export type SwitchNull = 'trial shuffle' | 'circular shift' | 'local shift';
 
 /** Switch probability at one lag from an event, with what the null expects there. */
 export interface SwitchLag {
@@ -29,7 +29,7 @@ export interface SwitchTest {
 
 export type SwitchEvent = {
   event: string;
-  /** The trials in which the event comes within reach of the window. */
+  /** The trials in which the event comes within reach of the window; for one that repeats, the occurrences tested. */
   trials: number;
   /** Lags up to this many bins, either way, are looked at. */
   reach: number;
@@ -59,7 +59,7 @@ export type StateCounts = {
 
 /** Plain data. Where there is no test, `untestable` is a sentence that says why. */
 export interface StateAnalyses {
-  /** In the order of the timeline's events. */
+  /** In the order of the timeline's events, then its repeated events and its labels' onsets. */
   switchEvents: SwitchEvent[];
   stateCounts: StateCounts;
 }

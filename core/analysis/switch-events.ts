@@ -1,10 +1,14 @@
 import type { DatasetEvent, Timeline } from '../data/dataset.ts';
+import type { PlacedEvent } from '../data/marks.ts';
+import { sum } from '../numerics/dense.ts';
+import { range as indices } from '../numerics/matrices.ts';
 import type { Random } from '../numerics/random.ts';
 import { circularShift } from './circular-shift.ts';
 import { FIRST_STEP, lagCount, lagsSeen, sumByLag } from './event-lags.ts';
-import type { LagRange, Occurrence } from './event-lags.ts';
+import type { LagNull, LagRange, Occurrence } from './event-lags.ts';
+import { correlograms, localShift, surroundOf } from './local-shift.ts';
 import { DRAWS, TIE, monteCarloP } from './monte-carlo.ts';
-import type { SwitchEvent, SwitchTest } from './results.ts';
+import type { SwitchEvent, SwitchNull, SwitchTest } from './results.ts';
 import { moves, trialShuffle } from './trial-shuffle.ts';
 
 const REACH_SECONDS = 0.3;
@@ -24,15 +28,22 @@ function testedLags(occurrences: Occurrence[], reach: number): { range: LagRange
   return { range: { first: lags[0], last: lags[lags.length - 1] }, tested: lags.map((lag) => lag - lags[0]) };
 }
 
-function testSwitches(occurrences: Occurrence[], reach: number, random: Random): SwitchTest {
-  const { range, tested } = testedLags(occurrences, reach);
-  const moving = moves(occurrences);
-  const { baseline, scale, draw } = moving
-    ? trialShuffle(occurrences, range)
-    : circularShift(occurrences, range, reach);
-  const trials = sumByLag(occurrences, range, () => 1);
-  const switches = sumByLag(occurrences, range, (i, t) => occurrences[i].switches[t]);
+/** What was seen at each lag of a range. */
+interface Observed {
+  range: LagRange;
+  /** Indices into the range. */
+  tested: number[];
+  trials: Float64Array; // [lags] in how many trials, or occurrences, it is seen
+  switches: Float64Array; // [lags] summed over them
+}
 
+/** Compares the largest excess at any lag with the largest in each draw of the null. */
+function testLags(
+  { range, tested, trials, switches }: Observed,
+  kind: SwitchNull,
+  { baseline, scale, draw }: LagNull,
+  random: Random,
+): SwitchTest {
   const drawn = tested.map(() => new Float64Array(DRAWS));
   const scores = new Float64Array(lagCount(range));
   for (let d = 0; d < DRAWS; d++) {
@@ -70,13 +81,27 @@ function testSwitches(occurrences: Occurrence[], reach: number, random: Random):
     };
   });
   return {
-    null: moving ? 'trial shuffle' : 'circular shift',
+    null: kind,
     draws: DRAWS,
     p: monteCarloP(statistic, maxima),
     peakLag: statistic > TIE ? curve[peak].lag : null,
     curve,
   };
 }
+
+function testSwitches(occurrences: Occurrence[], reach: number, random: Random): SwitchTest {
+  const { range, tested } = testedLags(occurrences, reach);
+  const trials = sumByLag(occurrences, range, () => 1);
+  const switches = sumByLag(occurrences, range, (i, t) => occurrences[i].switches[t]);
+  const observed = { range, tested, trials, switches };
+  return moves(occurrences)
+    ? testLags(observed, 'trial shuffle', trialShuffle(occurrences, range), random)
+    : testLags(observed, 'circular shift', circularShift(occurrences, range, reach), random);
+}
+
+/** In bins. */
+const reachOf = (binSeconds: number | null): number =>
+  binSeconds === null ? REACH_BINS : Math.max(1, Math.floor(REACH_SECONDS / binSeconds + 1e-6));
 
 /**
  * Tests for an excess of switches at some lag from an event.
@@ -88,7 +113,7 @@ export function switchesAroundEvent(
   switchProbability: Float64Array,
   random: Random,
 ): SwitchEvent {
-  const reach = binSeconds === null ? REACH_BINS : Math.max(1, Math.floor(REACH_SECONDS / binSeconds + 1e-6));
+  const reach = reachOf(binSeconds);
   const all = Array.from(event.bins, (bin, i) => ({
     switches: switchProbability.subarray(offsets[i], offsets[i + 1]),
     edge: Math.round(bin),
@@ -108,4 +133,35 @@ export function switchesAroundEvent(
     untestable = `The trials with this event have fewer than ${FIRST_STEP + 2} bins. Widen the window, or use smaller bins.`;
   }
   return { ...common, test: null, untestable };
+}
+
+/** The same for an event that repeats in a continuous recording. */
+export function switchesAroundRepeats(
+  { offsets, binSeconds }: Timeline,
+  event: PlacedEvent,
+  switchProbability: Float64Array,
+  random: Random,
+): SwitchEvent {
+  const reach = reachOf(binSeconds);
+  const surround = surroundOf(reach);
+  const { count, runs } = correlograms(offsets, event, switchProbability, surround);
+  const common = { event: event.name, trials: count, reach, binSeconds };
+  if (count === 0) {
+    const untestable = `This event never has ${surround} bins of the recording on both sides of it.`;
+    return { ...common, test: null, untestable };
+  }
+  const tested = indices(2 * reach + 1);
+  const observed = {
+    range: { first: -reach, last: reach },
+    tested,
+    trials: Float64Array.from(tested, () => count),
+    switches: Float64Array.from(tested, (l) =>
+      sum(Float64Array.from(runs, (run) => run[surround - reach + l])),
+    ),
+  };
+  return {
+    ...common,
+    test: testLags(observed, 'local shift', localShift(runs, reach), random),
+    untestable: null,
+  };
 }

@@ -52,6 +52,8 @@ export function trialAlone(dataset: Dataset, trial: number): Dataset {
     trainingBins: dataset.trainingBins.slice(trial, trial + 1),
     sessionTimes: undefined,
     behaviour: undefined,
+    repeatedEvents: undefined,
+    intervals: undefined,
     events: [],
     conditions: [],
   };

@@ -3,6 +3,7 @@ import type { Timeline } from '../data/dataset.ts';
 import { invalid, readTimeline, readVector, requireArray } from '../formats/arrays.ts';
 import type { Npz } from '../formats/npz.ts';
 import { binIndices, POSITION_PREFIX } from '../jobs/fit-arrays.ts';
+import { readMarkArrays } from '../jobs/fit-marks.ts';
 
 export interface StatesFile {
   timeline: Timeline;
@@ -43,7 +44,7 @@ export function readStates(npz: Npz): StatesFile {
     throw invalid(npz, 'switch_probability', 'holds values outside 0 to 1. Mend it, or leave it out.');
   }
   return {
-    timeline,
+    timeline: { ...timeline, ...readMarkArrays(npz, timeline) },
     states: { z, switchProbability },
     seed: optional('seed', 1, 'a seed')?.[0] ?? 0,
     warnings,

@@ -3,6 +3,7 @@ import type { DatasetRecipe } from '../data/recipe.ts';
 import type { Fit } from '../inference/result.ts';
 import { MAX_DEFAULT_LATENTS, MODEL_LABELS, switches } from '../inference/spec.ts';
 import type { DiffusionLaw, Law } from '../models/model.ts';
+import { selectionFacts } from './selection.ts';
 import { counted, rounded, timeUnit } from './wording.ts';
 
 /** A name and its value, in plain text. */
@@ -22,20 +23,10 @@ export function windowText({ window, align, until }: DatasetRecipe): string {
   return until ? `${start} s from ${align} to ${stop} s from ${until}` : `${start} to ${stop} s`;
 }
 
-function recipeFacts(recipe: DatasetRecipe, channels: number): Fact[] {
-  const conditions = recipe.conditions.map(
-    ({ name, values }) => `${name} is ${values.map(valueText).join(' or ')}`,
-  );
-  return [
-    ['Aligned to', recipe.align ?? 'No event'],
-    ['Window', windowText(recipe)],
-    ['Trials kept', conditions.join('; ') || 'Every condition'],
-    ['Areas', recipe.areas?.join(', ') ?? 'All'],
-    ['Unit quality', [...recipe.qualities, 'unlabelled'].join(', ')],
-    ['Lowest rate', `${recipe.minRate} spikes/s`],
-    ['Channels', `${counted(channels, 'principal component')} of square-root counts`],
-  ];
-}
+const windowFacts = (recipe: DatasetRecipe): Fact[] => [
+  ['Aligned to', recipe.align ?? 'No event'],
+  ['Window', windowText(recipe)],
+];
 
 export function inputFact({ inputs }: { inputs: { names: string[] } | null }): Fact {
   return ['Inputs', inputs?.names.join(', ') ?? 'None'];
@@ -49,13 +40,15 @@ export function datasetFacts(dataset: Dataset): Fact[] {
   let heldOut =
     heldOutTrials > 0 ? counted(heldOutTrials, 'trial') : `The last ${counted(heldOutBins, 'bin')}`;
   if (heldOutBins === 0) heldOut = test ? "The source's test set" : 'Nothing';
-  const units: Fact[] = population ? [['Units', String(population.units.length)]] : [];
+  const kept = population?.units ?? (recipe && dataset.units);
+  const units: Fact[] = kept ? [['Units', String(kept.length)]] : [];
   const asGiven: Fact = ['Channels', `${channels}, as in the source`];
   return [
     ['Size', `${counted(trials, 'trial')}, ${counted(offsets[trials], 'bin')}`],
     ['Bin', binSeconds === null ? 'Not stated' : `${rounded(binSeconds, 6)} s`],
     ...units,
-    ...(recipe ? recipeFacts(recipe, channels) : [asGiven]),
+    ...(recipe ? windowFacts(recipe) : [asGiven]),
+    ...selectionFacts(dataset),
     inputFact(dataset),
     ['Held out', heldOut],
   ];

@@ -83,6 +83,8 @@ const NULL_NAMES: Record<SwitchNull, string> = {
   'trial shuffle': 'dealt the event’s times among neighbouring trials',
   'circular shift':
     'shifted each trial’s switches circularly in time, as the event’s place in the window was fixed or nearly so',
+  'local shift':
+    'shifted the switches circularly within three times that lag, and at least 8 bins, of each run of neighbouring occurrences',
 };
 
 function readingSentence(choices: ImportChoices = {}): Sentence {
@@ -90,7 +92,9 @@ function readingSentence(choices: ImportChoices = {}): Sentence {
   const named = { ...choices, trials: choices.trials?.replace(/.*[\\/]/, '') };
   const answers = Object.entries(named)
     .filter(([, value]) => value !== undefined)
-    .map(([id, value]) => `${CHOICE_NAMES[id as GuessId]}: ${answerWords(value ?? null).join(', ') || 'none'}`);
+    .map(
+      ([id, value]) => `${CHOICE_NAMES[id as GuessId]}: ${answerWords(value ?? null).join(', ') || 'none'}`,
+    );
   return answers.length > 0 && `The source was read with these settings (${answers.join('; ')}).`;
 }
 
@@ -214,7 +218,7 @@ function switchSentences(events: SwitchEvent[]): Sentence[] {
     p === null ? [] : `${pText(p)} for ${events[i].event}`,
   );
   return [
-    `The posterior probability of a switch was averaged over trials, held-out ones included, at lags of up to ±${time(first.reach)} ${unit} from each event, and compared with ${counted(first.test.draws, 'draw')} of a null.`,
+    `The posterior probability of a switch was averaged over ${first.test.null === 'local shift' ? 'occurrences, held-out time included' : 'trials, held-out ones included'}, at lags of up to ±${time(first.reach)} ${unit} from each event, and compared with ${counted(first.test.draws, 'draw')} of a null.`,
     ...Object.entries(NULL_NAMES).map(([kind, does]) => {
       const own = names(({ test }) => test?.null === kind);
       return own && `For ${own}, the null ${does}.`;

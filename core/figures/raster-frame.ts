@@ -2,6 +2,7 @@
 import type { Data, Layout, LayoutAxis, Shape } from 'plotly.js';
 import type { Arrangement } from '../analysis/trial-order.ts';
 import type { Timeline } from '../data/dataset.ts';
+import { drawLanes, type Lane, laneAxis, lanesOf } from './mark-lanes.ts';
 import { DASHES, GREY, INK, axis, countTicks, eventMarker, plainText } from './style.ts';
 import { alignedSpan, coordinate, trialTime } from './trial-time.ts';
 import { counted } from './wording.ts';
@@ -13,6 +14,9 @@ const TICKS = [1.5, 3.5].flatMap((width) => [INK, '#ffffff', GREY].map((color) =
 const [MOST_PILED, MARKS_ON_A_LINE] = [40, 8];
 /** In pixels: about a letter's width, and the least width that a raster's legend is given. */
 const [LETTER, LEGEND_WIDTH] = [6.5, 480];
+
+/** How many lanes of marks are as high as the row of states above them. */
+const ROW_IN_LANES = 4;
 
 export interface RasterRows {
   /** The trial in each row, from the top down; null in the gaps between groups. */
@@ -183,6 +187,38 @@ export function rasterFrame(
         automargin: false,
         ...ticks,
       }),
+    },
+  };
+}
+
+/** Makes room under a continuous recording's one row for its marks, if it has any. */
+export function withLanes(
+  timeline: Timeline,
+  { origins }: Arrangement,
+  frame: Partial<Layout>,
+): { lanes: Lane[]; data: Data[]; layout: Partial<Layout> } {
+  const { offsets } = timeline;
+  const lanes = offsets.length === 2 ? lanesOf(timeline, 0, 0, offsets[1]) : [];
+  if (lanes.length === 0) return { lanes, data: [], layout: frame };
+  const { data, shapes } = drawLanes(lanes, trialTime(timeline, origins[0]), 2);
+  const [named, share] = [laneAxis(lanes), lanes.length / (lanes.length + ROW_IN_LANES)];
+  return {
+    lanes,
+    data,
+    layout: {
+      ...frame,
+      margin: { ...frame.margin, l: Math.max(60, 20 + longest(named.ticktext)) },
+      shapes: [...(frame.shapes ?? []), ...shapes],
+      xaxis: { ...frame.xaxis, anchor: 'y2' },
+      yaxis: {
+        ...frame.yaxis,
+        title: { text: '' },
+        tickvals: [1],
+        ticktext: ['States'],
+        ticks: '',
+        domain: [share + 0.02, 1],
+      },
+      yaxis2: axis('', { ...named, automargin: false, domain: [0, share] }),
     },
   };
 }

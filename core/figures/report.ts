@@ -5,6 +5,7 @@ import { certaintyOf, trialDetail } from '../analysis/trial-detail.ts';
 import { groupingColumns } from '../analysis/trial-groups.ts';
 import { trialColumns } from '../analysis/trial-order.ts';
 import type { Dataset } from '../data/dataset.ts';
+import { markedEvents } from '../data/marks.ts';
 import type { Fit } from '../inference/result.ts';
 import { MODEL_LABELS } from '../inference/spec.ts';
 import type { Figure } from './figure.ts';
@@ -104,7 +105,8 @@ export function fitReport(
     version: version ?? undefined,
     origin: fittedTo === undefined ? undefined : { source: fittedTo },
   });
-  const rasterHeight = Math.min(220 + 12 * dataset.trialNumbers.length, 640);
+  const rasterHeight =
+    Math.min(220 + 12 * dataset.trialNumbers.length, 640) + 18 * markedEvents(dataset).length;
   return page(
     `${MODEL_LABELS[fit.spec.model]} fit of ${fittedTo === undefined ? '' : `${fittedTo}, applied to `}${dataset.name}`,
     dataset.simulated,

@@ -3,7 +3,8 @@ import { arrangeTrials, type TrialOrder, type TrialTable } from '../analysis/tri
 import { range } from '../numerics/matrices.ts';
 import { blend, type CellGrid, cellShapes, forEachRun } from './cells.ts';
 import type { Figure } from './figure.ts';
-import { rasterFrame, rasterRows } from './raster-frame.ts';
+import { lanesCaption } from './mark-lanes.ts';
+import { rasterFrame, rasterRows, withLanes } from './raster-frame.ts';
 import { stateFill, type StateLook, statesIn, stateText, swatch } from './state-look.ts';
 import { GREY, layout, stateLabel } from './style.ts';
 import { coordinate, trialTime } from './trial-time.ts';
@@ -100,7 +101,8 @@ export function raster(timeline: RasterTable, colouring: Colouring, order: Trial
     top: rows.top,
     width,
   }));
-  const { events, arranged, layout: frame } = rasterFrame(timeline, arrangement, rows, colouring);
+  const { events, arranged, layout: plain } = rasterFrame(timeline, arrangement, rows, colouring);
+  const { lanes, data: laneData, layout: frame } = withLanes(timeline, arrangement, plain);
 
   const listStays = (): Figure['table']['rows'] => {
     const stays: Figure['table']['rows'] = [];
@@ -121,7 +123,7 @@ export function raster(timeline: RasterTable, colouring: Colouring, order: Trial
     return stays;
   };
   return {
-    data: [...colouring.keys, ...events],
+    data: [...colouring.keys, ...events, ...laneData],
     layout: layout({ ...frame, shapes: [...shapes, ...(frame.shapes ?? [])] }),
     caption:
       colouring.caption(counted(rows.trials.filter((trial) => trial !== null).length, 'trial')) +
@@ -129,6 +131,7 @@ export function raster(timeline: RasterTable, colouring: Colouring, order: Trial
       (events.length > 0
         ? ` Marks show the task events that fall inside the window${inputs ? '' : '; the model never saw them'}.`
         : '') +
+      (lanes.length > 0 ? ` ${lanesCaption(lanes)}` : '') +
       (inputs ? ` The model was given these inputs: ${inputs.names.join(', ')}.` : ''),
     table: {
       columns: [

@@ -10,7 +10,17 @@ const NULLS: Record<SwitchNull, string> = {
   'circular shift':
     'The event is at a fixed place in the window, or all but, so the null rotates the switches near it by a random ' +
     "time in each trial, and allows for a steady drift and for the trials' edges. A peak is locked to this place, and so to any other fixed event.",
+  'local shift':
+    'The null rotates the switches near each run of occurrences by a random time, which keeps the bursts and the rhythm ' +
+    'of the event, and slow changes in switching.',
 };
+
+const sampleOf = ({ test }: Pick<SwitchEvent, 'test'>): string =>
+  test?.null === 'local shift' ? 'occurrence' : 'trial';
+
+/** As "120 trials", or for an event that repeats "45 occurrences". */
+export const sampleSize = (event: Pick<SwitchEvent, 'test' | 'trials'>): string =>
+  counted(event.trials, sampleOf(event));
 
 /** Whether the trials end before the event, so that a large p says nothing of what the event does. */
 export const isOnlyBefore = ({ test }: Pick<SwitchEvent, 'test'>): boolean =>
@@ -76,7 +86,7 @@ export function switchCurve({ event, trials, reach, binSeconds, test, untestable
   const { unit, time } = timeUnit(binSeconds);
   const columns = [
     `lag (${unit})`,
-    'trials',
+    `${sampleOf({ test })}s`,
     'switch probability',
     'null',
     'null 2.5%',
@@ -98,7 +108,7 @@ export function switchCurve({ event, trials, reach, binSeconds, test, untestable
     };
   }
 
-  const n = counted(trials, 'trial');
+  const n = sampleSize({ test, trials });
   const early = isOnlyBefore({ test })
     ? ' Only times before the event are inside the window, so nothing is known of those after it.'
     : '';

@@ -7,6 +7,7 @@ import { range } from '../numerics/matrices.ts';
 import { forEachRun } from './cells.ts';
 import { orNull } from './figure.ts';
 import { latentName } from './latent-plane.ts';
+import { drawLanes, type Lane, laneAxis } from './mark-lanes.ts';
 import {
   columnOf,
   meanAndBand,
@@ -217,6 +218,16 @@ export function behaviourPanel(scene: TrialScene, { name, unit, values }: Binned
     more: twoTicks([...values]),
     draw: (number) => ({ data: [curve(scene, number, values, style)] }),
     columns: [[unit ? `${name} (${unit})` : name, values]],
+  };
+}
+
+/** A continuous recording's repeated events and labelled intervals. */
+export function lanePanel({ time }: TrialScene, lanes: Lane[]): Panel {
+  return {
+    title: '',
+    height: 0.3 * lanes.length,
+    more: laneAxis(lanes),
+    draw: (number) => drawLanes(lanes, time, number),
   };
 }
 

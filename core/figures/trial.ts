@@ -1,10 +1,11 @@
 // One trial on one time axis, from its spikes to its states.
 import { mostTuned, readoutOf } from '../analysis/rates.ts';
 import type { TrialDetail } from '../analysis/trial-detail.ts';
-import type { Dataset, Population, Timeline } from '../data/dataset.ts';
+import { channelNames, type Dataset, type Population, type Timeline, unitNames } from '../data/dataset.ts';
 import type { Model } from '../models/model.ts';
 import { range } from '../numerics/matrices.ts';
 import type { Figure } from './figure.ts';
+import { lanesCaption, lanesOf } from './mark-lanes.ts';
 import { panelAxes, SPREAD } from './panels.ts';
 import type { StateLook } from './state-look.ts';
 import { heading, layout } from './style.ts';
@@ -12,6 +13,7 @@ import {
   behaviourPanel,
   eventPanel,
   influencePanel,
+  lanePanel,
   latentPanel,
   type Panel,
   ratePanel,
@@ -51,15 +53,13 @@ export interface TrialOptions extends StateLook {
 }
 
 type Described = Timeline &
-  Pick<Dataset, 'channels' | 'trainingBins'> & { population: Omit<Population, 'spikes'> | null };
+  Pick<Dataset, 'channels' | 'trainingBins' | 'units' | 'projection'> & {
+    population: Omit<Population, 'spikes'> | null;
+  };
 
-/** The units, or an array source's channels. */
-export function sourceNames({ population, channels }: Described): string[] {
-  if (!population) return range(channels).map((column) => `Column ${column}`);
-  const { units } = population;
-  const probes = units.some(({ probe }) => probe !== units[0].probe);
-  return units.map(({ id, probe, area }) => [`Unit ${id}`, probes && probe, area].filter(Boolean).join(', '));
-}
+/** The units whose spikes were counted, or else the channels. */
+export const sourceNames = (dataset: Described): string[] =>
+  dataset.population ? unitNames(dataset.population.units) : channelNames(dataset);
 
 function rateCaption({ population, binSeconds }: Described, { emissions }: Model): string {
   const expected =
@@ -99,6 +99,7 @@ export function trialFigure(
   const events = dataset.events
     .map((event, index) => ({ ...event, index }))
     .filter(({ bins }) => bins[trial] >= first && bins[trial] <= first + z.length);
+  const lanes = lanesOf(dataset, offsets[trial], first, first + z.length);
   const [strip, shares] = statePanels(scene);
 
   const panels = [
@@ -107,6 +108,7 @@ export function trialFigure(
     shows('rates') && ratePanel(scene, readout, [source], names[source], true),
     ...latents.map((latent) => latentPanel(scene, latent)),
     strip,
+    lanes.length > 0 && lanePanel(scene, lanes),
     shows('states') && shares,
     line && shows('influence') && influencePanel(scene, line),
     behaviour && shows('behaviour') && behaviourPanel(scene, behaviour),
@@ -149,6 +151,7 @@ export function trialFigure(
       latents.length > 0 &&
         `Bands are ±${SPREAD} SD${latents.length < model.D ? `; ${latents.length} of ${model.D} latents are shown` : ''}.`,
       'The strip is the most probable path.',
+      lanes.length > 0 && lanesCaption(lanes),
     ]
       .filter(Boolean)
       .join(' '),
@@ -160,6 +163,16 @@ export function trialFigure(
           times.map((at, bin) => [name, at, Number.isNaN(cells[bin]) ? null : cells[bin]]),
         ),
         ...events.map(({ name, bins }) => ['event', time.x(bins[trial]), name]),
+        ...lanes.flatMap(({ name, isEvent, spans }) =>
+          spans.flatMap(([start, stop]) =>
+            isEvent
+              ? [['event', time.x(start), name]]
+              : [
+                  ['interval start', time.x(start), name],
+                  ['interval stop', time.x(stop), name],
+                ],
+          ),
+        ),
         ...(spikes
           ? drawn.flatMap((unit) =>
               range(spikes.offsets[unit + 1] - spikes.offsets[unit]).map((i) => [

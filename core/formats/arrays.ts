@@ -3,13 +3,17 @@ import { basename, extname } from 'node:path';
 import type { ArraySource } from '../data/array-source.ts';
 import { offsetsOf } from '../data/bins.ts';
 import type { DatasetEvent, Inputs, Series, Timeline } from '../data/dataset.ts';
+import type { PlacedEvent } from '../data/marks.ts';
 import { UserError } from '../errors.ts';
 import type { NdArray, Numbers } from './npy.ts';
 import type { Npz } from './npz.ts';
+import { rises } from './samples.ts';
 
 export const EVENT_PREFIX = 'event_';
 /** An array that marks a source as simulated. */
 export const SIMULATED_ARRAY = 'simulated';
+
+const LEAST_REPEATS = 3;
 
 export const invalid = (npz: Npz, name: string, problem: string): UserError =>
   new UserError(`"${name}" in ${npz.file} ${problem}`);
@@ -93,8 +97,14 @@ function readSeries(npz: Npz, name: string, lengthsName: string, inputsName: str
   };
 }
 
+function warnOfFractions(name: string, bins: Float64Array, warnings: string[]): void {
+  if (bins.some((bin) => bin % 1 > 0))
+    warnings.push(`"${name}" holds fractions. They were read as bins, not as seconds.`);
+}
+
 function readEvent(npz: Npz, name: string, offsets: Int32Array, warnings: string[]): DatasetEvent {
-  const bins = readVector(npz, name, [offsets.length - 1, 'one for each trial']);
+  const repeating = offsets.length === 2 ? `, or else ${LEAST_REPEATS} or more in rising order` : '';
+  const bins = readVector(npz, name, [offsets.length - 1, `one for each trial${repeating}`]);
   const trial = bins.findIndex((bin, i) => bin < 0 || bin >= offsets[i + 1] - offsets[i]);
   if (trial >= 0) {
     throw invalid(
@@ -103,10 +113,22 @@ function readEvent(npz: Npz, name: string, offsets: Int32Array, warnings: string
       `is ${bins[trial]} on trial ${trial}, which has ${offsets[trial + 1] - offsets[trial]} bins. Give a bin index within each trial, from 0, or NaN where the event is not in the trial.`,
     );
   }
-  if (bins.some((bin) => bin % 1 > 0)) {
-    warnings.push(`"${name}" holds fractions. They were read as bins, not as seconds.`);
-  }
+  warnOfFractions(name, bins, warnings);
   return { name: name.slice(EVENT_PREFIX.length), bins };
+}
+
+/** A lone trial's event with several places, as one that repeats. */
+function readRepeats(npz: Npz, name: string, bins: number, warnings: string[]): PlacedEvent {
+  const places = readVector(npz, name).filter((place) => !Number.isNaN(place));
+  const bad = places.find((place) => place < 0 || place >= bins);
+  if (bad !== undefined)
+    throw invalid(
+      npz,
+      name,
+      `holds ${bad}, and there are ${bins} bins. Give the index of each bin in which it happens, from 0.`,
+    );
+  warnOfFractions(name, places, warnings);
+  return { name: name.slice(EVENT_PREFIX.length), bins: places.sort() };
 }
 
 function readTimelineAt(npz: Npz, offsets: Int32Array, warnings: string[]): Timeline {
@@ -119,14 +141,21 @@ function readTimelineAt(npz: Npz, offsets: Int32Array, warnings: string[]): Time
       `is ${binSeconds}. Give the width of a bin in seconds, or leave it out.`,
     );
   }
+  const events = npz.names.filter((name) => name.startsWith(EVENT_PREFIX));
+  // A few places, or places that do not rise, are more likely those of trials whose lengths were forgotten.
+  const isRepeated = (places: Float64Array): boolean => places.length >= LEAST_REPEATS && rises(places);
+  const repeats = offsets.length === 2 ? events.filter((name) => isRepeated(readVector(npz, name))) : [];
   return {
     offsets,
     binSeconds,
     alignedTo: null,
     startSeconds: 0,
-    events: npz.names
-      .filter((name) => name.startsWith(EVENT_PREFIX))
+    events: events
+      .filter((name) => !repeats.includes(name))
       .map((name) => readEvent(npz, name, offsets, warnings)),
+    ...(repeats.length > 0 && {
+      repeatedEvents: repeats.map((name) => readRepeats(npz, name, offsets[1], warnings)),
+    }),
     trialNumbers: Int32Array.from({ length: offsets.length - 1 }, (_, trial) => trial),
   };
 }

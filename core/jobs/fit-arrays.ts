@@ -4,8 +4,9 @@ import { EVENT_PREFIX, SIMULATED_ARRAY } from '../formats/arrays.ts';
 import { uniformCells } from '../formats/export/table.ts';
 import { scalar, vector, type WritableArray } from '../formats/npy.ts';
 import type { Posterior } from '../inference/result.ts';
+import { markArrays } from './fit-marks.ts';
 import { type FitResults, stateLabels } from './fit-tables.ts';
-import { savedFit, savedFitArrays } from './saved-fit.ts';
+import { savedFit, savedFitArrays, unitArrays } from './saved-fit.ts';
 
 /** An event's exact place in bins, also where that is outside its trial. */
 export const POSITION_PREFIX = 'position_';
@@ -41,6 +42,7 @@ export function fitArrays(results: FitResults): Record<string, WritableArray> {
     held_out: vector(Uint8Array.from(dataset.trainingBins, (count) => Number(count === 0))),
     training_bins: vector(dataset.trainingBins),
     trial_numbers: vector(dataset.trialNumbers),
+    ...markArrays(dataset),
   };
   if (dataset.simulated) arrays[SIMULATED_ARRAY] = scalar(1);
   if (dataset.alignedTo !== null) arrays.aligned_to = scalar(dataset.alignedTo);
@@ -51,7 +53,8 @@ export function fitArrays(results: FitResults): Record<string, WritableArray> {
   for (const { name, values } of dataset.conditions)
     arrays[`condition_${name}`] = vector(uniformCells(values));
   if (dataset.sessionTimes) arrays.session_times = vector(dataset.sessionTimes);
-  if (dataset.population) {
+  if (dataset.units) Object.assign(arrays, unitArrays(dataset.units));
+  if (dataset.recipe) {
     arrays.start_seconds = scalar(dataset.startSeconds);
     arrays.y = { data: dataset.y, shape: [fit.posterior.z.length, dataset.channels] };
   }

@@ -4,6 +4,7 @@ import { stateLabel } from '../figures/style.ts';
 import type { ResultColumn } from '../formats/export/table.ts';
 import { range } from '../numerics/matrices.ts';
 import type { Values } from '../project/records.ts';
+import { markColumns } from './fit-marks.ts';
 
 /** `names` are those that the user gave the states. */
 export type FitResults = Values['fit'] & { dataset: Dataset; names?: string[] };
@@ -168,6 +169,7 @@ export function binTable(results: FitResults): ResultColumn[] {
         ]
       : []),
     nameColumn(results, bins),
+    ...markColumns(dataset),
   ];
 }
 

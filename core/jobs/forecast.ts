@@ -1,6 +1,6 @@
 // Forecasts one trial, and sets what happened beside it.
 import { lengthsOf } from '../data/bins.ts';
-import type { Dataset } from '../data/dataset.ts';
+import { channelNames, type Dataset } from '../data/dataset.ts';
 import { UserError } from '../errors.ts';
 import type { TrialForecast } from '../figures/forecast.ts';
 import { firstHeldOut } from '../figures/trial-time.ts';
@@ -28,15 +28,17 @@ function findTrial(dataset: Dataset, number: number | null): number {
 }
 
 /** By name, those that follow the latents most closely first. */
-function rankChannels({ D, emissions }: Model, { population }: Dataset): TrialForecast['channels'] {
+function rankChannels({ D, emissions }: Model, dataset: Dataset): TrialForecast['channels'] {
   const { C, d, used } = emissions;
   const poisson = emissions.family === 'poisson';
   const signal = d.map((offset, n) => dot(C, n * D, C, n * D, D) * (poisson ? Math.exp(offset) : 1));
-  const name = (n: number): string =>
-    population ? (poisson ? `Unit ${population.units[n].id}` : `PC ${n + 1}`) : `Column ${n}`;
+  const names =
+    poisson && dataset.population
+      ? dataset.population.units.map(({ id }) => `Unit ${id}`)
+      : channelNames(dataset);
   return range(d.length)
     .sort((a, b) => used[b] - used[a] || signal[b] - signal[a])
-    .map((column) => ({ column, name: name(column) }));
+    .map((column) => ({ column, name: names[column] }));
 }
 
 export async function forecastTrial({

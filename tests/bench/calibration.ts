@@ -1,9 +1,11 @@
 // How often each test rejects at 0.05, on simulations with a known answer.
 //   npm run bench -- calibration [RUNS] [PATTERN]
+import { repeatP, type RepeatScenario } from '../unit/analysis/repeats.ts';
 import { chainTrend, countTrend, edgeDip, rejectionRate, switchP } from '../unit/analysis/scenarios.ts';
 import type { CountScenario, Scenario } from '../unit/analysis/scenarios.ts';
 
 const switches = (scenario: Scenario) => (seed: number) => switchP(scenario, seed);
+const repeats = (scenario: RepeatScenario) => (seed: number) => repeatP(scenario, seed);
 const counts = (scenario: CountScenario) => (seed: number) => countTrend(scenario, seed)?.p;
 const chain = (scenario: Scenario) => (seed: number) => chainTrend(scenario, seed)?.p;
 
@@ -12,6 +14,7 @@ const atEdge: Scenario = { bins: 20, event: () => 0 };
 const hard: Scenario = { unequal: true, rho: 0.5 };
 const drift: Scenario = { trials: 600, gain: ({ bin, length }) => 0.6 + (0.8 * bin) / length };
 const planted = { share: 0.25, lag: 4, jitter: 1 };
+const licks: RepeatScenario = { every: 400, burst: { count: 15, gap: 7 } };
 
 const CASES = {
   'null: moving event': switches(moving),
@@ -50,6 +53,44 @@ const CASES = {
     ...atEdge,
     planted: { share: 0.15, lag: 2 },
   }),
+  'null: repeats at random': repeats({}),
+  'null: repeats, 10 in all': repeats({ every: 3000, spread: 1 }),
+  'null: repeats in bursts': repeats(licks),
+  'null: repeats in bursts, switches spread out': repeats({ ...licks, spread: 3 }),
+  'null: repeats in tight bursts, switches spread out': repeats({ burst: { count: 10, gap: 1 }, spread: 3 }),
+  'null: repeats every second': repeats({ every: 50, periodic: true }),
+  'null: repeats every second, stays of about a second': repeats({
+    every: 50,
+    periodic: true,
+    stay: 50,
+    spread: 1,
+  }),
+  'null: repeats every second for a minute, stays of about a second': repeats({
+    bins: 3000,
+    every: 50,
+    periodic: true,
+    stay: 50,
+    spread: 1,
+  }),
+  'null: repeats at 7 Hz, switches spread out': repeats({ every: 7, periodic: true, spread: 1 }),
+  'null: repeats and switches, both in cycles of 2 minutes': repeats({ every: 25, slow: { period: 6000 } }),
+  'null: repeats and switches, both in steps of 30 s': repeats({
+    every: 25,
+    slow: { period: 3000, square: true },
+  }),
+  'null: repeats and switches, both in cycles of 20 s': repeats({ every: 25, slow: { period: 1000 } }),
+  'null: repeats and switches, both in cycles of 10 s': repeats({ every: 25, slow: { period: 500 } }),
+  'null: repeats and switches, both in cycles of 4 s': repeats({ every: 25, slow: { period: 200 } }),
+  'null: repeats in bursts and switches, both in cycles of 1 minute': repeats({
+    ...licks,
+    slow: { period: 3000 },
+    spread: 2,
+  }),
+  'effect: repeats at random': repeats({ planted: { ...planted, share: 0.15 } }),
+  'effect: repeats, 20 in all': repeats({ every: 1500, planted: { ...planted, share: 0.5 }, spread: 1 }),
+  'effect: repeats in bursts': repeats({ ...licks, planted: { ...planted, share: 0.05 } }),
+  'effect: repeats every second': repeats({ every: 50, periodic: true, planted: { ...planted, share: 0.1 } }),
+  'effect: repeats at random, loosely': repeats({ planted: { share: 0.5, lag: 4, jitter: 5 } }),
   'null: counts, independent': counts({}),
   'null: counts, autocorrelated': counts({ rho: 0.5 }),
   'null: counts, autocorrelated, 30 trials': counts({ rho: 0.5, trials: 30 }),

@@ -1,10 +1,12 @@
 // A file with `y`: observations that are ready to fit, with what lies beside them.
 import type { ArraySource } from '../../data/array-source.ts';
+import { range } from '../../numerics/matrices.ts';
 import { EVENT_PREFIX, readArraySource, SIMULATED_ARRAY } from '../arrays.ts';
 import { namedArrays } from '../containers.ts';
 import { isNamed } from '../names.ts';
 import { sizeOf } from '../npy.ts';
 import type { Reading } from '../reading.ts';
+import { cellsOf } from '../table.ts';
 import { conditionsOf } from '../trials.ts';
 import {
   columnOf,
@@ -19,6 +21,7 @@ import {
 } from '../variables.ts';
 import { type Axis, describesUnits, settleAxes } from './axes.ts';
 import { findCandidates } from './find-spikes.ts';
+import { runsOf } from './marks.ts';
 import { SCORE } from './spikes.ts';
 import { rowCount, tableOf } from './trial-tables.ts';
 import { describeUnits } from './units.ts';
@@ -99,6 +102,15 @@ export function readObservations(found: Variable[], file: string, reading: Readi
   }
   const columns = found.filter((item) => !inventory.isUsed(item) && isColumn(item.value));
   const { inputs, test, channels, offsets } = source;
+  const intervals = columns.flatMap((item) => {
+    if (item.role !== 'label') return [];
+    if (offsets.length > 2 || rowCount(item) !== offsets[1]) {
+      inventory.skip(item, 'Labels need a recording with no trials, and one value for each bin of y.');
+      return [];
+    }
+    inventory.use(item, 'label');
+    return runsOf(item.field, cellsOf(columnOf(item.value)), range(offsets[1] + 1));
+  });
   const inputNames = columns.find(
     (item) => isNamed(item.field, /^(u|inputs?)_(names|labels)$/) && rowCount(item) === inputs?.names.length,
   );
@@ -127,6 +139,7 @@ export function readObservations(found: Variable[], file: string, reading: Readi
   return {
     ...source,
     ...(ofChannels.some((item) => inventory.isUsed(item) && !ofTrials.includes(item)) && { units }),
+    ...(intervals.length > 0 && { intervals }),
     ...(conditions.length > 0 && { conditions }),
     warnings: [...source.warnings, ...reading.notes],
   };

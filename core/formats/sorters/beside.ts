@@ -4,17 +4,21 @@ import type { Parts } from '../assemble.ts';
 import { readLoose } from '../containers.ts';
 import { fileSize, stemOf } from '../files.ts';
 import { listFolder } from '../folders.ts';
+import { fileNamed } from '../inventory.ts';
+import { findMarks } from '../layouts/marks.ts';
 import { findSeries } from '../layouts/series.ts';
 import { isNamed, SPIKES, TRIALS } from '../names.ts';
 import type { UnitColumn } from '../quality.ts';
 import type { Reading } from '../reading.ts';
+import { admit } from '../roles.ts';
 import { chooseTrials } from '../trials-file.ts';
 import type { Variable } from '../variables.ts';
+import { arrayName } from './folder.ts';
 import { describeUnits, idColumnOf, joinById } from './units.ts';
 
 const SORTER_FOLDER = /^(kilosort|phy|ks\d|sorter_output|sorting|suite2p)/i;
 const PLANE_FOLDER = /^(plane\d+|combined)$/;
-const TABLE_FILE = /\.([ct]sv|pqt|parquet)$/i;
+const TABLE_FILE = /\.([ct]sv|pqt|parquet|xlsx)$/i;
 const UNITS_TABLE = /^cluster|metrics|^(units?|neurons?|cells?|rois?)(_(info|table|labels?|areas?))?$/;
 const MAX_TABLE_BYTES = 2 ** 28;
 
@@ -43,18 +47,32 @@ function foldersAround({ top, folder }: Sorting): string[] {
   return around;
 }
 
-/** A table's columns, each listed in the inventory. */
-export async function readListedTable(path: string, { inventory }: Reading): Promise<Variable[]> {
-  const table = await readLoose(path);
-  for (const item of table) inventory.found(item, item.value.shape);
-  return table;
+/** A table's columns, each listed in the inventory. null where the file is not read. */
+export async function readListedTable(path: string, reading: Reading): Promise<Variable[] | null> {
+  const { inventory } = reading;
+  const [file, size] = [fileNamed(path), fileSize(path)];
+  if (size > 0 && size < MAX_TABLE_BYTES && inventory.roleOf(file) !== 'unused')
+    return admit(await readLoose(path), reading);
+  inventory.found(file, [], 'file');
+  inventory.skip(
+    file,
+    size > 0 ? 'It holds 256 MiB or more, which is the limit for such a table.' : 'It is empty.',
+  );
+  return null;
 }
 
-/** All that a session takes from beside its sorting: its name, its trials, its behaviour, and more on its units. */
+/** A file of any other kind or name is read where the user gave it, or its lone array, a role. */
+const isWanted = (path: string, { inventory }: Reading): boolean =>
+  (TABLE_FILE.test(path) && ![TRIALS, SPIKES].some((pattern) => isNamed(stemOf(path), pattern))) ||
+  (/\.(npy|txt|json|[ct]sv)$/i.test(path) &&
+    !inventory.has(stemOf(path)) &&
+    [fileNamed(path), arrayName(path)].some((item) => (inventory.roleOf(item) ?? 'unused') !== 'unused'));
+
+/** All that a session takes from beside its sorting: its name, its trials, behaviour and marks, and more on its units. */
 export async function readBeside(
   sorting: Sorting,
   reading: Reading,
-): Promise<Pick<Parts, 'name' | 'units' | 'table' | 'behaviour'>> {
+): Promise<Pick<Parts, 'name' | 'units' | 'table' | 'behaviour'> & Required<Pick<Parts, 'marks'>>> {
   const { top, ids, ownTables = [] } = sorting;
   const around = foldersAround(sorting);
   const inside = (path: string): boolean => relative(top, path).split(sep)[0] !== '..';
@@ -68,9 +86,7 @@ export async function readBeside(
   const paths = around
     .filter(inside)
     .flatMap((folder) => listFolder(folder).files.map((name) => join(folder, name)))
-    .filter((path) => TABLE_FILE.test(path) && path !== trialsFile && !ownTables.includes(path))
-    .filter((path) => ![TRIALS, SPIKES].some((pattern) => isNamed(stemOf(path), pattern)))
-    .filter((path) => fileSize(path) > 0 && fileSize(path) < MAX_TABLE_BYTES);
+    .filter((path) => path !== trialsFile && !ownTables.includes(path) && isWanted(path, reading));
 
   const [columns, others] = [[...sorting.columns], [] as Variable[]];
   for (const path of paths) {
@@ -91,5 +107,6 @@ export async function readBeside(
     units: describeUnits(ids, columns, reading),
     table,
     behaviour: (scales, end) => findSeries(others, scales, end, reading),
+    marks: (scales, end) => findMarks(others, scales, end, reading),
   };
 }

@@ -6,6 +6,7 @@ import { UserError } from '../../errors.ts';
 import { groupBy } from '../../numerics/lists.ts';
 import { assemble } from '../assemble.ts';
 import { readDelimitedOrMatrix } from '../delimited.ts';
+import { textInFile } from '../delimited-rows.ts';
 import { damaged, fileSize, readRange } from '../files.ts';
 import { listFolder } from '../folders.ts';
 import { listNames } from '../names.ts';
@@ -41,7 +42,7 @@ export const isKlustersFile = (path: string): boolean =>
 
 function readNumbers(path: string): Float64Array {
   if (fileSize(path) === 0) return new Float64Array(0);
-  const content = readDelimitedOrMatrix(path);
+  const content = readDelimitedOrMatrix(textInFile(path));
   if (content instanceof Map || content.shape[1] !== 1)
     throw damaged(basename(path), 'does not hold one number a line');
   return content.data;

@@ -5,7 +5,7 @@ import type { Session } from '../../data/session.ts';
 import { UserError } from '../../errors.ts';
 import { assemble } from '../assemble.ts';
 import type { ClockEvidence } from '../clock.ts';
-import { fileSize, readRange, stemOf } from '../files.ts';
+import { readRange, stemOf } from '../files.ts';
 import { listFolder } from '../folders.ts';
 import { isNamed, SORTER_LABEL } from '../names.ts';
 import { qualityOfWord, type UnitColumn } from '../quality.ts';
@@ -99,13 +99,13 @@ const labelTables = (folder: string): string[] =>
   listFolder(folder)
     .files.filter((file) => /\.[ct]sv$/.test(file) && LABEL_TABLES.includes(stemOf(file)))
     .sort((a, b) => LABEL_TABLES.indexOf(stemOf(b)) - LABEL_TABLES.indexOf(stemOf(a)))
-    .map((file) => join(folder, file))
-    .filter((path) => fileSize(path) > 0);
+    .map((file) => join(folder, file));
 
 async function readLabels(folder: string, ids: string[], reading: Reading): Promise<UnitColumn[]> {
   const columns: UnitColumn[] = [];
   for (const path of labelTables(folder)) {
     const table = await readListedTable(path, reading);
+    if (!table) continue;
     const key = idColumnOf(table, reading);
     if (!key) {
       throw new UserError(

@@ -215,5 +215,6 @@ export async function readSuite2p(top: string, reading: Reading): Promise<Sessio
     ...beside,
     signals: { kind, times, values },
     behaviour: beside.behaviour([hertz], times.length / hertz),
+    rest: beside.marks([hertz], times.length / hertz),
   });
 }

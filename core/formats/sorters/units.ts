@@ -3,13 +3,17 @@ import type { Unit } from '../../data/session.ts';
 import { AREA, PROBE, UNIT_ID } from '../names.ts';
 import { readQualities, type UnitColumn } from '../quality.ts';
 import type { Reading } from '../reading.ts';
+import { isIndex } from '../roles.ts';
 import { cellsOf } from '../table.ts';
 import { columnOf, isColumn, type Variable } from '../variables.ts';
 
 /** The column of a table that holds its units' ids. */
 export function idColumnOf(table: Variable[], { inventory }: Reading): Variable | undefined {
   const columns = table.filter(({ value }) => isColumn(value));
-  return inventory.withRole('unit', columns, /^cluster_?id$/, UNIT_ID, /^(id|roi(_id)?)$/, /^index$/)[0];
+  return (
+    inventory.withRole('unit', columns, /^cluster_?id$/, UNIT_ID, /^(id|roi(_id)?)$/)[0] ??
+    columns.find(isIndex)
+  );
 }
 
 /** A table's other columns, joined to the units by `key`. */

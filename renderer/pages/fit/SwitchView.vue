@@ -2,8 +2,8 @@
 import { computed } from 'vue';
 import { pOverEvents } from '../../../core/analysis/over-events.ts';
 import type { SwitchEvent } from '../../../core/analysis/results.ts';
-import { isOnlyBefore, switchCurve } from '../../../core/figures/switch-curve.ts';
-import { counted, pText } from '../../../core/figures/wording.ts';
+import { isOnlyBefore, sampleSize, switchCurve } from '../../../core/figures/switch-curve.ts';
+import { pText } from '../../../core/figures/wording.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
 import { chosenEvent } from '../../stores/selection.ts';
 import { useExploring } from './exploring.ts';
@@ -18,7 +18,7 @@ const corrected = pOverEvents(events);
 const several = corrected.filter((p) => p !== null).length > 1;
 
 function verdict({ test, trials }: SwitchEvent): string {
-  return test ? `p = ${pText(test.p)}, ${counted(trials, 'trial')}` : 'Not testable';
+  return test ? `p = ${pText(test.p)}, ${sampleSize({ test, trials })}` : 'Not testable';
 }
 </script>
 
