@@ -1,6 +1,6 @@
 // The arithmetic of time bins. A bin holds its start and not its end.
 import { UserError } from '../errors.ts';
-import { type Spans, spansWithin } from './coverage.ts';
+import { type Spans, spansWithin } from './spans.ts';
 
 /**
  * Times this close below an edge are on it. Far above the rounding of a day's seconds in float64, and

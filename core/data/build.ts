@@ -14,7 +14,7 @@ import { selectionWarnings } from './warnings.ts';
 
 /** Puts the session's trials, events, inputs and behaviour beside the channels. */
 export function datasetOf(session: Session, layout: Layout, channels: Channels): Dataset {
-  const { recipe, selection, offsets, trainingBins, windows, training, omissions } = layout;
+  const { recipe, selection, offsets, trainingBins, windows, training, withheld, omissions } = layout;
   const { kept } = selection;
   const { binSeconds, window } = recipe;
   const rows = training.length;
@@ -42,6 +42,7 @@ export function datasetOf(session: Session, layout: Layout, channels: Channels):
     trialNumbers: Int32Array.from(kept),
     ...(session.clock === 'session' && { sessionTimes: starts }),
     trainingBins,
+    ...(withheld.length > 0 && { withheld }),
     test: null,
     conditions: conditions.map(({ name, values }) => ({ name, values: kept.map((trial) => values[trial]) })),
     ...(behaviour.length > 0 && { behaviour }),

@@ -66,9 +66,14 @@ export function checkConditions(
 export function checkTrials(
   tables: SessionTables,
   recipe: ResolvedRecipe,
-  { kept, leftOut }: TrialSelection,
+  { kept, leftOut, units, unstable }: TrialSelection,
 ): void {
   checkConditions(tables.trials.conditions, recipe);
+  if (units.length === 0 && unstable.length > 0) {
+    throw new UserError(
+      'Every chosen unit appears or vanishes during the session. Choose other units, the trials in which these fire, or keep unstable units (--keep-unstable).',
+    );
+  }
   if (kept.length > 0) return;
   const { align, until, window } = recipe;
   if (leftOut.notRecorded > 0) {

@@ -1,10 +1,11 @@
-// When a session was recorded. Where its file does not say, it is told from the spikes: time with no recording
-// must not be taken for silence.
-import { type Session, spikeExtent } from './session.ts';
+// When a session was recorded. Time with no recording must not be taken for silence, nor silence for such time.
+import { groupBy } from '../numerics/lists.ts';
+import { findGaps, type ProbeGaps, unrecordedGaps } from './gaps.ts';
+import type { Session } from './session.ts';
 import { sampleClock } from './signals.ts';
+import { intersect, type Spans, subtract, totalSeconds, unite } from './spans.ts';
 
-/** Stretches of time, in rising order and apart from each other, as [start, stop] in seconds. */
-export type Spans = [number, number][];
+export { type Spans, subtract, unite } from './spans.ts';
 
 /** Units, as indices into the session's, and when all of them were being recorded. */
 export interface Recording {
@@ -20,77 +21,29 @@ export interface Coverage {
   groups: Recording[];
 }
 
-/** A probe was not recording if all its units are silent for this long, and this many spikes were due. */
-const GAP_SECONDS = 0.5;
-const GAP_SPIKES = 50;
-/** A recording begins a little before its first spike: by this long, plus a few mean intervals. */
-const EDGE_SECONDS = 0.005;
-const EDGE_SPIKES = 4;
-const TOUCHING_SECONDS = 1e-6;
-
-export function totalSeconds(spans: Spans): number {
-  return spans.reduce((sum, [start, stop]) => sum + stop - start, 0);
-}
-
-/** From the first spike to the last of each run of spikes that has no gap. */
-function spikeRuns(trains: Float64Array[], spikeCount: number): { runs: Spans; gap: number } {
-  const [begin, end] = spikeExtent(trains);
-  const gap = Math.max(GAP_SECONDS, (GAP_SPIKES * (end - begin)) / spikeCount);
-  // No gap fits inside a cell, so a cell's first and last spikes are enough, and nothing needs sorting.
-  const cells = Math.floor((end - begin) / gap) + 1;
-  const first = new Float64Array(cells).fill(Infinity);
-  const last = new Float64Array(cells).fill(-Infinity);
-  for (const train of trains) {
-    for (let i = 0; i < train.length; i++) {
-      const time = train[i];
-      const cell = Math.floor((time - begin) / gap);
-      if (time < first[cell]) first[cell] = time;
-      if (time > last[cell]) last[cell] = time;
-    }
-  }
-  const runs: Spans = [[begin, begin]];
-  for (let cell = 0; cell < cells; cell++) {
-    if (first[cell] === Infinity) continue;
-    const run = runs[runs.length - 1];
-    if (first[cell] - run[1] > gap) runs.push([first[cell], last[cell]]);
-    else run[1] = last[cell];
-  }
-  return { runs, gap };
-}
-
-/** When a probe's spikes show it to have been recording, and the longest silence that is not yet a gap. */
-function activeSpans(trains: Float64Array[]): { active: Spans; gap: number } {
-  const spikeCount = trains.reduce((sum, train) => sum + train.length, 0);
-  const { runs, gap } = spikeRuns(trains, spikeCount);
-  const edge = EDGE_SECONDS + (EDGE_SPIKES * totalSeconds(runs)) / spikeCount;
-  return { active: runs.map(([start, stop]) => [start - edge, stop + edge]), gap };
+/** Files often claim a whole session, of which they hold a part. An end that is like the other silences is one of them. */
+function spikingPart(stated: Spans, { extent, long, others }: ProbeGaps, unrecorded: Spans): Spans {
+  const silences = subtract(others, unrecorded);
+  const usual = silences.reduce((most, [start, stop]) => Math.max(most, 1.5 * (stop - start)), long);
+  const ends = subtract(stated, [extent]).filter(([start, stop]) => stop - start > usual);
+  return subtract(stated, ends);
 }
 
 /** The stretches that each probe recorded. */
-export function findCoverage({
-  units,
-  spikes,
-  observed,
-  invalid,
-  clock,
-  nativeBinSeconds,
-  signals,
-}: Session): Coverage[] {
-  const sampled = signals && { active: sampleClock(signals.times).spans, gap: 0 };
-  return [...new Set(units.map((unit) => unit.probe))].map((probe) => {
-    const own = [...units.keys()].filter((unit) => units[unit].probe === probe);
-    const { active, gap } = sampled ?? activeSpans(own.map((unit) => spikes[unit]));
+export function findCoverage(session: Session): Coverage[] {
+  const { units, observed, invalid, signals } = session;
+  const sampled = signals && sampleClock(signals.times).spans;
+  const gaps = findGaps(session);
+  return [...groupBy([...units.keys()], (unit) => units[unit].probe)].map(([probe, own], index) => {
+    const found: ProbeGaps | undefined = gaps[index];
+    const unrecorded = found ? unrecordedGaps(found, gaps, session.gaps) : [];
     const recorded = (stated: Spans | null): Spans => {
-      if (stated === null) return active;
-      if (clock === 'trials' || nativeBinSeconds !== null) return stated;
-      // Files often claim the whole session, though they hold the spikes of the trials alone.
-      return subtract(
-        stated,
-        subtract(stated, active).filter(([start, stop]) => stop - start > gap),
-      );
+      if (sampled) return stated ? intersect(stated, sampled) : sampled;
+      if (!found) return stated ?? [];
+      return subtract(stated ? spikingPart(stated, found, unrecorded) : [found.extent], unrecorded);
     };
-    const groups = [...new Set(own.map((unit) => observed[unit]))].map((stated) => ({
-      units: own.filter((unit) => observed[unit] === stated),
+    const groups = [...groupBy(own, (unit) => observed[unit])].map(([stated, members]) => ({
+      units: members,
       spans: unite(subtract(recorded(stated), invalid)),
     }));
     return { probe, spans: unite(groups.flatMap(({ spans }) => spans)), groups };
@@ -125,45 +78,9 @@ export function fullestRecording(
   return { units: units.slice(0, best.count).sort((a, b) => a - b), spans: best.spans };
 }
 
-/** Joins stretches, in any order, that overlap or touch. Empty ones, and those with NaN, are dropped. */
-export function unite(stretches: [number, number][]): Spans {
-  const spans: Spans = [];
-  for (const [start, stop] of stretches.filter(([from, to]) => from < to).sort(([a], [b]) => a - b)) {
-    const last = spans.at(-1);
-    if (last && start <= last[1] + TOUCHING_SECONDS) last[1] = Math.max(last[1], stop);
-    else spans.push([start, stop]);
-  }
-  return spans;
-}
-
-export function subtract(spans: Spans, cuts: Spans): Spans {
-  const stops = [...cuts.map(([start]) => start), Infinity];
-  return intersect(
-    spans,
-    stops.map((stop, i) => [cuts[i - 1]?.[1] ?? -Infinity, stop]),
-  );
-}
-
-export function intersect(a: Spans, b: Spans): Spans {
-  const both: Spans = [];
-  for (let i = 0, j = 0; i < a.length && j < b.length;) {
-    const start = Math.max(a[i][0], b[j][0]);
-    const stop = Math.min(a[i][1], b[j][1]);
-    if (start < stop) both.push([start, stop]);
-    if (a[i][1] < b[j][1]) i++;
-    else j++;
-  }
-  return both;
-}
-
 /** When all the probes of these units were recording. */
 export function sharedSpans(coverage: Coverage[], units: { probe: string | null }[]): Spans {
   const probes = new Set(units.map((unit) => unit.probe));
   const own = coverage.filter(({ probe }) => probes.has(probe)).map(({ spans }) => spans);
   return own.length > 0 ? own.reduce(intersect) : [];
-}
-
-/** The recorded parts of the time from `start` to `stop`. */
-export function spansWithin(spans: Spans, start: number, stop: number): Spans {
-  return intersect(spans, [[start, stop]]);
 }

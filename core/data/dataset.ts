@@ -17,6 +17,11 @@ export interface Series {
   /** [trials + 1]. Trial i holds the bins from offsets[i] up to offsets[i + 1]. */
   offsets: Int32Array;
   inputs: Inputs | null;
+  /**
+   * Bins of training trials that no fit may learn from, as a held-out trial holds their time too. They are labelled
+   * like the rest. Rising, and absent where there are none.
+   */
+  withheld?: Int32Array;
 }
 
 export interface DatasetEvent {
@@ -58,6 +63,8 @@ export interface WindowSpikes {
   bins: Int32Array;
   /** [spikes] Its place within that bin, in 256ths of the bin. */
   phases: Uint8Array;
+  /** [spikes] How many spikes each entry stands for. Absent where that is one, as for all but huge counts. */
+  counts?: Float64Array;
 }
 
 /** The neurons behind a dataset's channels. */

@@ -1,4 +1,5 @@
 // Spikes and trials that cannot be on one clock, as when milliseconds are read as seconds.
+import { trialRestart } from './restart.ts';
 import { type Session, spikeExtent } from './session.ts';
 import type { Diagnosis } from './summary.ts';
 
@@ -25,6 +26,8 @@ export function diagnose({ spikes, signals, trials, clock }: Session): Diagnosis
     .map((column) => column.filter(Number.isFinite).sort())
     .find(({ length }) => length > 0);
   if (!times || clock === 'trials') return null;
+  const restart = trialRestart(trials);
+  if (restart) return { id: 'clock-restarts', message: restart };
   const [begin, end] = spikeExtent(signals ? [signals.times] : spikes);
   const [first, last] = [times[0], times[times.length - 1]];
   // A trial may start a little before the first spike.

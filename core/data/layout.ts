@@ -5,10 +5,11 @@ import { checkTrials } from './checks.ts';
 import { type BinRun, MAX_VALUES } from './counts.ts';
 import { excludedUnits } from './filters.ts';
 import { type Omissions, omissionsOf } from './omissions.ts';
+import { heldOutRun, sharedRows } from './overlap.ts';
 import type { DatasetRecipe } from './recipe.ts';
 import { type ResolvedRecipe, resolveRecipe, selectTrials, type TrialSelection } from './selection.ts';
 import type { Session } from './session.ts';
-import { splitTrials, trainingMask } from './split.ts';
+import { splitInRuns, splitTrials, trainingMask } from './split.ts';
 import { type SessionTables, tablesOf } from './tables.ts';
 
 const MAX_BINS = 5_000_000;
@@ -25,6 +26,8 @@ export interface Layout {
   observed: Uint8Array;
   /** [bins] 1 where a fit may also learn from it. */
   training: Uint8Array;
+  /** As in a dataset, but empty where there are none. */
+  withheld: Int32Array;
   omissions?: Omissions;
 }
 
@@ -69,12 +72,35 @@ export function layOut(session: Session, request: DatasetRecipe): Layout {
   recorded.forEach((runs, trial) => {
     for (const [first, end] of runs) observed.fill(1, offsets[trial] + first, offsets[trial] + end);
   });
-  const trainingBins = splitTrials(offsets, recipe, observed);
+  // A made-up clock keeps each window within its own trial.
+  const timed = tables.clock === 'session' && windows.length > 1;
+  const run = timed ? heldOutRun(windows, recipe.binSeconds) : 1;
+  const trainingBins =
+    run > 1 ? splitInRuns(offsets, recipe, origins, run) : splitTrials(offsets, recipe, observed);
+  const withheld = timed ? sharedRows(windows, recipe.binSeconds, trainingBins) : new Int32Array();
   const training = trainingMask(offsets, trainingBins, observed);
+  for (const row of withheld) training[row] = 0;
+  if (withheld.length > 0 && !training.includes(1)) {
+    throw new UserError(
+      'The windows overlap so much that the held-out trials hold every moment of the others. Shorten the window, or hold out a smaller share.',
+    );
+  }
   const omitted = omissionsOf(recipe, {
     marks: tables.badTrials,
     bad: selection.leftOut.bad,
     excluded: excludedUnits(session.units, recipe),
+    unstable: selection.unstable.map((unit) => session.units[unit]),
   });
-  return { tables, recipe, selection, offsets, trainingBins, windows, observed, training, ...omitted };
+  return {
+    tables,
+    recipe,
+    selection,
+    offsets,
+    trainingBins,
+    windows,
+    observed,
+    training,
+    withheld,
+    ...omitted,
+  };
 }

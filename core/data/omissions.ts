@@ -11,22 +11,19 @@ export interface Omissions {
   excludedUnits?: Unit[];
   /** Those that appear or vanish. */
   unstableUnits?: Unit[];
-  /** Bins of held-out trials that are missing, as a training trial holds their time too. */
-  sharedBins?: number;
 }
 
 export function omissionsOf(
   recipe: Pick<DatasetRecipe, 'conditions'>,
-  found: { marks?: BadTrials[]; bad: number; excluded: Unit[]; unstable?: Unit[]; sharedBins?: number },
+  found: { marks?: BadTrials[]; bad: number; excluded: Unit[]; unstable?: Unit[] },
 ): { omissions?: Omissions } {
-  const { marks, bad, excluded, unstable = [], sharedBins = 0 } = found;
+  const { marks, bad, excluded, unstable = [] } = found;
   const omissions = {
     ...(bad > 0 && {
       badTrials: { count: bad, columns: marksFor(marks, recipe).map(({ column }) => column) },
     }),
     ...(excluded.length > 0 && { excludedUnits: excluded }),
     ...(unstable.length > 0 && { unstableUnits: unstable }),
-    ...(sharedBins > 0 && { sharedBins }),
   };
   return Object.keys(omissions).length > 0 ? { omissions } : {};
 }

@@ -1,6 +1,6 @@
 // How each unit fired through the session. A unit that drifts in or out looks like a change of state.
-import { firstFrom } from './bins.ts';
-import { type Spans, spansWithin, totalSeconds } from './coverage.ts';
+import { spikesWithin } from './counts.ts';
+import { type Spans, spansWithin, totalSeconds } from './spans.ts';
 import { unitRows } from './preview.ts';
 import { type Session, spikeExtent } from './session.ts';
 import type { Presence } from './summary.ts';
@@ -10,24 +10,12 @@ const MAX_ROWS = 3000;
 /** A stretch with less than this share of the usual recorded time tells nothing. */
 const MIN_SHARE = 0.2;
 
-export function countWithin(train: Float64Array, spans: Spans): number {
-  let [count, at] = [0, 0];
-  for (const [start, stop] of spans) {
-    const first = firstFrom(train, start, at);
-    at = firstFrom(train, stop, first);
-    count += at - first;
-  }
-  return count;
-}
-
 /**
  * @param recorded per unit, when it was being recorded
  * @returns with `presence`, each unit's share of the recorded stretches in which it fired
  */
-export function findPresence(
-  { units, spikes }: Session,
-  recorded: Spans[],
-): { presence: Presence; shares: number[] } {
+export function findPresence(session: Session, recorded: Spans[]): { presence: Presence; shares: number[] } {
+  const { units, spikes } = session;
   const [begin, end] = spikeExtent(spikes);
   const step = ((end - begin) * (1 + 1e-9) || 1) / POINTS;
   const edges = Float64Array.from({ length: POINTS + 1 }, (_, point) => begin + point * step);
@@ -35,11 +23,13 @@ export function findPresence(
   const cut = (spans: Spans): Spans[] =>
     Array.from({ length: POINTS }, (_, point) => spansWithin(spans, edges[point], edges[point + 1]));
   const stretches = new Map([...new Set(recorded)].map((spans) => [spans, cut(spans)]));
-  const rates = spikes.map((train, unit) => {
+  const rates = spikes.map((_, unit) => {
     const parts = stretches.get(recorded[unit]) ?? [];
     const seconds = Float64Array.from(parts, totalSeconds);
     const least = MIN_SHARE * Math.max(...seconds);
-    return seconds.map((time, point) => (time > least ? countWithin(train, parts[point]) / time : NaN));
+    return seconds.map((time, point) =>
+      time > least ? spikesWithin(session, unit, parts[point]) / time : NaN,
+    );
   });
   const known = rates.map((rate) => rate.filter(Number.isFinite));
 

@@ -1,7 +1,8 @@
 // A look at a session's spikes, of a size that does not depend on their number.
 import { UserError } from '../errors.ts';
 import { binPosition, firstFrom } from './bins.ts';
-import { type Coverage, sharedSpans, type Spans, spansWithin, totalSeconds } from './coverage.ts';
+import { type Coverage, sharedSpans } from './coverage.ts';
+import { type Spans, spansWithin, totalSeconds } from './spans.ts';
 import type { Session, TrialEvent, Unit } from './session.ts';
 import type { MeanCurves, RateCurve, SpikePreview, SpikeRaster } from './summary.ts';
 import { defaultBin } from './windows.ts';
@@ -16,19 +17,21 @@ const EVENT_BIN_SECONDS = 0.02;
 const [MIN_SHARE, MIN_TRIALS] = [0.1, 5];
 /** The pooled spikes are counted in cells this fine, unless the session is too long for it. */
 const CELL_SECONDS = 0.001;
-const MAX_CELLS = 20_000_000;
+const MAX_CELLS = 10_000_000;
 
 /** Counts all units' spikes between any two times, to within a cell. */
 function poolSpikes(
-  trains: Float64Array[],
+  { spikes, spikeCounts }: Session,
   begin: number,
   end: number,
 ): (start: number, stop: number) => number {
   const width = Math.max(CELL_SECONDS, (end - begin) / MAX_CELLS);
-  const before = new Uint32Array(Math.ceil((end - begin) / width) + 2);
-  for (const train of trains) {
+  const before = new Float64Array(Math.ceil((end - begin) / width) + 2);
+  for (const [unit, train] of spikes.entries()) {
+    const counts = spikeCounts?.[unit];
     const last = firstFrom(train, end);
-    for (let i = firstFrom(train, begin); i < last; i++) before[Math.floor((train[i] - begin) / width) + 1]++;
+    for (let i = firstFrom(train, begin); i < last; i++)
+      before[Math.floor((train[i] - begin) / width) + 1] += counts ? counts[i] : 1;
   }
   for (let cell = 1; cell < before.length; cell++) before[cell] += before[cell - 1];
   const upTo = (time: number): number => {
@@ -139,6 +142,6 @@ export function previewSpikes(
   const [begin, end] = [spans[0][0], spans[spans.length - 1][1]];
   return {
     raster: raster(session, focus !== undefined && focus > begin && focus < end ? focus - 1 : begin, end),
-    ...previewRates(session, spans, poolSpikes(session.spikes, begin, end)),
+    ...previewRates(session, spans, poolSpikes(session, begin, end)),
   };
 }

@@ -1,13 +1,17 @@
 // Which units and trials a recipe keeps. The app's form and the dataset builder both ask here.
 import { UserError } from '../errors.ts';
 import { binCount, binPosition, recordedBins, UNRECORDED_SHARE } from './bins.ts';
-import { fullestRecording, type Recording, type Spans, spansWithin, unite } from './coverage.ts';
+import { fullestRecording, type Recording } from './coverage.ts';
+import { ALWAYS, type Spans, spansWithin, unite } from './spans.ts';
+import { lapsedWithin } from './drift.ts';
 import { trialFilter, wantedUnits } from './filters.ts';
 import { type DatasetRecipe, DEFAULT_COMPONENTS } from './recipe.ts';
 import { samplesPerBin } from './signals.ts';
 import type { SessionTables } from './tables.ts';
+import { binOnSteps, requireWholeSteps } from './time-step.ts';
 import {
   binsToSeconds,
+  DEFAULT_BIN_SECONDS,
   defaultBin,
   defaultEvent,
   eventTimes,
@@ -27,8 +31,11 @@ export interface TrialSelection {
   lengths: number[];
   /** [kept] The runs [first, end) of each trial's bins in which all of `units` were recorded. */
   recorded: [number, number][][];
-  /** The units of the chosen areas and qualities, less those recorded in too little of the windows. */
+  /** The units of the chosen areas and qualities, less those recorded in too little of the windows and the unstable. */
   units: number[];
+  /** Those that appear or vanish in the windows: left out, or kept since something else changes with them. */
+  unstable: number[];
+  explained: number[];
   /** How many trials were left out, each under the first reason that applies. */
   leftOut: { byCondition: number; bad: number; noEvent: number; tooShort: number; notRecorded: number };
 }
@@ -39,7 +46,6 @@ export type ResolvedRecipe = DatasetRecipe & { window: [number, number]; binSeco
 const DEFAULT_WINDOW = [-0.5, 1.5] as const;
 /** Slow signals have a longer default window, so that it holds this many samples. */
 const LEAST_SAMPLES = 10;
-const ALWAYS: Spans = [[-Infinity, Infinity]];
 
 export const isFastEnough = (rate: number, { minRate }: DatasetRecipe): boolean =>
   rate > 0 && rate >= minRate;
@@ -94,6 +100,15 @@ function defaultWindow(tables: SessionTables, recipe: DatasetRecipe, binSeconds:
   return [binsToSeconds(Math.round(DEFAULT_WINDOW[0] / binSeconds), binSeconds), DEFAULT_WINDOW[1]];
 }
 
+/** The bin of a recipe that states none. Signals keep their own samples. */
+export function usualBin(
+  { sampling, timeStep, nativeBinSeconds }: SessionTables,
+  wanted = DEFAULT_BIN_SECONDS,
+): number {
+  if (sampling) return sampling.seconds;
+  return timeStep ? binOnSteps(wanted, timeStep.seconds) : defaultBin(nativeBinSeconds, wanted);
+}
+
 /** Fills in the events, the bin and the window. Throws a `UserError` for an event that the session lacks. */
 export function resolveRecipe(tables: SessionTables, request: DatasetRecipe): ResolvedRecipe {
   const fromStart = request.until === TRIAL_STOP && tables.trials.start.some(Number.isFinite);
@@ -101,7 +116,7 @@ export function resolveRecipe(tables: SessionTables, request: DatasetRecipe): Re
   const noEvents = request.align === null && align === TRIAL_START;
   const hasEnds = noEvents && trialStops(tables.trials).some(Number.isFinite);
   const until = request.until ?? (hasEnds && request.window === null ? TRIAL_STOP : null);
-  const binSeconds = request.binSeconds ?? tables.sampling?.seconds ?? defaultBin(tables.nativeBinSeconds);
+  const binSeconds = request.binSeconds ?? usualBin(tables);
   const reduction = tables.sampling
     ? { minRate: 0 }
     : { components: request.components ?? DEFAULT_COMPONENTS };
@@ -110,10 +125,28 @@ export function resolveRecipe(tables: SessionTables, request: DatasetRecipe): Re
   return { ...recipe, window };
 }
 
+/** @param scope the recorded time of the windows */
+function byStability(
+  { lapses = [] }: SessionTables,
+  { keepUnstable }: DatasetRecipe,
+  units: number[],
+  scope: Spans,
+): Pick<TrialSelection, 'units' | 'unstable' | 'explained'> {
+  const lapsed = new Map(
+    lapsedWithin(keepUnstable ? [] : lapses, scope).map(({ unit, explained }) => [unit, explained]),
+  );
+  return {
+    units: units.filter((unit) => lapsed.get(unit) !== false),
+    unstable: units.filter((unit) => lapsed.get(unit) === false),
+    explained: units.filter((unit) => lapsed.get(unit)),
+  };
+}
+
 /** Throws a `UserError` for an event or condition that the session lacks, or a window that holds no bins. */
 export function selectTrials(tables: SessionTables, request: DatasetRecipe): TrialSelection {
   const recipe = resolveRecipe(tables, request);
   const { align, until, window, binSeconds } = recipe;
+  if (tables.timeStep) requireWholeSteps(binSeconds, tables.timeStep.seconds);
   if (tables.sampling) samplesPerBin(binSeconds, tables.sampling.seconds);
   if (tables.nativeBinSeconds) requireWholeBins(binSeconds, window[0], tables.nativeBinSeconds);
   const reasonOf = trialFilter(tables.trials.conditions, align === null ? [] : tables.badTrials, recipe);
@@ -144,9 +177,16 @@ export function selectTrials(tables: SessionTables, request: DatasetRecipe): Tri
   const scope = unite(
     candidates.map((trial) => [startOf(trial), startOf(trial) + lengths[trial] * binSeconds]),
   );
-  const { units, spans } = recording(tables, recipe, scope);
+  const { units: present, spans } = recording(tables, recipe, scope);
   const reach = reachOf(tables, spans);
-  const selection: TrialSelection = { kept: [], origins: [], lengths: [], recorded: [], units, leftOut };
+  const selection: TrialSelection = {
+    kept: [],
+    origins: [],
+    lengths: [],
+    recorded: [],
+    ...byStability(tables, recipe, present, spans),
+    leftOut,
+  };
   for (const trial of candidates) {
     const runs = recordedBins(reach(trial), startOf(trial), binSeconds, lengths[trial]);
     if (runs.length === 0) {

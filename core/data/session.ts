@@ -1,6 +1,6 @@
 // What a recording holds, whichever format it came in. Times are seconds on the session's clock.
 import type { BadTrials } from './bad-trials.ts';
-import type { Spans } from './coverage.ts';
+import type { Spans } from './spans.ts';
 import type { DeferredSeries } from './deferred.ts';
 import type { SessionMarks } from './marks.ts';
 
@@ -63,6 +63,11 @@ export interface Session extends SessionMarks {
   units: Unit[];
   /** Per unit, its spike times in rising order. */
   spikes: Float64Array[];
+  /**
+   * Per unit, how many spikes each of its times stands for. Only a source with huge counts has it: elsewhere each
+   * time is one spike.
+   */
+  spikeCounts?: Float64Array[];
   /** With signals, every unit's spikes are empty. */
   signals: Signals | null;
   /**
@@ -72,6 +77,8 @@ export interface Session extends SessionMarks {
   observed: (Spans | null)[];
   /** Stretches that the source marks as unusable, for all units. */
   invalid: Spans;
+  /** The user's answer on long stretches with no spike. Absent, they are guessed. */
+  gaps?: 'silence' | 'unrecorded';
   /** With `trials`, the clock is made up: the time between two trials means nothing. */
   clock: 'session' | 'trials';
   /**

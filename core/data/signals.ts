@@ -2,7 +2,7 @@
 import { UserError } from '../errors.ts';
 import { firstFrom } from './bins.ts';
 import type { BinRun } from './counts.ts';
-import type { Spans } from './coverage.ts';
+import type { Spans } from './spans.ts';
 import type { Signals } from './session.ts';
 
 /** What a selection needs to know of a session's signals. */

@@ -7,6 +7,7 @@ import { fitPca, project } from './pca.ts';
 import { DEFAULT_COMPONENTS } from './recipe.ts';
 import { isFastEnough } from './selection.ts';
 import type { Session } from './session.ts';
+import { onSteps } from './time-step.ts';
 
 export const MAX_UNITS = 10_000;
 
@@ -17,7 +18,7 @@ function chooseUnits(session: Session, layout: Layout): { index: number; rate: n
   const seconds = runs.reduce((sum, run) => sum + run.bins, 0) * recipe.binSeconds;
   const rated = selection.units.map((index) => ({
     index,
-    rate: countSpikes(session.spikes[index], runs, recipe.binSeconds) / seconds,
+    rate: countSpikes(session.spikes[index], runs, recipe.binSeconds, session.spikeCounts?.[index]) / seconds,
   }));
   const kept = rated.filter(({ rate }) => isFastEnough(rate, recipe));
   if (kept.length === 0) {
@@ -36,8 +37,11 @@ function chooseUnits(session: Session, layout: Layout): { index: number; rate: n
 
 /** @param indices the session's own for each of the population's units */
 function binUnits(session: Session, layout: Layout, indices: number[]): Population['spikes'] {
-  const trains = indices.map((index) => session.spikes[index]);
-  return binSpikes(trains, runsOf(layout, layout.observed), layout.recipe.binSeconds);
+  const { spikes, spikeCounts } = session;
+  const { timeStep } = layout.tables;
+  const trains = indices.map((index) => (timeStep ? onSteps(spikes[index], timeStep) : spikes[index]));
+  const counts = spikeCounts && indices.map((index) => spikeCounts[index]);
+  return binSpikes(trains, runsOf(layout, layout.observed), layout.recipe.binSeconds, counts);
 }
 
 function projected(

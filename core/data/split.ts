@@ -81,6 +81,37 @@ export function splitTrials(
   return training;
 }
 
+/**
+ * The same for trials whose windows overlap: each stretch gives a run of about `run` trials that follow each other
+ * in time, and each further fold the next run.
+ * @param times [trials] when each is
+ */
+export function splitInRuns(
+  offsets: Int32Array,
+  { holdout, fold = 0 }: Split,
+  times: number[],
+  run: number,
+): Int32Array {
+  const training = lengthsOf(offsets);
+  const trials = training.length;
+  const order = [...times.keys()].sort((a, b) => times[a] - times[b]);
+  const heldOut = heldOutOf(trials, holdout);
+  const stretches = Math.min(heldOut, Math.max(1, Math.floor(heldOut / run)));
+  const { uniform } = seededRandom(SPLIT_SEED);
+  for (let stretch = 0; stretch < stretches; stretch++) {
+    const share = (count: number): number[] =>
+      [stretch, stretch + 1].map((edge) => Math.floor((edge * count) / stretches));
+    const [[first, end], [before, after]] = [share(trials), share(heldOut)];
+    const size = after - before;
+    const runs = Math.ceil((end - first) / size);
+    const drawn = Math.floor(uniform() * Math.floor((end - first) / size));
+    if (fold >= runs) continue;
+    const from = first + size * ((drawn + fold) % runs);
+    for (const trial of order.slice(from, Math.min(end, from + size))) training[trial] = 0;
+  }
+  return training;
+}
+
 /** [bins] 1 where a bin has data and a fit may learn from it. */
 export function trainingMask(
   offsets: Int32Array,

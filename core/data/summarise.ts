@@ -1,8 +1,11 @@
-import { type Coverage, type Spans, totalSeconds } from './coverage.ts';
+import { listUnits } from './checks.ts';
+import type { Coverage } from './coverage.ts';
+import { ALWAYS, type Spans, totalSeconds } from './spans.ts';
+import { spikesWithin } from './counts.ts';
 import { offeredBehaviour } from './deferred.ts';
 import { diagnose } from './diagnosis.ts';
 import type { Guess } from './guesses.ts';
-import { countWithin, findPresence } from './presence.ts';
+import { findPresence } from './presence.ts';
 import { previewSpikes } from './preview.ts';
 import { datasetRecipe } from './recipe.ts';
 import { resolveRecipe } from './selection.ts';
@@ -24,10 +27,11 @@ function gapNotes(coverage: Coverage[]): string[] {
 }
 
 /** Spikes that the source itself places where nothing was recorded. */
-function strayNotes({ spikes, observed }: Session): string[] {
-  const stray = spikes.filter((train, unit) => {
-    const spans = observed[unit];
-    return spans !== null && countWithin(train, spans) < MOST_SPIKES * train.length;
+function strayNotes(session: Session): string[] {
+  const stray = session.observed.filter((spans, unit) => {
+    return (
+      spans !== null && spikesWithin(session, unit, spans) < MOST_SPIKES * spikesWithin(session, unit, ALWAYS)
+    );
   });
   return stray.length === 0
     ? []
@@ -36,10 +40,19 @@ function strayNotes({ spikes, observed }: Session): string[] {
       ];
 }
 
+function tableNotes({ units, lapses = [], timeStep }: SessionTables): string[] {
+  const unstable = lapses.filter(({ explained }) => !explained).map(({ unit }) => units[unit]);
+  return [
+    unstable.length > 0 &&
+      `Units that appear or vanish during the session are left out of datasets: ${listUnits(unstable)}.`,
+    timeStep &&
+      `The spike times come in steps of ${Number(timeStep.seconds.toPrecision(7))} s, which limits the choice of bins.`,
+  ].filter((note) => typeof note === 'string');
+}
+
 type Activity = Pick<SessionSummary, 'units' | 'preview'>;
 
 function summariseSpikes(session: Session, { coverage }: SessionTables, focus?: number): Activity {
-  const { spikes } = session;
   const recorded: Spans[] = [];
   for (const { units, spans } of coverage.flatMap(({ groups }) => groups))
     for (const unit of units) recorded[unit] = spans;
@@ -47,8 +60,8 @@ function summariseSpikes(session: Session, { coverage }: SessionTables, focus?: 
   const units = session.units.map((unit, index) => ({
     ...unit,
     presence: shares[index],
-    spikeCount: spikes[index].length,
-    rate: countWithin(spikes[index], recorded[index]) / (totalSeconds(recorded[index]) || 1),
+    spikeCount: spikesWithin(session, index, ALWAYS),
+    rate: spikesWithin(session, index, recorded[index]) / (totalSeconds(recorded[index]) || 1),
   }));
   return { units, preview: { ...previewSpikes(session, coverage, focus), presence } };
 }
@@ -87,6 +100,7 @@ export function summariseSession(session: Session, format: string, guesses: Gues
       ...session.notes,
       ...(clock === 'session' ? gapNotes(tables.coverage) : []),
       ...strayNotes(session),
+      ...tableNotes(tables),
     ],
     guesses,
     ...tables,

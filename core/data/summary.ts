@@ -46,7 +46,7 @@ export interface Presence {
 
 /** Something that makes the source unfit to use as it was read. */
 export interface Diagnosis {
-  id: 'spikes-miss-trials';
+  id: 'spikes-miss-trials' | 'clock-restarts';
   /** Names the likely cause, and what to change. */
   message: string;
 }

@@ -4,7 +4,7 @@ import { wantedUnits } from './filters.ts';
 import type { Layout } from './layout.ts';
 import { omissionWarnings } from './omissions.ts';
 import type { TrialSelection } from './selection.ts';
-import { TRIAL_STOP } from './windows.ts';
+import { DEFAULT_BIN_SECONDS, TRIAL_STOP } from './windows.ts';
 
 function overlapCount({ origins, lengths }: TrialSelection, binSeconds: number): number {
   const windows = origins
@@ -13,12 +13,19 @@ function overlapCount({ origins, lengths }: TrialSelection, binSeconds: number):
   return windows.filter(([start], i) => i > 0 && start < windows[i - 1][1] - 1e-6).length;
 }
 
-export function selectionWarnings({ tables, recipe, selection, observed, omissions }: Layout): string[] {
-  const { units, trials, clock } = tables;
+export function selectionWarnings({
+  tables,
+  recipe,
+  selection,
+  observed,
+  withheld,
+  omissions,
+}: Layout): string[] {
+  const { units, trials, clock, timeStep } = tables;
   const { align, until } = recipe;
   const { kept, leftOut } = selection;
   const chosen = kept.length + leftOut.noEvent + leftOut.tooShort + leftOut.notRecorded;
-  const present = new Set(selection.units);
+  const present = new Set([...selection.units, ...selection.unstable]);
   const wanted = wantedUnits(units, recipe);
   const absent = units.filter((_, index) => wanted[index] && !present.has(index));
   const unstopped = [align, until].includes(TRIAL_STOP)
@@ -50,7 +57,19 @@ export function selectionWarnings({ tables, recipe, selection, observed, omissio
     ],
     [
       overlaps,
-      `The window overlaps that of the trial before on ${overlaps} of ${kept.length} trials. Those spikes count twice, which can flatter the held-out score; a shorter window avoids it.`,
+      `The window overlaps that of the trial before on ${overlaps} of ${kept.length} trials. Those moments count more than once; a shorter window avoids it.`,
+    ],
+    [
+      withheld.length,
+      `Bins of training trials that share time with a held-out trial are kept from the fit, so that the score is of new data alone: ${withheld.length}.`,
+    ],
+    [
+      selection.explained.length,
+      `Units that are silent for a long part of the session were kept, since other units or the source's labels change with them: ${listUnits(selection.explained.map((unit) => units[unit]))}. If they drifted, leave them out by id (--exclude-units).`,
+    ],
+    [
+      Number(timeStep !== undefined && timeStep.seconds > DEFAULT_BIN_SECONDS),
+      `The spike times come in steps of ${Number(timeStep?.seconds.toPrecision(7))} s, so nothing faster can be seen.`,
     ],
     [
       align === null ? trials.start.length : 0,

@@ -8,10 +8,10 @@ import { type BinRun, binSpikes, MAX_VALUES } from '../data/counts.ts';
 import { unite } from '../data/coverage.ts';
 import { offeredBehaviour } from '../data/deferred.ts';
 import { datasetRecipe } from '../data/recipe.ts';
-import { resolveRecipe, selectTrials } from '../data/selection.ts';
+import { resolveRecipe, selectTrials, usualBin } from '../data/selection.ts';
 import type { Session, Unit } from '../data/session.ts';
 import { binSignals } from '../data/signals.ts';
-import { tablesOf } from '../data/tables.ts';
+import { type SessionTables, tablesOf } from '../data/tables.ts';
 import { defaultBin, TRIAL_START, TRIAL_STOP, trialStops } from '../data/windows.ts';
 import { UserError } from '../errors.ts';
 import { noTrials } from '../formats/trials.ts';
@@ -21,17 +21,34 @@ import { type DecodeSpec, DECODING_BIN_SECONDS, sessionSettings } from './spec.t
 
 const unitName = ({ id, probe }: Unit, manyProbes: boolean): string => (manyProbes ? `${probe} ${id}` : id);
 
+/** @param indices of the session's units; −1 for one that it lacks */
+const ofUnits = (all: Float64Array[], indices: number[]): Float64Array[] =>
+  indices.map((unit) => all[unit] ?? new Float64Array(0));
+
 /** [rows, units] */
-function countsOf(trains: Float64Array[], runs: BinRun[], binSeconds: number, rows: number): Float64Array {
-  const [N, spikes] = [trains.length, binSpikes(trains, runs, binSeconds)];
+function countsOf(
+  session: Session,
+  indices: number[],
+  runs: BinRun[],
+  binSeconds: number,
+  rows: number,
+): Float64Array {
+  const N = indices.length;
+  const spikes = binSpikes(
+    ofUnits(session.spikes, indices),
+    runs,
+    binSeconds,
+    session.spikeCounts && ofUnits(session.spikeCounts, indices),
+  );
   const counts = new Float64Array(rows * N);
   for (let n = 0; n < N; n++)
-    for (let i = spikes.offsets[n]; i < spikes.offsets[n + 1]; i++) counts[spikes.bins[i] * N + n]++;
+    for (let i = spikes.offsets[n]; i < spikes.offsets[n + 1]; i++)
+      counts[spikes.bins[i] * N + n] += spikes.counts?.[i] ?? 1;
   return counts;
 }
 
 /** The session as one recording, in which its bad trials were not recorded. One with no start lasts from event to event. */
-function asOneRecording(session: Session): Session {
+function asOneRecording(session: Session): SessionTables {
   const { trials, badTrials = [], invalid } = session;
   const stops = trialStops(trials);
   const spans = [...rowsOfMarks(badTrials)].map((row): [number, number] => {
@@ -40,7 +57,9 @@ function asOneRecording(session: Session): Session {
       : trials.events.map((event) => event.times[row]).filter(Number.isFinite);
     return [Math.min(...times), Math.max(...times)];
   });
-  return { ...session, trials: noTrials(), badTrials: undefined, invalid: unite([...invalid, ...spans]) };
+  // The trials still tell which silences are the gaps between them.
+  const tables = tablesOf({ ...session, invalid: unite([...invalid, ...spans]) });
+  return { ...tables, trials: noTrials(), badTrials: undefined };
 }
 
 /**
@@ -55,9 +74,13 @@ export function readSession(session: Session, spec: DecodeSpec, wanted?: string[
   const unaligned = spec.align === null && spec.until === null;
   const byTrial = session.clock === 'trials' || spec.split === 'trials' || spec.conditions.length > 0;
   const isOne = unaligned && !byTrial;
-  const tables = tablesOf(isOne ? asOneRecording(session) : session);
+  // A decoder has no states for an unstable unit to pass for.
+  const tables = { ...(isOne ? asOneRecording(session) : tablesOf(session)), lapses: [] };
   const binSeconds =
-    spec.binSeconds ?? defaultBin(tables.sampling?.seconds ?? tables.nativeBinSeconds, DECODING_BIN_SECONDS);
+    spec.binSeconds ??
+    (tables.sampling
+      ? defaultBin(tables.sampling.seconds, DECODING_BIN_SECONDS)
+      : usualBin(tables, DECODING_BIN_SECONDS));
   const whole = unaligned && byTrial && spec.window === null && session.trials.start.some(Number.isFinite);
   const request = datasetRecipe.parse({
     ...sessionSettings.strip().parse(spec),
@@ -117,10 +140,9 @@ export function readSession(session: Session, spec: DecodeSpec, wanted?: string[
     );
   }
   const indices = units.map((name) => indexOf.get(name) ?? -1);
-  const trains = indices.map((unit) => session.spikes[unit] ?? new Float64Array(0));
   const counts = signals
     ? binSignals(signals, indices, runs, binSeconds, rows)
-    : countsOf(trains, runs, binSeconds, rows);
+    : countsOf(session, indices, runs, binSeconds, rows);
   const times = new Float64Array(rows);
   for (const { start, row, bins } of runs)
     for (let bin = 0; bin < bins; bin++) times[row + bin] = start + (bin + 0.5) * binSeconds;
@@ -153,7 +175,7 @@ export function readSession(session: Session, spec: DecodeSpec, wanted?: string[
     columns,
     circles: circles.flat(),
     units,
-    ...(!signals && { trains }),
+    ...(!signals && { trains: ofUnits(session.spikes, indices) }),
     block: {
       N,
       D: columns.length,

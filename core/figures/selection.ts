@@ -99,10 +99,9 @@ export function dataSentences(dataset: Described, learned: string, projected: bo
 }
 
 /** It follows the sentence on the split. */
-export const sharedTimeSentence = ({ omissions }: Described): string | undefined =>
-  omissions?.sharedBins === undefined
-    ? undefined
-    : `As the trials’ windows overlapped, the ${counted(omissions.sharedBins, 'bin')} of held-out trials that shared time with a training trial were treated as missing.`;
+export const sharedTimeSentence = ({ withheld }: Described): string | undefined =>
+  withheld &&
+  `As the trials’ windows overlapped, the fit did not learn from the ${counted(withheld.length, 'bin')} of training trials that shared time with a held-out trial.`;
 
 /** Names and values. There are none for an array source that was taken whole. */
 export function selectionFacts(dataset: Described): [name: string, value: string][] {

@@ -1,5 +1,5 @@
 import type { Data, Shape } from 'plotly.js';
-import { spansWithin } from '../data/coverage.ts';
+import { spansWithin } from '../data/spans.ts';
 import type { SessionSummary, SpikePreview, SpikeRaster } from '../data/summary.ts';
 import type { Figure } from './figure.ts';
 import { type Group, groupLabels, groupRows } from './session-rows.ts';

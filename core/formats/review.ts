@@ -1,9 +1,11 @@
 // The guesses that are made of a whole session, whichever format it came in.
 import type { ArraySource } from '../data/array-source.ts';
 import { type BadTrials, badTrialsIn, findBadTrials, rowsOfMarks } from '../data/bad-trials.ts';
+import { asksOfBreaks, findGaps, type Verdict } from '../data/gaps.ts';
 import { NONE } from '../data/guesses.ts';
 import type { Session, TrialCondition } from '../data/session.ts';
-import type { Reading } from './reading.ts';
+import { totalSeconds } from '../data/spans.ts';
+import { type Reading, roughly } from './reading.ts';
 
 const namesOf = (marks: BadTrials[], joint: string): string => marks.map(({ column }) => column).join(joint);
 
@@ -31,8 +33,43 @@ function settleBadTrials(conditions: TrialCondition[], reading: Reading): Pick<S
   return badTrials.length > 0 ? { badTrials } : {};
 }
 
+const OF_BREAKS: Verdict = {
+  meaning: 'unrecorded',
+  settled: true,
+  why: 'They lie between the trials, or between recording blocks.',
+};
+
+/** Each probe has a verdict of its own. The guess shows one that is in doubt, or else that of the most silence. */
+function settleGaps(session: Session, reading: Reading): Pick<Session, 'gaps'> {
+  const all = findGaps(session);
+  const ofBreaks = asksOfBreaks(all);
+  const [first] = all
+    .map(({ probe, breaks, others, verdict }) =>
+      ofBreaks ? { probe, spans: breaks, ...OF_BREAKS } : { probe, spans: others, ...verdict },
+    )
+    .filter(({ spans }) => spans.length > 0)
+    .sort((a, b) => Number(a.settled) - Number(b.settled) || totalSeconds(b.spans) - totalSeconds(a.spans));
+  if (!first) return {};
+  const { probe, spans, meaning, settled, why } = first;
+  const longest = spans.reduce((most, [start, stop]) => Math.max(most, stop - start), 0);
+  const apart = !ofBreaks && all.some(({ breaks }) => breaks.length > 0);
+  reading.decide('gaps', {
+    known: `Stretches in which no unit${all.length > 1 && probe ? ` of ${probe}` : ''} fires: ${spans.length}, of up to ${roughly(longest)} s, the first at ${spans[0][0].toFixed(1)} s. ${why}${apart ? ' Those between trials or recording blocks are not counted here: they were not recorded.' : ''}`,
+    options: ['silence', 'unrecorded'],
+    best: meaning,
+    settled,
+  });
+  const { gaps } = reading.choices;
+  return gaps ? { gaps } : {};
+}
+
 export function reviewSession(session: Session, reading: Reading): Session {
-  return { ...session, ...settleBadTrials(session.trials.conditions, reading), notes: reading.notes };
+  return {
+    ...session,
+    ...settleBadTrials(session.trials.conditions, reading),
+    ...settleGaps(session, reading),
+    notes: reading.notes,
+  };
 }
 
 export const reviewArrays = (arrays: ArraySource, reading: Reading): ArraySource => ({

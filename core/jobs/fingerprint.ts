@@ -76,7 +76,14 @@ export function contentOf(source: Source, path: string): Content {
   ];
   return {
     units: checksum(units),
-    spikes: checksum([spikes, recorded, invalid, clock, nativeBinSeconds]),
+    spikes: checksum([
+      spikes,
+      recorded,
+      invalid,
+      clock,
+      nativeBinSeconds,
+      ...(source.session.spikeCounts ?? []),
+    ]),
     ...(signals && { signals: withGaps(signals) }),
     trials: withGaps(trials),
     behaviour: withGaps(behaviour),

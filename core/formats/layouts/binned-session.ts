@@ -1,8 +1,9 @@
 // Binned values as a session of spikes or, where they are not counts, as observations to fit as they are.
 import type { ArraySource } from '../../data/array-source.ts';
 import { binPosition, offsetsOf } from '../../data/bins.ts';
-import { type Spans, unite } from '../../data/coverage.ts';
+import { type Spans, unite } from '../../data/spans.ts';
 import { type BehaviourSeries, makeSession, type Session, type Unit } from '../../data/session.ts';
+import { sum } from '../../numerics/dense.ts';
 import { requireSpikes, withoutSilentUnits } from '../assemble.ts';
 import { makeSeries } from '../behaviour.ts';
 import { checkArraySize } from '../files.ts';
@@ -82,7 +83,40 @@ function binnedSeries(
   });
 }
 
-/** Each count becomes that many spikes at the centre of its bin. */
+/** With more spikes than this, and than so many in each bin that has any, the bins are kept and not the spikes. */
+const [MANY_SPIKES, MANY_IN_BIN] = [5_000_000, 4];
+
+/** Each count becomes that many spikes at the centre of its bin, or one time that stands for them all. */
+function spikesOfCounts(
+  binned: Binned,
+  { width, firsts }: Grid,
+  toCount: number,
+): Pick<Session, 'spikes' | 'spikeCounts'> {
+  const [totals, entries] = [new Float64Array(binned.units), new Float64Array(binned.units)];
+  binned.forEach((_trial, unit, _bin, value) => {
+    const count = Math.round(value * toCount) || 0;
+    totals[unit] += count;
+    if (count > 0) entries[unit]++;
+  });
+  const huge = sum(totals) > Math.max(MANY_SPIKES, MANY_IN_BIN * sum(entries));
+  const lengths = huge ? entries : totals;
+  checkArraySize(8 * sum(lengths), `As spikes, ${binned.used[0].name}`);
+  const allocate = (): Float64Array[] => Array.from(lengths, (length) => new Float64Array(length));
+  const [trains, counts] = [allocate(), huge ? allocate() : undefined];
+  const filled = new Int32Array(binned.units);
+  binned.forEach((trial, unit, bin, value) => {
+    const [time, count] = [(firsts[trial] + bin + 0.5) * width, Math.round(value * toCount)];
+    if (counts && count > 0) counts[unit][filled[unit]] = count;
+    for (let left = counts ? Math.min(count, 1) : count; left > 0; left--)
+      trains[unit][filled[unit]++] = time;
+  });
+  if (!counts) return { spikes: trains.map(cleanTrain) };
+  const orders = trains.map((train) => [...train.keys()].sort((a, b) => train[a] - train[b]));
+  const sorted = (own: Float64Array, unit: number): Float64Array =>
+    Float64Array.from(orders[unit], (at) => own[at]);
+  return { spikes: trains.map(sorted), spikeCounts: counts.map(sorted) };
+}
+
 export function sessionFromCounts(
   binned: Binned,
   parts: Pick<Session, 'name' | 'trials'> & {
@@ -94,17 +128,9 @@ export function sessionFromCounts(
   reading: Reading,
 ): Session {
   const { name, units, trials, grid, toCount } = parts;
-  const { width, firsts } = grid;
-  const totals = new Float64Array(binned.units);
-  binned.forEach((_trial, unit, _bin, value) => void (totals[unit] += Math.round(value * toCount) || 0));
-  checkArraySize(8 * totals.reduce((a, b) => a + b, 0), `As spikes, ${binned.used[0].name}`);
-  const trains = Array.from(totals, (total) => new Float64Array(total));
-  requireSpikes(name, trains);
-  const filled = new Int32Array(binned.units);
-  binned.forEach((trial, unit, bin, value) => {
-    const time = (firsts[trial] + bin + 0.5) * width;
-    for (let left = Math.round(value * toCount); left > 0; left--) trains[unit][filled[unit]++] = time;
-  });
+  const { width } = grid;
+  const { spikes, spikeCounts } = spikesOfCounts(binned, grid, toCount);
+  requireSpikes(name, spikes);
   const observed = observedSpans(binned, grid);
   if (!binned.continuous) {
     // Trials of unequal length come padded with NaN.
@@ -118,7 +144,8 @@ export function sessionFromCounts(
     makeSession({
       name,
       units,
-      spikes: trains.map(cleanTrain),
+      spikes,
+      ...(spikeCounts && { spikeCounts: spikeCounts.filter(({ length }) => length > 0) }),
       observed,
       clock: binned.continuous ? 'session' : 'trials',
       nativeBinSeconds: width,

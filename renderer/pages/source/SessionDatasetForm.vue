@@ -1,7 +1,7 @@
 <script setup lang="ts">
-import { NSelect } from 'naive-ui';
+import { NCheckbox, NSelect } from 'naive-ui';
 import { computed } from 'vue';
-import { checkUnits } from '../../../core/data/checks.ts';
+import { checkUnits, listUnits } from '../../../core/data/checks.ts';
 import { wantedUnits } from '../../../core/data/filters.ts';
 import type { DatasetRecipe } from '../../../core/data/recipe.ts';
 import { isFastEnough, resolveRecipe, selectTrials } from '../../../core/data/selection.ts';
@@ -52,8 +52,8 @@ const windowHelp = computed(() => {
 });
 
 /** What the recipe keeps. Throws a `UserError` if that is nothing. */
-function select(): Kept {
-  const { kept, lengths, units: present, leftOut } = selectTrials(summary, recipe);
+function select(): Kept & { unstable: string } {
+  const { kept, lengths, units: present, unstable, leftOut } = selectTrials(summary, recipe);
   if (!wantedUnits(summary.units, recipe).includes(true)) {
     throw new UserError('No unit is left. Choose more areas, or tick more qualities.');
   }
@@ -73,6 +73,13 @@ function select(): Kept {
   return {
     kept: `About ${counted(units, 'unit')}, ${counted(kept.length, 'trial')} of ${bins}`,
     leftOut: leftOutText(leftOut),
+    unstable:
+      unstable.length > 0
+        ? listUnits(
+            unstable.map((unit) => summary.units[unit]),
+            12,
+          )
+        : '',
   };
 }
 
@@ -102,6 +109,13 @@ const build = (): void => void attempt(api.startDataset({ sourceId, recipe: { ..
       v-model:exclude-units="recipe.excludeUnits"
       :units="summary.units"
     />
+    <FormSetting
+      v-if="summary.lapses?.some(({ explained }) => !explained)"
+      v-bind="WORDING.keepUnstable"
+      beside
+    >
+      <NCheckbox v-model:checked="recipe.keepUnstable" size="small">Keep them</NCheckbox>
+    </FormSetting>
     <NumberSetting v-if="!summary.sampling" v-model="recipe.minRate" v-bind="WORDING.minRate" />
     <ConditionFilters v-model="recipe.conditions" :conditions="summary.trials.conditions" />
     <NumberSetting
@@ -113,6 +127,7 @@ const build = (): void => void attempt(api.startDataset({ sourceId, recipe: { ..
     <template #outcome>
       <p>{{ outcome.kept }}</p>
       <p v-if="outcome.leftOut" class="help">Trials left out: {{ outcome.leftOut }}</p>
+      <p v-if="outcome.unstable" class="help">Unstable units left out: {{ outcome.unstable }}</p>
     </template>
   </FormPanel>
 </template>

@@ -173,7 +173,7 @@ test.each([
 test.skipIf(!existsSync(CORI))('the recording of Steinmetz et al. (2019) keeps to its 0.4 s', async () => {
   const { session: cori } = await readSource(CORI, { goodTrials: 'none' });
   expect([cori.units.length, cori.trials.start.length]).toEqual([1063, 251]);
-  const dataset = build({ minRate: 0, holdout: 0 }, cori);
+  const dataset = build({ minRate: 0, holdout: 0, keepUnstable: true }, cori);
   expect(dataset.recipe).toMatchObject({ align: 'visualStim_times', window: [0, 0.4] });
   expect([dataset.offsets[1], missingBins(dataset), dataset.population.spikes.bins.length]).toEqual([
     20, 0, 339_911,

@@ -89,7 +89,10 @@ describe('units', () => {
 
   test("such as Blackrock's 0 and 255 are left out by a pattern", async () => {
     const path = casePath('unsorted-unit-ids/spikes.csv');
-    const dataset = await datasetAt(path, { excludeUnits: ['*-0', '*-255'] });
+    const dataset = await datasetAt(path, {
+      qualities: ['noise', 'unlabelled'],
+      excludeUnits: ['*-0', '*-255'],
+    });
     expect(new Set(idsOf(dataset).map((id) => /-(0|255)$/.test(id)))).toEqual(new Set([false]));
     expect(dataset.warnings[0]).toMatch(/left out by id: .*1-0/);
     await expect(datasetAt(path, { excludeUnits: ['0'] })).rejects.toThrow(/give "\*-0"/);

@@ -37,3 +37,36 @@ export function steadySession(parts = {}) {
 
 export const build = (session, settings = {}) =>
   buildDataset(session, datasetRecipe.parse({ components: 4, ...settings }));
+
+/**
+ * Units that fire at `rateOf(time, unit)` spikes a second, which is at most `most`.
+ * @param options.trials how many; they start `spacing` apart, give or take `jitter`, and have a stimulus after 0.5 s
+ */
+export function poissonSession(rateOf, { units = 20, seconds = 200, most = 10, trials = 0, ...more } = {}) {
+  const { spacing = 4, jitter = 0.4, length = 3, seed = 1, ...parts } = more;
+  const { uniform } = seededRandom(seed);
+  const start = Float64Array.from({ length: trials }, (_, trial) => 2 + spacing * trial + jitter * uniform());
+  /** Seconds since the last trial began, that trial, and the seconds until the next. */
+  const placeOf = (time) => {
+    const trial = start.findLastIndex((begin) => begin <= time);
+    return { since: time - start[trial], trial, until: start[trial + 1] - time };
+  };
+  const spikes = Array.from({ length: units }, (_, unit) => {
+    const train = [];
+    for (let time = 0; (time -= Math.log(uniform()) / most) < seconds;)
+      if (uniform() * most < rateOf(time, unit, placeOf(time))) train.push(time);
+    return Float64Array.from(train);
+  });
+  return makeSession({
+    name: 'poisson',
+    units: spikes.map((_, id) => ({ id: String(id), probe: null, area: null, quality: null })),
+    spikes,
+    trials: {
+      start,
+      stop: start.map((time) => time + length),
+      events: trials > 0 ? [{ name: 'stim', times: start.map((time) => time + 0.5) }] : [],
+      conditions: [],
+    },
+    ...parts,
+  });
+}

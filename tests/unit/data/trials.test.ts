@@ -77,10 +77,12 @@ describe('where the source says when it recorded', () => {
     expect([idsOf(dataset).length, missingRows(dataset), dataset.warnings]).toEqual([10, [], []]);
   });
 
-  test('a long silence of every unit is still a gap', () => {
+  test('a long silence of every unit is data, unless the user says otherwise', () => {
     const always = [[0, 200]];
     const spikes = session.spikes.map((train) => train.filter((time) => time < 103 || time > 106));
-    const dataset = build({ ...session, spikes, observed: spikes.map(() => always) }, settings);
+    const silent = { ...session, spikes, observed: spikes.map(() => always) };
+    expect(build(silent, settings).trialNumbers).toHaveLength(10);
+    const dataset = build({ ...silent, gaps: 'unrecorded' }, settings);
     expect([...dataset.trialNumbers]).toEqual([0, 2, 3, 4, 5, 6, 7, 8, 9]);
   });
 });
