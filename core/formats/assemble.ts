@@ -4,14 +4,32 @@ import {
   makeSession,
   type Session,
   type Signals,
+  type TrialEvent,
   type Trials,
   type Unit,
 } from '../data/session.ts';
-import type { SessionMarks } from '../data/marks.ts';
+import type { RepeatedEvent, SessionMarks } from '../data/marks.ts';
+import { trialStops } from '../data/windows.ts';
+import { firstFrom } from '../data/bins.ts';
 import { UserError } from '../errors.ts';
 import { type ClockEvidence, perSecond, settleUnits, toSeconds } from './clock.ts';
 import type { Reading } from './reading.ts';
 import { findBounds, noTrials, readTrials, rowsOf, timesOf, type TrialTable, unitOf } from './trials.ts';
+
+export interface FoundMarks extends SessionMarks {
+  /** The repeated events that the user chose. Each trial has the first of each as an event of its own. */
+  chosen?: RepeatedEvent[];
+}
+
+/** [trials] The first time of an event in each trial, or NaN. */
+function firstInTrials({ name, times }: RepeatedEvent, trials: Trials): TrialEvent {
+  const stops = trialStops(trials);
+  const firsts = trials.start.map((start, trial) => {
+    const first = times[firstFrom(times, start)];
+    return first >= start && first < stops[trial] ? first : NaN;
+  });
+  return { name: `first_${name}`, times: firsts };
+}
 
 export interface Parts extends Pick<ClockEvidence, 'trains' | 'spikeUnit' | 'sampleRate'> {
   name: string;
@@ -20,7 +38,7 @@ export interface Parts extends Pick<ClockEvidence, 'trains' | 'spikeUnit' | 'sam
   /** Takes how many of the spikes' and the trials' own units make a second, and the last spike's time. */
   behaviour: (perSecond: number[], end: number) => BehaviourSeries[];
   /** Takes what `behaviour` takes, and is called after it. */
-  marks?: (perSecond: number[], end: number) => SessionMarks;
+  marks?: (perSecond: number[], end: number) => FoundMarks;
   rest?: Partial<Pick<Session, 'simulated' | 'observed' | 'invalid' | 'repeatedEvents' | 'intervals'>>;
 }
 
@@ -101,7 +119,8 @@ export function assemble(reading: Reading, parts: Parts): Session {
   const trials = table && bounds ? readTrials(table, bounds, trialUnit, per, reading) : noTrials();
   const end = spikes.reduce((most, train) => Math.max(most, train.at(-1) ?? -Infinity), -Infinity);
   const behaviour = parts.behaviour([per(spikeUnit), per(trialUnit)], end);
-  const marks = parts.marks?.([per(spikeUnit), per(trialUnit)], end);
+  const { chosen = [], ...marks } = parts.marks?.([per(spikeUnit), per(trialUnit)], end) ?? {};
+  if (trials.start.some(Number.isFinite)) trials.events.push(...chosen.map((event) => firstInTrials(event, trials)));
   return withoutSilentUnits(
     makeSession({ name, units, spikes, trials, behaviour, notes: reading.notes, ...marks, ...parts.rest }),
   );

@@ -8,12 +8,12 @@ import { type TableText, textInMemory } from './delimited-rows.ts';
 import { damaged, isOutOfMemory } from './files.ts';
 import { openZip } from './zip.ts';
 
-const MAX_XML_BYTES = 2 ** 28;
+const MAX_UNPACKED_BYTES = 2 ** 28;
 
-/** The workbook's XML alone, as an archive whose sizes are known to be within the limits. */
+/** The workbook, as an archive whose sizes are known to be within the limits. */
 function checkedArchive(path: string): Uint8Array {
-  const members = openZip(path).filter(({ name }) => /\.xml(\.rels)?$/.test(name));
-  if (members.reduce((sum, { size }) => sum + size, 0) > MAX_XML_BYTES)
+  const members = openZip(path);
+  if (members.reduce((sum, { size }) => sum + size, 0) > MAX_UNPACKED_BYTES)
     throw new UserError(
       `${basename(path)} unpacks to over 256 MiB, which is the limit. Save each table as "CSV UTF-8".`,
     );

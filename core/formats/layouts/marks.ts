@@ -1,6 +1,7 @@
 // Repeated events and labelled intervals, among the variables that nothing else took.
-import type { LabelledIntervals, RepeatedEvent, SessionMarks } from '../../data/marks.ts';
+import type { LabelledIntervals, RepeatedEvent } from '../../data/marks.ts';
 import { groupBy } from '../../numerics/lists.ts';
+import type { FoundMarks } from '../assemble.ts';
 import { toSeconds } from '../clock.ts';
 import { DURATION, EVENT, isNamed, PERHAPS_EVENT, SPIKES, START, STOP, TIME, UNITS } from '../names.ts';
 import type { Reading } from '../reading.ts';
@@ -39,10 +40,10 @@ export function runsOf(name: string, cells: Cell[], edges: ArrayLike<number>): L
 }
 
 /** Takes `scales` and `end` as `scaleOf` does. Call it after `findSeries`. */
-export function findMarks(found: Variable[], scales: number[], end: number, reading: Reading): SessionMarks {
+export function findMarks(found: Variable[], scales: number[], end: number, reading: Reading): FoundMarks {
   const { inventory } = reading;
   const all = admit(found, reading).filter((item) => !isIndex(item));
-  const marks: SessionMarks = { repeatedEvents: [], intervals: [] };
+  const marks: Required<FoundMarks> = { repeatedEvents: [], intervals: [], chosen: [] };
   const secondsOf = (item: Numeric, scale = scaleOf(item, scales, end, reading)): Float64Array =>
     toSeconds(new Float64Array(item.value.stored()), scale);
 
@@ -77,6 +78,7 @@ export function findMarks(found: Variable[], scales: number[], end: number, read
         times: cleanTrain(Float64Array.from(rows, (row) => times[row])),
       };
       marks.repeatedEvents.push(event);
+      if (item.role) marks.chosen.push(event);
     }
   };
 

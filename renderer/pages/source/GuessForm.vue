@@ -4,34 +4,30 @@ import { NButton, NSelect } from 'naive-ui';
 import { computed } from 'vue';
 import {
   type Guess,
-  type GuessId,
   type GuessValue,
   type ImportChoices,
   NONE,
 } from '../../../core/data/guesses.ts';
-import { api, useAttempt } from '../../api.ts';
 import { fileName } from '../../format.ts';
 import FormPanel from '../../forms/FormPanel.vue';
 import FormSetting from '../../forms/FormSetting.vue';
 import NumberInput from '../../forms/NumberInput.vue';
-import { useDrafts } from '../../stores/drafts.ts';
+import { useAnswers } from './answers.ts';
 
 const { sourceId, guesses, choices } = defineProps<{
   sourceId: number;
   guesses: Guess[];
   choices: ImportChoices;
 }>();
-const attempt = useAttempt();
-/** null takes an answer back. */
-const draft = useDrafts().draftOf<Partial<Record<GuessId, GuessValue | null>>>(
-  `${sourceId} guesses ${choices.trials}`,
-  choices,
-);
+const { draft, answers, isChanged, send } = useAnswers(sourceId, choices);
 
 const isOpen = ({ status }: Guess): boolean => status === 'unsettled';
 const ordered = [...guesses.filter(isOpen), ...guesses.filter((guess) => !isOpen(guess))];
 
-const shown = ({ id, value }: Guess): GuessValue | null => (draft[id] === undefined ? value : draft[id]);
+/** Roles are no guess, so a guess's value is never theirs. */
+type Shown = Exclude<GuessValue, ImportChoices['roles']> | null;
+
+const shown = ({ id, value }: Guess): Shown => (draft[id] === undefined ? value : draft[id]) as Shown;
 
 const numberShown = (guess: Guess): number | null => shown(guess) as number | null;
 
@@ -41,26 +37,19 @@ function optionsOf({ kind, options, value }: Guess): { label: string; value: str
   return [...files].map((path) => ({ label: fileName(path), value: path }));
 }
 
-const answers = computed((): ImportChoices =>
-  Object.fromEntries(Object.entries(draft).filter(([, value]) => value !== null)),
-);
-
 const problem = computed(() => {
-  if (Object.values(answers.value).some((value) => typeof value === 'number' && !(value > 0))) {
+  if ([answers.value.sampleRate, answers.value.sourceBin].some((value) => value !== undefined && !(value > 0))) {
     return 'Enter a number above 0.';
   }
   const open = guesses.filter(isOpen);
-  return open.length > 0 && JSON.stringify(answers.value) === JSON.stringify(choices)
+  return open.length > 0 && !isChanged.value
     ? `The source leaves ${open.length === 1 ? 'a question' : `${open.length} questions`} open. A dataset can be built once you have answered.`
     : null;
 });
-
-const send = (askForTrials: boolean): void =>
-  void attempt(api.rereadSource({ id: sourceId, choices: answers.value, askForTrials }));
 </script>
 
 <template>
-  <FormPanel title="How the source is read" action="Read again" :problem @submit="send(false)">
+  <FormPanel title="How the source is read" action="Read again" :problem @submit="send()">
     <FormSetting
       v-for="guess in ordered"
       :key="guess.id"

@@ -10,13 +10,15 @@ import FactStrip from '../../components/FactStrip.vue';
 import ItemHeader from '../../components/ItemHeader.vue';
 import NoteList from '../../components/NoteList.vue';
 import TabBar from '../../components/TabBar.vue';
-import { answerFact, binsAsTime, type Fact, fileName, whole } from '../../format.ts';
+import ViewSwitch from '../../components/ViewSwitch.vue';
+import { answerFact, binsAsTime, type Fact, fileName, significant, whole } from '../../format.ts';
 import { useDrafts } from '../../stores/drafts.ts';
 import ArrayDatasetForm from './ArrayDatasetForm.vue';
 import DecodeForm from './DecodeForm.vue';
 import GuessForm from './GuessForm.vue';
 import SessionDatasetForm from './SessionDatasetForm.vue';
 import SessionPreview from './SessionPreview.vue';
+import SourceContents from './SourceContents.vue';
 import SourceStatus from './SourceStatus.vue';
 
 const { item } = defineProps<{ item: Item }>();
@@ -27,6 +29,10 @@ const { guesses } = summary;
 const diagnosis = summary.kind === 'session' ? summary.diagnosis : null;
 const unsettled = guesses.some(({ status }) => status === 'unsettled');
 const reviewing = ref(unsettled || (diagnosis !== null && guesses.length > 0));
+
+const unused = summary.inventory?.filter(({ role }) => role === 'unused').length;
+const VIEWS = { preview: 'Preview', contents: unused ? `Contents (${whole(unused)} unused)` : 'Contents' };
+const view = ref<keyof typeof VIEWS>('preview');
 
 const JOBS = { states: 'Find states', movement: 'Decode movement' };
 const side = useDrafts().draftOf<{ job: keyof typeof JOBS }>(`${item.id} side`, {
@@ -60,11 +66,13 @@ const readWith = computed(() =>
     .join(' · '),
 );
 
-const sessionFacts = ({ units, trials, behaviour }: SessionSummary): Fact[] => [
-  ['Units', whole(units.length), 'Units with at least one spike'],
-  ['Spikes', whole(units.reduce((sum, unit) => sum + unit.spikeCount, 0))],
+const sessionFacts = ({ units, trials, behaviour, sampling, repeatedEvents = [] }: SessionSummary): Fact[] => [
+  ['Units', whole(units.length), sampling ? undefined : 'Units with at least one spike'],
+  sampling
+    ? ['Samples', whole(sampling.samples), `Of ${sampling.kind}, ${significant(1 / sampling.seconds)} a second`]
+    : ['Spikes', whole(units.reduce((sum, unit) => sum + unit.spikeCount, 0))],
   ['Trials', whole(trials.start.length)],
-  ['Events', whole(trials.events.length)],
+  ['Events', whole(trials.events.length + repeatedEvents.length), [...trials.events.map(({ name }) => name), ...repeatedEvents].join(', ')],
   ['Behaviour', whole(behaviour.length), behaviour.map(({ name }) => name).join(', ')],
 ];
 
@@ -95,20 +103,26 @@ const facts: Fact[] = [
         kind="Warnings"
         :notes="['The times shown here are provisional until you answer under “Find states”.']"
       />
-      <div v-else-if="guesses.length > 0" class="row">
-        <p class="help fill">{{ readWith && `Read with ${readWith}` }}</p>
-        <NButton size="small" @click="review">
+      <div class="row">
+        <ViewSwitch v-if="summary.inventory" v-model="view" label="What to show" :options="VIEWS" />
+        <p class="help fill">{{ !unsettled && readWith ? `Read with ${readWith}` : '' }}</p>
+        <NButton v-if="!unsettled && guesses.length > 0" size="small" @click="review">
           {{ reviewing && side.job === 'states' ? 'Keep as it is' : 'Review guesses' }}
         </NButton>
       </div>
-      <SessionPreview v-if="summary.kind === 'session'" :summary :name="item.name" />
+      <SourceContents
+        v-if="summary.inventory && view === 'contents'"
+        :key="`${source.path} ${source.choices.trials}`"
+        :source-id="item.id"
+        :inventory="summary.inventory"
+        :choices="source.choices"
+      />
+      <SessionPreview v-else-if="summary.kind === 'session'" :summary :name="item.name" />
       <template v-else>
         <NoteList kind="Notes" :notes="summary.notes" />
         <FactList
           title="Arrays in the file"
-          :facts="
-            summary.arrays.map(({ name, shape }) => [name, shape.map(whole).join(' × ') || 'one value'])
-          "
+          :facts="summary.arrays.map(({ name, shape }) => [name, shape.map(whole).join(' × ') || 'one value'])"
         />
       </template>
     </div>

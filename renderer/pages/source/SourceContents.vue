@@ -1,0 +1,78 @@
+<!-- Each file, variable and column of a source with its role, which the user can change. -->
+<script setup lang="ts">
+import { type DataTableColumns, NButton, NDataTable, NSelect } from 'naive-ui';
+import { h } from 'vue';
+import type { GuessId, ImportChoices } from '../../../core/data/guesses.ts';
+import { type InventoryItem, type Role, ROLE_NAMES, ROLES } from '../../../core/data/inventory.ts';
+import { whole } from '../../format.ts';
+import { useAnswers } from './answers.ts';
+
+const { sourceId, inventory, choices } = defineProps<{ sourceId: number; inventory: InventoryItem[]; choices: ImportChoices }>();
+const { draft, answers, isChanged, send } = useAnswers(sourceId, choices);
+
+/** A role takes the place of an earlier answer to the same question. */
+const QUESTION_OF: Partial<Record<Role, GuessId>> = { spikes: 'spikes', unit: 'unitIds', start: 'trialStart', stop: 'trialStop' };
+const OF_A_FILE: Partial<Record<Role, string>> = { trial: 'the table of trials', behaviour: 'read with the rest', unused: ROLES.unused };
+const OPTIONS = {
+  variable: ROLE_NAMES.map((value) => ({ value, label: `${value}: ${ROLES[value]}` })),
+  file: Object.entries(OF_A_FILE).map(([value, label]) => ({ value, label })),
+};
+const FOUND = { read: 'read', other: 'used' };
+
+function setRole({ name }: InventoryItem, role: Role | null): void {
+  const others = Object.entries(answers.value.roles ?? {}).filter(([other]) => other !== name);
+  const roles = Object.fromEntries(role ? [...others, [name, role]] : others);
+  draft.roles = Object.keys(roles).length > 0 ? roles : null;
+  const question = role && QUESTION_OF[role];
+  if (question) draft[question] = null;
+}
+
+function roleCell(item: InventoryItem): ReturnType<typeof h> {
+  const { name, kind, role } = item;
+  const found = role === 'read' || role === 'other' ? FOUND[role] : role;
+  const given = Object.entries(answers.value.roles ?? {}).find(([other]) => other === name)?.[1];
+  return h(NSelect, {
+    size: 'tiny',
+    'aria-label': `Role of ${name}`,
+    options: OPTIONS[kind],
+    value: given ?? found,
+    clearable: given !== undefined,
+    consistentMenuWidth: false,
+    virtualScroll: false,
+    onUpdateValue: (value: Role | null) => setRole(item, value),
+  });
+}
+
+const columns: DataTableColumns<InventoryItem> = [
+  { key: 'name', title: 'Name', ellipsis: { tooltip: true }, minWidth: 140 },
+  { key: 'shape', title: 'Size', width: 110, ellipsis: true, render: ({ kind, shape }) => (kind === 'file' ? 'file' : shape.map(whole).join(' × ') || '1') },
+  { key: 'role', title: 'Role', width: 170, render: roleCell },
+  { key: 'detail', title: 'How or why', ellipsis: { tooltip: true }, minWidth: 140 },
+];
+const rows = inventory.toSorted((a, b) => Number(a.kind === 'file') - Number(b.kind === 'file'));
+</script>
+
+<template>
+  <NDataTable
+    class="fill"
+    size="small"
+    flex-height
+    virtual-scroll
+    :columns
+    :data="rows"
+    :row-key="({ name }: InventoryItem) => name"
+    :row-class-name="({ role }: InventoryItem) => (role === 'unused' ? 'unused' : '')"
+    :theme-overrides="{ tdPaddingSmall: '3px 10px', thPaddingSmall: '5px 10px' }"
+    :min-row-height="29"
+  />
+  <div class="row">
+    <p class="help fill">Choose another role for anything that was taken wrongly or left unused.</p>
+    <NButton size="small" type="primary" :disabled="!isChanged" @click="send()">Read with these roles</NButton>
+  </div>
+</template>
+
+<style scoped>
+:deep(.unused td) {
+  color: var(--muted);
+}
+</style>

@@ -1,0 +1,26 @@
+// The answers to a source's questions and the roles of its contents, which are sent together to read it again.
+import { computed, type ComputedRef } from 'vue';
+import type { GuessId, GuessValue, ImportChoices } from '../../../core/data/guesses.ts';
+import { api, useAttempt } from '../../api.ts';
+import { useDrafts } from '../../stores/drafts.ts';
+
+interface Answers {
+  /** null takes an answer back. */
+  draft: Partial<Record<GuessId, GuessValue | null>>;
+  answers: ComputedRef<ImportChoices>;
+  isChanged: ComputedRef<boolean>;
+  send: (askForTrials?: boolean) => void;
+}
+
+/** @param choices those that the source was last read with */
+export function useAnswers(sourceId: number, choices: ImportChoices): Answers {
+  const attempt = useAttempt();
+  const draft = useDrafts().draftOf<Answers['draft']>(`${sourceId} guesses ${choices.trials}`, choices);
+  const answers = computed((): ImportChoices => Object.fromEntries(Object.entries(draft).filter(([, value]) => value !== null)));
+  return {
+    draft,
+    answers,
+    isChanged: computed(() => JSON.stringify(answers.value) !== JSON.stringify(choices)),
+    send: (askForTrials = false) => void attempt(api.rereadSource({ id: sourceId, choices: answers.value, askForTrials })),
+  };
+}
