@@ -10,7 +10,7 @@ async function fitQuickly(app) {
   await app.field('Starts').fill('1');
   await app.field('Iterations').fill('5');
   await app.button('Fit irSLDS').click();
-  await expect(app.tab('Switches')).toBeVisible();
+  await expect(app.tab('Switches around events')).toBeVisible();
 }
 
 test('a table whose names say nothing is asked about, and its columns take any role', async ({ app }) => {
@@ -45,7 +45,7 @@ test('a recording of taps goes from its file to a test of switches at the second
   await app.page.screenshot({ path: '/tmp/s2.png' });
   await app.button('Build dataset').click();
   await fitQuickly(app);
-  await app.tab('Switches').click();
+  await app.tab('Switches around events').click();
   await expect(app.page.getByRole('img').getByText(/tap2/).first()).toBeVisible();
   await app.page.screenshot({ path: '/tmp/s3.png' });
 });

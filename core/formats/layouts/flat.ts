@@ -45,7 +45,7 @@ function readFlat(times: Variable, ids: Variable, others: Variable[], reading: R
   );
   inventory.use(ids, 'unit');
   for (const item of others)
-    inventory.skip(item, 'It has a value for each spike, and no one value for each unit or trial.');
+    inventory.skip(item, 'It has a value for each spike, and its name gives it no role.');
   const base = { used: [times], beside: [ids, ...others], unit: statedUnit(times) };
 
   const plain = holdsNumbers(ids) && !counts && described.length === 0 && !others.some(isKey);

@@ -1,21 +1,35 @@
 <!-- Each file, variable and column of a source with its role, which the user can change. -->
 <script setup lang="ts">
-import { type DataTableColumns, NButton, NDataTable, NSelect } from 'naive-ui';
+import { type DataTableColumns, NButton, NDataTable, NSelect, type SelectOption } from 'naive-ui';
 import { h } from 'vue';
 import type { GuessId, ImportChoices } from '../../../core/data/guesses.ts';
 import { type InventoryItem, type Role, ROLE_NAMES, ROLES } from '../../../core/data/inventory.ts';
 import { whole } from '../../format.ts';
 import { useAnswers } from './answers.ts';
 
-const { sourceId, inventory, choices } = defineProps<{ sourceId: number; inventory: InventoryItem[]; choices: ImportChoices }>();
+const { sourceId, inventory, choices } = defineProps<{
+  sourceId: number;
+  inventory: InventoryItem[];
+  choices: ImportChoices;
+}>();
 const { draft, answers, isChanged, send } = useAnswers(sourceId, choices);
 
 /** A role takes the place of an earlier answer to the same question. */
-const QUESTION_OF: Partial<Record<Role, GuessId>> = { spikes: 'spikes', unit: 'unitIds', start: 'trialStart', stop: 'trialStop' };
-const OF_A_FILE: Partial<Record<Role, string>> = { trial: 'the table of trials', behaviour: 'read with the rest', unused: ROLES.unused };
+const QUESTION_OF: Partial<Record<Role, GuessId>> = {
+  spikes: 'spikes',
+  unit: 'unitIds',
+  start: 'trialStart',
+  stop: 'trialStop',
+};
+const OF_A_FILE: Partial<Record<Role, string>> = {
+  trial: 'the table of trials',
+  unit: 'a table of units',
+  behaviour: 'a table of behaviour or events',
+  unused: ROLES.unused,
+};
 const OPTIONS = {
   variable: ROLE_NAMES.map((value) => ({ value, label: `${value}: ${ROLES[value]}` })),
-  file: Object.entries(OF_A_FILE).map(([value, label]) => ({ value, label })),
+  file: Object.entries(OF_A_FILE).map(([value, meaning]) => ({ value, label: `${value}: ${meaning}` })),
 };
 const FOUND = { read: 'read', other: 'used' };
 
@@ -39,15 +53,22 @@ function roleCell(item: InventoryItem): ReturnType<typeof h> {
     clearable: given !== undefined,
     consistentMenuWidth: false,
     virtualScroll: false,
+    renderTag: ({ option }: { option: SelectOption }) => String(option.value),
     onUpdateValue: (value: Role | null) => setRole(item, value),
   });
 }
 
 const columns: DataTableColumns<InventoryItem> = [
-  { key: 'name', title: 'Name', ellipsis: { tooltip: true }, minWidth: 140 },
-  { key: 'shape', title: 'Size', width: 110, ellipsis: true, render: ({ kind, shape }) => (kind === 'file' ? 'file' : shape.map(whole).join(' × ') || '1') },
-  { key: 'role', title: 'Role', width: 170, render: roleCell },
-  { key: 'detail', title: 'How or why', ellipsis: { tooltip: true }, minWidth: 140 },
+  { key: 'name', title: 'Name', ellipsis: { tooltip: true }, width: 170 },
+  {
+    key: 'shape',
+    title: 'Size',
+    width: 100,
+    ellipsis: true,
+    render: ({ kind, shape }) => (kind === 'file' ? 'file' : shape.map(whole).join(' × ') || '1'),
+  },
+  { key: 'role', title: 'Role', width: 120, render: roleCell },
+  { key: 'detail', title: 'How or why' },
 ];
 const rows = inventory.toSorted((a, b) => Number(a.kind === 'file') - Number(b.kind === 'file'));
 </script>
@@ -67,7 +88,9 @@ const rows = inventory.toSorted((a, b) => Number(a.kind === 'file') - Number(b.k
   />
   <div class="row">
     <p class="help fill">Choose another role for anything that was taken wrongly or left unused.</p>
-    <NButton size="small" type="primary" :disabled="!isChanged" @click="send()">Read with these roles</NButton>
+    <NButton size="small" type="primary" :disabled="!isChanged" @click="send()"
+      >Read with these roles</NButton
+    >
   </div>
 </template>
 
