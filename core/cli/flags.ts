@@ -191,8 +191,10 @@ export function parseAtOnce(flags: Flags): number | undefined {
   return parseNumbers(z.object({ atOnce: z.int().min(1).optional() }), flags).atOnce;
 }
 
-/** Refuses, for an array source, the flags that have a meaning only for a session. */
-export function refuseSessionFlags(path: string, { recipe }: Dataset, flags: Flags): void {
+/** Refuses the flags that have no meaning for an array source, or for signals. */
+export function refuseSessionFlags(path: string, { recipe, signalKind }: Dataset, flags: Flags): void {
+  if (signalKind && Number(flags.minRate) > 0)
+    throw new UserError(`${path} holds ${signalKind}, which has no rate of spikes. Leave out --min-rate.`);
   const typed = Object.entries(RECIPE_FLAGS)
     .filter(([setting, [flag]]) => !suitsArrays(setting) && flags[flag] !== undefined)
     .map(([, [flag]]) => spell(flag));

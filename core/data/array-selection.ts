@@ -2,10 +2,11 @@
 import { UserError } from '../errors.ts';
 import { range } from '../numerics/matrices.ts';
 import type { ArraySource } from './array-source.ts';
-import { binPosition, firstFrom, lengthsOf, offsetsOf } from './bins.ts';
+import { binPosition, lengthsOf, offsetsOf } from './bins.ts';
 import { checkConditions, checkUnits } from './checks.ts';
 import type { Series } from './dataset.ts';
 import { excludedUnits, trialFilter, wantedUnits } from './filters.ts';
+import { moveMarks } from './marks.ts';
 import { omissionsOf, omissionWarnings } from './omissions.ts';
 import { type ArraySelection, arraySelection } from './recipe.ts';
 import type { Unit } from './session.ts';
@@ -131,24 +132,6 @@ function cutSeries(series: Series, { channels, trials, ratio }: ArrayPlan, holds
   };
 }
 
-/** Places that count through all of the source's bins, in the new ones. Those in no new bin are dropped. */
-function movedPlaces(
-  places: Float64Array,
-  before: Int32Array,
-  after: Int32Array,
-  { trials, ratio }: ArrayPlan,
-): Float64Array {
-  const rising = places.toSorted();
-  return Float64Array.from(
-    trials.flatMap((trial, i) =>
-      Array.from(
-        rising.subarray(firstFrom(rising, before[trial]), firstFrom(rising, before[trial + 1])),
-        (place) => after[i] + (place - before[trial]) / ratio,
-      ).filter((place) => place < after[i + 1]),
-    ),
-  );
-}
-
 /** Counts are summed, and other values averaged. With nothing to choose or leave out, it is the source itself. */
 export function selectArrays(
   { badTrials, ...source }: ArraySource,
@@ -158,7 +141,7 @@ export function selectArrays(
   const tables = arrayTables({ ...source, badTrials });
   const plan = planArrays(tables, selection);
   const { channels, trials, ratio, leftOut } = plan;
-  const { offsets, test, binSeconds, sessionTimes, behaviour, repeatedEvents } = source;
+  const { offsets, test, binSeconds, sessionTimes, behaviour } = source;
   if (ratio === 1 && channels.length === source.channels && trials.length === offsets.length - 1)
     return source;
   if (test && leftOut.byCondition > 0)
@@ -170,6 +153,11 @@ export function selectArrays(
     : [];
   if (test && tested.length === 0)
     throw new UserError(`No trial of "y_test" has a bin of ${selection.binSeconds} s. Choose shorter bins.`);
+  const windows = Array.from(lengthsOf(series.offsets), (bins, i) => ({
+    start: offsets[trials[i]],
+    row: series.offsets[i],
+    bins,
+  }));
   const units = unitsOfArrays(source);
   const omitted = omissionsOf(selection, {
     marks: badTrials,
@@ -201,12 +189,7 @@ export function selectArrays(
         values: averaged({ values: one.values, width: 1, chosen: [0] }, offsets, trials, ratio),
       })),
     }),
-    ...(repeatedEvents && {
-      repeatedEvents: repeatedEvents.map(({ name, bins }) => ({
-        name,
-        bins: movedPlaces(bins, offsets, series.offsets, plan),
-      })),
-    }),
+    ...((source.repeatedEvents || source.intervals) && moveMarks(source, windows, ratio)),
     warnings: [
       ...source.warnings,
       ...omissionWarnings(omitted.omissions),

@@ -1,8 +1,10 @@
 // Observations that come ready to fit.
 import { UserError } from '../errors.ts';
-import { selectArrays } from './array-selection.ts';
+import { arrayTables, selectArrays, unitsOfArrays } from './array-selection.ts';
 import type { BadTrials } from './bad-trials.ts';
+import { listUnits } from './checks.ts';
 import type { Dataset } from './dataset.ts';
+import { lapsedColumns } from './drift.ts';
 import { fillGaps } from './inputs.ts';
 import { type ArraySelection, datasetRecipe } from './recipe.ts';
 import type { TrialCondition } from './session.ts';
@@ -36,6 +38,13 @@ export function datasetFromArrays(
   }
   const filled = fillGaps(source, training);
   const warnings = [...source.warnings, ...filled.warnings];
+  const lapsed = arrayTables(source).holdsCounts ? lapsedColumns(source) : [];
+  if (lapsed.length > 0) {
+    const units = unitsOfArrays(source);
+    warnings.push(
+      `Channels appear or vanish during the recording, which would pass for a change of state: ${listUnits(lapsed.map((column) => units[column]))}. An array source is fitted as it is, so leave them out by id (--exclude-units).`,
+    );
+  }
   if (test && holdout !== 0 && holdout !== datasetRecipe.parse({}).holdout) {
     warnings.push('The source has "y_test", which is the held-out set, so no share of "y" was held out.');
   }

@@ -36,8 +36,11 @@ const [TELLING_DUE, LEAST_TELLING] = [6, 4];
 /** In seconds: a silence that begins this soon after an event may be its effect. */
 const LATENCY = 0.3;
 
-export const followsEvent = ({ events }: Trials, [start]: Span, edge: number): boolean =>
-  events.some(({ times }) => times.some((time) => start >= time - edge && start <= time + LATENCY));
+/** Gives whether a silence begins at one of the trials' events, or up to `early` seconds before it. */
+export function eventFollower({ events }: Trials): (silence: Span, early: number) => boolean {
+  const times = Float64Array.from(events.flatMap((event) => [...event.times].filter(Number.isFinite))).sort();
+  return ([start], early) => times[firstFrom(times, start - LATENCY)] <= start + early;
+}
 
 const hasStops = ({ start, stop }: Trials): boolean =>
   2 * stop.filter((time, trial) => time > start[trial]).length > stop.length;
@@ -149,7 +152,8 @@ function lockedCuts(trials: Trials, seams: Seam[], { rate, long, edge }: Silence
   if (most((seam) => isBetween(trials, seam, seam.gap, edge))) return { spans, doubtful: false };
   const [ownEnd, nextStart] = [lock(1, 'before').spread, lock(0, 'after').spread];
   if (2 * ownEnd < right.spread || 2 * nextStart < left.spread) return null;
-  const clear = 2 * right.spread < ownEnd && !most(({ gap }) => followsEvent(trials, gap, edge));
+  const followsEvent = eventFollower(trials);
+  const clear = 2 * right.spread < ownEnd && !most(({ gap }) => followsEvent(gap, edge));
   return { spans, doubtful: !clear };
 }
 

@@ -3,6 +3,7 @@ import { groupBy } from '../numerics/lists.ts';
 import { range } from '../numerics/matrices.ts';
 import type { Coverage } from './coverage.ts';
 import { spikesWithin } from './counts.ts';
+import type { Series } from './dataset.ts';
 import type { Session } from './session.ts';
 import { intersect, type Spans, totalSeconds, unite } from './spans.ts';
 import { trialStops } from './windows.ts';
@@ -184,3 +185,21 @@ export function findLapses(session: Session, coverage: Coverage[]): Lapse[] {
 /** The units that are absent for some of this time. A hundredth of it may be an error in placing the edge. */
 export const lapsedWithin = (lapses: Lapse[], scope: Spans): Lapse[] =>
   lapses.filter(({ absent }) => totalSeconds(intersect(absent, scope)) > 0.01 * totalSeconds(scope));
+
+/** The columns of counts, [bins, channels], that appear or vanish while the others go on as they were. */
+export function lapsedColumns({ y, channels }: Series): number[] {
+  const bins = y.length / channels;
+  const size = Math.floor(bins / STRETCHES);
+  if (size === 0 || y.some(Number.isNaN)) return [];
+  const counts = range(channels).map((column) =>
+    new Float64Array(STRETCHES).map((_, stretch) => {
+      const first = Math.floor((stretch * bins) / STRETCHES);
+      let sum = 0;
+      for (let bin = first; bin < first + size; bin++) sum += y[bin * channels + column];
+      return sum;
+    }),
+  );
+  const absences = counts.map(absenceIn);
+  const steady = counts.filter((_, column) => !absences[column]);
+  return absences.flatMap((run, column) => (run && !othersChange(steady, run) ? column : []));
+}

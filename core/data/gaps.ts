@@ -1,6 +1,6 @@
 // What a probe's long silences mean. Silence is data, unless it is the time between trials or recording blocks.
 import { groupBy } from '../numerics/lists.ts';
-import { findCuts, followsEvent } from './between-trials.ts';
+import { eventFollower, findCuts } from './between-trials.ts';
 import type { ImportChoices } from './guesses.ts';
 import type { Session, Trials } from './session.ts';
 import { findSilences, type Silences } from './silences.ts';
@@ -79,10 +79,10 @@ function judge(
   isCut: boolean,
   { all, long, rate, edge, extent }: Silences,
 ): Verdict {
-  const count = trials.start.length;
+  const [count, followsEvent] = [trials.start.length, eventFollower(trials)];
   if (count > 0 && gaps.length >= Math.max(RECURRING, RECURRING_SHARE * count))
     return silence('They recur, and are not the gaps between trials.');
-  if (gaps.every(([start, stop]) => followsEvent(trials, [start - edge, stop], edge)))
+  if (gaps.every(([start, stop]) => followsEvent([start - edge, stop], edge)))
     return silence('Each begins at an event.');
   if (isCut)
     return {
@@ -110,10 +110,9 @@ function gapsOf(session: Session, probe: string | null, units: number[]): ProbeG
   const claimed = subtract(stated ?? ALWAYS, invalid);
   /** The parts of some silences that are still long, less their edges and what is known not to have been recorded. */
   const longParts = (spans: Spans): Spans =>
-    intersect(
-      spans.map(([start, stop]) => [start + edge, stop - edge]),
-      claimed,
-    ).filter((part) => lengthOf(part) > long - 2 * edge);
+    spans
+      .flatMap(([start, stop]) => spansWithin(claimed, start + edge, stop - edge))
+      .filter((part) => lengthOf(part) > long - 2 * edge);
   const gaps = silences.all.filter((gap) => lengthOf(gap) > long && longParts([gap]).length > 0);
 
   // A source that states its stretches trial by trial has said where the cuts are.
@@ -142,12 +141,13 @@ function gapsOf(session: Session, probe: string | null, units: number[]): ProbeG
       rate * lengthOf(gap) >= STRIKING_DUE &&
       (stated === null || cuts.between.has(gap)));
   const breaking = new Set(gaps.filter(isBreak));
+  const followsEvent = eventFollower(trials);
   // Silencing that runs on into a cut makes it longer than the rest, from an event on.
   const silenced = longParts(
     subtract(
       [...breaking].filter((gap) => spansWithin(cut, ...gap).length > 0),
       cut,
-    ).filter((part) => followsEvent(trials, part, edge)),
+    ).filter((part) => followsEvent(part, edge)),
   );
   const apart = 2 * silenced.length < cut.length ? silenced : [];
   const breaks = unite([...cut, ...subtract(longParts([...breaking]), apart)]);

@@ -69,6 +69,7 @@ export function contentOf(source: Source, path: string): Content {
   }
   const { units, spikes, signals, observed, invalid, clock, nativeBinSeconds, trials, behaviour } =
     source.session;
+  const { repeatedEvents, intervals } = source.session;
   const spans = [...new Set(observed)];
   const recorded = [
     spans.map((own) => own && Float64Array.from(own.flat())),
@@ -87,6 +88,7 @@ export function contentOf(source: Source, path: string): Content {
     ...(signals && { signals: withGaps(signals) }),
     trials: withGaps(trials),
     behaviour: withGaps(behaviour),
+    ...(repeatedEvents.length + intervals.length > 0 && { marks: withGaps([repeatedEvents, intervals]) }),
     file,
   };
 }
@@ -97,6 +99,7 @@ const PARTS: Record<keyof Content, string> = {
   signals: 'its signals have other values or times',
   trials: 'its trials have other times or conditions',
   behaviour: 'its behaviour differs',
+  marks: 'its repeated events or labelled intervals differ',
   arrays: 'its arrays hold other values',
   file: 'other arrays in the file differ',
 };

@@ -65,6 +65,8 @@ export async function buildDataset(source: Source, settings: DatasetSettings = {
     .map(([name]) => name);
   if (source.kind === 'arrays' && unusable.length > 0)
     throw new UserError(`An array source is fitted as it is. Leave out ${unusable.join(' and ')}.`);
+  if (source.kind === 'session' && source.session.signals && (settings.minRate ?? 0) > 0)
+    throw new UserError('Signals have no rate of spikes. Leave out minRate.');
   const dataset = foldOf(source, recipe, fold, reporter('Building the dataset', onProgress));
   return { ...dataset, choices: source.choices };
 }

@@ -18,7 +18,7 @@ export interface Origin {
 
 /** A digest of each part of what a source gave when it was read. `file` is of an npz or MAT file's bytes. */
 export type Content = Partial<
-  Record<'units' | 'spikes' | 'signals' | 'trials' | 'behaviour' | 'arrays' | 'file', string>
+  Record<'units' | 'spikes' | 'signals' | 'trials' | 'behaviour' | 'marks' | 'arrays' | 'file', string>
 >;
 
 export interface Fingerprint {

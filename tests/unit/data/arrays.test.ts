@@ -75,3 +75,12 @@ test('each fold fills a missing input with its own training mean', async () => {
   expect(second.inputs).toEqual(alone.inputs);
   expect(second.inputs.values[7]).not.toBe(first.inputs.values[7]);
 });
+
+test('counts that vanish are named', async () => {
+  const y = Array.from({ length: 1000 }, (_, bin) => [1 + (bin % 2), bin < 500 ? 2 : 0, 1 + (bin % 3)]);
+  const source = await readSource({ y });
+  expect((await buildDataset(source)).warnings).toEqual([
+    expect.stringMatching(/appear or vanish .* 1 \(1\)/),
+  ]);
+  expect((await buildDataset(source, { excludeUnits: ['1'] })).channels).toBe(2);
+});
