@@ -168,8 +168,8 @@ export function binTable(results: FitResults): ResultColumn[] {
           ...matrixColumns('w', 'The influence of this state', line.influence, fit.model.K),
         ]
       : []),
-    nameColumn(results, bins),
     ...markColumns(dataset),
+    nameColumn(results, bins),
   ];
 }
 

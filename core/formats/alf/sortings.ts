@@ -53,7 +53,8 @@ function sortingsIn(all: AlfFile[], folder: string, { name: probe, folder: probe
   const sortings = (starts.length > 0 ? starts : ['']).map((revision, index) => {
     // The times of spikes and the probe's channels outlast a sorting.
     const outlasts = ({ object, attribute }: AlfFile): boolean =>
-      object === 'channels' || (object === 'spikes' && attribute === 'times');
+      object === 'channels' ||
+      (object === 'spikes' && attribute === 'times' && assignments.some((own) => own.revision === revision));
     const isOwn = (file: AlfFile): boolean =>
       !(file.revision >= starts[index + 1]) && (index === 0 || file.revision >= revision || outlasts(file));
     const name = [...relative(probeFolder, folder).split(sep), revision].filter(Boolean).join('/') || PLAIN;
@@ -75,7 +76,7 @@ export function chooseSortings(probes: Probe[], reading: Reading, account: Accou
   const best = [...new Set(found.map(({ sortings }) => sortings[0].name))].join('+');
   const answer = found.some(({ sortings }) => sortings.length > 1)
     ? reading.decide('sorting', {
-        known: `Of ${listNames(names)}, it is the preferred sorter's last revision to have both spikes and clusters.`,
+        known: `Of ${listNames(names)}, the preferred sorter's last to have both spikes and clusters is taken.`,
         options: [...new Set([best, ...names])],
         best,
         settled: true,

@@ -10,8 +10,8 @@ import { type NdArray, parseNpy } from '../npy.ts';
 /** A file that would be a session by itself, as session.nwb or spikes.csv. */
 const isSessionFile = (name: string): boolean =>
   /\.nwb$/i.test(name) ||
-  (/\.(mat|np[yz]|[ct]sv|pqt|parquet)$/i.test(name) && isNamed(stemOf(name), SPIKES)) ||
-  /^(session|data).*\.(mat|npz)$/i.test(name);
+  (/\.(mat|np[yz]|[ct]sv|pqt|parquet|xlsx|h5)$/i.test(name) && isNamed(stemOf(name), SPIKES)) ||
+  /^(session|data).*\.(mat|npz|h5)$/i.test(name);
 
 /**
  * The one sorting at or under a folder; undefined where there is none.

@@ -9,6 +9,7 @@ import { readDelimitedOrMatrix } from '../delimited.ts';
 import { textInFile } from '../delimited-rows.ts';
 import { damaged, fileSize, readRange } from '../files.ts';
 import { listFolder } from '../folders.ts';
+import { fileNamed } from '../inventory.ts';
 import { listNames } from '../names.ts';
 import type { UnitColumn } from '../quality.ts';
 import type { Reading } from '../reading.ts';
@@ -16,13 +17,13 @@ import { checkUnitCount, groupSpikes, type SpikeTrains } from '../spike-trains.t
 import { readBeside } from './beside.ts';
 import { findSortingUnlessFile, requireSameSpikes } from './folder.ts';
 
-const SPIKE_FILE = /^(.+)\.(?:res|clu)\.(\d+)$/;
-const OWN_FILE = /\.((res|clu|fet|spk)\.\d+|xml)$/;
+const SPIKE_FILE = /^(.+)\.(?:res|clu)(?:\.(\d+))?$/;
+const OWN_FILE = /\.((res|clu|fet|spk)(\.\d+)?|xml)$/;
 /** What clusters 0 and 1 hold by convention: artefacts, and the spikes that could not be isolated. */
 const RESERVED: UnitQuality[] = ['noise', 'mua'];
 const MAX_XML_BYTES = 2 ** 22;
 
-/** Each base name in a folder, with the numbers of its groups in rising order. */
+/** Each base name in a folder, with the numbers of its groups in rising order. A lone group's number may be ''. */
 function groupsIn(folder: string): Map<string, string[]> {
   const found = listFolder(folder).files.flatMap((name) =>
     [SPIKE_FILE.exec(name) ?? []].filter(([all]) => all),
@@ -30,12 +31,14 @@ function groupsIn(folder: string): Map<string, string[]> {
   return new Map(
     [...groupBy(found, ([, base]) => base)].map(([base, own]) => [
       base,
-      [...new Set(own.map(([, , group]) => group))].sort((a, b) => Number(a) - Number(b)),
+      [...new Set(own.map(([, , group = '']) => group))].sort((a, b) => Number(a) - Number(b)),
     ]),
   );
 }
 
-const isKlustersFolder = (folder: string): boolean => groupsIn(folder).size > 0;
+/** Other programs write .res files too. */
+const isKlustersFolder = (folder: string): boolean =>
+  listFolder(folder).files.some((name) => SPIKE_FILE.test(name) && !name.endsWith('.res'));
 
 export const isKlustersFile = (path: string): boolean =>
   OWN_FILE.test(path) && isKlustersFolder(dirname(path));
@@ -50,9 +53,9 @@ function readNumbers(path: string): Float64Array {
 
 /** null for a group that was never sorted. */
 function readGroup(stem: string, group: string, { inventory, notes }: Reading): SpikeTrains | null {
-  const [res, clu] = ['res', 'clu'].map((kind) => `${stem}.${kind}.${group}`);
+  const [res, clu] = ['res', 'clu'].map((kind) => [stem, kind, group].filter(Boolean).join('.'));
   const [resName, cluName] = [basename(res), basename(clu)];
-  if ([resName, cluName].some((name) => inventory.roleOf({ name, field: name }) === 'unused')) return null;
+  if ([res, clu].some((path) => inventory.roleOf(fileNamed(path)) === 'unused')) return null;
   const absent = [res, clu].find((path) => !existsSync(path));
   if (absent) {
     notes.push(`Group ${group} was left out, since there is no ${basename(absent)}.`);

@@ -90,7 +90,10 @@ function choosePlanes(all: Map<string, Plane>, reading: Reading): string[] {
 }
 
 const isTrace = (item: Variable | undefined): item is Variable<NumberValue> =>
-  item?.value.kind === 'numbers' && item.value.shape.length === 2 && item.value.shape[1] > 2;
+  item?.value.kind === 'numbers' &&
+  item.value.shape.length === 2 &&
+  item.value.shape[0] > 0 &&
+  item.value.shape[1] > 2;
 
 /** The arrays that a trace is made of. */
 const partsOf = (trace: string): string[] => (trace === CORRECTED ? ['F', 'Fneu'] : [trace]);

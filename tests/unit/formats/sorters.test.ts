@@ -1,10 +1,12 @@
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { datasetRecipe } from '../../../core/data/recipe.ts';
 import { UserError } from '../../../core/errors.ts';
 import { writeNpz } from '../../../core/formats/npz.ts';
 import { readSource } from '../../../core/formats/source.ts';
+import { runJob } from '../../../core/jobs/jobs.ts';
 import { array, FIXTURES, folderWith } from './files.ts';
 import { caseOf, countOf, itemOf, openQuestions, sampleBytes, spikeCount } from './sorted.ts';
 
@@ -17,6 +19,10 @@ function copyOf(name, files = {}) {
   cpSync(caseOf(name), folder, { recursive: true, force: false });
   return folder;
 }
+
+test('a table of units may call them bad', async () => {
+  expect(qualities(await readSource(caseOf('units-bad')))).toEqual({ good: 21, mua: 6, noise: 3 });
+});
 
 describe('Phy', () => {
   test.each([
@@ -49,6 +55,13 @@ describe('Phy', () => {
       roles: { where: 'area', channel_group: 'probe', quality: 'unused' },
     });
     expect(session.units.at(-1)).toEqual({ id: '11', area: 'DG', probe: '0', quality: null });
+  });
+
+  test('a file can be left out, and one of any name be given a role', async () => {
+    const folder = copyOf('phy-bombcell', { 'ttl.npy': [5, 9, 20] });
+    const source = await readSource(folder, { roles: { 'cluster_bc_unitType.tsv': 'unused', ttl: 'event' } });
+    expect(qualities(source)).toEqual({ mua: 29, null: 1 });
+    expect(source.session.repeatedEvents).toEqual([{ name: 'ttl', times: Float64Array.of(5, 9, 20) }]);
   });
 
   test('spikes before 0 that wrapped around are dropped, and signed ones do no harm', async () => {
@@ -88,6 +101,11 @@ describe('Klusters', () => {
     expect(source.session.units[3]).toMatchObject({ area: 'CA1', quality: 'good' });
     expect(source.session.notes.join()).toMatch(/Group 3 was left out, since there is no a.clu.3/);
     expect(openQuestions(source)).toEqual([]);
+  });
+
+  test('a group can be left out, and a lone one needs no number', async () => {
+    expect(ids(await readSource(folderWith(KLUSTERS), { roles: { 'a.clu.1': 'unused' } }))).toEqual(['10_2']);
+    expect(ids(await readSource(folderWith({ 'b.res': '7\n', 'b.clu': '1\n5\n' })))).toEqual(['5']);
   });
 
   test('of two recordings, neither is taken unasked', async () => {
@@ -155,6 +173,7 @@ describe('SpikeInterface', () => {
   });
 });
 
+const RECORDING = join(FIXTURES, '../../../shared/data/suite2p');
 const frames = (...levels) => levels.map((level) => [0, 1, 2, 3].map((frame) => level + frame));
 const PLANE = {
   'F.npy': frames(10, 20),
@@ -221,6 +240,12 @@ describe('suite2p', () => {
     const curated = folderWith({ ...files, 'combined/iscell.npy': [1, 1, 1, 0].map((flag) => [flag, 0.5]) });
     expect(openQuestions(await readSource(curated, { sampleRate: 4 }))).toEqual(['sorting']);
     expect(qualities(await readSource(curated, { sorting: 'combined' }))).toEqual({ good: 3, noise: 1 });
+  });
+
+  test.skipIf(!existsSync(RECORDING))('a real folder gives a dataset of its 20 cells', async () => {
+    const request = { path: RECORDING, recipe: datasetRecipe.parse({}), choices: { sampleRate: 30 } };
+    const { channels, offsets } = await runJob({ kind: 'dataset', ...request });
+    expect([channels, offsets[1]]).toEqual([20, 2000]);
   });
 
   test('takes the trials from the folder above', async () => {

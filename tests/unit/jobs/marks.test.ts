@@ -49,7 +49,9 @@ test('a sorting with licks and stages beside it is tested, drawn and exported wi
     await exportResults(kind, { dataset, fit, analyses }, join(folder, kind));
   const { timeline, states, seed } = readStates(openNpz(join(folder, 'npz')));
   expect(analyseStates(timeline, states, seed).switchEvents).toEqual(analyses.switchEvents);
-  expect(readFileSync(join(folder, 'bins'), 'utf8')).toMatch(/count_licks,label_stages\r?\n.*,rest\r?\n/);
+  expect(readFileSync(join(folder, 'bins'), 'utf8')).toMatch(
+    /count_licks,label_stages,state_name\r?\n.*,rest,State/,
+  );
 });
 
 test('an array source with no trials may have an event that repeats, and a label for each bin', async () => {

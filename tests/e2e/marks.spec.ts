@@ -1,0 +1,29 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from '@playwright/test';
+import { encodeNpy, vector } from '../../core/formats/npy.ts';
+import { boutsFolder } from '../unit/jobs/bouts.ts';
+import { test } from './app.ts';
+
+test('a recording with no trials shows its licks and stages, and tests switches at them', async ({ app }) => {
+  const folder = join(app.folder, 'bouts');
+  mkdirSync(folder);
+  for (const [name, content] of Object.entries(boutsFolder()))
+    writeFileSync(
+      join(folder, name),
+      Array.isArray(content) ? encodeNpy(vector(Float64Array.from(content))) : content,
+    );
+  await app.openFolder(folder);
+  await app.button('Build dataset').click();
+  await app.page.getByText('More settings').click();
+  await app.field('Starts').fill('1');
+  await app.field('Iterations').fill('5');
+  await app.button('Fit irSLDS').click();
+  await app.tab('State raster').waitFor();
+  await app.showsAndExports('stages: run');
+  await app.tab('Trial').click();
+  await app.showsAndExports('stages: rest');
+  await app.tab('Switches around events').click();
+  await app.page.getByRole('button', { name: /^stages: run onset.*9 occurrences/ }).click();
+  await expect(app.page.getByRole('img').getByText('Time from stages: run onset (s)')).toBeVisible();
+});
