@@ -3,13 +3,11 @@ import { pOverEvents } from '../analysis/over-events.ts';
 import type { StateAnalyses, SwitchEvent, SwitchNull } from '../analysis/results.ts';
 import type { Dataset, Population } from '../data/dataset.ts';
 import { answerWords, type GuessId, type ImportChoices } from '../data/guesses.ts';
-import type { DatasetRecipe } from '../data/recipe.ts';
 import { splitOf } from '../data/split.ts';
 import type { Fit } from '../inference/result.ts';
 import { type ModelName, switches } from '../inference/spec.ts';
-import { sum } from '../numerics/dense.ts';
 import { estimationSentences, latentsPhrase, scoreSentences } from './estimation.ts';
-import { valueText } from './fit-facts.ts';
+import { dataSentences, sharedTimeSentence } from './selection.ts';
 import { counted, listed, pText, rounded, type Sentence, timeUnit } from './wording.ts';
 
 /** What the paragraph needs. None of it is large. */
@@ -96,41 +94,6 @@ function readingSentence(choices: ImportChoices = {}): Sentence {
       ([id, value]) => `${CHOICE_NAMES[id as GuessId]}: ${answerWords(value ?? null).join(', ') || 'none'}`,
     );
   return answers.length > 0 && `The source was read with these settings (${answers.join('; ')}).`;
-}
-
-function windowPhrase({ align, until, window }: DatasetRecipe): string {
-  const [start, stop] = window ?? [];
-  if (align === null) return `from ${start} to ${stop} s of the recording`;
-  return until === null
-    ? `from ${start} to ${stop} s relative to ${align}`
-    : `from ${start} s relative to ${align} until ${stop} s relative to ${until}`;
-}
-
-function dataSentences({ dataset, fit, origin }: Study): Sentence[] {
-  const { name, simulated, recipe, population, offsets, channels, binSeconds } = dataset;
-  const trials = offsets.length - 1;
-  const size = `${counted(trials, 'trial')}, ${counted(offsets[trials], 'bin')} in all`;
-  const source = `${simulated ? 'the simulated dataset' : 'the dataset'} ${name}`;
-  if (!recipe || !population) {
-    const bins = binSeconds === null ? '' : ` in bins of ${rounded(1000 * binSeconds, 9)} ms`;
-    return [`We analysed ${counted(channels, 'channel')} of ${source}${bins} (${size}), with no transform.`];
-  }
-  const { units, projection } = population;
-  const areas = recipe.areas ? ` in ${listed(recipe.areas, 'or')}` : ' of any area';
-  const isLabelled = recipe.qualities.length > 0 && units.some(({ quality }) => quality !== null);
-  const labels = `${isLabelled ? `were labelled ${listed(recipe.qualities, 'or')}, or ` : ''}had no quality label`;
-  const conditions = recipe.conditions.map(
-    ({ name, values }) => `${name} was ${listed(values.map(valueText), 'or')}`,
-  );
-  const variance = (100 * sum(projection.varianceExplained)).toFixed(1);
-  const learned = origin ? `the training data of ${origin.source}` : 'the training data';
-  return [
-    `We analysed ${counted(units.length, 'unit')} of ${source}: those${areas} that ${labels}, and fired at ${recipe.minRate > 0 ? `${recipe.minRate} spikes/s or more` : 'all'} in ${learned}.`,
-    conditions.length > 0 && `We kept the trials in which ${conditions.join(', and ')}.`,
-    `Spikes were counted in bins of ${rounded(1000 * (binSeconds as number), 9)} ms ${windowPhrase(recipe)}, with no smoothing (${size}).`,
-    fit.spec.emissions === 'gaussian' &&
-      `The square roots of the counts were projected onto ${counted(channels, 'principal component')} of ${learned} (${variance}% of the variance).`,
-  ];
 }
 
 function splitSentence({ dataset, origin }: Study): Sentence {
@@ -240,11 +203,13 @@ function countSentences({ trend }: StateAnalyses['stateCounts']): Sentence[] {
 
 /** The paragraph, then a blank line and any works that it cites. */
 export function methodsText(study: Study): string {
-  const { dataset, fit, analyses } = study;
+  const { dataset, fit, analyses, origin } = study;
+  const learned = origin ? `the training data of ${origin.source}` : 'the training data';
   const sentences = [
-    ...dataSentences(study),
+    ...dataSentences(dataset, learned, fit.spec.emissions === 'gaussian'),
     readingSentence(dataset.choices),
     splitSentence(study),
+    sharedTimeSentence(dataset),
     ...modelSentences(study),
     ...switchSentences(analyses.switchEvents),
     ...countSentences(analyses.stateCounts),

@@ -62,7 +62,7 @@ const POWERS = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power
 export function parseNumber(cell: string): number | null {
   if (MISSING.test(cell) || INFINITE.test(cell)) return NaN;
   if (BOOLEAN.test(cell)) return Number(cell.length === 4);
-  let plain = cell.replace('−', '-');
+  let plain = cell.normalize('NFKC').replace('−', '-');
   if (GROUPED_DECIMAL.test(plain)) plain = plain.replace(/[,.\s'’](?=.*[,.])/g, '');
   else if (GROUPED_WHOLE.test(plain)) plain = plain.replace(/[,.\s'’]/g, '');
   plain = plain.replace(',', '.');

@@ -87,7 +87,8 @@ export const isTrialsTable = (path: string, { inventory }: Reading): boolean =>
   (!path.endsWith('.npy') && isNamed(stemOf(path), TRIALS) && !isNamed(stemOf(path), SPIKES));
 
 /**
- * A file that is not named for spikes or units may be anything, so one that cannot be read is only listed as such.
+ * A file that is not named for spikes or units may be anything, so one that cannot be read is only listed as such. So is the
+ * empty file of one unit among many.
  * @param opened the file or folder that the user opened
  */
 export async function readLooseFiles(paths: string[], opened: string, reading: Reading): Promise<Variable[]> {
@@ -103,7 +104,7 @@ export async function readLooseFiles(paths: string[], opened: string, reading: R
     const needed =
       path === opened ||
       (isAlone && !mayBeNotes(path)) ||
-      (named && fileSize(path) > 0) ||
+      (named && !(/\d$/.test(stem) && fileSize(path) === 0)) ||
       reading.inventory.roleOf(fileNamed(path));
     try {
       const own = await readLoose(

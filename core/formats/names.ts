@@ -11,9 +11,10 @@ const UNIT_ENDINGS: [TimeUnit, RegExp][] = [
 /** "stimOn_times" and "Stim On (times)" are both "stim_on_times". */
 function allWords(name: string): string {
   return name
+    .normalize('NFKC')
     .replace(/([a-z])([A-Z])/g, '$1_$2')
     .toLowerCase()
-    .replace(/[µμ]/g, 'u')
+    .replace(/μ/g, 'u')
     .replace(/[^\p{L}\d]+/gu, '_')
     .replace(/^_|_$/g, '');
 }

@@ -1,3 +1,4 @@
+import { requireOneClock } from '../data/restart.ts';
 import { UserError } from '../errors.ts';
 import { damaged } from './files.ts';
 
@@ -53,6 +54,7 @@ export function groupSpikes(
   for (let i = 0; i < times.length; i++) {
     if (units[i] >= 0 && Number.isFinite(times[i])) grouped[next[units[i]]++] = times[i];
   }
+  requireOneClock(result.trains, name);
   for (const train of result.trains) if (!isRising(train)) train.sort();
   return result;
 }

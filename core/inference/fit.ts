@@ -77,7 +77,7 @@ export async function fitModel(dataset: Dataset, spec: FitSpec, options: FitOpti
   const observed = spec.emissions === 'poisson' ? countsOf(dataset) : dataset;
   const training = trainingPart(observed, trainingBins);
   const features = observed === dataset ? training : trainingPart(dataset, trainingBins);
-  const flatValues = spec.emissions === 'gaussian' ? maskFlatStretches(training) : 0;
+  const flatValues = spec.emissions === 'gaussian' && !dataset.population ? maskFlatStretches(training) : 0;
   const channels = describeChannels(training);
   refuseConstant(channels);
   progress.expect({ labels: SWEEPS.label * binsOf(dataset) });

@@ -1,5 +1,6 @@
 // Cutting a series into the parts that a fit works on.
 import type { Series } from '../data/dataset.ts';
+import { withhold } from '../data/overlap.ts';
 import { range } from '../numerics/matrices.ts';
 import { seededRandom, shuffle } from '../numerics/random.ts';
 
@@ -70,10 +71,12 @@ export function gather(
 /** All that a fit may learn from. */
 export function trainingPart(series: Series, trainingBins: Int32Array): Series {
   const spans = trialSpans(series).map(({ from }, trial) => ({ from, to: from + trainingBins[trial] }));
-  return gather(
+  const part = gather(
     series,
     spans.filter(({ from, to }) => to > from),
   );
+  withhold(part.y, series, trainingBins);
+  return part;
 }
 
 /** `count` spans of all but equal length. */

@@ -8,7 +8,7 @@ import { columnOf, holdsNumbers, isVector, type NumberValue, type Variable } fro
 import { isTimeAxis } from './axes.ts';
 import { constantColumns, encode } from './labels.ts';
 import { type Candidate, SCORE, type Spikes } from './spikes.ts';
-import { areTimes, trainOf } from './trains.ts';
+import { areTimes, trainsOf } from './trains.ts';
 
 type Member = Variable<NumberValue>;
 
@@ -68,7 +68,12 @@ function candidate(name: string, members: Member[], variables: Variable[], numbe
       {
         name,
         score: SCORE.byForm,
-        read: () => ({ kind: 'trains', ids: members.map(idOf), trains: values.map(trainOf), used: members }),
+        read: () => ({
+          kind: 'trains',
+          ids: members.map(idOf),
+          trains: trainsOf(values, name),
+          used: members,
+        }),
       },
     ];
   }

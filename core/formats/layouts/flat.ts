@@ -1,4 +1,5 @@
 // One time a spike, beside each spike's unit: two arrays, two columns, or a matrix of two columns.
+import { requireOneClock } from '../../data/restart.ts';
 import { groupBy } from '../../numerics/lists.ts';
 import { statedUnit } from '../clock.ts';
 import { AREA, isNamed, PROBE, SPIKES, TIME, TRIAL_ID, TRIALS, UNIT_ID, unitInName } from '../names.ts';
@@ -111,9 +112,11 @@ function readWithIds(times: Variable, others: Variable[], reading: Reading): Spi
 function readIndexed(times: Variable<NumberValue>, index: Variable<NumberValue>): Spikes {
   const [all, ends] = [new Float64Array(times.value.stored()), index.value.stored()];
   const unit = statedUnit(times);
+  const trains = splitRagged(all, ends, index.name);
+  requireOneClock(trains, times.name);
   return {
     kind: 'trains',
-    trains: splitRagged(all, ends, index.name).map(cleanTrain),
+    trains: trains.map(cleanTrain),
     unit,
     used: [times, index],
   };

@@ -1,4 +1,5 @@
 // Spike times kept unit by unit, and perhaps trial by trial: cells, padded matrices, or one variable a unit.
+import { requireOneClock } from '../../data/restart.ts';
 import { median } from '../../data/windows.ts';
 import { groupBy } from '../../numerics/lists.ts';
 import { statedUnit } from '../clock.ts';
@@ -23,9 +24,15 @@ import { type Candidate, SCORE, type Spikes, SPIKES_IN_A_TRIAL } from './spikes.
 const isEmpty = (value: Value): boolean => sizeOf(value.shape) === 0;
 const isTimes = (value: Value): boolean => isEmpty(value) || (value.kind === 'numbers' && isVector(value));
 
-/** A copy, so that no two units share memory. */
-export const trainOf = (value: Value): Float64Array =>
-  cleanTrain(new Float64Array(value.kind === 'numbers' ? value.stored() : []));
+/**
+ * Each value's times in rising order, as a copy, so that no two units share memory.
+ * @param name how messages call them
+ */
+export function trainsOf(values: Value[], name: string): Float64Array[] {
+  const trains = values.map((value) => new Float64Array(value.kind === 'numbers' ? value.stored() : []));
+  requireOneClock(trains, name);
+  return trains.map(cleanTrain);
+}
 
 /** Whether nearly all of these rise, as times do and counts do not. */
 export function areTimes(values: Value[]): boolean {
@@ -90,10 +97,7 @@ function unpad(value: NumberValue): CellValue | null {
 
 function readCell(source: Variable, cell: CellValue, variables: Variable[], reading: Reading): Spikes {
   const base = { unit: statedUnit(source), used: [source] };
-  const trains = cell.items.map((item, index) => {
-    reading.progress((0.9 * index) / cell.items.length);
-    return trainOf(item);
-  });
+  const trains = trainsOf(cell.items, source.name);
   const named = cluesInNames(source);
   if (isVector(cell)) {
     checkUnitCount(trains.length, source.name);
@@ -168,7 +172,10 @@ function nestedCandidates(source: Variable, named: boolean): Candidate[] {
         kind: 'trains',
         ids: leaves.map(({ path }) => path.slice(leaves === all && parts.length > 1 ? 0 : -2).join('-')),
         sited: true,
-        trains: leaves.map(({ value }) => trainOf(value)),
+        trains: trainsOf(
+          leaves.map(({ value }) => value),
+          source.name,
+        ),
         unit: statedUnit(source),
         used: [source],
       };

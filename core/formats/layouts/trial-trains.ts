@@ -1,5 +1,5 @@
 // Spike times that come trial by trial, as a session.
-import type { Spans } from '../../data/coverage.ts';
+import type { Spans } from '../../data/spans.ts';
 import { makeSession, type Session, type Unit } from '../../data/session.ts';
 import { requireSpikes, withoutSilentUnits } from '../assemble.ts';
 import { type ClockEvidence, perSecond, settleUnits, toSeconds } from '../clock.ts';

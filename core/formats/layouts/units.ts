@@ -152,9 +152,7 @@ export function describeUnits(
   const { inventory } = reading;
   const columns = variables.filter(
     (item) =>
-      isColumn(item.value) &&
-      sizeOfItem(item) > 0 &&
-      (item.role || !isNamed(item.group, TRIALS) || isNamed(item.group, UNITS)),
+      isColumn(item.value) && (item.role || !isNamed(item.group, TRIALS) || isNamed(item.group, UNITS)),
   );
   const tables = [...groupBy(columns, (item) => `${sizeOfItem(item)} ${item.group}`).values()];
   const listed = findIds(spikes, count, tables, reading);
