@@ -1,4 +1,5 @@
 // NWB 2. All that a file holds is listed, but only its units or traces, its intervals and small series are read.
+import { requireOneClock } from '../../data/restart.ts';
 import type { Session } from '../../data/session.ts';
 import { UserError } from '../../errors.ts';
 import { assemble, assembleSignals } from '../assemble.ts';
@@ -36,6 +37,12 @@ function findSortings({ tables }: NwbContents, { inventory }: Reading): Sorting[
     const score = role || inventory.roleOf(column) ? 20 : isEmpty ? 1 : isStandard ? 12 : 11;
     return { name: table.path, score, table, column };
   });
+}
+
+function readTrains({ table, column }: Sorting, file: string, { progress }: Reading): Float64Array[] {
+  const trains = table.ragged(column, 1, progress);
+  requireOneClock(trains, file);
+  return trains.map(cleanTrain);
 }
 
 function noSpikes({ hdf5: { root, file }, broken, series }: NwbContents): UserError {
@@ -77,9 +84,7 @@ export function readNwb(path: string, reading: Reading): Promise<Session> {
     const activity = chooseActivity(contents, reading);
     const isSorting = 'column' in activity;
     if (isSorting) for (const item of [activity.table, activity.column]) inventory.use(item, 'spikes');
-    const neural = isSorting
-      ? activity.table.ragged(activity.column, 1, reading.progress).map(cleanTrain)
-      : readSignals(activity, reading);
+    const neural = isSorting ? readTrains(activity, hdf5.file, reading) : readSignals(activity, reading);
     const described = isSorting
       ? describeUnits(activity.table, contents, reading)
       : describeTraces(activity, contents, reading);
