@@ -130,15 +130,13 @@ function fitRegimes(
   }
 }
 
-/** Hands over each bin's mean state: the mixture's prediction, as one Gaussian, blended with the bin's spikes. */
-class ReportingTerm extends GaussianTerm {
-  report: (t: number, state: Float64Array) => void = () => {};
-
+/** Finds each bin's mean state: the mixture's prediction, as one Gaussian, blended with the bin's spikes. */
+class BlendingTerm extends GaussianTerm {
   private readonly blended = new Float64Array(this.layout.D ** 2);
   private readonly slope = new Float64Array(this.layout.D);
   private readonly state = new Float64Array(this.layout.D);
 
-  override lineariseBin(t: number, prior: Float64Array): void {
+  blend(t: number, prior: Float64Array): Float64Array {
     const { D, own, meanAt } = this.layout;
     const { evidence, blended, slope, state } = this;
     for (let i = 0, at = 0; i < D; i++) {
@@ -148,7 +146,7 @@ class ReportingTerm extends GaussianTerm {
     }
     invertInPlace(blended, D);
     for (let i = 0; i < D; i++) state[i] = dot(blended, i * D, slope, 0, D);
-    this.report(t, state);
+    return state;
   }
 }
 
@@ -197,7 +195,7 @@ export function switchingEstimate(
   const stretches = trialSpans(test);
   const estimate = new Float64Array(bins * test.D);
   withWorkspace(() => {
-    const term = new ReportingTerm(
+    const term = new BlendingTerm(
       emissions,
       layoutOf(S),
       stretches.reduce((most, { from, to }) => Math.max(most, to - from), 0),
@@ -206,8 +204,12 @@ export function switchingEstimate(
 
     for (const { from, to } of stretches) {
       term.load(evidence.subarray(from * R, to * R));
-      term.report = (t, state) => decoder.read(state, estimate, (from + t) * test.D);
-      filter.run({ T: to - from, emissions: term, u: none });
+      filter.run({
+        T: to - from,
+        emissions: term,
+        u: none,
+        onPrediction: (t, prior) => decoder.read(term.blend(t, prior), estimate, (from + t) * test.D),
+      });
     }
   });
   return estimate;

@@ -1,11 +1,13 @@
 // A Gaussian-sum filter with one component per state (interacting multiple models). With Gaussian
-// emissions its one-step predictive density is normalised for any law, and exact for an LDS.
+// emissions its one-step predictive density is normalised for any law, and exact for an LDS. With
+// Poisson emissions each component's is replaced by a variational lower bound.
 import { predictedMean, type Model } from '../models/model.ts';
 import { Field, transitionsOf, type Transitions } from '../models/transitions.ts';
-import { addScaled, argMax, dot, invertInPlace, softmaxInPlace } from '../numerics/dense.ts';
+import { addScaled, argMax, dot, invertInPlace, LOG_2PI, softmaxInPlace } from '../numerics/dense.ts';
 import { workspace } from '../numerics/kernels.ts';
 import { columnsOf, rowsOf, setProduct } from '../numerics/product.ts';
 import { addTridiagonal } from '../numerics/scan.ts';
+import type { BinPosterior } from './bin-posterior.ts';
 import type { EmissionTerm } from './emission-term.ts';
 import { addSquare, layoutOf, type Layout } from './moments.ts';
 
@@ -13,6 +15,8 @@ export interface LoadedTrial {
   T: number;
   emissions: EmissionTerm;
   u: Float64Array; // [T, M]
+  /** Is shown each bin's prediction, as the coefficients [own] of one Gaussian's log density. */
+  onPrediction?: (t: number, prior: Float64Array) => void;
 }
 
 export interface Filtered {
@@ -26,6 +30,8 @@ export interface Filtered {
 
 /** A component with less weight than this passes nothing on to the next bin. */
 const NEGLIGIBLE = 1e-9;
+/** In nats: the error that a shared tangent may make in a component's score, times that component's share. */
+const TANGENT_ERROR = 0.05;
 
 export class CausalFilter {
   // Each component's E[v vᵀ] as an own block, and its h. Both are linear in a mixture's weights.
@@ -43,6 +49,7 @@ export class CausalFilter {
   private readonly predicted: Float64Array; // [K, own]
   private readonly nextFields: Float64Array; // [K, K]
   private readonly mixing: Float64Array; // [K from, K to]
+  private readonly scores: Float64Array; // [K] log p(y_t | z_t = k, y_<t)
   private readonly regressors: Float64Array; // [D + M]
   private readonly mean: Float64Array; // [D]
   private readonly covariance: Float64Array; // [D, D]
@@ -62,6 +69,7 @@ export class CausalFilter {
     this.fields = workspace(K * K);
     this.nextFields = workspace(K * K);
     this.mixing = workspace(K * K);
+    this.scores = new Float64Array(K);
     this.regressors = new Float64Array(D + M);
     this.mean = new Float64Array(D);
     this.covariance = new Float64Array(D * D);
@@ -78,7 +86,8 @@ export class CausalFilter {
     }
   }
 
-  run({ T, emissions, u }: LoadedTrial): Filtered {
+  run(trial: LoadedTrial): Filtered {
+    const { T, u } = trial;
     const { K, D, M, dynamics } = this.model;
     const { own } = this.layout;
     const { mixing, predicted } = this;
@@ -91,7 +100,7 @@ export class CausalFilter {
     this.store(predicted, 0);
     for (let k = 1; k < K; k++) predicted.copyWithin(k * own, 0, own);
     weights.set(this.model.law.initial);
-    logPredictive[0] = this.observe(0, emissions, weights);
+    logPredictive[0] = this.observe(0, trial, weights);
 
     for (let t = 1; t < T; t++) {
       for (let i = 0; i < M; i++) this.regressors[D + i] = u[t * M + i];
@@ -107,7 +116,7 @@ export class CausalFilter {
       setProduct(predicted, columnsOf(mixing, K), rowsOf(this.moments, own), K, own, K);
       setProduct(this.fields, columnsOf(mixing, K), rowsOf(this.nextFields, K), K, K, K);
       for (let j = 0; j < K; j++) this.predict(j);
-      logPredictive[t] = this.observe(t, emissions, weights);
+      logPredictive[t] = this.observe(t, trial, weights);
     }
 
     const switchProbability = new Float64Array(T);
@@ -192,29 +201,64 @@ export class CausalFilter {
   }
 
   /** Conditions the mixture on bin t: row t of `weights` goes from predicted to filtered. Returns the bin's log density. */
-  private observe(t: number, emissions: EmissionTerm, weights: Float64Array): number {
+  private observe(t: number, { emissions, onPrediction }: LoadedTrial, weights: Float64Array): number {
     const { K } = this.model;
-    if (emissions.lineariseBin) emissions.lineariseBin(t, this.collapsedPrior(weights, t * K));
+    const { own } = this.layout;
+    const row = weights.subarray(t * K, (t + 1) * K);
+    onPrediction?.(t, this.collapsedPrior(row));
+    const bin = emissions.bin?.(t, K);
+    if (bin) emissions.evidence.set(bin.fit(this.collapsedPrior(row)).tangent, t * own);
     for (let k = 0; k < K; k++) {
-      weights[t * K + k] =
-        Math.log(weights[t * K + k]) + this.update(k, emissions.evidence, t * this.layout.own);
+      row[k] = Math.log(row[k]);
+      this.scores[k] = this.update(k, emissions.evidence, t * own);
     }
-    return softmaxInPlace(weights, t * K, K);
+    if (bin) this.checkTangent(bin, emissions.evidence.subarray(t * own), row);
+    addScaled(row, 0, 1, this.scores, 0, K);
+    return softmaxInPlace(row, 0, K);
   }
 
-  /** The coefficients of the one Gaussian that matches the predicted mixture, up to a constant. */
-  private collapsedPrior(weights: Float64Array, from: number): Float64Array {
-    const { D, own, meanAt } = this.layout;
+  /**
+   * The components share one tangent, which can flatter those far from where it was taken without limit. This turns
+   * each score into a true lower bound, and fits a component afresh where the tangent's error would matter.
+   * @param logWeights [K] before the bin
+   */
+  private checkTangent(bin: BinPosterior, tangent: Float64Array, logWeights: Float64Array): void {
+    const { scores, moments } = this;
+    const { own } = this.layout;
+    const errors = bin.expectEach(moments);
+    let best = -Infinity;
+    for (let k = 0; k < scores.length; k++) {
+      errors[k] = dot(tangent, 0, moments, k * own, own) - errors[k];
+      best = Math.max(best, logWeights[k] + (scores[k] -= errors[k]));
+    }
+    for (let k = 0; k < scores.length; k++) {
+      const share = Math.exp(Math.min(0, logWeights[k] + scores[k] + Math.max(0, errors[k]) - best));
+      if (share * Math.min(1, Math.abs(errors[k])) < TANGENT_ERROR) continue;
+      const refitted = bin.fit(this.coefficientsOf(this.predicted, k));
+      moments.set(refitted.moments, k * own);
+      scores[k] = refitted.bound;
+    }
+  }
+
+  /** The coefficients of the one Gaussian that matches the predicted mixture, whose weights [K] are given. */
+  private collapsedPrior(weights: Float64Array): Float64Array {
+    const { own } = this.layout;
+    const packed = this.packed.fill(0);
+    for (let k = 0; k < weights.length; k++) addScaled(packed, 0, weights[k], this.predicted, k * own, own);
+    return this.coefficientsOf(packed, 0);
+  }
+
+  /** [own] Those of the log density of a Gaussian, from its own block. They are written to `packed`. */
+  private coefficientsOf(blocks: Float64Array, k: number): Float64Array {
+    const { D, meanAt } = this.layout;
     const { packed, mean, covariance: precision } = this;
-    packed.fill(0);
-    for (let k = 0; k < this.model.K; k++)
-      addScaled(packed, 0, weights[from + k], this.predicted, k * own, own);
-    this.fetch(packed, 0);
-    invertInPlace(precision, D);
+    this.fetch(blocks, k);
+    const logDeterminant = invertInPlace(precision, D);
     for (let i = 0, at = 0; i < D; i++) {
       packed[meanAt + i] = dot(precision, i * D, mean, 0, D);
       for (let j = 0; j <= i; j++) packed[at++] = (j === i ? -0.5 : -1) * precision[i * D + j];
     }
+    packed[meanAt + D] = -0.5 * (D * LOG_2PI + logDeterminant + dot(packed, meanAt, mean, 0, D));
     return packed;
   }
 

@@ -16,6 +16,8 @@ import { emptyStatistics, type Statistics } from './statistics.ts';
 import { TransitionTerm } from './transition-term.ts';
 
 const MAX_HALVINGS = 12;
+/** For a first q(x) that was out of reach, whose steps can be too long by the ratio of a count to its rate. The tolerance is in nats a bin. */
+const RECOVERY = { steps: 100, halvings: 40, tolerance: 1e-3 };
 /** A fall in the bound of less than this, in nats a bin, is rounding. */
 export const ROUNDING = 1e-9;
 
@@ -111,29 +113,34 @@ export class EStep {
    * @returns the rise in the bound
    */
   updateLatents(from: Latents, to: Latents): number {
-    const { T, transitions } = this;
-    this.emissions.linearise?.(from.moments);
+    const { T, states, transitions } = this;
     transitions?.improveCentres(to.centres, from.centres, T);
-    this.solve(to, this.states.probability, transitions);
-    for (let halvings = 0; halvings < MAX_HALVINGS; halvings++) {
-      const rise = this.latentTermsAt(to) - this.latentTerms;
-      if (rise >= -ROUNDING * T) return rise;
-      halveStep(to, from, this.layout);
-    }
-    copyLatents(to, from);
-    return this.latentTermsAt(to) - this.latentTerms;
+    return this.climb(from, to, this.latentTerms, states.probability, transitions, MAX_HALVINGS);
   }
 
   /** A first q(x), from state probabilities [T, K] found some other way, and the emissions' current evidence. */
   startLatents(stateProbability: Float64Array, to: Latents): void {
+    const { T, emissions } = this;
     to.centres.set(stateProbability);
     this.solve(to, stateProbability, null);
+    if (!emissions.isOutOfReach) return;
+    emissions.expect(to.moments);
+    if (!emissions.isOutOfReach(T)) return;
+    // Later bins drew x far from where the filter took a tangent. It climbs back under the same states.
+    emissions.expectWithinReach(to);
+    const from = this.latents[to === this.latents[0] ? 1 : 0];
+    let terms = this.latentTermsAt(to, stateProbability, null);
+    for (let step = 0, rise = Infinity; step < RECOVERY.steps && rise > RECOVERY.tolerance * T; step++) {
+      copyLatents(from, to);
+      terms += rise = this.climb(from, to, terms, stateProbability, null, RECOVERY.halvings);
+    }
   }
 
-  /** Takes q(x) as given, and its centres as q(z), in place of both updates. */
-  assume(latents: Latents): void {
-    this.look(latents);
+  /** Takes q(x) as given, and its centres as q(z), in place of both updates. Returns the terms of the bound that no state enters. */
+  assume(latents: Latents): number {
+    const stateless = this.look(latents);
     this.sumSteps(latents.centres);
+    return stateless;
   }
 
   /** After `updateStates`: adds what the law's M-step needs. */
@@ -196,10 +203,38 @@ export class EStep {
     );
   }
 
-  private latentTermsAt(latents: Latents): number {
-    const { T, states, transitions, steps } = this;
+  /**
+   * A damped Newton step on q(x) under the given states, after `look` at `from`.
+   * @param before `latentTermsAt` of `from`
+   * @returns their rise
+   */
+  private climb(
+    from: Latents,
+    to: Latents,
+    before: number,
+    stateProbability: Float64Array,
+    transitions: TransitionTerm | null,
+    maxHalvings: number,
+  ): number {
+    this.emissions.linearise?.(from.moments);
+    this.solve(to, stateProbability, transitions);
+    for (let halvings = 0; halvings < maxHalvings; halvings++) {
+      const rise = this.latentTermsAt(to, stateProbability, transitions) - before;
+      if (rise >= -ROUNDING * this.T) return rise;
+      halveStep(to, from, this.layout);
+    }
+    copyLatents(to, from);
+    return this.latentTermsAt(to, stateProbability, transitions) - before;
+  }
+
+  private latentTermsAt(
+    latents: Latents,
+    stateProbability: Float64Array,
+    transitions: TransitionTerm | null,
+  ): number {
+    const { T, states, steps } = this;
     const stateless = this.look(latents);
-    this.sumSteps(states.probability);
+    this.sumSteps(stateProbability);
     transitions?.evaluate(this.regressors, T, false);
     return (
       stateless + dot(steps, 0, this.dynamics.steps, 0, steps.length) + (transitions?.expect(states, T) ?? 0)

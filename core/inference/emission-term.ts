@@ -2,7 +2,8 @@
 import { workspace } from '../numerics/kernels.ts';
 import { rowsOf } from '../numerics/product.ts';
 import { addRows, dotRows } from '../numerics/rows.ts';
-import type { Layout } from './moments.ts';
+import type { BinPosterior } from './bin-posterior.ts';
+import { halveLatents, type Latents, type Layout } from './moments.ts';
 
 /**
  * One trial's observations, as seen through a quadratic in each bin's x. This base class is loaded with
@@ -32,11 +33,23 @@ export class EmissionTerm {
     return dotRows(rowsOf(this.evidence, own), rowsOf(moments, stride, ownAt), moments.length / stride, own);
   }
 
+  /** The same for a q(x) that no line search has vetted. It is first drawn towards 0, in place, until Newton steps can start from it. */
+  expectWithinReach(latents: Latents): number {
+    for (;;) {
+      const value = this.expect(latents.moments);
+      if (!this.isOutOfReach?.(latents.moments.length / this.layout.stride)) return value;
+      halveLatents(latents, this.layout);
+    }
+  }
+
+  /** After `expect` on T bins: whether the tangent there is too steep to solve with. It is not at x = 0. */
+  isOutOfReach?(T: number): boolean;
+
   /** After `expect` on the same moments. Families that are not quadratic already set `evidence` here. */
   linearise?(moments: Float64Array): void;
 
-  /** The same for bin t alone, at its posterior under a prior with these coefficients [own]. */
-  lineariseBin?(t: number, prior: Float64Array): void;
+  /** For those families too: bin t alone, for a filter of K components. K is the same at every call. */
+  bin?(t: number, K: number): BinPosterior;
 
   /** After `expect` on the same moments. */
   addStatistics?(sums: Float64Array, moments: Float64Array): void;

@@ -7,7 +7,7 @@ import { addProduct, columnsOf, rowsOf, type View } from '../numerics/product.ts
 import { addRows } from '../numerics/rows.ts';
 import { EmissionTerm, partsOf } from './emission-term.ts';
 import { addSquare, unpack, type Layout } from './moments.ts';
-import type { Prior } from './prior.ts';
+import { VARIANCE_FLOOR, type Prior } from './prior.ts';
 
 /**
  * Sums over bins, for v = (x, 1) and r = y − d, which keeps them exact however far y is from 0:
@@ -120,7 +120,16 @@ export class GaussianTerm extends EmissionTerm {
   }
 }
 
-/** Least squares for each channel. A channel that is not used is fitted too, unless it is constant. */
+/**
+ * The most precision that one channel may lend a latent of unit variance. The noise floor keeps it far lower, unless
+ * x hardly varies in the bins where the channel is present. Least squares then gives loadings without bound.
+ */
+const SHARPEST = 1e3 / VARIANCE_FLOOR;
+
+/**
+ * Least squares for each channel. A channel that is not used is fitted too, unless it is constant. One whose bins
+ * do not settle its loadings stays as it was.
+ */
 export function maximiseGaussian(
   emissions: GaussianEmissions,
   sums: Float64Array,
@@ -146,10 +155,12 @@ export function maximiseGaussian(
     const inverse = missing === 0 ? whenComplete : inverseOf(vv.map((all, i) => all - missed[n * own + i]));
     if (!inverse || noiseFloor[n] === 0) continue;
     for (let i = 0; i <= D; i++) weights[i] = dot(inverse, i * (D + 1), rv, n * (D + 1), D + 1);
+    const unexplained = (rr[n] - dot(weights, 0, rv, n * (D + 1), D + 1)) / (vv[own - 1] - missing);
+    const noise = Math.max(unexplained, noiseFloor[n]);
+    if (dot(weights, 0, weights, 0, D) > SHARPEST * noise) continue;
     next.C.set(weights.subarray(0, D), n * D);
     next.d[n] += weights[D];
-    const unexplained = (rr[n] - dot(weights, 0, rv, n * (D + 1), D + 1)) / (vv[own - 1] - missing);
-    next.obsVar[n] = Math.max(unexplained, noiseFloor[n]);
+    next.obsVar[n] = noise;
   }
   return next;
 }

@@ -17,6 +17,7 @@ import { pooledSweeper, sweeperFor, type FitPool } from './tasks.ts';
 const ITERATIONS = 30;
 /** Newton steps that fit Poisson emissions to the guessed latents. */
 const POISSON_STEPS = 4;
+const SHORTEST_STEP = 1e-3;
 const TOLERANCE = 2e-4; // nats a bin
 
 /** The law that the sticky prior is centred on. */
@@ -85,12 +86,23 @@ function guessModel(
   latents.centres.fill(1);
   const entropy = sum(guess.variances.map((variance) => 0.5 * (1 + LOG_2PI + Math.log(variance))));
   latents.entropy.set(trialSpans(series).map(({ from, to }) => (to - from) * entropy));
+  let statistics = statisticsGiven(series, model, latents);
+  const fitted = { ...model };
   for (let step = 0; step < (family === 'poisson' ? POISSON_STEPS : 1); step++) {
-    const statistics = statisticsGiven(series, model, latents);
-    model.dynamics = maximiseDynamics(model.dynamics, statistics, prior);
-    model.emissions = improveEmissions(model.emissions, statistics.emissions, prior, layoutOf(D), 1);
+    fitted.dynamics = maximiseDynamics(fitted.dynamics, statistics, prior);
+    // A Newton step is too long where a rare bin, such as a burst, lies far out in x.
+    for (let length = 1; length > SHORTEST_STEP; length /= 2) {
+      const emissions = improveEmissions(fitted.emissions, statistics.emissions, prior, layoutOf(D), length);
+      if (family === 'poisson') {
+        const tried = statisticsGiven(series, { ...model, emissions }, latents);
+        if (!(tried.bound[0] >= statistics.bound[0])) continue;
+        statistics = tried;
+      }
+      fitted.emissions = emissions;
+      break;
+    }
   }
-  return { model, latents };
+  return { model: fitted, latents };
 }
 
 /** The same LDS in latents of mean 0 and covariance I. */

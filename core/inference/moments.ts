@@ -134,6 +134,15 @@ export function halveStep(next: Latents, previous: Latents, { D, ownAt, meanAt, 
   next.entropy[0] = (next.entropy[0] + previous.entropy[0]) / 2;
 }
 
+/** Turns one trial's q(x) into the distribution of x / 2. */
+export function halveLatents({ moments, entropy }: Latents, { D, ownAt, meanAt, stride }: Layout): void {
+  for (let row = 0; row < moments.length; row += stride) {
+    const mean = row + ownAt + meanAt;
+    for (let at = row; at < mean + D; at++) moments[at] /= at < mean ? 4 : 2;
+  }
+  entropy[0] -= (moments.length / stride) * D * Math.LN2;
+}
+
 export function copyLatents(target: Latents, source: Latents): void {
   target.moments.set(source.moments);
   target.centres.set(source.centres);

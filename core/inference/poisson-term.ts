@@ -1,28 +1,24 @@
 // Poisson counts with a log link. Under a Gaussian q(x), E exp(c · x + d) = exp(c · m + d + ½ cᵀ Σ c).
 import type { PoissonEmissions } from '../models/model.ts';
-import { addScaled, dot, invertInPlace } from '../numerics/dense.ts';
+import { addScaled, dot, invertInPlace, sum } from '../numerics/dense.ts';
 import { logFactorial } from '../numerics/distributions.ts';
 import { workspace } from '../numerics/kernels.ts';
 import { flatten } from '../numerics/matrices.ts';
 import { addProduct, columnsOf, rowsOf, setProduct } from '../numerics/product.ts';
 import { expInPlace } from '../numerics/rows.ts';
+import { BinPosterior } from './bin-posterior.ts';
 import { EmissionTerm, partsOf } from './emission-term.ts';
-import { solveChain } from './latent-chain.ts';
-import {
-  addSquare,
-  allocateLatents,
-  halveStep,
-  multiplyPacked,
-  unpack,
-  type Latents,
-  type Layout,
-} from './moments.ts';
+import { addSquare, multiplyPacked, unpack, type Layout } from './moments.ts';
 import type { Prior } from './prior.ts';
 
 /** exp of more than this is no count that anyone recorded. The cap keeps a wild trial step finite. */
 const MAX_LOG_RATE = 200;
-/** For one bin's posterior. The tolerance is in nats. */
-const BIN = { steps: 100, halvings: 30, tolerance: 1e-3 };
+/**
+ * The most spikes that a first q(x) may expect in a bin, as a multiple of those seen there and at x = 0. A rate is
+ * exponential in the variance of x, so under a mere prediction a sparse unit with large loadings can expect 1e30.
+ * A Newton step takes only a factor of e off such a rate, and its curvature rounds away every other term.
+ */
+const REACH = 10;
 
 /** Sums over bins, for v = (m, 1): of count · v, of rate · (Σ, v), and of rate · m mᵀ. */
 function sumsOf(sums: Float64Array, N: number, { D, own, meanAt }: Layout): Float64Array[] {
@@ -36,20 +32,23 @@ export class PoissonTerm extends EmissionTerm {
 
   private readonly emissions: PoissonEmissions;
   private readonly N: number;
+  /** The spikes expected in a bin at x = 0, from all units in use. */
+  private readonly baseline: number;
   /** [N, own] log rate = this · (Σ's lower triangle, m, 1). */
   private readonly weights: Float64Array;
   private readonly central: Float64Array; // [T, own] (Σ's lower triangle, m, 1)
   private readonly counts: Float64Array; // [T, N]; 0 where `rates` is
   private readonly linear: Float64Array; // [T, D + 1] the coefficients of Σ_n y (c · x + d) − log y!
   private y: Float64Array = new Float64Array();
-  private oneBin: { term: PoissonTerm; latents: Latents[] } | null = null;
+  private oneBin: BinPosterior | null = null;
 
   constructor(emissions: PoissonEmissions, layout: Layout, maxBins: number) {
     super(layout, maxBins);
     const { D, own, meanAt } = layout;
-    const { C, d } = emissions;
+    const { C, d, used } = emissions;
     const N = (this.N = d.length);
     this.emissions = emissions;
+    this.baseline = sum(d.map((logRate, n) => (used[n] ? Math.exp(logRate) : 0)));
     this.sumsLength = N * (D + 1 + own + meanAt);
     this.weights = workspace(N * own);
     for (let n = 0; n < N; n++) {
@@ -106,6 +105,25 @@ export class PoissonTerm extends EmissionTerm {
     return value;
   }
 
+  /** After `expect`: bin t's part of it. */
+  expectBin(t: number): number {
+    const { N, rates } = this;
+    const { D, own, meanAt } = this.layout;
+    let value = dot(this.linear, t * (D + 1), this.central, t * own + meanAt, D + 1);
+    for (let n = 0; n < N; n++) value -= rates[t * N + n];
+    return value;
+  }
+
+  override isOutOfReach(T: number): boolean {
+    const { N, rates, counts } = this;
+    for (let row = 0; row < T * N; row += N) {
+      let excess = 0;
+      for (let at = row; at < row + N; at++) excess += rates[at] - REACH * counts[at];
+      if (excess > REACH * (1 + this.baseline)) return true;
+    }
+    return false;
+  }
+
   override linearise(moments: Float64Array): void {
     const { N, evidence, central, linear, rates } = this;
     const { D, own, ownAt, meanAt, stride } = this.layout;
@@ -124,45 +142,14 @@ export class PoissonTerm extends EmissionTerm {
         }
       }
       // The constant makes the tangent's expectation the term's own.
-      let value = dot(linear, t * (D + 1), central, mean, D + 1);
-      for (let n = 0; n < N; n++) value -= rates[t * N + n];
-      evidence[mean + D] = value - dot(evidence, row, moments, t * stride + ownAt, own - 1);
+      evidence[mean + D] = this.expectBin(t) - dot(evidence, row, moments, t * stride + ownAt, own - 1);
     }
   }
 
-  override lineariseBin(t: number, prior: Float64Array): void {
+  override bin(t: number, K: number): BinPosterior {
     const { N, layout } = this;
-    const { D, own, ownAt } = layout;
-    const { term, latents } = (this.oneBin ??= {
-      term: new PoissonTerm(this.emissions, layout, 1),
-
-      latents: [0, 1].map(() => allocateLatents(Int32Array.of(0, 1), 0, D, workspace)),
-    });
-    let [current, next] = latents;
-    const solve = (into: Latents, withEvidence: boolean): void => {
-      into.moments.set(prior, ownAt);
-      if (withEvidence) term.addQuadratic(into.moments);
-      into.entropy[0] = solveChain(into.moments, layout);
-    };
-    const boundAt = ({ moments, entropy }: Latents): number =>
-      term.expect(moments) + dot(prior, 0, moments, ownAt, own) + entropy[0];
-
-    term.load(this.y.subarray(t * N, (t + 1) * N));
-    solve(current, false);
-    let bound = boundAt(current);
-    for (let step = 0, rise = Infinity; step < BIN.steps && rise > BIN.tolerance; step++) {
-      term.linearise(current.moments);
-      solve(next, true);
-      rise = boundAt(next) - bound;
-      for (let halvings = 0; !(rise > -1e-9) && halvings < BIN.halvings; halvings++) {
-        halveStep(next, current, layout);
-        rise = boundAt(next) - bound;
-      }
-      if (Number.isNaN(rise)) break;
-      bound += rise;
-      [current, next] = [next, current];
-    }
-    this.evidence.set(term.evidence, t * own);
+    this.oneBin ??= new BinPosterior(new PoissonTerm(this.emissions, layout, K), layout, K, N);
+    return this.oneBin.load(this.y.subarray(t * N, (t + 1) * N));
   }
 
   override addStatistics(sums: Float64Array, moments: Float64Array): void {

@@ -51,7 +51,7 @@ export function seed({ model, series, chunk, latents }: Pass): void {
   withWorkspace(() => {
     const step = new EStep(model, series, chunk);
     const filter = new CausalFilter(model);
-    const exact = model.K === 1 && !step.emissions.lineariseBin;
+    const exact = model.K === 1 && !step.emissions.linearise;
     for (let trial = chunk.from; trial < chunk.to; trial++) {
       step.load(trial);
       const [first] = step.latents;
@@ -61,14 +61,14 @@ export function seed({ model, series, chunk, latents }: Pass): void {
   });
 }
 
-/** The statistics of the dynamics and the emissions for a given q(x), whose centres stand for q(z). */
+/** The statistics of the dynamics and the emissions for a given q(x), whose centres stand for q(z). Their `bound` lacks the terms that a state enters. */
 export function statisticsGiven(series: Observed, model: Model, given: Latents): Statistics {
   return withWorkspace(() => {
     const chunk = allTrials(series);
     const step = new EStep(model, series, chunk);
     const statistics = step.emptyStatistics();
     for (const [, latents] of eachTrial(step, { series, chunk, model, latents: given })) {
-      step.assume(latents);
+      statistics.bound[0] += step.assume(latents);
       step.addLatentStatistics(statistics, latents);
     }
     return kept(statistics);

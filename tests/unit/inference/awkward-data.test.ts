@@ -4,7 +4,8 @@ import { UserError } from '../../../core/errors.ts';
 import { sampleTrials } from '../../../core/models/sample.ts';
 import { range } from '../../../core/numerics/matrices.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
-import { accuracy, datasetOf, fit, normals, perBin, randomModel } from './helpers.ts';
+import { accuracy, datasetOf, fit, isFiniteThroughout, perBin, randomModel } from './helpers.ts';
+import { drawFit, randomFits } from './random-fits.ts';
 
 const N = 8;
 const truth = randomModel({ K: 3, D: 2, N, law: 'slds' });
@@ -94,59 +95,24 @@ it('refuses a fit that cannot fit in memory, before any work', async () => {
   await expect(fit(huge, { latents: 32 })).rejects.toThrow(/needs one array of 11.8 GB/);
 });
 
-// FITS=500 runs the full set.
+// FITS=2000 runs the full set.
 it(
   'gives finite results and a rising objective for random shapes and settings',
-  { timeout: 3_600_000 },
+  { timeout: 7_200_000 },
   async () => {
-    const between = (min, max) => fc.integer({ min, max });
-    const cases = fc.record({
-      lengths: fc.array(fc.oneof(between(1, 4), between(1, 80)), { minLength: 1, maxLength: 8 }),
-      shape: fc.record({
-        K: between(1, 3),
-        D: between(1, 3),
-        N: between(1, 7),
-        M: between(0, 2),
-        seed: between(0, 999),
-      }),
-      model: fc.constantFrom('irslds', 'path', 'rslds', 'slds', 'lds'),
-      emissions: fc.constantFrom('gaussian', 'poisson'),
-      spec: fc.record({
-        states: between(1, 6),
-        latents: fc.option(between(1, 4)),
-        starts: between(1, 2),
-        keepStates: fc.boolean(),
-      }),
-      missing: fc.constantFrom(0, 0.1, 0.7),
+    const property = fc.asyncProperty(randomFits, async (drawn) => {
+      const { dataset, spec } = drawFit(drawn);
+      const result = await fit(dataset, spec).catch((error) => error);
+      fc.pre(!(result instanceof UserError) || /broke down/.test(result.message));
+      if (result instanceof Error) throw result;
+      expect(isFiniteThroughout(result)).toBe(true);
+      // No count is more than certain.
+      if (spec.emissions === 'poisson')
+        expect(Math.max(...(result.heldOut?.perTrial ?? []))).toBeLessThan(1e-6);
+      const falls = result.objective.map((value, i) => (result.objective[i - 1] ?? value) - value);
+      if (spec.memory !== 'path')
+        expect(Math.max(...falls)).toBeLessThanOrEqual(1e-6 * Math.max(1, Math.abs(result.objective[0])));
     });
-    const property = fc.asyncProperty(
-      cases,
-      async ({ lengths: trials, shape, model, emissions, spec, missing }) => {
-        const random = seededRandom(shape.seed);
-        const u = normals(trials.reduce((a, b) => a + b) * shape.M, random);
-        const drawn = sampleTrials(randomModel({ ...shape, family: emissions }), trials, random, u);
-        const dataset = datasetOf(
-          drawn.y.map((value) => (random.uniform() < missing ? NaN : value)),
-          trials,
-          null,
-          u,
-        );
-        const law = model === 'path' ? { memory: 'path' } : { model };
-        const result = await fit(dataset, { ...spec, ...law, emissions }).catch((error) => error);
-        fc.pre(!(result instanceof UserError));
-        if (result instanceof Error) throw result;
-        const numbersIn = (value) =>
-          typeof value === 'number'
-            ? [value]
-            : value && typeof value === 'object'
-              ? Object.values(value).flatMap(numbersIn)
-              : [];
-        expect(numbersIn(result).every(Number.isFinite)).toBe(true);
-        const falls = result.objective.map((value, i) => (result.objective[i - 1] ?? value) - value);
-        if (model !== 'path')
-          expect(Math.max(...falls)).toBeLessThanOrEqual(1e-6 * Math.max(1, Math.abs(result.objective[0])));
-      },
-    );
     await fc.assert(property, { seed: 1, numRuns: Number(process.env.FITS ?? 40), endOnFailure: true });
   },
 );

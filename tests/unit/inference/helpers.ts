@@ -14,6 +14,11 @@ export const fit = (dataset, spec, options = {}) =>
 
 export const perBin = ({ heldOut }) => heldOut.logLikelihood / heldOut.bins;
 
+export const isFiniteThroughout = (value) =>
+  typeof value === 'number'
+    ? Number.isFinite(value)
+    : typeof value !== 'object' || Object.values(value ?? {}).every(isFiniteThroughout);
+
 export const normals = (length, random, scale = 1) =>
   Float64Array.from({ length }, () => scale * random.normal());
 
@@ -125,7 +130,7 @@ export function startedTrial(model, series, seed = 1) {
   }
   const step = loadedStep(model, series);
   const [latents, spare] = step.latents;
-  if (step.emissions.lineariseBin) new CausalFilter(model).run(step);
+  if (step.emissions.linearise) new CausalFilter(model).run(step);
   step.startLatents(stateProbability, latents);
   return { T, step, latents, spare, stateProbability };
 }
