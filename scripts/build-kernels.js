@@ -3,8 +3,8 @@ import { writeFileSync } from 'node:fs';
 import asc from 'assemblyscript/asc';
 
 const folder = 'core/numerics';
-// The memory may grow to 2 GiB, as far as the kernels' signed pointers reach.
-const memory = '--enable simd,threads --sharedMemory --maximumMemory 32768';
+// The caller gives the memory, which may grow to 2 GiB, as far as the kernels' signed pointers reach.
+const memory = '--enable simd,threads --sharedMemory --importMemory --zeroFilledMemory --maximumMemory 32768';
 // Warning 112 is about vectors passed to JavaScript, and these only pass between kernels.
 const options = `--outFile simd.wasm -O3 --disableWarning 112 --runtime stub --use abort= ${memory}`.split(
   ' ',

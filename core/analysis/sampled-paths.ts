@@ -1,4 +1,5 @@
 // Trials of the data, each with a twin drawn from the model.
+import { latentBounds, runsAwayAt } from '../models/reach.ts';
 import { type LatentPath, lawRule, sampleLatents } from '../models/sample.ts';
 import { transitionsOf } from '../models/transitions.ts';
 import { range } from '../numerics/matrices.ts';
@@ -25,22 +26,7 @@ export function spreadTrials(offsets: Int32Array, most: number, among = range(of
   return range(count).map((i) => among[Math.floor(((i + 0.5) * among.length) / count)]);
 }
 
-/** The least and the greatest value of a latent, in some stretches of x [bins, D]. */
-export function latentRange(stretches: Float64Array[], D: number, latent: number): [number, number] {
-  let [low, high] = [Infinity, -Infinity];
-  for (const x of stretches) {
-    for (let at = latent; at < x.length; at += D) {
-      if (x[at] < low) low = x[at];
-      if (x[at] > high) high = x[at];
-    }
-  }
-  return [low, high];
-}
-
-/**
- * A sample has its trial's length and inputs, and nothing else of it. It has `escaped`, and ends, where a
- * latent leaves the data's range by more than the width of that range and of the model's own first bin.
- */
+/** A sample has its trial's length and inputs, and nothing else of it. It has `escaped`, and ends, where it runs away. */
 export function sampledPaths(
   paths: FittedPaths,
   trials: number[],
@@ -48,21 +34,15 @@ export function sampledPaths(
 ): (TrialPath & { escaped: boolean })[] {
   const { model, offsets, u } = paths;
   const { D, M, dynamics } = model;
-  const ranges = range(D).map((latent) => latentRange([paths.x], D, latent));
-  const margins = ranges.map(([low, high], d) =>
-    Math.max(high - low, 4 * Math.sqrt(dynamics.Sigma0[d * D + d])),
-  );
+  const bounds = latentBounds(model, paths.x);
   const transitions = transitionsOf(model.law);
   const random = seededRandom(seed);
   return trials.map((trial) => {
     const bins = trialPath(paths, trial).z.length;
     const inputs = { u: u.subarray(offsets[trial] * M) };
     const { z, x } = sampleLatents(dynamics, lawRule(transitions, random), bins, random, inputs);
-    const first = x.findIndex(
-      (value, at) =>
-        !(value >= ranges[at % D][0] - margins[at % D] && value <= ranges[at % D][1] + margins[at % D]),
-    );
-    const kept = first < 0 ? bins : Math.floor(first / D);
-    return { trial, z: z.subarray(0, kept), x: x.subarray(0, kept * D), escaped: first >= 0 };
+    const first = runsAwayAt(x, bounds);
+    const kept = first ?? bins;
+    return { trial, z: z.subarray(0, kept), x: x.subarray(0, kept * D), escaped: first !== null };
   });
 }

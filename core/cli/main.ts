@@ -11,7 +11,9 @@ import { EXPORT_KINDS } from '../jobs/export-kinds.ts';
 import { forecastSpec } from '../jobs/fit-uses.ts';
 import { SIMULATED_TASKS } from '../jobs/jobs.ts';
 import { MOST_CELLS, sweepSpec } from '../jobs/sweep-spec.ts';
+import { explained } from '../jobs/vetted.ts';
 import { USER_MISTAKE } from './exit-codes.ts';
+import { needsRestart, restart } from './limited.ts';
 import { joined, repeated, withAnswers, withDatasetOptions } from './options.ts';
 
 const SOURCE = 'a file (NWB, MAT, npz, npy, CSV), or a folder (ALF, Kilosort, Phy, CSV tables)';
@@ -258,7 +260,8 @@ program.hook('preAction', async (_, command) => {
     (await import('../project/file.ts')).requireNodeForProjects();
 });
 
-program.parseAsync().catch((error: unknown) => {
+(needsRestart() ? restart() : program.parseAsync()).catch((thrown: unknown) => {
+  const error = explained(thrown);
   if (error instanceof UserError) console.error(`error: ${error.message}`);
   // Commander has printed its own message.
   else if (!(error instanceof CommanderError)) throw error;

@@ -10,6 +10,7 @@ import { datasetFor } from '../jobs/apply.ts';
 import { refuseWritingInto } from '../jobs/export.ts';
 import { runJob } from '../jobs/jobs.ts';
 import { readSavedFit } from '../jobs/saved-fit.ts';
+import { reachOf } from '../models/reach.ts';
 import { type Flags, parseApply, parseChoices, parseForecast, parseSample, parseThreads } from './flags.ts';
 import { prepareFolder, refuseReplacing } from './out-folder.ts';
 import { printWarnings, progressPrinter } from './progress.ts';
@@ -30,7 +31,8 @@ export async function apply(fit: string, path: string, flags: Flags): Promise<vo
 export async function sample(fit: string, flags: Flags): Promise<void> {
   const spec = parseSample(flags);
   const saved = readSavedFit(openNpz(fileOf(fit)));
-  const { path } = await runJob({ kind: 'sample', saved, spec, out: String(flags.out) });
+  const { path, warnings } = await runJob({ kind: 'sample', saved, spec, out: String(flags.out) });
+  printWarnings(warnings);
   console.log(`Wrote ${path}`);
 }
 
@@ -42,7 +44,13 @@ export async function forecast(fit: string, path: string, flags: Flags): Promise
   refuseReplacing(files);
   const saved = readSavedFit(openNpz(fileOf(fit)));
   const dataset = await datasetFor({ saved, path, spec: trials, choices });
-  const result = await runJob({ kind: 'forecast', dataset, model: saved.model, spec });
+  const result = await runJob({
+    kind: 'forecast',
+    dataset,
+    model: saved.model,
+    reach: reachOf(saved.model, saved.x),
+    spec,
+  });
   const { trial, after, steps, actual } = result;
   const { stateProbability, x, y } = result.forecast;
   const rows = (data: Float64Array): WritableArray => ({ data, shape: [steps, data.length / steps] });

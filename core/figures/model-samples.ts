@@ -1,13 +1,8 @@
 import type { Data } from 'plotly.js';
 import { distinct } from '../numerics/lists.ts';
-import {
-  latentRange,
-  sampledPaths,
-  spreadTrials,
-  type TrialPath,
-  trialPath,
-} from '../analysis/sampled-paths.ts';
+import { sampledPaths, spreadTrials, type TrialPath, trialPath } from '../analysis/sampled-paths.ts';
 import { arrangeTrials } from '../analysis/trial-order.ts';
+import { latentRange } from '../models/reach.ts';
 import type { Figure } from './figure.ts';
 import { gridOf, inPanel, type Panel } from './grid.ts';
 import {

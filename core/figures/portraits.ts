@@ -1,6 +1,6 @@
 // How a state's flow and the paths through it are laid out: in a plane of two latents, or along a lone one.
 import { flowAt, type StateDynamics } from '../analysis/linear-dynamics.ts';
-import { latentRange } from '../analysis/sampled-paths.ts';
+import { latentRange } from '../models/reach.ts';
 import type { LatentPath } from '../models/sample.ts';
 import { range } from '../numerics/matrices.ts';
 import { type DynamicsScene, latentName, padded, type Point } from './latent-plane.ts';

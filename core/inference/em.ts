@@ -2,6 +2,7 @@
 // lower bound plus the log priors. It never falls, except with `path` memory, whose q(z) is approximate.
 
 import type { Model } from '../models/model.ts';
+import { requireFinite } from '../numerics/finite.ts';
 import { dynamicsLogPrior, maximiseDynamics } from './dynamics-term.ts';
 import { ROUNDING } from './e-step.ts';
 import { emissionsLogPrior, improveEmissions } from './emissions.ts';
@@ -71,7 +72,10 @@ export class Em {
   async begin(model: Model, latents?: Latents): Promise<Run> {
     const first = latents ?? this.sweeper.allocate(model);
     if (!latents) await this.sweeper.seed(model, first);
-    return this.accept(first, await this.attempt({ model, latents: first, stepLength: 1 }));
+    const run = await this.attempt({ model, latents: first, stepLength: 1 });
+    // No later step is taken unless it is as good, so every run's objective is finite.
+    requireFinite({ objective: run.objective }, 'fit');
+    return this.accept(first, run);
   }
 
   /** An M-step and an E-step. Only a Newton step can lower the objective; it is then shortened. */

@@ -1,6 +1,14 @@
 import type { Series } from '../data/dataset.ts';
 import type { Model } from '../models/model.ts';
-import { drawIndex, lawRule, noiseSource, sampleLatents, sampleObservations } from '../models/sample.ts';
+import {
+  drawIndex,
+  lawRule,
+  noiseSource,
+  sampleLatents,
+  type LatentPath,
+  type Sieve,
+  unsieved,
+} from '../models/sample.ts';
 import { Field, transitionsOf } from '../models/transitions.ts';
 import { withWorkspace } from '../numerics/kernels.ts';
 import { flatten, range } from '../numerics/matrices.ts';
@@ -18,6 +26,8 @@ export interface ForecastOptions {
   seed: number;
   /** [steps, M] The inputs to come. Default: zeros. */
   u?: Float64Array;
+  /** Default: every future that is drawn. */
+  sieve?: Sieve;
 }
 
 /** Mean and standard deviation over the sampled futures, [steps, ·]. */
@@ -55,7 +65,7 @@ export function forecast(
   model: Model,
   series: Series,
   trial: number,
-  { steps, draws, seed, u }: ForecastOptions,
+  { steps, draws, seed, u, sieve = unsieved(model) }: ForecastOptions,
 ): Forecast {
   refuseMismatch(model, series);
   const { K, D, M } = model;
@@ -84,20 +94,23 @@ export function forecast(
 
   const stateProbability = new Float64Array(steps * K);
   const [x, y] = [runningSpread(steps * D), runningSpread(steps * series.channels)];
-  for (let draw = 0; draw < draws; draw++) {
+  const drawFuture = (): LatentPath => {
     const k = drawIndex(weights, random);
     const first = { z: k, x: flatten(means[k]) };
     addNoise(k, first.x);
     const field = new Field(transitions);
     field.h.set(fields.subarray(k * K, (k + 1) * K));
     const rule = lawRule(transitions, random, field);
-    const path = sampleLatents(model.dynamics, (t, from, v) => rule(T - 1 + t, from, v), steps + 1, random, {
+    return sampleLatents(model.dynamics, (t, from, v) => rule(T - 1 + t, from, v), steps + 1, random, {
       u: inputs,
       first,
     });
+  };
+  for (let draw = 0; draw < draws; draw++) {
+    const path = sieve.path(drawFuture);
     for (let t = 0; t < steps; t++) stateProbability[t * K + path.z[t + 1]] += 1 / draws;
     x.add(path.x.subarray(D));
-    y.add(sampleObservations(model, path.x.subarray(D), random));
+    y.add(sieve.observations(path.x.subarray(D), random));
   }
   return { stateProbability, x: x.result(), y: y.result() };
 }

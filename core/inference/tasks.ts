@@ -2,6 +2,7 @@
 import { availableParallelism } from 'node:os';
 import type { Series } from '../data/dataset.ts';
 import type { Model } from '../models/model.ts';
+import { affordableThreads } from '../numerics/address-space.ts';
 import { scanBlock, type ScanCrew } from '../numerics/scan.ts';
 import { createPool, serveTasks, sharedFloats, type Pool } from '../numerics/thread-pool.ts';
 import { Em, type Problem, type Run, type Sweeper } from './em.ts';
@@ -44,12 +45,13 @@ serveTasks(tasks);
 
 export type FitPool = Pool<typeof tasks>;
 
-/** @param threads default: all cores */
+/** @param threads default: all cores. Fewer are used where a limit on address space leaves no room. */
 export async function withPool<Result>(
   threads: number | undefined,
   work: (pool: FitPool) => Promise<Result>,
 ): Promise<Result> {
-  const pool = createPool(tasks, new URL(import.meta.url), threads ?? availableParallelism());
+  const count = Math.min(threads ?? availableParallelism(), affordableThreads());
+  const pool = createPool(tasks, new URL(import.meta.url), count);
   try {
     return await work(pool);
   } finally {

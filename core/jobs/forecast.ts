@@ -8,6 +8,7 @@ import { applyModel } from '../inference/apply.ts';
 import { forecast } from '../inference/forecast.ts';
 import { gather } from '../inference/series.ts';
 import type { Model } from '../models/model.ts';
+import { WithinReach } from '../models/within-reach.ts';
 import { dot } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
 import { observedBy } from './apply.ts';
@@ -44,6 +45,7 @@ function rankChannels({ D, emissions }: Model, dataset: Dataset): TrialForecast[
 export async function forecastTrial({
   dataset,
   model,
+  reach,
   spec,
 }: Extract<JobRequest, { kind: 'forecast' }>): Promise<TrialForecast> {
   const trial = findTrial(dataset, spec.trial);
@@ -61,7 +63,10 @@ export async function forecastTrial({
   const u = whole.inputs?.values.subarray(after * M);
   const first = Math.max(0, after - Math.max(PAST, steps));
   const { binSeconds, startSeconds, alignedTo } = dataset;
+  const sieve = new WithinReach(model, reach, spec.draws);
+  const ahead = forecast(model, known, 0, { ...spec, steps, u, sieve });
   const warnings = [
+    ...sieve.warnings(),
     dataset.trainingBins[trial] > after &&
       `The fit learned from trial ${number}, which flatters the forecast. A held-out trial is the fair test.`,
     M > 0 &&
@@ -79,7 +84,7 @@ export async function forecastTrial({
     counts: model.emissions.family === 'poisson',
     inputs: M > 0,
     channels: rankChannels(model, dataset),
-    forecast: forecast(model, known, 0, { ...spec, steps, u }),
+    forecast: ahead,
     actual: {
       first,
       z: posterior.z.slice(first),

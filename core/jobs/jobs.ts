@@ -9,11 +9,13 @@ import type { TrialForecast } from '../figures/forecast.ts';
 import type { FitProgress } from '../inference/result.ts';
 import type { FitSpec } from '../inference/spec.ts';
 import type { Model } from '../models/model.ts';
+import type { Reach } from '../models/reach.ts';
 import type { Fingerprint, Values } from '../project/records.ts';
 import type { DecodeRequest } from './decode.ts';
 import type { FitResults } from './fit-tables.ts';
 import type { ApplySpec, ForecastSpec, SampleSpec } from './fit-uses.ts';
 import type { SavedFit } from './saved-fit.ts';
+import { vetted } from './vetted.ts';
 
 export const SIMULATED_TASKS = ['nascar', 'nascar-extended', 'session', 'reaching'] as const;
 export type SimulatedTask = (typeof SIMULATED_TASKS)[number];
@@ -34,7 +36,7 @@ export type JobRequest =
       choices?: ImportChoices;
       threads?: number;
     }
-  | { kind: 'forecast'; dataset: Dataset; model: Model; spec: ForecastSpec }
+  | { kind: 'forecast'; dataset: Dataset; model: Model; reach: Reach; spec: ForecastSpec }
   | ({ kind: 'decode' } & DecodeRequest)
   /** Here and in a simulation, only an earlier simulation at `out` is replaced. */
   | { kind: 'sample'; saved: SavedFit; spec: SampleSpec; out: string }
@@ -50,7 +52,7 @@ export interface JobResults {
   forecast: TrialForecast;
   decode: Decoding;
   /** The source that was written. */
-  sample: { path: string };
+  sample: { path: string; warnings: string[] };
   simulate: { path: string };
 }
 
@@ -103,10 +105,10 @@ async function dispatch(
   }
 }
 
-/** Rejects with a `UserError` where the input or the settings are at fault. */
+/** Rejects with a `UserError` where the input or the settings are at fault, memory runs out, or the result is not finite. */
 export function runJob<Request extends JobRequest>(
   request: Request,
   onProgress: (progress: JobProgress) => void = () => {},
 ): Promise<JobResult<Request['kind']>> {
-  return dispatch(request, onProgress) as Promise<JobResult<Request['kind']>>;
+  return vetted(request.kind, dispatch(request, onProgress)) as Promise<JobResult<Request['kind']>>;
 }

@@ -3,12 +3,15 @@ import { lengthsOf } from '../data/bins.ts';
 import { MAX_VALUES } from '../data/counts.ts';
 import { UserError } from '../errors.ts';
 import { scalar, vector } from '../formats/npy.ts';
+import { reachOf } from '../models/reach.ts';
 import { sampleTrials } from '../models/sample.ts';
+import { WithinReach } from '../models/within-reach.ts';
 import { sum } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
 import { seededRandom } from '../numerics/random.ts';
 import type { JobRequest, JobResult } from './jobs.ts';
 import { writeSimulatedArrays } from './simulate.ts';
+import { requireSound } from './vetted.ts';
 
 /** The fitted trials lend their lengths and inputs, in turn. */
 export function sampleFit({
@@ -40,11 +43,9 @@ export function sampleFit({
     u.set(inputs?.values.subarray(offsets[lender] * M, (offsets[lender] + length) * M) ?? [], at);
     at += length * M;
   }
-  const { y, z, x } = sampleTrials(model, lengths, seededRandom(spec.seed), u);
-  if (!y.every(Number.isFinite)) {
-    throw new UserError("The fit's dynamics grow without bound over so many bins. Ask for shorter trials.");
-  }
-  return writeSimulatedArrays(out, {
+  const sieve = new WithinReach(model, reachOf(model, saved.x), lengths.length);
+  const { y, z, x } = requireSound('sample', sampleTrials(model, lengths, seededRandom(spec.seed), u, sieve));
+  const { path } = writeSimulatedArrays(out, {
     y: { data: y, shape: [bins, channels] },
     z: vector(z),
     x: { data: x, shape: [bins, D] },
@@ -52,4 +53,5 @@ export function sampleFit({
     ...(inputs && { u: { data: u, shape: [bins, M] } }),
     ...(binSeconds !== null && { bin_seconds: scalar(binSeconds) }),
   });
+  return { path, warnings: sieve.warnings() };
 }

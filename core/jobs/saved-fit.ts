@@ -21,6 +21,8 @@ export interface SavedFit {
   source: string;
   spec: FitSpec;
   model: Model;
+  /** [bins, D] The fitted latents, which set how far a sample may stray. */
+  x: Float64Array;
   binSeconds: number | null;
   /** The dataset's trials and inputs, which a sample takes over. */
   offsets: Int32Array;
@@ -48,6 +50,7 @@ export function savedFit({ dataset, fit, origin }: Omit<FitResults, 'analyses'>)
     source,
     spec: fit.spec,
     model: fit.model,
+    x: fit.posterior.x,
     binSeconds,
     offsets,
     inputs,
@@ -279,6 +282,8 @@ export function readSavedFit(npz: Npz): SavedFit {
     source: fields.texts('source', 1)[0],
     spec: fields.json('spec', fitSpec),
     model,
+    // Not yet required to be finite, so that a comparison can still list a fit that broke down.
+    x: Float64Array.from(fields.read('x').data as ArrayLike<number>),
     binSeconds,
     offsets,
     inputs,

@@ -6,8 +6,7 @@ import { refuseImpossible } from '../inference/checks.ts';
 import type { FitSpec } from '../inference/spec.ts';
 import { sum } from '../numerics/dense.ts';
 import type { FitResults } from './fit-tables.ts';
-import { fitAndAnalyse } from './fit.ts';
-import type { JobProgress } from './jobs.ts';
+import { type JobProgress, runJob } from './jobs.ts';
 import { candidatesOf, type Cell, cellName, cellsOf, sweepProblem, type SweepSpec } from './sweep-spec.ts';
 
 /** A place that keeps the fits of one dataset. */
@@ -95,7 +94,7 @@ export async function runSweep(
     report(0);
     if (loaded?.fold !== fold) loaded = { fold, dataset: folds[fold].load() };
     const { dataset } = loaded;
-    const result = await fitAndAnalyse({ kind: 'fit', dataset, spec, threads }, ({ fraction }) =>
+    const result = await runJob({ kind: 'fit', dataset, spec, threads }, ({ fraction }) =>
       report(fraction),
     ).catch((error: Error) => void failures.push(`${name}: ${error.message}`));
     if (!result) continue;

@@ -10,9 +10,9 @@ import { UserError } from '../errors.ts';
 import { readSource as readPath, requireUsable, type Source as Contents } from '../formats/source.ts';
 import { fitModel } from '../inference/fit.ts';
 import type { Fit, FitOptions, FitProgress } from '../inference/result.ts';
-import { decodeSource } from '../jobs/decode.ts';
-import { stagesTo } from '../jobs/jobs.ts';
+import { runJob, stagesTo } from '../jobs/jobs.ts';
 import { foldOf } from '../jobs/sources.ts';
+import { requireSound, vetted } from '../jobs/vetted.ts';
 import { type Arrays, withPath } from './arrays.ts';
 import {
   type DatasetSettings,
@@ -75,7 +75,7 @@ export async function buildDataset(source: Source, settings: DatasetSettings = {
 export async function fit(dataset: Dataset, settings: FitSettings = {}): Promise<Fit> {
   requireResult(dataset, 'trainingBins', 'buildDataset');
   const { threads, onProgress, ...spec } = parseSettings(fitSettings, settings);
-  return fitModel(dataset, spec, { threads, onProgress });
+  return vetted('fit', fitModel(dataset, spec, { threads, onProgress }));
 }
 
 /** Tests for switches around each event, and for a trend in the number of states per trial. */
@@ -87,7 +87,8 @@ export async function analyse(dataset: Dataset, fitted: Fit): Promise<Analysis> 
     throw new UserError(
       `The fit has ${labelled} bins, but the dataset ${bins}. Pass the one that was fitted.`,
     );
-  const details = analyseStates(dataset, fitted.posterior, fitted.spec.seed);
+  const { posterior, spec } = requireSound('fit', fitted);
+  const details = requireSound('fit', analyseStates(dataset, posterior, spec.seed));
   return { ...summariseAnalyses(details), details };
 }
 
@@ -97,7 +98,7 @@ export async function decode(source: string | Arrays, settings: DecodeSettings =
   const [spec, choices] = [decodeSpec.strip().parse(rest), importChoices.strip().parse(rest)];
   return withPath(source, (path) => {
     const run = (testPath?: string): Promise<Decoding> =>
-      decodeSource({ path, testPath, spec, choices }, onProgress);
+      runJob({ kind: 'decode', path, testPath, spec, choices }, onProgress);
     return test === undefined ? run() : withPath(test, run);
   });
 }

@@ -84,8 +84,16 @@ export function sampleLatents(
   return { z, x };
 }
 
-/** y [bins, N] for latents x [bins, D]. A channel that is constant stays so. */
-export function sampleObservations({ D, emissions }: Model, x: Float64Array, random: Random): Float64Array {
+/**
+ * y [bins, N] for latents x [bins, D]. A channel that is constant stays so.
+ * @param held the rate at which unit n's count is drawn, given the model's
+ */
+export function sampleObservations(
+  { D, emissions }: Model,
+  x: Float64Array,
+  random: Random,
+  held: (rate: number, n: number) => number = (rate) => rate,
+): Float64Array {
   const { C, d } = emissions;
   const N = d.length;
   const poisson = randomPoisson.source(random.uniform);
@@ -93,10 +101,24 @@ export function sampleObservations({ D, emissions }: Model, x: Float64Array, ran
     const n = at % N;
     const drive = d[n] + dot(C, n * D, x, ((at - n) / N) * D, D);
     return emissions.family === 'poisson'
-      ? poisson(Math.exp(drive))()
+      ? poisson(held(Math.exp(drive), n))()
       : drive + Math.sqrt(emissions.obsVar[n]) * random.normal();
   });
 }
+
+/** What stands between a model and its sample. */
+export interface Sieve {
+  /** One of the paths that `draw` gives. */
+  path(draw: () => LatentPath): LatentPath;
+  /** y [bins, N] for latents x [bins, D]. */
+  observations(x: Float64Array, random: Random): Float64Array;
+}
+
+/** Takes whatever the model draws. */
+export const unsieved = (model: Model): Sieve => ({
+  path: (draw) => draw(),
+  observations: (x, random) => sampleObservations(model, x, random),
+});
 
 /**
  * Independent trials of the given lengths, laid end to end.
@@ -107,6 +129,7 @@ export function sampleTrials(
   lengths: readonly number[],
   random: Random,
   u?: Float64Array,
+  sieve = unsieved(model),
 ): LatentPath & { y: Float64Array } {
   const { D, M, law, dynamics } = model;
   const transitions = transitionsOf(law);
@@ -114,12 +137,14 @@ export function sampleTrials(
   const x = new Float64Array(z.length * D);
   let at = 0;
   for (const length of lengths) {
-    const path = sampleLatents(dynamics, lawRule(transitions, random), length, random, {
-      u: u?.subarray(at * M),
-    });
+    const path = sieve.path(() =>
+      sampleLatents(dynamics, lawRule(transitions, random), length, random, {
+        u: u?.subarray(at * M),
+      }),
+    );
     z.set(path.z, at);
     x.set(path.x, at * D);
     at += length;
   }
-  return { z, x, y: sampleObservations(model, x, random) };
+  return { z, x, y: sieve.observations(x, random) };
 }

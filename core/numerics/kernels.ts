@@ -1,5 +1,6 @@
 // The WebAssembly SIMD kernels of ./simd, and the memory that they work in. Each thread has its own instance.
 import { UserError } from '../errors.ts';
+import { KERNEL_BYTES, outOfMemoryMessage } from './address-space.ts';
 import { WASM_BASE64 } from './simd.generated.ts';
 
 type Name =
@@ -16,24 +17,35 @@ type Name =
   | 'substitute'
   | 'weightedLog';
 
+interface Memory {
+  buffer: SharedArrayBuffer;
+  grow(pages: number): void;
+}
+
 /** Pointers and strides are in bytes. */
 type Kernels = Record<Name, (...pointersStridesAndSizes: number[]) => number> & {
-  memory: { buffer: SharedArrayBuffer; grow(pages: number): void };
+  memory: Memory;
   free: { value: number };
 };
 
 // TypeScript declares this global only among the DOM's types.
 declare const WebAssembly: {
+  Memory: new (pages: object) => Memory;
   Module: new (bytes: Uint8Array) => object;
-  Instance: new (module: object) => { exports: Kernels };
+  Instance: new (module: object, imports: object) => { exports: Kernels };
 };
 
-export const kernels = new WebAssembly.Instance(new WebAssembly.Module(Buffer.from(WASM_BASE64, 'base64')))
-  .exports;
-
 const PAGE = 1 << 16;
-/** In bytes: as far as the kernels' pointers reach, less the pages by which the memory grows ahead of need. */
-const LIMIT = 2 ** 31 - 32 * PAGE;
+const memory = new WebAssembly.Memory({
+  initial: 16,
+  maximum: Math.floor(KERNEL_BYTES / PAGE),
+  shared: true,
+});
+const compiled = new WebAssembly.Module(Buffer.from(WASM_BASE64, 'base64'));
+export const kernels = new WebAssembly.Instance(compiled, { env: { memory } }).exports;
+
+/** In bytes: all of the memory, less the pages by which it grows ahead of need. */
+const LIMIT = KERNEL_BYTES - 32 * PAGE;
 /** In bytes. A kernel may read this far past the end of an array. */
 const OVERRUN = 32;
 
@@ -48,7 +60,9 @@ export function workspace(length: number): Float64Array {
   top += 64 * Math.ceil((8 * length + OVERRUN) / 64);
   if (top > LIMIT)
     throw new UserError(
-      'One trial needs over 2 GB of working memory. Use fewer latents or states, or wider bins.',
+      KERNEL_BYTES < 2 ** 31
+        ? outOfMemoryMessage()
+        : 'One trial needs over 2 GB of working memory. Use fewer latents or states, or wider bins.',
     );
   if (top > buffer.byteLength) {
     kernels.memory.grow(Math.ceil((top - buffer.byteLength) / PAGE) + 16);

@@ -1,6 +1,7 @@
 import { on } from 'node:events';
 import { setImmediate as turn } from 'node:timers/promises';
 import { parentPort, Worker, workerData } from 'node:worker_threads';
+import { UserError } from '../errors.ts';
 
 /** Functions of plain data. Arrays on a SharedArrayBuffer are shared with the thread; all else is copied. */
 export type Tasks = Record<string, (input: never) => unknown>;
@@ -41,6 +42,11 @@ function helpWith({ name, inputs, counters }: Batch, tasks: Tasks): void {
     Atomics.add(counters, 1, 1);
     Atomics.notify(counters, 1);
   }
+}
+
+/** An error keeps its name on the way from a thread, but not its class. */
+function rethrow(error: Error): never {
+  throw error.name === 'UserError' ? new UserError(error.message) : error;
 }
 
 /** Makes the calling module answer a pool's requests, if a pool started this thread. */
@@ -91,7 +97,7 @@ export function createPool<T extends Tasks>(tasks: T, module: URL, threads: numb
     };
     const remote = (worker: Worker, i: number) => async (input: never) => {
       worker.postMessage({ name, input });
-      return (await replies[i].next()).value[0];
+      return (await replies[i].next().catch(rethrow)).value[0];
     };
     const local = async (input: never): Promise<unknown> => {
       // The workers get their next inputs first, as this thread answers none while it works.

@@ -1,7 +1,7 @@
 import type { Handlers } from '../contract.ts';
 import type { exploreRequests } from '../contract/explore.ts';
 import type { Projects } from '../project/projects.ts';
-import { allStateNames } from '../project/stored.ts';
+import { allStateNames, soundFit } from '../project/stored.ts';
 import type { Question } from '../work/questions.ts';
 
 export function exploreHandlers(projects: Projects): Handlers<typeof exploreRequests> {
@@ -9,8 +9,8 @@ export function exploreHandlers(projects: Projects): Handlers<typeof exploreRequ
   return {
     getSource: ({ id }) => projects.current.project.read('source', id),
     getDataset: ({ id }) => projects.current.project.readLight('dataset', id),
-    getFit: ({ id }) => projects.current.project.readLight('fit', id),
-    getPosterior: ({ id }) => projects.current.project.readPosterior(id),
+    getFit: ({ id }) => soundFit(projects.current.project.readLight('fit', id)),
+    getPosterior: ({ id }) => soundFit(projects.current.project.readPosterior(id)),
     getTrial: (request) => ask({ kind: 'getTrial', ...request }),
     getBinValues: (request) => ask({ kind: 'getBinValues', ...request }),
     getForecast: (request) => ask({ kind: 'getForecast', ...request }),

@@ -1,5 +1,6 @@
 // What the main process and the utility processes both read from a project.
 import type { FitResults } from '../../core/jobs/fit-tables.ts';
+import { requireSound } from '../../core/jobs/vetted.ts';
 import type { Project } from '../../core/project/project.ts';
 import type { Values } from '../../core/project/records.ts';
 import type { State } from '../contract.ts';
@@ -14,8 +15,11 @@ export const parentOf = (project: Project, child: number): number =>
 export const sourceOf = (project: Project, fitId: number): Values['source'] =>
   project.read('source', parentOf(project, parentOf(project, fitId)));
 
+/** A project may hold a fit that broke down, from before fits were checked. It is neither drawn nor exported. */
+export const soundFit = <Stored>(stored: Stored): Stored => requireSound('fit', stored);
+
 export const resultsOf = (project: Project, fitId: number): FitResults => ({
-  ...project.read('fit', fitId),
+  ...soundFit(project.read('fit', fitId)),
   dataset: project.read('dataset', parentOf(project, fitId)),
   names: allStateNames(project)[fitId],
 });

@@ -9,6 +9,7 @@ import type { DynamicsScene } from '../../core/figures/latent-plane.ts';
 import { modelSamples } from '../../core/figures/model-samples.ts';
 import type { FitResults } from '../../core/jobs/fit-tables.ts';
 import type { Run } from '../../core/jobs/jobs.ts';
+import { type Reach, reachOf } from '../../core/models/reach.ts';
 import type { Project } from '../../core/project/project.ts';
 import type { Channel, Reply, Request } from '../contract.ts';
 
@@ -24,6 +25,7 @@ export function fitAnswers({ dataset, fit }: FitResults, run: Run): (question: F
   const paths = { model, offsets, z: posterior.z, x: posterior.x, u: inputs?.values ?? new Float64Array() };
   let known: StateDynamics[] | undefined;
   const states = (): StateDynamics[] => (known ??= stateDynamics(paths));
+  let reach: Reach | undefined;
   const sceneOf = ({ names, highlight }: Request<'getSamples' | 'getFlowFields'>): DynamicsScene => ({
     timeline: dataset,
     paths,
@@ -50,6 +52,7 @@ export function fitAnswers({ dataset, fit }: FitResults, run: Run): (question: F
           kind: 'forecast',
           dataset: trial < 0 ? dataset : trialAlone(dataset, trial),
           model,
+          reach: (reach ??= reachOf(model, posterior.x)),
           spec,
         });
       }

@@ -76,8 +76,14 @@ async function perform(task: Task, project: Project): Promise<Store> {
     }
     case 'sample': {
       const { fitId, spec, out } = task;
-      const { path } = await run({ kind: 'sample', saved: await savedOf(project, fitId), spec, out });
+      const { path, warnings } = await run({
+        kind: 'sample',
+        saved: await savedOf(project, fitId),
+        spec,
+        out,
+      });
       const source = await openSource(path, {}, run);
+      source.summary.notes.push(...warnings);
       return () => project.addSource(source);
     }
     case 'decode': {

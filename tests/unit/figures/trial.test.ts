@@ -6,6 +6,7 @@ import { trialFigure } from '../../../core/figures/trial.ts';
 import { fitSpec } from '../../../core/inference/spec.ts';
 import { forecastSpec } from '../../../core/jobs/fit-uses.ts';
 import { runJob } from '../../../core/jobs/jobs.ts';
+import { reachOf } from '../../../core/models/reach.ts';
 import { simulateSession } from '../../../core/models/simulated-session.ts';
 import { sum } from '../../../core/numerics/dense.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
@@ -152,9 +153,11 @@ test.each(['gaussian', 'poisson'])('a %s forecast is the same from the trial alo
     binSeconds: 0.1,
     inputs: [{ kind: 'event', name: 'lick' }],
   });
+  const { model, posterior } = await fitOf(data, { emissions });
   const request = {
     kind: 'forecast',
-    model: (await fitOf(data, { emissions })).model,
+    model,
+    reach: reachOf(model, posterior.x),
     spec: forecastSpec.parse({ trial: 3, after: 3 }),
   };
   expect(await runJob({ ...request, dataset: trialAlone(data, 2) })).toEqual(

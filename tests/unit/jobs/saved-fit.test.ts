@@ -10,6 +10,7 @@ import { fitArrays } from '../../../core/jobs/fit-arrays.ts';
 import { applySpec, forecastSpec, sampleSpec } from '../../../core/jobs/fit-uses.ts';
 import { runJob } from '../../../core/jobs/jobs.ts';
 import { readSavedFit, savedFit } from '../../../core/jobs/saved-fit.ts';
+import { reachOf } from '../../../core/models/reach.ts';
 import { FIXTURES, folderWith, npzWith } from '../formats/files.ts';
 
 const path = join(FIXTURES, 'alf');
@@ -120,7 +121,7 @@ test('a sample is a simulated source with the inputs of the fitted trials', asyn
 
   const dynamics = { ...plain.saved.model.dynamics, A: plain.saved.model.dynamics.A.map((a) => 100 * a) };
   const unstable = { ...plain.saved, model: { ...plain.saved.model, dynamics } };
-  await expect(sample(unstable, { trials: 1, bins: 1000 })).rejects.toThrow(/without bound/);
+  await expect(sample(unstable, { trials: 1, bins: 1000 })).rejects.toThrow(/model runs away/);
 });
 
 test('a forecast sees nothing after its known bins', async () => {
@@ -130,6 +131,7 @@ test('a forecast sees nothing after its known bins', async () => {
       kind: 'forecast',
       dataset: { ...dataset, y },
       model: fit.model,
+      reach: reachOf(fit.model, fit.posterior.x),
       spec: forecastSpec.parse(spec),
     });
   const first = await run(dataset.y, { after: 25 });
