@@ -61,9 +61,15 @@ function findLayout(source: TableText): Layout & { hasHeader: boolean } {
   const text = new TextDecoder().decode(head).replace(/\r\n?/g, '\n');
   if (text.includes('\0')) throw new UserError(`${file} is not UTF-8 text. Save it as "CSV UTF-8".`);
   const parses = DELIMITERS.map((delimiter) => parseRows(text, delimiter));
-  // Spaces part the cells only where they are all numbers, as numpy.savetxt writes them.
+  // Spaces part the cells where they are all numbers, as numpy.savetxt writes them, or where a text file's rows all have as many.
   const spaced = parseRows(text, ' ');
-  if (spaced.rows.every((row) => !row.includes('', 1) && !row.some(isText))) parses.push(spaced);
+  const isEven =
+    /\.txt$/i.test(file) &&
+    spaced.rows
+      .filter(filled)
+      .slice(0, -1)
+      .every((row) => row.length === spaced.width);
+  if (spaced.rows.every((row) => !row.includes('', 1) && (isEven || !row.some(isText)))) parses.push(spaced);
   const wide = parses.find(({ width, rows }) => width > 1 && !isLoneColumn(rows));
   const { delimiter, rows, width } = wide ?? parses[0];
   // The header is the first row to name every column in use, though pandas leaves its index unnamed.

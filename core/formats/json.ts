@@ -34,6 +34,12 @@ function asColumns(object: Record<string, Json>): [string, Json][] {
   const rows = Object.keys(parts[0] ?? {});
   const areRows = (keys: string[]): boolean => keys.length > 1 && keys.every((key) => /^\d+$/.test(key));
   if (parts.length < entries.length) return entries;
+  const keys = Object.keys(object);
+  if (areRows(keys) && !areRows(rows))
+    return [
+      ['index', keys.map(Number)],
+      ...rows.map((name): [string, Json] => [name, parts.map((part) => part[name] ?? null)]),
+    ];
   if (areRows(rows) && parts.every((part) => Object.keys(part).length === rows.length)) {
     const own = entries.map(([name], at): [string, Json] => [
       name,

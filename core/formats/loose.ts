@@ -24,8 +24,8 @@ function skipFile(path: string, why: string, { inventory }: Reading): void {
   inventory.skip(fileNamed(path), why);
 }
 
-/** The tables and npy files in a folder, less those that the user left out and copies in another kind of file. */
-export function looseFiles(folder: string, reading: Reading): string[] {
+/** The tables and npy files in a folder, less those that the user left out, copies in another kind of file, and notes. */
+export function looseFiles(folder: string, reading: Reading, opened?: string): string[] {
   const roleOf = (path: string): unknown => reading.inventory.roleOf(fileNamed(path));
   const all = listFolder(folder)
     .files.map((name) => join(folder, name))
@@ -34,13 +34,23 @@ export function looseFiles(folder: string, reading: Reading): string[] {
     all.filter((path) => roleOf(path) !== 'unused'),
     stemOf,
   );
+  const hasSpikes = all.some(
+    (path) => !mayBeNotes(path) && isNamed(stemOf(path), /spike|(^|_)(spks?|counts)($|_)/),
+  );
+  const problemOf = (path: string): string | undefined => {
+    if (roleOf(path)) return roleOf(path) === 'unused' ? 'You left it out.' : undefined;
+    const better = alike.get(stemOf(path))?.find((other) => roleOf(other) || kindOf(other) < kindOf(path));
+    if (better) return `It has the name of ${basename(better)}, which is read.`;
+    const isAside =
+      mayBeNotes(path) &&
+      !PART.test(stemOf(path)) &&
+      (hasSpikes || (/\.json$/i.test(path) && all.length > 1));
+    return isAside ? 'It is not named as a part of the session. Give it a role to read it too.' : undefined;
+  };
   return all.filter((path) => {
-    const better = alike
-      .get(stemOf(path))
-      ?.find((other) => (roleOf(other) || kindOf(other) < kindOf(path)) && !roleOf(path));
-    if (better || roleOf(path) === 'unused')
-      skipFile(path, `It has the name of ${basename(better ?? path)}, which is read.`, reading);
-    return !better && roleOf(path) !== 'unused';
+    const problem = path === opened ? undefined : problemOf(path);
+    if (problem) skipFile(path, problem, reading);
+    return !problem;
   });
 }
 
@@ -63,7 +73,7 @@ export function withCompanions(path: string, reading: Reading): string[] {
     stemOf(other) === stemOf(path) ||
     (isNamed(stemOf(path), SPIKES) && isNamed(stemOf(other), SPIKES) && !other.endsWith('.npy'));
   const isPart = PART.test(stemOf(path));
-  const companions = looseFiles(dirname(path), reading).filter((other) => {
+  const companions = looseFiles(dirname(path), reading, path).filter((other) => {
     if (other === path) return false;
     if (
       reading.inventory.roleOf(fileNamed(other)) ||

@@ -8,7 +8,7 @@ import type { InventoryItem } from '../data/inventory.ts';
 import type { Session } from '../data/session.ts';
 import { UserError } from '../errors.ts';
 import { SIMULATED_ARRAY } from './arrays.ts';
-import { withVariables } from './containers.ts';
+import { readLoose, withVariables } from './containers.ts';
 import { withFilesListed } from './file-inventory.ts';
 import { isOutOfMemory, onDisk, type Progress, stemOf } from './files.ts';
 import { FOLDER_READERS, type FolderReader } from './folder-readers.ts';
@@ -31,7 +31,7 @@ import { reviewArrays, reviewSession } from './review.ts';
 import { admit } from './roles.ts';
 import { isNamedWhole, notASource, sniff } from './sniff.ts';
 import { chooseTrials } from './trials-file.ts';
-import type { Variable } from './variables.ts';
+import { isVector, type Variable } from './variables.ts';
 
 type Found =
   | { kind: 'session'; format: string; session: Session }
@@ -103,6 +103,16 @@ async function readLooseSource(source: string, paths: string[], reading: Reading
   const accept = (path: string): boolean =>
     !read.includes(path) && (!isFile || paths.includes(path) || belongTogether(source, path));
   const folder = dirname(paths[0]);
+  // A file that is named for trials comes before any other table that has starts, unless the user chose that.
+  const { trialTable } = reading.choices;
+  const hasTrialsFile =
+    read.length < paths.length &&
+    !variables.some(
+      ({ name, group, role }) =>
+        role === 'start' ||
+        (trialTable && [name, group].includes(trialTable)) ||
+        isNamed(group || name, /^trials?(_|$)/),
+    );
   const contents: Contents = {
     name:
       isFile && !isNamed(stemOf(source), /^(spikes?(_times)?|trials|units)$/)
@@ -111,7 +121,7 @@ async function readLooseSource(source: string, paths: string[], reading: Reading
     label: basename(source),
     variables,
     firstIndex: 0,
-    trials: (own) => chooseTrials(reading, [folder], own, accept),
+    trials: (own) => chooseTrials(reading, [folder], hasTrialsFile ? undefined : own, accept),
   };
   const format = read.every((path) => extname(path) === '.npy') ? 'NumPy arrays' : 'Tables';
   return found(format, await readVariables(contents, reading), variables);
@@ -158,12 +168,12 @@ async function readFolder(folder: string, reading: Reading): Promise<Found> {
   }
   if (loose.length === 0) throw notASource(folder);
   const spikeTables = loose.filter(
-    (path) =>
-      !path.endsWith('.npy') &&
-      /spikes?(_?times)?$/i.test(stemOf(path)) &&
-      !/\d[\W_]*spikes?(_?times)?\.txt$/i.test(path),
+    (path) => !path.endsWith('.npy') && /spikes?(_?times)?$/i.test(stemOf(path)),
   );
-  if (spikeTables.length > 1) throw several(folder, 'tables of spikes', spikeTables);
+  const holdsOneUnit = ([first, ...rest]: Variable[]): boolean =>
+    rest.length === 0 && first && isVector(first.value);
+  if (spikeTables.length > 1 && !holdsOneUnit(await readLoose(spikeTables[0])))
+    throw several(folder, 'tables of spikes', spikeTables);
   return readLooseSource(folder, loose, reading);
 }
 

@@ -1,10 +1,22 @@
 // One variable, column or file for each unit, holding its spike times or its counts.
 import { groupBy } from '../../numerics/lists.ts';
-import { DURATION, EVENT, isNamed, START, STOP, TIME, TRIAL_ID, TRIALS } from '../names.ts';
+import { statedUnit } from '../clock.ts';
+import { DURATION, EVENT, isNamed, SPIKES, START, STOP, TIME, TRIAL_ID, TRIALS } from '../names.ts';
 import { sizeOf } from '../npy.ts';
+import type { Reading } from '../reading.ts';
 import { plays } from '../roles.ts';
 import { sampleOf } from '../samples.ts';
-import { columnOf, holdsNumbers, isVector, type NumberValue, type Variable } from '../variables.ts';
+import type { Cell } from '../table.ts';
+import {
+  columnOf,
+  columnValue,
+  holdsNumbers,
+  isColumn,
+  isVector,
+  type NumberValue,
+  type Variable,
+  variable,
+} from '../variables.ts';
 import { isTimeAxis } from './axes.ts';
 import { constantColumns, encode } from './labels.ts';
 import { type Candidate, SCORE, type Spikes } from './spikes.ts';
@@ -14,8 +26,54 @@ type Member = Variable<NumberValue>;
 
 const NOT_A_UNIT = /event|trial|stim|strobe|cue|reward|lick/;
 
-const idOf = ({ group, field }: Variable): string =>
-  group && isNamed(field, /^(spike_?)?(t|ts|times?|timestamps?)$/) ? group : field;
+/** Whether each is in a file, group or struct of its own, which is then the unit. */
+const areApart = (members: Member[]): boolean =>
+  new Set(members.map(({ group }) => group)).size === members.length;
+
+const idsOf = (members: Member[]): string[] => {
+  const apart = areApart(members);
+  return members.map(({ group, field }) => (apart && group) || field);
+};
+
+/** Single values in each unit's own group describe it, as a column for each name. */
+function readTrains(name: string, members: Member[], variables: Variable[], reading: Reading): Spikes {
+  const unitOf = new Map(areApart(members) ? members.map(({ group }, unit) => [group, unit]) : []);
+  const singles = variables.filter(
+    (item) =>
+      item.group &&
+      unitOf.has(item.group) &&
+      !members.includes(item as Member) &&
+      isColumn(item.value) &&
+      sizeOf(item.value.shape) === 1,
+  );
+  const unitColumns = Array.from(
+    groupBy(singles, ({ field }) => field),
+    ([field, items]) => {
+      const cells = new Array<Cell>(members.length).fill(null);
+      for (const { group, value } of items) cells[unitOf.get(group) ?? 0] = columnOf(value)[0];
+      const column = {
+        ...variable(name.replace(/\.[^.]*$/, ''), field, columnValue(cells)),
+        role: items[0].role,
+      };
+      reading.inventory.found(column, [cells.length]);
+      for (const item of items) reading.inventory.use(item, 'other', `It is a part of ${column.name}.`);
+      return column;
+    },
+  );
+  const trains = trainsOf(
+    members.map(({ value }) => value),
+    name,
+  );
+  return {
+    kind: 'trains',
+    ids: idsOf(members),
+    trains,
+    unit: statedUnit(members[0]),
+    unitColumns,
+    used: members,
+    beside: singles,
+  };
+}
 
 function readCounts(members: Member[], variables: Variable[]): Spikes {
   const rows = sizeOf(members[0].value.shape);
@@ -33,7 +91,7 @@ function readCounts(members: Member[], variables: Variable[]): Spikes {
   const bins = codes.map((code) => (code < 0 ? -1 : lengths[code]++));
   return {
     kind: 'binned',
-    ids: members.map(idOf),
+    ids: idsOf(members),
     used: members,
     units: members.length,
     lengths,
@@ -53,29 +111,13 @@ function readCounts(members: Member[], variables: Variable[]): Spikes {
 
 function candidate(name: string, members: Member[], variables: Variable[], numbered: boolean): Candidate[] {
   const sizes = new Set(members.map(({ value }) => sizeOf(value.shape)));
-  if (
-    members.length < 2 ||
-    members.some(
-      (member) =>
-        !member.role && [EVENT, START, STOP, DURATION].some((pattern) => isNamed(idOf(member), pattern)),
-    )
-  )
-    return [];
+  const isTimed = (id: string): boolean =>
+    !isNamed(id, SPIKES) && [EVENT, START, STOP, DURATION].some((pattern) => isNamed(id, pattern));
+  if (members.length < 2 || (!members[0].role && idsOf(members).some(isTimed))) return [];
   const values = members.map(({ value }) => value);
   const ragged = new Set(values.map((value) => sampleOf(value.stored()).length)).size > 1;
   if (areTimes(values) && (numbered || ragged)) {
-    return [
-      {
-        name,
-        score: SCORE.byForm,
-        read: () => ({
-          kind: 'trains',
-          ids: members.map(idOf),
-          trains: trainsOf(values, name),
-          used: members,
-        }),
-      },
-    ];
+    return [{ name, score: SCORE.byForm, read: (reading) => readTrains(name, members, variables, reading) }];
   }
   if (sizes.size > 1 || members.length < (members[0].role ? 2 : 3) || sizes.has(1)) return [];
   const counts = values.every((value) =>

@@ -86,7 +86,8 @@ function idScore(item: Variable): number {
   if (isNamed(field, UNIT_ID)) return 3;
   if (isNamed(field, OTHER_ID)) return /template|ch|electrode/i.test(field) ? 1.5 : 2;
   const values = value.kind === 'numbers' ? value.stored() : columnOf(value);
-  return Number(!isNamed(field, TRIAL_ID) && looksLikeIds(values)) * (value.kind === 'numbers' ? 1 : 0.5);
+  if (isNamed(field, TRIAL_ID) || !looksLikeIds(values)) return 0;
+  return value.kind !== 'numbers' ? 0.75 : new Set(sampleOf(value.stored())).size > 1 ? 1 : 0.5;
 }
 
 /** Asks which of the columns beside the times holds their units. */
@@ -99,7 +100,7 @@ function readWithIds(times: Variable, others: Variable[], reading: Reading): Spi
     item,
     score: known && !plays(item, 'unit', UNIT_ID) ? 0 : idScore(item),
   }));
-  const ids = reading.pick('unitIds', options, { least: 1 })?.item ?? others[0];
+  const ids = reading.pick('unitIds', options, { least: 0.5 })?.item ?? others[0];
   return readFlat(
     times,
     ids,

@@ -91,8 +91,8 @@ export function findMarks(found: Variable[], scales: number[], end: number, read
     const free = table.filter((item) => !inventory.isUsed(item));
     const numeric = free.filter(holdsNumbers);
     const [start, stop] = [
-      inventory.withRole('start', numeric, START)[0],
-      inventory.withRole('stop', numeric, STOP)[0],
+      inventory.withRole('start', numeric, START, /_(start|begin|onset)s?(_times?)?$/)[0],
+      inventory.withRole('stop', numeric, STOP, /_(stop|end|offset)s?(_times?)?$/)[0],
     ];
     const length = numeric.find((item) => !item.role && isNamed(item.field, /^(duration|dur|length)$/));
     const [label] = inventory.withRole('label', free, LABEL, EVENT_LABEL);
@@ -105,7 +105,7 @@ export function findMarks(found: Variable[], scales: number[], end: number, read
       inventory.use(start, 'start');
       inventory.use(until, 'stop');
       addIntervals(
-        group || label?.field || start.field,
+        group || (label ?? start).field.replace(/_(label|start|begin|onset).*$/, ''),
         starts,
         stops,
         label ?? free.find(({ value }) => value.kind === 'text'),

@@ -126,7 +126,7 @@ export function findTrialTables(
     );
     const isSeries =
       !start && own.some(({ field }) => isNamed(field, TIME) || isNamed(field, /_(t|ts|timestamps)$/));
-    const lone = rowCount(own[0]) === 1 && !start;
+    const lone = rowCount(own[0]) === 1 && (!start || /\.json$/i.test(own[0].file ?? ''));
     const isChosen = own.some(({ field, role }) => role === 'start' || events.includes(field));
     const score =
       8 * Number(isChosen) +

@@ -158,6 +158,16 @@ export function describeUnits(
   const listed = findIds(spikes, count, tables, reading);
   const ids = listed ?? Array.from({ length: count }, (_, unit) => unit + firstIndex);
 
+  const singles = groupBy(
+    columns.filter((item) => sizeOfItem(item) === 1),
+    ({ field }) => field,
+  );
+  /** A single value holds for all units only if no other of its name says otherwise. */
+  const disputed = new Set(
+    [...singles]
+      .filter(([, items]) => new Set(items.map((item) => cellsIn(item)[0])).size > 1)
+      .map(([field]) => field),
+  );
   const ofTable = (table: UnitTable): UnitColumn[] => {
     const rows = sizeOfItem(table[0]);
     const isShared = rows === 1 && count > 1 && !table.some((item) => plays(item, 'unit', UNIT_ID));
@@ -172,6 +182,7 @@ export function describeUnits(
         (item) =>
           !isIndex(item) &&
           !inventory.isUsed(item) &&
+          !(isShared && disputed.has(item.field) && !item.role) &&
           (item.role || !isRemote || isNamed(item.field, /area|region|probe/)),
       )
       .map((item) => ({

@@ -75,6 +75,11 @@ describe('the rows of a table of units', () => {
     expect(areasOf(await sessionAt(withUnits([0, 1, 2], 'unit_id,area\n950,a\n910,b\n930,c')))).toBe('abc');
   });
 
+  test('may be parted by spaces in a text file', async () => {
+    const folder = folderWith({ 'spikes.csv': spikeTable(), 'units.txt': 'unit area\n2 c\n0 a\n1 b\n' });
+    expect(areasOf(await sessionAt(folder))).toBe('abc');
+  });
+
   test('may leave units out, which is noted', async () => {
     const session = await sessionAt(withUnits([0, 1, 2], 'unit_id,area\n2,c\n1,b'));
     expect([areasOf(session), session.notes.join()]).toEqual([

@@ -82,6 +82,32 @@ test("a unit's empty file does not stop the others, but a word in it does", asyn
   );
 });
 
+test('a group for each unit gives it its own labels', async () => {
+  const { units } = await sessionAt(join(NESTED, 'groups.h5'));
+  expect(units.map(({ area, quality }) => `${area} ${quality}`)).toEqual([
+    'CA1 good',
+    'CA1 noise',
+    'DG good',
+  ]);
+});
+
+test.each([
+  ['Ch1_unit#_spiketimes.txt', 'time (ms)\n', 1000],
+  ['neuron_#_spikes.csv', '', 1],
+  ['n#.txt', '# sorted\n', 1],
+])('files such as %s are a unit each', async (name, header, scale) => {
+  const names = [1, 2].map((unit) => name.replace('#', unit));
+  const files = names.map((file, unit) => [
+    file,
+    header + range(50 + unit, (spike) => (scale * (spike + 1)) / 8).join('\n'),
+  ]);
+  const session = await sessionAt(folderWith(Object.fromEntries(files)));
+  expect([session.units.map(({ id }) => id), lastSpike(session)]).toEqual([
+    names.map((file) => file.slice(0, -4)),
+    51 / 8,
+  ]);
+});
+
 describe('tables of other kinds', () => {
   test.each(['trials-xlsx', 'trials-json'])('%s gives the trials of the clean folder', async (name) => {
     expect((await sessionAt(join(CASES, name))).trials).toEqual(
@@ -113,6 +139,7 @@ describe('tables of other kinds', () => {
   test.each([
     '[{"start":1,"cue_time":2},{"start":30,"cue_time":NaN},{"start":70,"cue_time":71}]',
     '{"start":[1,30,70],"cue_time":[2,null,71]}',
+    '{"0":{"start":1,"cue_time":2},"1":{"start":30,"cue_time":null},"2":{"start":70,"cue_time":71}}',
     '{"columns":["start","cue_time"],"index":[0,1,2],"data":[[1,2],[30,null],[70,71]]}',
     '{"rig":"NaN \\"B\\"","trials":[{"start":1,"cue_time":2},{"start":30},{"start":70,"cue_time":71}]}',
   ])('JSON may be %s', async (text) => {

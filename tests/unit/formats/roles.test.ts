@@ -45,6 +45,24 @@ describe('the inventory', () => {
     expect(source.inventory.filter(({ role, detail }) => role === 'unused' && !detail)).toEqual([]);
   });
 
+  test('takes no notes, settings or other intervals for the trials', async () => {
+    const files = {
+      'spikes.csv': spikeTable(),
+      'meta.json': '{"start_time":3,"location":"Room 5"}',
+      'log.txt': 'start,stop\n1,2\n3,4',
+    };
+    const bare = await settled(folderWith(files));
+    expect([bare.session.trials.start.length, rolesOf(bare)['meta.json']]).toEqual([0, 'unused']);
+    const folder = folderWith({
+      ...files,
+      'blocks.csv': 'start,stop\n0,50\n50,99',
+      'trials.csv': csv('start', starts),
+    });
+    const { trials, intervals } = await sessionAt(folder);
+    expect([trials.start.length, namesOf(intervals)]).toEqual([20, ['blocks']]);
+    expect((await sessionAt(folder, { trialTable: 'blocks' })).trials.start).toHaveLength(2);
+  });
+
   const layouts = readdirSync(join(FIXTURES, 'layouts')).filter(
     (name) => !/^(make|expected|lzf|oversized)/.test(name),
   );
