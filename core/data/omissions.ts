@@ -34,6 +34,6 @@ export function omissionWarnings({ badTrials, excludedUnits, unstableUnits }: Om
       `Trials that the source marks as bad, in ${badTrials.columns.join(' or ')}, were left out: ${badTrials.count}. To keep them, answer none to that guess (--good-trials none).`,
     excludedUnits && `Units were left out by id: ${listUnits(excludedUnits)}.`,
     unstableUnits &&
-      `Units that appear or vanish during the session were left out, since that would pass for a change of state: ${listUnits(unstableUnits)}. To keep them, choose the trials in which they fire, or keep unstable units (--keep-unstable).`,
+      `Units that appear or vanish during the session were left out, since that would pass for a change of state: ${listUnits(unstableUnits, 100)}. To keep them, choose the trials in which they fire, or keep unstable units (--keep-unstable).`,
   ].filter((warning) => warning !== undefined);
 }

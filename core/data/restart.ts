@@ -5,29 +5,38 @@ import type { Trials } from './session.ts';
 import { intersect, type Span, totalSeconds, unite } from './spans.ts';
 import { median } from './windows.ts';
 
-/** Times that go back more often than this are simply in no order. */
-const MOST_RESTARTS = 20;
+/** Trials that go back more often than this are simply in no order, and so are spikes of which this share does. */
+const [MOST_RESTARTS, MOST_FALLING] = [20, 0.25];
 /** The fewest spikes and trials that show anything. */
 const [LEAST_SPIKES, LEAST_TRIALS] = [20, 3];
+
+/** How many are looked at. */
+const UNITS = 50;
 
 const ADVICE = 'Save each recording apart, or add to the later times the length of what came before.';
 const shown = (time: number): number => Number(time.toPrecision(4));
 
-/** The indices at which times fall back by over half of the way that they had come. null if that is often. */
-function restartsIn(times: ArrayLike<number>): number[] | null {
+/** The indices at which times fall back by over half of the way that they had come. */
+function restartsIn(times: ArrayLike<number>): number[] {
   const restarts: number[] = [];
   for (let i = 1, begin = times[0]; i < times.length; i++) {
     if (!(times[i] < (begin + times[i - 1]) / 2)) continue;
-    if (restarts.push(i) > MOST_RESTARTS) return null;
+    restarts.push(i);
     begin = times[i];
   }
   return restarts;
 }
 
+function isOrdered(train: Float64Array): boolean {
+  let falls = 0;
+  for (let i = 1; i < train.length; i++) if (train[i] < train[i - 1]) falls++;
+  return falls < MOST_FALLING * train.length;
+}
+
 /** Whether a train runs twice through the same time. Trials that are stored out of order do not. */
 function runsTwice(train: Float64Array): boolean {
   const restarts = restartsIn(train);
-  if (!restarts?.length || train.length < 5 * (restarts.length + 1)) return false;
+  if (restarts.length === 0) return false;
   const edges = [0, ...restarts, train.length];
   const runs = edges.slice(1).map((end, run) => train.subarray(edges[run], end));
   // Each run's time is that between its close spikes: runs that take turns, as conditions do, have long waits.
@@ -38,7 +47,7 @@ function runsTwice(train: Float64Array): boolean {
   });
   const seconds = covered.map(totalSeconds);
   const sum = seconds.reduce((a, b) => a + b);
-  return sum - totalSeconds(unite(covered.flat())) > 0.25 * (sum - Math.max(...seconds));
+  return sum - totalSeconds(unite(covered.flat())) > 0.25 * (sum - seconds.reduce((a, b) => Math.max(a, b)));
 }
 
 /**
@@ -46,12 +55,15 @@ function runsTwice(train: Float64Array): boolean {
  * @param trains on the session's clock, in the source's own order
  */
 export function requireOneClock(trains: Float64Array[], name: string): void {
-  const telling = trains.filter(({ length }) => length >= LEAST_SPIKES).slice(0, 50);
+  const telling = trains
+    .filter(({ length }) => length >= LEAST_SPIKES)
+    .slice(0, UNITS)
+    .filter(isOrdered);
   const twice = telling.filter(runsTwice);
   if (twice.length < Math.max(2, 0.8 * telling.length)) return;
-  const [at] = restartsIn(twice[0]) ?? [];
+  const [at] = restartsIn(twice[0]);
   throw new UserError(
-    `The spike times in ${name} go back, from ${shown(twice[0][at - 1])} to ${shown(twice[0][at])}, and run through the same time again. The clock seems to restart, as when recordings are put end to end, and they would lie over each other. ${ADVICE}`,
+    `The spike times in ${name} go back, from ${shown(twice[0][at - 1])} to ${shown(twice[0][at])}, and run through the same time again. The clock seems to restart, as when recordings are put end to end, and they would lie over each other. ${ADVICE} If the times count from each trial's start, name the column of trials (--roles NAME=trial).`,
   );
 }
 
@@ -62,7 +74,12 @@ export function trialRestart({ start, stop, events }: Trials): string | null {
   const rows = range(anchors.length).filter((row) => Number.isFinite(anchors[row]));
   const times = rows.map((row) => anchors[row]);
   const restarts = restartsIn(times);
-  if (!restarts?.length || times.length < LEAST_TRIALS * (restarts.length + 1)) return null;
+  if (
+    restarts.length === 0 ||
+    restarts.length > MOST_RESTARTS ||
+    times.length < LEAST_TRIALS * (restarts.length + 1)
+  )
+    return null;
   const spacing = median(
     times
       .slice(1)

@@ -62,7 +62,7 @@ function binningSentences(dataset: Described, learned: string, projected: boolea
     return [`They were fitted with no transform, in ${bins}${widened} (${size}).`];
   }
   const { align, until, window } = recipe;
-  const [start, stop] = window ?? [];
+  const [start, stop] = window?.map((seconds) => Number(seconds.toFixed(6))) ?? [];
   const time =
     align === null
       ? `from ${start} to ${stop} s of the recording`

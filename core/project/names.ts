@@ -26,7 +26,8 @@ function contentName({ recipe, selection, offsets, channels }: Dataset): string 
     return [...(selection ? selectionOf(selection) : []), ...bins, size].join('; ');
   }
   const { align, until, window } = recipe;
-  const time = until ? `${align} to ${until}` : `${align ?? 'Continuous'}, ${window[0]} to ${window[1]} s`;
+  const [start, stop] = window.map((seconds) => Number(seconds.toFixed(4)));
+  const time = until ? `${align} to ${until}` : `${align ?? 'Continuous'}, ${start} to ${stop} s`;
   return [...selectionOf(recipe), time].join('; ');
 }
 

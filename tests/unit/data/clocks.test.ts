@@ -5,6 +5,7 @@ import { requireOneClock } from '../../../core/data/restart.ts';
 import { summariseSession } from '../../../core/data/summarise.ts';
 import { findTimeStep } from '../../../core/data/time-step.ts';
 import { buildDataset, fit, readSource } from '../../../core/library/index.ts';
+import { seededRandom, shuffle } from '../../../core/numerics/random.ts';
 import { casePath, datasetAt } from './cases.ts';
 import { build, poissonSession } from './sessions.ts';
 
@@ -61,6 +62,15 @@ describe('a clock that restarts', () => {
     expect(() => requireOneClock(twice, 'a.csv')).toThrow(/a.csv go back.*clock seems to restart/);
   });
 
+  test('is refused in an NWB file', async () => {
+    await expect(readSource(casePath('clock-restarts/a.nwb'))).rejects.toThrow(/clock seems to restart/);
+  });
+
+  test('is told where it restarts on each of 200 trials', () => {
+    const trains = session.spikes.map((train) => train.map((time) => time % 1));
+    expect(() => requireOneClock(trains, 'a.csv')).toThrow(/--roles NAME=trial/);
+  });
+
   test('is not told from spikes that are only out of order', () => {
     const byCondition = joined(
       ...[0, 1].map((side) => (train) => train.filter((time) => Math.floor(time / 4) % 2 === side)),
@@ -69,7 +79,13 @@ describe('a clock that restarts', () => {
       (train) => train.filter((time) => time > 90),
       (train) => train.filter((time) => time <= 90),
     );
-    for (const trains of [byCondition, swapped, joined((train) => train.toReversed())])
+    const { uniform } = seededRandom(1);
+    const places = Array.from({ length: 200 }, uniform);
+    const byTrial = joined((train) =>
+      train.toSorted((a, b) => places[Math.floor(a)] - places[Math.floor(b)] || a - b),
+    );
+    const scrambled = joined((train) => shuffle([...train], seededRandom(2)));
+    for (const trains of [byCondition, byTrial, scrambled, swapped, joined((train) => train.toReversed())])
       expect(() => requireOneClock(trains, 'a.csv')).not.toThrow();
   });
 

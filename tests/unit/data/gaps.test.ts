@@ -131,6 +131,8 @@ const QUICK = { latents: 2, starts: 1, threads: 1 };
 test('a second of silence on every trial is a state', async () => {
   const dataset = await datasetAt(casePath('opto-all'));
   expect([dataset.recipe.window, missingBins(dataset)]).toEqual([[-0.5, 1.5], 0]);
+  const { z } = (await fit(dataset, { ...QUICK, states: 2 })).posterior;
+  expect([z[10] === z[95], z[10] === z[55]]).toEqual([true, false]);
 });
 
 test('UP and DOWN states are two', async () => {

@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { fit } from '../../../core/library/index.ts';
+import { casePath, datasetAt } from './cases.ts';
 import { build, poissonSession } from './sessions.ts';
 
 const session = poissonSession(() => 10, { seconds: 90, trials: 80, spacing: 1, jitter: 0.2, length: 0.7 });
@@ -44,4 +46,12 @@ test('held-out time decides neither the rates nor the components', () => {
 test('windows that leave nothing to learn from are refused', () => {
   const trials = { ...session.trials, events: [{ name: 'stim', times: session.trials.start.map(() => 5) }] };
   expect(() => build({ ...session, trials })).toThrow(/Shorten the window/);
+});
+
+test('on noise in overlapping windows, one latent scores better than sixteen', async () => {
+  const dataset = await datasetAt(casePath('overlap'));
+  const score = async (latents) =>
+    (await fit(dataset, { model: 'lds', latents, iterations: 5, threads: 1 })).heldOut;
+  const [few, many] = [await score(1), await score(16)];
+  expect([few.bins, few.logLikelihood > many.logLikelihood]).toEqual([1600, true]);
 });
