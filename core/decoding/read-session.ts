@@ -11,6 +11,7 @@ import { datasetRecipe } from '../data/recipe.ts';
 import { resolveRecipe, selectTrials, usualBin } from '../data/selection.ts';
 import type { Session, Unit } from '../data/session.ts';
 import { binSignals } from '../data/signals.ts';
+import { currentUnitFilter } from '../data/stored.ts';
 import { type SessionTables, tablesOf } from '../data/tables.ts';
 import { defaultBin, TRIAL_START, TRIAL_STOP, trialStops } from '../data/windows.ts';
 import { UserError } from '../errors.ts';
@@ -83,7 +84,7 @@ export function readSession(session: Session, spec: DecodeSpec, wanted?: string[
       : usualBin(tables, DECODING_BIN_SECONDS));
   const whole = unaligned && byTrial && spec.window === null && session.trials.start.some(Number.isFinite);
   const request = datasetRecipe.parse({
-    ...sessionSettings.strip().parse(spec),
+    ...sessionSettings.strip().parse(currentUnitFilter(spec)),
     binSeconds,
     ...(whole && { align: TRIAL_START, until: TRIAL_STOP }),
   });
