@@ -113,14 +113,19 @@ function componentsOfChannels(dataset: Dataset): Components {
   for (let bin = 0; bin < bins; bin++)
     for (let n = 0; n < N; n++) if (!Number.isNaN(y[bin * N + n])) seen[bin]++;
   const training = trainingMask(offsets, trainingBins, new Uint8Array(seen.map(Math.sign)));
+  const learned = dataset.withheld ? { ...dataset, y: y.slice() } : dataset;
+  for (const row of dataset.withheld ?? []) {
+    training[row] = 0;
+    learned.y.fill(NaN, row * N, (row + 1) * N);
+  }
   const filledIn = seen.some((count) => count > 0 && count < N);
 
   const means = channelMeans(dataset, training);
   const centred: Reading = (value, n) => value - means[n] || 0;
   const counts = filledIn
-    ? trainingProduct(dataset, (value) => +!Number.isNaN(value))
+    ? trainingProduct(learned, (value) => +!Number.isNaN(value))
     : new Float64Array(N * N).fill(sum(training));
-  const covariance = trainingProduct(dataset, centred).map((total, at) => total / Math.max(counts[at], 1));
+  const covariance = trainingProduct(learned, centred).map((total, at) => total / Math.max(counts[at], 1));
   const trace = sum(covariance.filter((_, at) => at % (N + 1) === 0));
   const found = trace > 0 ? leadingEigenpairs(covariance, N, MOST_FOUND) : [];
   const pairs = found.filter(({ value }) => value > LEAST_SHARE * trace);
@@ -149,20 +154,21 @@ function componentsOfChannels(dataset: Dataset): Components {
 }
 
 /** A sentence, if this is an array source whose components would take too long to find. */
-export function tooWideForComponents({ y, channels, population }: Dataset): string | null {
+export function tooWideForComponents({ y, channels, population, projection }: Dataset): string | null {
   const bins = y.length / channels;
   const most = Math.min(MOST_CHANNELS, Math.floor(Math.sqrt(MOST_PRODUCTS / bins)));
-  if (population || channels <= most) return null;
+  if (population || projection || channels <= most) return null;
   return `In ${bins} bins, principal components are found for at most ${most} channels, and this source has ${channels}. Fitting does not need them.`;
 }
 
 export function principalComponents(dataset: Dataset): Components {
-  const { y, channels, population } = dataset;
+  const { y, channels } = dataset;
+  const projection = dataset.population?.projection ?? dataset.projection;
   const refusal = tooWideForComponents(dataset);
   if (refusal) throw new UserError(refusal);
-  if (!population) return componentsOfChannels(dataset);
+  if (!projection) return componentsOfChannels(dataset);
   const P = Math.min(channels, MOST_SCORED);
   const scores = new Float64Array((y.length / channels) * P);
   for (let bin = 0; bin * P < scores.length; bin++) addScaled(scores, bin * P, 1, y, bin * channels, P);
-  return { varianceExplained: population.projection.varianceExplained, scores, filledIn: false };
+  return { varianceExplained: projection.varianceExplained, scores, filledIn: false };
 }

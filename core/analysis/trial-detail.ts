@@ -22,16 +22,26 @@ export interface TrialDetail extends Omit<Posterior, 'switchProbability'> {
   behaviour: BinnedBehaviour[];
 }
 
-function spikesWithin({ offsets, bins, phases }: WindowSpikes, from: number, to: number): WindowSpikes {
+function spikesWithin(
+  { offsets, bins, phases, counts }: WindowSpikes,
+  from: number,
+  to: number,
+): WindowSpikes {
   const spans = Array.from(offsets.subarray(1), (end, unit) =>
     [from, to].map((row) => firstFrom(bins, row, offsets[unit], end)),
   );
   const own = offsetsOf(spans.map(([first, end]) => end - first));
   const total = own[spans.length];
-  const spikes = { offsets: own, bins: new Int32Array(total), phases: new Uint8Array(total) };
+  const spikes = {
+    offsets: own,
+    bins: new Int32Array(total),
+    phases: new Uint8Array(total),
+    ...(counts && { counts: new Float64Array(total) }),
+  };
   spans.forEach(([first, end], unit) => {
     for (let spike = first; spike < end; spike++) spikes.bins[own[unit] + spike - first] = bins[spike] - from;
     spikes.phases.set(phases.subarray(first, end), own[unit]);
+    if (counts) spikes.counts?.set(counts.subarray(first, end), own[unit]);
   });
   return spikes;
 }
@@ -52,6 +62,7 @@ export function trialAlone(dataset: Dataset, trial: number): Dataset {
     trainingBins: dataset.trainingBins.slice(trial, trial + 1),
     sessionTimes: undefined,
     behaviour: undefined,
+    withheld: undefined,
     repeatedEvents: undefined,
     intervals: undefined,
     events: [],
@@ -87,7 +98,8 @@ export function observed({ y, z, spikes }: TrialDetail, sources: number[]): Floa
   const sums = Float64Array.from(z, (_, bin) => (spikes && Number.isNaN(y[bin * channels]) ? NaN : 0));
   for (const source of sources) {
     if (spikes)
-      for (let i = spikes.offsets[source]; i < spikes.offsets[source + 1]; i++) sums[spikes.bins[i]]++;
+      for (let i = spikes.offsets[source]; i < spikes.offsets[source + 1]; i++)
+        sums[spikes.bins[i]] += spikes.counts?.[i] ?? 1;
     else for (let bin = 0; bin < sums.length; bin++) sums[bin] += y[bin * channels + source];
   }
   return sums.map((total) => total / sources.length);

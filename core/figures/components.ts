@@ -14,13 +14,13 @@ import { counted, rounded } from './wording.ts';
 /** Components in one figure. */
 export const COMPONENT_PANELS = 4;
 
-/** `population` is null for an array source. */
-type Source = GroupedTrials & { population: object | null };
+/** `population` is null for an array source and for signals, which may have a `projection` of their own. */
+type Source = GroupedTrials & { population: object | null; projection?: object };
 
 const percent = (share: number): string => `${rounded(100 * share, share < 0.1 ? 2 : 3)}%`;
 
-const subject = ({ population }: Source): string =>
-  population ? "the units' square-root counts" : 'the channels';
+const subject = ({ population, projection }: Source): string =>
+  population ? "the units' square-root counts" : projection ? "the units' signals" : 'the channels';
 
 /** The closed outlines of mean ± SEM in one column, apart wherever there is no SEM. */
 function bandOutline(
@@ -164,7 +164,7 @@ export function varianceFigure(dataset: Source, { varianceExplained }: Component
       `Each component's share of the variance of ${subject(dataset)}, over single bins of the training data. ` +
       (dataset.population
         ? 'Spiking noise is part of that variance, so short bins give small shares.'
-        : 'The channels are centred, not scaled. Models are fitted to the channels themselves.'),
+        : `The ${dataset.projection ? 'signals' : 'channels'} are centred, not scaled.${dataset.projection ? '' : ' Models are fitted to the channels themselves.'}`),
     table: {
       columns: ['component', 'variance explained (%)', 'cumulative (%)'],
       rows: x.map((component, p) => [component, own[p], total[p]]),

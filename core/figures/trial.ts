@@ -147,6 +147,9 @@ export function trialFigure(
     }),
     caption: [
       drawn.length > 0 && stride > 1 && `The spikes of one unit in ${stride} are drawn.`,
+      drawn.length > 0 &&
+        spikes?.counts &&
+        'A tick stands for all of a unit’s spikes in one of the source’s bins.',
       shows('rates') && rateCaption(dataset, model),
       latents.length > 0 &&
         `Bands are ±${SPREAD} SD${latents.length < model.D ? `; ${latents.length} of ${model.D} latents are shown` : ''}.`,

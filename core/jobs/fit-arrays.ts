@@ -52,6 +52,7 @@ export function fitArrays(results: FitResults): Record<string, WritableArray> {
   }
   for (const { name, values } of dataset.conditions)
     arrays[`condition_${name}`] = vector(uniformCells(values));
+  if (dataset.withheld) arrays.withheld_bins = vector(dataset.withheld);
   if (dataset.sessionTimes) arrays.session_times = vector(dataset.sessionTimes);
   if (dataset.units) Object.assign(arrays, unitArrays(dataset.units));
   if (dataset.recipe) {
