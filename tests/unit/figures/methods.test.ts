@@ -8,6 +8,7 @@ import { exampleFit, LAW } from './example.ts';
 
 const { timeline, z } = simulateStates({ trials: 5 }, 1);
 const example = exampleFit(timeline, z);
+example.dataset.population = { units: [{ quality: 'good' }], projection: { varianceExplained: [0.5] } };
 const analyses = analyseStates(example.dataset, { z });
 
 function fitWith(spec, model = {}) {
