@@ -109,7 +109,7 @@ const SPEC_FLAGS: FlagTable<FitSpec> = {
 
 const RECIPE_FLAGS: FlagTable<DatasetRecipe> = {
   areas: ['areas', asList],
-  qualities: ['qualities', (text) => asList(text).map((label) => (label === NONE ? 'unlabelled' : label))],
+  qualities: ['qualities', asListOrNone],
   excludeUnits: ['excludeUnits', asList],
   keepUnstable: ['keepUnstable', Boolean],
   minRate: ['minRate', asNumber],

@@ -3,7 +3,7 @@ import { firstFrom } from './bins.ts';
 import type { Trials } from './session.ts';
 import { EDGE_SECONDS, type Silences } from './silences.ts';
 import { type Span, type Spans, totalSeconds, unite } from './spans.ts';
-import { defaultEvent, eventTimes, median } from './windows.ts';
+import { alignEvents, defaultEvent, eventTimes, median } from './windows.ts';
 
 export interface Cuts {
   /** Where the spikes were cut away. */
@@ -33,6 +33,8 @@ const LEAST_DUE = 30;
 /** The edges are learned from silences in which so many spikes were due, and from at least so many of them. */
 const [TELLING_DUE, LEAST_TELLING] = [6, 4];
 
+/** Where trials have no stops, a silence this many times as long as their usual spacing is a break between two. */
+const BREAK_SPACINGS = 3;
 /** In seconds: a silence that begins this soon after an event may be its effect. */
 const LATENCY = 0.3;
 
@@ -45,9 +47,13 @@ export function eventFollower({ events }: Trials): (silence: Span, early: number
 const hasStops = ({ start, stop }: Trials): boolean =>
   2 * stop.filter((time, trial) => time > start[trial]).length > stop.length;
 
-function seamsOf(trials: Trials, all: Spans): Seam[] {
+/** [trials] A time within each. Without stops, starts may be far from where the trials' spikes begin. */
+function anchorsOf(trials: Trials): Float64Array {
   const name = defaultEvent(trials);
-  const anchors = hasStops(trials) ? trials.start : name === null ? [] : eventTimes(trials, name);
+  return hasStops(trials) || name === null ? trials.start : eventTimes(trials, name);
+}
+
+function seamsOf(anchors: Float64Array, all: Spans): Seam[] {
   const rows = [...anchors.keys()]
     .filter((row) => Number.isFinite(anchors[row]))
     .sort((a, b) => anchors[a] - anchors[b]);
@@ -157,15 +163,37 @@ function lockedCuts(trials: Trials, seams: Seam[], { rate, long, edge }: Silence
   return { spans, doubtful: !clear };
 }
 
-/** @returns with the cuts, the long silences that lie between two trials, whether or not the others do */
+/** @returns with the cuts, the long silences that lie in no trial, whether or not the others do */
 export function findCuts(trials: Trials, silences: Silences): Cuts & { between: Set<Span> } {
   const { all, rate, long, edge } = silences;
-  const seams = seamsOf(trials, all);
-  const between = new Set(
-    seams.flatMap((seam) =>
-      seam.silences.filter((gap) => gap[1] - gap[0] > long && isBetween(trials, seam, gap, edge)),
+  const anchors = anchorsOf(trials);
+  const seams = seamsOf(anchors, all);
+  const isLong = ([from, to]: Span): boolean => to - from > long;
+  const [times, followsEvent] = [
+    alignEvents(trials).flatMap((event) => [...event.times]),
+    eventFollower(trials),
+  ];
+  const known = Float64Array.from(times.filter(Number.isFinite)).sort();
+  const spacing = median(seams.map(({ before, after }) => Math.abs(anchors[after] - anchors[before])));
+  const unstopped = !hasStops(trials);
+  const between = new Set([
+    ...seams.flatMap((seam) =>
+      seam.silences.filter(
+        (gap) =>
+          isLong(gap) &&
+          (isBetween(trials, seam, gap, edge) ||
+            (unstopped &&
+              gap[1] - gap[0] > BREAK_SPACINGS * spacing &&
+              gap[1] <= anchors[seam.after] + edge)),
+      ),
     ),
-  );
+    ...all.filter(
+      (gap) =>
+        isLong(gap) &&
+        !followsEvent(gap, edge) &&
+        (gap[1] <= known[0] + edge || gap[0] >= known[known.length - 1] - edge),
+    ),
+  ]);
   const bounds = silentBetween(
     seams,
     { times: trials.stop, offset: 0 },

@@ -39,8 +39,8 @@ export interface ProbeGaps {
   verdict: Verdict;
 }
 
-/** In seconds: a pause between recording blocks, if there are only one or two, and if there are more. */
-const [LONE_PAUSE, PAUSE] = [20, 60];
+/** In seconds: a silence that may be a pause between recording blocks, and one that is taken for one. */
+const [LIKE_PAUSE, PAUSE] = [20, 60];
 /** Spikes due. In a silence of fewer, slow or bursting units may just have been quiet together. */
 const STRIKING_DUE = 200;
 /** Silences recur if there are this many, and one for at least this share of the trials. */
@@ -49,12 +49,14 @@ const [RECURRING, RECURRING_SHARE] = [3, 0.1];
 const MOSTLY = 0.8;
 
 const lengthOf = ([start, stop]: Span): number => stop - start;
+const lasts = (gap: Span, seconds: number, rate: number): boolean =>
+  lengthOf(gap) >= Math.max(seconds, STRIKING_DUE / rate);
 const silence = (why: string): Verdict => ({ meaning: 'silence', settled: true, why });
 const doubt = (meaning: GapMeaning, why: string): Verdict => ({ meaning, settled: false, why });
 
 /** Where the source says that it was recording. */
 function judgeStated(gaps: Spans, stated: Spans, { rate, edge }: Silences): Verdict {
-  if (gaps.some((gap) => lengthOf(gap) >= LONE_PAUSE && rate * lengthOf(gap) >= STRIKING_DUE))
+  if (gaps.some((gap) => lasts(gap, LIKE_PAUSE, rate)))
     return doubt(
       'silence',
       'The source says that it was recording, but they are as long as a pause between recordings.',
@@ -80,6 +82,11 @@ function judge(
   { all, long, rate, edge, extent }: Silences,
 ): Verdict {
   const [count, followsEvent] = [trials.start.length, eventFollower(trials)];
+  if (gaps.some((gap) => lasts(gap, LIKE_PAUSE, rate)))
+    return doubt(
+      'unrecorded',
+      'They could be pauses between recordings, or a silence such as that of deep anaesthesia.',
+    );
   if (count > 0 && gaps.length >= Math.max(RECURRING, RECURRING_SHARE * count))
     return silence('They recur, and are not the gaps between trials.');
   if (gaps.every(([start, stop]) => followsEvent([start - edge, stop], edge)))
@@ -133,13 +140,10 @@ function gapsOf(session: Session, probe: string | null, units: number[]): ProbeG
 
   const isCut = cut.length > 0;
   const mostlyBetween = isCut || gaps.filter((gap) => cuts.between.has(gap)).length >= MOSTLY * gaps.length;
-  const pause = gaps.length < RECURRING ? LONE_PAUSE : PAUSE;
   const isBreak = (gap: Span): boolean =>
     spansWithin(cut, ...gap).length > 0 ||
-    (cuts.between.has(gap) && mostlyBetween) ||
-    (lengthOf(gap) >= pause &&
-      rate * lengthOf(gap) >= STRIKING_DUE &&
-      (stated === null || cuts.between.has(gap)));
+    (cuts.between.has(gap) && (mostlyBetween || lasts(gap, LIKE_PAUSE, rate))) ||
+    (stated === null && lasts(gap, PAUSE, rate));
   const breaking = new Set(gaps.filter(isBreak));
   const followsEvent = eventFollower(trials);
   // Silencing that runs on into a cut makes it longer than the rest, from an event on.

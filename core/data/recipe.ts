@@ -7,8 +7,11 @@ export const DEFAULT_COMPONENTS = 20;
 export const datasetRecipe = z.strictObject({
   /** Areas to keep; null keeps all. */
   areas: z.array(z.string()).nullable().default(null),
-  /** Qualities to keep. Where no unit has a label, all are kept. */
-  qualities: z.array(z.enum([...UNIT_QUALITIES, 'unlabelled'])).default(['good', 'mua', 'unlabelled']),
+  /** Qualities to keep. None means the unlabelled alone. Where no unit has a label, all are kept. */
+  qualities: z
+    .array(z.enum([...UNIT_QUALITIES, 'unlabelled']))
+    .overwrite((chosen) => (chosen.length > 0 ? chosen : ['unlabelled' as const]))
+    .default(['good', 'mua', 'unlabelled']),
   /** Units to leave out, as "7" on any probe or as "probe00:7". A `*` stands for any text. */
   excludeUnits: z.array(z.string().min(1)).default([]),
   /** Whether to keep units that appear or vanish during the session. */

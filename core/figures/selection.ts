@@ -26,19 +26,27 @@ const idsText = (units: Unit[]): string => units.map(unitKey).join(', ');
 const isLabelled = ({ population, units }: Described): boolean =>
   (population?.units ?? units ?? []).some(({ quality }) => quality !== null);
 
-/** What holds of the units kept: "lay in CA1", "were labelled good". */
-function unitClauses(dataset: Described, { areas, qualities }: ArraySelection, learned: string): string[] {
+/** As ": those in CA1 that were labelled good". Empty where there was nothing to choose by. */
+function unitPhrase(dataset: Described, { areas, qualities }: ArraySelection, learned: string): string {
   const labels = qualities.filter((quality) => quality !== 'unlabelled');
   const minRate = dataset.population && dataset.recipe?.minRate;
-  return [
-    areas && `lay in ${listed(areas, 'or')}`,
+  const clauses = [
     isLabelled(dataset)
       ? `were labelled ${listed(labels, 'or')}${labels.length < qualities.length ? ', or had no quality label' : ''}`
       : dataset.population && 'had no quality label',
     typeof minRate === 'number' &&
       `fired at ${minRate > 0 ? `${minRate} spikes/s or more` : 'all'} in ${learned}`,
   ].filter((clause) => typeof clause === 'string');
+  if (!areas && clauses.length === 0) return '';
+  const where = areas ? `in ${listed(areas, 'or')}` : 'of any area';
+  return `: those ${where}${clauses.length > 0 ? ` that ${clauses.join(', and ')}` : ''}`;
 }
+
+const sizeText = ({ offsets }: Described): string =>
+  `${counted(offsets.length - 1, 'trial')}, ${counted(offsets[offsets.length - 1], 'bin')} in all`;
+
+const binsText = ({ binSeconds }: Described): string =>
+  binSeconds === null ? '' : ` in bins of ${rounded(1000 * binSeconds, 9)} ms`;
 
 function omissionSentences({ omissions = {} }: Described): (string | undefined)[] {
   const { badTrials, excludedUnits, unstableUnits } = omissions;
@@ -52,15 +60,11 @@ function omissionSentences({ omissions = {} }: Described): (string | undefined)[
 }
 
 function binningSentences(dataset: Described, learned: string, projected: boolean): (string | undefined)[] {
-  const { recipe, selection, population, signalKind, offsets, channels, binSeconds } = dataset;
-  const size = `${counted(offsets.length - 1, 'trial')}, ${counted(offsets[offsets.length - 1], 'bin')} in all`;
-  const bins = binSeconds === null ? 'the source’s own bins' : `bins of ${rounded(1000 * binSeconds, 9)} ms`;
-  if (!recipe) {
-    const widened = selection?.binSeconds
-      ? ', made by summing the source’s counts or averaging its other values'
-      : '';
-    return [`They were fitted with no transform, in ${bins}${widened} (${size}).`];
-  }
+  const { recipe, selection, population, signalKind, channels } = dataset;
+  if (!recipe)
+    return selection?.binSeconds
+      ? ['The bins were made by summing the source’s counts, or averaging its other values.']
+      : [];
   const { align, until, window } = recipe;
   const [start, stop] = window?.map((seconds) => Number(seconds.toFixed(6))) ?? [];
   const time =
@@ -71,7 +75,7 @@ function binningSentences(dataset: Described, learned: string, projected: boolea
         : `from ${start} s relative to ${align} until ${stop} s relative to ${until}`;
   const projection = population ? projected && population.projection : dataset.projection;
   return [
-    `${population ? 'Spikes were counted' : `Each unit’s ${signalKind} was averaged`} in ${bins} ${time}, with no smoothing (${size}).`,
+    `${population ? 'Spikes were counted' : `Each unit’s ${signalKind} was averaged`}${binsText(dataset)} ${time}, with no smoothing (${sizeText(dataset)}).`,
     projection
       ? `The ${population ? 'square roots of the counts' : 'means'} were projected onto ${counted(channels, 'principal component')} of ${learned} (${(100 * sum(projection.varianceExplained)).toFixed(1)}% of the variance).`
       : undefined,
@@ -87,11 +91,12 @@ export function dataSentences(dataset: Described, learned: string, projected: bo
   const { name, simulated, recipe, population, units, channels } = dataset;
   const chosen = recipe ?? dataset.selection;
   const count = counted((population?.units ?? units)?.length ?? channels, recipe ? 'unit' : 'channel');
-  const clauses = chosen ? unitClauses(dataset, chosen, learned) : [];
+  const those = chosen ? unitPhrase(dataset, chosen, learned) : '';
+  const asGiven = recipe ? '' : `${binsText(dataset)} (${sizeText(dataset)}), with no transform`;
   const conditions = chosen ? conditionsText(chosen, 'was') : [];
   const [binning, omitted] = [binningSentences(dataset, learned, projected), omissionSentences(dataset)];
   return [
-    `We analysed ${count} of the ${simulated ? 'simulated ' : ''}dataset ${name}${clauses.length > 0 ? `: those that ${clauses.join(', and ')}` : ''}.`,
+    `We analysed ${count} of the ${simulated ? 'simulated ' : ''}dataset ${name}${asGiven}${those}.`,
     ...binning,
     conditions.length > 0 ? `We kept the trials in which ${conditions.join(', and ')}.` : undefined,
     ...omitted,

@@ -161,13 +161,13 @@ test('an item in double quotes is text, and any other is read as it always was',
   };
   expect(parseRecipe(flags)).toMatchObject({
     areas: ['CA1', 'Visual area, layer 4'],
-    qualities: [],
+    qualities: ['unlabelled'],
     conditions: [
       { name: 'code', values: ['007', 7, 'nan', null, '', 'far "right"'] },
       { name: 'a=b', values: ['5" screen', 'x=y'] },
     ],
   });
-  expect(parseRecipe({ qualities: '' }).qualities).toEqual([]);
+  expect(parseRecipe({ qualities: '' }).qualities).toEqual(['unlabelled']);
   expect(() => parseRecipe({ areas: '"CA1,LP' })).toThrow(/must end with one/);
 });
 

@@ -71,7 +71,9 @@ test.each([
     0,
   ],
   ['one dropout', ({ time }) => within(time, 101, 104), {}, '?', null],
-  ['a pause between two blocks', ({ time }) => within(time, 80, 120), {}, 'unrecorded', 40],
+  ['a pause between two blocks', ({ time }) => within(time, 60, 130), {}, 'unrecorded', 70],
+  ['a short pause, or deep anaesthesia', ({ time }) => within(time, 80, 110), {}, '?', null],
+  ['a dropout after the last trial', ({ time }) => within(time, 150, 155), { trials: 20 }, 'unrecorded', 5],
   ['trials alone', ({ since }) => !(since < 3), TASK, 'unrecorded', 45],
   [
     'trials with margins',
@@ -113,6 +115,19 @@ test('a few slow units show the gaps between their trials, and have none otherwi
   expect(read(silentIf(({ since }) => !(since < 3), options, 1.5)).masked).toBeGreaterThan(42);
   for (let seed = 1; seed <= 30; seed++)
     expect(read(silentIf(() => false, { ...options, seed }, 1.5)).answer).toBeUndefined();
+});
+
+test.each([3, NaN])('a short pause between two blocks of trials of %s s was not recorded', (length) => {
+  const session = silentIf(({ time }) => within(time, 81.8, 109.5), { ...TASK, length });
+  const kept = (times) => times.filter((_, trial) => trial < 20 || trial >= 27);
+  const { start, stop, events } = session.trials;
+  const trials = {
+    start: kept(start),
+    stop: kept(stop),
+    events: [{ name: 'stim', times: kept(events[0].times) }],
+    conditions: [],
+  };
+  expect(read({ ...session, trials })).toEqual({ answer: 'unrecorded', masked: expect.closeTo(27.7, 0) });
 });
 
 test('either answer overrules the guess', () => {

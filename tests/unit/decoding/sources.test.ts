@@ -156,8 +156,10 @@ describe('a session with a 60 Hz cursor on an offset clock', () => {
     cursor_pos: clock.map(position),
   };
 
+  const choices = { gaps: 'unrecorded' };
+
   it('is binned by its timestamps, gains a velocity, and is cut at its gap', async () => {
-    const { times, truth, offsets, methods, dimensions } = await decodePath(npzWith(arrays));
+    const { times, truth, offsets, methods, dimensions } = await decodePath(npzWith(arrays), {}, { choices });
     expect(dimensions.map(({ velocityOf }) => velocityOf)).toEqual([null, null, 0, 1]);
     const expected = [...times].flatMap((time) => [...position(time), ...velocity(time)]);
     const errors = truth.map((value, at) => Math.abs(value - expected[at]));
@@ -186,7 +188,12 @@ describe('a session with a 60 Hz cursor on an offset clock', () => {
       spike_times: fewer.map(([time]) => time),
       spike_units: fewer.map(([, unit]) => unit),
     });
-    const { training, test, notes } = await readMovement(npzWith(arrays), testPath, decodeSpec.parse({}), {});
+    const { training, test, notes } = await readMovement(
+      npzWith(arrays),
+      testPath,
+      decodeSpec.parse({}),
+      choices,
+    );
     expect(
       furthest(
         test.counts,
@@ -199,6 +206,7 @@ describe('a session with a 60 Hz cursor on an offset clock', () => {
   it('does not take spike times for counts, whatever lies beside them', async () => {
     const path = npzWith({ ...arrays, amplitudes: spikes.map(uniform) });
     const { kinematics } = await readMovement(path, undefined, decodeSpec.parse({}), {
+      ...choices,
       spikes: 'spike_times',
     });
     expect(kinematics).toEqual(['cursor_pos']);
@@ -206,7 +214,7 @@ describe('a session with a 60 Hz cursor on an offset clock', () => {
 
   it('is refused where the cursor misses the spikes', async () => {
     await expect(
-      decodePath(npzWith({ ...arrays, cursor_t: clock.map((time) => time + 200) })),
+      decodePath(npzWith({ ...arrays, cursor_t: clock.map((time) => time + 200) }), {}, { choices }),
     ).rejects.toThrow(/on one clock/);
   });
 });
