@@ -27,7 +27,7 @@ export async function restart(): Promise<void> {
   });
   const [code, signal] = (await once(child, 'close')) as [number | null, NodeJS.Signals | null];
   if (code !== 0 && dump.some((line) => FOR_MEMORY.test(line))) {
-    console.error(`error: ${outOfMemoryMessage()}`);
+    console.error(`error: ${outOfMemoryMessage(true)}`);
     process.exitCode = USER_MISTAKE;
     return;
   }

@@ -13,6 +13,8 @@ import { betaOf, MAX_DEFAULT_LATENTS, switches, type FitSpec } from './spec.ts';
 const LARGEST_BUFFER = 2 ** 31 - 1;
 /** Below this median stay, in bins, states follow noise more than dynamics. */
 const SHORTEST_DWELL = 3;
+/** In bits per spike. Mere noise does not take co-smoothing below this. */
+const WORST_BITS = -1;
 
 function refuseOversized(dataset: Dataset, channels: number, spec: FitSpec): void {
   const D = spec.latents ?? Math.min(channels, MAX_DEFAULT_LATENTS);
@@ -123,6 +125,8 @@ export function warningsOn(
     switches(spec) &&
       activeStates === 1 &&
       'One state explains nearly all of the data: the fit found no switching.',
+    (fit.heldOut?.coSmoothing?.bitsPerSpike ?? 0) < WORST_BITS &&
+      'Co-smoothing is far worse than the mean rates: the model expects far too many or too few spikes of some units. Look for units that fire only in bursts, or try fewer latents.',
     perState < 10 * (model.D + 1) &&
       `There are only about ${perState} training bins a state, which is few for ${model.D} latents.`,
   ].filter((warning) => warning !== false);

@@ -10,6 +10,7 @@ import {
   unsieved,
 } from '../models/sample.ts';
 import { Field, transitionsOf } from '../models/transitions.ts';
+import { requireFinite } from '../numerics/finite.ts';
 import { withWorkspace } from '../numerics/kernels.ts';
 import { flatten, range } from '../numerics/matrices.ts';
 import { seededRandom } from '../numerics/random.ts';
@@ -73,8 +74,10 @@ export function forecast(
     const step = new EStep(model, series, { from: trial, to: trial + 1 });
     const filter = new CausalFilter(model);
     step.load(trial);
+    const { stateProbability } = filter.run(step);
+    requireFinite({ stateProbability, x: filter.moments }, 'forecast');
     return {
-      weights: filter.run(step).stateProbability.subarray(-K),
+      weights: stateProbability.subarray(-K),
       blocks: range(K).map((k) => unpack(filter.moments, k * step.layout.own, D + 1)),
       fields: filter.fields.slice(),
       T: step.T,

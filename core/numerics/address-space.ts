@@ -6,8 +6,8 @@ const GIB = 2 ** 30;
 /** Without this flag of Node's, each WebAssembly memory reserves `GUARDED` bytes, whatever its size. */
 export const COMPACT_WASM = '--disable-wasm-trap-handler';
 const GUARDED = 10 * GIB;
-/** In bytes: what Node itself reserves for a worker thread. */
-const THREAD = GIB;
+/** In bytes: what Node itself reserves for a worker thread, and more where it strips the sources' types with WebAssembly. */
+const THREAD = (import.meta.url.endsWith('.ts') ? 5 : 1) * GIB;
 /** Of the free address space, the share that worker threads may take. The rest is for data. */
 const FOR_THREADS = 2 / 3;
 
@@ -37,10 +37,10 @@ export function affordableThreads(): number {
   return 1 + Math.floor((FOR_THREADS * free) / (THREAD + (isWasmCompact() ? KERNEL_BYTES : GUARDED)));
 }
 
-/** What to tell a user whose memory ran out. */
-export function outOfMemoryMessage(): string {
+/** What to tell a user whose memory ran out. `compact` is whether that process had the flag. */
+export function outOfMemoryMessage(compact = isWasmCompact()): string {
   const less = 'use fewer threads, latents, units or trials, or wider bins';
   if (ADDRESS_LIMIT === Infinity) return `There is not enough memory. Close other programs, or ${less}.`;
-  const remedy = isWasmCompact() ? 'Raise the limit' : `Start Node with ${COMPACT_WASM}, raise the limit`;
+  const remedy = compact ? 'Raise the limit' : `Start Node with ${COMPACT_WASM}, raise the limit`;
   return `There is not enough memory within this process's limit of ${(ADDRESS_LIMIT / GIB).toFixed(1)} GB of address space (ulimit -v). ${remedy}, or ${less}.`;
 }

@@ -1,6 +1,13 @@
 // npm run bench [-- NAME [ARGUMENTS]]
 const TIMINGS = ['speed', 'features', 'views', 'sweep', 'sessions', 'importing', 'decoding'];
-const RESULTS = ['nascar', 'recordings', 'defaults', 'calibration', 'sessions-calibration'];
+const RESULTS = [
+  'nascar',
+  'recordings',
+  'every-recording',
+  'defaults',
+  'calibration',
+  'sessions-calibration',
+];
 const [name] = process.argv.splice(2, 1);
 if (name && ![...TIMINGS, ...RESULTS].includes(name)) {
   console.error(`There is no benchmark "${name}". Name one of: ${[...TIMINGS, ...RESULTS].join(', ')}.`);

@@ -11,6 +11,7 @@ import { clockOf } from '../../jobs/fit-nwb.ts';
 import { candidatesOf, cellsOf } from '../../jobs/sweep-spec.ts';
 import { checkSweep, runSweep, type Shelf } from '../../jobs/sweep.ts';
 import { MOST_THREADS } from '../../jobs/threads.ts';
+import { explained } from '../../jobs/vetted.ts';
 import type { Values } from '../../project/records.ts';
 import { SOME_FAILED } from '../exit-codes.ts';
 import type { Flags } from '../flags.ts';
@@ -117,7 +118,8 @@ export async function runTask(folder: string, { threads }: Flags): Promise<void>
       const count = threads === undefined ? undefined : Math.min(Number(threads), MOST_THREADS);
       console.error(`Fitting ${path}${count ? ` with --threads ${count}` : ''}`);
       outcome = { key, ...(await fitSession(folder, path, flags, count)) };
-    } catch (error) {
+    } catch (thrown) {
+      const error = explained(thrown);
       if (!(error instanceof UserError)) console.error(error);
       outcome = { key, stamps: [], files: [], failures: [(error as Error).message] };
     }
