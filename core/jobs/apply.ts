@@ -26,14 +26,14 @@ const changesIn = ({ align, until, window }: ApplySpec): [string, unknown][] =>
 function inFrame(source: Source, saved: SavedFit, spec: ApplySpec): Dataset {
   const [{ conditions }, changes] = [spec, changesIn(spec)];
   if (source.kind === 'arrays') {
-    if (conditions.length + changes.length > 0)
-      throw new UserError('An array source is taken as it is. Choose no conditions, events or window.');
-    return arraysInFrame(source.arrays);
+    if (changes.length > 0)
+      throw new UserError('An array source is taken as it is. Choose no events or window.');
+    return arraysInFrame(source.arrays, { ...saved.selection, conditions });
   }
   const { session } = source;
   if (!saved.frame) {
     throw new UserError(
-      `This fit was saved with an array source, so it knows no units, and ${session.name} is a session of spikes. Give an array source with the same channels.`,
+      `This fit was saved with an array source, so it knows no units, and ${session.name} is a session of ${session.signals?.kind ?? 'spikes'}. Give an array source with the same channels.`,
     );
   }
   const recipe = { ...saved.frame.recipe, conditions, ...Object.fromEntries(changes) };

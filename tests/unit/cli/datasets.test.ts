@@ -55,9 +55,10 @@ test('signals are fitted, exported with their names, and applied to', () => {
   expect(applied.summary.heldOut.logLikelihood).toBeCloseTo(fitted.summary.heldOut.logLikelihood, 6);
 });
 
-test('a fit of an array source in wider bins is repeated in those bins', () => {
+test('a fit of an array source in wider bins is applied, and repeated, in those bins', () => {
   const path = npzWith({ y: noise(400, 4), lengths: Array(10).fill(40), bin_seconds: [0.01] });
   const fitted = run('fit', path, ...QUICK, '--bin', '0.04', '--exclude-units', '2');
   expect(fitted.summary).toMatchObject({ channels: 3, bins: 100 });
   expect(/<pre>.*/.exec(fitted.read('report.html'))[0]).toMatch(/--exclude-units='"2"' --bin=0.04/);
+  expect(run('apply', fitted.saved, path).summary.heldOut.bins).toBe(fitted.summary.heldOut.bins);
 });
