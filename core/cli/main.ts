@@ -14,9 +14,9 @@ import { MOST_CELLS, sweepSpec } from '../jobs/sweep-spec.ts';
 import { explained } from '../jobs/vetted.ts';
 import { USER_MISTAKE } from './exit-codes.ts';
 import { needsRestart, restart } from './limited.ts';
-import { joined, repeated, withAnswers, withDatasetOptions } from './options.ts';
+import { EXCLUDE_UNITS_HELP, joined, repeated, withAnswers, withDatasetOptions } from './options.ts';
 
-const SOURCE = 'a file (NWB, MAT, npz, npy, CSV), or a folder (ALF, Kilosort, Phy, CSV tables)';
+const SOURCE = "a file (NWB, MAT, HDF5, npz, CSV, xlsx), or a folder of tables, ALF or a sorter's output";
 
 const FIT = 'a fit.npz, or the folder that holds it';
 const BATCH = "the batch's folder, as given to --out";
@@ -241,7 +241,12 @@ sourceCommand(program.command('decode'))
   .option('--until <event>', 'end each trial at this event; trial_stop gives whole trials')
   .option('--window <start,stop>', 'seconds from the event')
   .option('--areas <a,b>', 'areas to keep (default: all)', joined)
-  .option('--qualities <a,b>', `of good, mua, noise (default: ${decoding.qualities.join(',')})`, joined)
+  .option(
+    '--qualities <a,b>',
+    `of good, mua, noise, unlabelled (default: ${decoding.qualities.join(',')})`,
+    joined,
+  )
+  .option('--exclude-units <a,b>', EXCLUDE_UNITS_HELP, joined)
   .option('--min-rate <hz>', `least spikes a second of a unit (default: ${decoding.minRate})`)
   .option('--condition <name=a,b>', 'keep trials with one of these values; may be repeated', repeated)
   .action(async (source, flags) => (await import('./decode.ts')).decode(source, flags));

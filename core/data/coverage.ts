@@ -5,8 +5,6 @@ import type { Session } from './session.ts';
 import { sampleClock } from './signals.ts';
 import { intersect, type Spans, subtract, totalSeconds, unite } from './spans.ts';
 
-export { type Spans, subtract, unite } from './spans.ts';
-
 /** Units, as indices into the session's, and when all of them were being recorded. */
 export interface Recording {
   units: number[];

@@ -5,7 +5,7 @@ import { offsetsOf } from '../data/bins.ts';
 import { resampleBehaviour } from '../data/behaviour.ts';
 import { checkTrials, checkUnits } from '../data/checks.ts';
 import { type BinRun, binSpikes, MAX_VALUES } from '../data/counts.ts';
-import { unite } from '../data/coverage.ts';
+import { unite } from '../data/spans.ts';
 import { offeredBehaviour } from '../data/deferred.ts';
 import { datasetRecipe } from '../data/recipe.ts';
 import { resolveRecipe, selectTrials, usualBin } from '../data/selection.ts';

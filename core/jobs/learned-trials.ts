@@ -1,6 +1,6 @@
 // Tells, by content alone, which of a source's trials a saved fit has learned from.
 import { firstFrom, lengthsOf } from '../data/bins.ts';
-import { unite } from '../data/coverage.ts';
+import { unite } from '../data/spans.ts';
 import type { Dataset } from '../data/dataset.ts';
 import { splitTrials } from '../data/split.ts';
 import { trialOf } from '../inference/series.ts';

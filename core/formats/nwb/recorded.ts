@@ -1,5 +1,5 @@
 // When an NWB file says that its units were recorded: `obs_intervals`, and `invalid_times`.
-import { type Spans, subtract, unite } from '../../data/coverage.ts';
+import { type Spans, subtract, unite } from '../../data/spans.ts';
 import { spikeExtent } from '../../data/session.ts';
 import type { Reading } from '../reading.ts';
 import { type NwbContents, tableAt } from './contents.ts';
