@@ -81,7 +81,8 @@ export class BinPosterior {
 
     current.moments.set(prior, ownAt);
     current.entropy[0] = solveChain(current.moments, layout);
-    let bound = term.expectWithinReach(current) + priorTerms(current);
+    const predicted = term.expect(current.moments);
+    let bound = (term.bringWithinReach?.(current) ?? predicted) + priorTerms(current);
     for (let step = 0; ; step++) {
       term.linearise(current.moments);
       next.moments.set(prior, ownAt);

@@ -123,11 +123,10 @@ export class EStep {
     const { T, emissions } = this;
     to.centres.set(stateProbability);
     this.solve(to, stateProbability, null);
-    if (!emissions.isOutOfReach) return;
+    if (!emissions.bringWithinReach) return;
     emissions.expect(to.moments);
-    if (!emissions.isOutOfReach(T)) return;
+    if (emissions.bringWithinReach(to) === null) return;
     // Later bins drew x far from where the filter took a tangent. It climbs back under the same states.
-    emissions.expectWithinReach(to);
     const from = this.latents[to === this.latents[0] ? 1 : 0];
     let terms = this.latentTermsAt(to, stateProbability, null);
     for (let step = 0, rise = Infinity; step < RECOVERY.steps && rise > RECOVERY.tolerance * T; step++) {

@@ -3,7 +3,7 @@ import { workspace } from '../numerics/kernels.ts';
 import { rowsOf } from '../numerics/product.ts';
 import { addRows, dotRows } from '../numerics/rows.ts';
 import type { BinPosterior } from './bin-posterior.ts';
-import { halveLatents, type Latents, type Layout } from './moments.ts';
+import type { Latents, Layout } from './moments.ts';
 
 /**
  * One trial's observations, as seen through a quadratic in each bin's x. This base class is loaded with
@@ -33,17 +33,12 @@ export class EmissionTerm {
     return dotRows(rowsOf(this.evidence, own), rowsOf(moments, stride, ownAt), moments.length / stride, own);
   }
 
-  /** The same for a q(x) that no line search has vetted. It is first drawn towards 0, in place, until Newton steps can start from it. */
-  expectWithinReach(latents: Latents): number {
-    for (;;) {
-      const value = this.expect(latents.moments);
-      if (!this.isOutOfReach?.(latents.moments.length / this.layout.stride)) return value;
-      halveLatents(latents, this.layout);
-    }
-  }
-
-  /** After `expect` on T bins: whether the tangent there is too steep to solve with. It is not at x = 0. */
-  isOutOfReach?(T: number): boolean;
+  /**
+   * After `expect` on a q(x) that no line search has vetted. Where its tangent would be too steep to solve with, this
+   * moves it, in place, to where Newton steps can start.
+   * @returns `expect` of the moved q(x); null if it stayed
+   */
+  bringWithinReach?(latents: Latents): number | null;
 
   /** After `expect` on the same moments. Families that are not quadratic already set `evidence` here. */
   linearise?(moments: Float64Array): void;

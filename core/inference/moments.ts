@@ -134,13 +134,23 @@ export function halveStep(next: Latents, previous: Latents, { D, ownAt, meanAt, 
   next.entropy[0] = (next.entropy[0] + previous.entropy[0]) / 2;
 }
 
-/** Turns one trial's q(x) into the distribution of x / 2. */
-export function halveLatents({ moments, entropy }: Latents, { D, ownAt, meanAt, stride }: Layout): void {
-  for (let row = 0; row < moments.length; row += stride) {
-    const mean = row + ownAt + meanAt;
-    for (let at = row; at < mean + D; at++) moments[at] /= at < mean ? 4 : 2;
+/** Turns one trial's q(x) into the distribution of the point halfway from x to `targets` [T, D]. */
+export function drawHalfway({ moments, entropy }: Latents, targets: Float64Array, layout: Layout): void {
+  const { D, ownAt, meanAt, stride } = layout;
+  const before = meansOf(moments, layout);
+  const after = before.map((mean, at) => (mean + targets[at]) / 2);
+  /** The product of two entries of x keeps a quarter of their covariance. */
+  const move = (at: number, a: number, b: number): void => {
+    moments[at] = (moments[at] - before[a] * before[b]) / 4 + after[a] * after[b];
+  };
+  for (let row = 0, x = 0; row < moments.length; row += stride, x += D) {
+    for (let i = 0, at = row + ownAt; i < D; i++) {
+      for (let j = 0; j < D && row > 0; j++) move(row + i * D + j, x + i, x - D + j);
+      for (let j = 0; j <= i; j++) move(at++, x + i, x + j);
+      moments[row + ownAt + meanAt + i] = after[x + i];
+    }
   }
-  entropy[0] -= (moments.length / stride) * D * Math.LN2;
+  entropy[0] -= before.length * Math.LN2;
 }
 
 export function copyLatents(target: Latents, source: Latents): void {

@@ -3,22 +3,25 @@ import type { PoissonEmissions } from '../models/model.ts';
 import { addScaled, dot, invertInPlace, sum } from '../numerics/dense.ts';
 import { logFactorial } from '../numerics/distributions.ts';
 import { workspace } from '../numerics/kernels.ts';
-import { flatten } from '../numerics/matrices.ts';
+import { flatten, range } from '../numerics/matrices.ts';
 import { addProduct, columnsOf, rowsOf, setProduct } from '../numerics/product.ts';
 import { expInPlace } from '../numerics/rows.ts';
 import { BinPosterior } from './bin-posterior.ts';
+import { calmPoint } from './calm-point.ts';
 import { EmissionTerm, partsOf } from './emission-term.ts';
-import { addSquare, multiplyPacked, unpack, type Layout } from './moments.ts';
+import { addSquare, drawHalfway, multiplyPacked, unpack, type Latents, type Layout } from './moments.ts';
 import type { Prior } from './prior.ts';
 
 /** exp of more than this is no count that anyone recorded. The cap keeps a wild trial step finite. */
 const MAX_LOG_RATE = 200;
 /**
- * The most spikes that a first q(x) may expect in a bin, as a multiple of those seen there and at x = 0. A rate is
+ * The most spikes that a first q(x) may expect in a bin, as a multiple of those seen and of a baseline. A rate is
  * exponential in the variance of x, so under a mere prediction a sparse unit with large loadings can expect 1e30.
  * A Newton step takes only a factor of e off such a rate, and its curvature rounds away every other term.
  */
 const REACH = 10;
+/** After so many, q(x) is at its target but for rounding. */
+const MAX_HALVINGS = 50;
 
 /** Sums over bins, for v = (m, 1): of count · v, of rate · (Σ, v), and of rate · m mᵀ. */
 function sumsOf(sums: Float64Array, N: number, { D, own, meanAt }: Layout): Float64Array[] {
@@ -32,7 +35,7 @@ export class PoissonTerm extends EmissionTerm {
 
   private readonly emissions: PoissonEmissions;
   private readonly N: number;
-  /** The spikes expected in a bin at x = 0, from all units in use. */
+  /** Spikes that any bin may be expected to hold: one, and up to one more from each unit at x = 0. */
   private readonly baseline: number;
   /** [N, own] log rate = this · (Σ's lower triangle, m, 1). */
   private readonly weights: Float64Array;
@@ -48,7 +51,7 @@ export class PoissonTerm extends EmissionTerm {
     const { C, d, used } = emissions;
     const N = (this.N = d.length);
     this.emissions = emissions;
-    this.baseline = sum(d.map((logRate, n) => (used[n] ? Math.exp(logRate) : 0)));
+    this.baseline = 1 + sum(d.map((logRate, n) => used[n] * Math.min(1, Math.exp(logRate))));
     this.sumsLength = N * (D + 1 + own + meanAt);
     this.weights = workspace(N * own);
     for (let n = 0; n < N; n++) {
@@ -114,14 +117,25 @@ export class PoissonTerm extends EmissionTerm {
     return value;
   }
 
-  override isOutOfReach(T: number): boolean {
-    const { N, rates, counts } = this;
-    for (let row = 0; row < T * N; row += N) {
-      let excess = 0;
-      for (let at = row; at < row + N; at++) excess += rates[at] - REACH * counts[at];
-      if (excess > REACH * (1 + this.baseline)) return true;
+  override bringWithinReach(latents: Latents): number | null {
+    const { N, rates, counts, layout } = this;
+    const T = latents.moments.length / layout.stride;
+    const total = (table: Float64Array, t: number): number => sum(table.subarray(t * N, (t + 1) * N));
+    const limits = range(T).map((t) => REACH * (total(counts, t) + this.baseline));
+    const isTooHigh = (limit: number, t: number): boolean => total(rates, t) > limit;
+    if (!limits.some(isTooHigh)) return null;
+
+    const targets = new Float64Array(T * layout.D);
+    for (let t = 0; t < T; t++) {
+      const { x, spikes } = calmPoint(this.emissions, this.y.subarray(t * N, (t + 1) * N), limits[t] / 2);
+      targets.set(x, t * layout.D);
+      limits[t] = Math.max(limits[t], 2 * spikes);
     }
-    return false;
+    for (let halvings = 1; ; halvings++) {
+      drawHalfway(latents, targets, layout);
+      const value = this.expect(latents.moments);
+      if (!limits.some(isTooHigh) || halvings === MAX_HALVINGS) return value;
+    }
   }
 
   override linearise(moments: Float64Array): void {

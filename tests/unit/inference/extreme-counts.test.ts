@@ -66,6 +66,7 @@ describe("the filter's score of a bin is a close lower bound", () => {
     ['that unit in a burst', [9, 1], [12, 0.5], [-15, 0], 0.02],
     ['thousands of spikes where one is expected', [4000, 2500], [1, 0.9], [0, 0], 0.02],
     ['silence where thousands are expected', [0, 0], [3, 2], [8, 7], 0.05],
+    ['a model whose rates at x = 0 are absurd', [40, 0], [-100, -50], [150, 72], 0.02],
   ])('for %s', (_, y, c, d, gap) => {
     const model = modelOf(
       c.map((loading) => [0.6 * loading, 0.8 * loading]),
