@@ -23,7 +23,7 @@ const threadsApart: Plugin = {
   generateBundle(_, bundle) {
     const chunks = Object.values(bundle).filter((file) => file.type === 'chunk');
     const loaded = new Set(
-      chunks.filter(({ moduleIds }) => moduleIds.some((id) => id.endsWith('core/inference/tasks.ts'))),
+      chunks.filter(({ moduleIds }) => moduleIds.some((id) => id.endsWith('core/ssm/fit/tasks.ts'))),
     );
     for (const { isEntry, fileName, imports } of loaded) {
       if (isEntry) this.error(`Every worker thread would run ${fileName}.`);

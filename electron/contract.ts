@@ -2,8 +2,8 @@
 // but for `dropSource`, whose path the preload script takes from a file that was really dropped.
 import { z } from 'zod';
 import type { WindowCommand } from '../core/commands.ts';
-import type { JobProgress } from '../core/jobs/jobs.ts';
-import type { Item, JobRecord } from '../core/project/records.ts';
+import type { JobProgress } from '../core/operations/jobs.ts';
+import type { Item, JobRecord } from '../core/store/records.ts';
 import { type CompareReplies, compareRequests, compareView } from './contract/compare.ts';
 import { type ExploreReplies, exploreRequests, exploreView } from './contract/explore.ts';
 import { byId, id, name } from './contract/fields.ts';

@@ -2,7 +2,7 @@
 // project itself, because hundreds of megabytes passing through the main process would freeze the window.
 import { existsSync } from 'node:fs';
 import { UserError } from '../core/errors.ts';
-import { openProject, type Project } from '../core/project/project.ts';
+import { openProject, type Project } from '../core/store/project.ts';
 import { ERRANDS, type Order } from './work/errands.ts';
 import { answerRequests } from './work/port.ts';
 

@@ -1,6 +1,6 @@
-import { answerWords, type GuessId, type GuessValue, NONE, QUESTIONS } from '../core/data/guesses.ts';
-import { counted, withMinus } from '../core/figures/wording.ts';
-import type { LightDataset } from '../core/project/records.ts';
+import { answerWords, type GuessId, type GuessValue, NONE, QUESTIONS } from '../core/data/source/guesses.ts';
+import { counted, withMinus } from '../core/views/wording.ts';
+import type { LightDataset } from '../core/store/records.ts';
 
 export const whole = (value: number): string => value.toLocaleString('en-US');
 

@@ -1,10 +1,10 @@
 import type { Timeline } from '../data/dataset.ts';
-import { markedEvents } from '../data/marks.ts';
+import { markedEvents } from '../data/session/marks.ts';
 import { seededRandom } from '../numerics/random.ts';
-import { pOverEvents } from './over-events.ts';
+import { pOverEvents } from './events/over-events.ts';
 import type { StateAnalyses, SwitchNull } from './results.ts';
-import { statesOverSession } from './state-counts.ts';
-import { switchesAroundEvent, switchesAroundRepeats } from './switch-events.ts';
+import { statesOverSession } from './trend/state-counts.ts';
+import { switchesAroundEvent, switchesAroundRepeats } from './events/switch-events.ts';
 
 /** The analyses as `summary.json` has them. What could not be tested is null, and `untestable` says why. */
 export interface AnalysesSummary {

@@ -1,6 +1,6 @@
 import { type AnalysesSummary, analyseStates, summariseAnalyses } from '../analysis/analyse.ts';
-import { pText } from '../figures/wording.ts';
-import { openNpz } from '../formats/npz.ts';
+import { pText } from '../views/wording.ts';
+import { openNpz } from '../io/containers/npz.ts';
 import type { Flags } from './flags.ts';
 import { printWarnings } from './progress.ts';
 import { readStates } from './states-file.ts';

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { type Decoding, METHOD_LABELS } from '../decoding/result.ts';
-import { decodingReport } from '../figures/decoding-report.ts';
-import { jsonText, writeFiles } from '../formats/export/whole.ts';
-import { decodeSource, writeDecoding } from '../jobs/decode.ts';
-import { refuseWritingInto } from '../jobs/export.ts';
+import { decodingReport } from '../views/decoding/report.ts';
+import { jsonText, writeFiles } from '../io/writers/whole.ts';
+import { decodeSource, writeDecoding } from '../operations/decode.ts';
+import { refuseWritingInto } from '../store/exports/export.ts';
 import { type Flags, parseChoices, parseDecode } from './flags.ts';
 import { prepareFolder, refuseReplacing } from './out-folder.ts';
 import { printNotes, progressPrinter } from './progress.ts';

@@ -3,16 +3,16 @@ import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'n
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
 import { analyseStates } from '../analysis/analyse.ts';
-import { countParameters } from '../analysis/candidate.ts';
-import type { ScoredFit } from '../analysis/comparison.ts';
-import type { Side } from '../analysis/fit-pair.ts';
+import { countParameters } from '../analysis/compare/candidate.ts';
+import type { ScoredFit } from '../analysis/compare/comparison.ts';
+import type { Side } from '../analysis/compare/fit-pair.ts';
 import type { Timeline } from '../data/dataset.ts';
 import { UserError } from '../errors.ts';
-import { readVector } from '../formats/arrays.ts';
-import { onDisk } from '../formats/files.ts';
-import { type Npz, openNpz } from '../formats/npz.ts';
-import { readSavedFit } from '../jobs/saved-fit.ts';
-import { cellName } from '../jobs/sweep-spec.ts';
+import { readVector } from '../io/layouts/arrays.ts';
+import { onDisk } from '../io/disk/files.ts';
+import { type Npz, openNpz } from '../io/containers/npz.ts';
+import { readSavedFit } from '../store/saved-fit.ts';
+import { cellName } from '../operations/sweep-spec.ts';
 import { readStates } from './states-file.ts';
 
 /** Where a sweep keeps a folder for each fit. */

@@ -1,4 +1,4 @@
-import { runJob } from '../jobs/jobs.ts';
+import { runJob } from '../operations/jobs.ts';
 import {
   type Flags,
   parseChoices,

@@ -1,15 +1,15 @@
 // From the text of flags to settings. The schemas decide what is valid.
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { IRSLDS_DEFAULTS } from '../analysis/candidate.ts';
-import { type PriorSpec, priorSpec } from '../analysis/prior-spec.ts';
+import { IRSLDS_DEFAULTS } from '../analysis/compare/candidate.ts';
+import { type PriorSpec, priorSpec } from '../analysis/dynamics/prior-spec.ts';
 import type { Dataset } from '../data/dataset.ts';
-import { type ImportChoices, importChoices, NONE, type Question, QUESTIONS } from '../data/guesses.ts';
-import { type DatasetRecipe, datasetRecipe, suitsArrays } from '../data/recipe.ts';
+import { type ImportChoices, importChoices, NONE, type Question, QUESTIONS } from '../data/source/guesses.ts';
+import { type DatasetRecipe, datasetRecipe, suitsArrays } from '../data/selection/recipe.ts';
 import { type DecodeSpec, decodeSpec } from '../decoding/spec.ts';
 import { UserError } from '../errors.ts';
-import { type FitSpec, fitSpec } from '../inference/spec.ts';
-import { EXPORT_KINDS, EXPORTS, type ExportKind } from '../jobs/export-kinds.ts';
+import { type FitSpec, fitSpec } from '../ssm/spec.ts';
+import { EXPORT_KINDS, EXPORTS, type ExportKind } from '../store/exports/export-kinds.ts';
 import {
   type ApplySpec,
   applySpec,
@@ -17,9 +17,9 @@ import {
   forecastSpec,
   type SampleSpec,
   sampleSpec,
-} from '../jobs/fit-uses.ts';
-import { sweepProblem, type SweepSpec, sweepSpec } from '../jobs/sweep-spec.ts';
-import { threadCount } from '../jobs/threads.ts';
+} from '../operations/fit-uses.ts';
+import { sweepProblem, type SweepSpec, sweepSpec } from '../operations/sweep-spec.ts';
+import { threadCount } from '../operations/threads.ts';
 import { firstItem, listItems } from './lists.ts';
 
 /** As commander gives them: by camel-case name, and only those that were typed. */

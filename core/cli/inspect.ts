@@ -1,11 +1,11 @@
-import { rowsOfMarks } from '../data/bad-trials.ts';
-import { listValues } from '../data/checks.ts';
-import { flagUsage, type Guess, NONE } from '../data/guesses.ts';
-import type { InventoryItem } from '../data/inventory.ts';
-import type { ArraySummary, SessionSummary } from '../data/summary.ts';
-import { listNames } from '../formats/names.ts';
-import { roughly } from '../formats/reading.ts';
-import { runJob } from '../jobs/jobs.ts';
+import { rowsOfMarks } from '../data/session/bad-trials.ts';
+import { listValues } from '../data/selection/checks.ts';
+import { flagUsage, type Guess, NONE } from '../data/source/guesses.ts';
+import type { InventoryItem } from '../data/source/inventory.ts';
+import type { ArraySummary, SessionSummary } from '../data/source/summary.ts';
+import { listNames } from '../io/names.ts';
+import { roughly } from '../io/reading.ts';
+import { runJob } from '../operations/jobs.ts';
 import { groupBy } from '../numerics/lists.ts';
 import { type Flags, parseChoices } from './flags.ts';
 

@@ -2,16 +2,16 @@
 // The `switchyard` command. A command's code is loaded only when it runs, so that --help is instant.
 import { Argument, Command, CommanderError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { DEFAULT_BETA, priorSpec } from '../analysis/prior-spec.ts';
-import { datasetRecipe } from '../data/recipe.ts';
+import { DEFAULT_BETA, priorSpec } from '../analysis/dynamics/prior-spec.ts';
+import { datasetRecipe } from '../data/selection/recipe.ts';
 import { decodeSpec, DECODING_BIN_SECONDS, VARIANTS } from '../decoding/spec.ts';
 import { UserError } from '../errors.ts';
-import { fitSpec, MAX_DEFAULT_LATENTS, MODELS } from '../inference/spec.ts';
-import { EXPORT_KINDS } from '../jobs/export-kinds.ts';
-import { forecastSpec } from '../jobs/fit-uses.ts';
-import { SIMULATED_TASKS } from '../jobs/jobs.ts';
-import { MOST_CELLS, sweepSpec } from '../jobs/sweep-spec.ts';
-import { explained } from '../jobs/vetted.ts';
+import { fitSpec, MAX_DEFAULT_LATENTS, MODELS } from '../ssm/spec.ts';
+import { EXPORT_KINDS } from '../store/exports/export-kinds.ts';
+import { forecastSpec } from '../operations/fit-uses.ts';
+import { SIMULATED_TASKS } from '../operations/jobs.ts';
+import { MOST_CELLS, sweepSpec } from '../operations/sweep-spec.ts';
+import { explained } from '../operations/vetted.ts';
 import { USER_MISTAKE } from './exit-codes.ts';
 import { needsRestart, restart } from './limited.ts';
 import { EXCLUDE_UNITS_HELP, joined, repeated, withAnswers, withDatasetOptions } from './options.ts';
@@ -262,7 +262,7 @@ program
 program.hook('preAction', async (_, command) => {
   const { project, estimate } = command.opts();
   if (command.name() === 'relink' || (project !== undefined && !estimate))
-    (await import('../project/file.ts')).requireNodeForProjects();
+    (await import('../store/file.ts')).requireNodeForProjects();
 });
 
 (needsRestart() ? restart() : program.parseAsync()).catch((thrown: unknown) => {

@@ -1,8 +1,8 @@
 // The flags that say how one source is read and made a dataset. A line of a batch's list takes them too.
 import { type Command, Option } from 'commander';
-import { QUESTIONS } from '../data/guesses.ts';
-import { datasetRecipe, DEFAULT_COMPONENTS } from '../data/recipe.ts';
-import { DEFAULT_BIN_SECONDS } from '../data/windows.ts';
+import { QUESTIONS } from '../data/source/guesses.ts';
+import { datasetRecipe, DEFAULT_COMPONENTS } from '../data/selection/recipe.ts';
+import { DEFAULT_BIN_SECONDS } from '../data/selection/windows.ts';
 
 export const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
 

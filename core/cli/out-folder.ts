@@ -2,7 +2,7 @@
 import { accessSync, constants, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { UserError } from '../errors.ts';
-import { onDisk, readRange } from '../formats/files.ts';
+import { onDisk, readRange } from '../io/disk/files.ts';
 
 const HEAD_BYTES = 2 ** 16;
 

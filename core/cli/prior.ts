@@ -1,11 +1,11 @@
 import { join } from 'node:path';
-import { samplePrior } from '../analysis/prior.ts';
-import { lengthsOf } from '../data/bins.ts';
-import { priorRaster } from '../figures/prior.ts';
-import { priorReport } from '../figures/report.ts';
-import { writeFiles } from '../formats/export/whole.ts';
-import { scalar, vector } from '../formats/npy.ts';
-import { writeNpz } from '../formats/npz.ts';
+import { samplePrior } from '../analysis/dynamics/prior.ts';
+import { lengthsOf } from '../data/binning/bins.ts';
+import { priorRaster } from '../views/states/prior.ts';
+import { priorReport } from '../views/report/report.ts';
+import { writeFiles } from '../io/writers/whole.ts';
+import { scalar, vector } from '../io/containers/npy.ts';
+import { writeNpz } from '../io/containers/npz.ts';
 import { type Flags, parsePrior } from './flags.ts';
 import { prepareFolder, refuseReplacing } from './out-folder.ts';
 

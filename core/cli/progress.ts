@@ -1,6 +1,6 @@
 import type { Dataset } from '../data/dataset.ts';
-import type { JobProgress } from '../jobs/jobs.ts';
-import { roughTime } from '../jobs/sweep-spec.ts';
+import type { JobProgress } from '../operations/jobs.ts';
+import { roughTime } from '../operations/sweep-spec.ts';
 
 const SECONDS_BETWEEN_LINES = 2;
 

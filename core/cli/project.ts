@@ -1,9 +1,9 @@
 import { UserError } from '../errors.ts';
-import { refuseWritingInto } from '../jobs/export.ts';
-import { runJob } from '../jobs/jobs.ts';
-import { openSource } from '../jobs/open-source.ts';
-import type { Project } from '../project/project.ts';
-import type { Values } from '../project/records.ts';
+import { refuseWritingInto } from '../store/exports/export.ts';
+import { runJob } from '../operations/jobs.ts';
+import { openSource } from '../operations/open-source.ts';
+import type { Project } from '../store/project.ts';
+import type { Values } from '../store/records.ts';
 import { type Flags, parseChoices } from './flags.ts';
 
 /** Does the work with the project of `--project` open, or with null. A bad project fails first. */
@@ -14,7 +14,7 @@ export async function inProject<Result>(
 ): Promise<Result> {
   if (flags.project === undefined) return work(null);
   refuseWritingInto([path, parseChoices(flags).trials], [String(flags.project)]);
-  const project = await (await import('../project/project.ts')).openProject(String(flags.project));
+  const project = await (await import('../store/project.ts')).openProject(String(flags.project));
   try {
     project.requireWritable();
     return await work(project);

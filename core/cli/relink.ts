@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { UserError } from '../errors.ts';
-import { runJob } from '../jobs/jobs.ts';
-import { checkSource, filesOf, followMove, relinkSource } from '../jobs/relink.ts';
-import { openProject } from '../project/project.ts';
+import { runJob } from '../operations/jobs.ts';
+import { checkSource, filesOf, followMove, relinkSource } from '../operations/relink.ts';
+import { openProject } from '../store/project.ts';
 import { SOME_FAILED } from './exit-codes.ts';
 
 /** Where a path is once `from` has become `to`. undefined for one outside `from`. */

@@ -1,12 +1,12 @@
 // From settings back to the command that gives them. Each flag is read back, so a command is exact or there is none.
 import { basename, dirname, relative, resolve, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { type ImportChoices, NONE } from '../data/guesses.ts';
-import type { DatasetRecipe } from '../data/recipe.ts';
-import { splitOf } from '../data/split.ts';
+import { type ImportChoices, NONE } from '../data/source/guesses.ts';
+import type { DatasetRecipe } from '../data/selection/recipe.ts';
+import { splitOf } from '../data/splits/split.ts';
 import { UserError } from '../errors.ts';
-import type { Repeat, Study } from '../figures/methods.ts';
-import { listed } from '../figures/wording.ts';
+import type { Repeat, Study } from '../views/methods/methods.ts';
+import { listed } from '../views/wording.ts';
 import { flagOf, type Flags, parseChoices, parseRecipe, parseSpec, spell } from './flags.ts';
 import { shellWord, spellItem } from './lists.ts';
 

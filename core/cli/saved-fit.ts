@@ -1,16 +1,16 @@
 // The commands that start from a fit.npz: apply, sample and forecast.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { forecastReport } from '../figures/report.ts';
-import { writeFiles } from '../formats/export/whole.ts';
-import { onDisk } from '../formats/files.ts';
-import { scalar, type WritableArray } from '../formats/npy.ts';
-import { openNpz, writeNpz } from '../formats/npz.ts';
-import { datasetFor } from '../jobs/apply.ts';
-import { refuseWritingInto } from '../jobs/export.ts';
-import { runJob } from '../jobs/jobs.ts';
-import { readSavedFit } from '../jobs/saved-fit.ts';
-import { reachOf } from '../models/reach.ts';
+import { forecastReport } from '../views/report/report.ts';
+import { writeFiles } from '../io/writers/whole.ts';
+import { onDisk } from '../io/disk/files.ts';
+import { scalar, type WritableArray } from '../io/containers/npy.ts';
+import { openNpz, writeNpz } from '../io/containers/npz.ts';
+import { datasetFor } from '../operations/apply.ts';
+import { refuseWritingInto } from '../store/exports/export.ts';
+import { runJob } from '../operations/jobs.ts';
+import { readSavedFit } from '../store/saved-fit.ts';
+import { reachOf } from '../ssm/sampling/reach.ts';
 import { type Flags, parseApply, parseChoices, parseForecast, parseSample, parseThreads } from './flags.ts';
 import { prepareFolder, refuseReplacing } from './out-folder.ts';
 import { printWarnings, progressPrinter } from './progress.ts';

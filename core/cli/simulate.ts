@@ -1,5 +1,5 @@
 import { UserError } from '../errors.ts';
-import { runJob, type SimulatedTask } from '../jobs/jobs.ts';
+import { runJob, type SimulatedTask } from '../operations/jobs.ts';
 import { type Flags, parseSpec } from './flags.ts';
 
 export async function simulate(task: SimulatedTask, flags: Flags): Promise<void> {

@@ -1,16 +1,16 @@
 // Session → dataset: select, bin, and make channels. Whatever is learned comes from training bins alone.
-import { binBehaviour } from './behaviour.ts';
-import { binPosition } from './bins.ts';
-import { checkUnits } from './checks.ts';
+import { binBehaviour } from './binning/behaviour.ts';
+import { binPosition } from './binning/bins.ts';
+import { checkUnits } from './selection/checks.ts';
 import type { Channels, Dataset } from './dataset.ts';
-import { fillGaps, sessionInputs } from './inputs.ts';
-import { type Layout, layOut } from './layout.ts';
-import { placeMarks } from './marks.ts';
-import type { DatasetRecipe } from './recipe.ts';
-import type { Session } from './session.ts';
-import { signalChannels } from './signal-channels.ts';
-import { spikeChannels } from './spike-channels.ts';
-import { selectionWarnings } from './warnings.ts';
+import { fillGaps, sessionInputs } from './binning/inputs.ts';
+import { type Layout, layOut } from './selection/layout.ts';
+import { placeMarks } from './session/marks.ts';
+import type { DatasetRecipe } from './selection/recipe.ts';
+import type { Session } from './session/session.ts';
+import { signalChannels } from './preprocessing/signal-channels.ts';
+import { spikeChannels } from './preprocessing/spike-channels.ts';
+import { selectionWarnings } from './selection/warnings.ts';
 
 /** Puts the session's trials, events, inputs and behaviour beside the channels. */
 export function datasetOf(session: Session, layout: Layout, channels: Channels): Dataset {

@@ -1,8 +1,8 @@
-import type { ImportChoices } from './guesses.ts';
-import type { DatasetMarks } from './marks.ts';
-import type { Omissions } from './omissions.ts';
-import type { ArraySelection, DatasetRecipe } from './recipe.ts';
-import type { TrialCondition, Unit } from './session.ts';
+import type { ImportChoices } from './source/guesses.ts';
+import type { DatasetMarks } from './session/marks.ts';
+import type { Omissions } from './selection/omissions.ts';
+import type { ArraySelection, DatasetRecipe } from './selection/recipe.ts';
+import type { TrialCondition, Unit } from './session/session.ts';
 
 /** Known signals that drive the latents, in their own units. None is missing. */
 export interface Inputs {

@@ -1,7 +1,7 @@
 // Recipes and datasets that version 0.1.0 stored, in the present form and with the meaning that they had.
-import { findBadTrials, rowsOfMarks } from './bad-trials.ts';
+import { findBadTrials, rowsOfMarks } from './session/bad-trials.ts';
 import type { Dataset } from './dataset.ts';
-import type { DatasetRecipe } from './recipe.ts';
+import type { DatasetRecipe } from './selection/recipe.ts';
 
 type Stored = Pick<DatasetRecipe, 'qualities'>;
 

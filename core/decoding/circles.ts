@@ -1,5 +1,5 @@
 // A linear filter cannot follow an angle across its wrap, so it decodes the angle's cosine and sine.
-import { type Circle, ontoCircle, shortWay } from '../data/angles.ts';
+import { type Circle, ontoCircle, shortWay } from '../data/binning/angles.ts';
 import { range } from '../numerics/matrices.ts';
 import type { Block } from './movement.ts';
 import type { Scores } from './result.ts';

@@ -1,6 +1,6 @@
 // Fits the decoders to the training block, and compares them on the test block.
 import { UserError } from '../errors.ts';
-import type { Span } from '../inference/series.ts';
+import type { Span } from '../ssm/series.ts';
 import { sum } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
 import { seededRandom, shuffle } from '../numerics/random.ts';

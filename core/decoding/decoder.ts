@@ -1,5 +1,5 @@
 // A fitted decoder: counts in, kinematics out.
-import { trialSpans } from '../inference/series.ts';
+import { trialSpans } from '../ssm/series.ts';
 import { dot } from '../numerics/dense.ts';
 import { columnsOf, rowsOf, setProduct } from '../numerics/product.ts';
 import { type Features, writeFeatures } from './features.ts';

@@ -1,5 +1,5 @@
 // From a bin's counts to the observations that a decoder weighs.
-import { trialSpans } from '../inference/series.ts';
+import { trialSpans } from '../ssm/series.ts';
 import { type Block } from './movement.ts';
 
 export interface Features {

@@ -1,6 +1,6 @@
 // Least squares on the training bins gives the momentum (A, Q), the tuning H and its scatter.
 import { Matrix } from 'ml-matrix';
-import { median } from '../data/windows.ts';
+import { median } from '../data/selection/windows.ts';
 import { invertInPlace } from '../numerics/dense.ts';
 import {
   flatten,

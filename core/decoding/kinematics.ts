@@ -1,5 +1,5 @@
 import { UserError } from '../errors.ts';
-import { isNamed } from '../formats/names.ts';
+import { isNamed } from '../io/names.ts';
 
 const MOVEMENT = /kin|cursor|hand|finger|wheel|joystick|behav|pos|vel/;
 const NOT_MOVEMENT = /target|eye|pupil|camera/;

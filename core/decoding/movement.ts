@@ -1,9 +1,9 @@
 // Spikes and kinematics on the same bins, and how they are cut.
-import type { Circle } from '../data/angles.ts';
-import { offsetsOf } from '../data/bins.ts';
-import { splitTrials } from '../data/split.ts';
+import type { Circle } from '../data/binning/angles.ts';
+import { offsetsOf } from '../data/binning/bins.ts';
+import { splitTrials } from '../data/splits/split.ts';
 import { UserError } from '../errors.ts';
-import { trialSpans, type Span } from '../inference/series.ts';
+import { trialSpans, type Span } from '../ssm/series.ts';
 import type { Dimension } from './result.ts';
 import type { DecodeSpec } from './spec.ts';
 

@@ -1,6 +1,6 @@
 // Finds the training bins that a test source holds too, by their content: a copy may have any name, and any clock.
 import { crc32 } from 'node:zlib';
-import { firstFrom } from '../data/bins.ts';
+import { firstFrom } from '../data/binning/bins.ts';
 import type { Block, Recording } from './movement.ts';
 
 /** Two runs of bins are the same data if they agree through this many changes of a unit's count. */

@@ -1,18 +1,24 @@
 // Spikes and kinematics that a file holds as arrays with a row for each bin. They are taken as they are.
 import { basename } from 'node:path';
-import { circleOf } from '../data/angles.ts';
-import type { ImportChoices } from '../data/guesses.ts';
+import { circleOf } from '../data/binning/angles.ts';
+import type { ImportChoices } from '../data/source/guesses.ts';
 import { UserError } from '../errors.ts';
-import { invalid, readTimeline, SIMULATED_ARRAY } from '../formats/arrays.ts';
-import { MAX_COLUMNS } from '../formats/behaviour.ts';
-import { namedArrays } from '../formats/containers.ts';
-import { stemOf } from '../formats/files.ts';
-import { isTimeAxis } from '../formats/layouts/axes.ts';
-import { findCandidates } from '../formats/layouts/find-spikes.ts';
-import { SCORE } from '../formats/layouts/spikes.ts';
-import { isNamed, SPIKES, TRIAL_ID } from '../formats/names.ts';
-import { sizeOf, toRowMajor } from '../formats/npy.ts';
-import { holdsNumbers, isVector, type NumberValue, rowMajor, type Variable } from '../formats/variables.ts';
+import { invalid, readTimeline, SIMULATED_ARRAY } from '../io/layouts/arrays.ts';
+import { MAX_COLUMNS } from '../io/behaviour.ts';
+import { namedArrays } from '../io/containers/open.ts';
+import { stemOf } from '../io/disk/files.ts';
+import { isTimeAxis } from '../io/layouts/axes.ts';
+import { findCandidates } from '../io/layouts/find-spikes.ts';
+import { SCORE } from '../io/layouts/spikes.ts';
+import { isNamed, SPIKES, TRIAL_ID } from '../io/names.ts';
+import { sizeOf, toRowMajor } from '../io/containers/npy.ts';
+import {
+  holdsNumbers,
+  isVector,
+  type NumberValue,
+  rowMajor,
+  type Variable,
+} from '../io/containers/variables.ts';
 import { range } from '../numerics/matrices.ts';
 import { pickKinematics } from './kinematics.ts';
 import { type Recording, sideBySide } from './movement.ts';

@@ -2,14 +2,14 @@
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 
-import { offeredBehaviour } from '../data/deferred.ts';
-import type { ImportChoices } from '../data/guesses.ts';
+import { offeredBehaviour } from '../data/session/deferred.ts';
+import type { ImportChoices } from '../data/source/guesses.ts';
 import { UserError } from '../errors.ts';
-import { withVariables } from '../formats/containers.ts';
-import { onDisk } from '../formats/files.ts';
-import { sniff } from '../formats/sniff.ts';
-import { readSource, requireUsable } from '../formats/source.ts';
-import { pairIn } from '../formats/train-and-test.ts';
+import { withVariables } from '../io/containers/open.ts';
+import { onDisk } from '../io/disk/files.ts';
+import { sniff } from '../io/containers/sniff.ts';
+import { readSource, requireUsable } from '../io/source.ts';
+import { pairIn } from '../io/layouts/train-and-test.ts';
 import { sum } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
 import { type Block, type Movement, type Recording, runsOf, split, takeRuns } from './movement.ts';

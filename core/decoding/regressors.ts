@@ -1,6 +1,6 @@
 // What the default decoder puts in its state, and takes out of the counts. Arrays are [bins, their own width].
-import { leadingEigenpairs } from '../data/eigen.ts';
-import { trialSpans } from '../inference/series.ts';
+import { leadingEigenpairs } from '../numerics/eigen.ts';
+import { trialSpans } from '../ssm/series.ts';
 import { flatten, matrixAt, range, whitener } from '../numerics/matrices.ts';
 import { addProduct, columnsOf, crossProduct, rowsOf } from '../numerics/product.ts';
 import { type Block } from './movement.ts';

@@ -1,5 +1,5 @@
 // What decoding gives: plain data, with all that its figures need.
-import type { ImportChoices } from '../data/guesses.ts';
+import type { ImportChoices } from '../data/source/guesses.ts';
 import type { DecodeSpec } from './spec.ts';
 
 export const METHOD_LABELS = {

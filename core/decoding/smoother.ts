@@ -1,4 +1,4 @@
-import { trialSpans } from '../inference/series.ts';
+import { trialSpans } from '../ssm/series.ts';
 import { addScaled, dot } from '../numerics/dense.ts';
 import type { Decoder } from './decoder.ts';
 import { type Block } from './movement.ts';

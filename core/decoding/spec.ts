@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { datasetRecipe } from '../data/recipe.ts';
+import { datasetRecipe } from '../data/selection/recipe.ts';
 
 export const VARIANTS = ['default', 'classic'] as const;
 export type Variant = (typeof VARIANTS)[number];

@@ -1,11 +1,11 @@
 // A switching decoder: the default's state and tuning, with a momentum for each of a few regimes of movement, on the
 // engine's causal filter.
 import { Matrix } from 'ml-matrix';
-import { CausalFilter } from '../inference/causal-filter.ts';
-import { GaussianTerm } from '../inference/gaussian-term.ts';
-import { layoutOf } from '../inference/moments.ts';
-import type { GaussianEmissions, Model } from '../models/model.ts';
-import { trialSpans } from '../inference/series.ts';
+import { CausalFilter } from '../ssm/messages/switching-filter.ts';
+import { GaussianTerm } from '../ssm/emissions/gaussian.ts';
+import { layoutOf } from '../ssm/messages/moments.ts';
+import type { GaussianEmissions, Model } from '../ssm/model.ts';
+import { trialSpans } from '../ssm/series.ts';
 import { argMax, dot, invertInPlace, sum } from '../numerics/dense.ts';
 import { withWorkspace } from '../numerics/kernels.ts';
 import { cholesky, flatten, invert, matrixAt, range, symmetrised } from '../numerics/matrices.ts';

@@ -1,7 +1,7 @@
 // The sums over training bins that every fit needs. They are kept for each fold, and for each way of forming the state
 // and the features, so that a fit to other folds, settings or units seldom passes over the bins again.
-import { type Channels, describeChannels } from '../inference/channels.ts';
-import { type Span, trialSpans } from '../inference/series.ts';
+import { type Channels, describeChannels } from '../ssm/emissions/channels.ts';
+import { type Span, trialSpans } from '../ssm/series.ts';
 import { addScaled } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
 import { crossProduct } from '../numerics/product.ts';

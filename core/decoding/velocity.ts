@@ -1,6 +1,6 @@
 // Which columns are velocities, and velocities where there are none.
-import { type Circle, shortWay } from '../data/angles.ts';
-import { trialSpans } from '../inference/series.ts';
+import { type Circle, shortWay } from '../data/binning/angles.ts';
+import { trialSpans } from '../ssm/series.ts';
 import { range } from '../numerics/matrices.ts';
 import { type Block, sideBySide } from './movement.ts';
 import type { Dimension } from './result.ts';

@@ -1,5 +1,5 @@
 // The Wiener filter: a ridge regression of the kinematics on the counts of the last few bins.
-import { trialSpans } from '../inference/series.ts';
+import { trialSpans } from '../ssm/series.ts';
 import { conjugateGradient } from '../numerics/conjugate-gradient.ts';
 import { addScaled, sum } from '../numerics/dense.ts';
 import { columnsOf, rowsOf, setProduct } from '../numerics/product.ts';

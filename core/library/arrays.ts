@@ -5,9 +5,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isTypedArray } from 'node:util/types';
 import { UserError } from '../errors.ts';
-import { onDisk } from '../formats/files.ts';
-import { type Numbers, scalar, sizeOf, type WritableArray } from '../formats/npy.ts';
-import { writeNpz } from '../formats/npz.ts';
+import { onDisk } from '../io/disk/files.ts';
+import { type Numbers, scalar, sizeOf, type WritableArray } from '../io/containers/npy.ts';
+import { writeNpz } from '../io/containers/npz.ts';
 
 /** A vector, or rows of equal length. */
 export type Rows = Numbers | readonly number[] | readonly Rows[];

@@ -2,17 +2,17 @@
 import { type AnalysesSummary, analyseStates, summariseAnalyses } from '../analysis/analyse.ts';
 import type { StateAnalyses } from '../analysis/results.ts';
 import type { Dataset } from '../data/dataset.ts';
-import { type ImportChoices, importChoices } from '../data/guesses.ts';
-import { suitsArrays } from '../data/recipe.ts';
+import { type ImportChoices, importChoices } from '../data/source/guesses.ts';
+import { suitsArrays } from '../data/selection/recipe.ts';
 import type { Decoding } from '../decoding/result.ts';
 import { decodeSpec } from '../decoding/spec.ts';
 import { UserError } from '../errors.ts';
-import { readSource as readPath, requireUsable, type Source as Contents } from '../formats/source.ts';
-import { fitModel } from '../inference/fit.ts';
-import type { Fit, FitOptions, FitProgress } from '../inference/result.ts';
-import { runJob, stagesTo } from '../jobs/jobs.ts';
-import { foldOf } from '../jobs/sources.ts';
-import { requireSound, vetted } from '../jobs/vetted.ts';
+import { readSource as readPath, requireUsable, type Source as Contents } from '../io/source.ts';
+import { fitModel } from '../ssm/fit/fit.ts';
+import type { Fit, FitOptions, FitProgress } from '../ssm/result.ts';
+import { runJob, stagesTo } from '../operations/jobs.ts';
+import { foldOf } from '../operations/sources.ts';
+import { requireSound, vetted } from '../operations/vetted.ts';
 import { type Arrays, withPath } from './arrays.ts';
 import {
   type DatasetSettings,
@@ -27,8 +27,8 @@ import {
 } from './settings.ts';
 
 export { UserError };
-export type { Session } from '../data/session.ts';
-export type { Model } from '../models/model.ts';
+export type { Session } from '../data/session/session.ts';
+export type { Model } from '../ssm/model.ts';
 export type { Arrays, Dataset, DatasetSettings, DecodeSettings, Decoding, Fit, FitSettings, ReadSettings };
 
 export type Progress = FitProgress;

@@ -1,12 +1,12 @@
 // The library's settings: the schemas of the app and the command line, and what a call adds to them.
 import { z } from 'zod';
-import { importChoices } from '../data/guesses.ts';
-import { datasetRecipe } from '../data/recipe.ts';
+import { importChoices } from '../data/source/guesses.ts';
+import { datasetRecipe } from '../data/selection/recipe.ts';
 import { decodeSpec } from '../decoding/spec.ts';
 import { UserError } from '../errors.ts';
-import type { FitOptions } from '../inference/result.ts';
-import { fitSpec } from '../inference/spec.ts';
-import { threadCount } from '../jobs/threads.ts';
+import type { FitOptions } from '../ssm/result.ts';
+import { fitSpec } from '../ssm/spec.ts';
+import { threadCount } from '../operations/threads.ts';
 import type { Arrays } from './arrays.ts';
 
 type Reporting = Pick<FitOptions, 'onProgress'>;

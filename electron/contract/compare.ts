@@ -1,8 +1,8 @@
 // Sweeps, and comparing fits and sessions.
 import { z } from 'zod';
-import type { Comparison } from '../../core/analysis/comparison.ts';
+import type { Comparison } from '../../core/analysis/compare/comparison.ts';
 import type { SessionResults } from '../../core/analysis/sessions/reduce.ts';
-import { type SweepEstimate, sweepSpec } from '../../core/jobs/sweep-spec.ts';
+import { type SweepEstimate, sweepSpec } from '../../core/operations/sweep-spec.ts';
 import { byId, id } from './fields.ts';
 
 export const compareView = {

@@ -1,12 +1,12 @@
 // Looking at one source, dataset, fit or decoding.
 import { z } from 'zod';
-import type { StateDynamics } from '../../core/analysis/linear-dynamics.ts';
-import type { TrialDetail } from '../../core/analysis/trial-detail.ts';
-import type { Figure } from '../../core/figures/figure.ts';
-import type { TrialForecast } from '../../core/figures/forecast.ts';
-import type { Posterior } from '../../core/inference/result.ts';
-import { forecastSpec } from '../../core/jobs/fit-uses.ts';
-import type { LightValues, Values } from '../../core/project/records.ts';
+import type { StateDynamics } from '../../core/analysis/dynamics/linear-dynamics.ts';
+import type { TrialDetail } from '../../core/analysis/trials/trial-detail.ts';
+import type { Figure } from '../../core/views/plot/figure.ts';
+import type { TrialForecast } from '../../core/views/dynamics/forecast.ts';
+import type { Posterior } from '../../core/ssm/result.ts';
+import { forecastSpec } from '../../core/operations/fit-uses.ts';
+import type { LightValues, Values } from '../../core/store/records.ts';
 import { byId, id, text } from './fields.ts';
 
 const index = z.int().min(0);

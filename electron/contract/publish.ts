@@ -1,8 +1,8 @@
 // Writing figures and results to files. A dialog asks where each goes.
 import { z } from 'zod';
-import type { Repeat } from '../../core/figures/methods.ts';
-import { DPI, SIDES } from '../../core/figures/print.ts';
-import { APP_EXPORT_KINDS } from '../../core/jobs/export-kinds.ts';
+import type { Repeat } from '../../core/views/methods/methods.ts';
+import { DPI, SIDES } from '../../core/views/plot/print.ts';
+import { APP_EXPORT_KINDS } from '../../core/store/exports/export-kinds.ts';
 import { byId, id, text } from './fields.ts';
 
 const side = z

@@ -1,11 +1,11 @@
 // Starting and stopping jobs.
 import { z } from 'zod';
-import { importChoices } from '../../core/data/guesses.ts';
-import { datasetRecipe } from '../../core/data/recipe.ts';
+import { importChoices } from '../../core/data/source/guesses.ts';
+import { datasetRecipe } from '../../core/data/selection/recipe.ts';
 import { decodeSpec } from '../../core/decoding/spec.ts';
-import { fitSpec } from '../../core/inference/spec.ts';
-import { applySpec, sampleSpec } from '../../core/jobs/fit-uses.ts';
-import type { SourceFault } from '../../core/jobs/relink.ts';
+import { fitSpec } from '../../core/ssm/spec.ts';
+import { applySpec, sampleSpec } from '../../core/operations/fit-uses.ts';
+import type { SourceFault } from '../../core/operations/relink.ts';
 import { byId, id, text } from './fields.ts';
 
 export const workRequests = {

@@ -1,6 +1,6 @@
 import { UserError } from '../../core/errors.ts';
-import { counted } from '../../core/figures/wording.ts';
-import { countCells, sweepProblem } from '../../core/jobs/sweep-spec.ts';
+import { counted } from '../../core/views/wording.ts';
+import { countCells, sweepProblem } from '../../core/operations/sweep-spec.ts';
 import type { Handlers } from '../contract.ts';
 import type { compareRequests } from '../contract/compare.ts';
 import { LatestOnly, runInProcess } from '../processes/job-process.ts';

@@ -1,8 +1,8 @@
 import { join, parse } from 'node:path';
 import { type BrowserWindow, clipboard } from 'electron';
-import { withResolution } from '../../core/formats/export/png.ts';
-import { writeFiles, writeFolder } from '../../core/formats/export/whole.ts';
-import { APP_EXPORTS } from '../../core/jobs/export-kinds.ts';
+import { withResolution } from '../../core/io/writers/png.ts';
+import { writeFiles, writeFolder } from '../../core/io/writers/whole.ts';
+import { APP_EXPORTS } from '../../core/store/exports/export-kinds.ts';
 import type { Handlers } from '../contract.ts';
 import type { FileContent, publishRequests } from '../contract/publish.ts';
 import { runInProcess } from '../processes/job-process.ts';

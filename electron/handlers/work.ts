@@ -1,10 +1,10 @@
 import { basename, dirname, parse } from 'node:path';
 import type { BrowserWindow } from 'electron';
-import { fitName } from '../../core/analysis/candidate.ts';
-import { type ImportChoices, NONE } from '../../core/data/guesses.ts';
+import { fitName } from '../../core/analysis/compare/candidate.ts';
+import { type ImportChoices, NONE } from '../../core/data/source/guesses.ts';
 import { METHOD_LABELS } from '../../core/decoding/result.ts';
 import { UserError } from '../../core/errors.ts';
-import { followMove, type Move } from '../../core/jobs/relink.ts';
+import { followMove, type Move } from '../../core/operations/relink.ts';
 import type { Handlers, Request } from '../contract.ts';
 import type { workRequests } from '../contract/work.ts';
 import { LatestOnly, runInProcess } from '../processes/job-process.ts';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { type UtilityProcess, utilityProcess } from 'electron';
 import { UserError } from '../../core/errors.ts';
-import type { JobProgress } from '../../core/jobs/jobs.ts';
-import type { Project } from '../../core/project/project.ts';
+import type { JobProgress } from '../../core/operations/jobs.ts';
+import type { Project } from '../../core/store/project.ts';
 import type { Details, Errand, Order, Result } from '../work/errands.ts';
 import type { JobMessage } from '../work/port.ts';
 

@@ -1,6 +1,6 @@
-import type { JobProgress } from '../../core/jobs/jobs.ts';
-import { RENEW_MILLISECONDS } from '../../core/project/claims.ts';
-import type { Project } from '../../core/project/project.ts';
+import type { JobProgress } from '../../core/operations/jobs.ts';
+import { RENEW_MILLISECONDS } from '../../core/store/claims.ts';
+import type { Project } from '../../core/store/project.ts';
 import type { JobView } from '../contract.ts';
 import { describeFailure } from '../failure.ts';
 import type { Task } from '../work/tasks.ts';

@@ -1,6 +1,6 @@
 // The main process's side of `work/questions.ts`. A fit with its dataset can be hundreds of megabytes, too much
 // to read for each trial or to hand to the window.
-import type { Project } from '../../core/project/project.ts';
+import type { Project } from '../../core/store/project.ts';
 import type { Question } from '../work/questions.ts';
 import { JobProcess } from './job-process.ts';
 

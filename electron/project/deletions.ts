@@ -1,4 +1,4 @@
-import type { Item } from '../../core/project/records.ts';
+import type { Item } from '../../core/store/records.ts';
 
 type Node = Pick<Item, 'id' | 'parent'>;
 

@@ -1,8 +1,8 @@
 // What the main process and the utility processes both read from a project.
-import type { FitResults } from '../../core/jobs/fit-tables.ts';
-import { requireSound } from '../../core/jobs/vetted.ts';
-import type { Project } from '../../core/project/project.ts';
-import type { Values } from '../../core/project/records.ts';
+import type { FitResults } from '../../core/store/exports/fit-tables.ts';
+import { requireSound } from '../../core/operations/vetted.ts';
+import type { Project } from '../../core/store/project.ts';
+import type { Values } from '../../core/store/records.ts';
 import type { State } from '../contract.ts';
 
 export const allStateNames = (project: Project): State['stateNames'] =>
@@ -26,7 +26,7 @@ export const resultsOf = (project: Project, fitId: number): FitResults => ({
 
 /** A file that lands in any source's folder could change how that source is read. */
 export async function protectSources(project: Project, paths: string[]): Promise<void> {
-  const { refuseWritingInto } = await import('../../core/jobs/export.ts');
+  const { refuseWritingInto } = await import('../../core/store/exports/export.ts');
   for (const { id } of project.items().filter(({ kind }) => kind === 'source')) {
     const { path, choices, testPath } = project.read('source', id);
     refuseWritingInto([path, choices.trials, testPath], paths);

@@ -1,5 +1,5 @@
 import { type BrowserWindow, nativeTheme, screen } from 'electron';
-import { DARK_PAPER } from '../../core/figures/dark.ts';
+import { DARK_PAPER } from '../../core/views/plot/dark.ts';
 import { onPreferences, preferences } from './preferences.ts';
 
 /** The page reads the theme as `prefers-color-scheme`. */

@@ -9,10 +9,10 @@ import {
   type SaveDialogOptions,
 } from 'electron';
 import { UserError } from '../../core/errors.ts';
-import { listed } from '../../core/figures/wording.ts';
-import { EXPORTS } from '../../core/jobs/export-kinds.ts';
-import { PROJECT_EXTENSION } from '../../core/project/file.ts';
-import type { Project } from '../../core/project/project.ts';
+import { listed } from '../../core/views/wording.ts';
+import { EXPORTS } from '../../core/store/exports/export-kinds.ts';
+import { PROJECT_EXTENSION } from '../../core/store/file.ts';
+import type { Project } from '../../core/store/project.ts';
 import { describeFailure } from '../failure.ts';
 import { protectSources } from '../project/stored.ts';
 

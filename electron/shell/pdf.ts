@@ -1,8 +1,8 @@
 // SVG to PDF, by Chromium's printing: shapes stay vectors, and text stays text in any script.
 import { randomUUID } from 'node:crypto';
 import { BrowserWindow, type Session, session } from 'electron';
-import { type Drawing, MM_PER_INCH } from '../../core/figures/print.ts';
-import { withPageSize } from '../../core/formats/export/pdf.ts';
+import { type Drawing, MM_PER_INCH } from '../../core/views/plot/print.ts';
+import { withPageSize } from '../../core/io/writers/pdf.ts';
 import { lockDown, SCHEME } from './lock-down.ts';
 
 const ORIGIN = `${SCHEME}://print`;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { app } from 'electron';
 import { z } from 'zod';
 import { UserError } from '../../core/errors.ts';
-import { writeFiles } from '../../core/formats/export/whole.ts';
+import { writeFiles } from '../../core/io/writers/whole.ts';
 
 const schema = z.object({
   theme: z.enum(['system', 'light', 'dark']).default('system'),

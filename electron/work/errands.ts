@@ -1,17 +1,17 @@
 // All that a utility process can be started for. Each errand loads only the code that it needs.
-import { writeFiles, writeWhole } from '../../core/formats/export/whole.ts';
-import type { AppExportKind } from '../../core/jobs/export-kinds.ts';
-import type { ProjectSweep } from '../../core/jobs/project-sweep.ts';
-import { checkSource, type Move, relinkSource } from '../../core/jobs/relink.ts';
-import type { Project } from '../../core/project/project.ts';
-import type { Item } from '../../core/project/records.ts';
+import { writeFiles, writeWhole } from '../../core/io/writers/whole.ts';
+import type { AppExportKind } from '../../core/store/exports/export-kinds.ts';
+import type { ProjectSweep } from '../../core/operations/project-sweep.ts';
+import { checkSource, type Move, relinkSource } from '../../core/operations/relink.ts';
+import type { Project } from '../../core/store/project.ts';
+import type { Item } from '../../core/store/records.ts';
 import { resultsOf, sourceOf } from '../project/stored.ts';
 import { answerRequests, run } from './port.ts';
 import { runTask } from './run-task.ts';
 
 async function reportOf(project: Project, fitId: number): Promise<string> {
   const [{ fitReport }, { shareableRepeat }] = await Promise.all([
-    import('../../core/figures/report.ts'),
+    import('../../core/views/report/report.ts'),
     import('../../core/cli/repeat.ts'),
   ]);
   const { dataset, fit, analyses, origin, names, version = null } = resultsOf(project, fitId);
@@ -30,19 +30,19 @@ export const ERRANDS = {
     relinkSource(project, sourceId, move, run),
 
   estimate: async (project, sweep: ProjectSweep) =>
-    (await import('../../core/jobs/project-sweep.ts')).estimateInProject(project, sweep),
+    (await import('../../core/operations/project-sweep.ts')).estimateInProject(project, sweep),
   compare: async (project, { datasetId, items }: { datasetId: number; items: Item[] }) =>
-    (await import('../../core/jobs/compare.ts')).compareInProject(project, datasetId, items),
+    (await import('../../core/operations/compare.ts')).compareInProject(project, datasetId, items),
   sessions: async (project, items: Item[]) =>
-    (await import('../../core/jobs/project-sessions.ts')).sessionsInProject(project, items),
+    (await import('../../core/operations/project-sessions.ts')).sessionsInProject(project, items),
 
   exportFit: async (project, { id, format, path }: { id: number; format: AppExportKind; path: string }) => {
     if (format === 'report') return writeFiles([[path, await reportOf(project, id)]]);
-    const { exportResults } = await import('../../core/jobs/export.ts');
+    const { exportResults } = await import('../../core/store/exports/export.ts');
     await exportResults(format, resultsOf(project, id), path);
   },
   exportDecoding: async (project, { id, path }: { id: number; path: string }) => {
-    const { writeDecoding } = await import('../../core/jobs/decode.ts');
+    const { writeDecoding } = await import('../../core/operations/decode.ts');
     return writeWhole(path, (partial) => writeDecoding(partial, project.read('decoding', id)));
   },
 

@@ -1,5 +1,5 @@
 // A utility process's line to the main process, whose end is `JobProcess`.
-import { type JobProgress, type Run, runJob } from '../../core/jobs/jobs.ts';
+import { type JobProgress, type Run, runJob } from '../../core/operations/jobs.ts';
 import type { Outcome } from '../contract.ts';
 import { outcomeOf } from '../failure.ts';
 

@@ -1,16 +1,16 @@
 // What the window asks of the fit or the dataset on show. A utility process holds it and answers, one question at a time.
-import { principalComponents } from '../../core/analysis/components.ts';
-import { type StateDynamics, stateDynamics } from '../../core/analysis/linear-dynamics.ts';
-import { certaintyOf, trialAlone, trialDetail } from '../../core/analysis/trial-detail.ts';
+import { principalComponents } from '../../core/analysis/dynamics/components.ts';
+import { type StateDynamics, stateDynamics } from '../../core/analysis/dynamics/linear-dynamics.ts';
+import { certaintyOf, trialAlone, trialDetail } from '../../core/analysis/trials/trial-detail.ts';
 import { UserError } from '../../core/errors.ts';
-import { componentCourses, varianceFigure } from '../../core/figures/components.ts';
-import { flowFields } from '../../core/figures/flow-fields.ts';
-import type { DynamicsScene } from '../../core/figures/latent-plane.ts';
-import { modelSamples } from '../../core/figures/model-samples.ts';
-import type { FitResults } from '../../core/jobs/fit-tables.ts';
-import type { Run } from '../../core/jobs/jobs.ts';
-import { type Reach, reachOf } from '../../core/models/reach.ts';
-import type { Project } from '../../core/project/project.ts';
+import { componentCourses, varianceFigure } from '../../core/views/dataset/components.ts';
+import { flowFields } from '../../core/views/dynamics/flow-fields.ts';
+import type { DynamicsScene } from '../../core/views/dynamics/latent-plane.ts';
+import { modelSamples } from '../../core/views/dynamics/model-samples.ts';
+import type { FitResults } from '../../core/store/exports/fit-tables.ts';
+import type { Run } from '../../core/operations/jobs.ts';
+import { type Reach, reachOf } from '../../core/ssm/sampling/reach.ts';
+import type { Project } from '../../core/store/project.ts';
 import type { Channel, Reply, Request } from '../contract.ts';
 
 type Asked<Kinds extends Channel> = { [Kind in Kinds]: Request<Kind> & { kind: Kind } }[Kinds];

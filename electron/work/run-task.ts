@@ -1,17 +1,17 @@
 // What each task consists of: jobs to run, then results to store.
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { datasetRecipe } from '../../core/data/recipe.ts';
+import { datasetRecipe } from '../../core/data/selection/recipe.ts';
 import { decodeSpec } from '../../core/decoding/spec.ts';
 import { UserError } from '../../core/errors.ts';
-import { counted } from '../../core/figures/wording.ts';
-import { fitSpec } from '../../core/inference/spec.ts';
-import type { JobProgress } from '../../core/jobs/jobs.ts';
-import { openSource } from '../../core/jobs/open-source.ts';
-import { fromSource } from '../../core/jobs/relink.ts';
-import type { SavedFit } from '../../core/jobs/saved-fit.ts';
-import { StorageError } from '../../core/project/file.ts';
-import type { Project } from '../../core/project/project.ts';
+import { counted } from '../../core/views/wording.ts';
+import { fitSpec } from '../../core/ssm/spec.ts';
+import type { JobProgress } from '../../core/operations/jobs.ts';
+import { openSource } from '../../core/operations/open-source.ts';
+import { fromSource } from '../../core/operations/relink.ts';
+import type { SavedFit } from '../../core/store/saved-fit.ts';
+import { StorageError } from '../../core/store/file.ts';
+import type { Project } from '../../core/store/project.ts';
 import { resultsOf } from '../project/stored.ts';
 import { report, run } from './port.ts';
 import type { Task } from './tasks.ts';
@@ -23,7 +23,7 @@ const RETRY_MILLISECONDS = 3000;
 const WAITING: JobProgress = { stage: 'Waiting to save', fraction: 1, secondsLeft: null, objective: [] };
 
 const savedOf = async (project: Project, fitId: number): Promise<SavedFit> =>
-  (await import('../../core/jobs/saved-fit.ts')).savedFit(resultsOf(project, fitId));
+  (await import('../../core/store/saved-fit.ts')).savedFit(resultsOf(project, fitId));
 
 /**
  * Removes a source that nothing was made from, and gives its name to the one that takes its place. Items that
@@ -59,7 +59,7 @@ async function perform(task: Task, project: Project): Promise<Store> {
     case 'sweep': {
       // It stores each fit as it ends.
       const failures = await (
-        await import('../../core/jobs/project-sweep.ts')
+        await import('../../core/operations/project-sweep.ts')
       ).sweepInProject(project, task, report);
       if (failures.length > 0)
         throw new UserError(

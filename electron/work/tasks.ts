@@ -1,10 +1,10 @@
 // The work that the user can queue.
-import type { ImportChoices } from '../../core/data/guesses.ts';
-import type { DatasetRecipe } from '../../core/data/recipe.ts';
+import type { ImportChoices } from '../../core/data/source/guesses.ts';
+import type { DatasetRecipe } from '../../core/data/selection/recipe.ts';
 import type { DecodeSpec } from '../../core/decoding/spec.ts';
-import type { FitSpec } from '../../core/inference/spec.ts';
-import type { ApplySpec, SampleSpec } from '../../core/jobs/fit-uses.ts';
-import type { ProjectSweep } from '../../core/jobs/project-sweep.ts';
+import type { FitSpec } from '../../core/ssm/spec.ts';
+import type { ApplySpec, SampleSpec } from '../../core/operations/fit-uses.ts';
+import type { ProjectSweep } from '../../core/operations/project-sweep.ts';
 
 /** Stored in the project, so that it can be run again. */
 export type Task =

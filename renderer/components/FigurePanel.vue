@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { NButton } from 'naive-ui';
 import { shallowRef, useTemplateRef } from 'vue';
-import type { Figure } from '../../core/figures/figure.ts';
+import type { Figure } from '../../core/views/plot/figure.ts';
 import FigureExport from '../print/FigureExport.vue';
 import PlotView from './PlotView.vue';
 

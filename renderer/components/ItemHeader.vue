@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { NButton } from 'naive-ui';
-import type { Item } from '../../core/project/records.ts';
+import type { Item } from '../../core/store/records.ts';
 import { runCommand } from '../commands.ts';
 import PageHeader from './PageHeader.vue';
 

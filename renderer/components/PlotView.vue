@@ -4,10 +4,10 @@ import { NButton } from 'naive-ui';
 import type { PlotlyHTMLElement } from 'plotly.js';
 import Plotly from 'plotly.js-cartesian-dist-min';
 import { onBeforeUnmount, onMounted, ref, shallowRef, useTemplateRef, watch } from 'vue';
-import { onDarkPaper } from '../../core/figures/dark.ts';
-import type { Figure } from '../../core/figures/figure.ts';
-import { type PlotSpec, plotSpec, type Ranges, zoomed } from '../../core/figures/plot-spec.ts';
-import { SIMULATED_LABEL } from '../../core/figures/style.ts';
+import { onDarkPaper } from '../../core/views/plot/dark.ts';
+import type { Figure } from '../../core/views/plot/figure.ts';
+import { type PlotSpec, plotSpec, type Ranges, zoomed } from '../../core/views/plot/plot-spec.ts';
+import { SIMULATED_LABEL } from '../../core/views/plot/style.ts';
 
 const props = defineProps<{ figure: Figure; simulated?: boolean }>();
 /** A click in the plot area, in the data coordinates of the first axes. */

@@ -2,9 +2,9 @@
 <script setup lang="ts">
 import { NButton, NSelect } from 'naive-ui';
 import { computed } from 'vue';
-import { groupingColumns } from '../../core/analysis/trial-groups.ts';
-import { alignableEvents, trialColumns } from '../../core/analysis/trial-order.ts';
-import type { LightDataset } from '../../core/project/records.ts';
+import { groupingColumns } from '../../core/analysis/trials/trial-groups.ts';
+import { alignableEvents, trialColumns } from '../../core/analysis/trials/trial-order.ts';
+import type { LightDataset } from '../../core/store/records.ts';
 import { useSelections } from '../stores/selection.ts';
 import SideSetting from './SideSetting.vue';
 

@@ -1,6 +1,6 @@
 <!-- Warnings on one line, which opens to show them whole. -->
 <script setup lang="ts">
-import { counted } from '../../core/figures/wording.ts';
+import { counted } from '../../core/views/wording.ts';
 import NoteList from './NoteList.vue';
 
 defineProps<{ warnings: string[] }>();

@@ -1,8 +1,8 @@
 <script setup lang="ts">
 import { NCheckbox, NSelect } from 'naive-ui';
-import type { DatasetRecipe } from '../../core/data/recipe.ts';
-import type { TrialCondition } from '../../core/data/session.ts';
-import { valueText } from '../../core/figures/fit-facts.ts';
+import type { DatasetRecipe } from '../../core/data/selection/recipe.ts';
+import type { TrialCondition } from '../../core/data/session/session.ts';
+import { valueText } from '../../core/views/methods/fit-facts.ts';
 import FormSetting from './FormSetting.vue';
 import { RECIPE_WORDING } from './recipe-wording.ts';
 

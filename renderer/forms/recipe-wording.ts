@@ -1,4 +1,4 @@
-import type { DatasetRecipe } from '../../core/data/recipe.ts';
+import type { DatasetRecipe } from '../../core/data/selection/recipe.ts';
 import type { Wording } from './problem.ts';
 
 export const RECIPE_WORDING = {

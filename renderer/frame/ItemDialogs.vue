@@ -2,8 +2,8 @@
 <script setup lang="ts">
 import { type MessageReactive, NButton, NInput, NModal, useMessage } from 'naive-ui';
 import { h, nextTick, onUnmounted, ref, shallowRef, type VNodeChild } from 'vue';
-import { counted, listed } from '../../core/figures/wording.ts';
-import type { Item } from '../../core/project/records.ts';
+import { counted, listed } from '../../core/views/wording.ts';
+import type { Item } from '../../core/store/records.ts';
 import { api, useAttempt } from '../api.ts';
 import { onCommands } from '../commands.ts';
 import { focusedWithin, focusPage, rescueFocus } from '../focus.ts';

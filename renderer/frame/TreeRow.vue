@@ -1,7 +1,7 @@
 <!-- A component of its own, so that a job's progress draws one row again and not the list. -->
 <script setup lang="ts">
 import { computed } from 'vue';
-import { percent } from '../../core/figures/wording.ts';
+import { percent } from '../../core/views/wording.ts';
 import { useWorkspace } from '../stores/workspace.ts';
 import type { Row } from './tree.ts';
 

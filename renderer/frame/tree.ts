@@ -1,6 +1,6 @@
 // The rows of the project's list.
-import { counted } from '../../core/figures/wording.ts';
-import type { Item } from '../../core/project/records.ts';
+import { counted } from '../../core/views/wording.ts';
+import type { Item } from '../../core/store/records.ts';
 import type { JobView, State } from '../../electron/contract.ts';
 
 export interface Row {

@@ -1,9 +1,9 @@
 <script setup lang="ts">
 import { NAlert, NButton, NProgress } from 'naive-ui';
 import { computed, defineAsyncComponent } from 'vue';
-import { objectiveTrace } from '../../core/figures/objective-trace.ts';
-import { counted } from '../../core/figures/wording.ts';
-import { roughTime } from '../../core/jobs/sweep-spec.ts';
+import { objectiveTrace } from '../../core/views/dynamics/objective-trace.ts';
+import { counted } from '../../core/views/wording.ts';
+import { roughTime } from '../../core/operations/sweep-spec.ts';
 import type { JobView } from '../../electron/contract.ts';
 import { api, useAttempt } from '../api.ts';
 import NoteList from '../components/NoteList.vue';

@@ -2,11 +2,11 @@
 <script setup lang="ts">
 import { NButton, NCheckbox, NModal } from 'naive-ui';
 import { computed, ref } from 'vue';
-import type { Figure } from '../../core/figures/figure.ts';
-import type { PlotSpec } from '../../core/figures/plot-spec.ts';
-import { type Drawing, PAGE, soleRow } from '../../core/figures/print.ts';
-import { counted } from '../../core/figures/wording.ts';
-import { csvText } from '../../core/formats/export/csv-text.ts';
+import type { Figure } from '../../core/views/plot/figure.ts';
+import type { PlotSpec } from '../../core/views/plot/plot-spec.ts';
+import { type Drawing, PAGE, soleRow } from '../../core/views/plot/print.ts';
+import { counted } from '../../core/views/wording.ts';
+import { csvText } from '../../core/io/writers/csv-text.ts';
 import type { FileContent } from '../../electron/contract/publish.ts';
 import { api, useSaving } from '../api.ts';
 import CopyButton from '../components/CopyButton.vue';

@@ -1,7 +1,7 @@
 <!-- A drawing as it will be saved: on white, whatever the theme. -->
 <script setup lang="ts">
 import { ref, watchEffect } from 'vue';
-import { type Drawing, PX_PER_MM } from '../../core/figures/print.ts';
+import { type Drawing, PX_PER_MM } from '../../core/views/plot/print.ts';
 import { urlOf } from './sheet.ts';
 
 const { drawing } = defineProps<{ drawing: Drawing | null; problem: string | null }>();

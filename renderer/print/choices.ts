@@ -1,7 +1,7 @@
 // How the user last exported a figure. It is kept for every figure and project.
 import { shallowReactive, watch } from 'vue';
 import { z } from 'zod';
-import { DPI, MM_PER_INCH, PAGE, SIDES } from '../../core/figures/print.ts';
+import { DPI, MM_PER_INCH, PAGE, SIDES } from '../../core/views/plot/print.ts';
 
 const side = z.number().min(SIDES.least).max(SIDES.most);
 

@@ -1,8 +1,8 @@
 // The parts of one figure in print. Its heading, plot and legends are drawn apart, so that they cannot collide.
 import type { Data, Layout, LayoutAxis, Legend, Margin } from 'plotly.js';
 import Plotly from 'plotly.js-cartesian-dist-min';
-import { type PlotSpec, plotSpec } from '../../core/figures/plot-spec.ts';
-import { UNSCALED_LINES } from '../../core/figures/print.ts';
+import { type PlotSpec, plotSpec } from '../../core/views/plot/plot-spec.ts';
+import { UNSCALED_LINES } from '../../core/views/plot/print.ts';
 import { vectorise } from './heat-map.ts';
 import { type Block, fitted, linesOf, placed, stacked, textBlock, withoutControls } from './svg.ts';
 

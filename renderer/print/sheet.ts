@@ -1,6 +1,6 @@
 // Puts panels together as one SVG file of a stated size.
-import { type Drawing, PAGE, type Panel, PX_PER_MM, type Sheet } from '../../core/figures/print.ts';
-import { FONT, GREY, INK, SIMULATED_LABEL } from '../../core/figures/style.ts';
+import { type Drawing, PAGE, type Panel, PX_PER_MM, type Sheet } from '../../core/views/plot/print.ts';
+import { FONT, GREY, INK, SIMULATED_LABEL } from '../../core/views/plot/style.ts';
 import { drawHeading, drawLegends, drawPlot } from './plot.ts';
 import { type Block, decoded, element, placed, stacked, textBlock } from './svg.ts';
 

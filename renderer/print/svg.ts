@@ -1,6 +1,6 @@
 // Elements and text of an SVG file.
-import { wrap } from '../../core/figures/print.ts';
-import { FONT, plainText } from '../../core/figures/style.ts';
+import { wrap } from '../../core/views/plot/print.ts';
+import { FONT, plainText } from '../../core/views/plot/style.ts';
 
 /** Something drawn, with its origin at its top left. Sizes are in a figure's pixels. */
 export interface Block {

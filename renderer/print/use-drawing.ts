@@ -1,5 +1,5 @@
 import { type ShallowRef, shallowRef, watch } from 'vue';
-import type { Drawing, Sheet } from '../../core/figures/print.ts';
+import type { Drawing, Sheet } from '../../core/views/plot/print.ts';
 import { drawSheet } from './sheet.ts';
 
 /** While a number is being typed, the sheet is not drawn for each digit. */

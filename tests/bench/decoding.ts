@@ -5,8 +5,8 @@
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { writeNpz } from '../../core/formats/npz.ts';
-import { simulateReaching } from '../../core/models/reaching.ts';
+import { writeNpz } from '../../core/io/containers/npz.ts';
+import { simulateReaching } from '../../core/simulate/reaching.ts';
 import { ROOT, switchyard } from '../e2e/app.ts';
 import { findPeer } from './measure.ts';
 import { table } from './report.ts';

@@ -1,9 +1,9 @@
 // Moves one default at a time, on the real recordings that are present.
 //   npm run bench -- defaults [PATTERN]
-import { datasetRecipe } from '../../core/data/recipe.ts';
-import { STRENGTH } from '../../core/inference/prior.ts';
-import { runJob } from '../../core/jobs/jobs.ts';
-import { fit, perBin } from '../unit/inference/helpers.ts';
+import { datasetRecipe } from '../../core/data/selection/recipe.ts';
+import { STRENGTH } from '../../core/ssm/fit/dynamics-prior.ts';
+import { runJob } from '../../core/operations/jobs.ts';
+import { fit, perBin } from '../unit/ssm/helpers.ts';
 import { RECORDINGS } from './real-data.ts';
 import { table } from './report.ts';
 

@@ -2,10 +2,10 @@
 // A lone trial has no folds, so it holds out two lengths of its end. The exit code is 1 if any fit fails.
 //   npm run bench -- every-recording [PATTERN [FIT_SETTINGS_AS_JSON]]
 // PATTERN is matched against a row's start, such as "worm.npz | gaussian | 0 | 1".
-import { datasetRecipe } from '../../core/data/recipe.ts';
-import { fitSpec } from '../../core/inference/spec.ts';
-import { runJob } from '../../core/jobs/jobs.ts';
-import { perBin } from '../unit/inference/helpers.ts';
+import { datasetRecipe } from '../../core/data/selection/recipe.ts';
+import { fitSpec } from '../../core/ssm/spec.ts';
+import { runJob } from '../../core/operations/jobs.ts';
+import { perBin } from '../unit/ssm/helpers.ts';
 import { EVERY_RECORDING } from './real-data.ts';
 import { table, time } from './report.ts';
 

@@ -3,10 +3,10 @@
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { writeAlf } from '../../core/formats/alf/write.ts';
-import { writeNpz } from '../../core/formats/npz.ts';
-import { simulateReaching } from '../../core/models/reaching.ts';
-import { simulateSession } from '../../core/models/simulated-session.ts';
+import { writeAlf } from '../../core/io/alf/write.ts';
+import { writeNpz } from '../../core/io/containers/npz.ts';
+import { simulateReaching } from '../../core/simulate/reaching.ts';
+import { simulateSession } from '../../core/simulate/session.ts';
 import { seededRandom } from '../../core/numerics/random.ts';
 import { App } from '../e2e/app.ts';
 import { DECODING, FITS } from './features-library.ts';

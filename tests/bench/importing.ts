@@ -5,9 +5,9 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { datasetRecipe } from '../../core/data/recipe.ts';
-import { encodeNpy, vector } from '../../core/formats/npy.ts';
-import { importSource, makeDataset } from '../../core/jobs/sources.ts';
+import { datasetRecipe } from '../../core/data/selection/recipe.ts';
+import { encodeNpy, vector } from '../../core/io/containers/npy.ts';
+import { importSource, makeDataset } from '../../core/operations/sources.ts';
 import { seededRandom } from '../../core/numerics/random.ts';
 import { table } from './report.ts';
 

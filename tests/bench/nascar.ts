@@ -1,12 +1,12 @@
 // The NASCAR table of Geadah, the International Brain Laboratory and Pillow (2024), as Switchyard measures it.
 //   npm run bench -- nascar [TRACKS]
 import { solve } from 'ml-matrix';
-import { predictedMean } from '../../core/models/model.ts';
-import { EXTENDED_DYNAMICS, simulateExtendedNascar, simulateNascar } from '../../core/models/nascar.ts';
-import { Field, transitionsOf } from '../../core/models/transitions.ts';
+import { predictedMean } from '../../core/ssm/model.ts';
+import { EXTENDED_DYNAMICS, simulateExtendedNascar, simulateNascar } from '../../core/simulate/nascar.ts';
+import { Field, transitionsOf } from '../../core/ssm/transitions/transitions.ts';
 import { softmaxInPlace } from '../../core/numerics/dense.ts';
 import { matrixAt, range } from '../../core/numerics/matrices.ts';
-import { accuracy, datasetOf, fit, matchStates } from '../unit/inference/helpers.ts';
+import { accuracy, datasetOf, fit, matchStates } from '../unit/ssm/helpers.ts';
 import { mean, spread, table } from './report.ts';
 
 const tracks = range(Number(process.argv[2] ?? 10));

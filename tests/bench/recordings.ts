@@ -4,10 +4,10 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { summariseAnalyses } from '../../core/analysis/analyse.ts';
-import { datasetRecipe } from '../../core/data/recipe.ts';
-import { fitSpec } from '../../core/inference/spec.ts';
-import { runJob } from '../../core/jobs/jobs.ts';
-import { perBin } from '../unit/inference/helpers.ts';
+import { datasetRecipe } from '../../core/data/selection/recipe.ts';
+import { fitSpec } from '../../core/ssm/spec.ts';
+import { runJob } from '../../core/operations/jobs.ts';
+import { perBin } from '../unit/ssm/helpers.ts';
 import { RECORDINGS } from './real-data.ts';
 import { table } from './report.ts';
 

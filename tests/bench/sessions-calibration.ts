@@ -1,7 +1,7 @@
 // How often the test of switches across sessions rejects at 0.05: npm run bench -- sessions-calibration [RUNS] [SESSIONS]
 import { signFlipTest } from '../../core/analysis/sessions/estimates.ts';
 import { curveOf } from '../../core/analysis/sessions/reduce.ts';
-import { switchesAroundEvent } from '../../core/analysis/switch-events.ts';
+import { switchesAroundEvent } from '../../core/analysis/events/switch-events.ts';
 import { range } from '../../core/numerics/matrices.ts';
 import { seededRandom } from '../../core/numerics/random.ts';
 import { edgeDip, rejectionRate, type Scenario, simulateStates } from '../unit/analysis/scenarios.ts';

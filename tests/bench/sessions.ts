@@ -6,13 +6,13 @@ import { join } from 'node:path';
 import { poolSessions } from '../../core/analysis/sessions/pool.ts';
 import { scoreData } from '../../core/analysis/sessions/reduce.ts';
 import { summarisePool } from '../../core/analysis/sessions/summary.ts';
-import { datasetRecipe } from '../../core/data/recipe.ts';
-import { sessionsReport } from '../../core/figures/sessions-report.ts';
-import { fitSpec } from '../../core/inference/spec.ts';
-import { runJob } from '../../core/jobs/jobs.ts';
-import { keepScores, scoresKey, sessionsInProject } from '../../core/jobs/project-sessions.ts';
+import { datasetRecipe } from '../../core/data/selection/recipe.ts';
+import { sessionsReport } from '../../core/views/sessions/report.ts';
+import { fitSpec } from '../../core/ssm/spec.ts';
+import { runJob } from '../../core/operations/jobs.ts';
+import { keepScores, scoresKey, sessionsInProject } from '../../core/operations/project-sessions.ts';
 import { seededRandom } from '../../core/numerics/random.ts';
-import { openProject } from '../../core/project/project.ts';
+import { openProject } from '../../core/store/project.ts';
 
 const SESSIONS = 300;
 

@@ -3,12 +3,12 @@
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { writeAlf } from '../../core/formats/alf/write.ts';
-import { openNpz } from '../../core/formats/npz.ts';
-import { applyModel } from '../../core/inference/apply.ts';
-import { simulateSession } from '../../core/models/simulated-session.ts';
+import { writeAlf } from '../../core/io/alf/write.ts';
+import { openNpz } from '../../core/io/containers/npz.ts';
+import { applyModel } from '../../core/ssm/evaluate/apply.ts';
+import { simulateSession } from '../../core/simulate/session.ts';
 import { seededRandom } from '../../core/numerics/random.ts';
-import { accuracy, seriesOf } from '../unit/inference/helpers.ts';
+import { accuracy, seriesOf } from '../unit/ssm/helpers.ts';
 import { findPeer, measureCommand } from './measure.ts';
 import { RECORDINGS } from './real-data.ts';
 import { memory, table, time, times } from './report.ts';

@@ -6,12 +6,12 @@ import { copyFileSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buildDataset } from '../../core/data/build.ts';
-import { datasetRecipe } from '../../core/data/recipe.ts';
-import { summariseSession } from '../../core/data/summarise.ts';
-import { fitSpec } from '../../core/inference/spec.ts';
-import { runJob } from '../../core/jobs/jobs.ts';
-import { simulateSession } from '../../core/models/simulated-session.ts';
-import { openProject } from '../../core/project/project.ts';
+import { datasetRecipe } from '../../core/data/selection/recipe.ts';
+import { summariseSession } from '../../core/data/source/summarise.ts';
+import { fitSpec } from '../../core/ssm/spec.ts';
+import { runJob } from '../../core/operations/jobs.ts';
+import { simulateSession } from '../../core/simulate/session.ts';
+import { openProject } from '../../core/store/project.ts';
 import { App } from '../e2e/app.ts';
 import { table } from './report.ts';
 

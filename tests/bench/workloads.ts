@@ -1,11 +1,11 @@
 // Simulated sessions for timing: sticky states own sectors of a plane, and each spirals towards the next sector.
 import { Matrix } from 'ml-matrix';
-import { writeNpz } from '../../core/formats/npz.ts';
-import { sampleTrials } from '../../core/models/sample.ts';
-import { dynamicsOf, flowAbout, randomOrthonormal, randomSpiral } from '../../core/models/shapes.ts';
+import { writeNpz } from '../../core/io/containers/npz.ts';
+import { sampleTrials } from '../../core/ssm/sampling/sample.ts';
+import { dynamicsOf, flowAbout, randomOrthonormal, randomSpiral } from '../../core/simulate/shapes.ts';
 import { flatten, range } from '../../core/numerics/matrices.ts';
 import { seededRandom } from '../../core/numerics/random.ts';
-import { normals } from '../unit/inference/helpers.ts';
+import { normals } from '../unit/ssm/helpers.ts';
 
 export const GAUSS = { trials: 400, bins: 100, N: 20, K: 8, family: 'gaussian' };
 export const POISSON = { trials: 200, bins: 100, N: 100, K: 4, family: 'poisson' };

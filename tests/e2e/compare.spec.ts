@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
-import { openProject } from '../../core/project/project.ts';
+import { openProject } from '../../core/store/project.ts';
 import { type App, isRunning, test } from './app.ts';
 
 const form = (app: App) => app.page.getByRole('dialog', { name: 'Sweep' });

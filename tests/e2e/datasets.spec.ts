@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
-import { writeNpz } from '../../core/formats/npz.ts';
+import { writeNpz } from '../../core/io/containers/npz.ts';
 import { seededRandom } from '../../core/numerics/random.ts';
 import { ROOT, test } from './app.ts';
 

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
-import { openNpz, writeNpz } from '../../core/formats/npz.ts';
-import { simulateReaching } from '../../core/models/reaching.ts';
+import { openNpz, writeNpz } from '../../core/io/containers/npz.ts';
+import { simulateReaching } from '../../core/simulate/reaching.ts';
 import { test } from './app.ts';
 
 test('simulated reaching is decoded in one click, and every view is drawn and exported', async ({ app }) => {

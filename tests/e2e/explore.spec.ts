@@ -1,7 +1,7 @@
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
-import { openProject } from '../../core/project/project.ts';
+import { openProject } from '../../core/store/project.ts';
 import { type App, switchyard, test } from './app.ts';
 
 const QUICK = ['--states=3', '--latents=2', '--starts=1', '--iterations=2', '--keep-states'];

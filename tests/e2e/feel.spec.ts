@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { copyFileSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
-import { openProject, type Project } from '../../core/project/project.ts';
+import { openProject, type Project } from '../../core/store/project.ts';
 import { type App, isRunning, ROOT, switchyard, test } from './app.ts';
 
 const SESSION = join(ROOT, 'tests/fixtures/alf');

@@ -5,8 +5,8 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, watch
 import { basename, dirname, join } from 'node:path';
 import { expect } from '@playwright/test';
 import { seededRandom } from '../../core/numerics/random.ts';
-import { openProject } from '../../core/project/project.ts';
-import { faultsOf } from '../unit/project/disks.ts';
+import { openProject } from '../../core/store/project.ts';
+import { faultsOf } from '../unit/store/disks.ts';
 import { type App, isRunning, ROOT, test } from './app.ts';
 
 const KILLS = Number(process.env.KILLS ?? 8);

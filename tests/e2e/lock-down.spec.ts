@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect } from '@playwright/test';
-import { openProject } from '../../core/project/project.ts';
+import { openProject } from '../../core/store/project.ts';
 import { type App, ROOT, test } from './app.ts';
 
 /** A source (1) with a dataset (2), its fit (3) and a decoding (4). */

@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
-import { encodeNpy, vector } from '../../core/formats/npy.ts';
-import { boutsFolder } from '../unit/jobs/bouts.ts';
+import { encodeNpy, vector } from '../../core/io/containers/npy.ts';
+import { boutsFolder } from '../unit/operations/bouts.ts';
 import { test } from './app.ts';
 
 test('a recording with no trials shows its licks and stages, and tests switches at them', async ({ app }) => {

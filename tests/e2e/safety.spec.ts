@@ -1,12 +1,12 @@
 import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
-import { writeNpz } from '../../core/formats/npz.ts';
-import { runJob } from '../../core/jobs/jobs.ts';
-import { openSource } from '../../core/jobs/open-source.ts';
-import { simulateReaching } from '../../core/models/reaching.ts';
-import { openProject } from '../../core/project/project.ts';
-import { faultsOf, smallDisk } from '../unit/project/disks.ts';
+import { writeNpz } from '../../core/io/containers/npz.ts';
+import { runJob } from '../../core/operations/jobs.ts';
+import { openSource } from '../../core/operations/open-source.ts';
+import { simulateReaching } from '../../core/simulate/reaching.ts';
+import { openProject } from '../../core/store/project.ts';
+import { faultsOf, smallDisk } from '../unit/store/disks.ts';
 import { App, ROOT, test } from './app.ts';
 
 const FIXTURES = join(ROOT, 'tests/fixtures');

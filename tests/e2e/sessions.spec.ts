@@ -1,8 +1,8 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
-import { writeAlf } from '../../core/formats/alf/write.ts';
-import { simulateSession } from '../../core/models/simulated-session.ts';
+import { writeAlf } from '../../core/io/alf/write.ts';
+import { simulateSession } from '../../core/simulate/session.ts';
 import { switchyard, test } from './app.ts';
 
 test('a collected batch shows across sessions, without its sources', async ({ app }) => {

@@ -14,7 +14,7 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { openProject } from '../../core/project/project.ts';
+import { openProject } from '../../core/store/project.ts';
 import { Cluster, MAX_ARRAY_SIZE, until } from './cluster.ts';
 
 const CLI = join(import.meta.dirname, '../../out/main/cli.js');

@@ -1,11 +1,11 @@
 // One session's fits, reduced to the few numbers that are set beside other sessions'.
 import type { Dataset } from '../../data/dataset.ts';
-import type { Fit } from '../../inference/result.ts';
-import type { FitSpec } from '../../inference/spec.ts';
+import type { Fit } from '../../ssm/result.ts';
+import type { FitSpec } from '../../ssm/spec.ts';
 import { sum } from '../../numerics/dense.ts';
 import { range } from '../../numerics/matrices.ts';
-import { candidateKey, canonical, fitKey } from '../candidate.ts';
-import { dataDigest, heldOutData, lineageOf } from '../held-out.ts';
+import { candidateKey, canonical, fitKey } from '../compare/candidate.ts';
+import { dataDigest, heldOutData, lineageOf } from '../compare/held-out.ts';
 import { mean } from '../../numerics/lists.ts';
 import type { StateAnalyses, SwitchEvent, SwitchNull } from '../results.ts';
 import { groupsOf } from './estimates.ts';

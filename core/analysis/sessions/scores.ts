@@ -1,6 +1,6 @@
 // Held-out scores compare only within a session, so each session gives one paired difference.
 import { sum } from '../../numerics/dense.ts';
-import { holm } from '../over-events.ts';
+import { holm } from '../events/over-events.ts';
 import { meanOverSessions, signTest } from './estimates.ts';
 import { gatherOver, type LeftOut, type Pool, type PooledValue } from './pool.ts';
 import type { Scored } from './reduce.ts';

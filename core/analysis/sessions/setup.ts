@@ -1,5 +1,5 @@
 import type { Dataset } from '../../data/dataset.ts';
-import type { FitSpec } from '../../inference/spec.ts';
+import type { FitSpec } from '../../ssm/spec.ts';
 
 /** In words, by the setting's name: what must be the same for two sessions' results to be pooled. */
 export type Setup = Record<string, string>;

@@ -1,7 +1,7 @@
 // Which process is at work in a folder: a task in its session's, or a run in its batch's.
 import { uptime } from 'node:os';
 import { z } from 'zod';
-import { isRival, OWNER } from '../../project/claims.ts';
+import { isRival, OWNER } from '../../store/claims.ts';
 import { jsonFile } from './folder.ts';
 
 const [HOST, PID] = OWNER;

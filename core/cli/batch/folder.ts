@@ -3,9 +3,9 @@ import { existsSync, rmSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { z } from 'zod';
 import { UserError } from '../../errors.ts';
-import { jsonText, writeFiles } from '../../formats/export/whole.ts';
-import { onDisk, readBytes } from '../../formats/files.ts';
-import { digestOf, encode } from '../../project/encoding.ts';
+import { jsonText, writeFiles } from '../../io/writers/whole.ts';
+import { onDisk, readBytes } from '../../io/disk/files.ts';
+import { digestOf, encode } from '../../store/encoding.ts';
 
 export const SESSIONS = 'sessions';
 

@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync, realpathSync } from 'node:fs';
-import { onDisk } from '../../formats/files.ts';
+import { onDisk } from '../../io/disk/files.ts';
 
 /** This very Node and Switchyard, by whole paths. The session's folder follows. */
 export const TASK_COMMAND = [process.execPath, realpathSync(process.argv[1]), 'batch', 'task'];

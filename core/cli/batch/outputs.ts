@@ -3,7 +3,7 @@ import type { SessionResults } from '../../analysis/sessions/reduce.ts';
 import { scorePerBin } from '../../analysis/sessions/scores.ts';
 import { setupDifference } from '../../analysis/sessions/setup.ts';
 import type { PoolSummary } from '../../analysis/sessions/summary.ts';
-import type { Figure } from '../../figures/figure.ts';
+import type { Figure } from '../../views/plot/figure.ts';
 import type { SessionState } from './state.ts';
 
 export function summaryOf(

@@ -1,8 +1,8 @@
 import { UserError } from '../../errors.ts';
-import { fitSpec } from '../../inference/spec.ts';
-import type { ExportKind } from '../../jobs/export-kinds.ts';
-import { candidatesOf, type SweepSpec } from '../../jobs/sweep-spec.ts';
-import { digestOf, encode } from '../../project/encoding.ts';
+import { fitSpec } from '../../ssm/spec.ts';
+import type { ExportKind } from '../../store/exports/export-kinds.ts';
+import { candidatesOf, type SweepSpec } from '../../operations/sweep-spec.ts';
+import { digestOf, encode } from '../../store/encoding.ts';
 import { type Flags, parseChoices, parseExports, parseRecipe, parseSweep } from '../flags.ts';
 
 /** A batch takes the lists of a sweep, with the defaults of a fit. */

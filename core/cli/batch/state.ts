@@ -1,8 +1,8 @@
 // How each session stands: from its files, from the processes on this machine, and from Slurm.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { readBytes } from '../../formats/files.ts';
-import { areCurrent } from '../../formats/stamps.ts';
+import { readBytes } from '../../io/disk/files.ts';
+import { areCurrent } from '../../io/disk/stamps.ts';
 import { CLAIM, claimOn } from './claims.ts';
 import { folderOf, OUTCOME, type Session, TASK } from './folder.ts';
 import { type SlurmTask, slurmTasks } from './slurm.ts';

@@ -1,11 +1,11 @@
 // What a task keeps for `collect`: values as a project would store them, in files that need no SQLite.
 import { zipSync } from 'fflate';
 import type { DataScores, SessionPart } from '../../analysis/sessions/reduce.ts';
-import { writeFiles } from '../../formats/export/whole.ts';
-import { damaged } from '../../formats/files.ts';
-import { openZip } from '../../formats/zip.ts';
-import type { FitSpec } from '../../inference/spec.ts';
-import { decode, encode } from '../../project/encoding.ts';
+import { writeFiles } from '../../io/writers/whole.ts';
+import { damaged } from '../../io/disk/files.ts';
+import { openZip } from '../../io/containers/zip.ts';
+import type { FitSpec } from '../../ssm/spec.ts';
+import { decode, encode } from '../../store/encoding.ts';
 
 /** A session's `SOURCE` and `RESULTS` are in its folder. */
 export const [SOURCE, RESULTS] = ['source.zip', 'results.zip'];

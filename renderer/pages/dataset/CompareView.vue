@@ -1,8 +1,8 @@
 <!-- The tabs of a dataset that compare its fits. -->
 <script setup lang="ts">
 import { computed } from 'vue';
-import { splitOf } from '../../../core/data/split.ts';
-import type { Item, LightDataset } from '../../../core/project/records.ts';
+import { splitOf } from '../../../core/data/splits/split.ts';
+import type { Item, LightDataset } from '../../../core/store/records.ts';
 import { api } from '../../api.ts';
 import ReplyStatus from '../../components/ReplyStatus.vue';
 import { following } from '../../replies.ts';

@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { computed, ref } from 'vue';
-import { COMPONENT_PANELS } from '../../../core/figures/components.ts';
-import type { Item, LightDataset } from '../../../core/project/records.ts';
+import { COMPONENT_PANELS } from '../../../core/views/dataset/components.ts';
+import type { Item, LightDataset } from '../../../core/store/records.ts';
 import type { Outcome, Reply } from '../../../electron/contract.ts';
 import { api } from '../../api.ts';
 import FigurePanel from '../../components/FigurePanel.vue';

@@ -1,13 +1,13 @@
 <script setup lang="ts">
 import { computed, defineAsyncComponent } from 'vue';
-import type { GuessId } from '../../../core/data/guesses.ts';
-import type { DatasetRecipe } from '../../../core/data/recipe.ts';
-import { splitOf } from '../../../core/data/split.ts';
-import { windowText } from '../../../core/figures/fit-facts.ts';
-import { selectionFacts } from '../../../core/figures/selection.ts';
-import { counted, percent } from '../../../core/figures/wording.ts';
+import type { GuessId } from '../../../core/data/source/guesses.ts';
+import type { DatasetRecipe } from '../../../core/data/selection/recipe.ts';
+import { splitOf } from '../../../core/data/splits/split.ts';
+import { windowText } from '../../../core/views/methods/fit-facts.ts';
+import { selectionFacts } from '../../../core/views/methods/selection.ts';
+import { counted, percent } from '../../../core/views/wording.ts';
 import { sum } from '../../../core/numerics/dense.ts';
-import type { Item } from '../../../core/project/records.ts';
+import type { Item } from '../../../core/store/records.ts';
 import type { View } from '../../../electron/contract.ts';
 import { api, valueOf } from '../../api.ts';
 import FactList from '../../components/FactList.vue';

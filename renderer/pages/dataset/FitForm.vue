@@ -1,8 +1,8 @@
 <script setup lang="ts">
 import { computed } from 'vue';
-import { IRSLDS_DEFAULTS } from '../../../core/analysis/candidate.ts';
-import { type FitSpec, fitSpec, MODEL_LABELS, type ModelName } from '../../../core/inference/spec.ts';
-import type { LightDataset } from '../../../core/project/records.ts';
+import { IRSLDS_DEFAULTS } from '../../../core/analysis/compare/candidate.ts';
+import { type FitSpec, fitSpec, MODEL_LABELS, type ModelName } from '../../../core/ssm/spec.ts';
+import type { LightDataset } from '../../../core/store/records.ts';
 import { api, useAttempt } from '../../api.ts';
 import ChoiceSetting from '../../forms/ChoiceSetting.vue';
 import FormPanel from '../../forms/FormPanel.vue';

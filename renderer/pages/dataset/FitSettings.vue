@@ -2,10 +2,10 @@
 <script setup lang="ts">
 import { NButton, NCheckbox } from 'naive-ui';
 import { defineAsyncComponent, ref } from 'vue';
-import { IRSLDS_DEFAULTS } from '../../../core/analysis/candidate.ts';
-import { EMISSION_LABELS } from '../../../core/figures/fit-facts.ts';
-import type { FitSpec } from '../../../core/inference/spec.ts';
-import type { LightDataset } from '../../../core/project/records.ts';
+import { IRSLDS_DEFAULTS } from '../../../core/analysis/compare/candidate.ts';
+import { EMISSION_LABELS } from '../../../core/views/methods/fit-facts.ts';
+import type { FitSpec } from '../../../core/ssm/spec.ts';
+import type { LightDataset } from '../../../core/store/records.ts';
 import ChoiceSetting from '../../forms/ChoiceSetting.vue';
 import FormSetting from '../../forms/FormSetting.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';

@@ -1,7 +1,7 @@
 <!-- A dataset's fits. Each family of emissions has a table of its own, as their scores are in different units. -->
 <script setup lang="ts">
 import { computed } from 'vue';
-import { EMISSION_LABELS } from '../../../core/figures/fit-facts.ts';
+import { EMISSION_LABELS } from '../../../core/views/methods/fit-facts.ts';
 import { duration, fixed } from '../../format.ts';
 import { useWorkspace } from '../../stores/workspace.ts';
 

@@ -2,9 +2,9 @@
 <script setup lang="ts">
 import { NSelect } from 'naive-ui';
 import { computed } from 'vue';
-import { heldOutTrials, pairFits, type Side } from '../../../core/analysis/fit-pair.ts';
-import { firstPair, type Ranking } from '../../../core/analysis/ranking.ts';
-import { splitOf } from '../../../core/data/split.ts';
+import { heldOutTrials, pairFits, type Side } from '../../../core/analysis/compare/fit-pair.ts';
+import { firstPair, type Ranking } from '../../../core/analysis/compare/ranking.ts';
+import { splitOf } from '../../../core/data/splits/split.ts';
 import {
   agreementText,
   MATCH_COLUMNS,
@@ -13,8 +13,8 @@ import {
   pairedStateCounts,
   pairedSwitchCurves,
   scoreDifferences,
-} from '../../../core/figures/fit-pair.ts';
-import type { Item, LightDataset } from '../../../core/project/records.ts';
+} from '../../../core/views/compare/fit-pair.ts';
+import type { Item, LightDataset } from '../../../core/store/records.ts';
 import type { View } from '../../../electron/contract.ts';
 import { api } from '../../api.ts';
 import FigurePanel from '../../components/FigurePanel.vue';

@@ -2,11 +2,11 @@
 <script setup lang="ts">
 import { NButton, NModal } from 'naive-ui';
 import { computed, shallowReactive } from 'vue';
-import { samplePrior } from '../../../core/analysis/prior.ts';
-import { DEFAULT_BETA, MOST_BETA, priorSpec } from '../../../core/analysis/prior-spec.ts';
-import { priorRaster } from '../../../core/figures/prior.ts';
-import { rounded } from '../../../core/figures/wording.ts';
-import { betaOf, type FitSpec } from '../../../core/inference/spec.ts';
+import { samplePrior } from '../../../core/analysis/dynamics/prior.ts';
+import { DEFAULT_BETA, MOST_BETA, priorSpec } from '../../../core/analysis/dynamics/prior-spec.ts';
+import { priorRaster } from '../../../core/views/states/prior.ts';
+import { rounded } from '../../../core/views/wording.ts';
+import { betaOf, type FitSpec } from '../../../core/ssm/spec.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
 import RangeInput from '../../components/RangeInput.vue';
 import { significant } from '../../format.ts';

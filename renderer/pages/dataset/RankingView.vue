@@ -1,11 +1,11 @@
 <!-- The fits of one dataset's folds, by their held-out scores. -->
 <script setup lang="ts">
 import { computed } from 'vue';
-import type { Comparison } from '../../../core/analysis/comparison.ts';
-import { fitsOn, type RankedRow } from '../../../core/analysis/ranking.ts';
-import { comparisonScores } from '../../../core/figures/comparison-scores.ts';
-import { COLUMNS, extentText, rankingCells, verdictOf } from '../../../core/figures/comparison-table.ts';
-import { EMISSION_LABELS } from '../../../core/figures/fit-facts.ts';
+import type { Comparison } from '../../../core/analysis/compare/comparison.ts';
+import { fitsOn, type RankedRow } from '../../../core/analysis/compare/ranking.ts';
+import { comparisonScores } from '../../../core/views/compare/scores.ts';
+import { COLUMNS, extentText, rankingCells, verdictOf } from '../../../core/views/compare/table.ts';
+import { EMISSION_LABELS } from '../../../core/views/methods/fit-facts.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
 import NoteList from '../../components/NoteList.vue';
 import { useWorkspace } from '../../stores/workspace.ts';

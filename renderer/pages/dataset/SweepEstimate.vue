@@ -1,8 +1,8 @@
 <!-- Times a sweep for as long as it is on show, and again when its settings change. -->
 <script setup lang="ts">
 import { onScopeDispose, ref, watch } from 'vue';
-import { counted } from '../../../core/figures/wording.ts';
-import { countCells, estimateText, type SweepSpec } from '../../../core/jobs/sweep-spec.ts';
+import { counted } from '../../../core/views/wording.ts';
+import { countCells, estimateText, type SweepSpec } from '../../../core/operations/sweep-spec.ts';
 import { api } from '../../api.ts';
 
 const { datasetId, sweep } = defineProps<{ datasetId: number; sweep: SweepSpec }>();

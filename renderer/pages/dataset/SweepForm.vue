@@ -1,10 +1,15 @@
 <script setup lang="ts">
 import { NCheckbox, NCheckboxGroup, NInput } from 'naive-ui';
 import { computed } from 'vue';
-import { foldProblem, splitOf } from '../../../core/data/split.ts';
-import { MAX_DEFAULT_LATENTS, fitSpec, MODEL_LABELS } from '../../../core/inference/spec.ts';
-import { candidatesOf, sweepProblem, type SweepSpec, sweepSpec } from '../../../core/jobs/sweep-spec.ts';
-import type { LightDataset } from '../../../core/project/records.ts';
+import { foldProblem, splitOf } from '../../../core/data/splits/split.ts';
+import { MAX_DEFAULT_LATENTS, fitSpec, MODEL_LABELS } from '../../../core/ssm/spec.ts';
+import {
+  candidatesOf,
+  sweepProblem,
+  type SweepSpec,
+  sweepSpec,
+} from '../../../core/operations/sweep-spec.ts';
+import type { LightDataset } from '../../../core/store/records.ts';
 import { api, useAttempt } from '../../api.ts';
 import FormDialog from '../../forms/FormDialog.vue';
 import FormSetting from '../../forms/FormSetting.vue';

@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import type { Unranked } from '../../../core/analysis/ranking.ts';
+import type { Unranked } from '../../../core/analysis/compare/ranking.ts';
 import { useWorkspace } from '../../stores/workspace.ts';
 
 defineProps<{ unranked: Unranked[] }>();

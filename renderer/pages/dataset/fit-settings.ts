@@ -1,7 +1,7 @@
 // What the forms of a fit and of a sweep share.
-import { MOST_BETA } from '../../../core/analysis/prior-spec.ts';
-import { MAX_DEFAULT_LATENTS, betaOf, type FitSpec, fitSpec } from '../../../core/inference/spec.ts';
-import type { LightDataset } from '../../../core/project/records.ts';
+import { MOST_BETA } from '../../../core/analysis/dynamics/prior-spec.ts';
+import { MAX_DEFAULT_LATENTS, betaOf, type FitSpec, fitSpec } from '../../../core/ssm/spec.ts';
+import type { LightDataset } from '../../../core/store/records.ts';
 import { significant } from '../../format.ts';
 import { findProblem, type Wording } from '../../forms/problem.ts';
 import { SCALAR_WORDING } from './scalar-wording.ts';

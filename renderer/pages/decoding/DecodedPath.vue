@@ -3,7 +3,7 @@
 import { NButton } from 'naive-ui';
 import { computed, onBeforeUnmount, ref } from 'vue';
 import type { Decoding } from '../../../core/decoding/result.ts';
-import { decodedPath } from '../../../core/figures/decoding-path.ts';
+import { decodedPath } from '../../../core/views/decoding/path.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
 import RangeInput from '../../components/RangeInput.vue';
 import ViewSwitch from '../../components/ViewSwitch.vue';

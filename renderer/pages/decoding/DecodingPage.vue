@@ -2,16 +2,16 @@
 import { NButton } from 'naive-ui';
 import { computed, ref } from 'vue';
 import { METHOD_LABELS } from '../../../core/decoding/result.ts';
-import { decoderFacts, movementFacts, scoreText } from '../../../core/figures/decoding-facts.ts';
-import { accuracyByUnits, methodScores } from '../../../core/figures/decoding-scores.ts';
-import { decodedTraces, TRACE_BINS } from '../../../core/figures/decoding-traces.ts';
+import { decoderFacts, movementFacts, scoreText } from '../../../core/views/decoding/facts.ts';
+import { accuracyByUnits, methodScores } from '../../../core/views/decoding/scores.ts';
+import { decodedTraces, TRACE_BINS } from '../../../core/views/decoding/traces.ts';
 import {
   preferredDirections,
   TUNING_PANELS,
   tuningCurves,
   unitsByDepth,
-} from '../../../core/figures/decoding-tuning.ts';
-import type { Item } from '../../../core/project/records.ts';
+} from '../../../core/views/decoding/tuning.ts';
+import type { Item } from '../../../core/store/records.ts';
 import type { View } from '../../../electron/contract.ts';
 import { api, useSaving, valueOf } from '../../api.ts';
 import DetailLists from '../../components/DetailLists.vue';

@@ -1,8 +1,8 @@
 <script setup lang="ts">
 import { NSelect } from 'naive-ui';
 import { computed, shallowRef, watch } from 'vue';
-import type { TrialCondition } from '../../../core/data/session.ts';
-import { applySpec, type ApplySpec } from '../../../core/jobs/fit-uses.ts';
+import type { TrialCondition } from '../../../core/data/session/session.ts';
+import { applySpec, type ApplySpec } from '../../../core/operations/fit-uses.ts';
 import { api, useAttempt } from '../../api.ts';
 import ConditionFilters from '../../forms/ConditionFilters.vue';
 import FormDialog from '../../forms/FormDialog.vue';

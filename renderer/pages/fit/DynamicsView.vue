@@ -1,11 +1,11 @@
 <script setup lang="ts">
 import { NButton, NSelect } from 'naive-ui';
 import { computed, watchEffect } from 'vue';
-import { eigenvalueFigure, modeTable } from '../../../core/figures/eigenvalues.ts';
-import type { Figure } from '../../../core/figures/figure.ts';
-import { FLOW_PANELS } from '../../../core/figures/flow-fields.ts';
-import { latentName } from '../../../core/figures/latent-plane.ts';
-import { stateLabel } from '../../../core/figures/style.ts';
+import { eigenvalueFigure, modeTable } from '../../../core/views/dynamics/eigenvalues.ts';
+import type { Figure } from '../../../core/views/plot/figure.ts';
+import { FLOW_PANELS } from '../../../core/views/dynamics/flow-fields.ts';
+import { latentName } from '../../../core/views/dynamics/latent-plane.ts';
+import { stateLabel } from '../../../core/views/plot/style.ts';
 import { range } from '../../../core/numerics/matrices.ts';
 import type { Outcome } from '../../../electron/contract.ts';
 import FigurePanel from '../../components/FigurePanel.vue';

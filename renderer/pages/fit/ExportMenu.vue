@@ -1,7 +1,11 @@
 <script setup lang="ts">
 import { NButton, NDropdown } from 'naive-ui';
 import { ref } from 'vue';
-import { APP_EXPORT_KINDS, type AppExportKind, APP_EXPORTS } from '../../../core/jobs/export-kinds.ts';
+import {
+  APP_EXPORT_KINDS,
+  type AppExportKind,
+  APP_EXPORTS,
+} from '../../../core/store/exports/export-kinds.ts';
 import { api, useSaving } from '../../api.ts';
 
 const { fitId, fileName } = defineProps<{ fitId: number; fileName: string }>();

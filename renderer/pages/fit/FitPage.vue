@@ -6,10 +6,10 @@ import {
   inputFact,
   modelFacts,
   scoreFacts,
-} from '../../../core/figures/fit-facts.ts';
-import { objectiveTrace } from '../../../core/figures/objective-trace.ts';
-import { statesPerTrial } from '../../../core/figures/states-per-trial.ts';
-import type { Item } from '../../../core/project/records.ts';
+} from '../../../core/views/methods/fit-facts.ts';
+import { objectiveTrace } from '../../../core/views/dynamics/objective-trace.ts';
+import { statesPerTrial } from '../../../core/views/states/states-per-trial.ts';
+import type { Item } from '../../../core/store/records.ts';
 import type { View } from '../../../electron/contract.ts';
 import { api, valueOf } from '../../api.ts';
 import DetailLists from '../../components/DetailLists.vue';

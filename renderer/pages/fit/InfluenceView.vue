@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { computed } from 'vue';
-import { meanInfluence, orderWarning } from '../../../core/figures/state-line.ts';
+import { meanInfluence, orderWarning } from '../../../core/views/states/state-line.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
 import NoteList from '../../components/NoteList.vue';
 import ReplyStatus from '../../components/ReplyStatus.vue';

@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { computed } from 'vue';
-import { dwellFigure, occupancyFigure, transitionFigure } from '../../../core/figures/occupancy.ts';
+import { dwellFigure, occupancyFigure, transitionFigure } from '../../../core/views/states/occupancy.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
 import ViewSwitch from '../../components/ViewSwitch.vue';
 import { useDrafts } from '../../stores/drafts.ts';

@@ -1,10 +1,10 @@
 <script setup lang="ts">
 import { NButton } from 'naive-ui';
 import { computed, ref } from 'vue';
-import { methodsText } from '../../../core/figures/methods.ts';
-import { paperPanels } from '../../../core/figures/paper-panels.ts';
-import type { Drawing } from '../../../core/figures/print.ts';
-import { csvText } from '../../../core/formats/export/csv-text.ts';
+import { methodsText } from '../../../core/views/methods/methods.ts';
+import { paperPanels } from '../../../core/views/report/paper-panels.ts';
+import type { Drawing } from '../../../core/views/plot/print.ts';
+import { csvText } from '../../../core/io/writers/csv-text.ts';
 import type { Request } from '../../../electron/contract.ts';
 import { api, useSaving, valueOf } from '../../api.ts';
 import CopyButton from '../../components/CopyButton.vue';

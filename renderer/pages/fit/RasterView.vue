@@ -1,10 +1,10 @@
 <script setup lang="ts">
 import { NSelect } from 'naive-ui';
 import { computed } from 'vue';
-import { PART_BINS } from '../../../core/analysis/trial-detail.ts';
-import { rasterRows } from '../../../core/figures/raster-frame.ts';
-import { interpolatedRaster, orderWarning } from '../../../core/figures/state-line.ts';
-import { stateRaster } from '../../../core/figures/state-raster.ts';
+import { PART_BINS } from '../../../core/analysis/trials/trial-detail.ts';
+import { rasterRows } from '../../../core/views/states/raster-frame.ts';
+import { interpolatedRaster, orderWarning } from '../../../core/views/states/state-line.ts';
+import { stateRaster } from '../../../core/views/states/state-raster.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
 import NoteList from '../../components/NoteList.vue';
 import ReplyStatus from '../../components/ReplyStatus.vue';

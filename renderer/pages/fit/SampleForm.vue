@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { sampleSpec } from '../../../core/jobs/fit-uses.ts';
+import { sampleSpec } from '../../../core/operations/fit-uses.ts';
 import { api, useAttempt } from '../../api.ts';
 import FormDialog from '../../forms/FormDialog.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';

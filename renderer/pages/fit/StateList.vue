@@ -1,8 +1,8 @@
 <!-- The fit's states: a colour to highlight one by, and a name to edit. -->
 <script setup lang="ts">
-import { darkStateColor } from '../../../core/figures/dark.ts';
-import { stateColor, stateLabel } from '../../../core/figures/style.ts';
-import { percent } from '../../../core/figures/wording.ts';
+import { darkStateColor } from '../../../core/views/plot/dark.ts';
+import { stateColor, stateLabel } from '../../../core/views/plot/style.ts';
+import { percent } from '../../../core/views/wording.ts';
 import { api, useAttempt } from '../../api.ts';
 import { useExploring } from './exploring.ts';
 

@@ -1,9 +1,9 @@
 <script setup lang="ts">
 import { computed } from 'vue';
-import { pOverEvents } from '../../../core/analysis/over-events.ts';
+import { pOverEvents } from '../../../core/analysis/events/over-events.ts';
 import type { SwitchEvent } from '../../../core/analysis/results.ts';
-import { isOnlyBefore, sampleSize, switchCurve } from '../../../core/figures/switch-curve.ts';
-import { pText } from '../../../core/figures/wording.ts';
+import { isOnlyBefore, sampleSize, switchCurve } from '../../../core/views/states/switch-curve.ts';
+import { pText } from '../../../core/views/wording.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
 import { chosenEvent } from '../../stores/selection.ts';
 import { useExploring } from './exploring.ts';

@@ -1,15 +1,15 @@
 <script setup lang="ts">
 import { NCheckbox, NCheckboxGroup } from 'naive-ui';
 import { computed } from 'vue';
-import { mostTuned, readoutOf } from '../../../core/analysis/rates.ts';
-import { PART_BINS, type TrialDetail } from '../../../core/analysis/trial-detail.ts';
+import { mostTuned, readoutOf } from '../../../core/analysis/dynamics/rates.ts';
+import { PART_BINS, type TrialDetail } from '../../../core/analysis/trials/trial-detail.ts';
 import {
   sourceNames,
   TRIAL_LATENTS,
   TRIAL_PANELS,
   trialFigure,
   type TrialPanel,
-} from '../../../core/figures/trial.ts';
+} from '../../../core/views/states/trial.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
 import ReplyStatus from '../../components/ReplyStatus.vue';
 import SideSetting from '../../components/SideSetting.vue';

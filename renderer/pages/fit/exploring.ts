@@ -9,17 +9,17 @@ import {
   shallowRef,
   watchEffect,
 } from 'vue';
-import { partCount } from '../../../core/analysis/trial-detail.ts';
+import { partCount } from '../../../core/analysis/trials/trial-detail.ts';
 import {
   arrangeTrials,
   type Arrangement,
   trialColumns,
   type TrialOrder,
-} from '../../../core/analysis/trial-order.ts';
-import type { TrialCondition } from '../../../core/data/session.ts';
-import type { Figure } from '../../../core/figures/figure.ts';
-import { firstHeldOut } from '../../../core/figures/trial-time.ts';
-import type { LightDataset, LightFit } from '../../../core/project/records.ts';
+} from '../../../core/analysis/trials/trial-order.ts';
+import type { TrialCondition } from '../../../core/data/session/session.ts';
+import type { Figure } from '../../../core/views/plot/figure.ts';
+import { firstHeldOut } from '../../../core/views/plot/trial-time.ts';
+import type { LightDataset, LightFit } from '../../../core/store/records.ts';
 import type { Outcome, Reply, Request } from '../../../electron/contract.ts';
 import type { Selection } from '../../../electron/contract/explore.ts';
 import { api } from '../../api.ts';

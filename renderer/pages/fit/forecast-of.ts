@@ -1,5 +1,5 @@
-import { type ForecastSpec, forecastSpec } from '../../../core/jobs/fit-uses.ts';
-import type { LightDataset } from '../../../core/project/records.ts';
+import { type ForecastSpec, forecastSpec } from '../../../core/operations/fit-uses.ts';
+import type { LightDataset } from '../../../core/store/records.ts';
 
 /** Unless the user says otherwise, half of the trial is known, or all that was learned of it. */
 export function forecastOf(

@@ -1,8 +1,8 @@
 <script setup lang="ts">
 import { computed } from 'vue';
 import type { LeftOut } from '../../../core/analysis/sessions/pool.ts';
-import { byReason } from '../../../core/figures/sessions-table.ts';
-import { counted } from '../../../core/figures/wording.ts';
+import { byReason } from '../../../core/views/sessions/table.ts';
+import { counted } from '../../../core/views/wording.ts';
 import { useWorkspace } from '../../stores/workspace.ts';
 
 const { leftOut } = defineProps<{ leftOut: LeftOut[] }>();

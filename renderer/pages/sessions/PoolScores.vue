@@ -2,8 +2,8 @@
 import { computed, ref } from 'vue';
 import type { Pool } from '../../../core/analysis/sessions/pool.ts';
 import { poolScores, referencesOf } from '../../../core/analysis/sessions/scores.ts';
-import { scoresOverSessions } from '../../../core/figures/sessions.ts';
-import { scoreTable } from '../../../core/figures/sessions-table.ts';
+import { scoresOverSessions } from '../../../core/views/sessions/figures.ts';
+import { scoreTable } from '../../../core/views/sessions/table.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
 import LeftOutList from './LeftOutList.vue';
 import PoolChoice from './PoolChoice.vue';

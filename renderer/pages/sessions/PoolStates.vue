@@ -8,8 +8,8 @@ import {
   courseOverSessions,
   statesOverSessions,
   switchesOverSessions,
-} from '../../../core/figures/sessions.ts';
-import { eventTable } from '../../../core/figures/sessions-table.ts';
+} from '../../../core/views/sessions/figures.ts';
+import { eventTable } from '../../../core/views/sessions/table.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
 import ViewSwitch from '../../components/ViewSwitch.vue';
 import LeftOutList from './LeftOutList.vue';

@@ -3,8 +3,8 @@
 import { NSelect } from 'naive-ui';
 import { computed, ref } from 'vue';
 import { poolSessions } from '../../../core/analysis/sessions/pool.ts';
-import { INDEPENDENCE } from '../../../core/figures/sessions-table.ts';
-import { counted } from '../../../core/figures/wording.ts';
+import { INDEPENDENCE } from '../../../core/views/sessions/table.ts';
+import { counted } from '../../../core/views/wording.ts';
 import type { View } from '../../../electron/contract.ts';
 import { api } from '../../api.ts';
 import PageHeader from '../../components/PageHeader.vue';

@@ -1,6 +1,6 @@
 <!-- A short table, which scrolls above a figure. With `chosen`, a row is picked by its first cell. -->
 <script setup lang="ts">
-import type { TextTable } from '../../../core/figures/sessions-table.ts';
+import type { TextTable } from '../../../core/views/sessions/table.ts';
 
 defineProps<{ label: string; rows: TextTable; chosen?: string }>();
 defineEmits<{ choose: [name: string] }>();

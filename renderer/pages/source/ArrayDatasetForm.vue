@@ -1,9 +1,9 @@
 <script setup lang="ts">
 import { computed } from 'vue';
-import { planArrays, unitsOfArrays } from '../../../core/data/array-selection.ts';
-import { datasetRecipe } from '../../../core/data/recipe.ts';
-import type { ArraySummary } from '../../../core/data/summary.ts';
-import { counted } from '../../../core/figures/wording.ts';
+import { planArrays, unitsOfArrays } from '../../../core/data/selection/array-selection.ts';
+import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
+import type { ArraySummary } from '../../../core/data/source/summary.ts';
+import { counted } from '../../../core/views/wording.ts';
 import { api, useAttempt } from '../../api.ts';
 import ConditionFilters from '../../forms/ConditionFilters.vue';
 import FormPanel from '../../forms/FormPanel.vue';

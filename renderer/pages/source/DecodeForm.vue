@@ -1,10 +1,10 @@
 <script setup lang="ts">
 import { NButton } from 'naive-ui';
 import { computed } from 'vue';
-import { resolveRecipe } from '../../../core/data/selection.ts';
-import { alignEvents } from '../../../core/data/windows.ts';
+import { resolveRecipe } from '../../../core/data/selection/selection.ts';
+import { alignEvents } from '../../../core/data/selection/windows.ts';
 import { decodeSpec, DECODING_BIN_SECONDS } from '../../../core/decoding/spec.ts';
-import type { Values } from '../../../core/project/records.ts';
+import type { Values } from '../../../core/store/records.ts';
 import { api, useAttempt } from '../../api.ts';
 import { fileName } from '../../format.ts';
 import ChoiceSetting from '../../forms/ChoiceSetting.vue';

@@ -2,12 +2,7 @@
 <script setup lang="ts">
 import { NButton, NSelect } from 'naive-ui';
 import { computed } from 'vue';
-import {
-  type Guess,
-  type GuessValue,
-  type ImportChoices,
-  NONE,
-} from '../../../core/data/guesses.ts';
+import { type Guess, type GuessValue, type ImportChoices, NONE } from '../../../core/data/source/guesses.ts';
 import { fileName } from '../../format.ts';
 import FormPanel from '../../forms/FormPanel.vue';
 import FormSetting from '../../forms/FormSetting.vue';
@@ -38,7 +33,9 @@ function optionsOf({ kind, options, value }: Guess): { label: string; value: str
 }
 
 const problem = computed(() => {
-  if ([answers.value.sampleRate, answers.value.sourceBin].some((value) => value !== undefined && !(value > 0))) {
+  if (
+    [answers.value.sampleRate, answers.value.sourceBin].some((value) => value !== undefined && !(value > 0))
+  ) {
     return 'Enter a number above 0.';
   }
   const open = guesses.filter(isOpen);

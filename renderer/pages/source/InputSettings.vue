@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { NSelect } from 'naive-ui';
-import type { DatasetRecipe } from '../../../core/data/recipe.ts';
-import type { SessionSummary } from '../../../core/data/summary.ts';
+import type { DatasetRecipe } from '../../../core/data/selection/recipe.ts';
+import type { SessionSummary } from '../../../core/data/source/summary.ts';
 import FormSetting from '../../forms/FormSetting.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
 import { RECIPE_WORDING } from '../../forms/recipe-wording.ts';

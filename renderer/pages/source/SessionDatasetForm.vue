@@ -1,15 +1,15 @@
 <script setup lang="ts">
 import { NCheckbox, NSelect } from 'naive-ui';
 import { computed } from 'vue';
-import { checkUnits, listUnits } from '../../../core/data/checks.ts';
-import { wantedUnits } from '../../../core/data/filters.ts';
-import type { DatasetRecipe } from '../../../core/data/recipe.ts';
-import { isFastEnough, resolveRecipe, selectTrials } from '../../../core/data/selection.ts';
+import { checkUnits, listUnits } from '../../../core/data/selection/checks.ts';
+import { wantedUnits } from '../../../core/data/selection/filters.ts';
+import type { DatasetRecipe } from '../../../core/data/selection/recipe.ts';
+import { isFastEnough, resolveRecipe, selectTrials } from '../../../core/data/selection/selection.ts';
 import { currentUnitFilter } from '../../../core/data/stored.ts';
-import type { SessionSummary } from '../../../core/data/summary.ts';
-import { alignEvents } from '../../../core/data/windows.ts';
+import type { SessionSummary } from '../../../core/data/source/summary.ts';
+import { alignEvents } from '../../../core/data/selection/windows.ts';
 import { UserError } from '../../../core/errors.ts';
-import { counted } from '../../../core/figures/wording.ts';
+import { counted } from '../../../core/views/wording.ts';
 import { api, useAttempt } from '../../api.ts';
 import { whole } from '../../format.ts';
 import ConditionFilters from '../../forms/ConditionFilters.vue';

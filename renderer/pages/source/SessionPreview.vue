@@ -1,10 +1,10 @@
 <script setup lang="ts">
 import { computed, ref } from 'vue';
-import type { SessionSummary } from '../../../core/data/summary.ts';
-import { unitPresence } from '../../../core/figures/session-presence.ts';
-import { eventRates, sessionRate } from '../../../core/figures/session-rates.ts';
-import { signalImage } from '../../../core/figures/session-signals.ts';
-import { spikeRaster } from '../../../core/figures/session-spikes.ts';
+import type { SessionSummary } from '../../../core/data/source/summary.ts';
+import { unitPresence } from '../../../core/views/source/presence.ts';
+import { eventRates, sessionRate } from '../../../core/views/source/rates.ts';
+import { signalImage } from '../../../core/views/source/signals.ts';
+import { spikeRaster } from '../../../core/views/source/spikes.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
 import NoteList from '../../components/NoteList.vue';
 import TabBar from '../../components/TabBar.vue';

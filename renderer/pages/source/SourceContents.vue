@@ -2,8 +2,8 @@
 <script setup lang="ts">
 import { type DataTableColumns, NButton, NDataTable, NSelect, type SelectOption } from 'naive-ui';
 import { h } from 'vue';
-import type { GuessId, ImportChoices } from '../../../core/data/guesses.ts';
-import { type InventoryItem, type Role, ROLE_NAMES, ROLES } from '../../../core/data/inventory.ts';
+import type { GuessId, ImportChoices } from '../../../core/data/source/guesses.ts';
+import { type InventoryItem, type Role, ROLE_NAMES, ROLES } from '../../../core/data/source/inventory.ts';
 import { whole } from '../../format.ts';
 import { useAnswers } from './answers.ts';
 

@@ -1,9 +1,9 @@
 <script setup lang="ts">
 import { NButton } from 'naive-ui';
 import { computed, ref, shallowRef } from 'vue';
-import type { GuessId } from '../../../core/data/guesses.ts';
-import type { ArraySummary, SessionSummary } from '../../../core/data/summary.ts';
-import type { Item } from '../../../core/project/records.ts';
+import type { GuessId } from '../../../core/data/source/guesses.ts';
+import type { ArraySummary, SessionSummary } from '../../../core/data/source/summary.ts';
+import type { Item } from '../../../core/store/records.ts';
 import { api, valueOf } from '../../api.ts';
 import FactList from '../../components/FactList.vue';
 import FactStrip from '../../components/FactStrip.vue';
@@ -66,13 +66,27 @@ const readWith = computed(() =>
     .join(' · '),
 );
 
-const sessionFacts = ({ units, trials, behaviour, sampling, repeatedEvents = [] }: SessionSummary): Fact[] => [
+const sessionFacts = ({
+  units,
+  trials,
+  behaviour,
+  sampling,
+  repeatedEvents = [],
+}: SessionSummary): Fact[] => [
   ['Units', whole(units.length), sampling ? undefined : 'Units with at least one spike'],
   sampling
-    ? ['Samples', whole(sampling.samples), `Of ${sampling.kind}, ${significant(1 / sampling.seconds)} a second`]
+    ? [
+        'Samples',
+        whole(sampling.samples),
+        `Of ${sampling.kind}, ${significant(1 / sampling.seconds)} a second`,
+      ]
     : ['Spikes', whole(units.reduce((sum, unit) => sum + unit.spikeCount, 0))],
   ['Trials', whole(trials.start.length)],
-  ['Events', whole(trials.events.length + repeatedEvents.length), [...trials.events.map(({ name }) => name), ...repeatedEvents].join(', ')],
+  [
+    'Events',
+    whole(trials.events.length + repeatedEvents.length),
+    [...trials.events.map(({ name }) => name), ...repeatedEvents].join(', '),
+  ],
   ['Behaviour', whole(behaviour.length), behaviour.map(({ name }) => name).join(', ')],
 ];
 
@@ -122,7 +136,9 @@ const facts: Fact[] = [
         <NoteList kind="Notes" :notes="summary.notes" />
         <FactList
           title="Arrays in the file"
-          :facts="summary.arrays.map(({ name, shape }) => [name, shape.map(whole).join(' × ') || 'one value'])"
+          :facts="
+            summary.arrays.map(({ name, shape }) => [name, shape.map(whole).join(' × ') || 'one value'])
+          "
         />
       </template>
     </div>

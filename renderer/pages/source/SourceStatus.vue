@@ -2,8 +2,8 @@
 <script setup lang="ts">
 import { NAlert, NButton } from 'naive-ui';
 import { onUnmounted, ref, shallowRef } from 'vue';
-import type { ImportChoices } from '../../../core/data/guesses.ts';
-import type { SourceFault } from '../../../core/jobs/relink.ts';
+import type { ImportChoices } from '../../../core/data/source/guesses.ts';
+import type { SourceFault } from '../../../core/operations/relink.ts';
 import type { Request } from '../../../electron/contract.ts';
 import { api, useAttempt } from '../../api.ts';
 

@@ -1,9 +1,9 @@
 <!-- Which of a session's units to keep. -->
 <script setup lang="ts">
 import { NCheckbox, NCheckboxGroup, NSelect } from 'naive-ui';
-import { unitKey } from '../../../core/data/filters.ts';
-import type { DatasetRecipe } from '../../../core/data/recipe.ts';
-import type { Unit } from '../../../core/data/session.ts';
+import { unitKey } from '../../../core/data/selection/filters.ts';
+import type { DatasetRecipe } from '../../../core/data/selection/recipe.ts';
+import type { Unit } from '../../../core/data/session/session.ts';
 import { whole } from '../../format.ts';
 import FormSetting from '../../forms/FormSetting.vue';
 import { RECIPE_WORDING as WORDING } from '../../forms/recipe-wording.ts';

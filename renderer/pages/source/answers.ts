@@ -1,6 +1,6 @@
 // The answers to a source's questions and the roles of its contents, which are sent together to read it again.
 import { computed, type ComputedRef } from 'vue';
-import type { GuessId, GuessValue, ImportChoices } from '../../../core/data/guesses.ts';
+import type { GuessId, GuessValue, ImportChoices } from '../../../core/data/source/guesses.ts';
 import { api, useAttempt } from '../../api.ts';
 import { useDrafts } from '../../stores/drafts.ts';
 
@@ -16,11 +16,14 @@ interface Answers {
 export function useAnswers(sourceId: number, choices: ImportChoices): Answers {
   const attempt = useAttempt();
   const draft = useDrafts().draftOf<Answers['draft']>(`${sourceId} guesses ${choices.trials}`, choices);
-  const answers = computed((): ImportChoices => Object.fromEntries(Object.entries(draft).filter(([, value]) => value !== null)));
+  const answers = computed((): ImportChoices =>
+    Object.fromEntries(Object.entries(draft).filter(([, value]) => value !== null)),
+  );
   return {
     draft,
     answers,
     isChanged: computed(() => JSON.stringify(answers.value) !== JSON.stringify(choices)),
-    send: (askForTrials = false) => void attempt(api.rereadSource({ id: sourceId, choices: answers.value, askForTrials })),
+    send: (askForTrials = false) =>
+      void attempt(api.rereadSource({ id: sourceId, choices: answers.value, askForTrials })),
   };
 }

@@ -1,6 +1,6 @@
 // What a dataset's form says of its recipe.
-import { type DatasetRecipe, datasetRecipe } from '../../../core/data/recipe.ts';
-import type { TrialSelection } from '../../../core/data/selection.ts';
+import { type DatasetRecipe, datasetRecipe } from '../../../core/data/selection/recipe.ts';
+import type { TrialSelection } from '../../../core/data/selection/selection.ts';
 import { UserError } from '../../../core/errors.ts';
 import { whole } from '../../format.ts';
 import { findProblem } from '../../forms/problem.ts';

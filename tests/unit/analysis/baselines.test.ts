@@ -1,6 +1,6 @@
 import { randomPoisson } from 'd3-random';
 import { expect, test } from 'vitest';
-import { scoreBaselines } from '../../../core/analysis/baselines.ts';
+import { scoreBaselines } from '../../../core/analysis/compare/baselines.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 
 /** From [trials][bins][channels]. */

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { compareFits } from '../../../core/analysis/comparison.ts';
-import { pairedInterval } from '../../../core/analysis/paired-interval.ts';
-import { firstPair } from '../../../core/analysis/ranking.ts';
-import { comparisonReport } from '../../../core/figures/comparison-report.ts';
-import { comparisonScores } from '../../../core/figures/comparison-scores.ts';
-import { fitSpec } from '../../../core/inference/spec.ts';
+import { compareFits } from '../../../core/analysis/compare/comparison.ts';
+import { pairedInterval } from '../../../core/analysis/compare/paired-interval.ts';
+import { firstPair } from '../../../core/analysis/compare/ranking.ts';
+import { comparisonReport } from '../../../core/views/compare/report.ts';
+import { comparisonScores } from '../../../core/views/compare/scores.ts';
+import { fitSpec } from '../../../core/ssm/spec.ts';
 
 const dataOf = (fold = 0, more = {}) => ({
   digest: `${fold} ${JSON.stringify(more)}`,

@@ -1,8 +1,8 @@
 import { Matrix, SingularValueDecomposition } from 'ml-matrix';
 import { expect, test } from 'vitest';
-import { principalComponents } from '../../../core/analysis/components.ts';
+import { principalComponents } from '../../../core/analysis/dynamics/components.ts';
 import type { Dataset } from '../../../core/data/dataset.ts';
-import { componentsSection } from '../../../core/figures/report-sections.ts';
+import { componentsSection } from '../../../core/views/report/report-sections.ts';
 import { range } from '../../../core/numerics/matrices.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { timelineOf } from './scenarios.ts';

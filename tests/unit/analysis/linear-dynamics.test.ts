@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { flowAt, stateDynamics } from '../../../core/analysis/linear-dynamics.ts';
-import { sampledPaths, spreadTrials } from '../../../core/analysis/sampled-paths.ts';
+import { flowAt, stateDynamics } from '../../../core/analysis/dynamics/linear-dynamics.ts';
+import { sampledPaths, spreadTrials } from '../../../core/analysis/dynamics/sampled-paths.ts';
 import { type LinearState, modelOf, pathsFrom, spiral } from './linear-models.ts';
 import { timelineOf } from './scenarios.ts';
 

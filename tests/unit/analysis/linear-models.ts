@@ -1,7 +1,7 @@
 // Models with dynamics that are known in closed form.
-import type { FittedPaths } from '../../../core/analysis/linear-dynamics.ts';
-import type { Model } from '../../../core/models/model.ts';
-import { sampleTrials } from '../../../core/models/sample.ts';
+import type { FittedPaths } from '../../../core/analysis/dynamics/linear-dynamics.ts';
+import type { Model } from '../../../core/ssm/model.ts';
+import { sampleTrials } from '../../../core/ssm/sampling/sample.ts';
 import { range } from '../../../core/numerics/matrices.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { timelineOf } from './scenarios.ts';

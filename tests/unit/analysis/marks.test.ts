@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { analyseStates, summariseAnalyses } from '../../../core/analysis/analyse.ts';
-import { markedEvents, moveMarks, placeMarks } from '../../../core/data/marks.ts';
-import { stateRaster } from '../../../core/figures/state-raster.ts';
-import { switchCurve } from '../../../core/figures/switch-curve.ts';
-import { markColumns } from '../../../core/jobs/fit-marks.ts';
+import { markedEvents, moveMarks, placeMarks } from '../../../core/data/session/marks.ts';
+import { stateRaster } from '../../../core/views/states/state-raster.ts';
+import { switchCurve } from '../../../core/views/states/switch-curve.ts';
+import { markColumns } from '../../../core/store/exports/fit-marks.ts';
 import { repeatP } from './repeats.ts';
 import { rejectionRate, timelineOf } from './scenarios.ts';
 

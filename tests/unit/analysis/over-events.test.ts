@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { analyseStates, summariseAnalyses } from '../../../core/analysis/analyse.ts';
-import { pOverEvents } from '../../../core/analysis/over-events.ts';
+import { pOverEvents } from '../../../core/analysis/events/over-events.ts';
 import { describeAnalyses } from '../../../core/cli/analyse.ts';
 import { simulateStates } from './scenarios.ts';
 

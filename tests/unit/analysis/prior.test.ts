@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { priorSpec } from '../../../core/analysis/prior-spec.ts';
-import { samplePrior } from '../../../core/analysis/prior.ts';
+import { priorSpec } from '../../../core/analysis/dynamics/prior-spec.ts';
+import { samplePrior } from '../../../core/analysis/dynamics/prior.ts';
 
 /** How far each step moves along the line, from a trial's third bin on. */
 function steps(settings) {

@@ -1,5 +1,5 @@
 // Simulated continuous recordings with an event that repeats, for the tests and for the calibration benchmark.
-import { switchesAroundRepeats } from '../../../core/analysis/switch-events.ts';
+import { switchesAroundRepeats } from '../../../core/analysis/events/switch-events.ts';
 import { type Random, seededRandom } from '../../../core/numerics/random.ts';
 import { timelineOf } from './scenarios.ts';
 

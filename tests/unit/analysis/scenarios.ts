@@ -1,6 +1,6 @@
 // Simulated state paths with a known answer, for the tests and for the calibration benchmark.
-import { statesOverSession } from '../../../core/analysis/state-counts.ts';
-import { switchesAroundEvent } from '../../../core/analysis/switch-events.ts';
+import { statesOverSession } from '../../../core/analysis/trend/state-counts.ts';
+import { switchesAroundEvent } from '../../../core/analysis/events/switch-events.ts';
 import type { Timeline } from '../../../core/data/dataset.ts';
 import { seededRandom, type Random } from '../../../core/numerics/random.ts';
 

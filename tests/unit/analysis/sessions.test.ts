@@ -7,10 +7,10 @@ import { poolScores, referencesOf } from '../../../core/analysis/sessions/scores
 import { setupOf } from '../../../core/analysis/sessions/setup.ts';
 import { summarisePool } from '../../../core/analysis/sessions/summary.ts';
 import { poolSwitches } from '../../../core/analysis/sessions/switches.ts';
-import { datasetRecipe } from '../../../core/data/recipe.ts';
-import { sessionsReport } from '../../../core/figures/sessions-report.ts';
-import { scoresOverSessions, switchesOverSessions } from '../../../core/figures/sessions.ts';
-import { fitSpec } from '../../../core/inference/spec.ts';
+import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
+import { sessionsReport } from '../../../core/views/sessions/report.ts';
+import { scoresOverSessions, switchesOverSessions } from '../../../core/views/sessions/figures.ts';
+import { fitSpec } from '../../../core/ssm/spec.ts';
 import { range } from '../../../core/numerics/matrices.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 

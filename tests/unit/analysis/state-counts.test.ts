@@ -5,7 +5,7 @@ import {
   innovationsOf,
   partialAutocorrelations,
   withFadingTail,
-} from '../../../core/analysis/autoregression.ts';
+} from '../../../core/analysis/trend/autoregression.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { countTrend, pathsWithCounts, rejectionRate, timelineOf } from './scenarios.ts';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { principalComponents } from '../../../core/analysis/components.ts';
-import { observed, trialAlone } from '../../../core/analysis/trial-detail.ts';
+import { principalComponents } from '../../../core/analysis/dynamics/components.ts';
+import { observed, trialAlone } from '../../../core/analysis/trials/trial-detail.ts';
 import { timelineOf } from './scenarios.ts';
 
 const dataset = {

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { groupingColumns, MOST_GROUPS, trialGroups } from '../../../core/analysis/trial-groups.ts';
+import { groupingColumns, MOST_GROUPS, trialGroups } from '../../../core/analysis/trials/trial-groups.ts';
 
 type Values = (number | string | null)[];
 const datasetOf = (values: Values) => ({

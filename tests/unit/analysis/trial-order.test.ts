@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { arrangeTrials, trialColumns } from '../../../core/analysis/trial-order.ts';
+import { arrangeTrials, trialColumns } from '../../../core/analysis/trials/trial-order.ts';
 import { timelineOf } from './scenarios.ts';
 
 const table = {

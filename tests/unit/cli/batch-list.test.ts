@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { distinctSources, readList, sessionNames } from '../../../core/cli/batch/list.ts';
-import { folderWith } from '../formats/files.ts';
+import { folderWith } from '../io/files.ts';
 
 function read(text, files = {}) {
   const folder = folderWith({ 'list.txt': text, ...files });

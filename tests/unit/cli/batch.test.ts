@@ -15,12 +15,12 @@ import Papa from 'papaparse';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { poolSessions } from '../../../core/analysis/sessions/pool.ts';
 import { summarisePool } from '../../../core/analysis/sessions/summary.ts';
-import { writeAlf } from '../../../core/formats/alf/write.ts';
-import { compareInProject } from '../../../core/jobs/compare.ts';
-import { sessionsInProject } from '../../../core/jobs/project-sessions.ts';
-import { simulateSession } from '../../../core/models/simulated-session.ts';
-import { openProject } from '../../../core/project/project.ts';
-import { FIXTURES, folderWith } from '../formats/files.ts';
+import { writeAlf } from '../../../core/io/alf/write.ts';
+import { compareInProject } from '../../../core/operations/compare.ts';
+import { sessionsInProject } from '../../../core/operations/project-sessions.ts';
+import { simulateSession } from '../../../core/simulate/session.ts';
+import { openProject } from '../../../core/store/project.ts';
+import { FIXTURES, folderWith } from '../io/files.ts';
 
 const MAIN = join(import.meta.dirname, '../../../core/cli/main.ts');
 const QUICK = '--states 2 --latents 2 --starts 1 --iterations 2 --components 3 --window=-0.3,0.4 --threads 1';

@@ -2,9 +2,9 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { openNpz } from '../../../core/formats/npz.ts';
-import { openProject } from '../../../core/project/project.ts';
-import { FIXTURES, folderWith, npzWith } from '../formats/files.ts';
+import { openNpz } from '../../../core/io/containers/npz.ts';
+import { openProject } from '../../../core/store/project.ts';
+import { FIXTURES, folderWith, npzWith } from '../io/files.ts';
 
 const MAIN = join(import.meta.dirname, '../../../core/cli/main.ts');
 const ALF = join(FIXTURES, 'alf');

@@ -2,10 +2,10 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { openNpz } from '../../../core/formats/npz.ts';
+import { openNpz } from '../../../core/io/containers/npz.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { casePath } from '../data/cases.ts';
-import { folderWith, npzWith } from '../formats/files.ts';
+import { folderWith, npzWith } from '../io/files.ts';
 
 const MAIN = join(import.meta.dirname, '../../../core/cli/main.ts');
 const QUICK = ['--model', 'lds', '--latents', '2', '--iterations', '2', '--threads', '1'];

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { FIXTURES, folderWith } from '../formats/files.ts';
+import { FIXTURES, folderWith } from '../io/files.ts';
 
 const MAIN = join(import.meta.dirname, '../../../core/cli/main.ts');
 const FIT = ['fit', join(FIXTURES, 'nwb/session.nwb'), '--states', '2', '--starts', '4', '--iterations', '1'];

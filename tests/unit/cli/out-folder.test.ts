@@ -3,7 +3,7 @@ import { copyFileSync, readdirSync, readFileSync, truncateSync, writeFileSync } 
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { refuseReplacing } from '../../../core/cli/out-folder.ts';
-import { FIXTURES, folderWith } from '../formats/files.ts';
+import { FIXTURES, folderWith } from '../io/files.ts';
 
 const MAIN = join(import.meta.dirname, '../../../core/cli/main.ts');
 const QUICK = '--model lds --latents 2 --iterations 2 --components 3 --threads 1';

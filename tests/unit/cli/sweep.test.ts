@@ -3,8 +3,8 @@ import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'no
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { seededRandom } from '../../../core/numerics/random.ts';
-import { openProject } from '../../../core/project/project.ts';
-import { FIXTURES, folderWith, npzWith } from '../formats/files.ts';
+import { openProject } from '../../../core/store/project.ts';
+import { FIXTURES, folderWith, npzWith } from '../io/files.ts';
 
 const MAIN = join(import.meta.dirname, '../../../core/cli/main.ts');
 const ALF = join(FIXTURES, 'alf');

@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { buildDataset } from '../../../core/data/build.ts';
-import { datasetRecipe } from '../../../core/data/recipe.ts';
-import { selectTrials } from '../../../core/data/selection.ts';
-import { makeSession } from '../../../core/data/session.ts';
-import { summariseSession } from '../../../core/data/summarise.ts';
-import { readSource } from '../../../core/formats/source.ts';
+import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
+import { selectTrials } from '../../../core/data/selection/selection.ts';
+import { makeSession } from '../../../core/data/session/session.ts';
+import { summariseSession } from '../../../core/data/source/summarise.ts';
+import { readSource } from '../../../core/io/source.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 
 const TRIALS = 20;

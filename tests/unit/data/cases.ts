@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildDataset, readSource } from '../../../core/library/index.ts';
-import { FIXTURES } from '../formats/files.ts';
+import { FIXTURES } from '../io/files.ts';
 
 export const casePath = (name) => join(FIXTURES, 'cases', name);
 export const recording = (name) => join(import.meta.dirname, '../../../../shared/data', name);

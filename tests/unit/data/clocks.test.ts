@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { countsOf } from '../../../core/data/counts.ts';
-import { diagnose } from '../../../core/data/diagnosis.ts';
-import { requireOneClock } from '../../../core/data/restart.ts';
-import { summariseSession } from '../../../core/data/summarise.ts';
-import { findTimeStep } from '../../../core/data/time-step.ts';
+import { countsOf } from '../../../core/data/binning/counts.ts';
+import { diagnose } from '../../../core/data/session/diagnosis.ts';
+import { requireOneClock } from '../../../core/data/session/restart.ts';
+import { summariseSession } from '../../../core/data/source/summarise.ts';
+import { findTimeStep } from '../../../core/data/session/time-step.ts';
 import { buildDataset, fit, readSource } from '../../../core/library/index.ts';
 import { seededRandom, shuffle } from '../../../core/numerics/random.ts';
 import { casePath, datasetAt } from './cases.ts';

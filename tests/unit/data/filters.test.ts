@@ -1,13 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import { parseExports, parseRecipe } from '../../../core/cli/flags.ts';
-import { findBadTrials } from '../../../core/data/bad-trials.ts';
-import { wantedUnits } from '../../../core/data/filters.ts';
-import { datasetRecipe } from '../../../core/data/recipe.ts';
+import { findBadTrials } from '../../../core/data/session/bad-trials.ts';
+import { wantedUnits } from '../../../core/data/selection/filters.ts';
+import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
 import { currentDataset } from '../../../core/data/stored.ts';
-import { defaultEvent } from '../../../core/data/windows.ts';
-import { dataSentences } from '../../../core/figures/selection.ts';
-import { Reading } from '../../../core/formats/reading.ts';
-import { reviewSession } from '../../../core/formats/review.ts';
+import { defaultEvent } from '../../../core/data/selection/windows.ts';
+import { dataSentences } from '../../../core/views/methods/selection.ts';
+import { Reading } from '../../../core/io/reading.ts';
+import { reviewSession } from '../../../core/io/review.ts';
 import { casePath, datasetAt, idsOf, lacks, recording } from './cases.ts';
 import { build, STARTS, steadySession } from './sessions.ts';
 

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { findCoverage } from '../../../core/data/coverage.ts';
-import { spansWithin, totalSeconds } from '../../../core/data/spans.ts';
-import { Reading } from '../../../core/formats/reading.ts';
-import { reviewSession } from '../../../core/formats/review.ts';
+import { findCoverage } from '../../../core/data/session/coverage.ts';
+import { spansWithin, totalSeconds } from '../../../core/data/session/spans.ts';
+import { Reading } from '../../../core/io/reading.ts';
+import { reviewSession } from '../../../core/io/review.ts';
 import { buildDataset, fit, readSource } from '../../../core/library/index.ts';
 import { casePath, datasetAt, lacks, missingBins, recording } from './cases.ts';
 import { poissonSession } from './sessions.ts';

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { resampleBehaviour } from '../../../core/data/behaviour.ts';
-import { datasetRecipe } from '../../../core/data/recipe.ts';
-import { runJob } from '../../../core/jobs/jobs.ts';
-import { npzWith } from '../formats/files.ts';
+import { resampleBehaviour } from '../../../core/data/binning/behaviour.ts';
+import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
+import { runJob } from '../../../core/operations/jobs.ts';
+import { npzWith } from '../io/files.ts';
 import { build, steadySession } from './sessions.ts';
 
 const sampled = (times, ...columns) => ({

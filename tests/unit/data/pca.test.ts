@@ -1,6 +1,6 @@
 import { Matrix, SingularValueDecomposition } from 'ml-matrix';
 import { expect, test } from 'vitest';
-import { fitPca, project } from '../../../core/data/pca.ts';
+import { fitPca, project } from '../../../core/data/preprocessing/pca.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 
 function sparse(dense) {

@@ -1,6 +1,6 @@
 import { buildDataset } from '../../../core/data/build.ts';
-import { datasetRecipe } from '../../../core/data/recipe.ts';
-import { makeSession } from '../../../core/data/session.ts';
+import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
+import { makeSession } from '../../../core/data/session/session.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 
 export const STARTS = Float64Array.from({ length: 10 }, (_, trial) => 100 + 3 * trial);

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { buildDataset } from '../../../core/data/build.ts';
 import { channelNames } from '../../../core/data/dataset.ts';
-import { datasetRecipe } from '../../../core/data/recipe.ts';
-import { frameOf, sessionInFrame } from '../../../core/data/saved-frame.ts';
-import { makeSession } from '../../../core/data/session.ts';
-import { summariseSession } from '../../../core/data/summarise.ts';
-import { noTrials } from '../../../core/formats/trials.ts';
+import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
+import { frameOf, sessionInFrame } from '../../../core/data/preprocessing/saved-frame.ts';
+import { makeSession } from '../../../core/data/session/session.ts';
+import { summariseSession } from '../../../core/data/source/summarise.ts';
+import { noTrials } from '../../../core/io/trials/trials.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { STARTS, steadySession } from './sessions.ts';
 

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { foldProblem, splitOf, splitTrials } from '../../../core/data/split.ts';
+import { foldProblem, splitOf, splitTrials } from '../../../core/data/splits/split.ts';
 
 function heldOut(trials, holdout, fold = undefined) {
   const offsets = Int32Array.from({ length: trials + 1 }, (_, trial) => 3 * trial);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { countsOf } from '../../../core/data/counts.ts';
+import { countsOf } from '../../../core/data/binning/counts.ts';
 import { build, STARTS, steadySession } from './sessions.ts';
 
 const session = steadySession();

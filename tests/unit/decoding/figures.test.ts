@@ -1,10 +1,10 @@
 import { inverse, Matrix } from 'ml-matrix';
 import { expect, it } from 'vitest';
-import { decodedPath } from '../../../core/figures/decoding-path.ts';
-import { decodingReport } from '../../../core/figures/decoding-report.ts';
-import { plainText } from '../../../core/figures/style.ts';
-import { decodedTraces } from '../../../core/figures/decoding-traces.ts';
-import { decode, encode } from '../../../core/project/encoding.ts';
+import { decodedPath } from '../../../core/views/decoding/path.ts';
+import { decodingReport } from '../../../core/views/decoding/report.ts';
+import { plainText } from '../../../core/views/plot/style.ts';
+import { decodedTraces } from '../../../core/views/decoding/traces.ts';
+import { decode, encode } from '../../../core/store/encoding.ts';
 import { decodeArrays, reaching } from './helpers.ts';
 
 const { spikes, cursor } = reaching();

@@ -1,8 +1,8 @@
 import { inverse, Matrix } from 'ml-matrix';
 import { decodeSpec } from '../../../core/decoding/spec.ts';
-import { decodeSource } from '../../../core/jobs/decode.ts';
-import { simulateReaching } from '../../../core/models/reaching.ts';
-import { npzWith } from '../formats/files.ts';
+import { decodeSource } from '../../../core/operations/decode.ts';
+import { simulateReaching } from '../../../core/simulate/reaching.ts';
+import { npzWith } from '../io/files.ts';
 
 export const rowsOf = (values, width) => Matrix.from1DArray(values.length / width, width, values).to2DArray();
 

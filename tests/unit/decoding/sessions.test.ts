@@ -1,12 +1,12 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { circleOf } from '../../../core/data/angles.ts';
-import { resampleBehaviour } from '../../../core/data/behaviour.ts';
+import { circleOf } from '../../../core/data/binning/angles.ts';
+import { resampleBehaviour } from '../../../core/data/binning/behaviour.ts';
 import { readMovement } from '../../../core/decoding/read.ts';
 import { decodeSpec } from '../../../core/decoding/spec.ts';
 import { range } from '../../../core/numerics/matrices.ts';
-import { FIXTURES, folderWith, npzWith } from '../formats/files.ts';
+import { FIXTURES, folderWith, npzWith } from '../io/files.ts';
 import { cut, decodePath, reaching } from './helpers.ts';
 
 const CASES = join(FIXTURES, 'cases');

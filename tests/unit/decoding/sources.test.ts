@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { readMovement } from '../../../core/decoding/read.ts';
 import { decodeSpec } from '../../../core/decoding/spec.ts';
-import { writeNpz } from '../../../core/formats/npz.ts';
-import { simulateReaching } from '../../../core/models/reaching.ts';
+import { writeNpz } from '../../../core/io/containers/npz.ts';
+import { simulateReaching } from '../../../core/simulate/reaching.ts';
 import { range } from '../../../core/numerics/matrices.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
-import { folderWith, npzWith } from '../formats/files.ts';
+import { folderWith, npzWith } from '../io/files.ts';
 import { cut, decodeArrays, decodePath, furthest, reaching } from './helpers.ts';
 
 const clean = reaching(1000, 40);

@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { openNpz } from '../../../core/formats/npz.ts';
+import { openNpz } from '../../../core/io/containers/npz.ts';
 import { analyse, buildDataset, decode, fit, readSource, UserError } from '../../../core/library/index.ts';
-import { FIXTURES, folderWith } from '../formats/files.ts';
+import { FIXTURES, folderWith } from '../io/files.ts';
 
 const MAIN = join(import.meta.dirname, '../../../core/cli/main.ts');
 const ALF = join(FIXTURES, 'alf');

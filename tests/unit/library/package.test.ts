@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { FIXTURES } from '../formats/files.ts';
+import { FIXTURES } from '../io/files.ts';
 
 const ROOT = join(import.meta.dirname, '../../..');
 const { INSTALL, USER_NODE = process.execPath } = process.env;

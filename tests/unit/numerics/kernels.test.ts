@@ -8,7 +8,7 @@ import { flatten, matrixAt } from '../../../core/numerics/matrices.ts';
 import { addProduct, columnsOf, rowsOf } from '../../../core/numerics/product.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { expInPlace, weightedLog } from '../../../core/numerics/rows.ts';
-import { largestGap } from '../inference/helpers.ts';
+import { largestGap } from '../ssm/helpers.ts';
 
 const random = seededRandom(0);
 const randomMatrix = (rows, columns) => Matrix.rand(rows, columns, { random: random.normal });

@@ -1,0 +1,56 @@
+// Two fits of the same trials, set against each other.
+import type { Dataset } from '../../data/dataset.ts';
+import type { FitSpec } from '../../ssm/spec.ts';
+import { range } from '../../numerics/matrices.ts';
+import { type Estimate, pairedInterval } from './paired-interval.ts';
+import type { StateAnalyses } from '../results.ts';
+import { matchStates, type StateMatch } from './state-match.ts';
+
+export interface Side {
+  name: string;
+  z: Int32Array;
+  analyses: StateAnalyses;
+  /** What the user calls its states. */
+  stateNames?: string[];
+  emissions: FitSpec['emissions'];
+  /** Its held-out scores; null where it has none that compare. */
+  perTrial: ArrayLike<number> | null;
+}
+
+export interface FitPair {
+  sides: [Side, Side];
+  match: StateMatch;
+  /** The first's score less the second's, in nats a trial. A sentence says why there is none. */
+  difference: (Estimate & { trials: number[]; perTrial: number[] }) | string;
+}
+
+export const OTHER_EMISSIONS = 'A Gaussian score is a density, and a Poisson one the probability of counts.';
+
+/** The row in the source, or in its test set, of each trial that a fit is scored on. From 0. */
+export function heldOutTrials({
+  offsets,
+  trainingBins,
+  trialNumbers,
+  test,
+}: Pick<Dataset, 'offsets' | 'trainingBins' | 'trialNumbers'> & {
+  test: { offsets: Int32Array } | null;
+}): number[] {
+  if (test) return range(test.offsets.length - 1);
+  return [...trialNumbers].filter((_, trial) => trainingBins[trial] < offsets[trial + 1] - offsets[trial]);
+}
+
+/** @param trials as from `heldOutTrials` */
+export function pairFits(first: Side, second: Side, trials: number[]): FitPair {
+  const pair = { sides: [first, second] as [Side, Side], match: matchStates(first.z, second.z) };
+  const [a, b] = [first.perTrial, second.perTrial];
+  if (!a || !b)
+    return {
+      ...pair,
+      difference: 'Scores compare only between fits that learned from these trials, and held some out.',
+    };
+  if (first.emissions !== second.emissions)
+    return { ...pair, difference: `These scores do not compare. ${OTHER_EMISSIONS}` };
+  const perTrial = trials.map((_, i) => a[i] - b[i]);
+  const each = trials.map(() => 1);
+  return { ...pair, difference: { ...pairedInterval(perTrial, each), trials, perTrial } };
+}

@@ -1,0 +1,53 @@
+// State sequences from the irSLDS's `path` prior: the transition law alone, with no latents to drive it.
+import type { Timeline } from '../../data/dataset.ts';
+import { UserError } from '../../errors.ts';
+import type { DiffusionLaw } from '../../ssm/model.ts';
+import { lawRule } from '../../ssm/sampling/sample.ts';
+import { transitionsOf } from '../../ssm/transitions/transitions.ts';
+import { seededRandom } from '../../numerics/random.ts';
+import { DEFAULT_BETA, MOST_BETA, type PriorSpec } from './prior-spec.ts';
+
+export interface PriorSample {
+  law: DiffusionLaw;
+  timeline: Timeline;
+  z: Int32Array; // [bins]
+}
+
+export function samplePrior(spec: PriorSpec): PriorSample {
+  const { states: K, alpha, gamma, kappa, sigma, decay, binSeconds, trials, bins, seed } = spec;
+  const beta = gamma === null ? DEFAULT_BETA : gamma * (binSeconds ?? 1);
+  if (beta > MOST_BETA + 1e-12) {
+    const most =
+      binSeconds === null ? `${MOST_BETA} a bin` : `${MOST_BETA / binSeconds} a second in these bins`;
+    throw new UserError(`The diffusion γ can be at most ${most}.`);
+  }
+  if (beta === 0 && decay === 0) throw new UserError('Set the diffusion γ or the decay above 0.');
+  const law: DiffusionLaw = {
+    kind: 'diffusion',
+    memory: 'path',
+    initial: new Float64Array(K).fill(1 / K),
+    gain: new Float64Array(),
+    bias: new Float64Array(K),
+    alpha,
+    beta,
+    kappa,
+    sigma,
+    lambda: decay,
+    fixed: [],
+  };
+  const rule = lawRule(transitionsOf(law), seededRandom(seed));
+  const states = new Int32Array(trials * bins);
+  for (let first = 0; first < states.length; first += bins) {
+    for (let t = 1; t < bins; t++) states[first + t] = rule(t, states[first + t - 1], law.gain);
+    states[first] = states[first + 1];
+  }
+  const timeline = {
+    offsets: Int32Array.from({ length: trials + 1 }, (_, trial) => trial * bins),
+    trialNumbers: Int32Array.from({ length: trials }, (_, trial) => trial),
+    binSeconds,
+    alignedTo: null,
+    startSeconds: 0,
+    events: [],
+  };
+  return { law, timeline, z: states };
+}

@@ -1,0 +1,100 @@
+// The order in which trials are shown, and where time 0 lies in each.
+import type { Dataset, Timeline } from '../../data/dataset.ts';
+import type { TrialCondition } from '../../data/session/session.ts';
+import { isMissing, naturally, type TrialGroup, trialGroups } from './trial-groups.ts';
+
+export type TrialTable = Timeline & Partial<Pick<Dataset, 'conditions'>>;
+
+/** A name that the dataset lacks counts as none. */
+export interface TrialOrder {
+  /** The event at time 0, in place of the dataset's own. */
+  align?: string | null;
+  /** Names from `trialColumns`. */
+  group?: string | null;
+  sort?: string | null;
+  descending?: boolean;
+}
+
+export interface Arrangement extends Required<TrialOrder> {
+  /** Each with its trials in order. A trial that lacks the event `align` is in none. */
+  groups: TrialGroup[];
+  /** [trials] The place of time 0, in bins from the trial's start. */
+  origins: Float64Array;
+}
+
+/** The place of the dataset's own time 0 in every trial, in bins. */
+export const ownOrigin = ({
+  startSeconds,
+  binSeconds,
+}: Pick<Timeline, 'startSeconds' | 'binSeconds'>): number =>
+  binSeconds === null ? 0 : -startSeconds / binSeconds;
+
+/** The events that some trial has, other than the dataset's own time 0. */
+export const alignableEvents = ({ events, alignedTo }: Timeline): Timeline['events'] =>
+  events.filter(({ name, bins }) => name !== alignedTo && bins.some(Number.isFinite));
+
+/** The conditions, each event's latency from the dataset's own time 0, and the time of each from the event `align`. */
+export function trialColumns(table: TrialTable, align?: string | null): TrialCondition[] {
+  const { conditions = [], events, binSeconds } = table;
+  const unit = binSeconds === null ? 'bins' : 's';
+  const latencies = (
+    name: string,
+    bins: Float64Array,
+    origin: (trial: number) => number,
+  ): TrialCondition => ({
+    name: `${name} (${unit})`,
+    // To the microsecond, so that rounding error does not order equal latencies.
+    values: Array.from(
+      bins,
+      (bin, trial) => Math.round((bin - origin(trial)) * (binSeconds ?? 1) * 1e6) / 1e6 + 0,
+    ),
+  });
+  const zero = alignableEvents(table).find(({ name }) => name === align);
+  return [
+    ...conditions,
+    ...events.map(({ name, bins }) => latencies(`${name} latency`, bins, () => ownOrigin(table))),
+    ...(zero
+      ? events.map(({ name, bins }) =>
+          latencies(`${name} from ${zero.name}`, bins, (trial) => zero.bins[trial]),
+        )
+      : []),
+  ];
+}
+
+/** Trials with no value come last either way, and ties keep the session's order. */
+function sortTrials(trials: number[], values: TrialCondition['values'], sign: number): number[] {
+  const missing = (trial: number): number => +isMissing(values[trial]);
+  const numeric = values.every((value, trial) => missing(trial) || typeof value === 'number');
+  return trials.toSorted((a, b) => {
+    if (missing(a) || missing(b)) return missing(a) - missing(b);
+    const [first, second] = [values[a], values[b]];
+    return sign * (numeric ? Number(first) - Number(second) : naturally(String(first), String(second)));
+  });
+}
+
+export function arrangeTrials(table: TrialTable, order: TrialOrder = {}): Arrangement {
+  const { trialNumbers } = table;
+  const { descending = false } = order;
+  const zero = alignableEvents(table).find(({ name }) => name === order.align);
+  const origins = zero?.bins ?? new Float64Array(trialNumbers.length).fill(ownOrigin(table));
+  const conditions = trialColumns(table, order.align);
+  const [group, sort] = [order.group, order.sort].map((wanted) =>
+    conditions.find(({ name }) => name === wanted),
+  );
+  const groups = trialGroups({ conditions, trialNumbers }, group?.name ?? null).map(({ label, trials }) => ({
+    label,
+    trials: sortTrials(
+      trials.filter((trial) => Number.isFinite(origins[trial])),
+      sort?.values ?? Array.from(trialNumbers),
+      descending ? -1 : 1,
+    ),
+  }));
+  return {
+    align: zero?.name ?? null,
+    group: group?.name ?? null,
+    sort: sort?.name ?? null,
+    descending,
+    origins,
+    groups: groups.filter(({ trials }) => trials.length > 0),
+  };
+}

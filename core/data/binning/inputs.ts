@@ -1,0 +1,121 @@
+// What drives the latents from outside: task events and behaviour, bin by bin.
+import { UserError } from '../../errors.ts';
+import { resampleBehaviour } from './behaviour.ts';
+import { binPosition, firstFrom } from './bins.ts';
+import type { BinRun } from './counts.ts';
+import type { Inputs, Series } from '../dataset.ts';
+import { offeredBehaviour } from '../session/deferred.ts';
+import type { ResolvedRecipe } from '../selection/selection.ts';
+import type { Session } from '../session/session.ts';
+
+function findNamed<Item extends { name: string }>(items: Item[], name: string, kind: string): Item {
+  const item = items.find((candidate) => candidate.name === name);
+  if (item) return item;
+  const names = items.map((other) => other.name).join(', ');
+  throw new UserError(
+    `This session has no ${kind} "${name}" to take as an input. ${names ? `Choose from: ${names}.` : 'It has none.'}`,
+  );
+}
+
+/** [rows] 1 in the bin of each time, and in every bin that begins within `seconds` after it. */
+function pulses(
+  timesIn: (run: number) => Iterable<number>,
+  seconds: number,
+  runs: BinRun[],
+  bin: number,
+  rows: number,
+): Float64Array {
+  const values = new Float64Array(rows);
+  for (const [run, { start, row, bins }] of runs.entries()) {
+    for (const time of timesIn(run)) {
+      const first = Math.floor(binPosition(time - start, bin));
+      const end = Math.min(bins, Math.max(first + 1, Math.ceil(binPosition(time + seconds - start, bin))));
+      if (end > 0 && first < bins) values.fill(1, row + Math.max(0, first), row + end);
+    }
+  }
+  return values;
+}
+
+type WithInputs = { inputs: Inputs | null; test: Series | null };
+
+/**
+ * Copies of a series' inputs and of its test set's, with each input's training mean where it is NaN.
+ * @param training [bins] 1 where a fit may learn from a bin of `inputs`
+ */
+export function fillGaps(given: WithInputs, training: Uint8Array): WithInputs & { warnings: string[] } {
+  const copy = (own: Inputs | null): Inputs | null => own && { ...own, values: own.values.slice() };
+  const inputs = copy(given.inputs);
+  const test = given.test && { ...given.test, inputs: copy(given.test.inputs) };
+  return { inputs, test, warnings: inputs ? fillInPlace(inputs, training, test?.inputs) : [] };
+}
+
+/** @returns warnings */
+function fillInPlace(inputs: Inputs, training: Uint8Array, test?: Inputs | null): string[] {
+  const width = inputs.names.length;
+  return inputs.names.flatMap((name, column) => {
+    let [sum, count, gaps] = [0, 0, 0];
+    for (let bin = 0; bin < training.length; bin++) {
+      const value = inputs.values[bin * width + column];
+      if (training[bin] === 0 || Number.isNaN(value)) continue;
+      sum += value;
+      count++;
+    }
+    if (count === 0) throw new UserError(`The input ${name} has no value in any training bin. Leave it out.`);
+    for (const { values } of test ? [inputs, test] : [inputs]) {
+      for (let at = column; at < values.length; at += width) {
+        if (!Number.isNaN(values[at])) continue;
+        values[at] = sum / count;
+        gaps++;
+      }
+    }
+    return gaps > 0
+      ? [`The input ${name} is missing in ${gaps} bins, where its training mean stands in.`]
+      : [];
+  });
+}
+
+/**
+ * On a session's clock, an event counts in whichever window it falls, also a neighbour's. Behaviour has NaN in its gaps.
+ * @param runs the window of each of the `kept` trials
+ */
+export function sessionInputs(
+  session: Session,
+  { inputs, binSeconds }: ResolvedRecipe,
+  kept: number[],
+  runs: BinRun[],
+  rows: number,
+): Inputs | null {
+  if (inputs.length === 0) return null;
+  const { trials, clock, repeatedEvents } = session;
+  const parts = inputs.map((input): Inputs => {
+    if (input.kind === 'event') {
+      const event = findNamed([...trials.events, ...repeatedEvents], input.name, 'event');
+      const { name, times } = event;
+      const rising = times.filter(Number.isFinite).sort();
+      const timesIn = (run: number): Iterable<number> => {
+        if (clock === 'trials' && trials.events.includes(event)) return [times[kept[run]]];
+        const { start, bins } = runs[run];
+        const reach = [start - input.seconds - binSeconds, start + bins * binSeconds];
+        return rising.subarray(...reach.map((time) => firstFrom(rising, time)));
+      };
+      return { names: [name], values: pulses(timesIn, input.seconds, runs, binSeconds, rows) };
+    }
+    const series = findNamed(offeredBehaviour(session), input.name, 'behaviour series').read();
+    const { name, columns } = series;
+    return {
+      names: columns.length === 1 ? [name] : columns.map((column) => `${name} ${column}`),
+      values: resampleBehaviour(series, runs, binSeconds, rows),
+    };
+  });
+  const names = parts.flatMap((part) => part.names);
+  const values = new Float64Array(rows * names.length);
+  let first = 0;
+  for (const part of parts) {
+    const width = part.names.length;
+    part.values.forEach(
+      (value, at) => (values[Math.floor(at / width) * names.length + first + (at % width)] = value),
+    );
+    first += width;
+  }
+  return { values, names };
+}

@@ -1,0 +1,122 @@
+import { listUnits } from '../selection/checks.ts';
+import type { Coverage } from '../session/coverage.ts';
+import { ALWAYS, type Spans, totalSeconds } from '../session/spans.ts';
+import { spikesWithin } from '../binning/counts.ts';
+import { offeredBehaviour } from '../session/deferred.ts';
+import { diagnose } from '../session/diagnosis.ts';
+import type { Guess } from './guesses.ts';
+import { findPresence } from './presence.ts';
+import { previewSpikes } from './preview.ts';
+import { datasetRecipe } from '../selection/recipe.ts';
+import { resolveRecipe } from '../selection/selection.ts';
+import type { Session, Signals } from '../session/session.ts';
+import { previewSignals, spreadsOf } from './signal-preview.ts';
+import type { SessionSummary } from './summary.ts';
+import { type SessionTables, tablesOf } from '../selection/tables.ts';
+import { eventTimes } from '../selection/windows.ts';
+
+const MOST_SPIKES = 0.95;
+
+function gapNotes(coverage: Coverage[]): string[] {
+  return coverage
+    .filter(({ spans }) => spans.length > 1)
+    .map(({ probe, spans }) => {
+      const whole = spans[spans.length - 1][1] - spans[0][0];
+      return `${probe ?? 'The probe'} recorded in ${spans.length} separate stretches, for ${totalSeconds(spans).toFixed(0)} of ${whole.toFixed(0)} s. The time between them is taken as not recorded.`;
+    });
+}
+
+/** Spikes that the source itself places where nothing was recorded. */
+function strayNotes(session: Session): string[] {
+  const stray = session.observed.filter((spans, unit) => {
+    return (
+      spans !== null && spikesWithin(session, unit, spans) < MOST_SPIKES * spikesWithin(session, unit, ALWAYS)
+    );
+  });
+  return stray.length === 0
+    ? []
+    : [
+        `${stray.length} units have many spikes outside the times that the source says they were observed. Those spikes are not used.`,
+      ];
+}
+
+function tableNotes({ units, lapses = [], timeStep }: SessionTables): string[] {
+  const unstable = lapses.filter(({ explained }) => !explained).map(({ unit }) => units[unit]);
+  return [
+    unstable.length > 0 &&
+      `Units that appear or vanish during the session are left out of datasets: ${listUnits(unstable)}.`,
+    timeStep &&
+      `The spike times come in steps of ${Number(timeStep.seconds.toPrecision(7))} s, which limits the choice of bins.`,
+  ].filter((note) => typeof note === 'string');
+}
+
+type Activity = Pick<SessionSummary, 'units' | 'preview'>;
+
+function summariseSpikes(session: Session, { coverage }: SessionTables, focus?: number): Activity {
+  const recorded: Spans[] = [];
+  for (const { units, spans } of coverage.flatMap(({ groups }) => groups))
+    for (const unit of units) recorded[unit] = spans;
+  const { presence, shares } = findPresence(session, recorded);
+  const units = session.units.map((unit, index) => ({
+    ...unit,
+    presence: shares[index],
+    spikeCount: spikesWithin(session, index, ALWAYS),
+    rate: spikesWithin(session, index, recorded[index]) / (totalSeconds(recorded[index]) || 1),
+  }));
+  return { units, preview: { ...previewSpikes(session, coverage, focus), presence } };
+}
+
+function summariseSignals(
+  session: Session,
+  signals: Signals,
+  tables: SessionTables,
+  focus?: number,
+): Activity {
+  const spreads = spreadsOf(signals);
+  return {
+    units: session.units.map((unit, i) => ({
+      ...unit,
+      spikeCount: 0,
+      rate: NaN,
+      presence: NaN,
+      ...spreads[i],
+    })),
+    preview: previewSignals(session, signals, tables, spreads, focus),
+  };
+}
+
+export function summariseSession(session: Session, format: string, guesses: Guess[] = []): SessionSummary {
+  const { name, simulated, trials, clock, signals } = session;
+  const tables = tablesOf(session);
+  const recipe = resolveRecipe(tables, datasetRecipe.parse({}));
+  const times = eventTimes(trials, recipe.align).filter(Number.isFinite);
+  const focus = recipe.align === null ? undefined : times[times.length >> 1];
+  return {
+    kind: 'session',
+    name,
+    format,
+    simulated,
+    notes: [
+      ...session.notes,
+      ...(clock === 'session' ? gapNotes(tables.coverage) : []),
+      ...strayNotes(session),
+      ...tableNotes(tables),
+    ],
+    guesses,
+    ...tables,
+    recipe,
+    ...(signals
+      ? summariseSignals(session, signals, tables, focus)
+      : summariseSpikes(session, tables, focus)),
+    ...(session.repeatedEvents.length > 0 && {
+      repeatedEvents: session.repeatedEvents.map(({ name }) => name),
+    }),
+    behaviour: offeredBehaviour(session).map(({ name, columns, unit, samples }) => ({
+      name,
+      columns,
+      unit,
+      samples,
+    })),
+    diagnosis: diagnose(session),
+  };
+}

@@ -1,0 +1,65 @@
+// Objects that mark the session: `times` alone are a repeated event, as licks are, and `intervals` are bouts or stages.
+import type { LabelledIntervals, RepeatedEvent, SessionMarks } from '../../data/session/marks.ts';
+import { UserError } from '../../errors.ts';
+import type { Reading } from '../reading.ts';
+import { cleanTrain } from '../units/spike-trains.ts';
+import { cellsOf, numbersOf } from '../containers/table.ts';
+import { isSampled } from './behaviour.ts';
+import { nameOf } from './collection.ts';
+import type { AlfFile } from './folders.ts';
+import { AlfObject } from './object.ts';
+
+const LABEL = /^(label|name|type|stage|state)s?$/;
+
+async function readEvent(object: AlfObject, { object: name, attribute }: AlfFile): Promise<RepeatedEvent> {
+  const times = cleanTrain(Float64Array.from((await object.numbers(attribute)) ?? []));
+  object.use(attribute, 'event');
+  return { name: attribute === 'times' ? name : `${name}.${attribute}`, times };
+}
+
+async function readIntervals(
+  object: AlfObject,
+  files: AlfFile[],
+  { inventory }: Reading,
+): Promise<LabelledIntervals> {
+  const name = files[0].object;
+  const bounds = [...(await object.table('intervals')).values()];
+  if (bounds.length !== 2) throw new UserError('It needs two columns: a start and a stop.');
+  const [start, stop] = bounds.map((column) => Float64Array.from(numbersOf(column, `${name}.intervals`)));
+  const [label] = inventory.withRole(
+    'label',
+    files.map((file) => nameOf(file)),
+    LABEL,
+  );
+  const cells = label && (await object.column(label.field));
+  object.use('intervals', 'start', 'Its two columns start and stop each interval.');
+  if (cells) object.use(label.field, 'label');
+  return {
+    name,
+    start,
+    stop,
+    labels: cells ? cellsOf(cells).map((cell) => String(cell ?? name)) : Array.from(start, () => name),
+  };
+}
+
+export async function readMarks(files: AlfFile[], reading: Reading): Promise<SessionMarks> {
+  const { inventory } = reading;
+  const marks: SessionMarks = { repeatedEvents: [], intervals: [] };
+  for (const name of new Set(files.map(({ object }) => object))) {
+    const own = files.filter(({ object }) => object === name);
+    const object = new AlfObject(own, name, inventory);
+    for (const file of own.filter((one, i) => one.attribute !== own[i - 1]?.attribute)) {
+      const [item, role] = [nameOf(file), inventory.roleOf(nameOf(file))];
+      const isTimes = file.attribute === 'times' && !role && !isSampled(name);
+      await reading.optional(item.name, async () => {
+        if (role === 'event' || (isTimes && object.attributes.length === 1))
+          marks.repeatedEvents.push(await readEvent(object, file));
+        else if (file.attribute === 'intervals')
+          marks.intervals.push(await readIntervals(object, own, reading));
+        else if (isTimes)
+          inventory.skip(item, 'Beside other attributes, these could be the times of events or of samples.');
+      });
+    }
+  }
+  return marks;
+}

@@ -1,0 +1,122 @@
+// Opens any file of arrays or columns as variables.
+import { basename, extname } from 'node:path';
+import { UserError } from '../../errors.ts';
+import { type TableText, textInFile } from './delimited-rows.ts';
+import { readDelimitedOrMatrix } from './delimited.ts';
+import { fileSize, readBytes, readRange, stemOf, type Progress } from '../disk/files.ts';
+import { readJson } from './json.ts';
+import { readMat5 } from './mat/v5.ts';
+import { decodeNpy, NPY_HEADER_BYTES, type Numbers, parseNpyHeader, toRowMajor } from './npy.ts';
+import { type Npz, npzMembers } from './npz.ts';
+import { sniff } from './sniff.ts';
+import type { Table } from './table.ts';
+import { arrayOf, columnValue, numberValue, once, type Value, type Variable, variable } from './variables.ts';
+import type { ZipMember } from './zip.ts';
+
+function npyValue({ label, size, head, read }: Omit<ZipMember, 'name'>): Value {
+  const header = parseNpyHeader(head(NPY_HEADER_BYTES), size, label);
+  const { shape, columnMajor } = header;
+  const stored = once(() => decodeNpy(read(), header));
+  if (!header.isText) return { kind: 'numbers', shape, columnMajor, stored: stored as () => Numbers };
+  return { kind: 'text', shape, stored: () => (columnMajor ? toRowMajor(stored(), shape) : stored()) };
+}
+
+/** One member or sheet that cannot be read does not block the others. */
+function orSkipped(name: string, read: () => Variable[]): Variable[] {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof UserError)
+      return [variable('', name, { kind: 'skipped', shape: [], reason: error.message })];
+    throw error;
+  }
+}
+
+const columnsOf = (group: string, table: Table): Variable[] =>
+  [...table].map(([name, column]) => variable(group, name, columnValue(column)));
+
+function textVariables(name: string, text: TableText, progress?: Progress): Variable[] {
+  const content = readDelimitedOrMatrix(text, progress);
+  return content instanceof Map
+    ? columnsOf(name, content)
+    : [variable('', name, numberValue(content.data, content.shape))];
+}
+
+async function parquetVariables(path: string, progress?: Progress): Promise<Variable[]> {
+  const { readParquet, readParquetLists } = await import('./parquet.ts');
+  const [table, lists] = [await readParquet(path, undefined, progress), await readParquetLists(path)];
+  const cells = [...lists].map(([name, rows]) =>
+    variable(stemOf(path), name, {
+      kind: 'cell',
+      shape: [rows.length],
+      items: rows.map((row) => numberValue(row)),
+    }),
+  );
+  return [...columnsOf(stemOf(path), table), ...cells].map((item) => ({
+    ...item,
+    inSeconds: [table, lists].some(({ inSeconds }) => inSeconds.has(item.field)),
+  }));
+}
+
+/** A lone sheet takes the file's name, and each of several its own. */
+async function workbookVariables(path: string): Promise<Variable[]> {
+  const sheets = [...(await (await import('./xlsx.ts')).readSheets(path))];
+  if (sheets.length === 1) return textVariables(stemOf(path), sheets[0][1]);
+  return sheets.flatMap(([name, text]) => orSkipped(name, () => textVariables(name, text)));
+}
+
+/** For an npy file or a table: a lone array takes the file's name, and a table's columns are grouped by it. */
+export async function readLoose(path: string, progress?: Progress): Promise<Variable[]> {
+  const [container, stem] = [sniff(path), stemOf(path)];
+  if (container === 'parquet') return parquetVariables(path, progress);
+  if (container === 'xlsx') return workbookVariables(path);
+  if (extname(path).toLowerCase() === '.json') return readJson(path, stem);
+  if (container !== 'npy') return textVariables(stem, textInFile(path), progress);
+  const head = (bytes: number): Buffer => readRange(path, 0, bytes);
+  const member = { label: basename(path), size: fileSize(path), head, read: () => readBytes(path) };
+  return [variable('', stem, npyValue(member))];
+}
+
+/** Large arrays are read when they are first used, which must be before `use` ends. */
+export async function withVariables<Result>(
+  path: string,
+  use: (variables: Variable[]) => Result | Promise<Result>,
+  progress: Progress = () => {},
+): Promise<Result> {
+  switch (sniff(path)) {
+    case 'mat5':
+      return use(readMat5(path, progress));
+    case 'mat73': {
+      const [{ withHdf5 }, { readMat73 }] = await Promise.all([import('./hdf5.ts'), import('./mat/v73.ts')]);
+      return withHdf5(path, (hdf5) => use(readMat73(hdf5)));
+    }
+    case 'hdf5': {
+      const [{ withHdf5 }, { readHdf5Variables }] = await Promise.all([
+        import('./hdf5.ts'),
+        import('./hdf5-variables.ts'),
+      ]);
+      return withHdf5(path, (hdf5) => use(readHdf5Variables(hdf5)));
+    }
+    case 'npz':
+      return use(
+        [...npzMembers(path)].flatMap(([name, member]) =>
+          orSkipped(name, () => [variable('', name, npyValue(member))]),
+        ),
+      );
+    default:
+      return use(await readLoose(path, progress));
+  }
+}
+
+/** Variables as plain arrays, by name. */
+export function namedArrays(variables: Variable[], file: string): Npz {
+  const names = variables.map(({ name }) => name);
+  return {
+    file,
+    names,
+    read(name) {
+      if (names.includes(name)) return arrayOf(variables[names.indexOf(name)], file);
+      throw new UserError(`${file} has no array "${name}". It holds: ${names.join(', ') || 'nothing'}.`);
+    },
+  };
+}

@@ -1,0 +1,67 @@
+// What a sorter's columns and the tables beside them tell of its units.
+import type { Unit } from '../../data/session/session.ts';
+import { AREA, PROBE, UNIT_ID } from '../names.ts';
+import { readQualities, type UnitColumn } from '../units/quality.ts';
+import type { Reading } from '../reading.ts';
+import { isIndex } from '../roles.ts';
+import { cellsOf } from '../containers/table.ts';
+import { columnOf, isColumn, type Variable } from '../containers/variables.ts';
+
+/** The column of a table that holds its units' ids. */
+export function idColumnOf(table: Variable[], { inventory }: Reading): Variable | undefined {
+  const columns = table.filter(({ value }) => isColumn(value));
+  return (
+    inventory.withRole('unit', columns, /^cluster_?id$/, UNIT_ID, /^(id|roi(_id)?)$/)[0] ??
+    columns.find(isIndex)
+  );
+}
+
+/** A table's other columns, joined to the units by `key`. */
+export function joinById(table: Variable[], key: Variable, ids: string[], reading: Reading): UnitColumn[] {
+  const rows = new Map(Array.from(columnOf(key.value), (id, row) => [String(id), row]));
+  if (rows.size > 0 && !ids.some((id) => rows.has(id))) {
+    for (const item of table) reading.inventory.skip(item, `No id in ${key.name} is a unit's.`);
+    return [];
+  }
+  reading.inventory.use(key, 'unit');
+  return table
+    .filter((item) => item !== key && isColumn(item.value))
+    .map(({ name, field, value }) => ({
+      name,
+      field,
+      cells: () => cellsOf(ids.map((id) => columnOf(value)[rows.get(id) ?? -1] ?? null)),
+    }));
+}
+
+/** The columns of several probes or planes, each with nothing for the units of the others. */
+export function sideBySide(parts: { count: number; columns: UnitColumn[] }[]): UnitColumn[] {
+  return parts.flatMap((own) =>
+    own.columns.map((column) => ({
+      ...column,
+      cells: () =>
+        parts.flatMap((part) => (part === own && column.cells()) || new Array(part.count).fill(null)),
+    })),
+  );
+}
+
+/** Each unit's text in the first column to have a role, by the user's word or by its name, or in one of that name. */
+function textsOf(role: 'area' | 'probe', columns: UnitColumn[], { inventory }: Reading): (string | null)[] {
+  const named = inventory.withRole(role, columns, role === 'area' ? AREA : PROBE);
+  const texts: (string | null)[] = [];
+  for (const column of named.filter(({ field }) => field === named[0].field)) {
+    inventory.use(column, role);
+    column.cells()?.forEach((cell, unit) => (texts[unit] ??= String(cell ?? '') || null));
+  }
+  return texts;
+}
+
+export function describeUnits(ids: string[], columns: UnitColumn[], reading: Reading): Unit[] {
+  const [areas, probes] = [textsOf('area', columns, reading), textsOf('probe', columns, reading)];
+  const qualities = readQualities(columns, ids.length, reading);
+  return ids.map((id, unit) => ({
+    id,
+    probe: probes[unit] ?? null,
+    area: areas[unit] ?? null,
+    quality: qualities[unit],
+  }));
+}

@@ -1,0 +1,97 @@
+// Forecasts one trial, and sets what happened beside it.
+import { lengthsOf } from '../data/binning/bins.ts';
+import { channelNames, type Dataset } from '../data/dataset.ts';
+import { UserError } from '../errors.ts';
+import type { TrialForecast } from '../views/dynamics/forecast.ts';
+import { firstHeldOut } from '../views/plot/trial-time.ts';
+import { applyModel } from '../ssm/evaluate/apply.ts';
+import { forecast } from '../ssm/evaluate/forecast.ts';
+import { gather } from '../ssm/series.ts';
+import type { Model } from '../ssm/model.ts';
+import { WithinReach } from '../ssm/sampling/within-reach.ts';
+import { dot } from '../numerics/dense.ts';
+import { range } from '../numerics/matrices.ts';
+import { observedBy } from './apply.ts';
+import type { JobRequest } from './jobs.ts';
+
+const STEPS = { afterTheEnd: 50, most: 200 };
+/** The least of the known past that is kept, in bins. */
+const PAST = 50;
+
+function findTrial(dataset: Dataset, number: number | null): number {
+  const { trialNumbers } = dataset;
+  const trial = number === null ? firstHeldOut(dataset) : trialNumbers.indexOf(number - 1);
+  if (trial >= 0) return trial;
+  const [first, last] = [trialNumbers[0] + 1, trialNumbers[trialNumbers.length - 1] + 1];
+  throw new UserError(
+    `The dataset has no trial ${number}. It holds ${trialNumbers.length} of the source's trials, from ${first} to ${last}.`,
+  );
+}
+
+/** By name, those that follow the latents most closely first. */
+function rankChannels({ D, emissions }: Model, dataset: Dataset): TrialForecast['channels'] {
+  const { C, d, used } = emissions;
+  const poisson = emissions.family === 'poisson';
+  const signal = d.map((offset, n) => dot(C, n * D, C, n * D, D) * (poisson ? Math.exp(offset) : 1));
+  const names =
+    poisson && dataset.population
+      ? dataset.population.units.map(({ id }) => `Unit ${id}`)
+      : channelNames(dataset);
+  return range(d.length)
+    .sort((a, b) => used[b] - used[a] || signal[b] - signal[a])
+    .map((column) => ({ column, name: names[column] }));
+}
+
+export async function forecastTrial({
+  dataset,
+  model,
+  reach,
+  spec,
+}: Extract<JobRequest, { kind: 'forecast' }>): Promise<TrialForecast> {
+  const trial = findTrial(dataset, spec.trial);
+  const number = dataset.trialNumbers[trial] + 1;
+  const [from, length] = [dataset.offsets[trial], lengthsOf(dataset.offsets)[trial]];
+  const after = spec.after ?? length;
+  if (after > length) throw new UserError(`Trial ${number} has ${length} bins, so no more can be known.`);
+  const steps = spec.steps ?? Math.min(length - after || STEPS.afterTheEnd, STEPS.most);
+  const end = Math.min(length, after + steps);
+
+  const series = observedBy(model, dataset);
+  const [known, whole] = [after, end].map((bins) => gather(series, [{ from, to: from + bins }]));
+  const { posterior } = await applyModel(model, whole, { threads: 1 });
+  const { D, M } = model;
+  const u = whole.inputs?.values.subarray(after * M);
+  const first = Math.max(0, after - Math.max(PAST, steps));
+  const { binSeconds, startSeconds, alignedTo } = dataset;
+  const sieve = new WithinReach(model, reach, spec.draws);
+  const ahead = forecast(model, known, 0, { ...spec, steps, u, sieve });
+  const warnings = [
+    ...sieve.warnings(),
+    dataset.trainingBins[trial] > after &&
+      `The fit learned from trial ${number}, which flatters the forecast. A held-out trial is the fair test.`,
+    M > 0 &&
+      end < after + steps &&
+      'The inputs after the end of the trial are not known, and were taken as 0.',
+  ];
+  return {
+    trial: number,
+    after,
+    steps,
+    draws: spec.draws,
+    binSeconds,
+    startSeconds,
+    alignedTo,
+    counts: model.emissions.family === 'poisson',
+    inputs: M > 0,
+    channels: rankChannels(model, dataset),
+    forecast: ahead,
+    actual: {
+      first,
+      z: posterior.z.slice(first),
+      x: posterior.x.slice(first * D),
+      // A copy, as shared memory cannot go to another process.
+      y: new Float64Array(whole.y.subarray(first * series.channels)),
+    },
+    warnings: warnings.filter((text) => text !== false),
+  };
+}

@@ -1,0 +1,118 @@
+// A sweep of one of a project's datasets. Its other folds are datasets of the same source.
+import { fitKey } from '../analysis/compare/candidate.ts';
+import { dataDigest, lineageOf } from '../analysis/compare/held-out.ts';
+import type { Dataset } from '../data/dataset.ts';
+import { datasetRecipe } from '../data/selection/recipe.ts';
+import { requireFolds, splitOf } from '../data/splits/split.ts';
+import { UserError } from '../errors.ts';
+import type { FitSpec } from '../ssm/spec.ts';
+import { range } from '../numerics/matrices.ts';
+import type { Project } from '../store/project.ts';
+import { type JobProgress, stagesTo } from './jobs.ts';
+import { estimateSweep } from './sweep-estimate.ts';
+import { cellName, cellsOf, type SweepEstimate, type SweepSpec } from './sweep-spec.ts';
+import { checkSweep, missingCells, runSweep, type Shelf } from './sweep.ts';
+
+export interface ProjectSweep {
+  datasetId: number;
+  sweep: SweepSpec;
+  /** From an earlier estimate, and as in `SweepRun`. */
+  costs?: number[];
+  fatal?: number[];
+  /** The ids of fits that do not count as made. */
+  deleted?: number[];
+}
+
+/** The fits of one of a project's datasets. */
+function projectShelf(project: Project, datasetId: number, deleted: number[] = []): Shelf {
+  const kept = new Set(
+    project.fitSpecs(datasetId).flatMap(({ id, spec }) => (deleted.includes(id) ? [] : fitKey(spec))),
+  );
+  return {
+    has: (spec) => kept.has(fitKey(spec)),
+    put: (results) => void project.addFit(datasetId, results, cellName(results.fit.spec)),
+  };
+}
+
+/** For a command, which cannot know what an open app has deleted: a fit of these that it finds there will stay. */
+export function keptShelf(project: Project, datasetId: number, specs: FitSpec[]): Shelf {
+  return project.transaction(() => {
+    const ids = new Map(project.fitSpecs(datasetId).map(({ id, spec }) => [fitKey(spec), id]));
+    for (const id of specs.flatMap((spec) => ids.get(fitKey(spec)) ?? [])) project.repeat(id);
+    return projectShelf(project, datasetId);
+  });
+}
+
+/** The dataset, if it can be swept so, with the id of each fold that the project has already. */
+function open(
+  project: Project,
+  { datasetId, sweep }: ProjectSweep,
+): { dataset: Dataset; sourceId: number; ids: (number | undefined)[] } {
+  const dataset = project.read('dataset', datasetId);
+  checkSweep(sweep, dataset);
+  requireFolds(dataset, sweep.folds);
+  const items = project.items();
+  const sourceId = items.find(({ id }) => id === datasetId)?.parent ?? 0;
+  if (sweep.folds === 1) return { dataset, sourceId, ids: [datasetId] };
+  const lineage = lineageOf(dataset);
+  const ids = range(sweep.folds).map((fold) =>
+    fold === splitOf(dataset).fold
+      ? datasetId
+      : items.find(
+          ({ id, kind, parent }) =>
+            kind === 'dataset' &&
+            parent === sourceId &&
+            splitOf(project.readLight('dataset', id)).fold === fold &&
+            lineageOf(project.read('dataset', id)) === lineage,
+        )?.id,
+  );
+  return { dataset, sourceId, ids };
+}
+
+export function estimateInProject(project: Project, request: ProjectSweep): Promise<SweepEstimate> {
+  const { dataset, ids } = open(project, request);
+  const shelves = ids.map((id) => (id === undefined ? null : projectShelf(project, id, request.deleted)));
+  const missing = cellsOf(request.sweep).filter(({ fold, spec }) => !shelves[fold]?.has(spec));
+  return estimateSweep(request.sweep, dataset, missing);
+}
+
+async function completeFolds(
+  project: Project,
+  { dataset, sourceId, ids }: ReturnType<typeof open>,
+  onProgress: (progress: JobProgress) => void,
+): Promise<number[]> {
+  if (ids.every((id) => id !== undefined)) return ids;
+  const { path, choices: answers } = project.read('source', sourceId);
+  const choices = { ...dataset.choices, ...answers };
+  const { holdout, fold: own } = splitOf(dataset);
+  const recipe = dataset.recipe ?? datasetRecipe.parse({ ...dataset.selection, holdout });
+  const begin = stagesTo(onProgress);
+  const build = await (
+    await import('./sources.ts')
+  ).openFolds(path, recipe, (stage) => begin(stage), choices);
+  const again = build(own);
+  if (dataDigest(again, again) !== dataDigest(dataset, dataset)) {
+    throw new UserError(
+      `${path} no longer gives this dataset, so its other folds would be of other data. Build the dataset anew, or sweep one fold.`,
+    );
+  }
+  return ids.map((id, fold) => id ?? project.addDataset(sourceId, build(fold)));
+}
+
+/** Adds the folds and fits that the project lacks. Gives a sentence for each fit that failed. */
+export async function sweepInProject(
+  project: Project,
+  request: ProjectSweep,
+  onProgress: (progress: JobProgress) => void,
+): Promise<string[]> {
+  const { sweep, fatal, deleted } = request;
+  const opened = open(project, request);
+  const folds = (await completeFolds(project, opened, onProgress)).map((id) => ({
+    load: () => project.read('dataset', id),
+    shelves: [projectShelf(project, id, deleted)],
+  }));
+  stagesTo(onProgress)('Estimating the time');
+  const costs =
+    request.costs ?? (await estimateSweep(sweep, opened.dataset, missingCells(sweep, folds))).costs;
+  return runSweep({ sweep, folds, costs, fatal }, onProgress);
+}

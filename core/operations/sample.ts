@@ -1,0 +1,57 @@
+// Draws trials from a saved fit, as an array source.
+import { lengthsOf } from '../data/binning/bins.ts';
+import { MAX_VALUES } from '../data/binning/counts.ts';
+import { UserError } from '../errors.ts';
+import { scalar, vector } from '../io/containers/npy.ts';
+import { reachOf } from '../ssm/sampling/reach.ts';
+import { sampleTrials } from '../ssm/sampling/sample.ts';
+import { WithinReach } from '../ssm/sampling/within-reach.ts';
+import { sum } from '../numerics/dense.ts';
+import { range } from '../numerics/matrices.ts';
+import { seededRandom } from '../numerics/random.ts';
+import type { JobRequest, JobResult } from './jobs.ts';
+import { writeSimulatedArrays } from './simulate.ts';
+import { requireSound } from './vetted.ts';
+
+/** The fitted trials lend their lengths and inputs, in turn. */
+export function sampleFit({
+  saved,
+  spec,
+  out,
+}: Extract<JobRequest, { kind: 'sample' }>): JobResult<'sample'> {
+  const { model, offsets, inputs, binSeconds } = saved;
+  const { D, M } = model;
+  const fitted = lengthsOf(offsets);
+  const lengths = range(spec.trials ?? fitted.length).map(
+    (trial) => spec.bins ?? fitted[trial % fitted.length],
+  );
+  const [bins, channels] = [sum(lengths), model.emissions.d.length];
+  if (bins * Math.max(channels, M) > MAX_VALUES) {
+    throw new UserError(
+      `${bins} bins of ${channels} channels are more than ${MAX_VALUES} values. Ask for fewer or shorter trials.`,
+    );
+  }
+  const u = new Float64Array(bins * M);
+  let at = 0;
+  for (const [trial, length] of inputs ? lengths.entries() : []) {
+    const lender = trial % fitted.length;
+    if (length > fitted[lender]) {
+      throw new UserError(
+        `A sample takes its inputs from the fitted trials, and one has only ${fitted[lender]} bins. Ask for no more than that.`,
+      );
+    }
+    u.set(inputs?.values.subarray(offsets[lender] * M, (offsets[lender] + length) * M) ?? [], at);
+    at += length * M;
+  }
+  const sieve = new WithinReach(model, reachOf(model, saved.x), lengths.length);
+  const { y, z, x } = requireSound('sample', sampleTrials(model, lengths, seededRandom(spec.seed), u, sieve));
+  const { path } = writeSimulatedArrays(out, {
+    y: { data: y, shape: [bins, channels] },
+    z: vector(z),
+    x: { data: x, shape: [bins, D] },
+    lengths: vector(Int32Array.from(lengths)),
+    ...(inputs && { u: { data: u, shape: [bins, M] } }),
+    ...(binSeconds !== null && { bin_seconds: scalar(binSeconds) }),
+  });
+  return { path, warnings: sieve.warnings() };
+}

@@ -1,0 +1,142 @@
+// How long a sweep will take, from fits that are timed here and now, and cut short.
+import { analyseStates } from '../analysis/analyse.ts';
+import { canonical, fitKey } from '../analysis/compare/candidate.ts';
+import type { Dataset } from '../data/dataset.ts';
+import { fitModel } from '../ssm/fit/fit.ts';
+import type { FitProgress } from '../ssm/result.ts';
+import { binsOf } from '../ssm/series.ts';
+import type { FitSpec } from '../ssm/spec.ts';
+import { sum } from '../numerics/dense.ts';
+import { seededRandom } from '../numerics/random.ts';
+import { candidatesOf, type Cell, type SweepEstimate, type SweepSpec } from './sweep-spec.ts';
+
+/** A real fit may run for so many seconds: the longer, the more fits it stands for. */
+const PATIENCE = { least: 1.5, perFit: 0.25, most: 8 };
+/** The small fits that set the candidates against each other. */
+const SMALL = { bins: 400, iterations: 8 };
+
+const wallSeconds = (): number => performance.now() / 1000;
+/** Other programs do not add to it. */
+const cpuSeconds = (): number => sum(Object.values(process.cpuUsage())) / 1e6;
+
+/** Work that is quicker than this is mostly compiling the first time, which a sweep does only once. */
+const COLD_SECONDS = 1;
+
+async function warmed(time: () => number | Promise<number>): Promise<number> {
+  const first = await time();
+  return first < COLD_SECONDS ? time() : first;
+}
+
+class Enough extends Error {}
+
+/** Runs a fit until it has had `enough`. One that fails would cost the sweep as little, and is reported there. */
+async function fitUntil(
+  dataset: Dataset,
+  spec: FitSpec,
+  threads: number | undefined,
+  enough: (progress: FitProgress) => boolean,
+): Promise<void> {
+  const onProgress = (progress: FitProgress): void => {
+    if (enough(progress)) throw new Enough();
+  };
+  await fitModel(dataset, spec, { threads, onProgress }).catch(() => {});
+}
+
+/** A fit that outlasts the patience is stopped, and taken at its word for what it has left. */
+async function timeReal(
+  dataset: Dataset,
+  spec: FitSpec,
+  patience: number,
+  threads?: number,
+): Promise<number> {
+  const began = wallSeconds();
+  let left = 0;
+  await fitUntil(dataset, spec, threads, ({ secondsLeft }) => {
+    if (wallSeconds() - began < patience || secondsLeft === null) return false;
+    left = secondsLeft;
+    return true;
+  });
+  return wallSeconds() - began + left;
+}
+
+/** Learns from the first few training bins, and stops before the trials are labelled. */
+async function timeSmall(dataset: Dataset, spec: FitSpec): Promise<number> {
+  let { bins } = SMALL;
+  const trainingBins = dataset.trainingBins.map((own) => {
+    const kept = Math.min(own, bins);
+    bins -= kept;
+    return kept;
+  });
+  const { iterations } = SMALL;
+  const began = cpuSeconds();
+  await fitUntil(
+    { ...dataset, trainingBins },
+    { ...spec, iterations },
+    1,
+    ({ objective }) => objective.length === iterations,
+  );
+  return Math.max(0.001, cpuSeconds() - began);
+}
+
+function timeAnalyses(dataset: Dataset): number {
+  const { uniform } = seededRandom(0);
+  const z = new Int32Array(binsOf(dataset));
+  for (let bin = 1; bin < z.length; bin++) z[bin] = uniform() < 0.1 ? Math.floor(4 * uniform()) : z[bin - 1];
+  const began = wallSeconds();
+  analyseStates(dataset, { z, switchProbability: new Float64Array(z.length).map(uniform) });
+  return wallSeconds() - began;
+}
+
+/**
+ * Each candidate's time as a share of the last one's. Small fits tell how the models compare, and how time
+ * grows with K and with D, which is taken to be by a power of each.
+ */
+async function sharesOf(candidates: FitSpec[], dataset: Dataset): Promise<number[]> {
+  const largest = candidates[candidates.length - 1];
+  const timed = new Map<string, number>();
+  async function secondsOf(change: Partial<FitSpec>): Promise<number> {
+    const spec = canonical({ ...largest, ...change });
+    const seconds = timed.get(fitKey(spec)) ?? (await timeSmall(dataset, spec));
+    timed.set(fitKey(spec), seconds);
+    return seconds;
+  }
+  const shareOf = async (change: Partial<FitSpec>): Promise<number> =>
+    Math.min(1, (await secondsOf(change)) / (await secondsOf({})));
+  async function powerOf(key: 'states' | 'latents', among: FitSpec[]): Promise<number> {
+    const [least, most] = [Math.min(...among.map((spec) => Number(spec[key]))), Number(largest[key])];
+    return least < most ? Math.log(await shareOf({ [key]: least })) / Math.log(least / most) : 0;
+  }
+
+  const ofStates = await powerOf(
+    'states',
+    candidates.filter(({ model }) => model !== 'lds'),
+  );
+  const ofLatents = await powerOf('latents', candidates);
+  const shares = [];
+  for (const { model, states, latents } of candidates) {
+    const byModel = model === largest.model ? 1 : await shareOf({ model });
+    const byStates = model === 'lds' ? 1 : (states / largest.states) ** ofStates;
+    shares.push(byModel * byStates * ((latents ?? 1) / (largest.latents ?? 1)) ** ofLatents);
+  }
+  return shares;
+}
+
+/**
+ * A real fit of the largest candidate sets the scale.
+ * @param missing the cells to count
+ */
+export async function estimateSweep(
+  sweep: SweepSpec,
+  dataset: Dataset,
+  missing: Cell[],
+  threads?: number,
+): Promise<SweepEstimate> {
+  if (missing.length === 0) return { costs: [], missing: 0, seconds: 0 };
+  const candidates = candidatesOf(sweep);
+  const patience = Math.min(PATIENCE.most, Math.max(PATIENCE.least, PATIENCE.perFit * missing.length));
+  const largest = await warmed(() => timeReal(dataset, candidates[candidates.length - 1], patience, threads));
+  const shares = await sharesOf(candidates, dataset);
+  const analyses = await warmed(() => timeAnalyses(dataset));
+  const costs = shares.map((share) => share * largest + analyses);
+  return { costs, missing: missing.length, seconds: sum(missing.map(({ candidate }) => costs[candidate])) };
+}

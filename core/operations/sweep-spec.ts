@@ -1,0 +1,101 @@
+// What a sweep is: plain settings, which name no source and so hold for any.
+import { z } from 'zod';
+import { candidateKey, candidateName, canonical } from '../analysis/compare/candidate.ts';
+import { counted } from '../views/wording.ts';
+import { type FitSpec, fitSpec, MODELS } from '../ssm/spec.ts';
+import { range } from '../numerics/matrices.ts';
+
+export const MOST_CELLS = 500;
+
+const { states, latents } = fitSpec.shape;
+
+export const sweepSpec = z.strictObject({
+  models: z
+    .array(z.enum(MODELS))
+    .min(1)
+    .max(MOST_CELLS)
+    .default([...MODELS]),
+  states: z.array(states.unwrap()).min(1).max(MOST_CELLS).default([2, 4, 8]),
+  /** None chooses D from each fold's training data. */
+  latents: z.array(latents.unwrap().unwrap()).max(MOST_CELLS).default([]),
+  /** How many: they count up from the seed of `shared`. */
+  seeds: z.int().min(1).max(20).default(1),
+  /** How many, from fold 0. One is the dataset as it is. */
+  folds: z.int().min(1).max(20).default(1),
+  /** The other settings. Those of an irSLDS go to no other model. */
+  shared: fitSpec.prefault({}),
+});
+export type SweepSpec = z.infer<typeof sweepSpec>;
+
+/** One fit of a sweep. `fold` and `candidate` are places in the sweep's lists of them. */
+export interface Cell {
+  fold: number;
+  candidate: number;
+  spec: FitSpec;
+}
+
+/** Each once. The quickest come first, and the largest last. */
+export function candidatesOf({ models, states, latents, shared }: SweepSpec): FitSpec[] {
+  const sorted = (values: number[]): number[] => [...new Set(values)].sort((a, b) => a - b);
+  const all = (latents.length > 0 ? sorted(latents) : [null]).flatMap((D) =>
+    sorted(states).flatMap((K) =>
+      MODELS.filter((model) => models.includes(model))
+        .reverse()
+        .map((model) => canonical({ ...shared, model, states: K, latents: D })),
+    ),
+  );
+  const distinct = [...new Map(all.map((spec) => [candidateKey(spec), spec])).values()];
+  return distinct.sort((a, b) => Number(a.latents) - Number(b.latents) || a.states - b.states);
+}
+
+/** The cells of each fold. An LDS has no random start, so it is fitted with the first seed alone. */
+function cellsOfFold(sweep: SweepSpec): Omit<Cell, 'fold'>[] {
+  const candidates = candidatesOf(sweep);
+  return range(sweep.seeds).flatMap((later) =>
+    candidates.flatMap((spec, candidate) =>
+      later > 0 && spec.model === 'lds' ? [] : { candidate, spec: { ...spec, seed: spec.seed + later } },
+    ),
+  );
+}
+
+export const countCells = (sweep: SweepSpec): number => cellsOfFold(sweep).length * sweep.folds;
+
+/** A fold is finished before the next begins, so that a sweep which is cut short still compares. */
+export function cellsOf(sweep: SweepSpec): Cell[] {
+  const cells = cellsOfFold(sweep);
+  return range(sweep.folds).flatMap((fold) => cells.map((cell) => ({ ...cell, fold })));
+}
+
+export const cellName = (spec: FitSpec): string => `${candidateName(spec)}, seed ${spec.seed}`;
+
+/** What is wrong with the sweep, whatever its data; null if nothing is. */
+export function sweepProblem(sweep: SweepSpec): string | null {
+  const cells = countCells(sweep);
+  if (cells > MOST_CELLS)
+    return `That is ${cells} fits, and a sweep has at most ${MOST_CELLS}. Ask for fewer states, latents, seeds or folds.`;
+  if (!fitSpec.shape.seed.safeParse(sweep.shared.seed + sweep.seeds - 1).success)
+    return 'The last seed would be too large. Start from a lower one.';
+  return null;
+}
+
+/** No more exact than an estimate is. */
+export function roughTime(seconds: number): string {
+  if (seconds < 90)
+    return `${seconds < 20 ? Math.max(1, Math.ceil(seconds)) : 5 * Math.round(seconds / 5)} s`;
+  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}
+
+export interface SweepEstimate {
+  /** [candidates] Seconds for one fit of each. */
+  costs: number[];
+  /** The fits that are not there yet, and the seconds that they will take. */
+  missing: number;
+  seconds: number;
+}
+
+export function estimateText(sweep: SweepSpec, { missing, seconds }: SweepEstimate): string {
+  const cells = countCells(sweep);
+  if (missing === 0) return `${counted(cells, 'fit')}, with none left to make.`;
+  const there = missing < cells ? `, ${cells - missing} of them made already` : '';
+  return `${counted(cells, 'fit')}${there}: about ${roughTime(seconds)}.`;
+}

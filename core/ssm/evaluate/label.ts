@@ -1,0 +1,119 @@
+// What a fitted model makes of any trials. Training and held-out trials are treated alike.
+import type { Series } from '../../data/dataset.ts';
+import type { DiffusionLaw, Model } from '../model.ts';
+import { Field, steadyInfluence, transitionsOf } from '../transitions/transitions.ts';
+import { argMax } from '../../numerics/dense.ts';
+import { withWorkspace } from '../../numerics/kernels.ts';
+import { CausalFilter, type Filtered } from '../messages/switching-filter.ts';
+import { EStep } from '../fit/e-step.ts';
+import { deviationsOf, meansOf, type Latents } from '../messages/moments.ts';
+import type { Posterior } from '../result.ts';
+import { placeRows, type Span, type Window } from '../series.ts';
+
+const MAX_STEPS = 30;
+const TOLERANCE = 1e-3; // nats a bin
+
+export interface Labels extends Posterior {
+  /** [bins] log p(y_t | y_<t). */
+  logPredictive: Float64Array;
+}
+
+export interface LabelRequest {
+  series: Series;
+  chunk: Span;
+  model: Model;
+}
+
+export function emptyLabels({ K, D, law }: Model, bins: number): Labels {
+  const table = (width: number): Float64Array => new Float64Array(bins * width);
+  return {
+    z: new Int32Array(bins),
+    x: table(D),
+    xSd: table(D),
+    stateProbability: table(K),
+    switchProbability: table(1),
+    logPredictive: table(1),
+    line: law.kind === 'diffusion' && K > 1 ? { interpolated: table(1), influence: table(K) } : null,
+  };
+}
+
+/** Copies the kept bins of some windows to their places. */
+export function placeLabels(whole: Labels, part: Labels, windows: Window[]): void {
+  const [to, from] = [whole, part].map(({ line, ...rest }) => ({ ...rest, ...line }));
+  for (const name of Object.keys(to) as (keyof Omit<Labels, 'line'>)[])
+    placeRows(to[name], from[name], windows);
+}
+
+/** The causal filter, then E-steps until the loaded trial settles. */
+export function infer(step: EStep, filter: CausalFilter): { latents: Latents; filtered: Filtered } {
+  let [latents, spare] = step.latents;
+  const filtered = filter.run(step);
+  step.startLatents(filtered.stateProbability, latents);
+  if (!step.transitions && !step.emissions.linearise) return { latents, filtered };
+  for (let steps = 0, previous = -Infinity; ; steps++) {
+    const bound = step.updateStates(latents);
+    if (steps === MAX_STEPS || bound - previous < TOLERANCE * step.T) return { latents, filtered };
+    step.updateLatents(latents, spare);
+    [latents, spare, previous] = [spare, latents, bound];
+  }
+}
+
+/** The mode of the parabola through the largest of `values` and its two neighbours. At either end, the end. */
+export function interpolatedMode(values: Float64Array): number {
+  const peak = argMax(values, 0, values.length);
+  if (peak === 0 || peak === values.length - 1) return peak;
+  const [below, above] = [values[peak] - values[peak - 1], values[peak] - values[peak + 1]];
+  return peak + (below - above) / (2 * (below + above));
+}
+
+function alongTheLine(
+  step: EStep,
+  { K, D, M }: Model,
+  law: DiffusionLaw,
+  z: Int32Array,
+  x: Float64Array,
+): Posterior['line'] {
+  const { T, u, states, transitions } = step;
+  if (!transitions) return null;
+  const interpolated = Float64Array.from(z);
+  const influence = new Float64Array(T * K);
+  const field = new Field(transitionsOf(law));
+  const steady = steadyInfluence(law);
+  const [v, logConditional] = [new Float64Array(D + M), new Float64Array(K)];
+  for (let t = 1; t < T; t++) {
+    for (let i = 0; i < D + M; i++) v[i] = i < D ? x[(t - 1) * D + i] : u[t * M + i - D];
+    field.advance(t, z[t - 1], v);
+    // Only with `path` memory, and once a state has been left, is the states' own part already in h.
+    const own = law.memory === 'path' && t > 1 ? 0 : law.kappa;
+    for (let k = 0; k < K; k++) influence[t * K + k] = field.h[k] + own * steady[z[t - 1] * K + k];
+    states.logConditional(logConditional, transitions.edges, t, z[t - 1]);
+    interpolated[t] = interpolatedMode(logConditional);
+  }
+  return { interpolated: interpolated.copyWithin(0, 1, 2), influence: influence.copyWithin(0, K, 2 * K) };
+}
+
+export function label(request: LabelRequest): Labels {
+  return withWorkspace(() => labelChunk(request));
+}
+
+function labelChunk({ series, chunk, model }: LabelRequest): Labels {
+  const { law } = model;
+  const step = new EStep(model, series, chunk);
+  const filter = new CausalFilter(model);
+  const { offsets } = series;
+  const labels = emptyLabels(model, offsets[chunk.to] - offsets[chunk.from]);
+  for (let trial = chunk.from; trial < chunk.to; trial++) {
+    step.load(trial);
+    const { T, states, transitions } = step;
+    const { latents, filtered } = infer(step, filter);
+    const z = transitions ? states.viterbi(transitions.edges, T) : new Int32Array(T);
+    const x = meansOf(latents.moments, step.layout);
+    const line = law.kind === 'diffusion' ? alongTheLine(step, model, law, z, x) : null;
+    const xSd = deviationsOf(latents.moments, step.layout);
+    const from = offsets[trial] - offsets[chunk.from];
+    const span = { from, to: from + T };
+    // The probabilities are the filter's. Mean field's are too sure of themselves, most of all in a gap.
+    placeLabels(labels, { z, x, xSd, line, ...filtered }, [{ ...span, kept: span }]);
+  }
+  return labels;
+}

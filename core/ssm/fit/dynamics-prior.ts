@@ -1,0 +1,93 @@
+import { Matrix } from 'ml-matrix';
+import type { Emissions } from '../model.ts';
+import { flatten } from '../../numerics/matrices.ts';
+
+/** The priors' strengths. The start scales the latents to unit variance, so none depends on the data's units. */
+export const STRENGTH = {
+  /** In bins: how firmly, at most, each state's A and b are drawn to the states' mean. */
+  flow: 50,
+  /** In bins: how firmly each state's Q is drawn to the states' harmonic mean. */
+  noise: 10,
+  /** In trials: how firmly mu0 and Sigma0 are drawn to the marginal over all bins, and π to even odds. */
+  first: 10,
+  /** In steps from each state: how firmly G is drawn to stays of `dwellSeconds`. */
+  sticky: 50,
+  /** The share of the switches among those steps that lead to every other state alike. */
+  anywhere: 0.2,
+  dwellSeconds: 0.3,
+  /** For a source that states no bin width. */
+  dwellBins: 15,
+  /** Standard deviations of the transition logits' gain and bias. */
+  gain: 10,
+  bias: 30,
+  /** Standard deviation of a Poisson unit's loadings. Were it tight, EM would spend its time inflating x to dodge it. */
+  loading: 2,
+
+  /** Imagined steps taken by an irSLDS's floor and by its softmax. */
+  floorSteps: 0.1,
+  softmaxSteps: 10,
+};
+
+/** No variance in the model falls below this share of the data's. */
+export const VARIANCE_FLOOR = 1e-6;
+
+/** The least share of an LDS's observation variance that a switching model keeps, in each Gaussian channel. */
+export const KEPT_NOISE = 0.95;
+
+/** What the priors are centred on. Fixed throughout a run, so that it has one objective. */
+export interface Prior {
+  strength: typeof STRENGTH;
+  /** [D, D] The noise of a single linear system: the yardstick for differences between flows. */
+  noise: Float64Array;
+  /** [N] The least noise that each Gaussian channel may have; 0 for a constant one. */
+  noiseFloor: Float64Array;
+  /** The probability of staying in a state for one more bin. */
+  stay: number;
+}
+
+/** In bins: the mean stay that the sticky prior is centred on, which is never under 3. */
+export function priorDwell(binSeconds: number | null): number {
+  return Math.max(3, binSeconds === null ? STRENGTH.dwellBins : STRENGTH.dwellSeconds / binSeconds);
+}
+
+export function priorFor(D: number, variance: Float64Array, binSeconds: number | null): Prior {
+  return {
+    strength: STRENGTH,
+    noise: flatten(Matrix.eye(D)),
+    noiseFloor: variance.map((entry) => VARIANCE_FLOOR * entry),
+    stay: 1 - 1 / priorDwell(binSeconds),
+  };
+}
+
+/** Of staying against moving to one given other state, at the centre of the sticky prior. */
+export function stickyLogOdds(K: number, { stay }: Prior): number {
+  return K > 1 ? Math.log((stay * (K - 1)) / (1 - stay)) : 0;
+}
+
+/**
+ * The prior that starts run under. It leaves the flows free to differ, and keeps the boundaries between
+ * states soft: sharp ones stay wherever they first form.
+ */
+export function tentative(prior: Prior): Prior {
+  return {
+    ...prior,
+    strength: {
+      ...prior.strength,
+      flow: 1,
+      gain: 0.5,
+      bias: 1.5,
+    },
+  };
+}
+
+/**
+ * The prior of a switching model, which keeps nearly all of the observation noise that an LDS found. Left
+ * free, it pours the noise of sparse spike counts into the latents, and its states then mark single spikes.
+ */
+export function keepingNoise(prior: Prior, linear: Emissions): Prior {
+  if (linear.family !== 'gaussian') return prior;
+  return {
+    ...prior,
+    noiseFloor: prior.noiseFloor.map((floor, n) => Math.max(floor, KEPT_NOISE * linear.obsVar[n])),
+  };
+}

@@ -1,0 +1,49 @@
+// The numbers that sum a fit up.
+import type { Dataset, Series } from '../../data/dataset.ts';
+import { sum } from '../../numerics/dense.ts';
+import type { HeldOutScore } from '../result.ts';
+import { trialSpans, type Span } from '../series.ts';
+
+export function countActiveStates(z: Int32Array, K: number): number {
+  const bins = new Int32Array(K);
+  for (const state of z) bins[state]++;
+  return bins.filter((count) => count >= 0.01 * z.length).length;
+}
+
+/** In bins. A stay ends at a switch, or with its trial. */
+export function medianDwell(z: Int32Array, series: Series): number {
+  const stays: number[] = [];
+  for (const { from, to } of trialSpans(series)) {
+    for (let began = from, t = from + 1; t <= to; t++) {
+      if (t < to && z[t] === z[began]) continue;
+      stays.push(t - began);
+      began = t;
+    }
+  }
+  const sorted = Int32Array.from(stays).sort();
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+/** The bins that a fit may not learn from. The end of a lone trial is predicted from its start. */
+export function heldOutSpans(dataset: Dataset): Span[] {
+  return trialSpans(dataset)
+    .map(({ from, to }, trial) => ({ from: from + dataset.trainingBins[trial], to }))
+    .filter(({ from, to }) => to > from);
+}
+
+/** How many of a span's bins have any value. */
+export function observedBins({ y, channels }: Series, { from, to }: Span): number {
+  let bins = 0;
+  for (let t = from; t < to; t++) {
+    let at = t * channels;
+    while (at < (t + 1) * channels && Number.isNaN(y[at])) at++;
+    if (at < (t + 1) * channels) bins++;
+  }
+  return bins;
+}
+
+/** Bins in which every value is missing add nothing, and are not counted. */
+export function scoreOf(series: Series, spans: Span[], perTrial: Float64Array): HeldOutScore | null {
+  const bins = sum(spans.map((span) => observedBins(series, span)));
+  return bins > 0 ? { logLikelihood: sum(perTrial), bins, perTrial, coSmoothing: null } : null;
+}

@@ -1,0 +1,155 @@
+// The LDS that every fit starts from. It fixes the latents' scale, and with it the priors.
+import { Matrix } from 'ml-matrix';
+import type { Series } from '../../data/dataset.ts';
+import type { Emissions, MatrixLaw, Model } from '../model.ts';
+import { addScaled, LOG_2PI, sum } from '../../numerics/dense.ts';
+import { cholesky, flatten, invert, matrixAt, range, symmetrised } from '../../numerics/matrices.ts';
+import type { Channels } from '../emissions/channels.ts';
+import { maximiseDynamics } from '../dynamics.ts';
+import { Em, type Problem, type Run } from '../fit/em.ts';
+import { improveEmissions, meanEmissions } from '../emissions/emissions.ts';
+import { layoutOf, unpack, type Latents } from '../messages/moments.ts';
+import { priorFor, stickyLogOdds, tentative, type Prior } from '../fit/dynamics-prior.ts';
+import { trialSpans } from '../series.ts';
+import { statisticsGiven } from '../fit/passes.ts';
+import { pooledSweeper, sweeperFor, type FitPool } from '../fit/tasks.ts';
+
+const ITERATIONS = 30;
+/** Newton steps that fit Poisson emissions to the guessed latents. */
+const POISSON_STEPS = 4;
+const SHORTEST_STEP = 1e-3;
+const TOLERANCE = 2e-4; // nats a bin
+
+/** The law that the sticky prior is centred on. */
+export function stickyLaw(K: number, width: number, prior: Prior): MatrixLaw {
+  return {
+    kind: 'matrix',
+    recurrent: false,
+    initial: new Float64Array(K).fill(1 / K),
+    G: flatten(Matrix.eye(K, K, stickyLogOdds(K, prior))),
+    gain: new Float64Array(K * width),
+    bias: new Float64Array(K),
+  };
+}
+
+export interface LinearRequest {
+  series: Series;
+  channels: Channels;
+  family: Emissions['family'];
+  /** Means [bins, D] and variances [D]. */
+  guess: { means: Float64Array; variances: number[] };
+  binSeconds: number | null;
+  pool: FitPool;
+}
+
+/** Writes the moments of latents that are independent from bin to bin. */
+function setMoments(moments: Float64Array, { means, variances }: LinearRequest['guess']): void {
+  const { D, ownAt, meanAt, stride } = layoutOf(variances.length);
+  for (let t = 0; t < means.length / D; t++) {
+    const own = t * stride + ownAt;
+    for (let i = 0, at = own; i < D; i++) {
+      const mean = (moments[own + meanAt + i] = means[t * D + i]);
+      if (t > 0) addScaled(moments, t * stride + i * D, mean, means, (t - 1) * D, D);
+      for (let j = 0; j <= i; j++) moments[at++] = mean * means[t * D + j] + (j === i ? variances[i] : 0);
+    }
+    moments[own + meanAt + D] = 1;
+  }
+}
+
+/** An M-step on the guessed latents. */
+function guessModel(
+  { series, channels, family, guess, pool }: LinearRequest,
+  prior: Prior,
+): { model: Model; latents: Latents } {
+  const D = guess.variances.length;
+  const M = series.inputs?.names.length ?? 0;
+  const zeros = (length: number): Float64Array => new Float64Array(length);
+  const identity = flatten(Matrix.eye(D));
+  const dynamics = {
+    A: zeros(D * D),
+    V: zeros(D * M),
+    b: zeros(D),
+    Q: identity,
+    mu0: zeros(D),
+    Sigma0: identity,
+  };
+  const model = {
+    K: 1,
+    D,
+    M,
+    law: stickyLaw(1, D + M, prior),
+    dynamics,
+    emissions: meanEmissions(family, channels, D),
+  };
+  const latents = pooledSweeper(series, pool).allocate(model);
+  setMoments(latents.moments, guess);
+  latents.centres.fill(1);
+  const entropy = sum(guess.variances.map((variance) => 0.5 * (1 + LOG_2PI + Math.log(variance))));
+  latents.entropy.set(trialSpans(series).map(({ from, to }) => (to - from) * entropy));
+  let statistics = statisticsGiven(series, model, latents);
+  const fitted = { ...model };
+  for (let step = 0; step < (family === 'poisson' ? POISSON_STEPS : 1); step++) {
+    fitted.dynamics = maximiseDynamics(fitted.dynamics, statistics, prior);
+    // A Newton step is too long where a rare bin, such as a burst, lies far out in x.
+    for (let length = 1; length > SHORTEST_STEP; length /= 2) {
+      const emissions = improveEmissions(fitted.emissions, statistics.emissions, prior, layoutOf(D), length);
+      if (family === 'poisson') {
+        const tried = statisticsGiven(series, { ...model, emissions }, latents);
+        if (!(tried.bound[0] >= statistics.bound[0])) continue;
+        statistics = tried;
+      }
+      fitted.emissions = emissions;
+      break;
+    }
+  }
+  return { model: fitted, latents };
+}
+
+/** The same LDS in latents of mean 0 and covariance I. */
+function standardise({ model, statistics }: Run): Model {
+  const { D, M, dynamics, emissions } = model;
+  // Every bin is the first of its trial, or ends a step. The wider block holds the inputs too.
+  const wide = layoutOf(D + M);
+  const kept = [...range(D), D + M];
+  const sums = unpack(statistics.steps, wide.window - wide.own, D + M + 1)
+    .selection(kept, kept)
+    .add(unpack(statistics.first, 0, D + 1));
+  sums.div(sums.get(D, D));
+  const mean = sums.subMatrix(0, D - 1, D, D);
+  const covariance = sums.subMatrix(0, D - 1, 0, D - 1).sub(mean.mmul(mean.transpose()));
+  const back = cholesky(covariance);
+  const forth = back.transpose().mmul(invert(covariance).inverse);
+  const spread = (flat: Float64Array): Float64Array =>
+    flatten(symmetrised(forth.mmul(matrixAt(flat, D, D)).mmul(forth.transpose())));
+  const point = (old: Matrix): Float64Array => flatten(forth.mmul(old.sub(mean)));
+  const A = matrixAt(dynamics.A, D, D);
+  const C = matrixAt(emissions.C, emissions.d.length, D);
+  return {
+    ...model,
+    dynamics: {
+      A: flatten(forth.mmul(A).mmul(back)),
+      V: M > 0 ? flatten(forth.mmul(matrixAt(dynamics.V, D, M))) : dynamics.V,
+      b: point(A.mmul(mean).add(matrixAt(dynamics.b, D, 1))),
+      Q: spread(dynamics.Q),
+      mu0: point(matrixAt(dynamics.mu0, D, 1)),
+      Sigma0: spread(dynamics.Sigma0),
+    },
+    emissions: {
+      ...emissions,
+      C: flatten(C.mmul(back)),
+      d: flatten(C.mmul(mean).add(matrixAt(emissions.d, C.rows, 1))),
+    },
+  };
+}
+
+export async function startLinear(request: LinearRequest): Promise<{ problem: Problem; run: Run }> {
+  const { series, channels, guess, binSeconds, pool } = request;
+  const prior = priorFor(guess.variances.length, channels.variance, binSeconds);
+  const first = guessModel(request, tentative(prior));
+  const em = new Em({ series, prior: tentative(prior) }, { sweeper: sweeperFor(first.model, series, pool) });
+  const model = standardise(
+    await em.advance(await em.begin(first.model, first.latents), ITERATIONS, TOLERANCE),
+  );
+  const problem = { series, prior: { ...prior, noise: model.dynamics.Q } };
+  return { problem, run: await new Em(problem, { sweeper: pooledSweeper(series, pool) }).begin(model) };
+}

@@ -1,0 +1,160 @@
+// From training data to the model that the final run begins with. All of it runs on a sample of the data.
+import type { Series } from '../../data/dataset.ts';
+import type { Model } from '../model.ts';
+import { range } from '../../numerics/matrices.ts';
+import { describeChannels, type Channels } from '../emissions/channels.ts';
+import { settle, type Problem, type Run } from '../fit/em.ts';
+import { defaultLatents, findPredictable, guessLatents } from './first-guess.ts';
+import { memorylessLaw, searchLaw, specifiedLaw } from '../transitions/search.ts';
+import { startLinear } from './linear-start.ts';
+import { keepingNoise, tentative, type Prior } from '../fit/dynamics-prior.ts';
+import type { Progress } from '../fit/progress.ts';
+import { prune } from '../fit/prune.ts';
+import { reopenBoundaries } from './reopen.ts';
+import { binsOf, SAMPLE_BINS, sampleOf } from '../series.ts';
+import { switches, type FitSpec } from '../spec.ts';
+import { asEvidence } from '../fit/passes.ts';
+import { ITERATIONS_WITHOUT_RECURRENCE } from './switching-start.ts';
+import type { FitPool } from '../fit/tasks.ts';
+
+/** Spare states, times the size of the sample's moments. */
+const SPARE_BUDGET = 400_000;
+/** Iterations between two halvings of the starts. */
+const ROUND = 6;
+/** Typical work, in sweeps over the sample. It only feeds the estimate of the time left. */
+const SWEEPS = { linear: 15, merge: 12, refit: 3 };
+
+export interface StartContext {
+  training: Series;
+  /** The dataset's own channels in the same bins. They choose D and the first latents, also where a fit is to counts. */
+  features: Series;
+  channels: Channels;
+  binSeconds: number | null;
+  spec: FitSpec;
+  pool: FitPool;
+  progress: Progress;
+}
+
+interface Context extends StartContext {
+  report(sweeps: number, stage: string): void;
+}
+
+/** Two states are hard to pull apart and easy to join, so the starts have some to spare: more where they are cheap. */
+function withSpares(states: number, { latents }: Run): number {
+  const affordable = Math.round(SPARE_BUDGET / latents.moments.length);
+  return states + Math.max(2, Math.min(affordable, 12 - states));
+}
+
+/** Runs every start for a few iterations, keeps the better half, and so on down to one. */
+async function bestStart(problem: Problem, linear: Run, { spec, pool, report }: Context): Promise<Run> {
+  report(SWEEPS.linear, `Trying ${spec.starts} ${spec.starts === 1 ? 'start' : 'starts'}`);
+  const request = {
+    problem,
+    linear,
+    K: withSpares(spec.states, linear),
+    recurrent: spec.model !== 'slds',
+    seed: spec.seed,
+  };
+  let runs = await pool.map(
+    'startSwitching',
+    range(spec.starts).map((index) => ({ ...request, index })),
+  );
+  let sweeps = runs.length * (ITERATIONS_WITHOUT_RECURRENCE + 1);
+  do {
+    report(sweeps, `Comparing ${runs.length} of ${spec.starts} starts`);
+    runs = await pool.map(
+      'advance',
+      runs.map((run) => ({ problem, run, iterations: ROUND })),
+    );
+    sweeps = runs.length * ROUND;
+    runs = runs.sort((a, b) => b.objective - a.objective).slice(0, Math.ceil(runs.length / 2));
+  } while (runs.length > 1);
+  report(sweeps, 'Refining the best start');
+  return runs[0];
+}
+
+async function dropSpares(
+  problem: Problem,
+  run: Run,
+  { spec, pool, report, training }: Context,
+): Promise<Run> {
+  const fewest = spec.model === 'irslds' && !spec.keepStates ? 1 : spec.states;
+  return prune(
+    run,
+    problem,
+    { fewest, most: spec.states, trainingBins: binsOf(training) },
+    (from, merges) => {
+      report(merges.length * SWEEPS.merge, 'Merging states that are alike');
+      return pool.map(
+        'mergeStates',
+        merges.map((merge) => ({ problem, run: from, merge })),
+      );
+    },
+  );
+}
+
+async function findMemory(
+  problem: Problem,
+  start: Run,
+  { spec, binSeconds, pool, report }: Context,
+): Promise<Run> {
+  const { model } = start;
+  if (model.law.kind !== 'diffusion') return start;
+  const run = { ...start, model: { ...model, law: specifiedLaw(model.law, spec, binSeconds) } };
+  if (model.K === 1) return run;
+  return searchLaw(run, (from, candidates) => {
+    report(candidates.length * SWEEPS.refit, 'Searching for the memory and the order of states');
+    return pool.map(
+      'refitLaw',
+      candidates.map((candidate) => ({ problem, run: from, candidate })),
+    );
+  });
+}
+
+export async function findStart(given: StartContext): Promise<{ prior: Prior; model: Model }> {
+  const { training, features, channels, binSeconds, spec, pool, progress } = given;
+  const sample = sampleOf(training, SAMPLE_BINS);
+  const context: Context = {
+    ...given,
+    report: (sweeps, stage) => progress.report('start', sweeps * binsOf(sample), stage),
+  };
+  const switching = switches(spec);
+  const forStarts = switching
+    ? spec.starts * (ITERATIONS_WITHOUT_RECURRENCE + 2 * ROUND) + 7 * SWEEPS.merge
+    : 0;
+  const forDiffusion = switching && spec.model === 'irslds' ? 6 * SWEEPS.merge + 12 * SWEEPS.refit : 0;
+  progress.expect({ start: (SWEEPS.linear + forStarts + forDiffusion) * binsOf(sample) });
+
+  context.report(0, 'Fitting a linear system');
+  const predictable = findPredictable(
+    sampleOf(features, SAMPLE_BINS),
+    features === training ? channels : describeChannels(features),
+  );
+  const guess = guessLatents(predictable, spec.latents ?? defaultLatents(predictable));
+
+  const linear = await startLinear({
+    series: sample,
+    channels,
+    family: spec.emissions,
+    guess,
+    binSeconds,
+    pool,
+  });
+  if (!switching) return { prior: linear.problem.prior, model: linear.run.model };
+
+  const prior = keepingNoise(linear.problem.prior, linear.run.model.emissions);
+  const series =
+    spec.emissions === 'poisson' ? asEvidence(sample, linear.run.model, linear.run.latents) : sample;
+  const problem = { series, prior };
+  const { model, latents } = await bestStart({ series, prior: tentative(prior) }, linear.run, context);
+  const law = spec.model === 'irslds' ? memorylessLaw(model.law, prior) : model.law;
+  const pruned = await dropSpares(
+    problem,
+    await settle(problem, { model: { ...model, law }, latents }),
+    context,
+  );
+  return {
+    prior,
+    model: (await findMemory(problem, await reopenBoundaries(problem, pruned), context)).model,
+  };
+}

@@ -1,0 +1,87 @@
+// Inputs ride along with the latents: the dynamics and the transitions see the moments of the wider vector
+// (x_t, u_{t+1}), whose last entries have no variance, and so need no code of their own for inputs.
+import type { Series } from '../data/dataset.ts';
+import type { Model } from './model.ts';
+import { dot } from '../numerics/dense.ts';
+import { describeChannels } from './emissions/channels.ts';
+import type { Layout } from './messages/moments.ts';
+
+/** Writes to `wide` the moments of (x_t, u_{t+1}), from those of x_t and the trial's inputs [T, M]. */
+export function widen(
+  wide: Float64Array,
+  wideLayout: Layout,
+  moments: Float64Array,
+  layout: Layout,
+  u: Float64Array,
+): void {
+  const { D, ownAt, meanAt, stride } = layout;
+  const W = wideLayout.D;
+  const M = W - D;
+  const T = moments.length / stride;
+  for (let t = 0; t < T; t++) {
+    const row = t * wideLayout.stride;
+    const own = row + wideLayout.ownAt;
+    const mean = own + wideLayout.meanAt;
+    for (let i = 0; i < meanAt; i++) wide[own + i] = moments[t * stride + ownAt + i];
+    for (let i = 0; i < D; i++) wide[mean + i] = moments[t * stride + ownAt + meanAt + i];
+    for (let i = 0; i < M; i++) wide[mean + D + i] = t + 1 < T ? u[(t + 1) * M + i] : 0;
+    wide[mean + W] = 1;
+    for (let i = D, at = own + meanAt; i < W; i++)
+      for (let j = 0; j <= i; j++) wide[at++] = wide[mean + i] * wide[mean + j];
+    for (let i = 0; i < D; i++) {
+      for (let j = 0; j < W; j++)
+        wide[row + i * W + j] = j < D ? moments[t * stride + i * D + j] : wide[mean + i] * u[t * M + j - D];
+    }
+  }
+}
+
+/** The transpose: writes to `rows` the quadratic in x that a wide one becomes once the inputs are put in. */
+export function narrow(
+  rows: Float64Array,
+  layout: Layout,
+  wide: Float64Array,
+  wideLayout: Layout,
+  u: Float64Array,
+): void {
+  const { D, ownAt, meanAt, stride } = layout;
+  const W = wideLayout.D;
+  const M = W - D;
+  const T = rows.length / stride;
+  for (let t = 0; t < T; t++) {
+    const row = t * wideLayout.stride;
+    const own = row + wideLayout.ownAt;
+    for (let i = 0; i < meanAt; i++) rows[t * stride + ownAt + i] = wide[own + i];
+    for (let i = 0; i < D; i++) {
+      for (let j = 0; j < D; j++) rows[t * stride + i * D + j] = wide[row + i * W + j];
+      let linear = wide[own + wideLayout.meanAt + i] + dot(wide, row + i * W + D, u, t * M, M);
+      for (let j = D; j < W && t + 1 < T; j++)
+        linear += wide[own + (j * (j + 1)) / 2 + i] * u[(t + 1) * M + j - D];
+      rows[t * stride + ownAt + meanAt + i] = linear;
+    }
+  }
+}
+
+/**
+ * Scales a series' inputs to mean 0 and variance 1, in place, so that the priors mean the same for all.
+ * @returns what turns a model of the scaled inputs into one of the inputs as they were
+ */
+export function standardiseInputs({ inputs, offsets }: Series): (model: Model) => Model {
+  if (!inputs) return (model) => model;
+  const { values, names } = inputs;
+  const M = names.length;
+  const { mean, variance } = describeChannels({ y: values, channels: M, offsets });
+  const scale = variance.map((entry) => (entry > 0 ? entry ** -0.5 : 0));
+  for (let at = 0; at < values.length; at++) values[at] = (values[at] - mean[at % M]) * scale[at % M];
+
+  return (model) => {
+    const { D, law, dynamics } = model;
+    const W = D + M;
+    const V = dynamics.V.map((weight, at) => weight * scale[at % M]);
+    const gain = law.gain.map((weight, at) => (at % W < D ? weight : weight * scale[(at % W) - D]));
+    return {
+      ...model,
+      law: { ...law, gain, bias: law.bias.map((bias, k) => bias - dot(gain, k * W + D, mean, 0, M)) },
+      dynamics: { ...dynamics, V, b: dynamics.b.map((b, row) => b - dot(V, row * M, mean, 0, M)) },
+    };
+  };
+}

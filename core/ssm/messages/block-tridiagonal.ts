@@ -1,0 +1,26 @@
+// The block-tridiagonal system of a Gaussian chain, solved in O(T D³). `rows` [T, stride] is in the workspace.
+import { LOG_2PI } from '../../numerics/dense.ts';
+import { kernels, pointerTo } from '../../numerics/kernels.ts';
+import type { Layout } from './moments.ts';
+
+/**
+ * Turns the coefficients of a trial's log density into x_t | x_{t+1} ~ N(a + Mᵀ x_{t+1}, S), with S and a in
+ * row t's own block and M in the next row's cross block.
+ * @returns the entropy; NaN if the precision is not positive definite
+ */
+export function eliminate(rows: Float64Array, { D, stride }: Layout): number {
+  const T = rows.length / stride;
+  return 0.5 * (T * D * (1 + LOG_2PI) - kernels.eliminate(pointerTo(rows), T, D));
+}
+
+/** After `eliminate`: turns the rows into moments. */
+export function substitute(rows: Float64Array, { D, stride }: Layout): void {
+  kernels.substitute(pointerTo(rows), rows.length / stride, D);
+}
+
+/** Both passes. Returns the entropy. */
+export function solveChain(rows: Float64Array, layout: Layout): number {
+  const entropy = eliminate(rows, layout);
+  substitute(rows, layout);
+  return entropy;
+}

@@ -1,0 +1,73 @@
+import type { Model } from './model.ts';
+import type { FitSpec } from './spec.ts';
+
+/** What a model makes of some trials, bin by bin. */
+export interface Posterior {
+  z: Int32Array; // [bins] the Viterbi path, from 0
+  x: Float64Array; // [bins, D] posterior means
+  xSd: Float64Array; // [bins, D] posterior standard deviations
+  stateProbability: Float64Array; // [bins, K]
+  /** [bins] p(z_t ≠ z_{t-1}); 0 in a trial's first two bins, which share a state. */
+  switchProbability: Float64Array;
+  /** For an irSLDS with more than one state; else null. */
+  line: {
+    /** [bins] The state as a real number, from 0 to K − 1, which passes between states as the activity does. */
+    interpolated: Float64Array;
+    /** [bins, K] The influence field w, along the Viterbi path. */
+    influence: Float64Array;
+  } | null;
+}
+
+export interface HeldOutScore {
+  /** Σ log p(y_t | y_<t), in nats, in the dataset's own units. */
+  logLikelihood: number;
+  bins: number;
+  /** The same sum for each held-out trial, in order. */
+  perTrial: Float64Array;
+  /**
+   * For counts: how well a quarter of the units is predicted from the rest, in bits per spike above each
+   * unit's mean rate, by the model and by the trial-averaged rate (null where trials share no time axis).
+   */
+  coSmoothing: { bitsPerSpike: number; trialAverageBitsPerSpike: number | null } | null;
+}
+
+/** Plain, immutable data. */
+export interface Fit {
+  spec: FitSpec;
+  /** Its K can be below `spec.states`. */
+  model: Model;
+  /** For every trial of the dataset, held-out ones too. */
+  posterior: Posterior;
+  /** For the dataset's `test` series, where it has one. */
+  testPosterior: Posterior | null;
+  /** null where nothing was held out. */
+  heldOut: HeldOutScore | null;
+  /** One value per iteration of the final run, in nats. */
+  objective: number[];
+  converged: boolean;
+  /** States that hold at least 1% of the bins. */
+  activeStates: number;
+  /** The median stay in one state, along the Viterbi paths. */
+  medianDwellBins: number;
+  secondsPerIteration: number;
+  /** Wall time of the whole fit. */
+  seconds: number;
+  warnings: string[];
+}
+
+export interface FitProgress {
+  /** What is under way, in a few words. */
+  stage: string;
+  /** An estimate from 0 to 1 that never falls. */
+  fraction: number;
+  /** null until it can be estimated. */
+  secondsLeft: number | null;
+  /** The final run's objective so far. */
+  objective: number[];
+}
+
+export interface FitOptions {
+  /** Threads, this one included. The result does not depend on it. Default: all cores. */
+  threads?: number;
+  onProgress?: (progress: FitProgress) => void;
+}

@@ -1,0 +1,150 @@
+import { randomPoisson } from 'd3-random';
+import { dot, softmaxInPlace, sum } from '../../numerics/dense.ts';
+import { cholesky, flatten, matrixAt, range } from '../../numerics/matrices.ts';
+import type { Random } from '../../numerics/random.ts';
+import { predictedMean, type Dynamics, type Model } from '../model.ts';
+import { Field, transitionsOf, type Transitions } from '../transitions/transitions.ts';
+
+export interface LatentPath {
+  z: Int32Array; // [bins]
+  x: Float64Array; // [bins, D]
+}
+
+/** Picks the state of bin t > 0, given the state before it and v = (x_{t-1}, u_t). It is asked for each bin in turn. */
+export type StateRule = (t: number, from: number, v: Float64Array) => number;
+
+export function drawIndex(probabilities: ArrayLike<number>, random: Random): number {
+  let left = random.uniform();
+  let index = 0;
+  while (index < probabilities.length - 1 && (left -= probabilities[index]) >= 0) index++;
+  return index;
+}
+
+/** A transition law as a rule. */
+export function lawRule(transitions: Transitions, random: Random, field = new Field(transitions)): StateRule {
+  const { K, softmaxShare, floor } = transitions;
+  return (t, from, v) => {
+    field.advance(t, from, v);
+    softmaxInPlace(field.logits, 0, K);
+    return drawIndex(
+      field.logits.map((p) => softmaxShare * p + floor),
+      random,
+    );
+  };
+}
+
+/** Draws from N(0, covariance) and adds that to a point, for each covariance of a stack [·, D, D]. */
+export function noiseSource(
+  covariances: Float64Array,
+  D: number,
+  random: Random,
+): (index: number, point: Float64Array) => void {
+  const roots = flatten(
+    ...range(covariances.length / D ** 2).map((k) => cholesky(matrixAt(covariances, D, D, k))),
+  );
+  const draw = new Float64Array(D);
+  return (index, point) => {
+    for (let i = 0; i < D; i++) draw[i] = random.normal();
+    for (let i = 0; i < D; i++) point[i] += dot(roots, (index * D + i) * D, draw, 0, D);
+  };
+}
+
+export interface PathOptions {
+  /** [bins, M] Default: zeros. */
+  u?: Float64Array;
+  /** The path's first bin, where that is not a trial's start. */
+  first?: { z: number; x: Float64Array };
+}
+
+/** One trial's states and latents. */
+export function sampleLatents(
+  dynamics: Dynamics,
+  rule: StateRule,
+  bins: number,
+  random: Random,
+  { u, first }: PathOptions = {},
+): LatentPath {
+  const D = dynamics.mu0.length;
+  const M = dynamics.V.length / dynamics.b.length;
+  const addNoise = noiseSource(dynamics.Q, D, random);
+  const z = new Int32Array(bins).fill(first?.z ?? 0);
+  const x = new Float64Array(bins * D);
+  const v = new Float64Array(D + M);
+  x.set(first?.x ?? dynamics.mu0);
+  if (!first) noiseSource(dynamics.Sigma0, D, random)(0, x);
+  for (let t = 1; t < bins; t++) {
+    v.set(x.subarray((t - 1) * D, t * D));
+    if (u) v.set(u.subarray(t * M, (t + 1) * M), D);
+    z[t] = rule(t, z[t - 1], v);
+    const point = x.subarray(t * D, (t + 1) * D);
+    predictedMean(point, dynamics, z[t], v);
+    addNoise(z[t], point);
+  }
+  if (!first && bins > 1) z[0] = z[1];
+  return { z, x };
+}
+
+/**
+ * y [bins, N] for latents x [bins, D]. A channel that is constant stays so.
+ * @param held the rate at which unit n's count is drawn, given the model's
+ */
+export function sampleObservations(
+  { D, emissions }: Model,
+  x: Float64Array,
+  random: Random,
+  held: (rate: number, n: number) => number = (rate) => rate,
+): Float64Array {
+  const { C, d } = emissions;
+  const N = d.length;
+  const poisson = randomPoisson.source(random.uniform);
+  return Float64Array.from({ length: (x.length / D) * N }, (_, at) => {
+    const n = at % N;
+    const drive = d[n] + dot(C, n * D, x, ((at - n) / N) * D, D);
+    return emissions.family === 'poisson'
+      ? poisson(held(Math.exp(drive), n))()
+      : drive + Math.sqrt(emissions.obsVar[n]) * random.normal();
+  });
+}
+
+/** What stands between a model and its sample. */
+export interface Sieve {
+  /** One of the paths that `draw` gives. */
+  path(draw: () => LatentPath): LatentPath;
+  /** y [bins, N] for latents x [bins, D]. */
+  observations(x: Float64Array, random: Random): Float64Array;
+}
+
+/** Takes whatever the model draws. */
+export const unsieved = (model: Model): Sieve => ({
+  path: (draw) => draw(),
+  observations: (x, random) => sampleObservations(model, x, random),
+});
+
+/**
+ * Independent trials of the given lengths, laid end to end.
+ * @param u [bins, M] Default: zeros.
+ */
+export function sampleTrials(
+  model: Model,
+  lengths: readonly number[],
+  random: Random,
+  u?: Float64Array,
+  sieve = unsieved(model),
+): LatentPath & { y: Float64Array } {
+  const { D, M, law, dynamics } = model;
+  const transitions = transitionsOf(law);
+  const z = new Int32Array(sum(lengths));
+  const x = new Float64Array(z.length * D);
+  let at = 0;
+  for (const length of lengths) {
+    const path = sieve.path(() =>
+      sampleLatents(dynamics, lawRule(transitions, random), length, random, {
+        u: u?.subarray(at * M),
+      }),
+    );
+    z.set(path.z, at);
+    x.set(path.x, at * D);
+    at += length;
+  }
+  return { z, x, y: sieve.observations(x, random) };
+}

@@ -1,0 +1,178 @@
+// Cutting a series into the parts that a fit works on.
+import type { Series } from '../data/dataset.ts';
+import { withhold } from '../data/splits/overlap.ts';
+import { range } from '../numerics/matrices.ts';
+import { seededRandom, shuffle } from '../numerics/random.ts';
+
+/** A series of observations, or of the quadratic evidence that stands in for them. */
+export interface Observed extends Series {
+  holdsEvidence?: true;
+}
+
+/** From `from` up to `to`, in bins or in trials. */
+export interface Span {
+  from: number;
+  to: number;
+}
+
+export function binsOf({ offsets }: Pick<Series, 'offsets'>): number {
+  return offsets[offsets.length - 1];
+}
+
+export function trialSpans({ offsets }: Pick<Series, 'offsets'>): Span[] {
+  return range(offsets.length - 1).map((trial) => ({ from: offsets[trial], to: offsets[trial + 1] }));
+}
+
+export function allTrials({ offsets }: Series): Span {
+  return { from: 0, to: offsets.length - 1 };
+}
+
+/** y [bins, N] and u [bins, M], sharing memory with the series. */
+export function trialOf(
+  { y, channels, offsets, inputs }: Series,
+  trial: number,
+): { y: Float64Array; u: Float64Array; bins: number } {
+  const [from, to] = [offsets[trial], offsets[trial + 1]];
+  const u =
+    inputs?.values.subarray(from * inputs.names.length, to * inputs.names.length) ?? new Float64Array();
+  return { y: y.subarray(from * channels, to * channels), u, bins: to - from };
+}
+
+export function longestTrial({ offsets }: Series, { from, to }: Span): number {
+  let longest = 0;
+  for (let trial = from; trial < to; trial++)
+    longest = Math.max(longest, offsets[trial + 1] - offsets[trial]);
+  return longest;
+}
+
+/** A copy with each span of bins as one trial, by default on memory that threads can share. */
+export function gather(
+  { y, channels, inputs }: Series,
+  spans: Span[],
+  Memory: new (bytes: number) => ArrayBufferLike = SharedArrayBuffer,
+): Series {
+  const offsets = new Int32Array(new Memory(4 * (spans.length + 1)));
+  spans.forEach(({ from, to }, i) => (offsets[i + 1] = offsets[i] + to - from));
+  const rows = (table: Float64Array, width: number): Float64Array => {
+    const copy = new Float64Array(new Memory(8 * offsets[spans.length] * width));
+    spans.forEach(({ from, to }, i) =>
+      copy.set(table.subarray(from * width, to * width), offsets[i] * width),
+    );
+    return copy;
+  };
+  return {
+    y: rows(y, channels),
+    channels,
+    offsets,
+    inputs: inputs && { ...inputs, values: rows(inputs.values, inputs.names.length) },
+  };
+}
+
+/** All that a fit may learn from. */
+export function trainingPart(series: Series, trainingBins: Int32Array): Series {
+  const spans = trialSpans(series).map(({ from }, trial) => ({ from, to: from + trainingBins[trial] }));
+  const part = gather(
+    series,
+    spans.filter(({ from, to }) => to > from),
+  );
+  withhold(part.y, series, trainingBins);
+  return part;
+}
+
+/** `count` spans of all but equal length. */
+function cut({ from, to }: Span, count: number): Span[] {
+  const edge = (i: number): number => from + Math.round((i * (to - from)) / count);
+  return range(count).map((i) => ({ from: edge(i), to: edge(i + 1) }));
+}
+
+/** About how many training bins a fit's start runs on. */
+export const SAMPLE_BINS = 8000;
+/** The most bins in a row that a sample takes. */
+const SAMPLED_BINS = 250;
+
+/** About `bins` bins from all over the series, or the series itself if it has no more. */
+export function sampleOf(series: Series, bins: number): Series {
+  if (binsOf(series) <= bins) return series;
+  const pieces = trialSpans(series).flatMap((span) =>
+    cut(span, Math.ceil((span.to - span.from) / SAMPLED_BINS)),
+  );
+  let taken = 0;
+  const chosen = shuffle(range(pieces.length), seededRandom(0)).filter(
+    (i) => taken < bins && (taken += pieces[i].to - pieces[i].from),
+  );
+  return gather(
+    series,
+    chosen.sort((a, b) => a - b).map((i) => pieces[i]),
+  );
+}
+
+/** In bins. A longer trial is taken in pieces, which threads can share and whose workspace does not grow with it. */
+export const LONGEST_WHOLE = 10_000;
+export const PIECE = 5000;
+/** The bins on either side of a piece that its labels draw on. */
+export const MARGIN = 500;
+
+function piecesOf(span: Span): Span[] {
+  const bins = span.to - span.from;
+  return bins > LONGEST_WHOLE ? cut(span, 2 * Math.ceil(bins / (2 * PIECE))) : [span];
+}
+
+/** The same bins, with each piece of a long trial as a trial. Learning from them leaves out the step across each cut. */
+export function inPieces(series: Series): Series {
+  return {
+    ...series,
+    offsets: Int32Array.from([
+      0,
+      ...trialSpans(series)
+        .flatMap(piecesOf)
+        .map(({ to }) => to),
+    ]),
+  };
+}
+
+/** Runs of whole trials, as work for the threads. They depend on the data alone, so results do too. */
+export function chunksOf(series: Series, leastBins = 1000): Span[] {
+  const { offsets } = series;
+  const size = Math.max(leastBins, Math.min(binsOf(series) / 16, 4 * PIECE));
+  const chunks: Span[] = [];
+  for (let from = 0, to = 1; to < offsets.length; to++) {
+    if (offsets[to] - offsets[from] < size && to < offsets.length - 1) continue;
+    chunks.push({ from, to });
+    from = to;
+  }
+  return chunks;
+}
+
+/** Bins that are labelled as one trial, for the sake of those in `kept`: a whole trial, or a piece and its margins. */
+export interface Window extends Span {
+  kept: Span;
+}
+
+/** Windows that keep each bin once, grouped as work for the threads. */
+export function windowsOf(series: Series): Window[][] {
+  const windows = trialSpans(series).flatMap((trial) =>
+    piecesOf(trial).map((kept) => ({
+      from: Math.max(trial.from, kept.from - MARGIN),
+      to: Math.min(trial.to, kept.to + MARGIN),
+      kept,
+    })),
+  );
+  return chunksOf(inPieces(series)).map(({ from, to }) => windows.slice(from, to));
+}
+
+/** Copies the kept rows of `part`, which holds the windows end to end, to their places in `whole`. */
+export function placeRows(
+  whole: Float64Array | Int32Array,
+  part: Float64Array | Int32Array,
+  windows: Window[],
+): void {
+  const width = part.length / windows.reduce((bins, { from, to }) => bins + to - from, 0);
+  let at = 0;
+  for (const { from, to, kept } of windows) {
+    whole.set(
+      part.subarray((at + kept.from - from) * width, (at + kept.to - from) * width),
+      kept.from * width,
+    );
+    at += to - from;
+  }
+}

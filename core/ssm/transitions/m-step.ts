@@ -1,0 +1,205 @@
+// The transition law's M-step.
+import type { Law } from '../model.ts';
+import { steadyInfluence } from './transitions.ts';
+import { conjugateGradient } from '../../numerics/conjugate-gradient.ts';
+import { addScaled, sum } from '../../numerics/dense.ts';
+import { imaginedSteps, PARTWAY, undriven } from './prior.ts';
+import { layoutOf, multiplyPacked } from '../messages/moments.ts';
+import type { Prior } from '../fit/dynamics-prior.ts';
+import type { Statistics } from '../fit/statistics.ts';
+
+/** G is linear in a law's own parameters: all of its entries, or κ and σ. */
+interface Weights {
+  count: number;
+  /** The change in G [K, K] from a change in the parameters. */
+  spread(change: Float64Array): Float64Array;
+  /** The transpose of `spread`, with its coefficients raised to `power`. */
+  gather(byEntry: Float64Array, power: number): ArrayLike<number>;
+}
+
+/** @param withPath for `path` memory, ∂G/∂κ [K, K] in place of its value partway through a stay */
+function weightsOf(law: Law, withPath?: (partway: number, pair: number) => number): Weights {
+  if (law.kind === 'matrix')
+    return { count: law.G.length, spread: (change) => change, gather: (byEntry) => byEntry };
+  const K = law.bias.length;
+  const steady = steadyInfluence(law);
+  const path = law.memory === 'path';
+  const byKappa = steady.map((entry, pair) => {
+    if (law.fixed.includes('kappa')) return 0;
+    // Against staying, as the softmax is blind to a shift of a row.
+    const odds = entry - steady[Math.floor(pair / K) * (K + 1)];
+    return path ? (withPath?.(PARTWAY * odds, pair) ?? PARTWAY * odds) : odds;
+  });
+  const bySigma = steady.map((_, pair) => Number(path && pair % (K + 1) === 0));
+  return {
+    count: 2,
+    spread: ([kappa, sigma]) => byKappa.map((entry, pair) => kappa * entry + sigma * bySigma[pair]),
+    gather: (byEntry, power) =>
+      [byKappa, bySigma].map((basis) => sum(basis.map((entry, pair) => entry ** power * byEntry[pair]))),
+  };
+}
+
+function learnsPath(law: Law): boolean {
+  return law.kind === 'diffusion' && law.memory === 'path' && !law.fixed.includes('kappa');
+}
+
+/** The gradient of the objective in (gain and bias [K, D + 1], the law's own parameters). */
+export function lawGradient(law: Law, statistics: Statistics, prior: Prior): Float64Array {
+  const K = law.bias.length;
+  const D = law.gain.length / K;
+  const { strength } = prior;
+  const drive = statistics.driveGradient.map((slope, at) => {
+    const [k, i] = [Math.floor(at / (D + 1)), at % (D + 1)];
+    return slope - (i < D ? law.gain[k * D + i] / strength.gain ** 2 : law.bias[k] / strength.bias ** 2);
+  });
+  const P = undriven(law);
+  const weights = weightsOf(law);
+  const ofPrior = weights.gather(
+    imaginedSteps(P, K, prior).map((steps, at) => steps - strength.sticky * P[at]),
+    1,
+  );
+  const ofData = Float64Array.from(
+    weights.gather(
+      statistics.counts.map((count, at) => count - statistics.expected[at]),
+      1,
+    ),
+  );
+  if (learnsPath(law)) ofData[0] = statistics.pathGradient[0];
+  return Float64Array.from([...drive, ...ofData.map((slope, at) => slope + ofPrior[at])]);
+}
+
+/** The curvature given to a change that all rows of the gain share, as a share of one row's. */
+const SHARED = 0.3;
+
+/**
+ * A Newton direction. The curvature is that of each step's log odds against staying, which is exact
+ * where two states compete. It is raised for a step that is taken more often than expected, where
+ * Newton's method would overshoot.
+ */
+function newtonDirection(law: Law, statistics: Statistics, prior: Prior): Float64Array {
+  const K = law.bias.length;
+  const { D, own } = layoutOf(law.gain.length / K);
+  const F = D + 1;
+  const { counts, expected, curvature, pathSums, pathSquares } = statistics;
+  const { strength } = prior;
+  // With `path` memory ∂G/∂κ varies: its mean stands in for it, and its variance is curvature of κ's own.
+  const meanSlope = (pair: number): number => pathSums[pair] / curvature[(pair + 1) * own - 1];
+  const weights = weightsOf(law, (partway, pair) => meanSlope(pair) || partway);
+  const kappaAlone = learnsPath(law)
+    ? sum(pathSquares.map((squares, pair) => squares - (pathSums[pair] * meanSlope(pair) || 0))) + 1
+    : 0;
+  const driven = law.kind === 'diffusion' || law.recurrent;
+  const P = undriven(law);
+  const sticky = imaginedSteps(P, K, prior).map((steps, at) => Math.max(steps, strength.sticky * P[at]));
+  const excess = counts.map((count, at) => Math.max(1, (count + 0.1) / (expected[at] + 0.1)));
+  // Elsewhere a change in G can cancel one in the bias, but a trial's first step has no G.
+  const firstSteps = (k: number): number => (law.kind === 'matrix' ? statistics.firstExpected[k] : 0);
+  const ridge = (at: number): number =>
+    at % F < D ? strength.gain ** -2 : strength.bias ** -2 + firstSteps(Math.floor(at / F));
+  const odds = new Float64Array(F);
+  const image = new Float64Array(F);
+
+  const multiply = (change: Float64Array): Float64Array => {
+    const out = change.map((entry, at) => (at < K * F ? ridge(at) * entry : 0));
+    const G = weights.spread(change.subarray(K * F));
+    const inG = new Float64Array(K * K);
+    for (let i = 0; i < K; i++) {
+      for (let j = 0; j < K; j++) {
+        if (j === i) continue;
+        const pair = i * K + j;
+        for (let f = 0; f < F; f++) odds[f] = change[j * F + f] - change[i * F + f];
+        const inOdds = G[pair] - G[i * K + i];
+        odds[D] += inOdds;
+        multiplyPacked(image, 0, curvature, pair * own, odds, 0, F);
+        addScaled(out, j * F, excess[pair], image, 0, F);
+        addScaled(out, i * F, -excess[pair], image, 0, F);
+        inG[pair] = excess[pair] * image[D] + sticky[pair] * inOdds;
+        inG[i * K + i] -= inG[pair];
+      }
+    }
+    out.set(weights.gather(inG, 1), K * F);
+    out[K * F] += kappaAlone * change[K * F];
+    // A change that all rows of the gain share moves no odds here. But it does once the ends of the line leak.
+    for (let f = 0; f < D; f++) {
+      const shared = sum(law.bias.map((_, k) => change[k * F + f])) / K;
+      const stiffness = sum(law.bias.map((_, k) => diagonal[k * F + f])) / K;
+      for (let k = 0; k < K; k++) out[k * F + f] += SHARED * stiffness * shared;
+    }
+    return driven ? out : out.fill(0, 0, K * F);
+  };
+
+  const diagonal = Float64Array.from({ length: K * F + weights.count }, (_, at) => ridge(at));
+  const inG = new Float64Array(K * K);
+  for (let pair = 0; pair < K * K; pair++) {
+    const [i, j] = [Math.floor(pair / K), pair % K];
+    if (j === i) continue;
+    for (let f = 0; f < F; f++) {
+      const entry = excess[pair] * curvature[pair * own + (f * (f + 3)) / 2];
+      diagonal[i * F + f] += entry;
+      diagonal[j * F + f] += entry;
+    }
+    inG[pair] = excess[pair] * curvature[(pair + 1) * own - 1] + sticky[pair];
+    inG[i * K + i] += inG[pair];
+  }
+  diagonal.set(
+    Array.from(weights.gather(inG, 2), (entry) => entry || 1),
+    K * F,
+  );
+  diagonal[K * F] += kappaAlone;
+
+  const gradient = lawGradient(law, statistics, prior);
+  return conjugateGradient(multiply, diagonal, driven ? gradient : gradient.fill(0, 0, K * F), 60);
+}
+
+/** The law after a change laid out like `lawGradient`. */
+export function movedLaw(law: Law, change: Float64Array): Law {
+  const K = law.bias.length;
+  const D = law.gain.length / K;
+  const own = change.subarray(K * (D + 1));
+  const drive = {
+    gain: law.gain.map((gain, at) => gain + change[at + Math.floor(at / D)]),
+    bias: law.bias.map((bias, k) => bias + change[k * (D + 1) + D]),
+  };
+  return law.kind === 'matrix'
+    ? { ...law, ...drive, G: law.G.map((logit, at) => logit + own[at]) }
+    : { ...law, ...drive, kappa: law.kappa + own[0], sigma: law.sigma + own[1] };
+}
+
+/** In logits: the most that a step changes a parameter of a law with no gain yet. */
+const TRUSTED_CHANGE = 3;
+
+function largest(values: Float64Array): number {
+  return values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
+}
+
+/**
+ * π and α in closed form, and `length` times a Newton step in the rest, which the caller must check.
+ * β and λ are searched for apart.
+ */
+export function improveLaw(
+  law: Law,
+  statistics: Statistics,
+  prior: Prior,
+
+  length: number,
+): Law {
+  const K = law.bias.length;
+  if (K === 1) return law;
+  const { strength } = prior;
+  // One step of minorise-maximise, as for a Bradley-Terry model.
+  const weights = law.initial.map(
+    (p, k) =>
+      (statistics.firstCounts[k] + strength.first / K) / (statistics.firstExpected[k] / p + strength.first),
+  );
+  const initial = weights.map((weight) => weight / sum(weights));
+  const direction = newtonDirection(law, statistics, prior);
+  // Where steps are all but certain there is next to no curvature, and Newton's method would leap.
+  const trusted = TRUSTED_CHANGE + largest(law.gain) / 2;
+  const scale = length * Math.min(1, trusted / largest(direction));
+  const change = direction.map((entry) => scale * entry);
+  const moved = { ...movedLaw(law, change), initial };
+  if (moved.kind === 'matrix' || moved.fixed.includes('alpha')) return moved;
+  const bySoftmax = sum(statistics.counts) + sum(statistics.firstCounts);
+  const byFloor = Math.max(0, sum(statistics.occupancy) - bySoftmax);
+  return { ...moved, alpha: (byFloor + strength.floorSteps) / (bySoftmax + strength.softmaxSteps) / K };
+}

@@ -1,0 +1,63 @@
+// A fit as named arrays: what fit.npz and fit.mat hold. Indices count from 0.
+import type { DatasetEvent } from '../../data/dataset.ts';
+import { EVENT_PREFIX, SIMULATED_ARRAY } from '../../io/layouts/arrays.ts';
+import { uniformCells } from '../../io/writers/table.ts';
+import { scalar, vector, type WritableArray } from '../../io/containers/npy.ts';
+import type { Posterior } from '../../ssm/result.ts';
+import { markArrays } from './fit-marks.ts';
+import { type FitResults, stateLabels } from './fit-tables.ts';
+import { savedFit, savedFitArrays, unitArrays } from '../saved-fit.ts';
+
+/** An event's exact place in bins, also where that is outside its trial. */
+export const POSITION_PREFIX = 'position_';
+
+/** [trials] The bin that holds the event, or NaN where its trial does not. */
+export function binIndices({ bins }: DatasetEvent, offsets: Int32Array): Float64Array {
+  return bins.map((bin, trial) =>
+    bin >= 0 && bin < offsets[trial + 1] - offsets[trial] ? Math.floor(bin) : NaN,
+  );
+}
+
+function posteriorArrays(posterior: Posterior, suffix: string): Record<string, WritableArray> {
+  const { z, x, xSd, stateProbability, switchProbability, line } = posterior;
+  const rows = (data: Float64Array): WritableArray => ({ data, shape: [z.length, data.length / z.length] });
+  const arrays = {
+    z: vector(z),
+    x: rows(x),
+    x_sd: rows(xSd),
+    state_probability: rows(stateProbability),
+    switch_probability: vector(switchProbability),
+    ...(line && { interpolated_state: vector(line.interpolated), influence: rows(line.influence) }),
+  };
+  return Object.fromEntries(Object.entries(arrays).map(([name, array]) => [name + suffix, array]));
+}
+
+export function fitArrays(results: FitResults): Record<string, WritableArray> {
+  const { dataset, fit } = results;
+  const arrays: Record<string, WritableArray> = {
+    ...posteriorArrays(fit.posterior, ''),
+    ...(fit.testPosterior && posteriorArrays(fit.testPosterior, '_test')),
+    ...savedFitArrays(savedFit(results)),
+    state_names: vector(stateLabels(results)),
+    held_out: vector(Uint8Array.from(dataset.trainingBins, (count) => Number(count === 0))),
+    training_bins: vector(dataset.trainingBins),
+    trial_numbers: vector(dataset.trialNumbers),
+    ...markArrays(dataset),
+  };
+  if (dataset.simulated) arrays[SIMULATED_ARRAY] = scalar(1);
+  if (dataset.alignedTo !== null) arrays.aligned_to = scalar(dataset.alignedTo);
+  for (const event of dataset.events) {
+    arrays[EVENT_PREFIX + event.name] = vector(binIndices(event, dataset.offsets));
+    arrays[POSITION_PREFIX + event.name] = vector(event.bins);
+  }
+  for (const { name, values } of dataset.conditions)
+    arrays[`condition_${name}`] = vector(uniformCells(values));
+  if (dataset.withheld) arrays.withheld_bins = vector(dataset.withheld);
+  if (dataset.sessionTimes) arrays.session_times = vector(dataset.sessionTimes);
+  if (dataset.units) Object.assign(arrays, unitArrays(dataset.units));
+  if (dataset.recipe) {
+    arrays.start_seconds = scalar(dataset.startSeconds);
+    arrays.y = { data: dataset.y, shape: [fit.posterior.z.length, dataset.channels] };
+  }
+  return arrays;
+}

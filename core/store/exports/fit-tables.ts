@@ -1,0 +1,241 @@
+// A fit as tables. Trials, bins and states count from 1, as in the figures.
+import type { Dataset } from '../../data/dataset.ts';
+import { stateLabel } from '../../views/plot/style.ts';
+import type { ResultColumn } from '../../io/writers/table.ts';
+import { range } from '../../numerics/matrices.ts';
+import type { Values } from '../records.ts';
+import { markColumns } from './fit-marks.ts';
+
+/** `names` are those that the user gave the states. */
+export type FitResults = Values['fit'] & { dataset: Dataset; names?: string[] };
+
+/** [K] The name of every state. */
+export const stateLabels = ({ fit, names }: FitResults): string[] =>
+  range(fit.model.K).map((state) => stateLabel(state, names));
+
+/** Rows of a table, each a run of one trial's bins: from `first` up to `end`, as rows of the dataset. */
+export interface Stretches {
+  trial: Int32Array;
+  first: Int32Array;
+  end: Int32Array;
+}
+
+/** Cuts the trials wherever `begins` says that a new stretch begins. */
+function cut({ offsets }: Dataset, begins: (row: number) => boolean): Stretches {
+  const [trials, firsts]: number[][] = [[], []];
+  for (let trial = 0; trial < offsets.length - 1; trial++) {
+    for (let row = offsets[trial]; row < offsets[trial + 1]; row++) {
+      if (row > offsets[trial] && !begins(row)) continue;
+      trials.push(trial);
+      firsts.push(row);
+    }
+  }
+  const first = Int32Array.from(firsts);
+  const end = first.map((_, i) => first[i + 1] ?? offsets[offsets.length - 1]);
+  return { trial: Int32Array.from(trials), first, end };
+}
+
+export const binsOf = (dataset: Dataset): Stretches => cut(dataset, () => true);
+export const trialsOf = (dataset: Dataset): Stretches => cut(dataset, () => false);
+export const staysOf = (dataset: Dataset, z: Int32Array): Stretches =>
+  cut(dataset, (row) => z[row] !== z[row - 1]);
+
+export const column = (name: string, description: string, cells: ResultColumn['cells']): ResultColumn => ({
+  name,
+  description,
+  cells,
+});
+
+/** The times of places in the trials, given as rows of the dataset. @param starts [trials] when each begins */
+export function timesAt(
+  { offsets, binSeconds }: Dataset,
+  starts: Float64Array,
+  trial: Int32Array,
+  rows: ArrayLike<number>,
+): Float64Array {
+  return Float64Array.from(trial, (own, i) =>
+    tidy(starts[own] + (rows[i] - offsets[own]) * (binSeconds ?? 1)),
+  );
+}
+
+/** To the nanosecond, which drops the noise of rounding. */
+const tidy = (seconds: number): number => Math.round(seconds * 1e9) / 1e9 + 0;
+
+const unitOf = ({ binSeconds }: Dataset): string => (binSeconds === null ? 'bins' : 's');
+
+const alignedStarts = ({ trialNumbers, startSeconds }: Dataset): Float64Array =>
+  new Float64Array(trialNumbers.length).fill(startSeconds);
+
+/** When each row starts and stops: from the align event, and on the session's clock where there is one. */
+function timeColumns(dataset: Dataset, { trial, first, end }: Stretches): ResultColumn[] {
+  const pair = (prefix: string, clock: string, starts: Float64Array): ResultColumn[] =>
+    Object.entries({ start: first, stop: end }).map(([edge, rows]) =>
+      column(
+        `${prefix}${edge}_${unitOf(dataset)}`,
+        `Its ${edge}, ${clock}`,
+        timesAt(dataset, starts, trial, rows),
+      ),
+    );
+  const { sessionTimes, alignedTo } = dataset;
+  return [
+    ...pair('', `from ${alignedTo ?? 'the start of the trial'}`, alignedStarts(dataset)),
+    ...(sessionTimes ? pair('session_', "on the session's clock", sessionTimes) : []),
+  ];
+}
+
+export function trialColumn({ trialNumbers }: Dataset, { trial }: Stretches): ResultColumn {
+  return column(
+    'trial',
+    "The trial's row in the source, from 1",
+    trial.map((own) => trialNumbers[own] + 1),
+  );
+}
+
+export function stateColumn(z: Int32Array, { first }: Stretches): ResultColumn {
+  return column(
+    'state',
+    'The state on the most probable path, from 1',
+    first.map((row) => z[row] + 1),
+  );
+}
+
+function nameColumn(results: FitResults, { first }: Stretches): ResultColumn {
+  const [labels, { z }] = [stateLabels(results), results.fit.posterior];
+  return column(
+    'state_name',
+    "The state's name",
+    Array.from(first, (row) => labels[z[row]]),
+  );
+}
+
+export function recordedColumn(
+  { y, channels }: Dataset,
+  { first, end }: Stretches,
+  name: string,
+): ResultColumn {
+  const cells = first.map((from, i) => {
+    let count = 0;
+    for (let row = from; row < end[i]; row++) {
+      let at = row * channels;
+      while (at < (row + 1) * channels && Number.isNaN(y[at])) at++;
+      count += Number(at < (row + 1) * channels);
+    }
+    return count;
+  });
+  return column(name, "Bins that hold data. In the others, the state is the model's guess", cells);
+}
+
+function matrixColumns(
+  name: string,
+  description: string,
+  values: Float64Array,
+  width: number,
+): ResultColumn[] {
+  return Array.from({ length: width }, (_, index) => {
+    const cells = new Float64Array(values.length / width).map((_, row) => values[row * width + index]);
+    return column(`${name}_${index + 1}`, description, cells);
+  });
+}
+
+export function binTable(results: FitResults): ResultColumn[] {
+  const { dataset, fit } = results;
+  const { offsets, trainingBins } = dataset;
+  const { z, x, xSd, stateProbability, switchProbability, line } = fit.posterior;
+  const bins = binsOf(dataset);
+  const place = bins.trial.map((trial, row) => row - offsets[trial] + 1);
+  return [
+    trialColumn(dataset, bins),
+    column('bin', 'Its place in the trial, from 1', place),
+    ...timeColumns(dataset, bins),
+    stateColumn(z, bins),
+    recordedColumn(dataset, bins, 'recorded'),
+    column(
+      'held_out',
+      '1 if the fit did not learn from it',
+      place.map((bin, row) => +(bin > trainingBins[bins.trial[row]])),
+    ),
+    column('switch_probability', 'Of a switch into this bin', switchProbability),
+    ...matrixColumns('p_state', 'The probability of this state', stateProbability, fit.model.K),
+    ...matrixColumns('x', 'The mean of this latent', x, fit.model.D),
+    ...matrixColumns('x_sd', 'The standard deviation of this latent', xSd, fit.model.D),
+    ...(line
+      ? [
+          column(
+            'interpolated_state',
+            'The state as a real number, from 1',
+            line.interpolated.map((place) => place + 1),
+          ),
+          ...matrixColumns('w', 'The influence of this state', line.influence, fit.model.K),
+        ]
+      : []),
+    ...markColumns(dataset),
+    nameColumn(results, bins),
+  ];
+}
+
+export function stayTable(results: FitResults): ResultColumn[] {
+  const { dataset, fit } = results;
+  const { offsets } = dataset;
+  const stays = staysOf(dataset, fit.posterior.z);
+  const { trial, first, end } = stays;
+  return [
+    trialColumn(dataset, stays),
+    stateColumn(fit.posterior.z, stays),
+    ...timeColumns(dataset, stays),
+    column(
+      'bins',
+      'Its length in bins',
+      end.map((to, i) => to - first[i]),
+    ),
+    recordedColumn(dataset, stays, 'recorded_bins'),
+    column(
+      'censored',
+      "1 if it touches an edge of the trial's window, so that the true stay may be longer",
+      trial.map((own, i) => +(first[i] === offsets[own] || end[i] === offsets[own + 1])),
+    ),
+    nameColumn(results, stays),
+  ];
+}
+
+export function trialTable({ dataset, fit, analyses }: FitResults): ResultColumn[] {
+  const { offsets, trainingBins, events, conditions, alignedTo } = dataset;
+  const { z } = fit.posterior;
+  const trials = trialsOf(dataset);
+  const lengths = trials.end.map((end, trial) => end - offsets[trial]);
+  const switches = new Int32Array(lengths.length).fill(-1);
+  const occupancy = new Float64Array(lengths.length * fit.model.K);
+  const stays = staysOf(dataset, z);
+  stays.trial.forEach((trial, i) => {
+    switches[trial]++;
+    occupancy[trial * fit.model.K + z[stays.first[i]]] += stays.end[i] - stays.first[i];
+  });
+  const shares = occupancy.map((bins, at) => bins / lengths[Math.floor(at / fit.model.K)]);
+  const starts = alignedStarts(dataset);
+  return [
+    trialColumn(dataset, trials),
+    ...timeColumns(dataset, trials),
+    column('bins', 'Its length in bins', lengths),
+    recordedColumn(dataset, trials, 'recorded_bins'),
+    column(
+      'held_out',
+      '1 if the fit learned from none of it',
+      trainingBins.map((bins) => +(bins === 0)),
+    ),
+    column('states', "Distinct states after the trial's first bin", analyses.stateCounts.perTrial),
+    column('switches', 'Changes of state on the most probable path', switches),
+    ...matrixColumns('share_state', "This state's share of the bins", shares, fit.model.K),
+    ...events.map(({ name, bins }) =>
+      column(
+        name,
+        `The event's time in ${unitOf(dataset)}, from ${alignedTo ?? 'the start of the trial'}`,
+        timesAt(
+          dataset,
+          starts,
+          trials.trial,
+          bins.map((bin, trial) => offsets[trial] + bin),
+        ),
+      ),
+    ),
+    ...conditions.map(({ name, values }) => column(name, 'A condition, as in the source', values)),
+  ];
+}

@@ -1,0 +1,165 @@
+// The project file: what marks it as ours, how an old one is upgraded, and what its failures mean to a user.
+import { existsSync, renameSync, rmSync, statSync } from 'node:fs';
+import { dirname, join, parse } from 'node:path';
+import type { Database } from 'better-sqlite3';
+import { UserError } from '../errors.ts';
+import { readRange } from '../io/disk/files.ts';
+import { FORMAT, STEPS } from './schema.ts';
+
+export const PROJECT_EXTENSION = 'switchyard';
+const APPLICATION_ID = 0x53775964; // "SwYd"
+const HEADER_BYTES = 100;
+/** How long to wait for another process that is using the file. */
+export const LOCK_MILLISECONDS = 30_000;
+
+function refuseNewer(path: string, format: number): void {
+  if (format <= FORMAT) return;
+  throw new UserError(
+    `${path} was saved by a newer Switchyard (project format ${format}), and was left as it is. Update Switchyard to open it.`,
+  );
+}
+
+/** Reads the header by hand, because SQLite may write to a file just by opening it. */
+function refuseUnlessOurs(path: string): void {
+  if (!existsSync(path)) {
+    if (existsSync(dirname(path))) return;
+    throw new UserError(`The folder ${dirname(path)} does not exist. Create it, or choose another.`);
+  }
+  const foreign = new UserError(
+    `${path} is not a Switchyard project, and was left as it is. Choose a .${PROJECT_EXTENSION} file.`,
+  );
+  if (!statSync(path).isFile()) throw foreign;
+  const header = readRange(path, 0, HEADER_BYTES);
+  if (header.length === 0) return;
+  const isSqlite = header.length === HEADER_BYTES && header.toString('latin1', 0, 16) === 'SQLite format 3\0';
+  if (!isSqlite || header.readInt32BE(68) !== APPLICATION_ID) throw foreign;
+  refuseNewer(path, header.readInt32BE(60));
+}
+
+/** The file or its disk is at fault, and the same write may succeed once that is mended. */
+export class StorageError extends UserError {}
+
+const FAILURES: [code: RegExp, advice: string, Kind?: typeof UserError][] = [
+  [/^(SQLITE_FULL|ENOSPC)/, 'has no room to grow: the disk is full. Free some space.'],
+  [/^SQLITE_READONLY_DBMOVED/, 'was moved or deleted while it was open. Put it back, or save a copy.'],
+  [
+    /^SQLITE_READONLY_DIRECTORY/,
+    'is in a read-only folder. Copy it to a folder of your own, and work on that.',
+  ],
+  [/^(SQLITE_READONLY|EROFS)/, 'is read-only. Save a copy in a folder of your own, and work on that.'],
+  [
+    /^(SQLITE_CANTOPEN|EACCES|EPERM)/,
+    'cannot be written: its folder may be read-only, or its disk full. Choose a folder of your own.',
+  ],
+  [/^SQLITE_BUSY/, 'is kept busy by another program. Close that program.'],
+  [/^SQLITE_IOERR/, 'could not be read or written. Check that its drive is connected and has space.'],
+  [/^SQLITE_(CORRUPT|NOTADB)/, 'is damaged. Open a copy from before the damage.', UserError],
+  [/^SQLITE_CONSTRAINT_FOREIGNKEY/, 'no longer holds the source or dataset that this belongs to.', UserError],
+];
+
+/** Why each connection to an old file could not upgrade it. */
+const notUpgraded = new WeakMap<Database, StorageError>();
+
+/** Turns a failure of the file or its disk into a `UserError`. Any other error is a bug, and stays as it is. */
+export function explain(error: unknown, path: string, database?: Database): unknown {
+  const code = String((error as { code?: unknown }).code);
+  const obstacle = code === 'SQLITE_READONLY' && database && notUpgraded.get(database);
+  if (obstacle) {
+    return new UserError(
+      `${obstacle.message} It is in an older format, and can only be read until it is opened again with room for a backup beside it.`,
+    );
+  }
+  const [, advice, Kind = StorageError] = FAILURES.find(([pattern]) => pattern.test(code)) ?? [];
+  return advice ? new Kind(`The project ${path} ${advice}`, { cause: error }) : error;
+}
+
+/** SQLite's record of a write that is under way, or was cut short. */
+export const journalOf = (path: string): string => `${path}-journal`;
+
+/** Writes a compact copy, to a path where there is no file or an empty one. */
+export function copyInto(database: Database, path: string): void {
+  const queryOnly = database.pragma('query_only', { simple: true });
+  database.pragma('query_only = OFF');
+  try {
+    database.prepare('VACUUM INTO ?').run(path);
+  } finally {
+    database.pragma(`query_only = ${queryOnly}`);
+  }
+}
+
+/** better-sqlite3 crashes the process on an older Node. */
+export function requireNodeForProjects(): void {
+  if (parseInt(process.versions.node) >= 22) return;
+  throw new UserError(
+    `Project files need Node 22 or later, and this is Node ${process.versions.node}. Update Node, or work without a project.`,
+  );
+}
+
+/** Opens a project's database, creates it where there is no file or an empty one, and upgrades an old one. */
+export async function connect(path: string): Promise<Database> {
+  requireNodeForProjects();
+  let database: Database | undefined;
+  try {
+    refuseUnlessOurs(path);
+    const { default: Sqlite } = await import('better-sqlite3');
+    // The default rollback journal, unlike WAL, leaves one file between writes and works on network drives.
+    database = new Sqlite(path, { timeout: LOCK_MILLISECONDS });
+    prepare(database, () => new Sqlite(path, { readonly: true, timeout: LOCK_MILLISECONDS }));
+    return database;
+  } catch (error) {
+    database?.close();
+    throw explain(error, path);
+  }
+}
+
+const formatOf = (database: Database): number => database.pragma('user_version', { simple: true }) as number;
+
+/** The caller holds the project's lock, so no other process is choosing a name. */
+function backUp(reader: Database, format: number): void {
+  const { dir, name } = parse(reader.name);
+  const numbered = (count: number): string =>
+    join(dir, `${name} (format ${format} backup${count > 1 ? ` ${count}` : ''}).${PROJECT_EXTENSION}`);
+  let count = 1;
+  while (existsSync(numbered(count))) count++;
+  // One name, so that the next try clears away what a killed one left.
+  const partial = join(dir, `.${name}.backup.partial`);
+  const clear = (): void => [partial, journalOf(partial)].forEach((path) => rmSync(path, { force: true }));
+  try {
+    clear();
+    copyInto(reader, partial);
+    renameSync(partial, numbered(count));
+  } finally {
+    reader.close();
+    clear();
+  }
+}
+
+function upgrade(database: Database, openReader: () => Database): void {
+  // Another process may have been doing the same, so look again under the lock.
+  const format = formatOf(database);
+  refuseNewer(database.name, format);
+  if (format === FORMAT) return;
+  database.exec(STEPS.slice(format).join(''));
+  database.exec(`PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${FORMAT}`);
+  // Nothing reaches the file before the commit, so a second connection still reads the old format.
+  if (format > 0) backUp(openReader(), format);
+}
+
+function prepare(database: Database, openReader: () => Database): void {
+  database.exec('PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA trusted_schema = OFF');
+  const format = formatOf(database);
+  // Other processes wait while a result goes to the disk. Pages are held back until the commit, up to 128 MB,
+  // and are large in a new file, which keeps that short.
+  if (format === 0) database.exec('PRAGMA page_size = 32768');
+  database.exec('PRAGMA cache_spill = -131072');
+  if (format === FORMAT) return;
+  try {
+    database.transaction(upgrade).immediate(database, openReader);
+  } catch (error) {
+    const obstacle = explain(error, database.name);
+    if (format === 0 || !(obstacle instanceof StorageError)) throw error;
+    notUpgraded.set(database, obstacle);
+    const lacking = STEPS.slice(format).join('').replaceAll('CREATE TABLE', 'CREATE TEMP TABLE');
+    database.exec(`PRAGMA temp_store = MEMORY; PRAGMA foreign_keys = OFF; ${lacking} PRAGMA query_only = ON`);
+  }
+}

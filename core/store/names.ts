@@ -1,0 +1,44 @@
+// What a new item is called, until the user renames it.
+import { listValues } from '../data/selection/checks.ts';
+import type { Dataset } from '../data/dataset.ts';
+import { type ArraySelection, datasetRecipe } from '../data/selection/recipe.ts';
+import { splitOf } from '../data/splits/split.ts';
+import { counted } from '../views/wording.ts';
+
+const MOST_VALUES = 3;
+
+/** The trials and units that were chosen, where those are not the default ones. */
+function selectionOf({ conditions, areas, qualities, excludeUnits }: ArraySelection): string[] {
+  const labels = listValues(qualities);
+  return [
+    ...conditions.map(({ name, values }) => `${name} = ${listValues(values, MOST_VALUES)}`),
+    ...(areas ? [listValues(areas, MOST_VALUES)] : []),
+    ...(labels === listValues(datasetRecipe.parse({}).qualities) ? [] : [`${labels} units`]),
+    ...(excludeUnits.length > 0 ? [`without ${listValues(excludeUnits, MOST_VALUES)}`] : []),
+  ];
+}
+
+/** The selection comes first, as a narrow list shows only the start of a name. */
+function contentName({ recipe, selection, offsets, channels }: Dataset): string {
+  if (!recipe?.window) {
+    const bins = selection?.binSeconds ? [`bins of ${selection.binSeconds} s`] : [];
+    const size = `${counted(offsets.length - 1, 'trial')}, ${counted(channels, 'channel')}`;
+    return [...(selection ? selectionOf(selection) : []), ...bins, size].join('; ');
+  }
+  const { align, until, window } = recipe;
+  const [start, stop] = window.map((seconds) => Number(seconds.toFixed(4)));
+  const time = until ? `${align} to ${until}` : `${align ?? 'Continuous'}, ${start} to ${stop} s`;
+  return [...selectionOf(recipe), time].join('; ');
+}
+
+export function datasetName(dataset: Dataset): string {
+  const { fold } = splitOf(dataset);
+  return `${fold > 0 ? `Fold ${fold} of ` : ''}${contentName(dataset)}`;
+}
+
+export function unusedName(name: string, siblings: { name: string }[]): string {
+  const taken = new Set(siblings.map((sibling) => sibling.name));
+  let unused = name;
+  for (let count = 2; taken.has(unused); count++) unused = `${name} (${count})`;
+  return unused;
+}

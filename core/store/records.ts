@@ -1,0 +1,109 @@
+// What a project holds. These shapes are in users' files: add to them, but never change them.
+import type { StateAnalyses } from '../analysis/results.ts';
+import type { Dataset, Inputs, Population, Series } from '../data/dataset.ts';
+import type { Guess, ImportChoices } from '../data/source/guesses.ts';
+import type { SourceSummary } from '../data/source/summary.ts';
+import type { Decoding } from '../decoding/result.ts';
+import type { Stamps } from '../io/disk/stamps.ts';
+import type { Fit, Posterior } from '../ssm/result.ts';
+import type { FitSpec, ModelName } from '../ssm/spec.ts';
+
+/** Where a fit that was applied to a dataset comes from. */
+export interface Origin {
+  /** The source that was fitted. */
+  source: string;
+  /** A digest of each trial that the fit learned from. */
+  learned: string[];
+}
+
+/** A digest of each part of what a source gave when it was read. `file` is of an npz or MAT file's bytes. */
+export type Content = Partial<
+  Record<'units' | 'spikes' | 'signals' | 'trials' | 'behaviour' | 'marks' | 'arrays' | 'file', string>
+>;
+
+export interface Fingerprint {
+  content: Content;
+  /** A digest of the file to test decoders on. */
+  test?: string;
+  /** How its files looked when they were last read. While they look the same, they need not be read again. */
+  stamps: Stamps;
+  /** How they differed from `content` at that reading, if they did. */
+  change?: string;
+}
+
+/** The part of a source that changes when it moves. Its guesses name files. */
+export type Link = Omit<Values['source'], 'summary'> & { fingerprint: Fingerprint; guesses: Guess[] };
+
+export interface Values {
+  source: {
+    path: string;
+    summary: SourceSummary;
+    choices: ImportChoices;
+    /** A file to test decoders on, which came in one folder with the source. */
+    testPath?: string;
+    /** A source from format 1 has none until its files are next read. */
+    fingerprint?: Fingerprint;
+  };
+  dataset: Dataset;
+  /**
+   * With an `origin`, its model was not fitted to its dataset, and its objective is empty.
+   * `version` is that of the Switchyard that made it, which the oldest fits lack.
+   */
+  fit: { fit: Fit; analyses: StateAnalyses; origin?: Origin; version?: string };
+  decoding: Decoding;
+}
+export type Kind = keyof Values;
+
+/** A dataset without its bins and spikes. Its behaviour's values are empty. */
+export interface LightDataset extends Omit<Dataset, 'y' | 'inputs' | 'test' | 'population'> {
+  inputs: Omit<Inputs, 'values'> | null;
+  test: Omit<Series, 'y' | 'inputs'> | null;
+  population: Omit<Population, 'spikes'> | null;
+}
+
+/** A fit with no more of its posterior than the states and switches. */
+export interface LightFit extends Omit<Fit, 'posterior' | 'testPosterior'> {
+  posterior: Pick<Posterior, 'z' | 'switchProbability'>;
+}
+
+export interface LightValues {
+  dataset: LightDataset;
+  fit: Omit<Values['fit'], 'fit'> & { fit: LightFit };
+}
+
+export interface Outlines {
+  source: { simulated: boolean };
+  dataset: { simulated: boolean; trials: number };
+  fit: {
+    model: ModelName;
+    emissions: FitSpec['emissions'];
+    activeStates: number;
+    latents: number;
+    /** Nats a bin, which compare only within one family of emissions; null where nothing was held out. */
+    heldOutPerBin: number | null;
+    /** Co-smoothing, for counts. */
+    bitsPerSpike: number | null;
+    seconds: number;
+  };
+  decoding: { meanR2: number };
+}
+
+/** A source, a dataset or a decoding of a source, or a fit of a dataset, as a list shows it. */
+export type Item<K extends Kind = Kind> = {
+  [P in K]: { id: number; kind: P; parent: number | null; name: string; outline: Outlines[P] };
+}[K];
+
+/** A job is `pending` from the moment it is asked for, so a crash needs no last write to leave it on record. */
+export type JobStatus = 'pending' | 'failed' | 'cancelled';
+
+/** Work that has given no result, or none yet. */
+export interface JobRecord<Task = unknown> {
+  id: number;
+  /** The item that its result will belong to. */
+  parent: number | null;
+  name: string;
+  status: JobStatus;
+  /** Why it failed. */
+  message: string | null;
+  task: Task;
+}

@@ -1,0 +1,163 @@
+import type { Data, Layout } from 'plotly.js';
+import { candidateKey } from '../../analysis/compare/candidate.ts';
+import { distinct, groupBy } from '../../numerics/lists.ts';
+import type { Candidate, RankedRow, Ranking } from '../../analysis/compare/ranking.ts';
+import type { ModelName } from '../../ssm/spec.ts';
+import { extentText, markOf } from './table.ts';
+import type { Figure } from '../plot/figure.ts';
+import { ACCENT, axis, DASHES, GREY, heading, INK, layout, legendBelow, plainText } from '../plot/style.ts';
+
+const COLORS: Record<ModelName, string> = { irslds: ACCENT, rslds: '#d55e00', slds: '#009e73', lds: INK };
+const SYMBOLS: Record<ModelName, string> = {
+  irslds: 'circle',
+  rslds: 'square',
+  slds: 'diamond',
+  lds: 'circle',
+};
+/** The series at one K spread over this much of the way to the next. */
+const DODGE = 0.3;
+
+type Fitted = RankedRow & { candidate: Candidate };
+
+/** A row with its place in one of the two panels. */
+interface Point {
+  row: RankedRow;
+  x: number;
+}
+type Panel = { xaxis: string; yaxis: string };
+
+const PLAIN: Panel = { xaxis: 'x', yaxis: 'y' };
+
+function withIntervals(points: Point[], color: string): Partial<Data> {
+  const reach = ({ row: { difference } }: Point): number =>
+    difference.interval ? difference.interval[1] - difference.value : 0;
+  return {
+    type: 'scatter',
+    x: points.map(({ x }) => x),
+    y: points.map(({ row }) => row.difference.value),
+    text: points.map(({ row }) => plainText(row.name)),
+    error_y: { type: 'data', array: points.map(reach), color, thickness: 1.25, width: 3 },
+    hovertemplate: '%{text}<br>%{y:.4~g} nats/bin<extra></extra>',
+  };
+}
+
+/** The scores of single seeds, and the ring round the simplest. */
+function marks(points: Point[], best: number, panel: Panel, showSeeds: boolean): Data[] {
+  const common = { type: 'scatter', mode: 'markers', hoverinfo: 'skip', ...panel } as const;
+  const seeds = points.flatMap(({ row, x }) => seedsOf(row).map(({ score }) => [x + 0.025, score - best]));
+  const ringed = points.filter(({ row }) => row.simplest);
+  return [
+    {
+      ...common,
+      name: 'One seed',
+      showlegend: showSeeds,
+      x: seeds.map(([x]) => x),
+      y: seeds.map(([, y]) => y),
+      marker: { size: 3.5, color: GREY },
+    },
+    {
+      ...common,
+      name: 'Simplest within error',
+      x: ringed.map(({ x }) => x),
+      y: ringed.map(({ row }) => row.difference.value),
+      marker: { symbol: 'circle-open', size: 20, color: INK, line: { width: 1.25 } },
+    },
+  ].filter(({ x }) => x.length > 0);
+}
+
+function seedsOf({ candidate }: RankedRow): Candidate['seeds'] {
+  return candidate && candidate.seeds.length > 1 ? candidate.seeds : [];
+}
+
+/** A line for each set of rows that differ in K alone. */
+function lines(rows: Fitted[], states: number[], panel: Panel): { points: Point[]; traces: Data[] } {
+  const keyOf = ({ candidate }: Fitted): string => candidateKey({ ...candidate.spec, states: 2 });
+  const ordered = rows.toSorted(
+    ({ candidate: { spec: a } }, { candidate: { spec: b } }) =>
+      a.model.localeCompare(b.model) || Number(a.latents) - Number(b.latents) || a.states - b.states,
+  );
+  const series = [...groupBy(ordered, keyOf).values()];
+  const placed = series.map((own, index) =>
+    own.map((row) => ({
+      row,
+      x: states.indexOf(row.candidate.spec.states) + DODGE * ((index + 0.5) / series.length - 0.5),
+    })),
+  );
+  const traces = series.map(([{ name, candidate }], index) => {
+    const { model } = candidate.spec;
+    const variant = series.slice(0, index).filter(([row]) => row.candidate.spec.model === model).length;
+    return {
+      ...withIntervals(placed[index], COLORS[model]),
+      ...panel,
+      mode: 'lines+markers',
+      name: plainText(name.replace(/, K = \d+/, '')),
+      line: { color: COLORS[model], width: 1.25, dash: DASHES[variant % DASHES.length] },
+      marker: { symbol: SYMBOLS[model], size: 7 },
+    } as Data;
+  });
+  return { points: placed.flat(), traces };
+}
+
+/** Each model's held-out score less the best one's: those that do not switch, and beside them the others by K. */
+export function comparisonScores(ranking: Ranking): Figure {
+  const { rows } = ranking;
+  const best = rows.find((row) => row.best)?.score ?? 0;
+  const switches = (row: RankedRow): row is Fitted => (row.candidate?.spec.states ?? 1) > 1;
+  const switching = rows.filter(switches);
+  const still = rows
+    .filter((row) => !switches(row))
+    .reverse()
+    .map((row, x) => ({ row, x }));
+  const states = distinct(switching.map(({ candidate }) => candidate.spec.states));
+  const right = { xaxis: 'x2', yaxis: 'y2' };
+  const { points, traces } = lines(switching, states, right);
+  const ticks = (labels: string[]): Parameters<typeof axis>[1] => ({
+    tickvals: [...labels.keys()],
+    ticktext: labels,
+    range: [-0.5, labels.length - 0.5],
+  });
+  // With `rangemode: 'tozero'`, a low plot can end at 0 and cut the bars that pass it.
+  const zero = { zeroline: true, zerolinecolor: '#d0d0d0', autorangeoptions: { include: 0 } } as const;
+  const second: Partial<Layout> = {
+    xaxis2: axis('States asked for (K)', { ...ticks(states.map(String)), domain: [0.42, 1], anchor: 'y2' }),
+    yaxis2: axis('', { ...zero, anchor: 'x2', ...(switching.length === 1 && { matches: 'y' }) }),
+  };
+
+  return {
+    data: [
+      {
+        ...withIntervals(still, INK),
+        mode: 'markers',
+        showlegend: false,
+        marker: { color: INK, size: 7 },
+      } as Data,
+      ...traces,
+      ...marks(still, best, PLAIN, !switching.some((row) => seedsOf(row).length > 0)),
+      ...marks(points, best, right, true),
+    ],
+    layout: layout({
+      ...heading('Held-out scores', `n = ${extentText(ranking)}`),
+      showlegend: true,
+      legend: legendBelow(),
+      xaxis: axis('', {
+        ...ticks(still.map(({ row }) => plainText(row.name).replace(/,? /, '<br>'))),
+        domain: [0, switching.length > 0 ? 0.33 : 1],
+      }),
+      yaxis: axis('From the best (nats/bin)', zero),
+      ...(switching.length > 0 && second),
+    }),
+    caption:
+      `Each model's held-out score minus that of the best, averaged over seeds.` +
+      (switching.length > 1 ? ' Models that do not switch are on the left, on a scale of their own.' : '') +
+      (ranking.trials > 1
+        ? ' Bars are 95% intervals from paired trials; they do not include the spread between seeds. The ring marks the model with the fewest parameters whose bar reaches 0.'
+        : ''),
+    table: {
+      columns: ['model', 'seed', 'from best (nats/bin)', '95% low', '95% high', 'mark'],
+      rows: rows.flatMap((row) => [
+        [row.name, null, row.difference.value, ...(row.difference.interval ?? [null, null]), markOf(row)],
+        ...seedsOf(row).map(({ seed, score }) => [row.name, seed, score - best, null, null, null]),
+      ]),
+    },
+  };
+}

@@ -1,0 +1,45 @@
+import { type Decoding, type Dimension, METHOD_LABELS, type Settings } from '../../decoding/result.ts';
+import type { Fact } from '../methods/fit-facts.ts';
+import { counted, rounded } from '../wording.ts';
+
+/** For an axis: "x (cm)". */
+export const dimensionLabel = ({ name, unit }: Dimension): string => (unit ? `${name} (${unit})` : name);
+
+export const scoreText = (score: number): string => (Number.isNaN(score) ? 'undefined' : score.toFixed(3));
+
+export function movementFacts(result: Decoding): Fact[] {
+  const { binSeconds, units, usedUnits, offsets, testName, spec } = result;
+  const part = spec.split === 'block' ? 'The end of the source' : 'Trials from all through the source';
+  const stretches = offsets.length > 2 ? `, in ${offsets.length - 1} stretches` : '';
+  return [
+    ['Kinematics', result.dimensions.map(dimensionLabel).join(', ')],
+    ['Units', usedUnits === units.length ? String(usedUnits) : `${usedUnits} of ${units.length}`],
+    ['Bin', binSeconds === null ? 'Not stated' : `${rounded(binSeconds, 6)} s`],
+    ['Trained on', counted(result.trainingBins, 'bin')],
+    ['Tested on', `${testName ?? part}: ${counted(result.scoredBins, 'bin')}${stretches}`],
+  ];
+}
+
+function settingFacts({ transform, ahead, behind, history, shared, shrinkage, inflation }: Settings): Fact[] {
+  const counts = transform === 'roots' ? 'Square roots of counts' : 'Counts';
+  const later = ahead > 0 ? `, up to ${counted(ahead, 'bin')} ahead` : '';
+  const earlier = behind > 0 ? `, and their running mean over ${counted(behind, 'bin')}` : '';
+  return [
+    ['Spikes', history ? `${counts}, less what each unit's own past predicts` : counts],
+    [
+      'State',
+      `The kinematics${later}${earlier}${shared > 0 ? `; ${shared} components of shared noise` : ''}`,
+    ],
+    ['Noise', `Full covariance; shrinkage ${shrinkage}, inflation ${inflation}`],
+  ];
+}
+
+export function decoderFacts({ spec, settings, methods, fitSeconds, predictSeconds }: Decoding): Fact[] {
+  const classic: Fact = ['Noise', 'Independent between units'];
+  return [
+    ['Decoder', METHOD_LABELS[spec.variant]],
+    ...(settings ? settingFacts(settings) : [classic]),
+    ['Mean R²', scoreText(methods[0].meanR2)],
+    ['Time', `${rounded(fitSeconds, 2)} s to fit, ${rounded(1000 * predictSeconds, 2)} ms to decode`],
+  ];
+}

@@ -1,0 +1,99 @@
+import type { Data } from 'plotly.js';
+import { mean } from '../../numerics/lists.ts';
+import { type Decoding, METHOD_LABELS, type MethodId } from '../../decoding/result.ts';
+import { scoreText } from './facts.ts';
+import { type Figure, orNull } from '../plot/figure.ts';
+import { ACCENT, axis, GREY, heading, layout, legendBelow, plainText } from '../plot/style.ts';
+import { counted } from '../wording.ts';
+
+const COLORS: Record<MethodId, string> = {
+  default: ACCENT,
+  classic: '#56b4e9',
+  switching: '#cc79a7',
+  spikes: '#009e73',
+  wiener: '#e69f00',
+  smoother: '#bbbbbb',
+};
+
+const MEASURES = { r2: 'R²', correlation: 'Correlation' };
+export type Measure = keyof typeof MEASURES;
+
+/** Bars for each dimension and method. */
+export function methodScores({ dimensions, methods, scoredBins }: Decoding, measure: Measure): Figure {
+  const label = MEASURES[measure];
+  const lowest = Math.min(0, ...methods.flatMap((method) => method[measure].filter(Number.isFinite)));
+  return {
+    data: methods.map((method): Data => ({
+      type: 'bar',
+      name: METHOD_LABELS[method.id],
+      y: method[measure].map(orNull),
+      marker: { color: COLORS[method.id] },
+      hovertemplate: `${METHOD_LABELS[method.id]}: %{y:.3f}<extra></extra>`,
+    })),
+    layout: layout({
+      ...heading(`${label} by dimension and method`, `n = ${counted(scoredBins, 'test bin')}`),
+      xaxis: axis('Dimension', {
+        tickvals: [...dimensions.keys()],
+        ticktext: dimensions.map(({ name }) => plainText(name)),
+      }),
+      yaxis: axis(label, { range: [Math.max(-1, 1.05 * lowest), 1], zeroline: true }),
+      showlegend: true,
+      legend: legendBelow(),
+    }),
+    caption:
+      (measure === 'r2'
+        ? `One less the squared error over the test bins' own variance. Means: ${methods.map(({ id, meanR2 }) => `${METHOD_LABELS[id]} ${scoreText(meanR2)}`).join('; ')}. `
+        : "Pearson's correlation of estimate and truth. ") +
+      'All methods have the same training and test bins. The smoother uses later spikes too, so it cannot run online.' +
+      (lowest < -1 ? ' Bars below −1 are cut off.' : ''),
+    table: {
+      columns: ['method', 'dimension', 'r2', 'correlation'],
+      rows: methods.flatMap(({ id, r2, correlation }) =>
+        dimensions.map(({ name }, column) => [
+          METHOD_LABELS[id],
+          name,
+          orNull(r2[column]),
+          orNull(correlation[column]),
+        ]),
+      ),
+    },
+  };
+}
+
+/** Accuracy against the number of units. */
+export function accuracyByUnits({ unitCurve: { units, meanR2 }, spec, settings }: Decoding): Figure {
+  const rows = meanR2.flatMap((draws, size) =>
+    draws.map((score, draw) => [units[size], draw + 1, orNull(score)]),
+  );
+  return {
+    data: [
+      {
+        type: 'scatter',
+        mode: 'markers',
+        name: 'One subset',
+        x: rows.map(([count]) => count),
+        y: rows.map(([, , score]) => score),
+        marker: { color: GREY, size: 5, opacity: 0.6 },
+      },
+      {
+        type: 'scatter',
+        mode: 'lines+markers',
+        name: 'Mean',
+        x: units,
+        y: meanR2.map((draws) => orNull(mean(draws))),
+        line: { color: ACCENT, width: 2 },
+      },
+    ],
+    layout: layout({
+      ...heading('Accuracy against number of units', METHOD_LABELS[spec.variant]),
+      xaxis: axis('Units', { type: 'log', tickvals: units }),
+      yaxis: axis('Mean R²'),
+      showlegend: true,
+      legend: legendBelow(),
+    }),
+    caption:
+      `The decoder fitted anew to ${counted(meanR2[0].length, 'random subset')} of each size, and scored on the test bins. The last point is all the units.` +
+      (settings ? ' Every subset keeps the settings that were chosen for all the units.' : ''),
+    table: { columns: ['units', 'subset', 'mean_r2'], rows },
+  };
+}

@@ -1,0 +1,119 @@
+import type { Annotations, Data } from 'plotly.js';
+import { BAND, type Decoding } from '../../decoding/result.ts';
+import { range } from '../../numerics/matrices.ts';
+import { dimensionLabel, scoreText } from './facts.ts';
+import { type Figure, orNull } from '../plot/figure.ts';
+import { panelAxes } from '../plot/panels.ts';
+import { ACCENT, heading, INK, layout, legendBelow, plainText } from '../plot/style.ts';
+import { counted, percent, rounded } from '../wording.ts';
+
+/** Bins in view at first. More would be a blur. */
+const SHOWN = 400;
+/** Bins that are drawn at all. */
+export const TRACE_BINS = 20_000;
+
+/** The true and decoded kinematics, a panel for each dimension, from the test bin `first` on. */
+export function decodedTraces(result: Decoding, first = 0): Figure {
+  const { dimensions, offsets, times, truth, estimate, deviation, binSeconds, methods, coverage } = result;
+  const width = dimensions.length;
+  const end = Math.min(times.length, first + TRACE_BINS);
+  const stretches = range(offsets.length - 1)
+    .map((i) =>
+      range(Math.max(0, Math.min(end, offsets[i + 1]) - Math.max(first, offsets[i]))).map(
+        (bin) => Math.max(first, offsets[i]) + bin,
+      ),
+    )
+    .filter(({ length }) => length > 0);
+  // Stretches are laid end to end, so that the time between trials takes no room.
+  const joined = offsets.length > 2;
+  const place = (bin: number): number => (joined ? (bin + 0.5) * (binSeconds ?? 1) : times[bin]);
+  const line = (value: (bin: number) => number, back?: (bin: number) => number): (number | null)[] =>
+    stretches.flatMap((bins) => [
+      ...[...bins.map(value), ...(back ? bins.toReversed().map(back) : [])].map((v) => orNull(rounded(v, 9))),
+      null,
+    ]);
+
+  const data = dimensions.flatMap((_, column): Data[] => {
+    const edge = (side: number) => (bin: number) =>
+      estimate[bin * width + column] + side * BAND * deviation[bin * width + column];
+    const shared = (name: string) =>
+      ({
+        type: 'scatter',
+        mode: 'lines',
+        name,
+        legendgroup: name,
+        showlegend: column === 0,
+        yaxis: `y${column + 1}`,
+      }) as const;
+    const x = line(place);
+    return [
+      {
+        ...shared('95% band'),
+        x: line(place, place),
+        y: line(edge(1), edge(-1)),
+        fill: 'toself',
+        fillcolor: 'rgba(0, 114, 178, 0.18)',
+        line: { width: 0 },
+        hoverinfo: 'skip',
+      },
+      {
+        ...shared('True'),
+        x,
+        y: line((bin) => truth[bin * width + column]),
+        line: { color: INK, width: 1.2 },
+      },
+      { ...shared('Decoded'), x, y: line(edge(0)), line: { color: ACCENT, width: 1.5 } },
+    ];
+  });
+  const [{ r2, meanR2 }] = methods;
+  const perDimension = (text: (column: number) => string): string =>
+    dimensions.map(({ name }, column) => `${name} ${text(column)}`).join(', ');
+  const unit = binSeconds === null ? 'bins' : 's';
+  const panels = panelAxes(
+    `${joined ? 'Time, with stretches end to end' : 'Time'} (${unit})`,
+    [place(first), place(Math.min(end, first + SHOWN) - 1)],
+    dimensions.map((dimension) => ({ title: dimensionLabel(dimension) })),
+  );
+  const scores = r2.map((score, column): Partial<Annotations> => ({
+    text: plainText(`R² = ${scoreText(score)}`),
+    showarrow: false,
+    bgcolor: 'rgba(255, 255, 255, 0.8)',
+    xref: 'paper',
+    x: 1,
+    xanchor: 'right',
+    yref: `y${column ? column + 1 : ''} domain` as 'y',
+    y: 1,
+    yanchor: 'top',
+  }));
+  return {
+    data,
+    layout: layout({
+      ...heading(
+        'True and decoded kinematics',
+        `Mean R² = ${scoreText(meanR2)}, n = ${counted(result.scoredBins, 'test bin')}`,
+      ),
+      ...panels,
+      annotations: [...(panels.annotations ?? []), ...scores],
+      dragmode: 'pan',
+      showlegend: true,
+      legend: legendBelow(),
+    }),
+    caption:
+      `The causal filter's estimate in each test bin, from the spikes up to that bin. The band is ±${BAND} of its own standard deviations, ` +
+      `and holds the truth in this share of the bins: ${perDimension((column) => percent(coverage[column]))}.` +
+      (end - first > SHOWN ? ' Drag to see later bins.' : '') +
+      (end - first < times.length ? ` Bins ${first + 1} to ${end} of ${times.length} are drawn.` : ''),
+    table: {
+      columns: [
+        `time_${unit}`,
+        ...dimensions.flatMap(({ name }) => [`${name}_true`, `${name}_decoded`, `${name}_sd`]),
+      ],
+      rows: Array.from(times, (time, bin) => [
+        time,
+        ...dimensions.flatMap((_, column) =>
+          [truth, estimate, deviation].map((values) => orNull(values[bin * width + column])),
+        ),
+      ]),
+    },
+  };
+}

@@ -1,0 +1,173 @@
+import type { Data } from 'plotly.js';
+import { medianTrialBins, type Mode } from '../../analysis/dynamics/linear-dynamics.ts';
+import { range } from '../../numerics/matrices.ts';
+import type { Figure } from '../plot/figure.ts';
+import { gridOf, inPanel } from '../plot/grid.ts';
+import { type DynamicsScene, fixedPointText, type Point, polylines } from './latent-plane.ts';
+import { stateFill, stateText } from '../plot/state-look.ts';
+import { axis, GREY, heading, INK, layout, stateLabel } from '../plot/style.ts';
+import { counted, rounded, timeUnit, withMinus } from '../wording.ts';
+
+const FLAG_TEXT = { unstable: 'unstable', slow: 'longer than a trial' };
+const SYMBOLS = { unstable: 'triangle-up', slow: 'diamond', none: 'circle' };
+
+const frequencyUnit = (binSeconds: number | null): string => (binSeconds === null ? 'cycles/bin' : 'Hz');
+
+/** In seconds and hertz, or in bins where their width is unknown. A mode that never decays has no time constant. */
+function modeTimes(
+  { timeConstantBins, cyclesPerBin }: Mode,
+  binSeconds: number | null,
+): { timeConstant: number | null; frequency: number } {
+  const bin = binSeconds ?? 1;
+  return {
+    timeConstant: Number.isFinite(timeConstantBins) ? timeConstantBins * bin : null,
+    frequency: cyclesPerBin / bin,
+  };
+}
+
+/** Each state's eigenvalues in the complex plane, beside their time constants. */
+export function eigenvalueFigure({
+  timeline: { offsets, binSeconds },
+  states,
+  names,
+  highlight,
+}: Omit<DynamicsScene, 'paths'>): Figure {
+  const { unit, time } = timeUnit(binSeconds);
+  const trial = time(medianTrialBins(offsets));
+  const hertz = frequencyUnit(binSeconds);
+  const all = states.flatMap(({ state, modes }, row) =>
+    modes.map((mode) => ({ state, row, ...mode, ...modeTimes(mode, binSeconds) })),
+  );
+  const points = (
+    modes: typeof all,
+    panel: number,
+    at: (mode: (typeof all)[number]) => [number | null, number],
+  ): Data => ({
+    ...inPanel(panel),
+    type: 'scatter',
+    mode: 'markers',
+    x: modes.map((mode) => at(mode)[0]),
+    y: modes.map((mode) => at(mode)[1]),
+    marker: {
+      color: modes.map(({ state }) => stateFill(state, { highlight })),
+      symbol: modes.map(({ flag }) => SYMBOLS[flag ?? 'none']),
+      size: modes.map(({ flag }) => (flag ? 10 : 8)),
+      opacity: 1,
+      line: { color: INK, width: 0.5 },
+    },
+    hovertext: modes.map(
+      ({ state, timeConstant, frequency, flag }) =>
+        `${stateText(state, { names })}: ${rounded(timeConstant ?? Infinity)} ${unit}, ${rounded(frequency)} ${hertz}${flag ? `, ${FLAG_TEXT[flag]}` : ''}`,
+    ),
+    hoverinfo: 'text',
+  });
+  const guide = (line: Point[], panel: number): Data =>
+    ({ ...polylines([line]), ...inPanel(panel), line: { color: GREY, width: 1, dash: 'dot' } }) as Data;
+
+  const conjugates = all
+    .filter(({ imaginary }) => imaginary > 0)
+    .map((mode) => ({ ...mode, imaginary: -mode.imaginary }));
+  const reals = [1, ...all.map(({ real }) => real)];
+  const height = Math.max(...all.map(({ imaginary }) => imaginary));
+  const room = 0.1 * Math.max(Math.max(...reals) - Math.min(...reals), 2 * height, 0.01);
+  const rows = [states.length - 0.5, -0.5];
+  const flagged = (kind: Mode['flag']): number => all.filter(({ flag }) => flag === kind).length;
+  return {
+    data: [
+      guide(
+        range(721).map((i) => [Math.cos((i * Math.PI) / 360), Math.sin((i * Math.PI) / 360)]),
+        0,
+      ),
+      points([...all, ...conjugates], 0, ({ real, imaginary }) => [real, imaginary]),
+      guide(
+        rows.map((row) => [trial, row]),
+        1,
+      ),
+      points(all, 1, ({ timeConstant, row }) => [timeConstant, row]),
+    ],
+    layout: layout({
+      ...heading(
+        'Eigenvalues and time constants',
+        `${counted(all.length, 'mode')}: ${flagged('unstable')} unstable, ${flagged('slow')} more longer than a trial`,
+      ),
+      ...gridOf(
+        [
+          {
+            title: '',
+            x: axis('Real part', { range: [Math.min(...reals) - room, Math.max(...reals) + room] }),
+            y: axis('Imaginary part', { range: [-height - room, height + room], scaleanchor: 'x' }),
+          },
+          {
+            title: '',
+            x: axis(`Time constant (${unit})`, {
+              type: 'log',
+              dtick: 1,
+              minor: { ticks: 'outside', ticklen: 2, tickcolor: INK },
+            }),
+            y: axis('', {
+              range: rows,
+              side: 'right',
+              tickvals: range(states.length),
+              ticktext: states.map(({ state }) => stateText(state, { names })),
+            }),
+          },
+        ],
+        2,
+        { x: 0.06, y: 0 },
+      ),
+    }),
+    caption:
+      `The eigenvalues λ of each state's A, with the unit circle, and their time constants, Δt over the size of ln |λ|; a complex pair is one mode. A triangle is unstable: it grows by a factor of e in that time. ` +
+      `A diamond is slower than the median trial (${trial} ${unit}, dotted), so the data say little of its size.`,
+    table: {
+      columns: [
+        'state',
+        'real',
+        'imaginary (±)',
+        'modulus',
+        `time constant (${unit})`,
+        `frequency (${hertz})`,
+        'flag',
+      ],
+      rows: all.map(({ state, real, imaginary, modulus, timeConstant, frequency, flag }) => [
+        stateLabel(state, names),
+        real,
+        imaginary,
+        modulus,
+        timeConstant,
+        frequency,
+        flag && FLAG_TEXT[flag],
+      ]),
+    },
+  };
+}
+
+/** The modes as text to read, a row to each. A state's first row has its name and its fixed point. */
+export function modeTable({ timeline: { binSeconds }, states, names }: Omit<DynamicsScene, 'paths'>): {
+  columns: string[];
+  rows: string[][];
+} {
+  const { unit } = timeUnit(binSeconds);
+  return {
+    columns: [
+      'State',
+      'Fixed point',
+      'Eigenvalue',
+      `Time constant (${unit})`,
+      `Frequency (${frequencyUnit(binSeconds)})`,
+      'Flag',
+    ],
+    rows: states.flatMap((own) =>
+      own.modes.map((mode, i) => {
+        const { timeConstant, frequency } = modeTimes(mode, binSeconds);
+        return [
+          ...(i === 0 ? [stateLabel(own.state, names), fixedPointText(own)] : ['', '']),
+          withMinus(mode.real.toFixed(4)) + (mode.imaginary > 0 ? ` ± ${mode.imaginary.toFixed(4)}i` : ''),
+          timeConstant === null ? '∞' : String(rounded(timeConstant)),
+          String(rounded(frequency)),
+          mode.flag ? FLAG_TEXT[mode.flag] : '',
+        ];
+      }),
+    ),
+  };
+}

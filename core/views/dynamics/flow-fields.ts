@@ -1,0 +1,158 @@
+import type { Data } from 'plotly.js';
+import type { StateDynamics } from '../../analysis/dynamics/linear-dynamics.ts';
+import { spreadTrials, type TrialPath, trialPath } from '../../analysis/dynamics/sampled-paths.ts';
+import { range } from '../../numerics/matrices.ts';
+import type { Figure } from '../plot/figure.ts';
+import { inPanel, smallMultiples } from '../plot/grid.ts';
+import {
+  cutNote,
+  type DynamicsScene,
+  fixedPointText,
+  type Point,
+  polylines,
+  staysIn,
+} from './latent-plane.ts';
+import { linePortrait, planePortrait } from './portraits.ts';
+import { stateFill } from '../plot/state-look.ts';
+import { axis, GREY, heading, INK, layout, stateLabel } from '../plot/style.ts';
+import { counted } from '../wording.ts';
+
+/** States in one figure. */
+export const FLOW_PANELS = 8;
+const BACKGROUND_TRIALS = 20;
+
+function captionOf({ D, M }: { D: number; M: number }, trial: number, others: number): string {
+  const held = [D > 2 && 'other latents', M > 0 && 'inputs'].filter(Boolean).join(' and ');
+  return (
+    (D === 1
+      ? `The line is each state's step in one bin. Points are the steps taken in that state, bold in trial ${trial}`
+      : `Arrows are each state's step in one bin; within a panel, their length is as its square root. Trial ${trial} starts at the square, and is bold while in that state`) +
+    (others > 0 ? "; other trials' stays are grey. " : '. ') +
+    (held ? `The ${held} are held at the state's mean. ` : '') +
+    `A circle is the fixed point, open if unstable${D > 2 ? '; it is projected, so the arrows need not vanish there' : ''}.`
+  );
+}
+
+function marker(panel: number, [x, y]: Point, text: string, style: object): Data {
+  return {
+    ...inPanel(panel),
+    type: 'scatter',
+    mode: 'markers',
+    x: [x],
+    y: [y],
+    marker: style,
+    hovertext: text,
+    hoverinfo: 'text',
+  };
+}
+
+/**
+ * Each state's flow field, with the paths through it.
+ * @param shown the states to draw
+ * @param plane the latents along the axes, from 0: two, or the only one
+ * @param trial the index of the trial that is picked out
+ */
+export function flowFields(
+  scene: DynamicsScene,
+  shown: StateDynamics[],
+  plane: number[],
+  trial: number,
+): Figure {
+  const { timeline, paths, names } = scene;
+  const picked = trialPath(paths, trial);
+  const others = spreadTrials(paths.offsets, BACKGROUND_TRIALS)
+    .filter((one) => one !== trial)
+    .map((one) => trialPath(paths, one));
+  const drawn = [picked, ...others];
+  const { axes, joined, pointsOf, place, flowOf } =
+    plane.length > 1
+      ? planePortrait(scene, drawn, plane, shown.length > 2 ? 10 : 16)
+      : linePortrait(scene, drawn);
+  const whole = joined ? pointsOf(picked, range(picked.z.length)) : [];
+  const numberOf = (path: TrialPath): number => timeline.trialNumbers[path.trial] + 1;
+  const columns = [
+    'state',
+    'what',
+    'trial',
+    ...plane.map((d) => `x_${d + 1}`),
+    ...plane.map((d) => `step of x_${d + 1}`),
+  ];
+  const rowsOf = (first: (string | number | null)[], points: number[][]): Figure['table']['rows'] =>
+    points.map((point) => [...first, ...point, null, null].slice(0, columns.length));
+
+  const panels = shown.map((own, panel) => {
+    const { state, fixedPoint, modes } = own;
+    const label = stateLabel(state, names);
+    const flow = flowOf(own);
+    const stays = (path: TrialPath): Point[][] => staysIn(path, state).map((bins) => pointsOf(path, bins));
+    const fixed = fixedPoint ? [place(fixedPoint.x)] : [];
+    const lines = (points: Point[][], color: string, width: number, opacity = 1, mode = 'lines'): Data[] =>
+      points.length === 0
+        ? []
+        : [
+            {
+              ...polylines(points),
+              ...inPanel(panel),
+              mode,
+              line: { color, width },
+              marker: { color, size: 2 + width },
+              opacity,
+            } as Data,
+          ];
+    const pathMode = joined ? 'lines' : 'markers';
+    const fill = modes[0].flag === 'unstable' ? '#ffffff' : stateFill(state, scene);
+    return {
+      title: `${label}${fixedPoint ? '' : ', no fixed point'}${fixedPoint?.outside ? ' †' : ''}`,
+      data: [
+        ...lines(others.flatMap(stays), GREY, 0.75, 0.35, pathMode),
+        ...lines(flow.lines, stateFill(state, scene), joined ? 1.25 : 2),
+        ...lines([whole], INK, 0.5, 0.4),
+        ...lines(stays(picked), INK, 1.5, 1, pathMode),
+        ...whole
+          .slice(0, 1)
+          .map((start) => marker(panel, start, 'Start', { symbol: 'square', size: 6, color: INK })),
+        ...fixed.map((point) =>
+          marker(panel, point, `Fixed point: ${fixedPointText(own)}`, {
+            size: 11,
+            color: fill,
+            line: { color: INK, width: 1.25 },
+          }),
+        ),
+      ],
+      rows: [
+        ...rowsOf([label, 'flow', null], flow.numbers),
+        ...rowsOf([label, 'fixed point', null], fixed),
+        ...drawn.flatMap((path) => rowsOf([label, 'stay', numberOf(path)], stays(path).flat())),
+      ],
+    };
+  });
+
+  // To find its margins, plotly would draw every panel twice.
+  const [x, y] = axes.map(({ title, range }) => axis(title, { range, automargin: false }));
+  const over = others.length > 0 ? `, over ${counted(others.length, 'other')}` : '';
+  return {
+    data: panels.flatMap(({ data }) => data),
+    layout: layout({
+      ...heading('Flow fields', `Trial ${numberOf(picked)}${over}`),
+      ...smallMultiples(
+        panels.map(({ title }) => title),
+        x,
+        y,
+      ),
+      uirevision: `${plane} of ${shown.map(({ state }) => state)}`,
+    }),
+    caption:
+      captionOf(paths.model, numberOf(picked), others.length) +
+      (shown.some(({ fixedPoint }) => fixedPoint?.outside)
+        ? " †\u00a0It lies outside the state's data, and may be out of view."
+        : '') +
+      cutNote(paths, drawn),
+    table: {
+      columns,
+      rows: [
+        ...panels.flatMap(({ rows }) => rows),
+        ...rowsOf([null, 'whole trial', numberOf(picked)], whole),
+      ],
+    },
+  };
+}

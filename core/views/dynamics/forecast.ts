@@ -1,0 +1,128 @@
+import type { Data } from 'plotly.js';
+import type { Forecast } from '../../ssm/evaluate/forecast.ts';
+import { range } from '../../numerics/matrices.ts';
+import { type Figure, orNull } from '../plot/figure.ts';
+import { latentName } from './latent-plane.ts';
+import {
+  columnOf,
+  meanAndBand,
+  panelAxes,
+  SHARES_PANEL,
+  SPREAD,
+  stateShares,
+  stateStrip,
+  STRIP_PANEL,
+} from '../plot/panels.ts';
+import type { StateLook } from '../plot/state-look.ts';
+import { ACCENT, heading, INK, layout, legendBelow, stateLabel } from '../plot/style.ts';
+import { type Clock, trialTime } from '../plot/trial-time.ts';
+import { counted } from '../wording.ts';
+
+const PANELS = 4;
+
+export interface TrialForecast extends Clock {
+  /** Its row in the source, from 1. */
+  trial: number;
+  /** The bins that were known, and those that were forecast. */
+  after: number;
+  steps: number;
+  draws: number;
+  /** Whether y holds spike counts, and whether the model has inputs. */
+  counts: boolean;
+  inputs: boolean;
+  /** Every column of y, those best worth drawing first. */
+  channels: { column: number; name: string }[];
+  forecast: Forecast;
+  /** What happened from the trial's bin `first` on, as far as the trial goes. z and x are inferred from all of it. */
+  actual: { first: number; z: Int32Array; x: Float64Array; y: Float64Array };
+  warnings: string[];
+}
+
+/** @param of the observations or the latents */
+export function forecastFigure(result: TrialForecast, of: 'y' | 'x', look: StateLook = {}): Figure {
+  const { trial, after, steps, draws, forecast, actual } = result;
+  const time = trialTime(result);
+  const [K, width] = [forecast.stateProbability.length / steps, forecast[of].mean.length / steps];
+  const latents = range(width).map((column) => ({ column, name: latentName(column) }));
+  const shown = (of === 'y' ? result.channels : latents).slice(0, PANELS);
+  const ahead = range(steps).map((step) => time.x(after + step + 0.5));
+  const curves = shown.map(({ column }) => ({
+    mean: columnOf(forecast[of].mean, column, width),
+    sd: columnOf(forecast[of].sd, column, width),
+    happened: columnOf(actual[of], column, width).map(orNull),
+  }));
+  const shares = range(K).map((state) => columnOf(forecast.stateProbability, state, K));
+
+  const panels = curves.flatMap(({ mean, sd, happened }, panel): Data[] => {
+    const common = { yaxis: `y${panel + 3}`, showlegend: panel === 0 };
+    const floor = of === 'y' && result.counts ? 0 : -Infinity;
+    return [
+      ...meanAndBand({ ...common, x: ahead, name: 'Forecast' }, mean, sd, floor),
+      {
+        ...common,
+        type: 'scatter',
+        mode: of === 'y' ? 'markers' : 'lines',
+        name: of === 'y' ? 'Observed' : 'Inferred',
+        legendgroup: 'happened',
+        x: happened.map((_, bin) => time.x(actual.first + bin + 0.5)),
+        y: happened,
+        marker: { color: ACCENT, size: 4 },
+        line: { color: ACCENT, width: 1.5 },
+      },
+    ];
+  });
+  const now = time.x(after);
+  return {
+    data: [
+      // Every state is in the legend, so that the plot keeps its size from trial to trial.
+      ...stateStrip(actual.z, actual.first, time, range(K), look, 'y'),
+      ...stateShares(shares, after, time, look, 'y2'),
+      ...panels,
+    ],
+    layout: layout({
+      ...heading('Forecast', `Trial ${trial}, ${counted(steps, 'bin')} ahead from its first ${after}`),
+      ...panelAxes(
+        time.title,
+        [time.x(actual.first), time.x(after + steps)],
+        [STRIP_PANEL, SHARES_PANEL, ...shown.map(({ name }) => ({ title: name }))],
+      ),
+      shapes: [
+        {
+          type: 'line',
+          x0: now,
+          x1: now,
+          yref: 'paper',
+          y0: 0,
+          y1: 1,
+          line: { color: INK, width: 1, dash: 'dot' },
+        },
+      ],
+      showlegend: true,
+      legend: legendBelow(),
+    }),
+    caption:
+      `The mean of ${draws} futures, ±${SPREAD} standard deviations${of === 'y' ? ' with the observation noise' : ''}, drawn from the bins before the dotted line${result.inputs ? ' and the inputs to come' : ''}. ` +
+      `The top strip${of === 'x' ? ' and the blue lines' : ''} had the later bins too. ` +
+      (shown.length < width
+        ? `${shown.length} of ${width} ${of === 'y' ? 'channels are shown, those with the largest loadings' : 'latents are shown'}.`
+        : ''),
+    table: {
+      columns: [
+        `time (${time.unit})`,
+        ...shown.flatMap(({ name }) => [`${name} forecast`, `${name} sd`, `${name} actual`]),
+        'state',
+        ...range(K).map((state) => `p ${stateLabel(state, look.names)}`),
+      ],
+      // The known bins have no forecast, and those past the trial's end nothing that happened.
+      rows: range(after + steps - actual.first).map((bin) => {
+        const step = actual.first + bin - after;
+        return [
+          time.x(actual.first + bin + 0.5),
+          ...curves.flatMap(({ mean, sd, happened }) => [mean[step], sd[step], happened[bin]]),
+          bin < actual.z.length ? stateLabel(actual.z[bin], look.names) : null,
+          ...shares.map((share) => share[step]),
+        ].map((cell) => cell ?? null);
+      }),
+    },
+  };
+}

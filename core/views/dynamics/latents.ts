@@ -1,0 +1,60 @@
+import type { Timeline } from '../../data/dataset.ts';
+import type { Posterior } from '../../ssm/result.ts';
+import { range } from '../../numerics/matrices.ts';
+import type { Figure } from '../plot/figure.ts';
+import { latentName } from './latent-plane.ts';
+import { meanAndBand, panelAxes, SPREAD, stateStrip, STRIP_PANEL } from '../plot/panels.ts';
+import { type StateLook, statesIn } from '../plot/state-look.ts';
+import { heading, layout, legendBelow } from '../plot/style.ts';
+import { trialTime } from '../plot/trial-time.ts';
+
+type Latents = Pick<Posterior, 'z' | 'x' | 'xSd'>;
+
+/** Latents in one figure. */
+const LATENT_PANELS = 4;
+const MOST_BINS = 10_000;
+
+/**
+ * One trial's latents with their uncertainty, under its states.
+ * @param trial its index in the dataset
+ */
+export function trialLatents(
+  timeline: Timeline,
+  { z, x, xSd }: Latents,
+  trial: number,
+  look: StateLook = {},
+): Figure {
+  const D = x.length / z.length;
+  const time = trialTime(timeline);
+  const [from, to] = timeline.offsets.subarray(trial);
+  const bins = range(Math.min(to - from, MOST_BINS));
+  const times = bins.map((bin) => time.x(bin + 0.5));
+  const shown = range(D).slice(0, LATENT_PANELS);
+  const curves = shown.map((d) => [x, xSd].map((values) => bins.map((bin) => values[(from + bin) * D + d])));
+  const path = z.subarray(from, from + bins.length);
+  return {
+    data: [
+      ...stateStrip(path, 0, time, statesIn(path), look, 'y'),
+      ...curves.flatMap(([mean, sd], panel) =>
+        meanAndBand({ x: times, name: 'Mean', yaxis: `y${panel + 2}`, showlegend: panel === 0 }, mean, sd),
+      ),
+    ],
+    layout: layout({
+      ...heading('Latents', `Trial ${timeline.trialNumbers[trial] + 1}`),
+      ...panelAxes(
+        time.title,
+        [time.x(0), time.x(bins.length)],
+        [STRIP_PANEL, ...shown.map((d) => ({ title: latentName(d) }))],
+      ),
+      showlegend: true,
+      legend: legendBelow(),
+    }),
+    caption:
+      `The posterior mean of ${shown.length < D ? `${shown.length} of the ${D} latents` : 'each latent'}, ±${SPREAD} standard deviations, under the most probable states. The band widens where data are missing.` +
+      (bins.length < to - from ? ` The first ${MOST_BINS} bins are drawn.` : ''),
+    table: {
+      columns: [`time (${time.unit})`, 'state', ...shown.flatMap((d) => [`x_${d + 1}`, `x_sd_${d + 1}`])],
+      rows: bins.map((bin) => [times[bin], path[bin] + 1, ...curves.flat().map((curve) => curve[bin])]),
+    },
+  };
+}

@@ -1,0 +1,37 @@
+import type { Figure } from '../plot/figure.ts';
+import { ACCENT, axis, countTicks, layout } from '../plot/style.ts';
+
+/** One value per iteration, of a finished fit or of one under way. */
+export function objectiveTrace(objective: number[]): Figure {
+  const iterations = objective.map((_, index) => index + 1);
+  return {
+    data: [
+      {
+        type: 'scatter',
+        mode: objective.length > 60 ? 'lines' : 'lines+markers',
+        x: iterations,
+        y: [...objective],
+        line: { color: ACCENT, width: 1.5 },
+        marker: { size: 4 },
+        hovertemplate: 'Iteration %{x}: %{y:,.1f} nats<extra></extra>',
+      },
+    ],
+    layout: layout({
+      xaxis: axis('Iteration', {
+        range: [0.5, Math.max(objective.length, 2) + 0.5],
+        ...countTicks(objective.length),
+      }),
+      yaxis: axis('Objective (nats)', {
+        exponentformat: 'none',
+        separatethousands: true,
+        showticklabels: objective.length > 0,
+      }),
+    }),
+    caption:
+      'The objective at each iteration of the final run. It shows convergence; to compare models, use the held-out score.',
+    table: {
+      columns: ['iteration', 'objective (nats)'],
+      rows: objective.map((value, index) => [index + 1, value]),
+    },
+  };
+}

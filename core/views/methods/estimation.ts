@@ -1,0 +1,121 @@
+// The sentences of the methods paragraph on how a model was estimated and scored. Their numbers are the engine's own.
+import { SPAN, TOLERANCE } from '../../ssm/fit/convergence.ts';
+import { KEPT_NOISE, priorDwell, STRENGTH, VARIANCE_FLOOR } from '../../ssm/fit/dynamics-prior.ts';
+import type { Fit } from '../../ssm/result.ts';
+import { LONGEST_WHOLE, PIECE, SAMPLE_BINS } from '../../ssm/series.ts';
+import { MAX_DEFAULT_LATENTS, switches } from '../../ssm/spec.ts';
+import { latentsOrigin } from './fit-facts.ts';
+import { counted, percent, rounded, type Sentence, timeUnit } from '../wording.ts';
+
+type Estimated = Pick<Fit, 'spec' | 'model' | 'objective' | 'converged' | 'heldOut'>;
+
+/** D, and how it came about. */
+export function latentsPhrase({ spec, model: { D } }: Estimated): string {
+  const size = `D = ${counted(D, 'latent dimension')}`;
+  if (spec.latents !== null) return size;
+  const correlations = 'canonical correlations between each bin and the two before it';
+  return D < MAX_DEFAULT_LATENTS
+    ? `${size} (${latentsOrigin(D)}, as the number of ${correlations} that exceeded noise, within 1 to ${MAX_DEFAULT_LATENTS})`
+    : `${size} (${latentsOrigin(D)}; at least as many ${correlations} exceeded noise)`;
+}
+
+function algorithmSentences({ spec, model: { K, law } }: Estimated): Sentence[] {
+  const estimated = 'Parameters were maximum a posteriori estimates, found by';
+  if (K === 1 && spec.emissions === 'gaussian')
+    return [`${estimated} expectation–maximisation (EM) with an exact E-step (Kalman smoothing).`];
+  const posterior = `${K > 1 ? 'the product of a Markov chain over states and ' : ''}a Gaussian over each trial’s latents`;
+  return [
+    `${estimated} Gaussian variational expectation–maximisation (EM), which maximised the evidence lower bound plus the log priors, with the posterior approximated by ${posterior}.`,
+    K > 1 &&
+      spec.model !== 'slds' &&
+      'The expected log softmax of the transitions was bounded below by Jensen’s inequality.',
+    K > 1 &&
+      law.kind === 'diffusion' &&
+      law.memory === 'path' &&
+      'The influence of past states was approximated by its expectation given the current state.',
+  ];
+}
+
+function priorSentences({ spec, model: { K, law } }: Estimated, binSeconds: number | null): Sentence[] {
+  const { flow, noise, first, sticky, gain, bias, loading, floorSteps, softmaxSteps } = STRENGTH;
+  const { unit, time } = timeUnit(binSeconds);
+  const isDiffusion = law.kind === 'diffusion';
+  const ofSwitching = [
+    `the states’ dynamics towards their mean (Student’s t, worth at most ${flow} bins)`,
+    `their noise covariances towards their harmonic mean (worth ${noise} bins)`,
+    `transitions towards stays of ${rounded(time(priorDwell(binSeconds)))} ${unit} (worth ${sticky} steps from each state)`,
+    spec.model !== 'slds' &&
+      `the ${isDiffusion ? 'steady-state ' : ''}recurrent weights and biases towards 0 (Gaussian, SD ${gain} and ${bias})`,
+    isDiffusion &&
+      spec.alpha === null &&
+      `the floor α towards 0 (worth ${floorSteps} steps by the floor and ${softmaxSteps} by the softmax)`,
+    `each trial’s first state towards even odds (worth ${first} trials)`,
+  ];
+  const pulls = [
+    ...(K > 1 ? ofSwitching : []),
+    `the distribution of each trial’s first latent towards a standard normal (worth ${first} trials)`,
+    spec.emissions === 'poisson' && `the units’ loadings towards 0 (Gaussian, SD ${loading})`,
+  ].filter(Boolean);
+  const floor = switches(spec)
+    ? `${percent(KEPT_NOISE)} of that in the initial LDS`
+    : `${VARIANCE_FLOOR.toExponential()} of the channel’s variance`;
+  return [
+    `${pulls.length > 1 ? 'Priors' : 'A prior'} drew ${pulls.join('; ')}.`,
+    spec.emissions === 'gaussian' &&
+      `Each channel’s observation noise variance was held at or above ${floor}.`,
+  ];
+}
+
+function startSentences({ spec }: Estimated): Sentence[] {
+  return [
+    `An initial LDS, fitted to at most about ${SAMPLE_BINS.toLocaleString('en-US')} training bins, set the latents to zero mean and unit covariance.`,
+    switches(spec) &&
+      `Its latents were clustered by k-means into more states than needed (${counted(spec.starts, 'start')} with seed ${spec.seed}), and the spare states${spec.starts > 1 ? ' of the best start' : ''} were merged.`,
+  ];
+}
+
+function runSentences(
+  { spec, model, objective, converged }: Estimated,
+  trainingBins: Int32Array,
+): Sentence[] {
+  const rule = `a mean gain of under ${TOLERANCE} nats per bin over ${SPAN} iterations`;
+  const iterations = counted(objective.length, 'iteration');
+  const stopping = converged
+    ? `converged (${rule}) in ${iterations}`
+    : `had not converged (${rule}) when it was stopped after ${iterations}`;
+  const mayBeWhole = model.K === 1 && model.M === 0 && spec.emissions === 'gaussian';
+  return [
+    trainingBins.some((bins) => bins > LONGEST_WHOLE) &&
+      `${mayBeWhole ? 'If any value was missing, trials' : 'Trials'} of over ${counted(LONGEST_WHOLE, 'bin')} were learned from in independent pieces of at most ${counted(PIECE, 'bin')}.`,
+    `The final run ${spec.iterations === null ? stopping : `was set to ${counted(spec.iterations, 'iteration')}`}.`,
+  ];
+}
+
+/** @param trainingBins [trials]; null for a fit that was only applied, and whose run is not known */
+export function estimationSentences(
+  fit: Estimated,
+  binSeconds: number | null,
+  trainingBins: Int32Array | null,
+): Sentence[] {
+  return [
+    ...algorithmSentences(fit),
+    ...startSentences(fit),
+    ...priorSentences(fit, binSeconds),
+    ...(trainingBins ? runSentences(fit, trainingBins) : []),
+  ];
+}
+
+export function scoreSentences({ spec, model, heldOut }: Estimated): Sentence[] {
+  if (!heldOut) return [];
+  const approximations = [
+    model.K > 1 && 'one Gaussian for each state',
+    spec.emissions === 'poisson' && 'a Gaussian variational approximation in each bin',
+  ].filter(Boolean);
+  const filter =
+    approximations.length > 0 ? `a causal filter with ${approximations.join(' and ')}` : 'the Kalman filter';
+  return [
+    `The held-out log likelihood, of each bin given those before it under ${filter}, was ${(heldOut.logLikelihood / heldOut.bins).toFixed(3)} nats per bin over ${counted(heldOut.bins, 'bin')}.`,
+    heldOut.coSmoothing &&
+      `Co-smoothing, which predicts a quarter of the units from the others in held-out data, gave ${heldOut.coSmoothing.bitsPerSpike.toFixed(3)} bits per spike above each unit’s mean rate.`,
+  ];
+}

@@ -1,0 +1,127 @@
+import type { Dataset } from '../../data/dataset.ts';
+import type { DatasetRecipe } from '../../data/selection/recipe.ts';
+import type { Fit } from '../../ssm/result.ts';
+import { MAX_DEFAULT_LATENTS, MODEL_LABELS, switches } from '../../ssm/spec.ts';
+import type { DiffusionLaw, Law } from '../../ssm/model.ts';
+import { selectionFacts } from './selection.ts';
+import { counted, rounded, timeUnit } from '../wording.ts';
+
+/** A name and its value, in plain text. */
+export type Fact = [name: string, value: string];
+
+/** What the facts need of a fit. */
+type Described = Omit<Fit, 'posterior' | 'testPosterior'>;
+
+export const EMISSION_LABELS = { gaussian: 'Gaussian', poisson: 'Poisson' };
+
+/** A value of a trial column. */
+export const valueText = (value: unknown): string => String(value ?? 'missing');
+
+export function windowText({ window, align, until }: DatasetRecipe): string {
+  if (!window) return 'The whole recording';
+  const [start, stop] = window;
+  return until ? `${start} s from ${align} to ${stop} s from ${until}` : `${start} to ${stop} s`;
+}
+
+const windowFacts = (recipe: DatasetRecipe): Fact[] => [
+  ['Aligned to', recipe.align ?? 'No event'],
+  ['Window', windowText(recipe)],
+];
+
+export function inputFact({ inputs }: { inputs: { names: string[] } | null }): Fact {
+  return ['Inputs', inputs?.names.join(', ') ?? 'None'];
+}
+
+export function datasetFacts(dataset: Dataset): Fact[] {
+  const { offsets, channels, binSeconds, trainingBins, test, recipe, population } = dataset;
+  const trials = offsets.length - 1;
+  const heldOutBins = offsets[trials] - trainingBins.reduce((sum, bins) => sum + bins, 0);
+  const heldOutTrials = trainingBins.filter((bins) => bins === 0).length;
+  let heldOut =
+    heldOutTrials > 0 ? counted(heldOutTrials, 'trial') : `The last ${counted(heldOutBins, 'bin')}`;
+  if (heldOutBins === 0) heldOut = test ? "The source's test set" : 'Nothing';
+  const kept = population?.units ?? (recipe && dataset.units);
+  const units: Fact[] = kept ? [['Units', String(kept.length)]] : [];
+  const asGiven: Fact = ['Channels', `${channels}, as in the source`];
+  return [
+    ['Size', `${counted(trials, 'trial')}, ${counted(offsets[trials], 'bin')}`],
+    ['Bin', binSeconds === null ? 'Not stated' : `${rounded(binSeconds, 6)} s`],
+    ...units,
+    ...(recipe ? windowFacts(recipe) : [asGiven]),
+    ...selectionFacts(dataset),
+    inputFact(dataset),
+    ['Held out', heldOut],
+  ];
+}
+
+function lawFacts(law: Law, binSeconds: number | null): Fact[] {
+  if (law.kind !== 'diffusion') return [];
+  const perSecond = binSeconds === null ? '' : ` (γ = ${rounded(law.beta / binSeconds)} per s)`;
+  const value = (name: DiffusionLaw['fixed'][number], unit = ''): string =>
+    `${rounded(law[name])}${unit}, ${law.fixed.includes(name) ? 'fixed' : 'learned'}`;
+  const staying: Fact[] = law.memory === 'path' ? [['Staying σ', `${rounded(law.sigma)}, learned`]] : [];
+  return [
+    ['Floor α', value('alpha')],
+    ['Diffusion β', value('beta', ` per bin${perSecond}`)],
+    ['Reinforcement κ', value('kappa')],
+    ['Decay λ', value('lambda', ' per bin')],
+    ...staying,
+  ];
+}
+
+/** How D came about, where it was not given. */
+export const latentsOrigin = (D: number): string =>
+  D < MAX_DEFAULT_LATENTS ? 'chosen from the training data' : 'the cap on the automatic choice';
+
+export function modelFacts({ spec, model }: Described, binSeconds: number | null): Fact[] {
+  const memory = spec.model === 'irslds' ? `, ${spec.memory} memory` : '';
+  const bound = spec.model !== 'lds' && model.K < spec.states ? `, of at most ${spec.states}` : '';
+  const kept = spec.model === 'irslds' && spec.keepStates ? ', all kept' : '';
+  const of = spec.emissions === 'poisson' ? ' of raw counts' : '';
+  const starts: Fact[] = switches(spec) ? [['Starts', String(spec.starts)]] : [];
+  return [
+    ['Model', `${MODEL_LABELS[spec.model]}${memory}`],
+    ['Emissions', `${EMISSION_LABELS[spec.emissions]}${of}, ${counted(model.emissions.d.length, 'channel')}`],
+    ['States K', `${model.K}${bound}${kept}`],
+    ['Latents D', `${model.D}${spec.latents === null ? `, ${latentsOrigin(model.D)}` : ''}`],
+    ...lawFacts(model.law, binSeconds),
+    ['Seed', String(spec.seed)],
+    ...starts,
+  ];
+}
+
+/** Nothing but for a Poisson fit. */
+export function coSmoothingFacts({ heldOut }: Described): Fact[] {
+  if (!heldOut?.coSmoothing) return [];
+  const { bitsPerSpike, trialAverageBitsPerSpike: average } = heldOut.coSmoothing;
+  const bits = (value: number): string => `${value.toFixed(3)} bits/spike`;
+  return [
+    ['Co-smoothing', bits(bitsPerSpike)],
+    ['Trial average', average === null ? 'None, without trials' : bits(average)],
+  ];
+}
+
+export function scoreFacts(fit: Described, binSeconds: number | null): Fact[] {
+  const { heldOut, objective } = fit;
+  const { unit, time } = timeUnit(binSeconds);
+  const dwell = binSeconds === null ? '' : ` (${rounded(time(fit.medianDwellBins))} ${unit})`;
+  const run: Fact = ['Iterations', `${objective.length}, ${fit.converged ? 'converged' : 'not converged'}`];
+  const scores: Fact[] = heldOut
+    ? [
+        [
+          'Held-out log likelihood',
+          `${heldOut.logLikelihood.toFixed(1)} nats in ${counted(heldOut.bins, 'bin')}`,
+        ],
+        ['Per bin', `${(heldOut.logLikelihood / heldOut.bins).toFixed(4)} nats`],
+      ]
+    : [['Held-out log likelihood', 'None, as nothing was held out']];
+  return [
+    ...scores,
+    ...coSmoothingFacts(fit),
+    ['Active states', `${fit.activeStates} (with 1% of the bins or more)`],
+    ['Median dwell', `${counted(fit.medianDwellBins, 'bin')}${dwell}, with stays cut by a trial’s edge`],
+    // A fit that was applied to new trials has no run of its own.
+    ...(objective.length > 0 ? [run] : []),
+    ['Time', `${rounded(fit.seconds, 2)} s`],
+  ];
+}

@@ -1,0 +1,219 @@
+// The methods paragraph of a paper: every setting behind a fit, in plain text.
+import { pOverEvents } from '../../analysis/events/over-events.ts';
+import type { StateAnalyses, SwitchEvent, SwitchNull } from '../../analysis/results.ts';
+import type { Dataset, Population } from '../../data/dataset.ts';
+import { answerWords, type GuessId, type ImportChoices } from '../../data/source/guesses.ts';
+import { splitOf } from '../../data/splits/split.ts';
+import type { Fit } from '../../ssm/result.ts';
+import { type ModelName, switches } from '../../ssm/spec.ts';
+import { estimationSentences, latentsPhrase, scoreSentences } from './estimation.ts';
+import { dataSentences, sharedTimeSentence } from './selection.ts';
+import { counted, listed, pText, rounded, type Sentence, timeUnit } from '../wording.ts';
+
+/** What the paragraph needs. None of it is large. */
+export interface Study {
+  dataset: Omit<Dataset, 'y' | 'inputs' | 'test' | 'population'> & {
+    inputs: { names: string[] } | null;
+    test: { offsets: Int32Array } | null;
+    population: Omit<Population, 'spikes'> | null;
+  };
+  fit: Omit<Fit, 'posterior' | 'testPosterior'>;
+  analyses: StateAnalyses;
+  /** Where the model was fitted elsewhere, and only applied to this dataset. */
+  origin?: { source: string };
+  /** That of the Switchyard that made the fit, where it is known. */
+  version?: string;
+}
+
+/** The command that repeats a fit. */
+export interface Repeat {
+  /** One line for a POSIX shell; null where the command line cannot express a setting. */
+  command: string | null;
+  /** What to know before running it, or why there is none and what to do. */
+  note: string;
+}
+
+const IRSLDS_PAPER =
+  'Geadah, International Brain Laboratory and Pillow (2024). Parsing neural dynamics with infinite recurrent switching linear dynamical systems. ICLR.';
+const RSLDS_PAPER =
+  'Linderman, Johnson, Miller, Adams, Blei and Paninski (2017). Bayesian learning and inference in recurrent switching linear dynamical systems. AISTATS, PMLR 54, 914–922.';
+const CITED: Record<ModelName, string[]> = {
+  irslds: [IRSLDS_PAPER, RSLDS_PAPER],
+  rslds: [RSLDS_PAPER],
+  slds: [],
+  lds: [],
+};
+
+const MODEL_NAMES: Record<ModelName, string> = {
+  irslds:
+    'an infinite recurrent switching linear dynamical system (irSLDS; Geadah et al., 2024), an extension of the rSLDS (Linderman et al., 2017),',
+  rslds: 'a recurrent switching linear dynamical system (rSLDS; Linderman et al., 2017)',
+  slds: 'a switching linear dynamical system (SLDS)',
+  lds: 'a linear dynamical system (LDS)',
+};
+
+const CHOICE_NAMES: Record<GuessId, string> = {
+  trials: 'file of trials',
+  sampleRate: 'sampling rate in Hz',
+  spikes: 'variable of spikes',
+  unitIds: 'variable of unit ids',
+  timeUnit: 'unit of spike times',
+  axes: 'order of axes',
+  sourceBin: 'width of the source’s bins in s',
+  values: 'content of the source’s bins',
+  trialTable: 'table of trials',
+  trialStart: 'column of trial starts',
+  trialStop: 'column of trial ends',
+  events: 'columns of events',
+  trialTimeUnit: 'unit of trial times',
+  eventClock: 'clock of events',
+  trialShift: 'shift of trial times in s',
+  goodTrials: 'column of good trials',
+  gaps: 'meaning of long stretches with no spike',
+  unitRows: 'match of unit ids to rows',
+  trialRows: 'match of trial ids to rows',
+  sorting: 'sorting',
+  qualityFrom: 'source of quality labels',
+  roles: 'roles',
+};
+
+const NULL_NAMES: Record<SwitchNull, string> = {
+  'trial shuffle': 'dealt the event’s times among neighbouring trials',
+  'circular shift':
+    'shifted each trial’s switches circularly in time, as the event’s place in the window was fixed or nearly so',
+  'local shift':
+    'shifted the switches circularly within three times that lag, and at least 8 bins, of each run of neighbouring occurrences',
+};
+
+function readingSentence(choices: ImportChoices = {}): Sentence {
+  // A file's folder says nothing to a reader.
+  const named = { ...choices, trials: choices.trials?.replace(/.*[\\/]/, '') };
+  const answers = Object.entries(named)
+    .filter(([, value]) => value !== undefined)
+    .map(
+      ([id, value]) => `${CHOICE_NAMES[id as GuessId]}: ${answerWords(value ?? null).join(', ') || 'none'}`,
+    );
+  return answers.length > 0 && `The source was read with these settings (${answers.join('; ')}).`;
+}
+
+function splitSentence({ dataset, origin }: Study): Sentence {
+  const { offsets, trainingBins, test } = dataset;
+  const trials = trainingBins.length;
+  const heldOut = trainingBins.filter((bins) => bins === 0).length;
+  if (origin) return `Of these trials, ${heldOut} had not been used in fitting, and count as held out.`;
+  if (test) return `The source’s own test set (${counted(test.offsets.length - 1, 'trial')}) was held out.`;
+  if (trials === 1 && trainingBins[0] < offsets[1])
+    return `We held out the last ${counted(offsets[1] - trainingBins[0], 'bin')}.`;
+  if (heldOut === 0) return 'No data were held out.';
+  const { holdout, fold } = splitOf(dataset);
+  return `We held out ${heldOut} of the ${trials} trials, drawn at random from equal stretches of the session (a share of ${rounded(holdout)}, fold ${fold}).`;
+}
+
+function inputSentence({ recipe, inputs, events }: Study['dataset']): Sentence {
+  if (!inputs) return events.length > 0 && 'The model had no inputs, and was not shown the task events.';
+  const described = recipe?.inputs.map((input) =>
+    input.kind === 'behaviour'
+      ? `the behaviour series ${input.name}`
+      : `the event ${input.name} (1 in its bin${input.seconds > 0 ? ` and for ${input.seconds} s after it` : ''})`,
+  );
+  return `As inputs, the model was given ${listed(described ?? inputs.names)}.`;
+}
+
+function lawSentences({ dataset: { binSeconds }, fit: { spec, model } }: Study): Sentence[] {
+  const { law, K } = model;
+  if (spec.model !== 'irslds' || !switches(spec)) return [];
+  const pruning = spec.keepStates
+    ? `All ${K} states were kept, with no penalty on their number.`
+    : `Of at most ${spec.states} states, merging by a BIC-like penalty left ${K === spec.states ? 'all' : K}.`;
+  if (law.kind !== 'diffusion') return [pruning];
+  const scalar = (name: string, fixed: number | null, value: number, unit = ''): string =>
+    `${name} = ${fixed ?? rounded(value)}${unit} (${fixed === null ? 'learned' : 'fixed'})`;
+  const scalars = [
+    scalar('floor α', spec.alpha, law.alpha),
+    scalar(
+      'diffusion γ',
+      spec.gamma,
+      law.beta / (binSeconds ?? 1),
+      binSeconds === null ? ' per bin' : ' per s',
+    ),
+    scalar('reinforcement κ', spec.kappa, law.kappa),
+    scalar('decay λ', spec.decay, law.lambda, ' per bin'),
+    ...(spec.memory === 'path' ? [scalar('staying bonus σ', null, law.sigma)] : []),
+  ];
+  return [
+    pruning,
+    `Transitions had ${spec.memory} memory, with ${listed(scalars)}.`,
+    `The implementation is independent of the authors’. Its softmax with a floor, absorbing ends, steady-state start${spec.memory === 'path' ? ', staying bonus' : ''} and decay are its own choices (λ = 0 is the published operator).`,
+  ];
+}
+
+function modelSentences(study: Study): Sentence[] {
+  const { fit, origin, version } = study;
+  const { spec, model } = fit;
+  const software = version ? `Switchyard ${version}` : 'Switchyard';
+  const parts = [
+    ...(spec.model === 'lds' ? [] : [`K = ${counted(model.K, 'state')}`]),
+    latentsPhrase(fit),
+    spec.emissions === 'poisson' ? 'Poisson emissions of the raw counts' : 'Gaussian emissions',
+  ];
+  const what = `${MODEL_NAMES[spec.model]} with ${listed(parts)}`;
+  return [
+    origin
+      ? `With ${software}, we applied ${what}, which had been fitted to ${origin.source}. Its parameters were left as they were.`
+      : `With ${software}, we fitted ${what}.`,
+    inputSentence(study.dataset),
+    ...lawSentences(study),
+    ...estimationSentences(fit, study.dataset.binSeconds, origin ? null : study.dataset.trainingBins),
+    model.K > 1 && 'States are those of the most probable (Viterbi) path.',
+    ...scoreSentences(fit),
+  ];
+}
+
+function switchSentences(events: SwitchEvent[]): Sentence[] {
+  const names = (chosen: (event: SwitchEvent) => boolean): string =>
+    listed(events.filter(chosen).map(({ event }) => event));
+  const untested = names(({ test }) => test === null);
+  const skipped = untested && `Switches around ${untested} could not be tested.`;
+  const first = events.find(({ test }) => test !== null);
+  if (!first?.test) return [skipped];
+  const { unit, time } = timeUnit(first.binSeconds);
+  const corrected = pOverEvents(events).flatMap((p, i) =>
+    p === null ? [] : `${pText(p)} for ${events[i].event}`,
+  );
+  return [
+    `The posterior probability of a switch was averaged over ${first.test.null === 'local shift' ? 'occurrences, held-out time included' : 'trials, held-out ones included'}, at lags of up to ±${time(first.reach)} ${unit} from each event, and compared with ${counted(first.test.draws, 'draw')} of a null.`,
+    ...Object.entries(NULL_NAMES).map(([kind, does]) => {
+      const own = names(({ test }) => test?.null === kind);
+      return own && `For ${own}, the null ${does}.`;
+    }),
+    'These p-values are one-sided, and corrected over lags by the maximum statistic.',
+    corrected.length > 1 &&
+      `Corrected also over the ${corrected.length} events by Holm’s method, they were ${listed(corrected)}.`,
+    skipped,
+  ];
+}
+
+function countSentences({ trend }: StateAnalyses['stateCounts']): Sentence[] {
+  if (!trend) return [];
+  return [
+    `The number of distinct states in each trial, after its first bin, was regressed on splines of trial number${trend.lengthAdjusted ? ', adjusting for trial length' : ''}; the best had degree ${trend.degree} and ${counted(trend.interiorKnots, 'interior knot')}.`,
+    `Its p-value repeats the whole search over splines on ${trend.draws} autoregressive series with the counts’ short-range autocorrelation and no trend.`,
+  ];
+}
+
+/** The paragraph, then a blank line and any works that it cites. */
+export function methodsText(study: Study): string {
+  const { dataset, fit, analyses, origin } = study;
+  const learned = origin ? `the training data of ${origin.source}` : 'the training data';
+  const sentences = [
+    ...dataSentences(dataset, learned, fit.spec.emissions === 'gaussian'),
+    readingSentence(dataset.choices),
+    splitSentence(study),
+    sharedTimeSentence(dataset),
+    ...modelSentences(study),
+    ...switchSentences(analyses.switchEvents),
+    ...countSentences(analyses.stateCounts),
+  ];
+  const parts = [sentences.filter(Boolean).join(' '), CITED[fit.spec.model].join('\n')];
+  return parts.filter(Boolean).join('\n\n');
+}

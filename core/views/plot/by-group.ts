@@ -1,0 +1,77 @@
+// What the figures share that split the trials by a trial column.
+import { type AddBin, type AverageStep, trialAverage } from '../../analysis/trials/trial-average.ts';
+import { type Arrangement, arrangeTrials } from '../../analysis/trials/trial-order.ts';
+import type { Dataset, Timeline } from '../../data/dataset.ts';
+import { alignedSpan, type TrialTime, trialTime } from './trial-time.ts';
+import { counted } from '../wording.ts';
+
+export type GroupedTrials = Timeline & Pick<Dataset, 'conditions'>;
+
+export interface Grouping extends Arrangement {
+  /** "left (n = 40)" for each group; empty where the trials are not split. */
+  titles: string[];
+  /** "120 trials, by choice". */
+  summary: string;
+}
+
+/** @param align the event at time 0, in place of the dataset's own. Trials that lack it are left out. */
+export function groupingOf(dataset: GroupedTrials, column: string | null, align?: string | null): Grouping {
+  const arrangement = arrangeTrials(dataset, { group: column, align });
+  const { groups } = arrangement;
+  const split = groups.length > 1;
+  return {
+    ...arrangement,
+    titles: groups.map(({ label, trials }) => (split ? `${label} (n = ${trials.length})` : '')),
+    summary: `n = ${counted(groups.flatMap(({ trials }) => trials).length, 'trial')}${split ? `, by ${column}` : ''}`,
+  };
+}
+
+interface GroupAverages {
+  /** Each group's steps. Their centres are in the bins of `time`. */
+  averages: AverageStep[][];
+  time: TrialTime;
+  /** The bins in a step, and those that the steps span. */
+  stride: number;
+  span: [number, number];
+  /** Sentences for the caption. */
+  notes: string;
+}
+
+/** Each group's mean over time. @param mostSteps longer trials have their bins pooled */
+export function groupAverages(
+  dataset: Timeline,
+  arrangement: Arrangement,
+  columns: number,
+  add: AddBin,
+  mostSteps = 250,
+): GroupAverages {
+  const { offsets } = dataset;
+  const { groups, origins, align } = arrangement;
+  const trials = groups.flatMap((group) => group.trials);
+  const [from, to] = alignedSpan(dataset, arrangement).span;
+  // Where all trials have one origin, the steps are their own bins. Otherwise an edge lies at time 0.
+  const moved = trials.some((trial) => origins[trial] !== origins[trials[0]]);
+  const origin = moved ? Math.round(-from) : -from;
+  const bins = Math.round(to + origin);
+  const stride = Math.ceil(bins / mostSteps);
+  const frame = { bins, startOf: (trial: number): number => Math.round(origin - origins[trial]) };
+  const averages = groups.map((group) => {
+    const steps = trialAverage(offsets, group.trials, stride, columns, add, frame);
+    return moved ? steps.slice(steps.findIndex(({ mean }) => mean)) : steps;
+  });
+  const centres = averages.flat().map(({ centre }) => centre);
+  const [first, last] = centres.length > 0 ? [Math.min(...centres), Math.max(...centres)] : [0, 0];
+  const uneven = trials.some((trial) => offsets[trial + 1] - offsets[trial] < bins);
+  return {
+    averages,
+    time: trialTime({ ...dataset, alignedTo: align ?? dataset.alignedTo }, origin),
+    stride,
+    span: [stride * Math.floor(first / stride), Math.min(bins, stride * (Math.floor(last / stride) + 1))],
+    notes:
+      (stride > 1 ? ` Each point pools ${stride} bins.` : '') +
+      (moved ? ' Trials are moved by whole bins, to the nearest.' : '') +
+      (uneven
+        ? ' Not every trial covers every time: one is drawn if it has a quarter as many trials as the fullest, from those alone.'
+        : ''),
+  };
+}

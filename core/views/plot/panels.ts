@@ -1,0 +1,174 @@
+// Time series in panels above each other, on one time axis.
+import type { Data, Layout, LayoutAxis } from 'plotly.js';
+import { range } from '../../numerics/matrices.ts';
+import { forEachRun } from './cells.ts';
+import { stateFill, type StateLook, stateText } from './state-look.ts';
+import { axis, INK, plainText } from './style.ts';
+import type { TrialTime } from './trial-time.ts';
+import { rounded } from '../wording.ts';
+
+/** Bands reach this many standard deviations either way. */
+export const SPREAD = 2;
+
+export interface PanelAxis {
+  /** Plain text, of one line or two. */
+  title: string;
+  /** Relative to the others'. */
+  height?: number;
+  more?: Partial<LayoutAxis>;
+}
+
+/** In pixels, at about 7 a letter. */
+const widest = (texts: string[]): number => 7 * Math.max(0, ...texts.map(({ length }) => length));
+
+/** The axes y1, y2, … from the top down. */
+export function panelAxes(time: string, span: [number, number], panels: PanelAxis[]): Partial<Layout> {
+  const gap = Math.min(0.03, 0.2 / panels.length);
+  const scale = (1 - gap * (panels.length - 1)) / panels.reduce((sum, { height = 1 }) => sum + height, 0);
+  let top = 1;
+  const domains = panels.map(({ height = 1 }) => {
+    const domain = [Math.max(0, top - height * scale), top];
+    top = domain[0] - gap;
+    return domain;
+  });
+  const axes = panels.map(({ more }, i) => [
+    `yaxis${i + 1}`,
+    axis('', { domain: domains[i], nticks: 4, ...more }),
+  ]);
+  const ticks = Math.max(38, 12 + widest(panels.flatMap(({ more }) => (more?.ticktext as string[]) ?? [])));
+  return {
+    ...Object.fromEntries(axes),
+    xaxis: axis(time, { range: span, anchor: `y${panels.length}` as 'y' }),
+    margin: {
+      l: Math.min(260, Math.max(110, ticks + 8 + widest(panels.flatMap(({ title }) => title.split('\n'))))),
+      r: 20,
+      t: 64,
+      b: 48,
+    },
+    // The panels are too low for titles along their axes.
+    annotations: panels.map(({ title }, i) => ({
+      text: plainText(title).replace('\n', '<br>'),
+      align: 'right',
+      visible: title !== '',
+      showarrow: false,
+      xref: 'paper',
+      x: 0,
+      xanchor: 'right',
+      xshift: -ticks,
+      yref: 'paper',
+      y: (domains[i][0] + domains[i][1]) / 2,
+      yanchor: 'middle',
+    })),
+  };
+}
+
+/** A mean with its band, which stops at `floor`. */
+export function meanAndBand(
+  common: { x: number[]; name: string; yaxis: string; showlegend: boolean },
+  mean: number[],
+  sd: number[],
+  floor = -Infinity,
+): Data[] {
+  const edge = (side: number): number[] =>
+    mean.map((value, i) => rounded(Math.max(floor, value + side * SPREAD * sd[i]), 7));
+  const line = { ...common, type: 'scatter', mode: 'lines' };
+  return [
+    {
+      ...line,
+      name: `±${SPREAD} SD`,
+      legendgroup: 'band',
+      x: [...common.x, ...common.x.toReversed()],
+      y: [...edge(1), ...edge(-1).reverse()],
+      fill: 'toself',
+      fillcolor: 'rgba(0, 0, 0, 0.13)',
+      line: { width: 0 },
+      hoverinfo: 'skip',
+    },
+    { ...line, legendgroup: 'mean', y: edge(0), line: { color: INK, width: 1.5 } },
+  ] as Data[];
+}
+
+/** An axis for a panel too low for more than two ticks: round numbers at or beyond the least and the greatest value. */
+export function twoTicks(values: number[]): Partial<LayoutAxis> {
+  const finite = values.filter(Number.isFinite);
+  if (finite.length === 0) return { showticklabels: false, ticks: '' };
+  const [least, most] = [Math.min(...finite), Math.max(...finite)];
+  const spread = most - least || Math.abs(most) || 1;
+  const step = 10 ** Math.floor(Math.log10(spread / 1.5));
+  const low = Math.floor(least / step);
+  const ends = [low, Math.max(low + 1, Math.ceil(most / step))].map((steps) => rounded(steps * step, 12));
+  // Ticks lie a little inside the panel, clear of those of its neighbours.
+  const margin = (ends[1] - ends[0]) / 12;
+  return { range: [ends[0] - margin, ends[1] + margin], tickvals: ends };
+}
+
+/** One column of a row-major matrix. */
+export const columnOf = (values: Float64Array, column: number, columns: number): number[] =>
+  range(values.length / columns).map((row) => values[row * columns + column]);
+
+/** The states of consecutive bins, from the trial's bin `first` on, as a strip. `states` get an entry in the legend. */
+export function stateStrip(
+  z: Int32Array,
+  first: number,
+  { x }: TrialTime,
+  states: number[],
+  look: StateLook,
+  yaxis: string,
+): Data[] {
+  const stays: number[][] = [];
+  forEachRun(z, (state, from, to) => stays.push([state, x(first + from), x(first + to)]));
+  return states.map((state) => {
+    const own = stays.filter(([k]) => k === state);
+    return {
+      ...stateArea(state, look, yaxis),
+      x: [...own.flatMap(([, from, to]) => [from, to, to, from, from, null]), null],
+      y: [...own.flatMap(() => [0, 0, 1, 1, 0, null]), null],
+      fill: 'toself',
+      hoverinfo: 'name',
+    } as Data;
+  });
+}
+
+/** The states' probabilities, stacked. @param shares [K][bins] from the trial's bin `first` on */
+export function stateShares(
+  shares: number[][],
+  first: number,
+  { x }: TrialTime,
+  look: StateLook,
+  yaxis: string,
+): Data[] {
+  const edges = range(shares[0].length + 1).map((bin) => x(first + bin));
+  return shares.flatMap((share, state) => {
+    const area = {
+      ...stateArea(state, look, yaxis),
+      showlegend: false,
+      line: { shape: 'hv' },
+      stackgroup: 'states',
+    };
+    // A thousandth of a panel cannot be seen.
+    return share.some((own) => own > 1e-3)
+      ? [{ ...area, x: edges, y: [...share, share[share.length - 1]] } as Data]
+      : [];
+  });
+}
+
+const stateArea = (state: number, look: StateLook, yaxis: string): object => ({
+  type: 'scatter',
+  mode: 'none',
+  name: stateText(state, look),
+  legendgroup: `state ${state}`,
+  fillcolor: stateFill(state, look),
+  yaxis,
+});
+
+export const STRIP_PANEL: PanelAxis = {
+  title: 'State',
+  height: 0.3,
+  more: { range: [0, 1], fixedrange: true, showticklabels: false, ticks: '', showline: false },
+};
+
+export const SHARES_PANEL: PanelAxis = {
+  title: 'p(state)',
+  height: 0.8,
+  more: { range: [0, 1], dtick: 1, fixedrange: true },
+};

@@ -1,0 +1,61 @@
+import { type Arrangement, ownOrigin } from '../../analysis/trials/trial-order.ts';
+import type { Dataset, Timeline } from '../../data/dataset.ts';
+import { timeUnit } from '../wording.ts';
+
+export type Clock = Pick<Timeline, 'binSeconds' | 'startSeconds' | 'alignedTo'>;
+
+export interface TrialTime {
+  /** The time of a place in a trial, given in bins. */
+  x: (bin: number) => number;
+  /** Of a bin, in `unit`. */
+  width: number;
+  unit: string;
+  title: string;
+}
+
+/** To six decimals. Plotly's paths are read as plain decimals, so a number near 0 must not print with an exponent. */
+export const coordinate = (value: number): number => Math.round(value * 1e6) / 1e6 + 0;
+
+/** @param origin the place of time 0 in the trial, in bins, where it is not the dataset's own */
+export function trialTime(clock: Clock, origin = ownOrigin(clock)): TrialTime {
+  const { unit } = timeUnit(clock.binSeconds);
+  const width = clock.binSeconds ?? 1;
+  return {
+    x: (bin) => coordinate((bin - origin) * width),
+    width,
+    unit,
+    title: `Time from ${clock.alignedTo ?? 'the start of the trial'} (${unit})`,
+  };
+}
+
+/**
+ * The bins from time 0 that the trials cover. A trial whose event came very early or late would squeeze the rest
+ * into a corner, so it may lie `beyond`.
+ */
+export function alignedSpan(
+  { offsets }: Timeline,
+  { groups, origins }: Arrangement,
+): { span: [number, number]; beyond: number } {
+  const trials = groups.flatMap((group) => group.trials).sort((a, b) => origins[a] - origins[b]);
+  const [lower, upper] = [0.25, 0.75].map((share) => origins[trials[Math.floor(share * trials.length)]]);
+  const slack = Math.max(longestOf(offsets), 3 * (upper - lower));
+  const near = trials.filter((trial) => origins[trial] >= lower - slack && origins[trial] <= upper + slack);
+  const end = (trial: number): number => offsets[trial + 1] - offsets[trial] - origins[trial];
+  const from = -origins[near[near.length - 1]];
+  const to = near.reduce((most, trial) => Math.max(most, end(trial)), -Infinity);
+  return {
+    span: [from, to],
+    beyond: trials.filter((trial) => -origins[trial] < from || end(trial) > to).length,
+  };
+}
+
+const longestOf = (offsets: Int32Array): number =>
+  offsets.reduce((most, end, i) => Math.max(most, end - (offsets[i - 1] ?? 0)), 0);
+
+/** The trial to show unless the user chooses: the first that the fit did not learn all of, or else the first. */
+export function firstHeldOut({ offsets, trainingBins }: Pick<Dataset, 'offsets' | 'trainingBins'>): number {
+  return Math.max(
+    0,
+    trainingBins.findIndex((bins, trial) => bins < offsets[trial + 1] - offsets[trial]),
+  );
+}

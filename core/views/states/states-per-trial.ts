@@ -1,0 +1,58 @@
+import type { Data } from 'plotly.js';
+import type { CountTrend, StateCounts } from '../../analysis/results.ts';
+import type { Figure } from '../plot/figure.ts';
+import { ACCENT, GREY, axis, countTicks, heading, layout } from '../plot/style.ts';
+import { counted, pText, uncorrectedText } from '../wording.ts';
+
+function describeTrend({ degree, interiorKnots, draws, pUncorrected, lengthAdjusted }: CountTrend): string {
+  return (
+    `The line is the best of several splines (degree ${degree}, ${counted(interiorKnots, 'interior knot')}). ` +
+    (lengthAdjusted
+      ? 'It is adjusted for trial length, and R² is the share of the variance that length leaves. '
+      : '') +
+    `p repeats that search on ${draws} series with the same short-range autocorrelation and no trend. ` +
+    `The search's smallest F-test gives p ${uncorrectedText(pUncorrected)}, which is uncorrected and overstates the evidence.`
+  );
+}
+
+/** The number of states that each trial uses, over the session, with its spline. */
+export function statesPerTrial({ trialNumbers, perTrial, trend, untestable }: StateCounts): Figure {
+  const trials = Array.from(trialNumbers, (number) => number + 1);
+  const most = perTrial.reduce((highest, count) => Math.max(highest, count), 1);
+  const n = counted(trials.length, 'trial');
+  const data: Data[] = [
+    {
+      type: 'scatter',
+      mode: 'markers',
+      name: 'Trials',
+      x: trials,
+      y: Array.from(perTrial),
+      marker: { color: GREY, size: trials.length > 400 ? 4 : 5, opacity: 0.6 },
+      hovertemplate: 'Trial %{x}: %{y}<extra></extra>',
+    },
+  ];
+  if (trend) {
+    const line = { color: ACCENT, width: 2.5 };
+    const y = Array.from(trend.spline);
+    data.push({ type: 'scatter', mode: 'lines', name: 'Spline', x: trials, y, line, hoverinfo: 'skip' });
+  }
+  const results = trend
+    ? `R² = ${trend.r2.toFixed(2)}, p = ${pText(trend.p)}, n = ${n}; null: autoregression`
+    : `n = ${n}. ${untestable}`;
+
+  return {
+    data,
+    layout: layout({
+      ...heading('States per trial', results),
+      xaxis: axis('Trial', countTicks(trials[trials.length - 1] - trials[0])),
+      yaxis: axis('Distinct states', { range: [0.5, most + 0.5], ...countTicks(most) }),
+    }),
+    caption:
+      `The number of distinct states on each trial's most probable path, after its first bin, in ${n}. ` +
+      (trend ? describeTrend(trend) : untestable),
+    table: {
+      columns: ['trial', 'states', 'spline'],
+      rows: trials.map((trial, i) => [trial, perTrial[i], trend?.spline[i] ?? null]),
+    },
+  };
+}

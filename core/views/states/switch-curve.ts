@@ -1,0 +1,153 @@
+import type { Data } from 'plotly.js';
+import type { SwitchEvent, SwitchLag, SwitchNull } from '../../analysis/results.ts';
+import type { Figure } from '../plot/figure.ts';
+import { ACCENT, GREY, INK, axis, heading, layout, legendBelow } from '../plot/style.ts';
+import { counted, pText, timeUnit } from '../wording.ts';
+
+const NULLS: Record<SwitchNull, string> = {
+  'trial shuffle':
+    "The null deals the event's times among neighbouring trials, and allows for each trial's own rate of switching.",
+  'circular shift':
+    'The event is at a fixed place in the window, or all but, so the null rotates the switches near it by a random ' +
+    "time in each trial, and allows for a steady drift and for the trials' edges. A peak is locked to this place, and so to any other fixed event.",
+  'local shift':
+    'The null rotates the switches near each run of occurrences by a random time, which keeps the bursts and the rhythm ' +
+    'of the event, and slow changes in switching.',
+};
+
+const sampleOf = ({ test }: Pick<SwitchEvent, 'test'>): string =>
+  test?.null === 'local shift' ? 'occurrence' : 'trial';
+
+/** As "120 trials", or for an event that repeats "45 occurrences". */
+export const sampleSize = (event: Pick<SwitchEvent, 'test' | 'trials'>): string =>
+  counted(event.trials, sampleOf(event));
+
+/** Whether the trials end before the event, so that a large p says nothing of what the event does. */
+export const isOnlyBefore = ({ test }: Pick<SwitchEvent, 'test'>): boolean =>
+  test?.curve.every(({ lag }) => lag < 0) ?? false;
+
+/** Cuts the curve where lags were seen in too few trials to be tested. */
+function unbrokenRuns(curve: SwitchLag[]): SwitchLag[][] {
+  const starts = [...curve.keys()].filter((i) => i === 0 || curve[i].lag > curve[i - 1].lag + 1);
+  return starts.map((start, i) => curve.slice(start, starts[i + 1]));
+}
+
+function curveTraces(curve: SwitchLag[], time: (bins: number) => number, unit: string): Data[] {
+  const runs = unbrokenRuns(curve);
+  const along = (values: (run: SwitchLag[]) => number[]): (number | null)[] =>
+    runs.flatMap((run) => [null, ...values(run)]).slice(1);
+  const series = (key: keyof SwitchLag): (number | null)[] => along((run) => run.map((point) => point[key]));
+  const x = along((run) => run.map(({ lag }) => time(lag)));
+  const reference = { type: 'scatter', mode: 'lines', hoverinfo: 'skip' } as const;
+  return [
+    {
+      ...reference,
+      name: '95% of null',
+      x: along((run) => [...run, ...run.toReversed()].map(({ lag }) => time(lag))),
+      y: along((run) => [...run.map(({ high }) => high), ...run.map(({ low }) => low).reverse()]),
+      fill: 'toself',
+      fillcolor: '#e2e2e2',
+      line: { width: 0 },
+      legendrank: 3,
+    },
+    {
+      ...reference,
+      name: 'Null',
+      x,
+      y: series('expected'),
+      line: { color: GREY, width: 1.25 },
+      legendrank: 2,
+    },
+    {
+      ...reference,
+      name: 'p = 0.05',
+      x,
+      y: series('threshold'),
+      line: { color: GREY, width: 1, dash: 'dot' },
+      legendrank: 4,
+    },
+    {
+      type: 'scatter',
+      mode: curve.length > 80 ? 'lines' : 'lines+markers',
+      name: 'Observed',
+      x,
+      y: series('probability'),
+      customdata: series('trials'),
+      line: { color: ACCENT, width: 2 },
+      marker: { size: 4 },
+      hovertemplate: `%{x} ${unit}: %{y:.3f}, n = %{customdata}<extra></extra>`,
+      legendrank: 1,
+    },
+  ];
+}
+
+/** Switch probability around one event, against its null. */
+export function switchCurve({ event, trials, reach, binSeconds, test, untestable }: SwitchEvent): Figure {
+  const { unit, time } = timeUnit(binSeconds);
+  const columns = [
+    `lag (${unit})`,
+    `${sampleOf({ test })}s`,
+    'switch probability',
+    'null',
+    'null 2.5%',
+    'null 97.5%',
+    'p = 0.05',
+  ];
+  if (test === null) {
+    const text = untestable.replaceAll('. ', '.<br>');
+    return {
+      data: [],
+      layout: layout({
+        ...heading(event, 'Not tested'),
+        xaxis: { visible: false },
+        yaxis: { visible: false },
+        annotations: [{ text, showarrow: false, xref: 'paper', yref: 'paper', x: 0.5, y: 0.5 }],
+      }),
+      caption: `Switches around ${event} were not tested. ${untestable}`,
+      table: { columns, rows: [] },
+    };
+  }
+
+  const n = sampleSize({ test, trials });
+  const early = isOnlyBefore({ test })
+    ? ' Only times before the event are inside the window, so nothing is known of those after it.'
+    : '';
+  const peak = test.peakLag === null ? '' : ` The greatest excess is at ${time(test.peakLag)} ${unit}.`;
+  return {
+    data: curveTraces(test.curve, time, unit),
+    layout: layout({
+      ...heading(event, `p = ${pText(test.p)}, n = ${n}; null: ${test.null}`),
+      showlegend: true,
+      legend: legendBelow(),
+      xaxis: axis(`Time from ${event} (${unit})`, { range: [time(-reach - 0.5), time(reach + 0.5)] }),
+      yaxis: axis('Switch probability (per bin)', { rangemode: 'tozero' }),
+      shapes: [
+        {
+          type: 'line',
+          x0: 0,
+          x1: 0,
+          yref: 'paper',
+          y0: 0,
+          y1: 1,
+          line: { color: INK, width: 0.75, dash: 'dash' },
+        },
+      ],
+    }),
+    caption:
+      `The mean probability of a switch around ${event}, in ${n}.${early}${peak} ${NULLS[test.null]} ` +
+      'The band holds 95% of the null at each lag. The dotted line is what the curve must pass, at any lag, for ' +
+      `p ≤ 0.05. p is one-sided, from ${counted(test.draws, 'draw')}, and corrected over lags but not over events.`,
+    table: {
+      columns,
+      rows: test.curve.map((at) => [
+        time(at.lag),
+        at.trials,
+        at.probability,
+        at.expected,
+        at.low,
+        at.high,
+        at.threshold,
+      ]),
+    },
+  };
+}

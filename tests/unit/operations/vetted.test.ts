@@ -1,0 +1,96 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
+import { UserError } from '../../../core/errors.ts';
+import { fitSpec } from '../../../core/ssm/spec.ts';
+import { applySpec, forecastSpec, sampleSpec } from '../../../core/operations/fit-uses.ts';
+import { runJob } from '../../../core/operations/jobs.ts';
+import { savedFit } from '../../../core/store/saved-fit.ts';
+import { sweepSpec } from '../../../core/operations/sweep-spec.ts';
+import { runSweep } from '../../../core/operations/sweep.ts';
+import { requireSound, vetted } from '../../../core/operations/vetted.ts';
+import * as library from '../../../core/library/index.ts';
+import { reachOf } from '../../../core/ssm/sampling/reach.ts';
+import { resultsOf } from '../../../electron/project/stored.ts';
+import { FIXTURES, folderWith } from '../io/files.ts';
+
+const path = join(FIXTURES, 'alf');
+const QUICK = { model: 'lds', latents: 2, iterations: 2 };
+const dataset = await runJob({
+  kind: 'dataset',
+  path,
+  recipe: datasetRecipe.parse({ window: [-0.2, 0.6], components: 4 }),
+});
+const { fit } = await runJob({ kind: 'fit', dataset, spec: fitSpec.parse(QUICK), threads: 1 });
+const saved = savedFit({ dataset, fit });
+
+const brokeDown = expect.objectContaining({
+  name: 'UserError',
+  message: expect.stringMatching(/broke down numerically: its \S+ holds (NaN|-?Infinity)/),
+});
+
+describe('a held-out value whose square overflows', () => {
+  const y = dataset.y.slice();
+  y[4 * dataset.offsets[dataset.trainingBins.indexOf(0)]] = 1e200;
+  const extreme = { ...dataset, y };
+
+  test('fails the job, and the library’s fit', async () => {
+    await expect(
+      runJob({ kind: 'fit', dataset: extreme, spec: fitSpec.parse(QUICK), threads: 1 }),
+    ).rejects.toEqual(brokeDown);
+    await expect(library.fit(extreme, { ...QUICK, threads: 1 })).rejects.toEqual(brokeDown);
+  });
+
+  test('fails a sweep’s fit, which is not stored', async () => {
+    const stored = [];
+    const folds = [{ load: () => extreme, shelves: [{ has: () => false, put: (one) => stored.push(one) }] }];
+    const sweep = sweepSpec.parse({ models: ['lds'], latents: [2] });
+    const failures = await runSweep({ sweep, folds, costs: [1], threads: 1 }, () => {});
+    expect([failures, stored]).toEqual([[expect.stringContaining('broke down')], []]);
+  });
+});
+
+test('a model that overflows gives no labels, forecast or sample', async () => {
+  const { emissions } = fit.model;
+  const model = { ...fit.model, emissions: { ...emissions, obsVar: emissions.obsVar.map(() => Infinity) } };
+  const out = join(folderWith(), 'sample.npz');
+  for (const request of [
+    { kind: 'apply', saved: { ...saved, model }, path, spec: applySpec.parse({}), threads: 1 },
+    { kind: 'forecast', dataset, model, reach: reachOf(model, saved.x), spec: forecastSpec.parse({}) },
+    { kind: 'sample', saved: { ...saved, model }, spec: sampleSpec.parse({}), out },
+  ])
+    await expect(runJob(request)).rejects.toEqual(brokeDown);
+  expect(existsSync(out)).toBe(false);
+});
+
+test('a stored fit that broke down is not analysed, drawn or exported', async () => {
+  const broken = { ...fit, posterior: { ...fit.posterior, x: fit.posterior.x.with(7, NaN) } };
+  await expect(library.analyse(dataset, broken)).rejects.toEqual(brokeDown);
+  expect(() => resultsOf({ read: () => ({ fit: broken }) }, 1)).toThrow('its fit.posterior.x holds NaN');
+});
+
+test('a decoding may lack a truth or an R², but no estimate', () => {
+  const decoding = {
+    truth: Float64Array.of(NaN),
+    methods: [{ r2: [NaN, 0.5] }],
+    estimate: Float64Array.of(1),
+  };
+  expect(requireSound('decode', decoding)).toBe(decoding);
+  expect(() => requireSound('decode', { ...decoding, estimate: Float64Array.of(1, NaN) })).toThrow(
+    'estimate holds NaN',
+  );
+  expect(() => requireSound('decode', { ...decoding, methods: [{ r2: [-Infinity] }] })).toThrow(
+    'methods.r2 holds -Infinity',
+  );
+});
+
+test('a lack of memory is told plainly, and a bug is left as it is', async () => {
+  const failure = (work) => vetted('fit', Promise.resolve().then(work)).catch((error) => error);
+  const lack = await failure(() => new ArrayBuffer(2 ** 52));
+  expect([lack instanceof UserError, lack.message]).toEqual([
+    true,
+    expect.stringContaining('not enough memory'),
+  ]);
+  expect(await failure(() => null.length)).toBeInstanceOf(TypeError);
+});

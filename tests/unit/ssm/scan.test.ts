@@ -1,0 +1,46 @@
+import { expect, it } from 'vitest';
+import { crewOf, withPool } from '../../../core/ssm/fit/tasks.ts';
+import { sampleTrials } from '../../../core/ssm/sampling/sample.ts';
+import { copyToWorkspace } from '../../../core/numerics/kernels.ts';
+import { seededRandom } from '../../../core/numerics/random.ts';
+import { scan } from '../../../core/numerics/scan.ts';
+import { datasetOf, fit, largestGap, normals, randomModel } from './helpers.ts';
+
+const [K, rows] = [3, 30_000];
+// So slow a decay that each block still feels the block before the last.
+const U = { own: 0.9997, neighbour: 1e-4 };
+
+it.each([1, -1])(
+  'scans in direction %i as the plain recurrence does, with the same bits on any threads',
+  async (direction) => {
+    const values = copyToWorkspace(normals(rows * K, seededRandom(1)));
+    const [at, step] = [direction > 0 ? 0 : (rows - 1) * K, direction * K];
+    const expected = values.slice();
+    for (let row = 1; row < rows; row++) {
+      const [a, b, c] = expected.subarray(at + (row - 1) * step);
+      [U.own * a + U.neighbour * b, U.own * b + U.neighbour * (a + c), U.own * c + U.neighbour * b].forEach(
+        (entry, k) => (expected[at + row * step + k] += entry),
+      );
+    }
+    const alone = values.slice();
+    scan({ table: alone, at, step, rows, U });
+    expect(largestGap(alone, expected)).toBeLessThan(1e-9);
+    await withPool(2, async (pool) => {
+      // The threads are up before the scan, so that they take some of it.
+      await pool.map(
+        'scanBlock',
+        [0, 1].map(() => ({ table: values, at, step, rows: 0, U })),
+      );
+      scan({ table: values, at, step, rows, U }, crewOf(pool));
+    });
+    expect(largestGap(values, alone)).toBe(0);
+  },
+);
+
+it('fits a recording whose scans run in blocks to the same bits on one thread and on two', async () => {
+  const { y } = sampleTrials(randomModel({ K: 2, D: 1, N: 3, law: 'irslds' }), [9000], seededRandom(1));
+  const spec = { states: 2, starts: 1, keepStates: true, decay: 0.3, iterations: 3 };
+  const [one, two] = await Promise.all([1, 2].map((threads) => fit(datasetOf(y, [9000]), spec, { threads })));
+  expect(two.model).toEqual(one.model);
+  expect(two.objective).toEqual(one.objective);
+});
