@@ -1,21 +1,12 @@
 // Observations that come ready to fit.
 import { UserError } from '../errors.ts';
 import { arrayTables, selectArrays, unitsOfArrays } from './selection/array-selection.ts';
-import type { BadTrials } from './session/bad-trials.ts';
 import { listUnits } from './selection/checks.ts';
-import type { Dataset } from './dataset.ts';
+import type { ArraySource, Dataset } from './dataset.ts';
 import { lapsedColumns } from './session/drift.ts';
 import { fillGaps } from './binning/inputs.ts';
 import { type ArraySelection, datasetRecipe } from './selection/recipe.ts';
-import type { TrialCondition } from './session/session.ts';
 import { type Split, splitTrials, trainingMask } from './splits/split.ts';
-
-/** A dataset that is yet to be split. */
-export type ArraySource = Omit<Dataset, 'recipe' | 'trainingBins' | 'population' | 'conditions' | 'notes'> & {
-  /** One value for each trial of `y`. */
-  conditions?: TrialCondition[];
-  badTrials?: BadTrials[];
-};
 
 /** With a test set of its own, no trial is held out. */
 export function datasetFromArrays(

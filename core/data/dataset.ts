@@ -1,8 +1,7 @@
 import type { ImportChoices } from './source/guesses.ts';
 import type { DatasetMarks } from './session/marks.ts';
-import type { Omissions } from './selection/omissions.ts';
 import type { ArraySelection, DatasetRecipe } from './selection/recipe.ts';
-import type { TrialCondition, Unit } from './session/session.ts';
+import type { BadTrials, TrialCondition, Unit } from './session/session.ts';
 
 /** Known signals that drive the latents, in their own units. None is missing. */
 export interface Inputs {
@@ -82,6 +81,15 @@ export interface BinnedBehaviour {
   values: Float64Array; // [bins]; NaN where it was not measured
 }
 
+/** What a dataset leaves out beyond its recipe's labels. Each is absent where there are none. */
+export interface Omissions {
+  badTrials?: { count: number; columns: string[] };
+  /** By their ids. */
+  excludedUnits?: Unit[];
+  /** Those that appear or vanish. */
+  unstableUnits?: Unit[];
+}
+
 /** What a model is fitted to. Immutable, and independent of the model. */
 export interface Dataset extends Series, Timeline {
   name: string;
@@ -142,3 +150,10 @@ export function unitNames(units: Unit[]): string[] {
   const probes = units.some(({ probe }) => probe !== units[0].probe);
   return units.map(({ id, probe, area }) => [`Unit ${id}`, probes && probe, area].filter(Boolean).join(', '));
 }
+
+/** A dataset that is yet to be split. */
+export type ArraySource = Omit<Dataset, 'recipe' | 'trainingBins' | 'population' | 'conditions' | 'notes'> & {
+  /** One value for each trial of `y`. */
+  conditions?: TrialCondition[];
+  badTrials?: BadTrials[];
+};

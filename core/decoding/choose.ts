@@ -1,9 +1,10 @@
 // Chooses the default decoder's settings by cross-validation over contiguous folds of the training block.
+import { runsWhere } from '../data/segments.ts';
 import { sum } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
 import { Decoder } from './decoder.ts';
 import { fitDecoder, PLAIN } from './fit.ts';
-import { runsOf, takeRuns } from './movement.ts';
+import { takeRuns } from './movement.ts';
 import type { Settings } from './result.ts';
 import { weightedError } from './scores.ts';
 import { FOLDS, Training } from './training.ts';
@@ -33,7 +34,7 @@ export function chooseSettings(whole: Training): Settings {
       : new Training(
           takeRuns(
             whole.block,
-            runsOf(whole.block, (row) => row >= first),
+            runsWhere(whole.block.offsets, (row) => row >= first),
           ),
         );
   const { block, scale, known } = training;
@@ -41,7 +42,7 @@ export function chooseSettings(whole: Training): Settings {
   const folds = training.folds.map(({ from, to }) =>
     takeRuns(
       block,
-      runsOf(block, (row) => row >= from && row < to),
+      runsWhere(block.offsets, (row) => row >= from && row < to),
     ),
   );
   const perFold = (sum(known) * scale.filter(Boolean).length) / FOLDS;

@@ -1,4 +1,5 @@
 // Fits the decoders to the training block, and compares them on the test block.
+import { runsWhere } from '../data/segments.ts';
 import { UserError } from '../errors.ts';
 import type { Span } from '../ssm/series.ts';
 import { sum } from '../numerics/dense.ts';
@@ -8,15 +9,7 @@ import { chooseSettings } from './choose.ts';
 import { Circles } from './circles.ts';
 import { Decoder } from './decoder.ts';
 import { fitDecoder, marginal, PLAIN, usedUnits } from './fit.ts';
-import {
-  type Block,
-  knownRows,
-  MAX_UNITS,
-  type Movement,
-  recordedRuns,
-  runsOf,
-  takeRuns,
-} from './movement.ts';
+import { type Block, knownRows, MAX_UNITS, type Movement, recordedRuns, takeRuns } from './movement.ts';
 import { BAND, type Decoding, type MethodId, type Scores, type Settings, type UnitCurve } from './result.ts';
 import { smooth } from './smoother.ts';
 import type { Variant } from './spec.ts';
@@ -46,7 +39,7 @@ function learnFrom(whole: Block): Training {
   }
   const block = takeRuns(whole, recordedRuns(whole));
   const known = knownRows(block);
-  const pairs = sum(runsOf(block, (row) => known[row] === 1).map(({ from, to }) => to - from - 1));
+  const pairs = sum(runsWhere(block.offsets, (row) => known[row] === 1).map(({ from, to }) => to - from - 1));
   if (pairs < LEAST_PAIRS) {
     throw new UserError(
       `Only ${sum(known)} of the ${whole.times.length} training bins have both spikes and kinematics, and only ${pairs} of those follow one another. At least ${LEAST_PAIRS} must. Check that the two overlap in time, or use shorter bins.`,

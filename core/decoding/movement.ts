@@ -1,9 +1,10 @@
 // Spikes and kinematics on the same bins, and how they are cut.
+import { runsWhere } from '../data/segments.ts';
 import type { Circle } from '../data/binning/angles.ts';
 import { offsetsOf } from '../data/binning/bins.ts';
 import { splitTrials } from '../data/splits/split.ts';
 import { UserError } from '../errors.ts';
-import { trialSpans, type Span } from '../ssm/series.ts';
+import type { Span } from '../ssm/series.ts';
 import type { Dimension } from './result.ts';
 import type { DecodeSpec } from './spec.ts';
 
@@ -61,20 +62,6 @@ export function sideBySide(parts: Float64Array[], rows: number): Float64Array {
   return joined;
 }
 
-/** The runs of rows that pass, none of which crosses the edge of a stretch. */
-export function runsOf(block: Pick<Block, 'offsets'>, keep: (row: number) => boolean): Span[] {
-  const runs: Span[] = [];
-  for (const { from, to } of trialSpans(block)) {
-    for (let row = from; row < to; row++) {
-      if (!keep(row)) continue;
-      const last = runs.at(-1);
-      if (last && row > from && last.to === row) last.to++;
-      else runs.push({ from: row, to: row + 1 });
-    }
-  }
-  return runs;
-}
-
 /** Each run becomes a stretch. */
 export function takeRuns(block: Block, runs: Span[]): Block {
   const offsets = offsetsOf(runs.map(({ from, to }) => to - from));
@@ -93,7 +80,7 @@ export function takeRuns(block: Block, runs: Span[]): Block {
 /** The runs between gaps. */
 export function recordedRuns(block: Block): Span[] {
   const { counts, N } = block;
-  return runsOf(block, (row) => !counts.subarray(row * N, (row + 1) * N).every(Number.isNaN));
+  return runsWhere(block.offsets, (row) => !counts.subarray(row * N, (row + 1) * N).every(Number.isNaN));
 }
 
 /** [bins] 1 where no column of the kinematics is missing. */
@@ -123,7 +110,7 @@ export function split({ block, trials }: Recording, spec: DecodeSpec): { trainin
   const [training, test] = [0, 1].map((side) =>
     takeRuns(
       block,
-      runsOf(block, (row) => tested[row] === side),
+      runsWhere(block.offsets, (row) => tested[row] === side),
     ),
   );
   return { training, test };

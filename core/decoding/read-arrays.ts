@@ -1,11 +1,11 @@
 // Spikes and kinematics that a file holds as arrays with a row for each bin. They are taken as they are.
 import { basename } from 'node:path';
+import { namedArrays } from '../io/containers/npz.ts';
 import { circleOf } from '../data/binning/angles.ts';
 import type { ImportChoices } from '../data/source/guesses.ts';
 import { UserError } from '../errors.ts';
 import { invalid, readTimeline, SIMULATED_ARRAY } from '../io/layouts/arrays.ts';
 import { MAX_COLUMNS } from '../io/behaviour.ts';
-import { namedArrays } from '../io/containers/open.ts';
 import { stemOf } from '../io/disk/files.ts';
 import { isTimeAxis } from '../io/layouts/axes.ts';
 import { findCandidates } from '../io/layouts/find-spikes.ts';

@@ -1,10 +1,11 @@
 // A session's spikes and behaviour, brought onto the same bins.
+import { binUnits } from '../data/preprocessing/spike-channels.ts';
 import { circlesOf } from '../data/binning/angles.ts';
 import { rowsOfMarks } from '../data/session/bad-trials.ts';
-import { offsetsOf } from '../data/binning/bins.ts';
+import { type BinRun, offsetsOf } from '../data/binning/bins.ts';
 import { resampleBehaviour } from '../data/binning/behaviour.ts';
 import { checkTrials, checkUnits } from '../data/selection/checks.ts';
-import { type BinRun, binSpikes, MAX_VALUES } from '../data/binning/counts.ts';
+import { denseCounts, requireRoom } from '../data/binning/counts.ts';
 import { unite } from '../data/session/spans.ts';
 import { offeredBehaviour } from '../data/session/deferred.ts';
 import { datasetRecipe } from '../data/selection/recipe.ts';
@@ -21,32 +22,6 @@ import { type Recording, sideBySide } from './movement.ts';
 import { type DecodeSpec, DECODING_BIN_SECONDS, sessionSettings } from './spec.ts';
 
 const unitName = ({ id, probe }: Unit, manyProbes: boolean): string => (manyProbes ? `${probe} ${id}` : id);
-
-/** @param indices of the session's units; −1 for one that it lacks */
-const ofUnits = (all: Float64Array[], indices: number[]): Float64Array[] =>
-  indices.map((unit) => all[unit] ?? new Float64Array(0));
-
-/** [rows, units] */
-function countsOf(
-  session: Session,
-  indices: number[],
-  runs: BinRun[],
-  binSeconds: number,
-  rows: number,
-): Float64Array {
-  const N = indices.length;
-  const spikes = binSpikes(
-    ofUnits(session.spikes, indices),
-    runs,
-    binSeconds,
-    session.spikeCounts && ofUnits(session.spikeCounts, indices),
-  );
-  const counts = new Float64Array(rows * N);
-  for (let n = 0; n < N; n++)
-    for (let i = spikes.offsets[n]; i < spikes.offsets[n + 1]; i++)
-      counts[spikes.bins[i] * N + n] += spikes.counts?.[i] ?? 1;
-  return counts;
-}
 
 /** The session as one recording, in which its bad trials were not recorded. One with no start lasts from event to event. */
 function asOneRecording(session: Session): SessionTables {
@@ -129,11 +104,7 @@ export function readSession(session: Session, spec: DecodeSpec, wanted?: string[
   const indexOf = new Map(selection.units.map((unit) => [unitName(session.units[unit], manyProbes), unit]));
   const units = wanted ?? [...indexOf.keys()];
   const N = units.length;
-  if (rows * N > MAX_VALUES) {
-    throw new UserError(
-      `The counts of ${N} units in ${rows} bins are more than ${MAX_VALUES} values. Use fewer units or longer bins.`,
-    );
-  }
+  requireRoom(rows, N);
   const absent = units.filter((name) => !indexOf.has(name));
   if (absent.length > (signals ? 0 : N / 2)) {
     throw new UserError(
@@ -143,7 +114,7 @@ export function readSession(session: Session, spec: DecodeSpec, wanted?: string[
   const indices = units.map((name) => indexOf.get(name) ?? -1);
   const counts = signals
     ? binSignals(signals, indices, runs, binSeconds, rows)
-    : countsOf(session, indices, runs, binSeconds, rows);
+    : denseCounts(binUnits(session, tables, indices, runs, binSeconds), rows);
   const times = new Float64Array(rows);
   for (const { start, row, bins } of runs)
     for (let bin = 0; bin < bins; bin++) times[row + bin] = start + (bin + 0.5) * binSeconds;
@@ -176,7 +147,7 @@ export function readSession(session: Session, spec: DecodeSpec, wanted?: string[
     columns,
     circles: circles.flat(),
     units,
-    ...(!signals && { trains: ofUnits(session.spikes, indices) }),
+    ...(!signals && { trains: indices.map((unit) => session.spikes[unit] ?? new Float64Array(0)) }),
     block: {
       N,
       D: columns.length,

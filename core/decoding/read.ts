@@ -2,6 +2,7 @@
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 
+import { runsWhere } from '../data/segments.ts';
 import { offeredBehaviour } from '../data/session/deferred.ts';
 import type { ImportChoices } from '../data/source/guesses.ts';
 import { UserError } from '../errors.ts';
@@ -12,7 +13,7 @@ import { readSource, requireUsable } from '../io/source.ts';
 import { pairIn } from '../io/layouts/train-and-test.ts';
 import { sum } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
-import { type Block, type Movement, type Recording, runsOf, split, takeRuns } from './movement.ts';
+import { type Block, type Movement, type Recording, split, takeRuns } from './movement.ts';
 import { sharedBins } from './overlap.ts';
 import { readArrays } from './read-arrays.ts';
 import { readSession } from './read-session.ts';
@@ -108,7 +109,7 @@ function keptApart(own: Recording, other: Recording): { training: Block; test: B
     };
   const training = takeRuns(
     own.block,
-    runsOf(own.block, (row) => !shared[row]),
+    runsWhere(own.block.offsets, (row) => !shared[row]),
   );
   return { training, test: other.block, warnings: [`${found}. They were left out of training.`] };
 }

@@ -1,9 +1,9 @@
 // The guesses that are made of a whole session, whichever format it came in.
-import type { ArraySource } from '../data/array-source.ts';
-import { type BadTrials, badTrialsIn, findBadTrials, rowsOfMarks } from '../data/session/bad-trials.ts';
+import type { ArraySource } from '../data/dataset.ts';
+import { badTrialsIn, findBadTrials, rowsOfMarks } from '../data/session/bad-trials.ts';
 import { asksOfBreaks, findGaps, type Verdict } from '../data/session/gaps.ts';
 import { NONE } from '../data/source/guesses.ts';
-import type { Session, TrialCondition } from '../data/session/session.ts';
+import type { BadTrials, Session, TrialCondition } from '../data/session/session.ts';
 import { totalSeconds } from '../data/session/spans.ts';
 import { type Reading, roughly } from './reading.ts';
 

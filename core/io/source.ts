@@ -1,7 +1,7 @@
 // Tells what a path is, and reads it.
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve } from 'node:path';
-import type { ArraySource } from '../data/array-source.ts';
+import type { ArraySource } from '../data/dataset.ts';
 import { diagnose } from '../data/session/diagnosis.ts';
 import {
   type Guess,

@@ -1,4 +1,5 @@
 // How long states last and what follows them, along the most probable paths.
+import { forEachRun } from '../../data/segments.ts';
 import { range } from '../../numerics/matrices.ts';
 import { FIRST_STEP } from '../events/event-lags.ts';
 
@@ -52,14 +53,11 @@ function kaplanMeier(whole: number[], cut: number[]): Dwell {
 export function dwellTimes({ offsets, z, K }: StatePaths, trials: number[]): Dwell[] {
   const states = range(K).map(() => ({ whole: [] as number[], cut: [] as number[] }));
   for (const trial of trials) {
-    const end = offsets[trial + 1];
-    let began = -1;
-    for (let t = offsets[trial] + FIRST_STEP; t < end; t++) {
-      if (z[t] === z[t - 1]) continue;
-      if (began >= 0) states[z[began]].whole.push(t - began);
-      began = t;
-    }
-    if (began >= 0) states[z[began]].cut.push(end - began);
+    const own = z.subarray(offsets[trial] + FIRST_STEP - 1, offsets[trial + 1]);
+    forEachRun(
+      own,
+      (state, from, to) => from > 0 && states[state][to < own.length ? 'whole' : 'cut'].push(to - from),
+    );
   }
   return states.map(({ whole, cut }) => kaplanMeier(whole, cut));
 }

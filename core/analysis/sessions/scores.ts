@@ -12,7 +12,7 @@ export interface Reference {
 }
 
 /** Its values are its score less the reference's, in nats a bin. */
-export interface ScoreGain extends PooledValue {
+interface ScoreGain extends PooledValue {
   /** The sessions in which it scores higher. */
   higher: number;
   /** A sign test; and that corrected over the models, by Holm's method. */

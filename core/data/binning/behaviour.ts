@@ -1,7 +1,7 @@
 // Brings a behaviour series onto a dataset's bins, by its timestamps.
 import { circlesOf, ontoCircle, shortWay } from './angles.ts';
-import { firstFrom } from './bins.ts';
-import { type BinRun, binSpikes } from './counts.ts';
+import { type BinRun, firstFrom } from './bins.ts';
+import { binSpikes } from './counts.ts';
 import type { BinnedBehaviour } from '../dataset.ts';
 import type { BehaviourSeries } from '../session/session.ts';
 

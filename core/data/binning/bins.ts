@@ -68,3 +68,12 @@ export function offsetsOf(lengths: number[] | Float64Array): Int32Array {
 /** [trials] The bins in each. */
 export const lengthsOf = (offsets: Int32Array): Int32Array =>
   offsets.slice(1).map((end, trial) => end - offsets[trial]);
+
+/** Consecutive bins of one trial. */
+export interface BinRun {
+  /** When the first of them starts, on the session's clock. */
+  start: number;
+  /** Its row in the dataset. */
+  row: number;
+  bins: number;
+}

@@ -1,6 +1,6 @@
 // From spike times to binned counts.
 import { UserError } from '../../errors.ts';
-import { EDGE_TOLERANCE_SECONDS, firstFrom } from './bins.ts';
+import { type BinRun, EDGE_TOLERANCE_SECONDS, firstFrom } from './bins.ts';
 import type { Dataset, Series, WindowSpikes } from '../dataset.ts';
 import type { SparseColumns } from '../preprocessing/pca.ts';
 import type { Session } from '../session/session.ts';
@@ -8,15 +8,6 @@ import type { Spans } from '../session/spans.ts';
 
 /** The most values in one array, which keeps it under Electron's limit of 2 GiB a buffer. */
 export const MAX_VALUES = 250_000_000;
-
-/** Consecutive bins of one trial. */
-export interface BinRun {
-  /** When the first of them starts, on the session's clock. */
-  start: number;
-  /** Its row in the dataset. */
-  row: number;
-  bins: number;
-}
 
 /** `firstFrom`, for a time that is likely to come soon after the spike at `hint`. */
 function firstNear(train: Float64Array, time: number, hint: number): number {
@@ -27,7 +18,7 @@ function firstNear(train: Float64Array, time: number, hint: number): number {
 }
 
 /** Calls `visit` with the spikes of a train that fall in each run, as indices [first, end). */
-function forEachRun(
+function forSpikesInRuns(
   train: Float64Array,
   runs: BinRun[],
   binSeconds: number,
@@ -66,7 +57,7 @@ export function countSpikes(
   counts?: Float64Array,
 ): number {
   let count = 0;
-  forEachRun(train, runs, binSeconds, (first, end) => (count += spikesAmong(counts, first, end)));
+  forSpikesInRuns(train, runs, binSeconds, (first, end) => (count += spikesAmong(counts, first, end)));
   return count;
 }
 
@@ -87,7 +78,7 @@ export function binSpikes(
   let filled = 0;
   const counts = spikeCounts && new Float64Array(bins.length);
   for (const [unit, train] of trains.entries()) {
-    forEachRun(train, runs, binSeconds, (first, end, run) => {
+    forSpikesInRuns(train, runs, binSeconds, (first, end, run) => {
       const start = run.start - EDGE_TOLERANCE_SECONDS;
       for (let i = first, at = filled; i < end; i++, at++) {
         const position = (train[i] - start) / binSeconds;
@@ -122,22 +113,31 @@ export function rootCounts(spikes: WindowSpikes, rowCount: number): SparseColumn
   return { rowCount, offsets, rows: rows.subarray(0, entries), values: values.subarray(0, entries) };
 }
 
-/** A session's dataset as raw counts, [bins, units], with NaN in its missing bins. An array source is left as it is. */
-export function countsOf(dataset: Dataset): Series {
-  const { population, offsets, inputs, y, channels, withheld } = dataset;
-  if (!population) return dataset;
-  const { spikes } = population;
-  const [bins, units] = [y.length / channels, population.units.length];
-  if (bins * units > MAX_VALUES) {
-    throw new UserError(
-      `The counts of ${units} units in ${bins} bins are more than ${MAX_VALUES} values. Use fewer units or longer bins.`,
-    );
-  }
+export function requireRoom(bins: number, units: number): void {
+  if (bins * units <= MAX_VALUES) return;
+  throw new UserError(
+    `The counts of ${units} units in ${bins} bins are more than ${MAX_VALUES} values. Use fewer units or longer bins.`,
+  );
+}
+
+/** [bins, units] Each unit's count in each bin. */
+export function denseCounts(spikes: WindowSpikes, bins: number): Float64Array {
+  const units = spikes.offsets.length - 1;
+  requireRoom(bins, units);
   const counts = new Float64Array(bins * units);
   for (let unit = 0; unit < units; unit++) {
     for (let i = spikes.offsets[unit]; i < spikes.offsets[unit + 1]; i++)
       counts[spikes.bins[i] * units + unit] += spikes.counts?.[i] ?? 1;
   }
+  return counts;
+}
+
+/** A session's dataset as raw counts, [bins, units], with NaN in its missing bins. An array source is left as it is. */
+export function countsOf(dataset: Dataset): Series {
+  const { population, offsets, inputs, y, channels, withheld } = dataset;
+  if (!population) return dataset;
+  const [bins, units] = [y.length / channels, population.units.length];
+  const counts = denseCounts(population.spikes, bins);
   for (let bin = 0; bin < bins; bin++) {
     if (Number.isNaN(y[bin * channels])) counts.fill(NaN, bin * units, (bin + 1) * units);
   }

@@ -1,8 +1,7 @@
 // What drives the latents from outside: task events and behaviour, bin by bin.
 import { UserError } from '../../errors.ts';
 import { resampleBehaviour } from './behaviour.ts';
-import { binPosition, firstFrom } from './bins.ts';
-import type { BinRun } from './counts.ts';
+import { binPosition, type BinRun, firstFrom } from './bins.ts';
 import type { Inputs, Series } from '../dataset.ts';
 import { offeredBehaviour } from '../session/deferred.ts';
 import type { ResolvedRecipe } from '../selection/selection.ts';

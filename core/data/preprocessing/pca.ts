@@ -13,7 +13,7 @@ export interface SparseColumns {
 /** Rows taken at a time, so that their entries stay in the processor's cache. */
 const BLOCK_ROWS = 1024;
 /** A component with less of the total sum of squares than this is rounding. */
-const RANK_TOLERANCE = 1e-10;
+export const RANK_TOLERANCE = 1e-10;
 
 /** target[columns[i]] += scale · values[i], for i from `from` up to `to`. A dataset spends most of its time here. */
 function addSparse(
@@ -73,8 +73,30 @@ function moments(
 }
 
 /**
- * Centred, not scaled, on the rows that `mask` marks. There are fewer components than asked for where
- * the rank is lower. Each has its largest loading positive.
+ * The leading eigenvectors of a covariance, as `loadings` [n, components], each with its largest entry positive.
+ * @param floor the variance that a component must pass
+ */
+export function principalAxes(
+  covariance: Float64Array,
+  n: number,
+  components: number,
+  floor: number,
+): { loadings: Float64Array; variances: Float64Array } {
+  const varies =
+    covariance.reduce((trace, value, at) => (at % (n + 1) === 0 ? trace + value : trace), 0) > floor;
+  const pairs = varies
+    ? leadingEigenpairs(covariance, n, components).filter(({ value }) => value > floor)
+    : [];
+  const loadings = new Float64Array(n * pairs.length);
+  pairs.forEach(({ vector }, component) => {
+    const sign = Math.sign(vector.reduce((most, value) => (Math.abs(value) > Math.abs(most) ? value : most)));
+    vector.forEach((value, column) => (loadings[column * pairs.length + component] = sign * value));
+  });
+  return { loadings, variances: Float64Array.from(pairs, ({ value }) => value) };
+}
+
+/**
+ * Centred, not scaled, on the rows that `mask` marks. There are fewer components than asked for where the rank is lower.
  */
 export function fitPca(
   matrix: SparseColumns,
@@ -92,15 +114,8 @@ export function fitPca(
     for (let j = 0; j <= i; j++) scatter[i * n + j] -= sums[i] * means[j];
     variance += scatter[i * n + i];
   }
-  const floor = RANK_TOLERANCE * squares;
-  const pairs =
-    variance > floor ? leadingEigenpairs(scatter, n, components).filter(({ value }) => value > floor) : [];
-  const loadings = new Float64Array(n * pairs.length);
-  pairs.forEach(({ vector }, component) => {
-    const sign = Math.sign(vector.reduce((most, value) => (Math.abs(value) > Math.abs(most) ? value : most)));
-    vector.forEach((value, column) => (loadings[column * pairs.length + component] = sign * value));
-  });
-  return { means, loadings, varianceExplained: Float64Array.from(pairs, ({ value }) => value / variance) };
+  const { loadings, variances } = principalAxes(scatter, n, components, RANK_TOLERANCE * squares);
+  return { means, loadings, varianceExplained: variances.map((value) => value / variance) };
 }
 
 /** [rows, components] The scores of every row. */

@@ -1,10 +1,9 @@
 // New trials, put on the channels that a saved fit knows. Nothing is learned from them.
 import { UserError } from '../../errors.ts';
 import { selectArrays } from '../selection/array-selection.ts';
-import type { ArraySource } from '../array-source.ts';
 import { datasetOf } from '../build.ts';
 import { listValues } from '../selection/checks.ts';
-import type { Channels, Dataset, Population, Projection } from '../dataset.ts';
+import type { ArraySource, Channels, Dataset, Population, Projection } from '../dataset.ts';
 import { fillGaps } from '../binning/inputs.ts';
 import { type Layout, layOut } from '../selection/layout.ts';
 import type { ArraySelection, DatasetRecipe } from '../selection/recipe.ts';

@@ -1,10 +1,9 @@
 // From sampled signals to a dataset's channels: each unit's mean in each bin, and on request their principal components.
+import { fitDensePca, projectDense } from './dense-pca.ts';
 import { UserError } from '../../errors.ts';
-import { range } from '../../numerics/matrices.ts';
 import { listUnits } from '../selection/checks.ts';
 import type { Channels, Projection } from '../dataset.ts';
 import { type Layout, runsOf } from '../selection/layout.ts';
-import { fitPca, project, type SparseColumns } from './pca.ts';
 import type { Session, Signals, Unit } from '../session/session.ts';
 import { binSignals } from '../session/signals.ts';
 import { MAX_UNITS } from './spike-channels.ts';
@@ -19,23 +18,12 @@ const binUnits = (signals: Signals, layout: Layout, indices: number[]): Float64A
     layout.observed.length,
   );
 
-/** The rows that have every value, since a component means the same in two bins only if the same units go into both. */
-function completeRows(values: Float64Array, width: number): { matrix: SparseColumns; complete: Uint8Array } {
-  const rowCount = values.length / width;
-  const complete = new Uint8Array(rowCount).fill(1);
+/** [rows] 1 for those that have every value, since a component means the same in two bins only if the same units go into both. */
+function completeRows(values: Float64Array, width: number): Uint8Array {
+  const complete = new Uint8Array(values.length / width).fill(1);
   for (let at = 0; at < values.length; at++)
     if (Number.isNaN(values[at])) complete[Math.floor(at / width)] = 0;
-  const kept = range(rowCount).filter((row) => complete[row]);
-  const rows = new Int32Array(kept.length * width).map((_, entry) => kept[entry % kept.length]);
-  const matrix = {
-    rowCount,
-    offsets: new Int32Array(width + 1).map((_, column) => column * kept.length),
-    rows,
-    values: new Float64Array(rows.length).map(
-      (_, entry) => values[rows[entry] * width + Math.floor(entry / kept.length)],
-    ),
-  };
-  return { matrix, complete };
+  return complete;
 }
 
 /** @param projectionOf null leaves the values as they are */
@@ -43,14 +31,14 @@ function channelsOf(
   values: Float64Array,
   units: Unit[],
   signalKind: string,
-  projectionOf: ((matrix: SparseColumns, complete: Uint8Array) => Projection) | null,
+  projectionOf: ((values: Float64Array, complete: Uint8Array) => Projection) | null,
 ): Channels {
   const described = { population: null, units, signalKind, warnings: [] };
   if (!projectionOf) return { ...described, y: values, channels: units.length };
-  const { matrix, complete } = completeRows(values, units.length);
-  const projection = projectionOf(matrix, complete);
+  const complete = completeRows(values, units.length);
+  const projection = projectionOf(values, complete);
   const channels = projection.varianceExplained.length;
-  const y = project(matrix, projection);
+  const y = projectDense(values, projection);
   complete.forEach((flag, bin) => flag || y.fill(NaN, bin * channels, (bin + 1) * channels));
   return { ...described, y, channels, projection };
 }
@@ -71,10 +59,10 @@ export function signalChannels({ units }: Session, signals: Signals, layout: Lay
       `Components are found for at most ${MAX_UNITS} units, and ${kept.length} are chosen.`,
     );
 
-  const fit = (matrix: SparseColumns, complete: Uint8Array): Projection => {
+  const fit = (values: Float64Array, complete: Uint8Array): Projection => {
     const mask = training.map((flag, bin) => flag & complete[bin]);
-    const projection = fitPca(matrix, mask, components ?? 0);
-    if (projection.varianceExplained.length > 0) return projection;
+    const { means, loadings, varianceExplained } = fitDensePca(values, kept.length, mask, components ?? 0);
+    if (varianceExplained.length > 0) return { means, loadings, varianceExplained };
     throw new UserError(
       'The signals have no principal components: they are constant, or no training bin has a value of every unit. Fit them as they are.',
     );

@@ -1,4 +1,6 @@
 // From spikes to a dataset's channels: choose units, bin, take square roots, project.
+import type { BinRun } from '../binning/bins.ts';
+import type { SessionTables } from '../selection/tables.ts';
 import { UserError } from '../../errors.ts';
 import { binSpikes, countSpikes, rootCounts } from '../binning/counts.ts';
 import type { Channels, Population } from '../dataset.ts';
@@ -35,14 +37,22 @@ function chooseUnits(session: Session, layout: Layout): { index: number; rate: n
   return kept;
 }
 
-/** @param indices the session's own for each of the population's units */
-function binUnits(session: Session, layout: Layout, indices: number[]): Population['spikes'] {
-  const { spikes, spikeCounts } = session;
-  const { timeStep } = layout.tables;
-  const trains = indices.map((index) => (timeStep ? onSteps(spikes[index], timeStep) : spikes[index]));
-  const counts = spikeCounts && indices.map((index) => spikeCounts[index]);
-  return binSpikes(trains, runsOf(layout, layout.observed), layout.recipe.binSeconds, counts);
+/** @param indices the session's own for each unit; −1 for one that it lacks, which is silent */
+export function binUnits(
+  { spikes, spikeCounts }: Session,
+  { timeStep }: SessionTables,
+  indices: number[],
+  runs: BinRun[],
+  binSeconds: number,
+): Population['spikes'] {
+  const ofUnits = (all: Float64Array[]): Float64Array[] =>
+    indices.map((unit) => all[unit] ?? new Float64Array(0));
+  const trains = ofUnits(spikes).map((train) => (timeStep ? onSteps(train, timeStep) : train));
+  return binSpikes(trains, runs, binSeconds, spikeCounts && ofUnits(spikeCounts));
 }
+
+const binObserved = (session: Session, layout: Layout, indices: number[]): Population['spikes'] =>
+  binUnits(session, layout.tables, indices, runsOf(layout, layout.observed), layout.recipe.binSeconds);
 
 function projected(
   population: Population,
@@ -61,7 +71,7 @@ export function spikeChannels(session: Session, layout: Layout, progress: (done:
   const kept = chooseUnits(session, layout);
   progress(0.1);
   const indices = kept.map(({ index }) => index);
-  const spikes = binUnits(session, layout, indices);
+  const spikes = binObserved(session, layout, indices);
   progress(0.2);
   const roots = rootCounts(spikes, layout.observed.length);
   const projection = fitPca(roots, layout.training, components, (done) => progress(0.25 + 0.55 * done));
@@ -82,6 +92,6 @@ export function knownSpikeChannels(
   indices: number[],
   known: Omit<Population, 'spikes'>,
 ): Channels {
-  const spikes = binUnits(session, layout, indices);
+  const spikes = binObserved(session, layout, indices);
   return projected({ ...known, spikes }, layout, rootCounts(spikes, layout.observed.length));
 }

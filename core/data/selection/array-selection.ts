@@ -1,10 +1,9 @@
 // An array source with fewer channels or trials, or with wider bins.
 import { UserError } from '../../errors.ts';
 import { range } from '../../numerics/matrices.ts';
-import type { ArraySource } from '../array-source.ts';
 import { binPosition, lengthsOf, offsetsOf } from '../binning/bins.ts';
 import { checkConditions, checkUnits } from './checks.ts';
-import type { Series } from '../dataset.ts';
+import type { ArraySource, Series } from '../dataset.ts';
 import { excludedUnits, trialFilter, wantedUnits } from './filters.ts';
 import { moveMarks } from '../session/marks.ts';
 import { omissionsOf, omissionWarnings } from './omissions.ts';

@@ -1,8 +1,8 @@
 // Which units and trials a recipe asks for by their labels. Sessions and array sources share these rules.
 import { UserError } from '../../errors.ts';
-import { type BadTrials, marksFor, rowsOfMarks } from '../session/bad-trials.ts';
+import { marksFor, rowsOfMarks } from '../session/bad-trials.ts';
 import type { DatasetRecipe } from './recipe.ts';
-import type { TrialCondition, Unit } from '../session/session.ts';
+import type { BadTrials, TrialCondition, Unit } from '../session/session.ts';
 
 export type UnitFilter = Pick<DatasetRecipe, 'areas' | 'qualities' | 'excludeUnits'>;
 

@@ -1,10 +1,12 @@
 // Where a dataset's bins lie in its session, and which of them have data. Nothing here is learned from the data.
+import type { Omissions } from '../dataset.ts';
+import { runsWhere } from '../segments.ts';
 import { UserError } from '../../errors.ts';
-import { offsetsOf } from '../binning/bins.ts';
+import { type BinRun, offsetsOf } from '../binning/bins.ts';
 import { checkTrials } from './checks.ts';
-import { type BinRun, MAX_VALUES } from '../binning/counts.ts';
+import { MAX_VALUES } from '../binning/counts.ts';
 import { excludedUnits } from './filters.ts';
-import { type Omissions, omissionsOf } from './omissions.ts';
+import { omissionsOf } from './omissions.ts';
 import { heldOutRun, sharedRows } from '../splits/overlap.ts';
 import type { DatasetRecipe } from './recipe.ts';
 import { type ResolvedRecipe, resolveRecipe, selectTrials, type TrialSelection } from './selection.ts';
@@ -40,16 +42,12 @@ function checkSize(bins: number, channels: number, binSeconds: number): void {
 }
 
 /** The runs of the bins that `mask` marks. */
-export function runsOf({ windows, recipe }: Layout, mask: Uint8Array): BinRun[] {
-  return windows.flatMap(({ start, row, bins }) => {
-    const runs: BinRun[] = [];
-    for (let first = 0, end = 0; first < bins; first = ++end) {
-      while (end < bins && mask[row + end]) end++;
-      if (end > first)
-        runs.push({ start: start + first * recipe.binSeconds, row: row + first, bins: end - first });
-    }
-    return runs;
-  });
+export function runsOf({ offsets, windows, recipe }: Layout, mask: Uint8Array): BinRun[] {
+  return runsWhere(offsets, (bin) => mask[bin]).map(({ trial, from, to }) => ({
+    start: windows[trial].start + (from - offsets[trial]) * recipe.binSeconds,
+    row: from,
+    bins: to - from,
+  }));
 }
 
 export function layOut(session: Session, request: DatasetRecipe): Layout {

@@ -1,17 +1,9 @@
 // What a dataset leaves out beyond its recipe's labels, and how the user is told.
-import { type BadTrials, marksFor } from '../session/bad-trials.ts';
+import type { Omissions } from '../dataset.ts';
+import { marksFor } from '../session/bad-trials.ts';
 import { listUnits } from './checks.ts';
 import type { DatasetRecipe } from './recipe.ts';
-import type { Unit } from '../session/session.ts';
-
-/** Each is absent where there are none. */
-export interface Omissions {
-  badTrials?: { count: number; columns: string[] };
-  /** By their ids. */
-  excludedUnits?: Unit[];
-  /** Those that appear or vanish. */
-  unstableUnits?: Unit[];
-}
+import type { BadTrials, Unit } from '../session/session.ts';
 
 export function omissionsOf(
   recipe: Pick<DatasetRecipe, 'conditions'>,

@@ -1,12 +1,6 @@
 // Trials that their source marks as unfit for analysis. How the animal did is no such mark.
 import type { DatasetRecipe } from '../selection/recipe.ts';
-import type { TrialCondition } from './session.ts';
-
-/** The rows that one column marks as bad. */
-export interface BadTrials {
-  column: string;
-  rows: number[];
-}
+import type { BadTrials, TrialCondition } from './session.ts';
 
 const named = (words: string): RegExp =>
   new RegExp(`^(is|has)?(trials?)?(is|has)?(${words})(trials?)?(flag|mask)?$`);

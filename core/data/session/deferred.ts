@@ -1,13 +1,5 @@
 // Behaviour that a source holds, but that is read only when it is asked for.
-import type { BehaviourSeries } from './session.ts';
-
-export interface DeferredSeries extends Pick<BehaviourSeries, 'name' | 'columns' | 'unit'> {
-  samples: number;
-  /** Whether the source keeps it apart from its behaviour, as it does a stimulus. It is then no default for anything. */
-  apart: boolean;
-  /** Opens the source again. */
-  read: () => BehaviourSeries;
-}
+import type { BehaviourSeries, DeferredSeries } from './session.ts';
 
 export interface SessionBehaviour {
   behaviour: BehaviourSeries[];

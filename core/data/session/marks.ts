@@ -1,7 +1,6 @@
 // What is marked in a recording apart from its trials: events that repeat, and labelled intervals.
 import { groupBy } from '../../numerics/lists.ts';
-import { binPosition, EDGE_TOLERANCE_SECONDS, firstFrom } from '../binning/bins.ts';
-import type { BinRun } from '../binning/counts.ts';
+import { binPosition, type BinRun, EDGE_TOLERANCE_SECONDS, firstFrom } from '../binning/bins.ts';
 
 /** An event that may happen any number of times, such as a lick. */
 export interface RepeatedEvent {

@@ -1,7 +1,5 @@
 // What a recording holds, whichever format it came in. Times are seconds on the session's clock.
-import type { BadTrials } from './bad-trials.ts';
 import type { Spans } from './spans.ts';
-import type { DeferredSeries } from './deferred.ts';
 import type { SessionMarks } from './marks.ts';
 
 export type UnitQuality = 'good' | 'mua' | 'noise';
@@ -41,6 +39,21 @@ export interface BehaviourSeries {
   values: Float64Array; // [samples, columns]; NaN where missing
   columns: string[];
   unit: string | null;
+}
+
+/** The rows that one column marks as bad. */
+export interface BadTrials {
+  column: string;
+  rows: number[];
+}
+
+/** Behaviour that is read only when it is asked for. */
+export interface DeferredSeries extends Pick<BehaviourSeries, 'name' | 'columns' | 'unit'> {
+  samples: number;
+  /** Whether the source keeps it apart from its behaviour, as it does a stimulus. It is then no default for anything. */
+  apart: boolean;
+  /** Opens the source again. */
+  read: () => BehaviourSeries;
 }
 
 /** Sampled values of each unit, such as calcium traces, which a session has in place of spikes. */

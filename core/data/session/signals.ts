@@ -1,7 +1,6 @@
 // Sampled signals, such as calcium traces: when they were sampled, and their means over bins.
 import { UserError } from '../../errors.ts';
-import { firstFrom } from '../binning/bins.ts';
-import type { BinRun } from '../binning/counts.ts';
+import { type BinRun, firstFrom } from '../binning/bins.ts';
 import type { Spans } from './spans.ts';
 import type { Signals } from './session.ts';
 

@@ -7,7 +7,7 @@ import type { Unit } from '../session/session.ts';
 import type { SessionTables } from '../selection/tables.ts';
 
 /** A unit of signals has no spikes, and its `rate` and `presence` are NaN. */
-export interface UnitSummary extends Unit {
+interface UnitSummary extends Unit {
   spikeCount: number;
   /** Spikes a second, over the time that its probe recorded. */
   rate: number;

@@ -1,5 +1,5 @@
 // Trials whose windows overlap. A score means nothing if the fit has seen the same moments in another trial.
-import type { BinRun } from '../binning/counts.ts';
+import type { BinRun } from '../binning/bins.ts';
 import type { Series } from '../dataset.ts';
 import { type Span, spansWithin, totalSeconds, unite } from '../session/spans.ts';
 

@@ -2,8 +2,19 @@
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { Zip, ZipPassThrough } from 'fflate';
+import { arrayOf, once, type Value, variable, type Variable } from './variables.ts';
+import { UserError } from '../../errors.ts';
 import { writeWhole } from '../writers/whole.ts';
-import { type NdArray, npyParts, parseNpy, type WritableArray } from './npy.ts';
+import {
+  decodeNpy,
+  type NdArray,
+  NPY_HEADER_BYTES,
+  npyParts,
+  type Numbers,
+  parseNpyHeader,
+  toRowMajor,
+  type WritableArray,
+} from './npy.ts';
 import { openZip, type ZipMember } from './zip.ts';
 
 /** Arrays are unpacked when asked for, so one that cannot be read does not block the others. */
@@ -14,24 +25,48 @@ export interface Npz {
   read: (name: string) => NdArray;
 }
 
-/** By the arrays' names. */
-export function npzMembers(path: string): Map<string, ZipMember> {
-  const members = openZip(path).filter(({ name }) => name.endsWith('.npy') && !name.startsWith('__MACOSX/'));
-  return new Map(members.map((member) => [member.name.slice(0, -4), member]));
+export function npyValue({ label, size, head, read }: Omit<ZipMember, 'name'>): Value {
+  const header = parseNpyHeader(head(NPY_HEADER_BYTES), size, label);
+  const { shape, columnMajor } = header;
+  const stored = once(() => decodeNpy(read(), header));
+  if (!header.isText) return { kind: 'numbers', shape, columnMajor, stored: stored as () => Numbers };
+  return { kind: 'text', shape, stored: () => (columnMajor ? toRowMajor(stored(), shape) : stored()) };
 }
 
-export function openNpz(path: string): Npz {
-  const members = npzMembers(path);
+/** One member or sheet that cannot be read does not block the others. */
+export function orSkipped(name: string, read: () => Variable[]): Variable[] {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof UserError)
+      return [variable('', name, { kind: 'skipped', shape: [], reason: error.message })];
+    throw error;
+  }
+}
+
+export function npzVariables(path: string): Variable[] {
+  return openZip(path)
+    .filter(({ name }) => name.endsWith('.npy') && !name.startsWith('__MACOSX/'))
+    .flatMap((member) => {
+      const name = member.name.slice(0, -4);
+      return orSkipped(name, () => [variable('', name, npyValue(member))]);
+    });
+}
+
+/** Variables as plain arrays, by name. */
+export function namedArrays(variables: Variable[], file: string): Npz {
+  const names = variables.map(({ name }) => name);
   return {
-    file: basename(path),
-    names: [...members.keys()],
+    file,
+    names,
     read(name) {
-      const member = members.get(name);
-      if (!member) throw new RangeError(`${path} has no array ${name}.`);
-      return parseNpy(member.read(), member.label);
+      if (names.includes(name)) return arrayOf(variables[names.indexOf(name)], file);
+      throw new UserError(`${file} has no array "${name}". It holds: ${names.join(', ') || 'nothing'}.`);
     },
   };
 }
+
+export const openNpz = (path: string): Npz => namedArrays(npzVariables(path), basename(path));
 
 /** Uncompressed, like numpy.savez, and with a fixed date, so that the same arrays give the same bytes. */
 export function writeNpz(path: string, arrays: Record<string, WritableArray>): void {

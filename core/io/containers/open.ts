@@ -1,36 +1,14 @@
 // Opens any file of arrays or columns as variables.
 import { basename, extname } from 'node:path';
-import { UserError } from '../../errors.ts';
 import { type TableText, textInFile } from './delimited-rows.ts';
 import { readDelimitedOrMatrix } from './delimited.ts';
 import { fileSize, readBytes, readRange, stemOf, type Progress } from '../disk/files.ts';
 import { readJson } from './json.ts';
 import { readMat5 } from './mat/v5.ts';
-import { decodeNpy, NPY_HEADER_BYTES, type Numbers, parseNpyHeader, toRowMajor } from './npy.ts';
-import { type Npz, npzMembers } from './npz.ts';
+import { npyValue, npzVariables, orSkipped } from './npz.ts';
 import { sniff } from './sniff.ts';
 import type { Table } from './table.ts';
-import { arrayOf, columnValue, numberValue, once, type Value, type Variable, variable } from './variables.ts';
-import type { ZipMember } from './zip.ts';
-
-function npyValue({ label, size, head, read }: Omit<ZipMember, 'name'>): Value {
-  const header = parseNpyHeader(head(NPY_HEADER_BYTES), size, label);
-  const { shape, columnMajor } = header;
-  const stored = once(() => decodeNpy(read(), header));
-  if (!header.isText) return { kind: 'numbers', shape, columnMajor, stored: stored as () => Numbers };
-  return { kind: 'text', shape, stored: () => (columnMajor ? toRowMajor(stored(), shape) : stored()) };
-}
-
-/** One member or sheet that cannot be read does not block the others. */
-function orSkipped(name: string, read: () => Variable[]): Variable[] {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof UserError)
-      return [variable('', name, { kind: 'skipped', shape: [], reason: error.message })];
-    throw error;
-  }
-}
+import { columnValue, numberValue, type Variable, variable } from './variables.ts';
 
 const columnsOf = (group: string, table: Table): Variable[] =>
   [...table].map(([name, column]) => variable(group, name, columnValue(column)));
@@ -98,25 +76,8 @@ export async function withVariables<Result>(
       return withHdf5(path, (hdf5) => use(readHdf5Variables(hdf5)));
     }
     case 'npz':
-      return use(
-        [...npzMembers(path)].flatMap(([name, member]) =>
-          orSkipped(name, () => [variable('', name, npyValue(member))]),
-        ),
-      );
+      return use(npzVariables(path));
     default:
       return use(await readLoose(path, progress));
   }
-}
-
-/** Variables as plain arrays, by name. */
-export function namedArrays(variables: Variable[], file: string): Npz {
-  const names = variables.map(({ name }) => name);
-  return {
-    file,
-    names,
-    read(name) {
-      if (names.includes(name)) return arrayOf(variables[names.indexOf(name)], file);
-      throw new UserError(`${file} has no array "${name}". It holds: ${names.join(', ') || 'nothing'}.`);
-    },
-  };
 }

@@ -1,8 +1,7 @@
 // An .npz of observations, or of states, cut into trials.
 import { basename, extname } from 'node:path';
-import type { ArraySource } from '../../data/array-source.ts';
 import { offsetsOf } from '../../data/binning/bins.ts';
-import type { DatasetEvent, Inputs, Series, Timeline } from '../../data/dataset.ts';
+import type { ArraySource, DatasetEvent, Inputs, Series, Timeline } from '../../data/dataset.ts';
 import type { PlacedEvent } from '../../data/session/marks.ts';
 import { UserError } from '../../errors.ts';
 import type { NdArray, Numbers } from '../containers/npy.ts';

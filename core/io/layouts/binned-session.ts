@@ -1,5 +1,5 @@
 // Binned values as a session of spikes or, where they are not counts, as observations to fit as they are.
-import type { ArraySource } from '../../data/array-source.ts';
+import type { ArraySource } from '../../data/dataset.ts';
 import { binPosition, offsetsOf } from '../../data/binning/bins.ts';
 import { type Spans, unite } from '../../data/session/spans.ts';
 import { type BehaviourSeries, makeSession, type Session, type Unit } from '../../data/session/session.ts';

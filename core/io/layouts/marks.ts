@@ -1,4 +1,5 @@
 // Repeated events and labelled intervals, among the variables that nothing else took.
+import { forEachRun } from '../../data/segments.ts';
 import type { LabelledIntervals, RepeatedEvent } from '../../data/session/marks.ts';
 import { groupBy } from '../../numerics/lists.ts';
 import type { FoundMarks } from '../assemble.ts';
@@ -33,11 +34,9 @@ const isLabel = (cell: Cell): cell is string | number => cell !== null && cell !
  * A label for each sample, as an interval for each run of one label.
  * @param edges [samples + 1] when each sample starts, and the last ends
  */
-export function runsOf(name: string, cells: Cell[], edges: ArrayLike<number>): LabelledIntervals {
-  const firsts = [...cells.keys()].filter((row) => row === 0 || cells[row] !== cells[row - 1]);
-  const runs = firsts
-    .map((first, run) => [first, firsts[run + 1] ?? cells.length])
-    .filter(([first]) => isLabel(cells[first]));
+export function intervalsOf(name: string, cells: Cell[], edges: ArrayLike<number>): LabelledIntervals {
+  const runs: [number, number][] = [];
+  forEachRun(cells, (cell, first, end) => isLabel(cell) && runs.push([first, end]));
   return {
     name,
     start: Float64Array.from(runs, ([first]) => edges[first]),
@@ -125,7 +124,9 @@ export function findMarks(found: Variable[], scales: number[], end: number, read
     ) {
       const times = secondsOf(clock);
       const last = 2 * times[times.length - 1] - times[times.length - 2];
-      marks.intervals.push(runsOf(group || label.field, cellsOf(columnOf(label.value)), [...times, last]));
+      marks.intervals.push(
+        intervalsOf(group || label.field, cellsOf(columnOf(label.value)), [...times, last]),
+      );
       inventory.use(clock, 'time');
       inventory.use(label, 'label');
     } else {

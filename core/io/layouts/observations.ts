@@ -1,8 +1,8 @@
 // A file with `y`: observations that are ready to fit, with what lies beside them.
-import type { ArraySource } from '../../data/array-source.ts';
+import { namedArrays } from '../containers/npz.ts';
+import type { ArraySource } from '../../data/dataset.ts';
 import { range } from '../../numerics/matrices.ts';
 import { EVENT_PREFIX, readArraySource, SIMULATED_ARRAY } from './arrays.ts';
-import { namedArrays } from '../containers/open.ts';
 import { isNamed } from '../names.ts';
 import { sizeOf } from '../containers/npy.ts';
 import type { Reading } from '../reading.ts';
@@ -21,7 +21,7 @@ import {
 } from '../containers/variables.ts';
 import { type Axis, describesUnits, settleAxes } from './axes.ts';
 import { findCandidates } from './find-spikes.ts';
-import { runsOf } from './marks.ts';
+import { intervalsOf } from './marks.ts';
 import { SCORE } from './spikes.ts';
 import { rowCount, tableOf } from './trial-tables.ts';
 import { describeUnits } from './units.ts';
@@ -109,7 +109,7 @@ export function readObservations(found: Variable[], file: string, reading: Readi
       return [];
     }
     inventory.use(item, 'label');
-    return runsOf(item.field, cellsOf(columnOf(item.value)), range(offsets[1] + 1));
+    return intervalsOf(item.field, cellsOf(columnOf(item.value)), range(offsets[1] + 1));
   });
   const inputNames = columns.find(
     (item) => isNamed(item.field, /^(u|inputs?)_(names|labels)$/) && rowCount(item) === inputs?.names.length,

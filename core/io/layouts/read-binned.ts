@@ -1,5 +1,5 @@
 // A source that comes in bins: counts become a session, and other values signals or arrays that are fitted as they are.
-import type { ArraySource } from '../../data/array-source.ts';
+import type { ArraySource } from '../../data/dataset.ts';
 import type { Session, Trials } from '../../data/session/session.ts';
 import { trialsOfSamples } from '../assemble.ts';
 import { isNamed } from '../names.ts';
@@ -20,7 +20,7 @@ import { describesUnits, isTimeAxis } from './axes.ts';
 import { BIN_WIDTH, settleBins, settleValues, survey } from './bin-width.ts';
 import { arraysFromValues, sessionFromCounts, sessionFromValues } from './binned-session.ts';
 import type { Contents } from './contents.ts';
-import { findMarks, runsOf } from './marks.ts';
+import { findMarks, intervalsOf } from './marks.ts';
 import type { Binned } from './spikes.ts';
 import { layOut, readOwnTimes } from './trial-clock.ts';
 import { matchRows } from './trial-rows.ts';
@@ -71,7 +71,7 @@ function withMarks(
     ...session,
     repeatedEvents: repeatedEvents.map((event) => ({ ...event, times: shift(event.times) })),
     intervals: [
-      ...labels.map(({ field, value }) => runsOf(field, cellsOf(columnOf(value)), edges)),
+      ...labels.map(({ field, value }) => intervalsOf(field, cellsOf(columnOf(value)), edges)),
       ...intervals.map((own) => ({ ...own, start: shift(own.start), stop: shift(own.stop) })),
     ],
   };

@@ -1,5 +1,5 @@
 // Makes a session of the spikes among a source's variables, and of what lies beside them.
-import type { ArraySource } from '../../data/array-source.ts';
+import type { ArraySource } from '../../data/dataset.ts';
 import type { Session } from '../../data/session/session.ts';
 import { assemble } from '../assemble.ts';
 import type { ClockEvidence } from '../clock.ts';

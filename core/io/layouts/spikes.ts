@@ -18,7 +18,7 @@ export interface UnitsFound {
 }
 
 /** In the file's own unit of time. */
-export interface SessionTrains extends UnitsFound {
+interface SessionTrains extends UnitsFound {
   kind: 'trains';
   trains: Float64Array[]; // [units], rising
   unit?: Stated;

@@ -1,6 +1,6 @@
 // Behaviour: the narrow series of numbers under /processing and /acquisition, and any other that the user asks for.
-import type { DeferredSeries, SessionBehaviour } from '../../data/session/deferred.ts';
-import type { BehaviourSeries } from '../../data/session/session.ts';
+import type { SessionBehaviour } from '../../data/session/deferred.ts';
+import type { BehaviourSeries, DeferredSeries } from '../../data/session/session.ts';
 import { UserError } from '../../errors.ts';
 import { groupBy } from '../../numerics/lists.ts';
 import { columnNames, makeSeries, MAX_COLUMNS, MAX_VALUES } from '../behaviour.ts';

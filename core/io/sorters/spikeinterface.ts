@@ -2,11 +2,12 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
+import { namedArrays } from '../containers/npz.ts';
 import type { Session } from '../../data/session/session.ts';
 import { UserError } from '../../errors.ts';
 import { assemble } from '../assemble.ts';
 import { readVector, requireArray } from '../layouts/arrays.ts';
-import { namedArrays, withVariables } from '../containers/open.ts';
+import { withVariables } from '../containers/open.ts';
 import { damaged, readBytes, readRange } from '../disk/files.ts';
 import { parseNpyRecords } from '../containers/npy-records.ts';
 import type { Reading } from '../reading.ts';

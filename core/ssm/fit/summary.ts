@@ -1,4 +1,5 @@
 // The numbers that sum a fit up.
+import { forEachRun } from '../../data/segments.ts';
 import type { Dataset, Series } from '../../data/dataset.ts';
 import { sum } from '../../numerics/dense.ts';
 import type { HeldOutScore } from '../result.ts';
@@ -13,13 +14,7 @@ export function countActiveStates(z: Int32Array, K: number): number {
 /** In bins. A stay ends at a switch, or with its trial. */
 export function medianDwell(z: Int32Array, series: Series): number {
   const stays: number[] = [];
-  for (const { from, to } of trialSpans(series)) {
-    for (let began = from, t = from + 1; t <= to; t++) {
-      if (t < to && z[t] === z[began]) continue;
-      stays.push(t - began);
-      began = t;
-    }
-  }
+  forEachRun(z, (_, from, to) => stays.push(to - from), series.offsets);
   const sorted = Int32Array.from(stays).sort();
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }

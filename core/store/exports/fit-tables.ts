@@ -1,4 +1,5 @@
 // A fit as tables. Trials, bins and states count from 1, as in the figures.
+import { forEachSegment } from '../../data/segments.ts';
 import type { Dataset } from '../../data/dataset.ts';
 import { stateLabel } from '../../views/plot/style.ts';
 import type { ResultColumn } from '../../io/writers/table.ts';
@@ -23,13 +24,10 @@ export interface Stretches {
 /** Cuts the trials wherever `begins` says that a new stretch begins. */
 function cut({ offsets }: Dataset, begins: (row: number) => boolean): Stretches {
   const [trials, firsts]: number[][] = [[], []];
-  for (let trial = 0; trial < offsets.length - 1; trial++) {
-    for (let row = offsets[trial]; row < offsets[trial + 1]; row++) {
-      if (row > offsets[trial] && !begins(row)) continue;
-      trials.push(trial);
-      firsts.push(row);
-    }
-  }
+  forEachSegment(offsets, begins, (trial, from) => {
+    trials.push(trial);
+    firsts.push(from);
+  });
   const first = Int32Array.from(firsts);
   const end = first.map((_, i) => first[i + 1] ?? offsets[offsets.length - 1]);
   return { trial: Int32Array.from(trials), first, end };

@@ -1,7 +1,7 @@
 // A dataset before any model: its principal components.
 import type { Data } from 'plotly.js';
+import type { AverageStep } from '../../data/averages/trial-average.ts';
 import type { Components } from '../../analysis/dynamics/components.ts';
-import type { AverageStep } from '../../analysis/trials/trial-average.ts';
 import { addScaled, sum } from '../../numerics/dense.ts';
 import { range } from '../../numerics/matrices.ts';
 import { groupAverages, type GroupedTrials, groupingOf } from '../plot/by-group.ts';

@@ -1,5 +1,7 @@
 // Paths through a plane of two latents, or along a lone one.
 import type { Data } from 'plotly.js';
+import { range } from '../../numerics/matrices.ts';
+import { forEachRun } from '../../data/segments.ts';
 import type { FittedPaths, StateDynamics } from '../../analysis/dynamics/linear-dynamics.ts';
 import { MOST_PATH_BINS, type TrialPath } from '../../analysis/dynamics/sampled-paths.ts';
 import type { Timeline } from '../../data/dataset.ts';
@@ -40,11 +42,10 @@ export function polylines(lines: Point[][]): Data {
 /** The bins of each stay in a state, after the bin before it: the step into a bin is that bin's state's. */
 export function staysIn({ z }: LatentPath, state: number): number[][] {
   const stays: number[][] = [];
-  for (let bin = 1; bin < z.length; bin++) {
-    if (z[bin] !== state) continue;
-    if (bin === 1 || z[bin - 1] !== state) stays.push([bin - 1]);
-    stays[stays.length - 1].push(bin);
-  }
+  forEachRun(
+    z.slice(1),
+    (own, from, to) => own === state && stays.push(range(to - from + 1).map((bin) => from + bin)),
+  );
   return stays;
 }
 

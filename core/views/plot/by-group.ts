@@ -1,5 +1,5 @@
 // What the figures share that split the trials by a trial column.
-import { type AddBin, type AverageStep, trialAverage } from '../../analysis/trials/trial-average.ts';
+import { type AddBin, type AverageStep, trialAverage } from '../../data/averages/trial-average.ts';
 import { type Arrangement, arrangeTrials } from '../../analysis/trials/trial-order.ts';
 import type { Dataset, Timeline } from '../../data/dataset.ts';
 import { alignedSpan, type TrialTime, trialTime } from './trial-time.ts';

@@ -88,15 +88,3 @@ export function blend(from: string, to: string, share: number): string {
   const mixed = [1, 3, 5].map((at) => Math.round(channel(from, at) * (1 - share) + channel(to, at) * share));
   return `#${mixed.map((value) => value.toString(16).padStart(2, '0')).join('')}`;
 }
-
-/** Calls `visit` with each run of equal values, as its value and its cells from `first` up to `end`. */
-export function forEachRun(
-  levels: Int32Array,
-  visit: (level: number, first: number, end: number) => void,
-): void {
-  for (let first = 0, end = 1; end <= levels.length; end++) {
-    if (end < levels.length && levels[end] === levels[first]) continue;
-    visit(levels[first], first, end);
-    first = end;
-  }
-}

@@ -1,7 +1,7 @@
 // Time series in panels above each other, on one time axis.
 import type { Data, Layout, LayoutAxis } from 'plotly.js';
+import { forEachRun } from '../../data/segments.ts';
 import { range } from '../../numerics/matrices.ts';
-import { forEachRun } from './cells.ts';
 import { stateFill, type StateLook, stateText } from './state-look.ts';
 import { axis, INK, plainText } from './style.ts';
 import type { TrialTime } from './trial-time.ts';

@@ -1,5 +1,6 @@
 // An irSLDS's states as places on a line, and the influence field w along it.
 import type { ColorBar, Data, LayoutAxis, Shape } from 'plotly.js';
+import { forEachRun } from '../../data/segments.ts';
 import { arrangeTrials, type TrialOrder, type TrialTable } from '../../analysis/trials/trial-order.ts';
 import type { Timeline } from '../../data/dataset.ts';
 import type { Posterior } from '../../ssm/result.ts';
@@ -8,7 +9,7 @@ import { steadyInfluence } from '../../ssm/transitions/transitions.ts';
 import { addScaled } from '../../numerics/dense.ts';
 import { range } from '../../numerics/matrices.ts';
 import { groupAverages } from '../plot/by-group.ts';
-import { blend, cellShapes, forEachRun } from '../plot/cells.ts';
+import { blend, cellShapes } from '../plot/cells.ts';
 import type { Figure } from '../plot/figure.ts';
 import { panelAxes } from '../plot/panels.ts';
 import { DIMMED, stateFill, type StateLook, stateText } from '../plot/state-look.ts';

@@ -1,7 +1,8 @@
 import type { Data, Shape } from 'plotly.js';
+import { forEachRun } from '../../data/segments.ts';
 import { arrangeTrials, type TrialOrder, type TrialTable } from '../../analysis/trials/trial-order.ts';
 import { range } from '../../numerics/matrices.ts';
-import { blend, type CellGrid, cellShapes, forEachRun } from '../plot/cells.ts';
+import { blend, type CellGrid, cellShapes } from '../plot/cells.ts';
 import type { Figure } from '../plot/figure.ts';
 import { lanesCaption } from './mark-lanes.ts';
 import { rasterFrame, rasterRows, withLanes } from './raster-frame.ts';

@@ -1,10 +1,10 @@
 // The panels of the figure of one trial. Each is drawn on the y axis whose number it is given.
 import type { Data, Shape } from 'plotly.js';
+import { forEachRun } from '../../data/segments.ts';
 import { type Readout, reconstruct } from '../../analysis/dynamics/rates.ts';
 import { observed, smoothed, type TrialDetail } from '../../analysis/trials/trial-detail.ts';
 import type { BinnedBehaviour, DatasetEvent, WindowSpikes } from '../../data/dataset.ts';
 import { range } from '../../numerics/matrices.ts';
-import { forEachRun } from '../plot/cells.ts';
 import { orNull } from '../plot/figure.ts';
 import { latentName } from '../dynamics/latent-plane.ts';
 import { drawLanes, type Lane, laneAxis } from './mark-lanes.ts';

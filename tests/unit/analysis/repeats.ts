@@ -28,7 +28,7 @@ function gainOf({ slow }: RepeatScenario, random: Random): (bin: number) => numb
   return (bin) => (slow ? 1 + 0.75 * (slow.square ? Math.sign(wave(bin)) : wave(bin)) : 1);
 }
 
-export function simulateRepeats(scenario: RepeatScenario, seed: number) {
+function simulateRepeats(scenario: RepeatScenario, seed: number) {
   const {
     bins = 30_000,
     every = 150,

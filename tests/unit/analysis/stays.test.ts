@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { trialAverage } from '../../../core/data/averages/trial-average.ts';
 import { dwellTimes, transitionCounts } from '../../../core/analysis/dynamics/stays.ts';
-import { trialAverage } from '../../../core/analysis/trials/trial-average.ts';
 import { range } from '../../../core/numerics/matrices.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { timelineOf } from './scenarios.ts';

@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { encodeNpy } from '../../../core/io/containers/npy.ts';
-import { writeNpz } from '../../../core/io/containers/npz.ts';
-import { namedArrays, withVariables } from '../../../core/io/containers/open.ts';
+import { namedArrays, writeNpz } from '../../../core/io/containers/npz.ts';
+import { withVariables } from '../../../core/io/containers/open.ts';
 
 export const FIXTURES = join(import.meta.dirname, '../../fixtures');
 
