@@ -2,6 +2,7 @@
 
 /** A folder of core/ imports only from those before it. */
 const LAYERS = [
+  'settings',
   'numerics',
   'data',
   'io',

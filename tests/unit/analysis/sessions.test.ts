@@ -120,7 +120,7 @@ test('a session gives one difference, on the folds that both models have, whatev
 test('only like is pooled with like, no data count twice, and each of the rest has its reason', () => {
   const pools = poolSessions(
     sessionsOf({
-      a: [fit('a', { recipe: { qualities: ['mua', 'good'] } })],
+      a: [fit('a', { recipe: { qualities: ['mua', 'unlabelled', 'good'] } })],
       copy: [fit('a')],
       wide: [fit('w', { recipe: { binSeconds: 0.05 } })],
       late: [fit('l', { recipe: { align: 'reward' } })],

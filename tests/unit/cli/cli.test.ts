@@ -178,7 +178,7 @@ test.each([
   [['fit', 'ALF', '--out', 'out', '--align', 'go'], /Align to one of: stimOn_times/],
   [['fit', 'ALF', '--out', 'a.nwb'], /Cannot write a.nwb/],
   [['fit', '.', '--out', 'out'], /would change the source/],
-  [['fit', 'ARRAYS', '--out', 'out', '--bin', '0.02'], /fitted as it is. Leave out --bin/],
+  [['fit', 'ARRAYS', '--out', 'out', '--align', 'go'], /Leave out --align/],
   [['fit', 'ARRAYS', '--out', 'out', '--export', 'nwb'], /does not state its bin width/],
   [['fit', 'ALF', '--out', 'out', '--export', 'xlsx'], /--export xlsx: .*"mat"/],
   [['fit', 'ALF', '--out', 'out', '--input', 'wheel'], /give event:NAME/],
