@@ -3,7 +3,6 @@ import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'n
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
 import { analyseStates } from '../analysis/analyse.ts';
-import { countParameters } from '../analysis/compare/candidate.ts';
 import type { ScoredFit } from '../analysis/compare/comparison.ts';
 import type { Side } from '../analysis/compare/fit-pair.ts';
 import type { Timeline } from '../data/dataset.ts';
@@ -14,6 +13,7 @@ import { type Npz, openNpz } from '../io/containers/npz.ts';
 import { readSavedFit } from '../store/saved-fit.ts';
 import { cellName } from '../operations/sweep-spec.ts';
 import { readStates } from './states-file.ts';
+import { countParameters } from '../ssm/model.ts';
 
 /** Where a sweep keeps a folder for each fit. */
 export const FITS = 'fits';

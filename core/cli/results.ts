@@ -16,16 +16,18 @@ import { EXPORT_KINDS, EXPORTS, type ExportKind } from '../store/exports/export-
 import { exportResults, refuseWritingInto } from '../store/exports/export.ts';
 import { clockOf } from '../store/exports/fit-nwb.ts';
 import type { FitResults } from '../store/exports/fit-tables.ts';
-import type { Law } from '../ssm/model.ts';
 import { describeAnalyses } from './analyse.ts';
 import { type Flags, parseChoices, parseExports } from './flags.ts';
 import { prepareFolder, refuseReplacing } from './out-folder.ts';
 import { printNotes, printWarnings } from './progress.ts';
 import { withProject } from './project.ts';
 import { shareableRepeat } from './repeat.ts';
+import { EMISSION_FAMILIES } from '../ssm/emissions/families.ts';
+import { diffusionOf } from '../ssm/transitions/transitions.ts';
+import type { DiffusionTransitions } from '../ssm/transitions/diffusion.ts';
 
-function scalarsOf(law: Law, binSeconds: number | null): object | null {
-  if (law.kind !== 'diffusion') return null;
+function scalarsOf(law: DiffusionTransitions | null, binSeconds: number | null): object | null {
+  if (!law) return null;
   const { alpha, beta, kappa, lambda, sigma, memory } = law;
   const flags = { alpha: 'alpha', beta: 'gamma', kappa: 'kappa', lambda: 'decay' };
   return {
@@ -60,7 +62,7 @@ function summarise({ dataset, fit, origin }: FitResults, analyses: AnalysesSumma
       population && population.projection.varianceExplained.reduce((sum, share) => sum + share),
     states: fit.model.K,
     latents: fit.model.D,
-    scalars: scalarsOf(fit.model.law, dataset.binSeconds),
+    scalars: scalarsOf(diffusionOf(fit.model.law), dataset.binSeconds),
     activeStates: fit.activeStates,
     medianDwellBins: fit.medianDwellBins,
     seconds: fit.seconds,
@@ -72,7 +74,7 @@ function summarise({ dataset, fit, origin }: FitResults, analyses: AnalysesSumma
     heldOut: heldOut && {
       logLikelihood: heldOut.logLikelihood,
       bins: heldOut.bins,
-      of: fit.spec.emissions === 'poisson' ? 'probability of counts' : 'density of channels',
+      of: EMISSION_FAMILIES[fit.spec.emissions].counts ? 'probability of counts' : 'density of channels',
       ...heldOut.coSmoothing,
       perTrial: Array.from(heldOut.perTrial),
       data: origin ? undefined : heldOutData(dataset, fit.spec.emissions),

@@ -4,7 +4,7 @@ import { Matrix } from 'ml-matrix';
 import { CausalFilter } from '../ssm/messages/switching-filter.ts';
 import { GaussianTerm } from '../ssm/emissions/gaussian.ts';
 import { layoutOf } from '../ssm/messages/moments.ts';
-import type { GaussianEmissions, Model } from '../ssm/model.ts';
+import type { Model } from '../ssm/model.ts';
 import { trialSpans } from '../ssm/series.ts';
 import { argMax, dot, invertInPlace, sum } from '../numerics/dense.ts';
 import { withWorkspace } from '../numerics/kernels.ts';
@@ -15,6 +15,7 @@ import { featuresOf } from './features.ts';
 import { type Block } from './movement.ts';
 import type { Settings } from './result.ts';
 import type { Training } from './training.ts';
+import type { Emissions } from '../ssm/emissions/families.ts';
 
 const K = 4;
 const ROUNDS = 3;
@@ -159,7 +160,7 @@ export function switchingEstimate(
 ): Float64Array {
   const { S, R, noise, start, features, weights } = decoder.model;
   const { regimes, G } = fitRegimes(training, settings, decoder.model);
-  const emissions: GaussianEmissions = {
+  const emissions: Emissions<'gaussian'> = {
     family: 'gaussian',
     C: flatten(Matrix.eye(R, S)),
     d: new Float64Array(R),

@@ -14,10 +14,11 @@ import type { ApplySpec } from './fit-uses.ts';
 import type { JobRequest, JobResult } from './jobs.ts';
 import { learnedTrials, trialsSharingTime } from './learned-trials.ts';
 import type { SavedFit } from '../store/saved-fit.ts';
+import { EMISSION_FAMILIES } from '../ssm/emissions/families.ts';
 
 /** What the model's emissions are of. */
 export const observedBy = ({ emissions }: Model, dataset: Dataset): Series =>
-  emissions.family === 'poisson' ? countsOf(dataset) : dataset;
+  EMISSION_FAMILIES[emissions.family].counts ? countsOf(dataset) : dataset;
 
 /** The settings of time that the user gave. */
 const changesIn = ({ align, until, window }: ApplySpec): [string, unknown][] =>

@@ -1,11 +1,11 @@
 // The comparison of a project's fits, and a comparison as a table.
-import { countParameters } from '../analysis/compare/candidate.ts';
 import { type Comparison, compareFits, type ScoredFit } from '../analysis/compare/comparison.ts';
 import { type HeldOutData, heldOutData } from '../analysis/compare/held-out.ts';
 import type { RankedRow } from '../analysis/compare/ranking.ts';
 import { markOf } from '../views/compare/table.ts';
 import type { ResultColumn } from '../io/writers/table.ts';
 import type { Project } from '../store/project.ts';
+import { countParameters } from '../ssm/model.ts';
 
 function scoredFitsOf(
   project: Project,

@@ -13,6 +13,7 @@ import { dot } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
 import { observedBy } from './apply.ts';
 import type { JobRequest } from './jobs.ts';
+import { EMISSION_FAMILIES } from '../ssm/emissions/families.ts';
 
 const STEPS = { afterTheEnd: 50, most: 200 };
 /** The least of the known past that is kept, in bins. */
@@ -31,10 +32,10 @@ function findTrial(dataset: Dataset, number: number | null): number {
 /** By name, those that follow the latents most closely first. */
 function rankChannels({ D, emissions }: Model, dataset: Dataset): TrialForecast['channels'] {
   const { C, d, used } = emissions;
-  const poisson = emissions.family === 'poisson';
-  const signal = d.map((offset, n) => dot(C, n * D, C, n * D, D) * (poisson ? Math.exp(offset) : 1));
+  const counts = EMISSION_FAMILIES[emissions.family].counts;
+  const signal = d.map((offset, n) => dot(C, n * D, C, n * D, D) * (counts ? Math.exp(offset) : 1));
   const names =
-    poisson && dataset.population
+    counts && dataset.population
       ? dataset.population.units.map(({ id }) => `Unit ${id}`)
       : channelNames(dataset);
   return range(d.length)
@@ -81,7 +82,7 @@ export async function forecastTrial({
     binSeconds,
     startSeconds,
     alignedTo,
-    counts: model.emissions.family === 'poisson',
+    counts: EMISSION_FAMILIES[model.emissions.family].counts,
     inputs: M > 0,
     channels: rankChannels(model, dataset),
     forecast: ahead,

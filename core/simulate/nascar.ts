@@ -13,7 +13,7 @@ import {
   type StateRule,
 } from '../ssm/sampling/sample.ts';
 import { dynamicsOf, flowAbout, randomOrthonormal, rotation, type Flow, type NamedArrays } from './shapes.ts';
-import { transitionsOf } from '../ssm/transitions/transitions.ts';
+import { softmaxForm } from '../ssm/transitions/transitions.ts';
 
 const CHANNELS = 10;
 const STEPS = 1000;
@@ -86,7 +86,7 @@ export function simulateExtendedNascar(seed: number, blocks = 2): NamedArrays {
     { length: blocks - 1 },
     (_, i) => ((i + 0.8 + 0.4 * random.uniform()) * EXTENDED_STEPS) / blocks,
   );
-  const onTrack = lawRule(transitionsOf(model.law), random);
+  const onTrack = lawRule(softmaxForm(model.law), random);
   const rule: StateRule = (t, _, v) => {
     // The original law does not look at the state before.
     const k = onTrack(t, 0, v);

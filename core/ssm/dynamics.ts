@@ -13,7 +13,7 @@ import {
   whitener,
 } from '../numerics/matrices.ts';
 import { addQuadratic, layoutOf, unpack } from './messages/moments.ts';
-import { VARIANCE_FLOOR, type Prior } from './fit/dynamics-prior.ts';
+import { VARIANCE_FLOOR, type Prior } from './priors.ts';
 
 /** Laid out like the moments: the coefficients of a log density, or moments summed over bins. */
 export interface DynamicsTable {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { FAMILY_NAMES } from './emissions/families.ts';
 
 export const MODELS = ['irslds', 'rslds', 'slds', 'lds'] as const;
 export type ModelName = (typeof MODELS)[number];
@@ -8,6 +9,9 @@ export const MODEL_LABELS: Record<ModelName, string> = {
   slds: 'SLDS',
   lds: 'LDS',
 };
+
+/** Each model's transition law, by its name in `TRANSITION_LAWS`. */
+export const MODEL_LAWS = { irslds: 'diffusion', rslds: 'matrix', slds: 'matrix', lds: 'matrix' } as const;
 
 /** The most latents that a fit takes unasked. */
 export const MAX_DEFAULT_LATENTS = 8;
@@ -19,7 +23,7 @@ export const fitSpec = z.strictObject({
   states: z.int().min(1).max(32).default(8),
   /** D; null chooses it from the training data, up to `MAX_DEFAULT_LATENTS`, alike for every model. */
   latents: z.int().min(1).max(32).nullable().default(null),
-  emissions: z.enum(['gaussian', 'poisson']).default('gaussian'),
+  emissions: z.enum(FAMILY_NAMES).default('gaussian'),
   memory: z.enum(['matrix', 'path']).default('matrix'),
   // An irSLDS's scalars. null learns one, and a number fixes it.
   /** The floor α. */

@@ -18,8 +18,10 @@ import { scalar, sizeOf, vector, type WritableArray } from '../io/containers/npy
 import type { Npz } from '../io/containers/npz.ts';
 import { trialOf } from '../ssm/series.ts';
 import { type FitSpec, fitSpec } from '../ssm/spec.ts';
-import type { Emissions, Law, Model } from '../ssm/model.ts';
+import type { Model } from '../ssm/model.ts';
 import type { FitResults } from './exports/fit-tables.ts';
+import type { Emissions } from '../ssm/emissions/families.ts';
+import type { Transitions } from '../ssm/transitions/transitions.ts';
 
 export interface SavedFit {
   /** The source that was fitted. */
@@ -190,7 +192,7 @@ class Fields {
   }
 }
 
-function readLaw(fields: Fields, K: number, width: number): Law {
+function readLaw(fields: Fields, K: number, width: number): Transitions {
   const drive = {
     initial: fields.numbers('initial', K),
     gain: fields.numbers('gain', K, width),

@@ -1,7 +1,7 @@
 // Moves one default at a time, on the real recordings that are present.
 //   npm run bench -- defaults [PATTERN]
 import { datasetRecipe } from '../../core/data/selection/recipe.ts';
-import { STRENGTH } from '../../core/ssm/fit/dynamics-prior.ts';
+import { STRENGTH } from '../../core/ssm/priors.ts';
 import { runJob } from '../../core/operations/jobs.ts';
 import { fit, perBin } from '../unit/ssm/helpers.ts';
 import { RECORDINGS } from './real-data.ts';

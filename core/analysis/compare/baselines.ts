@@ -6,6 +6,7 @@ import { allTrials, longestTrial, trialSpans } from '../../ssm/series.ts';
 import type { FitSpec } from '../../ssm/spec.ts';
 import { LOG_2PI, sum } from '../../numerics/dense.ts';
 import { logFactorial } from '../../numerics/distributions.ts';
+import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
 
 export interface Baseline {
   name: string;
@@ -48,7 +49,7 @@ function score(
  * @param training a copy, in which flat stretches get marked as missing
  */
 export function scoreBaselines(training: Series, heldOut: Series, family: FitSpec['emissions']): Baseline[] {
-  const gaussian = family === 'gaussian';
+  const gaussian = !EMISSION_FAMILIES[family].counts;
   if (gaussian) maskFlatStretches(training);
   const channels = describeChannels(training);
   const { mean, variance, used } = channels;

@@ -1,6 +1,6 @@
 // A candidate is a model with all of its settings but the seed: one row of a comparison.
 import { type FitSpec, fitSpec, MODEL_LABELS, switches } from '../../ssm/spec.ts';
-import type { Model } from '../../ssm/model.ts';
+import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
 
 /** What only an irSLDS has, as it is by default. */
 export const IRSLDS_DEFAULTS = {
@@ -29,7 +29,7 @@ export function fitName({ model, states, emissions, memory, alpha, gamma, kappa,
   return [
     MODEL_LABELS[model],
     model !== 'lds' && `K = ${states}`,
-    emissions === 'poisson' && 'Poisson',
+    EMISSION_FAMILIES[emissions].counts && EMISSION_FAMILIES[emissions].label,
     memory === 'path' && 'path',
     ...fixed.map(([name, value]) => typeof value === 'number' && `${name} = ${value}`),
   ]
@@ -52,19 +52,4 @@ export function candidateName(given: FitSpec, others: FitSpec[] = []): string {
   ]
     .filter(Boolean)
     .join(', ');
-}
-
-/** The numbers that the fit learned. A shift of all logits, or of the latents' frame, is not discounted. */
-export function countParameters({ K, D, M, law, emissions }: Model): number {
-  const covariance = (D * (D + 1)) / 2;
-  const dynamics = K * (D * (D + M + 1) + covariance) + D + covariance;
-  const channels = emissions.used.reduce((sum, flag) => sum + flag, 0);
-  const readout = channels * (D + (emissions.family === 'gaussian' ? 2 : 1));
-  if (K === 1) return dynamics + readout;
-  const drive = K * (D + M + 1);
-  const switching =
-    law.kind === 'matrix'
-      ? K * K + (law.recurrent ? drive : 0)
-      : drive + (law.memory === 'path' ? 5 : 4) - law.fixed.length;
-  return dynamics + readout + K + switching;
 }

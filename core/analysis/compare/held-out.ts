@@ -8,6 +8,7 @@ import type { FitSpec } from '../../ssm/spec.ts';
 import { heldOutSpans, observedBins } from '../../ssm/fit/summary.ts';
 import { type Baseline, scoreBaselines } from './baselines.ts';
 import { heldOutTrials } from './fit-pair.ts';
+import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
 
 export interface HeldOutData {
   /** Of the values, inputs and split that a fit saw. */
@@ -65,7 +66,7 @@ export const dataDigest = (observed: Series, { trainingBins, test }: Dataset): s
 
 /** For a dataset that has training bins and held-out ones. */
 export function heldOutData(dataset: Dataset, family: FitSpec['emissions']): HeldOutData {
-  const observed = family === 'poisson' ? countsOf(dataset) : dataset;
+  const observed = EMISSION_FAMILIES[family].counts ? countsOf(dataset) : dataset;
   const heldOut = dataset.test ?? gather(observed, heldOutSpans(dataset));
   return {
     digest: dataDigest(observed, dataset),

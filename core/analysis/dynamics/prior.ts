@@ -1,14 +1,14 @@
 // State sequences from the irSLDS's `path` prior: the transition law alone, with no latents to drive it.
 import type { Timeline } from '../../data/dataset.ts';
 import { UserError } from '../../errors.ts';
-import type { DiffusionLaw } from '../../ssm/model.ts';
 import { lawRule } from '../../ssm/sampling/sample.ts';
-import { transitionsOf } from '../../ssm/transitions/transitions.ts';
+import { softmaxForm } from '../../ssm/transitions/transitions.ts';
 import { seededRandom } from '../../numerics/random.ts';
 import { DEFAULT_BETA, MOST_BETA, type PriorSpec } from './prior-spec.ts';
+import type { DiffusionTransitions } from '../../ssm/transitions/diffusion.ts';
 
 export interface PriorSample {
-  law: DiffusionLaw;
+  law: DiffusionTransitions;
   timeline: Timeline;
   z: Int32Array; // [bins]
 }
@@ -22,7 +22,7 @@ export function samplePrior(spec: PriorSpec): PriorSample {
     throw new UserError(`The diffusion γ can be at most ${most}.`);
   }
   if (beta === 0 && decay === 0) throw new UserError('Set the diffusion γ or the decay above 0.');
-  const law: DiffusionLaw = {
+  const law: DiffusionTransitions = {
     kind: 'diffusion',
     memory: 'path',
     initial: new Float64Array(K).fill(1 / K),
@@ -35,7 +35,7 @@ export function samplePrior(spec: PriorSpec): PriorSample {
     lambda: decay,
     fixed: [],
   };
-  const rule = lawRule(transitionsOf(law), seededRandom(seed));
+  const rule = lawRule(softmaxForm(law), seededRandom(seed));
   const states = new Int32Array(trials * bins);
   for (let first = 0; first < states.length; first += bins) {
     for (let t = 1; t < bins; t++) states[first + t] = rule(t, states[first + t - 1], law.gain);

@@ -2,8 +2,8 @@
 import type { Projection } from '../../data/dataset.ts';
 import { firstFrom } from '../../data/binning/bins.ts';
 import type { Posterior } from '../../ssm/result.ts';
-import type { Emissions } from '../../ssm/model.ts';
 import { addScaled, argMax, dot } from '../../numerics/dense.ts';
+import { EMISSION_FAMILIES, type Emissions } from '../../ssm/emissions/families.ts';
 
 /** E √n for n ~ Poisson(mean). */
 function expectedRoot(mean: number): number {
@@ -42,9 +42,8 @@ export interface Readout {
 
 /** @param projection that of the dataset; none for an array source */
 export function readoutOf({ family, C, d }: Emissions, projection?: Projection): Readout {
-  if (family === 'poisson')
-    return { weights: C, offsets: d, link: (drive, variance) => Math.exp(drive + variance / 2) };
-  if (!projection) return { weights: C, offsets: d, link: (drive) => drive };
+  const { counts, mean } = EMISSION_FAMILIES[family];
+  if (counts || !projection) return { weights: C, offsets: d, link: mean };
   const { means, loadings } = projection;
   const [channels, D] = [d.length, C.length / d.length];
   const weights = new Float64Array(means.length * D);

@@ -1,7 +1,7 @@
 // Trials of the data, each with a twin drawn from the model.
 import { latentBounds, runsAwayAt } from '../../ssm/sampling/reach.ts';
 import { type LatentPath, lawRule, sampleLatents } from '../../ssm/sampling/sample.ts';
-import { transitionsOf } from '../../ssm/transitions/transitions.ts';
+import { softmaxForm } from '../../ssm/transitions/transitions.ts';
 import { range } from '../../numerics/matrices.ts';
 import { seededRandom } from '../../numerics/random.ts';
 import type { FittedPaths } from './linear-dynamics.ts';
@@ -35,7 +35,7 @@ export function sampledPaths(
   const { model, offsets, u } = paths;
   const { D, M, dynamics } = model;
   const bounds = latentBounds(model, paths.x);
-  const transitions = transitionsOf(model.law);
+  const transitions = softmaxForm(model.law);
   const random = seededRandom(seed);
   return trials.map((trial) => {
     const bins = trialPath(paths, trial).z.length;

@@ -1,5 +1,6 @@
 import type { Dataset } from '../../data/dataset.ts';
 import type { FitSpec } from '../../ssm/spec.ts';
+import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
 
 /** In words, by the setting's name: what must be the same for two sessions' results to be pooled. */
 export type Setup = Record<string, string>;
@@ -17,7 +18,7 @@ export function setupOf(
   const { simulated, recipe, binSeconds, inputs } = dataset;
   const common = {
     data: `${simulated ? 'simulated' : 'recorded'} ${dataset.signalKind ?? (recipe ? 'spikes' : 'arrays')}`,
-    emissions: emissions === 'poisson' ? 'Poisson' : 'Gaussian',
+    emissions: EMISSION_FAMILIES[emissions].label,
     'bin width': binSeconds === null ? 'not stated' : seconds(binSeconds),
   };
   if (!recipe) return { ...common, inputs: sorted(inputs?.names ?? []) || 'none' };

@@ -1,6 +1,6 @@
 // A latent at which a bin's Poisson rates are not far above its counts. It is where a wild first q(x) is drawn to.
-import type { PoissonEmissions } from '../model.ts';
 import { addScaled, dot, invertInPlace, sum } from '../../numerics/dense.ts';
+import type { Emissions } from './families.ts';
 
 const MAX_STEPS = 50;
 const SHORTEST_STEP = 1e-6;
@@ -15,7 +15,7 @@ const RIDGE = 1e-4;
  * @returns the point [D], and the spikes expected there
  */
 export function calmPoint(
-  { C, d, used }: PoissonEmissions,
+  { C, d, used }: Emissions<'poisson'>,
   y: Float64Array,
   enough: number,
 ): { x: Float64Array; spikes: number } {

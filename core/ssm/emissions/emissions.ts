@@ -1,12 +1,12 @@
 // The one place that tells the emission families apart.
-import type { Emissions } from '../model.ts';
 import type { Channels } from './channels.ts';
 import { EmissionTerm } from './emission-term.ts';
 import { GaussianTerm, maximiseGaussian } from './gaussian.ts';
 import type { Layout } from '../messages/moments.ts';
 import { improvePoisson, poissonLogPrior, PoissonTerm } from './poisson.ts';
-import type { Prior } from '../fit/dynamics-prior.ts';
+import type { Prior } from '../priors.ts';
 import type { Observed } from '../series.ts';
+import type { Emissions } from './families.ts';
 
 export function emissionTerm(
   emissions: Emissions,

@@ -1,5 +1,4 @@
 // The expected log density of Gaussian observations, and its M-step.
-import type { GaussianEmissions } from '../model.ts';
 import { addScaled, dot, invertInPlace, LOG_2PI } from '../../numerics/dense.ts';
 import { copyToWorkspace, kernels, pointerTo, workspace } from '../../numerics/kernels.ts';
 import { flatten } from '../../numerics/matrices.ts';
@@ -7,7 +6,8 @@ import { addProduct, columnsOf, rowsOf, type View } from '../../numerics/product
 import { addRows } from '../../numerics/rows.ts';
 import { EmissionTerm, partsOf } from './emission-term.ts';
 import { addSquare, unpack, type Layout } from '../messages/moments.ts';
-import { VARIANCE_FLOOR, type Prior } from '../fit/dynamics-prior.ts';
+import { VARIANCE_FLOOR, type Prior } from '../priors.ts';
+import type { Emissions } from './families.ts';
 
 /**
  * Sums over bins, for v = (x, 1) and r = y − d, which keeps them exact however far y is from 0:
@@ -34,7 +34,7 @@ export class GaussianTerm extends EmissionTerm {
   private y: Float64Array = new Float64Array();
   private complete = true;
 
-  constructor({ C, d, obsVar, used }: GaussianEmissions, layout: Layout, maxBins: number) {
+  constructor({ C, d, obsVar, used }: Emissions<'gaussian'>, layout: Layout, maxBins: number) {
     super(layout, maxBins);
     const { D, own } = layout;
     const N = d.length;
@@ -131,11 +131,11 @@ const SHARPEST = 1e3 / VARIANCE_FLOOR;
  * do not settle its loadings stays as it was.
  */
 export function maximiseGaussian(
-  emissions: GaussianEmissions,
+  emissions: Emissions<'gaussian'>,
   sums: Float64Array,
   { noiseFloor }: Prior,
   layout: Layout,
-): GaussianEmissions {
+): Emissions<'gaussian'> {
   const { D, own } = layout;
   const [vv, missed, rv, rr] = sumsOf(sums, noiseFloor.length, layout);
   const next = {

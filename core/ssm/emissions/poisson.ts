@@ -1,5 +1,4 @@
 // Poisson counts with a log link. Under a Gaussian q(x), E exp(c · x + d) = exp(c · m + d + ½ cᵀ Σ c).
-import type { PoissonEmissions } from '../model.ts';
 import { addScaled, dot, invertInPlace, sum } from '../../numerics/dense.ts';
 import { logFactorial } from '../../numerics/distributions.ts';
 import { workspace } from '../../numerics/kernels.ts';
@@ -17,7 +16,8 @@ import {
   type Latents,
   type Layout,
 } from '../messages/moments.ts';
-import type { Prior } from '../fit/dynamics-prior.ts';
+import type { Prior } from '../priors.ts';
+import type { Emissions } from './families.ts';
 
 /** exp of more than this is no count that anyone recorded. The cap keeps a wild trial step finite. */
 const MAX_LOG_RATE = 200;
@@ -40,7 +40,7 @@ export class PoissonTerm extends EmissionTerm {
   /** [T, N] After `expect`: the expected counts, and 0 where a count is missing or its unit is not used. */
   readonly rates: Float64Array;
 
-  private readonly emissions: PoissonEmissions;
+  private readonly emissions: Emissions<'poisson'>;
   private readonly N: number;
   /** Spikes that any bin may be expected to hold: one, and up to one more from each unit at x = 0. */
   private readonly baseline: number;
@@ -52,7 +52,7 @@ export class PoissonTerm extends EmissionTerm {
   private y: Float64Array = new Float64Array();
   private oneBin: BinPosterior | null = null;
 
-  constructor(emissions: PoissonEmissions, layout: Layout, maxBins: number) {
+  constructor(emissions: Emissions<'poisson'>, layout: Layout, maxBins: number) {
     super(layout, maxBins);
     const { D, own, meanAt } = layout;
     const { C, d, used } = emissions;
@@ -189,18 +189,18 @@ export class PoissonTerm extends EmissionTerm {
   }
 }
 
-export function poissonLogPrior({ C }: PoissonEmissions, { strength }: Prior): number {
+export function poissonLogPrior({ C }: Emissions<'poisson'>, { strength }: Prior): number {
   return (-0.5 * dot(C, 0, C, 0, C.length)) / strength.loading ** 2;
 }
 
 /** `length` times a Newton step for each unit, which the caller must check. No entry moves by more than 1. */
 export function improvePoisson(
-  emissions: PoissonEmissions,
+  emissions: Emissions<'poisson'>,
   sums: Float64Array,
   { strength }: Prior,
   layout: Layout,
   length: number,
-): PoissonEmissions {
+): Emissions<'poisson'> {
   const { D, own, meanAt } = layout;
   const N = emissions.d.length;
   const [byCount, byRate, outerByRate] = sumsOf(sums, N, layout);

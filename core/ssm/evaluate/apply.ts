@@ -10,6 +10,7 @@ import type { FitOptions, HeldOutScore, Posterior } from '../result.ts';
 import { allTrials, binsOf, gather, trialSpans, windowsOf, type Span, type Window } from '../series.ts';
 import { scoreOf } from '../fit/summary.ts';
 import { withPool, type FitPool } from '../fit/tasks.ts';
+import { EMISSION_FAMILIES } from '../emissions/families.ts';
 
 export interface Applied {
   posterior: Posterior;
@@ -51,7 +52,7 @@ export function refuseMismatch({ M, emissions }: Model, series: Series): void {
   if (series.channels !== channels)
     throw new UserError(`The fit is of ${channels} channels, but these data have ${series.channels}.`);
   if (inputs !== M) throw new UserError(`The fit takes ${M} inputs, but these data have ${inputs}.`);
-  if (emissions.family === 'poisson') refuseNonCounts(series, 'y');
+  if (EMISSION_FAMILIES[emissions.family].counts) refuseNonCounts(series, 'y');
 }
 
 /** Labels and scores new trials of the same channels, in the same units. */

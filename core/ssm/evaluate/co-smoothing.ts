@@ -1,7 +1,6 @@
 // Co-smoothing: infer a held-out trial's latents from three quarters of the units, and predict the rest.
 import { smoothedAverage } from '../../data/averages/smoothed-average.ts';
 import type { Series } from '../../data/dataset.ts';
-import type { PoissonEmissions } from '../model.ts';
 import { withWorkspace } from '../../numerics/kernels.ts';
 import { CausalFilter } from '../messages/switching-filter.ts';
 import type { Channels } from '../emissions/channels.ts';
@@ -10,6 +9,7 @@ import { infer, type LabelRequest } from './label.ts';
 import { PoissonTerm } from '../emissions/poisson.ts';
 import type { HeldOutScore } from '../result.ts';
 import { allTrials, longestTrial, trialOf, trialSpans } from '../series.ts';
+import type { Emissions } from '../emissions/families.ts';
 
 /** Every fourth of the units in use. */
 function unitsToPredict(used: Uint8Array): Uint8Array {
@@ -19,7 +19,7 @@ function unitsToPredict(used: Uint8Array): Uint8Array {
 
 /** [bins, N] The expected counts of the units to predict, and 0 for the others. */
 export function predictUnits({ series, chunk, model }: LabelRequest): Float64Array {
-  const emissions = model.emissions as PoissonEmissions;
+  const emissions = model.emissions as Emissions<'poisson'>;
   const hidden = unitsToPredict(emissions.used);
   const blind = {
     ...model,

@@ -9,7 +9,7 @@ import {
   type Sieve,
   unsieved,
 } from '../sampling/sample.ts';
-import { Field, transitionsOf } from '../transitions/transitions.ts';
+import { Field, softmaxForm } from '../transitions/transitions.ts';
 import { requireFinite } from '../../numerics/finite.ts';
 import { withWorkspace } from '../../numerics/kernels.ts';
 import { flatten, range } from '../../numerics/matrices.ts';
@@ -90,7 +90,7 @@ export function forecast(
     block.subMatrix(0, D - 1, 0, D - 1).sub(means[k].mmul(means[k].transpose())),
   );
   const addNoise = noiseSource(flatten(...covariances), D, random);
-  const transitions = transitionsOf(model.law);
+  const transitions = softmaxForm(model.law);
   // A sampled path's first bin is the trial's last.
   const inputs = new Float64Array((steps + 1) * M);
   inputs.set(u ?? [], M);

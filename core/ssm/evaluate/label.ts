@@ -1,7 +1,7 @@
 // What a fitted model makes of any trials. Training and held-out trials are treated alike.
 import type { Series } from '../../data/dataset.ts';
-import type { DiffusionLaw, Model } from '../model.ts';
-import { Field, steadyInfluence, transitionsOf } from '../transitions/transitions.ts';
+import type { Model } from '../model.ts';
+import { Field, softmaxForm, diffusionOf } from '../transitions/transitions.ts';
 import { argMax } from '../../numerics/dense.ts';
 import { withWorkspace } from '../../numerics/kernels.ts';
 import { CausalFilter, type Filtered } from '../messages/switching-filter.ts';
@@ -9,6 +9,7 @@ import { EStep } from '../fit/e-step.ts';
 import { deviationsOf, meansOf, type Latents } from '../messages/moments.ts';
 import type { Posterior } from '../result.ts';
 import { placeRows, type Span, type Window } from '../series.ts';
+import { type DiffusionTransitions, steadyInfluence } from '../transitions/diffusion.ts';
 
 const MAX_STEPS = 30;
 const TOLERANCE = 1e-3; // nats a bin
@@ -33,7 +34,7 @@ export function emptyLabels({ K, D, law }: Model, bins: number): Labels {
     stateProbability: table(K),
     switchProbability: table(1),
     logPredictive: table(1),
-    line: law.kind === 'diffusion' && K > 1 ? { interpolated: table(1), influence: table(K) } : null,
+    line: diffusionOf(law) && K > 1 ? { interpolated: table(1), influence: table(K) } : null,
   };
 }
 
@@ -69,7 +70,7 @@ export function interpolatedMode(values: Float64Array): number {
 function alongTheLine(
   step: EStep,
   { K, D, M }: Model,
-  law: DiffusionLaw,
+  law: DiffusionTransitions,
   z: Int32Array,
   x: Float64Array,
 ): Posterior['line'] {
@@ -77,7 +78,7 @@ function alongTheLine(
   if (!transitions) return null;
   const interpolated = Float64Array.from(z);
   const influence = new Float64Array(T * K);
-  const field = new Field(transitionsOf(law));
+  const field = new Field(softmaxForm(law));
   const steady = steadyInfluence(law);
   const [v, logConditional] = [new Float64Array(D + M), new Float64Array(K)];
   for (let t = 1; t < T; t++) {
@@ -97,7 +98,7 @@ export function label(request: LabelRequest): Labels {
 }
 
 function labelChunk({ series, chunk, model }: LabelRequest): Labels {
-  const { law } = model;
+  const diffusion = diffusionOf(model.law);
   const step = new EStep(model, series, chunk);
   const filter = new CausalFilter(model);
   const { offsets } = series;
@@ -108,7 +109,7 @@ function labelChunk({ series, chunk, model }: LabelRequest): Labels {
     const { latents, filtered } = infer(step, filter);
     const z = transitions ? states.viterbi(transitions.edges, T) : new Int32Array(T);
     const x = meansOf(latents.moments, step.layout);
-    const line = law.kind === 'diffusion' ? alongTheLine(step, model, law, z, x) : null;
+    const line = diffusion && alongTheLine(step, model, diffusion, z, x);
     const xSd = deviationsOf(latents.moments, step.layout);
     const from = offsets[trial] - offsets[chunk.from];
     const span = { from, to: from + T };

@@ -8,6 +8,7 @@ import { layoutOf } from '../messages/moments.ts';
 import type { Fit } from '../result.ts';
 import { allTrials, binsOf, LONGEST_WHOLE, longestTrial } from '../series.ts';
 import { betaOf, MAX_DEFAULT_LATENTS, switches, type FitSpec } from '../spec.ts';
+import { EMISSION_FAMILIES } from '../emissions/families.ts';
 
 /** Electron refuses a larger buffer. */
 const LARGEST_BUFFER = 2 ** 31 - 1;
@@ -67,7 +68,7 @@ export function refuseNonCounts({ y, channels }: Series, name: string): void {
 }
 
 export function refuseImpossible(dataset: Dataset, spec: FitSpec): void {
-  const counted = spec.emissions === 'poisson';
+  const counted = EMISSION_FAMILIES[spec.emissions].counts;
   const channels = counted && dataset.population ? dataset.population.units.length : dataset.channels;
   if (spec.latents !== null && spec.latents > channels) {
     throw new UserError(

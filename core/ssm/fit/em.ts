@@ -9,10 +9,11 @@ import { emissionsLogPrior, improveEmissions } from '../emissions/emissions.ts';
 import { lawLogPrior } from '../transitions/prior.ts';
 import { improveLaw } from '../transitions/m-step.ts';
 import { allocateLatents, layoutOf, type Latents } from '../messages/moments.ts';
-import type { Prior } from './dynamics-prior.ts';
+import type { Prior } from '../priors.ts';
 import { allTrials, binsOf, type Observed } from '../series.ts';
 import type { Statistics } from './statistics.ts';
 import { seed, sweep } from './passes.ts';
+import { softmaxForm } from '../transitions/transitions.ts';
 
 /** In nats a bin: how far an iteration may lower the objective of `path` memory. */
 const PATH_SLACK = 1e-3;
@@ -83,7 +84,7 @@ export class Em {
     const { model, statistics, latents } = run;
     const { prior, series } = this.problem;
     const dynamics = this.lawOnly ? model.dynamics : maximiseDynamics(model.dynamics, statistics, prior);
-    const approximate = model.law.kind === 'diffusion' && model.law.memory === 'path';
+    const approximate = softmaxForm(model.law).path !== null;
     const slack = (approximate ? PATH_SLACK : ROUNDING) * binsOf(series);
     for (let length = run.stepLength; ; length = length > 0.02 ? length / 4 : 0) {
       const law = improveLaw(model.law, statistics, prior, length);

@@ -15,6 +15,7 @@ import type { FitSpec } from '../spec.ts';
 import { findStart, type StartContext } from '../init/start.ts';
 import { countActiveStates, heldOutSpans, medianDwell } from './summary.ts';
 import { sweeperFor, withPool } from './tasks.ts';
+import { EMISSION_FAMILIES } from '../emissions/families.ts';
 
 /** The work of the causal filter and of labelling, in sweeps. It only feeds the estimate of the time left. */
 const SWEEPS = { seed: 3, label: 7 };
@@ -74,10 +75,11 @@ export async function fitModel(dataset: Dataset, spec: FitSpec, options: FitOpti
   const progress = new Progress(options.onProgress);
   refuseImpossible(dataset, spec);
   const { trainingBins, binSeconds, test } = dataset;
-  const observed = spec.emissions === 'poisson' ? countsOf(dataset) : dataset;
+  const observed = EMISSION_FAMILIES[spec.emissions].counts ? countsOf(dataset) : dataset;
   const training = trainingPart(observed, trainingBins);
   const features = observed === dataset ? training : trainingPart(dataset, trainingBins);
-  const flatValues = spec.emissions === 'gaussian' && !dataset.population ? maskFlatStretches(training) : 0;
+  const flatValues =
+    !EMISSION_FAMILIES[spec.emissions].counts && !dataset.population ? maskFlatStretches(training) : 0;
   const channels = describeChannels(training);
   refuseConstant(channels);
   progress.expect({ labels: SWEEPS.label * binsOf(dataset) });
@@ -89,7 +91,7 @@ export async function fitModel(dataset: Dataset, spec: FitSpec, options: FitOpti
     const own = await labelSeries(observed, model, heldOutSpans(dataset), pool);
     const tested = test && (await labelSeries(test, model, trialSpans(test), pool));
     const heldOut = (tested ?? own).score;
-    if (heldOut && spec.emissions === 'poisson') {
+    if (heldOut && EMISSION_FAMILIES[spec.emissions].counts) {
       const series = test ?? gather(observed, heldOutSpans(dataset));
       heldOut.coSmoothing = await coSmooth(series, model, context);
     }

@@ -8,7 +8,7 @@ import { createPool, serveTasks, sharedFloats, type Pool } from '../../numerics/
 import { Em, type Problem, type Run, type Sweeper } from './em.ts';
 import { predictUnits } from '../evaluate/co-smoothing.ts';
 import { label } from '../evaluate/label.ts';
-import { refitLaw } from '../transitions/search.ts';
+import { refitLaw } from '../init/memory-search.ts';
 import { isLinear, sweepLinear } from '../messages/lds-smoother.ts';
 import { allocateLatents } from '../messages/moments.ts';
 import { mergeStates } from './prune.ts';

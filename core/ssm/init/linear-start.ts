@@ -1,7 +1,7 @@
 // The LDS that every fit starts from. It fixes the latents' scale, and with it the priors.
 import { Matrix } from 'ml-matrix';
 import type { Series } from '../../data/dataset.ts';
-import type { Emissions, MatrixLaw, Model } from '../model.ts';
+import type { Model } from '../model.ts';
 import { addScaled, LOG_2PI, sum } from '../../numerics/dense.ts';
 import { cholesky, flatten, invert, matrixAt, range, symmetrised } from '../../numerics/matrices.ts';
 import type { Channels } from '../emissions/channels.ts';
@@ -9,28 +9,18 @@ import { maximiseDynamics } from '../dynamics.ts';
 import { Em, type Problem, type Run } from '../fit/em.ts';
 import { improveEmissions, meanEmissions } from '../emissions/emissions.ts';
 import { layoutOf, unpack, type Latents } from '../messages/moments.ts';
-import { priorFor, stickyLogOdds, tentative, type Prior } from '../fit/dynamics-prior.ts';
+import { priorFor, tentative, type Prior } from '../priors.ts';
 import { trialSpans } from '../series.ts';
 import { statisticsGiven } from '../fit/passes.ts';
 import { pooledSweeper, sweeperFor, type FitPool } from '../fit/tasks.ts';
+import type { Emissions } from '../emissions/families.ts';
+import { stickyTransitions } from '../transitions/matrix.ts';
 
 const ITERATIONS = 30;
 /** Newton steps that fit Poisson emissions to the guessed latents. */
 const POISSON_STEPS = 4;
 const SHORTEST_STEP = 1e-3;
 const TOLERANCE = 2e-4; // nats a bin
-
-/** The law that the sticky prior is centred on. */
-export function stickyLaw(K: number, width: number, prior: Prior): MatrixLaw {
-  return {
-    kind: 'matrix',
-    recurrent: false,
-    initial: new Float64Array(K).fill(1 / K),
-    G: flatten(Matrix.eye(K, K, stickyLogOdds(K, prior))),
-    gain: new Float64Array(K * width),
-    bias: new Float64Array(K),
-  };
-}
 
 export interface LinearRequest {
   series: Series;
@@ -77,7 +67,7 @@ function guessModel(
     K: 1,
     D,
     M,
-    law: stickyLaw(1, D + M, prior),
+    law: stickyTransitions(1, D + M, prior),
     dynamics,
     emissions: meanEmissions(family, channels, D),
   };

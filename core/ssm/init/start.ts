@@ -5,17 +5,20 @@ import { range } from '../../numerics/matrices.ts';
 import { describeChannels, type Channels } from '../emissions/channels.ts';
 import { settle, type Problem, type Run } from '../fit/em.ts';
 import { defaultLatents, findPredictable, guessLatents } from './first-guess.ts';
-import { memorylessLaw, searchLaw, specifiedLaw } from '../transitions/search.ts';
+import { searchLaw, specifiedLaw } from './memory-search.ts';
 import { startLinear } from './linear-start.ts';
-import { keepingNoise, tentative, type Prior } from '../fit/dynamics-prior.ts';
+import { keepingNoise, tentative, type Prior } from '../priors.ts';
 import type { Progress } from '../fit/progress.ts';
 import { prune } from '../fit/prune.ts';
 import { reopenBoundaries } from './reopen.ts';
 import { binsOf, SAMPLE_BINS, sampleOf } from '../series.ts';
-import { switches, type FitSpec } from '../spec.ts';
+import { switches, type FitSpec, MODEL_LAWS } from '../spec.ts';
 import { asEvidence } from '../fit/passes.ts';
 import { ITERATIONS_WITHOUT_RECURRENCE } from './switching-start.ts';
 import type { FitPool } from '../fit/tasks.ts';
+import { EMISSION_FAMILIES } from '../emissions/families.ts';
+import { diffusionOf, TRANSITION_LAWS } from '../transitions/transitions.ts';
+import type { MatrixTransitions } from '../transitions/matrix.ts';
 
 /** Spare states, times the size of the sample's moments. */
 const SPARE_BUDGET = 400_000;
@@ -99,8 +102,9 @@ async function findMemory(
   { spec, binSeconds, pool, report }: Context,
 ): Promise<Run> {
   const { model } = start;
-  if (model.law.kind !== 'diffusion') return start;
-  const run = { ...start, model: { ...model, law: specifiedLaw(model.law, spec, binSeconds) } };
+  const diffusion = diffusionOf(model.law);
+  if (!diffusion) return start;
+  const run = { ...start, model: { ...model, law: specifiedLaw(diffusion, spec, binSeconds) } };
   if (model.K === 1) return run;
   return searchLaw(run, (from, candidates) => {
     report(candidates.length * SWEEPS.refit, 'Searching for the memory and the order of states');
@@ -143,11 +147,12 @@ export async function findStart(given: StartContext): Promise<{ prior: Prior; mo
   if (!switching) return { prior: linear.problem.prior, model: linear.run.model };
 
   const prior = keepingNoise(linear.problem.prior, linear.run.model.emissions);
-  const series =
-    spec.emissions === 'poisson' ? asEvidence(sample, linear.run.model, linear.run.latents) : sample;
+  const series = EMISSION_FAMILIES[spec.emissions].linearGaussian
+    ? sample
+    : asEvidence(sample, linear.run.model, linear.run.latents);
   const problem = { series, prior };
   const { model, latents } = await bestStart({ series, prior: tentative(prior) }, linear.run, context);
-  const law = spec.model === 'irslds' ? memorylessLaw(model.law, prior) : model.law;
+  const law = TRANSITION_LAWS[MODEL_LAWS[spec.model]].initialise(model.law as MatrixTransitions, prior);
   const pruned = await dropSpares(
     problem,
     await settle(problem, { model: { ...model, law }, latents }),

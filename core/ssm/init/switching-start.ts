@@ -6,11 +6,11 @@ import { range } from '../../numerics/matrices.ts';
 import { seededRandom, shuffle, type Random } from '../../numerics/random.ts';
 import { maximiseDynamics } from '../dynamics.ts';
 import { Em, type Problem, type Run } from '../fit/em.ts';
-import { stickyLaw } from './linear-start.ts';
 import { layoutOf, meansOf } from '../messages/moments.ts';
 
 import { binsOf, trialSpans } from '../series.ts';
 import { statisticsGiven } from '../fit/passes.ts';
+import { stickyTransitions } from '../transitions/matrix.ts';
 
 export interface StartRequest {
   problem: Problem;
@@ -64,7 +64,7 @@ export async function startSwitching({
     entropy: entropy.slice(),
   };
   bins.forEach((t, i) => (latents.centres[t * K + labels[i]] = 1));
-  const law = stickyLaw(K, D + M, prior);
+  const law = stickyTransitions(K, D + M, prior);
   const copies = { ...selectStates(linear.model, new Array<number>(K).fill(0)), law };
   const dynamics = maximiseDynamics(copies.dynamics, statisticsGiven(series, copies, latents), prior);
 

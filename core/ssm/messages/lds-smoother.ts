@@ -1,5 +1,5 @@
 // The exact E-step of a Gaussian LDS with no inputs and no missing value. Only the means are found bin by bin.
-import type { GaussianEmissions, Model } from '../model.ts';
+import type { Model } from '../model.ts';
 import { addScaled, dot } from '../../numerics/dense.ts';
 import { copyToWorkspace, withWorkspace, workspace } from '../../numerics/kernels.ts';
 import { groupBy } from '../../numerics/lists.ts';
@@ -13,13 +13,14 @@ import { layoutOf, type Layout } from './moments.ts';
 import type { Posterior } from '../result.ts';
 import { allTrials, binsOf, longestTrial, trialSpans, type Observed, type Span } from '../series.ts';
 import { emptyStatistics, kept, type Statistics } from '../fit/statistics.ts';
+import { EMISSION_FAMILIES, type Emissions } from '../emissions/families.ts';
 
 /** Observations are taken this many bins at a time, which stay in cache. */
 const BLOCK = 1000;
 const SHORTEST_CHAIN = 32;
 
 export function isLinear({ K, M, emissions }: Model, series: Observed): boolean {
-  return K === 1 && M === 0 && emissions.family === 'gaussian' && !series.y.includes(NaN);
+  return K === 1 && M === 0 && EMISSION_FAMILIES[emissions.family].linearGaussian && !series.y.includes(NaN);
 }
 
 /** It lives in the workspace. */
@@ -38,7 +39,7 @@ class LinearSmoother {
     const { steps, first } = dynamicsCoefficients(model.dynamics);
     this.series = series;
     this.dynamics = { steps: copyToWorkspace(steps), first };
-    this.emissions = new GaussianTerm(model.emissions as GaussianEmissions, layout, BLOCK);
+    this.emissions = new GaussianTerm(model.emissions as Emissions<'gaussian'>, layout, BLOCK);
     [this.linear, this.means] = [0, 1].map(() => workspace((Math.max(BLOCK, maxBins) + 1) * layout.D));
     for (let length = SHORTEST_CHAIN; length < maxBins && !this.steady; length *= 2) {
       if (withWorkspace(() => this.chainOf(length).isSteady())) this.steady = this.chainOf(length);

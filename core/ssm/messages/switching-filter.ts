@@ -2,7 +2,7 @@
 // emissions its one-step predictive density is normalised for any law, and exact for an LDS. With
 // Poisson emissions each component's is replaced by a variational lower bound.
 import { predictedMean, type Model } from '../model.ts';
-import { Field, transitionsOf, type Transitions } from '../transitions/transitions.ts';
+import { Field, softmaxForm, type SoftmaxForm } from '../transitions/transitions.ts';
 import { addScaled, argMax, dot, invertInPlace, LOG_2PI, softmaxInPlace } from '../../numerics/dense.ts';
 import { workspace } from '../../numerics/kernels.ts';
 import { columnsOf, rowsOf, setProduct } from '../../numerics/product.ts';
@@ -41,7 +41,7 @@ export class CausalFilter {
 
   private readonly model: Model;
   private readonly layout: Layout;
-  private readonly transitions: Transitions;
+  private readonly form: SoftmaxForm;
   private readonly field: Field;
   /** [K, K, own] The coefficients of ((R_j − R_k) · x)², where R = (I − U) gain is x_{t-1}'s pull on bin t. */
   private readonly contrasts: Float64Array;
@@ -61,8 +61,8 @@ export class CausalFilter {
     const { K, D, M, law } = model;
     this.model = model;
     this.layout = layoutOf(D);
-    this.transitions = transitionsOf(law);
-    this.field = new Field(this.transitions);
+    this.form = softmaxForm(law);
+    this.field = new Field(this.form);
     const { own } = this.layout;
     this.moments = workspace(K * own);
     this.predicted = workspace(K * own);
@@ -78,7 +78,7 @@ export class CausalFilter {
     this.packed = new Float64Array(own);
 
     const columns = Array.from(this.vector, (_, i) => law.bias.map((_, k) => law.gain[k * (D + M) + i]));
-    for (const column of columns) addTridiagonal(column, 0, -1, this.transitions.U, column, 0, K);
+    for (const column of columns) addTridiagonal(column, 0, -1, this.form.U, column, 0, K);
     this.contrasts = new Float64Array(K * K * own);
     for (let pair = 0; pair < K * K; pair++) {
       const contrast = Float64Array.from(columns, (R) => R[Math.floor(pair / K)] - R[pair % K]);
@@ -162,7 +162,7 @@ export class CausalFilter {
   private forecastState(t: number, i: number, weight: number): void {
     const { K, D } = this.model;
     const { own, meanAt } = this.layout;
-    const { softmaxShare, floor } = this.transitions;
+    const { softmaxShare, floor } = this.form;
     const { field, mixing, covariance, packed } = this;
     const { h, logits } = field;
     this.fetch(this.moments, i);

@@ -4,6 +4,7 @@ import { dot } from '../../numerics/dense.ts';
 import { requireFinite } from '../../numerics/finite.ts';
 import { range } from '../../numerics/matrices.ts';
 import type { Model } from '../model.ts';
+import { EMISSION_FAMILIES } from '../emissions/families.ts';
 
 /** The least margin, in standard deviations of the model's first bin. Posterior means can vary far less than x. */
 const LEAST_MARGIN = 8;
@@ -49,7 +50,7 @@ export function reachOf(model: Model, x: Float64Array): Reach {
   };
   return {
     bounds: latentBounds(model, x),
-    ceilings: emissions.family === 'poisson' ? emissions.d.map(ceilingOf) : new Float64Array(),
+    ceilings: EMISSION_FAMILIES[emissions.family].counts ? emissions.d.map(ceilingOf) : new Float64Array(),
   };
 }
 

@@ -3,7 +3,7 @@ import { dot, softmaxInPlace, sum } from '../../numerics/dense.ts';
 import { cholesky, flatten, matrixAt, range } from '../../numerics/matrices.ts';
 import type { Random } from '../../numerics/random.ts';
 import { predictedMean, type Dynamics, type Model } from '../model.ts';
-import { Field, transitionsOf, type Transitions } from '../transitions/transitions.ts';
+import { Field, softmaxForm, type SoftmaxForm } from '../transitions/transitions.ts';
 
 export interface LatentPath {
   z: Int32Array; // [bins]
@@ -21,7 +21,7 @@ export function drawIndex(probabilities: ArrayLike<number>, random: Random): num
 }
 
 /** A transition law as a rule. */
-export function lawRule(transitions: Transitions, random: Random, field = new Field(transitions)): StateRule {
+export function lawRule(transitions: SoftmaxForm, random: Random, field = new Field(transitions)): StateRule {
   const { K, softmaxShare, floor } = transitions;
   return (t, from, v) => {
     field.advance(t, from, v);
@@ -132,7 +132,7 @@ export function sampleTrials(
   sieve = unsieved(model),
 ): LatentPath & { y: Float64Array } {
   const { D, M, law, dynamics } = model;
-  const transitions = transitionsOf(law);
+  const transitions = softmaxForm(law);
   const z = new Int32Array(sum(lengths));
   const x = new Float64Array(z.length * D);
   let at = 0;

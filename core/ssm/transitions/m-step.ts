@@ -1,50 +1,14 @@
 // The transition law's M-step.
-import type { Law } from '../model.ts';
-import { steadyInfluence } from './transitions.ts';
+import { lawOf, type Transitions } from './transitions.ts';
 import { conjugateGradient } from '../../numerics/conjugate-gradient.ts';
 import { addScaled, sum } from '../../numerics/dense.ts';
-import { imaginedSteps, PARTWAY, undriven } from './prior.ts';
+import { imaginedSteps, undriven } from './prior.ts';
 import { layoutOf, multiplyPacked } from '../messages/moments.ts';
-import type { Prior } from '../fit/dynamics-prior.ts';
+import type { Prior } from '../priors.ts';
 import type { Statistics } from '../fit/statistics.ts';
 
-/** G is linear in a law's own parameters: all of its entries, or κ and σ. */
-interface Weights {
-  count: number;
-  /** The change in G [K, K] from a change in the parameters. */
-  spread(change: Float64Array): Float64Array;
-  /** The transpose of `spread`, with its coefficients raised to `power`. */
-  gather(byEntry: Float64Array, power: number): ArrayLike<number>;
-}
-
-/** @param withPath for `path` memory, ∂G/∂κ [K, K] in place of its value partway through a stay */
-function weightsOf(law: Law, withPath?: (partway: number, pair: number) => number): Weights {
-  if (law.kind === 'matrix')
-    return { count: law.G.length, spread: (change) => change, gather: (byEntry) => byEntry };
-  const K = law.bias.length;
-  const steady = steadyInfluence(law);
-  const path = law.memory === 'path';
-  const byKappa = steady.map((entry, pair) => {
-    if (law.fixed.includes('kappa')) return 0;
-    // Against staying, as the softmax is blind to a shift of a row.
-    const odds = entry - steady[Math.floor(pair / K) * (K + 1)];
-    return path ? (withPath?.(PARTWAY * odds, pair) ?? PARTWAY * odds) : odds;
-  });
-  const bySigma = steady.map((_, pair) => Number(path && pair % (K + 1) === 0));
-  return {
-    count: 2,
-    spread: ([kappa, sigma]) => byKappa.map((entry, pair) => kappa * entry + sigma * bySigma[pair]),
-    gather: (byEntry, power) =>
-      [byKappa, bySigma].map((basis) => sum(basis.map((entry, pair) => entry ** power * byEntry[pair]))),
-  };
-}
-
-function learnsPath(law: Law): boolean {
-  return law.kind === 'diffusion' && law.memory === 'path' && !law.fixed.includes('kappa');
-}
-
 /** The gradient of the objective in (gain and bias [K, D + 1], the law's own parameters). */
-export function lawGradient(law: Law, statistics: Statistics, prior: Prior): Float64Array {
+export function lawGradient(law: Transitions, statistics: Statistics, prior: Prior): Float64Array {
   const K = law.bias.length;
   const D = law.gain.length / K;
   const { strength } = prior;
@@ -53,18 +17,18 @@ export function lawGradient(law: Law, statistics: Statistics, prior: Prior): Flo
     return slope - (i < D ? law.gain[k * D + i] / strength.gain ** 2 : law.bias[k] / strength.bias ** 2);
   });
   const P = undriven(law);
-  const weights = weightsOf(law);
-  const ofPrior = weights.gather(
+  const basis = lawOf(law).basis(law);
+  const ofPrior = basis.gather(
     imaginedSteps(P, K, prior).map((steps, at) => steps - strength.sticky * P[at]),
     1,
   );
   const ofData = Float64Array.from(
-    weights.gather(
+    basis.gather(
       statistics.counts.map((count, at) => count - statistics.expected[at]),
       1,
     ),
   );
-  if (learnsPath(law)) ofData[0] = statistics.pathGradient[0];
+  if (basis.learnsPath) ofData[0] = statistics.pathGradient[0];
   return Float64Array.from([...drive, ...ofData.map((slope, at) => slope + ofPrior[at])]);
 }
 
@@ -76,24 +40,24 @@ const SHARED = 0.3;
  * where two states compete. It is raised for a step that is taken more often than expected, where
  * Newton's method would overshoot.
  */
-function newtonDirection(law: Law, statistics: Statistics, prior: Prior): Float64Array {
+function newtonDirection(law: Transitions, statistics: Statistics, prior: Prior): Float64Array {
   const K = law.bias.length;
   const { D, own } = layoutOf(law.gain.length / K);
   const F = D + 1;
   const { counts, expected, curvature, pathSums, pathSquares } = statistics;
   const { strength } = prior;
   // With `path` memory ∂G/∂κ varies: its mean stands in for it, and its variance is curvature of κ's own.
-  const meanSlope = (pair: number): number => pathSums[pair] / curvature[(pair + 1) * own - 1];
-  const weights = weightsOf(law, (partway, pair) => meanSlope(pair) || partway);
-  const kappaAlone = learnsPath(law)
-    ? sum(pathSquares.map((squares, pair) => squares - (pathSums[pair] * meanSlope(pair) || 0))) + 1
+  const meanSlopes = pathSums.map((total, pair) => total / curvature[(pair + 1) * own - 1]);
+  const basis = lawOf(law).basis(law, meanSlopes);
+  const kappaAlone = basis.learnsPath
+    ? sum(pathSquares.map((squares, pair) => squares - (pathSums[pair] * meanSlopes[pair] || 0))) + 1
     : 0;
-  const driven = law.kind === 'diffusion' || law.recurrent;
+  const driven = lawOf(law).isRecurrent(law);
   const P = undriven(law);
   const sticky = imaginedSteps(P, K, prior).map((steps, at) => Math.max(steps, strength.sticky * P[at]));
   const excess = counts.map((count, at) => Math.max(1, (count + 0.1) / (expected[at] + 0.1)));
   // Elsewhere a change in G can cancel one in the bias, but a trial's first step has no G.
-  const firstSteps = (k: number): number => (law.kind === 'matrix' ? statistics.firstExpected[k] : 0);
+  const firstSteps = (k: number): number => (basis.spansBias ? statistics.firstExpected[k] : 0);
   const ridge = (at: number): number =>
     at % F < D ? strength.gain ** -2 : strength.bias ** -2 + firstSteps(Math.floor(at / F));
   const odds = new Float64Array(F);
@@ -101,7 +65,7 @@ function newtonDirection(law: Law, statistics: Statistics, prior: Prior): Float6
 
   const multiply = (change: Float64Array): Float64Array => {
     const out = change.map((entry, at) => (at < K * F ? ridge(at) * entry : 0));
-    const G = weights.spread(change.subarray(K * F));
+    const G = basis.spread(change.subarray(K * F));
     const inG = new Float64Array(K * K);
     for (let i = 0; i < K; i++) {
       for (let j = 0; j < K; j++) {
@@ -117,7 +81,7 @@ function newtonDirection(law: Law, statistics: Statistics, prior: Prior): Float6
         inG[i * K + i] -= inG[pair];
       }
     }
-    out.set(weights.gather(inG, 1), K * F);
+    out.set(basis.gather(inG, 1), K * F);
     out[K * F] += kappaAlone * change[K * F];
     // A change that all rows of the gain share moves no odds here. But it does once the ends of the line leak.
     for (let f = 0; f < D; f++) {
@@ -128,7 +92,7 @@ function newtonDirection(law: Law, statistics: Statistics, prior: Prior): Float6
     return driven ? out : out.fill(0, 0, K * F);
   };
 
-  const diagonal = Float64Array.from({ length: K * F + weights.count }, (_, at) => ridge(at));
+  const diagonal = Float64Array.from({ length: K * F + basis.count }, (_, at) => ridge(at));
   const inG = new Float64Array(K * K);
   for (let pair = 0; pair < K * K; pair++) {
     const [i, j] = [Math.floor(pair / K), pair % K];
@@ -142,7 +106,7 @@ function newtonDirection(law: Law, statistics: Statistics, prior: Prior): Float6
     inG[i * K + i] += inG[pair];
   }
   diagonal.set(
-    Array.from(weights.gather(inG, 2), (entry) => entry || 1),
+    Array.from(basis.gather(inG, 2), (entry) => entry || 1),
     K * F,
   );
   diagonal[K * F] += kappaAlone;
@@ -152,17 +116,14 @@ function newtonDirection(law: Law, statistics: Statistics, prior: Prior): Float6
 }
 
 /** The law after a change laid out like `lawGradient`. */
-export function movedLaw(law: Law, change: Float64Array): Law {
+export function movedLaw(law: Transitions, change: Float64Array): Transitions {
   const K = law.bias.length;
   const D = law.gain.length / K;
-  const own = change.subarray(K * (D + 1));
   const drive = {
     gain: law.gain.map((gain, at) => gain + change[at + Math.floor(at / D)]),
     bias: law.bias.map((bias, k) => bias + change[k * (D + 1) + D]),
   };
-  return law.kind === 'matrix'
-    ? { ...law, ...drive, G: law.G.map((logit, at) => logit + own[at]) }
-    : { ...law, ...drive, kappa: law.kappa + own[0], sigma: law.sigma + own[1] };
+  return lawOf(law).moved({ ...law, ...drive }, change.subarray(K * (D + 1)));
 }
 
 /** In logits: the most that a step changes a parameter of a law with no gain yet. */
@@ -177,12 +138,11 @@ function largest(values: Float64Array): number {
  * β and λ are searched for apart.
  */
 export function improveLaw(
-  law: Law,
+  law: Transitions,
   statistics: Statistics,
   prior: Prior,
-
   length: number,
-): Law {
+): Transitions {
   const K = law.bias.length;
   if (K === 1) return law;
   const { strength } = prior;
@@ -198,8 +158,7 @@ export function improveLaw(
   const scale = length * Math.min(1, trusted / largest(direction));
   const change = direction.map((entry) => scale * entry);
   const moved = { ...movedLaw(law, change), initial };
-  if (moved.kind === 'matrix' || moved.fixed.includes('alpha')) return moved;
   const bySoftmax = sum(statistics.counts) + sum(statistics.firstCounts);
   const byFloor = Math.max(0, sum(statistics.occupancy) - bySoftmax);
-  return { ...moved, alpha: (byFloor + strength.floorSteps) / (bySoftmax + strength.softmaxSteps) / K };
+  return lawOf(law).maximiseFloor?.(moved, { bySoftmax, byFloor }, prior) ?? moved;
 }

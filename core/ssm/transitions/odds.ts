@@ -1,5 +1,5 @@
 // E = exp(G): the part of a step's odds that depends on the state that it leaves.
-import type { Transitions } from './transitions.ts';
+import type { SoftmaxForm } from './transitions.ts';
 import { argMax, dot } from '../../numerics/dense.ts';
 import { copyToWorkspace, workspace } from '../../numerics/kernels.ts';
 import { addProduct, columnsOf, rowsOf, setProduct } from '../../numerics/product.ts';
@@ -36,7 +36,7 @@ export class FixedOdds implements Odds {
   private readonly K: number;
   private readonly pairs: Float64Array;
 
-  constructor({ K, G }: Pick<Transitions, 'K' | 'G'>) {
+  constructor({ K, G }: Pick<SoftmaxForm, 'K' | 'G'>) {
     this.K = K;
     this.E = copyToWorkspace(G);
     this.pairs = workspace(K * K);
@@ -85,14 +85,14 @@ export class PathOdds implements Odds {
   /** [T, K, K] ∂G_t/∂κ: row i is the expected influence per unit of κ, given z_{t-1} = i. */
   readonly influence: Float64Array;
 
-  private readonly transitions: Transitions;
-  private readonly path: NonNullable<Transitions['path']>;
+  private readonly form: SoftmaxForm;
+  private readonly path: NonNullable<SoftmaxForm['path']>;
   private readonly mixed: Float64Array;
 
-  constructor(transitions: Transitions, path: NonNullable<Transitions['path']>, maxBins: number) {
-    this.transitions = transitions;
+  constructor(form: SoftmaxForm, path: NonNullable<SoftmaxForm['path']>, maxBins: number) {
+    this.form = form;
     this.path = path;
-    this.stride = transitions.K ** 2;
+    this.stride = form.K ** 2;
     this.E = workspace(maxBins * this.stride);
     this.influence = workspace(maxBins * this.stride);
     this.mixed = workspace(this.stride);
@@ -104,7 +104,7 @@ export class PathOdds implements Odds {
    */
   advance(t: number, backward: Float64Array): void {
     const { E, stride, influence, mixed, path } = this;
-    const { K, G, U } = this.transitions;
+    const { K, G, U } = this.form;
     const at = t * stride;
     if (t === 2) {
       influence.set(path.steady, at);
@@ -121,7 +121,7 @@ export class PathOdds implements Odds {
   }
 
   sumOverTargets(out: Float64Array, weights: Float64Array, T: number): void {
-    const { K } = this.transitions;
+    const { K } = this.form;
     for (let t = 2; t < T; t++) {
       for (let i = 0; i < K; i++) out[t * K + i] = dot(this.E, (t * K + i) * K, weights, t * K, K);
     }
@@ -129,7 +129,7 @@ export class PathOdds implements Odds {
 
   sumOverSources(out: Float64Array, weights: Float64Array, T: number): void {
     const { E } = this;
-    const { K } = this.transitions;
+    const { K } = this.form;
     for (let at = 2 * K; at < T * K; at += K) {
       for (let j = 0; j < K; j++) {
         let total = 0;
@@ -141,7 +141,7 @@ export class PathOdds implements Odds {
 
   addPairs(out: Float64Array, sources: Float64Array, targets: Float64Array, T: number): number {
     const { E, influence } = this;
-    const { K } = this.transitions;
+    const { K } = this.form;
     let weighted = 0;
     for (let at = 2 * K; at < T * K; at += K) {
       for (let i = 0, entry = at * K; i < K; i++) {
@@ -156,6 +156,6 @@ export class PathOdds implements Odds {
   }
 }
 
-export function oddsOf(transitions: Transitions, maxBins: number): Odds {
-  return transitions.path ? new PathOdds(transitions, transitions.path, maxBins) : new FixedOdds(transitions);
+export function oddsOf(form: SoftmaxForm, maxBins: number): Odds {
+  return form.path ? new PathOdds(form, form.path, maxBins) : new FixedOdds(form);
 }

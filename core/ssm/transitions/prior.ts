@@ -1,15 +1,12 @@
 // The transition law's prior.
-import type { Law } from '../model.ts';
-import { transitionsOf } from './transitions.ts';
+import { softmaxForm, lawOf, type Transitions } from './transitions.ts';
 import { dot, softmaxInPlace, sum } from '../../numerics/dense.ts';
-import type { Prior } from '../fit/dynamics-prior.ts';
-
-/** With `path` memory, the prior judges G partway through a stay: at this share of the steady influence. */
-export const PARTWAY = 0.5;
+import type { Prior } from '../priors.ts';
+import { PARTWAY } from './law.ts';
 
 /** [K, K] The transitions that G gives alone. */
-export function undriven(law: Law): Float64Array {
-  const { K, G, path } = transitionsOf(law);
+export function undriven(law: Transitions): Float64Array {
+  const { K, G, path } = softmaxForm(law);
   const P = G.map((logit, at) => logit + (path ? PARTWAY * path.kappa * path.steady[at] : 0));
   for (let i = 0; i < K; i++) softmaxInPlace(P, i * K, K);
   return P;
@@ -46,17 +43,13 @@ function stickyLogPrior(P: Float64Array, K: number, { strength, stay }: Prior): 
   );
 }
 
-export function lawLogPrior(law: Law, prior: Prior): number {
-  const { K, softmaxShare } = transitionsOf(law);
+export function lawLogPrior(law: Transitions, prior: Prior): number {
+  const K = law.initial.length;
   if (K === 1) return 0;
   const { strength } = prior;
   const squared = (values: Float64Array): number => dot(values, 0, values, 0, values.length);
-  const floor =
-    law.kind === 'diffusion' && !law.fixed.includes('alpha')
-      ? strength.floorSteps * Math.log(1 - softmaxShare) + strength.softmaxSteps * Math.log(softmaxShare)
-      : 0;
   return (
-    floor +
+    (lawOf(law).logPrior?.(law, prior) ?? 0) +
     stickyLogPrior(undriven(law), K, prior) +
     (strength.first / K) * sum(law.initial.map((p) => Math.log(K * p))) -
     0.5 * (squared(law.gain) / strength.gain ** 2 + squared(law.bias) / strength.bias ** 2)

@@ -8,8 +8,7 @@
 // where g_k is row k of the gain and Σ the covariance of x_{t-1}. c is a weighted mean of the g_k, and its
 // weights, the "centres", are variational parameters. An irSLDS's h also holds earlier latents; using the
 // steady-state gain treats their errors as x_{t-1}'s, so that a long memory cannot hide from the bound.
-import type { Law } from '../model.ts';
-import { transitionsOf } from './transitions.ts';
+import { softmaxForm, type Transitions } from './transitions.ts';
 import { addScaled, dot, sum } from '../../numerics/dense.ts';
 import { copyToWorkspace, workspace } from '../../numerics/kernels.ts';
 import { addProduct, columnsOf, rowsOf, setProduct, type View } from '../../numerics/product.ts';
@@ -69,8 +68,8 @@ export class TransitionTerm {
   private readonly vectors: Float64Array; // [T, D]
   private readonly sums: Float64Array; // [K, own]
 
-  constructor(law: Law, layout: Layout, maxBins: number, crew?: ScanCrew) {
-    const transitions = transitionsOf(law);
+  constructor(law: Transitions, layout: Layout, maxBins: number, crew?: ScanCrew) {
+    const transitions = softmaxForm(law);
     const { K, U, logInitial, softmaxShare, floor } = transitions;
     const { D, own, meanAt } = layout;
     const table = (columns: number): Float64Array => workspace(maxBins * columns);

@@ -1,49 +1,46 @@
-// Every law has one form, with v_t = (x_{t-1}, u_t):
-//   P(z_t = j | z_{t-1} = i) = (softmax_j(G[i, j] + h_t[j]) + α) / (1 + K α)
-//   h_t = U h_{t-1} + (I − U) (gain · v_t + bias), from its steady state at a trial's start.
-// With `path` memory, h_t also gains κ at z_{t-1}, and G is σ I.
-// A trial's first bin has no dynamics, so it shares the state of the second, for which log π takes G's place.
-import { Matrix } from 'ml-matrix';
-import { addScaled, dot } from '../../numerics/dense.ts';
-import { flatten, invert } from '../../numerics/matrices.ts';
-import { addTridiagonal, tridiagonalMatrix, type Tridiagonal } from '../../numerics/scan.ts';
-import type { DiffusionLaw, Law } from '../model.ts';
+// The transition laws, and the one form in which inference and sampling see them (law.ts).
+import { addScaled, dot, sum } from '../../numerics/dense.ts';
+import { selectBlocks } from '../../numerics/matrices.ts';
+import { addTridiagonal } from '../../numerics/scan.ts';
+import { diffusion, type DiffusionTransitions } from './diffusion.ts';
+import type { Recurrence, Softmax, TransitionLaw } from './law.ts';
+import { matrix } from './matrix.ts';
 
-export interface Transitions {
-  law: Law;
+export const TRANSITION_LAWS = { matrix, diffusion };
+
+/** The parameters of any law. `kind` is its name in the table. */
+export type Transitions = ReturnType<(typeof TRANSITION_LAWS)[keyof typeof TRANSITION_LAWS]['moved']>;
+
+export const lawOf = ({ kind }: Transitions): TransitionLaw<Transitions> => TRANSITION_LAWS[kind];
+
+/** The scalars of a law whose states lie on a line, for what only such a law can show; else null. */
+export const diffusionOf = (transitions: Transitions): DiffusionTransitions | null =>
+  lawOf(transitions) === diffusion ? (transitions as DiffusionTransitions) : null;
+
+/** The transitions among these states alone, in this order. */
+export function selectTransitions(transitions: Transitions, states: readonly number[]): Transitions {
+  const pick = (stack: Float64Array): Float64Array =>
+    selectBlocks(stack, stack.length / transitions.initial.length, states);
+  const initial = pick(transitions.initial);
+  const total = sum(initial);
+  return {
+    ...transitions,
+    ...lawOf(transitions).selectStates?.(transitions, states),
+    initial: initial.map((p) => p / total),
+    gain: pick(transitions.gain),
+    bias: pick(transitions.bias),
+  } as Transitions;
+}
+
+export interface SoftmaxForm extends Softmax, Omit<Recurrence, 'initial'> {
   K: number;
-  G: Float64Array; // [K from, K to]
   logInitial: Float64Array; // [K]
-  U: Tridiagonal;
-  /** P = softmaxShare · softmax + floor. */
-  softmaxShare: number;
-  floor: number;
-  /** null unless h follows the states visited. */
-  path: { kappa: number; steady: Float64Array } | null;
 }
 
-/** U. Influence that leaves either end of the line is lost. */
-function diffusionOf({ beta, lambda }: DiffusionLaw): Tridiagonal {
-  return { own: (1 - lambda) * (1 - 2 * beta), neighbour: (1 - lambda) * beta };
-}
-
-/** (I − U)⁻¹ [K, K]: row i is the influence that a long stay in state i builds up, per unit of κ. */
-export function steadyInfluence(law: DiffusionLaw): Float64Array {
-  const K = law.bias.length;
-  return flatten(invert(Matrix.eye(K).sub(tridiagonalMatrix(diffusionOf(law), K))).inverse);
-}
-
-export function transitionsOf(law: Law): Transitions {
-  const K = law.bias.length;
-  const common = { law, K, logInitial: law.initial.map(Math.log), path: null };
-  if (law.kind === 'matrix')
-    return { ...common, G: law.G, U: { own: 0, neighbour: 0 }, softmaxShare: 1, floor: 0 };
-  const softmaxShare = 1 / (1 + K * law.alpha);
-  const steady = steadyInfluence(law);
-  const diffusing = { ...common, U: diffusionOf(law), softmaxShare, floor: law.alpha * softmaxShare };
-  return law.memory === 'matrix'
-    ? { ...diffusing, G: steady.map((influence) => law.kappa * influence) }
-    : { ...diffusing, G: flatten(Matrix.eye(K, K, law.sigma)), path: { kappa: law.kappa, steady } };
+export function softmaxForm(transitions: Transitions): SoftmaxForm {
+  const { initial, gain, bias } = transitions;
+  const logInitial = initial.map(Math.log);
+  return { K: initial.length, logInitial, gain, bias, ...lawOf(transitions).softmax(transitions) };
 }
 
 /** h along one path of states, as the sampler and each component of the causal filter follow it. */
@@ -53,12 +50,12 @@ export class Field {
   /** [K] The logits of z_t. */
   readonly logits: Float64Array;
 
-  private readonly transitions: Transitions;
+  private readonly form: SoftmaxForm;
   private readonly previous: Float64Array;
 
-  constructor(transitions: Transitions) {
-    this.transitions = transitions;
-    [this.h, this.logits, this.previous] = [0, 1, 2].map(() => new Float64Array(transitions.K));
+  constructor(form: SoftmaxForm) {
+    this.form = form;
+    [this.h, this.logits, this.previous] = [0, 1, 2].map(() => new Float64Array(form.K));
   }
 
   /**
@@ -68,10 +65,10 @@ export class Field {
    */
   advance(t: number, from: number, v: Float64Array): void {
     const { h, logits, previous } = this;
-    const { law, K, G, logInitial, U, path } = this.transitions;
+    const { K, G, logInitial, gain, bias, U, path } = this.form;
     for (let k = 0; k < K; k++) {
       previous[k] = h[k];
-      h[k] = law.bias[k] + dot(law.gain, k * v.length, v, 0, v.length);
+      h[k] = bias[k] + dot(gain, k * v.length, v, 0, v.length);
     }
     if (t > 1) {
       addTridiagonal(h, 0, -1, U, h, 0, K);

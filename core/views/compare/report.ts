@@ -4,7 +4,6 @@ import type { Unranked } from '../../analysis/compare/ranking.ts';
 import type { Timeline } from '../../data/dataset.ts';
 import { comparisonScores } from './scores.ts';
 import { COLUMNS, extentText, rankingCells, verdictOf } from './table.ts';
-import { EMISSION_LABELS } from '../methods/fit-facts.ts';
 import {
   agreementText,
   MATCH_COLUMNS,
@@ -26,6 +25,7 @@ import {
   section,
   table,
 } from '../report/page.ts';
+import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
 
 export interface ComparisonResults {
   comparison: Comparison;
@@ -45,7 +45,7 @@ function rankingSection(ranking: Comparison['rankings'][number]): string {
   const notices = [...(differs ? [`Not ranked with the first table. ${differs}`] : []), ...notes];
   const marked = rows.findIndex(({ simplest }) => simplest);
   return section(
-    `${EMISSION_LABELS[emissions]} fits of ${source}`,
+    `${EMISSION_FAMILIES[emissions].label} fits of ${source}`,
     `${notices.map(notice).join('')}
 <p>${element('b', verdictOf(ranking))} Scores are in nats a bin, on ${extentText(ranking)}.</p>
 ${table([COLUMNS.map(([name]) => name), ...rankingCells(ranking)], { numbers: true, marked })}

@@ -1,11 +1,13 @@
 // The sentences of the methods paragraph on how a model was estimated and scored. Their numbers are the engine's own.
 import { SPAN, TOLERANCE } from '../../ssm/fit/convergence.ts';
-import { KEPT_NOISE, priorDwell, STRENGTH, VARIANCE_FLOOR } from '../../ssm/fit/dynamics-prior.ts';
+import { KEPT_NOISE, priorDwell, STRENGTH, VARIANCE_FLOOR } from '../../ssm/priors.ts';
 import type { Fit } from '../../ssm/result.ts';
 import { LONGEST_WHOLE, PIECE, SAMPLE_BINS } from '../../ssm/series.ts';
 import { MAX_DEFAULT_LATENTS, switches } from '../../ssm/spec.ts';
 import { latentsOrigin } from './fit-facts.ts';
 import { counted, percent, rounded, type Sentence, timeUnit } from '../wording.ts';
+import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
+import { diffusionOf } from '../../ssm/transitions/transitions.ts';
 
 type Estimated = Pick<Fit, 'spec' | 'model' | 'objective' | 'converged' | 'heldOut'>;
 
@@ -21,7 +23,7 @@ export function latentsPhrase({ spec, model: { D } }: Estimated): string {
 
 function algorithmSentences({ spec, model: { K, law } }: Estimated): Sentence[] {
   const estimated = 'Parameters were maximum a posteriori estimates, found by';
-  if (K === 1 && spec.emissions === 'gaussian')
+  if (K === 1 && EMISSION_FAMILIES[spec.emissions].linearGaussian)
     return [`${estimated} expectation–maximisation (EM) with an exact E-step (Kalman smoothing).`];
   const posterior = `${K > 1 ? 'the product of a Markov chain over states and ' : ''}a Gaussian over each trial’s latents`;
   return [
@@ -30,8 +32,7 @@ function algorithmSentences({ spec, model: { K, law } }: Estimated): Sentence[] 
       spec.model !== 'slds' &&
       'The expected log softmax of the transitions was bounded below by Jensen’s inequality.',
     K > 1 &&
-      law.kind === 'diffusion' &&
-      law.memory === 'path' &&
+      diffusionOf(law)?.memory === 'path' &&
       'The influence of past states was approximated by its expectation given the current state.',
   ];
 }
@@ -39,7 +40,7 @@ function algorithmSentences({ spec, model: { K, law } }: Estimated): Sentence[] 
 function priorSentences({ spec, model: { K, law } }: Estimated, binSeconds: number | null): Sentence[] {
   const { flow, noise, first, sticky, gain, bias, loading, floorSteps, softmaxSteps } = STRENGTH;
   const { unit, time } = timeUnit(binSeconds);
-  const isDiffusion = law.kind === 'diffusion';
+  const isDiffusion = diffusionOf(law) !== null;
   const ofSwitching = [
     `the states’ dynamics towards their mean (Student’s t, worth at most ${flow} bins)`,
     `their noise covariances towards their harmonic mean (worth ${noise} bins)`,
@@ -54,14 +55,15 @@ function priorSentences({ spec, model: { K, law } }: Estimated, binSeconds: numb
   const pulls = [
     ...(K > 1 ? ofSwitching : []),
     `the distribution of each trial’s first latent towards a standard normal (worth ${first} trials)`,
-    spec.emissions === 'poisson' && `the units’ loadings towards 0 (Gaussian, SD ${loading})`,
+    EMISSION_FAMILIES[spec.emissions].shrinksLoadings &&
+      `the units’ loadings towards 0 (Gaussian, SD ${loading})`,
   ].filter(Boolean);
   const floor = switches(spec)
     ? `${percent(KEPT_NOISE)} of that in the initial LDS`
     : `${VARIANCE_FLOOR.toExponential()} of the channel’s variance`;
   return [
     `${pulls.length > 1 ? 'Priors' : 'A prior'} drew ${pulls.join('; ')}.`,
-    spec.emissions === 'gaussian' &&
+    EMISSION_FAMILIES[spec.emissions].linearGaussian &&
       `Each channel’s observation noise variance was held at or above ${floor}.`,
   ];
 }
@@ -83,7 +85,7 @@ function runSentences(
   const stopping = converged
     ? `converged (${rule}) in ${iterations}`
     : `had not converged (${rule}) when it was stopped after ${iterations}`;
-  const mayBeWhole = model.K === 1 && model.M === 0 && spec.emissions === 'gaussian';
+  const mayBeWhole = model.K === 1 && model.M === 0 && EMISSION_FAMILIES[spec.emissions].linearGaussian;
   return [
     trainingBins.some((bins) => bins > LONGEST_WHOLE) &&
       `${mayBeWhole ? 'If any value was missing, trials' : 'Trials'} of over ${counted(LONGEST_WHOLE, 'bin')} were learned from in independent pieces of at most ${counted(PIECE, 'bin')}.`,
@@ -109,7 +111,7 @@ export function scoreSentences({ spec, model, heldOut }: Estimated): Sentence[] 
   if (!heldOut) return [];
   const approximations = [
     model.K > 1 && 'one Gaussian for each state',
-    spec.emissions === 'poisson' && 'a Gaussian variational approximation in each bin',
+    !EMISSION_FAMILIES[spec.emissions].linearGaussian && 'a Gaussian variational approximation in each bin',
   ].filter(Boolean);
   const filter =
     approximations.length > 0 ? `a causal filter with ${approximations.join(' and ')}` : 'the Kalman filter';

@@ -2,17 +2,17 @@ import type { Dataset } from '../../data/dataset.ts';
 import type { DatasetRecipe } from '../../data/selection/recipe.ts';
 import type { Fit } from '../../ssm/result.ts';
 import { MAX_DEFAULT_LATENTS, MODEL_LABELS, switches } from '../../ssm/spec.ts';
-import type { DiffusionLaw, Law } from '../../ssm/model.ts';
 import { selectionFacts } from './selection.ts';
 import { counted, rounded, timeUnit } from '../wording.ts';
+import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
+import { diffusionOf } from '../../ssm/transitions/transitions.ts';
+import type { DiffusionTransitions } from '../../ssm/transitions/diffusion.ts';
 
 /** A name and its value, in plain text. */
 export type Fact = [name: string, value: string];
 
 /** What the facts need of a fit. */
 type Described = Omit<Fit, 'posterior' | 'testPosterior'>;
-
-export const EMISSION_LABELS = { gaussian: 'Gaussian', poisson: 'Poisson' };
 
 /** A value of a trial column. */
 export const valueText = (value: unknown): string => String(value ?? 'missing');
@@ -54,10 +54,10 @@ export function datasetFacts(dataset: Dataset): Fact[] {
   ];
 }
 
-function lawFacts(law: Law, binSeconds: number | null): Fact[] {
-  if (law.kind !== 'diffusion') return [];
+function lawFacts(law: DiffusionTransitions | null, binSeconds: number | null): Fact[] {
+  if (!law) return [];
   const perSecond = binSeconds === null ? '' : ` (γ = ${rounded(law.beta / binSeconds)} per s)`;
-  const value = (name: DiffusionLaw['fixed'][number], unit = ''): string =>
+  const value = (name: DiffusionTransitions['fixed'][number], unit = ''): string =>
     `${rounded(law[name])}${unit}, ${law.fixed.includes(name) ? 'fixed' : 'learned'}`;
   const staying: Fact[] = law.memory === 'path' ? [['Staying σ', `${rounded(law.sigma)}, learned`]] : [];
   return [
@@ -77,14 +77,17 @@ export function modelFacts({ spec, model }: Described, binSeconds: number | null
   const memory = spec.model === 'irslds' ? `, ${spec.memory} memory` : '';
   const bound = spec.model !== 'lds' && model.K < spec.states ? `, of at most ${spec.states}` : '';
   const kept = spec.model === 'irslds' && spec.keepStates ? ', all kept' : '';
-  const of = spec.emissions === 'poisson' ? ' of raw counts' : '';
+  const of = EMISSION_FAMILIES[spec.emissions].counts ? ' of raw counts' : '';
   const starts: Fact[] = switches(spec) ? [['Starts', String(spec.starts)]] : [];
   return [
     ['Model', `${MODEL_LABELS[spec.model]}${memory}`],
-    ['Emissions', `${EMISSION_LABELS[spec.emissions]}${of}, ${counted(model.emissions.d.length, 'channel')}`],
+    [
+      'Emissions',
+      `${EMISSION_FAMILIES[spec.emissions].label}${of}, ${counted(model.emissions.d.length, 'channel')}`,
+    ],
     ['States K', `${model.K}${bound}${kept}`],
     ['Latents D', `${model.D}${spec.latents === null ? `, ${latentsOrigin(model.D)}` : ''}`],
-    ...lawFacts(model.law, binSeconds),
+    ...lawFacts(diffusionOf(model.law), binSeconds),
     ['Seed', String(spec.seed)],
     ...starts,
   ];

@@ -9,6 +9,8 @@ import { type ModelName, switches } from '../../ssm/spec.ts';
 import { estimationSentences, latentsPhrase, scoreSentences } from './estimation.ts';
 import { dataSentences, sharedTimeSentence } from './selection.ts';
 import { counted, listed, pText, rounded, type Sentence, timeUnit } from '../wording.ts';
+import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
+import { diffusionOf } from '../../ssm/transitions/transitions.ts';
 
 /** What the paragraph needs. None of it is large. */
 export interface Study {
@@ -120,12 +122,12 @@ function inputSentence({ recipe, inputs, events }: Study['dataset']): Sentence {
 }
 
 function lawSentences({ dataset: { binSeconds }, fit: { spec, model } }: Study): Sentence[] {
-  const { law, K } = model;
+  const [law, { K }] = [diffusionOf(model.law), model];
   if (spec.model !== 'irslds' || !switches(spec)) return [];
   const pruning = spec.keepStates
     ? `All ${K} states were kept, with no penalty on their number.`
     : `Of at most ${spec.states} states, merging by a BIC-like penalty left ${K === spec.states ? 'all' : K}.`;
-  if (law.kind !== 'diffusion') return [pruning];
+  if (!law) return [pruning];
   const scalar = (name: string, fixed: number | null, value: number, unit = ''): string =>
     `${name} = ${fixed ?? rounded(value)}${unit} (${fixed === null ? 'learned' : 'fixed'})`;
   const scalars = [
@@ -154,7 +156,7 @@ function modelSentences(study: Study): Sentence[] {
   const parts = [
     ...(spec.model === 'lds' ? [] : [`K = ${counted(model.K, 'state')}`]),
     latentsPhrase(fit),
-    spec.emissions === 'poisson' ? 'Poisson emissions of the raw counts' : 'Gaussian emissions',
+    `${EMISSION_FAMILIES[spec.emissions].label} emissions${EMISSION_FAMILIES[spec.emissions].counts ? ' of the raw counts' : ''}`,
   ];
   const what = `${MODEL_NAMES[spec.model]} with ${listed(parts)}`;
   return [
@@ -206,7 +208,7 @@ export function methodsText(study: Study): string {
   const { dataset, fit, analyses, origin } = study;
   const learned = origin ? `the training data of ${origin.source}` : 'the training data';
   const sentences = [
-    ...dataSentences(dataset, learned, fit.spec.emissions === 'gaussian'),
+    ...dataSentences(dataset, learned, !EMISSION_FAMILIES[fit.spec.emissions].counts),
     readingSentence(dataset.choices),
     splitSentence(study),
     sharedTimeSentence(dataset),

@@ -4,8 +4,7 @@ import { forEachRun } from '../../data/segments.ts';
 import { arrangeTrials, type TrialOrder, type TrialTable } from '../../analysis/trials/trial-order.ts';
 import type { Timeline } from '../../data/dataset.ts';
 import type { Posterior } from '../../ssm/result.ts';
-import type { Law } from '../../ssm/model.ts';
-import { steadyInfluence } from '../../ssm/transitions/transitions.ts';
+import { diffusionOf, type Transitions } from '../../ssm/transitions/transitions.ts';
 import { addScaled } from '../../numerics/dense.ts';
 import { range } from '../../numerics/matrices.ts';
 import { groupAverages } from '../plot/by-group.ts';
@@ -16,6 +15,7 @@ import { DIMMED, stateFill, type StateLook, stateText } from '../plot/state-look
 import { type Colouring, raster, type RasterTable } from './state-raster.ts';
 import { heading, INK, layout, stateLabel } from '../plot/style.ts';
 import { counted, rounded } from '../wording.ts';
+import { steadyInfluence } from '../../ssm/transitions/diffusion.ts';
 
 export type Line = NonNullable<Posterior['line']>;
 
@@ -35,8 +35,9 @@ const MOST_RUNS = 10_000;
 const MOST_STEPS = 2000;
 
 /** A sentence where β is so near 0, or λ so near 1, that the line plays no part in the fit; else null. */
-export function orderWarning(law: Law): string | null {
-  if (law.kind !== 'diffusion') return null;
+export function orderWarning(transitions: Transitions): string | null {
+  const law = diffusionOf(transitions);
+  if (!law) return null;
   const [own, neighbour] = steadyInfluence(law);
   return neighbour < LEAST_SPREAD * own
     ? `The order of the states means nothing in this fit: with β = ${rounded(law.beta, 2)} and λ = ${rounded(law.lambda, 2)}, hardly any influence spreads to a neighbour. Do not read neighbouring states as related.`
@@ -96,7 +97,7 @@ function byPlace(interpolated: Float64Array, K: number, look: StateLook): Colour
 
 export function interpolatedRaster(
   timeline: RasterTable,
-  law: Law,
+  law: Transitions,
   { interpolated }: Pick<Line, 'interpolated'>,
   options: TrialOrder & StateLook = {},
 ): Figure {
@@ -161,7 +162,7 @@ export function lineAxis(K: number, look: StateLook, most: number): Partial<Layo
 /** The mean over the trials of each group. @param influence [bins, K] */
 export function meanInfluence(
   timeline: TrialTable,
-  law: Law,
+  law: Transitions,
   influence: Float64Array,
   options: TrialOrder & StateLook = {},
 ): Figure {
@@ -237,7 +238,7 @@ export function meanInfluence(
 /** One trial's field, under its interpolated state. @param trial its index in the dataset */
 export function influenceField(
   timeline: Timeline,
-  law: Law,
+  law: Transitions,
   line: Line,
   trial: number,
   look: StateLook = {},

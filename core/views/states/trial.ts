@@ -25,6 +25,7 @@ import {
 } from './trial-panels.ts';
 import { trialTime } from '../plot/trial-time.ts';
 import { rounded } from '../wording.ts';
+import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
 
 export const TRIAL_PANELS = {
   spikes: 'Spikes',
@@ -63,7 +64,7 @@ export const sourceNames = (dataset: Described): string[] =>
 
 function rateCaption({ population, binSeconds }: Described, { emissions }: Model): string {
   const expected =
-    emissions.family === 'poisson' &&
+    EMISSION_FAMILIES[emissions.family].counts &&
     'Reconstructed rates are those expected from the latents’ means and variances.';
   if (!population) return expected || 'The reconstruction is from the mean latents.';
   return (

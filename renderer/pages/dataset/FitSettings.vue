@@ -3,13 +3,13 @@
 import { NButton, NCheckbox } from 'naive-ui';
 import { defineAsyncComponent, ref } from 'vue';
 import { IRSLDS_DEFAULTS } from '../../../core/analysis/compare/candidate.ts';
-import { EMISSION_LABELS } from '../../../core/views/methods/fit-facts.ts';
 import type { FitSpec } from '../../../core/ssm/spec.ts';
 import type { LightDataset } from '../../../core/store/records.ts';
 import ChoiceSetting from '../../forms/ChoiceSetting.vue';
 import FormSetting from '../../forms/FormSetting.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
 import { FIT_WORDING } from './fit-settings.ts';
+import { EMISSION_FAMILIES, FAMILY_NAMES, type FamilyName } from '../../../core/ssm/emissions/families.ts';
 
 const PriorPanel = defineAsyncComponent(() => import('./PriorPanel.vue'));
 
@@ -18,6 +18,9 @@ const draft = defineModel<FitSpec>({ required: true });
 const { binSeconds, population } = dataset;
 const exploring = ref(false);
 
+const FAMILY_LABELS = Object.fromEntries(
+  FAMILY_NAMES.map((name) => [name, EMISSION_FAMILIES[name].label]),
+) as Record<FamilyName, string>;
 const EMISSION_HELP = {
   gaussian: `Fits ${population ? 'the principal components, as the paper does' : 'the channels as real numbers'}.`,
   poisson: `Fits ${population ? 'each unit’s raw counts' : 'the channels as counts'}. Slower, and its score is in other units.`,
@@ -42,12 +45,7 @@ function usePrior(scalars: Pick<FitSpec, 'states' | (typeof SCALARS)[number]>): 
 </script>
 
 <template>
-  <ChoiceSetting
-    v-model="draft.emissions"
-    label="Emissions"
-    :options="EMISSION_LABELS"
-    :help="EMISSION_HELP"
-  />
+  <ChoiceSetting v-model="draft.emissions" label="Emissions" :options="FAMILY_LABELS" :help="EMISSION_HELP" />
   <details v-if="irslds">
     <summary>Memory and scalars</summary>
     <div class="stack">

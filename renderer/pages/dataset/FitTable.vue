@@ -1,19 +1,19 @@
 <!-- A dataset's fits. Each family of emissions has a table of its own, as their scores are in different units. -->
 <script setup lang="ts">
 import { computed } from 'vue';
-import { EMISSION_LABELS } from '../../../core/views/methods/fit-facts.ts';
 import { duration, fixed } from '../../format.ts';
 import { useWorkspace } from '../../stores/workspace.ts';
+import { EMISSION_FAMILIES } from '../../../core/ssm/emissions/families.ts';
 
 const { datasetId } = defineProps<{ datasetId: number }>();
 const workspace = useWorkspace();
 
 const families = computed(() => {
   const all = workspace.childrenOf(datasetId).filter((child) => child.kind === 'fit');
-  return Object.entries(EMISSION_LABELS)
-    .map(([family, label]) => ({
+  return Object.entries(EMISSION_FAMILIES)
+    .map(([family, { label, counts }]) => ({
       label,
-      counts: family === 'poisson',
+      counts,
       fits: all.filter(({ outline }) => outline.emissions === family),
     }))
     .filter(({ fits }) => fits.length > 0);

@@ -5,10 +5,10 @@ import type { Comparison } from '../../../core/analysis/compare/comparison.ts';
 import { fitsOn, type RankedRow } from '../../../core/analysis/compare/ranking.ts';
 import { comparisonScores } from '../../../core/views/compare/scores.ts';
 import { COLUMNS, extentText, rankingCells, verdictOf } from '../../../core/views/compare/table.ts';
-import { EMISSION_LABELS } from '../../../core/views/methods/fit-facts.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
 import NoteList from '../../components/NoteList.vue';
 import { useWorkspace } from '../../stores/workspace.ts';
+import { EMISSION_FAMILIES } from '../../../core/ssm/emissions/families.ts';
 
 const { ranking, fold } = defineProps<{
   ranking: Comparison['rankings'][number];
@@ -21,7 +21,7 @@ const workspace = useWorkspace();
 
 const cells = computed(() => rankingCells(ranking));
 const figure = computed(() => comparisonScores(ranking));
-const label = computed(() => `${EMISSION_LABELS[ranking.emissions]} scores`);
+const label = computed(() => `${EMISSION_FAMILIES[ranking.emissions].label} scores`);
 const notes = computed(() => [
   ...(ranking.differs ? [`Not ranked with the first table. ${ranking.differs}`] : []),
   ...ranking.notes,

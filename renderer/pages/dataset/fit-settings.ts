@@ -5,6 +5,7 @@ import type { LightDataset } from '../../../core/store/records.ts';
 import { significant } from '../../format.ts';
 import { findProblem, type Wording } from '../../forms/problem.ts';
 import { SCALAR_WORDING } from './scalar-wording.ts';
+import { EMISSION_FAMILIES } from '../../../core/ssm/emissions/families.ts';
 
 export const FIT_WORDING = {
   ...SCALAR_WORDING,
@@ -25,7 +26,7 @@ export const FIT_WORDING = {
 
 export function fitProblem(spec: FitSpec, { population, channels, binSeconds }: LightDataset): string | null {
   const { latents, emissions, gamma, decay } = spec;
-  const most = (emissions === 'poisson' && population?.units.length) || channels;
+  const most = (EMISSION_FAMILIES[emissions].counts && population?.units.length) || channels;
   if ((latents ?? 0) > most)
     return `${FIT_WORDING.latents.label}: enter ${most} or less, as the dataset has no more channels.`;
   if ((betaOf(spec, binSeconds) ?? 0) > MOST_BETA + 1e-12)

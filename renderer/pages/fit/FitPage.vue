@@ -2,7 +2,6 @@
 import { computed } from 'vue';
 import {
   coSmoothingFacts,
-  EMISSION_LABELS,
   inputFact,
   modelFacts,
   scoreFacts,
@@ -34,6 +33,8 @@ import SampleForm from './SampleForm.vue';
 import SwitchView from './SwitchView.vue';
 import { useTrialKeys } from './trial-keys.ts';
 import TrialView from './TrialView.vue';
+import { EMISSION_FAMILIES } from '../../../core/ssm/emissions/families.ts';
+import { diffusionOf } from '../../../core/ssm/transitions/transitions.ts';
 
 const { item } = defineProps<{ item: Item }>();
 const workspace = useWorkspace();
@@ -43,7 +44,7 @@ const [{ fit, analyses, origin }, dataset] = await Promise.all([
   valueOf(api.getDataset({ id: item.parent as number })),
 ]);
 
-const hasLine = fit.model.law.kind === 'diffusion' && fit.model.K > 1;
+const hasLine = diffusionOf(fit.model.law) !== null && fit.model.K > 1;
 const TABS = {
   raster: 'State raster',
   trial: 'Trial',
@@ -69,7 +70,7 @@ const facts: Fact[] = [
   [
     'Held-out score',
     heldOut ? `${fixed(heldOut.logLikelihood / heldOut.bins, 3)} nats/bin` : 'nothing held out',
-    `The log-likelihood of each held-out bin, given the bins before it. Higher is better. Compare it only with ${EMISSION_LABELS[fit.spec.emissions]} fits of this dataset.`,
+    `The log-likelihood of each held-out bin, given the bins before it. Higher is better. Compare it only with ${EMISSION_FAMILIES[fit.spec.emissions].label} fits of this dataset.`,
   ],
   ...coSmoothingFacts(fit).map(([name, value]): Fact => [name, value, CO_SMOOTHING]),
   ['Active states', whole(fit.activeStates), 'States that hold at least 1% of the bins'],

@@ -1,7 +1,6 @@
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { countParameters } from '../../../core/analysis/compare/candidate.ts';
 import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
 import { writeNpz } from '../../../core/io/containers/npz.ts';
 import { fitSpec } from '../../../core/ssm/spec.ts';
@@ -13,6 +12,7 @@ import { cellName, cellsOf, sweepProblem, sweepSpec } from '../../../core/operat
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { openProject } from '../../../core/store/project.ts';
 import { array, FIXTURES, folderWith, npzWith } from '../io/files.ts';
+import { countParameters } from '../../../core/ssm/model.ts';
 
 const shared = { starts: 1, iterations: 2 };
 const LDS = { models: ['lds'], latents: [2], shared };

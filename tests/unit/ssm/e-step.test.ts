@@ -5,7 +5,7 @@ import { CausalFilter } from '../../../core/ssm/messages/switching-filter.ts';
 import { lawLogPrior } from '../../../core/ssm/transitions/prior.ts';
 import { lawGradient, movedLaw } from '../../../core/ssm/transitions/m-step.ts';
 import { halveStep, layoutOf, meansOf, unpack } from '../../../core/ssm/messages/moments.ts';
-import { priorFor } from '../../../core/ssm/fit/dynamics-prior.ts';
+import { priorFor } from '../../../core/ssm/priors.ts';
 
 import { TransitionTerm } from '../../../core/ssm/transitions/transition-term.ts';
 

@@ -4,7 +4,7 @@ import { Em, localSweeper } from '../../../core/ssm/fit/em.ts';
 import { emissionsLogPrior, improveEmissions } from '../../../core/ssm/emissions/emissions.ts';
 import { lawLogPrior } from '../../../core/ssm/transitions/prior.ts';
 import { layoutOf } from '../../../core/ssm/messages/moments.ts';
-import { priorFor } from '../../../core/ssm/fit/dynamics-prior.ts';
+import { priorFor } from '../../../core/ssm/priors.ts';
 import { statisticsGiven } from '../../../core/ssm/fit/passes.ts';
 import { sampleTrials } from '../../../core/ssm/sampling/sample.ts';
 import { dot } from '../../../core/numerics/dense.ts';

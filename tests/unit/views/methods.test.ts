@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { analyseStates } from '../../../core/analysis/analyse.ts';
 import { modelFacts } from '../../../core/views/methods/fit-facts.ts';
 import { methodsText } from '../../../core/views/methods/methods.ts';
-import { STRENGTH } from '../../../core/ssm/fit/dynamics-prior.ts';
+import { STRENGTH } from '../../../core/ssm/priors.ts';
 import { simulateStates } from '../analysis/scenarios.ts';
 import { exampleFit, LAW } from './example.ts';
 

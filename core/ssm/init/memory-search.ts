@@ -1,13 +1,12 @@
 // The parts of an irSLDS's law that a gradient cannot be trusted with: β, λ and the order of the states.
 // For each choice of those the rest is all but concave, so candidates are refitted and compared.
-import { selectStates, type DiffusionLaw, type Model } from '../model.ts';
-import { steadyInfluence } from './transitions.ts';
+import { selectStates, type Model } from '../model.ts';
 import { sum } from '../../numerics/dense.ts';
 import { range } from '../../numerics/matrices.ts';
 import { Em, type Problem, type Run } from '../fit/em.ts';
 import { regroupCentres } from '../messages/moments.ts';
-import { stickyLogOdds, type Prior } from '../fit/dynamics-prior.ts';
 import { betaOf, type FitSpec } from '../spec.ts';
+import { type DiffusionTransitions, steadyInfluence } from '../transitions/diffusion.ts';
 
 export interface Candidate {
   beta: number;
@@ -29,17 +28,14 @@ const ROUNDS = 3;
 /** In nats. A candidate must gain this much, so that noise does not pass for a memory. */
 const WORTHWHILE = 1;
 
-/** λ = 1, which is a sticky rSLDS, at the stickiness of the prior. */
-export function memorylessLaw({ initial, gain, bias }: Model['law'], prior: Prior): DiffusionLaw {
-  const K = bias.length;
-  const scalars = { alpha: 1e-3 / K, beta: 0, kappa: stickyLogOdds(K, prior), lambda: 1, sigma: 0 };
-  return { kind: 'diffusion', memory: 'matrix', initial, gain, bias, ...scalars, fixed: [] };
-}
-
 /** A memoryless law, given the memory and the fixed scalars that the user asked for. */
-export function specifiedLaw(law: DiffusionLaw, spec: FitSpec, binSeconds: number | null): DiffusionLaw {
+export function specifiedLaw(
+  law: DiffusionTransitions,
+  spec: FitSpec,
+  binSeconds: number | null,
+): DiffusionTransitions {
   const given = { alpha: spec.alpha, beta: betaOf(spec, binSeconds), kappa: spec.kappa, lambda: spec.decay };
-  const fixed = (Object.keys(given) as DiffusionLaw['fixed']).filter((name) => given[name] !== null);
+  const fixed = (Object.keys(given) as DiffusionTransitions['fixed']).filter((name) => given[name] !== null);
   const stickyBy = spec.memory === 'path' ? { kappa: 0, sigma: law.kappa } : {};
   // With neither diffusion nor decay there would be no steady state.
   const beta = given.beta ?? (given.lambda === 0 ? 0.25 : 0);
@@ -48,13 +44,13 @@ export function specifiedLaw(law: DiffusionLaw, spec: FitSpec, binSeconds: numbe
 }
 
 /** The mean of G's diagonal less the mean of the rest, per unit of κ. */
-function stickiness(law: DiffusionLaw): number {
+function stickiness(law: DiffusionTransitions): number {
   const K = law.bias.length;
   return sum(steadyInfluence(law).map((entry, at) => (at % (K + 1) === 0 ? entry : -entry / (K - 1))));
 }
 
 /** The law at another β and λ, as sticky as before. */
-function withMemory(law: DiffusionLaw, beta: number, lambda: number): DiffusionLaw {
+function withMemory(law: DiffusionTransitions, beta: number, lambda: number): DiffusionTransitions {
   const changed = { ...law, beta, lambda };
   if (law.fixed.includes('kappa')) return changed;
   return { ...changed, kappa: (law.kappa * stickiness(law)) / stickiness(changed) };
@@ -70,7 +66,7 @@ export async function refitLaw(request: {
   const reordered = selectStates(run.model, order);
   const em = new Em(problem, { lawOnly: true });
   const begun = await em.begin(
-    { ...reordered, law: withMemory(reordered.law as DiffusionLaw, beta, lambda) },
+    { ...reordered, law: withMemory(reordered.law as DiffusionTransitions, beta, lambda) },
 
     regroupCentres(
       run.latents,
@@ -108,13 +104,13 @@ function orderByCounts(counts: Float64Array, K: number): number[] {
   return best.order;
 }
 
-function grid({ beta, lambda, fixed }: DiffusionLaw, order: number[]): Candidate[] {
+function grid({ beta, lambda, fixed }: DiffusionTransitions, order: number[]): Candidate[] {
   const lambdas = fixed.includes('lambda') ? [lambda] : [0.7, 0.35, 0.1];
   const betas = fixed.includes('beta') ? [beta] : lambda === 0 ? [0.01, 0.03, 0.1] : [0, 0.25];
   return lambdas.flatMap((next) => betas.map((spread) => ({ beta: spread, lambda: next, order })));
 }
 
-function neighbours({ beta, lambda, fixed }: DiffusionLaw, K: number, round: number): Candidate[] {
+function neighbours({ beta, lambda, fixed }: DiffusionTransitions, K: number, round: number): Candidate[] {
   const order = range(K);
   const factor = 1.6 ** (1 / round);
   const lambdas = fixed.includes('lambda') ? [] : [lambda / factor, Math.min(1, lambda * factor)];
@@ -134,7 +130,7 @@ export async function searchLaw(start: Run, refit: Refitter): Promise<Run> {
   const { K } = start.model;
   let run = start;
   for (let round = 0; round < ROUNDS; round++) {
-    const law = run.model.law as DiffusionLaw;
+    const law = run.model.law as DiffusionTransitions;
     if (round > 0 && law.lambda === 1) break;
     const order = round === 0 ? orderByCounts(run.statistics.counts, K) : range(K);
     const candidates = [

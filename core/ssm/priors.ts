@@ -1,6 +1,6 @@
 import { Matrix } from 'ml-matrix';
-import type { Emissions } from '../model.ts';
-import { flatten } from '../../numerics/matrices.ts';
+import { flatten } from '../numerics/matrices.ts';
+import type { Emissions } from './emissions/families.ts';
 
 /** The priors' strengths. The start scales the latents to unit variance, so none depends on the data's units. */
 export const STRENGTH = {
