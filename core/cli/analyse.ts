@@ -3,7 +3,7 @@ import { pText } from '../views/wording.ts';
 import { openNpz } from '../io/containers/npz.ts';
 import type { Flags } from './flags.ts';
 import { printWarnings } from './progress.ts';
-import { readStates } from './states-file.ts';
+import { readStates } from '../store/exports/states-file.ts';
 
 export function describeAnalyses({ switchEvents, stateCounts }: AnalysesSummary): string {
   const tested = switchEvents.filter(({ p }) => p !== null).length;

@@ -11,13 +11,14 @@ import { COLUMNS, extentText, rankingCells, verdictOf } from '../views/compare/t
 import { agreementText } from '../views/compare/fit-pair.ts';
 import { counted } from '../views/wording.ts';
 import { writeCsv } from '../io/writers/csv.ts';
-import { jsonText, writeFiles, writeWhole } from '../io/writers/whole.ts';
+import { jsonText } from '../io/writers/whole.ts';
 import { comparisonColumns } from '../operations/compare.ts';
 import { isBatch } from './batch/folder.ts';
-import { findFits, type FitFolder, isWhole, readFit, readSide } from './fit-folders.ts';
 import type { Flags } from './flags.ts';
-import { prepareFolder, refuseReplacing } from './out-folder.ts';
+import { refuseReplacing, writeResults } from '../store/folder.ts';
 import { aligned } from './table.ts';
+import { findFits, type FolderFit, holdsFit, openFit, scoreFolders } from '../store/fit-folder.ts';
+import { sideOf } from '../store/derived.ts';
 
 const NAMES = ['summary.json', 'report.html', 'scores.csv'];
 export const comparisonFiles = (out: string): string[] => NAMES.map((name) => join(out, name));
@@ -28,7 +29,7 @@ export function refuseAsComparison(out: string): void {
     throw new UserError(
       `${out} holds a batch, whose report would be replaced. Choose another folder for --out.`,
     );
-  if (isWhole(out))
+  if (holdsFit(out))
     throw new UserError(
       `${out} holds a fit, whose report and summary would be replaced. Choose another folder for --out.`,
     );
@@ -36,7 +37,7 @@ export function refuseAsComparison(out: string): void {
 
 /** Of two fits, those two in the order given. */
 function choosePair(
-  fits: FitFolder[],
+  fits: FolderFit[],
   { rankings }: Comparison,
 ): (ComparisonResults['pair'] & object) | null {
   const [ids] = rankings
@@ -45,14 +46,15 @@ function choosePair(
   if (!ids) return null;
   const chosen = fits.length === 2 ? fits : ids.map((id) => fits[id]);
   const specs = chosen.map(({ spec }) => spec);
-  const [first, second] = chosen.map((fit) =>
-    readSide(fit, `${candidateName(fit.spec, specs)}, seed ${fit.spec.seed}`),
+  const stored = chosen.map(({ path }) => openFit(path));
+  const [first, second] = stored.map((fit, side) =>
+    sideOf(fit, `${candidateName(specs[side], specs)}, seed ${specs[side].seed}`),
   );
-  return { ...pairFits(first, second, chosen[0].data?.trials ?? []), timeline: first.timeline };
+  return { ...pairFits(first, second, chosen[0].data?.trials ?? []), timeline: stored[0].dataset };
 }
 
 /** Each of the fits' warnings once, with the fits that it is of. */
-function warningsOf(fits: FitFolder[]): string[] {
+function warningsOf(fits: FolderFit[]): string[] {
   const specs = fits.map(({ spec }) => spec);
   return [...new Set(fits.flatMap(({ warnings }) => warnings))].map((warning) => {
     const own = fits.filter(({ warnings }) => warnings.includes(warning));
@@ -62,7 +64,7 @@ function warningsOf(fits: FitFolder[]): string[] {
   });
 }
 
-function summarise({ comparison, pair, simulated, warnings }: ComparisonResults, fits: FitFolder[]): object {
+function summarise({ comparison, pair, simulated, warnings }: ComparisonResults, fits: FolderFit[]): object {
   return {
     simulated,
     ...comparison,
@@ -73,9 +75,10 @@ function summarise({ comparison, pair, simulated, warnings }: ComparisonResults,
       adjustedRand: pair.match.adjustedRand,
       difference: pair.difference,
     },
-    fits: fits.map(({ id, folder, spec, data, seconds }) => ({
+    fits: fits.map(({ id, folder, version, spec, data, seconds }) => ({
       id,
       folder,
+      version,
       spec,
       fold: data?.fold ?? null,
       seconds,
@@ -104,14 +107,16 @@ function describe({ comparison, pair }: ComparisonResults): string[] {
 
 /**
  * Compares the fits in these folders and prints the result. With `out`, it writes it too.
+ * @param given the paths that they were found by
  * @param swept what a sweep adds to the summary
  */
-export function compareFolders(
+export async function compareFolders(
   folders: string[],
+  given: string[],
   out: string | undefined,
   swept?: { sweep: object; failures: string[] },
-): void {
-  const fits = folders.map(readFit);
+): Promise<void> {
+  const fits = scoreFolders(folders, given);
   const comparison = compareFits(fits);
   const results = {
     comparison,
@@ -121,19 +126,17 @@ export function compareFolders(
   };
   console.log(describe(results).join('\n').trimEnd());
   if (out === undefined) return;
-  const [summary, report, scores] = comparisonFiles(out);
-  prepareFolder(out, comparisonFiles(out));
-  writeWhole(scores, (partial) => writeCsv(partial, comparisonColumns(comparison)));
-  writeFiles([
-    [report, comparisonReport(results)],
-    [summary, jsonText({ ...swept, ...summarise(results, fits) })],
-  ]);
+  await writeResults(out, {
+    'summary.json': jsonText({ ...swept, ...summarise(results, fits) }),
+    'report.html': comparisonReport(results),
+    'scores.csv': (path) => writeCsv(path, comparisonColumns(comparison)),
+  });
   console.log(`Wrote ${NAMES.join(', ')} in ${out}`);
 }
 
-export function compare(paths: string[], flags: Flags): void {
+export function compare(paths: string[], flags: Flags): Promise<void> {
   const folders = findFits(paths);
   const out = flags.out === undefined ? undefined : String(flags.out);
   if (out !== undefined) refuseAsComparison(out);
-  compareFolders(folders, out);
+  return compareFolders(folders, paths, out);
 }

@@ -3,9 +3,9 @@ import { type Decoding, METHOD_LABELS } from '../decoding/result.ts';
 import { decodingReport } from '../views/decoding/report.ts';
 import { jsonText, writeFiles } from '../io/writers/whole.ts';
 import { decodeSource, writeDecoding } from '../operations/decode.ts';
-import { refuseWritingInto } from '../store/exports/export.ts';
+import { refuseWritingInto } from '../store/paths.ts';
 import { type Flags, parseChoices, parseDecode } from './flags.ts';
-import { prepareFolder, refuseReplacing } from './out-folder.ts';
+import { prepareFolder, refuseReplacing } from '../store/folder.ts';
 import { printNotes, progressPrinter } from './progress.ts';
 import { withProject } from './project.ts';
 

@@ -7,7 +7,7 @@ import { writeFiles } from '../io/writers/whole.ts';
 import { scalar, vector } from '../io/containers/npy.ts';
 import { writeNpz } from '../io/containers/npz.ts';
 import { type Flags, parsePrior } from './flags.ts';
-import { prepareFolder, refuseReplacing } from './out-folder.ts';
+import { prepareFolder, refuseReplacing } from '../store/folder.ts';
 
 export function prior(flags: Flags): void {
   const files = ['prior.html', 'prior.npz'].map((name) => join(String(flags.out), name));

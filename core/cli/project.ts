@@ -1,5 +1,5 @@
 import { UserError } from '../errors.ts';
-import { refuseWritingInto } from '../store/exports/export.ts';
+import { refuseWritingInto } from '../store/paths.ts';
 import { runJob } from '../operations/jobs.ts';
 import { openSource } from '../operations/open-source.ts';
 import type { Project } from '../store/project.ts';

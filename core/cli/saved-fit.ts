@@ -7,12 +7,12 @@ import { onDisk } from '../io/disk/files.ts';
 import { scalar, type WritableArray } from '../io/containers/npy.ts';
 import { openNpz, writeNpz } from '../io/containers/npz.ts';
 import { datasetFor } from '../operations/apply.ts';
-import { refuseWritingInto } from '../store/exports/export.ts';
+import { refuseWritingInto } from '../store/paths.ts';
 import { runJob } from '../operations/jobs.ts';
 import { readSavedFit } from '../store/saved-fit.ts';
 import { reachOf } from '../ssm/sampling/reach.ts';
 import { type Flags, parseApply, parseChoices, parseForecast, parseSample, parseThreads } from './flags.ts';
-import { prepareFolder, refuseReplacing } from './out-folder.ts';
+import { prepareFolder, refuseReplacing } from '../store/folder.ts';
 import { printWarnings, progressPrinter } from './progress.ts';
 import { ResultFolder } from './results.ts';
 

@@ -1,23 +1,16 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { fitKey } from '../analysis/compare/candidate.ts';
 import type { Dataset } from '../data/dataset.ts';
-import { requireFolds, splitOf } from '../data/splits/split.ts';
+import { requireFolds } from '../data/splits/split.ts';
 import { UserError } from '../errors.ts';
-import type { FitSpec } from '../ssm/spec.ts';
-import type { ExportKind } from '../store/exports/export-kinds.ts';
-import { refuseWritingInto } from '../store/exports/export.ts';
+import { refuseWritingInto } from '../store/paths.ts';
 import { stagesTo } from '../operations/jobs.ts';
-import { keptShelf } from '../operations/project-sweep.ts';
 import { openFolds } from '../operations/sources.ts';
 import { estimateSweep } from '../operations/sweep-estimate.ts';
 import { cellsOf, estimateText } from '../operations/sweep-spec.ts';
-import { checkSweep, missingCells, runSweep, type Shelf, type SweepFold } from '../operations/sweep.ts';
+import { checkSweep, missingCells, runSweep, type SweepFold } from '../operations/sweep.ts';
 import { range } from '../numerics/matrices.ts';
-import { digestOf, encode } from '../store/encoding.ts';
 import { compareFolders, comparisonFiles, refuseAsComparison } from './compare.ts';
 import { SOME_FAILED } from './exit-codes.ts';
-import { FITS, isWhole } from './fit-folders.ts';
 import {
   type Flags,
   parseChoices,
@@ -26,32 +19,12 @@ import {
   parseThreads,
   refuseSessionFlags,
 } from './flags.ts';
-import { prepareFolder } from './out-folder.ts';
+import { prepareFolder } from '../store/folder.ts';
 import { printNotes, progressPrinter } from './progress.ts';
 import { inProject, sourceAt } from './project.ts';
-import { exportNames, writeFit } from './results.ts';
-
-/** A folder for each fit. Its name ends in a digest of its dataset and settings, so no other is taken for it. */
-export function folderShelf(
-  out: string,
-  source: string,
-  dataset: Dataset,
-  kinds: ExportKind[] = ['npz'],
-): Shelf & { folderOf(spec: FitSpec): string } {
-  const data = digestOf(encode(dataset));
-  const folderOf = (spec: FitSpec): string => {
-    const { model, states, latents, seed } = spec;
-    const digest = digestOf(encode([data, fitKey(spec)])).slice(0, 12);
-    const parts = [model, model !== 'lds' && `k${states}`, latents && `d${latents}`, `seed${seed}`];
-    return join(out, FITS, [...parts, `fold${splitOf(dataset).fold}`, digest].filter(Boolean).join('-'));
-  };
-  return {
-    folderOf,
-    has: (spec) =>
-      isWhole(folderOf(spec)) && exportNames(kinds).every((name) => existsSync(join(folderOf(spec), name))),
-    put: (results) => writeFit(folderOf(results.fit.spec), source, results, kinds),
-  };
-}
+import { FITS, folderStore, holdsFit } from '../store/fit-folder.ts';
+import { projectStore } from '../store/project-store.ts';
+import { shareableRepeat } from './repeat.ts';
 
 /**
  * The source is let go once its folds are built.
@@ -85,7 +58,12 @@ export async function sweep(path: string, flags: Flags, compared = true): Promis
   }
   const datasets = await buildFolds(path, flags, spec.folds, (first) => checkSweep(spec, first, compared));
   const cells = cellsOf(spec);
-  const folders = out === undefined ? [] : datasets.map((dataset) => folderShelf(out, path, dataset));
+  const folders =
+    out === undefined
+      ? []
+      : datasets.map((dataset) =>
+          folderStore(out, dataset, { repeatOf: (results) => shareableRepeat(results, path) }),
+        );
 
   const estimate = async (missing: typeof cells, print: (text: string) => void): Promise<number[]> => {
     if (missing.length > 0) console.error('Timing a few fits, for an estimate');
@@ -111,7 +89,7 @@ export async function sweep(path: string, flags: Flags, compared = true): Promis
     const folds = datasets.map((dataset, fold): SweepFold => {
       const specs = cells.filter((cell) => cell.fold === fold).map((cell) => cell.spec);
       const stored =
-        project && sourceId ? [keptShelf(project, project.addDataset(sourceId, dataset), specs)] : [];
+        project && sourceId ? [projectStore(project, project.addDataset(sourceId, dataset), specs)] : [];
       return { load: () => dataset, shelves: [folders[fold], ...stored] };
     });
     const costs = await estimate(missingCells(spec, folds), console.error);
@@ -124,7 +102,7 @@ export async function sweep(path: string, flags: Flags, compared = true): Promis
 
   printNew(failures);
   if (failures.length > 0) process.exitCode = SOME_FAILED;
-  const written = cells.map(({ fold, spec }) => folders[fold].folderOf(spec)).filter(isWhole);
+  const written = cells.map(({ fold, spec }) => folders[fold].folderOf(spec)).filter(holdsFit);
   if (written.length === 0) throw new UserError('Every fit failed, so there is nothing to compare.');
-  compareFolders(written, out, { sweep: spec, failures });
+  await compareFolders(written, [out], out, { sweep: spec, failures });
 }

@@ -84,7 +84,7 @@ export async function applyFit(
   request: Extract<JobRequest, { kind: 'apply' }>,
   begin: (stage: string, fraction?: number) => void,
 ): Promise<JobResult<'apply'>> {
-  const { spec, model, source, learned } = request.saved;
+  const { spec, model, source, learned, stateNames } = request.saved;
   begin('Reading the source');
   const dataset = await datasetFor(request);
   begin('Labelling and scoring every trial', 0.4);
@@ -121,5 +121,6 @@ export async function applyFit(
     analyses: analyseStates(dataset, posterior, spec.seed),
     origin: { source, learned },
     version: manifest.version,
+    names: stateNames,
   };
 }

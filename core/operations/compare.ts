@@ -1,54 +1,32 @@
 // The comparison of a project's fits, and a comparison as a table.
 import { type Comparison, compareFits, type ScoredFit } from '../analysis/compare/comparison.ts';
-import { type HeldOutData, heldOutData } from '../analysis/compare/held-out.ts';
-import type { RankedRow } from '../analysis/compare/ranking.ts';
-import { markOf } from '../views/compare/table.ts';
+import type { RankedRow, Unranked } from '../analysis/compare/ranking.ts';
 import type { ResultColumn } from '../io/writers/table.ts';
+import { scoredFit } from '../store/derived.ts';
+import { fitReader } from '../store/project-store.ts';
 import type { Project } from '../store/project.ts';
-import { countParameters } from '../ssm/model.ts';
-
-function scoredFitsOf(
-  project: Project,
-  datasetId: number,
-  fits: { id: number; name: string }[],
-): ScoredFit[] {
-  const known = new Map<string, HeldOutData>();
-  return fits.map(({ id, name }) => {
-    const { fit, origin } = project.readLight('fit', id);
-    const { spec, model, heldOut } = fit;
-    if (heldOut && !origin && !known.has(spec.emissions))
-      known.set(spec.emissions, heldOutData(project.read('dataset', datasetId), spec.emissions));
-    return {
-      id,
-      name,
-      spec,
-      states: model.K,
-      latents: model.D,
-      parameters: countParameters(model),
-      z: Uint8Array.from(fit.posterior.z),
-      perTrial: Array.from(heldOut?.perTrial ?? []),
-      data: (heldOut && !origin && known.get(spec.emissions)) || null,
-      applied: origin !== undefined,
-    };
-  });
-}
+import { DamagedError, orDamage } from '../store/record.ts';
+import { markOf } from '../views/compare/table.ts';
 
 /** Ranks the fits of a dataset and of its other folds. The source's other fits are listed as not ranked. */
 export function compareInProject(project: Project, datasetId: number, items = project.items()): Comparison {
-  const sourceId = items.find(({ id }) => id === datasetId)?.parent;
-  const [own = [], ...others] = items
-    .filter(({ kind, parent }) => kind === 'dataset' && parent === sourceId)
-    .sort((a, b) => +(b.id === datasetId) - +(a.id === datasetId))
-    .map((dataset) => {
-      const fits = items.filter(({ kind, parent }) => kind === 'fit' && parent === dataset.id);
-      const prefix = dataset.id === datasetId ? '' : `${dataset.name}: `;
-      return scoredFitsOf(
-        project,
-        dataset.id,
-        fits.map(({ id, name }) => ({ id, name: prefix + name })),
-      );
-    });
-  return compareFits([own, ...others].flat(), (id) => own.some((fit) => fit.id === id));
+  const under = (id: number | null | undefined): typeof items => items.filter(({ parent }) => parent === id);
+  const datasets = under(items.find(({ id }) => id === datasetId)?.parent)
+    .filter(({ kind }) => kind === 'dataset')
+    .sort((a, b) => +(b.id === datasetId) - +(a.id === datasetId));
+  const [fits, damaged]: [ScoredFit[], Unranked[]] = [[], []];
+  for (const dataset of datasets) {
+    const read = fitReader(project, dataset.id);
+    for (const item of under(dataset.id)) {
+      const name = dataset.id === datasetId ? item.name : `${dataset.name}: ${item.name}`;
+      const stored = orDamage(() => read(item.id));
+      if (stored instanceof DamagedError) damaged.push({ name, reason: stored.message, fits: [item.id] });
+      else fits.push(scoredFit(stored, item.id, name));
+    }
+  }
+  const wanted = new Set(under(datasetId).map(({ id }) => id));
+  const { rankings, unranked } = compareFits(fits, (id) => wanted.has(id));
+  return { rankings, unranked: [...unranked, ...damaged] };
 }
 
 type Ranking = Comparison['rankings'][number];

@@ -1,7 +1,7 @@
 import { basename, resolve } from 'node:path';
 import { type ImportChoices, NONE } from '../data/source/guesses.ts';
 import { pairIn } from '../io/layouts/train-and-test.ts';
-import type { Fingerprint, Values } from '../store/records.ts';
+import type { Values } from '../store/records.ts';
 import type { Run } from './jobs.ts';
 
 /**
@@ -13,7 +13,7 @@ export async function openSource(
   answers: ImportChoices,
   run: Run,
   ownTest?: string,
-): Promise<Values['source'] & { fingerprint: Fingerprint }> {
+): Promise<Values['source']> {
   const pair = pairIn(given);
   const [path, testPath] = pair ?? [resolve(given), ownTest];
   const { trials } = answers;

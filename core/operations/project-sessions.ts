@@ -1,75 +1,66 @@
-// A project's fits, session by session. It reads no bins but those of a dataset that it meets for the first time.
-import { groupsOf } from '../analysis/sessions/estimates.ts';
-import {
-  type DataScores,
-  reduceSession,
-  scoreData,
-  type SessionFit,
-  type SessionResults,
-} from '../analysis/sessions/reduce.ts';
-import { setupOf } from '../analysis/sessions/setup.ts';
-import { splitOf } from '../data/splits/split.ts';
-import type { FitSpec } from '../ssm/spec.ts';
+// A project's fits, session by session.
+import { reduceSession, type SessionFit, type SessionResults } from '../analysis/sessions/reduce.ts';
+import { groupBy } from '../numerics/lists.ts';
+import { sessionFit } from '../store/derived.ts';
+import { fitReader } from '../store/project-store.ts';
 import type { Project } from '../store/project.ts';
+import { DamagedError, orDamage } from '../store/record.ts';
 import type { Item } from '../store/records.ts';
 
-/** A setting of the project. A dataset never changes and its id is never used again, so an entry stays true. */
-const KEPT = 'dataScores';
-export type KeptScores = Record<string, DataScores>;
+const UNFITTED = 'No model has been fitted to it. One that was only applied does not count.';
+const SUPERSEDED = 'It was read with answers that have been corrected since.';
 
-export const scoresKey = (datasetId: number, family: FitSpec['emissions']): string =>
-  `${datasetId} ${family}`;
-const keptIn = (project: Project): KeptScores => (project.setting(KEPT) ?? {}) as KeptScores;
-
-export function keepScores(project: Project, scores: KeptScores): void {
-  if (Object.keys(scores).length > 0) project.setSetting(KEPT, { ...keptIn(project), ...scores });
+/**
+ * Two sources that share one of these are readings of one session: they are in one place now, or were first read in
+ * one place and have the same activity or trials, as after curation.
+ */
+function sessionKeys(project: Project, id: number): string[] {
+  const { path, summary, fingerprint } = project.read('source', id);
+  const { spikes, signals, arrays, trials } = fingerprint.content;
+  const hasTrials = summary.kind === 'session' && summary.trials.start.length > 1;
+  const first = project.firstPath(id);
+  return [
+    path,
+    ...[signals ?? spikes ?? arrays, hasTrials && trials].filter(Boolean).map((part) => `${part} ${first}`),
+  ];
 }
 
-/** Sources with one path are readings of one session, also where only some of them have been relinked. */
-export function sessionsInProject(project: Project, items = project.items()): SessionResults[] {
-  const kept = keptIn(project);
-  const found: KeptScores = {};
-  const children = new Map(groupsOf(items, ({ parent }) => parent).map((own) => [own[0].parent, own]));
-  const under = (parent: number | null, kind: Item['kind']): Item[] =>
-    (children.get(parent) ?? []).filter((item) => item.kind === kind);
-
-  function fitsOf({ id, parent }: Item): SessionFit[] {
-    const made = under(id, 'fit')
-      .map((item) => project.readLight('fit', item.id))
-      .filter(({ origin }) => !origin);
-    if (made.length === 0) return [];
-    const dataset = project.readLight('dataset', id);
-    return made.map(({ fit, analyses }) => {
-      const key = scoresKey(id, fit.spec.emissions);
-      const data = kept[key] ?? (found[key] ??= scoreData(project.read('dataset', id), fit));
-      const setup = setupOf(dataset, fit.spec.emissions);
-      return {
-        reading: Number(parent),
-        setup,
-        binSeconds: dataset.binSeconds,
-        fold: splitOf(dataset).fold,
-        data,
-        fit,
-        analyses,
-      };
-    });
+/** Oldest first, within each session too. A damaged source stands alone. */
+function readingsBySession(project: Project, sources: Item[]): Item[][] {
+  const sessions = new Map(sources.map(({ id }) => [id, id]));
+  const owners = new Map<string, number>();
+  for (const { id } of sources) {
+    const keys = orDamage(() => sessionKeys(project, id));
+    for (const key of keys instanceof DamagedError ? [] : keys) {
+      const [from, to] = [id, owners.get(key) ?? id].map((source) => sessions.get(source) ?? source);
+      if (from !== to)
+        for (const [source, session] of sessions) if (session === from) sessions.set(source, to);
+      owners.set(key, id);
+    }
   }
+  return [...groupBy(sources, ({ id }) => sessions.get(id)).values()];
+}
 
-  const moves = project.moves();
-  const placeOf = ({ id }: Item): string => {
-    const { path } = project.read('source', id);
-    return moves.get(path) ?? path;
-  };
-  const sessions = groupsOf(under(null, 'source'), placeOf).map((readings) => {
-    const fits = readings.flatMap(({ id }) => under(id, 'dataset').flatMap(fitsOf));
+export function sessionsInProject(project: Project, items = project.items()): SessionResults[] {
+  const children = groupBy(items, ({ parent }) => parent);
+  const under = (parent: number | null): Item[] => children.get(parent) ?? [];
+  const fitsOf = (source: Item): SessionFit[] =>
+    under(source.id).flatMap((dataset) => {
+      const read = fitReader(project, dataset.id);
+      return under(dataset.id).flatMap(({ id }) => sessionFit(read(id), source.id));
+    });
+
+  const sources = under(null);
+  const sessions = readingsBySession(
+    project,
+    sources.filter(({ superseded }) => !superseded),
+  ).map((readings) => {
+    const fits = orDamage(() => readings.flatMap(fitsOf));
+    if (fits instanceof DamagedError)
+      return { id: readings[0].id, name: readings[0].name, parts: [], lack: fits.message };
     const { id, name } = readings.find((source) => source.id === fits.at(-1)?.reading) ?? readings[0];
-    return {
-      id,
-      name,
-      parts: reduceSession(fits),
-      lack: 'No model has been fitted to it. One that was only applied does not count.',
-    };
+    return { id, name, parts: reduceSession(fits), lack: UNFITTED };
   });
-  project.ifPossible(() => keepScores(project, found));
-  return sessions;
+  const marked = sources.filter(({ superseded }) => superseded);
+  return [...sessions, ...marked.map(({ id, name }) => ({ id, name, parts: [], lack: SUPERSEDED }))];
 }

@@ -1,17 +1,17 @@
 // A sweep of one of a project's datasets. Its other folds are datasets of the same source.
-import { fitKey } from '../analysis/compare/candidate.ts';
 import { dataDigest, lineageOf } from '../analysis/compare/held-out.ts';
 import type { Dataset } from '../data/dataset.ts';
 import { datasetRecipe } from '../data/selection/recipe.ts';
 import { requireFolds, splitOf } from '../data/splits/split.ts';
 import { UserError } from '../errors.ts';
-import type { FitSpec } from '../ssm/spec.ts';
 import { range } from '../numerics/matrices.ts';
 import type { Project } from '../store/project.ts';
-import { type JobProgress, stagesTo } from './jobs.ts';
+import { type JobProgress, stagesTo, runJob } from './jobs.ts';
 import { estimateSweep } from './sweep-estimate.ts';
-import { cellName, cellsOf, type SweepEstimate, type SweepSpec } from './sweep-spec.ts';
-import { checkSweep, missingCells, runSweep, type Shelf } from './sweep.ts';
+import { cellsOf, type SweepEstimate, type SweepSpec } from './sweep-spec.ts';
+import { checkSweep, missingCells, runSweep } from './sweep.ts';
+import { projectStore } from '../store/project-store.ts';
+import { fromSource } from './relink.ts';
 
 export interface ProjectSweep {
   datasetId: number;
@@ -19,28 +19,6 @@ export interface ProjectSweep {
   /** From an earlier estimate, and as in `SweepRun`. */
   costs?: number[];
   fatal?: number[];
-  /** The ids of fits that do not count as made. */
-  deleted?: number[];
-}
-
-/** The fits of one of a project's datasets. */
-function projectShelf(project: Project, datasetId: number, deleted: number[] = []): Shelf {
-  const kept = new Set(
-    project.fitSpecs(datasetId).flatMap(({ id, spec }) => (deleted.includes(id) ? [] : fitKey(spec))),
-  );
-  return {
-    has: (spec) => kept.has(fitKey(spec)),
-    put: (results) => void project.addFit(datasetId, results, cellName(results.fit.spec)),
-  };
-}
-
-/** For a command, which cannot know what an open app has deleted: a fit of these that it finds there will stay. */
-export function keptShelf(project: Project, datasetId: number, specs: FitSpec[]): Shelf {
-  return project.transaction(() => {
-    const ids = new Map(project.fitSpecs(datasetId).map(({ id, spec }) => [fitKey(spec), id]));
-    for (const id of specs.flatMap((spec) => ids.get(fitKey(spec)) ?? [])) project.repeat(id);
-    return projectShelf(project, datasetId);
-  });
 }
 
 /** The dataset, if it can be swept so, with the id of each fold that the project has already. */
@@ -71,7 +49,7 @@ function open(
 
 export function estimateInProject(project: Project, request: ProjectSweep): Promise<SweepEstimate> {
   const { dataset, ids } = open(project, request);
-  const shelves = ids.map((id) => (id === undefined ? null : projectShelf(project, id, request.deleted)));
+  const shelves = ids.map((id) => (id === undefined ? null : projectStore(project, id)));
   const missing = cellsOf(request.sweep).filter(({ fold, spec }) => !shelves[fold]?.has(spec));
   return estimateSweep(request.sweep, dataset, missing);
 }
@@ -82,14 +60,14 @@ async function completeFolds(
   onProgress: (progress: JobProgress) => void,
 ): Promise<number[]> {
   if (ids.every((id) => id !== undefined)) return ids;
-  const { path, choices: answers } = project.read('source', sourceId);
-  const choices = { ...dataset.choices, ...answers };
   const { holdout, fold: own } = splitOf(dataset);
   const recipe = dataset.recipe ?? datasetRecipe.parse({ ...dataset.selection, holdout });
   const begin = stagesTo(onProgress);
-  const build = await (
-    await import('./sources.ts')
-  ).openFolds(path, recipe, (stage) => begin(stage), choices);
+  const { openFolds } = await import('./sources.ts');
+  const { path } = project.read('source', sourceId);
+  const build = await fromSource(project, { sourceId }, runJob, ({ choices }) =>
+    openFolds(path, recipe, (stage) => begin(stage), { ...dataset.choices, ...choices }),
+  );
   const again = build(own);
   if (dataDigest(again, again) !== dataDigest(dataset, dataset)) {
     throw new UserError(
@@ -105,11 +83,17 @@ export async function sweepInProject(
   request: ProjectSweep,
   onProgress: (progress: JobProgress) => void,
 ): Promise<string[]> {
-  const { sweep, fatal, deleted } = request;
+  const { sweep, fatal } = request;
   const opened = open(project, request);
-  const folds = (await completeFolds(project, opened, onProgress)).map((id) => ({
+  const folds = (await completeFolds(project, opened, onProgress)).map((id, fold) => ({
     load: () => project.read('dataset', id),
-    shelves: [projectShelf(project, id, deleted)],
+    shelves: [
+      projectStore(
+        project,
+        id,
+        cellsOf(sweep).flatMap((cell) => (cell.fold === fold ? cell.spec : [])),
+      ),
+    ],
   }));
   stagesTo(onProgress)('Estimating the time');
   const costs =

@@ -1,5 +1,5 @@
 // Whether a project's source is still where and what it was, and how to follow one that has moved.
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { NONE } from '../data/source/guesses.ts';
 import { UserError } from '../errors.ts';
@@ -39,7 +39,7 @@ export function filesOf({ path, choices, summary, testPath }: Source): Move {
   return { path, trials: typeof trials === 'string' && trials !== NONE ? trials : undefined, testPath };
 }
 
-const linkOf = ({ summary, ...read }: Awaited<ReturnType<typeof openSource>>): Link => ({
+const linkOf = ({ summary, ...read }: Source): Link => ({
   ...read,
   guesses: summary.guesses,
 });
@@ -47,16 +47,10 @@ const linkOf = ({ summary, ...read }: Awaited<ReturnType<typeof openSource>>): L
 /** Reads the files only if they look different from last time, and records how they look now. */
 async function changeIn(project: Project, id: number, source: Source, run: Run): Promise<string | undefined> {
   const { path, choices, testPath, summary, fingerprint: known } = source;
-  if (known && areCurrent(known.stamps)) return known.change;
-  const read = await openSource(
-    path,
-    choices,
-    run,
-    !known && testPath && existsSync(testPath) ? testPath : undefined,
-  );
+  if (areCurrent(known.stamps)) return known.change;
+  const read = await openSource(path, choices, run);
   const change = differenceOf(source, read);
-  if (change && !known) return change;
-  const fingerprint = known ? { ...known, stamps: read.fingerprint.stamps, change } : read.fingerprint;
+  const fingerprint = { ...known, stamps: read.fingerprint.stamps, change };
   project.ifPossible(() =>
     project.transaction(() => {
       // It may have been relinked meanwhile.
@@ -86,7 +80,7 @@ export async function checkSource(project: Project, id: number, run: Run): Promi
     if (change)
       return { state: 'changed', part, message: `${path} has changed since it was added: ${change}.` };
     part = 'test';
-    const test = source.fingerprint?.test;
+    const test = source.fingerprint.test;
     if (testPath && test && existsSync(testPath) && bytesDigest(testPath) !== test)
       return { state: 'changed', part, message: `${testPath} has changed since it was added.` };
     return missing(part, testPath);
@@ -118,7 +112,10 @@ export async function fromSource<Result>(
 /** Looks for a source's other files, given where it is now. Those that are not found keep their old paths. */
 export function followMove(source: Source, given: string): Move {
   const old = filesOf(source);
-  const [path, paired] = pairIn(given) ?? [resolve(given)];
+  // A source that is one file stays one, also where its folder is given.
+  const inside = resolve(given, basename(old.path));
+  const isOneFile = existsSync(inside) && statSync(inside).isFile();
+  const [path, paired] = pairIn(given) ?? [isOneFile ? inside : resolve(given)];
   const follow = (file: string | undefined): string | undefined =>
     file &&
     ([
@@ -154,7 +151,7 @@ export async function relinkSource(project: Project, id: number, move: Move, run
   const difference = differenceOf(source, read);
   if (difference && isLost && haveSameSpikeCounts(source.summary, read.summary)) return false;
   if (difference) refuse(path, difference);
-  const test = source.fingerprint?.test ?? read.fingerprint.test;
+  const test = source.fingerprint.test ?? read.fingerprint.test;
   if (present && test !== read.fingerprint.test) refuse(present, 'its arrays hold other values');
   project.setLink(id, linkOf({ ...read, testPath, fingerprint: { ...read.fingerprint, test } }));
   return true;

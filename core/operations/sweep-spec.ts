@@ -1,6 +1,6 @@
 // What a sweep is: plain settings, which name no source and so hold for any.
 import { z } from 'zod';
-import { candidateKey, candidateName, canonical } from '../analysis/compare/candidate.ts';
+import { candidateKey, canonical } from '../analysis/compare/candidate.ts';
 import { counted } from '../views/wording.ts';
 import { type FitSpec, fitSpec, MODELS } from '../ssm/spec.ts';
 import { range } from '../numerics/matrices.ts';
@@ -65,8 +65,6 @@ export function cellsOf(sweep: SweepSpec): Cell[] {
   const cells = cellsOfFold(sweep);
   return range(sweep.folds).flatMap((fold) => cells.map((cell) => ({ ...cell, fold })));
 }
-
-export const cellName = (spec: FitSpec): string => `${candidateName(spec)}, seed ${spec.seed}`;
 
 /** What is wrong with the sweep, whatever its data; null if nothing is. */
 export function sweepProblem(sweep: SweepSpec): string | null {

@@ -3,22 +3,16 @@ import type { Dataset } from '../data/dataset.ts';
 import { splitOf } from '../data/splits/split.ts';
 import { UserError } from '../errors.ts';
 import { refuseImpossible } from '../ssm/fit/checks.ts';
-import type { FitSpec } from '../ssm/spec.ts';
 import { sum } from '../numerics/dense.ts';
-import type { FitResults } from '../store/exports/fit-tables.ts';
 import { type JobProgress, runJob } from './jobs.ts';
-import { candidatesOf, type Cell, cellName, cellsOf, sweepProblem, type SweepSpec } from './sweep-spec.ts';
-
-/** A place that keeps the fits of one dataset. */
-export interface Shelf {
-  has(spec: FitSpec): boolean;
-  put(results: FitResults): void | Promise<void>;
-}
+import { candidatesOf, type Cell, cellsOf, sweepProblem, type SweepSpec } from './sweep-spec.ts';
+import { cellName } from '../store/names.ts';
+import type { FitStore } from '../store/store.ts';
 
 export interface SweepFold {
   load(): Dataset;
   /** A cell is fitted if any of these lacks it. */
-  shelves: Shelf[];
+  shelves: FitStore[];
 }
 
 export interface SweepRun {
@@ -48,7 +42,7 @@ export function checkSweep(sweep: SweepSpec, dataset: Dataset, compared = true):
 export const missingCells = (sweep: SweepSpec, folds: SweepFold[]): Cell[] =>
   cellsOf(sweep).filter((cell) => lackOf(cell, folds).length > 0);
 
-const lackOf = ({ fold, spec }: Cell, folds: SweepFold[]): Shelf[] =>
+const lackOf = ({ fold, spec }: Cell, folds: SweepFold[]): FitStore[] =>
   folds[fold].shelves.filter((shelf) => !shelf.has(spec));
 
 /** What each candidate takes: as timed where one has run, and else as expected, scaled by how those compare. */

@@ -49,15 +49,31 @@ export function encode(root: unknown): Encoded {
 export const digestOf = ({ json, arrays }: Encoded): string =>
   arrays.reduce((hash, bytes) => hash.update(bytes), createHash('sha256').update(json)).digest('hex');
 
-/** @param fill writes the bytes of the array with that number into `bytes` */
-export function decode(json: string, fill: (number: number, bytes: Uint8Array) => void): unknown {
-  return JSON.parse(json, (_key, value: unknown) => {
-    if (typeof value !== 'object' || value === null || !('$' in value)) return value;
+/**
+ * @param fill writes the bytes of the array with that number into `bytes`
+ * @param without the fields to leave out, as `fit.posterior.x`. A list's entries share its path.
+ */
+export function decode(
+  json: string,
+  fill: (number: number, bytes: Uint8Array) => void,
+  without: readonly string[] = [],
+): unknown {
+  const reviveFields = (entries: [string, unknown][], path: string): unknown =>
+    Object.fromEntries(
+      entries
+        .filter(([key]) => !without.includes(path + key))
+        .map(([key, value]) => [key, revive(value, `${path}${key}.`)]),
+    );
+  function revive(value: unknown, path: string): unknown {
+    if (typeof value !== 'object' || value === null) return value;
+    if (Array.isArray(value)) return value.map((entry) => revive(entry, path));
+    if (!('$' in value)) return reviveFields(Object.entries(value), path);
     const tagged = value as Tagged;
     if (tagged.$ === 'number') return Number(tagged.text);
-    if (tagged.$ === 'object') return Object.fromEntries(tagged.entries);
+    if (tagged.$ === 'object') return reviveFields(tagged.entries, path);
     const array = new ARRAY_TYPES[tagged.type](tagged.length);
     fill(tagged.number, new Uint8Array(array.buffer));
     return array;
-  });
+  }
+  return revive(JSON.parse(json), '');
 }

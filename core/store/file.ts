@@ -4,7 +4,8 @@ import { dirname, join, parse } from 'node:path';
 import type { Database } from 'better-sqlite3';
 import { UserError } from '../errors.ts';
 import { readRange } from '../io/disk/files.ts';
-import { FORMAT, STEPS } from './schema.ts';
+import { copyStateNames, migrate } from './rows.ts';
+import { FIRST_FORMAT, FORMAT, tablesAfter } from './schema.ts';
 
 export const PROJECT_EXTENSION = 'switchyard';
 const APPLICATION_ID = 0x53775964; // "SwYd"
@@ -32,7 +33,8 @@ function refuseUnlessOurs(path: string): void {
   const header = readRange(path, 0, HEADER_BYTES);
   if (header.length === 0) return;
   const isSqlite = header.length === HEADER_BYTES && header.toString('latin1', 0, 16) === 'SQLite format 3\0';
-  if (!isSqlite || header.readInt32BE(68) !== APPLICATION_ID) throw foreign;
+  if (!isSqlite || header.readInt32BE(68) !== APPLICATION_ID || header.readInt32BE(60) < FIRST_FORMAT)
+    throw foreign;
   refuseNewer(path, header.readInt32BE(60));
 }
 
@@ -139,7 +141,8 @@ function upgrade(database: Database, openReader: () => Database): void {
   const format = formatOf(database);
   refuseNewer(database.name, format);
   if (format === FORMAT) return;
-  database.exec(STEPS.slice(format).join(''));
+  database.exec(tablesAfter(format));
+  if (format === 2) migrate(database);
   database.exec(`PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${FORMAT}`);
   // Nothing reaches the file before the commit, so a second connection still reads the old format.
   if (format > 0) backUp(openReader(), format);
@@ -159,7 +162,9 @@ function prepare(database: Database, openReader: () => Database): void {
     const obstacle = explain(error, database.name);
     if (format === 0 || !(obstacle instanceof StorageError)) throw error;
     notUpgraded.set(database, obstacle);
-    const lacking = STEPS.slice(format).join('').replaceAll('CREATE TABLE', 'CREATE TEMP TABLE');
-    database.exec(`PRAGMA temp_store = MEMORY; PRAGMA foreign_keys = OFF; ${lacking} PRAGMA query_only = ON`);
+    const lacking = tablesAfter(format).replaceAll('CREATE TABLE', 'CREATE TEMP TABLE');
+    database.exec(`PRAGMA temp_store = MEMORY; PRAGMA foreign_keys = OFF; ${lacking}`);
+    if (format === 2) copyStateNames(database);
+    database.pragma('query_only = ON');
   }
 }

@@ -116,16 +116,6 @@ function countsOf(summary: SourceSummary): Record<string, number> {
 export const haveSameSpikeCounts = (a: SourceSummary, b: SourceSummary): boolean =>
   ['units', 'spikes', 'samples'].every((what) => countsOf(a)[what] === countsOf(b)[what]);
 
-/** All that can be known of a source that was stored without a fingerprint. */
-function contentOfSummary(summary: SourceSummary): Content {
-  if (summary.kind === 'arrays') return { arrays: checksum([summary.arrays, summary.binSeconds]) };
-  return {
-    units: checksum(summary.units.map(({ id, probe, area, quality }) => [id, probe, area, quality])),
-    spikes: checksum(summary.units.map(({ spikeCount }) => spikeCount)),
-    trials: withGaps(summary.trials),
-  };
-}
-
 /** How a source that was just read differs from a stored one, as a clause. undefined if it does not. */
 export function differenceOf(stored: Values['source'], read: Values['source']): string | undefined {
   if (stored.summary.kind !== read.summary.kind)
@@ -137,9 +127,7 @@ export function differenceOf(stored: Values['source'], read: Values['source']): 
     .filter((what) => before[what] !== now[what])
     .map((what) => `${now[what].toLocaleString('en')} ${what}, not ${before[what].toLocaleString('en')}`);
   if (counts.length > 0) return `it has ${counts.join('; ')}`;
-  const [was, is] = [stored, read].map(({ summary, fingerprint }) =>
-    stored.fingerprint && fingerprint ? fingerprint.content : contentOfSummary(summary),
-  );
+  const [was, is] = [stored.fingerprint.content, read.fingerprint.content];
   const part = (Object.keys(PARTS) as (keyof Content)[]).find(
     (key) => was[key] && is[key] && was[key] !== is[key],
   );

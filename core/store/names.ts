@@ -1,8 +1,10 @@
 // What a new item is called, until the user renames it.
+import { candidateName } from '../analysis/compare/candidate.ts';
 import { listValues } from '../data/selection/checks.ts';
 import type { Dataset } from '../data/dataset.ts';
 import { type ArraySelection, datasetRecipe } from '../data/selection/recipe.ts';
 import { splitOf } from '../data/splits/split.ts';
+import type { FitSpec } from '../ssm/spec.ts';
 import { counted } from '../views/wording.ts';
 
 const MOST_VALUES = 3;
@@ -35,6 +37,9 @@ export function datasetName(dataset: Dataset): string {
   const { fold } = splitOf(dataset);
   return `${fold > 0 ? `Fold ${fold} of ` : ''}${contentName(dataset)}`;
 }
+
+/** A fit that a sweep made. */
+export const cellName = (spec: FitSpec): string => `${candidateName(spec)}, seed ${spec.seed}`;
 
 export function unusedName(name: string, siblings: { name: string }[]): string {
   const taken = new Set(siblings.map((sibling) => sibling.name));

@@ -1,40 +1,54 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { crc32 } from 'node:zlib';
 import type { Database } from 'better-sqlite3';
 import { fitName } from '../analysis/compare/candidate.ts';
 import type { Dataset } from '../data/dataset.ts';
-import { currentDataset } from '../data/stored.ts';
 import { type Decoding, METHOD_LABELS } from '../decoding/result.ts';
 import { UserError } from '../errors.ts';
 import { writeWhole } from '../io/writers/whole.ts';
 import type { Posterior } from '../ssm/result.ts';
 import type { FitSpec } from '../ssm/spec.ts';
 import { type Claim, isRival, OWNER } from './claims.ts';
-import { decode, digestOf, encode } from './encoding.ts';
+import { digestOf, encode } from './encoding.ts';
 import { connect, copyInto, explain, journalOf, LOCK_MILLISECONDS } from './file.ts';
 import { datasetName, unusedName } from './names.ts';
+import { isSameFile } from './paths.ts';
+import { DamagedError, LEFT_OUT, orDamage, readRecord } from './record.ts';
 import type {
+  FitResults,
   Item,
   JobRecord,
   JobStatus,
   Kind,
-  LightDataset,
   LightValues,
   Link,
   Outlines,
   Values,
 } from './records.ts';
-
-/** Far below SQLite's limit on a blob, and small enough to copy without doubling an array's memory. */
-const PIECE_BYTES = 2 ** 24;
+import { plain, rawRecord, STATE_NAMES, verifiedChecksums, writeArrays, writeNote } from './rows.ts';
 
 const RETRY_MILLISECONDS = 200;
+const SUPERSEDED = 'superseded';
+const EARLIER = ' (earlier reading)';
 
-const HEAVY_PATHS: Record<keyof LightValues, string[]> = {
-  dataset: ['$.y', '$.inputs.values', '$.test.y', '$.test.inputs', '$.population.spikes'],
-  fit: ['posterior.x', 'posterior.xSd', 'posterior.stateProbability', 'posterior.line', 'testPosterior'].map(
-    (path) => `$.fit.${path}`,
-  ),
+/** A source's own record. Its link has the rest. */
+type FirstReading = Omit<Values['source'], 'fingerprint'>;
+
+const OUTLINES: { [K in Kind]: (value: Omit<Values[K], 'fingerprint'>) => Outlines[K] } = {
+  source: ({ summary }) => ({ simulated: summary.simulated }),
+  dataset: ({ simulated, offsets }) => ({ simulated, trials: offsets.length - 1 }),
+  fit: ({ fit: { spec, model, activeStates, heldOut, seconds } }) => ({
+    model: spec.model,
+    emissions: spec.emissions,
+    activeStates,
+    latents: model.D,
+    heldOutPerBin: heldOut && heldOut.logLikelihood / heldOut.bins,
+    bitsPerSpike: heldOut?.coSmoothing?.bitsPerSpike ?? null,
+    seconds,
+  }),
+  decoding: ({ methods }) => ({ meanR2: methods[0].meanR2 }),
 };
 
 /** Opens a project file, and creates it if it is absent. Several processes may have one open at once. */
@@ -83,36 +97,36 @@ export class Project {
   /**
    * Only new work needs the source to be at its path still. One that the project has at a path that is gone
    * is relinked, and not added again.
+   * @param revises the source that this reads again. It goes if nothing was made from it, and is marked if its answers were wrong.
    */
-  addSource({ fingerprint, ...source }: Values['source'], name = source.summary.name): number {
-    const { summary, choices, testPath } = source;
-    const path = resolve(source.path);
-    const add = (isCandidate?: (id: number) => boolean): number =>
-      this.#add(
-        'source',
-        null,
-        name,
-        { simulated: summary.simulated },
-        { path, summary, choices, testPath },
-        isCandidate,
-      );
-    if (!fingerprint) return add();
-    const link = { path, choices, testPath, fingerprint, guesses: summary.guesses };
+  addSource(
+    source: Values['source'],
+    { name = source.summary.name, revises }: { name?: string; revises?: number } = {},
+  ): number {
     return this.transaction(() => {
-      const twins = this.#all<{ id: number; path: string; first: string }>(
-        `SELECT id, links.value ->> '$.path' AS path, items.value ->> '$.path' AS first
-        FROM links JOIN items ON id = item WHERE identity = ?`,
-        identityOf(link),
+      const items = this.items();
+      const old = items.find(({ id }) => id === revises);
+      if (!old) return this.#addSource(source, name);
+      const pending = this.jobs().filter(({ status }) => status === 'pending');
+      const oldName = old.superseded ? old.name.replace(EARLIER, '') : old.name;
+      // Items that an app has deleted count, as Undo can bring them back.
+      if (![...items, ...pending].some(({ parent }) => parent === old.id)) {
+        this.remove(old.id);
+        return this.#reinstate(this.#addSource(source, oldName), oldName);
+      }
+      const { choices, fingerprint } = this.read('source', old.id);
+      const isSame = (a: unknown, b: unknown): boolean => isDeepStrictEqual(a, plain(encode(b).json));
+      if (isSame(choices, source.choices) || isSame(fingerprint.content, source.fingerprint.content))
+        return this.#addSource(source, name);
+      this.rename(
+        old.id,
+        unusedName(
+          oldName + EARLIER,
+          items.filter((item) => item !== old),
+        ),
       );
-      const isHere = existsSync(path);
-      const same =
-        twins.find((twin) => twin.path === path) ??
-        twins.find((twin) => twin.first === path || (isHere && !existsSync(twin.path)));
-      // Two summaries may be equal where the spikes are not.
-      const id = same ? this.repeat(same.id) : add((other) => !this.#linkOf(other));
-      // Results from another computer do not undo a relinking.
-      if (!same || isHere) this.setLink(id, link);
-      return id;
+      this.setNote(old.id, SUPERSEDED, true);
+      return this.#reinstate(this.#addSource(source, oldName), oldName);
     });
   }
 
@@ -120,83 +134,96 @@ export class Project {
     this.#run('INSERT OR REPLACE INTO links VALUES (?, ?, ?)', sourceId, identityOf(link), encode(link).json);
   }
 
-  /** From the path that each relinked source was first read at, to where it is now. */
-  moves(): Map<string, string> {
-    const rows = this.#all<{ first: string; path: string }>(
-      `SELECT items.value ->> '$.path' AS first, links.value ->> '$.path' AS path
-      FROM links JOIN items ON id = item WHERE first != path`,
-    );
-    return new Map(rows.map(({ first, path }) => [first, path]));
+  /** Where a source was when it was added. */
+  firstPath(sourceId: number): string {
+    return this.#read<FirstReading>('source', sourceId).path;
   }
 
   addDataset(sourceId: number, dataset: Dataset): number {
-    const outline = { simulated: dataset.simulated, trials: dataset.offsets.length - 1 };
-    const name = datasetName(dataset);
-    return this.#add('dataset', sourceId, name, outline, { ...dataset, ...this.#namesBeforeMove(sourceId) });
+    return this.#add('dataset', sourceId, datasetName(dataset), {
+      ...dataset,
+      ...this.#namesBeforeMove(sourceId),
+    });
   }
 
   addFit(
     datasetId: number,
-    { fit, analyses, origin, version }: Values['fit'],
+    { fit, analyses, origin, version, names }: Omit<FitResults, 'dataset'>,
     name = `${origin ? 'Applied ' : ''}${fitName(fit.spec)}`,
   ): number {
-    const outline = {
-      model: fit.spec.model,
-      emissions: fit.spec.emissions,
-      activeStates: fit.activeStates,
-      latents: fit.model.D,
-      heldOutPerBin: fit.heldOut && fit.heldOut.logLikelihood / fit.heldOut.bins,
-      bitsPerSpike: fit.heldOut?.coSmoothing?.bitsPerSpike ?? null,
-      seconds: fit.seconds,
-    };
-    return this.#add('fit', datasetId, name, outline, { fit, analyses, origin, version });
+    return this.transaction(() => {
+      const id = this.#add('fit', datasetId, name, { fit, analyses, origin, version });
+      if (names) this.nameStates(id, names);
+      return id;
+    });
   }
 
   addDecoding(sourceId: number, decoding: Decoding): number {
-    const outline = { meanR2: decoding.methods[0].meanR2 };
-    return this.#add('decoding', sourceId, METHOD_LABELS[decoding.spec.variant], outline, decoding);
+    return this.#add('decoding', sourceId, METHOD_LABELS[decoding.spec.variant], decoding);
   }
 
   /** Oldest first. Loads no arrays. */
   items(): Item[] {
-    return this.#all<Omit<Item, 'outline'> & { outline: string }>(
-      'SELECT id, kind, parent, name, outline FROM items ORDER BY id',
-    ).map((row) => ({ ...row, outline: plain(row.outline) }) as Item);
+    const superseded = this.#notes(SUPERSEDED);
+    return this.#all<Omit<Item, 'outline'> & { json: string; checksum: number | null }>(
+      `SELECT id, kind, parent, name, items.outline AS json, seals.outline AS checksum
+      FROM items LEFT JOIN seals ON item = id ORDER BY id`,
+    ).map(({ json, checksum, ...item }) => {
+      const isSound = checksum === null || checksum === crc32(json);
+      const outline = (isSound && plain(json)) || this.#outlineAnew(item.kind, item.id);
+      return { ...item, outline, ...(item.id in superseded && { superseded: true }) } as Item;
+    });
   }
 
+  /** @throws DamagedError where what is read is not what was saved */
   read<K extends Kind>(kind: K, id: number): Values[K] {
-    const value = this.#read(kind, id, []) as Values[K];
-    if (kind === 'dataset') return currentDataset(value as Dataset) as Values[K];
-    const link = kind === 'source' && this.#linkOf(id);
-    if (!link) return value;
+    if (kind !== 'source') return this.#read(kind, id);
+    const { summary } = this.#read<FirstReading>(kind, id);
+    const [row] = this.#all<{ value: string }>('SELECT value FROM links WHERE item = ?', id);
+    const link = plain(row?.value) as Link | undefined;
+    if (!link)
+      throw new DamagedError('This item is damaged: where its files are is lost. Open the source again.');
     const { guesses, ...place } = link;
-    return { ...place, summary: { ...(value as Values['source']).summary, guesses } } as Values[K];
+    return { ...place, summary: { ...summary, guesses } } as Values[K];
   }
 
   /** Leaves the largest arrays on the disk. */
   readLight<K extends keyof LightValues>(kind: K, id: number): LightValues[K] {
-    const behaviour = this.#all<{ path: string }>(
-      "SELECT fullkey || '.values' AS path FROM items, json_each(items.value, '$.behaviour') WHERE items.id = ? AND kind = 'dataset'",
-      id,
-    ).map(({ path }) => path);
-    const light = this.#read(kind, id, [...HEAVY_PATHS[kind], ...behaviour]) as LightValues[K];
-    for (const series of (light as LightValues['dataset']).behaviour ?? [])
-      series.values = new Float64Array();
-    return kind === 'dataset' ? (currentDataset(light as LightDataset) as LightValues[K]) : light;
+    return this.#read(kind, id, LEFT_OUT[kind]);
   }
 
   /** The part of a fit that `readLight` leaves out and that figures draw. */
   readPosterior(id: number): Omit<Posterior, 'stateProbability'> {
-    const without = ['$.analyses', '$.fit.posterior.stateProbability', '$.fit.testPosterior'];
-    return (this.#read('fit', id, without) as Values['fit']).fit.posterior;
+    return this.#read<Values['fit']>('fit', id, LEFT_OUT.posterior).fit.posterior;
   }
 
-  /** Of the fits that were made of a dataset, and not just applied to it. */
-  fitSpecs(datasetId: number): { id: number; spec: FitSpec }[] {
-    return this.#all<{ id: number; spec: string }>(
-      "SELECT id, value -> '$.fit.spec' AS spec FROM items WHERE parent = ? AND kind = 'fit' AND value -> '$.origin' IS NULL",
-      datasetId,
-    ).map(({ id, spec }) => ({ id, spec: plain(spec) as FitSpec }));
+  /** The fits that were made of a dataset, and not just applied to it, but for damaged ones. */
+  madeFits(datasetId: number): { id: number; spec: FitSpec; version: string }[] {
+    const sql = "SELECT id FROM items WHERE parent = ? AND kind = 'fit'";
+    return this.#all<{ id: number }>(sql, datasetId).flatMap(({ id }) => {
+      const head = orDamage(() => this.#read<Values['fit']>('fit', id, LEFT_OUT.head));
+      return head instanceof DamagedError || head.origin
+        ? []
+        : { id, spec: head.fit.spec, version: head.version };
+    });
+  }
+
+  /** What is kept with an item, and goes when it does. undefined where there is none, or it is damaged. */
+  note<Value>(id: number, key: string): Value | undefined {
+    return this.#notes<Value>(key, id)[id];
+  }
+
+  setNote(id: number, key: string, value: unknown): void {
+    this.transaction(() => writeNote(this.#database, id, key, value));
+  }
+
+  /** By the id of a fit: what the user calls each state. An empty name leaves the default. */
+  stateNames(): Record<number, string[]> {
+    return this.#notes(STATE_NAMES);
+  }
+
+  nameStates(fitId: number, names: string[]): void {
+    this.setNote(fitId, STATE_NAMES, names);
   }
 
   rename(id: number, name: string): void {
@@ -231,7 +258,9 @@ export class Project {
   jobs<Task>(): JobRecord<Task>[] {
     return this.#all<JobRecord<string>>(
       'SELECT id, parent, name, status, message, task FROM jobs ORDER BY id',
-    ).map((row) => ({ ...row, task: plain(row.task) as Task }));
+    )
+      .map((row) => ({ ...row, task: plain(row.task) as Task }))
+      .filter(({ task }) => task !== undefined);
   }
 
   /** Ends any claim on the job. */
@@ -306,7 +335,7 @@ export class Project {
   }
 
   refuseCopyAt(path: string): void {
-    if (existsSync(path) && realpathSync(path) === realpathSync(this.path)) {
+    if (isSameFile(path, this.path)) {
       throw new UserError('That is the open project itself. Give the copy another name.');
     }
     // SQLite would take that journal for the copy's own, and undo the other file's write in it.
@@ -367,9 +396,43 @@ export class Project {
     }
   }
 
-  #linkOf(sourceId: number): Link | undefined {
-    const [row] = this.#all<{ value: string }>('SELECT value FROM links WHERE item = ?', sourceId);
-    return row && (plain(row.value) as Link);
+  #addSource({ fingerprint, summary, choices, testPath, ...source }: Values['source'], name: string): number {
+    const path = resolve(source.path);
+    const link = { path, choices, testPath, fingerprint, guesses: summary.guesses };
+    const twins = this.#all<{ item: number }>('SELECT item FROM links WHERE identity = ?', identityOf(link))
+      .filter(({ item }) => !(orDamage(() => this.read('source', item)) instanceof DamagedError))
+      .map(({ item: id }) => ({ id, path: this.read('source', id).path, first: this.firstPath(id) }));
+    const isHere = existsSync(path);
+    const same =
+      twins.find((twin) => twin.path === path) ??
+      twins.find((twin) => twin.first === path || (isHere && !existsSync(twin.path)));
+    const id = same
+      ? this.repeat(same.id)
+      : this.#add('source', null, name, { path, summary, choices, testPath });
+    // Results from another computer do not undo a relinking.
+    if (!same || isHere) this.setLink(id, link);
+    return id;
+  }
+
+  /** The user may have gone back to the answers of a reading that is marked. */
+  #reinstate(id: number, name: string): number {
+    if (!this.note(id, SUPERSEDED)) return id;
+    this.setNote(id, SUPERSEDED, undefined);
+    this.rename(id, name);
+    return id;
+  }
+
+  #notes<Value>(key: string, id: number | null = null): Record<number, Value> {
+    const sql = `SELECT * FROM notes WHERE key = ? AND ${id === null ? '? IS NULL' : 'item = ?'}`;
+    const rows = this.#all<{ item: number; value: string; checksum: number }>(sql, key, id);
+    const sound = rows.filter(({ value, checksum }) => crc32(value) === checksum);
+    return Object.fromEntries(sound.map(({ item, value }) => [item, plain(value) as Value]));
+  }
+
+  /** In place of one that is damaged. Empty where the item is too. */
+  #outlineAnew<K extends Kind>(kind: K, id: number): Outlines[K] | object {
+    const value = orDamage(() => this.#read<Values[K]>(kind, id, [...LEFT_OUT.dataset, ...LEFT_OUT.head]));
+    return value instanceof DamagedError ? {} : OUTLINES[kind](value);
   }
 
   /**
@@ -380,7 +443,7 @@ export class Project {
     const [row] = this.#all<{ names: string }>(
       `SELECT json_object('name', dataset.value -> '$.name', 'choices', dataset.value -> '$.choices') AS names
       FROM links JOIN items source ON source.id = item JOIN items dataset ON dataset.parent = item
-      WHERE item = ? AND dataset.kind = 'dataset'
+      WHERE item = ? AND dataset.kind = 'dataset' AND json_valid(dataset.value)
         AND json_extract(links.value, '$.path', '$.choices') != json_extract(source.value, '$.path', '$.choices')
       ORDER BY dataset.id LIMIT 1`,
       sourceId,
@@ -394,56 +457,30 @@ export class Project {
     kind: K,
     parent: number | null,
     name: string,
-    outline: Outlines[K],
-    value: Values[K],
-    isCandidate: (id: number) => boolean = () => true,
+    value: Omit<Values[K], 'fingerprint'>,
   ): number {
-    const { json, arrays } = encode(value);
-    const digest = digestOf({ json, arrays });
+    const encoded = encode(value);
+    const [digest, outline] = [digestOf(encoded), encode(OUTLINES[kind](value)).json];
     return this.transaction(() => {
       const siblings = this.#all<{ id: number; name: string; digest: string }>(
         'SELECT id, name, digest FROM items WHERE parent IS ?',
         parent,
       );
-      const same = siblings.find((sibling) => sibling.digest === digest && isCandidate(sibling.id));
+      // Two sources' summaries may be equal where their spikes are not.
+      const same = siblings.find(
+        (other) =>
+          kind !== 'source' && other.digest === digest && verifiedChecksums(this.#database, other.id),
+      );
       if (same) return this.repeat(same.id);
       const sql = 'INSERT INTO items (kind, parent, name, digest, outline, value) VALUES (?, ?, ?, ?, ?, ?)';
-      const id = this.#run(sql, kind, parent, unusedName(name, siblings), digest, encode(outline).json, json);
-      const addPiece = this.#database.prepare('INSERT INTO arrays VALUES (?, ?, ?, ?)');
-      for (const [number, bytes] of arrays.entries()) {
-        for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
-          addPiece.run(id, number, start, bytes.subarray(start, start + PIECE_BYTES));
-        }
-      }
+      const id = this.#run(sql, kind, parent, unusedName(name, siblings), digest, outline, encoded.json);
+      writeArrays(this.#database, id, encoded);
       return id;
     });
   }
 
-  #read(kind: Kind, id: number, without: string[]): unknown {
-    const read = (): unknown => {
-      const [row] = this.#all<{ value: string }>(
-        `SELECT json_remove(value${', ?'.repeat(without.length)}) AS value FROM items WHERE id = ? AND kind = ?`,
-        ...without,
-        id,
-        kind,
-      );
-      if (!row) throw new UserError(`That ${kind} is no longer in the project.`);
-      const pieces = this.#database.prepare<[number, number], { start: number; bytes: Uint8Array }>(
-        'SELECT start, bytes FROM arrays WHERE item = ? AND number = ?',
-      );
-      return decode(row.value, (number, bytes) => {
-        let filled = 0;
-        for (const piece of pieces.iterate(id, number)) {
-          bytes.set(piece.bytes, piece.start);
-          filled += piece.bytes.length;
-        }
-        if (filled !== bytes.length) {
-          throw new UserError(
-            `Part of this ${kind} is missing from the project file. Delete it and make it again.`,
-          );
-        }
-      });
-    };
+  #read<Value>(kind: Kind, id: number, without?: string[]): Value {
+    const read = (): Value => readRecord(kind, rawRecord(this.#database, kind, id), without);
     return this.#explained(this.#database.transaction(read));
   }
 
@@ -463,11 +500,4 @@ export class Project {
       throw explain(error, this.path, this.#database);
     }
   }
-}
-
-/** Outlines, tasks and settings hold no typed arrays. */
-function plain(json: string): unknown {
-  return decode(json, () => {
-    throw new TypeError('Only the value of an item can hold typed arrays.');
-  });
 }

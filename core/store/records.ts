@@ -1,4 +1,5 @@
-// What a project holds. These shapes are in users' files: add to them, but never change them.
+// The things that are stored, as the code holds them. A change to one of these shapes needs a step in versions.ts.
+import type { HeldOutData } from '../analysis/compare/held-out.ts';
 import type { StateAnalyses } from '../analysis/results.ts';
 import type { Dataset, Inputs, Population, Series } from '../data/dataset.ts';
 import type { Guess, ImportChoices } from '../data/source/guesses.ts';
@@ -32,7 +33,7 @@ export interface Fingerprint {
 }
 
 /** The part of a source that changes when it moves. Its guesses name files. */
-export type Link = Omit<Values['source'], 'summary'> & { fingerprint: Fingerprint; guesses: Guess[] };
+export type Link = Omit<Values['source'], 'summary'> & { guesses: Guess[] };
 
 export interface Values {
   source: {
@@ -41,18 +42,31 @@ export interface Values {
     choices: ImportChoices;
     /** A file to test decoders on, which came in one folder with the source. */
     testPath?: string;
-    /** A source from format 1 has none until its files are next read. */
-    fingerprint?: Fingerprint;
+    fingerprint: Fingerprint;
   };
   dataset: Dataset;
   /**
    * With an `origin`, its model was not fitted to its dataset, and its objective is empty.
-   * `version` is that of the Switchyard that made it, which the oldest fits lack.
+   * `version` is that of the Switchyard that made it.
    */
-  fit: { fit: Fit; analyses: StateAnalyses; origin?: Origin; version?: string };
+  fit: { fit: Fit; analyses: StateAnalyses; origin?: Origin; version: string };
   decoding: Decoding;
 }
 export type Kind = keyof Values;
+
+/** A fit with its dataset, and with the names that the user gave its states. An empty name leaves the default. */
+export type FitResults = Values['fit'] & { dataset: Dataset; names?: string[] };
+
+/** All that a comparison needs of a dataset's bins, for one family of emissions. */
+export interface DatasetScores {
+  /** Of its values and split. */
+  digest: string;
+  /** Shared by its folds. */
+  lineage: string;
+  fold: number;
+  /** null where nothing is held out. */
+  heldOut: HeldOutData | null;
+}
 
 /** A dataset without its bins and spikes. Its behaviour's values are empty. */
 export interface LightDataset extends Omit<Dataset, 'y' | 'inputs' | 'test' | 'population'> {
@@ -90,7 +104,15 @@ export interface Outlines {
 
 /** A source, a dataset or a decoding of a source, or a fit of a dataset, as a list shows it. */
 export type Item<K extends Kind = Kind> = {
-  [P in K]: { id: number; kind: P; parent: number | null; name: string; outline: Outlines[P] };
+  [P in K]: {
+    id: number;
+    kind: P;
+    parent: number | null;
+    name: string;
+    outline: Outlines[P];
+    /** Marks a reading of a source whose answers the user has corrected since. */
+    superseded?: true;
+  };
 }[K];
 
 /** A job is `pending` from the moment it is asked for, so a crash needs no last write to leave it on record. */

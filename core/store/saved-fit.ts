@@ -19,9 +19,10 @@ import type { Npz } from '../io/containers/npz.ts';
 import { trialOf } from '../ssm/series.ts';
 import { type FitSpec, fitSpec } from '../ssm/spec.ts';
 import type { Model } from '../ssm/model.ts';
-import type { FitResults } from './exports/fit-tables.ts';
+import type { FitResults } from './records.ts';
 import type { Emissions } from '../ssm/emissions/families.ts';
 import type { Transitions } from '../ssm/transitions/transitions.ts';
+import { stateLabel } from '../views/plot/style.ts';
 
 export interface SavedFit {
   /** The source that was fitted. */
@@ -40,13 +41,20 @@ export interface SavedFit {
   frame: Frame | null;
   /** How an array source was cut down or re-binned, if it was. */
   selection?: ArraySelection;
+  /** What the user calls its states, if anything. */
+  stateNames?: string[];
 }
 
 export function trialDigest(dataset: Dataset, trial: number): string {
   return createHash('sha256').update(trialOf(dataset, trial).y).digest('hex').slice(0, 16);
 }
 
-export function savedFit({ dataset, fit, origin }: Omit<FitResults, 'analyses'>): SavedFit {
+export function savedFit({
+  dataset,
+  fit,
+  origin,
+  names,
+}: Omit<FitResults, 'analyses' | 'version'>): SavedFit {
   const { name, binSeconds, offsets, inputs, trainingBins, selection } = dataset;
   const { source, learned } = origin ?? {
     source: name,
@@ -64,6 +72,7 @@ export function savedFit({ dataset, fit, origin }: Omit<FitResults, 'analyses'>)
     learned,
     frame,
     ...(selection && { selection }),
+    ...(names && { stateNames: names }),
   };
 }
 
@@ -285,6 +294,8 @@ export function readSavedFit(npz: Npz): SavedFit {
     model.M > 0
       ? { values: fields.numbers('u', bins, model.M), names: fields.texts('input_names', model.M) }
       : null;
+  const labels = fields.has('state_names') ? fields.texts('state_names') : [];
+  const stateNames = labels.map((label, state) => (label === stateLabel(state) ? '' : label));
   return {
     source: fields.texts('source', 1)[0],
     spec: fields.json('spec', fitSpec),
@@ -297,5 +308,6 @@ export function readSavedFit(npz: Npz): SavedFit {
     learned: fields.texts('learned_digests'),
     frame: fields.has('recipe') ? readFrame(fields) : null,
     ...(fields.has('selection') && { selection: fields.json('selection', arraySelection) }),
+    ...(stateNames.some(Boolean) && { stateNames }),
   };
 }

@@ -1,10 +1,10 @@
 // The tables of a project. SQLite keeps the comments in the file, so that it describes itself.
 
 /**
- * What each format adds to the one before it. A new file takes every step, and an old one those that it lacks.
- * Never change a step. They only create tables, which lets an old file that cannot be written borrow empty ones.
+ * By format, from 2, which is the first that was released: what it adds. A new file takes every step, and an old one
+ * those that it lacks. Never change a step. They only create tables, so an old file that cannot be written borrows empty ones.
  */
-export const STEPS = [
+const STEPS = [
   `
 CREATE TABLE items ( -- Sources, their datasets and decodings, and the datasets' fits. Only the name ever changes.
   id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -36,8 +36,7 @@ CREATE TABLE jobs ( -- Work that has given no result. A job's row goes when its 
 ) STRICT;
 
 CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL /* JSON */) STRICT;
-`,
-  `
+
 CREATE TABLE links ( -- Where a source is now, and what its files held. This overrides the source's value.
   item INTEGER PRIMARY KEY REFERENCES items ON DELETE CASCADE,
   identity TEXT NOT NULL, -- equal for the same recording read in the same way, wherever it lies
@@ -55,6 +54,27 @@ CREATE TABLE repeats ( -- Items that were added again since an app last deleted 
   item INTEGER PRIMARY KEY REFERENCES items ON DELETE CASCADE
 ) STRICT;
 `,
+  `
+CREATE TABLE seals ( -- What lets each part of an item be checked by itself. An item with none is checked by its digest.
+  item INTEGER PRIMARY KEY REFERENCES items ON DELETE CASCADE,
+  version INTEGER NOT NULL, -- of the shape of its value
+  outline INTEGER NOT NULL, -- CRC-32 of its outline
+  checksums TEXT NOT NULL -- JSON: CRC-32 of the version and value, then of each array
+) STRICT;
+
+CREATE TABLE notes ( -- What is known of an item beside its value, as the names of a fit's states.
+  item INTEGER NOT NULL REFERENCES items ON DELETE CASCADE,
+  key TEXT NOT NULL,
+  value TEXT NOT NULL, -- JSON
+  checksum INTEGER NOT NULL, -- CRC-32 of the value
+  PRIMARY KEY (item, key)
+) STRICT;
+`,
 ];
 
-export const FORMAT = STEPS.length;
+export const FIRST_FORMAT = 2;
+export const FORMAT = FIRST_FORMAT + STEPS.length - 1;
+
+/** The statements that make the tables which a file of this format lacks. A new file has format 0. */
+export const tablesAfter = (format: number): string =>
+  STEPS.slice(format === 0 ? 0 : format - FIRST_FORMAT + 1).join('');

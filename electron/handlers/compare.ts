@@ -8,21 +8,13 @@ import type { Projects } from '../project/projects.ts';
 
 export function compareHandlers(projects: Projects): Handlers<typeof compareRequests> {
   const keyOf = (request: unknown): string => JSON.stringify([projects.current.project.path, request]);
-  /** These stay in the file until it closes, where a job would find them. */
-  function deletedItems(): number[] {
-    const seen = new Set(projects.current.items().map(({ id }) => id));
-    return projects.current.project.items().flatMap(({ id }) => (seen.has(id) ? [] : id));
-  }
   const estimating = new LatestOnly('estimate');
   let estimated: { key: string; costs: number[] } | undefined;
 
   return {
     async estimateSweep(request) {
       const key = keyOf(request);
-      const estimate = await estimating.run(projects.current.project, {
-        ...request,
-        deleted: deletedItems(),
-      });
+      const estimate = await estimating.run(projects.current.project, request);
       if (estimate?.missing) estimated = { key, costs: estimate.costs };
       return estimate;
     },
@@ -38,7 +30,6 @@ export function compareHandlers(projects: Projects): Handlers<typeof compareRequ
           kind: 'sweep',
           ...request,
           costs,
-          deleted: deletedItems(),
         }),
       );
     },

@@ -1,7 +1,7 @@
 import type { Handlers } from '../contract.ts';
 import type { exploreRequests } from '../contract/explore.ts';
 import type { Projects } from '../project/projects.ts';
-import { allStateNames, soundFit } from '../project/stored.ts';
+import { soundFit } from '../project/stored.ts';
 import type { Question } from '../work/questions.ts';
 
 export function exploreHandlers(projects: Projects): Handlers<typeof exploreRequests> {
@@ -21,10 +21,12 @@ export function exploreHandlers(projects: Projects): Handlers<typeof exploreRequ
     getDecoding: ({ id }) => projects.current.project.read('decoding', id),
     nameState: ({ fitId, state, name }) =>
       projects.change(({ project }) => {
-        const all = allStateNames(project);
-        const names = [...(all[fitId] ?? [])];
+        const names = project.stateNames()[fitId] ?? [];
         names[state] = name;
-        project.setSetting('stateNames', { ...all, [fitId]: Array.from(names, (own) => own ?? '') });
+        project.nameStates(
+          fitId,
+          Array.from(names, (own) => own ?? ''),
+        );
       }),
   };
 }

@@ -41,7 +41,7 @@ export function publishHandlers(window: BrowserWindow, projects: Projects): Hand
       const { dir, name: stem } = parse(path);
       const beside = others.map((file) => join(dir, `${stem}.${file.format}`));
       const paths = [path, ...beside];
-      await protectSources(projects.current.project, paths);
+      protectSources(projects.current.project, paths);
       if (!(await mayReplace(window, beside))) return null;
       const contents = await Promise.all(files.map(bytesOf));
       writeFiles(paths.map((own, i) => [own, contents[i]]));
@@ -50,7 +50,7 @@ export function publishHandlers(window: BrowserWindow, projects: Projects): Hand
     async saveFolder({ name, files }) {
       const folder = await askNewFolder(window, 'Name a new folder for the figure and methods', name);
       if (folder === null) return null;
-      await protectSources(projects.current.project, [folder]);
+      protectSources(projects.current.project, [folder]);
       const contents = await Promise.all(files.map(({ content }) => bytesOf(content)));
       writeFolder(
         folder,

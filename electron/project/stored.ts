@@ -1,12 +1,9 @@
 // What the main process and the utility processes both read from a project.
-import type { FitResults } from '../../core/store/exports/fit-tables.ts';
+import type { FitResults, Values } from '../../core/store/records.ts';
 import { requireSound } from '../../core/operations/vetted.ts';
 import type { Project } from '../../core/store/project.ts';
-import type { Values } from '../../core/store/records.ts';
-import type { State } from '../contract.ts';
-
-export const allStateNames = (project: Project): State['stateNames'] =>
-  (project.setting('stateNames') ?? {}) as State['stateNames'];
+import { refuseWritingInto } from '../../core/store/paths.ts';
+import { DamagedError, orDamage } from '../../core/store/record.ts';
 
 export const parentOf = (project: Project, child: number): number =>
   project.items().find(({ id }) => id === child)?.parent ?? 0;
@@ -21,14 +18,14 @@ export const soundFit = <Stored>(stored: Stored): Stored => requireSound('fit', 
 export const resultsOf = (project: Project, fitId: number): FitResults => ({
   ...soundFit(project.read('fit', fitId)),
   dataset: project.read('dataset', parentOf(project, fitId)),
-  names: allStateNames(project)[fitId],
+  names: project.stateNames()[fitId],
 });
 
 /** A file that lands in any source's folder could change how that source is read. */
-export async function protectSources(project: Project, paths: string[]): Promise<void> {
-  const { refuseWritingInto } = await import('../../core/store/exports/export.ts');
+export function protectSources(project: Project, paths: string[]): void {
   for (const { id } of project.items().filter(({ kind }) => kind === 'source')) {
-    const { path, choices, testPath } = project.read('source', id);
-    refuseWritingInto([path, choices.trials, testPath], paths);
+    const source = orDamage(() => project.read('source', id));
+    if (!(source instanceof DamagedError))
+      refuseWritingInto([source.path, source.choices.trials, source.testPath], paths);
   }
 }

@@ -11,7 +11,6 @@ import { Readers } from '../processes/reader.ts';
 import { preferences } from '../shell/preferences.ts';
 import type { Task } from '../work/tasks.ts';
 import { Deletions, familyOf } from './deletions.ts';
-import { allStateNames } from './stored.ts';
 
 export type Notify = <Name extends keyof Notices>(name: Name, notice: Notices[Name]) => void;
 
@@ -78,7 +77,7 @@ export class Workspace {
       items: this.items(),
       jobs: this.queue.list().filter(({ parent }) => !this.#deletions.hides(parent)),
       view: this.#view,
-      stateNames: allStateNames(this.project),
+      stateNames: this.project.stateNames(),
     };
   }
 

@@ -89,7 +89,7 @@ export async function askExportPath(
   filter: FileFilter,
 ): Promise<string | null> {
   const path = await askSavePath(window, title, name, filter);
-  if (path !== null) await protectSources(project, [path]);
+  if (path !== null) protectSources(project, [path]);
   return path;
 }
 

@@ -14,7 +14,7 @@ async function reportOf(project: Project, fitId: number): Promise<string> {
     import('../../core/views/report/report.ts'),
     import('../../core/cli/repeat.ts'),
   ]);
-  const { dataset, fit, analyses, origin, names, version = null } = resultsOf(project, fitId);
+  const { dataset, fit, analyses, origin, names, version } = resultsOf(project, fitId);
   const { path, choices } = sourceOf(project, fitId);
   const repeat = shareableRepeat({ dataset: { ...dataset, choices }, fit, origin }, path);
   return fitReport(dataset, fit, analyses, { fittedTo: origin?.source, names, repeat, version });

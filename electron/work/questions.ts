@@ -7,7 +7,7 @@ import { componentCourses, varianceFigure } from '../../core/views/dataset/compo
 import { flowFields } from '../../core/views/dynamics/flow-fields.ts';
 import type { DynamicsScene } from '../../core/views/dynamics/latent-plane.ts';
 import { modelSamples } from '../../core/views/dynamics/model-samples.ts';
-import type { FitResults } from '../../core/store/exports/fit-tables.ts';
+import type { FitResults } from '../../core/store/records.ts';
 import type { Run } from '../../core/operations/jobs.ts';
 import { type Reach, reachOf } from '../../core/ssm/sampling/reach.ts';
 import type { Project } from '../../core/store/project.ts';

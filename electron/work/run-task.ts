@@ -25,25 +25,12 @@ const WAITING: JobProgress = { stage: 'Waiting to save', fraction: 1, secondsLef
 const savedOf = async (project: Project, fitId: number): Promise<SavedFit> =>
   (await import('../../core/store/saved-fit.ts')).savedFit(resultsOf(project, fitId));
 
-/**
- * Removes a source that nothing was made from, and gives its name to the one that takes its place. Items that
- * are deleted count, as Undo can bring them back.
- */
-function retire(project: Project, sourceId: number | undefined): string | undefined {
-  const items = project.items();
-  const source = items.find(({ id }) => id === sourceId);
-  const pending = project.jobs().filter(({ status }) => status === 'pending');
-  if (!source || [...items, ...pending].some(({ parent }) => parent === source.id)) return undefined;
-  project.remove(source.id);
-  return source.name;
-}
-
 async function perform(task: Task, project: Project): Promise<Store> {
   switch (task.kind) {
     case 'import': {
       const testPath = task.testPath && existsSync(task.testPath) ? task.testPath : undefined;
       const source = await openSource(task.path, task.choices, run, testPath);
-      return () => project.addSource(source, retire(project, task.revises));
+      return () => project.addSource(source, { revises: task.revises });
     }
     case 'dataset': {
       const dataset = await fromSource(project, task, run, ({ path, choices }) =>

@@ -4,15 +4,16 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { poolSessions } from '../../core/analysis/sessions/pool.ts';
-import { scoreData } from '../../core/analysis/sessions/reduce.ts';
 import { summarisePool } from '../../core/analysis/sessions/summary.ts';
 import { datasetRecipe } from '../../core/data/selection/recipe.ts';
 import { sessionsReport } from '../../core/views/sessions/report.ts';
 import { fitSpec } from '../../core/ssm/spec.ts';
 import { runJob } from '../../core/operations/jobs.ts';
-import { keepScores, scoresKey, sessionsInProject } from '../../core/operations/project-sessions.ts';
+import { sessionsInProject } from '../../core/operations/project-sessions.ts';
 import { seededRandom } from '../../core/numerics/random.ts';
 import { openProject } from '../../core/store/project.ts';
+import { keepScores } from '../../core/store/project-store.ts';
+import { scoreDataset } from '../../core/store/store.ts';
 
 const SESSIONS = 300;
 
@@ -40,34 +41,37 @@ for (const model of ['lds', 'rslds', 'irslds'])
     }),
   );
 const data = timed('Baselines of a dataset that is met for the first time', () =>
-  scoreData(dataset, fits[0].fit),
+  scoreDataset(dataset, fits[0].fit),
 );
 
 const project = await openProject(process.argv[2] ?? join(folder, 'p.switchyard'));
 const { normal } = seededRandom(0);
 const none = new Float64Array();
 project.transaction(() => {
-  const scores = {};
   for (let session = 0; session < SESSIONS; session++) {
     const sourceId = project.addSource(
-      { path: `${path}${session}`, summary, choices: {} },
-      `Session ${session}`,
+      {
+        path: `${path}${session}`,
+        summary,
+        choices: {},
+        fingerprint: { content: { spikes: String(session) }, stamps: [] },
+      },
+      { name: `Session ${session}` },
     );
     const id = project.addDataset(sourceId, {
       ...dataset,
       y: none,
       population: { ...dataset.population, spikes: null },
     });
-    scores[scoresKey(id, 'gaussian')] = { ...data, digest: String(session) };
-    for (const { fit, analyses } of structuredClone(fits)) {
+    keepScores(project, id, fits[0].fit.spec, { ...data, digest: String(session) });
+    for (const { fit, analyses, version } of structuredClone(fits)) {
       fit.heldOut.logLikelihood += 0.05 * fit.heldOut.bins * normal();
       for (const point of analyses.switchEvents.flatMap(({ test }) => test?.curve ?? []))
         point.probability += 0.01 * normal();
       const posterior = { ...fit.posterior, x: none, xSd: none, stateProbability: none, line: null };
-      project.addFit(id, { fit: { ...fit, posterior }, analyses });
+      project.addFit(id, { fit: { ...fit, posterior }, analyses, version });
     }
   }
-  keepScores(project, scores);
 });
 
 const sessions = timed(`Reading ${SESSIONS} sessions of ${fits.length} fits`, () =>

@@ -27,7 +27,12 @@ async function makeProject(path) {
   ];
   const dataset = buildDataset(session, datasetRecipe.parse({ window: [-0.5, 1.5], binSeconds: 0.01 }));
   const project = await openProject(path);
-  const source = project.addSource({ path, summary: summariseSession(session, 'simulated'), choices: {} });
+  const source = project.addSource({
+    path,
+    summary: summariseSession(session, 'simulated'),
+    choices: {},
+    fingerprint: { content: {}, stamps: [] },
+  });
   const datasetId = project.addDataset(source, dataset);
   for (const model of [{ keepStates: true }, { model: 'rslds', states: 4 }, { model: 'lds' }]) {
     const spec = fitSpec.parse({ starts: 1, iterations: 3, ...model });

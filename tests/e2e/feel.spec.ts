@@ -12,7 +12,7 @@ const WHOLE = [/simulated$/, /dataset$/, /fit$/, /decoding$/];
 /** A source with a dataset, its fit and a decoding. */
 function study(app: App, name = 'study') {
   const path = join(app.folder, `${name}.switchyard`);
-  copyFileSync(join(ROOT, 'tests/fixtures/format-1.switchyard'), path);
+  copyFileSync(join(ROOT, 'tests/fixtures/study.switchyard'), path);
   return path;
 }
 

@@ -10,7 +10,7 @@ import { type App, ROOT, test } from './app.ts';
 /** A source (1) with a dataset (2), its fit (3) and a decoding (4). */
 function study(app: App) {
   const path = join(app.folder, 'study.switchyard');
-  copyFileSync(join(ROOT, 'tests/fixtures/format-1.switchyard'), path);
+  copyFileSync(join(ROOT, 'tests/fixtures/study.switchyard'), path);
   return path;
 }
 

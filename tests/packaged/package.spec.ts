@@ -28,7 +28,7 @@ test('reads NWB, fits on every core as the command line does on one, and exports
 
 test('the program as it ships starts, and hands over a project that it is given', async ({ app }) => {
   const path = join(app.folder, 'given.switchyard');
-  copyFileSync(join(FIXTURES, 'format-1.switchyard'), path);
+  copyFileSync(join(FIXTURES, 'study.switchyard'), path);
   const second = spawn(programIn(FOLDER), [...app.args, path], { stdio: 'ignore' });
   expect(await once(second, 'exit')).toEqual([0, null]);
   await expect(app.rows).not.toHaveCount(0);

@@ -7,6 +7,8 @@ import { rank, type RankableFit, type Ranking, type Unranked } from './ranking.t
 
 export interface ScoredFit extends Omit<RankableFit, 'data'> {
   name: string;
+  /** Of the Switchyard that made it. */
+  version: string;
   /** null where nothing was held out, or the fit was only applied. */
   data: HeldOutData | null;
   applied: boolean;
@@ -27,7 +29,8 @@ const SETTING_NAMES: Record<string, string> = {
 
 type Rankable = ScoredFit & RankableFit;
 
-function difference({ spec, data }: Rankable, reference: Rankable): string {
+function difference({ spec, data, version }: Rankable, reference: Rankable): string {
+  if (version !== reference.version) return `Fitted by Switchyard ${version}, not ${reference.version}.`;
   if (spec.emissions !== reference.spec.emissions) return `Another emission family. ${OTHER_EMISSIONS}`;
   const { source, recipe, inputs, holdout } = reference.data;
   if (data.source !== source) return `Another source: ${data.source}, not ${source}.`;
@@ -42,8 +45,8 @@ function difference({ spec, data }: Rankable, reference: Rankable): string {
 }
 
 /** Whether a fit is of the group's data, or of another fold of them. */
-function belongs({ spec, data }: Rankable, group: Rankable[]): boolean {
-  if (spec.emissions !== group[0].spec.emissions) return false;
+function belongs({ spec, data, version }: Rankable, group: Rankable[]): boolean {
+  if (spec.emissions !== group[0].spec.emissions || version !== group[0].version) return false;
   if (group.some((other) => other.data.digest === data.digest)) return true;
   return data.lineage === group[0].data.lineage && group.every((other) => other.data.fold !== data.fold);
 }
@@ -69,7 +72,7 @@ export function compareFits(fits: ScoredFit[], wanted: (id: number) => boolean =
       unranked.push({ name, reason: 'Its score is not a finite number on every trial.', fits: [id] });
       continue;
     }
-    const key = data.digest + fitKey(spec);
+    const key = fit.version + data.digest + fitKey(spec);
     if (seen.has(key)) continue;
     seen.add(key);
     const own = { ...fit, data };

@@ -1,11 +1,8 @@
 // One session's fits, reduced to the few numbers that are set beside other sessions'.
-import type { Dataset } from '../../data/dataset.ts';
 import type { Fit } from '../../ssm/result.ts';
 import type { FitSpec } from '../../ssm/spec.ts';
-import { sum } from '../../numerics/dense.ts';
 import { range } from '../../numerics/matrices.ts';
 import { candidateKey, canonical, fitKey } from '../compare/candidate.ts';
-import { dataDigest, heldOutData, lineageOf } from '../compare/held-out.ts';
 import { mean } from '../../numerics/lists.ts';
 import type { StateAnalyses, SwitchEvent, SwitchNull } from '../results.ts';
 import { groupsOf } from './estimates.ts';
@@ -18,18 +15,6 @@ export interface DataScores {
   /** Held out, with each baseline's log likelihood of them. */
   bins: number;
   baselines: { name: string; logLikelihood: number }[];
-}
-
-export function scoreData(dataset: Dataset, { spec, heldOut }: Pick<Fit, 'spec' | 'heldOut'>): DataScores {
-  const digest = dataDigest(dataset, dataset);
-  if (!heldOut) return { digest, lineage: lineageOf(dataset), bins: 0, baselines: [] };
-  const { lineage, bins, baselines } = heldOutData(dataset, spec.emissions);
-  return {
-    digest,
-    lineage,
-    bins: sum(bins),
-    baselines: baselines.map(({ name, perTrial }) => ({ name, logLikelihood: sum(perTrial) })),
-  };
 }
 
 export interface SessionFit {

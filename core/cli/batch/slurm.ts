@@ -10,7 +10,7 @@ import { stemOf } from '../../io/disk/files.ts';
 import { listFolder } from '../../io/disk/folders.ts';
 import { type Flags, parseAtOnce, parseThreads } from '../flags.ts';
 import { shellWord, splitWords } from '../lists.ts';
-import { prepareFolder } from '../out-folder.ts';
+import { prepareFolder } from '../../store/folder.ts';
 import { type JsonFile, jsonFile, type Session, SESSIONS } from './folder.ts';
 import { TASK_COMMAND } from './local.ts';
 

@@ -1,36 +1,84 @@
-// What a task keeps for `collect`: values as a project would store them, in files that need no SQLite.
-import { zipSync } from 'fflate';
-import type { DataScores, SessionPart } from '../../analysis/sessions/reduce.ts';
-import { writeFiles } from '../../io/writers/whole.ts';
-import { damaged } from '../../io/disk/files.ts';
-import { openZip } from '../../io/containers/zip.ts';
-import type { FitSpec } from '../../ssm/spec.ts';
-import { decode, encode } from '../../store/encoding.ts';
+// What a task keeps in its session's folder for `collect`: the records of its source, its folds and their fits.
+import { basename, dirname, join } from 'node:path';
+import type { Dataset } from '../../data/dataset.ts';
+import { UserError } from '../../errors.ts';
+import type { StoredFit } from '../../store/derived.ts';
+import { FIT_RECORD, fitRecords, openFit } from '../../store/fit-folder.ts';
+import { keepScores, projectStore } from '../../store/project-store.ts';
+import type { Project } from '../../store/project.ts';
+import { openRecords, type RecordReader } from '../../store/record-file.ts';
+import { DamagedError } from '../../store/record.ts';
+import type { Values } from '../../store/records.ts';
+import { scoreDataset } from '../../store/store.ts';
 
-/** A session's `SOURCE` and `RESULTS` are in its folder. */
-export const [SOURCE, RESULTS] = ['source.zip', 'results.zip'];
+export const SOURCE = 'source.zip';
+export const datasetFile = (fold: number): string => `dataset-${fold}.zip`;
+/** Where version 0.1.0 kept a fit's record, which has no dataset or scores with it. */
+const RELEASED_RECORD = 'fit.zip';
 
-export interface Results {
-  parts: SessionPart[];
-  /** Files are named from the session's folder. */
-  folds: { file: string; data: DataScores; fits: { file: string; spec: FitSpec }[] }[];
-  warnings: string[];
+export const storedSource = (folder: string): Values['source'] => openRecords(join(folder, SOURCE))('source');
+
+export interface StoredFold {
+  dataset: () => Dataset;
+  fits: { light: StoredFit; whole: () => Values['fit'] }[];
 }
 
-const VALUE = 'value.json';
-
-export function store(path: string, value: unknown): void {
-  const { json, arrays } = encode(value);
-  const members = { [VALUE]: Buffer.from(json), ...Object.fromEntries(arrays.entries()) };
-  writeFiles([[path, zipSync(members, { level: 0 })]]);
+/** A file that cannot be read costs one session, unlike a failure of the project. */
+function orDamaged<Value>(read: () => Value): Value {
+  try {
+    return read();
+  } catch (error) {
+    throw error instanceof UserError ? new DamagedError(error.message) : error;
+  }
 }
 
-export function load<Value>(path: string): Value {
-  const members = new Map(openZip(path).map((member) => [member.name, member]));
-  const read = (name: string): Buffer => {
-    const member = members.get(name);
-    if (!member) throw damaged(path, 'lacks one of its parts');
-    return member.read();
-  };
-  return decode(String(read(VALUE)), (number, bytes) => bytes.set(read(String(number)))) as Value;
+/** @param files as an outcome lists them: each fold's dataset, and then the files of its fits */
+export function storedFolds(folder: string, files: string[]): StoredFold[] {
+  const folds: StoredFold[] = [];
+  for (const file of files.map((name) => join(folder, name))) {
+    const [name, fold] = [basename(file), folds[folds.length - 1]];
+    if (/^dataset-\d+\.zip$/.test(name)) {
+      let dataset: Dataset | undefined;
+      folds.push({
+        dataset: () => (dataset ??= orDamaged(() => openRecords(file)<Dataset>('dataset'))),
+        fits: [],
+      });
+    }
+    if (name !== FIT_RECORD && name !== RELEASED_RECORD) continue;
+    const records = (): RecordReader => fitRecords(dirname(file)) ?? openRecords(file);
+    const whole = (): Values['fit'] => orDamaged(() => records()('fit'));
+    function released(): StoredFit {
+      const [{ fit, ...rest }, dataset] = [whole(), fold.dataset()];
+      const light = { ...fit, posterior: { z: fit.posterior.z }, testPosterior: null };
+      return { ...rest, fit: light, dataset, scores: scoreDataset(dataset, fit) };
+    }
+    fold.fits.push({
+      light: name === FIT_RECORD ? orDamaged(() => openFit(dirname(file))) : released(),
+      whole,
+    });
+  }
+  return folds;
+}
+
+/** All of the session, or none of it. What the project has already is not added again. */
+export function addSession(project: Project, folder: string, name: string, folds: StoredFold[]): void {
+  project.transaction(() => {
+    const sourceId = project.addSource(
+      orDamaged(() => storedSource(folder)),
+      { name },
+    );
+    for (const fold of folds) {
+      const [dataset, [{ light: first }]] = [fold.dataset(), fold.fits];
+      const datasetId = project.addDataset(sourceId, dataset);
+      const store = projectStore(
+        project,
+        datasetId,
+        fold.fits.map(({ light }) => light.fit.spec),
+        first.version,
+      );
+      for (const { light, whole } of fold.fits)
+        if (!store.has(light.fit.spec)) void store.put({ ...whole(), dataset });
+      if (first.scores) keepScores(project, datasetId, first.fit.spec, first.scores);
+    }
+  });
 }

@@ -3,9 +3,10 @@ import type { DatasetEvent } from '../../data/dataset.ts';
 import { EVENT_PREFIX, SIMULATED_ARRAY } from '../../io/layouts/arrays.ts';
 import { uniformCells } from '../../io/writers/table.ts';
 import { scalar, vector, type WritableArray } from '../../io/containers/npy.ts';
-import type { Posterior } from '../../ssm/result.ts';
+import type { Fit, Posterior } from '../../ssm/result.ts';
 import { markArrays } from './fit-marks.ts';
-import { type FitResults, stateLabels } from './fit-tables.ts';
+import { stateLabels } from './fit-tables.ts';
+import type { FitResults } from '../records.ts';
 import { savedFit, savedFitArrays, unitArrays } from '../saved-fit.ts';
 
 /** An event's exact place in bins, also where that is outside its trial. */
@@ -30,6 +31,17 @@ function posteriorArrays(posterior: Posterior, suffix: string): Record<string, W
     ...(line && { interpolated_state: vector(line.interpolated), influence: rows(line.influence) }),
   };
   return Object.fromEntries(Object.entries(arrays).map(([name, array]) => [name + suffix, array]));
+}
+
+/** By their names in fit.npz: the posterior's arrays that a light reading leaves out. */
+export function largeArrays({ posterior, testPosterior }: Fit): [string, ArrayBufferView][] {
+  const arrays = {
+    ...posteriorArrays(posterior, ''),
+    ...(testPosterior && posteriorArrays(testPosterior, '_test')),
+  };
+  return Object.entries(arrays).flatMap(([name, { data }]) =>
+    data instanceof Float64Array && data !== posterior.switchProbability ? [[name, data]] : [],
+  );
 }
 
 export function fitArrays(results: FitResults): Record<string, WritableArray> {

@@ -7,7 +7,6 @@ import { MODEL_LABELS } from '../../ssm/spec.ts';
 import {
   binsOf,
   column,
-  type FitResults,
   recordedColumn,
   stateColumn,
   stateLabels,
@@ -19,6 +18,7 @@ import {
   trialsOf,
   trialTable,
 } from './fit-tables.ts';
+import type { FitResults } from '../records.ts';
 
 /** [trials] When each trial's first bin starts. Where the source has no clock, the trials follow each other. */
 export function clockOf({ sessionTimes, offsets, binSeconds }: Dataset): Float64Array {

@@ -4,11 +4,8 @@ import type { Dataset } from '../../data/dataset.ts';
 import { stateLabel } from '../../views/plot/style.ts';
 import type { ResultColumn } from '../../io/writers/table.ts';
 import { range } from '../../numerics/matrices.ts';
-import type { Values } from '../records.ts';
+import type { FitResults } from '../records.ts';
 import { markColumns } from './fit-marks.ts';
-
-/** `names` are those that the user gave the states. */
-export type FitResults = Values['fit'] & { dataset: Dataset; names?: string[] };
 
 /** [K] The name of every state. */
 export const stateLabels = ({ fit, names }: FitResults): string[] =>

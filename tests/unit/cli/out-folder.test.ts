@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { copyFileSync, readdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { refuseReplacing } from '../../../core/cli/out-folder.ts';
+import { refuseReplacing } from '../../../core/store/folder.ts';
 import { FIXTURES, folderWith } from '../io/files.ts';
 
 const MAIN = join(import.meta.dirname, '../../../core/cli/main.ts');

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { analyseStates } from '../../../core/analysis/analyse.ts';
 import { trialDetail } from '../../../core/analysis/trials/trial-detail.ts';
-import { readStates } from '../../../core/cli/states-file.ts';
+import { readStates } from '../../../core/store/exports/states-file.ts';
 import { methodsText } from '../../../core/views/methods/methods.ts';
 import { trialFigure } from '../../../core/views/states/trial.ts';
 import { openNpz } from '../../../core/io/containers/npz.ts';

@@ -8,7 +8,8 @@ import { compareInProject } from '../../../core/operations/compare.ts';
 import { runJob } from '../../../core/operations/jobs.ts';
 import { openSource } from '../../../core/operations/open-source.ts';
 import { estimateInProject, sweepInProject } from '../../../core/operations/project-sweep.ts';
-import { cellName, cellsOf, sweepProblem, sweepSpec } from '../../../core/operations/sweep-spec.ts';
+import { cellsOf, sweepProblem, sweepSpec } from '../../../core/operations/sweep-spec.ts';
+import { cellName } from '../../../core/store/names.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { openProject } from '../../../core/store/project.ts';
 import { array, FIXTURES, folderWith, npzWith } from '../io/files.ts';
@@ -92,8 +93,10 @@ test('a sweep goes on past a lost cell, and a second one makes only what is miss
   // A, b, Q, mu0 and Sigma0; then C, d and the variance of each channel.
   expect(countParameters(a.model)).toBe(4 + 2 + 3 + 2 + 3 + 20 * (2 + 1 + 1));
 
-  await sweep(spec, { deleted: [candidate.fits[0].id] });
-  expect(count('fit')).toBe(5);
+  // An app that has deleted a fit keeps it once it is asked for again, so Undo cannot list it twice.
+  project.forgetRepeats(project.items().map(({ id }) => id));
+  await sweep(spec);
+  expect([count('fit'), project.repeats().length]).toEqual([4, 4]);
 }, 60_000);
 
 test('on white noise an LDS scores as the static Gaussian does, and each fold of an array source is scored', async () => {
@@ -109,7 +112,7 @@ test('refuses to build folds from a source that has changed', async () => {
   const path = npzWith(noise(1));
   const { sweep, count } = await projectOf(path);
   writeNpz(path, Object.fromEntries(Object.entries(noise(2)).map(([name, values]) => [name, array(values)])));
-  await expect(sweep({ ...LDS, folds: 2 })).rejects.toThrow(/no longer gives this dataset/);
+  await expect(sweep({ ...LDS, folds: 2 })).rejects.toThrow(/has changed since it was added/);
   expect([count('dataset'), count('fit')]).toEqual([1, 0]);
 });
 

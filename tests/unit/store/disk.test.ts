@@ -8,12 +8,12 @@ import { writeNpz } from '../../../core/io/containers/npz.ts';
 import { openProject } from '../../../core/store/project.ts';
 import { array, FIXTURES, folderWith } from '../io/files.ts';
 import { asOrdinaryUser, faultsOf, smallDisk } from './disks.ts';
-import { dataset, summary } from './samples.ts';
+import { dataset, sourceAt } from './samples.ts';
 
 async function projectIn(folder) {
   const path = join(folder, 'study.switchyard');
   const project = await openProject(path);
-  project.addDataset(project.addSource({ path: 'data', summary, choices: {} }), dataset());
+  project.addDataset(project.addSource(sourceAt('data')), dataset());
   project.close();
   return { path, before: readFileSync(path) };
 }

@@ -9,7 +9,7 @@ import { afterEach, beforeEach, expect, test } from 'vitest';
 import { UserError } from '../../../core/errors.ts';
 import { connect } from '../../../core/store/file.ts';
 import { openProject, Project } from '../../../core/store/project.ts';
-import { dataset, result, summary } from './samples.ts';
+import { dataset, result, sourceAt, summary } from './samples.ts';
 
 let folder, path;
 beforeEach(() => {
@@ -31,7 +31,7 @@ const sameBytes = (a, b) => Buffer.from(a.buffer).equals(Buffer.from(b.buffer));
 
 async function filled() {
   const project = await openProject(path);
-  const source = project.addSource({ path: 'data', summary, choices: {} });
+  const source = project.addSource(sourceAt('data'));
   const set = project.addDataset(source, dataset());
   return { project, source, set, fit: project.addFit(set, result) };
 }
@@ -45,7 +45,7 @@ test('holds all that it was given, in one file', async () => {
   expect(readdirSync(folder)).toEqual(['study.switchyard']);
 
   const reopened = await openProject(path);
-  expect(reopened.read('source', source)).toEqual({ choices: {}, path: resolve('data'), summary });
+  expect(reopened.read('source', source)).toEqual({ ...sourceAt('data'), path: resolve('data') });
   expect(reopened.read('dataset', set)).toEqual(dataset());
   expect(reopened.read('fit', fit)).toEqual(result);
   expect(reopened.items()).toMatchObject([
@@ -58,7 +58,7 @@ test('holds all that it was given, in one file', async () => {
   ]);
   expect(reopened.setting('view')).toEqual({ page: fit });
   reopened.close();
-  expect(withSqlite((db) => db.pragma('user_version', { simple: true }))).toBe(2);
+  expect(withSqlite((db) => db.pragma('user_version', { simple: true }))).toBe(3);
   expect(readFileSync(path).toString('latin1', 68, 72)).toBe('SwYd');
 });
 
@@ -79,14 +79,14 @@ test('stores a long array in pieces, and notices a lost one', async () => {
   const id = project.addDataset(source, long);
   expect(sameBytes(project.read('dataset', id).y, long.y)).toBe(true);
   expect(withSqlite((db) => db.prepare('DELETE FROM arrays WHERE start > 0').run().changes)).toBe(1);
-  expect(() => project.read('dataset', id)).toThrow(/missing from the project file/);
+  expect(() => project.read('dataset', id)).toThrow(/This item is damaged/);
   project.close();
 });
 
 test('holds the same source or dataset once, but tells one changed number', async () => {
   const { project, source, set } = await filled();
   project.rename(set, 'renamed');
-  expect(project.addSource({ path: 'data', summary, choices: {} })).toBe(source);
+  expect(project.addSource(sourceAt('data'))).toBe(source);
   expect(project.addDataset(source, dataset())).toBe(set);
   expect(project.items()).toHaveLength(3);
   const changed = dataset();
@@ -135,7 +135,7 @@ test.each([
     'a newer project',
     async () => {
       (await openProject(path)).close();
-      withSqlite((db) => db.pragma('user_version = 3'));
+      withSqlite((db) => db.pragma('user_version = 4'));
     },
     /newer Switchyard/,
   ],
@@ -161,7 +161,7 @@ test.each([
   const database = await connect(path);
   database.pragma(pragma);
   const project = new Project(path, database);
-  const write = () => project.addDataset(project.addSource({ path: 'other', summary }), dataset(100_000));
+  const write = () => project.addDataset(project.addSource(sourceAt('other')), dataset(100_000));
   expect(() => project.transaction(write)).toThrow(message);
   expect(project.items()).toHaveLength(3);
   project.close();
@@ -264,7 +264,7 @@ test('keeps every saved result when processes that share it are killed while wri
 test('a light dataset names its behaviour, and leaves the values on the disk', async () => {
   const project = await openProject(path);
   const behaviour = ['wheel', 'pupil'].map((name) => ({ name, values: new Float64Array(4) }));
-  const id = project.addDataset(project.addSource({ path: 'a', summary }), { ...dataset(4), behaviour });
+  const id = project.addDataset(project.addSource(sourceAt('a')), { ...dataset(4), behaviour });
   expect(project.readLight('dataset', id).behaviour).toEqual(
     behaviour.map(({ name }) => ({ name, values: new Float64Array() })),
   );

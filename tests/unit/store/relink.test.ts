@@ -245,22 +245,6 @@ test('results that name a source’s old place join it, and leave it relinked', 
   expect(project.read('source', id).path).toBe(at('new/csv'));
 });
 
-test('a source without a fingerprint is held to its summary, and gains one', async () => {
-  const { at, add, check, relink, reads, project } = await study('csv', 'phy-ks2', 'alf', 'npz/session.npz');
-  const ids = [];
-  for (const form of ['csv', 'phy-ks2', 'alf', 'npz/session.npz'])
-    ids.push(
-      project.addSource({ ...(await openSource(at('old', form), {}, runJob)), fingerprint: undefined }),
-    );
-  expect([await check(ids[0]), await check(ids[0]), reads()]).toEqual([null, null, 1]);
-  edit(at('old/phy-ks2/cluster_group.tsv'), 'good', 'mua');
-  expect((await check(ids[1])).message).toMatch(/quality labels/);
-  await expect(relink(ids[2], join(FIXTURES, 'layouts/padded.npz'))).rejects.toThrow(/not 30/);
-  await relink(ids[2], join(FIXTURES, 'alf'));
-  expect(await add(at('old/npz/session.npz'))).toBe(ids[3]);
-  expect(ids.map((id) => 'fingerprint' in project.read('source', id))).toEqual([true, false, true, true]);
-});
-
 test('the command checks every source, and relinks all under a folder though one is refused', async () => {
   const { at, add, project } = await study('csv', 'phy-ks2');
   const ids = [await add(at('old/csv')), await add(at('old/phy-ks2'))];

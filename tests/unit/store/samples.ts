@@ -1,11 +1,20 @@
-// The store reads only a few fields of what it is given.
+// The store parses only some fields of what it is given.
 import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
+import { fitSpec } from '../../../core/ssm/spec.ts';
 
 export const summary = {
   name: 'mouse "7"; DROP TABLE items',
   simulated: false,
+  guesses: [],
   rates: Float64Array.of(1, NaN),
 };
+
+export const sourceAt = (path = 'data') => ({
+  path,
+  summary,
+  choices: {},
+  fingerprint: { content: { spikes: path }, stamps: [] },
+});
 
 export const dataset = (values = 6) => ({
   name: 'mouse',
@@ -15,13 +24,23 @@ export const dataset = (values = 6) => ({
   y: new Float64Array(values).map((_, index) => (index % 5 === 0 ? NaN : index / 3)),
 });
 
+const floats = (...names) => Object.fromEntries(names.map((name) => [name, Float64Array.of(1)]));
+
 export const result = {
   fit: {
-    spec: { model: 'rslds', states: 4 },
-    model: { D: 2 },
-    heldOut: { logLikelihood: -30, bins: 4 },
+    spec: fitSpec.parse({ model: 'rslds', states: 4 }),
+    model: {
+      K: 4,
+      D: 2,
+      M: 0,
+      law: { kind: 'matrix', recurrent: true, ...floats('initial', 'gain', 'bias', 'G') },
+      dynamics: floats('A', 'V', 'b', 'Q', 'mu0', 'Sigma0'),
+      emissions: { family: 'poisson', used: Uint8Array.of(1), ...floats('C', 'd') },
+    },
+    heldOut: { logLikelihood: -30, bins: 4, perTrial: Float64Array.of(-30) },
     activeStates: 3,
     seconds: 1.5,
+    warnings: [],
     posterior: {
       z: Int32Array.of(0, 2, 1),
       x: new Float64Array(0),
@@ -30,4 +49,5 @@ export const result = {
     },
   },
   analyses: { switchEvents: [] },
+  version: '0.2.0',
 };

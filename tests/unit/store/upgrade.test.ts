@@ -8,8 +8,8 @@ import { openProject } from '../../../core/store/project.ts';
 import { FIXTURES, folderWith } from '../io/files.ts';
 import { asOrdinaryUser, faultsOf, smallDisk } from './disks.ts';
 
-const OLD = join(FIXTURES, 'format-1.switchyard');
-const BACKUP = 'study (format 1 backup).switchyard';
+const OLD = join(FIXTURES, 'format-2.switchyard');
+const BACKUP = 'study (format 2 backup).switchyard';
 
 function oldProject(folder = folderWith()) {
   const path = join(folder, 'study.switchyard');
@@ -24,14 +24,15 @@ function query(path, ...statements) {
   return rows;
 }
 const rowsOf = (path) =>
-  query(path, ...['items', 'arrays', 'jobs', 'settings'].map((table) => `SELECT * FROM ${table}`)).map(
-    (rows) => rows.map((row) => row.map((cell) => (Buffer.isBuffer(cell) ? cell.toString('base64') : cell))),
+  query(path, ...['items', 'arrays', 'jobs', 'links'].map((table) => `SELECT * FROM ${table}`)).map((rows) =>
+    rows.map((row) => row.map((cell) => (Buffer.isBuffer(cell) ? cell.toString('base64') : cell))),
   );
 const formatOf = (path) => query(path, 'PRAGMA user_version').flat(2)[0];
 const isUntouched = (path) => readFileSync(path).equals(readFileSync(OLD));
 
 function expectWhole(project) {
-  expect(project.items().map(({ kind, id }) => project.read(kind, id))).toHaveLength(4);
+  expect(project.items().map(({ kind, id }) => project.read(kind, id))).toHaveLength(5);
+  expect(project.stateNames()).toEqual({ 4: ['Waiting'] });
   expect(project.rivalJobs().size).toBe(0);
 }
 
@@ -46,8 +47,14 @@ test('an old project is backed up, then given the tables of a new one, and keeps
   const rows = rowsOf(path);
   for (let time = 0; time < 2; time++) (await openProject(path)).close();
   expect(readdirSync(folder).sort()).toEqual([BACKUP, 'study.switchyard']);
-  expect([join(folder, BACKUP), path].map(formatOf)).toEqual([1, 2]);
+  expect([join(folder, BACKUP), path].map(formatOf)).toEqual([2, 3]);
   expect([join(folder, BACKUP), path].map(rowsOf)).toEqual([rows, rows]);
+
+  const project = await openProject(path);
+  expectWhole(project);
+  expect([project.setting('stateNames'), project.setting('view').fitTab]).toEqual([undefined, 'trial']);
+  project.close();
+  expect(query(path, 'SELECT count(*) FROM seals').flat(2)).toEqual([5]);
 
   (await openProject(join(folder, 'new'))).close();
   const tablesOf = (file) =>
@@ -60,7 +67,7 @@ test('an earlier backup is never replaced', async () => {
   writeFileSync(join(folder, BACKUP), 'earlier');
   (await openProject(path)).close();
   expect(readFileSync(join(folder, BACKUP), 'utf8')).toBe('earlier');
-  expect(formatOf(join(folder, 'study (format 1 backup 2).switchyard'))).toBe(1);
+  expect(formatOf(join(folder, 'study (format 2 backup 2).switchyard'))).toBe(2);
 });
 
 test('processes that open it at once upgrade it once', async () => {
@@ -72,9 +79,9 @@ test('processes that open it at once upgrade it once', async () => {
 
 test('a step that fails leaves the project as it was', async () => {
   const { folder, path } = oldProject();
-  new Sqlite(path).exec('CREATE TABLE claims (mine)').close();
+  new Sqlite(path).exec('CREATE TABLE notes (mine)').close();
   const before = readFileSync(path);
-  await expect(openProject(path)).rejects.toThrow(/claims already exists/);
+  await expect(openProject(path)).rejects.toThrow(/notes already exists/);
   expect(readFileSync(path).equals(before)).toBe(true);
   expect(readdirSync(folder)).toEqual(['study.switchyard']);
 });
@@ -89,11 +96,11 @@ test.each(['study.switchyard-journal', '.study.backup.partial', BACKUP, 'study.s
     await once(child, 'exit');
     watcher.close();
     expect(faultsOf(path)).toEqual([]);
-    if (formatOf(path) === 1) expect(isUntouched(path)).toBe(true);
+    if (formatOf(path) === 2) expect(isUntouched(path)).toBe(true);
     else expect(readdirSync(folder)).toContain(BACKUP);
 
     (await openProject(path)).close();
-    expect(formatOf(path)).toBe(2);
+    expect(formatOf(path)).toBe(3);
     for (const name of readdirSync(folder)) expect(rowsOf(join(folder, name))).toEqual(rows);
   },
 );

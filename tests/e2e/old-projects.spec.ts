@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import { type App, ROOT, test } from './app.ts';
 
-async function openCopy(app: App, format: number) {
+async function openCopy(app: App, name: string) {
   const path = join(app.folder, 'old.switchyard');
-  copyFileSync(join(ROOT, `tests/fixtures/format-${format}.switchyard`), path);
+  copyFileSync(join(ROOT, `tests/fixtures/${name}.switchyard`), path);
   await app.willChoose(path);
   await app.menu('Open Project…');
 }
@@ -27,17 +27,17 @@ async function showEveryTab(app: App, rows) {
   }
 }
 
-test('every page and tab of a project of format 1 is shown, without its source', async ({ app }) => {
-  await openCopy(app, 1);
+test('every page and tab of an old project with a decoding is shown, without its source', async ({ app }) => {
+  await openCopy(app, 'study');
   await expect(app.rows).toHaveText([/simulated$/, /dataset$/, /fit$/, /decoding$/]);
-  expect(readdirSync(app.folder)).toContain('old (format 1 backup).switchyard');
+  expect(readdirSync(app.folder)).toContain('old (format 2 backup).switchyard');
   await showEveryTab(app, await app.rows.all());
 });
 
 test('a project of format 2 opens where it was left, and its sweep and its source can be taken up', async ({
   app,
 }) => {
-  await openCopy(app, 2);
+  await openCopy(app, 'format-2');
   await expect(app.rows).toHaveText([/source$/, /dataset$/, /fit$/, /cancelled$/, /^Fold 1/, /fit$/]);
   await expect(app.tab('Trial')).toHaveAttribute('aria-selected', 'true');
   const { value } = await app.ask('getState');

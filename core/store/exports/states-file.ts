@@ -1,9 +1,9 @@
 // What `analyse` reads: a fit.npz, or the states that other software found.
-import type { Timeline } from '../data/dataset.ts';
-import { invalid, readTimeline, readVector, requireArray } from '../io/layouts/arrays.ts';
-import type { Npz } from '../io/containers/npz.ts';
-import { binIndices, POSITION_PREFIX } from '../store/exports/fit-arrays.ts';
-import { readMarkArrays } from '../store/exports/fit-marks.ts';
+import type { Timeline } from '../../data/dataset.ts';
+import { invalid, readTimeline, readVector, requireArray } from '../../io/layouts/arrays.ts';
+import type { Npz } from '../../io/containers/npz.ts';
+import { binIndices, POSITION_PREFIX } from './fit-arrays.ts';
+import { readMarkArrays } from './fit-marks.ts';
 
 export interface StatesFile {
   timeline: Timeline;

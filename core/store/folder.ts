@@ -1,0 +1,139 @@
+// A folder of results. Its manifest lists the files that Switchyard wrote, which are replaced together. No other is touched.
+import {
+  accessSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { crc32 } from 'node:zlib';
+import { z } from 'zod';
+import manifest from '../../package.json' with { type: 'json' };
+import { UserError } from '../errors.ts';
+import { fileSize, onDisk, readRange } from '../io/disk/files.ts';
+import { jsonText, type Write } from '../io/writers/whole.ts';
+import { RELEASED_HEADS } from './released-heads.ts';
+
+const MANIFEST = 'switchyard-manifest.json';
+/** Hidden folders inside: results that are being written, and whole ones that are being moved into place. */
+const [PARTIAL, READY] = ['.switchyard-partial-', '.switchyard-ready'];
+const HEAD_BYTES = 2 ** 16;
+const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** `version` is that of the last Switchyard to write here. `head` is a CRC-32 of a file's first bytes. */
+const manifestSchema = z.object({
+  version: z.string(),
+  files: z.record(z.string(), z.object({ bytes: z.int(), head: z.int() })),
+});
+type Manifest = z.infer<typeof manifestSchema>;
+
+const headOf = (file: string): Buffer => readRange(file, 0, HEAD_BYTES);
+
+/** Completes a replacement, also one that a crash cut short. */
+function moveIntoPlace(folder: string): void {
+  const ready = join(folder, READY);
+  if (!existsSync(ready)) return;
+  onDisk('write', folder, () => {
+    for (const name of readdirSync(ready)) renameSync(join(ready, name), join(folder, name));
+    rmSync(ready, { recursive: true });
+  });
+}
+
+/** null where there is none that can be read. Whoever reads a folder asks this first, and so finds one whole result. */
+export function manifestOf(folder: string): Manifest | null {
+  moveIntoPlace(folder);
+  try {
+    return manifestSchema.parse(JSON.parse(readFileSync(join(folder, MANIFEST), 'utf8')));
+  } catch {
+    return null;
+  }
+}
+
+/** Whether a file begins as it did when it was written. */
+export const isAsWritten = (file: string, { files }: Manifest): boolean =>
+  existsSync(file) && files[basename(file)]?.head === crc32(headOf(file));
+
+/** An empty file has nothing to lose. One of ours that is damaged still has its size, or its beginning. */
+function isForeign(file: string): boolean {
+  const known = manifestOf(dirname(file));
+  const head = existsSync(file) ? headOf(file).toString('latin1') : '';
+  if (head === '' || RELEASED_HEADS[basename(file)]?.test(head)) return false;
+  return !known || !(isAsWritten(file, known) || known.files[basename(file)]?.bytes === fileSize(file));
+}
+
+/** Refuses to replace a file that Switchyard did not write. It can come before any work. */
+export function refuseReplacing(files: string[]): void {
+  const foreign = files.find(isForeign);
+  if (foreign === undefined) return;
+  throw new UserError(
+    `${foreign} would be replaced, and is not a result that Switchyard wrote, so it was left alone. Move it, or choose another folder for --out.`,
+  );
+}
+
+/** Makes the folder, and refuses now what writing these files in it would refuse. */
+export function prepareFolder(folder: string, files: string[] = []): void {
+  refuseReplacing(files);
+  onDisk('write', folder, () => {
+    mkdirSync(folder, { recursive: true });
+    accessSync(folder, constants.W_OK);
+  });
+  // Appending nothing tries an earlier result for writing, and leaves it as it is.
+  for (const file of files.filter(existsSync))
+    onDisk('write', file, () => writeFileSync(file, '', { flag: 'a' }));
+}
+
+/** Runs `work` to its end, and only then lets an interrupt end the process. */
+async function uninterrupted(work: () => void): Promise<void> {
+  let received: NodeJS.Signals | undefined;
+  const hold = (signal: NodeJS.Signals): void => void (received = signal);
+  for (const signal of INTERRUPTS) process.on(signal, hold);
+  try {
+    work();
+  } finally {
+    // A signal is delivered in the event loop's next whole turn.
+    await setImmediate();
+    await setImmediate();
+    for (const signal of INTERRUPTS) process.off(signal, hold);
+    if (received && process.listenerCount(received) === 0) process.kill(process.pid, received);
+  }
+}
+
+/** Writes these files, by their names, in place of earlier ones: all of them, or none. */
+export async function writeResults(folder: string, contents: Record<string, string | Write>): Promise<void> {
+  prepareFolder(
+    folder,
+    Object.keys(contents).map((name) => join(folder, name)),
+  );
+  const files = { ...manifestOf(folder)?.files };
+  const clearPartials = (): void => {
+    for (const name of readdirSync(folder).filter((entry) => entry.startsWith(PARTIAL)))
+      rmSync(join(folder, name), { recursive: true, force: true });
+  };
+  await uninterrupted(() => {
+    clearPartials();
+    const partial = onDisk('write', folder, () => mkdtempSync(join(folder, PARTIAL)));
+    const write = (name: string, content: string | Write): void =>
+      onDisk('write', join(folder, name), () => {
+        const file = join(partial, name);
+        if (typeof content === 'string') writeFileSync(file, content);
+        else content(file);
+        files[name] = { bytes: fileSize(file), head: crc32(headOf(file)) };
+      });
+    try {
+      for (const [name, content] of Object.entries(contents)) write(name, content);
+      write(MANIFEST, jsonText({ version: manifest.version, files } satisfies Manifest));
+      // From here on, the new result is the folder's.
+      onDisk('write', folder, () => renameSync(partial, join(folder, READY)));
+      moveIntoPlace(folder);
+    } finally {
+      rmSync(partial, { recursive: true, force: true });
+    }
+  });
+}

@@ -1,0 +1,57 @@
+// The fits of one of a project's datasets.
+import { fitKey } from '../analysis/compare/candidate.ts';
+import type { FitSpec } from '../ssm/spec.ts';
+import type { StoredFit } from './derived.ts';
+import { cellName } from './names.ts';
+import type { Project } from './project.ts';
+import type { DatasetScores, LightDataset } from './records.ts';
+import { type FitStore, scoreDataset, THIS_VERSION } from './store.ts';
+import { RECORD_VERSION } from './versions.ts';
+
+/**
+ * @param wanted those of these that the project has are marked as asked for again, so an app that has deleted one keeps it
+ * @param version of the fits that count
+ */
+export function projectStore(
+  project: Project,
+  datasetId: number,
+  wanted: FitSpec[] = [],
+  version = THIS_VERSION,
+): FitStore {
+  const made = project.madeFits(datasetId).filter((fit) => fit.version === version);
+  const ids = new Map(made.map(({ id, spec }) => [fitKey(spec), id]));
+  const found = wanted.flatMap((spec) => ids.get(fitKey(spec)) ?? []);
+  if (found.length > 0) project.transaction(() => found.forEach((id) => project.repeat(id)));
+  return {
+    has: (spec) => ids.has(fitKey(spec)),
+    put(results) {
+      const { spec } = results.fit;
+      ids.set(fitKey(spec), project.addFit(datasetId, results, cellName(spec)));
+    },
+  };
+}
+
+const scoresKey = ({ emissions }: FitSpec): string => `scores ${RECORD_VERSION} ${emissions}`;
+
+/** A dataset never changes, so its scores are worked out once. */
+export const keepScores = (project: Project, datasetId: number, spec: FitSpec, scores: DatasetScores): void =>
+  project.setNote(datasetId, scoresKey(spec), scores);
+
+/** Reads the fits of a dataset by their ids. Its bins are read only where it is scored for the first time. */
+export function fitReader(project: Project, datasetId: number): (id: number) => StoredFit {
+  let dataset: LightDataset | undefined;
+  const known: Record<string, DatasetScores | undefined> = {};
+  function scoresFor(fit: StoredFit['fit']): DatasetScores {
+    const key = scoresKey(fit.spec);
+    const kept = (known[key] ??= project.note<DatasetScores>(datasetId, key));
+    if (kept) return kept;
+    const scores = (known[key] = scoreDataset(project.read('dataset', datasetId), fit));
+    project.ifPossible(() => keepScores(project, datasetId, fit.spec, scores));
+    return scores;
+  }
+  return (id) => {
+    const light = project.readLight('fit', id);
+    dataset ??= project.readLight('dataset', datasetId);
+    return { ...light, dataset, scores: light.origin ? null : scoresFor(light.fit) };
+  };
+}

@@ -1,0 +1,90 @@
+// The file format of each record: what the present version holds, and how each earlier one becomes it.
+import { z } from 'zod';
+import type { Dataset } from '../data/dataset.ts';
+import { findBadTrials, rowsOfMarks } from '../data/session/bad-trials.ts';
+import { currentRecipe } from '../data/stored.ts';
+import type { Model } from '../ssm/model.ts';
+import { fitSpec } from '../ssm/spec.ts';
+
+/** A fit that broke down may hold NaN, and is still listed. */
+const number = z.custom<number>((value) => typeof value === 'number');
+const instance = <Instance>(Type: new () => Instance): z.ZodType<Instance> =>
+  z.custom<Instance>((value) => value instanceof Type);
+const floats = instance<Float64Array>(Float64Array);
+const integers = instance<Int32Array>(Int32Array);
+const texts = z.array(z.string());
+
+const drive = { initial: floats, gain: floats, bias: floats };
+const readout = { C: floats, d: floats, used: instance<Uint8Array>(Uint8Array) };
+
+/** Its type holds it to the engine's, so no field of a model changes without a change here. */
+const model: z.ZodType<Model> = z.object({
+  K: z.int(),
+  D: z.int(),
+  M: z.int(),
+  law: z.discriminatedUnion('kind', [
+    z.object({ kind: z.literal('matrix'), ...drive, recurrent: z.boolean(), G: floats }),
+    z.object({
+      kind: z.literal('diffusion'),
+      ...drive,
+      memory: z.enum(['matrix', 'path']),
+      alpha: number,
+      beta: number,
+      kappa: number,
+      lambda: number,
+      sigma: number,
+      fixed: z.array(z.enum(['alpha', 'beta', 'kappa', 'lambda'])),
+    }),
+  ]),
+  dynamics: z.object({ A: floats, V: floats, b: floats, Q: floats, mu0: floats, Sigma0: floats }),
+  emissions: z.discriminatedUnion('family', [
+    z.object({ family: z.literal('gaussian'), ...readout, obsVar: floats }),
+    z.object({ family: z.literal('poisson'), ...readout }),
+  ]),
+});
+
+/** What each kind of record must hold. The parts that a light reading leaves out are optional. */
+export const SCHEMAS = {
+  source: z.object({ path: z.string(), summary: z.object({ name: z.string() }), choices: z.object({}) }),
+  dataset: z.object({ name: z.string(), offsets: integers, y: floats.optional() }),
+  fit: z.object({
+    fit: z.object({
+      spec: fitSpec,
+      model,
+      posterior: z.object({ z: integers, x: floats.optional() }).optional(),
+      heldOut: z.object({ logLikelihood: number, bins: z.int(), perTrial: floats }).nullable(),
+      warnings: texts,
+    }),
+    origin: z.object({ source: z.string(), learned: texts }).optional(),
+    version: z.string(),
+  }),
+  decoding: z.object({ estimate: floats, methods: z.array(z.object({ meanR2: number })).min(1) }),
+  scores: z.object({ digest: z.string(), lineage: z.string(), fold: z.int() }),
+};
+export type RecordKind = keyof typeof SCHEMAS;
+
+/** The release that wrote records of version 0, and folders with no manifest. */
+export const FIRST_RELEASE = '0.1.0';
+
+/** That release kept bad trials, and took every long silence for a gap. Where that shows, it becomes the user's answer. */
+function withOldDefaults(dataset: Dataset): Dataset {
+  const { recipe, conditions, sessionTimes, warnings } = dataset;
+  if (!recipe || currentRecipe(recipe) === recipe) return dataset;
+  const unchosen = conditions.filter(({ name }) => !recipe.conditions.some((chosen) => chosen.name === name));
+  const hasGaps = sessionTimes && warnings.some((text) => /not (being )?recorded/.test(text));
+  const answers = {
+    ...(rowsOfMarks(findBadTrials(unchosen)).size > 0 && { goodTrials: 'none' }),
+    ...(hasGaps && { gaps: 'unrecorded' as const }),
+  };
+  return { ...dataset, recipe: currentRecipe(recipe), choices: { ...dataset.choices, ...answers } };
+}
+
+/**
+ * Step n makes a record of version n into one of version n + 1. Add steps, and never change one. A step also gets
+ * light readings, which lack the parts that record.ts lists.
+ */
+export const UPGRADES: Partial<Record<RecordKind, (old: never) => unknown>>[] = [
+  { dataset: withOldDefaults, fit: (old: object) => ({ version: FIRST_RELEASE, ...old }) },
+];
+
+export const RECORD_VERSION = UPGRADES.length;
