@@ -5,7 +5,7 @@ import type { Dataset } from '../data/dataset.ts';
 import { type ArraySelection, datasetRecipe } from '../data/selection/recipe.ts';
 import { splitOf } from '../data/splits/split.ts';
 import type { FitSpec } from '../ssm/spec.ts';
-import { counted } from '../views/wording.ts';
+import { counted, rounded } from '../views/wording.ts';
 
 const MOST_VALUES = 3;
 
@@ -23,7 +23,7 @@ function selectionOf({ conditions, areas, qualities, excludeUnits }: ArraySelect
 /** The selection comes first, as a narrow list shows only the start of a name. */
 function contentName({ recipe, selection, offsets, channels }: Dataset): string {
   if (!recipe?.window) {
-    const bins = selection?.binSeconds ? [`bins of ${selection.binSeconds} s`] : [];
+    const bins = selection?.binSeconds ? [`bins of ${rounded(selection.binSeconds, 6)} s`] : [];
     const size = `${counted(offsets.length - 1, 'trial')}, ${counted(channels, 'channel')}`;
     return [...(selection ? selectionOf(selection) : []), ...bins, size].join('; ');
   }

@@ -1,4 +1,4 @@
-import { cpSync, rmSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
@@ -114,6 +114,16 @@ test('refuses to build folds from a source that has changed', async () => {
   writeNpz(path, Object.fromEntries(Object.entries(noise(2)).map(([name, values]) => [name, array(values)])));
   await expect(sweep({ ...LDS, folds: 2 })).rejects.toThrow(/has changed since it was added/);
   expect([count('dataset'), count('fit')]).toEqual([1, 0]);
+});
+
+test('refuses them too where the change leaves the dataset’s own bins as they were', async () => {
+  const path = join(folderWith(), 'csv');
+  cpSync(join(FIXTURES, 'csv'), path, { recursive: true });
+  const { sweep, count } = await projectOf(path);
+  const trials = join(path, 'trials.csv');
+  writeFileSync(trials, readFileSync(trials, 'utf8').replace('targetAngle', 'angle'));
+  await expect(sweep({ ...LDS, folds: 2 })).rejects.toThrow(/has changed since it was added: its trials/);
+  expect(count('dataset')).toBe(1);
 });
 
 test('reports a fit that fails, and makes the others', async () => {

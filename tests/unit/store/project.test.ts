@@ -10,6 +10,7 @@ import { UserError } from '../../../core/errors.ts';
 import { connect } from '../../../core/store/file.ts';
 import { openProject, Project } from '../../../core/store/project.ts';
 import { dataset, result, sourceAt, summary } from './samples.ts';
+import { datasetName } from '../../../core/store/names.ts';
 
 let folder, path;
 beforeEach(() => {
@@ -103,6 +104,13 @@ test.each([
   project.addDataset(source, { ...dataset(), recipe: { ...dataset().recipe, ...selection } });
   expect(project.items().at(-1).name).toBe(`${text}; stimOn_times, -0.5 to 1 s`);
   project.close();
+});
+
+test('a dataset’s name rounds the width of its bins', () => {
+  const selection = { ...dataset().recipe, binSeconds: 200 / 3 };
+  expect(datasetName({ ...dataset(), recipe: null, split: { holdout: 0 }, selection, channels: 2 })).toBe(
+    'bins of 66.6667 s; 2 trials, 2 channels',
+  );
 });
 
 test('names twins apart, and removes an item with all that was made from it', async () => {

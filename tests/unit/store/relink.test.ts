@@ -22,6 +22,8 @@ import { checkSource, followMove, fromSource, relinkSource } from '../../../core
 import { openProject } from '../../../core/store/project.ts';
 import { FORMS } from '../../forms.ts';
 import { array, FIXTURES, folderWith } from '../io/files.ts';
+import { writeAlf } from '../../../core/io/alf/write.ts';
+import { simulateSession } from '../../../core/simulate/session.ts';
 
 /** A project, with copies of fixtures under old/. `reads` counts the times that a source was read whole. */
 async function study(...forms) {
@@ -281,4 +283,51 @@ test('two readings stay one session when only one of them is relinked', async ()
   await relink(curated, at('new/phy-ks2'));
   expect(project.items()).toHaveLength(2);
   expect(sessionsInProject(project)).toHaveLength(1);
+});
+
+test('a recording that takes the old place of a relinked one is another session', async () => {
+  const { at, add, relink, project } = await study();
+  const record = (seed) => writeAlf(at('old/mouse'), simulateSession({ seed, trials: 5, units: 3 }).session);
+  record(0);
+  const first = await add(at('old/mouse'));
+  renameSync(at('old/mouse'), at('moved'));
+  await relink(first, at('moved'));
+  record(1);
+  const second = await add(at('old/mouse'));
+  expect(sessionsInProject(project).map(({ id }) => id)).toEqual([first, second]);
+});
+
+test('a source that is one file is relinked to that file, when its folder is given', async () => {
+  const { at, add, relink, project } = await study('npz/session.npz');
+  const id = await add(at('old/npz/session.npz'));
+  renameSync(at('old'), at('new'));
+  await relink(id, at('new/npz'));
+  expect(project.read('source', id).path).toBe(at('new/npz/session.npz'));
+});
+
+test('a reading whose answer was corrected is marked, keeps its own answers, and is not pooled', async () => {
+  const { at, add, build, project } = await study('phy-ks4');
+  const path = at('old/phy-ks4');
+  const reread = async (revises, sampleRate) =>
+    project.addSource(await openSource(path, { sampleRate }, runJob), { revises });
+  const sources = () =>
+    project
+      .items()
+      .filter(({ kind }) => kind === 'source')
+      .map(({ id, name, superseded }) => [id, name, superseded]);
+  const wrong = await reread(await add(path), 30_001);
+  project.addDataset(wrong, await build(wrong));
+  project.rename(wrong, 'Mouse');
+  const right = await reread(wrong, 30_000);
+  expect(sources()).toEqual([
+    [wrong, 'Mouse (earlier reading)', true],
+    [right, 'Mouse', undefined],
+  ]);
+  expect(project.read('source', wrong).choices).toEqual({ sampleRate: 30_001 });
+  expect(sessionsInProject(project)).toMatchObject([
+    { id: right },
+    { id: wrong, parts: [], lack: expect.stringContaining('corrected') },
+  ]);
+  await reread(right, 30_001);
+  expect(sources()).toEqual([[wrong, 'Mouse', undefined]]);
 });
