@@ -8,6 +8,7 @@ import {
   readdirSync,
   readFileSync,
   renameSync,
+  rmdirSync,
   rmSync,
   writeFileSync,
 } from 'node:fs';
@@ -41,8 +42,14 @@ function moveIntoPlace(folder: string): void {
   const ready = join(folder, READY);
   if (!existsSync(ready)) return;
   onDisk('write', folder, () => {
-    for (const name of readdirSync(ready)) renameSync(join(ready, name), join(folder, name));
-    rmSync(ready, { recursive: true });
+    try {
+      for (const name of readdirSync(ready)) renameSync(join(ready, name), join(folder, name));
+      rmdirSync(ready);
+    } catch (error) {
+      // A reader and the writer may both be at it.
+      if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
+      moveIntoPlace(folder);
+    }
   });
 }
 
