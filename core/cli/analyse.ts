@@ -1,7 +1,7 @@
 import { type AnalysesSummary, analyseStates, summariseAnalyses } from '../analysis/analyse.ts';
 import { pText } from '../views/wording.ts';
 import { openNpz } from '../io/containers/npz.ts';
-import type { Flags } from './flags.ts';
+import type { Flags } from '../settings/flags.ts';
 import { printWarnings } from './progress.ts';
 import { readStates } from '../store/exports/states-file.ts';
 

@@ -14,7 +14,7 @@ import { writeCsv } from '../io/writers/csv.ts';
 import { jsonText } from '../io/writers/whole.ts';
 import { comparisonColumns } from '../operations/compare.ts';
 import { isBatch } from './batch/folder.ts';
-import type { Flags } from './flags.ts';
+import type { Flags } from '../settings/flags.ts';
 import { refuseReplacing, writeResults } from '../store/folder.ts';
 import { aligned } from './table.ts';
 import { findFits, type FolderFit, holdsFit, openFit, scoreFolders } from '../store/fit-folder.ts';

@@ -4,7 +4,9 @@ import { decodingReport } from '../views/decoding/report.ts';
 import { jsonText, writeFiles } from '../io/writers/whole.ts';
 import { decodeSource, writeDecoding } from '../operations/decode.ts';
 import { refuseWritingInto } from '../store/paths.ts';
-import { type Flags, parseChoices, parseDecode } from './flags.ts';
+import { decodeSpec } from '../decoding/spec.ts';
+import { parseChoices } from '../operations/flags.ts';
+import { type Flags, parseFlags } from '../settings/flags.ts';
 import { prepareFolder, refuseReplacing } from '../store/folder.ts';
 import { printNotes, progressPrinter } from './progress.ts';
 import { withProject } from './project.ts';
@@ -56,7 +58,7 @@ function describe({ dimensions, methods }: Decoding): string[] {
 }
 
 export async function decode(path: string, flags: Flags): Promise<void> {
-  const [spec, choices] = [parseDecode(flags), parseChoices(flags)];
+  const [spec, choices] = [parseFlags(decodeSpec, flags), parseChoices(flags)];
   const out = String(flags.out);
   const testPath = flags.test === undefined ? undefined : String(flags.test);
   const files = FILES.map((name) => join(out, name));

@@ -1,17 +1,12 @@
 import { runJob } from '../operations/jobs.ts';
-import {
-  type Flags,
-  parseChoices,
-  parseRecipe,
-  parseSpec,
-  parseThreads,
-  refuseSessionFlags,
-} from './flags.ts';
+import { fitSpec } from '../ssm/spec.ts';
+import { parseChoices, parseRecipe, parseThreads, refuseSessionFlags } from '../operations/flags.ts';
+import { type Flags, parseFlags } from '../settings/flags.ts';
 import { progressPrinter } from './progress.ts';
 import { ResultFolder } from './results.ts';
 
 export async function fit(path: string, flags: Flags): Promise<void> {
-  const [spec, recipe, threads] = [parseSpec(flags), parseRecipe(flags), parseThreads(flags)];
+  const [spec, recipe, threads] = [parseFlags(fitSpec, flags), parseRecipe(flags), parseThreads(flags)];
   const folder = new ResultFolder(path, flags);
   const onProgress = progressPrinter();
   const dataset = await runJob({ kind: 'dataset', path, recipe, choices: parseChoices(flags) }, onProgress);

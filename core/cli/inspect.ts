@@ -7,7 +7,8 @@ import { listNames } from '../io/names.ts';
 import { roughly } from '../io/reading.ts';
 import { runJob } from '../operations/jobs.ts';
 import { groupBy } from '../numerics/lists.ts';
-import { type Flags, parseChoices } from './flags.ts';
+import { parseChoices } from '../operations/flags.ts';
+import type { Flags } from '../settings/flags.ts';
 
 const ORDER = ['Read', 'Used', 'Unused'];
 

@@ -6,13 +6,14 @@ import { priorReport } from '../views/report/report.ts';
 import { writeFiles } from '../io/writers/whole.ts';
 import { scalar, vector } from '../io/containers/npy.ts';
 import { writeNpz } from '../io/containers/npz.ts';
-import { type Flags, parsePrior } from './flags.ts';
+import { priorSpec } from '../analysis/dynamics/prior-spec.ts';
+import { type Flags, parseFlags } from '../settings/flags.ts';
 import { prepareFolder, refuseReplacing } from '../store/folder.ts';
 
 export function prior(flags: Flags): void {
   const files = ['prior.html', 'prior.npz'].map((name) => join(String(flags.out), name));
   refuseReplacing(files);
-  const sample = samplePrior(parsePrior(flags));
+  const sample = samplePrior(parseFlags(priorSpec, flags));
   const { offsets, binSeconds } = sample.timeline;
   const figure = priorRaster(sample);
   prepareFolder(String(flags.out), files);

@@ -4,7 +4,8 @@ import { runJob } from '../operations/jobs.ts';
 import { openSource } from '../operations/open-source.ts';
 import type { Project } from '../store/project.ts';
 import type { Values } from '../store/records.ts';
-import { type Flags, parseChoices } from './flags.ts';
+import { parseChoices } from '../operations/flags.ts';
+import type { Flags } from '../settings/flags.ts';
 
 /** Does the work with the project of `--project` open, or with null. A bad project fails first. */
 export async function inProject<Result>(

@@ -11,11 +11,12 @@ import { refuseWritingInto } from '../store/paths.ts';
 import { clockOf } from '../store/exports/fit-nwb.ts';
 import type { FitResults } from '../store/records.ts';
 import { describeAnalyses } from './analyse.ts';
-import { type Flags, parseChoices, parseExports } from './flags.ts';
+import { parseChoices, parseExports } from '../operations/flags.ts';
+import type { Flags } from '../settings/flags.ts';
 import { prepareFolder, refuseReplacing } from '../store/folder.ts';
 import { printNotes, printWarnings } from './progress.ts';
 import { withProject } from './project.ts';
-import { shareableRepeat } from './repeat.ts';
+import { shareableRepeat } from '../views/methods/repeat.ts';
 import { FIT_RECORD, fitFileNames, writeFitFolder } from '../store/fit-folder.ts';
 
 function describeFit({ fit }: FitResults): string[] {

@@ -11,7 +11,9 @@ import { refuseWritingInto } from '../store/paths.ts';
 import { runJob } from '../operations/jobs.ts';
 import { readSavedFit } from '../store/saved-fit.ts';
 import { reachOf } from '../ssm/sampling/reach.ts';
-import { type Flags, parseApply, parseChoices, parseForecast, parseSample, parseThreads } from './flags.ts';
+import { applySpec, forecastSpec, sampleSpec } from '../operations/specs.ts';
+import { parseChoices, parseThreads } from '../operations/flags.ts';
+import { type Flags, parseFlags } from '../settings/flags.ts';
 import { prepareFolder, refuseReplacing } from '../store/folder.ts';
 import { printWarnings, progressPrinter } from './progress.ts';
 import { ResultFolder } from './results.ts';
@@ -21,7 +23,7 @@ const fileOf = (fit: string): string =>
   onDisk('read', fit, () => statSync(fit)).isDirectory() ? join(fit, 'fit.npz') : fit;
 
 export async function apply(fit: string, path: string, flags: Flags): Promise<void> {
-  const [spec, choices, threads] = [parseApply(flags), parseChoices(flags), parseThreads(flags)];
+  const [spec, choices, threads] = [parseFlags(applySpec, flags), parseChoices(flags), parseThreads(flags)];
   const folder = new ResultFolder(path, flags, fileOf(fit));
   const saved = readSavedFit(openNpz(fileOf(fit)));
   const results = await runJob({ kind: 'apply', saved, path, spec, choices, threads }, progressPrinter());
@@ -29,7 +31,7 @@ export async function apply(fit: string, path: string, flags: Flags): Promise<vo
 }
 
 export async function sample(fit: string, flags: Flags): Promise<void> {
-  const spec = parseSample(flags);
+  const spec = parseFlags(sampleSpec, flags);
   const saved = readSavedFit(openNpz(fileOf(fit)));
   const { path, warnings } = await runJob({ kind: 'sample', saved, spec, out: String(flags.out) });
   printWarnings(warnings);
@@ -37,7 +39,11 @@ export async function sample(fit: string, flags: Flags): Promise<void> {
 }
 
 export async function forecast(fit: string, path: string, flags: Flags): Promise<void> {
-  const [spec, trials, choices] = [parseForecast(flags), parseApply(flags), parseChoices(flags)];
+  const [spec, trials, choices] = [
+    parseFlags(forecastSpec, flags),
+    parseFlags(applySpec, flags),
+    parseChoices(flags),
+  ];
   const out = String(flags.out);
   const files = ['forecast.html', 'forecast.npz'].map((name) => join(out, name));
   refuseWritingInto([path, choices.trials, fileOf(fit)], files);

@@ -12,19 +12,19 @@ import { range } from '../numerics/matrices.ts';
 import { compareFolders, comparisonFiles, refuseAsComparison } from './compare.ts';
 import { SOME_FAILED } from './exit-codes.ts';
 import {
-  type Flags,
   parseChoices,
   parseRecipe,
   parseSweep,
   parseThreads,
   refuseSessionFlags,
-} from './flags.ts';
+} from '../operations/flags.ts';
+import type { Flags } from '../settings/flags.ts';
 import { prepareFolder } from '../store/folder.ts';
 import { printNotes, progressPrinter } from './progress.ts';
 import { inProject, sourceAt } from './project.ts';
 import { FITS, folderStore, holdsFit } from '../store/fit-folder.ts';
 import { projectStore } from '../store/project-store.ts';
-import { shareableRepeat } from './repeat.ts';
+import { shareableRepeat } from '../views/methods/repeat.ts';
 
 /**
  * The source is let go once its folds are built.

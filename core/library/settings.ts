@@ -6,7 +6,7 @@ import { decodeSpec } from '../decoding/spec.ts';
 import { UserError } from '../errors.ts';
 import type { FitOptions } from '../ssm/result.ts';
 import { fitSpec } from '../ssm/spec.ts';
-import { threadCount } from '../operations/threads.ts';
+import { threading } from '../operations/specs.ts';
 import type { Arrays } from './arrays.ts';
 
 type Reporting = Pick<FitOptions, 'onProgress'>;
@@ -26,7 +26,7 @@ const onProgress = z
 
 export const readSettings = importChoices.extend({ onProgress });
 export const datasetSettings = datasetRecipe.extend({ onProgress });
-export const fitSettings = fitSpec.extend({ onProgress, threads: threadCount });
+export const fitSettings = fitSpec.extend({ onProgress, ...threading.shape });
 export const decodeSettings = decodeSpec.extend({
   ...readSettings.shape,
   test: z.custom<string | Arrays>().optional(),

@@ -10,7 +10,7 @@ import { readSource, requireUsable, type Source } from '../io/source.ts';
 import { applyModel } from '../ssm/evaluate/apply.ts';
 import { countActiveStates, heldOutSpans, medianDwell, scoreOf } from '../ssm/fit/summary.ts';
 import type { Model } from '../ssm/model.ts';
-import type { ApplySpec } from './fit-uses.ts';
+import type { ApplySpec } from './specs.ts';
 import type { JobRequest, JobResult } from './jobs.ts';
 import { learnedTrials, trialsSharingTime } from './learned-trials.ts';
 import type { SavedFit } from '../store/saved-fit.ts';

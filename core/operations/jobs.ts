@@ -12,12 +12,9 @@ import type { Model } from '../ssm/model.ts';
 import type { Reach } from '../ssm/sampling/reach.ts';
 import type { Fingerprint, Values, FitResults } from '../store/records.ts';
 import type { DecodeRequest } from './decode.ts';
-import type { ApplySpec, ForecastSpec, SampleSpec } from './fit-uses.ts';
+import type { ApplySpec, ForecastSpec, SampleSpec, SimulatedTask } from './specs.ts';
 import type { SavedFit } from '../store/saved-fit.ts';
 import { vetted } from './vetted.ts';
-
-export const SIMULATED_TASKS = ['nascar', 'nascar-extended', 'session', 'reaching'] as const;
-export type SimulatedTask = (typeof SIMULATED_TASKS)[number];
 
 export type JobRequest =
   | { kind: 'import'; path: string; choices?: ImportChoices }

@@ -1,6 +1,7 @@
 // What a sweep is: plain settings, which name no source and so hold for any.
 import { z } from 'zod';
 import { candidateKey, canonical } from '../analysis/compare/candidate.ts';
+import { setting, wordingsOf } from '../settings/setting.ts';
 import { counted } from '../views/wording.ts';
 import { type FitSpec, fitSpec, MODELS } from '../ssm/spec.ts';
 import { range } from '../numerics/matrices.ts';
@@ -8,20 +9,39 @@ import { range } from '../numerics/matrices.ts';
 export const MOST_CELLS = 500;
 
 const { states, latents } = fitSpec.shape;
+const wordings = wordingsOf(fitSpec);
+
+/** The settings that every fit of a sweep shares. */
+export const sharedSpec = fitSpec.omit({ model: true, states: true, latents: true });
 
 export const sweepSpec = z.strictObject({
-  models: z
-    .array(z.enum(MODELS))
-    .min(1)
-    .max(MOST_CELLS)
-    .default([...MODELS]),
-  states: z.array(states.unwrap()).min(1).max(MOST_CELLS).default([2, 4, 8]),
-  /** None chooses D from each fold's training data. */
-  latents: z.array(latents.unwrap().unwrap()).max(MOST_CELLS).default([]),
-  /** How many: they count up from the seed of `shared`. */
-  seeds: z.int().min(1).max(20).default(1),
-  /** How many, from fold 0. One is the dataset as it is. */
-  folds: z.int().min(1).max(20).default(1),
+  models: setting(
+    z
+      .array(z.enum(MODELS))
+      .min(1)
+      .max(MOST_CELLS)
+      .default([...MODELS]),
+    {
+      label: 'Models',
+      help: 'Each is fitted with every K, D, seed and fold. Fits that are there are skipped.',
+      flag: 'model',
+    },
+  ),
+  states: setting(z.array(states.unwrap()).min(1).max(MOST_CELLS).default([2, 4, 8]), {
+    ...wordings.states,
+    help: 'One or more, with commas between. An LDS has one state.',
+  }),
+  latents: setting(z.array(latents.unwrap().unwrap()).max(MOST_CELLS).default([]), wordings.latents),
+  /** They count up from the seed of `shared`. */
+  seeds: setting(z.int().min(1).max(20).default(1), {
+    label: 'Seeds',
+    help: 'How many. Scores are averaged over them, and states compared. An LDS needs one.',
+  }),
+  /** From fold 0. One is the dataset as it is. */
+  folds: setting(z.int().min(1).max(20).default(1), {
+    label: 'Folds',
+    help: 'How many. Each holds out other trials, which narrows the intervals.',
+  }),
   /** The other settings. Those of an irSLDS go to no other model. */
   shared: fitSpec.prefault({}),
 });

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { FAMILY_NAMES } from './emissions/families.ts';
+import { setting } from '../settings/setting.ts';
 
 export const MODELS = ['irslds', 'rslds', 'slds', 'lds'] as const;
 export type ModelName = (typeof MODELS)[number];
@@ -16,34 +17,54 @@ export const MODEL_LAWS = { irslds: 'diffusion', rslds: 'matrix', slds: 'matrix'
 /** The most latents that a fit takes unasked. */
 export const MAX_DEFAULT_LATENTS = 8;
 
+/** One of an irSLDS's scalars. null learns it, and a number fixes it. */
+const scalar = (range: z.ZodNumber, label: string, help: string): z.ZodDefault<z.ZodNullable<z.ZodNumber>> =>
+  setting(range.nullable().default(null), { label, help, automatic: 'learned' });
+
 /** Everything that decides a fit, given its dataset. */
 export const fitSpec = z.strictObject({
-  model: z.enum(MODELS).default('irslds'),
-  /** K. An LDS has one state, whatever this says. */
-  states: z.int().min(1).max(32).default(8),
-  /** D; null chooses it from the training data, up to `MAX_DEFAULT_LATENTS`, alike for every model. */
-  latents: z.int().min(1).max(32).nullable().default(null),
-  emissions: z.enum(FAMILY_NAMES).default('gaussian'),
-  memory: z.enum(['matrix', 'path']).default('matrix'),
-  // An irSLDS's scalars. null learns one, and a number fixes it.
-  /** The floor α. */
-  alpha: z.number().min(0).nullable().default(null),
-  /** The diffusion γ, per second; per bin where the source states no bin width. */
-  gamma: z.number().min(0).nullable().default(null),
-  /** The reinforcement κ. */
-  kappa: z.number().nullable().default(null),
-  /** The decay λ, per bin. 0 is the published model. */
-  decay: z.number().min(0).max(1).nullable().default(null),
-  /** Stops an irSLDS from merging away the states that do not pay for themselves. */
-  keepStates: z.boolean().default(false),
-  seed: z
-    .int()
-    .min(0)
-    .max(2 ** 31 - 1)
-    .default(0),
-  starts: z.int().min(1).max(256).default(4),
-  /** Exactly this many iterations after the start; null stops at convergence. */
-  iterations: z.int().min(1).max(100_000).nullable().default(null),
+  model: setting(z.enum(MODELS).default('irslds'), { label: 'Model', help: 'What a switch depends on.' }),
+  /** An LDS has one state, whatever this says. */
+  states: setting(z.int().min(1).max(32).default(8), {
+    label: 'States (K)',
+    help: 'The most states that the model may use.',
+  }),
+  latents: setting(z.int().min(1).max(32).nullable().default(null), {
+    label: 'Latents (D)',
+    help: `Dimensions of the dynamics. By default, chosen from the training trials, up to ${MAX_DEFAULT_LATENTS}.`,
+    automatic: 'automatic',
+  }),
+  emissions: setting(z.enum(FAMILY_NAMES).default('gaussian'), {
+    label: 'Emissions',
+    help: 'The noise of the observations.',
+  }),
+  memory: setting(z.enum(['matrix', 'path']).default('matrix'), {
+    label: 'Memory',
+    help: 'What an irSLDS remembers.',
+  }),
+  alpha: scalar(z.number().min(0), 'Floor α', 'The weight of a jump to any state, whatever came before.'),
+  /** Per bin where the source states no bin width. */
+  gamma: scalar(z.number().min(0), 'Diffusion γ', 'How fast a state’s influence spreads to its neighbours.'),
+  kappa: scalar(z.number(), 'Reinforcement κ', 'The influence that each bin adds to the present state.'),
+  decay: scalar(
+    z.number().min(0).max(1),
+    'Decay λ',
+    'The share of influence that is lost in each bin, from 0 to 1.',
+  ),
+  keepStates: setting(z.boolean().default(false), {
+    label: 'Spare states',
+    help: 'Keep the states of an irSLDS that do not pay for themselves, which it would merge.',
+  }),
+  seed: setting(z.int32().min(0).default(0), { label: 'Seed', help: 'The same seed gives the same result.' }),
+  starts: setting(z.int().min(1).max(256).default(4), {
+    label: 'Starts',
+    help: 'More starts take longer, and miss the best fit less often.',
+  }),
+  iterations: setting(z.int().min(1).max(100_000).nullable().default(null), {
+    label: 'Iterations',
+    help: 'Exactly this many after the start. By default, until the fit has converged.',
+    automatic: 'to convergence',
+  }),
 });
 
 export type FitSpec = z.infer<typeof fitSpec>;

@@ -5,7 +5,7 @@ import type { TrialDetail } from '../../core/analysis/trials/trial-detail.ts';
 import type { Figure } from '../../core/views/plot/figure.ts';
 import type { TrialForecast } from '../../core/views/dynamics/forecast.ts';
 import type { Posterior } from '../../core/ssm/result.ts';
-import { forecastSpec } from '../../core/operations/fit-uses.ts';
+import { forecastSpec } from '../../core/operations/specs.ts';
 import type { LightValues, Values } from '../../core/store/records.ts';
 import { byId, id, text } from './fields.ts';
 

@@ -4,7 +4,7 @@ import { importChoices } from '../../core/data/source/guesses.ts';
 import { datasetRecipe } from '../../core/data/selection/recipe.ts';
 import { decodeSpec } from '../../core/decoding/spec.ts';
 import { fitSpec } from '../../core/ssm/spec.ts';
-import { applySpec, sampleSpec } from '../../core/operations/fit-uses.ts';
+import { applySpec, sampleSpec } from '../../core/operations/specs.ts';
 import type { SourceFault } from '../../core/operations/relink.ts';
 import { byId, id, text } from './fields.ts';
 

@@ -59,7 +59,7 @@ export function publishHandlers(window: BrowserWindow, projects: Projects): Hand
       return folder;
     },
     async getCommand({ id }) {
-      const { repeatCommand } = await import('../../core/cli/repeat.ts');
+      const { repeatCommand } = await import('../../core/views/methods/repeat.ts');
       const { project } = projects.current;
       const dataset = project.readLight('dataset', parentOf(project, id));
       return repeatCommand({ ...project.readLight('fit', id), dataset }, sourceOf(project, id));

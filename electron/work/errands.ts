@@ -12,7 +12,7 @@ import { runTask } from './run-task.ts';
 async function reportOf(project: Project, fitId: number): Promise<string> {
   const [{ fitReport }, { shareableRepeat }] = await Promise.all([
     import('../../core/views/report/report.ts'),
-    import('../../core/cli/repeat.ts'),
+    import('../../core/views/methods/repeat.ts'),
   ]);
   const { dataset, fit, analyses, origin, names, version } = resultsOf(project, fitId);
   const { path, choices } = sourceOf(project, fitId);

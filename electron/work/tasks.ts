@@ -3,7 +3,7 @@ import type { ImportChoices } from '../../core/data/source/guesses.ts';
 import type { DatasetRecipe } from '../../core/data/selection/recipe.ts';
 import type { DecodeSpec } from '../../core/decoding/spec.ts';
 import type { FitSpec } from '../../core/ssm/spec.ts';
-import type { ApplySpec, SampleSpec } from '../../core/operations/fit-uses.ts';
+import type { ApplySpec, SampleSpec } from '../../core/operations/specs.ts';
 import type { ProjectSweep } from '../../core/operations/project-sweep.ts';
 
 /** Stored in the project, so that it can be run again. */

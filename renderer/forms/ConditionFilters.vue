@@ -4,7 +4,7 @@ import type { DatasetRecipe } from '../../core/data/selection/recipe.ts';
 import type { TrialCondition } from '../../core/data/session/session.ts';
 import { valueText } from '../../core/views/methods/fit-facts.ts';
 import FormSetting from './FormSetting.vue';
-import { RECIPE_WORDING } from './recipe-wording.ts';
+import { RECIPE_WORDING } from './wording.ts';
 
 type Value = TrialCondition['values'][number];
 

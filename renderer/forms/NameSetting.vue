@@ -3,7 +3,13 @@
 import { NSelect } from 'naive-ui';
 import FormSetting from './FormSetting.vue';
 
-defineProps<{ label: string; help: string; names: string[]; automatic: string; multiple?: boolean }>();
+const { automatic = 'automatic' } = defineProps<{
+  label: string;
+  help: string;
+  names: string[];
+  automatic?: string;
+  multiple?: boolean;
+}>();
 const chosen = defineModel<Value | null>({ required: true });
 
 function choose(value: Value | null): void {

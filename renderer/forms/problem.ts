@@ -1,19 +1,11 @@
 import type { z } from 'zod';
-
-/** A setting as its form words it. `scale` is as in NumberInput. */
-export interface Wording {
-  label: string;
-  help: string;
-  unit?: string;
-  scale?: number;
-  automatic?: string;
-}
+import { type FormWording, wordingsOf } from '../../core/settings/setting.ts';
 
 /** The first thing that the schema finds wrong, in the form's own words and units; null if nothing is. */
 export function findProblem(
-  schema: z.ZodType,
+  schema: z.ZodObject,
   settings: unknown,
-  wordings: Record<string, Wording>,
+  wordings: Record<string, FormWording> = wordingsOf(schema),
 ): string | null {
   const issue = schema.safeParse(settings, { jitless: true }).error?.issues[0];
   if (!issue) return null;

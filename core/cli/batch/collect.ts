@@ -14,7 +14,7 @@ import { refuseWritingInto } from '../../store/paths.ts';
 import { differenceOf } from '../../store/fingerprint.ts';
 import type { Project } from '../../store/project.ts';
 import { SOME_FAILED } from '../exit-codes.ts';
-import type { Flags } from '../flags.ts';
+import type { Flags } from '../../settings/flags.ts';
 import { refuseReplacing } from '../../store/folder.ts';
 import { inProject, sourceAt } from '../project.ts';
 import { aligned } from '../table.ts';

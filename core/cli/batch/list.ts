@@ -8,9 +8,9 @@ import Papa from 'papaparse';
 import { NONE } from '../../data/source/guesses.ts';
 import { UserError } from '../../errors.ts';
 import { fileSize, readBytes } from '../../io/disk/files.ts';
-import { type Flags, parseChoices, parseRecipe } from '../flags.ts';
-import { splitWords } from '../lists.ts';
-import { withAnswers, withDatasetOptions } from '../options.ts';
+import { parseChoices, parseRecipe, withAnswers, withRecipe } from '../../operations/flags.ts';
+import type { Flags } from '../../settings/flags.ts';
+import { splitWords } from '../../settings/lists.ts';
 
 export interface Listed {
   path: string;
@@ -44,7 +44,7 @@ function locate(path: string, list: string): string {
 }
 
 function ownFlags(text: string, list: string): Flags {
-  const command = withDatasetOptions(withAnswers(new Command()))
+  const command = withRecipe(withAnswers(new Command()))
     .helpOption(false)
     .exitOverride()
     .configureOutput({ outputError: () => {} });

@@ -8,8 +8,10 @@ import { UserError } from '../../errors.ts';
 import { writeFiles } from '../../io/writers/whole.ts';
 import { stemOf } from '../../io/disk/files.ts';
 import { listFolder } from '../../io/disk/folders.ts';
-import { type Flags, parseAtOnce, parseThreads } from '../flags.ts';
-import { shellWord, splitWords } from '../lists.ts';
+import { parseThreads } from '../../operations/flags.ts';
+import { arraySpec } from '../../operations/specs.ts';
+import { type Flags, parseFlags } from '../../settings/flags.ts';
+import { shellWord, splitWords } from '../../settings/lists.ts';
 import { prepareFolder } from '../../store/folder.ts';
 import { type JsonFile, jsonFile, type Session, SESSIONS } from './folder.ts';
 import { TASK_COMMAND } from './local.ts';
@@ -126,7 +128,7 @@ export function parseSlurm(out: string, flags: Flags): SlurmOptions {
   const threads = parseThreads(flags);
   return {
     words: [...(threads ? [`--cpus-per-task=${threads}`] : []), ...words],
-    atOnce: parseAtOnce(flags),
+    atOnce: parseFlags(arraySpec, flags).atOnce,
   };
 }
 

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import type { Flags } from '../flags.ts';
+import type { Flags } from '../../settings/flags.ts';
 import { sessionsIn } from './folder.ts';
 import { type State, STATES, statesOf } from './state.ts';
 

@@ -4,10 +4,10 @@ import { UserError } from '../../errors.ts';
 import { clockOf } from '../../store/exports/fit-nwb.ts';
 import { candidatesOf, cellsOf } from '../../operations/sweep-spec.ts';
 import { checkSweep, runSweep } from '../../operations/sweep.ts';
-import { MOST_THREADS } from '../../operations/threads.ts';
+import { MOST_THREADS } from '../../operations/specs.ts';
 import { explained } from '../../operations/vetted.ts';
 import { SOME_FAILED } from '../exit-codes.ts';
-import type { Flags } from '../flags.ts';
+import type { Flags } from '../../settings/flags.ts';
 import { progressPrinter } from '../progress.ts';
 import { sourceAt } from '../project.ts';
 import { buildFolds } from '../sweep.ts';
@@ -19,7 +19,7 @@ import { SOURCE, datasetFile } from './stored.ts';
 import { FIT_RECORD, fitFileNames, folderStore } from '../../store/fit-folder.ts';
 import { recordWriter } from '../../store/record-file.ts';
 import { writeWhole } from '../../io/writers/whole.ts';
-import { shareableRepeat } from '../repeat.ts';
+import { shareableRepeat } from '../../views/methods/repeat.ts';
 
 async function fitSession(
   folder: string,

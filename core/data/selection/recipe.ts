@@ -1,56 +1,98 @@
 import { z } from 'zod';
+import { setting } from '../../settings/setting.ts';
 
 export const UNIT_QUALITIES = ['good', 'mua', 'noise'] as const;
 export const DEFAULT_COMPONENTS = 20;
 
-/** How a session becomes a dataset. */
+const condition = z.strictObject({
+  name: z.string(),
+  values: z.array(z.union([z.number(), z.string(), z.null()])),
+});
+
+/** An event is 1 in its bin and for `seconds` after it. A behaviour series gives an input for each column. */
+const input = z.discriminatedUnion('kind', [
+  z.strictObject({ kind: z.literal('event'), name: z.string(), seconds: z.number().min(0).default(0) }),
+  z.strictObject({ kind: z.literal('behaviour'), name: z.string() }),
+]);
+
+/** How a session becomes a dataset. null leaves a choice to the default, which a dataset's own recipe states. */
 export const datasetRecipe = z.strictObject({
-  /** Areas to keep; null keeps all. */
-  areas: z.array(z.string()).nullable().default(null),
-  /** Qualities to keep. None means the unlabelled alone. Where no unit has a label, all are kept. */
-  qualities: z
-    .array(z.enum([...UNIT_QUALITIES, 'unlabelled']))
-    .overwrite((chosen) => (chosen.length > 0 ? chosen : ['unlabelled' as const]))
-    .default(['good', 'mua', 'unlabelled']),
-  /** Units to leave out, as "7" on any probe or as "probe00:7". A `*` stands for any text. */
-  excludeUnits: z.array(z.string().min(1)).default([]),
-  /** Whether to keep units that appear or vanish during the session. */
-  keepUnstable: z.boolean().default(false),
-  /** Spikes a second, inside the windows of the training trials. Signals have no rate. */
-  minRate: z.number().min(0).default(0.5),
-  /** A trial is kept if, for each entry, its value of that condition is one of `values`. */
-  conditions: z
-    .array(z.strictObject({ name: z.string(), values: z.array(z.union([z.number(), z.string(), z.null()])) }))
-    .default([]),
-  /** The event at time 0; null picks the stimulus onset. A dataset's own recipe names it. */
-  align: z.string().nullable().default(null),
-  /** The event that ends each trial, so that trials differ in length; null gives all one window. */
-  until: z.string().nullable().default(null),
-  /**
-   * Seconds from the align event, but with `until` the stop counts from that event. null picks a window.
-   * A dataset's own recipe states it.
-   */
-  window: z.tuple([z.number(), z.number()]).nullable().default(null),
-  /**
-   * null picks 20 ms, the nearest that a binned source allows, or the signals' own sampling interval.
-   * A dataset's own recipe states it.
-   */
-  binSeconds: z.number().positive().nullable().default(null),
-  /** Principal components. null picks 20 of the square-root counts, and leaves signals as they are. */
-  components: z.int().min(1).nullable().default(null),
-  /** An event is 1 in its bin and for `seconds` after it. A behaviour series gives an input for each column. */
-  inputs: z
-    .array(
-      z.discriminatedUnion('kind', [
-        z.strictObject({ kind: z.literal('event'), name: z.string(), seconds: z.number().min(0).default(0) }),
-        z.strictObject({ kind: z.literal('behaviour'), name: z.string() }),
-      ]),
-    )
-    .default([]),
-  /** The share of trials held out. */
-  holdout: z.number().min(0).max(0.9).default(0.2),
-  /** Which trials those are. No two folds hold out the same trial. Absent, it is fold 0. */
-  fold: z.int().min(0).optional(),
+  areas: setting(z.array(z.string()).nullable().default(null), {
+    label: 'Areas',
+    help: 'Keep only the units in these areas.',
+  }),
+  /** None means the unlabelled alone. Where no unit has a label, all are kept. */
+  qualities: setting(
+    z
+      .array(z.enum([...UNIT_QUALITIES, 'unlabelled']))
+      .overwrite((chosen) => (chosen.length > 0 ? chosen : ['unlabelled' as const]))
+      .default(['good', 'mua', 'unlabelled']),
+    { label: 'Quality', help: 'The sorter’s labels.', none: true },
+  ),
+  excludeUnits: setting(z.array(z.string().min(1)).default([]), {
+    label: 'Leave out',
+    help: 'Units, as ID or PROBE:ID. A * stands for any text.',
+  }),
+  keepUnstable: setting(z.boolean().default(false), {
+    label: 'Unstable units',
+    help: 'Keep units that appear or vanish, which can pass for a state.',
+  }),
+  /** In the training trials. Signals have no rate. */
+  minRate: setting(z.number().min(0).default(0.5), {
+    label: 'Lowest rate',
+    help: 'Units that fire less in the windows are left out.',
+    unit: 'spikes/s',
+    argument: 'hz',
+  }),
+  conditions: setting(z.array(condition).default([]), {
+    label: 'Conditions',
+    help: 'Keep only the trials with one of the chosen values.',
+    flag: 'condition',
+  }),
+  align: setting(z.string().nullable().default(null), {
+    label: 'Align to',
+    help: 'The event at time 0. By default, the stimulus onset.',
+    argument: 'event',
+  }),
+  until: setting(z.string().nullable().default(null), {
+    label: 'Until',
+    help: 'An event that ends each trial, such as trial_stop.',
+    argument: 'event',
+  }),
+  /** With `until`, the stop counts from that event. */
+  window: setting(z.tuple([z.number(), z.number()]).nullable().default(null), {
+    label: 'Window',
+    help: 'Seconds from the event. By default, -0.5 to 1.5, cut to what was recorded.',
+  }),
+  /** null is also the nearest that a binned source allows, or one sample of signals. */
+  binSeconds: setting(z.number().positive().nullable().default(null), {
+    label: 'Bin',
+    help: 'Usually 20 ms. Shorter bins place switches better, but are noisier.',
+    unit: 'ms',
+    scale: 1000,
+    flag: 'bin',
+    argument: 'seconds',
+  }),
+  components: setting(z.int().min(1).nullable().default(null), {
+    label: 'Components',
+    help: `Principal components. By default, ${DEFAULT_COMPONENTS} of the square-root counts, and none of signals.`,
+  }),
+  inputs: setting(z.array(input).default([]), {
+    label: 'Inputs',
+    help: 'Events and behaviour that drive the latents.',
+    flag: 'input',
+  }),
+  holdout: setting(z.number().min(0).max(0.9).default(0.2), {
+    label: 'Held out',
+    help: 'The share of trials kept from the fit, to score it on.',
+    unit: '%',
+    scale: 100,
+    argument: 'fraction',
+  }),
+  fold: setting(z.int().min(0).optional(), {
+    label: 'Fold',
+    help: 'Which trials are held out, from 0. No two folds share one.',
+  }),
 });
 
 export type DatasetRecipe = z.infer<typeof datasetRecipe>;

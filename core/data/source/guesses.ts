@@ -1,6 +1,7 @@
 // What a reader has to work out because no file states it, and how the user overrules it.
 import { z } from 'zod';
 import { UserError } from '../../errors.ts';
+import { coreOf, flagText, NONE, setting, settingsOf } from '../../settings/setting.ts';
 import { ROLE_NAMES } from './inventory.ts';
 
 export const TIME_UNITS = ['s', 'ms', 'us', 'samples'] as const;
@@ -8,32 +9,54 @@ export type TimeUnit = (typeof TIME_UNITS)[number];
 
 const name = z.string().min(1);
 
+const timeUnit = z.enum(TIME_UNITS);
+
+/** The question is both the control's name and the flag's help. */
+function ask<Field extends z.ZodType>(field: Field, question: string, argument = 'NAME'): Field {
+  const usage = field instanceof z.ZodEnum ? field.options.join('|') : argument;
+  return setting(field, { label: question, help: question, argument: usage, none: true });
+}
+
 /** The user's answers. What is left out is guessed. */
 export const importChoices = z
   .strictObject({
-    trials: name,
-    sampleRate: z.number().positive(),
-    spikes: name,
-    unitIds: name,
-    timeUnit: z.enum(TIME_UNITS),
-    axes: name,
-    sourceBin: z.number().positive(),
-    values: z.enum(['counts', 'rates']),
-    trialTable: name,
-    trialStart: name,
-    trialStop: name,
-    events: z.array(name),
-    trialTimeUnit: z.enum(TIME_UNITS),
-    eventClock: z.enum(['session', 'trial']),
-    trialShift: z.number(),
-    goodTrials: name,
-    gaps: z.enum(['silence', 'unrecorded']),
-    unitRows: name,
-    trialRows: name,
-    sorting: name,
-    qualityFrom: name,
+    trials: ask(name, 'Which file holds the trials?', 'FILE'),
+    sampleRate: ask(z.number().positive(), 'How many samples were recorded a second?', 'HZ'),
+    spikes: ask(name, 'Which variable or column holds the spikes?'),
+    unitIds: ask(name, "Which variable or column holds each spike's unit?"),
+    timeUnit: ask(timeUnit, 'What unit are the spike times in?'),
+    axes: ask(name, 'In what order are the axes, as in trials,units,bins?', 'ORDER'),
+    sourceBin: ask(z.number().positive(), "How many seconds wide are the source's own bins?", 'SECONDS'),
+    values: ask(z.enum(['counts', 'rates']), 'Do the bins hold counts, or spikes a second?'),
+    trialTable: ask(name, 'Which table or variable holds the trials?'),
+    trialStart: ask(name, "Which column is the trial's start?"),
+    trialStop: ask(name, "Which column is the trial's end?"),
+    events: ask(z.array(name), 'Which columns are the times of events?', 'NAMES'),
+    trialTimeUnit: ask(timeUnit, "What unit are the trials' times in?"),
+    eventClock: ask(
+      z.enum(['session', 'trial']),
+      "Are events timed on the session's clock, or from their trial's start?",
+    ),
+    trialShift: ask(
+      z.number(),
+      "How many seconds put the trials on the spikes' clock, when added?",
+      'SECONDS',
+    ),
+    goodTrials: ask(name, 'Which column tells good trials from bad? With none, all are kept.'),
+    gaps: ask(
+      z.enum(['silence', 'unrecorded']),
+      'Are long stretches with no spike silence, or time that was not recorded?',
+    ),
+    unitRows: ask(name, "How do the spikes' unit ids match the rows that describe the units?", 'MATCH'),
+    trialRows: ask(name, "How do the spikes' trial ids match the rows that describe the trials?", 'MATCH'),
+    sorting: ask(name, 'Which sorting is read?'),
+    qualityFrom: ask(name, "What tells the units' quality?"),
     /** By the name of a file, variable or column. */
-    roles: z.record(name, z.enum(ROLE_NAMES)),
+    roles: ask(
+      z.record(name, z.enum(ROLE_NAMES)),
+      `What is a file, variable or column? A role is one of: ${ROLE_NAMES.join(', ')}.`,
+      'NAME=ROLE',
+    ),
   })
   .partial();
 
@@ -41,7 +64,7 @@ export type ImportChoices = z.infer<typeof importChoices>;
 export type GuessId = keyof ImportChoices;
 export type GuessValue = NonNullable<ImportChoices[GuessId]>;
 
-export interface Question {
+interface Question {
   question: string;
   flag: string;
   /** What follows the flag, as help shows it. */
@@ -50,75 +73,16 @@ export interface Question {
   kind: 'file' | 'number' | 'one' | 'several' | 'roles';
 }
 
-const ask = (flag: string, argument: string, kind: Question['kind'], question: string): Question => ({
-  question,
-  flag,
-  argument,
-  kind,
-});
+const KINDS: Record<string, Question['kind']> = { number: 'number', array: 'several', record: 'roles' };
 
-export const QUESTIONS: Record<GuessId, Question> = {
-  trials: ask('--trials', 'FILE', 'file', 'Which file holds the trials?'),
-  sampleRate: ask('--sample-rate', 'HZ', 'number', 'How many samples were recorded a second?'),
-  spikes: ask('--spikes', 'NAME', 'one', 'Which variable or column holds the spikes?'),
-  unitIds: ask('--unit-ids', 'NAME', 'one', "Which variable or column holds each spike's unit?"),
-  timeUnit: ask('--time-unit', TIME_UNITS.join('|'), 'one', 'What unit are the spike times in?'),
-  axes: ask('--axes', 'ORDER', 'one', 'In what order are the axes, as in trials,units,bins?'),
-  sourceBin: ask('--source-bin', 'SECONDS', 'number', "How many seconds wide are the source's own bins?"),
-  values: ask('--values', 'counts|rates', 'one', 'Do the bins hold counts, or spikes a second?'),
-  trialTable: ask('--trial-table', 'NAME', 'one', 'Which table or variable holds the trials?'),
-  trialStart: ask('--trial-start', 'NAME', 'one', "Which column is the trial's start?"),
-  trialStop: ask('--trial-stop', 'NAME', 'one', "Which column is the trial's end?"),
-  events: ask('--events', 'NAMES', 'several', 'Which columns are the times of events?'),
-  trialTimeUnit: ask('--trial-time-unit', TIME_UNITS.join('|'), 'one', "What unit are the trials' times in?"),
-  eventClock: ask(
-    '--event-clock',
-    'session|trial',
-    'one',
-    "Are events timed on the session's clock, or from their trial's start?",
-  ),
-  trialShift: ask(
-    '--trial-shift',
-    'SECONDS',
-    'number',
-    "How many seconds put the trials on the spikes' clock, when added?",
-  ),
-  goodTrials: ask(
-    '--good-trials',
-    'NAME',
-    'one',
-    'Which column tells good trials from bad? With none, all are kept.',
-  ),
-  gaps: ask(
-    '--gaps',
-    'silence|unrecorded',
-    'one',
-    'Are long stretches with no spike silence, or time that was not recorded?',
-  ),
-  unitRows: ask(
-    '--unit-rows',
-    'MATCH',
-    'one',
-    "How do the spikes' unit ids match the rows that describe the units?",
-  ),
-  trialRows: ask(
-    '--trial-rows',
-    'MATCH',
-    'one',
-    "How do the spikes' trial ids match the rows that describe the trials?",
-  ),
-  sorting: ask('--sorting', 'NAME', 'one', 'Which sorting is read?'),
-  qualityFrom: ask('--quality-from', 'NAME', 'one', "What tells the units' quality?"),
-  roles: ask(
-    '--roles',
-    'NAME=ROLE',
-    'roles',
-    `What is a file, variable or column? A role is one of: ${ROLE_NAMES.join(', ')}.`,
-  ),
-};
+export const QUESTIONS = Object.fromEntries(
+  settingsOf(importChoices).map(({ name, label, argument, field }) => {
+    const kind = argument === 'FILE' ? 'file' : (KINDS[coreOf(field).type] ?? 'one');
+    return [name, { question: label, flag: flagText({ name }), argument, kind }];
+  }),
+) as Record<GuessId, Question>;
 
-/** The option that means "no such table or column". */
-export const NONE = 'none';
+export { NONE };
 
 export interface Guess extends Question {
   /** Its key in `ImportChoices`. */
@@ -152,7 +116,5 @@ export function requireSettled(guesses: Guess[]): void {
     .filter(({ status }) => status === 'unsettled')
     .map((guess) => `\n  ${guess.question} ${guess.known} Answer with ${flagUsage(guess)}`);
   if (lines.length === 0) return;
-  throw new UserError(
-    `The source leaves this open. Answer in its preview, or with the flag:${lines.join('')}`,
-  );
+  throw new UserError(`The source leaves this open:${lines.join('')}`);
 }

@@ -17,7 +17,7 @@ import NoteList from '../../components/NoteList.vue';
 import TabBar from '../../components/TabBar.vue';
 import WarningLine from '../../components/WarningLine.vue';
 import { answerFact, binsAsTime, type Fact, whole } from '../../format.ts';
-import { RECIPE_WORDING as WORDING } from '../../forms/recipe-wording.ts';
+import { RECIPE_WORDING as WORDING } from '../../forms/wording.ts';
 import { useWorkspace } from '../../stores/workspace.ts';
 import FitForm from './FitForm.vue';
 import FitTable from './FitTable.vue';

@@ -7,8 +7,9 @@ import { api, useAttempt } from '../../api.ts';
 import ChoiceSetting from '../../forms/ChoiceSetting.vue';
 import FormPanel from '../../forms/FormPanel.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
+import { FIT_WORDING } from '../../forms/wording.ts';
 import { useDrafts } from '../../stores/drafts.ts';
-import { FIT_WORDING, fitProblem } from './fit-settings.ts';
+import { fitProblem } from './fit-settings.ts';
 import FitSettings from './FitSettings.vue';
 
 const { datasetId } = defineProps<{ datasetId: number; dataset: LightDataset }>();
@@ -36,7 +37,12 @@ const spec = computed((): FitSpec => ({
     :problem="fitProblem(spec, dataset)"
     @submit="attempt(api.startFit({ datasetId, spec }))"
   >
-    <ChoiceSetting v-model="draft.model" label="Model" :options="MODEL_LABELS" :help="MODEL_HELP" />
+    <ChoiceSetting
+      v-model="draft.model"
+      :label="FIT_WORDING.model.label"
+      :options="MODEL_LABELS"
+      :help="MODEL_HELP"
+    />
     <NumberSetting v-if="draft.model !== 'lds'" v-model="draft.states" v-bind="FIT_WORDING.states" />
     <NumberSetting v-model="draft.latents" v-bind="FIT_WORDING.latents" />
     <FitSettings :model-value="draft" :dataset :irslds="draft.model === 'irslds'" />

@@ -8,7 +8,7 @@ import type { LightDataset } from '../../../core/store/records.ts';
 import ChoiceSetting from '../../forms/ChoiceSetting.vue';
 import FormSetting from '../../forms/FormSetting.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
-import { FIT_WORDING } from './fit-settings.ts';
+import { FIT_WORDING } from '../../forms/wording.ts';
 import { EMISSION_FAMILIES, FAMILY_NAMES, type FamilyName } from '../../../core/ssm/emissions/families.ts';
 
 const PriorPanel = defineAsyncComponent(() => import('./PriorPanel.vue'));
@@ -45,13 +45,18 @@ function usePrior(scalars: Pick<FitSpec, 'states' | (typeof SCALARS)[number]>): 
 </script>
 
 <template>
-  <ChoiceSetting v-model="draft.emissions" label="Emissions" :options="FAMILY_LABELS" :help="EMISSION_HELP" />
+  <ChoiceSetting
+    v-model="draft.emissions"
+    :label="WORDING.emissions.label"
+    :options="FAMILY_LABELS"
+    :help="EMISSION_HELP"
+  />
   <details v-if="irslds">
     <summary>Memory and scalars</summary>
     <div class="stack">
       <ChoiceSetting
         v-model="draft.memory"
-        label="Memory"
+        :label="WORDING.memory.label"
         :options="{ matrix: 'Matrix', path: 'Path' }"
         :help="MEMORY_HELP"
       />
@@ -66,13 +71,7 @@ function usePrior(scalars: Pick<FitSpec, 'states' | (typeof SCALARS)[number]>): 
       <p class="help">
         A number fixes a scalar, and an empty one is learned. The published model has no decay.
       </p>
-      <NumberSetting
-        v-for="name in SCALARS"
-        :key="name"
-        v-model="draft[name]"
-        v-bind="WORDING[name]"
-        automatic="learned"
-      />
+      <NumberSetting v-for="name in SCALARS" :key="name" v-model="draft[name]" v-bind="WORDING[name]" />
     </div>
   </details>
   <details>
@@ -81,12 +80,7 @@ function usePrior(scalars: Pick<FitSpec, 'states' | (typeof SCALARS)[number]>): 
       <NumberSetting v-model="draft.starts" v-bind="WORDING.starts" />
       <NumberSetting v-model="draft.iterations" v-bind="WORDING.iterations" />
       <NumberSetting v-model="draft.seed" v-bind="WORDING.seed" />
-      <FormSetting
-        v-if="irslds"
-        label="Spare states"
-        help="Otherwise, states that do not pay for themselves are merged into others."
-        beside
-      >
+      <FormSetting v-if="irslds" v-bind="WORDING.keepStates" beside>
         <NCheckbox v-model:checked="draft.keepStates" size="small" label="Keep all K" />
       </FormSetting>
     </div>

@@ -6,24 +6,26 @@ import { samplePrior } from '../../../core/analysis/dynamics/prior.ts';
 import { DEFAULT_BETA, MOST_BETA, priorSpec } from '../../../core/analysis/dynamics/prior-spec.ts';
 import { priorRaster } from '../../../core/views/states/prior.ts';
 import { rounded } from '../../../core/views/wording.ts';
+import { wordingsOf } from '../../../core/settings/setting.ts';
 import { betaOf, type FitSpec } from '../../../core/ssm/spec.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
 import RangeInput from '../../components/RangeInput.vue';
 import { significant } from '../../format.ts';
 import FormSetting from '../../forms/FormSetting.vue';
-import { SCALAR_WORDING } from './scalar-wording.ts';
 
 const { spec, binSeconds } = defineProps<{ spec: FitSpec; binSeconds: number | null }>();
 defineEmits<{ use: [Pick<FitSpec, 'states' | 'alpha' | 'gamma' | 'kappa' | 'decay'>]; close: [] }>();
 
+const WORDING = wordingsOf(priorSpec);
+
 /** Here γ is per bin, so that its range is the same for every dataset. */
 const SLIDERS = {
-  states: { label: 'States (K)', help: 'The length of the line.', min: 2, max: 32, step: 1 },
-  alpha: { ...SCALAR_WORDING.alpha, min: 0, max: 0.05, step: 0.0005 },
-  gamma: { ...SCALAR_WORDING.gamma, min: 0, max: MOST_BETA, step: 0.005 },
-  kappa: { ...SCALAR_WORDING.kappa, min: -2, max: 4, step: 0.05 },
-  sigma: { ...SCALAR_WORDING.sigma, min: -2, max: 8, step: 0.1 },
-  decay: { ...SCALAR_WORDING.decay, min: 0, max: 1, step: 0.01 },
+  states: { min: 2, max: 32, step: 1 },
+  alpha: { min: 0, max: 0.05, step: 0.0005 },
+  gamma: { min: 0, max: MOST_BETA, step: 0.005 },
+  kappa: { min: -2, max: 4, step: 0.05 },
+  sigma: { min: -2, max: 8, step: 0.1 },
+  decay: { min: 0, max: 1, step: 0.01 },
 };
 type Name = keyof typeof SLIDERS;
 
@@ -60,12 +62,12 @@ const unitOf = (name: Name): string => (name === 'gamma' ? ` per ${binSeconds ==
     <div class="split prior">
       <div class="stack sliders">
         <FormSetting
-          v-for="({ label, help, ...range }, name) in SLIDERS"
+          v-for="(range, name) in SLIDERS"
           :key="name"
-          :label="`${label} = ${significant(settings[name])}${unitOf(name)}`"
-          :help
+          :label="`${WORDING[name].label} = ${significant(settings[name])}${unitOf(name)}`"
+          :help="WORDING[name].help"
         >
-          <RangeInput v-model="values[name]" :label v-bind="range" />
+          <RangeInput v-model="values[name]" :label="WORDING[name].label" v-bind="range" />
         </FormSetting>
         <span class="fill" />
         <div class="row">

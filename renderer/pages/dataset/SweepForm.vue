@@ -2,22 +2,23 @@
 import { NCheckbox, NCheckboxGroup, NInput } from 'naive-ui';
 import { computed } from 'vue';
 import { foldProblem, splitOf } from '../../../core/data/splits/split.ts';
-import { MAX_DEFAULT_LATENTS, fitSpec, MODEL_LABELS } from '../../../core/ssm/spec.ts';
+import { fitSpec, MODEL_LABELS } from '../../../core/ssm/spec.ts';
 import {
   candidatesOf,
   sweepProblem,
   type SweepSpec,
   sweepSpec,
 } from '../../../core/operations/sweep-spec.ts';
+import { wordingsOf } from '../../../core/settings/setting.ts';
 import type { LightDataset } from '../../../core/store/records.ts';
 import { api, useAttempt } from '../../api.ts';
 import FormDialog from '../../forms/FormDialog.vue';
 import FormSetting from '../../forms/FormSetting.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
-import { findProblem, type Wording } from '../../forms/problem.ts';
+import { findProblem } from '../../forms/problem.ts';
 import { useDrafts } from '../../stores/drafts.ts';
 import { useWorkspace } from '../../stores/workspace.ts';
-import { FIT_WORDING, fitProblem } from './fit-settings.ts';
+import { fitProblem } from './fit-settings.ts';
 import FitSettings from './FitSettings.vue';
 import SweepEstimate from './SweepEstimate.vue';
 
@@ -32,15 +33,7 @@ const draft = drafts.draftOf(`sweep ${datasetId}`, {
 });
 const shared = drafts.draftOf(`swept fits ${datasetId}`, defaults);
 
-const WORDING = {
-  states: { ...FIT_WORDING.states, help: 'One or more, with commas between. An LDS has one state.' },
-  latents: {
-    ...FIT_WORDING.latents,
-    help: `One or more. Left empty, it is chosen from the training trials, up to ${MAX_DEFAULT_LATENTS}.`,
-  },
-  seeds: { label: 'Seeds', help: 'Scores are averaged over them, and states compared. An LDS needs one.' },
-  folds: { label: 'Folds', help: 'Each holds out other trials, which narrows the intervals.' },
-} satisfies Record<string, Wording>;
+const WORDING = wordingsOf(sweepSpec);
 
 const numbersIn = (text: string): number[] =>
   text
@@ -61,8 +54,8 @@ const problem = computed(() => {
     return 'Nothing is held out, so the fits could not be compared. Build a dataset that holds out some trials.';
   if (states.length === 0) return `${WORDING.states.label}: enter one or more numbers.`;
   return (
-    findProblem(fitSpec, shared, FIT_WORDING) ??
-    findProblem(sweepSpec, sweep.value, WORDING) ??
+    findProblem(fitSpec, shared) ??
+    findProblem(sweepSpec, sweep.value) ??
     sweepProblem(sweep.value) ??
     foldProblem(dataset, folds) ??
     candidatesOf(sweep.value)
@@ -80,10 +73,7 @@ function start(): void {
 
 <template>
   <FormDialog opener="Sweep…" title="Sweep" action="Start the sweep" :problem @submit="start">
-    <FormSetting
-      label="Models"
-      help="Each is fitted with every K, D, seed and fold. Fits that are there are skipped."
-    >
+    <FormSetting v-bind="WORDING.models">
       <NCheckboxGroup v-model:value="draft.models" size="small">
         <NCheckbox v-for="(label, value) in MODEL_LABELS" :key="value" :value :label />
       </NCheckboxGroup>
@@ -98,7 +88,7 @@ function start(): void {
       <NInput
         v-model:value="draft[name]"
         size="small"
-        :placeholder="name === 'latents' ? 'automatic' : ''"
+        :placeholder="WORDING[name].automatic ?? ''"
         :input-props="{ 'aria-label': WORDING[name].label }"
       />
     </FormSetting>

@@ -1,28 +1,11 @@
 // What the forms of a fit and of a sweep share.
 import { MOST_BETA } from '../../../core/analysis/dynamics/prior-spec.ts';
-import { MAX_DEFAULT_LATENTS, betaOf, type FitSpec, fitSpec } from '../../../core/ssm/spec.ts';
+import { EMISSION_FAMILIES } from '../../../core/ssm/emissions/families.ts';
+import { betaOf, type FitSpec, fitSpec } from '../../../core/ssm/spec.ts';
 import type { LightDataset } from '../../../core/store/records.ts';
 import { significant } from '../../format.ts';
-import { findProblem, type Wording } from '../../forms/problem.ts';
-import { SCALAR_WORDING } from './scalar-wording.ts';
-import { EMISSION_FAMILIES } from '../../../core/ssm/emissions/families.ts';
-
-export const FIT_WORDING = {
-  ...SCALAR_WORDING,
-  states: { label: 'States (K)', help: 'The most states that the model may use.' },
-  latents: {
-    label: 'Latents (D)',
-    help: `Dimensions of the dynamics. Left empty, it is chosen from the training trials, up to ${MAX_DEFAULT_LATENTS}.`,
-    automatic: 'automatic',
-  },
-  starts: { label: 'Starts', help: 'More starts take longer, and miss the best fit less often.' },
-  iterations: {
-    label: 'Iterations',
-    help: 'Left empty, the fit stops when it has converged.',
-    automatic: 'to convergence',
-  },
-  seed: { label: 'Seed', help: 'The same seed gives the same fit.' },
-} satisfies Record<string, Wording>;
+import { findProblem } from '../../forms/problem.ts';
+import { FIT_WORDING } from '../../forms/wording.ts';
 
 export function fitProblem(spec: FitSpec, { population, channels, binSeconds }: LightDataset): string | null {
   const { latents, emissions, gamma, decay } = spec;
@@ -32,5 +15,5 @@ export function fitProblem(spec: FitSpec, { population, channels, binSeconds }: 
   if ((betaOf(spec, binSeconds) ?? 0) > MOST_BETA + 1e-12)
     return `${FIT_WORDING.gamma.label}: enter ${significant(MOST_BETA / (binSeconds ?? 1), 6)} or less.`;
   if (gamma === 0 && decay === 0) return 'The diffusion and the decay cannot both be 0.';
-  return findProblem(fitSpec, spec, FIT_WORDING);
+  return findProblem(fitSpec, spec);
 }

@@ -2,7 +2,7 @@
 import { NSelect } from 'naive-ui';
 import { computed, shallowRef, watch } from 'vue';
 import type { TrialCondition } from '../../../core/data/session/session.ts';
-import { applySpec, type ApplySpec } from '../../../core/operations/fit-uses.ts';
+import { applySpec, type ApplySpec } from '../../../core/operations/specs.ts';
 import { api, useAttempt } from '../../api.ts';
 import ConditionFilters from '../../forms/ConditionFilters.vue';
 import FormDialog from '../../forms/FormDialog.vue';

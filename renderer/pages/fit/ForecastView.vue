@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { computed, ref, shallowReactive, shallowRef, watch } from 'vue';
 import { forecastFigure, type TrialForecast } from '../../../core/views/dynamics/forecast.ts';
-import { type ForecastSpec, forecastSpec } from '../../../core/operations/fit-uses.ts';
+import { type ForecastSpec, forecastSpec } from '../../../core/operations/specs.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
 import NoteList from '../../components/NoteList.vue';
 import ViewSwitch from '../../components/ViewSwitch.vue';

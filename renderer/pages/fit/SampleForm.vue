@@ -1,5 +1,6 @@
 <script setup lang="ts">
-import { sampleSpec } from '../../../core/operations/fit-uses.ts';
+import { sampleSpec } from '../../../core/operations/specs.ts';
+import { wordingsOf } from '../../../core/settings/setting.ts';
 import { api, useAttempt } from '../../api.ts';
 import FormDialog from '../../forms/FormDialog.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
@@ -10,15 +11,7 @@ const { fitId } = defineProps<{ fitId: number; fileName: string }>();
 const attempt = useAttempt();
 const spec = useDrafts().draftOf(`${fitId} sample`, sampleSpec.parse({}));
 
-const WORDING = {
-  trials: {
-    label: 'Trials',
-    help: 'How many trials to simulate from the model.',
-    automatic: 'as in the dataset',
-  },
-  bins: { label: 'Bins', help: 'The length of each simulated trial.', automatic: 'as in the dataset' },
-  seed: { label: 'Seed', help: 'The same seed gives the same sample.' },
-};
+const WORDING = wordingsOf(sampleSpec);
 </script>
 
 <template>
@@ -26,7 +19,7 @@ const WORDING = {
     opener="Sample…"
     title="Sample from this fit"
     action="Save the sample…"
-    :problem="findProblem(sampleSpec, spec, WORDING)"
+    :problem="findProblem(sampleSpec, spec)"
     @submit="attempt(api.startSampling({ fitId, name: fileName, spec: { ...spec } }))"
   >
     <p class="muted">

@@ -1,4 +1,4 @@
-import { type ForecastSpec, forecastSpec } from '../../../core/operations/fit-uses.ts';
+import { type ForecastSpec, forecastSpec } from '../../../core/operations/specs.ts';
 import type { LightDataset } from '../../../core/store/records.ts';
 
 /** Unless the user says otherwise, half of the trial is known, or all that was learned of it. */

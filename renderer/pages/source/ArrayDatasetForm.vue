@@ -8,7 +8,7 @@ import { api, useAttempt } from '../../api.ts';
 import ConditionFilters from '../../forms/ConditionFilters.vue';
 import FormPanel from '../../forms/FormPanel.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
-import { RECIPE_WORDING } from '../../forms/recipe-wording.ts';
+import { RECIPE_WORDING } from '../../forms/wording.ts';
 import { useDrafts } from '../../stores/drafts.ts';
 import { type Kept, leftOutText, outcomeOf } from './outcome.ts';
 import UnitSettings from './UnitSettings.vue';

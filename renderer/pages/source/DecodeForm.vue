@@ -3,7 +3,9 @@ import { NButton } from 'naive-ui';
 import { computed } from 'vue';
 import { resolveRecipe } from '../../../core/data/selection/selection.ts';
 import { alignEvents } from '../../../core/data/selection/windows.ts';
-import { decodeSpec, DECODING_BIN_SECONDS } from '../../../core/decoding/spec.ts';
+import { importChoices } from '../../../core/data/source/guesses.ts';
+import { decodeSpec } from '../../../core/decoding/spec.ts';
+import { wordingsOf } from '../../../core/settings/setting.ts';
 import type { Values } from '../../../core/store/records.ts';
 import { api, useAttempt } from '../../api.ts';
 import { fileName } from '../../format.ts';
@@ -14,7 +16,6 @@ import FormSetting from '../../forms/FormSetting.vue';
 import NameSetting from '../../forms/NameSetting.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
 import { findProblem } from '../../forms/problem.ts';
-import { RECIPE_WORDING } from '../../forms/recipe-wording.ts';
 import { useDrafts } from '../../stores/drafts.ts';
 import UnitSettings from './UnitSettings.vue';
 import WindowSetting from './WindowSetting.vue';
@@ -40,17 +41,9 @@ const TEST_HELP = {
   file: 'Train on all of this source, and test on another with the same units.',
 };
 const WORDING = {
-  ...RECIPE_WORDING,
-  spikes: { label: 'Spikes', help: 'The array of counts, bins × units.', automatic: 'automatic' },
-  kinematics: { label: 'Movement', help: 'The behaviour to decode.', automatic: 'automatic' },
+  ...wordingsOf(decodeSpec),
+  spikes: { ...wordingsOf(importChoices).spikes, help: 'The array of counts, bins × units.' },
   testFile: { label: 'Test file', help: 'It needs the same units and movement as this source.' },
-  holdout: { ...RECIPE_WORDING.holdout, help: 'The share that is kept from training, to test on.' },
-  binSeconds: {
-    ...RECIPE_WORDING.binSeconds,
-    help: `Left empty, about ${1000 * DECODING_BIN_SECONDS} ms; binned arrays stay as they are.`,
-    automatic: 'automatic',
-  },
-  align: { label: 'Align to', help: 'Decode only windows around this event.', automatic: 'Whole recording' },
 };
 
 const spec = draftOf(`${sourceId} decoding`, decodeSpec.parse({}));
@@ -69,7 +62,7 @@ const window = computed(() => {
 
 const problem = computed(() => {
   if (draft.test === 'file' && !draft.testPath) return 'Choose the file to test on.';
-  return findProblem(decodeSpec, spec, WORDING);
+  return findProblem(decodeSpec, spec);
 });
 
 async function chooseTestFile(): Promise<void> {
@@ -107,8 +100,13 @@ function submit(): void {
     <p v-else class="muted">
       No behaviour series was found in this source, so there may be nothing to decode.
     </p>
-    <ChoiceSetting v-model="spec.variant" label="Decoder" :options="VARIANTS" :help="VARIANT_HELP" />
-    <ChoiceSetting v-model="draft.test" label="Test on" :options="TESTS" :help="TEST_HELP" />
+    <ChoiceSetting
+      v-model="spec.variant"
+      :label="WORDING.variant.label"
+      :options="VARIANTS"
+      :help="VARIANT_HELP"
+    />
+    <ChoiceSetting v-model="draft.test" :label="WORDING.split.label" :options="TESTS" :help="TEST_HELP" />
     <FormSetting v-if="draft.test === 'file'" v-bind="WORDING.testFile">
       <div class="row">
         <span class="fill clipped" :title="draft.testPath">{{
@@ -143,7 +141,7 @@ function submit(): void {
           v-model:exclude-units="spec.excludeUnits"
           :units="session.units"
         />
-        <NumberSetting v-model="spec.minRate" v-bind="RECIPE_WORDING.minRate" />
+        <NumberSetting v-model="spec.minRate" v-bind="WORDING.minRate" />
         <ConditionFilters v-model="spec.conditions" :conditions="session.trials.conditions" />
       </div>
     </details>

@@ -4,7 +4,7 @@ import type { DatasetRecipe } from '../../../core/data/selection/recipe.ts';
 import type { SessionSummary } from '../../../core/data/source/summary.ts';
 import FormSetting from '../../forms/FormSetting.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
-import { RECIPE_WORDING } from '../../forms/recipe-wording.ts';
+import { RECIPE_WORDING } from '../../forms/wording.ts';
 
 type Input = DatasetRecipe['inputs'][number];
 

@@ -17,7 +17,7 @@ import FormPanel from '../../forms/FormPanel.vue';
 import FormSetting from '../../forms/FormSetting.vue';
 import NameSetting from '../../forms/NameSetting.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
-import { RECIPE_WORDING as WORDING, SIGNAL_COMPONENTS } from '../../forms/recipe-wording.ts';
+import { RECIPE_WORDING as WORDING } from '../../forms/wording.ts';
 import { useDrafts } from '../../stores/drafts.ts';
 import InputSettings from './InputSettings.vue';
 import { type Kept, leftOutText, outcomeOf } from './outcome.ts';
@@ -120,7 +120,8 @@ const build = (): void => void attempt(api.startDataset({ sourceId, recipe: { ..
     <ConditionFilters v-model="recipe.conditions" :conditions="summary.trials.conditions" />
     <NumberSetting
       v-model="recipe.components"
-      v-bind="summary.sampling ? SIGNAL_COMPONENTS : WORDING.components"
+      v-bind="WORDING.components"
+      :automatic="summary.sampling ? 'None' : undefined"
     />
     <InputSettings v-model="recipe.inputs" :summary />
     <NumberSetting v-model="recipe.holdout" v-bind="WORDING.holdout" />

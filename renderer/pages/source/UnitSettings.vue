@@ -6,7 +6,7 @@ import type { DatasetRecipe } from '../../../core/data/selection/recipe.ts';
 import type { Unit } from '../../../core/data/session/session.ts';
 import { whole } from '../../format.ts';
 import FormSetting from '../../forms/FormSetting.vue';
-import { RECIPE_WORDING as WORDING } from '../../forms/recipe-wording.ts';
+import { RECIPE_WORDING as WORDING } from '../../forms/wording.ts';
 
 const { units } = defineProps<{ units: Unit[] }>();
 const areas = defineModel<DatasetRecipe['areas']>('areas', { required: true });

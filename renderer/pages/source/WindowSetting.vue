@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import FormSetting from '../../forms/FormSetting.vue';
 import NumberInput from '../../forms/NumberInput.vue';
-import { RECIPE_WORDING } from '../../forms/recipe-wording.ts';
+import { RECIPE_WORDING } from '../../forms/wording.ts';
 
 defineProps<{ help: string }>();
 const window = defineModel<[number, number]>({ required: true });

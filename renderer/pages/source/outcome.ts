@@ -4,7 +4,6 @@ import type { TrialSelection } from '../../../core/data/selection/selection.ts';
 import { UserError } from '../../../core/errors.ts';
 import { whole } from '../../format.ts';
 import { findProblem } from '../../forms/problem.ts';
-import { RECIPE_WORDING } from '../../forms/recipe-wording.ts';
 
 type LeftOut = TrialSelection['leftOut'];
 
@@ -36,7 +35,7 @@ export function outcomeOf<Own extends Kept>(
     ...({} as Partial<Own>),
     problem,
   });
-  const problem = findProblem(datasetRecipe, recipe, RECIPE_WORDING);
+  const problem = findProblem(datasetRecipe, recipe);
   if (problem) return refused(problem);
   try {
     return { ...select(), problem };

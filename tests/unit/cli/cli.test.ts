@@ -133,6 +133,14 @@ test('simulated reaching is decoded into a project', async () => {
   project.close();
 });
 
+test.skipIf(process.platform === 'win32')('a fit writes its results though nothing reads its output', () => {
+  const folder = folderWith();
+  const words = [process.execPath, MAIN, 'fit', ALF, '--out', 'out', ...QUICK];
+  const script = '"$@" 2>&1 | head -1; exit ${PIPESTATUS[0]}';
+  expect(spawnSync('bash', ['-c', script, 'bash', ...words], { cwd: folder }).status).toBe(0);
+  expect(readdirSync(join(folder, 'out'))).toEqual(expect.arrayContaining(['fit.npz', 'summary.json']));
+});
+
 test('prior writes sequences that analyse reads', () => {
   const folder = folderWith();
   expect(succeed(folder, 'prior', '--out', '.', '--trials', '5', '--kappa', '0.5')).toContain('κ = 0.5');

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { parseExports, parseRecipe } from '../../../core/cli/flags.ts';
+import { parseExports, parseRecipe } from '../../../core/operations/flags.ts';
 import { findBadTrials } from '../../../core/data/session/bad-trials.ts';
 import { wantedUnits } from '../../../core/data/selection/filters.ts';
 import { datasetRecipe } from '../../../core/data/selection/recipe.ts';

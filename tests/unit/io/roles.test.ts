@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { parseChoices } from '../../../core/cli/flags.ts';
+import { parseChoices } from '../../../core/operations/flags.ts';
 import { readSource } from '../../../core/io/source.ts';
 import { FORMS } from '../../forms.ts';
 import { FIXTURES, folderWith, npzWith } from './files.ts';

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
 import { fitSpec } from '../../../core/ssm/spec.ts';
 import { datasetFor } from '../../../core/operations/apply.ts';
-import { applySpec } from '../../../core/operations/fit-uses.ts';
+import { applySpec } from '../../../core/operations/specs.ts';
 import { runJob } from '../../../core/operations/jobs.ts';
 import { savedFit } from '../../../core/store/saved-fit.ts';
 import { range } from '../../../core/numerics/matrices.ts';

@@ -7,7 +7,7 @@ import { openNpz, writeNpz } from '../../../core/io/containers/npz.ts';
 import { readSource } from '../../../core/io/source.ts';
 import { fitSpec } from '../../../core/ssm/spec.ts';
 import { fitArrays } from '../../../core/store/exports/fit-arrays.ts';
-import { applySpec, forecastSpec, sampleSpec } from '../../../core/operations/fit-uses.ts';
+import { applySpec, forecastSpec, sampleSpec } from '../../../core/operations/specs.ts';
 import { runJob } from '../../../core/operations/jobs.ts';
 import { readSavedFit, savedFit } from '../../../core/store/saved-fit.ts';
 import { reachOf } from '../../../core/ssm/sampling/reach.ts';

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
 import { UserError } from '../../../core/errors.ts';
 import { fitSpec } from '../../../core/ssm/spec.ts';
-import { applySpec, forecastSpec, sampleSpec } from '../../../core/operations/fit-uses.ts';
+import { applySpec, forecastSpec, sampleSpec } from '../../../core/operations/specs.ts';
 import { runJob } from '../../../core/operations/jobs.ts';
 import { savedFit } from '../../../core/store/saved-fit.ts';
 import { sweepSpec } from '../../../core/operations/sweep-spec.ts';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
 import { fitSpec } from '../../../core/ssm/spec.ts';
-import { forecastSpec } from '../../../core/operations/fit-uses.ts';
+import { forecastSpec } from '../../../core/operations/specs.ts';
 import { runJob } from '../../../core/operations/jobs.ts';
 import { reachOf } from '../../../core/ssm/sampling/reach.ts';
 import { isFiniteThroughout } from './helpers.ts';

@@ -4,7 +4,7 @@ import { countFromRoot, readoutOf, reconstruct } from '../../../core/analysis/dy
 import { trialAlone, trialDetail } from '../../../core/analysis/trials/trial-detail.ts';
 import { trialFigure } from '../../../core/views/states/trial.ts';
 import { fitSpec } from '../../../core/ssm/spec.ts';
-import { forecastSpec } from '../../../core/operations/fit-uses.ts';
+import { forecastSpec } from '../../../core/operations/specs.ts';
 import { runJob } from '../../../core/operations/jobs.ts';
 import { reachOf } from '../../../core/ssm/sampling/reach.ts';
 import { simulateSession } from '../../../core/simulate/session.ts';
