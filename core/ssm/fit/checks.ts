@@ -12,6 +12,8 @@ import { EMISSION_FAMILIES } from '../emissions/families.ts';
 
 /** Electron refuses a larger buffer. */
 const LARGEST_BUFFER = 2 ** 31 - 1;
+/** No bin holds more spikes. A larger value is a code or a fault, and rounding would swamp a fit to it. */
+const LARGEST_COUNT = 1e9;
 /** Below this median stay, in bins, states follow noise more than dynamics. */
 const SHORTEST_DWELL = 3;
 /** In bits per spike. Mere noise does not take co-smoothing below this. */
@@ -59,10 +61,13 @@ function refuseScalars(spec: FitSpec, binSeconds: number | null): void {
 }
 
 export function refuseNonCounts({ y, channels }: Series, name: string): void {
-  const at = y.findIndex((value) => !Number.isNaN(value) && !(Number.isInteger(value) && value >= 0));
+  const at = y.findIndex(
+    (value) => !Number.isNaN(value) && !(Number.isInteger(value) && value >= 0 && value <= LARGEST_COUNT),
+  );
   if (at < 0) return;
+  const kind = y[at] < 0 ? 'the negative value' : y[at] > LARGEST_COUNT ? 'the huge value' : 'the fraction';
   throw new UserError(
-    `Poisson emissions need counts, but ${name} holds ${y[at] < 0 ? 'the negative value' : 'the fraction'} ${y[at]} ` +
+    `Poisson emissions need counts, but ${name} holds ${kind} ${y[at]} ` +
       `(bin ${Math.floor(at / channels)}, channel ${at % channels}, counted from 0). Give raw counts, or use Gaussian emissions.`,
   );
 }

@@ -177,3 +177,8 @@ it('warns where co-smoothing is far worse than the mean rates', async () => {
   expect(result.heldOut.coSmoothing.bitsPerSpike).toBeLessThan(-1);
   expect(result.warnings.join()).toContain('Co-smoothing is far worse');
 });
+
+it('refuses a value that no count could be', async () => {
+  const dataset = datasetOf(Float64Array.of(1, 0, 2 ** 32 - 1, 3), [4]);
+  await expect(fit(dataset, { emissions: 'poisson' })).rejects.toThrow('the huge value 4294967295 (bin 2');
+});
