@@ -13,7 +13,7 @@ import { counted } from '../views/wording.ts';
 import { writeCsv } from '../io/writers/csv.ts';
 import { jsonText } from '../io/writers/whole.ts';
 import { comparisonColumns } from '../operations/compare.ts';
-import { isBatch } from './batch/folder.ts';
+import { isBatch } from '../batch/folder.ts';
 import type { Flags } from '../settings/flags.ts';
 import { refuseReplacing, writeResults } from '../store/folder.ts';
 import { aligned } from './table.ts';

@@ -93,25 +93,25 @@ addFlags(addFlags(withRecipe(withSweep(batchRun, batchLists), true), exporting),
   .option('--slurm', 'Submit a job array, with --threads CPUs a task.')
   .option('--script', 'Write its script, and submit nothing.')
   .option('--sbatch <options>', "As in --sbatch='--time=30 --mem=8G'. May be repeated.", repeated)
-  .action(async (sources, flags) => (await import('./batch/run.ts')).runBatch(sources, flags));
+  .action(async (sources, flags) => (await import('./batch.ts')).runBatch(sources, flags));
 
 batch
   .command('status')
   .description('list each session with its state, and the cause of each failure')
   .argument('<dir>', BATCH)
   .option(...JSON_OUT)
-  .action(async (out, flags) => (await import('./batch/status.ts')).status(out, flags));
+  .action(async (out, flags) => (await import('./batch.ts')).status(out, flags));
 
 batch
   .command('collect')
   .description('write report.html, summary.json and sessions.csv across the finished sessions')
   .argument('<dir>', BATCH)
   .option(...PROJECT)
-  .action(async (out, flags) => (await import('./batch/collect.ts')).collect(out, flags));
+  .action(async (out, flags) => (await import('./batch.ts')).collect(out, flags));
 
 addFlags(batch.command('task', { hidden: true }), threading)
   .argument('<folder>')
-  .action(async (folder, flags) => (await import('./batch/task.ts')).runTask(folder, flags));
+  .action(async (folder, flags) => (await import('./batch.ts')).runTask(folder, flags));
 
 program
   .command('compare')

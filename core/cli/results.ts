@@ -16,7 +16,6 @@ import type { Flags } from '../settings/flags.ts';
 import { prepareFolder, refuseReplacing } from '../store/folder.ts';
 import { printNotes, printWarnings } from './progress.ts';
 import { withProject } from './project.ts';
-import { shareableRepeat } from '../views/methods/repeat.ts';
 import { FIT_RECORD, fitFileNames, writeFitFolder } from '../store/fit-folder.ts';
 
 function describeFit({ fit }: FitResults): string[] {
@@ -68,7 +67,7 @@ export class ResultFolder {
       const analyses = summariseAnalyses(results.analyses);
       await writeFitFolder(out, results, {
         kinds: this.#kinds,
-        repeat: shareableRepeat(results, this.#source),
+        source: this.#source,
       });
       printWarnings(results.fit.warnings.filter((warning) => !dataset.warnings.includes(warning)));
       printWarnings(this.#leftovers());

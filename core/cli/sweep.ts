@@ -24,13 +24,12 @@ import { printNotes, progressPrinter } from './progress.ts';
 import { inProject, sourceAt } from './project.ts';
 import { FITS, folderStore, holdsFit } from '../store/fit-folder.ts';
 import { projectStore } from '../store/project-store.ts';
-import { shareableRepeat } from '../views/methods/repeat.ts';
 
 /**
  * The source is let go once its folds are built.
  * @param check refuses the first of them, before the others are built
  */
-export async function buildFolds(
+async function buildFolds(
   path: string,
   flags: Flags,
   folds: number,
@@ -59,11 +58,7 @@ export async function sweep(path: string, flags: Flags, compared = true): Promis
   const datasets = await buildFolds(path, flags, spec.folds, (first) => checkSweep(spec, first, compared));
   const cells = cellsOf(spec);
   const folders =
-    out === undefined
-      ? []
-      : datasets.map((dataset) =>
-          folderStore(out, dataset, { repeatOf: (results) => shareableRepeat(results, path) }),
-        );
+    out === undefined ? [] : datasets.map((dataset) => folderStore(out, dataset, { source: path }));
 
   const estimate = async (missing: typeof cells, print: (text: string) => void): Promise<number[]> => {
     if (missing.length > 0) console.error('Timing a few fits, for an estimate');

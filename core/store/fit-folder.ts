@@ -9,7 +9,6 @@ import { UserError } from '../errors.ts';
 import { onDisk } from '../io/disk/files.ts';
 import { jsonText, type Write } from '../io/writers/whole.ts';
 import type { FitSpec } from '../ssm/spec.ts';
-import type { Repeat } from '../views/methods/methods.ts';
 import { scoredFit, type StoredFit } from './derived.ts';
 import { digestOf, encode } from './encoding.ts';
 import { EXPORTS, type ExportKind } from './exports/export-kinds.ts';
@@ -39,23 +38,26 @@ export const fitFileNames = (kinds: ExportKind[]): string[] => [
 
 /**
  * The record has the dataset without its bins, and borrows the posterior's large arrays from fit.npz.
- * @param repeat the command that the report gives
+ * @param source its path, for the command that the report gives
  */
 export async function writeFitFolder(
   folder: string,
   results: FitResults,
-  { kinds, repeat }: { kinds: ExportKind[]; repeat?: Repeat },
+  { kinds, source }: { kinds: ExportKind[]; source: string },
 ): Promise<void> {
-  const [{ fitReport }, { fitSummary }, { WRITERS }, { largeArrays }] = await Promise.all([
-    import('../views/report/report.ts'),
-    import('./exports/summary.ts'),
-    import('./exports/export.ts'),
-    import('./exports/fit-arrays.ts'),
-  ]);
+  const [{ fitReport }, { shareableRepeat }, { fitSummary }, { WRITERS }, { largeArrays }] =
+    await Promise.all([
+      import('../views/report/report.ts'),
+      import('../views/methods/repeat.ts'),
+      import('./exports/summary.ts'),
+      import('./exports/export.ts'),
+      import('./exports/fit-arrays.ts'),
+    ]);
   const { dataset, fit, analyses, origin, version, names } = results;
   const scores = origin ? null : scoreDataset(dataset, fit);
   const light = copyWithout({ ...dataset, choices: shareableChoices(dataset.choices) }, LEFT_OUT.dataset);
   const records = { fit: { fit, analyses, origin, version }, dataset: light, ...(scores && { scores }) };
+  const repeat = shareableRepeat(results, source);
   const files: Record<string, string | Write> = {
     [SUMMARY]: jsonText(fitSummary(results, scores)),
     'report.html': fitReport(dataset, fit, analyses, { fittedTo: origin?.source, names, repeat, version }),
@@ -90,7 +92,7 @@ export const holdsFit = (folder: string): boolean => fitVersionIn(folder) !== nu
 
 interface FolderOptions {
   kinds?: ExportKind[];
-  repeatOf?: (results: FitResults) => Repeat;
+  source: string;
   /** Whether a fit that has only its exports is made again. They are enough to compare it, but not to put it in a project. */
   needsRecord?: boolean;
 }
@@ -99,7 +101,7 @@ interface FolderOptions {
 export function folderStore(
   out: string,
   dataset: Dataset,
-  { kinds = ['npz'], repeatOf, needsRecord }: FolderOptions = {},
+  { kinds = ['npz'], source, needsRecord }: FolderOptions,
 ): FitStore & { folderOf(spec: FitSpec): string } {
   const data = digestOf(encode(dataset));
   function folderOf(spec: FitSpec): string {
@@ -121,8 +123,7 @@ export function folderStore(
       const names = [...kinds.map(exportName), ...(needsRecord ? [FIT_RECORD] : [])];
       return holdsFit(folder) && names.every((name) => existsSync(join(folder, name)));
     },
-    put: (results) =>
-      writeFitFolder(folderOf(results.fit.spec), results, { kinds, repeat: repeatOf?.(results) }),
+    put: (results) => writeFitFolder(folderOf(results.fit.spec), results, { kinds, source }),
   };
 }
 

@@ -16,7 +16,7 @@ function run(cwd, line, status = 0) {
 }
 const filesIn = (folder) =>
   readdirSync(folder, { withFileTypes: true })
-    .filter((entry) => entry.isFile())
+    .filter((entry) => entry.isFile() && entry.name !== 'switchyard-manifest.json')
     .map(({ name }) => join(folder, name));
 
 test('every result is known as ours, whole or cut short, and no other file of its name', () => {
@@ -34,7 +34,7 @@ test('every result is known as ours, whole or cut short, and no other file of it
   };
   for (const [out, command] of Object.entries(commands)) run(cwd, `${command} --out ${out}`);
   const files = Object.keys(commands).flatMap((out) => filesIn(join(cwd, out)));
-  expect(files).toHaveLength(28);
+  expect(files).toHaveLength(30);
   refuseReplacing(files);
   for (const file of files.filter((name) => !name.endsWith('batch.json')))
     truncateSync(file, readFileSync(file).length >> 1);
@@ -75,5 +75,7 @@ test('a fit runs again among other files, and tells of exports that it leaves be
   expect(run(cwd, `fit ALF ${QUICK} --out out --bin 0.05`).stderr).toMatch(
     /not write fit\.mat .*earlier fit/,
   );
-  expect(readdirSync(join(cwd, 'out')).join(' ')).toBe('fit.mat fit.npz notes.txt report.html summary.json');
+  expect(readdirSync(join(cwd, 'out')).join(' ')).toBe(
+    'fit-record.zip fit.mat fit.npz notes.txt report.html summary.json switchyard-manifest.json',
+  );
 }, 60_000);

@@ -30,7 +30,7 @@ const dataset = await runJob({ kind: 'dataset', path: ARRAYS, recipe: datasetRec
 const results = { dataset, ...(await runJob({ kind: 'fit', dataset, spec, threads: 1 })) };
 
 async function written(more = {}, folder = folderWith()) {
-  await writeFitFolder(folder, { ...results, ...more }, { kinds: ['npz'] });
+  await writeFitFolder(folder, { ...results, ...more }, { kinds: ['npz'], source: ARRAYS });
   return folder;
 }
 
@@ -119,7 +119,7 @@ test('another version’s fits are kept, made again, and neither ranked nor pool
   const before = statSync(join(old, 'fit.npz')).ino;
   const { project, datasetId } = await projectWithDataset();
   const oldId = project.addFit(datasetId, { ...results, version: '0.1.0' });
-  for (const store of [folderStore(out, dataset), projectStore(project, datasetId)]) {
+  for (const store of [folderStore(out, dataset, { source: ARRAYS }), projectStore(project, datasetId)]) {
     expect(store.has(spec)).toBe(false);
     await store.put(results);
     expect(store.has(spec)).toBe(true);

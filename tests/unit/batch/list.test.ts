@@ -2,13 +2,16 @@ import { symlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { distinctSources, readList, sessionNames } from '../../../core/cli/batch/list.ts';
+import { distinctSources, readList } from '../../../core/batch/list.ts';
 import { folderWith } from '../io/files.ts';
+import { distinctEnds } from '../../../core/store/paths.ts';
 
 function read(text, files = {}) {
   const folder = folderWith({ 'list.txt': text, ...files });
   return { at: (path) => join(folder, path), listed: readList(join(folder, 'list.txt')) };
 }
+
+const sessionNames = (paths) => distinctEnds(paths, 3);
 
 test('a list is read as people save it', () => {
   const lines = [

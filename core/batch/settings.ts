@@ -1,10 +1,10 @@
-import { UserError } from '../../errors.ts';
-import { fitSpec } from '../../ssm/spec.ts';
-import type { ExportKind } from '../../store/exports/export-kinds.ts';
-import { candidatesOf, type SweepSpec } from '../../operations/sweep-spec.ts';
-import { digestOf, encode } from '../../store/encoding.ts';
-import { parseChoices, parseExports, parseRecipe, parseSweep } from '../../operations/flags.ts';
-import type { Flags } from '../../settings/flags.ts';
+import { UserError } from '../errors.ts';
+import { fitSpec } from '../ssm/spec.ts';
+import type { ExportKind } from '../store/exports/export-kinds.ts';
+import { candidatesOf, type SweepSpec } from '../operations/sweep-spec.ts';
+import { digestOf, encode } from '../store/encoding.ts';
+import { parseChoices, parseExports, parseRecipe, parseSweep } from '../operations/flags.ts';
+import type { Flags } from '../settings/flags.ts';
 
 /** A batch takes the lists of a sweep, with the defaults of a fit. */
 export function withDefaults(flags: Flags): Flags {

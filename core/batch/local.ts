@@ -2,14 +2,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync, realpathSync } from 'node:fs';
-import { onDisk } from '../../io/disk/files.ts';
+import { onDisk } from '../io/disk/files.ts';
 
 /** This very Node and Switchyard, by whole paths. The session's folder follows. */
 export const TASK_COMMAND = [process.execPath, realpathSync(process.argv[1]), 'batch', 'task'];
 
 const INTERRUPTS = ['SIGINT', 'SIGTERM'] as const;
 
-export interface Ending {
+interface Ending {
   /** In words: the signal or the exit code. */
   how: string;
   /** The signal that asked this process to end, and that ended the task too. */

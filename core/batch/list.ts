@@ -1,26 +1,24 @@
 // A batch's sources, from its arguments and its list file.
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join, resolve, sep } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { Command, CommanderError } from 'commander';
 import Papa from 'papaparse';
-import { NONE } from '../../data/source/guesses.ts';
-import { UserError } from '../../errors.ts';
-import { fileSize, readBytes } from '../../io/disk/files.ts';
-import { parseChoices, parseRecipe, withAnswers, withRecipe } from '../../operations/flags.ts';
-import type { Flags } from '../../settings/flags.ts';
-import { splitWords } from '../../settings/lists.ts';
+import { NONE } from '../data/source/guesses.ts';
+import { UserError } from '../errors.ts';
+import { fileSize, readBytes } from '../io/disk/files.ts';
+import { parseChoices, parseRecipe, withAnswers, withRecipe } from '../operations/flags.ts';
+import type { Flags } from '../settings/flags.ts';
+import { splitWords } from '../settings/lists.ts';
 
-export interface Listed {
+interface Listed {
   path: string;
   /** Its own, which overrule the batch's. */
   flags: Flags;
 }
 
 const MOST = { sessions: 20_000, listBytes: 2 ** 24 };
-/** Enough for an IBL session's subject, date and number. */
-const NAME_PARTS = 3;
 
 /** A spreadsheet's cell, a path in quotes, or a bare one. Flags follow it. */
 const LINE = /^(?:"((?:[^"]|"")*)"|'(.*?)'|(.*?))(?:\s(--.*))?$/;
@@ -142,15 +140,4 @@ export function distinctSources(listed: Listed[]): Listed[] {
     distinct.set(real, { path: earlier.path, flags: given[0] ?? {} });
   }
   return [...distinct.values()];
-}
-
-/** The ends of the paths: up to three parts from below the folder that they share, or more where two would be alike. */
-export function sessionNames(paths: string[]): string[] {
-  const parts = paths.map((path) => join(path).split(sep));
-  let shared = 0;
-  while (parts.every((own) => shared < own.length - 1 && own[shared] === parts[0][shared])) shared++;
-  for (let depth = NAME_PARTS; ; depth++) {
-    const names = parts.map((own) => own.slice(shared).slice(-depth).join('/'));
-    if (new Set(names).size === names.length) return names;
-  }
 }

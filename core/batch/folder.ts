@@ -1,13 +1,19 @@
 // A batch's folder. Each file in it has one writer, and appears whole or not at all.
 import { existsSync, rmSync } from 'node:fs';
-import { join, sep } from 'node:path';
+import { join } from 'node:path';
 import { z } from 'zod';
-import { UserError } from '../../errors.ts';
-import { jsonText, writeFiles } from '../../io/writers/whole.ts';
-import { onDisk, readBytes } from '../../io/disk/files.ts';
-import { digestOf, encode } from '../../store/encoding.ts';
+import { UserError } from '../errors.ts';
+import { jsonText, writeFiles } from '../io/writers/whole.ts';
+import { onDisk, readBytes } from '../io/disk/files.ts';
+import { digestOf, encode } from '../store/encoding.ts';
+import { listFolder } from '../io/disk/folders.ts';
 
 export const SESSIONS = 'sessions';
+/** The files that `collect` writes. */
+export const COLLECTED = ['report.html', 'summary.json', 'sessions.csv'] as const;
+
+/** Takes a line for the user on what is under way. */
+export type Tell = (line: string) => void;
 
 export interface JsonFile<Value> {
   path(folder: string): string;
@@ -77,14 +83,20 @@ export function sessionsIn(out: string): Session[] {
 export const folderOf = (out: string, { folder }: Pick<Session, 'folder'>): string =>
   join(out, SESSIONS, folder);
 
-/** It depends on the path alone, so a session keeps its folder as the list grows. */
-export function folderName(path: string): string {
-  const end = path
-    .split(sep)
-    .slice(-3)
-    .join('-')
-    .replace(/[^\w.]+/g, '-')
-    .slice(-48)
-    .replace(/^[-.]+/, '');
-  return `${end || 'session'}-${digestOf(encode(path)).slice(0, 10)}`;
+/**
+ * Gives each session's folder its name. That ends in a digest of the path alone, so a session keeps its folder as the
+ * list grows, and starts with the session's name, which may be shared.
+ */
+export function folderNamer(out: string | undefined): (path: string, name: string) => string {
+  const sessions = out && join(out, SESSIONS);
+  const found = sessions && existsSync(sessions) ? listFolder(sessions).folders : [];
+  const existing = new Map(found.map((folder) => [folder.split('-').at(-1), folder]));
+  return (path, name) => {
+    const digest = digestOf(encode(path)).slice(0, 10);
+    const start = name
+      .replace(/[^\w.]+/g, '-')
+      .slice(-48)
+      .replace(/^[-.]+/, '');
+    return existing.get(digest) ?? `${start || 'session'}-${digest}`;
+  };
 }

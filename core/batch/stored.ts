@@ -1,15 +1,15 @@
 // What a task keeps in its session's folder for `collect`: the records of its source, its folds and their fits.
 import { basename, dirname, join } from 'node:path';
-import type { Dataset } from '../../data/dataset.ts';
-import { UserError } from '../../errors.ts';
-import type { StoredFit } from '../../store/derived.ts';
-import { FIT_RECORD, fitRecords, openFit } from '../../store/fit-folder.ts';
-import { keepScores, projectStore } from '../../store/project-store.ts';
-import type { Project } from '../../store/project.ts';
-import { openRecords, type RecordReader } from '../../store/record-file.ts';
-import { DamagedError } from '../../store/record.ts';
-import type { Values } from '../../store/records.ts';
-import { scoreDataset } from '../../store/store.ts';
+import type { Dataset } from '../data/dataset.ts';
+import { UserError } from '../errors.ts';
+import type { StoredFit } from '../store/derived.ts';
+import { FIT_RECORD, fitRecords, openFit } from '../store/fit-folder.ts';
+import { keepScores, projectStore } from '../store/project-store.ts';
+import type { Project } from '../store/project.ts';
+import { openRecords, type RecordReader } from '../store/record-file.ts';
+import { DamagedError } from '../store/record.ts';
+import type { Values } from '../store/records.ts';
+import { scoreDataset } from '../store/store.ts';
 
 export const SOURCE = 'source.zip';
 export const datasetFile = (fold: number): string => `dataset-${fold}.zip`;

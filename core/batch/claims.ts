@@ -1,7 +1,7 @@
 // Which process is at work in a folder: a task in its session's, or a run in its batch's.
 import { uptime } from 'node:os';
 import { z } from 'zod';
-import { isRival, OWNER } from '../../store/claims.ts';
+import { isRival, OWNER } from '../store/claims.ts';
 import { jsonFile } from './folder.ts';
 
 const [HOST, PID] = OWNER;
@@ -11,7 +11,7 @@ export const CLAIM = jsonFile(
   z.object({ host: z.string(), pid: z.int().positive(), since: z.number() }),
 );
 
-export interface Claim {
+interface Claim {
   host: string;
   pid: number;
   /** Whether that process still runs cannot be told from this machine. */

@@ -1,13 +1,13 @@
 // How each session stands: from its files, from the processes on this machine, and from Slurm.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { readBytes } from '../../io/disk/files.ts';
-import { areCurrent } from '../../io/disk/stamps.ts';
+import { readBytes } from '../io/disk/files.ts';
+import { areCurrent } from '../io/disk/stamps.ts';
 import { CLAIM, claimOn } from './claims.ts';
 import { folderOf, OUTCOME, type Session, TASK } from './folder.ts';
 import { type SlurmTask, slurmTasks } from './slurm.ts';
 
-export const STATES = [
+const STATES = [
   'done',
   'incomplete',
   'running',
@@ -101,3 +101,13 @@ export function statesOf(out: string, sessions: Session[]): SessionState[] {
     };
   });
 }
+
+/** "3 done, 1 failed". */
+export const tally = (sessions: State[]): string =>
+  STATES.map((state) => [sessions.filter((session) => session.state === state).length, state])
+    .filter(([count]) => count !== 0)
+    .map((words) => words.join(' '))
+    .join(', ');
+
+export const describeState = ({ name, state, detail }: State & { name: string }): string =>
+  `${state.padEnd(11)}${name}${detail && `: ${detail.replace(/\n\s*/g, `\n${' '.repeat(13)}`)}`}`;

@@ -4,15 +4,15 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { UserError } from '../../errors.ts';
-import { writeFiles } from '../../io/writers/whole.ts';
-import { stemOf } from '../../io/disk/files.ts';
-import { listFolder } from '../../io/disk/folders.ts';
-import { parseThreads } from '../../operations/flags.ts';
-import { arraySpec } from '../../operations/specs.ts';
-import { type Flags, parseFlags } from '../../settings/flags.ts';
-import { shellWord, splitWords } from '../../settings/lists.ts';
-import { prepareFolder } from '../../store/folder.ts';
+import { UserError } from '../errors.ts';
+import { writeFiles } from '../io/writers/whole.ts';
+import { stemOf } from '../io/disk/files.ts';
+import { listFolder } from '../io/disk/folders.ts';
+import { parseThreads } from '../operations/flags.ts';
+import { arraySpec } from '../operations/specs.ts';
+import { type Flags, parseFlags } from '../settings/flags.ts';
+import { shellWord, splitWords } from '../settings/lists.ts';
+import { prepareFolder } from '../store/folder.ts';
 import { type JsonFile, jsonFile, type Session, SESSIONS } from './folder.ts';
 import { TASK_COMMAND } from './local.ts';
 
@@ -111,6 +111,8 @@ export interface SlurmOptions {
   /** For sbatch. */
   words: string[];
   atOnce?: number;
+  /** Whether to submit nothing. */
+  onlyScripts: boolean;
 }
 
 export function parseSlurm(out: string, flags: Flags): SlurmOptions {
@@ -128,6 +130,7 @@ export function parseSlurm(out: string, flags: Flags): SlurmOptions {
   const threads = parseThreads(flags);
   return {
     words: [...(threads ? [`--cpus-per-task=${threads}`] : []), ...words],
+    onlyScripts: flags.script === true,
     atOnce: parseFlags(arraySpec, flags).atOnce,
   };
 }
@@ -136,7 +139,7 @@ export function parseSlurm(out: string, flags: Flags): SlurmOptions {
 const directive = (words: string[]): string =>
   `#SBATCH ${words.map((word) => (/^[\w=@%+:,./-]+$/.test(word) ? word : `"${word.replace(/["\\]/g, '\\$&')}"`)).join(' ')}`;
 
-export interface JobArray<Own extends Session = Session> {
+interface JobArray<Own extends Session = Session> {
   script: string;
   /** From the batch's folder: each session's log. */
   logs: string[];

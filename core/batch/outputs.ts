@@ -1,20 +1,19 @@
 // A batch's summary.json and sessions.csv.
-import type { SessionResults } from '../../analysis/sessions/reduce.ts';
-import { scorePerBin } from '../../analysis/sessions/scores.ts';
-import { setupDifference } from '../../analysis/sessions/setup.ts';
-import type { PoolSummary } from '../../analysis/sessions/summary.ts';
-import type { Figure } from '../../views/plot/figure.ts';
+import type { SessionResults } from '../analysis/sessions/reduce.ts';
+import { scorePerBin } from '../analysis/sessions/scores.ts';
+import { setupDifference } from '../analysis/sessions/setup.ts';
+import type { PoolSummary } from '../analysis/sessions/summary.ts';
+import type { Figure } from '../views/plot/figure.ts';
 import type { SessionState } from './state.ts';
 
 export function summaryOf(
-  states: (SessionState & { warnings: string[] })[],
+  states: (Omit<SessionState, 'path' | 'key' | 'log'> & { warnings: string[] })[],
   summaries: PoolSummary[],
 ): object {
   return {
-    sessions: states.map(({ name, path, folder, state, detail, warnings }, id) => ({
+    sessions: states.map(({ name, folder, state, detail, warnings }, id) => ({
       id,
       name,
-      path,
       folder,
       state,
       detail,

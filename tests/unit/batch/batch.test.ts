@@ -10,7 +10,8 @@ import {
   utimesSync,
   writeFileSync,
 } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
+import Sqlite from 'better-sqlite3';
 import Papa from 'papaparse';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { poolSessions } from '../../../core/analysis/sessions/pool.ts';
@@ -21,6 +22,7 @@ import { sessionsInProject } from '../../../core/operations/project-sessions.ts'
 import { simulateSession } from '../../../core/simulate/session.ts';
 import { openProject } from '../../../core/store/project.ts';
 import { FIXTURES, folderWith } from '../io/files.ts';
+import { collectInto } from '../../../core/batch/collect.ts';
 
 const MAIN = join(import.meta.dirname, '../../../core/cli/main.ts');
 const QUICK = '--states 2 --latents 2 --starts 1 --iterations 2 --components 3 --window=-0.3,0.4 --threads 1';
@@ -69,7 +71,9 @@ test('a batch goes past bad sessions, resumes, and is collected without its sour
   ]);
   const report = readFileSync(join(cwd, 'out/report.html'), 'utf8');
   expect(report).toContain('not an HDF5 file');
-  expect(report).not.toContain(cwd);
+  // Nor the name of the folder that holds the sessions, which may be the user's.
+  for (const name of ['report.html', 'summary.json', 'sessions.csv'])
+    expect(readFileSync(join(cwd, 'out', name), 'utf8').includes(basename(cwd)), name).toBe(false);
 
   writeFileSync(join(cwd, 'list.txt'), 'm1/001\n=m2/001\nother --align goCue_times');
   expect(started(run(command))).toEqual(['other']);
@@ -107,7 +111,7 @@ test('a batch goes past bad sessions, resumes, and is collected without its sour
   expect(switching[0].events.map(({ curve }) => curve)).toEqual(
     pools[0].models[0].switchEvents.map(({ curve }) => curve),
   );
-  project.setSetting('dataScores', {});
+  new Sqlite(project.path).exec('DELETE FROM notes').close();
   expect(sessionsInProject(project)).toEqual(sessions);
 });
 
@@ -144,11 +148,35 @@ test('results are not reused for other settings, a changed source, or once they 
   expect(pool.members).toHaveLength(1);
   expect(scores.gains[0].mean.value).toBe(gain());
 
-  const stored = join(cwd, 'out/sessions', status()[0].folder, 'results.zip');
+  const stored = join(cwd, 'out/sessions', status()[0].folder, 'dataset-0.zip');
   writeFileSync(stored, readFileSync(stored).subarray(0, 50));
-  expect(run('batch collect out', 1).stdout).toMatch(/results.zip cannot be read. Delete it/);
+  expect(run('batch collect out --project p.switchyard', 1).stdout).toMatch(
+    /dataset-0.zip is damaged. Delete it/,
+  );
   rmSync(stored);
   expect(started(run(command))).toEqual(['a']);
+});
+
+test('a batch of version 0.1.0 is collected as it was, with that version', async () => {
+  const out = folderWith();
+  cpSync(join(FIXTURES, 'released/batch'), out, { recursive: true });
+  // Its source is not on this disk, whatever may be at that path.
+  const read = (name) => JSON.parse(readFileSync(join(out, name), 'utf8'));
+  const [session] = read('batch.json').sessions;
+  writeFileSync(
+    join(out, 'batch.json'),
+    JSON.stringify({ sessions: [{ ...session, path: join(out, 'gone') }] }),
+  );
+  const [then] = read('summary.json').pools;
+  const project = await openProject(join(folderWith(), 'p.switchyard'));
+  onTestFinished(() => project.close());
+  for (let time = 0; time < 2; time++)
+    expect((await collectInto(out, project, () => {})).states).toMatchObject([{ state: 'done' }]);
+  const [now] = read('summary.json').pools;
+  expect([now.scores, now.models]).toEqual([then.scores, then.models]);
+  expect(now.setup['version of Switchyard']).toBe('0.1.0');
+  expect(project.items().map(({ kind }) => kind)).toEqual(['source', 'dataset', 'fit']);
+  expect(project.read('fit', 3).version).toBe('0.1.0');
 });
 
 test('a guess is answered for one session, and a change in a file beside the source is noticed', () => {

@@ -1,0 +1,105 @@
+// One session's work, in a process of its own. It writes in that session's folder alone.
+import { join, relative, sep } from 'node:path';
+import type { Dataset } from '../data/dataset.ts';
+import { requireFolds } from '../data/splits/split.ts';
+import { UserError } from '../errors.ts';
+import { writeWhole } from '../io/writers/whole.ts';
+import { range } from '../numerics/matrices.ts';
+import { parseChoices, parseRecipe, refuseSessionFlags } from '../operations/flags.ts';
+import { type JobProgress, runJob, stagesTo } from '../operations/jobs.ts';
+import { openSource } from '../operations/open-source.ts';
+import { openFolds } from '../operations/sources.ts';
+import { MOST_THREADS } from '../operations/specs.ts';
+import { candidatesOf, cellsOf } from '../operations/sweep-spec.ts';
+import { checkSweep, runSweep } from '../operations/sweep.ts';
+import { explained } from '../operations/vetted.ts';
+import type { Flags } from '../settings/flags.ts';
+import { clockOf } from '../store/exports/fit-nwb.ts';
+import { FIT_RECORD, fitFileNames, folderStore } from '../store/fit-folder.ts';
+import { recordWriter } from '../store/record-file.ts';
+import { claiming } from './claims.ts';
+import { OUTCOME, type Outcome, TASK, type Tell } from './folder.ts';
+import { parseSettings } from './settings.ts';
+import { stateOfOutcome } from './state.ts';
+import { datasetFile, SOURCE } from './stored.ts';
+
+/** Where a task's log comes from. */
+interface TaskListener {
+  tell: Tell;
+  onProgress: (progress: JobProgress) => void;
+  /** Gets the first fold, before any fit. */
+  onDataset: (dataset: Dataset) => void;
+}
+
+async function fitSession(
+  folder: string,
+  { path, flags }: { path: string; flags: Flags },
+  threads: number | undefined,
+  { onProgress, onDataset }: TaskListener,
+): Promise<Omit<Outcome, 'key'>> {
+  const { sweep, kinds, compared } = parseSettings(flags);
+  const [choices, recipe] = [parseChoices(flags), parseRecipe(flags)];
+  // First, so that a change from here on shows in its stamps.
+  const source = await openSource(path, choices, runJob);
+  const datasets = await openFolds(path, recipe, stagesTo(onProgress), choices).then((build) => {
+    const first = build(recipe.fold ?? 0);
+    refuseSessionFlags(path, first, flags);
+    checkSweep(sweep, first, compared);
+    if (kinds.includes('nwb')) clockOf(first);
+    requireFolds(first, sweep.folds);
+    onDataset(first);
+    return range(sweep.folds).map((fold) => (fold === 0 ? first : build(fold)));
+  });
+  const folds = datasets.map((dataset) => {
+    const store = folderStore(folder, dataset, { kinds, needsRecord: true, source: path });
+    return { load: () => dataset, shelves: [store], store };
+  });
+  // No time is estimated, as that would take about as long as a fit.
+  const failures = await runSweep(
+    { sweep, folds, costs: candidatesOf(sweep).map(() => 1), threads },
+    (progress) => onProgress({ ...progress, secondsLeft: null }),
+  );
+
+  const named = (file: string): string => relative(folder, file).replaceAll(sep, '/');
+  const files: string[] = [];
+  for (const [fold, { store }] of folds.entries()) {
+    const made = cellsOf(sweep).filter((cell) => cell.fold === fold && store.has(cell.spec));
+    if (made.length === 0) continue;
+    writeWhole(join(folder, datasetFile(fold)), recordWriter({ dataset: datasets[fold] }));
+    const names = [FIT_RECORD, ...fitFileNames(kinds).filter((name) => name !== 'report.html')];
+    files.push(
+      datasetFile(fold),
+      ...made.flatMap(({ spec }) => names.map((name) => named(join(store.folderOf(spec), name)))),
+    );
+  }
+  if (files.length === 0) return { stamps: [], files, failures };
+  writeWhole(join(folder, SOURCE), recordWriter({ source }));
+  return { stamps: source.fingerprint.stamps, files: [SOURCE, ...files], failures };
+}
+
+/** Gives a sentence for each failure, as the session's outcome has it. */
+export async function runTask(
+  folder: string,
+  threads: number | undefined,
+  listener: TaskListener,
+): Promise<string[]> {
+  const task = TASK.read(folder);
+  if (!task) throw new UserError(`${folder} holds no task. Run the batch again.`);
+  // A script may be submitted again by hand.
+  if (stateOfOutcome(folder, task)?.state === 'done') {
+    listener.tell('Done already.');
+    return [];
+  }
+  return claiming(folder, async () => {
+    OUTCOME.remove(folder);
+    const count = threads && Math.min(threads, MOST_THREADS);
+    listener.tell(`Fitting ${task.path}${count ? ` with --threads ${count}` : ''}`);
+    const outcome = await fitSession(folder, task, count, listener).catch((thrown: unknown) => {
+      const error = explained(thrown) as Error;
+      if (!(error instanceof UserError)) listener.tell(error.stack ?? String(error));
+      return { stamps: [], files: [], failures: [error.message] };
+    });
+    OUTCOME.write(folder, { key: task.key, ...outcome });
+    return outcome.failures;
+  });
+}
