@@ -28,7 +28,6 @@ test('a table whose names say nothing is asked about, and its columns take any r
     await app.page.locator('.n-select-menu:visible').last().getByText(role).click();
     await expect(app.page.locator('.n-select-menu:visible')).toHaveCount(0);
   }
-  await app.page.screenshot({ path: '/tmp/s1.png' });
   await app.button('Read with these roles').click();
   await app.select('Areas', 'b (1)');
   await expect(app.page.getByRole('status').filter({ hasText: 'About 1 unit' })).toBeVisible();
@@ -42,12 +41,10 @@ test('a recording of taps goes from its file to a test of switches at the second
   await app.select('What unit are the spike times in?', 'ms');
   await app.button('Read again').click();
   await app.select('Align to', 'tap2');
-  await app.page.screenshot({ path: '/tmp/s2.png' });
   await app.button('Build dataset').click();
   await fitQuickly(app);
   await app.tab('Switches around events').click();
   await expect(app.page.getByRole('img').getByText(/tap2/).first()).toBeVisible();
-  await app.page.screenshot({ path: '/tmp/s3.png' });
 });
 
 test("suite2p's folder goes to a fit of its cells", async ({ app }) => {
@@ -57,8 +54,6 @@ test("suite2p's folder goes to a fit of its cells", async ({ app }) => {
   await app.button('Read again').click();
   await expect(app.page.getByRole('status').filter({ hasText: '20 units' })).toBeVisible();
   await app.page.getByText(/^Contents/).click();
-  await app.page.screenshot({ path: '/tmp/s4.png' });
   await app.button('Build dataset').click();
   await fitQuickly(app);
-  await app.page.screenshot({ path: '/tmp/s5.png' });
 });
