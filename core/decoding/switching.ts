@@ -1,10 +1,10 @@
 // A switching decoder: the default's state and tuning, with a momentum for each of a few regimes of movement, on the
 // engine's causal filter.
 import { Matrix } from 'ml-matrix';
-import { CausalFilter } from '../ssm/messages/switching-filter.ts';
+import { ImmFilter } from '../ssm/messages/switching-filter.ts';
 import { GaussianTerm } from '../ssm/emissions/gaussian.ts';
 import { layoutOf } from '../ssm/messages/moments.ts';
-import type { Model } from '../ssm/model.ts';
+import { type Model, wholeReadout } from '../ssm/model.ts';
 import { trialSpans } from '../ssm/series.ts';
 import { argMax, dot, invertInPlace, sum } from '../numerics/dense.ts';
 import { withWorkspace } from '../numerics/kernels.ts';
@@ -82,9 +82,9 @@ function fitRegimes(
   );
   const rows = range(bins).filter((row) => training.paired[row]);
   const width = 2 * S + 1;
-  const pairsOf = (own: number[]): Float64Array => {
-    const pairs = new Float64Array(own.length * width).fill(1);
-    own.forEach((row, i) => {
+  const pairsOf = (momentSize: number[]): Float64Array => {
+    const pairs = new Float64Array(momentSize.length * width).fill(1);
+    momentSize.forEach((row, i) => {
       pairs.set(states.subarray(row * S, (row + 1) * S), i * width);
       pairs.set(states.subarray((row + 1) * S, (row + 2) * S), i * width + S + 1);
     });
@@ -107,11 +107,11 @@ function fitRegimes(
   const follows = (pair: number): boolean => rows[pair - 1] === rows[pair] - 1;
   for (let round = 0; ; round++) {
     const regimes = range(K).map((k) => {
-      const own = rows.filter((_, pair) => regimeOf[pair] === k);
+      const momentSize = rows.filter((_, pair) => regimeOf[pair] === k);
       return regress(
-        sumsOf(pairsOf(own))
+        sumsOf(pairsOf(momentSize))
           .add(pooled)
-          .div(own.length + POOLED_BINS),
+          .div(momentSize.length + POOLED_BINS),
         S,
       );
     });
@@ -138,12 +138,12 @@ class BlendingTerm extends GaussianTerm {
   private readonly state = new Float64Array(this.layout.D);
 
   blend(t: number, prior: Float64Array): Float64Array {
-    const { D, own, meanAt } = this.layout;
+    const { D, momentSize, meanOffset } = this.layout;
     const { evidence, blended, slope, state } = this;
     for (let i = 0, at = 0; i < D; i++) {
-      slope[i] = prior[meanAt + i] + evidence[t * own + meanAt + i];
+      slope[i] = prior[meanOffset + i] + evidence[t * momentSize + meanOffset + i];
       for (let j = 0; j <= i; j++, at++)
-        blended[i * D + j] = (j === i ? -2 : -1) * (prior[at] + evidence[t * own + at]);
+        blended[i * D + j] = (j === i ? -2 : -1) * (prior[at] + evidence[t * momentSize + at]);
     }
     invertInPlace(blended, D);
     for (let i = 0; i < D; i++) state[i] = dot(blended, i * D, slope, 0, D);
@@ -172,13 +172,13 @@ export function switchingEstimate(
     K,
     D: S,
     M: 0,
-    law: {
+    transitions: {
       kind: 'matrix',
       recurrent: false,
       G,
       initial: new Float64Array(K).fill(1 / K),
-      gain: new Float64Array(K * S),
-      bias: new Float64Array(K),
+      recurrentWeights: new Float64Array(K * S),
+      recurrentBias: new Float64Array(K),
     },
     dynamics: {
       A: flatten(...regimes.map(({ slope }) => slope.subMatrix(0, S - 1, 0, S - 1))),
@@ -188,7 +188,7 @@ export function switchingEstimate(
       mu0: start?.mean ?? new Float64Array(S),
       Sigma0: start?.covariance ?? flatten(Matrix.eye(S)),
     },
-    emissions,
+    readouts: [wholeReadout(emissions)],
   };
   const bins = test.times.length;
   const evidence = new Float64Array(bins * R);
@@ -201,7 +201,7 @@ export function switchingEstimate(
       layoutOf(S),
       stretches.reduce((most, { from, to }) => Math.max(most, to - from), 0),
     );
-    const filter = new CausalFilter(model);
+    const filter = new ImmFilter(model);
 
     for (const { from, to } of stretches) {
       term.load(evidence.subarray(from * R, to * R));

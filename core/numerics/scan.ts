@@ -6,8 +6,8 @@ import { range } from './matrices.ts';
 
 /** U: its diagonal and its off-diagonal entry. */
 export interface Tridiagonal {
-  own: number;
-  neighbour: number;
+  diagonal: number;
+  offDiagonal: number;
 }
 
 /** `rows` rows of K entries, the first at `at` and each next one `step` further: K, or −K to run backwards. */
@@ -37,21 +37,21 @@ export function addTridiagonal(
   sourceAt: number,
   K: number,
 ): void {
-  const own = scale * U.own;
-  const neighbour = scale * U.neighbour;
+  const diagonal = scale * U.diagonal;
+  const offDiagonal = scale * U.offDiagonal;
   let left = 0;
   let here = source[sourceAt];
   for (let k = 0; k < K; k++) {
     const right = k + 1 < K ? source[sourceAt + k + 1] : 0;
-    out[outAt + k] += own * here + neighbour * (left + right);
+    out[outAt + k] += diagonal * here + offDiagonal * (left + right);
     left = here;
     here = right;
   }
 }
 
-export function tridiagonalMatrix({ own, neighbour }: Tridiagonal, K: number): Matrix {
-  const matrix = Matrix.eye(K, K, own);
-  for (let k = 1; k < K; k++) matrix.set(k, k - 1, neighbour).set(k - 1, k, neighbour);
+export function tridiagonalMatrix({ diagonal, offDiagonal }: Tridiagonal, K: number): Matrix {
+  const matrix = Matrix.eye(K, K, diagonal);
+  for (let k = 1; k < K; k++) matrix.set(k, k - 1, offDiagonal).set(k - 1, k, offDiagonal);
   return matrix;
 }
 
@@ -63,7 +63,7 @@ export function scanBlock({ table, at, step, rows, U, carry }: ScanBlock): void 
     return;
   }
   // v += (U − I) v turns v into U v. Once it has died away, the rest of the block is right as it is.
-  const change = { ...U, own: U.own - 1 };
+  const change = { ...U, diagonal: U.diagonal - 1 };
   const fading = carry.slice();
   for (let row = 0; row < rows && fading.some((entry) => Math.abs(entry) > 1e-18); row++) {
     addTridiagonal(fading, 0, 1, change, fading, 0, K);

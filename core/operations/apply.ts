@@ -9,7 +9,7 @@ import { UserError } from '../errors.ts';
 import { readSource, requireUsable, type Source } from '../io/source.ts';
 import { applyModel } from '../ssm/evaluate/apply.ts';
 import { countActiveStates, heldOutSpans, medianDwell, scoreOf } from '../ssm/fit/summary.ts';
-import type { Model } from '../ssm/model.ts';
+import { type Model, soleReadout } from '../ssm/model.ts';
 import type { ApplySpec } from './specs.ts';
 import type { JobRequest, JobResult } from './jobs.ts';
 import { learnedTrials, trialsSharingTime } from './learned-trials.ts';
@@ -17,8 +17,8 @@ import type { SavedFit } from '../store/saved-fit.ts';
 import { EMISSION_FAMILIES } from '../ssm/emissions/families.ts';
 
 /** What the model's emissions are of. */
-export const observedBy = ({ emissions }: Model, dataset: Dataset): Series =>
-  EMISSION_FAMILIES[emissions.family].counts ? countsOf(dataset) : dataset;
+export const observedBy = (model: Model, dataset: Dataset): Series =>
+  EMISSION_FAMILIES[soleReadout(model).family].counts ? countsOf(dataset) : dataset;
 
 /** The settings of time that the user gave. */
 const changesIn = ({ align, until, window }: ApplySpec): [string, unknown][] =>

@@ -7,7 +7,7 @@ import { firstHeldOut } from '../views/plot/trial-time.ts';
 import { applyModel } from '../ssm/evaluate/apply.ts';
 import { forecast } from '../ssm/evaluate/forecast.ts';
 import { gather } from '../ssm/series.ts';
-import type { Model } from '../ssm/model.ts';
+import { type Model, soleReadout } from '../ssm/model.ts';
 import { WithinReach } from '../ssm/sampling/within-reach.ts';
 import { dot } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
@@ -30,7 +30,8 @@ function findTrial(dataset: Dataset, number: number | null): number {
 }
 
 /** By name, those that follow the latents most closely first. */
-function rankChannels({ D, emissions }: Model, dataset: Dataset): TrialForecast['channels'] {
+function rankChannels(model: Model, dataset: Dataset): TrialForecast['channels'] {
+  const [{ D }, emissions] = [model, soleReadout(model)];
   const { C, d, used } = emissions;
   const counts = EMISSION_FAMILIES[emissions.family].counts;
   const signal = d.map((offset, n) => dot(C, n * D, C, n * D, D) * (counts ? Math.exp(offset) : 1));
@@ -82,7 +83,7 @@ export async function forecastTrial({
     binSeconds,
     startSeconds,
     alignedTo,
-    counts: EMISSION_FAMILIES[model.emissions.family].counts,
+    counts: EMISSION_FAMILIES[soleReadout(model).family].counts,
     inputs: M > 0,
     channels: rankChannels(model, dataset),
     forecast: ahead,

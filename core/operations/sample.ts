@@ -4,7 +4,6 @@ import { MAX_VALUES } from '../data/binning/counts.ts';
 import { UserError } from '../errors.ts';
 import { scalar, vector } from '../io/containers/npy.ts';
 import { reachOf } from '../ssm/sampling/reach.ts';
-import { sampleTrials } from '../ssm/sampling/sample.ts';
 import { WithinReach } from '../ssm/sampling/within-reach.ts';
 import { sum } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
@@ -12,6 +11,8 @@ import { seededRandom } from '../numerics/random.ts';
 import type { JobRequest, JobResult } from './jobs.ts';
 import { writeSimulatedArrays } from './simulate.ts';
 import { requireSound } from './vetted.ts';
+import { sampleTrials } from '../ssm/sampling/trials.ts';
+import { channelCount } from '../ssm/model.ts';
 
 /** The fitted trials lend their lengths and inputs, in turn. */
 export function sampleFit({
@@ -25,7 +26,7 @@ export function sampleFit({
   const lengths = range(spec.trials ?? fitted.length).map(
     (trial) => spec.bins ?? fitted[trial % fitted.length],
   );
-  const [bins, channels] = [sum(lengths), model.emissions.d.length];
+  const [bins, channels] = [sum(lengths), channelCount(model)];
   if (bins * Math.max(channels, M) > MAX_VALUES) {
     throw new UserError(
       `${bins} bins of ${channels} channels are more than ${MAX_VALUES} values. Ask for fewer or shorter trials.`,

@@ -3,17 +3,11 @@
 import { Matrix } from 'ml-matrix';
 import { flatten } from '../numerics/matrices.ts';
 import { seededRandom, type Random } from '../numerics/random.ts';
-import type { Model } from '../ssm/model.ts';
-import {
-  lawRule,
-  sampleLatents,
-  sampleObservations,
-  sampleTrials,
-  type LatentPath,
-  type StateRule,
-} from '../ssm/sampling/sample.ts';
+import { type Model, wholeReadout } from '../ssm/model.ts';
+import { transitionRule, sampleLatents, type LatentPath, type StateRule } from '../ssm/sampling/sample.ts';
 import { dynamicsOf, flowAbout, randomOrthonormal, rotation, type Flow, type NamedArrays } from './shapes.ts';
 import { softmaxForm } from '../ssm/transitions/transitions.ts';
+import { sampleObservations, sampleTrials } from '../ssm/sampling/trials.ts';
 
 const CHANNELS = 10;
 const STEPS = 1000;
@@ -43,22 +37,24 @@ export function nascarModel(random: Random): Model {
     K: 4,
     D: 2,
     M: 0,
-    law: {
+    transitions: {
       kind: 'matrix',
       recurrent: true,
       initial: new Float64Array(4).fill(1 / 4),
       G: new Float64Array(16),
-      gain: Float64Array.of(100, 0, -100, 0, 0, 10, 0, -10),
-      bias: Float64Array.of(-200, -200, 0, 0),
+      recurrentWeights: Float64Array.of(100, 0, -100, 0, 0, 10, 0, -10),
+      recurrentBias: Float64Array.of(-200, -200, 0, 0),
     },
     dynamics: dynamicsOf(FLOWS.slice(0, 4), 1e-4, [0, 1], 1e-4),
-    emissions: {
-      family: 'gaussian',
-      C: flatten(randomOrthonormal(CHANNELS, 2, random)),
-      d: Float64Array.from({ length: CHANNELS }, random.normal),
-      obsVar: new Float64Array(CHANNELS).fill(1e-2),
-      used: new Uint8Array(CHANNELS).fill(1),
-    },
+    readouts: [
+      wholeReadout({
+        family: 'gaussian',
+        C: flatten(randomOrthonormal(CHANNELS, 2, random)),
+        d: Float64Array.from({ length: CHANNELS }, random.normal),
+        obsVar: new Float64Array(CHANNELS).fill(1e-2),
+        used: new Uint8Array(CHANNELS).fill(1),
+      }),
+    ],
   };
 }
 
@@ -86,7 +82,7 @@ export function simulateExtendedNascar(seed: number, blocks = 2): NamedArrays {
     { length: blocks - 1 },
     (_, i) => ((i + 0.8 + 0.4 * random.uniform()) * EXTENDED_STEPS) / blocks,
   );
-  const onTrack = lawRule(softmaxForm(model.law), random);
+  const onTrack = transitionRule(softmaxForm(model.transitions), random);
   const rule: StateRule = (t, _, v) => {
     // The original law does not look at the state before.
     const k = onTrack(t, 0, v);

@@ -18,7 +18,7 @@ import { VARIANCE_FLOOR, type Prior } from './priors.ts';
 /** Laid out like the moments: the coefficients of a log density, or moments summed over bins. */
 export interface DynamicsTable {
   steps: Float64Array; // [K, window], of the latents with the inputs beside them
-  first: Float64Array; // [own], for a trial's first bin
+  first: Float64Array; // [momentSize], for a trial's first bin
 }
 
 /** In states: the pull of the mean flow towards 0. It only settles what the data leave open. */
@@ -46,7 +46,7 @@ function noisesOf({ Q, b, mu0 }: Dynamics): Matrix[] {
   return range(b.length / mu0.length).map((k) => matrixAt(Q, mu0.length, mu0.length, k));
 }
 
-/** Adds the coefficients of a Gaussian's log density at `residual` · v to v's own block, and returns the precision. */
+/** Adds the coefficients of a Gaussian's log density at `residual` · v to v's moment block, and returns the precision. */
 function addGaussian(packed: Float64Array, at: number, residual: Matrix, covariance: Matrix): Matrix {
   const { inverse, logDeterminant } = invert(covariance);
   const form = residual.transpose().mmul(inverse).mmul(residual);
@@ -62,9 +62,12 @@ function addGaussian(packed: Float64Array, at: number, residual: Matrix, covaria
 
 export function dynamicsCoefficients(dynamics: Dynamics): DynamicsTable {
   const D = dynamics.mu0.length;
-  const { D: W, own, meanAt, window } = layoutOf(widthOf(dynamics));
+  const { D: W, momentSize, meanOffset, window } = layoutOf(widthOf(dynamics));
   const flows = flowsOf(dynamics);
-  const table = { steps: new Float64Array(flows.length * window), first: new Float64Array(layoutOf(D).own) };
+  const table = {
+    steps: new Float64Array(flows.length * window),
+    first: new Float64Array(layoutOf(D).momentSize),
+  };
   addGaussian(
     table.first,
     0,
@@ -73,11 +76,11 @@ export function dynamicsCoefficients(dynamics: Dynamics): DynamicsTable {
   );
   noisesOf(dynamics).forEach((Q, k) => {
     const at = k * window;
-    const later = at + window - own;
+    const later = at + window - momentSize;
     const precision = addGaussian(table.steps, at, flows[k], Q);
     const pull = precision.mmul(flows[k]);
-    table.steps.set(pull.getColumn(W), later + meanAt);
-    table.steps.set(pull.removeColumn(W).to1DArray(), at + own);
+    table.steps.set(pull.getColumn(W), later + meanOffset);
+    table.steps.set(pull.removeColumn(W).to1DArray(), at + momentSize);
     addQuadratic(table.steps, later, -0.5, precision);
   });
   return table;
@@ -91,11 +94,11 @@ function total(matrices: Matrix[]): Matrix {
 }
 
 /** What the states are drawn to, and how firmly: the values that maximise the prior. */
-interface Pull {
+interface DynamicsHyperprior {
   flow: Matrix;
   noise: Matrix;
   /** The prior's own noise, and what whitens it. */
-  yardstick: Matrix;
+  referenceQ: Matrix;
   white: Matrix;
   /** In bins. */
   flowStrength: number;
@@ -107,20 +110,20 @@ interface Pull {
  * The flows' prior is a Student's t about their mean. It pools states that differ by no more than noise,
  * as on most real spikes, and lets go of states that plainly differ.
  */
-function pullOn(dynamics: Dynamics, prior: Prior): Pull {
+function hyperpriorOf(dynamics: Dynamics, prior: Prior): DynamicsHyperprior {
   const D = dynamics.mu0.length;
   const flows = flowsOf(dynamics);
   const K = flows.length;
   const flow = total(flows).div(K + ANCHOR);
-  const yardstick = matrixAt(prior.noise, D, D);
-  const white = whitener(yardstick);
+  const referenceQ = matrixAt(prior.noise, D, D);
+  const white = whitener(referenceQ);
   const size = (change: Matrix): number => white.mmul(change).norm() ** 2;
   const entries = K * flow.size;
-  const spread = flows.reduce((sum, own) => sum + size(own.sub(flow)), ANCHOR * size(flow)) / entries;
+  const spread = flows.reduce((sum, each) => sum + size(each.sub(flow)), ANCHOR * size(flow)) / entries;
   return {
     flow,
     noise: invert(total(noisesOf(dynamics).map((Q) => invert(Q).inverse))).inverse.mul(K),
-    yardstick,
+    referenceQ,
     white,
     flowStrength: 1 / (1 / prior.strength.flow + spread),
     logDensity: -0.5 * entries * Math.log1p(prior.strength.flow * spread),
@@ -137,7 +140,7 @@ function divergence(from: Matrix, to: Matrix, mean = Matrix.zeros(from.rows, 1))
 export function dynamicsLogPrior(dynamics: Dynamics, prior: Prior): number {
   const D = dynamics.mu0.length;
   const { strength } = prior;
-  const centre = pullOn(dynamics, prior);
+  const centre = hyperpriorOf(dynamics, prior);
   let penalty = -centre.logDensity;
   for (const Q of noisesOf(dynamics)) {
     penalty +=
@@ -157,13 +160,13 @@ interface Regression {
 
 function regressionOf(steps: Float64Array, k: number, dynamics: Dynamics): Regression {
   const D = dynamics.mu0.length;
-  const { D: W, own, meanAt, window } = layoutOf(widthOf(dynamics));
+  const { D: W, momentSize, meanOffset, window } = layoutOf(widthOf(dynamics));
   const at = k * window;
-  const later = at + window - own;
-  const xv = matrixAt(steps.subarray(at + own), D, W).addColumn(
-    matrixAt(steps.subarray(later + meanAt), D, 1),
+  const later = at + window - momentSize;
+  const xv = matrixAt(steps.subarray(at + momentSize), D, W).addColumn(
+    matrixAt(steps.subarray(later + meanOffset), D, 1),
   );
-  return { bins: steps[at + own - 1], vv: unpack(steps, at, W + 1), xv, xx: unpack(steps, later, D) };
+  return { bins: steps[at + momentSize - 1], vv: unpack(steps, at, W + 1), xv, xx: unpack(steps, later, D) };
 }
 
 /**
@@ -173,7 +176,7 @@ function regressionOf(steps: Float64Array, k: number, dynamics: Dynamics): Regre
 function fitFlow(
   { vv, xv }: Regression,
   Q: Matrix,
-  { flow: centre, flowStrength, white, yardstick }: Pull,
+  { flow: centre, flowStrength, white, referenceQ }: DynamicsHyperprior,
 ): Matrix {
   const left = symmetricEigen(white.mmul(Q).mmul(white.transpose()));
   const right = symmetricEigen(vv);
@@ -182,7 +185,7 @@ function fitFlow(
   change.apply((i, j) =>
     change.set(i, j, change.get(i, j) / (Math.max(0, right.values[j]) + flowStrength * left.values[i])),
   );
-  return yardstick.mmul(basis.transpose()).mmul(change).mmul(right.vectors.transpose()).add(centre);
+  return referenceQ.mmul(basis.transpose()).mmul(change).mmul(right.vectors.transpose()).add(centre);
 }
 
 function fitNoise(
@@ -200,7 +203,7 @@ function fitNoise(
 export function maximiseDynamics(dynamics: Dynamics, sums: DynamicsTable, prior: Prior): Dynamics {
   const D = dynamics.mu0.length;
   const W = widthOf(dynamics);
-  const centre = pullOn(dynamics, prior);
+  const centre = hyperpriorOf(dynamics, prior);
   const states = noisesOf(dynamics).map((Q, k) => {
     const regression = regressionOf(sums.steps, k, dynamics);
     const flow = fitFlow(regression, Q, centre);

@@ -14,19 +14,19 @@ export function widen(
   layout: Layout,
   u: Float64Array,
 ): void {
-  const { D, ownAt, meanAt, stride } = layout;
+  const { D, momentOffset, meanOffset, stride } = layout;
   const W = wideLayout.D;
   const M = W - D;
   const T = moments.length / stride;
   for (let t = 0; t < T; t++) {
     const row = t * wideLayout.stride;
-    const own = row + wideLayout.ownAt;
-    const mean = own + wideLayout.meanAt;
-    for (let i = 0; i < meanAt; i++) wide[own + i] = moments[t * stride + ownAt + i];
-    for (let i = 0; i < D; i++) wide[mean + i] = moments[t * stride + ownAt + meanAt + i];
+    const block = row + wideLayout.momentOffset;
+    const mean = block + wideLayout.meanOffset;
+    for (let i = 0; i < meanOffset; i++) wide[block + i] = moments[t * stride + momentOffset + i];
+    for (let i = 0; i < D; i++) wide[mean + i] = moments[t * stride + momentOffset + meanOffset + i];
     for (let i = 0; i < M; i++) wide[mean + D + i] = t + 1 < T ? u[(t + 1) * M + i] : 0;
     wide[mean + W] = 1;
-    for (let i = D, at = own + meanAt; i < W; i++)
+    for (let i = D, at = block + meanOffset; i < W; i++)
       for (let j = 0; j <= i; j++) wide[at++] = wide[mean + i] * wide[mean + j];
     for (let i = 0; i < D; i++) {
       for (let j = 0; j < W; j++)
@@ -43,20 +43,20 @@ export function narrow(
   wideLayout: Layout,
   u: Float64Array,
 ): void {
-  const { D, ownAt, meanAt, stride } = layout;
+  const { D, momentOffset, meanOffset, stride } = layout;
   const W = wideLayout.D;
   const M = W - D;
   const T = rows.length / stride;
   for (let t = 0; t < T; t++) {
     const row = t * wideLayout.stride;
-    const own = row + wideLayout.ownAt;
-    for (let i = 0; i < meanAt; i++) rows[t * stride + ownAt + i] = wide[own + i];
+    const block = row + wideLayout.momentOffset;
+    for (let i = 0; i < meanOffset; i++) rows[t * stride + momentOffset + i] = wide[block + i];
     for (let i = 0; i < D; i++) {
       for (let j = 0; j < D; j++) rows[t * stride + i * D + j] = wide[row + i * W + j];
-      let linear = wide[own + wideLayout.meanAt + i] + dot(wide, row + i * W + D, u, t * M, M);
+      let linear = wide[block + wideLayout.meanOffset + i] + dot(wide, row + i * W + D, u, t * M, M);
       for (let j = D; j < W && t + 1 < T; j++)
-        linear += wide[own + (j * (j + 1)) / 2 + i] * u[(t + 1) * M + j - D];
-      rows[t * stride + ownAt + meanAt + i] = linear;
+        linear += wide[block + (j * (j + 1)) / 2 + i] * u[(t + 1) * M + j - D];
+      rows[t * stride + momentOffset + meanOffset + i] = linear;
     }
   }
 }
@@ -74,13 +74,21 @@ export function standardiseInputs({ inputs, offsets }: Series): (model: Model) =
   for (let at = 0; at < values.length; at++) values[at] = (values[at] - mean[at % M]) * scale[at % M];
 
   return (model) => {
-    const { D, law, dynamics } = model;
+    const { D, transitions, dynamics } = model;
     const W = D + M;
     const V = dynamics.V.map((weight, at) => weight * scale[at % M]);
-    const gain = law.gain.map((weight, at) => (at % W < D ? weight : weight * scale[(at % W) - D]));
+    const recurrentWeights = transitions.recurrentWeights.map((weight, at) =>
+      at % W < D ? weight : weight * scale[(at % W) - D],
+    );
     return {
       ...model,
-      law: { ...law, gain, bias: law.bias.map((bias, k) => bias - dot(gain, k * W + D, mean, 0, M)) },
+      transitions: {
+        ...transitions,
+        recurrentWeights,
+        recurrentBias: transitions.recurrentBias.map(
+          (bias, k) => bias - dot(recurrentWeights, k * W + D, mean, 0, M),
+        ),
+      },
       dynamics: { ...dynamics, V, b: dynamics.b.map((b, row) => b - dot(V, row * M, mean, 0, M)) },
     };
   };

@@ -1,6 +1,5 @@
 import { Matrix } from 'ml-matrix';
 import { flatten } from '../numerics/matrices.ts';
-import type { Emissions } from './emissions/families.ts';
 
 /** The priors' strengths. The start scales the latents to unit variance, so none depends on the data's units. */
 export const STRENGTH = {
@@ -18,8 +17,8 @@ export const STRENGTH = {
   /** For a source that states no bin width. */
   dwellBins: 15,
   /** Standard deviations of the transition logits' gain and bias. */
-  gain: 10,
-  bias: 30,
+  recurrentWeights: 10,
+  recurrentBias: 30,
   /** Standard deviation of a Poisson unit's loadings. Were it tight, EM would spend its time inflating x to dodge it. */
   loading: 2,
 
@@ -68,26 +67,14 @@ export function stickyLogOdds(K: number, { stay }: Prior): number {
  * The prior that starts run under. It leaves the flows free to differ, and keeps the boundaries between
  * states soft: sharp ones stay wherever they first form.
  */
-export function tentative(prior: Prior): Prior {
+export function initPrior(prior: Prior): Prior {
   return {
     ...prior,
     strength: {
       ...prior.strength,
       flow: 1,
-      gain: 0.5,
-      bias: 1.5,
+      recurrentWeights: 0.5,
+      recurrentBias: 1.5,
     },
-  };
-}
-
-/**
- * The prior of a switching model, which keeps nearly all of the observation noise that an LDS found. Left
- * free, it pours the noise of sparse spike counts into the latents, and its states then mark single spikes.
- */
-export function keepingNoise(prior: Prior, linear: Emissions): Prior {
-  if (linear.family !== 'gaussian') return prior;
-  return {
-    ...prior,
-    noiseFloor: prior.noiseFloor.map((floor, n) => Math.max(floor, KEPT_NOISE * linear.obsVar[n])),
   };
 }

@@ -4,9 +4,28 @@ import { withhold } from '../data/splits/overlap.ts';
 import { range } from '../numerics/matrices.ts';
 import { seededRandom, shuffle } from '../numerics/random.ts';
 
+/** What is known beforehand of each bin's emissions. Unlike inputs, it does not reach the latents or the states. */
+export interface Exogenous {
+  /** [bins, P] w, which each readout's F weighs. Give them about unit variance, and none that is constant or redundant. */
+  covariates?: Float64Array;
+  /** [bins, N] o, which is added to each channel's linear predictor as it is. */
+  emissionOffsets?: Float64Array;
+}
+
 /** A series of observations, or of the quadratic evidence that stands in for them. */
-export interface Observed extends Series {
+export interface Observed extends Series, Exogenous {
   holdsEvidence?: true;
+}
+
+/** The same tables, each changed by `map`. */
+export function mapExogenous(
+  { covariates, emissionOffsets }: Exogenous,
+  map: (table: Float64Array) => Float64Array,
+): Exogenous {
+  return {
+    ...(covariates && { covariates: map(covariates) }),
+    ...(emissionOffsets && { emissionOffsets: map(emissionOffsets) }),
+  };
 }
 
 /** From `from` up to `to`, in bins or in trials. */
@@ -27,15 +46,25 @@ export function allTrials({ offsets }: Series): Span {
   return { from: 0, to: offsets.length - 1 };
 }
 
-/** y [bins, N] and u [bins, M], sharing memory with the series. */
-export function trialOf(
-  { y, channels, offsets, inputs }: Series,
-  trial: number,
-): { y: Float64Array; u: Float64Array; bins: number } {
-  const [from, to] = [offsets[trial], offsets[trial + 1]];
-  const u =
-    inputs?.values.subarray(from * inputs.names.length, to * inputs.names.length) ?? new Float64Array();
-  return { y: y.subarray(from * channels, to * channels), u, bins: to - from };
+export interface Trial extends Exogenous {
+  bins: number;
+  y: Float64Array; // [bins, N]
+  u: Float64Array; // [bins, M]
+}
+
+/** One trial's rows, sharing memory with the series. */
+export function trialOf(series: Observed, trial: number): Trial {
+  const { y, offsets, inputs } = series;
+  const [from, to, bins] = [offsets[trial], offsets[trial + 1], binsOf(series)];
+  const rows = (table: Float64Array): Float64Array =>
+    table.subarray(from * (table.length / bins), to * (table.length / bins));
+  const u = rows(inputs?.values ?? new Float64Array());
+  return {
+    y: y.subarray(from * series.channels, to * series.channels),
+    u,
+    bins: to - from,
+    ...mapExogenous(series, rows),
+  };
 }
 
 export function longestTrial({ offsets }: Series, { from, to }: Span): number {
@@ -47,10 +76,11 @@ export function longestTrial({ offsets }: Series, { from, to }: Span): number {
 
 /** A copy with each span of bins as one trial, by default on memory that threads can share. */
 export function gather(
-  { y, channels, inputs }: Series,
+  series: Observed,
   spans: Span[],
   Memory: new (bytes: number) => ArrayBufferLike = SharedArrayBuffer,
-): Series {
+): Observed {
+  const { y, channels, inputs } = series;
   const offsets = new Int32Array(new Memory(4 * (spans.length + 1)));
   spans.forEach(({ from, to }, i) => (offsets[i + 1] = offsets[i] + to - from));
   const rows = (table: Float64Array, width: number): Float64Array => {
@@ -65,6 +95,7 @@ export function gather(
     channels,
     offsets,
     inputs: inputs && { ...inputs, values: rows(inputs.values, inputs.names.length) },
+    ...mapExogenous(series, (table) => rows(table, table.length / binsOf(series))),
   };
 }
 

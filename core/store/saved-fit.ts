@@ -18,11 +18,12 @@ import { scalar, sizeOf, vector, type WritableArray } from '../io/containers/npy
 import type { Npz } from '../io/containers/npz.ts';
 import { trialOf } from '../ssm/series.ts';
 import { type FitSpec, fitSpec } from '../ssm/spec.ts';
-import type { Model } from '../ssm/model.ts';
+import { type Model, soleReadout, wholeReadout } from '../ssm/model.ts';
 import type { FitResults } from './records.ts';
-import type { Emissions } from '../ssm/emissions/families.ts';
-import type { Transitions } from '../ssm/transitions/transitions.ts';
+import { type Emissions, EMISSION_FAMILIES } from '../ssm/emissions/families.ts';
+import type { Transitions, LawName } from '../ssm/transitions/transitions.ts';
 import { stateLabel } from '../views/plot/style.ts';
+import type { Recurrence } from '../ssm/transitions/law.ts';
 
 export interface SavedFit {
   /** The source that was fitted. */
@@ -78,24 +79,52 @@ export function savedFit({
 
 type Arrays = Record<string, WritableArray>;
 
-function lawArrays({ K, D, M, law }: Model): Arrays {
-  const drive = {
-    law: scalar(law.kind),
-    initial: vector(law.initial),
-    gain: { data: law.gain, shape: [K, D + M] },
-    bias: vector(law.bias),
-  };
-  if (law.kind === 'matrix')
-    return { ...drive, recurrent: scalar(Number(law.recurrent)), G: { data: law.G, shape: [K, K] } };
+/** The arrays of a law's parameters, beside those that all laws have. */
+interface LawArrays<T> {
+  write(transitions: T, K: number): Arrays;
+  read(fields: Fields, K: number): Omit<T, keyof Recurrence>;
+}
+
+const LAW_ARRAYS: { [Name in LawName]: LawArrays<Transitions<Name>> } = {
+  matrix: {
+    write: ({ recurrent, G }, K) => ({ recurrent: scalar(Number(recurrent)), G: { data: G, shape: [K, K] } }),
+    read: (fields, K) => ({
+      kind: 'matrix',
+      recurrent: fields.numbers('recurrent')[0] === 1,
+      G: fields.numbers('G', K, K),
+    }),
+  },
+  diffusion: {
+    write: ({ memory, alpha, beta, kappa, lambda, sigma, fixed }) => ({
+      ...Object.fromEntries(
+        Object.entries({ memory, alpha, beta, kappa, decay: lambda, sigma }).map(([name, value]) => [
+          name,
+          scalar(value),
+        ]),
+      ),
+      fixed: vector(fixed.map((name) => (name === 'lambda' ? 'decay' : name))),
+    }),
+    read(fields) {
+      const [alpha, beta, kappa, lambda, sigma] = ['alpha', 'beta', 'kappa', 'decay', 'sigma'].map(
+        (name) => fields.numbers(name)[0],
+      );
+      const memory = fields.parsed('memory', fitSpec.shape.memory);
+      const fixed = fields.parsed('fixed', z.array(z.enum(['alpha', 'beta', 'kappa', 'lambda'])), (names) =>
+        names.map((name) => (name === 'decay' ? 'lambda' : name)),
+      );
+      return { kind: 'diffusion', memory, alpha, beta, kappa, lambda, sigma, fixed };
+    },
+  },
+};
+
+function transitionArrays({ K, D, M, transitions }: Model): Arrays {
+  const law: LawArrays<Transitions> = LAW_ARRAYS[transitions.kind];
   return {
-    ...drive,
-    memory: scalar(law.memory),
-    alpha: scalar(law.alpha),
-    beta: scalar(law.beta),
-    kappa: scalar(law.kappa),
-    decay: scalar(law.lambda),
-    sigma: scalar(law.sigma),
-    fixed: vector(law.fixed.map((name) => (name === 'lambda' ? 'decay' : name))),
+    law: scalar(transitions.kind),
+    initial: vector(transitions.initial),
+    gain: { data: transitions.recurrentWeights, shape: [K, D + M] },
+    bias: vector(transitions.recurrentBias),
+    ...law.write(transitions, K),
   };
 }
 
@@ -124,7 +153,8 @@ function frameArrays(frame: Frame): Arrays {
 
 export function savedFitArrays(saved: SavedFit): Arrays {
   const { source, spec, model, binSeconds, offsets, inputs, learned, frame, selection } = saved;
-  const { K, D, M, dynamics, emissions } = model;
+  const { K, D, M, dynamics } = model;
+  const emissions = soleReadout(model);
   return {
     source: scalar(source),
     spec: scalar(JSON.stringify(spec)),
@@ -141,8 +171,13 @@ export function savedFitArrays(saved: SavedFit): Arrays {
     C: { data: emissions.C, shape: [emissions.d.length, D] },
     d: vector(emissions.d),
     used: vector(emissions.used),
-    ...(emissions.family === 'gaussian' && { obs_var: vector(emissions.obsVar) }),
-    ...lawArrays(model),
+    ...Object.fromEntries(
+      Object.entries(EMISSION_FAMILIES[emissions.family].parameters).map(([field, name]) => [
+        name,
+        vector(Reflect.get(emissions, field)),
+      ]),
+    ),
+    ...transitionArrays(model),
     ...(binSeconds !== null && { bin_seconds: scalar(binSeconds) }),
     ...(inputs && {
       u: { data: inputs.values, shape: [offsets[offsets.length - 1], M] },
@@ -201,23 +236,14 @@ class Fields {
   }
 }
 
-function readLaw(fields: Fields, K: number, width: number): Transitions {
-  const drive = {
+function readTransitions(fields: Fields, K: number, width: number): Transitions {
+  const recurrence = {
     initial: fields.numbers('initial', K),
-    gain: fields.numbers('gain', K, width),
-    bias: fields.numbers('bias', K),
+    recurrentWeights: fields.numbers('gain', K, width),
+    recurrentBias: fields.numbers('bias', K),
   };
-  const kind = fields.parsed('law', z.enum(['matrix', 'diffusion']));
-  if (kind === 'matrix')
-    return { kind, ...drive, recurrent: fields.numbers('recurrent')[0] === 1, G: fields.numbers('G', K, K) };
-  const [alpha, beta, kappa, lambda, sigma] = ['alpha', 'beta', 'kappa', 'decay', 'sigma'].map(
-    (name) => fields.numbers(name)[0],
-  );
-  const memory = fields.parsed('memory', fitSpec.shape.memory);
-  const fixed = fields.parsed('fixed', z.array(z.enum(['alpha', 'beta', 'kappa', 'lambda'])), (names) =>
-    names.map((name) => (name === 'decay' ? 'lambda' : name)),
-  );
-  return { kind, ...drive, memory, alpha, beta, kappa, lambda, sigma, fixed };
+  const kind = fields.parsed('law', z.enum(Object.keys(LAW_ARRAYS) as LawName[]));
+  return { ...recurrence, ...LAW_ARRAYS[kind].read(fields, K) };
 }
 
 function readModel(fields: Fields): Model {
@@ -229,10 +255,11 @@ function readModel(fields: Fields): Model {
     used: Uint8Array.from(fields.numbers('used', N)),
   };
   const family = fields.parsed('emissions', fitSpec.shape.emissions);
-  const emissions: Emissions =
-    family === 'poisson'
-      ? { family, ...readout }
-      : { family, ...readout, obsVar: fields.numbers('obs_var', N) };
+  const parameters = Object.entries(EMISSION_FAMILIES[family].parameters).map(([field, name]) => [
+    field,
+    fields.numbers(name, N),
+  ]);
+  const emissions: Emissions = { family, ...readout, ...Object.fromEntries(parameters) };
   const dynamics = {
     A: fields.numbers('A', K, D, D),
     V: fields.numbers('V', K, D, M),
@@ -241,7 +268,14 @@ function readModel(fields: Fields): Model {
     mu0: fields.numbers('mu0', D),
     Sigma0: fields.numbers('Sigma0', D, D),
   };
-  return { K, D, M, law: readLaw(fields, K, D + M), dynamics, emissions };
+  return {
+    K,
+    D,
+    M,
+    transitions: readTransitions(fields, K, D + M),
+    dynamics,
+    readouts: [wholeReadout(emissions)],
+  };
 }
 
 function readProjection(fields: Fields, units: number): Projection {

@@ -3,8 +3,10 @@ import { z } from 'zod';
 import type { Dataset } from '../data/dataset.ts';
 import { findBadTrials, rowsOfMarks } from '../data/session/bad-trials.ts';
 import { currentRecipe } from '../data/stored.ts';
-import type { Model } from '../ssm/model.ts';
+import { type Model, wholeReadout, type Readout } from '../ssm/model.ts';
 import { fitSpec } from '../ssm/spec.ts';
+import { EMISSION_FAMILIES, FAMILY_NAMES, type Emissions } from '../ssm/emissions/families.ts';
+import type { LawName, Transitions } from '../ssm/transitions/transitions.ts';
 
 /** A fit that broke down may hold NaN, and is still listed. */
 const number = z.custom<number>((value) => typeof value === 'number');
@@ -14,33 +16,47 @@ const floats = instance<Float64Array>(Float64Array);
 const integers = instance<Int32Array>(Int32Array);
 const texts = z.array(z.string());
 
-const drive = { initial: floats, gain: floats, bias: floats };
-const readout = { C: floats, d: floats, used: instance<Uint8Array>(Uint8Array) };
+const recurrence = { initial: floats, recurrentWeights: floats, recurrentBias: floats };
+const laws: { [Name in LawName]: z.ZodType<Transitions<Name>> } = {
+  matrix: z.object({ kind: z.literal('matrix'), ...recurrence, recurrent: z.boolean(), G: floats }),
+  diffusion: z.object({
+    kind: z.literal('diffusion'),
+    ...recurrence,
+    memory: z.enum(['matrix', 'path']),
+    alpha: number,
+    beta: number,
+    kappa: number,
+    lambda: number,
+    sigma: number,
+    fixed: z.array(z.enum(['alpha', 'beta', 'kappa', 'lambda'])),
+  }),
+};
+
+const readout = z
+  .looseObject({
+    family: z.enum(FAMILY_NAMES),
+    C: floats,
+    d: floats,
+    F: floats,
+    used: instance<Uint8Array>(Uint8Array),
+    channels: integers,
+    latents: integers,
+  })
+  .refine((found) =>
+    Object.keys(EMISSION_FAMILIES[found.family].parameters).every(
+      (field) => found[field] instanceof Float64Array,
+    ),
+  )
+  .transform((found) => found as Readout);
 
 /** Its type holds it to the engine's, so no field of a model changes without a change here. */
 const model: z.ZodType<Model> = z.object({
   K: z.int(),
   D: z.int(),
   M: z.int(),
-  law: z.discriminatedUnion('kind', [
-    z.object({ kind: z.literal('matrix'), ...drive, recurrent: z.boolean(), G: floats }),
-    z.object({
-      kind: z.literal('diffusion'),
-      ...drive,
-      memory: z.enum(['matrix', 'path']),
-      alpha: number,
-      beta: number,
-      kappa: number,
-      lambda: number,
-      sigma: number,
-      fixed: z.array(z.enum(['alpha', 'beta', 'kappa', 'lambda'])),
-    }),
-  ]),
+  transitions: z.union(Object.values(laws)),
   dynamics: z.object({ A: floats, V: floats, b: floats, Q: floats, mu0: floats, Sigma0: floats }),
-  emissions: z.discriminatedUnion('family', [
-    z.object({ family: z.literal('gaussian'), ...readout, obsVar: floats }),
-    z.object({ family: z.literal('poisson'), ...readout }),
-  ]),
+  readouts: z.array(readout).min(1),
 });
 
 /** What each kind of record must hold. The parts that a light reading leaves out are optional. */
@@ -79,12 +95,25 @@ function withOldDefaults(dataset: Dataset): Dataset {
   return { ...dataset, recipe: currentRecipe(recipe), choices: { ...dataset.choices, ...answers } };
 }
 
+interface FirstFit {
+  fit: { model: { law: { gain: Float64Array; bias: Float64Array }; emissions: Emissions } };
+}
+
+/** That release's model had a `law` with a gain and a bias, and one set of `emissions`. */
+function withReadouts(old: FirstFit): unknown {
+  const { law, emissions, ...rest } = old.fit.model;
+  const { gain, bias, ...others } = law;
+  const transitions = { ...others, recurrentWeights: gain, recurrentBias: bias };
+  const model = { ...rest, transitions, readouts: [wholeReadout(emissions)] };
+  return { version: FIRST_RELEASE, ...old, fit: { ...old.fit, model } };
+}
+
 /**
  * Step n makes a record of version n into one of version n + 1. Add steps, and never change one. A step also gets
  * light readings, which lack the parts that record.ts lists.
  */
 export const UPGRADES: Partial<Record<RecordKind, (old: never) => unknown>>[] = [
-  { dataset: withOldDefaults, fit: (old: object) => ({ version: FIRST_RELEASE, ...old }) },
+  { dataset: withOldDefaults, fit: withReadouts },
 ];
 
 export const RECORD_VERSION = UPGRADES.length;

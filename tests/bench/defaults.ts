@@ -16,7 +16,7 @@ const CHANGES = [
   ...vary('recipe', 'binSeconds', [0.01, 0.04]),
   ...vary('prior', 'flow', [5, 500]),
   ...vary('prior', 'noise', [1, 100]),
-  ...vary('prior', 'gain', [1]),
+  ...vary('prior', 'recurrentWeights', [1]),
   ...vary('prior', 'sticky', [500]),
 ].filter(([name]) => new RegExp(process.argv[2] ?? '').test(name));
 

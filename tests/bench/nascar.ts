@@ -3,7 +3,7 @@
 import { solve } from 'ml-matrix';
 import { predictedMean } from '../../core/ssm/model.ts';
 import { EXTENDED_DYNAMICS, simulateExtendedNascar, simulateNascar } from '../../core/simulate/nascar.ts';
-import { Field, softmaxForm } from '../../core/ssm/transitions/transitions.ts';
+import { RecurrentLogits, softmaxForm } from '../../core/ssm/transitions/transitions.ts';
 import { softmaxInPlace } from '../../core/numerics/dense.ts';
 import { matrixAt, range } from '../../core/numerics/matrices.ts';
 import { accuracy, datasetOf, fit, matchStates } from '../unit/ssm/helpers.ts';
@@ -38,8 +38,8 @@ function flowError({ model, posterior }, track) {
     .clone()
     .addColumn(ones)
     .mmul(solve(truth.clone().addColumn(ones), found, true));
-  const transitions = softmaxForm(model.law);
-  const field = new Field(transitions);
+  const transitions = softmaxForm(model.transitions);
+  const field = new RecurrentLogits(transitions);
   const [next, real] = [new Float64Array(D), new Float64Array(2)];
   return mean(
     range(T - 1).map((before) => {

@@ -1,11 +1,12 @@
 // Simulated sessions for timing: sticky states own sectors of a plane, and each spirals towards the next sector.
 import { Matrix } from 'ml-matrix';
 import { writeNpz } from '../../core/io/containers/npz.ts';
-import { sampleTrials } from '../../core/ssm/sampling/sample.ts';
 import { dynamicsOf, flowAbout, randomOrthonormal, randomSpiral } from '../../core/simulate/shapes.ts';
 import { flatten, range } from '../../core/numerics/matrices.ts';
 import { seededRandom } from '../../core/numerics/random.ts';
 import { normals } from '../unit/ssm/helpers.ts';
+import { sampleTrials } from '../../core/ssm/sampling/trials.ts';
+import { wholeReadout } from '../../core/ssm/model.ts';
 
 export const GAUSS = { trials: 400, bins: 100, N: 20, K: 8, family: 'gaussian' };
 export const POISSON = { trials: 200, bins: 100, N: 100, K: 4, family: 'poisson' };
@@ -32,8 +33,8 @@ export function ringSession({ trials, bins, N, K, family }, seed) {
     recurrent: true,
     initial: new Float64Array(K).fill(1 / K),
     G: flatten(Matrix.eye(K, K, 6)),
-    gain: flatten(...range(K).map((k) => towards(k, K / 2, 0, 0))),
-    bias: new Float64Array(K),
+    recurrentWeights: flatten(...range(K).map((k) => towards(k, K / 2, 0, 0))),
+    recurrentBias: new Float64Array(K),
   };
   const used = new Uint8Array(N).fill(1);
   // Poisson units fire about 0.2 spikes a bin.
@@ -48,7 +49,14 @@ export function ringSession({ trials, bins, N, K, family }, seed) {
           obsVar: Float64Array.from(used, () => 0.05 + 0.15 * random.uniform()),
         };
   const lengths = new Array(trials).fill(bins);
-  const model = { K, D: 4, M: 0, law, dynamics: dynamicsOf(flows, 0.01, [0, 0, 0, 0], 2), emissions };
+  const model = {
+    K,
+    D: 4,
+    M: 0,
+    transitions: law,
+    dynamics: dynamicsOf(flows, 0.01, [0, 0, 0, 0], 2),
+    readouts: [wholeReadout(emissions)],
+  };
   return { ...sampleTrials(model, lengths, random), lengths, model };
 }
 

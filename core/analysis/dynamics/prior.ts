@@ -1,7 +1,7 @@
 // State sequences from the irSLDS's `path` prior: the transition law alone, with no latents to drive it.
 import type { Timeline } from '../../data/dataset.ts';
 import { UserError } from '../../errors.ts';
-import { lawRule } from '../../ssm/sampling/sample.ts';
+import { transitionRule } from '../../ssm/sampling/sample.ts';
 import { softmaxForm } from '../../ssm/transitions/transitions.ts';
 import { seededRandom } from '../../numerics/random.ts';
 import { DEFAULT_BETA, MOST_BETA, type PriorSpec } from './prior-spec.ts';
@@ -26,8 +26,8 @@ export function samplePrior(spec: PriorSpec): PriorSample {
     kind: 'diffusion',
     memory: 'path',
     initial: new Float64Array(K).fill(1 / K),
-    gain: new Float64Array(),
-    bias: new Float64Array(K),
+    recurrentWeights: new Float64Array(),
+    recurrentBias: new Float64Array(K),
     alpha,
     beta,
     kappa,
@@ -35,10 +35,10 @@ export function samplePrior(spec: PriorSpec): PriorSample {
     lambda: decay,
     fixed: [],
   };
-  const rule = lawRule(softmaxForm(law), seededRandom(seed));
+  const rule = transitionRule(softmaxForm(law), seededRandom(seed));
   const states = new Int32Array(trials * bins);
   for (let first = 0; first < states.length; first += bins) {
-    for (let t = 1; t < bins; t++) states[first + t] = rule(t, states[first + t - 1], law.gain);
+    for (let t = 1; t < bins; t++) states[first + t] = rule(t, states[first + t - 1], law.recurrentWeights);
     states[first] = states[first + 1];
   }
   const timeline = {

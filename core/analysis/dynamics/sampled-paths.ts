@@ -1,6 +1,6 @@
 // Trials of the data, each with a twin drawn from the model.
 import { latentBounds, runsAwayAt } from '../../ssm/sampling/reach.ts';
-import { type LatentPath, lawRule, sampleLatents } from '../../ssm/sampling/sample.ts';
+import { type LatentPath, transitionRule, sampleLatents } from '../../ssm/sampling/sample.ts';
 import { softmaxForm } from '../../ssm/transitions/transitions.ts';
 import { range } from '../../numerics/matrices.ts';
 import { seededRandom } from '../../numerics/random.ts';
@@ -35,12 +35,12 @@ export function sampledPaths(
   const { model, offsets, u } = paths;
   const { D, M, dynamics } = model;
   const bounds = latentBounds(model, paths.x);
-  const transitions = softmaxForm(model.law);
+  const transitions = softmaxForm(model.transitions);
   const random = seededRandom(seed);
   return trials.map((trial) => {
     const bins = trialPath(paths, trial).z.length;
     const inputs = { u: u.subarray(offsets[trial] * M) };
-    const { z, x } = sampleLatents(dynamics, lawRule(transitions, random), bins, random, inputs);
+    const { z, x } = sampleLatents(dynamics, transitionRule(transitions, random), bins, random, inputs);
     const first = runsAwayAt(x, bounds);
     const kept = first ?? bins;
     return { trial, z: z.subarray(0, kept), x: x.subarray(0, kept * D), escaped: first !== null };

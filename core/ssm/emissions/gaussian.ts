@@ -1,31 +1,31 @@
-// The expected log density of Gaussian observations, and its M-step.
+// Gaussian emissions with a diagonal covariance, as ssm's GaussianEmissions.
 import { addScaled, dot, invertInPlace, LOG_2PI } from '../../numerics/dense.ts';
 import { copyToWorkspace, kernels, pointerTo, workspace } from '../../numerics/kernels.ts';
 import { flatten } from '../../numerics/matrices.ts';
 import { addProduct, columnsOf, rowsOf, type View } from '../../numerics/product.ts';
 import { addRows } from '../../numerics/rows.ts';
-import { EmissionTerm, partsOf } from './emission-term.ts';
+import { EmissionTerm, partsOf, type EmissionFamily } from './emission-term.ts';
 import { addSquare, unpack, type Layout } from '../messages/moments.ts';
 import { VARIANCE_FLOOR, type Prior } from '../priors.ts';
 import type { Emissions } from './families.ts';
+import type { Exogenous } from '../series.ts';
 
 /**
  * Sums over bins, for v = (x, 1) and r = y − d, which keeps them exact however far y is from 0:
  * of v vᵀ; of the part of that from the bins in which each channel is missing; of r v; and of r².
  */
-function sumsOf(sums: Float64Array, N: number, { D, own }: Layout): Float64Array[] {
-  return partsOf(sums, own, N * own, N * (D + 1), N);
+function sumsOf(sums: Float64Array, N: number, { D, momentSize }: Layout): Float64Array[] {
+  return partsOf(sums, momentSize, N * momentSize, N * (D + 1), N);
 }
 
 export class GaussianTerm extends EmissionTerm {
-  override readonly sumsLength: number;
-  /** [own] What a bin with no missing value adds to the evidence, whatever its values. */
+  /** [momentSize] What a bin with no missing value adds to the evidence, whatever its values. */
   readonly ofAll: Float64Array;
 
   private readonly d: Float64Array;
   private readonly weights: Float64Array; // [N] −½ / obsVar; 0 for a channel that is not used
   private readonly projection: Float64Array; // [N, D] C / obsVar
-  private readonly ofChannel: Float64Array; // [N, own] each channel's part of `ofAll`
+  private readonly ofChannel: Float64Array; // [N, momentSize] each channel's part of `ofAll`
 
   // Of the bins last given to `centre`.
   private readonly residuals: Float64Array; // [T, N]; 0 where missing
@@ -36,21 +36,20 @@ export class GaussianTerm extends EmissionTerm {
 
   constructor({ C, d, obsVar, used }: Emissions<'gaussian'>, layout: Layout, maxBins: number) {
     super(layout, maxBins);
-    const { D, own } = layout;
+    const { D, momentSize } = layout;
     const N = d.length;
-    this.sumsLength = own + N * (own + D + 2);
     this.d = copyToWorkspace(d);
     this.weights = workspace(N);
     this.projection = workspace(N * D);
-    this.ofChannel = workspace(N * own);
-    this.ofAll = workspace(own);
+    this.ofChannel = workspace(N * momentSize);
+    this.ofAll = workspace(momentSize);
     for (let n = 0; n < N; n++) {
       if (!used[n]) continue;
       this.weights[n] = -0.5 / obsVar[n];
       addScaled(this.projection, n * D, 1 / obsVar[n], C, n * D, D);
-      addSquare(this.ofChannel, n * own, this.weights[n], C, n * D, D);
-      this.ofChannel[(n + 1) * own - 1] = -0.5 * (LOG_2PI + Math.log(obsVar[n]));
-      addScaled(this.ofAll, 0, 1, this.ofChannel, n * own, own);
+      addSquare(this.ofChannel, n * momentSize, this.weights[n], C, n * D, D);
+      this.ofChannel[(n + 1) * momentSize - 1] = -0.5 * (LOG_2PI + Math.log(obsVar[n]));
+      addScaled(this.ofAll, 0, 1, this.ofChannel, n * momentSize, momentSize);
     }
     this.residuals = workspace(maxBins * N);
     this.misfits = workspace(maxBins);
@@ -58,9 +57,10 @@ export class GaussianTerm extends EmissionTerm {
   }
 
   /** Takes the residuals of some bins, for the two methods that follow. */
-  centre(y: Float64Array, withMisfits = false): void {
+  centre(y: Float64Array, withMisfits = false, offsets?: Float64Array): void {
     const { d, weights, residuals, misfits, residualSums } = this;
     residuals.set((this.y = y));
+    if (offsets) addScaled(residuals, 0, -1, offsets, 0, y.length);
     // prettier-ignore
     this.complete = !kernels.centre(
       pointerTo(residuals), y.length / d.length, d.length,
@@ -87,30 +87,34 @@ export class GaussianTerm extends EmissionTerm {
 
   /** The expected log density of bins with no missing value, from their sums. */
   expectFrom(sums: Float64Array): number {
-    const [N, { D, own }] = [this.d.length, this.layout];
+    const [N, { D, momentSize }] = [this.d.length, this.layout];
     const [vv, , rv, rr] = sumsOf(sums, N, this.layout);
-    let value = dot(this.ofAll, 0, vv, 0, own) + dot(this.weights, 0, rr, 0, N);
+    let value = dot(this.ofAll, 0, vv, 0, momentSize) + dot(this.weights, 0, rr, 0, N);
     for (let n = 0; n < N; n++) value += dot(this.projection, n * D, rv, n * (D + 1), D);
     return value;
   }
 
-  override load(y: Float64Array): void {
+  override load(y: Float64Array, exogenous?: Exogenous): void {
     const { evidence } = this;
-    const { own, meanAt } = this.layout;
+    const { momentSize, meanOffset } = this.layout;
     const T = y.length / this.d.length;
-    this.centre(y, true);
-    addRows(rowsOf(evidence.fill(0, 0, T * own), own), rowsOf(this.ofAll, 0), T, own);
-    addRows(rowsOf(evidence, own, own - 1), rowsOf(this.misfits, 1), T, 1);
-    this.addLinear(rowsOf(evidence, own, meanAt));
-    this.eachMissing((t, n) => addScaled(evidence, t * own, -1, this.ofChannel, n * own, own));
+    this.centre(y, true, exogenous?.emissionOffsets);
+    addRows(rowsOf(evidence.fill(0, 0, T * momentSize), momentSize), rowsOf(this.ofAll, 0), T, momentSize);
+    addRows(rowsOf(evidence, momentSize, momentSize - 1), rowsOf(this.misfits, 1), T, 1);
+    this.addLinear(rowsOf(evidence, momentSize, meanOffset));
+    this.eachMissing((t, n) =>
+      addScaled(evidence, t * momentSize, -1, this.ofChannel, n * momentSize, momentSize),
+    );
   }
 
   override addStatistics(sums: Float64Array, moments: Float64Array): void {
-    const { own, ownAt, meanAt, stride } = this.layout;
+    const { momentSize, momentOffset, meanOffset, stride } = this.layout;
     const [vv, missed] = sumsOf(sums, this.d.length, this.layout);
-    this.addResidualSums(sums, rowsOf(moments, stride, ownAt + meanAt));
-    addRows(rowsOf(vv, 0), rowsOf(moments, stride, ownAt), moments.length / stride, own);
-    this.eachMissing((t, n) => addScaled(missed, n * own, 1, moments, t * stride + ownAt, own));
+    this.addResidualSums(sums, rowsOf(moments, stride, momentOffset + meanOffset));
+    addRows(rowsOf(vv, 0), rowsOf(moments, stride, momentOffset), moments.length / stride, momentSize);
+    this.eachMissing((t, n) =>
+      addScaled(missed, n * momentSize, 1, moments, t * stride + momentOffset, momentSize),
+    );
   }
 
   private eachMissing(visit: (bin: number, channel: number) => void): void {
@@ -130,13 +134,13 @@ const SHARPEST = 1e3 / VARIANCE_FLOOR;
  * Least squares for each channel. A channel that is not used is fitted too, unless it is constant. One whose bins
  * do not settle its loadings stays as it was.
  */
-export function maximiseGaussian(
+function leastSquares(
   emissions: Emissions<'gaussian'>,
   sums: Float64Array,
   { noiseFloor }: Prior,
   layout: Layout,
 ): Emissions<'gaussian'> {
-  const { D, own } = layout;
+  const { D, momentSize } = layout;
   const [vv, missed, rv, rr] = sumsOf(sums, noiseFloor.length, layout);
   const next = {
     ...emissions,
@@ -146,16 +150,17 @@ export function maximiseGaussian(
   };
   const inverseOf = (packed: Float64Array): Float64Array | null => {
     const matrix = flatten(unpack(packed, 0, D + 1));
-    return packed[own - 1] > 0.5 && !Number.isNaN(invertInPlace(matrix, D + 1)) ? matrix : null;
+    return packed[momentSize - 1] > 0.5 && !Number.isNaN(invertInPlace(matrix, D + 1)) ? matrix : null;
   };
   const whenComplete = inverseOf(vv);
   const weights = new Float64Array(D + 1);
   for (let n = 0; n < rr.length; n++) {
-    const missing = missed[(n + 1) * own - 1];
-    const inverse = missing === 0 ? whenComplete : inverseOf(vv.map((all, i) => all - missed[n * own + i]));
+    const missing = missed[(n + 1) * momentSize - 1];
+    const inverse =
+      missing === 0 ? whenComplete : inverseOf(vv.map((all, i) => all - missed[n * momentSize + i]));
     if (!inverse || noiseFloor[n] === 0) continue;
     for (let i = 0; i <= D; i++) weights[i] = dot(inverse, i * (D + 1), rv, n * (D + 1), D + 1);
-    const unexplained = (rr[n] - dot(weights, 0, rv, n * (D + 1), D + 1)) / (vv[own - 1] - missing);
+    const unexplained = (rr[n] - dot(weights, 0, rv, n * (D + 1), D + 1)) / (vv[momentSize - 1] - missing);
     const noise = Math.max(unexplained, noiseFloor[n]);
     if (dot(weights, 0, weights, 0, D) > SHARPEST * noise) continue;
     next.C.set(weights.subarray(0, D), n * D);
@@ -164,3 +169,21 @@ export function maximiseGaussian(
   }
   return next;
 }
+
+export const gaussian: EmissionFamily<Emissions<'gaussian'>> = {
+  initialise: ({ mean, variance, used }, D) => ({
+    family: 'gaussian',
+    C: new Float64Array(mean.length * D),
+    d: mean,
+    used,
+    obsVar: variance,
+  }),
+  term: (emissions, layout, maxBins) => new GaussianTerm(emissions, layout, maxBins),
+  sumsLength: (N, { D, momentSize }) => momentSize + N * (momentSize + D + 2),
+  mStep: leastSquares,
+  noiseVariance: ({ obsVar }) => obsVar,
+  sampler:
+    ({ obsVar }, { normal }) =>
+    (mean, n) =>
+      mean + Math.sqrt(obsVar[n]) * normal(),
+};

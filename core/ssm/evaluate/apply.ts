@@ -1,16 +1,24 @@
 // A fitted model, put to work on any trials.
 import type { Series } from '../../data/dataset.ts';
 import { UserError } from '../../errors.ts';
-import type { Model } from '../model.ts';
+import { type Model, channelCount, covariateCount } from '../model.ts';
 import { sum } from '../../numerics/dense.ts';
 import { refuseNonCounts } from '../fit/checks.ts';
-import { emptyLabels, placeLabels, type LabelRequest } from './label.ts';
-import { isLinear, labelLinear } from '../messages/lds-smoother.ts';
+import { emptyInference, placeInference, type InferRequest } from './infer.ts';
+import { isLinear, inferLinear } from '../messages/lds-smoother.ts';
 import type { FitOptions, HeldOutScore, Posterior } from '../result.ts';
-import { allTrials, binsOf, gather, trialSpans, windowsOf, type Span, type Window } from '../series.ts';
+import {
+  allTrials,
+  binsOf,
+  gather,
+  trialSpans,
+  windowsOf,
+  type Span,
+  type Window,
+  type Observed,
+} from '../series.ts';
 import { scoreOf } from '../fit/summary.ts';
 import { withPool, type FitPool } from '../fit/tasks.ts';
-import { EMISSION_FAMILIES } from '../emissions/families.ts';
 
 export interface Applied {
   posterior: Posterior;
@@ -19,7 +27,7 @@ export interface Applied {
 }
 
 /** One for each group of windows, which become its trials. Each copies its bins only when it is due. */
-export function* requestsFor(series: Series, groups: Window[][], model: Model): Generator<LabelRequest> {
+export function* requestsFor(series: Series, groups: Window[][], model: Model): Generator<InferRequest> {
   for (const windows of groups) {
     const part = gather(series, windows, ArrayBuffer);
     yield { series: part, chunk: allTrials(part), model };
@@ -27,40 +35,50 @@ export function* requestsFor(series: Series, groups: Window[][], model: Model): 
 }
 
 /** Labels every bin, and scores those in `scored`. */
-export async function labelSeries(
+export async function inferSeries(
   series: Series,
   model: Model,
   scored: Span[],
   pool: FitPool,
 ): Promise<Applied> {
   if (isLinear(model, series)) {
-    const { posterior, logLikelihoods } = labelLinear(series, model, scored);
+    const { posterior, logLikelihoods } = inferLinear(series, model, scored);
     return { posterior, score: scoreOf(series, scored, logLikelihoods) };
   }
   const groups = windowsOf(series);
-  const labels = emptyLabels(model, binsOf(series));
-  await pool.each('label', requestsFor(series, groups, model), (part, i) =>
-    placeLabels(labels, part, groups[i]),
+  const inference = emptyInference(model, binsOf(series));
+  await pool.each('inferPosterior', requestsFor(series, groups, model), (part, i) =>
+    placeInference(inference, part, groups[i]),
   );
-  const { logPredictive, ...posterior } = labels;
+  const { logPredictive, ...posterior } = inference;
   const logLikelihoods = Float64Array.from(scored, ({ from, to }) => sum(logPredictive.subarray(from, to)));
   return { posterior, score: scoreOf(series, scored, logLikelihoods) };
 }
 
-export function refuseMismatch({ M, emissions }: Model, series: Series): void {
-  const [channels, inputs] = [emissions.d.length, series.inputs?.names.length ?? 0];
-  if (series.channels !== channels)
-    throw new UserError(`The fit is of ${channels} channels, but these data have ${series.channels}.`);
-  if (inputs !== M) throw new UserError(`The fit takes ${M} inputs, but these data have ${inputs}.`);
-  if (EMISSION_FAMILIES[emissions.family].counts) refuseNonCounts(series, 'y');
+export function refuseMismatch(model: Model, series: Observed): void {
+  const refuse = (needs: string, expected: number, noun: string, found: number): void => {
+    if (found !== expected)
+      throw new UserError(`The fit ${needs} ${expected} ${noun}, but these data have ${found}.`);
+  };
+  const [N, bins] = [channelCount(model), binsOf(series)];
+  refuse('is of', N, 'channels', series.channels);
+  refuse('takes', model.M, 'inputs', series.inputs?.names.length ?? 0);
+  refuse(
+    'takes',
+    Math.max(...model.readouts.map(covariateCount)),
+    'covariates',
+    (series.covariates?.length ?? 0) / bins || 0,
+  );
+  if (series.emissionOffsets) refuse('takes', N, 'offsets a bin', series.emissionOffsets.length / bins);
+  for (const { family, channels } of model.readouts) refuseNonCounts(family, series, 'y', channels);
 }
 
 /** Labels and scores new trials of the same channels, in the same units. */
 export async function applyModel(
   model: Model,
-  series: Series,
+  series: Observed,
   { threads }: Pick<FitOptions, 'threads'> = {},
 ): Promise<Applied> {
   refuseMismatch(model, series);
-  return withPool(threads, (pool) => labelSeries(series, model, trialSpans(series), pool));
+  return withPool(threads, (pool) => inferSeries(series, model, trialSpans(series), pool));
 }

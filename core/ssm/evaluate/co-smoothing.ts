@@ -1,15 +1,16 @@
 // Co-smoothing: infer a held-out trial's latents from three quarters of the units, and predict the rest.
+// The score is that of the Neural Latents Benchmark (Pei et al., 2021).
 import { smoothedAverage } from '../../data/averages/smoothed-average.ts';
 import type { Series } from '../../data/dataset.ts';
 import { withWorkspace } from '../../numerics/kernels.ts';
-import { CausalFilter } from '../messages/switching-filter.ts';
+import { ImmFilter } from '../messages/switching-filter.ts';
 import type { Channels } from '../emissions/channels.ts';
 import { EStep } from '../fit/e-step.ts';
-import { infer, type LabelRequest } from './label.ts';
-import { PoissonTerm } from '../emissions/poisson.ts';
+import { inferTrial, type InferRequest } from './infer.ts';
 import type { HeldOutScore } from '../result.ts';
 import { allTrials, longestTrial, trialOf, trialSpans } from '../series.ts';
-import type { Emissions } from '../emissions/families.ts';
+import { emissionTerm } from '../emissions/readouts.ts';
+import type { Model } from '../model.ts';
 
 /** Every fourth of the units in use. */
 function unitsToPredict(used: Uint8Array): Uint8Array {
@@ -18,28 +19,30 @@ function unitsToPredict(used: Uint8Array): Uint8Array {
 }
 
 /** [bins, N] The expected counts of the units to predict, and 0 for the others. */
-export function predictUnits({ series, chunk, model }: LabelRequest): Float64Array {
-  const emissions = model.emissions as Emissions<'poisson'>;
-  const hidden = unitsToPredict(emissions.used);
-  const blind = {
+export function predictUnits({ series, chunk, model }: InferRequest): Float64Array {
+  const using = (pick: (used: Uint8Array, hidden: Uint8Array) => Uint8Array): Model => ({
     ...model,
-    emissions: { ...emissions, used: emissions.used.map((inUse, n) => inUse - hidden[n]) },
-  };
+    readouts: model.readouts.map((readout) => ({
+      ...readout,
+      used: pick(readout.used, unitsToPredict(readout.used)),
+    })),
+  });
+  const blind = using((used, hidden) => used.map((inUse, n) => inUse - hidden[n]));
   return withWorkspace(() => {
     const step = new EStep(blind, series, chunk);
-    const filter = new CausalFilter(blind);
-    const predictor = new PoissonTerm(
-      { ...emissions, used: hidden },
-      step.layout,
+    const filter = new ImmFilter(blind);
+    const predictor = emissionTerm(
+      using((_, hidden) => hidden),
       longestTrial(series, chunk),
     );
     const { offsets, channels: N } = series;
     const rates = new Float64Array((offsets[chunk.to] - offsets[chunk.from]) * N);
     for (let trial = chunk.from; trial < chunk.to; trial++) {
       step.load(trial);
-      predictor.load(trialOf(series, trial).y);
-      predictor.expect(infer(step, filter).latents.moments);
-      rates.set(predictor.rates.subarray(0, step.T * N), (offsets[trial] - offsets[chunk.from]) * N);
+      const observed = trialOf(series, trial);
+      predictor.load(observed.y, observed);
+      predictor.expect(inferTrial(step, filter).posterior.moments);
+      rates.set(predictor.expectedCounts!(step.T), (offsets[trial] - offsets[chunk.from]) * N);
     }
     return rates;
   });

@@ -1,23 +1,22 @@
-import type { Series } from '../../data/dataset.ts';
 import type { Model } from '../model.ts';
 import {
   drawIndex,
-  lawRule,
+  transitionRule,
   noiseSource,
   sampleLatents,
   type LatentPath,
-  type Sieve,
-  unsieved,
 } from '../sampling/sample.ts';
-import { Field, softmaxForm } from '../transitions/transitions.ts';
+import { RecurrentLogits, softmaxForm } from '../transitions/transitions.ts';
 import { requireFinite } from '../../numerics/finite.ts';
 import { withWorkspace } from '../../numerics/kernels.ts';
 import { flatten, range } from '../../numerics/matrices.ts';
 import { seededRandom } from '../../numerics/random.ts';
 import { refuseMismatch } from './apply.ts';
-import { CausalFilter } from '../messages/switching-filter.ts';
+import { ImmFilter } from '../messages/switching-filter.ts';
 import { EStep } from '../fit/e-step.ts';
 import { unpack } from '../messages/moments.ts';
+import { unsieved, type Sieve } from '../sampling/trials.ts';
+import type { Observed } from '../series.ts';
 
 export interface ForecastOptions {
   /** Bins to look ahead. */
@@ -64,7 +63,7 @@ function runningSpread(length: number): { add(values: Float64Array): void; resul
 /** What follows the last bin of one trial: futures sampled from the causal filter's belief there. */
 export function forecast(
   model: Model,
-  series: Series,
+  series: Observed,
   trial: number,
   { steps, draws, seed, u, sieve = unsieved(model) }: ForecastOptions,
 ): Forecast {
@@ -72,13 +71,13 @@ export function forecast(
   const { K, D, M } = model;
   const { weights, blocks, fields, T } = withWorkspace(() => {
     const step = new EStep(model, series, { from: trial, to: trial + 1 });
-    const filter = new CausalFilter(model);
+    const filter = new ImmFilter(model);
     step.load(trial);
     const { stateProbability } = filter.run(step);
     requireFinite({ stateProbability, x: filter.moments }, 'forecast');
     return {
       weights: stateProbability.subarray(-K),
-      blocks: range(K).map((k) => unpack(filter.moments, k * step.layout.own, D + 1)),
+      blocks: range(K).map((k) => unpack(filter.moments, k * step.layout.momentSize, D + 1)),
       fields: filter.fields.slice(),
       T: step.T,
     };
@@ -90,7 +89,7 @@ export function forecast(
     block.subMatrix(0, D - 1, 0, D - 1).sub(means[k].mmul(means[k].transpose())),
   );
   const addNoise = noiseSource(flatten(...covariances), D, random);
-  const transitions = softmaxForm(model.law);
+  const form = softmaxForm(model.transitions);
   // A sampled path's first bin is the trial's last.
   const inputs = new Float64Array((steps + 1) * M);
   inputs.set(u ?? [], M);
@@ -101,9 +100,9 @@ export function forecast(
     const k = drawIndex(weights, random);
     const first = { z: k, x: flatten(means[k]) };
     addNoise(k, first.x);
-    const field = new Field(transitions);
+    const field = new RecurrentLogits(form);
     field.h.set(fields.subarray(k * K, (k + 1) * K));
-    const rule = lawRule(transitions, random, field);
+    const rule = transitionRule(form, random, field);
     return sampleLatents(model.dynamics, (t, from, v) => rule(T - 1 + t, from, v), steps + 1, random, {
       u: inputs,
       first,

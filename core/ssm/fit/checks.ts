@@ -8,7 +8,7 @@ import { layoutOf } from '../messages/moments.ts';
 import type { Fit } from '../result.ts';
 import { allTrials, binsOf, LONGEST_WHOLE, longestTrial } from '../series.ts';
 import { betaOf, MAX_DEFAULT_LATENTS, switches, type FitSpec } from '../spec.ts';
-import { EMISSION_FAMILIES } from '../emissions/families.ts';
+import { EMISSION_FAMILIES, type FamilyName } from '../emissions/families.ts';
 
 /** Electron refuses a larger buffer. */
 const LARGEST_BUFFER = 2 ** 31 - 1;
@@ -22,12 +22,12 @@ const WORST_BITS = -1;
 function refuseOversized(dataset: Dataset, channels: number, spec: FitSpec): void {
   const D = spec.latents ?? Math.min(channels, MAX_DEFAULT_LATENTS);
   const K = spec.model === 'lds' ? 1 : spec.states;
-  const { stride, own } = layoutOf(D);
+  const { stride, momentSize } = layoutOf(D);
   const bins = binsOf(dataset);
   const longest = Math.min(longestTrial(dataset, allTrials(dataset)), LONGEST_WHOLE);
   const wide = dataset.inputs ? layoutOf(D + dataset.inputs.names.length).stride : 0;
   const perPair = spec.memory === 'path' ? 2.5 : 0.5;
-  const workspace = longest * (18 * K + perPair * K * K + 4 * own + 2 * (stride + wide + channels));
+  const workspace = longest * (18 * K + perPair * K * K + 4 * momentSize + 2 * (stride + wide + channels));
   const bytes = 8 * (bins * (stride + 3 * K + 2 * (D + channels)) + workspace);
   const largest = 8 * Math.max(bins * stride, bins * channels, workspace);
   if (largest <= LARGEST_BUFFER && bytes <= 0.8 * totalmem()) return;
@@ -43,9 +43,9 @@ function refuseOversized(dataset: Dataset, channels: number, spec: FitSpec): voi
 
 function refuseScalars(spec: FitSpec, binSeconds: number | null): void {
   const fixed = (['alpha', 'gamma', 'kappa', 'decay'] as const).filter((name) => spec[name] !== null);
-  const own = [...fixed, ...(spec.memory === 'path' ? ['path memory'] : [])];
-  if (spec.model !== 'irslds' && own.length > 0)
-    throw new UserError(`Only an irSLDS has ${own.join(' and ')}. Leave that out, or fit an irSLDS.`);
+  const irsldsOnly = [...fixed, ...(spec.memory === 'path' ? ['path memory'] : [])];
+  if (spec.model !== 'irslds' && irsldsOnly.length > 0)
+    throw new UserError(`Only an irSLDS has ${irsldsOnly.join(' and ')}. Leave that out, or fit an irSLDS.`);
   if (spec.gamma === 0 && spec.decay === 0) {
     throw new UserError(
       'With neither diffusion nor decay, influence would grow without end. Set gamma or decay above 0.',
@@ -60,14 +60,22 @@ function refuseScalars(spec: FitSpec, binSeconds: number | null): void {
   }
 }
 
-export function refuseNonCounts({ y, channels }: Series, name: string): void {
-  const at = y.findIndex(
-    (value) => !Number.isNaN(value) && !(Number.isInteger(value) && value >= 0 && value <= LARGEST_COUNT),
-  );
+/** Does nothing unless the family is of counts. @param only the channels to look at; by default, all */
+export function refuseNonCounts(
+  family: FamilyName,
+  { y, channels }: Series,
+  name: string,
+  only?: Int32Array,
+): void {
+  const { counts, label } = EMISSION_FAMILIES[family];
+  if (!counts) return;
+  const isCount = (value: number): boolean =>
+    Number.isNaN(value) || (Number.isInteger(value) && value >= 0 && value <= LARGEST_COUNT);
+  const at = y.findIndex((value, i) => !isCount(value) && (only?.includes(i % channels) ?? true));
   if (at < 0) return;
   const kind = y[at] < 0 ? 'the negative value' : y[at] > LARGEST_COUNT ? 'the huge value' : 'the fraction';
   throw new UserError(
-    `Poisson emissions need counts, but ${name} holds ${kind} ${y[at]} ` +
+    `${label} emissions need counts, but ${name} holds ${kind} ${y[at]} ` +
       `(bin ${Math.floor(at / channels)}, channel ${at % channels}, counted from 0). Give raw counts, or use Gaussian emissions.`,
   );
 }
@@ -81,8 +89,8 @@ export function refuseImpossible(dataset: Dataset, spec: FitSpec): void {
     );
   }
   refuseScalars(spec, dataset.binSeconds);
-  if (counted && !dataset.population) refuseNonCounts(dataset, 'y');
-  if (counted && dataset.test) refuseNonCounts(dataset.test, 'y_test');
+  if (!dataset.population) refuseNonCounts(spec.emissions, dataset, 'y');
+  if (dataset.test) refuseNonCounts(spec.emissions, dataset.test, 'y_test');
   if (dataset.trainingBins.every((bins) => bins < 2)) {
     throw new UserError(
       'No training trial has two bins, so there are no dynamics to fit. Use a longer window or narrower bins.',

@@ -1,24 +1,25 @@
 import type { Model } from '../model.ts';
-import { addScaled, dot } from '../../numerics/dense.ts';
+import { addScaled, dot, sum } from '../../numerics/dense.ts';
 import { copyToWorkspace, workspace } from '../../numerics/kernels.ts';
 import { addProduct, columnsOf, rowsOf, setProduct } from '../../numerics/product.ts';
 import { addRows, dotRows } from '../../numerics/rows.ts';
 import type { ScanCrew } from '../../numerics/scan.ts';
 import { dynamicsCoefficients, type DynamicsTable } from '../dynamics.ts';
-import type { EmissionTerm } from '../emissions/emission-term.ts';
-import { emissionTerm } from '../emissions/emissions.ts';
+import { BinPosterior } from '../emissions/bin-posterior.ts';
+import { EmissionTerm } from '../emissions/emission-term.ts';
+import { emissionTerm, sumsLengths } from '../emissions/readouts.ts';
 import { narrow, widen } from '../inputs.ts';
 import { solveChain } from '../messages/block-tridiagonal.ts';
 import {
-  allocateLatents,
-  copyLatents,
+  allocatePosterior,
+  copyPosterior,
   halveStep,
   layoutOf,
-  type Latents,
+  type VariationalPosterior,
   type Layout,
 } from '../messages/moments.ts';
-import { longestTrial, trialOf, type Observed, type Span } from '../series.ts';
-import { StateChain } from '../messages/forward-backward.ts';
+import { longestTrial, trialOf, type Observed, type Span, type Trial } from '../series.ts';
+import { ForwardBackward } from '../messages/forward-backward.ts';
 import { emptyStatistics, type Statistics } from './statistics.ts';
 import { TransitionTerm } from '../transitions/transition-term.ts';
 
@@ -32,19 +33,20 @@ export const ROUNDING = 1e-9;
 export class EStep {
   readonly layout: Layout;
   readonly emissions: EmissionTerm;
-  readonly states: StateChain;
+  readonly states: ForwardBackward;
   /** null with one state. */
   readonly transitions: TransitionTerm | null;
   /** The loaded trial's bins, and its inputs [T, M]. */
   T = 0;
   u: Float64Array = new Float64Array();
   /** Room for two versions of its latents. */
-  latents: Latents[] = [];
+  posteriors: VariationalPosterior[] = [];
 
   private readonly K: number;
+  private readonly model: Model;
   private readonly series: Observed;
   private readonly dynamics: DynamicsTable;
-  private readonly rooms: Latents[];
+  private readonly rooms: VariationalPosterior[];
 
   private readonly logDynamics: Float64Array; // [T, K]
   private readonly steps: Float64Array; // [K, window] this trial's part of the statistics
@@ -52,14 +54,17 @@ export class EStep {
   private readonly wideLayout: Layout;
   private readonly wide: { moments: Float64Array; quadratic: Float64Array } | null;
   /** The latents last seen, with the inputs beside them. */
-  private regressors!: Latents;
+  private regressors!: VariationalPosterior;
   /** The terms of the bound that depend on q(x), at the latents that `updateStates` saw. */
   private latentTerms = 0;
+  private trial!: Trial;
+  private oneBin: BinPosterior | null = null;
 
   constructor(model: Model, series: Observed, chunk: Span, crew?: ScanCrew) {
     const { K, D, M } = model;
     const maxBins = longestTrial(series, chunk);
     this.K = K;
+    this.model = model;
     this.series = series;
     this.layout = layoutOf(D);
     this.wideLayout = layoutOf(D + M);
@@ -67,38 +72,46 @@ export class EStep {
     this.wide = M > 0 ? { moments: rows(), quadratic: rows() } : null;
     const { steps, first } = dynamicsCoefficients(model.dynamics);
     this.dynamics = { steps: copyToWorkspace(steps), first };
-    this.rooms = [0, 1].map(() => allocateLatents(Int32Array.of(0, maxBins), K, D, workspace));
-    this.emissions = emissionTerm(model.emissions, series, this.layout, maxBins);
-    this.states = new StateChain(K, maxBins);
+    this.rooms = [0, 1].map(() => allocatePosterior(Int32Array.of(0, maxBins), K, D, workspace));
+    this.emissions = series.holdsEvidence
+      ? new EmissionTerm(this.layout, maxBins)
+      : emissionTerm(model, maxBins);
+    this.states = new ForwardBackward(K, maxBins);
 
-    this.transitions = K > 1 ? new TransitionTerm(model.law, this.wideLayout, maxBins, crew) : null;
+    this.transitions = K > 1 ? new TransitionTerm(model.transitions, this.wideLayout, maxBins, crew) : null;
     this.logDynamics = workspace(maxBins * K);
     this.steps = workspace(K * this.wideLayout.window);
     if (K === 1) this.states.probability.fill(1);
   }
 
   emptyStatistics(): Statistics {
-    return emptyStatistics(this.K, this.layout, this.wideLayout, this.emissions.sumsLength);
+    const emissionSums = this.series.holdsEvidence ? 0 : sum(sumsLengths(this.model.readouts));
+    return emptyStatistics(this.K, this.layout, this.wideLayout, emissionSums);
   }
 
   load(trial: number): void {
-    const { y, u, bins } = trialOf(this.series, trial);
+    const { y, u, bins } = (this.trial = trialOf(this.series, trial));
     this.T = bins;
     this.u = u;
-    this.latents = this.rooms.map(({ moments, centres, entropy }) => ({
+    this.posteriors = this.rooms.map(({ moments, softmaxBoundWeights, entropy }) => ({
       moments: moments.subarray(0, bins * this.layout.stride),
-      centres: centres.subarray(0, bins * this.K),
+      softmaxBoundWeights: softmaxBoundWeights.subarray(0, bins * this.K),
       entropy,
     }));
-    this.emissions.load(y);
+    this.emissions.load(y, this.trial);
+  }
+
+  /** Bin t of the loaded trial, for the filter. */
+  binPosterior(t: number): BinPosterior {
+    return (this.oneBin ??= new BinPosterior(this.model, this.trial)).load(this.trial, t);
   }
 
   /** Sets q(z) to its optimum given q(x), and returns the bound. */
-  updateStates(latents: Latents): number {
+  updateStates(posterior: VariationalPosterior): number {
     const { K, T, states, transitions, logDynamics } = this;
-    const { ownAt, stride, window } = this.wideLayout;
-    const stateless = this.look(latents);
-    const windows = rowsOf(this.regressors.moments, stride, ownAt);
+    const { momentOffset, stride, window } = this.wideLayout;
+    const stateless = this.look(posterior);
+    const windows = rowsOf(this.regressors.moments, stride, momentOffset);
     addProduct(
       rowsOf(logDynamics.fill(0, 0, T * K), K, K),
       windows,
@@ -119,70 +132,74 @@ export class EStep {
    * and curvature are expectations under `from`, not values at a mode, so it climbs the bound itself.
    * @returns the rise in the bound
    */
-  updateLatents(from: Latents, to: Latents): number {
+  updateLatents(from: VariationalPosterior, to: VariationalPosterior): number {
     const { T, states, transitions } = this;
-    transitions?.improveCentres(to.centres, from.centres, T);
+    transitions?.improveBoundWeights(to.softmaxBoundWeights, from.softmaxBoundWeights, T);
     return this.climb(from, to, this.latentTerms, states.probability, transitions, MAX_HALVINGS);
   }
 
   /** A first q(x), from state probabilities [T, K] found some other way, and the emissions' current evidence. */
-  startLatents(stateProbability: Float64Array, to: Latents): void {
+  startLatents(stateProbability: Float64Array, to: VariationalPosterior): void {
     const { T, emissions } = this;
-    to.centres.set(stateProbability);
+    to.softmaxBoundWeights.set(stateProbability);
     this.solve(to, stateProbability, null);
-    if (!emissions.bringWithinReach) return;
+    if (emissions.quadratic) return;
     emissions.expect(to.moments);
     if (emissions.bringWithinReach(to) === null) return;
     // Later bins drew x far from where the filter took a tangent. It climbs back under the same states.
-    const from = this.latents[to === this.latents[0] ? 1 : 0];
+    const from = this.posteriors[to === this.posteriors[0] ? 1 : 0];
     let terms = this.latentTermsAt(to, stateProbability, null);
     for (let step = 0, rise = Infinity; step < RECOVERY.steps && rise > RECOVERY.tolerance * T; step++) {
-      copyLatents(from, to);
+      copyPosterior(from, to);
       terms += rise = this.climb(from, to, terms, stateProbability, null, RECOVERY.halvings);
     }
   }
 
   /** Takes q(x) as given, and its centres as q(z), in place of both updates. Returns the terms of the bound that no state enters. */
-  assume(latents: Latents): number {
-    const stateless = this.look(latents);
-    this.sumSteps(latents.centres);
+  assume(posterior: VariationalPosterior): number {
+    const stateless = this.look(posterior);
+    this.sumSteps(posterior.softmaxBoundWeights);
     return stateless;
   }
 
   /** After `updateStates`: adds what the law's M-step needs. */
-  addLawStatistics(statistics: Statistics): void {
+  addTransitionStatistics(statistics: Statistics): void {
     const { K, T, states } = this;
     addRows(rowsOf(statistics.occupancy, 0), rowsOf(states.probability, K, K), T - 1, K);
     if (T > 1) this.transitions?.addStatistics(statistics, states, this.regressors, T);
   }
 
   /** After `updateLatents`: adds what the M-steps of the dynamics and the emissions need. */
-  addLatentStatistics(statistics: Statistics, { moments }: Latents): void {
+  addLatentStatistics(statistics: Statistics, { moments }: VariationalPosterior): void {
     addScaled(statistics.steps, 0, 1, this.steps, 0, this.steps.length);
-    addScaled(statistics.first, 0, 1, moments, this.layout.ownAt, this.layout.own);
+    addScaled(statistics.first, 0, 1, moments, this.layout.momentOffset, this.layout.momentSize);
     this.emissions.addStatistics?.(statistics.emissions, moments);
   }
 
   /** Sets `regressors`, and returns the terms of the bound that no state enters. */
-  private look(latents: Latents): number {
+  private look(posterior: VariationalPosterior): number {
     const { layout, wide } = this;
-    const { moments, entropy } = latents;
+    const { moments, entropy } = posterior;
     if (wide) widen(wide.moments, this.wideLayout, moments, layout, this.u);
-    this.regressors = wide ? { ...latents, moments: wide.moments } : latents;
+    this.regressors = wide ? { ...posterior, moments: wide.moments } : posterior;
     return (
       entropy[0] +
-      dot(this.dynamics.first, 0, moments, layout.ownAt, layout.own) +
+      dot(this.dynamics.first, 0, moments, layout.momentOffset, layout.momentSize) +
       this.emissions.expect(moments)
     );
   }
 
   /** Adds up the quadratics of all terms, and finds the Gaussian chain that they describe. */
-  private solve(to: Latents, stateProbability: Float64Array, transitions: TransitionTerm | null): void {
+  private solve(
+    to: VariationalPosterior,
+    stateProbability: Float64Array,
+    transitions: TransitionTerm | null,
+  ): void {
     const { K, T, layout, wide, dynamics } = this;
-    const { ownAt, stride, window } = this.wideLayout;
+    const { momentOffset, stride, window } = this.wideLayout;
     const rows = (wide?.quadratic ?? to.moments).fill(0, 0, T * stride);
     addProduct(
-      rowsOf(rows, stride, ownAt),
+      rowsOf(rows, stride, momentOffset),
       rowsOf(stateProbability, K, K),
       rowsOf(dynamics.steps, window),
       T - 1,
@@ -191,18 +208,18 @@ export class EStep {
     );
     transitions?.addQuadratic(rows, this.regressors.moments, T);
     if (wide) narrow(to.moments, layout, rows, this.wideLayout, this.u);
-    addScaled(to.moments, layout.ownAt, 1, dynamics.first, 0, layout.own);
+    addScaled(to.moments, layout.momentOffset, 1, dynamics.first, 0, layout.momentSize);
     this.emissions.addQuadratic(to.moments);
     to.entropy[0] = solveChain(to.moments, layout);
   }
 
   private sumSteps(stateProbability: Float64Array): void {
     const { K, T } = this;
-    const { ownAt, stride, window } = this.wideLayout;
+    const { momentOffset, stride, window } = this.wideLayout;
     setProduct(
       this.steps,
       columnsOf(stateProbability, K, K),
-      rowsOf(this.regressors.moments, stride, ownAt),
+      rowsOf(this.regressors.moments, stride, momentOffset),
       K,
       window,
       T - 1,
@@ -215,8 +232,8 @@ export class EStep {
    * @returns their rise
    */
   private climb(
-    from: Latents,
-    to: Latents,
+    from: VariationalPosterior,
+    to: VariationalPosterior,
     before: number,
     stateProbability: Float64Array,
     transitions: TransitionTerm | null,
@@ -229,17 +246,17 @@ export class EStep {
       if (rise >= -ROUNDING * this.T) return rise;
       halveStep(to, from, this.layout);
     }
-    copyLatents(to, from);
+    copyPosterior(to, from);
     return this.latentTermsAt(to, stateProbability, transitions) - before;
   }
 
   private latentTermsAt(
-    latents: Latents,
+    posterior: VariationalPosterior,
     stateProbability: Float64Array,
     transitions: TransitionTerm | null,
   ): number {
     const { T, states, steps } = this;
-    const stateless = this.look(latents);
+    const stateless = this.look(posterior);
     this.sumSteps(stateProbability);
     transitions?.evaluate(this.regressors, T, false);
     return (

@@ -5,14 +5,14 @@ import type { Model } from '../model.ts';
 import { requireFinite } from '../../numerics/finite.ts';
 import { dynamicsLogPrior, maximiseDynamics } from '../dynamics.ts';
 import { ROUNDING } from './e-step.ts';
-import { emissionsLogPrior, improveEmissions } from '../emissions/emissions.ts';
-import { lawLogPrior } from '../transitions/prior.ts';
-import { improveLaw } from '../transitions/m-step.ts';
-import { allocateLatents, layoutOf, type Latents } from '../messages/moments.ts';
+import { improveReadouts, readoutsLogPrior } from '../emissions/readouts.ts';
+import { transitionsLogPrior } from '../transitions/prior.ts';
+import { improveTransitions } from '../transitions/m-step.ts';
+import { allocatePosterior, type VariationalPosterior } from '../messages/moments.ts';
 import type { Prior } from '../priors.ts';
 import { allTrials, binsOf, type Observed } from '../series.ts';
 import type { Statistics } from './statistics.ts';
-import { seed, sweep } from './passes.ts';
+import { initPosterior, eStep } from './passes.ts';
 import { softmaxForm } from '../transitions/transitions.ts';
 
 /** In nats a bin: how far an iteration may lower the objective of `path` memory. */
@@ -30,81 +30,87 @@ export interface Problem {
 }
 
 /** Where a run of EM stands. Plain data, so it can move between threads. */
-export interface Run {
+export interface EmState {
   model: Model;
-  latents: Latents;
+  posterior: VariationalPosterior;
   statistics: Statistics;
   objective: number;
-  /** The share of a Newton step that the law and Poisson emissions take next. */
+  /** The share of a Newton step that the parts with no closed form take next. */
   stepLength: number;
 }
 
 /** Makes passes over all of a series: on this thread, or spread over a pool. */
-export interface Sweeper {
-  allocate(model: Model): Latents;
-  seed(model: Model, latents: Latents): Promise<void>;
-  sweep(model: Model, latents: Latents, next: Latents | null): Promise<Statistics>;
+export interface EStepRunner {
+  allocate(model: Model): VariationalPosterior;
+  initPosterior(model: Model, posterior: VariationalPosterior): Promise<void>;
+  eStep(
+    model: Model,
+    posterior: VariationalPosterior,
+    next: VariationalPosterior | null,
+  ): Promise<Statistics>;
 }
 
-export function localSweeper(series: Observed): Sweeper {
+export function localRunner(series: Observed): EStepRunner {
   const chunk = allTrials(series);
   return {
-    allocate: ({ K, D }) => allocateLatents(series.offsets, K, D),
-    seed: async (model, latents) => seed({ series, chunk, model, latents }),
-    sweep: async (model, latents, next) => sweep({ series, chunk, model, latents, next }),
+    allocate: ({ K, D }) => allocatePosterior(series.offsets, K, D),
+    initPosterior: async (model, posterior) => initPosterior({ series, chunk, model, posterior }),
+    eStep: async (model, posterior, next) => eStep({ series, chunk, model, posterior, next }),
   };
 }
 
-/** A run takes over the latents that it is given, and overwrites them as it goes, unless it is `lawOnly`. */
+/** A run takes over the latents that it is given, and overwrites them as it goes, unless it is `transitionsOnly`. */
 export class Em {
   private readonly problem: Problem;
-  private readonly sweeper: Sweeper;
+  private readonly runner: EStepRunner;
   /** Improves the transition law and q(z) alone, at a fixed q(x). */
-  private readonly lawOnly: boolean;
-  private spare: Latents | null = null;
+  private readonly transitionsOnly: boolean;
+  private spare: VariationalPosterior | null = null;
 
-  constructor(problem: Problem, options: { sweeper?: Sweeper; lawOnly?: boolean } = {}) {
+  constructor(problem: Problem, options: { runner?: EStepRunner; transitionsOnly?: boolean } = {}) {
     this.problem = problem;
-    this.sweeper = options.sweeper ?? localSweeper(problem.series);
-    this.lawOnly = options.lawOnly ?? false;
+    this.runner = options.runner ?? localRunner(problem.series);
+    this.transitionsOnly = options.transitionsOnly ?? false;
   }
 
-  /** Starts with an E-step, from `latents` or else from the causal filter. */
-  async begin(model: Model, latents?: Latents): Promise<Run> {
-    const first = latents ?? this.sweeper.allocate(model);
-    if (!latents) await this.sweeper.seed(model, first);
-    const run = await this.attempt({ model, latents: first, stepLength: 1 });
+  /** Starts with an E-step, from `posterior` or else from the causal filter. */
+  async begin(model: Model, posterior?: VariationalPosterior): Promise<EmState> {
+    const first = posterior ?? this.runner.allocate(model);
+    if (!posterior) await this.runner.initPosterior(model, first);
+    const run = await this.attempt({ model, posterior: first, stepLength: 1 });
     // No later step is taken unless it is as good, so every run's objective is finite.
     requireFinite({ objective: run.objective }, 'fit');
     return this.accept(first, run);
   }
 
   /** An M-step and an E-step. Only a Newton step can lower the objective; it is then shortened. */
-  async iterate(run: Run): Promise<Run> {
-    const { model, statistics, latents } = run;
+  async iterate(run: EmState): Promise<EmState> {
+    const { model, statistics, posterior } = run;
     const { prior, series } = this.problem;
-    const dynamics = this.lawOnly ? model.dynamics : maximiseDynamics(model.dynamics, statistics, prior);
-    const approximate = softmaxForm(model.law).path !== null;
+    const dynamics = this.transitionsOnly
+      ? model.dynamics
+      : maximiseDynamics(model.dynamics, statistics, prior);
+    const approximate = softmaxForm(model.transitions).path !== null;
     const slack = (approximate ? PATH_SLACK : ROUNDING) * binsOf(series);
     for (let length = run.stepLength; ; length = length > 0.02 ? length / 4 : 0) {
-      const law = improveLaw(model.law, statistics, prior, length);
-      const emissions = this.lawOnly
-        ? model.emissions
-        : improveEmissions(model.emissions, statistics.emissions, prior, layoutOf(model.D), length);
+      const transitions = improveTransitions(model.transitions, statistics, prior, length);
+      const readouts = this.transitionsOnly
+        ? model.readouts
+        : improveReadouts(model.readouts, statistics.emissions, prior, length);
       const stepLength = Math.min(1, Math.max(0.02, 1.5 * length));
       const tried = await this.attempt({
-        model: { ...model, law, dynamics, emissions },
-        latents,
+        model: { ...model, transitions, dynamics, readouts },
+        posterior,
         stepLength,
       });
-      if (tried.objective >= run.objective - slack) return this.accept(latents, tried);
+      if (tried.objective >= run.objective - slack) return this.accept(posterior, tried);
       // With no Newton step at all, only rounding or the approximation is left to lower it.
       if (length === 0) return run;
     }
   }
 
   /** Iterates until an iteration gains less than `tolerance` nats a bin. */
-  async advance(run: Run, maxIterations: number, tolerance = 0): Promise<Run> {
+  async advance(run: EmState, maxIterations: number, tolerance = 0): Promise<EmState> {
     for (let i = 0; i < maxIterations; i++) {
       const before = run.objective;
       run = await this.iterate(run);
@@ -113,33 +119,36 @@ export class Em {
     return run;
   }
 
-  private async attempt(from: Omit<Run, 'statistics' | 'objective'>): Promise<Run> {
-    const { model, latents } = from;
+  private async attempt(from: Omit<EmState, 'statistics' | 'objective'>): Promise<EmState> {
+    const { model, posterior } = from;
     const { prior } = this.problem;
-    if (!this.lawOnly && this.spare?.centres.length !== latents.centres.length)
-      this.spare = latents.moments.length > LARGEST_COPIED ? latents : this.sweeper.allocate(model);
-    const statistics = await this.sweeper.sweep(model, latents, this.spare);
+    if (
+      !this.transitionsOnly &&
+      this.spare?.softmaxBoundWeights.length !== posterior.softmaxBoundWeights.length
+    )
+      this.spare = posterior.moments.length > LARGEST_COPIED ? posterior : this.runner.allocate(model);
+    const statistics = await this.runner.eStep(model, posterior, this.spare);
     const objective =
-      statistics.bound[0] +
+      statistics.elbo[0] +
       dynamicsLogPrior(model.dynamics, prior) +
-      lawLogPrior(model.law, prior) +
-      emissionsLogPrior(model.emissions, prior);
-    return { ...from, latents: this.spare ?? latents, statistics, objective };
+      transitionsLogPrior(model.transitions, prior) +
+      readoutsLogPrior(model.readouts, prior);
+    return { ...from, posterior: this.spare ?? posterior, statistics, objective };
   }
 
-  private accept(previous: Latents, run: Run): Run {
-    if (!this.lawOnly) this.spare = previous;
+  private accept(previous: VariationalPosterior, run: EmState): EmState {
+    if (!this.transitionsOnly) this.spare = previous;
     return run;
   }
 }
 
-const SETTLING = { iterations: 20, tolerance: 5e-4 };
+const SHORT_EM = { iterations: 20, tolerance: 5e-4 };
 
 /** Begins a run on this thread, and takes it far enough to be compared with others. */
-export async function settle(
+export async function runShortEm(
   problem: Problem,
-  { model, latents }: Pick<Run, 'model' | 'latents'>,
-): Promise<Run> {
+  { model, posterior }: Pick<EmState, 'model' | 'posterior'>,
+): Promise<EmState> {
   const em = new Em(problem);
-  return em.advance(await em.begin(model, latents), SETTLING.iterations, SETTLING.tolerance);
+  return em.advance(await em.begin(model, posterior), SHORT_EM.iterations, SHORT_EM.tolerance);
 }

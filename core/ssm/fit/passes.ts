@@ -2,9 +2,9 @@
 import type { Model } from '../model.ts';
 import { withWorkspace } from '../../numerics/kernels.ts';
 import type { ScanCrew } from '../../numerics/scan.ts';
-import { CausalFilter } from '../messages/switching-filter.ts';
+import { ImmFilter } from '../messages/switching-filter.ts';
 import { EStep } from './e-step.ts';
-import { copyLatents, latentsOfTrial, type Latents } from '../messages/moments.ts';
+import { copyPosterior, posteriorOfTrial, type VariationalPosterior } from '../messages/moments.ts';
 import { allTrials, binsOf, type Observed, type Span } from '../series.ts';
 import { kept, type Statistics } from './statistics.ts';
 
@@ -12,81 +12,84 @@ export interface Pass {
   series: Observed;
   chunk: Span;
   model: Model;
-  latents: Latents;
+  posterior: VariationalPosterior;
 }
 
 /** Loads each trial in turn, and yields its number and a copy of its latents, in the workspace. */
-function* eachTrial(step: EStep, { series, chunk, latents }: Pass): Generator<[number, Latents]> {
+function* eachTrial(
+  step: EStep,
+  { series, chunk, posterior }: Pass,
+): Generator<[number, VariationalPosterior]> {
   for (let trial = chunk.from; trial < chunk.to; trial++) {
     step.load(trial);
-    copyLatents(step.latents[0], latentsOfTrial(latents, series.offsets, trial));
-    yield [trial, step.latents[0]];
+    copyPosterior(step.posteriors[0], posteriorOfTrial(posterior, series.offsets, trial));
+    yield [trial, step.posteriors[0]];
   }
 }
 
 /**
- * The E-step. It writes the improved q(x) to `next`, which may be `latents`. With null there, it updates q(z)
+ * The E-step. It writes the improved q(x) to `next`, which may be `posterior`. With null there, it updates q(z)
  * alone, for the law's sake.
  */
-export function sweep(pass: Pass & { next: Latents | null; crew?: ScanCrew }): Statistics {
+export function eStep(pass: Pass & { next: VariationalPosterior | null; crew?: ScanCrew }): Statistics {
   return withWorkspace(() => {
     const step = new EStep(pass.model, pass.series, pass.chunk, pass.crew);
     const statistics = step.emptyStatistics();
-    for (const [trial, latents] of eachTrial(step, pass)) {
-      statistics.bound[0] += step.updateStates(latents);
+    for (const [trial, posterior] of eachTrial(step, pass)) {
+      statistics.elbo[0] += step.updateStates(posterior);
       if (pass.next) {
-        const improved = step.latents[1];
-        statistics.bound[0] += step.updateLatents(latents, improved);
+        const improved = step.posteriors[1];
+        statistics.elbo[0] += step.updateLatents(posterior, improved);
         step.addLatentStatistics(statistics, improved);
-        copyLatents(latentsOfTrial(pass.next, pass.series.offsets, trial), improved);
+        copyPosterior(posteriorOfTrial(pass.next, pass.series.offsets, trial), improved);
       }
-      step.addLawStatistics(statistics);
+      step.addTransitionStatistics(statistics);
     }
     return kept(statistics);
   });
 }
 
-/** Writes a first q(x) to `latents`. It follows the causal filter: started cold, mean field locks into wrong states. */
-export function seed({ model, series, chunk, latents }: Pass): void {
+/** Writes a first q(x) to `posterior`. It follows the causal filter: started cold, mean field locks into wrong states. */
+export function initPosterior({ model, series, chunk, posterior }: Pass): void {
   withWorkspace(() => {
     const step = new EStep(model, series, chunk);
-    const filter = new CausalFilter(model);
-    const exact = model.K === 1 && !step.emissions.linearise;
+    const filter = new ImmFilter(model);
+    const exact = model.K === 1 && step.emissions.quadratic;
     for (let trial = chunk.from; trial < chunk.to; trial++) {
       step.load(trial);
-      const [first] = step.latents;
+      const [first] = step.posteriors;
       step.startLatents(exact ? new Float64Array(step.T).fill(1) : filter.run(step).stateProbability, first);
-      copyLatents(latentsOfTrial(latents, series.offsets, trial), first);
+      copyPosterior(posteriorOfTrial(posterior, series.offsets, trial), first);
     }
   });
 }
 
-/** The statistics of the dynamics and the emissions for a given q(x), whose centres stand for q(z). Their `bound` lacks the terms that a state enters. */
-export function statisticsGiven(series: Observed, model: Model, given: Latents): Statistics {
+/** The statistics of the dynamics and the emissions for a given q(x), whose centres stand for q(z). Their `elbo` lacks the terms that a state enters. */
+export function statisticsGiven(series: Observed, model: Model, given: VariationalPosterior): Statistics {
   return withWorkspace(() => {
     const chunk = allTrials(series);
     const step = new EStep(model, series, chunk);
     const statistics = step.emptyStatistics();
-    for (const [, latents] of eachTrial(step, { series, chunk, model, latents: given })) {
-      statistics.bound[0] += step.assume(latents);
-      step.addLatentStatistics(statistics, latents);
+    for (const [, posterior] of eachTrial(step, { series, chunk, model, posterior: given })) {
+      statistics.elbo[0] += step.assume(posterior);
+      step.addLatentStatistics(statistics, posterior);
     }
     return kept(statistics);
   });
 }
 
 /** The series with each bin's observations replaced by their quadratic tangent at q(x). */
-export function asEvidence(series: Observed, model: Model, given: Latents): Observed {
+export function asEvidence(series: Observed, model: Model, given: VariationalPosterior): Observed {
   return withWorkspace(() => {
     const chunk = allTrials(series);
     const step = new EStep(model, series, chunk);
-    const { own } = step.layout;
-    const y = new Float64Array(binsOf(series) * own);
-    for (const [trial, { moments }] of eachTrial(step, { series, chunk, model, latents: given })) {
+    const { momentSize } = step.layout;
+    const y = new Float64Array(binsOf(series) * momentSize);
+    for (const [trial, { moments }] of eachTrial(step, { series, chunk, model, posterior: given })) {
       step.emissions.expect(moments);
       step.emissions.linearise?.(moments);
-      y.set(step.emissions.evidence.subarray(0, step.T * own), series.offsets[trial] * own);
+      y.set(step.emissions.evidence.subarray(0, step.T * momentSize), series.offsets[trial] * momentSize);
     }
-    return { ...series, y, channels: own, holdsEvidence: true };
+    return { ...series, y, channels: momentSize, holdsEvidence: true };
   });
 }

@@ -3,8 +3,8 @@ import { selectStates } from '../model.ts';
 import { addScaled, sum } from '../../numerics/dense.ts';
 import { range } from '../../numerics/matrices.ts';
 import { maximiseDynamics, pooledLogDensity } from '../dynamics.ts';
-import { settle, type Problem, type Run } from './em.ts';
-import { regroupCentres } from '../messages/moments.ts';
+import { runShortEm, type Problem, type EmState } from './em.ts';
+import { regroupStates } from '../messages/moments.ts';
 import { binsOf } from '../series.ts';
 
 /** The state that stays, and the one that it absorbs. */
@@ -32,7 +32,7 @@ function pooled(table: Float64Array, K: number, groups: number[][]): Float64Arra
 }
 
 /** The merges that change the dynamics least, given the current posterior. */
-function cheapestMerges({ model, statistics }: Run, { prior }: Problem): Merge[] {
+function cheapestMerges({ model, statistics }: EmState, { prior }: Problem): Merge[] {
   const { K, dynamics } = model;
   const fit = (...group: number[]): number =>
     pooledLogDensity(pooled(statistics.steps, K, [group]), dynamics, prior);
@@ -48,7 +48,11 @@ function cheapestMerges({ model, statistics }: Run, { prior }: Problem): Merge[]
 }
 
 /** The run with two states as one, once it has settled. `run` is left as it is. */
-export async function mergeStates(request: { problem: Problem; run: Run; merge: Merge }): Promise<Run> {
+export async function mergeStates(request: {
+  problem: Problem;
+  run: EmState;
+  merge: Merge;
+}): Promise<EmState> {
   const { problem, run, merge } = request;
   const { K } = run.model;
   const kept = range(K).filter((k) => k !== merge[1]);
@@ -56,9 +60,9 @@ export async function mergeStates(request: { problem: Problem; run: Run; merge: 
   const model = selectStates(run.model, kept);
   const sums = { steps: pooled(run.statistics.steps, K, groups), first: run.statistics.first };
   const dynamics = maximiseDynamics(model.dynamics, sums, problem.prior);
-  const { moments, centres, entropy } = regroupCentres(run.latents, groups);
-  const latents = { moments: moments.slice(), centres, entropy: entropy.slice() };
-  return settle(problem, { model: { ...model, dynamics }, latents });
+  const { moments, softmaxBoundWeights, entropy } = regroupStates(run.posterior, groups);
+  const posterior = { moments: moments.slice(), softmaxBoundWeights, entropy: entropy.slice() };
+  return runShortEm(problem, { model: { ...model, dynamics }, posterior });
 }
 
 /**
@@ -67,7 +71,7 @@ export async function mergeStates(request: { problem: Problem; run: Run; merge: 
  * off the half nat that each parameter gains from noise alone.
  */
 function penalisedObjective(
-  { model, statistics, objective }: Run,
+  { model, statistics, objective }: EmState,
   problem: Problem,
   trainingBins: number,
 ): number {
@@ -92,12 +96,12 @@ function penalisedObjective(
 
 /** Merges states down to `most`, then on towards `fewest`, and keeps the run with the best penalised objective. */
 export async function prune(
-  start: Run,
+  start: EmState,
   problem: Problem,
   { fewest, most, trainingBins }: { fewest: number; most: number; trainingBins: number },
-  tryMerges: (run: Run, merges: Merge[]) => Promise<Run[]>,
-): Promise<Run> {
-  const score = (run: Run): number => penalisedObjective(run, problem, trainingBins);
+  tryMerges: (run: EmState, merges: Merge[]) => Promise<EmState[]>,
+): Promise<EmState> {
+  const score = (run: EmState): number => penalisedObjective(run, problem, trainingBins);
   let [run, best] = [start, start];
   while (run.model.K > fewest && score(run) > score(best) - PATIENCE) {
     const merged = await tryMerges(run, cheapestMerges(run, problem));

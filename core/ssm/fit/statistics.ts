@@ -3,11 +3,11 @@ import { workspace } from '../../numerics/kernels.ts';
 import type { DynamicsTable } from '../dynamics.ts';
 
 import type { Layout } from '../messages/moments.ts';
-import type { LawStatistics } from '../transitions/transition-term.ts';
+import type { TransitionStatistics } from '../transitions/transition-term.ts';
 
 /** All that an E-step hands to the M-step. Every field is a sum over trials. */
-export interface Statistics extends DynamicsTable, LawStatistics {
-  bound: Float64Array; // [1] the evidence lower bound, without the priors
+export interface Statistics extends DynamicsTable, TransitionStatistics {
+  elbo: Float64Array; // [1] the evidence lower bound, without the priors
 
   /** Laid out as the emission family needs. */
   emissions: Float64Array;
@@ -18,21 +18,21 @@ export interface Statistics extends DynamicsTable, LawStatistics {
 export function emptyStatistics(
   K: number,
   layout: Layout,
-  { D, own, window }: Layout,
+  { D, momentSize, window }: Layout,
   emissionSums: number,
 ): Statistics {
   return {
-    bound: workspace(1),
+    elbo: workspace(1),
     firstCounts: workspace(K),
     firstExpected: workspace(K),
     occupancy: workspace(K),
     steps: workspace(K * window),
-    first: workspace(layout.own),
+    first: workspace(layout.momentSize),
     emissions: workspace(emissionSums),
     counts: workspace(K * K),
     expected: workspace(K * K),
-    driveGradient: workspace(K * (D + 1)),
-    curvature: workspace(K * K * own),
+    recurrentGradient: workspace(K * (D + 1)),
+    curvature: workspace(K * K * momentSize),
     pathGradient: workspace(1),
     pathSums: workspace(K * K),
     pathSquares: workspace(K * K),

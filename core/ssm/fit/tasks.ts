@@ -5,16 +5,16 @@ import type { Model } from '../model.ts';
 import { affordableThreads } from '../../numerics/address-space.ts';
 import { scanBlock, type ScanCrew } from '../../numerics/scan.ts';
 import { createPool, serveTasks, sharedFloats, type Pool } from '../../numerics/thread-pool.ts';
-import { Em, type Problem, type Run, type Sweeper } from './em.ts';
+import { Em, type Problem, type EmState, type EStepRunner } from './em.ts';
 import { predictUnits } from '../evaluate/co-smoothing.ts';
-import { label } from '../evaluate/label.ts';
-import { refitLaw } from '../init/memory-search.ts';
-import { isLinear, sweepLinear } from '../messages/lds-smoother.ts';
-import { allocateLatents } from '../messages/moments.ts';
+import { inferPosterior } from '../evaluate/infer.ts';
+import { refitTransitions } from '../init/memory-search.ts';
+import { isLinear, eStepLinear } from '../messages/lds-smoother.ts';
+import { allocatePosterior } from '../messages/moments.ts';
 import { mergeStates } from './prune.ts';
 import { chunksOf, inPieces } from '../series.ts';
 import { addUp } from './statistics.ts';
-import { seed, sweep } from './passes.ts';
+import { initPosterior, eStep } from './passes.ts';
 import { startSwitching } from '../init/switching-start.ts';
 
 function advance({
@@ -23,23 +23,23 @@ function advance({
   iterations,
 }: {
   problem: Problem;
-  run: Run;
+  run: EmState;
   iterations: number;
-}): Promise<Run> {
+}): Promise<EmState> {
   return new Em(problem).advance(run, iterations);
 }
 
 const tasks = {
-  seed,
-  sweep,
-  sweepLinear,
+  initPosterior,
+  eStep,
+  eStepLinear,
   scanBlock,
-  label,
+  inferPosterior,
   predictUnits,
   startSwitching,
   advance,
   mergeStates,
-  refitLaw,
+  refitTransitions,
 };
 serveTasks(tasks);
 
@@ -64,23 +64,23 @@ export function crewOf(pool: FitPool): ScanCrew {
 }
 
 /** @param whole on shared memory */
-export function pooledSweeper(whole: Series, pool: FitPool): Sweeper {
+export function pooledRunner(whole: Series, pool: FitPool): EStepRunner {
   const series = inPieces(whole);
   const chunks = chunksOf(series);
   // A lone chunk is swept on this thread, which leaves the others free for its scans.
   const crew = chunks.length === 1 ? crewOf(pool) : undefined;
   return {
-    allocate: ({ K, D }) => allocateLatents(series.offsets, K, D, sharedFloats),
-    seed: async (model, latents) =>
+    allocate: ({ K, D }) => allocatePosterior(series.offsets, K, D, sharedFloats),
+    initPosterior: async (model, posterior) =>
       void (await pool.map(
-        'seed',
-        chunks.map((chunk) => ({ series, chunk, model, latents })),
+        'initPosterior',
+        chunks.map((chunk) => ({ series, chunk, model, posterior })),
       )),
-    sweep: async (model, latents, next) =>
+    eStep: async (model, posterior, next) =>
       addUp(
         await pool.map(
-          'sweep',
-          chunks.map((chunk) => ({ series, chunk, model, latents, next, crew })),
+          'eStep',
+          chunks.map((chunk) => ({ series, chunk, model, posterior, next, crew })),
         ),
       ),
   };
@@ -90,16 +90,16 @@ export function pooledSweeper(whole: Series, pool: FitPool): Sweeper {
 const LINEAR_CHUNK = 20_000;
 
 /** The quickest for this kind of model. A run that it sweeps may have no latents. */
-export function sweeperFor(kind: Model, series: Series, pool: FitPool): Sweeper {
-  if (!isLinear(kind, series)) return pooledSweeper(series, pool);
+export function runnerFor(kind: Model, series: Series, pool: FitPool): EStepRunner {
+  if (!isLinear(kind, series)) return pooledRunner(series, pool);
   const chunks = chunksOf(series, LINEAR_CHUNK);
   return {
-    allocate: () => allocateLatents(Int32Array.of(0), 1, kind.D),
-    seed: async () => {},
-    sweep: async (model) =>
+    allocate: () => allocatePosterior(Int32Array.of(0), 1, kind.D),
+    initPosterior: async () => {},
+    eStep: async (model) =>
       addUp(
         await pool.map(
-          'sweepLinear',
+          'eStepLinear',
           chunks.map((chunk) => ({ series, chunk, model })),
         ),
       ),

@@ -1,31 +1,31 @@
 // The LDS that every fit starts from. It fixes the latents' scale, and with it the priors.
 import { Matrix } from 'ml-matrix';
-import type { Series } from '../../data/dataset.ts';
-import type { Model } from '../model.ts';
+import { type Model, wholeReadout } from '../model.ts';
 import { addScaled, LOG_2PI, sum } from '../../numerics/dense.ts';
 import { cholesky, flatten, invert, matrixAt, range, symmetrised } from '../../numerics/matrices.ts';
 import type { Channels } from '../emissions/channels.ts';
 import { maximiseDynamics } from '../dynamics.ts';
-import { Em, type Problem, type Run } from '../fit/em.ts';
-import { improveEmissions, meanEmissions } from '../emissions/emissions.ts';
-import { layoutOf, unpack, type Latents } from '../messages/moments.ts';
-import { priorFor, tentative, type Prior } from '../priors.ts';
-import { trialSpans } from '../series.ts';
+import { Em, type Problem, type EmState } from '../fit/em.ts';
+import { familyOf } from '../emissions/emissions.ts';
+import { improveReadouts } from '../emissions/readouts.ts';
+import { layoutOf, unpack, type VariationalPosterior } from '../messages/moments.ts';
+import { priorFor, initPrior, type Prior } from '../priors.ts';
+import { trialSpans, binsOf, type Observed } from '../series.ts';
 import { statisticsGiven } from '../fit/passes.ts';
-import { pooledSweeper, sweeperFor, type FitPool } from '../fit/tasks.ts';
-import type { Emissions } from '../emissions/families.ts';
+import { pooledRunner, runnerFor, type FitPool } from '../fit/tasks.ts';
+import { EMISSION_FAMILIES, type FamilyName } from '../emissions/families.ts';
 import { stickyTransitions } from '../transitions/matrix.ts';
 
 const ITERATIONS = 30;
-/** Newton steps that fit Poisson emissions to the guessed latents. */
-const POISSON_STEPS = 4;
+/** Newton steps that fit emissions with no closed form to the guessed latents. */
+const NEWTON_STEPS = 4;
 const SHORTEST_STEP = 1e-3;
 const TOLERANCE = 2e-4; // nats a bin
 
 export interface LinearRequest {
-  series: Series;
+  series: Observed;
   channels: Channels;
-  family: Emissions['family'];
+  family: FamilyName;
   /** Means [bins, D] and variances [D]. */
   guess: { means: Float64Array; variances: number[] };
   binSeconds: number | null;
@@ -34,15 +34,15 @@ export interface LinearRequest {
 
 /** Writes the moments of latents that are independent from bin to bin. */
 function setMoments(moments: Float64Array, { means, variances }: LinearRequest['guess']): void {
-  const { D, ownAt, meanAt, stride } = layoutOf(variances.length);
+  const { D, momentOffset, meanOffset, stride } = layoutOf(variances.length);
   for (let t = 0; t < means.length / D; t++) {
-    const own = t * stride + ownAt;
-    for (let i = 0, at = own; i < D; i++) {
-      const mean = (moments[own + meanAt + i] = means[t * D + i]);
+    const block = t * stride + momentOffset;
+    for (let i = 0, at = block; i < D; i++) {
+      const mean = (moments[block + meanOffset + i] = means[t * D + i]);
       if (t > 0) addScaled(moments, t * stride + i * D, mean, means, (t - 1) * D, D);
       for (let j = 0; j <= i; j++) moments[at++] = mean * means[t * D + j] + (j === i ? variances[i] : 0);
     }
-    moments[own + meanAt + D] = 1;
+    moments[block + meanOffset + D] = 1;
   }
 }
 
@@ -50,9 +50,11 @@ function setMoments(moments: Float64Array, { means, variances }: LinearRequest['
 function guessModel(
   { series, channels, family, guess, pool }: LinearRequest,
   prior: Prior,
-): { model: Model; latents: Latents } {
+): { model: Model; posterior: VariationalPosterior } {
   const D = guess.variances.length;
   const M = series.inputs?.names.length ?? 0;
+  const P = (series.covariates?.length ?? 0) / binsOf(series);
+  const closedForm = EMISSION_FAMILIES[family].linearGaussian;
   const zeros = (length: number): Float64Array => new Float64Array(length);
   const identity = flatten(Matrix.eye(D));
   const dynamics = {
@@ -67,41 +69,42 @@ function guessModel(
     K: 1,
     D,
     M,
-    law: stickyTransitions(1, D + M, prior),
+    transitions: stickyTransitions(1, D + M, prior),
     dynamics,
-    emissions: meanEmissions(family, channels, D),
+    readouts: [wholeReadout(familyOf({ family }).initialise(channels, D), P)],
   };
-  const latents = pooledSweeper(series, pool).allocate(model);
-  setMoments(latents.moments, guess);
-  latents.centres.fill(1);
+  const posterior = pooledRunner(series, pool).allocate(model);
+  setMoments(posterior.moments, guess);
+  posterior.softmaxBoundWeights.fill(1);
   const entropy = sum(guess.variances.map((variance) => 0.5 * (1 + LOG_2PI + Math.log(variance))));
-  latents.entropy.set(trialSpans(series).map(({ from, to }) => (to - from) * entropy));
-  let statistics = statisticsGiven(series, model, latents);
+  posterior.entropy.set(trialSpans(series).map(({ from, to }) => (to - from) * entropy));
+  let statistics = statisticsGiven(series, model, posterior);
   const fitted = { ...model };
-  for (let step = 0; step < (family === 'poisson' ? POISSON_STEPS : 1); step++) {
+  for (let step = 0; step < (closedForm ? 1 : NEWTON_STEPS); step++) {
     fitted.dynamics = maximiseDynamics(fitted.dynamics, statistics, prior);
     // A Newton step is too long where a rare bin, such as a burst, lies far out in x.
     for (let length = 1; length > SHORTEST_STEP; length /= 2) {
-      const emissions = improveEmissions(fitted.emissions, statistics.emissions, prior, layoutOf(D), length);
-      if (family === 'poisson') {
-        const tried = statisticsGiven(series, { ...model, emissions }, latents);
-        if (!(tried.bound[0] >= statistics.bound[0])) continue;
+      const readouts = improveReadouts(fitted.readouts, statistics.emissions, prior, length);
+      if (!closedForm) {
+        const tried = statisticsGiven(series, { ...model, readouts }, posterior);
+        if (!(tried.elbo[0] >= statistics.elbo[0])) continue;
         statistics = tried;
       }
-      fitted.emissions = emissions;
+      fitted.readouts = readouts;
       break;
     }
   }
-  return { model: fitted, latents };
+  return { model: fitted, posterior };
 }
 
 /** The same LDS in latents of mean 0 and covariance I. */
-function standardise({ model, statistics }: Run): Model {
-  const { D, M, dynamics, emissions } = model;
+function standardise({ model, statistics }: EmState): Model {
+  const { D, M, dynamics } = model;
+  const [emissions] = model.readouts;
   // Every bin is the first of its trial, or ends a step. The wider block holds the inputs too.
   const wide = layoutOf(D + M);
   const kept = [...range(D), D + M];
-  const sums = unpack(statistics.steps, wide.window - wide.own, D + M + 1)
+  const sums = unpack(statistics.steps, wide.window - wide.momentSize, D + M + 1)
     .selection(kept, kept)
     .add(unpack(statistics.first, 0, D + 1));
   sums.div(sums.get(D, D));
@@ -124,22 +127,24 @@ function standardise({ model, statistics }: Run): Model {
       mu0: point(matrixAt(dynamics.mu0, D, 1)),
       Sigma0: spread(dynamics.Sigma0),
     },
-    emissions: {
-      ...emissions,
-      C: flatten(C.mmul(back)),
-      d: flatten(C.mmul(mean).add(matrixAt(emissions.d, C.rows, 1))),
-    },
+    readouts: [
+      {
+        ...emissions,
+        C: flatten(C.mmul(back)),
+        d: flatten(C.mmul(mean).add(matrixAt(emissions.d, C.rows, 1))),
+      },
+    ],
   };
 }
 
-export async function startLinear(request: LinearRequest): Promise<{ problem: Problem; run: Run }> {
+export async function startLinear(request: LinearRequest): Promise<{ problem: Problem; run: EmState }> {
   const { series, channels, guess, binSeconds, pool } = request;
   const prior = priorFor(guess.variances.length, channels.variance, binSeconds);
-  const first = guessModel(request, tentative(prior));
-  const em = new Em({ series, prior: tentative(prior) }, { sweeper: sweeperFor(first.model, series, pool) });
+  const first = guessModel(request, initPrior(prior));
+  const em = new Em({ series, prior: initPrior(prior) }, { runner: runnerFor(first.model, series, pool) });
   const model = standardise(
-    await em.advance(await em.begin(first.model, first.latents), ITERATIONS, TOLERANCE),
+    await em.advance(await em.begin(first.model, first.posterior), ITERATIONS, TOLERANCE),
   );
   const problem = { series, prior: { ...prior, noise: model.dynamics.Q } };
-  return { problem, run: await new Em(problem, { sweeper: pooledSweeper(series, pool) }).begin(model) };
+  return { problem, run: await new Em(problem, { runner: pooledRunner(series, pool) }).begin(model) };
 }

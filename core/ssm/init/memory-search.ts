@@ -3,8 +3,8 @@
 import { selectStates, type Model } from '../model.ts';
 import { sum } from '../../numerics/dense.ts';
 import { range } from '../../numerics/matrices.ts';
-import { Em, type Problem, type Run } from '../fit/em.ts';
-import { regroupCentres } from '../messages/moments.ts';
+import { Em, type Problem, type EmState } from '../fit/em.ts';
+import { regroupStates } from '../messages/moments.ts';
 import { betaOf, type FitSpec } from '../spec.ts';
 import { type DiffusionTransitions, steadyInfluence } from '../transitions/diffusion.ts';
 
@@ -21,7 +21,7 @@ export interface Refit {
 }
 
 /** Refits candidates, each from the run's own law. */
-export type Refitter = (run: Run, candidates: Candidate[]) => Promise<Refit[]>;
+export type Refitter = (run: EmState, candidates: Candidate[]) => Promise<Refit[]>;
 
 const REFIT_STEPS = 3;
 const ROUNDS = 3;
@@ -29,47 +29,49 @@ const ROUNDS = 3;
 const WORTHWHILE = 1;
 
 /** A memoryless law, given the memory and the fixed scalars that the user asked for. */
-export function specifiedLaw(
-  law: DiffusionTransitions,
+export function withSpecifiedScalars(
+  transitions: DiffusionTransitions,
   spec: FitSpec,
   binSeconds: number | null,
 ): DiffusionTransitions {
   const given = { alpha: spec.alpha, beta: betaOf(spec, binSeconds), kappa: spec.kappa, lambda: spec.decay };
   const fixed = (Object.keys(given) as DiffusionTransitions['fixed']).filter((name) => given[name] !== null);
-  const stickyBy = spec.memory === 'path' ? { kappa: 0, sigma: law.kappa } : {};
+  const stickyBy = spec.memory === 'path' ? { kappa: 0, sigma: transitions.kappa } : {};
   // With neither diffusion nor decay there would be no steady state.
   const beta = given.beta ?? (given.lambda === 0 ? 0.25 : 0);
-  const moved = withMemory({ ...law, ...stickyBy, memory: spec.memory }, beta, given.lambda ?? 1);
+  const moved = withMemory({ ...transitions, ...stickyBy, memory: spec.memory }, beta, given.lambda ?? 1);
   return { ...moved, alpha: given.alpha ?? moved.alpha, kappa: given.kappa ?? moved.kappa, fixed };
 }
 
 /** The mean of G's diagonal less the mean of the rest, per unit of κ. */
-function stickiness(law: DiffusionTransitions): number {
-  const K = law.bias.length;
-  return sum(steadyInfluence(law).map((entry, at) => (at % (K + 1) === 0 ? entry : -entry / (K - 1))));
+function stickiness(transitions: DiffusionTransitions): number {
+  const K = transitions.recurrentBias.length;
+  return sum(
+    steadyInfluence(transitions).map((entry, at) => (at % (K + 1) === 0 ? entry : -entry / (K - 1))),
+  );
 }
 
 /** The law at another β and λ, as sticky as before. */
-function withMemory(law: DiffusionTransitions, beta: number, lambda: number): DiffusionTransitions {
-  const changed = { ...law, beta, lambda };
-  if (law.fixed.includes('kappa')) return changed;
-  return { ...changed, kappa: (law.kappa * stickiness(law)) / stickiness(changed) };
+function withMemory(transitions: DiffusionTransitions, beta: number, lambda: number): DiffusionTransitions {
+  const changed = { ...transitions, beta, lambda };
+  if (transitions.fixed.includes('kappa')) return changed;
+  return { ...changed, kappa: (transitions.kappa * stickiness(transitions)) / stickiness(changed) };
 }
 
-export async function refitLaw(request: {
+export async function refitTransitions(request: {
   problem: Problem;
-  run: Run;
+  run: EmState;
   candidate: Candidate;
 }): Promise<Refit> {
   const { problem, run, candidate } = request;
   const { beta, lambda, order } = candidate;
   const reordered = selectStates(run.model, order);
-  const em = new Em(problem, { lawOnly: true });
+  const em = new Em(problem, { transitionsOnly: true });
   const begun = await em.begin(
-    { ...reordered, law: withMemory(reordered.law as DiffusionTransitions, beta, lambda) },
+    { ...reordered, transitions: withMemory(reordered.transitions as DiffusionTransitions, beta, lambda) },
 
-    regroupCentres(
-      run.latents,
+    regroupStates(
+      run.posterior,
       order.map((state) => [state]),
     ),
   );
@@ -126,16 +128,16 @@ function neighbours({ beta, lambda, fixed }: DiffusionTransitions, K: number, ro
 }
 
 /** A grid over β and λ in the order that the transitions suggest, then steps around the best. */
-export async function searchLaw(start: Run, refit: Refitter): Promise<Run> {
+export async function searchMemory(start: EmState, refit: Refitter): Promise<EmState> {
   const { K } = start.model;
   let run = start;
   for (let round = 0; round < ROUNDS; round++) {
-    const law = run.model.law as DiffusionTransitions;
-    if (round > 0 && law.lambda === 1) break;
+    const transitions = run.model.transitions as DiffusionTransitions;
+    if (round > 0 && transitions.lambda === 1) break;
     const order = round === 0 ? orderByCounts(run.statistics.counts, K) : range(K);
     const candidates = [
-      { beta: law.beta, lambda: law.lambda, order },
-      ...(round === 0 ? grid(law, order) : neighbours(law, K, round)),
+      { beta: transitions.beta, lambda: transitions.lambda, order },
+      ...(round === 0 ? grid(transitions, order) : neighbours(transitions, K, round)),
     ];
     const refits = await refit(run, candidates);
     const scores = refits.map(({ objective }, i) => objective + (i === 0 ? WORTHWHILE : 0));
@@ -143,8 +145,8 @@ export async function searchLaw(start: Run, refit: Refitter): Promise<Run> {
     run = {
       ...run,
       ...refits[best],
-      latents: regroupCentres(
-        run.latents,
+      posterior: regroupStates(
+        run.posterior,
         candidates[best].order.map((state) => [state]),
       ),
     };

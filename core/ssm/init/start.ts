@@ -3,14 +3,14 @@ import type { Series } from '../../data/dataset.ts';
 import type { Model } from '../model.ts';
 import { range } from '../../numerics/matrices.ts';
 import { describeChannels, type Channels } from '../emissions/channels.ts';
-import { settle, type Problem, type Run } from '../fit/em.ts';
+import { runShortEm, type Problem, type EmState } from '../fit/em.ts';
 import { defaultLatents, findPredictable, guessLatents } from './first-guess.ts';
-import { searchLaw, specifiedLaw } from './memory-search.ts';
+import { searchMemory, withSpecifiedScalars } from './memory-search.ts';
 import { startLinear } from './linear-start.ts';
-import { keepingNoise, tentative, type Prior } from '../priors.ts';
+import { initPrior, type Prior } from '../priors.ts';
 import type { Progress } from '../fit/progress.ts';
 import { prune } from '../fit/prune.ts';
-import { reopenBoundaries } from './reopen.ts';
+import { annealBoundaries } from './anneal.ts';
 import { binsOf, SAMPLE_BINS, sampleOf } from '../series.ts';
 import { switches, type FitSpec, MODEL_LAWS } from '../spec.ts';
 import { asEvidence } from '../fit/passes.ts';
@@ -19,13 +19,14 @@ import type { FitPool } from '../fit/tasks.ts';
 import { EMISSION_FAMILIES } from '../emissions/families.ts';
 import { diffusionOf, TRANSITION_LAWS } from '../transitions/transitions.ts';
 import type { MatrixTransitions } from '../transitions/matrix.ts';
+import { keepingNoise } from '../emissions/readouts.ts';
 
 /** Spare states, times the size of the sample's moments. */
 const SPARE_BUDGET = 400_000;
 /** Iterations between two halvings of the starts. */
 const ROUND = 6;
 /** Typical work, in sweeps over the sample. It only feeds the estimate of the time left. */
-const SWEEPS = { linear: 15, merge: 12, refit: 3 };
+const PASSES = { linear: 15, merge: 12, refit: 3 };
 
 export interface StartContext {
   training: Series;
@@ -39,18 +40,22 @@ export interface StartContext {
 }
 
 interface Context extends StartContext {
-  report(sweeps: number, stage: string): void;
+  report(passes: number, stage: string): void;
 }
 
 /** Two states are hard to pull apart and easy to join, so the starts have some to spare: more where they are cheap. */
-function withSpares(states: number, { latents }: Run): number {
-  const affordable = Math.round(SPARE_BUDGET / latents.moments.length);
+function withSpares(states: number, { posterior }: EmState): number {
+  const affordable = Math.round(SPARE_BUDGET / posterior.moments.length);
   return states + Math.max(2, Math.min(affordable, 12 - states));
 }
 
 /** Runs every start for a few iterations, keeps the better half, and so on down to one. */
-async function bestStart(problem: Problem, linear: Run, { spec, pool, report }: Context): Promise<Run> {
-  report(SWEEPS.linear, `Trying ${spec.starts} ${spec.starts === 1 ? 'start' : 'starts'}`);
+async function bestStart(
+  problem: Problem,
+  linear: EmState,
+  { spec, pool, report }: Context,
+): Promise<EmState> {
+  report(PASSES.linear, `Trying ${spec.starts} ${spec.starts === 1 ? 'start' : 'starts'}`);
   const request = {
     problem,
     linear,
@@ -62,32 +67,32 @@ async function bestStart(problem: Problem, linear: Run, { spec, pool, report }: 
     'startSwitching',
     range(spec.starts).map((index) => ({ ...request, index })),
   );
-  let sweeps = runs.length * (ITERATIONS_WITHOUT_RECURRENCE + 1);
+  let passes = runs.length * (ITERATIONS_WITHOUT_RECURRENCE + 1);
   do {
-    report(sweeps, `Comparing ${runs.length} of ${spec.starts} starts`);
+    report(passes, `Comparing ${runs.length} of ${spec.starts} starts`);
     runs = await pool.map(
       'advance',
       runs.map((run) => ({ problem, run, iterations: ROUND })),
     );
-    sweeps = runs.length * ROUND;
+    passes = runs.length * ROUND;
     runs = runs.sort((a, b) => b.objective - a.objective).slice(0, Math.ceil(runs.length / 2));
   } while (runs.length > 1);
-  report(sweeps, 'Refining the best start');
+  report(passes, 'Refining the best start');
   return runs[0];
 }
 
 async function dropSpares(
   problem: Problem,
-  run: Run,
+  run: EmState,
   { spec, pool, report, training }: Context,
-): Promise<Run> {
+): Promise<EmState> {
   const fewest = spec.model === 'irslds' && !spec.keepStates ? 1 : spec.states;
   return prune(
     run,
     problem,
     { fewest, most: spec.states, trainingBins: binsOf(training) },
     (from, merges) => {
-      report(merges.length * SWEEPS.merge, 'Merging states that are alike');
+      report(merges.length * PASSES.merge, 'Merging states that are alike');
       return pool.map(
         'mergeStates',
         merges.map((merge) => ({ problem, run: from, merge })),
@@ -98,18 +103,21 @@ async function dropSpares(
 
 async function findMemory(
   problem: Problem,
-  start: Run,
+  start: EmState,
   { spec, binSeconds, pool, report }: Context,
-): Promise<Run> {
+): Promise<EmState> {
   const { model } = start;
-  const diffusion = diffusionOf(model.law);
+  const diffusion = diffusionOf(model.transitions);
   if (!diffusion) return start;
-  const run = { ...start, model: { ...model, law: specifiedLaw(diffusion, spec, binSeconds) } };
+  const run = {
+    ...start,
+    model: { ...model, transitions: withSpecifiedScalars(diffusion, spec, binSeconds) },
+  };
   if (model.K === 1) return run;
-  return searchLaw(run, (from, candidates) => {
-    report(candidates.length * SWEEPS.refit, 'Searching for the memory and the order of states');
+  return searchMemory(run, (from, candidates) => {
+    report(candidates.length * PASSES.refit, 'Searching for the memory and the order of states');
     return pool.map(
-      'refitLaw',
+      'refitTransitions',
       candidates.map((candidate) => ({ problem, run: from, candidate })),
     );
   });
@@ -120,14 +128,14 @@ export async function findStart(given: StartContext): Promise<{ prior: Prior; mo
   const sample = sampleOf(training, SAMPLE_BINS);
   const context: Context = {
     ...given,
-    report: (sweeps, stage) => progress.report('start', sweeps * binsOf(sample), stage),
+    report: (passes, stage) => progress.report('start', passes * binsOf(sample), stage),
   };
   const switching = switches(spec);
   const forStarts = switching
-    ? spec.starts * (ITERATIONS_WITHOUT_RECURRENCE + 2 * ROUND) + 7 * SWEEPS.merge
+    ? spec.starts * (ITERATIONS_WITHOUT_RECURRENCE + 2 * ROUND) + 7 * PASSES.merge
     : 0;
-  const forDiffusion = switching && spec.model === 'irslds' ? 6 * SWEEPS.merge + 12 * SWEEPS.refit : 0;
-  progress.expect({ start: (SWEEPS.linear + forStarts + forDiffusion) * binsOf(sample) });
+  const forDiffusion = switching && spec.model === 'irslds' ? 6 * PASSES.merge + 12 * PASSES.refit : 0;
+  progress.expect({ start: (PASSES.linear + forStarts + forDiffusion) * binsOf(sample) });
 
   context.report(0, 'Fitting a linear system');
   const predictable = findPredictable(
@@ -146,20 +154,23 @@ export async function findStart(given: StartContext): Promise<{ prior: Prior; mo
   });
   if (!switching) return { prior: linear.problem.prior, model: linear.run.model };
 
-  const prior = keepingNoise(linear.problem.prior, linear.run.model.emissions);
+  const prior = keepingNoise(linear.problem.prior, linear.run.model.readouts);
   const series = EMISSION_FAMILIES[spec.emissions].linearGaussian
     ? sample
-    : asEvidence(sample, linear.run.model, linear.run.latents);
+    : asEvidence(sample, linear.run.model, linear.run.posterior);
   const problem = { series, prior };
-  const { model, latents } = await bestStart({ series, prior: tentative(prior) }, linear.run, context);
-  const law = TRANSITION_LAWS[MODEL_LAWS[spec.model]].initialise(model.law as MatrixTransitions, prior);
+  const { model, posterior } = await bestStart({ series, prior: initPrior(prior) }, linear.run, context);
+  const transitions = TRANSITION_LAWS[MODEL_LAWS[spec.model]].initialise(
+    model.transitions as MatrixTransitions,
+    prior,
+  );
   const pruned = await dropSpares(
     problem,
-    await settle(problem, { model: { ...model, law }, latents }),
+    await runShortEm(problem, { model: { ...model, transitions }, posterior }),
     context,
   );
   return {
     prior,
-    model: (await findMemory(problem, await reopenBoundaries(problem, pruned), context)).model,
+    model: (await findMemory(problem, await annealBoundaries(problem, pruned), context)).model,
   };
 }

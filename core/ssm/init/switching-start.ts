@@ -5,7 +5,7 @@ import { selectStates } from '../model.ts';
 import { range } from '../../numerics/matrices.ts';
 import { seededRandom, shuffle, type Random } from '../../numerics/random.ts';
 import { maximiseDynamics } from '../dynamics.ts';
-import { Em, type Problem, type Run } from '../fit/em.ts';
+import { Em, type Problem, type EmState } from '../fit/em.ts';
 import { layoutOf, meansOf } from '../messages/moments.ts';
 
 import { binsOf, trialSpans } from '../series.ts';
@@ -14,7 +14,7 @@ import { stickyTransitions } from '../transitions/matrix.ts';
 
 export interface StartRequest {
   problem: Problem;
-  linear: Run;
+  linear: EmState;
   K: number;
   recurrent: boolean;
   seed: number;
@@ -51,25 +51,28 @@ export async function startSwitching({
   recurrent,
   seed,
   index,
-}: StartRequest): Promise<Run> {
+}: StartRequest): Promise<EmState> {
   const { series, prior } = problem;
   const { D, M } = linear.model;
-  const { moments, entropy } = linear.latents;
+  const { moments, entropy } = linear.posterior;
   const bins = trialSpans(series).flatMap(({ from, to }) => range(to - from - 1).map((i) => from + 1 + i));
   const labels = clusterSteps(meansOf(moments, layoutOf(D)), D, bins, K, seededRandom(seed, index));
 
-  const latents = {
+  const posterior = {
     moments: moments.slice(),
-    centres: new Float64Array(binsOf(series) * K),
+    softmaxBoundWeights: new Float64Array(binsOf(series) * K),
     entropy: entropy.slice(),
   };
-  bins.forEach((t, i) => (latents.centres[t * K + labels[i]] = 1));
-  const law = stickyTransitions(K, D + M, prior);
-  const copies = { ...selectStates(linear.model, new Array<number>(K).fill(0)), law };
-  const dynamics = maximiseDynamics(copies.dynamics, statisticsGiven(series, copies, latents), prior);
+  bins.forEach((t, i) => (posterior.softmaxBoundWeights[t * K + labels[i]] = 1));
+  const transitions = stickyTransitions(K, D + M, prior);
+  const copies = { ...selectStates(linear.model, new Array<number>(K).fill(0)), transitions };
+  const dynamics = maximiseDynamics(copies.dynamics, statisticsGiven(series, copies, posterior), prior);
 
   const em = new Em(problem);
-  const begun = await em.begin({ ...copies, dynamics }, latents);
+  const begun = await em.begin({ ...copies, dynamics }, posterior);
   const run = await em.advance(begun, ITERATIONS_WITHOUT_RECURRENCE);
-  return { ...run, model: { ...run.model, law: { ...(run.model.law as typeof law), recurrent } } };
+  return {
+    ...run,
+    model: { ...run.model, transitions: { ...(run.model.transitions as typeof transitions), recurrent } },
+  };
 }

@@ -31,16 +31,16 @@ export function flooredExcess(
  */
 export interface Edges {
   odds: Odds; // holds E
-  lead: Float64Array; // [T, K]; row 0 is not read
-  /** [T, K] Σ_j E[i, j] · tilted[t, j]. With `path` memory, the forward pass fills it in. */
+  expLogits: Float64Array; // [T, K]; row 0 is not read
+  /** [T, K] Σ_j E[i, j] · expLogitsUpper[t, j]. With `path` memory, the forward pass fills it in. */
   normaliser: Float64Array;
-  tilted: Float64Array; // [T, K]
+  expLogitsUpper: Float64Array; // [T, K]
   softmaxShare: number;
   floor: number;
 }
 
 /** Forward-backward and Viterbi, one trial at a time, in O(T K²). */
-export class StateChain {
+export class ForwardBackward {
   /** [T, K] p(z_t | all bins). */
   readonly probability: Float64Array;
   /** [T, K] The probability that bin t's step leaves, or enters, each state by the softmax and not by the floor. */
@@ -82,7 +82,7 @@ export class StateChain {
 
   private forward(edges: Edges, logLikelihood: Float64Array, T: number): number {
     const { K, probability, entering, logLikelihood: shifted, likelihood, sources, targets } = this;
-    const { odds, lead, normaliser, softmaxShare, floor } = edges;
+    const { odds, expLogits, normaliser, softmaxShare, floor } = edges;
     probability.fill(1 / K, 0, K);
     if (T === 1) return 0;
     shifted.set(logLikelihood.subarray(0, T * K));
@@ -94,7 +94,7 @@ export class StateChain {
       // prettier-ignore
       return kernels.forward(
         row(probability), row(entering), row(sources), row(targets),
-        row(likelihood), row(lead), row(normaliser), this.oddsInto(t, odds), 8 * odds.stride,
+        row(likelihood), row(expLogits), row(normaliser), this.oddsInto(t, odds), 8 * odds.stride,
         softmaxShare, floor, bins, K,
       );
     };
@@ -112,23 +112,27 @@ export class StateChain {
   }
 
   /** Hands `path` memory the filtered step into bin t − 1, and takes from it the odds of the next. */
-  private followPath(odds: PathOdds, { lead, tilted, normaliser, floor }: Edges, t: number): void {
+  private followPath(
+    odds: PathOdds,
+    { expLogits, expLogitsUpper, normaliser, floor }: Edges,
+    t: number,
+  ): void {
     const { K, pairs, probability, sources, targets } = this;
     const { E, stride } = odds;
     const last = (t - 1) * K;
     for (let i = 0; i < K && t > 2; i++) {
       for (let k = 0; k < K; k++) {
         const weight =
-          sources[last + k] * E[(t - 1) * stride + k * K + i] * lead[last + i] +
+          sources[last + k] * E[(t - 1) * stride + k * K + i] * expLogits[last + i] +
           floor * probability[last - K + k];
         pairs[i * K + k] = weight / targets[last + i];
       }
     }
     odds.advance(t, pairs);
-    for (let i = 0; i < K; i++) normaliser[t * K + i] = dot(E, t * stride + i * K, tilted, t * K, K);
+    for (let i = 0; i < K; i++) normaliser[t * K + i] = dot(E, t * stride + i * K, expLogitsUpper, t * K, K);
   }
 
-  private backward({ odds, lead, floor }: Edges, T: number): void {
+  private backward({ odds, expLogits, floor }: Edges, T: number): void {
     const { K, probability, leaving, entering, sources, targets } = this;
     if (T === 1) return;
     const steps = (t: number, bins: number): void => {
@@ -136,7 +140,7 @@ export class StateChain {
       // prettier-ignore
       kernels.backward(
         row(probability), row(entering), row(sources), row(targets),
-        row(leaving), row(lead), this.oddsInto(t, odds), 8 * odds.stride,
+        row(leaving), row(expLogits), this.oddsInto(t, odds), 8 * odds.stride,
         floor, bins, K,
       );
     };
@@ -154,7 +158,7 @@ export class StateChain {
   /** After `smooth`: writes log q(z_t | z_{t-1} = i) to `out` [K], up to a constant, for t > 0. */
   logConditional(
     out: Float64Array,
-    { odds, lead, normaliser, softmaxShare, floor }: Edges,
+    { odds, expLogits, normaliser, softmaxShare, floor }: Edges,
     t: number,
     i: number,
   ): void {
@@ -162,14 +166,14 @@ export class StateChain {
     for (let j = 0, at = t * K; j < K; j++, at++) {
       const bySoftmax =
         (softmaxShare * (t > 1 ? odds.E[t * odds.stride + i * K + j] : 1)) / normaliser[t * K + i];
-      out[j] = Math.log(targets[at] * (bySoftmax + floor / lead[at]) + Number.MIN_VALUE);
+      out[j] = Math.log(targets[at] * (bySoftmax + floor / expLogits[at]) + Number.MIN_VALUE);
     }
   }
 
   /** After `smooth`: the path of greatest weight. */
   viterbi(edges: Edges, T: number): Int32Array {
     const { K, likelihood } = this;
-    const { odds, lead, normaliser, softmaxShare, floor } = edges;
+    const { odds, expLogits, normaliser, softmaxShare, floor } = edges;
     const cameFrom = new Uint8Array(T * K);
     const best = new Float64Array(K).fill(1);
     const next = new Float64Array(K);
@@ -179,7 +183,7 @@ export class StateChain {
         const share = softmaxShare / normaliser[at + i];
         for (let j = 0; j < K; j++) {
           const weight =
-            best[i] * (share * (t > 1 ? odds.E[t * odds.stride + i * K + j] : 1) * lead[at + j] + floor);
+            best[i] * (share * (t > 1 ? odds.E[t * odds.stride + i * K + j] : 1) * expLogits[at + j] + floor);
           if (weight <= next[j]) continue;
           next[j] = weight;
           cameFrom[at + j] = i;

@@ -6,7 +6,7 @@ import { flatten } from '../../numerics/matrices.ts';
 import { rowsOf, type View } from '../../numerics/product.ts';
 import { addMapped, addRows } from '../../numerics/rows.ts';
 import type { DynamicsTable } from '../dynamics.ts';
-import { eliminate, substitute } from './block-tridiagonal.ts';
+import { informationFilter, backwardSmooth } from './block-tridiagonal.ts';
 import { unpack, type Layout } from './moments.ts';
 import type { Statistics } from '../fit/statistics.ts';
 
@@ -22,7 +22,7 @@ interface Stretch {
 }
 
 /** The covariances of a trial of `length` bins. In a longer trial, the middle row stands for the bins in excess. */
-export class LinearChain {
+export class LdsCovariances {
   readonly length: number;
 
   private readonly layout: Layout;
@@ -34,35 +34,35 @@ export class LinearChain {
   private readonly spread: Float64Array;
   private readonly back: Float64Array;
 
-  /** @param evidence [own] what every bin's observations add to the log density. Like `dynamics`, it is in the workspace. */
+  /** @param evidence [momentSize] what every bin's observations add to the log density. Like `dynamics`, it is in the workspace. */
   constructor(length: number, dynamics: DynamicsTable, evidence: Float64Array, layout: Layout) {
-    const { D, own, ownAt, meanAt, stride, window } = layout;
+    const { D, momentSize, momentOffset, meanOffset, stride, window } = layout;
     const rows = workspace(length * stride);
-    rows.set(dynamics.first, ownAt);
-    addRows(rowsOf(rows, stride, ownAt), rowsOf(dynamics.steps, 0), length - 1, window);
-    addRows(rowsOf(rows, stride, ownAt), rowsOf(evidence, 0), length, own);
-    for (let t = 0; t < length; t++) rows.fill(0, t * stride + ownAt + meanAt, (t + 1) * stride);
+    rows.set(dynamics.first, momentOffset);
+    addRows(rowsOf(rows, stride, momentOffset), rowsOf(dynamics.steps, 0), length - 1, window);
+    addRows(rowsOf(rows, stride, momentOffset), rowsOf(evidence, 0), length, momentSize);
+    for (let t = 0; t < length; t++) rows.fill(0, t * stride + momentOffset + meanOffset, (t + 1) * stride);
 
-    this.entropy = eliminate(rows, layout);
+    this.entropy = informationFilter(rows, layout);
     const [ahead, spread, back] = [0, 1, 2].map(() => workspace(length * D * D));
     for (let t = 0; t < length; t++) {
       const square = t * D * D;
-      for (let i = 0, at = t * stride + ownAt; i < D; i++) {
+      for (let i = 0, at = t * stride + momentOffset; i < D; i++) {
         for (let j = 0; j <= i; j++) spread[square + i * D + j] = spread[square + j * D + i] = rows[at++];
         for (let j = 0; j < D && t + 1 < length; j++)
           ahead[square + j * D + i] = back[square + i * D + j] = rows[(t + 1) * stride + i * D + j];
       }
     }
-    substitute(rows, layout);
+    backwardSmooth(rows, layout);
     [this.length, this.layout, this.covariances] = [length, layout, rows];
     [this.ahead, this.spread, this.back] = [ahead, spread, back];
   }
 
   /** Whether it can stand for longer trials. */
   isSteady(): boolean {
-    const { D, ownAt, stride } = this.layout;
+    const { D, momentOffset, stride } = this.layout;
     const [early, middle, late] = [0.25, 0.5, 0.75].map((share) =>
-      flatten(unpack(this.covariances, Math.floor(share * this.length) * stride + ownAt, D)),
+      flatten(unpack(this.covariances, Math.floor(share * this.length) * stride + momentOffset, D)),
     );
     return middle.every((entry, at) => {
       const scale = Math.sqrt(middle[Math.floor(at / D) * (D + 1)] * middle[(at % D) * (D + 1)]);
@@ -82,31 +82,31 @@ export class LinearChain {
   }
 
   /** Adds what the covariances of some trials of T bins give to the sums, and their entropy to the bound. */
-  addStatistics({ steps, first, bound }: Statistics, T: number, trials: number): void {
+  addStatistics({ steps, first, elbo }: Statistics, T: number, trials: number): void {
     const { covariances, length } = this;
-    const { D, own, ownAt, stride, window } = this.layout;
+    const { D, momentSize, momentOffset, stride, window } = this.layout;
     const middle = length >> 1;
-    addScaled(first, 0, trials, covariances, ownAt, own);
+    addScaled(first, 0, trials, covariances, momentOffset, momentSize);
     for (let t = 1; t < length; t++)
       addScaled(
         steps,
         0,
         trials * (t === middle ? 1 + T - length : 1),
         covariances,
-        (t - 1) * stride + ownAt,
+        (t - 1) * stride + momentOffset,
         window,
       );
     const spread = this.spread.slice(middle * D * D, (middle + 1) * D * D);
     const ofSteadyBin = 0.5 * (D * (1 + LOG_2PI) + invertInPlace(spread, D));
-    bound[0] += trials * (this.entropy + (T - length) * ofSteadyBin);
+    elbo[0] += trials * (this.entropy + (T - length) * ofSteadyBin);
   }
 
   /** @param out [T, D] */
   writeDeviations(out: Float64Array): void {
-    const { D, ownAt, stride } = this.layout;
+    const { D, momentOffset, stride } = this.layout;
     for (const { from, bins, row, steady } of this.stretches(out.length / D)) {
       for (let t = 0, at = from * D; t < bins; t++) {
-        const block = (steady ? row : row + t) * stride + ownAt;
+        const block = (steady ? row : row + t) * stride + momentOffset;
         for (let i = 0; i < D; i++) out[at++] = Math.sqrt(this.covariances[block + (i * (i + 3)) / 2]);
       }
     }

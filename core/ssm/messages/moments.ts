@@ -9,74 +9,90 @@ import { Matrix } from 'ml-matrix';
 
 export interface Layout {
   D: number;
-  /** Entries in an own block, and where it starts in a row. */
-  own: number;
-  ownAt: number;
-  /** Where E[x_t] starts in an own block: the entries before it are E[x_t x_tᵀ]. */
-  meanAt: number;
+  /** Entries in a moment block, and where it starts in a row. */
+  momentSize: number;
+  momentOffset: number;
+  /** Where E[x_t] starts in a moment block: the entries before it are E[x_t x_tᵀ]. */
+  meanOffset: number;
   stride: number;
-  /** Entries in a window. Bin 1's starts at `ownAt`. */
+  /** Entries in a window. Bin 1's starts at `momentOffset`. */
   window: number;
 }
 
 export function layoutOf(D: number): Layout {
-  const meanAt = (D * (D + 1)) / 2;
-  const own = meanAt + D + 1;
-  return { D, own, ownAt: D * D, meanAt, stride: D * D + own, window: D * D + 2 * own };
+  const meanOffset = (D * (D + 1)) / 2;
+  const momentSize = meanOffset + D + 1;
+  return {
+    D,
+    momentSize,
+    momentOffset: D * D,
+    meanOffset,
+    stride: D * D + momentSize,
+    window: D * D + 2 * momentSize,
+  };
 }
 
 /** The variational parameters of some trials, other than q(z), which follows from them. */
-export interface Latents {
+export interface VariationalPosterior {
   moments: Float64Array; // [bins, stride]
   /** [bins, K] The weights that centre the bound on the transition term. */
-  centres: Float64Array;
+  softmaxBoundWeights: Float64Array;
   /** [trials] The entropy of q(x), or a lower bound on it after a shortened step. */
   entropy: Float64Array;
 }
 
-export function allocateLatents(
+export function allocatePosterior(
   offsets: Int32Array,
   K: number,
   D: number,
   allocate: (length: number) => Float64Array = (length) => new Float64Array(length),
-): Latents {
+): VariationalPosterior {
   const trials = offsets.length - 1;
   const bins = offsets[trials];
   return {
     moments: allocate(bins * layoutOf(D).stride),
-    centres: allocate(bins * K),
+    softmaxBoundWeights: allocate(bins * K),
     entropy: allocate(trials),
   };
 }
 
 /** One trial's part, sharing memory with the whole. */
-export function latentsOfTrial(
-  { moments, centres, entropy }: Latents,
+export function posteriorOfTrial(
+  { moments, softmaxBoundWeights, entropy }: VariationalPosterior,
   offsets: Int32Array,
   trial: number,
-): Latents {
+): VariationalPosterior {
   const bins = offsets[offsets.length - 1];
   const rows = (all: Float64Array): Float64Array =>
     all.subarray((offsets[trial] * all.length) / bins, (offsets[trial + 1] * all.length) / bins);
-  return { moments: rows(moments), centres: rows(centres), entropy: entropy.subarray(trial, trial + 1) };
+  return {
+    moments: rows(moments),
+    softmaxBoundWeights: rows(softmaxBoundWeights),
+    entropy: entropy.subarray(trial, trial + 1),
+  };
 }
 
 /** [bins, D] */
-export function meansOf(moments: Float64Array, { D, ownAt, meanAt, stride }: Layout): Float64Array {
+export function meansOf(
+  moments: Float64Array,
+  { D, momentOffset, meanOffset, stride }: Layout,
+): Float64Array {
   const bins = moments.length / stride;
   const means = new Float64Array(bins * D);
   for (let t = 0; t < bins; t++) {
-    for (let i = 0; i < D; i++) means[t * D + i] = moments[t * stride + ownAt + meanAt + i];
+    for (let i = 0; i < D; i++) means[t * D + i] = moments[t * stride + momentOffset + meanOffset + i];
   }
   return means;
 }
 
 /** [bins, D] */
 export function deviationsOf(moments: Float64Array, layout: Layout): Float64Array {
-  const { D, ownAt, stride } = layout;
+  const { D, momentOffset, stride } = layout;
   return meansOf(moments, layout).map((mean, at) => {
     const i = at % D;
-    return Math.sqrt(Math.max(0, moments[((at - i) / D) * stride + ownAt + (i * (i + 3)) / 2] - mean * mean));
+    return Math.sqrt(
+      Math.max(0, moments[((at - i) / D) * stride + momentOffset + (i * (i + 3)) / 2] - mean * mean),
+    );
   });
 }
 
@@ -116,27 +132,36 @@ export function addSquare(
  * Moves `next` halfway back to `previous` (one trial of each), in means and covariances.
  * Entropy is concave in those, so the mean of the two entropies is a lower bound on the new one.
  */
-export function halveStep(next: Latents, previous: Latents, { D, ownAt, meanAt, stride }: Layout): void {
+export function halveStep(
+  next: VariationalPosterior,
+  previous: VariationalPosterior,
+  { D, momentOffset, meanOffset, stride }: Layout,
+): void {
   const { moments } = next;
   const shift = new Float64Array(2 * D); // half the change in the mean of bin t - 1, then of bin t
   for (let row = 0; row < moments.length; row += stride) {
     shift.copyWithin(0, D);
-    const mean = row + ownAt + meanAt;
+    const mean = row + momentOffset + meanOffset;
     for (let i = 0; i < D; i++) shift[D + i] = (moments[mean + i] - previous.moments[mean + i]) / 2;
     for (let i = row; i < row + stride; i++) moments[i] = (moments[i] + previous.moments[i]) / 2;
     // Averaging raw moments gives a mixture's, which is wider by the spread of its two means.
-    for (let i = 0, at = row + ownAt; i < D; i++) {
+    for (let i = 0, at = row + momentOffset; i < D; i++) {
       for (let j = 0; j < D; j++) moments[row + i * D + j] -= shift[D + i] * shift[j];
       for (let j = 0; j <= i; j++) moments[at++] -= shift[D + i] * shift[D + j];
     }
   }
-  for (let i = 0; i < next.centres.length; i++) next.centres[i] = (next.centres[i] + previous.centres[i]) / 2;
+  for (let i = 0; i < next.softmaxBoundWeights.length; i++)
+    next.softmaxBoundWeights[i] = (next.softmaxBoundWeights[i] + previous.softmaxBoundWeights[i]) / 2;
   next.entropy[0] = (next.entropy[0] + previous.entropy[0]) / 2;
 }
 
 /** Turns one trial's q(x) into the distribution of the point halfway from x to `targets` [T, D]. */
-export function drawHalfway({ moments, entropy }: Latents, targets: Float64Array, layout: Layout): void {
-  const { D, ownAt, meanAt, stride } = layout;
+export function drawHalfway(
+  { moments, entropy }: VariationalPosterior,
+  targets: Float64Array,
+  layout: Layout,
+): void {
+  const { D, momentOffset, meanOffset, stride } = layout;
   const before = meansOf(moments, layout);
   const after = before.map((mean, at) => (mean + targets[at]) / 2);
   /** The product of two entries of x keeps a quarter of their covariance. */
@@ -144,18 +169,18 @@ export function drawHalfway({ moments, entropy }: Latents, targets: Float64Array
     moments[at] = (moments[at] - before[a] * before[b]) / 4 + after[a] * after[b];
   };
   for (let row = 0, x = 0; row < moments.length; row += stride, x += D) {
-    for (let i = 0, at = row + ownAt; i < D; i++) {
+    for (let i = 0, at = row + momentOffset; i < D; i++) {
       for (let j = 0; j < D && row > 0; j++) move(row + i * D + j, x + i, x - D + j);
       for (let j = 0; j <= i; j++) move(at++, x + i, x + j);
-      moments[row + ownAt + meanAt + i] = after[x + i];
+      moments[row + momentOffset + meanOffset + i] = after[x + i];
     }
   }
   entropy[0] -= before.length * Math.LN2;
 }
 
-export function copyLatents(target: Latents, source: Latents): void {
+export function copyPosterior(target: VariationalPosterior, source: VariationalPosterior): void {
   target.moments.set(source.moments);
-  target.centres.set(source.centres);
+  target.softmaxBoundWeights.set(source.softmaxBoundWeights);
   target.entropy.set(source.entropy);
 }
 
@@ -181,14 +206,15 @@ export function multiplyPacked(
 }
 
 /** The latents for new states, each of which stands for a group of the old ones. The moments are shared. */
-export function regroupCentres(latents: Latents, groups: number[][]): Latents {
+export function regroupStates(posterior: VariationalPosterior, groups: number[][]): VariationalPosterior {
   const K = groups.flat().length;
-  const bins = latents.centres.length / K;
-  const centres = new Float64Array(bins * groups.length);
+  const bins = posterior.softmaxBoundWeights.length / K;
+  const softmaxBoundWeights = new Float64Array(bins * groups.length);
   groups.forEach((group, k) => {
     for (const state of group) {
-      for (let t = 0; t < bins; t++) centres[t * groups.length + k] += latents.centres[t * K + state];
+      for (let t = 0; t < bins; t++)
+        softmaxBoundWeights[t * groups.length + k] += posterior.softmaxBoundWeights[t * K + state];
     }
   });
-  return { ...latents, centres };
+  return { ...posterior, softmaxBoundWeights };
 }

@@ -1,8 +1,8 @@
-// A Gaussian-sum filter with one component per state (interacting multiple models). With Gaussian
-// emissions its one-step predictive density is normalised for any law, and exact for an LDS. With
-// Poisson emissions each component's is replaced by a variational lower bound.
+// A Gaussian-sum filter with one component per state (interacting multiple models: Blom and Bar-Shalom, 1988).
+// With Gaussian emissions its one-step predictive density is normalised for any law, and exact for an LDS. With
+// other emissions each component's is replaced by a variational lower bound.
 import { predictedMean, type Model } from '../model.ts';
-import { Field, softmaxForm, type SoftmaxForm } from '../transitions/transitions.ts';
+import { RecurrentLogits, softmaxForm, type SoftmaxForm } from '../transitions/transitions.ts';
 import { addScaled, argMax, dot, invertInPlace, LOG_2PI, softmaxInPlace } from '../../numerics/dense.ts';
 import { workspace } from '../../numerics/kernels.ts';
 import { columnsOf, rowsOf, setProduct } from '../../numerics/product.ts';
@@ -15,7 +15,9 @@ export interface LoadedTrial {
   T: number;
   emissions: EmissionTerm;
   u: Float64Array; // [T, M]
-  /** Is shown each bin's prediction, as the coefficients [own] of one Gaussian's log density. */
+  /** Bin t's observations alone, where the emissions are not quadratic. */
+  binPosterior?(t: number): BinPosterior;
+  /** Is shown each bin's prediction, as the coefficients [momentSize] of one Gaussian's log density. */
   onPrediction?: (t: number, prior: Float64Array) => void;
 }
 
@@ -33,20 +35,20 @@ const NEGLIGIBLE = 1e-9;
 /** In nats: the error that a shared tangent may make in a component's score, times that component's share. */
 const TANGENT_ERROR = 0.05;
 
-export class CausalFilter {
-  // Each component's E[v vᵀ] as an own block, and its h. Both are linear in a mixture's weights.
+export class ImmFilter {
+  // Each component's E[v vᵀ] as a moment block, and its h. Both are linear in a mixture's weights.
   // After `run`, they are those of the trial's last bin.
-  readonly moments: Float64Array; // [K, own]
+  readonly moments: Float64Array; // [K, momentSize]
   readonly fields: Float64Array; // [K, K]
 
   private readonly model: Model;
   private readonly layout: Layout;
   private readonly form: SoftmaxForm;
-  private readonly field: Field;
-  /** [K, K, own] The coefficients of ((R_j − R_k) · x)², where R = (I − U) gain is x_{t-1}'s pull on bin t. */
+  private readonly field: RecurrentLogits;
+  /** [K, K, momentSize] The coefficients of ((R_j − R_k) · x)², where R = (I − U) gain is x_{t-1}'s pull on bin t. */
   private readonly contrasts: Float64Array;
 
-  private readonly predicted: Float64Array; // [K, own]
+  private readonly predicted: Float64Array; // [K, momentSize]
   private readonly nextFields: Float64Array; // [K, K]
   private readonly mixing: Float64Array; // [K from, K to]
   private readonly scores: Float64Array; // [K] log p(y_t | z_t = k, y_<t)
@@ -55,17 +57,17 @@ export class CausalFilter {
   private readonly covariance: Float64Array; // [D, D]
   private readonly square: Float64Array; // [D, D]
   private readonly vector: Float64Array; // [D]
-  private readonly packed: Float64Array; // [own]
+  private readonly packed: Float64Array; // [momentSize]
 
   constructor(model: Model) {
-    const { K, D, M, law } = model;
+    const { K, D, M, transitions } = model;
     this.model = model;
     this.layout = layoutOf(D);
-    this.form = softmaxForm(law);
-    this.field = new Field(this.form);
-    const { own } = this.layout;
-    this.moments = workspace(K * own);
-    this.predicted = workspace(K * own);
+    this.form = softmaxForm(transitions);
+    this.field = new RecurrentLogits(this.form);
+    const { momentSize } = this.layout;
+    this.moments = workspace(K * momentSize);
+    this.predicted = workspace(K * momentSize);
     this.fields = workspace(K * K);
     this.nextFields = workspace(K * K);
     this.mixing = workspace(K * K);
@@ -75,21 +77,23 @@ export class CausalFilter {
     this.covariance = new Float64Array(D * D);
     this.square = new Float64Array(D * D);
     this.vector = new Float64Array(D);
-    this.packed = new Float64Array(own);
+    this.packed = new Float64Array(momentSize);
 
-    const columns = Array.from(this.vector, (_, i) => law.bias.map((_, k) => law.gain[k * (D + M) + i]));
+    const columns = Array.from(this.vector, (_, i) =>
+      transitions.recurrentBias.map((_, k) => transitions.recurrentWeights[k * (D + M) + i]),
+    );
     for (const column of columns) addTridiagonal(column, 0, -1, this.form.U, column, 0, K);
-    this.contrasts = new Float64Array(K * K * own);
+    this.contrasts = new Float64Array(K * K * momentSize);
     for (let pair = 0; pair < K * K; pair++) {
       const contrast = Float64Array.from(columns, (R) => R[Math.floor(pair / K)] - R[pair % K]);
-      addSquare(this.contrasts, pair * own, 1, contrast, 0, D);
+      addSquare(this.contrasts, pair * momentSize, 1, contrast, 0, D);
     }
   }
 
   run(trial: LoadedTrial): Filtered {
     const { T, u } = trial;
     const { K, D, M, dynamics } = this.model;
-    const { own } = this.layout;
+    const { momentSize } = this.layout;
     const { mixing, predicted } = this;
     const logPredictive = new Float64Array(T);
     const weights = new Float64Array(T * K);
@@ -98,8 +102,8 @@ export class CausalFilter {
     this.mean.set(dynamics.mu0);
     this.covariance.set(dynamics.Sigma0);
     this.store(predicted, 0);
-    for (let k = 1; k < K; k++) predicted.copyWithin(k * own, 0, own);
-    weights.set(this.model.law.initial);
+    for (let k = 1; k < K; k++) predicted.copyWithin(k * momentSize, 0, momentSize);
+    weights.set(this.model.transitions.initial);
     logPredictive[0] = this.observe(0, trial, weights);
 
     for (let t = 1; t < T; t++) {
@@ -113,7 +117,7 @@ export class CausalFilter {
         for (let i = 0; i < K; i++) mixing[i * K + j] /= weights[t * K + j];
       }
       history.set(mixing, t * K * K);
-      setProduct(predicted, columnsOf(mixing, K), rowsOf(this.moments, own), K, own, K);
+      setProduct(predicted, columnsOf(mixing, K), rowsOf(this.moments, momentSize), K, momentSize, K);
       setProduct(this.fields, columnsOf(mixing, K), rowsOf(this.nextFields, K), K, K, K);
       for (let j = 0; j < K; j++) this.predict(j);
       logPredictive[t] = this.observe(t, trial, weights);
@@ -136,12 +140,12 @@ export class CausalFilter {
     return { logPredictive, stateProbability: weights, switchProbability };
   }
 
-  /** Sets `mean`, `covariance` and the latents in `regressors` from an own block. */
+  /** Sets `mean`, `covariance` and the latents in `regressors` from a moment block. */
   private fetch(blocks: Float64Array, k: number): void {
-    const { D, own, meanAt } = this.layout;
+    const { D, momentSize, meanOffset } = this.layout;
     const { mean, covariance, regressors } = this;
-    for (let i = 0, at = k * own; i < D; i++) {
-      regressors[i] = mean[i] = blocks[k * own + meanAt + i];
+    for (let i = 0, at = k * momentSize; i < D; i++) {
+      regressors[i] = mean[i] = blocks[k * momentSize + meanOffset + i];
       for (let j = 0; j <= i; j++)
         covariance[i * D + j] = covariance[j * D + i] = blocks[at++] - mean[i] * mean[j];
     }
@@ -149,19 +153,19 @@ export class CausalFilter {
 
   /** The reverse. It reads the lower triangle of `covariance`. */
   private store(blocks: Float64Array, k: number): void {
-    const { D, own, meanAt } = this.layout;
+    const { D, momentSize, meanOffset } = this.layout;
     const { mean, covariance } = this;
-    for (let i = 0, at = k * own; i < D; i++) {
-      blocks[k * own + meanAt + i] = mean[i];
+    for (let i = 0, at = k * momentSize; i < D; i++) {
+      blocks[k * momentSize + meanOffset + i] = mean[i];
       for (let j = 0; j <= i; j++) blocks[at++] = covariance[i * D + j] + mean[i] * mean[j];
     }
-    blocks[k * own + meanAt + D] = 1;
+    blocks[k * momentSize + meanOffset + D] = 1;
   }
 
   /** Row i of `mixing` becomes p(z_{t-1} = i, z_t = j), and row i of `nextFields` that component's h_t. */
   private forecastState(t: number, i: number, weight: number): void {
     const { K, D } = this.model;
-    const { own, meanAt } = this.layout;
+    const { momentSize, meanOffset } = this.layout;
     const { softmaxShare, floor } = this.form;
     const { field, mixing, covariance, packed } = this;
     const { h, logits } = field;
@@ -175,7 +179,7 @@ export class CausalFilter {
     const best = argMax(logits, 0, K);
     const top = logits[best];
     for (let j = 0; j < K; j++) {
-      const variance = dot(this.contrasts, (best * K + j) * own, packed, 0, meanAt);
+      const variance = dot(this.contrasts, (best * K + j) * momentSize, packed, 0, meanOffset);
       logits[j] = Math.max(-500, (logits[j] - top) / Math.sqrt(1 + (Math.PI / 8) * variance));
     }
     softmaxInPlace(logits, 0, K);
@@ -201,18 +205,19 @@ export class CausalFilter {
   }
 
   /** Conditions the mixture on bin t: row t of `weights` goes from predicted to filtered. Returns the bin's log density. */
-  private observe(t: number, { emissions, onPrediction }: LoadedTrial, weights: Float64Array): number {
+  private observe(t: number, trial: LoadedTrial, weights: Float64Array): number {
+    const { emissions, onPrediction } = trial;
     const { K } = this.model;
-    const { own } = this.layout;
+    const { momentSize } = this.layout;
     const row = weights.subarray(t * K, (t + 1) * K);
     onPrediction?.(t, this.collapsedPrior(row));
-    const bin = emissions.bin?.(t, K);
-    if (bin) emissions.evidence.set(bin.fit(this.collapsedPrior(row)).tangent, t * own);
+    const bin = emissions.quadratic ? undefined : trial.binPosterior?.(t);
+    if (bin) emissions.evidence.set(bin.fit(this.collapsedPrior(row)).tangent, t * momentSize);
     for (let k = 0; k < K; k++) {
       row[k] = Math.log(row[k]);
-      this.scores[k] = this.update(k, emissions.evidence, t * own);
+      this.scores[k] = this.update(k, emissions.evidence, t * momentSize);
     }
-    if (bin) this.checkTangent(bin, emissions.evidence.subarray(t * own), row);
+    if (bin) this.checkTangent(bin, emissions.evidence.subarray(t * momentSize), row);
     addScaled(row, 0, 1, this.scores, 0, K);
     return softmaxInPlace(row, 0, K);
   }
@@ -224,54 +229,55 @@ export class CausalFilter {
    */
   private checkTangent(bin: BinPosterior, tangent: Float64Array, logWeights: Float64Array): void {
     const { scores, moments } = this;
-    const { own } = this.layout;
+    const { momentSize } = this.layout;
     const errors = bin.expectEach(moments);
     let best = -Infinity;
     for (let k = 0; k < scores.length; k++) {
-      errors[k] = dot(tangent, 0, moments, k * own, own) - errors[k];
+      errors[k] = dot(tangent, 0, moments, k * momentSize, momentSize) - errors[k];
       best = Math.max(best, logWeights[k] + (scores[k] -= errors[k]));
     }
     for (let k = 0; k < scores.length; k++) {
       const share = Math.exp(Math.min(0, logWeights[k] + scores[k] + Math.max(0, errors[k]) - best));
       if (share * Math.min(1, Math.abs(errors[k])) < TANGENT_ERROR) continue;
       const refitted = bin.fit(this.coefficientsOf(this.predicted, k));
-      moments.set(refitted.moments, k * own);
-      scores[k] = refitted.bound;
+      moments.set(refitted.moments, k * momentSize);
+      scores[k] = refitted.elbo;
     }
   }
 
   /** The coefficients of the one Gaussian that matches the predicted mixture, whose weights [K] are given. */
   private collapsedPrior(weights: Float64Array): Float64Array {
-    const { own } = this.layout;
+    const { momentSize } = this.layout;
     const packed = this.packed.fill(0);
-    for (let k = 0; k < weights.length; k++) addScaled(packed, 0, weights[k], this.predicted, k * own, own);
+    for (let k = 0; k < weights.length; k++)
+      addScaled(packed, 0, weights[k], this.predicted, k * momentSize, momentSize);
     return this.coefficientsOf(packed, 0);
   }
 
-  /** [own] Those of the log density of a Gaussian, from its own block. They are written to `packed`. */
+  /** [momentSize] Those of the log density of a Gaussian, from its moment block. They are written to `packed`. */
   private coefficientsOf(blocks: Float64Array, k: number): Float64Array {
-    const { D, meanAt } = this.layout;
+    const { D, meanOffset } = this.layout;
     const { packed, mean, covariance: precision } = this;
     this.fetch(blocks, k);
     const logDeterminant = invertInPlace(precision, D);
     for (let i = 0, at = 0; i < D; i++) {
-      packed[meanAt + i] = dot(precision, i * D, mean, 0, D);
+      packed[meanOffset + i] = dot(precision, i * D, mean, 0, D);
       for (let j = 0; j <= i; j++) packed[at++] = (j === i ? -0.5 : -1) * precision[i * D + j];
     }
-    packed[meanAt + D] = -0.5 * (D * LOG_2PI + logDeterminant + dot(packed, meanAt, mean, 0, D));
+    packed[meanOffset + D] = -0.5 * (D * LOG_2PI + logDeterminant + dot(packed, meanOffset, mean, 0, D));
     return packed;
   }
 
   /** Conditions component k on a bin's evidence, and returns the log of its expectation. */
   private update(k: number, evidence: Float64Array, from: number): number {
-    const { D, own, meanAt } = this.layout;
+    const { D, momentSize, meanOffset } = this.layout;
     const { mean, covariance, vector: slope } = this;
     this.fetch(this.predicted, k);
     let logDeterminant = invertInPlace(covariance, D);
     // The evidence's value and slope at the mean, and its precision.
-    let value = evidence[from + own - 1];
+    let value = evidence[from + momentSize - 1];
     for (let i = 0, at = from; i < D; i++) {
-      slope[i] = evidence[from + meanAt + i];
+      slope[i] = evidence[from + meanOffset + i];
       value += slope[i] * mean[i];
       for (let j = 0; j <= i; j++) {
         const coefficient = evidence[at++];

@@ -3,7 +3,7 @@
 import { dot } from '../../numerics/dense.ts';
 import { requireFinite } from '../../numerics/finite.ts';
 import { range } from '../../numerics/matrices.ts';
-import type { Model } from '../model.ts';
+import { type Model, channelCount, loadingsOf } from '../model.ts';
 import { EMISSION_FAMILIES } from '../emissions/families.ts';
 
 /** The least margin, in standard deviations of the model's first bin. Posterior means can vary far less than x. */
@@ -14,7 +14,7 @@ export const CEILING = { times: 4, least: 10 };
 export interface Reach {
   /** [D] The least and the greatest value of each latent, beyond which a path has run away. */
   bounds: [number, number][];
-  /** [N] The highest rate at which each unit's counts are drawn, in spikes a bin. Empty for Gaussian emissions. */
+  /** [N] The highest rate at which each unit's counts are drawn, in spikes a bin. 0 for a channel that is not of counts. */
   ceilings: Float64Array;
 }
 
@@ -41,17 +41,19 @@ export function latentBounds({ D, dynamics }: Model, x: Float64Array): Reach['bo
 
 /** @param x [bins, D] the fitted latents */
 export function reachOf(model: Model, x: Float64Array): Reach {
-  const { D, emissions } = model;
+  const { D, readouts } = model;
   requireFinite({ x }, 'saved fit');
-  const ceilingOf = (offset: number, n: number): number => {
-    let peak = -Infinity;
-    for (let at = 0; at < x.length; at += D) peak = Math.max(peak, dot(emissions.C, n * D, x, at, D));
-    return Math.max(CEILING.least, CEILING.times * Math.exp(offset + peak));
-  };
-  return {
-    bounds: latentBounds(model, x),
-    ceilings: EMISSION_FAMILIES[emissions.family].counts ? emissions.d.map(ceilingOf) : new Float64Array(),
-  };
+  const ceilings = new Float64Array(channelCount(model));
+  for (const readout of readouts) {
+    const { counts, mean } = EMISSION_FAMILIES[readout.family];
+    const C = loadingsOf(readout, D);
+    for (let n = 0; n < readout.d.length && counts; n++) {
+      let peak = -Infinity;
+      for (let at = 0; at < x.length; at += D) peak = Math.max(peak, dot(C, n * D, x, at, D));
+      ceilings[readout.channels[n]] = Math.max(CEILING.least, CEILING.times * mean(readout.d[n] + peak, 0));
+    }
+  }
+  return { bounds: latentBounds(model, x), ceilings };
 }
 
 /** The first bin of a path x [bins, D] that is out of bounds; null if it never runs away. */

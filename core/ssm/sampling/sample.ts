@@ -1,9 +1,9 @@
-import { randomPoisson } from 'd3-random';
-import { dot, softmaxInPlace, sum } from '../../numerics/dense.ts';
+// Sampling states and latents. trials.ts adds the observations.
+import { dot, softmaxInPlace } from '../../numerics/dense.ts';
 import { cholesky, flatten, matrixAt, range } from '../../numerics/matrices.ts';
 import type { Random } from '../../numerics/random.ts';
-import { predictedMean, type Dynamics, type Model } from '../model.ts';
-import { Field, softmaxForm, type SoftmaxForm } from '../transitions/transitions.ts';
+import { predictedMean, type Dynamics } from '../model.ts';
+import { RecurrentLogits, type SoftmaxForm } from '../transitions/transitions.ts';
 
 export interface LatentPath {
   z: Int32Array; // [bins]
@@ -21,8 +21,12 @@ export function drawIndex(probabilities: ArrayLike<number>, random: Random): num
 }
 
 /** A transition law as a rule. */
-export function lawRule(transitions: SoftmaxForm, random: Random, field = new Field(transitions)): StateRule {
-  const { K, softmaxShare, floor } = transitions;
+export function transitionRule(
+  form: SoftmaxForm,
+  random: Random,
+  field = new RecurrentLogits(form),
+): StateRule {
+  const { K, softmaxShare, floor } = form;
   return (t, from, v) => {
     field.advance(t, from, v);
     softmaxInPlace(field.logits, 0, K);
@@ -82,69 +86,4 @@ export function sampleLatents(
   }
   if (!first && bins > 1) z[0] = z[1];
   return { z, x };
-}
-
-/**
- * y [bins, N] for latents x [bins, D]. A channel that is constant stays so.
- * @param held the rate at which unit n's count is drawn, given the model's
- */
-export function sampleObservations(
-  { D, emissions }: Model,
-  x: Float64Array,
-  random: Random,
-  held: (rate: number, n: number) => number = (rate) => rate,
-): Float64Array {
-  const { C, d } = emissions;
-  const N = d.length;
-  const poisson = randomPoisson.source(random.uniform);
-  return Float64Array.from({ length: (x.length / D) * N }, (_, at) => {
-    const n = at % N;
-    const drive = d[n] + dot(C, n * D, x, ((at - n) / N) * D, D);
-    return emissions.family === 'poisson'
-      ? poisson(held(Math.exp(drive), n))()
-      : drive + Math.sqrt(emissions.obsVar[n]) * random.normal();
-  });
-}
-
-/** What stands between a model and its sample. */
-export interface Sieve {
-  /** One of the paths that `draw` gives. */
-  path(draw: () => LatentPath): LatentPath;
-  /** y [bins, N] for latents x [bins, D]. */
-  observations(x: Float64Array, random: Random): Float64Array;
-}
-
-/** Takes whatever the model draws. */
-export const unsieved = (model: Model): Sieve => ({
-  path: (draw) => draw(),
-  observations: (x, random) => sampleObservations(model, x, random),
-});
-
-/**
- * Independent trials of the given lengths, laid end to end.
- * @param u [bins, M] Default: zeros.
- */
-export function sampleTrials(
-  model: Model,
-  lengths: readonly number[],
-  random: Random,
-  u?: Float64Array,
-  sieve = unsieved(model),
-): LatentPath & { y: Float64Array } {
-  const { D, M, law, dynamics } = model;
-  const transitions = softmaxForm(law);
-  const z = new Int32Array(sum(lengths));
-  const x = new Float64Array(z.length * D);
-  let at = 0;
-  for (const length of lengths) {
-    const path = sieve.path(() =>
-      sampleLatents(dynamics, lawRule(transitions, random), length, random, {
-        u: u?.subarray(at * M),
-      }),
-    );
-    z.set(path.z, at);
-    x.set(path.x, at * D);
-    at += length;
-  }
-  return { z, x, y: sieve.observations(x, random) };
 }

@@ -3,7 +3,8 @@ import { UserError } from '../../errors.ts';
 import type { Random } from '../../numerics/random.ts';
 import type { Model } from '../model.ts';
 import { CEILING, type Reach, runsAwayAt } from './reach.ts';
-import { type LatentPath, sampleObservations, type Sieve } from './sample.ts';
+import type { LatentPath } from './sample.ts';
+import { sampleObservations, type Sieve } from './trials.ts';
 
 /** Paths may run away as often as paths are wanted, and this many times more. */
 const SPARE_DRAWS = 10;
@@ -48,12 +49,13 @@ export class WithinReach implements Sieve {
   }
 
   observations(x: Float64Array, random: Random): Float64Array {
-    return sampleObservations(this.model, x, random, (rate, n) => {
+    const held = (rate: number, n: number): number => {
       this.rates++;
       if (rate <= this.reach.ceilings[n]) return rate;
       this.capped++;
       return this.reach.ceilings[n];
-    });
+    };
+    return sampleObservations(this.model, x, random, { held });
   }
 
   warnings(): string[] {

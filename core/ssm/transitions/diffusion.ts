@@ -27,7 +27,7 @@ export interface DiffusionTransitions extends Recurrence {
 
 /** U, one bin's diffusion and decay. Influence that leaves either end of the line is lost. */
 function propagator({ beta, lambda }: DiffusionTransitions): Tridiagonal {
-  return { own: (1 - lambda) * (1 - 2 * beta), neighbour: (1 - lambda) * beta };
+  return { diagonal: (1 - lambda) * (1 - 2 * beta), offDiagonal: (1 - lambda) * beta };
 }
 
 /** (I − U)⁻¹ [K, K]: row i is the influence that a long stay in state i builds up, per unit of κ. */
@@ -40,10 +40,18 @@ const softmaxShareOf = ({ initial, alpha }: DiffusionTransitions): number => 1 /
 
 export const diffusion: TransitionLaw<DiffusionTransitions> = {
   /** λ = 1, which is a sticky rSLDS, at the stickiness of the prior. */
-  initialise({ initial, gain, bias }, prior) {
+  initialise({ initial, recurrentWeights, recurrentBias }, prior) {
     const K = initial.length;
     const scalars = { alpha: 1e-3 / K, beta: 0, kappa: stickyLogOdds(K, prior), lambda: 1, sigma: 0 };
-    return { kind: 'diffusion', memory: 'matrix', initial, gain, bias, ...scalars, fixed: [] };
+    return {
+      kind: 'diffusion',
+      memory: 'matrix',
+      initial,
+      recurrentWeights,
+      recurrentBias,
+      ...scalars,
+      fixed: [],
+    };
   },
 
   softmax(transitions) {

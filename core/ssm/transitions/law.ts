@@ -9,8 +9,8 @@ import type { Prior } from '../priors.ts';
 /** The parameters that every law has. In the steady state, v = (x, u) adds gain · v + bias to the states' logits. */
 export interface Recurrence {
   initial: Float64Array; // [K] π
-  gain: Float64Array; // [K, D + M]
-  bias: Float64Array; // [K]
+  recurrentWeights: Float64Array; // [K, D + M]
+  recurrentBias: Float64Array; // [K]
 }
 
 /** A law's part of the form above. Inference and sampling see no more of it. */

@@ -2,24 +2,33 @@
 import { lawOf, type Transitions } from './transitions.ts';
 import { conjugateGradient } from '../../numerics/conjugate-gradient.ts';
 import { addScaled, sum } from '../../numerics/dense.ts';
-import { imaginedSteps, undriven } from './prior.ts';
+import { pseudoCounts, baseTransitionMatrix } from './prior.ts';
 import { layoutOf, multiplyPacked } from '../messages/moments.ts';
 import type { Prior } from '../priors.ts';
 import type { Statistics } from '../fit/statistics.ts';
 
 /** The gradient of the objective in (gain and bias [K, D + 1], the law's own parameters). */
-export function lawGradient(law: Transitions, statistics: Statistics, prior: Prior): Float64Array {
-  const K = law.bias.length;
-  const D = law.gain.length / K;
+export function transitionsGradient(
+  transitions: Transitions,
+  statistics: Statistics,
+  prior: Prior,
+): Float64Array {
+  const K = transitions.recurrentBias.length;
+  const D = transitions.recurrentWeights.length / K;
   const { strength } = prior;
-  const drive = statistics.driveGradient.map((slope, at) => {
+  const drive = statistics.recurrentGradient.map((slope, at) => {
     const [k, i] = [Math.floor(at / (D + 1)), at % (D + 1)];
-    return slope - (i < D ? law.gain[k * D + i] / strength.gain ** 2 : law.bias[k] / strength.bias ** 2);
+    return (
+      slope -
+      (i < D
+        ? transitions.recurrentWeights[k * D + i] / strength.recurrentWeights ** 2
+        : transitions.recurrentBias[k] / strength.recurrentBias ** 2)
+    );
   });
-  const P = undriven(law);
-  const basis = lawOf(law).basis(law);
+  const P = baseTransitionMatrix(transitions);
+  const basis = lawOf(transitions).basis(transitions);
   const ofPrior = basis.gather(
-    imaginedSteps(P, K, prior).map((steps, at) => steps - strength.sticky * P[at]),
+    pseudoCounts(P, K, prior).map((steps, at) => steps - strength.sticky * P[at]),
     1,
   );
   const ofData = Float64Array.from(
@@ -40,26 +49,28 @@ const SHARED = 0.3;
  * where two states compete. It is raised for a step that is taken more often than expected, where
  * Newton's method would overshoot.
  */
-function newtonDirection(law: Transitions, statistics: Statistics, prior: Prior): Float64Array {
-  const K = law.bias.length;
-  const { D, own } = layoutOf(law.gain.length / K);
+function newtonDirection(transitions: Transitions, statistics: Statistics, prior: Prior): Float64Array {
+  const K = transitions.recurrentBias.length;
+  const { D, momentSize } = layoutOf(transitions.recurrentWeights.length / K);
   const F = D + 1;
   const { counts, expected, curvature, pathSums, pathSquares } = statistics;
   const { strength } = prior;
   // With `path` memory ∂G/∂κ varies: its mean stands in for it, and its variance is curvature of κ's own.
-  const meanSlopes = pathSums.map((total, pair) => total / curvature[(pair + 1) * own - 1]);
-  const basis = lawOf(law).basis(law, meanSlopes);
+  const meanSlopes = pathSums.map((total, pair) => total / curvature[(pair + 1) * momentSize - 1]);
+  const basis = lawOf(transitions).basis(transitions, meanSlopes);
   const kappaAlone = basis.learnsPath
     ? sum(pathSquares.map((squares, pair) => squares - (pathSums[pair] * meanSlopes[pair] || 0))) + 1
     : 0;
-  const driven = lawOf(law).isRecurrent(law);
-  const P = undriven(law);
-  const sticky = imaginedSteps(P, K, prior).map((steps, at) => Math.max(steps, strength.sticky * P[at]));
+  const driven = lawOf(transitions).isRecurrent(transitions);
+  const P = baseTransitionMatrix(transitions);
+  const sticky = pseudoCounts(P, K, prior).map((steps, at) => Math.max(steps, strength.sticky * P[at]));
   const excess = counts.map((count, at) => Math.max(1, (count + 0.1) / (expected[at] + 0.1)));
   // Elsewhere a change in G can cancel one in the bias, but a trial's first step has no G.
   const firstSteps = (k: number): number => (basis.spansBias ? statistics.firstExpected[k] : 0);
   const ridge = (at: number): number =>
-    at % F < D ? strength.gain ** -2 : strength.bias ** -2 + firstSteps(Math.floor(at / F));
+    at % F < D
+      ? strength.recurrentWeights ** -2
+      : strength.recurrentBias ** -2 + firstSteps(Math.floor(at / F));
   const odds = new Float64Array(F);
   const image = new Float64Array(F);
 
@@ -74,7 +85,7 @@ function newtonDirection(law: Transitions, statistics: Statistics, prior: Prior)
         for (let f = 0; f < F; f++) odds[f] = change[j * F + f] - change[i * F + f];
         const inOdds = G[pair] - G[i * K + i];
         odds[D] += inOdds;
-        multiplyPacked(image, 0, curvature, pair * own, odds, 0, F);
+        multiplyPacked(image, 0, curvature, pair * momentSize, odds, 0, F);
         addScaled(out, j * F, excess[pair], image, 0, F);
         addScaled(out, i * F, -excess[pair], image, 0, F);
         inG[pair] = excess[pair] * image[D] + sticky[pair] * inOdds;
@@ -85,8 +96,8 @@ function newtonDirection(law: Transitions, statistics: Statistics, prior: Prior)
     out[K * F] += kappaAlone * change[K * F];
     // A change that all rows of the gain share moves no odds here. But it does once the ends of the line leak.
     for (let f = 0; f < D; f++) {
-      const shared = sum(law.bias.map((_, k) => change[k * F + f])) / K;
-      const stiffness = sum(law.bias.map((_, k) => diagonal[k * F + f])) / K;
+      const shared = sum(transitions.recurrentBias.map((_, k) => change[k * F + f])) / K;
+      const stiffness = sum(transitions.recurrentBias.map((_, k) => diagonal[k * F + f])) / K;
       for (let k = 0; k < K; k++) out[k * F + f] += SHARED * stiffness * shared;
     }
     return driven ? out : out.fill(0, 0, K * F);
@@ -98,11 +109,11 @@ function newtonDirection(law: Transitions, statistics: Statistics, prior: Prior)
     const [i, j] = [Math.floor(pair / K), pair % K];
     if (j === i) continue;
     for (let f = 0; f < F; f++) {
-      const entry = excess[pair] * curvature[pair * own + (f * (f + 3)) / 2];
+      const entry = excess[pair] * curvature[pair * momentSize + (f * (f + 3)) / 2];
       diagonal[i * F + f] += entry;
       diagonal[j * F + f] += entry;
     }
-    inG[pair] = excess[pair] * curvature[(pair + 1) * own - 1] + sticky[pair];
+    inG[pair] = excess[pair] * curvature[(pair + 1) * momentSize - 1] + sticky[pair];
     inG[i * K + i] += inG[pair];
   }
   diagonal.set(
@@ -111,19 +122,21 @@ function newtonDirection(law: Transitions, statistics: Statistics, prior: Prior)
   );
   diagonal[K * F] += kappaAlone;
 
-  const gradient = lawGradient(law, statistics, prior);
+  const gradient = transitionsGradient(transitions, statistics, prior);
   return conjugateGradient(multiply, diagonal, driven ? gradient : gradient.fill(0, 0, K * F), 60);
 }
 
-/** The law after a change laid out like `lawGradient`. */
-export function movedLaw(law: Transitions, change: Float64Array): Transitions {
-  const K = law.bias.length;
-  const D = law.gain.length / K;
+/** The law after a change laid out like `transitionsGradient`. */
+export function movedTransitions(transitions: Transitions, change: Float64Array): Transitions {
+  const K = transitions.recurrentBias.length;
+  const D = transitions.recurrentWeights.length / K;
   const drive = {
-    gain: law.gain.map((gain, at) => gain + change[at + Math.floor(at / D)]),
-    bias: law.bias.map((bias, k) => bias + change[k * (D + 1) + D]),
+    recurrentWeights: transitions.recurrentWeights.map(
+      (weight, at) => weight + change[at + Math.floor(at / D)],
+    ),
+    recurrentBias: transitions.recurrentBias.map((bias, k) => bias + change[k * (D + 1) + D]),
   };
-  return lawOf(law).moved({ ...law, ...drive }, change.subarray(K * (D + 1)));
+  return lawOf(transitions).moved({ ...transitions, ...drive }, change.subarray(K * (D + 1)));
 }
 
 /** In logits: the most that a step changes a parameter of a law with no gain yet. */
@@ -137,28 +150,28 @@ function largest(values: Float64Array): number {
  * π and α in closed form, and `length` times a Newton step in the rest, which the caller must check.
  * β and λ are searched for apart.
  */
-export function improveLaw(
-  law: Transitions,
+export function improveTransitions(
+  transitions: Transitions,
   statistics: Statistics,
   prior: Prior,
   length: number,
 ): Transitions {
-  const K = law.bias.length;
-  if (K === 1) return law;
+  const K = transitions.recurrentBias.length;
+  if (K === 1) return transitions;
   const { strength } = prior;
   // One step of minorise-maximise, as for a Bradley-Terry model.
-  const weights = law.initial.map(
+  const weights = transitions.initial.map(
     (p, k) =>
       (statistics.firstCounts[k] + strength.first / K) / (statistics.firstExpected[k] / p + strength.first),
   );
   const initial = weights.map((weight) => weight / sum(weights));
-  const direction = newtonDirection(law, statistics, prior);
+  const direction = newtonDirection(transitions, statistics, prior);
   // Where steps are all but certain there is next to no curvature, and Newton's method would leap.
-  const trusted = TRUSTED_CHANGE + largest(law.gain) / 2;
+  const trusted = TRUSTED_CHANGE + largest(transitions.recurrentWeights) / 2;
   const scale = length * Math.min(1, trusted / largest(direction));
   const change = direction.map((entry) => scale * entry);
-  const moved = { ...movedLaw(law, change), initial };
+  const moved = { ...movedTransitions(transitions, change), initial };
   const bySoftmax = sum(statistics.counts) + sum(statistics.firstCounts);
   const byFloor = Math.max(0, sum(statistics.occupancy) - bySoftmax);
-  return lawOf(law).maximiseFloor?.(moved, { bySoftmax, byFloor }, prior) ?? moved;
+  return lawOf(transitions).maximiseFloor?.(moved, { bySoftmax, byFloor }, prior) ?? moved;
 }

@@ -19,14 +19,14 @@ export function stickyTransitions(K: number, width: number, prior: Prior): Matri
     recurrent: false,
     initial: new Float64Array(K).fill(1 / K),
     G: flatten(Matrix.eye(K, K, stickyLogOdds(K, prior))),
-    gain: new Float64Array(K * width),
-    bias: new Float64Array(K),
+    recurrentWeights: new Float64Array(K * width),
+    recurrentBias: new Float64Array(K),
   };
 }
 
 export const matrix: TransitionLaw<MatrixTransitions> = {
   initialise: (fitted) => ({ ...fitted, kind: 'matrix' }),
-  softmax: ({ G }) => ({ G, U: { own: 0, neighbour: 0 }, softmaxShare: 1, floor: 0, path: null }),
+  softmax: ({ G }) => ({ G, U: { diagonal: 0, offDiagonal: 0 }, softmaxShare: 1, floor: 0, path: null }),
   isRecurrent: ({ recurrent }) => recurrent,
   basis: ({ G }) => ({
     count: G.length,

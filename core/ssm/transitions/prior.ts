@@ -5,8 +5,8 @@ import type { Prior } from '../priors.ts';
 import { PARTWAY } from './law.ts';
 
 /** [K, K] The transitions that G gives alone. */
-export function undriven(law: Transitions): Float64Array {
-  const { K, G, path } = softmaxForm(law);
+export function baseTransitionMatrix(transitions: Transitions): Float64Array {
+  const { K, G, path } = softmaxForm(transitions);
   const P = G.map((logit, at) => logit + (path ? PARTWAY * path.kappa * path.steady[at] : 0));
   for (let i = 0; i < K; i++) softmaxInPlace(P, i * K, K);
   return P;
@@ -16,7 +16,7 @@ export function undriven(law: Transitions): Float64Array {
  * The sticky prior, as imagined steps [K, K]. It is firm on how often a state is left, and all but silent on
  * where to: most of its switches go where the law's own do.
  */
-export function imaginedSteps(P: Float64Array, K: number, { strength, stay }: Prior): Float64Array {
+export function pseudoCounts(P: Float64Array, K: number, { strength, stay }: Prior): Float64Array {
   const switches = strength.sticky * (1 - stay);
   return P.map((p, at) => {
     const i = Math.floor(at / K);
@@ -43,15 +43,17 @@ function stickyLogPrior(P: Float64Array, K: number, { strength, stay }: Prior): 
   );
 }
 
-export function lawLogPrior(law: Transitions, prior: Prior): number {
-  const K = law.initial.length;
+export function transitionsLogPrior(transitions: Transitions, prior: Prior): number {
+  const K = transitions.initial.length;
   if (K === 1) return 0;
   const { strength } = prior;
   const squared = (values: Float64Array): number => dot(values, 0, values, 0, values.length);
   return (
-    (lawOf(law).logPrior?.(law, prior) ?? 0) +
-    stickyLogPrior(undriven(law), K, prior) +
-    (strength.first / K) * sum(law.initial.map((p) => Math.log(K * p))) -
-    0.5 * (squared(law.gain) / strength.gain ** 2 + squared(law.bias) / strength.bias ** 2)
+    (lawOf(transitions).logPrior?.(transitions, prior) ?? 0) +
+    stickyLogPrior(baseTransitionMatrix(transitions), K, prior) +
+    (strength.first / K) * sum(transitions.initial.map((p) => Math.log(K * p))) -
+    0.5 *
+      (squared(transitions.recurrentWeights) / strength.recurrentWeights ** 2 +
+        squared(transitions.recurrentBias) / strength.recurrentBias ** 2)
   );
 }

@@ -14,20 +14,20 @@ import { copyToWorkspace, workspace } from '../../numerics/kernels.ts';
 import { addProduct, columnsOf, rowsOf, setProduct, type View } from '../../numerics/product.ts';
 import { addRows, dotRows, shiftRows, weightedLog } from '../../numerics/rows.ts';
 import { addTridiagonal, scan, type ScanCrew, type Tridiagonal } from '../../numerics/scan.ts';
-import { addSquare, multiplyPacked, type Latents, type Layout } from '../messages/moments.ts';
+import { addSquare, multiplyPacked, type VariationalPosterior, type Layout } from '../messages/moments.ts';
 import { oddsOf, PathOdds } from './odds.ts';
-import { flooredExcess, flooredExp, type Edges, type StateChain } from '../messages/forward-backward.ts';
+import { flooredExcess, flooredExp, type Edges, type ForwardBackward } from '../messages/forward-backward.ts';
 
 /** What the law's M-step needs, summed over bins. Counts are of softmax steps. */
-export interface LawStatistics {
+export interface TransitionStatistics {
   /** [K, K] Steps from i to j under q(z), and as many as the law would have taken. Their difference is ∂/∂G. */
   counts: Float64Array;
   expected: Float64Array;
   /** [K] The same for a trial's first state, and ∂/∂log π. */
   firstCounts: Float64Array;
   firstExpected: Float64Array;
-  driveGradient: Float64Array; // [K, D + 1] ∂/∂(gain, bias)
-  /** [K, K, own] Σ p (1 − p) E[v vᵀ] for the step from i to j ≠ i: the curvature in that step's log odds. */
+  recurrentGradient: Float64Array; // [K, D + 1] ∂/∂(gain, bias)
+  /** [K, K, momentSize] Σ p (1 − p) E[v vᵀ] for the step from i to j ≠ i: the curvature in that step's log odds. */
   curvature: Float64Array;
   /** With `path` memory: [1] ∂/∂κ, and [K, K] the curvature's weights times ∂(log odds)/∂κ, and times its square. */
   pathGradient: Float64Array;
@@ -46,61 +46,68 @@ export class TransitionTerm {
 
   private readonly K: number;
   private readonly layout: Layout;
-  private readonly gain: Float64Array;
+  private readonly recurrentWeights: Float64Array;
   private readonly drive: Float64Array; // [K, D + 1] gain and bias
   private readonly logInitial: Float64Array; // [K]
   private readonly U: Tridiagonal;
   private readonly crew?: ScanCrew;
   private readonly remembers: boolean;
-  /** [K, own] ½ (g_k − c)ᵀ Σ (g_k − c) is row k of this, dotted with bin t's row of `spread`. */
+  /** [K, momentSize] ½ (g_k − c)ᵀ Σ (g_k − c) is row k of this, dotted with bin t's row of `spread`. */
   private readonly spreadWeights: Float64Array;
 
   // Row t of each belongs to the step into bin t.
   private readonly field: Float64Array; // [T, K] E h, less the shift that keeps exp finite
   private readonly centre: Float64Array; // [T, D] c
-  private readonly spread: Float64Array; // [T, own] Σ's lower triangle, Σ c, cᵀ Σ c
-  private readonly halfVariance: Float64Array; // [T, K]; the edges' `tilted` is exp(field + this)
+  private readonly spread: Float64Array; // [T, momentSize] Σ's lower triangle, Σ c, cᵀ Σ c
+  private readonly halfVariance: Float64Array; // [T, K]; the edges' `expLogitsUpper` is exp(field + this)
 
   private readonly sources: Float64Array; // [T, K] leaving / normaliser
   private readonly expected: Float64Array; // [T, K] the law's own forecast of `entering`
-  private readonly driveGradient: Float64Array; // [T, K] ∂/∂(gain · x_{t-1} + bias)
-  private readonly scratch: Float64Array; // [T, own]
+  private readonly recurrentGradient: Float64Array; // [T, K] ∂/∂(gain · x_{t-1} + bias)
+  private readonly scratch: Float64Array; // [T, momentSize]
   private readonly vectors: Float64Array; // [T, D]
-  private readonly sums: Float64Array; // [K, own]
+  private readonly sums: Float64Array; // [K, momentSize]
 
-  constructor(law: Transitions, layout: Layout, maxBins: number, crew?: ScanCrew) {
-    const transitions = softmaxForm(law);
-    const { K, U, logInitial, softmaxShare, floor } = transitions;
-    const { D, own, meanAt } = layout;
+  constructor(transitions: Transitions, layout: Layout, maxBins: number, crew?: ScanCrew) {
+    const form = softmaxForm(transitions);
+    const { K, U, logInitial, softmaxShare, floor } = form;
+    const { D, momentSize, meanOffset } = layout;
     const table = (columns: number): Float64Array => workspace(maxBins * columns);
-    const odds = oddsOf(transitions, maxBins);
-    this.edges = { odds, lead: table(K), normaliser: table(K), tilted: table(K), softmaxShare, floor };
+    const odds = oddsOf(form, maxBins);
+    this.edges = {
+      odds,
+      expLogits: table(K),
+      normaliser: table(K),
+      expLogitsUpper: table(K),
+      softmaxShare,
+      floor,
+    };
     this.K = K;
     this.layout = layout;
-    this.gain = copyToWorkspace(law.gain);
+    this.recurrentWeights = copyToWorkspace(transitions.recurrentWeights);
     this.logInitial = logInitial;
     this.U = U;
     this.crew = crew;
-    this.remembers = U.own > 0;
+    this.remembers = U.diagonal > 0;
     this.drive = workspace(K * (D + 1));
-    this.spreadWeights = workspace(K * own);
-    this.sums = workspace(K * own);
+    this.spreadWeights = workspace(K * momentSize);
+    this.sums = workspace(K * momentSize);
     for (let k = 0; k < K; k++) {
-      addScaled(this.drive, k * (D + 1), 1, law.gain, k * D, D);
-      this.drive[k * (D + 1) + D] = law.bias[k];
-      addSquare(this.spreadWeights, k * own, 0.5, law.gain, k * D, D);
-      addScaled(this.spreadWeights, k * own + meanAt, -1, law.gain, k * D, D);
-      this.spreadWeights[k * own + meanAt + D] = 0.5;
+      addScaled(this.drive, k * (D + 1), 1, transitions.recurrentWeights, k * D, D);
+      this.drive[k * (D + 1) + D] = transitions.recurrentBias[k];
+      addSquare(this.spreadWeights, k * momentSize, 0.5, transitions.recurrentWeights, k * D, D);
+      addScaled(this.spreadWeights, k * momentSize + meanOffset, -1, transitions.recurrentWeights, k * D, D);
+      this.spreadWeights[k * momentSize + meanOffset + D] = 0.5;
     }
     this.field = table(K);
     this.centre = table(D);
-    this.spread = table(own);
+    this.spread = table(momentSize);
     this.halfVariance = table(K);
 
     this.sources = table(K);
     this.expected = table(K);
-    this.driveGradient = table(K);
-    this.scratch = table(own);
+    this.recurrentGradient = table(K);
+    this.scratch = table(momentSize);
     this.vectors = table(D);
   }
 
@@ -115,12 +122,19 @@ export class TransitionTerm {
     for (let at = 2 * K; at < T * K; at += K) addTridiagonal(table, at, -1, U, table, at, K);
   }
 
-  /** Computes the bound at one trial's latents. With `withLead`, `edges` is then ready for the state chain. */
-  evaluate({ moments, centres }: Latents, T: number, withLead: boolean): void {
+  /** Computes the bound at one trial's latents. With `forStates`, `edges` is then ready for the state chain. */
+  evaluate({ moments, softmaxBoundWeights }: VariationalPosterior, T: number, forStates: boolean): void {
     const { K, field, centre, spread, halfVariance } = this;
-    const { D, own, ownAt, meanAt, stride } = this.layout;
-    const { odds, lead, normaliser, tilted } = this.edges;
-    this.setSteps(field, rowsOf(moments, stride, ownAt + meanAt), columnsOf(this.drive, D + 1), T, K, D + 1);
+    const { D, momentSize, momentOffset, meanOffset, stride } = this.layout;
+    const { odds, expLogits, normaliser, expLogitsUpper } = this.edges;
+    this.setSteps(
+      field,
+      rowsOf(moments, stride, momentOffset + meanOffset),
+      columnsOf(this.drive, D + 1),
+      T,
+      K,
+      D + 1,
+    );
     if (this.remembers) {
       this.leak(field, T);
       scan({ table: field, at: K, step: K, rows: T - 1, U: this.U }, this.crew);
@@ -128,34 +142,41 @@ export class TransitionTerm {
 
     if (T > 1) addScaled(field, K, 1, this.logInitial, 0, K);
 
-    this.setSteps(centre, rowsOf(centres, K, K), rowsOf(this.gain, D), T, D, K);
+    this.setSteps(centre, rowsOf(softmaxBoundWeights, K, K), rowsOf(this.recurrentWeights, D), T, D, K);
     for (let t = 1; t < T; t++) {
-      const from = (t - 1) * stride + ownAt;
-      const mean = from + meanAt;
+      const from = (t - 1) * stride + momentOffset;
+      const mean = from + meanOffset;
       for (let i = 0, at = 0; i < D; i++) {
         for (let j = 0; j <= i; j++, at++) {
-          spread[t * own + at] = moments[from + at] - moments[mean + i] * moments[mean + j];
+          spread[t * momentSize + at] = moments[from + at] - moments[mean + i] * moments[mean + j];
         }
       }
-      multiplyPacked(spread, t * own + meanAt, spread, t * own, centre, t * D, D);
-      spread[t * own + meanAt + D] = dot(spread, t * own + meanAt, centre, t * D, D);
+      multiplyPacked(spread, t * momentSize + meanOffset, spread, t * momentSize, centre, t * D, D);
+      spread[t * momentSize + meanOffset + D] = dot(spread, t * momentSize + meanOffset, centre, t * D, D);
     }
-    this.setSteps(halfVariance, rowsOf(spread, own, own), columnsOf(this.spreadWeights, own), T, K, own);
+    this.setSteps(
+      halfVariance,
+      rowsOf(spread, momentSize, momentSize),
+      columnsOf(this.spreadWeights, momentSize),
+      T,
+      K,
+      momentSize,
+    );
 
-    tilted.set(field.subarray(0, T * K));
-    addRows(rowsOf(tilted, K, K), rowsOf(halfVariance, K, K), T - 1, K);
-    shiftRows(rowsOf(tilted, K, K), T - 1, rowsOf(field, K, K));
-    flooredExp(tilted, K, T);
-    if (withLead) {
-      lead.set(field.subarray(0, T * K));
-      flooredExp(lead, K, T);
+    expLogitsUpper.set(field.subarray(0, T * K));
+    addRows(rowsOf(expLogitsUpper, K, K), rowsOf(halfVariance, K, K), T - 1, K);
+    shiftRows(rowsOf(expLogitsUpper, K, K), T - 1, rowsOf(field, K, K));
+    flooredExp(expLogitsUpper, K, T);
+    if (forStates) {
+      expLogits.set(field.subarray(0, T * K));
+      flooredExp(expLogits, K, T);
     }
-    odds.sumOverTargets(normaliser, tilted, T);
-    normaliser.fill(sum(tilted.subarray(K, 2 * K)), K, 2 * K);
+    odds.sumOverTargets(normaliser, expLogitsUpper, T);
+    normaliser.fill(sum(expLogitsUpper.subarray(K, 2 * K)), K, 2 * K);
   }
 
   /** After `evaluate`: sets q(z), and returns the expected log dynamics and transitions plus its entropy. */
-  smooth(states: StateChain, logDynamics: Float64Array, T: number): number {
+  smooth(states: ForwardBackward, logDynamics: Float64Array, T: number): number {
     return states.smooth(this.edges, logDynamics, T) - flooredExcess(states.entering, this.field, this.K, T);
   }
 
@@ -163,9 +184,9 @@ export class TransitionTerm {
    * After `evaluate`: the part of the expected log transitions that depends on q(x), given q(z).
    * Also prepares the derivatives that the methods below read.
    */
-  expect({ leaving, entering }: StateChain, T: number): number {
-    const { K, U, field, sources, expected, driveGradient } = this;
-    const { odds, normaliser, tilted } = this.edges;
+  expect({ leaving, entering }: ForwardBackward, T: number): number {
+    const { K, U, field, sources, expected, recurrentGradient } = this;
+    const { odds, normaliser, expLogitsUpper } = this.edges;
     const value =
       dotRows(rowsOf(entering, K, K), rowsOf(field, K, K), T - 1, K) -
       weightedLog(leaving, normaliser, K, T * K);
@@ -173,12 +194,12 @@ export class TransitionTerm {
     odds.sumOverSources(expected, sources, T);
     expected.fill(sum(sources.subarray(K, 2 * K)), K, 2 * K);
     for (let at = K; at < T * K; at++) {
-      expected[at] *= tilted[at];
-      driveGradient[at] = entering[at] - expected[at];
+      expected[at] *= expLogitsUpper[at];
+      recurrentGradient[at] = entering[at] - expected[at];
     }
     if (this.remembers) {
-      scan({ table: driveGradient, at: (T - 1) * K, step: -K, rows: T - 1, U }, this.crew);
-      this.leak(driveGradient, T);
+      scan({ table: recurrentGradient, at: (T - 1) * K, step: -K, rows: T - 1, U }, this.crew);
+      this.leak(recurrentGradient, T);
     }
     return value;
   }
@@ -186,14 +207,21 @@ export class TransitionTerm {
   /** After `expect`: adds the quadratic in x with this term's gradient and local curvature to `rows` [T, stride]. */
   addQuadratic(rows: Float64Array, moments: Float64Array, T: number): void {
     const { K, centre, scratch, vectors: gradient } = this;
-    const { D, own, ownAt, meanAt, stride } = this.layout;
+    const { D, momentSize, momentOffset, meanOffset, stride } = this.layout;
     // Row t of scratch: the coefficients of ½ Σ_k w_k (g_k · x)², then −Σ_k w_k g_k, then ½ Σ_k w_k.
-    this.setSteps(scratch, rowsOf(this.expected, K, K), rowsOf(this.spreadWeights, own), T, own, K);
-    this.setSteps(gradient, rowsOf(this.driveGradient, K, K), rowsOf(this.gain, D), T, D, K);
+    this.setSteps(
+      scratch,
+      rowsOf(this.expected, K, K),
+      rowsOf(this.spreadWeights, momentSize),
+      T,
+      momentSize,
+      K,
+    );
+    this.setSteps(gradient, rowsOf(this.recurrentGradient, K, K), rowsOf(this.recurrentWeights, D), T, D, K);
     for (let t = 1; t < T; t++) {
-      const block = (t - 1) * stride + ownAt;
-      const mean = block + meanAt;
-      const sums = t * own + meanAt;
+      const block = (t - 1) * stride + momentOffset;
+      const mean = block + meanOffset;
+      const sums = t * momentSize + meanOffset;
       const halfWeight = scratch[sums + D];
       for (let i = 0, at = 0; i < D; i++) {
         const ci = centre[t * D + i];
@@ -202,12 +230,13 @@ export class TransitionTerm {
         // The curvature is Σ_k w_k (g_k − c)(g_k − c)ᵀ.
         for (let j = 0; j < i; j++, at++) {
           const cj = centre[t * D + j];
-          const curvature = scratch[t * own + at] + ui * cj + ci * (scratch[sums + j] + halfWeight * cj);
+          const curvature =
+            scratch[t * momentSize + at] + ui * cj + ci * (scratch[sums + j] + halfWeight * cj);
           rows[block + at] -= curvature;
           linear += curvature * moments[mean + j];
           rows[mean + j] += curvature * moments[mean + i];
         }
-        const halfCurvature = scratch[t * own + at] + ui * ci;
+        const halfCurvature = scratch[t * momentSize + at] + ui * ci;
         rows[block + at++] -= halfCurvature;
         rows[mean + i] += linear + 2 * halfCurvature * moments[mean + i];
       }
@@ -215,33 +244,34 @@ export class TransitionTerm {
   }
 
   /** After `expect`: a damped Newton step on the centres, whose optimum is the law's own forecast. */
-  improveCentres(next: Float64Array, centres: Float64Array, T: number): void {
+  improveBoundWeights(next: Float64Array, softmaxBoundWeights: Float64Array, T: number): void {
     const { K, expected, halfVariance } = this;
     // No step enters bin 0, so its row only has to be the same whatever ran before.
-    next.set(centres.subarray(0, K));
+    next.set(softmaxBoundWeights.subarray(0, K));
     for (let at = K; at < T * K; at += K) {
       let weight = 1e-12;
       for (let k = at; k < at + K; k++) weight += expected[k];
       const step = 1 / (1 + (2 * dot(expected, at, halfVariance, at, K)) / weight);
-      for (let k = at; k < at + K; k++) next[k] = centres[k] + step * (expected[k] / weight - centres[k]);
+      for (let k = at; k < at + K; k++)
+        next[k] = softmaxBoundWeights[k] + step * (expected[k] / weight - softmaxBoundWeights[k]);
     }
   }
 
   /** After `expect`, for a trial of two bins or more. */
   addStatistics(
-    statistics: LawStatistics,
-    states: StateChain,
-    { moments, centres }: Latents,
+    statistics: TransitionStatistics,
+    states: ForwardBackward,
+    { moments, softmaxBoundWeights }: VariationalPosterior,
     T: number,
   ): void {
     const { K, centre, spread, expected, scratch, vectors } = this;
-    const { D, own, ownAt, meanAt, stride } = this.layout;
-    const { odds, tilted } = this.edges;
-    const gradient = rowsOf(statistics.driveGradient, D + 1);
+    const { D, momentSize, momentOffset, meanOffset, stride } = this.layout;
+    const { odds, expLogitsUpper } = this.edges;
+    const gradient = rowsOf(statistics.recurrentGradient, D + 1);
     addProduct(
       gradient,
-      columnsOf(this.driveGradient, K, K),
-      rowsOf(moments, stride, ownAt + meanAt),
+      columnsOf(this.recurrentGradient, K, K),
+      rowsOf(moments, stride, momentOffset + meanOffset),
       K,
       D + 1,
       T - 1,
@@ -249,48 +279,49 @@ export class TransitionTerm {
 
     // The variances move with g_k directly: −Σ_t w_k Σ (g_k − c).
     const { sums } = this;
-    setProduct(sums, columnsOf(expected, K, K), rowsOf(spread, own, own), K, own, T - 1);
+    setProduct(sums, columnsOf(expected, K, K), rowsOf(spread, momentSize, momentSize), K, momentSize, T - 1);
     for (let k = 0; k < K; k++) {
-      multiplyPacked(vectors, 0, sums, k * own, this.gain, k * D, D);
-      addScaled(statistics.driveGradient, k * (D + 1), -1, vectors, 0, D);
-      addScaled(statistics.driveGradient, k * (D + 1), 1, sums, k * own + meanAt, D);
+      multiplyPacked(vectors, 0, sums, k * momentSize, this.recurrentWeights, k * D, D);
+      addScaled(statistics.recurrentGradient, k * (D + 1), -1, vectors, 0, D);
+      addScaled(statistics.recurrentGradient, k * (D + 1), 1, sums, k * momentSize + meanOffset, D);
     }
     // And through c, until the centres reach their optimum.
-    this.setSteps(vectors, rowsOf(expected, K, K), rowsOf(this.gain, D), T, D, K);
+    this.setSteps(vectors, rowsOf(expected, K, K), rowsOf(this.recurrentWeights, D), T, D, K);
     for (let t = 1; t < T; t++) {
       let weight = 0;
       for (let k = 0; k < K; k++) weight += expected[t * K + k];
       addScaled(vectors, t * D, -weight, centre, t * D, D);
-      multiplyPacked(scratch, t * D, spread, t * own, vectors, t * D, D);
+      multiplyPacked(scratch, t * D, spread, t * momentSize, vectors, t * D, D);
     }
-    addProduct(gradient, columnsOf(centres, K, K), rowsOf(scratch, D, D), K, D, T - 1);
+    addProduct(gradient, columnsOf(softmaxBoundWeights, K, K), rowsOf(scratch, D, D), K, D, T - 1);
 
     addScaled(statistics.firstCounts, 0, 1, states.entering, K, K);
     addScaled(statistics.firstExpected, 0, 1, expected, K, K);
     statistics.pathGradient[0] +=
       states.addCounts(statistics.counts, this.edges, T) -
-      odds.addPairs(statistics.expected, this.sources, tilted, T);
+      odds.addPairs(statistics.expected, this.sources, expLogitsUpper, T);
     this.addCurvature(statistics, moments, T);
   }
 
   /** With a memory, h follows a running mean of x, which then stands in for x. */
   private addCurvature(
-    { curvature, pathSums, pathSquares }: LawStatistics,
+    { curvature, pathSums, pathSquares }: TransitionStatistics,
     moments: Float64Array,
     T: number,
   ): void {
     const { K, sources, spread, scratch: features } = this;
-    const { D, own, ownAt, meanAt, stride } = this.layout;
-    const { odds, normaliser, tilted } = this.edges;
+    const { D, momentSize, momentOffset, meanOffset, stride } = this.layout;
+    const { odds, normaliser, expLogitsUpper } = this.edges;
     const influence = odds instanceof PathOdds ? odds.influence : null;
-    features[meanAt + D] = 1;
+    features[meanOffset + D] = 1;
     for (let t = 1; t < T; t++) {
-      const keep = t > 1 ? this.U.own : 0;
-      const mean = (t - 1) * stride + ownAt + meanAt;
+      const keep = t > 1 ? this.U.diagonal : 0;
+      const mean = (t - 1) * stride + momentOffset + meanOffset;
       for (let i = 0, at = 0; i < D; i++) {
-        const feature = (features[meanAt + i] = keep * features[meanAt + i] + (1 - keep) * moments[mean + i]);
+        const feature = (features[meanOffset + i] =
+          keep * features[meanOffset + i] + (1 - keep) * moments[mean + i]);
         for (let j = 0; j <= i; j++, at++)
-          features[at] = spread[t * own + at] + feature * features[meanAt + j];
+          features[at] = spread[t * momentSize + at] + feature * features[meanOffset + j];
       }
       for (let i = 0; i < K; i++) {
         const inverse = 1 / normaliser[t * K + i];
@@ -298,14 +329,14 @@ export class TransitionTerm {
         if (source < NEGLIGIBLE * inverse) continue;
         const row = t * odds.stride + i * K;
         for (let j = 0; j < K; j++) {
-          const share = (t > 1 ? odds.E[row + j] : 1) * tilted[t * K + j];
+          const share = (t > 1 ? odds.E[row + j] : 1) * expLogitsUpper[t * K + j];
           let weight = source * share * (1 - share * inverse);
           if (weight < NEGLIGIBLE || j === i) continue;
           if (weight < SMALL) {
             if (t % SAMPLED !== j % SAMPLED) continue;
             weight *= SAMPLED;
           }
-          addScaled(curvature, (i * K + j) * own, weight, features, 0, own);
+          addScaled(curvature, (i * K + j) * momentSize, weight, features, 0, momentSize);
           if (!influence) continue;
           const slope = influence[row + j] - influence[row + i];
           pathSums[i * K + j] += weight * slope;

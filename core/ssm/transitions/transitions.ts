@@ -8,8 +8,10 @@ import { matrix } from './matrix.ts';
 
 export const TRANSITION_LAWS = { matrix, diffusion };
 
+export type LawName = keyof typeof TRANSITION_LAWS;
+
 /** The parameters of any law. `kind` is its name in the table. */
-export type Transitions = ReturnType<(typeof TRANSITION_LAWS)[keyof typeof TRANSITION_LAWS]['moved']>;
+export type Transitions<Name extends LawName = LawName> = ReturnType<(typeof TRANSITION_LAWS)[Name]['moved']>;
 
 export const lawOf = ({ kind }: Transitions): TransitionLaw<Transitions> => TRANSITION_LAWS[kind];
 
@@ -27,8 +29,8 @@ export function selectTransitions(transitions: Transitions, states: readonly num
     ...transitions,
     ...lawOf(transitions).selectStates?.(transitions, states),
     initial: initial.map((p) => p / total),
-    gain: pick(transitions.gain),
-    bias: pick(transitions.bias),
+    recurrentWeights: pick(transitions.recurrentWeights),
+    recurrentBias: pick(transitions.recurrentBias),
   } as Transitions;
 }
 
@@ -38,13 +40,19 @@ export interface SoftmaxForm extends Softmax, Omit<Recurrence, 'initial'> {
 }
 
 export function softmaxForm(transitions: Transitions): SoftmaxForm {
-  const { initial, gain, bias } = transitions;
+  const { initial, recurrentWeights, recurrentBias } = transitions;
   const logInitial = initial.map(Math.log);
-  return { K: initial.length, logInitial, gain, bias, ...lawOf(transitions).softmax(transitions) };
+  return {
+    K: initial.length,
+    logInitial,
+    recurrentWeights,
+    recurrentBias,
+    ...lawOf(transitions).softmax(transitions),
+  };
 }
 
 /** h along one path of states, as the sampler and each component of the causal filter follow it. */
-export class Field {
+export class RecurrentLogits {
   /** [K] h_t. */
   readonly h: Float64Array;
   /** [K] The logits of z_t. */
@@ -65,10 +73,10 @@ export class Field {
    */
   advance(t: number, from: number, v: Float64Array): void {
     const { h, logits, previous } = this;
-    const { K, G, logInitial, gain, bias, U, path } = this.form;
+    const { K, G, logInitial, recurrentWeights, recurrentBias, U, path } = this.form;
     for (let k = 0; k < K; k++) {
       previous[k] = h[k];
-      h[k] = bias[k] + dot(gain, k * v.length, v, 0, v.length);
+      h[k] = recurrentBias[k] + dot(recurrentWeights, k * v.length, v, 0, v.length);
     }
     if (t > 1) {
       addTridiagonal(h, 0, -1, U, h, 0, K);

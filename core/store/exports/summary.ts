@@ -20,7 +20,7 @@ function scalarsOf(law: DiffusionTransitions | null, binSeconds: number | null):
     decay: lambda,
     sigma: memory === 'path' ? sigma : null,
     fixed: law.fixed.map((name) => flags[name]),
-    orderMatters: law.bias.length > 1 && orderWarning(law) === null,
+    orderMatters: law.recurrentBias.length > 1 && orderWarning(law) === null,
   };
 }
 
@@ -48,7 +48,7 @@ export function fitSummary(
       population && population.projection.varianceExplained.reduce((sum, share) => sum + share),
     states: fit.model.K,
     latents: fit.model.D,
-    scalars: scalarsOf(diffusionOf(fit.model.law), dataset.binSeconds),
+    scalars: scalarsOf(diffusionOf(fit.model.transitions), dataset.binSeconds),
     activeStates: fit.activeStates,
     medianDwellBins: fit.medianDwellBins,
     seconds: fit.seconds,

@@ -21,7 +21,7 @@ export function latentsPhrase({ spec, model: { D } }: Estimated): string {
     : `${size} (${latentsOrigin(D)}; at least as many ${correlations} exceeded noise)`;
 }
 
-function algorithmSentences({ spec, model: { K, law } }: Estimated): Sentence[] {
+function algorithmSentences({ spec, model: { K, transitions: law } }: Estimated): Sentence[] {
   const estimated = 'Parameters were maximum a posteriori estimates, found by';
   if (K === 1 && EMISSION_FAMILIES[spec.emissions].linearGaussian)
     return [`${estimated} expectation–maximisation (EM) with an exact E-step (Kalman smoothing).`];
@@ -37,8 +37,12 @@ function algorithmSentences({ spec, model: { K, law } }: Estimated): Sentence[] 
   ];
 }
 
-function priorSentences({ spec, model: { K, law } }: Estimated, binSeconds: number | null): Sentence[] {
-  const { flow, noise, first, sticky, gain, bias, loading, floorSteps, softmaxSteps } = STRENGTH;
+function priorSentences(
+  { spec, model: { K, transitions: law } }: Estimated,
+  binSeconds: number | null,
+): Sentence[] {
+  const { flow, noise, first, sticky, recurrentWeights, recurrentBias, loading, floorSteps, softmaxSteps } =
+    STRENGTH;
   const { unit, time } = timeUnit(binSeconds);
   const isDiffusion = diffusionOf(law) !== null;
   const ofSwitching = [
@@ -46,7 +50,7 @@ function priorSentences({ spec, model: { K, law } }: Estimated, binSeconds: numb
     `their noise covariances towards their harmonic mean (worth ${noise} bins)`,
     `transitions towards stays of ${rounded(time(priorDwell(binSeconds)))} ${unit} (worth ${sticky} steps from each state)`,
     spec.model !== 'slds' &&
-      `the ${isDiffusion ? 'steady-state ' : ''}recurrent weights and biases towards 0 (Gaussian, SD ${gain} and ${bias})`,
+      `the ${isDiffusion ? 'steady-state ' : ''}recurrent weights and biases towards 0 (Gaussian, SD ${recurrentWeights} and ${recurrentBias})`,
     isDiffusion &&
       spec.alpha === null &&
       `the floor α towards 0 (worth ${floorSteps} steps by the floor and ${softmaxSteps} by the softmax)`,

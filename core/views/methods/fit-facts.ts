@@ -7,6 +7,7 @@ import { counted, rounded, timeUnit } from '../wording.ts';
 import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
 import { diffusionOf } from '../../ssm/transitions/transitions.ts';
 import type { DiffusionTransitions } from '../../ssm/transitions/diffusion.ts';
+import { channelCount } from '../../ssm/model.ts';
 
 /** A name and its value, in plain text. */
 export type Fact = [name: string, value: string];
@@ -83,11 +84,11 @@ export function modelFacts({ spec, model }: Described, binSeconds: number | null
     ['Model', `${MODEL_LABELS[spec.model]}${memory}`],
     [
       'Emissions',
-      `${EMISSION_FAMILIES[spec.emissions].label}${of}, ${counted(model.emissions.d.length, 'channel')}`,
+      `${EMISSION_FAMILIES[spec.emissions].label}${of}, ${counted(channelCount(model), 'channel')}`,
     ],
     ['States K', `${model.K}${bound}${kept}`],
     ['Latents D', `${model.D}${spec.latents === null ? `, ${latentsOrigin(model.D)}` : ''}`],
-    ...lawFacts(diffusionOf(model.law), binSeconds),
+    ...lawFacts(diffusionOf(model.transitions), binSeconds),
     ['Seed', String(spec.seed)],
     ...starts,
   ];

@@ -122,7 +122,7 @@ function inputSentence({ recipe, inputs, events }: Study['dataset']): Sentence {
 }
 
 function lawSentences({ dataset: { binSeconds }, fit: { spec, model } }: Study): Sentence[] {
-  const [law, { K }] = [diffusionOf(model.law), model];
+  const [law, { K }] = [diffusionOf(model.transitions), model];
   if (spec.model !== 'irslds' || !switches(spec)) return [];
   const pruning = spec.keepStates
     ? `All ${K} states were kept, with no penalty on their number.`

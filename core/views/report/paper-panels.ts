@@ -72,7 +72,7 @@ export function paperPanels(
   components: Figure | null,
   names: string[],
 ): { sheet: Sheet; panels: PaperPanel[]; captions: string } {
-  const { law } = fit.model;
+  const law = fit.model.transitions;
   const trial = firstHeldOut(dataset);
   const rasters: Entry[] = [
     { name: 'State raster', figure: stateRaster(dataset, posterior.z, { names }), wideLegend: true },

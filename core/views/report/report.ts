@@ -53,7 +53,7 @@ function arrangedRaster(dataset: Dataset, z: Int32Array, names: string[]): Figur
 }
 
 function lineSection(dataset: Dataset, fit: Fit, names: string[], height: number): string {
-  const { law } = fit.model;
+  const law = fit.model.transitions;
   const { line } = fit.posterior;
   if (!line) return '';
   const warning = orderWarning(law);

@@ -101,7 +101,7 @@ export function interpolatedRaster(
   { interpolated }: Pick<Line, 'interpolated'>,
   options: TrialOrder & StateLook = {},
 ): Figure {
-  const figure = raster(timeline, byPlace(interpolated, law.bias.length, options), options);
+  const figure = raster(timeline, byPlace(interpolated, law.recurrentBias.length, options), options);
   return { ...figure, caption: sentences(figure.caption, orderWarning(law)) };
 }
 
@@ -166,7 +166,7 @@ export function meanInfluence(
   influence: Float64Array,
   options: TrialOrder & StateLook = {},
 ): Figure {
-  const K = law.bias.length;
+  const K = law.recurrentBias.length;
   const arrangement = arrangeTrials(timeline, options);
   const { groups, group } = arrangement;
   const add = (bin: number, sums: Float64Array): boolean => {
@@ -245,7 +245,7 @@ export function influenceField(
 ): Figure {
   const [from, end] = timeline.offsets.subarray(trial);
   const to = Math.min(end, from + MOST_STEPS);
-  const K = law.bias.length;
+  const K = law.recurrentBias.length;
   const alone = {
     ...timeline,
     offsets: Int32Array.of(0, to - from),

@@ -2,7 +2,7 @@
 import { mostTuned, readoutOf } from '../../analysis/dynamics/rates.ts';
 import type { TrialDetail } from '../../analysis/trials/trial-detail.ts';
 import { channelNames, type Dataset, type Population, type Timeline, unitNames } from '../../data/dataset.ts';
-import type { Model } from '../../ssm/model.ts';
+import { type Model, soleReadout } from '../../ssm/model.ts';
 import { range } from '../../numerics/matrices.ts';
 import type { Figure } from '../plot/figure.ts';
 import { lanesCaption, lanesOf } from './mark-lanes.ts';
@@ -62,9 +62,9 @@ type Described = Timeline &
 export const sourceNames = (dataset: Described): string[] =>
   dataset.population ? unitNames(dataset.population.units) : channelNames(dataset);
 
-function rateCaption({ population, binSeconds }: Described, { emissions }: Model): string {
+function rateCaption({ population, binSeconds }: Described, model: Model): string {
   const expected =
-    EMISSION_FAMILIES[emissions.family].counts &&
+    EMISSION_FAMILIES[soleReadout(model).family].counts &&
     'Reconstructed rates are those expected from the latents’ means and variances.';
   if (!population) return expected || 'The reconstruction is from the mean latents.';
   return (
@@ -89,7 +89,7 @@ export function trialFigure(
   const scene: TrialScene = { detail, look: options, time, times };
   const shows = (panel: TrialPanel): boolean => !hidden.includes(panel);
 
-  const readout = readoutOf(model.emissions, dataset.population?.projection);
+  const readout = readoutOf(soleReadout(model), dataset.population?.projection);
   const names = sourceNames(dataset);
   const all = range(names.length);
   const source = options.source ?? mostTuned(readout);

@@ -44,7 +44,7 @@ const [{ fit, analyses, origin }, dataset] = await Promise.all([
   valueOf(api.getDataset({ id: item.parent as number })),
 ]);
 
-const hasLine = diffusionOf(fit.model.law) !== null && fit.model.K > 1;
+const hasLine = diffusionOf(fit.model.transitions) !== null && fit.model.K > 1;
 const TABS = {
   raster: 'State raster',
   trial: 'Trial',

@@ -9,7 +9,7 @@ import SelectionPanel from './SelectionPanel.vue';
 
 defineProps<{ fileName: string }>();
 const { dataset, fit, look, order, binValues } = useExploring();
-const { law } = fit.model;
+const law = fit.model.transitions;
 const warning = orderWarning(law);
 const reply = computed(() => binValues('influence'));
 const figure = computed(

@@ -31,9 +31,9 @@ const figure = computed(() => {
   const values = reply.value.value;
   return show.value === 'certainty'
     ? stateRaster(dataset, z, { ...options, certainty: values })
-    : interpolatedRaster(dataset, fit.model.law, { interpolated: values }, options);
+    : interpolatedRaster(dataset, fit.model.transitions, { interpolated: values }, options);
 });
-const warning = orderWarning(fit.model.law);
+const warning = orderWarning(fit.model.transitions);
 const rows = computed(() => rasterRows(dataset, arrangement.value));
 
 function open({ x, y }: { x: number; y: number }): void {

@@ -17,6 +17,7 @@ import StepPicker from '../../components/StepPicker.vue';
 import { pageNames } from '../../format.ts';
 import { useExploring } from './exploring.ts';
 import SelectionPanel from './SelectionPanel.vue';
+import { soleReadout } from '../../../core/ssm/model.ts';
 
 const { hasLine } = defineProps<{ fileName: string; hasLine: boolean }>();
 const { dataset, fit, selection, look, arrangement, trial, part, detail } = useExploring();
@@ -24,7 +25,7 @@ const { offsets, population } = dataset;
 const { model } = fit;
 
 const sources = sourceNames(dataset);
-const usualSource = mostTuned(readoutOf(model.emissions, population?.projection));
+const usualSource = mostTuned(readoutOf(soleReadout(model), population?.projection));
 const source = computed(() => selection.source ?? usualSource);
 const latentPages = pageNames('Latents', model.D, TRIAL_LATENTS);
 const latentPage = computed(() => Math.min(selection.latentPage, latentPages.length - 1));

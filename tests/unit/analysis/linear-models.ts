@@ -1,10 +1,10 @@
 // Models with dynamics that are known in closed form.
 import type { FittedPaths } from '../../../core/analysis/dynamics/linear-dynamics.ts';
-import type { Model } from '../../../core/ssm/model.ts';
-import { sampleTrials } from '../../../core/ssm/sampling/sample.ts';
+import { type Model, wholeReadout } from '../../../core/ssm/model.ts';
 import { range } from '../../../core/numerics/matrices.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { timelineOf } from './scenarios.ts';
+import { sampleTrials } from '../../../core/ssm/sampling/trials.ts';
 
 export interface LinearState {
   A: number[][];
@@ -28,13 +28,13 @@ export function modelOf(states: LinearState[], noise = 0.01): Model {
     K,
     D,
     M,
-    law: {
+    transitions: {
       kind: 'matrix',
       recurrent: false,
       G: eye(K, 3),
       initial: new Float64Array(K).fill(1 / K),
-      gain: new Float64Array(K * (D + M)),
-      bias: new Float64Array(K),
+      recurrentWeights: new Float64Array(K * (D + M)),
+      recurrentBias: new Float64Array(K),
     },
     dynamics: {
       A: stack(({ A }) => A.flat()),
@@ -44,13 +44,15 @@ export function modelOf(states: LinearState[], noise = 0.01): Model {
       mu0: new Float64Array(D),
       Sigma0: eye(D, noise),
     },
-    emissions: {
-      family: 'gaussian',
-      C: eye(D, 1),
-      d: new Float64Array(D),
-      used: new Uint8Array(D).fill(1),
-      obsVar: new Float64Array(D).fill(0.01),
-    },
+    readouts: [
+      wholeReadout({
+        family: 'gaussian',
+        C: eye(D, 1),
+        d: new Float64Array(D),
+        used: new Uint8Array(D).fill(1),
+        obsVar: new Float64Array(D).fill(0.01),
+      }),
+    ],
   };
 }
 

@@ -52,8 +52,8 @@ describe('a held-out value whose square overflows', () => {
 });
 
 test('a model that overflows gives no labels, forecast or sample', async () => {
-  const { emissions } = fit.model;
-  const model = { ...fit.model, emissions: { ...emissions, obsVar: emissions.obsVar.map(() => Infinity) } };
+  const [emissions] = fit.model.readouts;
+  const model = { ...fit.model, readouts: [{ ...emissions, obsVar: emissions.obsVar.map(() => Infinity) }] };
   const out = join(folderWith(), 'sample.npz');
   for (const request of [
     { kind: 'apply', saved: { ...saved, model }, path, spec: applySpec.parse({}), threads: 1 },

@@ -1,16 +1,16 @@
 import * as fc from 'fast-check';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { UserError } from '../../../core/errors.ts';
-import { sampleTrials } from '../../../core/ssm/sampling/sample.ts';
 import { range } from '../../../core/numerics/matrices.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { accuracy, datasetOf, fit, isFiniteThroughout, perBin, randomModel } from './helpers.ts';
 import { drawFit, randomFits } from './random-fits.ts';
+import { sampleTrials } from '../../../core/ssm/sampling/trials.ts';
 
 const N = 8;
 const truth = randomModel({ K: 3, D: 2, N, law: 'slds' });
 truth.dynamics.b.set([0.8, 0, -0.4, 0.7, -0.4, -0.7]);
-truth.law.G = truth.law.G.map((logit, at) => logit + (at % 4 === 0 ? 2 : 0));
+truth.transitions.G = truth.transitions.G.map((logit, at) => logit + (at % 4 === 0 ? 2 : 0));
 const lengths = new Array(30).fill(60);
 const { y, z } = sampleTrials(truth, lengths, seededRandom(1));
 const fitTo = (values, trials = lengths) => fit(datasetOf(values, trials), { states: 3, starts: 2 });

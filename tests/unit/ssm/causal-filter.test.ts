@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { label } from '../../../core/ssm/evaluate/label.ts';
-import { drawIndex, sampleTrials } from '../../../core/ssm/sampling/sample.ts';
+import { inferPosterior } from '../../../core/ssm/evaluate/infer.ts';
+import { drawIndex } from '../../../core/ssm/sampling/sample.ts';
 import { logFactorial } from '../../../core/numerics/distributions.ts';
 import { range } from '../../../core/numerics/matrices.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
@@ -13,14 +13,18 @@ import {
   randomModel,
   seriesOf,
 } from './helpers.ts';
+import { sampleTrials } from '../../../core/ssm/sampling/trials.ts';
 
 function logPredictive(model, y, u = null) {
-  return label({ series: seriesOf(y, [y.length / model.emissions.d.length], u), chunk: ONE_TRIAL, model })
-    .logPredictive;
+  return inferPosterior({
+    series: seriesOf(y, [y.length / model.readouts[0].d.length], u),
+    chunk: ONE_TRIAL,
+    model,
+  }).logPredictive;
 }
 
 /** A bootstrap particle filter's estimate of log p(y), for D = 2. Each particle carries its own influence w. */
-function particleScore({ K, M, law, dynamics, emissions }, y, u, particles) {
+function particleScore({ K, M, transitions: law, dynamics, readouts: [emissions] }, y, u, particles) {
   const random = seededRandom(8);
   const N = emissions.d.length;
   const { alpha = 0, beta = 0, kappa = 0, lambda = 1, sigma = 0 } = law;
@@ -43,7 +47,9 @@ function particleScore({ K, M, law, dynamics, emissions }, y, u, particles) {
     v.reduce((sum, entry, i) => sum + weights[row * v.length + i] * entry, 0);
   const move = ({ x, z, h, own }, t) => {
     const input = [...u.subarray(t * M, t * M + M)];
-    const drive = range(K).map((k) => law.bias[k] + linear(law.gain, k, [...x, ...input]));
+    const drive = range(K).map(
+      (k) => law.recurrentBias[k] + linear(law.recurrentWeights, k, [...x, ...input]),
+    );
     const nextH =
       t === 1 ? drive : diffuse(h.map((entry, k) => entry - drive[k])).map((entry, k) => entry + drive[k]);
     let nextOwn = law.kind === 'matrix' ? [...law.G.subarray(z * K, z * K + K)] : steady[z];
@@ -138,7 +144,7 @@ describe('the causal filter', () => {
       );
       const share = (holds) =>
         total(weights.map((weight, i) => (holds(paths[i]) ? weight : 0))) / total(weights);
-      const { stateProbability, switchProbability } = label({ series, chunk: ONE_TRIAL, model });
+      const { stateProbability, switchProbability } = inferPosterior({ series, chunk: ONE_TRIAL, model });
       return range(T).flatMap((t) => [
         Math.abs(stateProbability[t * K] - share((z) => z[t] === 0)),
         Math.abs(switchProbability[t] - share((z) => t > 0 && z[t] !== z[t - 1])),

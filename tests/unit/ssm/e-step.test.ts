@@ -1,9 +1,9 @@
 import { inverse, Matrix, CholeskyDecomposition } from 'ml-matrix';
 import { describe, expect, it } from 'vitest';
 
-import { CausalFilter } from '../../../core/ssm/messages/switching-filter.ts';
-import { lawLogPrior } from '../../../core/ssm/transitions/prior.ts';
-import { lawGradient, movedLaw } from '../../../core/ssm/transitions/m-step.ts';
+import { ImmFilter } from '../../../core/ssm/messages/switching-filter.ts';
+import { transitionsLogPrior } from '../../../core/ssm/transitions/prior.ts';
+import { transitionsGradient, movedTransitions } from '../../../core/ssm/transitions/m-step.ts';
 import { halveStep, layoutOf, meansOf, unpack } from '../../../core/ssm/messages/moments.ts';
 import { priorFor } from '../../../core/ssm/priors.ts';
 
@@ -32,14 +32,14 @@ function trial(shape, T) {
 
 /** The moments of given means, with the covariances of `moments`, scaled. */
 function withMeans(moments, means, layout, covarianceScale = 1) {
-  const { D, ownAt, meanAt, stride } = layout;
+  const { D, momentOffset, meanOffset, stride } = layout;
   const old = meansOf(moments, layout);
   const out = copyToWorkspace(moments);
   const move = (at, a, b) =>
     (out[at] = covarianceScale * (moments[at] - old[a] * old[b]) + means[a] * means[b]);
   for (let t = 0; t < means.length / D; t++) {
-    for (let i = 0, at = t * stride + ownAt; i < D; i++) {
-      out[t * stride + ownAt + meanAt + i] = means[t * D + i];
+    for (let i = 0, at = t * stride + momentOffset; i < D; i++) {
+      out[t * stride + momentOffset + meanOffset + i] = means[t * D + i];
       for (let j = 0; j <= i; j++) move(at++, t * D + i, t * D + j);
       for (let j = 0; j < D && t > 0; j++) move(t * stride + i * D + j, t * D + i, (t - 1) * D + j);
     }
@@ -60,9 +60,12 @@ describe('the latent posterior', () => {
     const model = randomModel(shape);
     const { y, u, series } = drawTrial(model, T);
     if (T > 5) y.fill(NaN, 2 * N - 1, 3 * N);
-    const { latents, stateProbability } = startedTrial(model, series);
+    const { posterior, stateProbability } = startedTrial(model, series);
 
-    const { dynamics, emissions } = model;
+    const {
+      dynamics,
+      readouts: [emissions],
+    } = model;
     const precision = Matrix.zeros(T * D, T * D);
     const pull = Matrix.zeros(T * D, 1);
     const at = (block, t) => Matrix.zeros(block.rows, T * D).setSubMatrix(block, 0, t * D);
@@ -97,34 +100,34 @@ describe('the latent posterior', () => {
 
     const layout = layoutOf(D);
     const block = (s, t) => second.subMatrix(s * D, s * D + D - 1, t * D, t * D + D - 1).to1DArray();
-    expect(largestGap(meansOf(latents.moments, layout), mean.to1DArray())).toBeLessThan(1e-10);
+    expect(largestGap(meansOf(posterior.moments, layout), mean.to1DArray())).toBeLessThan(1e-10);
     for (let t = 0; t < T; t++) {
       const row = t * layout.stride;
       expect(
-        largestGap(unpack(latents.moments, row + layout.ownAt, D).to1DArray(), block(t, t)),
+        largestGap(unpack(posterior.moments, row + layout.momentOffset, D).to1DArray(), block(t, t)),
       ).toBeLessThan(1e-10);
       if (t > 0)
-        expect(largestGap(latents.moments.subarray(row, row + D * D), block(t, t - 1))).toBeLessThan(1e-10);
+        expect(largestGap(posterior.moments.subarray(row, row + D * D), block(t, t - 1))).toBeLessThan(1e-10);
     }
     const root = new CholeskyDecomposition(Matrix.add(precision, precision.transpose()).div(2))
       .lowerTriangularMatrix;
     const entropy = root
       .diag()
       .reduce((total, entry) => total + 0.5 * Math.log(2 * Math.PI * Math.E) - Math.log(entry), 0);
-    expect(latents.entropy[0]).toBeCloseTo(entropy, 9);
+    expect(posterior.entropy[0]).toBeCloseTo(entropy, 9);
   });
 
   it('halves a step in means and covariances', () => {
-    const { model, series, latents } = trial({ K: 3, D: 2, N: 3 }, 5);
+    const { model, series, posterior } = trial({ K: 3, D: 2, N: 3 }, 5);
     const layout = layoutOf(2);
-    const other = startedTrial(model, series, 9).latents;
-    const [a, b] = [latents, other].map(({ moments }) => meansOf(moments, layout));
+    const other = startedTrial(model, series, 9).posterior;
+    const [a, b] = [posterior, other].map(({ moments }) => meansOf(moments, layout));
     const middle = a.map((entry, i) => (entry + b[i]) / 2);
-    const [first, second] = [latents, other].map(({ moments }) => withMeans(moments, middle, layout));
-    halveStep(latents, other, layout);
+    const [first, second] = [posterior, other].map(({ moments }) => withMeans(moments, middle, layout));
+    halveStep(posterior, other, layout);
     expect(
       largestGap(
-        latents.moments,
+        posterior.moments,
         first.map((entry, i) => (entry + second[i]) / 2),
       ),
     ).toBeLessThan(1e-12);
@@ -133,49 +136,58 @@ describe('the latent posterior', () => {
 
 describe('the bound', () => {
   it('stays a bound under a law so sharp that its weights underflow', () => {
-    const { model, series, step, latents, spare } = trial({ K: 3, D: 2, N: 6 }, 30);
+    const { model, series, step, posterior, spare } = trial({ K: 3, D: 2, N: 6 }, 30);
     const sharp = loadedStep(
-      { ...model, law: { ...model.law, gain: model.law.gain.map((gain) => 300 * gain) } },
+      {
+        ...model,
+        transitions: {
+          ...model.transitions,
+          recurrentWeights: model.transitions.recurrentWeights.map((gain) => 300 * gain),
+        },
+      },
       series,
     );
-    const before = sharp.updateStates(latents);
-    const after = before + sharp.updateLatents(latents, spare);
-    expect(after).toBeLessThan(step.updateStates(latents));
+    const before = sharp.updateStates(posterior);
+    const after = before + sharp.updateLatents(posterior, spare);
+    expect(after).toBeLessThan(step.updateStates(posterior));
     expect(sharp.updateStates(spare)).toBeGreaterThanOrEqual(before);
   });
 
   it.each([0, 2])('is the exact likelihood for an LDS with %i inputs', (M) => {
-    const { model, y, u, step, latents, T } = trial({ K: 1, D: 3, M, N: 4 }, 9);
-    expect(step.updateStates(latents)).toBeCloseTo(denseLogLikelihood(model, y, new Array(T).fill(0), u), 9);
+    const { model, y, u, step, posterior, T } = trial({ K: 1, D: 3, M, N: 4 }, 9);
+    expect(step.updateStates(posterior)).toBeCloseTo(
+      denseLogLikelihood(model, y, new Array(T).fill(0), u),
+      9,
+    );
   });
 
   it.each([
     [3, 4000],
     [32, 70],
   ])("is the causal filter's likelihood for an LDS with D = %i over %i bins", (D, T) => {
-    const { model, step, latents } = trial({ K: 1, D, N: D + 1 }, T);
-    const { logPredictive } = new CausalFilter(model).run(step);
-    expect(step.updateStates(latents)).toBeCloseTo(
+    const { model, step, posterior } = trial({ K: 1, D, N: D + 1 }, T);
+    const { logPredictive } = new ImmFilter(model).run(step);
+    expect(step.updateStates(posterior)).toBeCloseTo(
       logPredictive.reduce((a, b) => a + b),
       7,
     );
   });
 
   it("rises towards an SLDS's exact likelihood, and stays below it", () => {
-    const { model, y, x, step, latents, spare, T } = trial({ K: 2, D: 2, N: 6, law: 'slds' }, 6);
+    const { model, y, x, step, posterior, spare, T } = trial({ K: 2, D: 2, N: 6, law: 'slds' }, 6);
     const P = plainTransitions(model, x);
     const likelihood = allPaths(2, T).map((z) =>
       z.reduce((p, k, t) => p * (t ? P[t].get(z[t - 1], k) : 1), Math.exp(denseLogLikelihood(model, y, z))),
     );
     const exact = Math.log(likelihood.reduce((a, b) => a + b));
-    let bound = -Infinity;
-    for (let i = 0, [from, to] = [latents, spare]; i < 20; i++, [from, to] = [to, from]) {
+    let elbo = -Infinity;
+    for (let i = 0, [from, to] = [posterior, spare]; i < 20; i++, [from, to] = [to, from]) {
       const next = step.updateStates(from);
-      expect(next).toBeGreaterThanOrEqual(bound - 1e-9);
-      bound = next + step.updateLatents(from, to);
+      expect(next).toBeGreaterThanOrEqual(elbo - 1e-9);
+      elbo = next + step.updateLatents(from, to);
     }
-    expect(bound).toBeLessThan(exact);
-    expect(bound).toBeGreaterThan(exact - 1.5);
+    expect(elbo).toBeLessThan(exact);
+    expect(elbo).toBeGreaterThan(exact - 1.5);
   });
 });
 
@@ -184,15 +196,15 @@ describe.each(['rslds', 'irslds'])('the transitions of an %s', (law) => {
   const layout = layoutOf(3);
 
   it('match the plain K × K recurrence', () => {
-    const { model, x, latents, T } = trial(shape, 12);
-    const term = new TransitionTerm(model.law, layout, T);
-    term.evaluate({ ...latents, moments: withMeans(latents.moments, x, layout, 0) }, T, true);
-    const { lead, normaliser, softmaxShare, floor } = term.edges;
+    const { model, x, posterior, T } = trial(shape, 12);
+    const term = new TransitionTerm(model.transitions, layout, T);
+    term.evaluate({ ...posterior, moments: withMeans(posterior.moments, x, layout, 0) }, T, true);
+    const { expLogits, normaliser, softmaxShare, floor } = term.edges;
     const plain = plainTransitions(model, x);
     for (let t = 1; t < T; t++) {
       const P = term.edges.odds.E.map(
         (odds, at) =>
-          (softmaxShare * (t > 1 ? odds : 1) * lead[t * 4 + (at % 4)]) / normaliser[t * 4 + (at >> 2)] +
+          (softmaxShare * (t > 1 ? odds : 1) * expLogits[t * 4 + (at % 4)]) / normaliser[t * 4 + (at >> 2)] +
           floor,
       );
       expect(largestGap(P, plain[t].to1DArray())).toBeLessThan(1e-12);
@@ -200,37 +212,40 @@ describe.each(['rslds', 'irslds'])('the transitions of an %s', (law) => {
   });
 
   it('have the gradient in q(x) of finite differences', () => {
-    const { model, step, latents, T } = trial(shape, 7);
-    step.updateStates(latents);
-    const term = new TransitionTerm(model.law, layout, T);
+    const { model, step, posterior, T } = trial(shape, 7);
+    step.updateStates(posterior);
+    const term = new TransitionTerm(model.transitions, layout, T);
     const valueAt = (moments) => {
-      term.evaluate({ ...latents, moments }, T, true);
+      term.evaluate({ ...posterior, moments }, T, true);
       // `expect` leaves out a shift of the logits that cancels between entering and leaving.
       return term.expect(step.states, T);
     };
-    valueAt(latents.moments);
-    const quadratic = new Float64Array(latents.moments.length);
-    term.addQuadratic(quadratic, latents.moments, T);
-    latents.moments.forEach((_, at) => {
+    valueAt(posterior.moments);
+    const quadratic = new Float64Array(posterior.moments.length);
+    term.addQuadratic(quadratic, posterior.moments, T);
+    posterior.moments.forEach((_, at) => {
       if ((at + 1) % layout.stride === 0) return; // the constant 1
       expect(quadratic[at]).toBeCloseTo(
-        slope((h) => valueAt(latents.moments.with(at, latents.moments[at] + h))),
+        slope((h) => valueAt(posterior.moments.with(at, posterior.moments[at] + h))),
         7,
       );
     });
   });
 
   it('have the gradient in their parameters of finite differences', () => {
-    const { model, series, step, latents } = trial({ ...shape, M: 1 }, 9);
+    const { model, series, step, posterior } = trial({ ...shape, M: 1 }, 9);
     const prior = priorFor(3, new Float64Array(3), 0.02);
     const statistics = step.emptyStatistics();
-    step.updateStates(latents);
-    step.addLawStatistics(statistics);
+    step.updateStates(posterior);
+    step.addTransitionStatistics(statistics);
     const objectiveAt = (change) => {
-      const moved = movedLaw(model.law, change);
-      return loadedStep({ ...model, law: moved }, series).updateStates(latents) + lawLogPrior(moved, prior);
+      const moved = movedTransitions(model.transitions, change);
+      return (
+        loadedStep({ ...model, transitions: moved }, series).updateStates(posterior) +
+        transitionsLogPrior(moved, prior)
+      );
     };
-    const gradient = lawGradient(model.law, statistics, prior);
+    const gradient = transitionsGradient(model.transitions, statistics, prior);
     expect(gradient).toHaveLength(law === 'irslds' ? 22 : 36);
     gradient.forEach((entry, at) => {
       expect(entry).toBeCloseTo(
@@ -243,11 +258,11 @@ describe.each(['rslds', 'irslds'])('the transitions of an %s', (law) => {
 
 describe('Poisson emissions', () => {
   it('have the expectation of quadrature', () => {
-    const { model, y, step, latents, T } = trial({ K: 2, D: 1, N: 3, family: 'poisson' }, 4);
-    const { C, d } = model.emissions;
+    const { model, y, step, posterior, T } = trial({ K: 2, D: 1, N: 3, family: 'poisson' }, 4);
+    const { C, d } = model.readouts[0];
     let expected = 0;
     for (let t = 0; t < T; t++) {
-      const [square, mean] = latents.moments.subarray(4 * t + 1);
+      const [square, mean] = posterior.moments.subarray(4 * t + 1);
       for (let e = -10; e < 10; e += 0.01) {
         const x = mean + e * Math.sqrt(square - mean ** 2);
         const logPoisson = (n) =>
@@ -260,7 +275,7 @@ describe('Poisson emissions', () => {
           (logPoisson(0) + logPoisson(1) + logPoisson(2));
       }
     }
-    expect(step.emissions.expect(latents.moments)).toBeCloseTo(expected, 9);
+    expect(step.emissions.expect(posterior.moments)).toBeCloseTo(expected, 9);
   });
 });
 
@@ -269,18 +284,18 @@ describe.each([
   { law: 'rslds', family: 'poisson' },
 ])('E-steps for %o', (options) => {
   it('end where finite differences of the bound vanish in every mean', () => {
-    const { step, latents, spare, y } = trial({ K: 3, D: 2, N: 5, ...options }, 8);
+    const { step, posterior, spare, y } = trial({ K: 3, D: 2, N: 5, ...options }, 8);
     y[7] = NaN;
     step.load(0);
     const layout = layoutOf(2);
     const steepest = () => {
-      const means = meansOf(latents.moments, layout);
+      const means = meansOf(posterior.moments, layout);
       const boundAt = (moved) =>
-        step.updateStates({ ...latents, moments: withMeans(latents.moments, moved, layout) });
+        step.updateStates({ ...posterior, moments: withMeans(posterior.moments, moved, layout) });
       return Math.max(...means.map((mean, at) => Math.abs(slope((h) => boundAt(means.with(at, mean + h))))));
     };
     expect(steepest()).toBeGreaterThan(0.1);
-    for (let i = 0, [from, to] = [latents, spare]; i < 200; i++, [from, to] = [to, from]) {
+    for (let i = 0, [from, to] = [posterior, spare]; i < 200; i++, [from, to] = [to, from]) {
       step.updateStates(from);
       step.updateLatents(from, to);
     }
@@ -298,12 +313,12 @@ describe('path memory', () => {
     const layout = layoutOf(D);
     const gaps = range(6).flatMap((seed) => {
       const model = randomModel({ K, D, N: 2, law: 'path', seed });
-      Object.assign(model.law, scalars);
+      Object.assign(model.transitions, scalars);
       // Noisy dynamics leave the states in doubt, so that the memory matters.
       model.dynamics.Q = model.dynamics.Q.map((entry) => 8 * entry);
       const { x, series } = drawTrial(model, T, seed);
-      const { step, latents } = startedTrial(model, series);
-      step.updateStates({ ...latents, moments: withMeans(latents.moments, x, layout, 0) });
+      const { step, posterior } = startedTrial(model, series);
+      step.updateStates({ ...posterior, moments: withMeans(posterior.moments, x, layout, 0) });
 
       const { A, b, Q } = model.dynamics;
       const likelihood = (t, k) =>

@@ -1,7 +1,7 @@
 // Poisson inference where rates span many orders of magnitude, against quadrature.
 import { describe, expect, it } from 'vitest';
 import { applyModel } from '../../../core/ssm/evaluate/apply.ts';
-import { CausalFilter } from '../../../core/ssm/messages/switching-filter.ts';
+import { ImmFilter } from '../../../core/ssm/messages/switching-filter.ts';
 import { sum } from '../../../core/numerics/dense.ts';
 import { range } from '../../../core/numerics/matrices.ts';
 import { datasetOf, fit, isFiniteThroughout, loadedStep, randomModel, seriesOf } from './helpers.ts';
@@ -12,10 +12,10 @@ function modelOf(C, d, { a = 0, noises = [1] } = {}) {
   const [K, D, N] = [noises.length, C[0].length, d.length];
   const model = randomModel({ K, D, N, law: 'slds', family: 'poisson' });
   const diagonal = (value) => range(D * D).map((at) => (at % (D + 1) ? 0 : value));
-  model.emissions.C.set(C.flat());
-  model.emissions.d.set(d);
-  model.law.initial.fill(1 / K);
-  model.law.G.fill(0);
+  model.readouts[0].C.set(C.flat());
+  model.readouts[0].d.set(d);
+  model.transitions.initial.fill(1 / K);
+  model.transitions.G.fill(0);
   model.dynamics.A.set(noises.flatMap(() => diagonal(a)));
   model.dynamics.Q.set(noises.flatMap(diagonal));
   model.dynamics.Sigma0.set(diagonal(1));
@@ -25,7 +25,7 @@ function modelOf(C, d, { a = 0, noises = [1] } = {}) {
 }
 
 const scoresOf = (model, rows) =>
-  new CausalFilter(model).run(loadedStep(model, seriesOf(Float64Array.from(rows.flat()), [rows.length])))
+  new ImmFilter(model).run(loadedStep(model, seriesOf(Float64Array.from(rows.flat()), [rows.length])))
     .logPredictive;
 
 const logFactorial = (count) => sum(range(count).map((i) => Math.log(i + 1)));
@@ -94,8 +94,10 @@ describe("the filter's score of a bin is a close lower bound", () => {
       [1e-3, 9],
     ];
     const model = modelOf([[1], [1]], d, { noises });
-    model.law.initial.set([1 - 1e-4, 1e-4]);
-    const exact = logSumExp(noises.map((q, k) => Math.log(model.law.initial[k]) + logEvidence(y, c, d, q)));
+    model.transitions.initial.set([1 - 1e-4, 1e-4]);
+    const exact = logSumExp(
+      noises.map((q, k) => Math.log(model.transitions.initial[k]) + logEvidence(y, c, d, q)),
+    );
     expectJustBelow(scoresOf(model, [[0, 0], y])[1], exact, 0.02);
   });
 });

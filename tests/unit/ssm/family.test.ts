@@ -1,11 +1,11 @@
 import { solve } from 'ml-matrix';
 import { describe, expect, it } from 'vitest';
 import { applyModel } from '../../../core/ssm/evaluate/apply.ts';
-import { CausalFilter } from '../../../core/ssm/messages/switching-filter.ts';
+import { ImmFilter } from '../../../core/ssm/messages/switching-filter.ts';
 import { forecast } from '../../../core/ssm/evaluate/forecast.ts';
-import { interpolatedMode } from '../../../core/ssm/evaluate/label.ts';
+import { interpolatedMode } from '../../../core/ssm/evaluate/infer.ts';
 import { nascarModel, simulateNascar } from '../../../core/simulate/nascar.ts';
-import { sampleLatents, sampleObservations, sampleTrials } from '../../../core/ssm/sampling/sample.ts';
+import { sampleLatents } from '../../../core/ssm/sampling/sample.ts';
 import { matrixAt, range } from '../../../core/numerics/matrices.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import {
@@ -20,6 +20,7 @@ import {
   randomModel,
   seriesOf,
 } from './helpers.ts';
+import { sampleObservations, sampleTrials } from '../../../core/ssm/sampling/trials.ts';
 
 function simulated(model, trials, bins, u = null) {
   const lengths = new Array(trials).fill(bins);
@@ -64,7 +65,8 @@ describe('an irSLDS', () => {
     { decay: 0 },
     { gamma: 0.1, decay: 0.4, memory: 'path', kappa: -0.5 },
   ])('holds %o fixed', async (fixed) => {
-    const { law } = (await fit(dataset, { states: 3, starts: 1, keepStates: true, ...fixed })).model;
+    const { transitions: law } = (await fit(dataset, { states: 3, starts: 1, keepStates: true, ...fixed }))
+      .model;
     expect({ ...law, gamma: law.beta, decay: law.lambda }).toMatchObject(fixed);
     expect(law.beta + law.lambda).toBeGreaterThan(0);
   });
@@ -81,7 +83,12 @@ describe('an irSLDS', () => {
     const model = randomModel({ K: 3, D: 2, M: 1, N: 8, law });
     const { series, u } = drawTrial(model, 40);
     const { z, x, line } = (await applyModel(model, series)).posterior;
-    const P = plainTransitions({ ...model, law: { ...model.law, alpha: 0, sigma: 0 } }, x, u, z);
+    const P = plainTransitions(
+      { ...model, transitions: { ...model.transitions, alpha: 0, sigma: 0 } },
+      x,
+      u,
+      z,
+    );
     for (let t = 2; t < 40; t++) {
       const odds = line.influence.slice(3 * t, 3 * t + 3).map(Math.exp);
       expect(
@@ -124,7 +131,7 @@ describe('a Poisson fit', () => {
 
   it.each([0, 5.5])('recovers the latents, and predicts hidden units, at a log rate of %d', async (level) => {
     const { dataset, x } = simulated(
-      { ...truth, emissions: { ...truth.emissions, d: truth.emissions.d.map((d) => d + level) } },
+      { ...truth, readouts: [{ ...truth.readouts[0], d: truth.readouts[0].d.map((d) => d + level) }] },
       30,
       50,
     );
@@ -212,17 +219,17 @@ describe('a saved model', () => {
     });
     const { x } = (await applyModel(model, seriesOf(y.slice().fill(NaN, 30), [15], u))).posterior;
     expect(largestGap(ahead.x.mean, x.subarray(20))).toBeLessThan(0.03);
-    const expected = matrixAt(x.subarray(20), 5, 2).mmul(matrixAt(model.emissions.C, 3, 2).transpose());
-    expect(largestGap(ahead.y.mean, expected.addRowVector([...model.emissions.d]).to1DArray())).toBeLessThan(
-      0.08,
-    );
+    const expected = matrixAt(x.subarray(20), 5, 2).mmul(matrixAt(model.readouts[0].C, 3, 2).transpose());
+    expect(
+      largestGap(ahead.y.mean, expected.addRowVector([...model.readouts[0].d]).to1DArray()),
+    ).toBeLessThan(0.08);
     expect(ahead.x.sd[8]).toBeGreaterThan(ahead.x.sd[0]);
   });
 
   it("forecasts a switching model's states by its transition matrix", async () => {
     const model = randomModel({ K: 3, D: 2, N: 6, law: 'slds' });
     const { y, x, series } = drawTrial(model, 20);
-    const now = new CausalFilter(model).run(loadedStep(model, series)).stateProbability.subarray(-3);
+    const now = new ImmFilter(model).run(loadedStep(model, series)).stateProbability.subarray(-3);
     const P = plainTransitions(model, x)[2];
     const ahead = forecast(model, seriesOf(y, [20]), 0, { steps: 2, draws: 6000, seed: 0 });
     expect(

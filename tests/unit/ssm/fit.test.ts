@@ -3,10 +3,10 @@ import { UserError } from '../../../core/errors.ts';
 
 import { MODELS } from '../../../core/ssm/spec.ts';
 import { simulateNascar } from '../../../core/simulate/nascar.ts';
-import { sampleTrials } from '../../../core/ssm/sampling/sample.ts';
 import { range } from '../../../core/numerics/matrices.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { accuracy, datasetOf, denseLogLikelihood, fit, matchStates, randomModel } from './helpers.ts';
+import { sampleTrials } from '../../../core/ssm/sampling/trials.ts';
 
 function simulated(lengths, shape = {}) {
   const model = randomModel({ K: 3, D: 2, N: 6, law: 'irslds', ...shape });
@@ -71,15 +71,21 @@ describe('a fit', () => {
 
   async function refitted(scalars, gainScale) {
     const truth = randomModel({ K: 4, D: 2, N: 12, law: 'irslds', seed: 4 });
-    const gain = truth.law.gain.map((entry) => entry * gainScale);
-    truth.law = { ...truth.law, ...scalars, alpha: 1e-4, gain, bias: new Float64Array(4) };
+    const gain = truth.transitions.recurrentWeights.map((entry) => entry * gainScale);
+    truth.transitions = {
+      ...truth.transitions,
+      ...scalars,
+      alpha: 1e-4,
+      recurrentWeights: gain,
+      recurrentBias: new Float64Array(4),
+    };
     truth.dynamics.b.set([0.7, 0.7, -0.7, -0.7, 0.7, -0.7, -0.7, 0.7]);
     const trials = new Array(150).fill(50);
     const { y, z } = sampleTrials(truth, trials, seededRandom(2));
     const { model, posterior } = await fit(datasetOf(y, trials), { states: 4, latents: 2 });
     const match = matchStates(posterior.z, z);
     return {
-      law: model.law,
+      law: model.transitions,
       order: range(4)
         .map((k) => match.get(k))
         .join(''),

@@ -1,13 +1,14 @@
 import { CholeskyDecomposition, inverse, Matrix, solve } from 'ml-matrix';
 
 import { offsetsOf } from '../../../core/data/binning/bins.ts';
-import { CausalFilter } from '../../../core/ssm/messages/switching-filter.ts';
-import { sampleTrials } from '../../../core/ssm/sampling/sample.ts';
+import { ImmFilter } from '../../../core/ssm/messages/switching-filter.ts';
 import { fitModel } from '../../../core/ssm/fit/fit.ts';
 import { fitSpec } from '../../../core/ssm/spec.ts';
 import { EStep } from '../../../core/ssm/fit/e-step.ts';
 import { flatten, matrixAt, range } from '../../../core/numerics/matrices.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
+import { sampleTrials } from '../../../core/ssm/sampling/trials.ts';
+import { wholeReadout } from '../../../core/ssm/model.ts';
 
 export const fit = (dataset, spec, options = {}) =>
   fitModel(dataset, fitSpec.parse(spec), { threads: 1, ...options });
@@ -34,8 +35,8 @@ export function randomModel({ K, D, N, M = 0, law = 'rslds', family = 'gaussian'
   const total = weights.reduce((a, b) => a + b);
   const drive = {
     initial: Float64Array.from(weights, (weight) => weight / total),
-    gain: normals(K * (D + M), random, law === 'slds' ? 0 : 0.8),
-    bias: normals(K, random, law === 'slds' ? 0 : 0.5),
+    recurrentWeights: normals(K * (D + M), random, law === 'slds' ? 0 : 0.8),
+    recurrentBias: normals(K, random, law === 'slds' ? 0 : 0.5),
   };
   const G = normals(K * K, random, 0.5).map((logit, at) => logit + (at % (K + 1) === 0 ? 2 : 0));
   const flow = () =>
@@ -46,7 +47,7 @@ export function randomModel({ K, D, N, M = 0, law = 'rslds', family = 'gaussian'
     K,
     D,
     M,
-    law:
+    transitions:
       law === 'irslds' || law === 'path'
         ? {
             kind: 'diffusion',
@@ -67,13 +68,15 @@ export function randomModel({ K, D, N, M = 0, law = 'rslds', family = 'gaussian'
       mu0: normals(D, random),
       Sigma0: flatten(covariance(D, random, 0.4)),
     },
-    emissions: {
-      family,
-      C: normals(N * D, random, family === 'poisson' ? 0.3 : 1),
-      d: normals(N, random, family === 'poisson' ? 0.5 : 1),
-      obsVar: Float64Array.from(range(N), () => 0.2 + 0.3 * random.uniform()),
-      used: new Uint8Array(N).fill(1),
-    },
+    readouts: [
+      wholeReadout({
+        family,
+        C: normals(N * D, random, family === 'poisson' ? 0.3 : 1),
+        d: normals(N, random, family === 'poisson' ? 0.5 : 1),
+        obsVar: Float64Array.from(range(N), () => 0.2 + 0.3 * random.uniform()),
+        used: new Uint8Array(N).fill(1),
+      }),
+    ],
   };
 }
 
@@ -129,10 +132,10 @@ export function startedTrial(model, series, seed = 1) {
     );
   }
   const step = loadedStep(model, series);
-  const [latents, spare] = step.latents;
-  if (step.emissions.linearise) new CausalFilter(model).run(step);
-  step.startLatents(stateProbability, latents);
-  return { T, step, latents, spare, stateProbability };
+  const [posterior, spare] = step.posteriors;
+  if (!step.emissions.quadratic) new ImmFilter(model).run(step);
+  step.startLatents(stateProbability, posterior);
+  return { T, step, posterior, spare, stateProbability };
 }
 
 export function logNormal(value, mean, spread) {
@@ -143,7 +146,7 @@ export function logNormal(value, mean, spread) {
 }
 
 /** log p(y | z), from the joint Gaussian of all of a trial's values that are not missing. */
-export function denseLogLikelihood({ D, M, dynamics, emissions }, y, z, u = null) {
+export function denseLogLikelihood({ D, M, dynamics, readouts: [emissions] }, y, z, u = null) {
   const N = emissions.d.length;
   const T = z.length;
   // x = mean + spread · (the first latent's deviation, then each step's noise)
@@ -191,7 +194,7 @@ export function allPaths(K, T) {
  * The law's transition matrices for given latents, by the plain K × K recurrence of the influence W.
  * With `path` memory, only the row of the state that `z` is in holds.
  */
-export function plainTransitions({ K, D, M, law }, x, u = null, z = null) {
+export function plainTransitions({ K, D, M, transitions: law }, x, u = null, z = null) {
   const diffuses = law.kind === 'diffusion';
   const U = Matrix.zeros(K, K);
   for (let i = 0; i < K && diffuses; i++) {
@@ -200,7 +203,10 @@ export function plainTransitions({ K, D, M, law }, x, u = null, z = null) {
     }
   }
   const leak = Matrix.eye(K).sub(U);
-  const [R, r] = [leak.mmul(matrixAt(law.gain, K, D + M)), leak.mmul(matrixAt(law.bias, K, 1))];
+  const [R, r] = [
+    leak.mmul(matrixAt(law.recurrentWeights, K, D + M)),
+    leak.mmul(matrixAt(law.recurrentBias, K, 1)),
+  ];
   const own = diffuses ? Matrix.eye(K, K, law.kappa) : matrixAt(law.G, K, K);
   const advance = (W, t) =>
     W.mmul(U)

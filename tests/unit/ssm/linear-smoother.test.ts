@@ -1,13 +1,13 @@
 import { expect, it } from 'vitest';
-import { label } from '../../../core/ssm/evaluate/label.ts';
-import { labelLinear, sweepLinear } from '../../../core/ssm/messages/lds-smoother.ts';
-import { allocateLatents } from '../../../core/ssm/messages/moments.ts';
+import { inferPosterior } from '../../../core/ssm/evaluate/infer.ts';
+import { inferLinear, eStepLinear } from '../../../core/ssm/messages/lds-smoother.ts';
+import { allocatePosterior } from '../../../core/ssm/messages/moments.ts';
 import { allTrials } from '../../../core/ssm/series.ts';
-import { seed, sweep } from '../../../core/ssm/fit/passes.ts';
-import { sampleTrials } from '../../../core/ssm/sampling/sample.ts';
+import { seed, eStep } from '../../../core/ssm/fit/passes.ts';
 import { sum } from '../../../core/numerics/dense.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { denseLogLikelihood, largestGap, ONE_TRIAL, randomModel, seriesOf } from './helpers.ts';
+import { sampleTrials } from '../../../core/ssm/sampling/trials.ts';
 
 const LENGTHS = [
   1,
@@ -52,18 +52,18 @@ const SHAPES = [
 it('has the likelihood of one dense Gaussian, where it takes covariances for steady', () => {
   const { model, series } = example({ D: 2, N: 3 }, [70]);
   const exact = denseLogLikelihood(model, series.y, new Array(70).fill(0));
-  expect(sweepLinear({ model, series, chunk: ONE_TRIAL }).bound[0]).toBeCloseTo(exact, 8);
+  expect(eStepLinear({ model, series, chunk: ONE_TRIAL }).elbo[0]).toBeCloseTo(exact, 8);
 });
 
 it.each(SHAPES)('has the statistics of the general E-step for %o', (shape) => {
   const pass = example(shape);
-  const latents = allocateLatents(pass.series.offsets, 1, shape.D);
+  const latents = allocatePosterior(pass.series.offsets, 1, shape.D);
   seed({ ...pass, latents });
-  const general = sweep({ ...pass, latents, next: latents });
-  const linear = sweepLinear(pass);
+  const general = eStep({ ...pass, latents, next: latents });
+  const linear = eStepLinear(pass);
   for (const name of ['steps', 'first', 'emissions', 'occupancy'])
     expect(largestGap(linear[name], general[name]), name).toBeLessThan(1e-6);
-  expect(linear.bound[0]).toBeCloseTo(general.bound[0], 5);
+  expect(linear.elbo[0]).toBeCloseTo(general.elbo[0], 5);
 });
 
 it.each(SHAPES)("has the general smoother's latents, and the causal filter's scores, for %o", (shape) => {
@@ -73,8 +73,8 @@ it.each(SHAPES)("has the general smoother's latents, and the causal filter's sco
     from: offsets[trial] + (trial === 3 ? 1000 : 0),
     to: offsets[trial + 1],
   }));
-  const general = label(pass);
-  const { posterior, logLikelihoods } = labelLinear(pass.series, pass.model, scored);
+  const general = inferPosterior(pass);
+  const { posterior, logLikelihoods } = inferLinear(pass.series, pass.model, scored);
   for (const name of ['x', 'xSd', 'z', 'stateProbability', 'switchProbability'])
     expect(largestGap(posterior[name], general[name]), name).toBeLessThan(1e-8);
   const expected = scored.map(({ from, to }) => sum(general.logPredictive.subarray(from, to)));

@@ -1,13 +1,13 @@
 import { expect, it } from 'vitest';
 import { applyModel } from '../../../core/ssm/evaluate/apply.ts';
-import { label } from '../../../core/ssm/evaluate/label.ts';
-import { allocateLatents } from '../../../core/ssm/messages/moments.ts';
+import { inferPosterior } from '../../../core/ssm/evaluate/infer.ts';
+import { allocatePosterior } from '../../../core/ssm/messages/moments.ts';
 import { inPieces, windowsOf } from '../../../core/ssm/series.ts';
-import { seed, sweep } from '../../../core/ssm/fit/passes.ts';
-import { sampleTrials } from '../../../core/ssm/sampling/sample.ts';
+import { seed, eStep } from '../../../core/ssm/fit/passes.ts';
 import { sum } from '../../../core/numerics/dense.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { datasetOf, fit, largestGap, ONE_TRIAL, randomModel, seriesOf } from './helpers.ts';
+import { sampleTrials } from '../../../core/ssm/sampling/trials.ts';
 
 const T = 12_001;
 
@@ -29,7 +29,7 @@ it.each(['rslds', 'irslds', 'path'])(
   async (law) => {
     const model = randomModel({ K: 3, D: 2, N: 6, law });
     const series = seriesOf(sampleTrials(model, [T], seededRandom(1)).y, [T]);
-    const whole = label({ series, chunk: ONE_TRIAL, model });
+    const whole = inferPosterior({ series, chunk: ONE_TRIAL, model });
     const { posterior, score } = await applyModel(model, series, { threads: 1 });
     expect(score.logLikelihood).toBeCloseTo(sum(whole.logPredictive), 6);
     expect(largestGap(posterior.stateProbability, whole.stateProbability)).toBeLessThan(1e-6);
@@ -52,11 +52,11 @@ it('fits a long recording to the same bits on one thread and on two, and its obj
 it('improves latents in place as it does into a copy', () => {
   const model = randomModel({ K: 3, D: 2, N: 6 });
   const series = seriesOf(sampleTrials(model, [50, 30], seededRandom(1)).y, [50, 30]);
-  const [latents, copy] = [0, 1].map(() => allocateLatents(series.offsets, 3, 2));
+  const [latents, copy] = [0, 1].map(() => allocatePosterior(series.offsets, 3, 2));
   const pass = { series, chunk: { from: 0, to: 2 }, model, latents };
   seed(pass);
-  const expected = sweep({ ...pass, next: copy });
+  const expected = eStep({ ...pass, next: copy });
   expect(copy).not.toEqual(latents);
-  expect(sweep({ ...pass, next: latents })).toEqual(expected);
+  expect(eStep({ ...pass, next: latents })).toEqual(expected);
   expect(latents).toEqual(copy);
 });

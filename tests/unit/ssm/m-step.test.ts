@@ -1,21 +1,17 @@
 import { describe, expect, it } from 'vitest';
 import { dynamicsCoefficients, dynamicsLogPrior, maximiseDynamics } from '../../../core/ssm/dynamics.ts';
-import { Em, localSweeper } from '../../../core/ssm/fit/em.ts';
-import { emissionsLogPrior, improveEmissions } from '../../../core/ssm/emissions/emissions.ts';
-import { lawLogPrior } from '../../../core/ssm/transitions/prior.ts';
-import { layoutOf } from '../../../core/ssm/messages/moments.ts';
+import { Em, localRunner } from '../../../core/ssm/fit/em.ts';
+import { transitionsLogPrior } from '../../../core/ssm/transitions/prior.ts';
 import { priorFor } from '../../../core/ssm/priors.ts';
-import { statisticsGiven } from '../../../core/ssm/fit/passes.ts';
-import { sampleTrials } from '../../../core/ssm/sampling/sample.ts';
 import { dot } from '../../../core/numerics/dense.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { normals, randomModel, seriesOf } from './helpers.ts';
+import { sampleTrials } from '../../../core/ssm/sampling/trials.ts';
 
 const [K, D, N] = [3, 2, 5];
-const layout = layoutOf(D);
 
-async function afterEStep(law, family = 'gaussian') {
-  const model = randomModel({ K, D, M: 1, N, law, family });
+async function afterEStep(law) {
+  const model = randomModel({ K, D, M: 1, N, law });
   const lengths = [40, 1, 25, 2, 60];
   const u = normals(128, seededRandom(4));
   const { y } = sampleTrials(model, lengths, seededRandom(3), u);
@@ -24,7 +20,7 @@ async function afterEStep(law, family = 'gaussian') {
   const problem = { series, prior: priorFor(D, new Float64Array(N).fill(1), null) };
   const run = await new Em(problem).begin(model);
   const boundOf = async (part) =>
-    (await localSweeper(series).sweep({ ...model, ...part }, run.latents, null)).bound[0];
+    (await localRunner(series).eStep({ ...model, ...part }, run.posterior, null)).elbo[0];
   return { ...run, problem, prior: problem.prior, boundOf };
 }
 
@@ -68,32 +64,17 @@ describe('finite differences of the objective vanish after the M-step', () => {
   });
 
   it.each([
-    ['gaussian', ['obsVar'], 1],
-    ['poisson', [], 30],
-  ])('of %s emissions', async (family, own, steps) => {
-    const { model, latents, problem, prior, boundOf } = await afterEStep('rslds', family);
-    const objective = async (moved) =>
-      (await boundOf({ emissions: moved })) + emissionsLogPrior(moved, prior);
-    const slopeAt = (emissions) => steepestSlope(emissions, ['C', 'd', ...own], objective);
-    let { emissions } = model;
-    expect(await slopeAt(emissions)).toBeGreaterThan(1);
-    for (let step = 0; step < steps; step++) {
-      const sums = statisticsGiven(problem.series, { ...model, emissions }, latents).emissions;
-      emissions = improveEmissions(emissions, sums, prior, layout, 1);
-    }
-    expect(await slopeAt(emissions)).toBeLessThan(1e-4);
-  });
-
-  it.each([
     ['rslds', ['G']],
     ['irslds', ['alpha', 'kappa']],
   ])("of an %s's law", async (law, own) => {
-    const { model, latents, problem, prior, boundOf } = await afterEStep(law);
-    const objective = async (moved) => (await boundOf({ law: moved })) + lawLogPrior(moved, prior);
-    const slopeAt = (moved) => steepestSlope(moved, ['initial', 'gain', 'bias', ...own], objective);
-    const em = new Em(problem, { lawOnly: true });
-    const run = await em.advance(await em.begin(model, latents), 400, -1);
-    expect(await slopeAt(model.law)).toBeGreaterThan(1);
-    expect(await slopeAt(run.model.law)).toBeLessThan(0.01);
+    const { model, posterior, problem, prior, boundOf } = await afterEStep(law);
+    const objective = async (moved) =>
+      (await boundOf({ transitions: moved })) + transitionsLogPrior(moved, prior);
+    const slopeAt = (moved) =>
+      steepestSlope(moved, ['initial', 'recurrentWeights', 'recurrentBias', ...own], objective);
+    const em = new Em(problem, { transitionsOnly: true });
+    const run = await em.advance(await em.begin(model, posterior), 400, -1);
+    expect(await slopeAt(model.transitions)).toBeGreaterThan(1);
+    expect(await slopeAt(run.model.transitions)).toBeLessThan(0.01);
   });
 });

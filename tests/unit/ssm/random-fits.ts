@@ -1,11 +1,11 @@
 // Random data and settings for a fit, with the shapes that real recordings have.
 import { randomPoisson } from 'd3-random';
 import * as fc from 'fast-check';
-import { sampleTrials } from '../../../core/ssm/sampling/sample.ts';
 import { dot, sum } from '../../../core/numerics/dense.ts';
 import { range } from '../../../core/numerics/matrices.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { datasetOf, normals, randomModel } from './helpers.ts';
+import { sampleTrials } from '../../../core/ssm/sampling/trials.ts';
 
 const between = (min, max) => fc.integer({ min, max });
 /** Each of these changes the rates [bins, N], in place. */

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { forecast } from '../../../core/ssm/evaluate/forecast.ts';
 import { reachOf } from '../../../core/ssm/sampling/reach.ts';
-import { sampleTrials } from '../../../core/ssm/sampling/sample.ts';
 import { WithinReach } from '../../../core/ssm/sampling/within-reach.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { drawTrial, randomModel, seriesOf } from './helpers.ts';
+import { sampleTrials } from '../../../core/ssm/sampling/trials.ts';
 
 const LENGTHS = new Array(40).fill(50);
 const largest = (values) => values.reduce((a, b) => Math.max(a, Math.abs(b)), 0);
@@ -13,8 +13,8 @@ const largest = (values) => values.reduce((a, b) => Math.max(a, Math.abs(b)), 0)
 function withTrap(logOdds) {
   const model = randomModel({ K: 2, D: 1, N: 2, law: 'slds' });
   model.dynamics.A.set([0.5, 2]);
-  model.law.initial.set([1, 0]);
-  model.law.G.set([0, logOdds, -50, 0]);
+  model.transitions.initial.set([1, 0]);
+  model.transitions.G.set([0, logOdds, -50, 0]);
   return model;
 }
 
@@ -46,8 +46,8 @@ test('a forecast holds each rate to four times its highest in the fit, and says 
   model.dynamics.A.set([0]);
   model.dynamics.b.set([2]);
   model.dynamics.Q.set([1e-6]);
-  model.emissions.C.set([10, 1]);
-  model.emissions.d.set([Math.log(25) - 10, 0]);
+  model.readouts[0].C.set([10, 1]);
+  model.readouts[0].d.set([Math.log(25) - 10, 0]);
   const sieve = new WithinReach(model, reachOf(model, Float64Array.of(-1, 1)), 2000);
   const { y } = forecast(model, seriesOf(Float64Array.of(0, 1), [1]), 0, {
     steps: 1,

@@ -1,14 +1,14 @@
 import { expect, it } from 'vitest';
 import { crewOf, withPool } from '../../../core/ssm/fit/tasks.ts';
-import { sampleTrials } from '../../../core/ssm/sampling/sample.ts';
 import { copyToWorkspace } from '../../../core/numerics/kernels.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { scan } from '../../../core/numerics/scan.ts';
 import { datasetOf, fit, largestGap, normals, randomModel } from './helpers.ts';
+import { sampleTrials } from '../../../core/ssm/sampling/trials.ts';
 
 const [K, rows] = [3, 30_000];
 // So slow a decay that each block still feels the block before the last.
-const U = { own: 0.9997, neighbour: 1e-4 };
+const U = { diagonal: 0.9997, offDiagonal: 1e-4 };
 
 it.each([1, -1])(
   'scans in direction %i as the plain recurrence does, with the same bits on any threads',
@@ -18,9 +18,11 @@ it.each([1, -1])(
     const expected = values.slice();
     for (let row = 1; row < rows; row++) {
       const [a, b, c] = expected.subarray(at + (row - 1) * step);
-      [U.own * a + U.neighbour * b, U.own * b + U.neighbour * (a + c), U.own * c + U.neighbour * b].forEach(
-        (entry, k) => (expected[at + row * step + k] += entry),
-      );
+      [
+        U.diagonal * a + U.offDiagonal * b,
+        U.diagonal * b + U.offDiagonal * (a + c),
+        U.diagonal * c + U.offDiagonal * b,
+      ].forEach((entry, k) => (expected[at + row * step + k] += entry));
     }
     const alone = values.slice();
     scan({ table: alone, at, step, rows, U });

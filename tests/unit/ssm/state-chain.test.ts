@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { FixedOdds } from '../../../core/ssm/transitions/odds.ts';
-import { StateChain } from '../../../core/ssm/messages/forward-backward.ts';
+import { ForwardBackward } from '../../../core/ssm/messages/forward-backward.ts';
 import { softmaxInPlace } from '../../../core/numerics/dense.ts';
 import { copyToWorkspace } from '../../../core/numerics/kernels.ts';
 import { range } from '../../../core/numerics/matrices.ts';
@@ -12,7 +12,7 @@ function randomChain(K, T, floor, seed, spread = 1) {
   const positive = (length) => copyToWorkspace(normals(length, random).map(Math.exp));
   const edges = {
     odds: new FixedOdds({ K, G: normals(K * K, random) }),
-    lead: positive(T * K),
+    expLogits: positive(T * K),
     normaliser: positive(T * K),
     softmaxShare: 1 - K * floor,
     floor,
@@ -29,7 +29,7 @@ describe('the state chain', () => {
   ])('matches enumeration of all paths for %o', ({ K, T, floor }) => {
     const { edges, logLikelihood } = randomChain(K, T, floor, K + T);
     const bySoftmax = (t, i, j) =>
-      (edges.softmaxShare * (t > 1 ? edges.odds.E[i * K + j] : 1) * edges.lead[t * K + j]) /
+      (edges.softmaxShare * (t > 1 ? edges.odds.E[i * K + j] : 1) * edges.expLogits[t * K + j]) /
       edges.normaliser[t * K + i];
     const paths = allPaths(K, T);
     const weights = paths.map((z) =>
@@ -56,7 +56,7 @@ describe('the state chain', () => {
       }),
     );
 
-    const chain = new StateChain(K, T);
+    const chain = new ForwardBackward(K, T);
     expect(chain.smooth(edges, logLikelihood, T)).toBeCloseTo(Math.log(total), 10);
     const found = new Float64Array(K * K);
     chain.addCounts(found, edges, T);
@@ -85,7 +85,7 @@ describe('the state chain', () => {
   it('stays finite over a long recording with overwhelming evidence', () => {
     const [K, T] = [5, 50_000];
     const { edges, logLikelihood } = randomChain(K, T, 0, 1, 1e4);
-    const chain = new StateChain(K, T);
+    const chain = new ForwardBackward(K, T);
     expect(chain.smooth(edges, logLikelihood, T)).toSatisfy(Number.isFinite);
     expect(chain.probability.reduce((a, b) => a + b)).toBeCloseTo(T, 5);
   });

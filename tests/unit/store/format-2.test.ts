@@ -27,6 +27,14 @@ test('a project of format 2 opens whole, and still knows its source by its finge
   expect(lineageOf(second)).toBe(lineageOf(first));
   expect(fitReport(first, fit, analyses)).toContain('irSLDS');
   expect(version).toBe('0.1.0');
+  const { K, D, transitions, readouts } = fit.model;
+  expect(Object.keys(fit.model).sort()).toEqual(['D', 'K', 'M', 'dynamics', 'readouts', 'transitions']);
+  expect([transitions.recurrentWeights.length, transitions.recurrentBias.length]).toEqual([K * D, K]);
+  expect(readouts.map(({ channels, latents, F }) => [channels.length, latents.length, F.length])).toEqual([
+    [first.channels, D, 0],
+  ]);
+  const { posterior } = await applyModel(fit.model, first, { threads: 1 });
+  expect(posterior.z).toEqual(fit.posterior.z);
   expect(project.stateNames()[4][0]).toBe('Waiting');
   expect(project.jobs()).toMatchObject([
     { status: 'cancelled', task: { kind: 'sweep', sweep: { folds: 2 } } },

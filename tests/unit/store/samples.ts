@@ -33,9 +33,21 @@ export const result = {
       K: 4,
       D: 2,
       M: 0,
-      law: { kind: 'matrix', recurrent: true, ...floats('initial', 'gain', 'bias', 'G') },
+      transitions: {
+        kind: 'matrix',
+        recurrent: true,
+        ...floats('initial', 'recurrentWeights', 'recurrentBias', 'G'),
+      },
       dynamics: floats('A', 'V', 'b', 'Q', 'mu0', 'Sigma0'),
-      emissions: { family: 'poisson', used: Uint8Array.of(1), ...floats('C', 'd') },
+      readouts: [
+        {
+          family: 'poisson',
+          used: Uint8Array.of(1),
+          channels: Int32Array.of(0),
+          latents: Int32Array.of(0),
+          ...floats('C', 'd', 'F'),
+        },
+      ],
     },
     heldOut: { logLikelihood: -30, bins: 4, perTrial: Float64Array.of(-30) },
     activeStates: 3,

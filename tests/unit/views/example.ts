@@ -4,6 +4,7 @@ import type { Fit } from '../../../core/ssm/result.ts';
 import { fitSpec } from '../../../core/ssm/spec.ts';
 import { dynamicsOf, flowAbout, randomSpiral } from '../../../core/simulate/shapes.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
+import { wholeReadout } from '../../../core/ssm/model.ts';
 
 export const LAW = {
   kind: 'diffusion',
@@ -14,7 +15,7 @@ export const LAW = {
   lambda: 0.7,
   sigma: 1.5,
   fixed: ['kappa'],
-  bias: new Float64Array(8),
+  recurrentBias: new Float64Array(8),
 };
 
 /** A dataset and a fit around a state path, with the fields that the report reads. */
@@ -41,19 +42,25 @@ export function exampleFit(timeline: Timeline, z: Int32Array, more: Partial<Data
       K: 8,
       D: 4,
       M: 0,
-      law: { ...LAW, initial: new Float64Array(8).fill(1 / 8), gain: new Float64Array(32) },
+      transitions: {
+        ...LAW,
+        initial: new Float64Array(8).fill(1 / 8),
+        recurrentWeights: new Float64Array(32),
+      },
       dynamics: dynamicsOf(
         Array.from({ length: 8 }, (_, state) => flowAbout(randomSpiral(0.6, random), [state, 0, 0, 0])),
         0.02,
         [0, 0, 0, 0],
         0.03,
       ),
-      emissions: {
-        family: 'gaussian',
-        C: noise(48),
-        d: new Float64Array(12),
-        obsVar: new Float64Array(12).fill(1),
-      },
+      readouts: [
+        wholeReadout({
+          family: 'gaussian',
+          C: noise(48),
+          d: new Float64Array(12),
+          obsVar: new Float64Array(12).fill(1),
+        }),
+      ],
     },
     posterior: {
       z,

@@ -18,7 +18,7 @@ function fitWith(spec, model = {}) {
   return {
     ...fit,
     spec: { ...fit.spec, ...spec },
-    model: { ...fit.model, law, K: name === 'lds' ? 1 : 8, ...model },
+    model: { ...fit.model, transitions: law, K: name === 'lds' ? 1 : 8, ...model },
   };
 }
 const methodsOf = (spec, model = {}, dataset = {}) =>

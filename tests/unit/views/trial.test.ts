@@ -80,7 +80,7 @@ test.each(['gaussian', 'poisson'])(
     });
     const { model, posterior } = await fitOf(data, { model: 'lds', latents: 4, iterations: 5, emissions });
     const { units, spikes, projection } = data.population;
-    const readout = readoutOf(model.emissions, projection);
+    const readout = readoutOf(model.readouts[0], projection);
     units.forEach((_, unit) => {
       const ratio =
         sum(reconstruct(readout, posterior, [unit])) / (spikes.offsets[unit + 1] - spikes.offsets[unit]);
@@ -166,7 +166,7 @@ test.each(['gaussian', 'poisson'])('a %s forecast is the same from the trial alo
 });
 
 test('the rates of an array of counts are said to use the latents’ variances', () => {
-  const model = { ...fit.model, emissions: { ...fit.model.emissions, family: 'poisson' } };
+  const model = { ...fit.model, readouts: [{ ...fit.model.readouts[0], family: 'poisson' }] };
   const counts = { ...dataset, population: null };
   expect(trialFigure(counts, model, trialDetail(counts, fit.posterior, 0)).caption).toContain('variances');
 });

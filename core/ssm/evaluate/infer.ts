@@ -1,12 +1,12 @@
 // What a fitted model makes of any trials. Training and held-out trials are treated alike.
 import type { Series } from '../../data/dataset.ts';
 import type { Model } from '../model.ts';
-import { Field, softmaxForm, diffusionOf } from '../transitions/transitions.ts';
+import { RecurrentLogits, softmaxForm, diffusionOf } from '../transitions/transitions.ts';
 import { argMax } from '../../numerics/dense.ts';
 import { withWorkspace } from '../../numerics/kernels.ts';
-import { CausalFilter, type Filtered } from '../messages/switching-filter.ts';
+import { ImmFilter, type Filtered } from '../messages/switching-filter.ts';
 import { EStep } from '../fit/e-step.ts';
-import { deviationsOf, meansOf, type Latents } from '../messages/moments.ts';
+import { deviationsOf, meansOf, type VariationalPosterior } from '../messages/moments.ts';
 import type { Posterior } from '../result.ts';
 import { placeRows, type Span, type Window } from '../series.ts';
 import { type DiffusionTransitions, steadyInfluence } from '../transitions/diffusion.ts';
@@ -14,18 +14,18 @@ import { type DiffusionTransitions, steadyInfluence } from '../transitions/diffu
 const MAX_STEPS = 30;
 const TOLERANCE = 1e-3; // nats a bin
 
-export interface Labels extends Posterior {
+export interface Inference extends Posterior {
   /** [bins] log p(y_t | y_<t). */
   logPredictive: Float64Array;
 }
 
-export interface LabelRequest {
+export interface InferRequest {
   series: Series;
   chunk: Span;
   model: Model;
 }
 
-export function emptyLabels({ K, D, law }: Model, bins: number): Labels {
+export function emptyInference({ K, D, transitions }: Model, bins: number): Inference {
   const table = (width: number): Float64Array => new Float64Array(bins * width);
   return {
     z: new Int32Array(bins),
@@ -34,28 +34,31 @@ export function emptyLabels({ K, D, law }: Model, bins: number): Labels {
     stateProbability: table(K),
     switchProbability: table(1),
     logPredictive: table(1),
-    line: diffusionOf(law) && K > 1 ? { interpolated: table(1), influence: table(K) } : null,
+    line: diffusionOf(transitions) && K > 1 ? { interpolated: table(1), influence: table(K) } : null,
   };
 }
 
 /** Copies the kept bins of some windows to their places. */
-export function placeLabels(whole: Labels, part: Labels, windows: Window[]): void {
+export function placeInference(whole: Inference, part: Inference, windows: Window[]): void {
   const [to, from] = [whole, part].map(({ line, ...rest }) => ({ ...rest, ...line }));
-  for (const name of Object.keys(to) as (keyof Omit<Labels, 'line'>)[])
+  for (const name of Object.keys(to) as (keyof Omit<Inference, 'line'>)[])
     placeRows(to[name], from[name], windows);
 }
 
 /** The causal filter, then E-steps until the loaded trial settles. */
-export function infer(step: EStep, filter: CausalFilter): { latents: Latents; filtered: Filtered } {
-  let [latents, spare] = step.latents;
+export function inferTrial(
+  step: EStep,
+  filter: ImmFilter,
+): { posterior: VariationalPosterior; filtered: Filtered } {
+  let [posterior, spare] = step.posteriors;
   const filtered = filter.run(step);
-  step.startLatents(filtered.stateProbability, latents);
-  if (!step.transitions && !step.emissions.linearise) return { latents, filtered };
+  step.startLatents(filtered.stateProbability, posterior);
+  if (!step.transitions && step.emissions.quadratic) return { posterior, filtered };
   for (let steps = 0, previous = -Infinity; ; steps++) {
-    const bound = step.updateStates(latents);
-    if (steps === MAX_STEPS || bound - previous < TOLERANCE * step.T) return { latents, filtered };
-    step.updateLatents(latents, spare);
-    [latents, spare, previous] = [spare, latents, bound];
+    const elbo = step.updateStates(posterior);
+    if (steps === MAX_STEPS || elbo - previous < TOLERANCE * step.T) return { posterior, filtered };
+    step.updateLatents(posterior, spare);
+    [posterior, spare, previous] = [spare, posterior, elbo];
   }
 }
 
@@ -70,51 +73,51 @@ export function interpolatedMode(values: Float64Array): number {
 function alongTheLine(
   step: EStep,
   { K, D, M }: Model,
-  law: DiffusionTransitions,
+  transitions: DiffusionTransitions,
   z: Int32Array,
   x: Float64Array,
 ): Posterior['line'] {
-  const { T, u, states, transitions } = step;
-  if (!transitions) return null;
+  const { T, u, states, transitions: term } = step;
+  if (!term) return null;
   const interpolated = Float64Array.from(z);
   const influence = new Float64Array(T * K);
-  const field = new Field(softmaxForm(law));
-  const steady = steadyInfluence(law);
+  const field = new RecurrentLogits(softmaxForm(transitions));
+  const steady = steadyInfluence(transitions);
   const [v, logConditional] = [new Float64Array(D + M), new Float64Array(K)];
   for (let t = 1; t < T; t++) {
     for (let i = 0; i < D + M; i++) v[i] = i < D ? x[(t - 1) * D + i] : u[t * M + i - D];
     field.advance(t, z[t - 1], v);
     // Only with `path` memory, and once a state has been left, is the states' own part already in h.
-    const own = law.memory === 'path' && t > 1 ? 0 : law.kappa;
-    for (let k = 0; k < K; k++) influence[t * K + k] = field.h[k] + own * steady[z[t - 1] * K + k];
-    states.logConditional(logConditional, transitions.edges, t, z[t - 1]);
+    const reinforcement = transitions.memory === 'path' && t > 1 ? 0 : transitions.kappa;
+    for (let k = 0; k < K; k++) influence[t * K + k] = field.h[k] + reinforcement * steady[z[t - 1] * K + k];
+    states.logConditional(logConditional, term.edges, t, z[t - 1]);
     interpolated[t] = interpolatedMode(logConditional);
   }
   return { interpolated: interpolated.copyWithin(0, 1, 2), influence: influence.copyWithin(0, K, 2 * K) };
 }
 
-export function label(request: LabelRequest): Labels {
-  return withWorkspace(() => labelChunk(request));
+export function inferPosterior(request: InferRequest): Inference {
+  return withWorkspace(() => inferChunk(request));
 }
 
-function labelChunk({ series, chunk, model }: LabelRequest): Labels {
-  const diffusion = diffusionOf(model.law);
+function inferChunk({ series, chunk, model }: InferRequest): Inference {
+  const diffusion = diffusionOf(model.transitions);
   const step = new EStep(model, series, chunk);
-  const filter = new CausalFilter(model);
+  const filter = new ImmFilter(model);
   const { offsets } = series;
-  const labels = emptyLabels(model, offsets[chunk.to] - offsets[chunk.from]);
+  const inference = emptyInference(model, offsets[chunk.to] - offsets[chunk.from]);
   for (let trial = chunk.from; trial < chunk.to; trial++) {
     step.load(trial);
-    const { T, states, transitions } = step;
-    const { latents, filtered } = infer(step, filter);
-    const z = transitions ? states.viterbi(transitions.edges, T) : new Int32Array(T);
-    const x = meansOf(latents.moments, step.layout);
+    const { T, states, transitions: term } = step;
+    const { posterior, filtered } = inferTrial(step, filter);
+    const z = term ? states.viterbi(term.edges, T) : new Int32Array(T);
+    const x = meansOf(posterior.moments, step.layout);
     const line = diffusion && alongTheLine(step, model, diffusion, z, x);
-    const xSd = deviationsOf(latents.moments, step.layout);
+    const xSd = deviationsOf(posterior.moments, step.layout);
     const from = offsets[trial] - offsets[chunk.from];
     const span = { from, to: from + T };
     // The probabilities are the filter's. Mean field's are too sure of themselves, most of all in a gap.
-    placeLabels(labels, { z, x, xSd, line, ...filtered }, [{ ...span, kept: span }]);
+    placeInference(inference, { z, x, xSd, line, ...filtered }, [{ ...span, kept: span }]);
   }
-  return labels;
+  return inference;
 }
