@@ -55,7 +55,11 @@ const FAILURES: [code: RegExp, advice: string, Kind?: typeof UserError][] = [
   ],
   [/^SQLITE_BUSY/, 'is kept busy by another program. Close that program.'],
   [/^SQLITE_IOERR/, 'could not be read or written. Check that its drive is connected and has space.'],
-  [/^SQLITE_(CORRUPT|NOTADB)/, 'is damaged. Open a copy from before the damage.', UserError],
+  [
+    /^SQLITE_(CORRUPT|NOTADB|ERROR (unsupported file format|malformed JSON))/,
+    'is damaged. Open a copy from before the damage.',
+    UserError,
+  ],
   [/^SQLITE_CONSTRAINT_FOREIGNKEY/, 'no longer holds the source or dataset that this belongs to.', UserError],
 ];
 
@@ -71,7 +75,8 @@ export function explain(error: unknown, path: string, database?: Database): unkn
       `${obstacle.message} It is in an older format, and can only be read until it is opened again with room for a backup beside it.`,
     );
   }
-  const [, advice, Kind = StorageError] = FAILURES.find(([pattern]) => pattern.test(code)) ?? [];
+  const [, advice, Kind = StorageError] =
+    FAILURES.find(([pattern]) => pattern.test(`${code} ${(error as Error).message}`)) ?? [];
   return advice ? new Kind(`The project ${path} ${advice}`, { cause: error }) : error;
 }
 

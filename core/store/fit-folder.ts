@@ -83,8 +83,8 @@ export function openFit(folder: string): StoredFit {
 }
 
 /** The version of Switchyard that wrote a fit in this folder. null if it holds no whole fit. */
-export function fitVersionIn(folder: string): string | null {
-  const version = manifestOf(folder)?.version ?? FIRST_RELEASE;
+function fitVersionIn(folder: string): string | null {
+  const version = manifestOf(folder)?.files[ARRAYS]?.version ?? FIRST_RELEASE;
   return [ARRAYS, SUMMARY].every((name) => existsSync(join(folder, name))) ? version : null;
 }
 

@@ -28,10 +28,9 @@ const [PARTIAL, READY] = ['.switchyard-partial-', '.switchyard-ready'];
 const HEAD_BYTES = 2 ** 16;
 const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-/** `version` is that of the last Switchyard to write here. `head` is a CRC-32 of a file's first bytes. */
+/** `version` is that of the Switchyard that wrote the file, and `head` a CRC-32 of its first bytes. */
 const manifestSchema = z.object({
-  version: z.string(),
-  files: z.record(z.string(), z.object({ bytes: z.int(), head: z.int() })),
+  files: z.record(z.string(), z.object({ version: z.string(), bytes: z.int(), head: z.int() })),
 });
 type Manifest = z.infer<typeof manifestSchema>;
 
@@ -131,11 +130,11 @@ export async function writeResults(folder: string, contents: Record<string, stri
         const file = join(partial, name);
         if (typeof content === 'string') writeFileSync(file, content);
         else content(file);
-        files[name] = { bytes: fileSize(file), head: crc32(headOf(file)) };
+        files[name] = { version: manifest.version, bytes: fileSize(file), head: crc32(headOf(file)) };
       });
     try {
       for (const [name, content] of Object.entries(contents)) write(name, content);
-      write(MANIFEST, jsonText({ version: manifest.version, files } satisfies Manifest));
+      write(MANIFEST, jsonText({ files } satisfies Manifest));
       // From here on, the new result is the folder's.
       onDisk('write', folder, () => renameSync(partial, join(folder, READY)));
       moveIntoPlace(folder);

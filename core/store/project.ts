@@ -27,7 +27,15 @@ import type {
   Outlines,
   Values,
 } from './records.ts';
-import { plain, rawRecord, STATE_NAMES, verifiedChecksums, writeArrays, writeNote } from './rows.ts';
+import {
+  plain,
+  rawRecord,
+  STATE_NAMES,
+  verifiedChecksums,
+  writeArrays,
+  writeNote,
+  LINK_CHECKSUM,
+} from './rows.ts';
 
 const RETRY_MILLISECONDS = 200;
 const SUPERSEDED = 'superseded';
@@ -131,7 +139,11 @@ export class Project {
   }
 
   setLink(sourceId: number, link: Link): void {
-    this.#run('INSERT OR REPLACE INTO links VALUES (?, ?, ?)', sourceId, identityOf(link), encode(link).json);
+    const { json } = encode(link);
+    this.transaction(() => {
+      this.#run('INSERT OR REPLACE INTO links VALUES (?, ?, ?)', sourceId, identityOf(link), json);
+      this.setNote(sourceId, LINK_CHECKSUM, crc32(json));
+    });
   }
 
   /** Where a source was when it was added. */
@@ -179,10 +191,19 @@ export class Project {
   read<K extends Kind>(kind: K, id: number): Values[K] {
     if (kind !== 'source') return this.#read(kind, id);
     const { summary } = this.#read<FirstReading>(kind, id);
-    const [row] = this.#all<{ value: string }>('SELECT value FROM links WHERE item = ?', id);
-    const link = plain(row?.value) as Link | undefined;
+    const [row] = this.#all<{ value: string; checksum: string | null }>(
+      'SELECT links.value, notes.value AS checksum FROM links LEFT JOIN notes ON notes.item = links.item AND key = ? WHERE links.item = ?',
+      LINK_CHECKSUM,
+      id,
+    );
+    const link =
+      row &&
+      (row.checksum === null || Number(row.checksum) === crc32(row.value)) &&
+      (plain(row.value) as Link | undefined);
     if (!link)
-      throw new DamagedError('This item is damaged: where its files are is lost. Open the source again.');
+      throw new DamagedError(
+        'This item is damaged: its place and its answers are lost. Open the source again.',
+      );
     const { guesses, ...place } = link;
     return { ...place, summary: { ...summary, guesses } } as Values[K];
   }

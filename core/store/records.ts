@@ -10,7 +10,7 @@ import type { Fit, Posterior } from '../ssm/result.ts';
 import type { FitSpec, ModelName } from '../ssm/spec.ts';
 
 /** Where a fit that was applied to a dataset comes from. */
-export interface Origin {
+interface Origin {
   /** The source that was fitted. */
   source: string;
   /** A digest of each trial that the fit learned from. */

@@ -98,7 +98,8 @@ export function writeNote(database: Database, id: number, key: string, value: un
     .run(key, json, crc32(json), id);
 }
 
-export const STATE_NAMES = 'stateNames';
+/** The keys of notes. A link changes, so its checksum is not in the seal. */
+export const [STATE_NAMES, LINK_CHECKSUM] = ['stateNames', 'linkChecksum'];
 
 /** Format 2 kept the names of all fits' states in one setting, which outlived the fits. */
 export function copyStateNames(database: Database): void {
@@ -111,6 +112,8 @@ export function copyStateNames(database: Database): void {
 export function migrate(database: Database): void {
   copyStateNames(database);
   database.prepare("DELETE FROM settings WHERE key IN (?, 'dataScores')").run(STATE_NAMES);
+  const links = database.prepare<[], { item: number; value: string }>('SELECT item, value FROM links');
+  for (const { item, value } of links.all()) writeNote(database, item, LINK_CHECKSUM, crc32(value));
   for (const id of database.prepare('SELECT id FROM items').pluck().all() as number[]) {
     const checksums = verifiedChecksums(database, id);
     if (checksums) seal(database, id, 0, checksums);

@@ -61,6 +61,14 @@ test('a light reading checks only what it reads', async () => {
   expect(() => project.read('fit', 4)).toThrow(DAMAGED);
 });
 
+test('a damaged answer to a source’s guesses is not taken for another answer', async () => {
+  const project = await study((database) =>
+    database.exec(`UPDATE links SET value = replace(value, '"choices":{', '"choices":{"sampleRate":1')`),
+  );
+  expect(() => project.read('source', 1)).toThrow(DAMAGED);
+  expect(project.read('fit', 4).version).toBe('0.1.0');
+});
+
 test('a damaged score in the list is worked out anew', async () => {
   const project = await study(edit('outline', '-0.35', '-0.75'));
   expect(project.items()[3].outline.heldOutPerBin).toBe(-0.3560695082092978);

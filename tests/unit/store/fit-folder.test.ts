@@ -23,6 +23,7 @@ import { readSavedFit } from '../../../core/store/saved-fit.ts';
 import { THIS_VERSION } from '../../../core/store/store.ts';
 import { FIXTURES, folderWith } from '../io/files.ts';
 import { sourceAt } from './samples.ts';
+import { writeResults } from '../../../core/store/folder.ts';
 
 const ARRAYS = join(FIXTURES, 'released/arrays.npz');
 const spec = fitSpec.parse({ model: 'rslds', states: 2, latents: 2, starts: 1, iterations: 2 });
@@ -116,6 +117,8 @@ test('a released sweep is ranked as it was, and its folders can be fitted into',
 test('another version’s fits are kept, made again, and neither ranked nor pooled with this one’s', async () => {
   const out = releasedSweep();
   const [, old] = findFits([out]);
+  // Other results in its folder do not make it this version's.
+  await writeResults(old, { 'forecast.html': 'forecast' });
   const before = statSync(join(old, 'fit.npz')).ino;
   const { project, datasetId } = await projectWithDataset();
   const oldId = project.addFit(datasetId, { ...results, version: '0.1.0' });
