@@ -32,11 +32,3 @@ export const answerFact = (id: GuessId, value: GuessValue | null): Fact => [
 export function trialNames({ trialNumbers, trainingBins }: LightDataset): string[] {
   return Array.from(trialNumbers, (row, i) => `Trial ${row + 1}${trainingBins[i] === 0 ? ', held out' : ''}`);
 }
-
-/** "Latents 1 to 4", "Latents 5 to 6". */
-export function pageNames(things: string, count: number, perPage: number): string[] {
-  return Array.from(
-    { length: Math.ceil(count / perPage) },
-    (_, page) => `${things} ${whole(page * perPage + 1)} to ${whole(Math.min(count, (page + 1) * perPage))}`,
-  );
-}

@@ -11,8 +11,18 @@ export const rounded = (value: number, digits = 3): number => Number(value.toPre
 /** A number's text, with a true minus sign. */
 export const withMinus = (text: string | number): string => String(text).replace(/^-/, '−');
 
-/** In whole percent. */
-export const percent = (share: number): string => `${Math.round(100 * share)}%`;
+/** In whole percent, but in tenths where that would make "all" of nearly all. */
+export function percent(share: number): string {
+  const isNearlyAll = share >= 0.995 && share < 1 - 1e-9;
+  return `${isNearlyAll ? Math.min(99.9, rounded(100 * share)) : Math.round(100 * share)}%`;
+}
+
+/** "Latents 1 to 4", "Latents 5 to 6". */
+export const pageNames = (things: string, count: number, perPage: number): string[] =>
+  Array.from({ length: Math.ceil(count / perPage) }, (_, page) => {
+    const ends = [page * perPage + 1, Math.min(count, (page + 1) * perPage)];
+    return `${things} ${ends.map((end) => end.toLocaleString('en-US')).join(' to ')}`;
+  });
 
 /** In thousandths, as a Monte Carlo p is. Any other is rounded up, so that none seems to reach a level that it misses. */
 export const pText = (p: number): string => (Math.ceil(1000 * p - 1e-6) / 1000).toFixed(3);

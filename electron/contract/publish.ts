@@ -3,6 +3,8 @@ import { z } from 'zod';
 import type { Repeat } from '../../core/views/methods/methods.ts';
 import { DPI, SIDES } from '../../core/views/plot/print.ts';
 import { APP_EXPORT_KINDS } from '../../core/store/exports/export-kinds.ts';
+import type { PaperSheet } from '../../core/views/report/sheet.ts';
+import { shown } from '../../core/views/selection.ts';
 import { byId, id, text } from './fields.ts';
 
 const side = z
@@ -26,12 +28,19 @@ const content = z.discriminatedUnion('format', [
 export type FileContent = z.infer<typeof content>;
 
 export const publishRequests = {
-  exportFit: z.strictObject({ id, name: text, format: z.enum(APP_EXPORT_KINDS) }),
+  /** The report shows the `selection`. */
+  exportFit: z.strictObject({
+    id,
+    name: text,
+    format: z.enum(APP_EXPORT_KINDS),
+    selection: shown.optional(),
+  }),
   exportDecoding: z.strictObject({ id, name: text }),
   /** The dialog names the first file. Any other goes beside it, with its own ending. */
   saveFigure: z.strictObject({ name: text, files: z.array(content).min(1) }),
   /** The dialog names a new folder. */
   saveFolder: z.strictObject({ name: text, files: z.array(z.strictObject({ name: text, content })) }),
+  getSheet: z.strictObject({ fitId: id, shown }),
   getCommand: byId,
   copyText: z.strictObject({ text: z.string() }),
 };
@@ -42,5 +51,6 @@ export interface PublishReplies {
   saveFolder: string | null;
   exportFit: string | null;
   exportDecoding: string | null;
+  getSheet: PaperSheet;
   getCommand: Repeat;
 }

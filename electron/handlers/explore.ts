@@ -10,14 +10,9 @@ export function exploreHandlers(projects: Projects): Handlers<typeof exploreRequ
     getSource: ({ id }) => projects.current.project.read('source', id),
     getDataset: ({ id }) => projects.current.project.readLight('dataset', id),
     getFit: ({ id }) => soundFit(projects.current.project.readLight('fit', id)),
-    getPosterior: ({ id }) => soundFit(projects.current.project.readPosterior(id)),
+    getFigure: (request) => ask({ kind: 'getFigure', ...request }),
     getTrial: (request) => ask({ kind: 'getTrial', ...request }),
     getBinValues: (request) => ask({ kind: 'getBinValues', ...request }),
-    getForecast: (request) => ask({ kind: 'getForecast', ...request }),
-    getComponents: (request) => ask({ kind: 'getComponents', ...request }),
-    getStateDynamics: (request) => ask({ kind: 'getStateDynamics', ...request }),
-    getFlowFields: (request) => ask({ kind: 'getFlowFields', ...request }),
-    getSamples: (request) => ask({ kind: 'getSamples', ...request }),
     getDecoding: ({ id }) => projects.current.project.read('decoding', id),
     nameState: ({ fitId, state, name }) =>
       projects.change(({ project }) => {

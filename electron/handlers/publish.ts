@@ -19,12 +19,12 @@ async function bytesOf(content: FileContent): Promise<Uint8Array | string> {
 
 export function publishHandlers(window: BrowserWindow, projects: Projects): Handlers<typeof publishRequests> {
   return {
-    async exportFit({ id, name, format }) {
+    async exportFit({ id, name, format, selection }) {
       const { project } = projects.current;
       const { label, suffix, extension } = APP_EXPORTS[format];
       const filter = { name: label, extensions: [extension] };
       const path = await askExportPath(window, project, 'Export the results', name + suffix, filter);
-      if (path !== null) await runInProcess(project, 'exportFit', { id, format, path });
+      if (path !== null) await runInProcess(project, 'exportFit', { id, format, path, selection });
       return path;
     },
     async exportDecoding({ id, name }) {
@@ -58,6 +58,7 @@ export function publishHandlers(window: BrowserWindow, projects: Projects): Hand
       );
       return folder;
     },
+    getSheet: (request) => projects.current.readers.ask({ kind: 'getSheet', ...request }),
     async getCommand({ id }) {
       const { repeatCommand } = await import('../../core/views/methods/repeat.ts');
       const { project } = projects.current;

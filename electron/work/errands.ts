@@ -5,11 +5,12 @@ import type { ProjectSweep } from '../../core/operations/project-sweep.ts';
 import { checkSource, type Move, relinkSource } from '../../core/operations/relink.ts';
 import type { Project } from '../../core/store/project.ts';
 import type { Item } from '../../core/store/records.ts';
+import type { Shown } from '../../core/views/selection.ts';
 import { resultsOf, sourceOf } from '../project/stored.ts';
 import { answerRequests, run } from './port.ts';
 import { runTask } from './run-task.ts';
 
-async function reportOf(project: Project, fitId: number): Promise<string> {
+async function reportOf(project: Project, fitId: number, selection?: Shown): Promise<string> {
   const [{ fitReport }, { shareableRepeat }] = await Promise.all([
     import('../../core/views/report/report.ts'),
     import('../../core/views/methods/repeat.ts'),
@@ -17,7 +18,7 @@ async function reportOf(project: Project, fitId: number): Promise<string> {
   const { dataset, fit, analyses, origin, names, version } = resultsOf(project, fitId);
   const { path, choices } = sourceOf(project, fitId);
   const repeat = shareableRepeat({ dataset: { ...dataset, choices }, fit, origin }, path);
-  return fitReport(dataset, fit, analyses, { fittedTo: origin?.source, names, repeat, version });
+  return fitReport(dataset, fit, analyses, { fittedTo: origin?.source, names, selection, repeat, version });
 }
 
 /** `items` are those that the user sees: the file also holds the deleted ones. */
@@ -36,8 +37,11 @@ export const ERRANDS = {
   sessions: async (project, items: Item[]) =>
     (await import('../../core/operations/project-sessions.ts')).sessionsInProject(project, items),
 
-  exportFit: async (project, { id, format, path }: { id: number; format: AppExportKind; path: string }) => {
-    if (format === 'report') return writeFiles([[path, await reportOf(project, id)]]);
+  exportFit: async (
+    project,
+    { id, format, path, selection }: { id: number; format: AppExportKind; path: string; selection?: Shown },
+  ) => {
+    if (format === 'report') return writeFiles([[path, await reportOf(project, id, selection)]]);
     const { exportResults } = await import('../../core/store/exports/export.ts');
     await exportResults(format, resultsOf(project, id), path);
   },

@@ -1,87 +1,80 @@
 // What the window asks of the fit or the dataset on show. A utility process holds it and answers, one question at a time.
-import { principalComponents } from '../../core/analysis/dynamics/components.ts';
-import { type StateDynamics, stateDynamics } from '../../core/analysis/dynamics/linear-dynamics.ts';
 import { certaintyOf, trialAlone, trialDetail } from '../../core/analysis/trials/trial-detail.ts';
 import { UserError } from '../../core/errors.ts';
-import { componentCourses, varianceFigure } from '../../core/views/dataset/components.ts';
-import { flowFields } from '../../core/views/dynamics/flow-fields.ts';
-import type { DynamicsScene } from '../../core/views/dynamics/latent-plane.ts';
-import { modelSamples } from '../../core/views/dynamics/model-samples.ts';
-import type { FitResults } from '../../core/store/records.ts';
+import { forecastSpec } from '../../core/operations/specs.ts';
 import type { Run } from '../../core/operations/jobs.ts';
 import { type Reach, reachOf } from '../../core/ssm/sampling/reach.ts';
+import type { FitResults } from '../../core/store/records.ts';
 import type { Project } from '../../core/store/project.ts';
+import { COMPONENTS, sectionsOf } from '../../core/views/catalogue.ts';
+import type { ForecastScene, TrialForecast } from '../../core/views/dynamics/forecast.ts';
+import { type AnyEntry, type DatasetScene, type Drawn, prepare } from '../../core/views/entry.ts';
+import { paperSheet } from '../../core/views/report/sheet.ts';
+import { componentsOf, fitScene } from '../../core/views/scene.ts';
 import type { Channel, Reply, Request } from '../contract.ts';
+import { describeFailure } from '../failure.ts';
 
 type Asked<Kinds extends Channel> = { [Kind in Kinds]: Request<Kind> & { kind: Kind } }[Kinds];
-type FitQuestion = Asked<
-  'getTrial' | 'getBinValues' | 'getForecast' | 'getStateDynamics' | 'getFlowFields' | 'getSamples'
->;
-export type Question = FitQuestion | Asked<'getComponents'>;
+export type Question = Asked<'getFigure' | 'getSheet' | 'getTrial' | 'getBinValues'>;
 
-export function fitAnswers({ dataset, fit }: FitResults, run: Run): (question: FitQuestion) => unknown {
-  const { posterior, model } = fit;
-  const { offsets, inputs, trialNumbers } = dataset;
-  const paths = { model, offsets, z: posterior.z, x: posterior.x, u: inputs?.values ?? new Float64Array() };
-  let known: StateDynamics[] | undefined;
-  const states = (): StateDynamics[] => (known ??= stateDynamics(paths));
+/** Those of the trial on show and of its neighbours, so that a new look needs no new forecast. */
+const KEPT_FORECASTS = 4;
+
+async function figureOf<Scene extends DatasetScene>(
+  entries: AnyEntry<Scene, Drawn | Promise<Drawn>>[],
+  scene: Scene,
+  { figure, shown }: Request<'getFigure'>,
+): Promise<Reply<'getFigure'>> {
+  const entry = entries.find(({ id }) => id === figure);
+  if (!entry) throw new UserError(`There is no figure called ${figure} here.`);
+  const { controls, draw } = prepare(entry, scene, shown);
+  try {
+    return { controls, drawn: await draw(), failed: false };
+  } catch (error) {
+    return { controls, drawn: describeFailure(error), failed: true };
+  }
+}
+
+function forecaster({ dataset, fit: { model, posterior } }: FitResults, run: Run): ForecastScene['forecast'] {
   let reach: Reach | undefined;
-  const sceneOf = ({ names, highlight }: Request<'getSamples' | 'getFlowFields'>): DynamicsScene => ({
-    timeline: dataset,
-    paths,
-    states: states(),
-    names,
-    highlight,
-  });
+  const kept = new Map<string, Promise<TrialForecast>>();
+  return (trial, horizon) => {
+    const spec = forecastSpec.parse({ trial: dataset.trialNumbers[trial] + 1, ...horizon });
+    const key = JSON.stringify(spec);
+    reach ??= reachOf(model, posterior.x);
+    const forecast =
+      kept.get(key) ?? run({ kind: 'forecast', dataset: trialAlone(dataset, trial), model, reach, spec });
+    kept.set(key, forecast);
+    if (kept.size > KEPT_FORECASTS) kept.delete([...kept.keys()][0]);
+    return forecast;
+  };
+}
 
+export function fitAnswers(results: FitResults, run: Run): (question: Question) => unknown {
+  const scene = { ...fitScene(results), forecast: forecaster(results, run) };
+  const entries = sectionsOf(scene).flatMap((section) => section.entries);
+  const { dataset, fit } = scene;
   return (question) => {
-    if ('trial' in question && question.trial >= trialNumbers.length)
-      throw new UserError('The dataset has no such trial.');
     switch (question.kind) {
+      case 'getFigure':
+        return figureOf<ForecastScene>(entries, scene, question);
+      case 'getSheet':
+        return paperSheet(scene, question.shown);
       case 'getTrial':
-        return trialDetail(dataset, posterior, question.trial, question.part);
+        if (question.trial >= dataset.trialNumbers.length)
+          throw new UserError('The dataset has no such trial.');
+        return trialDetail(dataset, fit.posterior, question.trial, question.part);
       case 'getBinValues':
-        if (question.of === 'certainty') return certaintyOf(posterior);
-        if (!posterior.line)
-          throw new UserError('Only an irSLDS with more than one state has its states on a line.');
-        return posterior.line[question.of];
-      case 'getForecast': {
-        const { spec } = question;
-        const trial = trialNumbers.findIndex((row) => row + 1 === spec.trial);
-        return run({
-          kind: 'forecast',
-          dataset: trial < 0 ? dataset : trialAlone(dataset, trial),
-          model,
-          reach: (reach ??= reachOf(model, posterior.x)),
-          spec,
-        });
-      }
-      case 'getStateDynamics':
-        return states();
-      case 'getFlowFields': {
-        const shown = states().filter(({ state }) => question.states.includes(state));
-        return flowFields(sceneOf(question), shown, question.plane, question.trial);
-      }
-      case 'getSamples':
-        return modelSamples(sceneOf(question), question.plane, question.seed, question.align);
+        if (question.of === 'certainty') return certaintyOf(fit.posterior);
+        if (fit.posterior.line) return fit.posterior.line.interpolated;
+        throw new UserError('Only an irSLDS with more than one state has its states on a line.');
     }
   };
 }
 
 /** Keeps the components, and not the bins that they came from. */
-export function datasetAnswers(
-  project: Project,
-  id: number,
-): (question: Request<'getComponents'>) => Reply<'getComponents'> {
-  const components = principalComponents(project.read('dataset', id));
-  const dataset = project.readLight('dataset', id);
-  const count = components.scores.length / dataset.offsets[dataset.offsets.length - 1];
-  return ({ group, align, first }) =>
-    count === 0
-      ? null
-      : {
-          count,
-          courses: componentCourses(dataset, components, group, first, align),
-          variance: varianceFigure(dataset, components),
-        };
+export function datasetAnswers(project: Project, id: number): (question: Request<'getFigure'>) => unknown {
+  const components = componentsOf(project.read('dataset', id));
+  const scene = { dataset: project.readLight('dataset', id), components: () => components };
+  return (question) => figureOf<DatasetScene>(COMPONENTS.entries, scene, question);
 }

@@ -6,7 +6,7 @@ import Plotly from 'plotly.js-cartesian-dist-min';
 import { onBeforeUnmount, onMounted, ref, shallowRef, useTemplateRef, watch } from 'vue';
 import { onDarkPaper } from '../../core/views/plot/dark.ts';
 import type { Figure } from '../../core/views/plot/figure.ts';
-import { type PlotSpec, plotSpec, type Ranges, zoomed } from '../../core/views/plot/plot-spec.ts';
+import { type PlotSpec, plotSpec, type Ranges, zoomed, zoomKey } from '../../core/views/plot/plot-spec.ts';
 import { SIMULATED_LABEL } from '../../core/views/plot/style.ts';
 
 const props = defineProps<{ figure: Figure; simulated?: boolean }>();
@@ -130,8 +130,8 @@ onMounted(async () => {
 });
 watch(
   () => props.figure,
-  ({ layout: { uirevision } }, before) => {
-    if (!uirevision || uirevision !== before.layout.uirevision) zoom.value = null;
+  ({ layout }, before) => {
+    if (zoom.value && zoomKey(layout) !== zoomKey(before.layout)) zoom.value = null;
     return draw();
   },
   // A new caption changes the room, and a figure drawn before it would be drawn twice.

@@ -2,6 +2,7 @@
 <script setup lang="ts">
 import { NButton, NSelect } from 'naive-ui';
 import { computed } from 'vue';
+import { vNameSelects } from './name-selects.ts';
 
 const { names } = defineProps<{ label: string; names: string[] }>();
 const index = defineModel<number>({ required: true });
@@ -9,7 +10,7 @@ const options = computed(() => names.map((label, value) => ({ label, value })));
 </script>
 
 <template>
-  <div v-if="names.length > 1" class="row" role="group" :aria-label="label">
+  <div v-if="names.length > 1" v-name-selects="label" class="row" role="group" :aria-label="label">
     <NSelect v-model:value="index" size="small" filterable :options />
     <NButton size="small" :aria-label="`${label}: previous`" :disabled="index === 0" @click="index--"
       >‹</NButton

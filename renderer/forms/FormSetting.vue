@@ -1,24 +1,13 @@
 <script setup lang="ts">
-import { onMounted, onUpdated, useTemplateRef } from 'vue';
+import { vNameSelects } from '../components/name-selects.ts';
 
 /** A short control stands `beside` its label; any other, below it. */
-const { label } = defineProps<{ label: string; help: string; beside?: boolean }>();
-const root = useTemplateRef('root');
-
-/** naive-ui's select takes no role or name for the element that gets the focus. */
-function nameSelects(): void {
-  for (const select of root.value?.querySelectorAll('.n-base-selection > [tabindex]') ?? []) {
-    select.role = 'combobox';
-    select.ariaLabel = label;
-  }
-}
-onMounted(nameSelects);
-onUpdated(nameSelects);
+defineProps<{ label: string; help: string; beside?: boolean }>();
 </script>
 
 <template>
   <div
-    ref="root"
+    v-name-selects="label"
     class="setting"
     :class="{ beside }"
     role="group"

@@ -3,6 +3,7 @@ import type { Data, Layout, LayoutAxis, Legend, Margin } from 'plotly.js';
 import Plotly from 'plotly.js-cartesian-dist-min';
 import { type PlotSpec, plotSpec } from '../../core/views/plot/plot-spec.ts';
 import { UNSCALED_LINES } from '../../core/views/plot/print.ts';
+import { widest } from '../../core/views/plot/panels.ts';
 import { vectorise } from './heat-map.ts';
 import { type Block, fitted, linesOf, placed, stacked, textBlock, withoutControls } from './svg.ts';
 
@@ -70,14 +71,17 @@ async function makeRoom(stage: Stage): Promise<void> {
   }
 }
 
-/** Leaves out each label of a y axis that would run into an earlier one. plotly turns those of an x axis. */
+/** Leaves out each level label of a tick that would run into an earlier one, as at the edges of neighbouring panels. */
 function thinTicks(stage: Stage): void {
   const kept: DOMRect[] = [];
-  for (const label of stage.querySelectorAll('[class^=y][class$=tick] > text')) {
+  for (const label of stage.querySelectorAll('.cartesianlayer [class$=tick] > text')) {
+    if (/rotate\((?!0,)/.test(label.getAttribute('transform') ?? '')) continue;
     const box = label.getBoundingClientRect();
     // The box of a line of text is higher than its letters.
-    const hits = ({ left, right, y }: DOMRect): boolean =>
-      left < box.right && box.left < right && Math.abs(y - box.y) < box.height - 3;
+    const hits = ({ left, right, top, bottom }: DOMRect): boolean =>
+      left < box.right + 2 &&
+      box.left < right + 2 &&
+      Math.min(bottom, box.bottom) - Math.max(top, box.top) > 3;
     if (kept.some(hits)) label.remove();
     else kept.push(box);
   }
@@ -103,10 +107,12 @@ function fittedAxes(layout: Partial<Layout>, width: number, height: number): Par
 /** The plot alone, filling this size. */
 export async function drawPlot(figure: PlotSpec, width: number, height: number): Promise<Element> {
   const { data, layout } = printable(figure);
+  const ticks = Math.max(AXIS_ROOM, widest((layout.yaxis?.ticktext as string[]) ?? []));
   const annotations = layout.annotations?.map((note) => {
-    // One to the left of the plot names a panel, and must leave the plot most of the width.
+    // One to the left of the plot names a panel, and must leave the plot most of the width. One above must fit its panel.
     const isBeside = note.xref === 'paper' && note.x === 0 && note.xanchor === 'right';
-    const room = isBeside ? width / 4 : width - 2 * AXIS_ROOM;
+    const columns = note.xref?.endsWith('domain') ? (layout.grid?.columns ?? 1) : 1;
+    const room = isBeside ? width / 4 : (width - AXIS_ROOM - ticks) / columns;
     return { ...note, text: fitted(note.text ?? '', room, note.font?.size ?? TEXT.size) };
   });
   const bare = {

@@ -1,28 +1,7 @@
 import { defineStore } from 'pinia';
 import { shallowReactive, watch } from 'vue';
-import type { SwitchEvent } from '../../core/analysis/results.ts';
-import type { Selection } from '../../electron/contract/explore.ts';
+import { NOTHING_CHOSEN, type Selection } from '../../core/views/selection.ts';
 import { useWorkspace } from './workspace.ts';
-
-const NOTHING_CHOSEN: Selection = {
-  trial: null,
-  align: null,
-  group: null,
-  sort: null,
-  descending: false,
-  highlight: null,
-  show: 'states',
-  event: null,
-  source: null,
-  behaviour: 0,
-  latentPage: 0,
-  hidden: [],
-};
-
-/** The event whose switches are shown. At first, the tested one that the most trials have: a choice that does not look at the results. */
-export const chosenEvent = (events: SwitchEvent[], { event: name }: Selection): SwitchEvent =>
-  events.find(({ event }) => event === name) ??
-  events.toSorted((a, b) => +!a.test - +!b.test || b.trials - a.trials)[0];
 
 /** Stepping through trials goes to the disk once it pauses for so long. */
 const PAUSE_MILLISECONDS = 250;

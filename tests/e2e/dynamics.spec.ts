@@ -31,6 +31,8 @@ test('a session’s components, occupancy and dynamics are browsed and exported'
   await app.button('Build dataset').click();
 
   await app.tab('Components').click();
+  for (const name of ['Align to', 'Group by', 'Components'])
+    await expect(app.page.getByRole('combobox', { name, exact: true })).toBeVisible();
   await app.select('Group by', 'choice');
   await app.showsAndExports('n = 40 trials, by choice');
   await app.button('Components: next').click();

@@ -94,8 +94,10 @@ test('one selection drives the views, and outlasts a change of fit and a restart
   await app.tab('Dynamics').click();
   await expect(setting(app, 'Trial').getByText(named(2))).toBeVisible();
   await app.tab('Trial').click();
+  await app.button('Highlight State 1').click();
   await app.rows.nth(3).click();
   await expect(app.page.getByRole('heading', { level: 1 })).toHaveText('LDS');
+  await expect(app.button('Highlight State 1')).toHaveAttribute('aria-pressed', 'false');
   await expect(plot(app).getByText(named(2))).toBeVisible();
 
   await expect.poll(() => Object.values(project.setting('view').selections)[0]?.trial).toBe(order[2]);
@@ -124,8 +126,10 @@ test('a state has its name and colour in every view and export, all of them vect
     plot(app)
       .locator('.shapelayer path')
       .evaluateAll((paths) => paths.map(({ style }) => style.fill));
+  await plot(app).press('+');
   await app.button('Highlight State 2').click();
   await expect.poll(fills).toEqual(['rgb(220, 220, 220)', 'rgb(230, 159, 0)', 'rgb(220, 220, 220)']);
+  await app.button('Reset zoom').click();
   await app.button('Highlight State 2').click();
 
   await choose(app, 'Show', 'Certainty');

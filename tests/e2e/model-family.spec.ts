@@ -89,6 +89,9 @@ test('the published model is browsed, forecast, sampled and applied', async ({ a
   await app.field('Known bins').fill('40');
   await app.showsAndExports('50 bins ahead from its first 40');
   await app.tab('State raster').click();
+  await app.tab('Forecast').click();
+  await expect(app.field('Known bins')).toHaveValue('40');
+  await app.tab('State raster').click();
 
   await app.button('Sample…').click();
   await app.field('Trials').fill('5');

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { crc32 } from 'node:zlib';
@@ -145,6 +145,43 @@ test('every figure of a fit goes out whole at 89 mm, and in each format at its t
   await expect(plotOf(app).getByText('State 1')).toBeVisible();
   await app.startExport('svg', { Width: '40', Height: '40' });
   await expect(app.exportDialog.getByRole('alert')).toHaveText(/needs a height of \d+ mm or more/);
+});
+
+test('long names and small panels go out whole at 89 mm, and Publish shows what is on screen', async ({
+  app,
+}) => {
+  const project = join(app.folder, 'study.switchyard');
+  const quick = ['--states=5', '--keep-states', '--latents=2', '--starts=1', '--iterations=1'];
+  switchyard('fit', join(FIXTURES, 'csv'), '--out', join(app.folder, 'out'), '--project', project, ...quick);
+  await app.willChoose(project);
+  await app.menu('Open Project…');
+  await app.rows.nth(2).click();
+  const names = [1, 2, 3, 4, 5].map((state) => `preparing to move the wheel${state}`);
+  for (const [state, name] of names.entries()) await app.ask('nameState', { fitId: 3, state, name });
+  const exported = async (text: string) => {
+    await expect(plotOf(app).getByText(text).first()).toBeVisible();
+    const path = await app.exportAs('svg', 'figure', { Width: '89' });
+    const found = await inspect(app, path);
+    rmSync(path);
+    expect.soft(found.faults, text).toEqual([]);
+    return found.text;
+  };
+  await app.select('Show', 'Interpolated states');
+  expect(await exported('Interpolated state')).toMatch(/wheel1.*wheel3.*wheel5/);
+  await app.tab('Influence').click();
+  await exported('Influence field');
+  await app.tab('Dynamics').click();
+  await exported('Flow fields');
+  await app.select('Trial', 'Trial 2');
+  await app.tab('Occupancy').click();
+  await app.select('Group by', 'goCue_times latency (s)');
+  await exported('by goCue_times');
+  await app.pick('Transitions');
+  await exported('Counted');
+
+  await app.button('Publish…').click();
+  await app.tab('Captions').click();
+  await expect(app.page.getByRole('dialog').getByRole('document')).toContainText('Grouped by goCue_times');
 });
 
 test('an export replaces nothing unasked, and stays out of the source', async ({ app }) => {

@@ -1,4 +1,5 @@
 import type { Dataset } from '../../data/dataset.ts';
+import type { TrialCondition } from '../../data/session/session.ts';
 import { range } from '../../numerics/matrices.ts';
 import { groupBy } from '../../numerics/lists.ts';
 
@@ -25,6 +26,20 @@ function numberLabels(numbers: number[]): (value: number) => string {
   let digits = 3;
   while (new Set(numbers.map((value) => text(value, digits))).size < distinct) digits++;
   return (value) => text(value, digits);
+}
+
+/** A trial column. Values of one with a `jitter` are not told apart in groups unless they differ by more. */
+export type TrialColumn = TrialCondition & { jitter?: number };
+
+/** Each value, by the median of those within `jitter` of it, to the nearest `jitter`. */
+function steadied(values: number[], jitter: number): Map<number, number> {
+  let least = -Infinity;
+  const piles = groupBy(
+    values.toSorted((a, b) => a - b),
+    (value) => (least = value - least > jitter ? value : least),
+  );
+  const middle = (pile: number[]): number => Math.round(pile[pile.length >> 1] / jitter) / (1 / jitter) + 0;
+  return new Map([...piles.values()].flatMap((pile) => pile.map((value) => [value, middle(pile)])));
 }
 
 /** Trials with one value stay together, so there can be fewer groups than quantiles. */
@@ -61,12 +76,18 @@ export function trialGroups(
   column: string | null,
 ): TrialGroup[] {
   const all = range(trialNumbers.length);
-  const values = conditions.find(({ name }) => name === column)?.values;
+  const { values, jitter }: Partial<TrialColumn> = conditions.find(({ name }) => name === column) ?? {};
   if (!values) return [{ label: 'All trials', trials: all }];
   const missing = all.filter((trial) => isMissing(values[trial]));
   const known = all.filter((trial) => !isMissing(values[trial]));
+  const steady = jitter
+    ? steadied(
+        known.map((trial) => Number(values[trial])),
+        jitter,
+      )
+    : null;
   const groups = known.every((trial) => typeof values[trial] === 'number')
-    ? byNumber(known, (trial) => Number(values[trial]))
+    ? byNumber(known, (trial) => steady?.get(Number(values[trial])) ?? Number(values[trial]))
     : byText(known, (trial) => String(values[trial]));
   return missing.length > 0 ? [...groups, { label: 'missing', trials: missing }] : groups;
 }

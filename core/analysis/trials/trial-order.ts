@@ -1,7 +1,7 @@
 // The order in which trials are shown, and where time 0 lies in each.
 import type { Dataset, Timeline } from '../../data/dataset.ts';
 import type { TrialCondition } from '../../data/session/session.ts';
-import { isMissing, naturally, type TrialGroup, trialGroups } from './trial-groups.ts';
+import { isMissing, naturally, type TrialColumn, type TrialGroup, trialGroups } from './trial-groups.ts';
 
 export type TrialTable = Timeline & Partial<Pick<Dataset, 'conditions'>>;
 
@@ -37,12 +37,9 @@ export const alignableEvents = ({ events, alignedTo }: Timeline): Timeline['even
 export function trialColumns(table: TrialTable, align?: string | null): TrialCondition[] {
   const { conditions = [], events, binSeconds } = table;
   const unit = binSeconds === null ? 'bins' : 's';
-  const latencies = (
-    name: string,
-    bins: Float64Array,
-    origin: (trial: number) => number,
-  ): TrialCondition => ({
+  const latencies = (name: string, bins: Float64Array, origin: (trial: number) => number): TrialColumn => ({
     name: `${name} (${unit})`,
+    jitter: binSeconds === null ? undefined : 1e-4,
     // To the microsecond, so that rounding error does not order equal latencies.
     values: Array.from(
       bins,

@@ -1,6 +1,8 @@
 // Two fits side by side. The second's states keep their names, and take the colours of their partners.
 import type { Data } from 'plotly.js';
 import type { FitPair, Side } from '../../analysis/compare/fit-pair.ts';
+import { firstPair, type Ranking } from '../../analysis/compare/ranking.ts';
+import { switches } from '../../ssm/spec.ts';
 import type { TrialOrder } from '../../analysis/trials/trial-order.ts';
 import type { Figure } from '../plot/figure.ts';
 import { longest } from '../states/raster-frame.ts';
@@ -21,9 +23,18 @@ import {
 import { switchCurve } from '../states/switch-curve.ts';
 import { counted, percent, rounded, withMinus } from '../wording.ts';
 
+/** The pairs that Side by side may open on, in order. Those with states come first, as a raster of one colour shows nothing. */
+export function openingPairs(rankings: Ranking[], fold: number): ([number, number] | null)[] {
+  const switching = rankings.map((ranking) => ({
+    ...ranking,
+    rows: ranking.rows.filter(({ candidate }) => candidate && switches(candidate.spec)),
+  }));
+  return [...switching, ...rankings].map((ranking) => firstPair(ranking, fold));
+}
+
 export function agreementText({ match: { agreement, adjustedRand } }: FitPair): string {
   if (adjustedRand === null) return 'Neither fit has a second state.';
-  return `Matched states agree in ${percent(agreement)} of the bins. The adjusted Rand index, which is 0 by chance, is ${adjustedRand.toFixed(2)}.`;
+  return `Matched states agree in ${percent(agreement)} of the bins. The adjusted Rand index, which is 0 by chance, is ${adjustedRand.toFixed(agreement < 1 && adjustedRand >= 0.995 ? 4 : 2)}.`;
 }
 
 export const MATCH_COLUMNS = ['First fit', 'Second fit', 'Bins shared', 'Of the bins in either'];

@@ -4,7 +4,7 @@ import type { AverageStep } from '../../data/averages/trial-average.ts';
 import type { Components } from '../../analysis/dynamics/components.ts';
 import { addScaled, sum } from '../../numerics/dense.ts';
 import { range } from '../../numerics/matrices.ts';
-import { groupAverages, type GroupedTrials, groupingOf } from '../plot/by-group.ts';
+import { groupAverages, type GroupedTrials, groupingOf, reportedGroups } from '../plot/by-group.ts';
 import type { Figure } from '../plot/figure.ts';
 import { panelAxes } from '../plot/panels.ts';
 import {
@@ -19,10 +19,12 @@ import {
   stateColor,
 } from '../plot/style.ts';
 import type { TrialTime } from '../plot/trial-time.ts';
-import { counted, rounded } from '../wording.ts';
+import { counted, pageNames, rounded } from '../wording.ts';
+import type { DatasetScene, Entry } from '../entry.ts';
+import { oneOf } from '../options.ts';
 
 /** Components in one figure. */
-export const COMPONENT_PANELS = 4;
+const COMPONENT_PANELS = 4;
 
 /** `population` is null for an array source and for signals, which may have a `projection` of their own. */
 type Source = GroupedTrials & { population: object | null; projection?: object };
@@ -181,3 +183,43 @@ export function varianceFigure(dataset: Source, { varianceExplained }: Component
     },
   };
 }
+
+export const components: Entry<DatasetScene, { componentPage: number }> = {
+  id: 'components',
+  title: 'Over time',
+  follows: ['align', 'group'],
+  options: {
+    componentPage({ dataset, components }, chosen) {
+      const found = components();
+      const count = typeof found === 'string' ? 0 : found.scores.length / (dataset.offsets.at(-1) as number);
+      const pages = pageNames('PCs', count, COMPONENT_PANELS).map((label, value) => ({ label, value }));
+      return oneOf(
+        { label: 'Components', help: 'The components that are drawn.' },
+        pages,
+        chosen.componentPage,
+      );
+    },
+  },
+  build({ dataset, components }, { group, align }, { componentPage }) {
+    const found = components();
+    if (typeof found === 'string') return found;
+    return componentCourses(dataset, found, group, componentPage * COMPONENT_PANELS, align);
+  },
+  report: { height: 460, paired: true, variants: reportedGroups },
+  sheet: {
+    row: 'courses',
+    variants: ({ components }) =>
+      typeof components() === 'string' ? [] : [{ name: 'Principal components' }],
+  },
+};
+
+export const variance: Entry<DatasetScene> = {
+  id: 'variance',
+  title: 'Variance explained',
+  follows: [],
+  build({ dataset, components }) {
+    const found = components();
+    return typeof found === 'string' ? found : varianceFigure(dataset, found);
+  },
+  report: { height: 460, paired: true },
+};

@@ -3,10 +3,11 @@ import { medianTrialBins, type Mode } from '../../analysis/dynamics/linear-dynam
 import { range } from '../../numerics/matrices.ts';
 import type { Figure } from '../plot/figure.ts';
 import { gridOf, inPanel } from '../plot/grid.ts';
-import { type DynamicsScene, fixedPointText, type Point, polylines } from './latent-plane.ts';
-import { stateFill, stateText } from '../plot/state-look.ts';
+import { type DynamicsScene, dynamicsOf, fixedPointText, type Point, polylines } from './latent-plane.ts';
+import { stateFill, stateText, stateTick } from '../plot/state-look.ts';
 import { axis, GREY, heading, INK, layout, stateLabel } from '../plot/style.ts';
 import { counted, rounded, timeUnit, withMinus } from '../wording.ts';
+import type { Entry, TextTable } from '../entry.ts';
 
 const FLAG_TEXT = { unstable: 'unstable', slow: 'longer than a trial' };
 const SYMBOLS = { unstable: 'triangle-up', slow: 'diamond', none: 'circle' };
@@ -108,7 +109,7 @@ export function eigenvalueFigure({
               range: rows,
               side: 'right',
               tickvals: range(states.length),
-              ticktext: states.map(({ state }) => stateText(state, { names })),
+              ticktext: states.map(({ state }) => stateTick(state, { names })),
             }),
           },
         ],
@@ -143,12 +144,18 @@ export function eigenvalueFigure({
 }
 
 /** The modes as text to read, a row to each. A state's first row has its name and its fixed point. */
-export function modeTable({ timeline: { binSeconds }, states, names }: Omit<DynamicsScene, 'paths'>): {
-  columns: string[];
-  rows: string[][];
-} {
+export function modeTable({
+  timeline: { binSeconds },
+  states,
+  names,
+}: Omit<DynamicsScene, 'paths'>): TextTable {
   const { unit } = timeUnit(binSeconds);
   return {
+    title: 'Fixed points and modes',
+    words: [0, 1, 5],
+    caption:
+      'A mode shrinks by a factor of e in its time constant, or grows so if it is unstable. ' +
+      "A fixed point outside its state's data is an extrapolation: the activity does not go there in that state.",
     columns: [
       'State',
       'Fixed point',
@@ -171,3 +178,18 @@ export function modeTable({ timeline: { binSeconds }, states, names }: Omit<Dyna
     ),
   };
 }
+
+export const eigenvalues: Entry = {
+  id: 'eigenvalues',
+  title: 'Eigenvalues',
+  follows: ['states'],
+  build: (scene, chosen) => eigenvalueFigure(dynamicsOf(scene, chosen)),
+  report: { height: 440 },
+};
+
+export const modes: Entry = {
+  ...eigenvalues,
+  id: 'modes',
+  title: 'Table',
+  build: (scene, chosen) => modeTable(dynamicsOf(scene, chosen)),
+};

@@ -7,18 +7,24 @@ import { inPanel, smallMultiples } from '../plot/grid.ts';
 import {
   cutNote,
   type DynamicsScene,
+  dynamicsOf,
   fixedPointText,
+  type Plane,
+  PLANE_OPTIONS,
+  planeOf,
   type Point,
   polylines,
   staysIn,
 } from './latent-plane.ts';
 import { linePortrait, planePortrait } from './portraits.ts';
-import { stateFill } from '../plot/state-look.ts';
+import { inLines, stateFill } from '../plot/state-look.ts';
 import { axis, GREY, heading, INK, layout, stateLabel } from '../plot/style.ts';
 import { counted } from '../wording.ts';
+import type { Entry, FitScene } from '../entry.ts';
+import { type Choice, oneOf } from '../options.ts';
 
 /** States in one figure. */
-export const FLOW_PANELS = 8;
+const FLOW_PANELS = 8;
 const BACKGROUND_TRIALS = 20;
 
 function captionOf({ D, M }: { D: number; M: number }, trial: number, others: number): string {
@@ -102,7 +108,7 @@ export function flowFields(
     const pathMode = joined ? 'lines' : 'markers';
     const fill = modes[0].flag === 'unstable' ? '#ffffff' : stateFill(state, scene);
     return {
-      title: `${label}${fixedPoint ? '' : ', no fixed point'}${fixedPoint?.outside ? ' †' : ''}`,
+      title: `${shown.length > 1 ? inLines(label).join('\n') : label}${fixedPoint ? '' : ', no fixed point'}${fixedPoint?.outside ? ' †' : ''}`,
       data: [
         ...lines(others.flatMap(stays), GREY, 0.75, 0.35, pathMode),
         ...lines(flow.lines, stateFill(state, scene), joined ? 1.25 : 2),
@@ -156,3 +162,47 @@ export function flowFields(
     },
   };
 }
+
+/** The states together, a page at a time. */
+function pagesOf({ states }: DynamicsScene): (Choice & { shown: StateDynamics[] })[] {
+  const pages = Math.ceil(states.length / FLOW_PANELS);
+  return range(pages).map((page) => ({
+    value: `page ${page}`,
+    label: pages > 1 ? `All states, ${page + 1} of ${pages}` : 'All states',
+    shown: states.slice(page * FLOW_PANELS, (page + 1) * FLOW_PANELS),
+  }));
+}
+
+/** The pages, and then each state alone. */
+const panelChoices = (scene: DynamicsScene): ReturnType<typeof pagesOf> => [
+  ...pagesOf(scene),
+  ...(scene.states.length > 1 ? scene.states : []).map((own) => ({
+    value: own.state,
+    label: stateLabel(own.state, scene.names),
+    shown: [own],
+  })),
+];
+
+export const flows: Entry<FitScene, Plane & { panels: number | string }> = {
+  id: 'flows',
+  title: 'Flow fields',
+  follows: ['trial', 'states'],
+  options: {
+    ...PLANE_OPTIONS,
+    panels: (scene, chosen) =>
+      oneOf(
+        { label: 'Panels', help: 'The states that are drawn: all together, or one alone.' },
+        panelChoices(dynamicsOf(scene, chosen)).map(({ value, label }) => ({ value, label })),
+        chosen.panels,
+      ),
+  },
+  build(fitted, chosen, values) {
+    const scene = dynamicsOf(fitted, chosen);
+    const [{ shown }] = panelChoices(scene).filter(({ value }) => value === values.panels);
+    return flowFields(scene, shown, planeOf(values), chosen.trial);
+  },
+  report: {
+    height: 620,
+    variants: (scene, shown) => pagesOf(dynamicsOf(scene, shown)).map(({ value }) => ({ panels: value })),
+  },
+};

@@ -17,6 +17,8 @@ import type { StateLook } from '../plot/state-look.ts';
 import { ACCENT, heading, INK, layout, legendBelow, stateLabel } from '../plot/style.ts';
 import { type Clock, trialTime } from '../plot/trial-time.ts';
 import { counted } from '../wording.ts';
+import type { Entry, FitScene } from '../entry.ts';
+import { count } from '../options.ts';
 
 const PANELS = 4;
 
@@ -106,6 +108,7 @@ export function forecastFigure(result: TrialForecast, of: 'y' | 'x', look: State
       (shown.length < width
         ? `${shown.length} of ${width} ${of === 'y' ? 'channels are shown, those with the largest loadings' : 'latents are shown'}.`
         : ''),
+    warnings: result.warnings,
     table: {
       columns: [
         `time (${time.unit})`,
@@ -126,3 +129,43 @@ export function forecastFigure(result: TrialForecast, of: 'y' | 'x', look: State
     },
   };
 }
+
+interface Horizon {
+  after: number | null;
+  steps: number | null;
+}
+
+export interface ForecastScene extends FitScene {
+  /** @param trial its index in the dataset */
+  forecast: (trial: number, horizon: Horizon) => Promise<TrialForecast>;
+}
+
+/** Unless the user says otherwise, half of the trial is known, or all that was learned of it. */
+function usuallyKnown({ dataset: { offsets, trainingBins } }: FitScene, trial: number): number {
+  const [bins, learned] = [offsets[trial + 1] - offsets[trial], trainingBins[trial]];
+  return learned > 0 && learned < bins ? learned : Math.ceil(bins / 2);
+}
+
+const forecastOf = (
+  of: 'y' | 'x',
+  title: string,
+): Omit<Entry<ForecastScene, Horizon, Promise<Figure>>, 'report' | 'sheet'> => ({
+  id: `forecast-${of}`,
+  title,
+  follows: ['trial', 'states'],
+  options: {
+    after(scene, { trial, after }) {
+      const help = "The trial's first bins, from which the forecast starts.";
+      return count({ label: 'Known bins', help, automatic: String(usuallyKnown(scene, trial)) }, after);
+    },
+    steps: (_, { steps }) =>
+      count({ label: 'Bins ahead', help: 'How far the forecast goes.', automatic: 'Automatic' }, steps, 2000),
+  },
+  async build(scene, chosen, { after, steps }) {
+    const horizon = { after: after ?? usuallyKnown(scene, chosen.trial), steps };
+    return forecastFigure(await scene.forecast(chosen.trial, horizon), of, chosen);
+  },
+});
+
+export const observationForecast = forecastOf('y', 'Observations');
+export const latentForecast = forecastOf('x', 'Latents');

@@ -1,11 +1,18 @@
 // Paths through a plane of two latents, or along a lone one.
 import type { Data } from 'plotly.js';
-import { range } from '../../numerics/matrices.ts';
 import { forEachRun } from '../../data/segments.ts';
-import type { FittedPaths, StateDynamics } from '../../analysis/dynamics/linear-dynamics.ts';
+import {
+  type FittedPaths,
+  type StateDynamics,
+  stateDynamics,
+} from '../../analysis/dynamics/linear-dynamics.ts';
 import { MOST_PATH_BINS, type TrialPath } from '../../analysis/dynamics/sampled-paths.ts';
 import type { Timeline } from '../../data/dataset.ts';
 import type { LatentPath } from '../../ssm/sampling/sample.ts';
+import { range } from '../../numerics/matrices.ts';
+import type { Chosen, FitScene } from '../entry.ts';
+import { type Choice, type Control, oneOf } from '../options.ts';
+import type { Shown } from '../selection.ts';
 import type { StateLook } from '../plot/state-look.ts';
 
 /** What the figures of a fit's dynamics draw from. */
@@ -16,9 +23,53 @@ export interface DynamicsScene extends StateLook {
   names: string[];
 }
 
+const known = new WeakMap<FitScene, Pick<DynamicsScene, 'paths' | 'states'>>();
+
+/** A fit's paths and its states' dynamics are worked out once. */
+export function dynamicsOf(scene: FitScene, { names, highlight }: Shown): DynamicsScene {
+  const { dataset, fit } = scene;
+  const { z, x } = fit.posterior;
+  const paths = {
+    model: fit.model,
+    offsets: dataset.offsets,
+    z,
+    x,
+    u: dataset.inputs?.values ?? new Float64Array(),
+  };
+  const found = known.get(scene) ?? { paths, states: stateDynamics(paths) };
+  known.set(scene, found);
+  return { timeline: dataset, ...found, names, highlight };
+}
+
 export type Point = [x: number, y: number];
 
 export const latentName = (latent: number): string => `Latent ${latent + 1}`;
+
+/** The latents along the axes, from 0. A lone latent has nothing `up`. */
+export interface Plane {
+  across: number;
+  up?: number;
+}
+
+const latentChoices = (latents: number[]): Choice<number>[] =>
+  latents.map((value) => ({ value, label: latentName(value) }));
+
+const across = ({ fit: { model } }: FitScene, chosen: Chosen): Control<number> =>
+  oneOf(
+    { label: 'Across', help: 'The latent along the horizontal axis.' },
+    latentChoices(range(model.D > 2 ? model.D : 1)),
+    chosen.across,
+  );
+
+function up(scene: FitScene, chosen: Chosen): Control<number> {
+  const taken = across(scene, chosen).value;
+  const others = latentChoices(range(scene.fit.model.D).filter((latent) => latent !== taken));
+  return oneOf({ label: 'Up', help: 'The latent along the vertical axis.' }, others, chosen.up);
+}
+
+export const PLANE_OPTIONS = { across, up };
+
+export const planeOf = ({ across, up }: Plane): number[] => (up === undefined ? [across] : [across, up]);
 
 /** A range with a little room at each end. */
 export function padded([low, high]: [number, number]): [number, number] {

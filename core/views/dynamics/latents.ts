@@ -6,7 +6,8 @@ import { latentName } from './latent-plane.ts';
 import { meanAndBand, panelAxes, SPREAD, stateStrip, STRIP_PANEL } from '../plot/panels.ts';
 import { type StateLook, statesIn } from '../plot/state-look.ts';
 import { heading, layout, legendBelow } from '../plot/style.ts';
-import { trialTime } from '../plot/trial-time.ts';
+import { alignedTime } from '../plot/trial-time.ts';
+import type { Entry } from '../entry.ts';
 
 type Latents = Pick<Posterior, 'z' | 'x' | 'xSd'>;
 
@@ -22,10 +23,10 @@ export function trialLatents(
   timeline: Timeline,
   { z, x, xSd }: Latents,
   trial: number,
-  look: StateLook = {},
+  look: StateLook & { align?: string | null } = {},
 ): Figure {
   const D = x.length / z.length;
-  const time = trialTime(timeline);
+  const time = alignedTime(timeline, trial, look.align);
   const [from, to] = timeline.offsets.subarray(trial);
   const bins = range(Math.min(to - from, MOST_BINS));
   const times = bins.map((bin) => time.x(bin + 0.5));
@@ -58,3 +59,11 @@ export function trialLatents(
     },
   };
 }
+
+export const latents: Entry = {
+  id: 'latents',
+  title: 'Latents',
+  follows: ['trial', 'align', 'states'],
+  build: ({ dataset, fit }, chosen) => trialLatents(dataset, fit.posterior, chosen.trial, chosen),
+  sheet: { row: 'courses', legend: 'none' },
+};

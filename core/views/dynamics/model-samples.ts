@@ -13,7 +13,11 @@ import { gridOf, inPanel, type Panel } from '../plot/grid.ts';
 import {
   cutNote,
   type DynamicsScene,
+  dynamicsOf,
   latentName,
+  type Plane,
+  PLANE_OPTIONS,
+  planeOf,
   padded,
   type Point,
   polylines,
@@ -23,6 +27,8 @@ import { stateFill, statesIn, stateText } from '../plot/state-look.ts';
 import { axis, heading, layout, legendBelow, stateLabel } from '../plot/style.ts';
 import { trialTime } from '../plot/trial-time.ts';
 import { counted } from '../wording.ts';
+import type { Entry, FitScene } from '../entry.ts';
+import { seed } from '../options.ts';
 
 const TRIALS = 8;
 const SIDES = ['Data', 'Sampled from the model'];
@@ -131,3 +137,13 @@ export function modelSamples(
     },
   };
 }
+
+export const samples: Entry<FitScene, Plane & { seed: number }> = {
+  id: 'samples',
+  title: 'Samples',
+  follows: ['align', 'states'],
+  options: { ...PLANE_OPTIONS, seed: ({ fit }, chosen) => seed(chosen.seed, fit.spec.seed) },
+  build: (scene, chosen, values) =>
+    modelSamples(dynamicsOf(scene, chosen), planeOf(values), values.seed, chosen.align),
+  report: { height: 600 },
+};

@@ -1,5 +1,6 @@
 import type { Figure } from '../plot/figure.ts';
 import { ACCENT, axis, countTicks, layout } from '../plot/style.ts';
+import type { Entry } from '../entry.ts';
 
 /** One value per iteration, of a finished fit or of one under way. */
 export function objectiveTrace(objective: number[]): Figure {
@@ -35,3 +36,14 @@ export function objectiveTrace(objective: number[]): Figure {
     },
   };
 }
+
+export const convergence: Entry = {
+  id: 'convergence',
+  title: 'Convergence',
+  follows: [],
+  build: ({ fit }) =>
+    fit.objective.length > 0
+      ? objectiveTrace(fit.objective)
+      : 'This model was applied, and has no run of its own.',
+  report: { height: 280, variants: ({ fit }) => (fit.objective.length > 0 ? [{}] : []) },
+};

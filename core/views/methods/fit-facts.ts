@@ -20,7 +20,7 @@ export const valueText = (value: unknown): string => String(value ?? 'missing');
 
 export function windowText({ window, align, until }: DatasetRecipe): string {
   if (!window) return 'The whole recording';
-  const [start, stop] = window;
+  const [start, stop] = window.map((seconds) => Number(seconds.toFixed(4)));
   return until ? `${start} s from ${align} to ${stop} s from ${until}` : `${start} to ${stop} s`;
 }
 
@@ -123,7 +123,7 @@ export function scoreFacts(fit: Described, binSeconds: number | null): Fact[] {
     ...scores,
     ...coSmoothingFacts(fit),
     ['Active states', `${fit.activeStates} (with 1% of the bins or more)`],
-    ['Median dwell', `${counted(fit.medianDwellBins, 'bin')}${dwell}, with stays cut by a trial’s edge`],
+    ['Median stay', `${counted(fit.medianDwellBins, 'bin')}${dwell}, as the trials cut them`],
     // A fit that was applied to new trials has no run of its own.
     ...(objective.length > 0 ? [run] : []),
     ['Time', `${rounded(fit.seconds, 2)} s`],

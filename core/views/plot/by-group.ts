@@ -4,6 +4,7 @@ import { type Arrangement, arrangeTrials } from '../../analysis/trials/trial-ord
 import type { Dataset, Timeline } from '../../data/dataset.ts';
 import { alignedSpan, type TrialTime, trialTime } from './trial-time.ts';
 import { counted } from '../wording.ts';
+import { trialGroups } from '../../analysis/trials/trial-groups.ts';
 
 export type GroupedTrials = Timeline & Pick<Dataset, 'conditions'>;
 
@@ -74,4 +75,20 @@ export function groupAverages(
         ? ' Not every trial covers every time: one is drawn if it has a quarter as many trials as the fullest, from those alone.'
         : ''),
   };
+}
+
+/** The report splits trials by so many trial columns, of those that make at most so many groups. */
+const [MOST_COLUMNS, MOST_GROUPS] = [3, 6];
+
+/** The user's grouping, all trials together, then the columns with the fewest groups: a choice that does not look at the results. */
+export function reportedGroups(
+  { dataset }: { dataset: GroupedTrials },
+  { group }: { group: string | null },
+): { group: string | null }[] {
+  const columns = dataset.conditions
+    .map(({ name }) => ({ name, groups: trialGroups(dataset, name).length }))
+    .filter(({ groups }) => groups > 1 && groups <= MOST_GROUPS)
+    .sort((a, b) => a.groups - b.groups)
+    .slice(0, MOST_COLUMNS);
+  return Array.from(new Set([group, null, ...columns.map(({ name }) => name)]), (name) => ({ group: name }));
 }

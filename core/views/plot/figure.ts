@@ -6,6 +6,8 @@ export interface Figure {
   layout: Partial<Layout>;
   /** Plain text: what is drawn, from how many trials, and what each band means. */
   caption: string;
+  /** Sentences to read before it is trusted. */
+  warnings?: string[];
   /** The numbers that it draws. */
   table: { columns: string[]; rows: (number | string | null)[][] };
 }

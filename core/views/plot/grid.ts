@@ -3,7 +3,7 @@ import type { Annotations, Layout, LayoutAxis } from 'plotly.js';
 import { axis, layout, plainText } from './style.ts';
 
 export interface Panel {
-  /** Plain text, above the panel. */
+  /** Plain text, above the panel. It may have several lines. */
   title: string;
   x: Partial<LayoutAxis>;
   y: Partial<LayoutAxis>;
@@ -11,6 +11,10 @@ export interface Panel {
 
 /** In pixels: a heading, and the first row's titles under it. */
 const TOP_MARGIN = 84;
+const LINE = 16;
+
+const moreLines = (panels: Panel[]): number =>
+  Math.max(...panels.map(({ title }) => title.split('\n').length - 1));
 
 /** Puts a trace in the panel with this index. */
 export function inPanel(index: number): { xaxis: 'x'; yaxis: 'y' } {
@@ -37,7 +41,8 @@ export function gridOf(panels: Panel[], columns: number, gap: { x: number; y: nu
     axes[xaxis.replace('x', 'xaxis')] = { ...x, domain: across, anchor: yaxis };
     axes[yaxis.replace('y', 'yaxis')] = { ...y, domain: up, anchor: xaxis };
     return {
-      text: plainText(title),
+      text: plainText(title).replaceAll('\n', '<br>'),
+      align: 'left',
       showarrow: false,
       xref: `${xaxis} domain`,
       x: 0,
@@ -53,7 +58,9 @@ export function gridOf(panels: Panel[], columns: number, gap: { x: number; y: nu
     // The domains above place the panels. This tells an export how high to make the figure.
     grid: { rows, columns, pattern: 'independent' },
     annotations: titled,
-    ...(titled.length > 0 && { margin: { ...layout({}).margin, t: TOP_MARGIN } }),
+    ...(titled.length > 0 && {
+      margin: { ...layout({}).margin, t: TOP_MARGIN + LINE * moreLines(panels.slice(0, columns)) },
+    }),
   };
 }
 
@@ -71,5 +78,5 @@ export function smallMultiples(
     x: { ...ticks, ...x, ...(i + columns < titles.length && bare) },
     y: { ...ticks, ...y, ...(i % columns > 0 && bare) },
   }));
-  return gridOf(panels, columns, { x: 0.03, y: 0.1 });
+  return gridOf(panels, columns, { x: 0.03, y: 0.1 + 0.04 * moreLines(panels) });
 }

@@ -18,8 +18,9 @@ export interface PanelAxis {
   more?: Partial<LayoutAxis>;
 }
 
-/** In pixels, at about 7 a letter. */
-const widest = (texts: string[]): number => 7 * Math.max(0, ...texts.map(({ length }) => length));
+/** The longest line of these texts in pixels, at about 7 a letter. */
+export const widest = (texts: string[]): number =>
+  7 * Math.max(0, ...texts.flatMap((text) => text.split(/\n|<br>/)).map(({ length }) => length));
 
 /** The axes y1, y2, … from the top down. */
 export function panelAxes(time: string, span: [number, number], panels: PanelAxis[]): Partial<Layout> {
@@ -40,7 +41,7 @@ export function panelAxes(time: string, span: [number, number], panels: PanelAxi
     ...Object.fromEntries(axes),
     xaxis: axis(time, { range: span, anchor: `y${panels.length}` as 'y' }),
     margin: {
-      l: Math.min(260, Math.max(110, ticks + 8 + widest(panels.flatMap(({ title }) => title.split('\n'))))),
+      l: Math.min(260, Math.max(110, ticks + 8 + widest(panels.map(({ title }) => title)))),
       r: 20,
       t: 64,
       b: 48,

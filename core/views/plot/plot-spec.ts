@@ -37,3 +37,7 @@ export function zoomed(layout: Partial<Layout>, ranges: Ranges): Partial<Layout>
   ]);
   return { ...layout, ...Object.fromEntries(axes) };
 }
+
+/** A zoom lasts while this stays the same. A highlight changes only traces and shapes, and so keeps it. */
+export const zoomKey = (layout: Partial<Layout>): unknown =>
+  layout.uirevision ?? JSON.stringify({ ...layout, shapes: null });

@@ -1,4 +1,5 @@
 import type { Data } from 'plotly.js';
+import { wrap } from './print.ts';
 import { GREY, plainText, stateColor, stateLabel } from './style.ts';
 
 /** What the user has said of the states. */
@@ -15,6 +16,15 @@ export const stateFill = (state: number, { highlight = null }: StateLook): strin
 
 /** Its name, safe to give to plotly. */
 export const stateText = (state: number, { names }: StateLook): string => plainText(stateLabel(state, names));
+
+/** The letters in a line of a tick's label, or of a small panel's title. */
+export const LABEL_LETTERS = 16;
+
+export const inLines = (text: string): string[] => wrap(text, (line) => line.length <= LABEL_LETTERS);
+
+/** Its name for a tick, in lines short enough to leave the plot its room. */
+export const stateTick = (state: number, { names }: StateLook): string =>
+  inLines(stateLabel(state, names)).map(plainText).join('<br>');
 
 /** The states that occur, rising. */
 export function statesIn(z: Int32Array): number[] {

@@ -28,6 +28,12 @@ export function trialTime(clock: Clock, origin = ownOrigin(clock)): TrialTime {
   };
 }
 
+/** One trial's time from the event `align`, or from the dataset's own time 0 where the trial lacks it. */
+export function alignedTime(timeline: Timeline, trial: number, align?: string | null): TrialTime {
+  const zero = timeline.events.find(({ name, bins }) => name === align && Number.isFinite(bins[trial]));
+  return zero ? trialTime({ ...timeline, alignedTo: zero.name }, zero.bins[trial]) : trialTime(timeline);
+}
+
 /**
  * The bins from time 0 that the trials cover. A trial whose event came very early or late would squeeze the rest
  * into a corner, so it may lie `beyond`.

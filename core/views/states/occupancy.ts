@@ -3,14 +3,23 @@ import type { Data, LayoutAxis } from 'plotly.js';
 import { type Dwell, dwellTimes, transitionCounts } from '../../analysis/dynamics/stays.ts';
 import { sum } from '../../numerics/dense.ts';
 import { range } from '../../numerics/matrices.ts';
-import { groupAverages, type GroupedTrials, groupingOf } from '../plot/by-group.ts';
+import { groupAverages, type GroupedTrials, groupingOf, reportedGroups } from '../plot/by-group.ts';
 import type { Figure } from '../plot/figure.ts';
 import { inPanel, smallMultiples } from '../plot/grid.ts';
-import { stateFill, type StateLook, statesIn, stateText } from '../plot/state-look.ts';
+import {
+  LABEL_LETTERS,
+  stateFill,
+  type StateLook,
+  statesIn,
+  stateText,
+  stateTick,
+} from '../plot/state-look.ts';
 import { axis, heading, layout, legendBelow, plainText, stateLabel } from '../plot/style.ts';
 import { counted, rounded, timeUnit } from '../wording.ts';
+import { trialColumns } from '../../analysis/trials/trial-order.ts';
+import type { Entry } from '../entry.ts';
 
-export interface StateUse extends StateLook {
+interface StateUse extends StateLook {
   dataset: GroupedTrials;
   z: Int32Array; // [bins]
   names: string[];
@@ -211,14 +220,15 @@ export function transitionFigure({ dataset, z, names, column, highlight }: State
     .reduce((most, { from, to, share }) => Math.max(most, from === to ? 0 : (share ?? 0)), 0);
   const written = groups.length * states.length ** 2 <= MOST_WRITTEN;
   const label = (state: number): string => stateLabel(state, names);
-  const stateAxis = (title: string, ends: number[]): Partial<LayoutAxis> =>
-    axis(title, {
-      range: ends,
-      tickvals: range(states.length),
-      ticktext: states.map((state) =>
-        groups.length > 1 && !names[state] ? String(state + 1) : stateText(state, { names }),
-      ),
-    });
+  // Where columns are too narrow for names, they have numbers, and the rows give the key.
+  const numbered = groups.length > 1 || states.some((state) => label(state).length > LABEL_LETTERS);
+  const numbers = states.map((state) => String(state + 1));
+  const rowTicks = states.map((state, row) => {
+    if (!numbered) return stateTick(state, { names });
+    return names[state] ? `${stateTick(state, { names })} (${numbers[row]})` : numbers[row];
+  });
+  const stateAxis = (title: string, ends: number[], ticktext: string[]): Partial<LayoutAxis> =>
+    axis(title, { range: ends, tickvals: range(states.length), ticktext });
   const ends = [-0.5, states.length - 0.5];
   const bin = dataset.binSeconds === null ? 'bin' : `bin of ${rounded(1000 * dataset.binSeconds, 6)} ms`;
   const key = darkest > 0 ? `; strongest grey: ${percent(darkest)}%` : '';
@@ -249,7 +259,11 @@ export function transitionFigure({ dataset, z, names, column, highlight }: State
     }),
     layout: layout({
       ...heading(`Transitions (% per ${bin})`, `Counted; ${summary}${key}`),
-      ...smallMultiples(titles, stateAxis('To', ends), stateAxis('From', ends.toReversed())),
+      ...smallMultiples(
+        titles,
+        stateAxis('To', ends, numbered ? numbers : rowTicks),
+        stateAxis('From', ends.toReversed(), rowTicks),
+      ),
       barmode: 'overlay',
     }),
     caption:
@@ -263,3 +277,36 @@ export function transitionFigure({ dataset, z, names, column, highlight }: State
     },
   };
 }
+
+const ofSelection =
+  (figure: (use: StateUse) => Figure): Entry['build'] =>
+  ({ dataset, fit }, chosen) =>
+    figure({
+      ...chosen,
+      dataset: { ...dataset, conditions: trialColumns(dataset, chosen.align) },
+      z: fit.posterior.z,
+      column: chosen.group,
+    });
+
+export const occupancy: Entry = {
+  id: 'occupancy',
+  title: 'Over time',
+  follows: ['align', 'group', 'states'],
+  build: ofSelection(occupancyFigure),
+  report: { height: 400, variants: reportedGroups },
+};
+
+export const dwell: Entry = {
+  id: 'dwell',
+  title: 'Dwell times',
+  follows: ['group', 'states'],
+  build: ofSelection(dwellFigure),
+  report: { height: 440, paired: true },
+};
+
+export const transitions: Entry = {
+  ...dwell,
+  id: 'transitions',
+  title: 'Transitions',
+  build: ofSelection(transitionFigure),
+};

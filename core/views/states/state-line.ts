@@ -11,11 +11,13 @@ import { groupAverages } from '../plot/by-group.ts';
 import { blend, cellShapes } from '../plot/cells.ts';
 import type { Figure } from '../plot/figure.ts';
 import { panelAxes } from '../plot/panels.ts';
-import { DIMMED, stateFill, type StateLook, stateText } from '../plot/state-look.ts';
+import { DIMMED, stateFill, inLines, type StateLook, stateTick } from '../plot/state-look.ts';
 import { type Colouring, raster, type RasterTable } from './state-raster.ts';
 import { heading, INK, layout, stateLabel } from '../plot/style.ts';
 import { counted, rounded } from '../wording.ts';
 import { steadyInfluence } from '../../ssm/transitions/diffusion.ts';
+import type { Entry, FitScene } from '../entry.ts';
+import type { Study } from '../methods/methods.ts';
 
 export type Line = NonNullable<Posterior['line']>;
 
@@ -44,6 +46,15 @@ export function orderWarning(transitions: Transitions): string | null {
     : null;
 }
 
+function warned(figure: Figure, law: Transitions): Figure {
+  const warning = orderWarning(law);
+  return warning ? { ...figure, caption: `${figure.caption} ${warning}`, warnings: [warning] } : figure;
+}
+
+/** Whether a fit's states lie on a line. */
+export const hasLine = ({ fit: { model } }: Pick<Study, 'fit'>): boolean =>
+  diffusionOf(model.transitions) !== null && model.K > 1;
+
 /** A blend of two states' own colours can look like a third state, so places on the line have a scale of their own. */
 function placeColor(share: number): string {
   const at = share * (VIRIDIS.length - 1);
@@ -63,7 +74,8 @@ function byPlace(interpolated: Float64Array, K: number, look: StateLook): Colour
       ? placeColor(level / steps / (K - 1))
       : DIMMED,
   );
-  const letters = Math.max(...range(K).map((state) => stateLabel(state, look.names).length));
+  const labels = range(K).map((state) => inLines(stateLabel(state, look.names)));
+  const letters = Math.max(...labels.flat().map(({ length }) => length));
   const { tickvals, ticktext } = lineAxis(K, look, Math.max(2, Math.floor(50 / letters)));
   const place = {
     orientation: 'h',
@@ -85,9 +97,11 @@ function byPlace(interpolated: Float64Array, K: number, look: StateLook): Colour
         tickvals,
         ticktext,
         tickangle: 0,
+        // plotly would hide a label at an end of the bar, in place of making room for it.
+        ticklabeloverflow: 'allow',
       }),
     ],
-    room: 64,
+    room: 50 + 14 * Math.max(...labels.map(({ length }) => length)),
     columns: ['interpolated state'],
     meaning: (level) => [level / steps + 1],
     caption: (trials) =>
@@ -102,7 +116,7 @@ export function interpolatedRaster(
   options: TrialOrder & StateLook = {},
 ): Figure {
   const figure = raster(timeline, byPlace(interpolated, law.recurrentBias.length, options), options);
-  return { ...figure, caption: sentences(figure.caption, orderWarning(law)) };
+  return warned(figure, law);
 }
 
 export interface Field {
@@ -155,7 +169,7 @@ export function lineAxis(K: number, look: StateLook, most: number): Partial<Layo
     range: [0.5, K + 0.5],
     fixedrange: true,
     tickvals: named.map((state) => state + 1),
-    ticktext: named.map((state) => stateText(state, look)),
+    ticktext: named.map((state) => stateTick(state, look)),
   };
 }
 
@@ -193,15 +207,16 @@ export function meanInfluence(
     y1: Number(highlight) + 1.5,
     line: { color: stateFill(Number(highlight), options), width: 2 },
   }));
+  const lines = Math.max(...range(K).map((state) => inLines(stateLabel(state, options.names)).length));
   const axes = panelAxes(
     time.title,
     [time.x(span[0]), time.x(span[1])],
     groups.map(({ label, trials }) => ({
       title: group ? `${label} (${trials.length})` : '',
-      more: lineAxis(K, options, Math.max(2, Math.floor(20 / groups.length))),
+      more: lineAxis(K, options, Math.max(2, Math.floor(20 / lines / groups.length))),
     })),
   );
-  return {
+  const figure: Figure = {
     // plotly draws only the axes that a trace is on.
     data: [
       colorBar(INFLUENCE_COLORS, low, high, { title: { text: 'Influence w (logits)', side: 'right' } }),
@@ -217,7 +232,6 @@ export function meanInfluence(
       'The influence w of each state, along the most probable path. A state with more than the others is the likelier next.',
       total > 1 && 'Each cell is a mean over trials.',
       notes.trim(),
-      orderWarning(law),
     ),
     table: {
       columns: [
@@ -233,6 +247,7 @@ export function meanInfluence(
       ),
     },
   };
+  return warned(figure, law);
 }
 
 /** One trial's field, under its interpolated state. @param trial its index in the dataset */
@@ -241,7 +256,7 @@ export function influenceField(
   law: Transitions,
   line: Line,
   trial: number,
-  look: StateLook = {},
+  { names, highlight, align }: StateLook & TrialOrder = {},
 ): Figure {
   const [from, end] = timeline.offsets.subarray(trial);
   const to = Math.min(end, from + MOST_STEPS);
@@ -250,10 +265,14 @@ export function influenceField(
     ...timeline,
     offsets: Int32Array.of(0, to - from),
     trialNumbers: Int32Array.of(0),
-    events: [],
+    events: timeline.events.map(({ name, bins }) => ({ name, bins: bins.slice(trial, trial + 1) })),
     conditions: [],
   };
-  const field = meanInfluence(alone, law, line.influence.subarray(from * K, to * K), look);
+  const field = meanInfluence(alone, law, line.influence.subarray(from * K, to * K), {
+    names,
+    highlight,
+    align,
+  });
   const times = field.table.rows.map(([time]) => time as number);
   const path = times.map((_, bin) => line.interpolated[from + bin] + 1);
   return {
@@ -273,3 +292,29 @@ export function influenceField(
     },
   };
 }
+
+/** For an entry that applies where `hasLine`. */
+export const lineOf = ({ fit }: FitScene): Line => fit.posterior.line as Line;
+
+/** Where the order of the states means nothing, neither does a place on their line, and the sheet leaves it out. */
+export const ifOrdered = ({ fit }: FitScene): object[] => (orderWarning(fit.model.transitions) ? [] : [{}]);
+
+export const influence: Entry = {
+  id: 'influence',
+  title: 'Influence',
+  applies: hasLine,
+  follows: ['align', 'group', 'states'],
+  build: (scene, chosen) =>
+    meanInfluence(scene.dataset, scene.fit.model.transitions, lineOf(scene).influence, chosen),
+  report: { height: 360 },
+};
+
+export const trialInfluence: Entry = {
+  id: 'trial-influence',
+  title: 'Influence field',
+  applies: hasLine,
+  follows: ['trial', 'align', 'states'],
+  build: (scene, chosen) =>
+    influenceField(scene.dataset, scene.fit.model.transitions, lineOf(scene), chosen.trial, chosen),
+  sheet: { row: 'courses', variants: ifOrdered },
+};

@@ -3,6 +3,7 @@ import type { CountTrend, StateCounts } from '../../analysis/results.ts';
 import type { Figure } from '../plot/figure.ts';
 import { ACCENT, GREY, axis, countTicks, heading, layout } from '../plot/style.ts';
 import { counted, pText, uncorrectedText } from '../wording.ts';
+import type { Entry } from '../entry.ts';
 
 function describeTrend({ degree, interiorKnots, draws, pUncorrected, lengthAdjusted }: CountTrend): string {
   return (
@@ -56,3 +57,12 @@ export function statesPerTrial({ trialNumbers, perTrial, trend, untestable }: St
     },
   };
 }
+
+export const stateCounts: Entry = {
+  id: 'counts',
+  title: 'States per trial',
+  follows: [],
+  build: ({ analyses }) => statesPerTrial(analyses.stateCounts),
+  report: { height: 360 },
+  sheet: { row: 'tests', variants: ({ dataset }) => (dataset.trialNumbers.length > 1 ? [{}] : []) },
+};

@@ -3,6 +3,9 @@ import type { SwitchEvent, SwitchLag, SwitchNull } from '../../analysis/results.
 import type { Figure } from '../plot/figure.ts';
 import { ACCENT, GREY, INK, axis, heading, layout, legendBelow } from '../plot/style.ts';
 import { counted, pText, timeUnit } from '../wording.ts';
+import { pOverEvents } from '../../analysis/events/over-events.ts';
+import type { Entry, FitScene } from '../entry.ts';
+import { oneOf } from '../options.ts';
 
 const NULLS: Record<SwitchNull, string> = {
   'trial shuffle':
@@ -19,11 +22,11 @@ const sampleOf = ({ test }: Pick<SwitchEvent, 'test'>): string =>
   test?.null === 'local shift' ? 'occurrence' : 'trial';
 
 /** As "120 trials", or for an event that repeats "45 occurrences". */
-export const sampleSize = (event: Pick<SwitchEvent, 'test' | 'trials'>): string =>
+const sampleSize = (event: Pick<SwitchEvent, 'test' | 'trials'>): string =>
   counted(event.trials, sampleOf(event));
 
 /** Whether the trials end before the event, so that a large p says nothing of what the event does. */
-export const isOnlyBefore = ({ test }: Pick<SwitchEvent, 'test'>): boolean =>
+const isOnlyBefore = ({ test }: Pick<SwitchEvent, 'test'>): boolean =>
   test?.curve.every(({ lag }) => lag < 0) ?? false;
 
 /** Cuts the curve where lags were seen in too few trials to be tested. */
@@ -151,3 +154,63 @@ export function switchCurve({ event, trials, reach, binSeconds, test, untestable
     },
   };
 }
+
+export const NO_EVENTS = 'This dataset has no task events, so there is nothing to test switches against.';
+
+/** The event of this name, or else the tested one that the most trials have: a choice that does not look at the results. */
+export const chosenEvent = (events: SwitchEvent[], name: unknown): SwitchEvent | undefined =>
+  events.find(({ event }) => event === name) ??
+  events.toSorted((a, b) => +!a.test - +!b.test || b.trials - a.trials).at(0);
+
+/** Each event's p corrected over the events too; all null unless several were tested. */
+function overEvents(events: SwitchEvent[]): (string | null)[] {
+  const corrected = pOverEvents(events);
+  const several = corrected.filter((p) => p !== null).length > 1;
+  return corrected.map((p) => (several && p !== null ? `p = ${pText(p)}` : null));
+}
+
+const eachEvent = ({ analyses }: FitScene): { event: string; name: string }[] =>
+  analyses.switchEvents.map(({ event }) => ({ event, name: `Switches around ${event}` }));
+
+export const switches: Entry<FitScene, { event: string }> = {
+  id: 'switches',
+  title: 'Switches around events',
+  follows: [],
+  options: {
+    event({ analyses: { switchEvents } }, chosen) {
+      const corrected = overEvents(switchEvents);
+      const choices = switchEvents.map((own, i) => ({
+        value: own.event,
+        label: own.event,
+        notes: [
+          own.test ? `p = ${pText(own.test.p)}, ${sampleSize(own)}` : 'Not testable',
+          ...(isOnlyBefore(own) ? ['Only lags before it'] : []),
+          ...(corrected[i] ? [`Over events, ${corrected[i]}`] : []),
+        ],
+      }));
+      const help = `Each p is corrected over lags.${corrected.some(Boolean) ? ' The second is also corrected over the events tested, by Holm’s method.' : ''}`;
+      return oneOf(
+        { kind: 'list', label: 'Event', help },
+        choices,
+        chosenEvent(switchEvents, chosen.event)?.event,
+      );
+    },
+  },
+  build({ analyses }, _, { event }) {
+    const shown = chosenEvent(analyses.switchEvents, event);
+    if (!shown) return NO_EVENTS;
+    return shown.test ? switchCurve(shown) : switchCurve(shown).caption;
+  },
+  report: {
+    height: 360,
+    paired: true,
+    variants: (scene) => (eachEvent(scene).length > 0 ? eachEvent(scene) : [{}]),
+    summary({ analyses: { switchEvents } }) {
+      const each = overEvents(switchEvents).flatMap((p, i) => (p ? `${switchEvents[i].event}, ${p}` : []));
+      return each.length > 0
+        ? `Corrected over these events too, by Holm’s method: ${each.join('; ')}.`
+        : null;
+    },
+  },
+  sheet: { row: 'tests', legend: 'wide', variants: eachEvent },
+};

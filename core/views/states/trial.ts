@@ -1,6 +1,6 @@
 // One trial on one time axis, from its spikes to its states.
 import { mostTuned, readoutOf } from '../../analysis/dynamics/rates.ts';
-import type { TrialDetail } from '../../analysis/trials/trial-detail.ts';
+import { partCount, type TrialDetail, trialDetail } from '../../analysis/trials/trial-detail.ts';
 import { channelNames, type Dataset, type Population, type Timeline, unitNames } from '../../data/dataset.ts';
 import { type Model, soleReadout } from '../../ssm/model.ts';
 import { range } from '../../numerics/matrices.ts';
@@ -23,9 +23,10 @@ import {
   statePanels,
   type TrialScene,
 } from './trial-panels.ts';
-import { trialTime } from '../plot/trial-time.ts';
+import { alignedTime } from '../plot/trial-time.ts';
 import { rounded } from '../wording.ts';
 import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
+import type { Entry } from '../entry.ts';
 
 export const TRIAL_PANELS = {
   spikes: 'Spikes',
@@ -41,14 +42,14 @@ export type TrialPanel = keyof typeof TRIAL_PANELS;
 export const TRIAL_LATENTS = 3;
 const MOST_SPIKES = 20_000;
 
-export interface TrialOptions extends StateLook {
+interface TrialOptions extends StateLook {
   /** The event at time 0, where the trial has it. */
   align?: string | null;
   hidden?: TrialPanel[];
   /** The unit, or an array source's channel, with a panel of its own. null picks the most tuned. */
   source?: number | null;
-  /** From 0. */
-  firstLatent?: number;
+  /** From 0. One past the last counts as the last. */
+  latentPage?: number;
   /** The column of behaviour, from 0. */
   behaviour?: number;
 }
@@ -82,9 +83,9 @@ export function trialFigure(
 ): Figure {
   const { offsets, trialNumbers, trainingBins } = dataset;
   const { trial, first, spikes, line, z } = detail;
-  const { hidden = [], firstLatent = 0, align } = options;
-  const zero = dataset.events.find(({ name, bins }) => name === align && Number.isFinite(bins[trial]));
-  const time = zero ? trialTime({ ...dataset, alignedTo: zero.name }, zero.bins[trial]) : trialTime(dataset);
+  const { hidden = [], latentPage = 0, align } = options;
+  const firstLatent = TRIAL_LATENTS * Math.min(latentPage, Math.ceil(model.D / TRIAL_LATENTS) - 1);
+  const time = alignedTime(dataset, trial, align);
   const times = range(z.length).map((bin) => time.x(first + bin + 0.5));
   const scene: TrialScene = { detail, look: options, time, times };
   const shows = (panel: TrialPanel): boolean => !hidden.includes(panel);
@@ -128,7 +129,9 @@ export function trialFigure(
     `Trial ${trialNumbers[trial] + 1}`,
     z.length < length && `bins ${first + 1} to ${first + z.length} of ${length}`,
     trainingBins[trial] <= first && 'held out',
-    align && !zero && `no ${align}`,
+    align &&
+      !dataset.events.some(({ name, bins }) => name === align && Number.isFinite(bins[trial])) &&
+      `no ${align}`,
   ];
   const keys = [...dataset.events.map(({ name }) => name), ...(options.names ?? []), 'Interpolated state'];
   const series = panels.flatMap(({ columns = [] }) => columns);
@@ -190,3 +193,15 @@ export function trialFigure(
     },
   };
 }
+
+/** The window has a view of its own for it, which fetches the neighbouring trials ahead. */
+export const oneTrial: Entry = {
+  id: 'trial',
+  title: 'One trial',
+  follows: ['trial', 'align', 'states'],
+  build({ dataset, fit }, chosen) {
+    const part = Math.min(chosen.part, partCount(dataset.offsets, chosen.trial) - 1);
+    return trialFigure(dataset, fit.model, trialDetail(dataset, fit.posterior, chosen.trial, part), chosen);
+  },
+  report: { height: 820 },
+};

@@ -3,6 +3,8 @@ import { computed, defineAsyncComponent } from 'vue';
 import type { GuessId } from '../../../core/data/source/guesses.ts';
 import type { DatasetRecipe } from '../../../core/data/selection/recipe.ts';
 import { splitOf } from '../../../core/data/splits/split.ts';
+import { COMPONENTS } from '../../../core/views/catalogue.ts';
+import { showing } from '../../../core/views/selection.ts';
 import { windowText } from '../../../core/views/methods/fit-facts.ts';
 import { selectionFacts } from '../../../core/views/methods/selection.ts';
 import { counted, percent } from '../../../core/views/wording.ts';
@@ -16,8 +18,11 @@ import ItemHeader from '../../components/ItemHeader.vue';
 import NoteList from '../../components/NoteList.vue';
 import TabBar from '../../components/TabBar.vue';
 import WarningLine from '../../components/WarningLine.vue';
+import { figureRequest } from '../../figures/request.ts';
 import { answerFact, binsAsTime, type Fact, whole } from '../../format.ts';
 import { RECIPE_WORDING as WORDING } from '../../forms/wording.ts';
+import { remembering } from '../../replies.ts';
+import { useSelections } from '../../stores/selection.ts';
 import { useWorkspace } from '../../stores/workspace.ts';
 import FitForm from './FitForm.vue';
 import FitTable from './FitTable.vue';
@@ -25,7 +30,7 @@ import SweepForm from './SweepForm.vue';
 
 // The form does not wait for plotly.
 const CompareView = defineAsyncComponent(() => import('./CompareView.vue'));
-const ComponentsView = defineAsyncComponent(() => import('./ComponentsView.vue'));
+const SectionView = defineAsyncComponent(() => import('../../figures/SectionView.vue'));
 
 const { item } = defineProps<{ item: Item }>();
 const workspace = useWorkspace();
@@ -45,7 +50,10 @@ const { projection, units = [] } = population ?? dataset;
 // The other tabs' processes start now, so that they have their answers by the time that they are asked.
 // An array source's components can take seconds of the fits' time, so they wait.
 if (hasFits.value) void api.getComparison({ id: item.id });
-if (population) void api.getComponents({ datasetId: item.id, group: null, align: null, first: 0 });
+const selection = useSelections().selectionOf(item.id);
+const shown = computed(() => showing(selection));
+const [subject, ask] = [{ datasetId: item.id }, remembering(api.getFigure)];
+if (population) ask(figureRequest(subject, COMPONENTS.entries[0], shown.value));
 
 const binsOf = ({ offsets }: { offsets: Int32Array }): number => offsets[offsets.length - 1];
 
@@ -113,7 +121,16 @@ const recipeFacts = (recipe: DatasetRecipe): Fact[] => [
           <FactList v-if="choiceFacts.length > 0" title="Your answers on import" :facts="choiceFacts" />
           <FitTable :dataset-id="item.id" />
         </template>
-        <ComponentsView v-else-if="tab === 'components'" :item :dataset />
+        <SectionView
+          v-else-if="tab === 'components'"
+          :section="COMPONENTS"
+          :subject
+          :ask
+          :dataset-id="item.id"
+          :dataset
+          :shown
+          :file-name="workspace.fileNameOf(item.id)"
+        />
         <CompareView v-else-if="hasFits" :item :dataset :tab />
         <p v-else class="centred muted">No fit to compare yet. Fit a model, or many with Sweep.</p>
       </div>

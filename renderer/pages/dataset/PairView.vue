@@ -3,21 +3,24 @@
 import { NSelect } from 'naive-ui';
 import { computed } from 'vue';
 import { heldOutTrials, pairFits, type Side } from '../../../core/analysis/compare/fit-pair.ts';
-import { firstPair, type Ranking } from '../../../core/analysis/compare/ranking.ts';
+import type { Ranking } from '../../../core/analysis/compare/ranking.ts';
 import { splitOf } from '../../../core/data/splits/split.ts';
 import {
   agreementText,
   MATCH_COLUMNS,
   matchCells,
+  openingPairs,
   pairedRasters,
   pairedStateCounts,
   pairedSwitchCurves,
   scoreDifferences,
 } from '../../../core/views/compare/fit-pair.ts';
+import { chosenEvent, NO_EVENTS } from '../../../core/views/states/switch-curve.ts';
 import type { Item, LightDataset } from '../../../core/store/records.ts';
 import type { View } from '../../../electron/contract.ts';
 import { api } from '../../api.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
+import { vNameSelects } from '../../components/name-selects.ts';
 import ReplyStatus from '../../components/ReplyStatus.vue';
 import StepPicker from '../../components/StepPicker.vue';
 import TrialSettings from '../../components/TrialSettings.vue';
@@ -25,7 +28,7 @@ import ViewSwitch from '../../components/ViewSwitch.vue';
 import { fixed } from '../../format.ts';
 import { remembering } from '../../replies.ts';
 import { reuseEqual } from '../../stores/reuse.ts';
-import { chosenEvent, useSelections } from '../../stores/selection.ts';
+import { useSelections } from '../../stores/selection.ts';
 import { useWorkspace } from '../../stores/workspace.ts';
 
 const { item, dataset, fits, rankings } = defineProps<{
@@ -51,7 +54,7 @@ const chosen = workspace.viewModel('pair');
 const areOwn = (ids: number[] | null): ids is number[] =>
   ids?.length === 2 && ids.every((id) => fits.some((fit) => fit.id === id));
 // Once, so that a sweep under way does not change the fits on show.
-const suggested = rankings.map((ranking) => firstPair(ranking, splitOf(dataset).fold));
+const suggested = openingPairs(rankings, splitOf(dataset).fold);
 const ids = computed((last?: number[]) =>
   reuseEqual(last, [chosen.value, ...suggested].find(areOwn) ?? [fits[0].id, fits[1].id]),
 );
@@ -82,7 +85,7 @@ const pair = computed(() => {
 
 const events = computed(() => pair.value?.sides[0].analyses.switchEvents ?? []);
 const event = computed({
-  get: () => events.value.indexOf(chosenEvent(events.value, selection)),
+  get: () => events.value.findIndex((own) => own === chosenEvent(events.value, selection.event)),
   set: (index) => (selection.event = events.value[index].event),
 });
 
@@ -129,6 +132,7 @@ const fileName = (what: string): string => `${workspace.fileNameOf(item.id)}, ${
     <div
       v-for="(label, side) in ['First fit', 'Second fit']"
       :key="label"
+      v-name-selects="label"
       class="row"
       role="group"
       :aria-label="label"
@@ -181,9 +185,7 @@ const fileName = (what: string): string => `${workspace.fileNameOf(item.id)}, ${
         :simulated="dataset.simulated"
       />
     </div>
-    <p v-else class="centred muted">
-      This dataset has no task events, so there is nothing to test switches against.
-    </p>
+    <p v-else class="centred muted">{{ NO_EVENTS }}</p>
   </template>
 </template>
 

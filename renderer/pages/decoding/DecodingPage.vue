@@ -11,6 +11,7 @@ import {
   tuningCurves,
   unitsByDepth,
 } from '../../../core/views/decoding/tuning.ts';
+import { pageNames } from '../../../core/views/wording.ts';
 import type { Item } from '../../../core/store/records.ts';
 import type { View } from '../../../electron/contract.ts';
 import { api, useSaving, valueOf } from '../../api.ts';
@@ -22,7 +23,7 @@ import NoteList from '../../components/NoteList.vue';
 import StepPicker from '../../components/StepPicker.vue';
 import TabBar from '../../components/TabBar.vue';
 import ViewSwitch from '../../components/ViewSwitch.vue';
-import { duration, type Fact, pageNames, whole } from '../../format.ts';
+import { duration, type Fact, whole } from '../../format.ts';
 import { useWorkspace } from '../../stores/workspace.ts';
 import DecodedPath from './DecodedPath.vue';
 

@@ -7,8 +7,10 @@ import {
   APP_EXPORTS,
 } from '../../../core/store/exports/export-kinds.ts';
 import { api, useSaving } from '../../api.ts';
+import { useExploring } from '../../figures/exploring.ts';
 
-const { fitId, fileName } = defineProps<{ fitId: number; fileName: string }>();
+const { fileName } = defineProps<{ fileName: string }>();
+const { fitId, shown } = useExploring();
 const saving = useSaving();
 const exporting = ref(false);
 
@@ -19,7 +21,7 @@ const options = APP_EXPORT_KINDS.map((key) => ({
 
 async function save(format: AppExportKind): Promise<void> {
   exporting.value = true;
-  await saving(api.exportFit({ id: fitId, name: fileName, format }));
+  await saving(api.exportFit({ id: fitId, name: fileName, format, selection: shown.value }));
   exporting.value = false;
 }
 </script>

@@ -6,35 +6,30 @@ import {
   modelFacts,
   scoreFacts,
 } from '../../../core/views/methods/fit-facts.ts';
-import { objectiveTrace } from '../../../core/views/dynamics/objective-trace.ts';
-import { statesPerTrial } from '../../../core/views/states/states-per-trial.ts';
+import { type FitEntry, sectionsOf } from '../../../core/views/catalogue.ts';
+import { partCount } from '../../../core/analysis/trials/trial-detail.ts';
 import type { Item } from '../../../core/store/records.ts';
-import type { View } from '../../../electron/contract.ts';
 import { api, valueOf } from '../../api.ts';
 import DetailLists from '../../components/DetailLists.vue';
 import FactStrip from '../../components/FactStrip.vue';
-import FigurePanel from '../../components/FigurePanel.vue';
 import ItemHeader from '../../components/ItemHeader.vue';
 import TabBar from '../../components/TabBar.vue';
 import WarningLine from '../../components/WarningLine.vue';
+import { provideExploring } from '../../figures/exploring.ts';
+import { figureRequest } from '../../figures/request.ts';
+import SectionView from '../../figures/SectionView.vue';
+import { useTrialKeys } from '../../figures/trial-keys.ts';
 import { focusPage } from '../../focus.ts';
 import { binsAsTime, duration, type Fact, fixed, whole } from '../../format.ts';
+import { remembering } from '../../replies.ts';
 import { useWorkspace } from '../../stores/workspace.ts';
 import ApplyForm from './ApplyForm.vue';
-import DynamicsView from './DynamicsView.vue';
-import { provideExploring } from './exploring.ts';
 import ExportMenu from './ExportMenu.vue';
-import ForecastView from './ForecastView.vue';
-import InfluenceView from './InfluenceView.vue';
-import OccupancyView from './OccupancyView.vue';
 import PublishPanel from './PublishPanel.vue';
 import RasterView from './RasterView.vue';
 import SampleForm from './SampleForm.vue';
-import SwitchView from './SwitchView.vue';
-import { useTrialKeys } from './trial-keys.ts';
 import TrialView from './TrialView.vue';
 import { EMISSION_FAMILIES } from '../../../core/ssm/emissions/families.ts';
-import { diffusionOf } from '../../../core/ssm/transitions/transitions.ts';
 
 const { item } = defineProps<{ item: Item }>();
 const workspace = useWorkspace();
@@ -44,18 +39,9 @@ const [{ fit, analyses, origin }, dataset] = await Promise.all([
   valueOf(api.getDataset({ id: item.parent as number })),
 ]);
 
-const hasLine = diffusionOf(fit.model.transitions) !== null && fit.model.K > 1;
-const TABS = {
-  raster: 'State raster',
-  trial: 'Trial',
-  switches: 'Switches around events',
-  counts: 'States per trial',
-  occupancy: 'Occupancy',
-  dynamics: 'Dynamics',
-  ...(hasLine && { influence: 'Influence' }),
-  forecast: 'Forecast',
-  details: 'Fit details',
-} as Record<View['fitTab'], string>;
+const datasetId = item.parent as number;
+const sections = sectionsOf({ dataset, fit, analyses, origin });
+const TABS = Object.fromEntries(sections.map(({ id, title }) => [id, title]));
 const storedTab = workspace.viewModel('fitTab');
 const tab = computed({
   get: () => (storedTab.value in TABS ? storedTab.value : 'raster'),
@@ -75,9 +61,9 @@ const facts: Fact[] = [
   ...coSmoothingFacts(fit).map(([name, value]): Fact => [name, value, CO_SMOOTHING]),
   ['Active states', whole(fit.activeStates), 'States that hold at least 1% of the bins'],
   [
-    'Median dwell',
+    'Median stay',
     binsAsTime(fit.medianDwellBins, dataset.binSeconds),
-    'The median stay in one state. A stay that a trial’s edge cuts counts as seen, so this is often shorter than in Occupancy’s Dwell times.',
+    'The median stay in one state, as the trials cut them. It is often shorter than the median in Occupancy’s Dwell times.',
   ],
   ['Latents', whole(fit.model.D)],
   origin ? ['Fitted to', origin.source] : ['Fitted in', duration(fit.seconds)],
@@ -89,20 +75,38 @@ const details = {
 
 const warnings = [...new Set([...dataset.warnings, ...fit.warnings])];
 
-const exploring = provideExploring(item.id, fit, item.parent as number, dataset);
-useTrialKeys(exploring, () => ['raster', 'trial', 'dynamics', 'forecast'].includes(tab.value));
+const followsTrial = ({ follows }: FitEntry): boolean => follows.includes('trial');
+const exploring = provideExploring(item.id, fit, datasetId, dataset);
+const { shown, sequence, trial } = exploring;
+const section = computed(() => sections.find(({ id }) => id === tab.value) ?? sections[0]);
+useTrialKeys(exploring, () => tab.value === 'raster' || section.value.entries.some(followsTrial));
 function openTrial(): void {
   tab.value = 'trial';
   focusPage();
 }
 
-const counts = computed(() => statesPerTrial(analyses.stateCounts));
-const objective = objectiveTrace(fit.objective);
+const [subject, ask] = [{ fitId: item.id }, remembering(api.getFigure)];
+// A reader's first answer of each kind is its slowest. A long trial's would hold up the others.
+for (const { id, entries } of sections) {
+  if (id !== 'trial' && followsTrial(entries[0]) && partCount(dataset.offsets, trial.value) === 1)
+    ask(figureRequest(subject, entries[0], shown.value));
+}
+
 const fileName = computed(() => workspace.fileNameOf(item.id));
-const exported = computed(() => ({
-  fileName: `${fileName.value}, ${TABS[tab.value]}`,
-  simulated: dataset.simulated,
-}));
+const view = computed(() => {
+  const at = sequence.value.indexOf(trial.value);
+  const neighbours = [at + 1, at - 1].flatMap((place) => sequence.value[place] ?? []);
+  return {
+    section: section.value,
+    subject,
+    ask,
+    datasetId,
+    dataset,
+    shown: shown.value,
+    neighbours,
+    fileName: fileName.value,
+  };
+});
 </script>
 
 <template>
@@ -111,25 +115,18 @@ const exported = computed(() => ({
       <template #actions>
         <ApplyForm :fit-id="item.id" />
         <SampleForm :fit-id="item.id" :file-name />
-        <ExportMenu :fit-id="item.id" :file-name />
-        <PublishPanel :fit-id="item.id" />
+        <ExportMenu :file-name />
+        <PublishPanel />
       </template>
     </ItemHeader>
     <FactStrip class="facts" :facts />
     <WarningLine :warnings />
     <TabBar v-model="tab" :tabs="TABS" />
     <div class="stack fill panel" role="tabpanel" :aria-label="TABS[tab]">
-      <RasterView v-if="tab === 'raster'" :file-name="exported.fileName" :has-line @open="openTrial" />
-      <TrialView v-else-if="tab === 'trial'" :file-name="exported.fileName" :has-line />
-      <SwitchView v-else-if="tab === 'switches'" :events="analyses.switchEvents" v-bind="exported" />
-      <FigurePanel v-else-if="tab === 'counts'" :figure="counts" v-bind="exported" />
-      <OccupancyView v-else-if="tab === 'occupancy'" :file-name />
-      <DynamicsView v-else-if="tab === 'dynamics'" :file-name />
-      <InfluenceView v-else-if="tab === 'influence'" :file-name="exported.fileName" />
-      <ForecastView v-else-if="tab === 'forecast'" :file-name="exported.fileName" />
-      <DetailLists v-else-if="tab === 'details'" :lists="details">
-        <FigurePanel v-if="!origin" :figure="objective" v-bind="exported" />
-      </DetailLists>
+      <RasterView v-if="tab === 'raster'" :file-name="`${fileName}, ${TABS.raster}`" @open="openTrial" />
+      <TrialView v-else-if="tab === 'trial'" :file-name="`${fileName}, ${TABS.trial}`" />
+      <DetailLists v-else-if="tab === 'details'" :lists="details"><SectionView v-bind="view" /></DetailLists>
+      <SectionView v-else :key="tab" v-bind="view" />
     </div>
   </div>
 </template>

@@ -5,7 +5,6 @@ import { ref } from 'vue';
 import PageBoundary from '../../components/PageBoundary.vue';
 import PublishSheet from './PublishSheet.vue';
 
-defineProps<{ fitId: number }>();
 const open = ref(false);
 </script>
 
@@ -17,7 +16,7 @@ const open = ref(false);
         <h2 class="fill">Figure, methods and command</h2>
         <NButton size="small" @click="open = false">Close</NButton>
       </div>
-      <PageBoundary><PublishSheet :fit-id /></PageBoundary>
+      <PageBoundary><PublishSheet /></PageBoundary>
     </div>
   </NModal>
 </template>

@@ -2,7 +2,6 @@
 import { NButton } from 'naive-ui';
 import { computed, ref } from 'vue';
 import { methodsText } from '../../../core/views/methods/methods.ts';
-import { paperPanels } from '../../../core/views/report/paper-panels.ts';
 import type { Drawing } from '../../../core/views/plot/print.ts';
 import { csvText } from '../../../core/io/writers/csv-text.ts';
 import type { Request } from '../../../electron/contract.ts';
@@ -10,33 +9,30 @@ import { api, useSaving, valueOf } from '../../api.ts';
 import CopyButton from '../../components/CopyButton.vue';
 import NoteList from '../../components/NoteList.vue';
 import TabBar from '../../components/TabBar.vue';
+import { useExploring } from '../../figures/exploring.ts';
 import PrintPreview from '../../print/PrintPreview.vue';
 import { useDrawing } from '../../print/use-drawing.ts';
 import { useWorkspace } from '../../stores/workspace.ts';
 
-const { fitId: id } = defineProps<{ fitId: number }>();
+const { fitId: id, dataset, shown } = useExploring();
 const workspace = useWorkspace();
 const saving = useSaving();
 
-const datasetId = workspace.lineage(id).at(-2)?.id as number;
-const [results, dataset, components, posterior, repeat] = await Promise.all([
+const [results, sheet, repeat] = await Promise.all([
   valueOf(api.getFit({ id })),
-  valueOf(api.getDataset({ id: datasetId })),
-  // A very wide array source has none, and its sheet goes without them.
-  api
-    .getComponents({ datasetId, group: null, align: null, first: 0 })
-    .then((reply) => (reply.ok && reply.value?.courses) || null),
-  valueOf(api.getPosterior({ id })),
+  valueOf(api.getSheet({ fitId: id, shown: shown.value })),
   valueOf(api.getCommand({ id })),
 ]);
-const study = { ...results, dataset };
-const { sheet, panels, captions } = paperPanels(study, posterior, components, workspace.stateNamesOf(id));
 const { drawing, failure } = useDrawing(() => sheet);
 const warnings = [...new Set([...dataset.warnings, ...results.fit.warnings])];
 
 const TABS = { methods: 'Methods', captions: 'Captions', command: 'Command' };
 const tab = ref<keyof typeof TABS>('methods');
-const texts = { methods: methodsText(study), captions, command: repeat.command };
+const texts = {
+  methods: methodsText({ ...results, dataset }),
+  captions: sheet.captions,
+  command: repeat.command,
+};
 const text = computed(() => texts[tab.value]);
 
 const isSaving = ref(false);
@@ -49,10 +45,12 @@ async function save(drawn: Drawing): Promise<void> {
   };
   const files: Request<'saveFolder'>['files'] = [
     ...(['pdf', 'svg'] as const).map((format) => ({ name: 'figure', content: { format, drawing: drawn } })),
-    ...panels.map(({ letter, name, figure }) => ({
-      name: `${letter} ${name}`,
-      content: { format: 'csv' as const, text: csvText(figure.table) },
-    })),
+    ...sheet.rows
+      .flatMap(({ panels }) => panels)
+      .map(({ letter, name, figure }) => ({
+        name: `${letter} ${name}`,
+        content: { format: 'csv' as const, text: csvText(figure.table) },
+      })),
     ...Object.entries(written).map(([name, text]) => ({
       name,
       content: { format: 'txt' as const, text: `${text}\n` },

@@ -3,26 +3,29 @@ import { NSelect } from 'naive-ui';
 import { computed } from 'vue';
 import { PART_BINS } from '../../../core/analysis/trials/trial-detail.ts';
 import { rasterRows } from '../../../core/views/states/raster-frame.ts';
-import { interpolatedRaster, orderWarning } from '../../../core/views/states/state-line.ts';
+import { hasLine, interpolatedRaster } from '../../../core/views/states/state-line.ts';
 import { stateRaster } from '../../../core/views/states/state-raster.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
 import NoteList from '../../components/NoteList.vue';
 import ReplyStatus from '../../components/ReplyStatus.vue';
 import SideSetting from '../../components/SideSetting.vue';
-import { useExploring } from './exploring.ts';
+import { useExploring } from '../../figures/exploring.ts';
 import RowCursor from './RowCursor.vue';
-import SelectionPanel from './SelectionPanel.vue';
+import SelectionPanel from '../../figures/SelectionPanel.vue';
 
-const { hasLine } = defineProps<{ fileName: string; hasLine: boolean }>();
+defineProps<{ fileName: string }>();
 const emit = defineEmits<{ open: [] }>();
-const { dataset, fit, selection, look, order, arrangement, trial, part, binValues } = useExploring();
+const { datasetId, dataset, fit, selection, look, order, arrangement, trial, part, binValues } =
+  useExploring();
 
 const colourings = [
   { value: 'states', label: 'Most probable states' },
   { value: 'certainty', label: 'Certainty' },
-  ...(hasLine ? [{ value: 'interpolated', label: 'Interpolated states' }] : []),
+  ...(hasLine({ fit }) ? [{ value: 'interpolated', label: 'Interpolated states' }] : []),
 ];
-const show = computed(() => (selection.show === 'interpolated' && !hasLine ? 'states' : selection.show));
+const show = computed(() =>
+  selection.show === 'interpolated' && !hasLine({ fit }) ? 'states' : selection.show,
+);
 const reply = computed(() => (show.value === 'states' ? null : binValues(show.value)));
 const figure = computed(() => {
   const [{ z }, options] = [fit.posterior, { ...order.value, ...look.value }];
@@ -33,7 +36,6 @@ const figure = computed(() => {
     ? stateRaster(dataset, z, { ...options, certainty: values })
     : interpolatedRaster(dataset, fit.model.transitions, { interpolated: values }, options);
 });
-const warning = orderWarning(fit.model.transitions);
 const rows = computed(() => rasterRows(dataset, arrangement.value));
 
 function open({ x, y }: { x: number; y: number }): void {
@@ -46,8 +48,13 @@ function open({ x, y }: { x: number; y: number }): void {
 </script>
 
 <template>
-  <SelectionPanel :follows="['trial', 'align', 'group', 'sort']" hint="Click a row to open it">
-    <NoteList kind="Warnings" :notes="show === 'interpolated' && warning ? [warning] : []" />
+  <SelectionPanel
+    :dataset-id
+    :dataset
+    :follows="['trial', 'align', 'group', 'sort', 'states']"
+    hint="Click a row to open it"
+  >
+    <NoteList kind="Warnings" :notes="figure?.warnings ?? []" />
     <RowCursor v-if="figure" :y="rows.top + rows.trials.indexOf(trial)">
       <FigurePanel :figure :file-name :simulated="dataset.simulated" @pick="open" />
     </RowCursor>

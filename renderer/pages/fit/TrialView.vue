@@ -10,17 +10,18 @@ import {
   trialFigure,
   type TrialPanel,
 } from '../../../core/views/states/trial.ts';
+import { hasLine } from '../../../core/views/states/state-line.ts';
+import { pageNames } from '../../../core/views/wording.ts';
+import { soleReadout } from '../../../core/ssm/model.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
 import ReplyStatus from '../../components/ReplyStatus.vue';
 import SideSetting from '../../components/SideSetting.vue';
 import StepPicker from '../../components/StepPicker.vue';
-import { pageNames } from '../../format.ts';
-import { useExploring } from './exploring.ts';
-import SelectionPanel from './SelectionPanel.vue';
-import { soleReadout } from '../../../core/ssm/model.ts';
+import { useExploring } from '../../figures/exploring.ts';
+import SelectionPanel from '../../figures/SelectionPanel.vue';
 
-const { hasLine } = defineProps<{ fileName: string; hasLine: boolean }>();
-const { dataset, fit, selection, look, arrangement, trial, part, detail } = useExploring();
+defineProps<{ fileName: string }>();
+const { datasetId, dataset, fit, selection, look, arrangement, trial, part, detail } = useExploring();
 const { offsets, population } = dataset;
 const { model } = fit;
 
@@ -32,10 +33,11 @@ const latentPage = computed(() => Math.min(selection.latentPage, latentPages.len
 const parts = computed(() => pageNames('Bins', offsets[trial.value + 1] - offsets[trial.value], PART_BINS));
 const behaviours = dataset.behaviour?.map(({ name }) => name) ?? [];
 
-const lacking = { spikes: !population, influence: !hasLine, behaviour: behaviours.length === 0 } as Record<
-  TrialPanel,
-  boolean
->;
+const lacking = {
+  spikes: !population,
+  influence: !hasLine({ fit }),
+  behaviour: behaviours.length === 0,
+} as Record<TrialPanel, boolean>;
 const panels = (Object.keys(TRIAL_PANELS) as TrialPanel[]).filter((panel) => !lacking[panel]);
 const shown = computed({
   get: () => panels.filter((panel) => !selection.hidden.includes(panel)),
@@ -54,7 +56,7 @@ const figure = computed(
       align: arrangement.value.align,
       hidden: selection.hidden,
       source: source.value,
-      firstLatent: latentPage.value * TRIAL_LATENTS,
+      latentPage: latentPage.value,
       behaviour: selection.behaviour,
     }),
 );
@@ -67,7 +69,7 @@ function pickUnit({ y }: { y: number }): void {
 </script>
 
 <template>
-  <SelectionPanel :follows="['trial', 'align']">
+  <SelectionPanel :dataset-id :dataset :follows="['trial', 'align', 'states']">
     <FigurePanel
       v-if="drawn && figure"
       class="trial"

@@ -16,7 +16,7 @@ const timeline = {
   events: [{ name: 'cue', bins: Float64Array.of(1, 1) }],
 };
 const z = Int32Array.of(0, 0, 1, 1, 0);
-const law = { ...LAW, recurrentBias: new Float64Array(2), lambda: 0.1 };
+const law = { ...LAW, initial: new Float64Array(2), recurrentBias: new Float64Array(2), lambda: 0.1 };
 const influence = Float64Array.of(1, 2, 3, 4, 5, 6, 7, 8, 9, 10);
 
 test('the influence is the mean of the trials that reach each bin', () => {

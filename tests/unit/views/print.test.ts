@@ -2,8 +2,9 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { analyseStates } from '../../../core/analysis/analyse.ts';
 import { darkStateColor, onDarkPaper } from '../../../core/views/plot/dark.ts';
-import { componentCourses } from '../../../core/views/dataset/components.ts';
-import { paperPanels } from '../../../core/views/report/paper-panels.ts';
+import { paperSheet } from '../../../core/views/report/sheet.ts';
+import { fitScene } from '../../../core/views/scene.ts';
+import { showing } from '../../../core/views/selection.ts';
 import { plotSpec, zoomed } from '../../../core/views/plot/plot-spec.ts';
 import { wrap } from '../../../core/views/plot/print.ts';
 import { INK, layout, stateColor } from '../../../core/views/plot/style.ts';
@@ -78,13 +79,8 @@ test.each([0, 1, 4, 30])(
     const analyses = analyseStates(dataset, { z });
     const [cue, never] = analyses.switchEvents;
     analyses.switchEvents = [...Array(count).fill(cue), never];
-    const components = { scores: new Float64Array(z.length), varianceExplained: Float64Array.of(1) };
-    const { sheet, panels, captions } = paperPanels(
-      { dataset, fit, analyses },
-      fit.posterior,
-      componentCourses(dataset, components, null),
-      [],
-    );
+    const sheet = paperSheet(fitScene({ dataset, fit, analyses }), showing());
+    const [{ captions }, panels] = [sheet, sheet.rows.flatMap((row) => row.panels)];
 
     const curves = panels.filter(({ name }) => name === 'Switches around cue');
     expect(curves).toHaveLength(count);

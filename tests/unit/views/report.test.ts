@@ -78,9 +78,7 @@ test('the report holds the recipe, the model, the scores, the warnings and the f
     'The order of the states means nothing',
     'A bin fades as the probability',
     'The interpolated state in 30 trials',
-    ...['One trial', 'Occupancy', 'Dynamics', 'Principal components', 'Methods'].map(
-      (title) => `<h2>${title}`,
-    ),
+    ...['Trial', 'Occupancy', 'Dynamics', 'Principal components', 'Methods'].map((title) => `<h2>${title}`),
   ]) {
     expect(page).toContain(text);
   }

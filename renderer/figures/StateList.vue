@@ -1,9 +1,9 @@
 <!-- The fit's states: a colour to highlight one by, and a name to edit. -->
 <script setup lang="ts">
-import { darkStateColor } from '../../../core/views/plot/dark.ts';
-import { stateColor, stateLabel } from '../../../core/views/plot/style.ts';
-import { percent } from '../../../core/views/wording.ts';
-import { api, useAttempt } from '../../api.ts';
+import { darkStateColor } from '../../core/views/plot/dark.ts';
+import { stateColor, stateLabel } from '../../core/views/plot/style.ts';
+import { percent } from '../../core/views/wording.ts';
+import { api, useAttempt } from '../api.ts';
 import { useExploring } from './exploring.ts';
 
 const { fitId, fit, selection, names, look } = useExploring();
@@ -18,6 +18,13 @@ const shares = Array.from(bins, (count) =>
 
 const colorOf = (state: number): string =>
   `light-dark(${stateColor(state)}, ${darkStateColor(stateColor(state))})`;
+
+function highlight(state: number): void {
+  Object.assign(selection, {
+    highlight: look.value.highlight === state ? null : state,
+    highlightedFit: fitId,
+  });
+}
 
 async function rename({ target }: Event, state: number): Promise<void> {
   const field = target as HTMLInputElement;
@@ -48,7 +55,7 @@ function leave({ target, key }: KeyboardEvent, state: number): void {
         :aria-label="`Highlight ${stateLabel(state, names)}`"
         title="Greys out the other states. Click again to bring them back."
         :aria-pressed="look.highlight === state"
-        @click="selection.highlight = look.highlight === state ? null : state"
+        @click="highlight(state)"
       >
         <span :style="{ background: colorOf(state) }" />
       </button>

@@ -1,0 +1,50 @@
+// The controls of a figure's options, as plain data. Each settles what is stored, which may be another fit's, to a value.
+
+interface Wording {
+  label: string;
+  help: string;
+}
+
+export interface Choice<Value = number | string> {
+  value: Value;
+  label: string;
+  /** Lines under its label, in a list. */
+  notes?: string[];
+}
+
+export type Control<Value = unknown> = Wording & { value: Value; problem?: string } & (
+    | { kind: 'menu' | 'list'; choices: Choice<unknown>[] }
+    | { kind: 'number'; automatic: string }
+    | { kind: 'seed' }
+  );
+
+/** One of `choices`, by default the first. A menu of one is not shown; a list stands beside the figure. */
+export function oneOf<Value>(
+  wording: Wording & { kind?: 'list' },
+  choices: Choice<Value>[],
+  ...wanted: unknown[]
+): Control<Value> {
+  const [chosen = choices[0]] = wanted.flatMap((one) => choices.filter(({ value }) => value === one));
+  return { kind: 'menu', ...wording, choices, value: chosen?.value };
+}
+
+/** A number of things from 1, or null for what `automatic` says. */
+export function count(
+  wording: Wording & { automatic: string },
+  stored: unknown,
+  most = Infinity,
+): Control<number | null> {
+  const value = typeof stored === 'number' ? stored : null;
+  const control = { kind: 'number' as const, ...wording, value };
+  if (value === null || (Number.isInteger(value) && value >= 1 && value <= most)) return control;
+  const limits = most < Infinity ? `from 1 to ${most}` : 'from 1';
+  return { ...control, problem: `${wording.label}: enter a whole number ${limits}.` };
+}
+
+/** A button that goes on to the next seed. */
+export const seed = (stored: unknown, first: number): Control<number> => ({
+  kind: 'seed',
+  label: 'Draw again',
+  help: 'Draws new samples, with the next seed.',
+  value: Number.isInteger(stored) ? (stored as number) : first,
+});

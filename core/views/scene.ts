@@ -1,0 +1,16 @@
+// A dataset or a fit as its figures take it. What several of them need is worked out once, when it is first asked for.
+import { principalComponents, tooWideForComponents } from '../analysis/dynamics/components.ts';
+import type { Dataset } from '../data/dataset.ts';
+import type { DatasetScene, FitScene } from './entry.ts';
+
+export function componentsOf(dataset: Dataset): ReturnType<DatasetScene['components']> {
+  const components = tooWideForComponents(dataset) ?? principalComponents(dataset);
+  return typeof components !== 'string' && components.scores.length === 0
+    ? 'No channel varies in the training bins, so there are no principal components.'
+    : components;
+}
+
+export function fitScene(results: Omit<FitScene, 'components'>): FitScene {
+  let components: ReturnType<typeof componentsOf> | undefined;
+  return { ...results, components: () => (components ??= componentsOf(results.dataset)) };
+}
