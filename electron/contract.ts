@@ -2,14 +2,14 @@
 // but for `dropSource`, whose path the preload script takes from a file that was really dropped.
 import { z } from 'zod';
 import type { WindowCommand } from '../core/commands.ts';
-import type { JobProgress } from '../core/operations/jobs.ts';
+import type { Task } from '../core/operations/index.ts';
+import type { JobProgress } from '../core/operations/operation.ts';
 import type { Item, JobRecord } from '../core/store/records.ts';
 import { type CompareReplies, compareRequests, compareView } from './contract/compare.ts';
 import { type ExploreReplies, exploreRequests, exploreView } from './contract/explore.ts';
 import { byId, id, name } from './contract/fields.ts';
 import { type PublishReplies, publishRequests } from './contract/publish.ts';
 import { type WorkReplies, workRequests } from './contract/work.ts';
-import type { Task } from './work/tasks.ts';
 
 /** What the window shows. It is stored in the project. */
 export const view = z.object({
@@ -43,6 +43,10 @@ export type Request<C extends Channel> = z.infer<(typeof requests)[C]>;
 
 export interface JobView extends Omit<JobRecord, 'status' | 'task'> {
   kind: Task['kind'];
+  /** The heading over a failure's message. */
+  failure: string;
+  /** The item whose page has the job's form. */
+  form: number | null;
   status: 'queued' | 'running' | 'failed' | 'cancelled' | 'interrupted';
 }
 
@@ -82,6 +86,8 @@ export interface Notices {
   progress: { jobId: number; progress: JobProgress };
   /** Chosen in a menu. */
   command: WindowCommand;
+  /** The path of a file that a menu's command has written. */
+  saved: string;
 }
 
 /** What the preload script puts at `window.switchyard`. A dropped `File` stands in for its path. */
@@ -90,5 +96,6 @@ export type Api<File> = {
 } & {
   onState(listener: (state: Notices['state']) => void): void;
   onProgress(listener: (notice: Notices['progress']) => void): void;
+  onSaved(listener: (path: Notices['saved']) => void): void;
   onCommand(listener: (command: Notices['command']) => void): void;
 };

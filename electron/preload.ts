@@ -19,6 +19,7 @@ const api = {
   dropSource: (file) => ask('dropSource')({ path: webUtils.getPathForFile(file) }),
   onState: hear('state'),
   onProgress: hear('progress'),
+  onSaved: hear('saved'),
   onCommand: hear('command'),
 } as Api<File>;
 

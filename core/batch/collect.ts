@@ -6,7 +6,6 @@ import { type PoolSummary, summarisePool } from '../analysis/sessions/summary.ts
 import { UserError } from '../errors.ts';
 import { csvText } from '../io/writers/csv-text.ts';
 import { jsonText } from '../io/writers/whole.ts';
-import { runJob } from '../operations/jobs.ts';
 import { openSource } from '../operations/open-source.ts';
 import { sessionFit } from '../store/derived.ts';
 import { differenceOf } from '../store/fingerprint.ts';
@@ -24,7 +23,7 @@ import { addSession, storedFolds, storedSource } from './stored.ts';
 async function recheck(folder: string, path: string): Promise<State> {
   try {
     const stored = storedSource(folder);
-    const difference = differenceOf(stored, await openSource(path, stored.choices, runJob));
+    const difference = differenceOf(stored, await openSource(path, stored.choices));
     if (!difference) return finished(OUTCOME.read(folder)?.failures ?? []);
     return {
       state: 'changed',

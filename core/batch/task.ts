@@ -1,17 +1,14 @@
 // One session's work, in a process of its own. It writes in that session's folder alone.
 import { join, relative, sep } from 'node:path';
 import type { Dataset } from '../data/dataset.ts';
-import { requireFolds } from '../data/splits/split.ts';
 import { UserError } from '../errors.ts';
 import { writeWhole } from '../io/writers/whole.ts';
-import { range } from '../numerics/matrices.ts';
 import { parseChoices, parseRecipe, refuseSessionFlags } from '../operations/flags.ts';
-import { type JobProgress, runJob, stagesTo } from '../operations/jobs.ts';
+import { runOperation } from '../operations/index.ts';
+import type { JobProgress } from '../operations/operation.ts';
 import { openSource } from '../operations/open-source.ts';
-import { openFolds } from '../operations/sources.ts';
 import { MOST_THREADS } from '../operations/specs.ts';
-import { candidatesOf, cellsOf } from '../operations/sweep-spec.ts';
-import { checkSweep, runSweep } from '../operations/sweep.ts';
+import { cellsOf } from '../operations/sweep-spec.ts';
 import { explained } from '../operations/vetted.ts';
 import type { Flags } from '../settings/flags.ts';
 import { clockOf } from '../store/exports/fit-nwb.ts';
@@ -40,24 +37,21 @@ async function fitSession(
   const { sweep, kinds, compared } = parseSettings(flags);
   const [choices, recipe] = [parseChoices(flags), parseRecipe(flags)];
   // First, so that a change from here on shows in its stamps.
-  const source = await openSource(path, choices, runJob);
-  const datasets = await openFolds(path, recipe, stagesTo(onProgress), choices).then((build) => {
-    const first = build(recipe.fold ?? 0);
-    refuseSessionFlags(path, first, flags);
-    checkSweep(sweep, first, compared);
-    if (kinds.includes('nwb')) clockOf(first);
-    requireFolds(first, sweep.folds);
-    onDataset(first);
-    return range(sweep.folds).map((fold) => (fold === 0 ? first : build(fold)));
-  });
+  const source = await openSource(path, choices);
+  const datasets = await runOperation(
+    { kind: 'folds', source: path, choices, recipe, sweep, compared },
+    onProgress,
+  );
+  refuseSessionFlags(path, datasets[0], flags);
+  if (kinds.includes('nwb')) clockOf(datasets[0]);
+  onDataset(datasets[0]);
   const folds = datasets.map((dataset) => {
     const store = folderStore(folder, dataset, { kinds, needsRecord: true, source: path });
-    return { load: () => dataset, shelves: [store], store };
+    return { load: () => dataset, stores: [store], store };
   });
   // No time is estimated, as that would take about as long as a fit.
-  const failures = await runSweep(
-    { sweep, folds, costs: candidatesOf(sweep).map(() => 1), threads },
-    (progress) => onProgress({ ...progress, secondsLeft: null }),
+  const failures = await runOperation({ kind: 'sweep', sweep, folds, threads }, (progress) =>
+    onProgress({ ...progress, secondsLeft: null }),
   );
 
   const named = (file: string): string => relative(folder, file).replaceAll(sep, '/');

@@ -1,7 +1,8 @@
-import { type AnalysesSummary, analyseStates, summariseAnalyses } from '../analysis/analyse.ts';
+import { type AnalysesSummary, summariseAnalyses } from '../analysis/analyse.ts';
 import { pText } from '../views/wording.ts';
 import { openNpz } from '../io/containers/npz.ts';
 import type { Flags } from '../settings/flags.ts';
+import { runOperation } from '../operations/index.ts';
 import { printWarnings } from './progress.ts';
 import { readStates } from '../store/exports/states-file.ts';
 
@@ -18,9 +19,9 @@ export function describeAnalyses({ switchEvents, stateCounts }: AnalysesSummary)
   return [...lines, `Trend in states per trial: ${trend}`].join('\n');
 }
 
-export function analyse(path: string, flags: Flags): void {
+export async function analyse(path: string, flags: Flags): Promise<void> {
   const { timeline, states, seed, warnings } = readStates(openNpz(path));
   printWarnings(warnings);
-  const summary = summariseAnalyses(analyseStates(timeline, states, seed));
+  const summary = summariseAnalyses(await runOperation({ kind: 'analyse', timeline, states, seed }));
   console.log(flags.json ? JSON.stringify(summary, null, 2) : describeAnalyses(summary));
 }

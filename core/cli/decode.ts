@@ -1,13 +1,14 @@
 import { join } from 'node:path';
 import { type Decoding, METHOD_LABELS } from '../decoding/result.ts';
 import { decodingReport } from '../views/decoding/report.ts';
-import { jsonText, writeFiles } from '../io/writers/whole.ts';
-import { decodeSource, writeDecoding } from '../operations/decode.ts';
-import { refuseWritingInto } from '../store/paths.ts';
+import { jsonText } from '../io/writers/whole.ts';
+import { writeDecoding } from '../operations/decode.ts';
+import { runOperation } from '../operations/index.ts';
+import { refuseWritingInto, shareableChoices } from '../store/paths.ts';
 import { decodeSpec } from '../decoding/spec.ts';
 import { parseChoices } from '../operations/flags.ts';
 import { type Flags, parseFlags } from '../settings/flags.ts';
-import { prepareFolder, refuseReplacing } from '../store/folder.ts';
+import { refuseReplacing, writeResults } from '../store/folder.ts';
 import { printNotes, progressPrinter } from './progress.ts';
 import { withProject } from './project.ts';
 
@@ -20,7 +21,7 @@ function summarise(result: Decoding): object {
     test: result.testName,
     simulated: result.simulated,
     spec: result.spec,
-    choices: result.choices,
+    choices: shareableChoices(result.choices),
     settings: result.settings,
     dimensions: result.dimensions.map(({ name }) => name),
     r2,
@@ -62,19 +63,17 @@ export async function decode(path: string, flags: Flags): Promise<void> {
   const out = String(flags.out);
   const testPath = flags.test === undefined ? undefined : String(flags.test);
   const files = FILES.map((name) => join(out, name));
-  const [summary, report, arrays] = files;
   refuseWritingInto([path, testPath, choices.trials], files);
   refuseReplacing(files);
 
   await withProject(path, flags, async () => {
-    const result = await decodeSource({ path, testPath, spec, choices }, progressPrinter());
+    const result = await runOperation({ kind: 'decode', path, testPath, spec, choices }, progressPrinter());
     printNotes(result);
-    prepareFolder(out, files);
-    writeDecoding(arrays, result);
-    writeFiles([
-      [report, decodingReport(result)],
-      [summary, jsonText(summarise(result))],
-    ]);
+    await writeResults(out, {
+      'summary.json': jsonText(summarise(result)),
+      'report.html': decodingReport(result),
+      'decode.npz': (file) => writeDecoding(file, result),
+    });
     console.log([...describe(result), `Wrote ${FILES.join(', ')} in ${out}`].join('\n'));
     return (project, sourceId) => project.addDecoding(sourceId, result);
   });

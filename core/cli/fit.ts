@@ -1,4 +1,4 @@
-import { runJob } from '../operations/jobs.ts';
+import { runOperation } from '../operations/index.ts';
 import { fitSpec } from '../ssm/spec.ts';
 import { parseChoices, parseRecipe, parseThreads, refuseSessionFlags } from '../operations/flags.ts';
 import { type Flags, parseFlags } from '../settings/flags.ts';
@@ -9,10 +9,13 @@ export async function fit(path: string, flags: Flags): Promise<void> {
   const [spec, recipe, threads] = [parseFlags(fitSpec, flags), parseRecipe(flags), parseThreads(flags)];
   const folder = new ResultFolder(path, flags);
   const onProgress = progressPrinter();
-  const dataset = await runJob({ kind: 'dataset', path, recipe, choices: parseChoices(flags) }, onProgress);
+  const dataset = await runOperation(
+    { kind: 'dataset', source: path, recipe, choices: parseChoices(flags) },
+    onProgress,
+  );
   refuseSessionFlags(path, dataset, flags);
   await folder.fill(dataset, async () => ({
     dataset,
-    ...(await runJob({ kind: 'fit', dataset, spec, threads }, onProgress)),
+    ...(await runOperation({ kind: 'fit', dataset, spec, threads }, onProgress)),
   }));
 }

@@ -5,7 +5,7 @@ import type { InventoryItem } from '../data/source/inventory.ts';
 import type { ArraySummary, SessionSummary } from '../data/source/summary.ts';
 import { listNames } from '../io/names.ts';
 import { roughly } from '../io/reading.ts';
-import { runJob } from '../operations/jobs.ts';
+import { runOperation } from '../operations/index.ts';
 import { groupBy } from '../numerics/lists.ts';
 import { parseChoices } from '../operations/flags.ts';
 import type { Flags } from '../settings/flags.ts';
@@ -147,7 +147,7 @@ function describeInventory(inventory: InventoryItem[]): [string, string][] {
 }
 
 export async function inspect(path: string, flags: Flags): Promise<void> {
-  const summary = await runJob({ kind: 'import', path, choices: parseChoices(flags) });
+  const summary = await runOperation({ kind: 'import', path, choices: parseChoices(flags) });
   const { name, format, simulated, notes, guesses, inventory = [] } = summary;
   const { json, lines } = summary.kind === 'session' ? describeSession(summary) : describeArrays(summary);
   const unsettled = guesses.filter(({ status }) => status === 'unsettled');

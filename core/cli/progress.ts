@@ -1,5 +1,5 @@
 import type { Dataset } from '../data/dataset.ts';
-import type { JobProgress } from '../operations/jobs.ts';
+import type { JobProgress } from '../operations/operation.ts';
 import { roughTime } from '../operations/sweep-spec.ts';
 
 const SECONDS_BETWEEN_LINES = 2;

@@ -1,6 +1,5 @@
 import { UserError } from '../errors.ts';
 import { refuseWritingInto } from '../store/paths.ts';
-import { runJob } from '../operations/jobs.ts';
 import { openSource } from '../operations/open-source.ts';
 import type { Project } from '../store/project.ts';
 import type { Values } from '../store/records.ts';
@@ -25,7 +24,7 @@ export async function inProject<Result>(
 }
 
 export const sourceAt = (path: string, flags: Flags): Promise<Values['source']> =>
-  openSource(path, parseChoices(flags), runJob);
+  openSource(path, parseChoices(flags));
 
 /** Does the work and, with `--project`, stores its results under the source. */
 export function withProject(

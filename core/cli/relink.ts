@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { UserError } from '../errors.ts';
-import { runJob } from '../operations/jobs.ts';
 import { checkSource, filesOf, followMove, relinkSource } from '../operations/relink.ts';
 import { openProject } from '../store/project.ts';
 import { SOME_FAILED } from './exit-codes.ts';
@@ -22,7 +21,7 @@ export async function relink(path: string, from?: string, to?: string): Promise<
   async function attend(id: number): Promise<string | undefined> {
     const source = project.read('source', id);
     if (from === undefined || to === undefined) {
-      const fault = await checkSource(project, id, runJob);
+      const fault = await checkSource(project, id);
       if (fault) throw new UserError(fault.message);
       return `${source.path} is as it was`;
     }
@@ -36,7 +35,7 @@ export async function relink(path: string, from?: string, to?: string): Promise<
       ...(trials && { trials }),
       ...(testPath && { testPath }),
     };
-    if (!(await relinkSource(project, id, move, runJob)))
+    if (!(await relinkSource(project, id, move)))
       throw new UserError(`Its file of trials, ${move.trials}, is not there. Put it beside the source.`);
     return `relinked to ${place ?? trials ?? testPath}`;
   }

@@ -1,41 +1,36 @@
 // The commands that start from a fit.npz: apply, sample and forecast.
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { forecastReport } from '../views/report/report.ts';
-import { writeFiles } from '../io/writers/whole.ts';
-import { onDisk } from '../io/disk/files.ts';
 import { scalar, type WritableArray } from '../io/containers/npy.ts';
-import { openNpz, writeNpz } from '../io/containers/npz.ts';
-import { datasetFor } from '../operations/apply.ts';
+import { writeNpz } from '../io/containers/npz.ts';
+import { datasetFor, openSavedFit, savedFitFile } from '../operations/apply.ts';
 import { refuseWritingInto } from '../store/paths.ts';
-import { runJob } from '../operations/jobs.ts';
-import { readSavedFit } from '../store/saved-fit.ts';
+import { runOperation } from '../operations/index.ts';
 import { reachOf } from '../ssm/sampling/reach.ts';
 import { applySpec, forecastSpec, sampleSpec } from '../operations/specs.ts';
 import { parseChoices, parseThreads } from '../operations/flags.ts';
 import { type Flags, parseFlags } from '../settings/flags.ts';
-import { prepareFolder, refuseReplacing } from '../store/folder.ts';
+import { refuseReplacing, writeResults } from '../store/folder.ts';
 import { printWarnings, progressPrinter } from './progress.ts';
 import { ResultFolder } from './results.ts';
 
-/** The folder that `fit` wrote stands for its fit.npz. */
-const fileOf = (fit: string): string =>
-  onDisk('read', fit, () => statSync(fit)).isDirectory() ? join(fit, 'fit.npz') : fit;
-
 export async function apply(fit: string, path: string, flags: Flags): Promise<void> {
   const [spec, choices, threads] = [parseFlags(applySpec, flags), parseChoices(flags), parseThreads(flags)];
-  const folder = new ResultFolder(path, flags, fileOf(fit));
-  const saved = readSavedFit(openNpz(fileOf(fit)));
-  const results = await runJob({ kind: 'apply', saved, path, spec, choices, threads }, progressPrinter());
+  const folder = new ResultFolder(path, flags, savedFitFile(fit));
+  const saved = openSavedFit(fit);
+  const results = await runOperation(
+    { kind: 'apply', saved, source: path, spec, choices, threads },
+    progressPrinter(),
+  );
   await folder.fill(results.dataset, async () => results);
 }
 
 export async function sample(fit: string, flags: Flags): Promise<void> {
   const spec = parseFlags(sampleSpec, flags);
-  const saved = readSavedFit(openNpz(fileOf(fit)));
-  const { path, warnings } = await runJob({ kind: 'sample', saved, spec, out: String(flags.out) });
+  const saved = openSavedFit(fit);
+  const { warnings } = await runOperation({ kind: 'sample', saved, spec, out: String(flags.out) });
   printWarnings(warnings);
-  console.log(`Wrote ${path}`);
+  console.log(`Wrote ${resolve(String(flags.out))}`);
 }
 
 export async function forecast(fit: string, path: string, flags: Flags): Promise<void> {
@@ -46,11 +41,11 @@ export async function forecast(fit: string, path: string, flags: Flags): Promise
   ];
   const out = String(flags.out);
   const files = ['forecast.html', 'forecast.npz'].map((name) => join(out, name));
-  refuseWritingInto([path, choices.trials, fileOf(fit)], files);
+  refuseWritingInto([path, choices.trials, savedFitFile(fit)], files);
   refuseReplacing(files);
-  const saved = readSavedFit(openNpz(fileOf(fit)));
-  const dataset = await datasetFor({ saved, path, spec: trials, choices });
-  const result = await runJob({
+  const saved = openSavedFit(fit);
+  const dataset = await datasetFor({ saved, source: path, spec: trials, choices });
+  const result = await runOperation({
     kind: 'forecast',
     dataset,
     model: saved.model,
@@ -65,9 +60,7 @@ export async function forecast(fit: string, path: string, flags: Flags): Promise
 
   const warnings = [...dataset.warnings, ...result.warnings];
   printWarnings(warnings);
-  prepareFolder(out, files);
-  writeFiles([[files[0], forecastReport(dataset, result, warnings)]]);
-  writeNpz(files[1], {
+  const arrays = {
     trial: scalar(trial),
     after: scalar(after),
     state_probability: rows(stateProbability),
@@ -76,6 +69,10 @@ export async function forecast(fit: string, path: string, flags: Flags): Promise
     y_mean: rows(y.mean),
     y_sd: rows(y.sd),
     y_actual: rows(happened),
+  };
+  await writeResults(out, {
+    'forecast.html': forecastReport(dataset, result, warnings),
+    'forecast.npz': (file) => writeNpz(file, arrays),
   });
   console.log(`Forecast ${steps} bins after bin ${after} of trial ${trial}\nWrote ${files.join(' and ')}`);
 }

@@ -1,14 +1,9 @@
 import { join } from 'node:path';
-import type { Dataset } from '../data/dataset.ts';
-import { requireFolds } from '../data/splits/split.ts';
 import { UserError } from '../errors.ts';
 import { refuseWritingInto } from '../store/paths.ts';
-import { stagesTo } from '../operations/jobs.ts';
-import { openFolds } from '../operations/sources.ts';
+import { runOperation } from '../operations/index.ts';
 import { estimateSweep } from '../operations/sweep-estimate.ts';
-import { cellsOf, estimateText } from '../operations/sweep-spec.ts';
-import { checkSweep, missingCells, runSweep, type SweepFold } from '../operations/sweep.ts';
-import { range } from '../numerics/matrices.ts';
+import { cellsOf, estimateText, missingCells, type SweepFold } from '../operations/sweep-spec.ts';
 import { compareFolders, comparisonFiles, refuseAsComparison } from './compare.ts';
 import { SOME_FAILED } from './exit-codes.ts';
 import {
@@ -25,26 +20,6 @@ import { inProject, sourceAt } from './project.ts';
 import { FITS, folderStore, holdsFit } from '../store/fit-folder.ts';
 import { projectStore } from '../store/project-store.ts';
 
-/**
- * The source is let go once its folds are built.
- * @param check refuses the first of them, before the others are built
- */
-async function buildFolds(
-  path: string,
-  flags: Flags,
-  folds: number,
-  check: (first: Dataset) => void,
-): Promise<Dataset[]> {
-  const recipe = parseRecipe(flags);
-  const build = await openFolds(path, recipe, stagesTo(progressPrinter()), parseChoices(flags));
-  const first = build(recipe.fold ?? 0);
-  refuseSessionFlags(path, first, flags);
-  check(first);
-  requireFolds(first, folds);
-  printNotes(first);
-  return range(folds).map((fold) => (fold === 0 ? first : build(fold)));
-}
-
 /** @param compared false where the fits need no scores */
 export async function sweep(path: string, flags: Flags, compared = true): Promise<void> {
   const [spec, threads] = [parseSweep(flags), parseThreads(flags)];
@@ -55,7 +30,16 @@ export async function sweep(path: string, flags: Flags, compared = true): Promis
     refuseWritingInto([path, parseChoices(flags).trials], [...comparisonFiles(out), join(out, FITS)]);
     if (!flags.estimate) refuseAsComparison(out);
   }
-  const datasets = await buildFolds(path, flags, spec.folds, (first) => checkSweep(spec, first, compared));
+  const request = {
+    source: path,
+    choices: parseChoices(flags),
+    recipe: parseRecipe(flags),
+    sweep: spec,
+    compared,
+  };
+  const datasets = await runOperation({ kind: 'folds', ...request }, progressPrinter());
+  refuseSessionFlags(path, datasets[0], flags);
+  printNotes(datasets[0]);
   const cells = cellsOf(spec);
   const folders =
     out === undefined ? [] : datasets.map((dataset) => folderStore(out, dataset, { source: path }));
@@ -85,11 +69,11 @@ export async function sweep(path: string, flags: Flags, compared = true): Promis
       const specs = cells.filter((cell) => cell.fold === fold).map((cell) => cell.spec);
       const stored =
         project && sourceId ? [projectStore(project, project.addDataset(sourceId, dataset), specs)] : [];
-      return { load: () => dataset, shelves: [folders[fold], ...stored] };
+      return { load: () => dataset, stores: [folders[fold], ...stored] };
     });
     const costs = await estimate(missingCells(spec, folds), console.error);
     const print = progressPrinter();
-    return runSweep({ sweep: spec, folds, costs, threads }, (progress) => {
+    return runOperation({ kind: 'sweep', sweep: spec, folds, costs, threads }, (progress) => {
       printNew(progress.sweep?.failures ?? []);
       print(progress);
     });

@@ -1,104 +1,216 @@
-// What `import … from 'switchyard'` gives. Each function gives the numbers that the command line gives.
-import { type AnalysesSummary, analyseStates, summariseAnalyses } from '../analysis/analyse.ts';
+// What `import … from 'switchyard'` gives. Each function runs the operation that the command line runs.
+import { z } from 'zod';
+import { type AnalysesSummary, summariseAnalyses } from '../analysis/analyse.ts';
+import type { Comparison } from '../analysis/compare/comparison.ts';
 import type { StateAnalyses } from '../analysis/results.ts';
 import type { Dataset } from '../data/dataset.ts';
+import { datasetRecipe, suitsArrays } from '../data/selection/recipe.ts';
 import { type ImportChoices, importChoices } from '../data/source/guesses.ts';
-import { suitsArrays } from '../data/selection/recipe.ts';
 import type { Decoding } from '../decoding/result.ts';
 import { decodeSpec } from '../decoding/spec.ts';
 import { UserError } from '../errors.ts';
-import { readSource as readPath, requireUsable, type Source as Contents } from '../io/source.ts';
-import { fitModel } from '../ssm/fit/fit.ts';
-import type { Fit, FitOptions, FitProgress } from '../ssm/result.ts';
-import { runJob, stagesTo } from '../operations/jobs.ts';
-import { foldOf } from '../operations/sources.ts';
-import { requireSound, vetted } from '../operations/vetted.ts';
+import type { Source as Contents } from '../io/source.ts';
+import { requireFinite } from '../numerics/finite.ts';
+import { datasetFor, openSavedFit } from '../operations/apply.ts';
+import { runOperation } from '../operations/index.ts';
+import type { JobProgress } from '../operations/operation.ts';
+import type { Sample } from '../operations/sample.ts';
+import { applySpec, forecastSpec, sampleSpec, threading } from '../operations/specs.ts';
+import { sharedSpec, sweepSpec } from '../operations/sweep-spec.ts';
+import type { Fit } from '../ssm/result.ts';
+import { reachOf } from '../ssm/sampling/reach.ts';
+import { fitSpec } from '../ssm/spec.ts';
+import { APP_EXPORT_KINDS } from '../store/exports/export-kinds.ts';
+import type { FitResults } from '../store/records.ts';
+import { type SavedFit, savedFit } from '../store/saved-fit.ts';
+import { THIS_VERSION } from '../store/store.ts';
+import type { TrialForecast } from '../views/dynamics/forecast.ts';
 import { type Arrays, withPath } from './arrays.ts';
-import {
-  type DatasetSettings,
-  datasetSettings,
-  type DecodeSettings,
-  decodeSettings,
-  type FitSettings,
-  fitSettings,
-  parseSettings,
-  type ReadSettings,
-  readSettings,
-} from './settings.ts';
+import { parseSettings, type Settings } from './settings.ts';
 
 export { UserError };
 export type { Session } from '../data/session/session.ts';
 export type { Model } from '../ssm/model.ts';
-export type { Arrays, Dataset, DatasetSettings, DecodeSettings, Decoding, Fit, FitSettings, ReadSettings };
+export type { Arrays, Comparison, Dataset, Decoding, Fit, FitResults, Sample, TrialForecast };
 
-export type Progress = FitProgress;
+const sweepLists = sweepSpec.omit({ shared: true });
+const sweepRecipe = datasetRecipe.omit({ fold: true });
+/** A source with the same units to test on. All of the first is then trained on. */
+const testing = z.object({ test: z.custom<string | Arrays>().optional() });
+const exporting = z.object({ format: z.enum(APP_EXPORT_KINDS).default('npz') });
+
+export type ReadSettings = Settings<typeof importChoices>;
+export type DatasetSettings = Settings<typeof datasetRecipe>;
+export type FitSettings = Settings<typeof fitSpec> & Settings<typeof threading>;
+export type DecodeSettings = Settings<typeof decodeSpec> & ReadSettings & Settings<typeof testing>;
+export type ApplySettings = Settings<typeof applySpec> & Settings<typeof threading>;
+export type ForecastSettings = Settings<typeof forecastSpec> & Settings<typeof applySpec>;
+export type SampleSettings = Settings<typeof sampleSpec>;
+export type SweepSettings = Settings<typeof sweepLists> &
+  Settings<typeof sharedSpec> &
+  Settings<typeof sweepRecipe> &
+  Settings<typeof threading>;
+export type ExportSettings = Settings<typeof exporting>;
+
+export type Progress = JobProgress;
 /** A session of spikes, or arrays that are ready to fit, with what the reader had to guess. */
 export type Source = Contents & { choices: ImportChoices };
 /** As `summary.json` has it. `details` holds the curves behind the tests. */
 export type Analysis = AnalysesSummary & { details: StateAnalyses };
-
-function reporter(stage: string, onProgress: FitOptions['onProgress'] = () => {}): (done: number) => void {
-  const report = (done: number): void => stagesTo(onProgress)(stage, done);
-  report(0);
-  return report;
-}
+/** A fit with its dataset. What `apply` and `sweep` give is one too. */
+export type Fitted = Pick<FitResults, 'dataset' | 'fit'> & Partial<FitResults>;
 
 /** Plain JavaScript can pass anything, and often a promise that was not awaited. */
 function requireResult(value: unknown, field: string, of: string): void {
   if (!(field in Object(value))) throw new UserError(`Pass the result of "await ${of}(…)".`);
 }
 
-/** Reads a file, a folder, or arrays in memory. The settings answer the reader's guesses. */
-export async function readSource(source: string | Arrays, settings: ReadSettings = {}): Promise<Source> {
-  const { onProgress, ...choices } = parseSettings(readSettings, settings);
-  const report = reporter('Reading the source', onProgress);
-  return { ...(await withPath(source, (path) => readPath(path, choices, report))), choices };
+function requireFitted(fitted: Fitted): Fitted {
+  if (!('fit' in Object(fitted))) throw new UserError('Pass a fit with its dataset, as { dataset, fit }.');
+  const { dataset, fit } = fitted;
+  requireResult(dataset, 'trainingBins', 'buildDataset');
+  requireResult(fit, 'posterior', 'fit');
+  const [labelled, bins] = [fit.posterior.z.length, dataset.y.length / dataset.channels];
+  if (labelled !== bins)
+    throw new UserError(
+      `The fit has ${labelled} bins, but the dataset ${bins}. Pass the one that was fitted.`,
+    );
+  requireFinite(fit, 'fit');
+  return fitted;
 }
 
-/** Selects, bins and splits a session. Arrays have no events to align to, and take no components or inputs. */
-export async function buildDataset(source: Source, settings: DatasetSettings = {}): Promise<Dataset> {
+async function resultsOf(fitted: Fitted): Promise<FitResults> {
+  const { dataset, fit, analyses } = requireFitted(fitted);
+  const request = { kind: 'analyse', timeline: dataset, states: fit.posterior, seed: fit.spec.seed } as const;
+  return { version: THIS_VERSION, ...fitted, analyses: analyses ?? (await runOperation(request)) };
+}
+
+const savedOf = (fitted: Fitted | string): SavedFit =>
+  typeof fitted === 'string'
+    ? openSavedFit(fitted)
+    : savedFit({ version: THIS_VERSION, ...requireFitted(fitted) });
+
+/** The fields of a request that name a source. It refuses the settings of a recipe that this source has no use for. */
+function sourceOf(
+  source: Source,
+  settings: DatasetSettings = {},
+): { source: Source; choices: ImportChoices } {
   requireResult(source, 'guesses', 'readSource');
-  const { onProgress, fold = 0, ...recipe } = parseSettings(datasetSettings, settings);
-  requireUsable(source);
   const unusable = Object.entries(settings)
-    .filter(([name, value]) => name in recipe && !suitsArrays(name) && value !== undefined)
+    .filter(([name, value]) => name in datasetRecipe.shape && !suitsArrays(name) && value !== undefined)
     .map(([name]) => name);
   if (source.kind === 'arrays' && unusable.length > 0)
     throw new UserError(`An array source is fitted as it is. Leave out ${unusable.join(' and ')}.`);
   if (source.kind === 'session' && source.session.signals && (settings.minRate ?? 0) > 0)
     throw new UserError('Signals have no rate of spikes. Leave out minRate.');
-  const dataset = foldOf(source, recipe, fold, reporter('Building the dataset', onProgress));
-  return { ...dataset, choices: source.choices };
+  return { source, choices: source.choices };
+}
+
+/** Reads a file, a folder, or arrays in memory. The settings answer the reader's guesses. */
+export async function readSource(source: string | Arrays, settings: ReadSettings = {}): Promise<Source> {
+  const [onProgress, choices] = parseSettings(settings, importChoices);
+  return {
+    ...(await withPath(source, (path) => runOperation({ kind: 'read', path, choices }, onProgress))),
+    choices,
+  };
+}
+
+/** Selects, bins and splits a session. Arrays have no events to align to, and take no components or inputs. */
+export async function buildDataset(source: Source, settings: DatasetSettings = {}): Promise<Dataset> {
+  const [onProgress, recipe] = parseSettings(settings, datasetRecipe);
+  return runOperation({ kind: 'dataset', ...sourceOf(source, settings), recipe }, onProgress);
 }
 
 /** Fits a model to the training trials, labels every trial, and scores the held-out ones. */
 export async function fit(dataset: Dataset, settings: FitSettings = {}): Promise<Fit> {
   requireResult(dataset, 'trainingBins', 'buildDataset');
-  const { threads, onProgress, ...spec } = parseSettings(fitSettings, settings);
-  return vetted('fit', fitModel(dataset, spec, { threads, onProgress }));
+  const [onProgress, spec, { threads }] = parseSettings(settings, fitSpec, threading);
+  return runOperation({ kind: 'train', dataset, spec, threads }, onProgress);
 }
 
 /** Tests for switches around each event, and for a trend in the number of states per trial. */
-export async function analyse(dataset: Dataset, fitted: Fit): Promise<Analysis> {
-  requireResult(dataset, 'trainingBins', 'buildDataset');
-  requireResult(fitted, 'posterior', 'fit');
-  const [labelled, bins] = [fitted.posterior.z.length, dataset.y.length / dataset.channels];
-  if (labelled !== bins)
-    throw new UserError(
-      `The fit has ${labelled} bins, but the dataset ${bins}. Pass the one that was fitted.`,
-    );
-  const { posterior, spec } = requireSound('fit', fitted);
-  const details = requireSound('fit', analyseStates(dataset, posterior, spec.seed));
-  return { ...summariseAnalyses(details), details };
+export async function analyse(dataset: Dataset, fit: Fit): Promise<Analysis> {
+  const { analyses } = await resultsOf({ dataset, fit });
+  return { ...summariseAnalyses(analyses), details: analyses };
+}
+
+/** Labels a source's trials with a fit, or with the path of a saved one, and scores those that are new to it. */
+export async function apply(
+  fitted: Fitted | string,
+  source: Source,
+  settings: ApplySettings = {},
+): Promise<FitResults> {
+  const [onProgress, spec, { threads }] = parseSettings(settings, applySpec, threading);
+  return runOperation(
+    { kind: 'apply', saved: savedOf(fitted), ...sourceOf(source), spec, threads },
+    onProgress,
+  );
+}
+
+/** Forecasts one of a source's trials, and sets what happened beside it. */
+export async function forecast(
+  fitted: Fitted | string,
+  source: Source,
+  settings: ForecastSettings = {},
+): Promise<TrialForecast> {
+  const [onProgress, spec, trials] = parseSettings(settings, forecastSpec, applySpec);
+  const saved = savedOf(fitted);
+  const dataset = await datasetFor({ saved, ...sourceOf(source), spec: trials }, onProgress);
+  const { model, x } = saved;
+  const result = await runOperation({ kind: 'forecast', dataset, model, reach: reachOf(model, x), spec });
+  return { ...result, warnings: [...dataset.warnings, ...result.warnings] };
+}
+
+/** Draws trials from a fit. `readSource` takes their arrays. */
+export async function sample(fitted: Fitted | string, settings: SampleSettings = {}): Promise<Sample> {
+  const [onProgress, spec] = parseSettings(settings, sampleSpec);
+  return runOperation({ kind: 'sample', saved: savedOf(fitted), spec }, onProgress);
+}
+
+/** Fits each model with every K, D, seed and fold. A fit that fails is a sentence in `failures`. */
+export async function sweep(
+  source: Source,
+  settings: SweepSettings = {},
+): Promise<{ fits: FitResults[]; failures: string[] }> {
+  const [onProgress, lists, shared, recipe, { threads }] = parseSettings(
+    settings,
+    sweepLists,
+    sharedSpec,
+    sweepRecipe,
+    threading,
+  );
+  const spec = { ...lists, shared };
+  const datasets = await runOperation(
+    { kind: 'folds', ...sourceOf(source, settings), recipe, sweep: spec },
+    onProgress,
+  );
+  const fits: FitResults[] = [];
+  const stores = [{ has: () => false, put: (results: FitResults) => void fits.push(results) }];
+  const folds = datasets.map((dataset) => ({ load: () => dataset, stores }));
+  return { fits, failures: await runOperation({ kind: 'sweep', sweep: spec, folds, threads }, onProgress) };
+}
+
+/** Ranks fits, or the folders that the command line wrote, by their held-out scores. */
+export async function compare(fits: (Fitted | string)[]): Promise<Comparison> {
+  if (!Array.isArray(fits) || fits.length === 0)
+    throw new UserError('Pass a list of fits, or of their folders.');
+  const all = await Promise.all(fits.map((one) => (typeof one === 'string' ? one : resultsOf(one))));
+  return runOperation({ kind: 'rank', fits: all });
+}
+
+/** Writes a fit to a file, in place of any that is there. */
+export async function exportFit(fitted: Fitted, path: string, settings: ExportSettings = {}): Promise<void> {
+  if (typeof path !== 'string') throw new UserError('Give the path of the file to write.');
+  const [onProgress, { format }] = parseSettings(settings, exporting);
+  return runOperation({ kind: 'exportFit', fit: await resultsOf(fitted), format, path }, onProgress);
 }
 
 /** Decodes movement from the spikes in a file, a folder, or arrays in memory. */
 export async function decode(source: string | Arrays, settings: DecodeSettings = {}): Promise<Decoding> {
-  const { test, onProgress, ...rest } = parseSettings(decodeSettings, settings);
-  const [spec, choices] = [decodeSpec.strip().parse(rest), importChoices.strip().parse(rest)];
+  const [onProgress, spec, choices, { test }] = parseSettings(settings, decodeSpec, importChoices, testing);
   return withPath(source, (path) => {
     const run = (testPath?: string): Promise<Decoding> =>
-      runJob({ kind: 'decode', path, testPath, spec, choices }, onProgress);
+      runOperation({ kind: 'decode', path, testPath, spec, choices }, onProgress);
     return test === undefined ? run() : withPath(test, run);
   });
 }

@@ -1,20 +1,37 @@
 // Puts a saved fit to work on the trials of a source.
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
 import manifest from '../../package.json' with { type: 'json' };
-import { analyseStates } from '../analysis/analyse.ts';
 import { lengthsOf } from '../data/binning/bins.ts';
 import { countsOf } from '../data/binning/counts.ts';
 import type { Dataset, Series } from '../data/dataset.ts';
 import { arraysInFrame, sessionInFrame } from '../data/preprocessing/saved-frame.ts';
 import { UserError } from '../errors.ts';
-import { readSource, requireUsable, type Source } from '../io/source.ts';
-import { applyModel } from '../ssm/evaluate/apply.ts';
+import { openNpz } from '../io/containers/npz.ts';
+import { onDisk } from '../io/disk/files.ts';
+import type { Source } from '../io/source.ts';
 import { countActiveStates, heldOutSpans, medianDwell, scoreOf } from '../ssm/fit/summary.ts';
 import { type Model, soleReadout } from '../ssm/model.ts';
-import type { ApplySpec } from './specs.ts';
-import type { JobRequest, JobResult } from './jobs.ts';
+import { analyse } from './analyse.ts';
+import { sourceFields } from './dataset.ts';
+import { given, id, job, type OnProgress, operation, type Save, stagesTo } from './operation.ts';
+import { fromSource } from './relink.ts';
+import { type ApplySpec, applySpec, threading } from './specs.ts';
+import { resultsOf } from './stored.ts';
+import type { FitResults } from '../store/records.ts';
 import { learnedTrials, trialsSharingTime } from './learned-trials.ts';
-import type { SavedFit } from '../store/saved-fit.ts';
+import { readSavedFit, type SavedFit, savedFit } from '../store/saved-fit.ts';
 import { EMISSION_FAMILIES } from '../ssm/emissions/families.ts';
+
+const schema = threading.extend({ saved: given<SavedFit>(), ...sourceFields, spec: applySpec.prefault({}) });
+type Request = z.output<typeof schema>;
+
+/** The folder that `fit` wrote stands for its fit.npz. */
+export const savedFitFile = (path: string): string =>
+  onDisk('read', path, () => statSync(path)).isDirectory() ? join(path, 'fit.npz') : path;
+
+export const openSavedFit = (path: string): SavedFit => readSavedFit(openNpz(savedFitFile(path)));
 
 /** What the model's emissions are of. */
 export const observedBy = (model: Model, dataset: Dataset): Series =>
@@ -52,14 +69,11 @@ function asFitted(source: Source, { frame }: SavedFit): Dataset | null {
 }
 
 /** A source's trials on the fit's channels. Its training bins are those of the trials that the fit learned from. */
-export async function datasetFor({
-  saved,
-  path,
-  spec,
-  choices = {},
-}: Omit<Extract<JobRequest, { kind: 'apply' }>, 'kind'>): Promise<Dataset> {
-  const source = await readSource(path, choices);
-  requireUsable(source);
+export async function datasetFor(
+  { saved, spec, choices, ...request }: Request,
+  onProgress: OnProgress = () => {},
+): Promise<Dataset> {
+  const source = await (await import('./sources.ts')).usableSource(request.source, choices, onProgress);
   const dataset = inFrame(source, saved, spec);
   const [own, fitted] = [dataset.binSeconds, saved.binSeconds];
   if (own !== null && fitted !== null && Math.abs(own / fitted - 1) > 1e-6) {
@@ -80,15 +94,13 @@ export async function datasetFor({
   return { ...dataset, trainingBins, choices, warnings };
 }
 
-export async function applyFit(
-  request: Extract<JobRequest, { kind: 'apply' }>,
-  begin: (stage: string, fraction?: number) => void,
-): Promise<JobResult<'apply'>> {
+async function applyFit(request: Request, onProgress: OnProgress): Promise<FitResults> {
+  const begin = stagesTo(onProgress);
   const { spec, model, source, learned, stateNames } = request.saved;
-  begin('Reading the source');
-  const dataset = await datasetFor(request);
+  const dataset = await datasetFor(request, onProgress);
   begin('Labelling and scoring every trial', 0.4);
   const began = performance.now();
+  const { applyModel } = await import('../ssm/evaluate/apply.ts');
   const series = observedBy(model, dataset);
   const { posterior, score } = await applyModel(model, series, request);
   const newTrials = (score?.perTrial ?? new Float64Array()).filter(
@@ -118,9 +130,27 @@ export async function applyFit(
   return {
     dataset,
     fit,
-    analyses: analyseStates(dataset, posterior, spec.seed),
+    analyses: await analyse.run({ timeline: dataset, states: posterior, seed: spec.seed }),
     origin: { source, learned },
     version: manifest.version,
     names: stateNames,
   };
 }
+
+export const apply = operation({
+  schema,
+  computes: ['labelling', /^dataset\./],
+  run: applyFit,
+  job: job({
+    schema: z.object({ fitId: id, sourceId: id, spec: applySpec }),
+    name: () => 'Applying a fit',
+    failure: 'The fit could not be applied',
+    async run({ fitId, sourceId, spec }, project, onProgress): Promise<Save> {
+      const saved = savedFit(resultsOf(project, fitId));
+      const result = await fromSource(project, { sourceId }, onProgress, ({ path, choices }) =>
+        apply.run({ saved, source: path, choices, spec }, onProgress),
+      );
+      return (into) => into.addFit(into.addDataset(sourceId, result.dataset), result);
+    },
+  }),
+});

@@ -1,18 +1,18 @@
 // Forecasts one trial, and sets what happened beside it.
+import { z } from 'zod';
 import { lengthsOf } from '../data/binning/bins.ts';
 import { channelNames, type Dataset } from '../data/dataset.ts';
 import { UserError } from '../errors.ts';
 import type { TrialForecast } from '../views/dynamics/forecast.ts';
 import { firstHeldOut } from '../views/plot/trial-time.ts';
-import { applyModel } from '../ssm/evaluate/apply.ts';
-import { forecast } from '../ssm/evaluate/forecast.ts';
-import { gather } from '../ssm/series.ts';
+import type { Reach } from '../ssm/sampling/reach.ts';
+import { gather, LONGEST_WHOLE } from '../ssm/series.ts';
 import { type Model, soleReadout } from '../ssm/model.ts';
-import { WithinReach } from '../ssm/sampling/within-reach.ts';
 import { dot } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
 import { observedBy } from './apply.ts';
-import type { JobRequest } from './jobs.ts';
+import { given, operation } from './operation.ts';
+import { forecastSpec } from './specs.ts';
 import { EMISSION_FAMILIES } from '../ssm/emissions/families.ts';
 
 const STEPS = { afterTheEnd: 50, most: 200 };
@@ -44,12 +44,24 @@ function rankChannels(model: Model, dataset: Dataset): TrialForecast['channels']
     .map((column) => ({ column, name: names[column] }));
 }
 
-export async function forecastTrial({
+const schema = z.object({
+  dataset: given<Dataset>(),
+  model: given<Model>(),
+  reach: given<Reach>(),
+  spec: forecastSpec.prefault({}),
+});
+
+async function forecastTrial({
   dataset,
   model,
   reach,
   spec,
-}: Extract<JobRequest, { kind: 'forecast' }>): Promise<TrialForecast> {
+}: z.output<typeof schema>): Promise<TrialForecast> {
+  const [{ applyModel }, { forecast }, { WithinReach }] = await Promise.all([
+    import('../ssm/evaluate/apply.ts'),
+    import('../ssm/evaluate/forecast.ts'),
+    import('../ssm/sampling/within-reach.ts'),
+  ]);
   const trial = findTrial(dataset, spec.trial);
   const number = dataset.trialNumbers[trial] + 1;
   const [from, length] = [dataset.offsets[trial], lengthsOf(dataset.offsets)[trial]];
@@ -59,10 +71,14 @@ export async function forecastTrial({
   const end = Math.min(length, after + steps);
 
   const series = observedBy(model, dataset);
-  const [known, whole] = [after, end].map((bins) => gather(series, [{ from, to: from + bins }]));
+  // The filter forgets within a few hundred bins, and its memory grows with each that it is given.
+  const start = Math.max(0, after - LONGEST_WHOLE);
+  const [known, whole] = [after, end].map((bins) =>
+    gather(series, [{ from: from + start, to: from + bins }]),
+  );
   const { posterior } = await applyModel(model, whole, { threads: 1 });
   const { D, M } = model;
-  const u = whole.inputs?.values.subarray(after * M);
+  const u = whole.inputs?.values.subarray((after - start) * M);
   const first = Math.max(0, after - Math.max(PAST, steps));
   const { binSeconds, startSeconds, alignedTo } = dataset;
   const sieve = new WithinReach(model, reach, spec.draws);
@@ -89,11 +105,13 @@ export async function forecastTrial({
     forecast: ahead,
     actual: {
       first,
-      z: posterior.z.slice(first),
-      x: posterior.x.slice(first * D),
+      z: posterior.z.slice(first - start),
+      x: posterior.x.slice((first - start) * D),
       // A copy, as shared memory cannot go to another process.
-      y: new Float64Array(whole.y.subarray(first * series.channels)),
+      y: new Float64Array(whole.y.subarray((first - start) * series.channels)),
     },
     warnings: warnings.filter((text) => text !== false),
   };
 }
+
+export const forecast = operation({ schema, computes: ['forecast', /^actual\.y$/], run: forecastTrial });

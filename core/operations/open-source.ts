@@ -2,7 +2,7 @@ import { basename, resolve } from 'node:path';
 import { type ImportChoices, NONE } from '../data/source/guesses.ts';
 import { pairIn } from '../io/layouts/train-and-test.ts';
 import type { Values } from '../store/records.ts';
-import type { Run } from './jobs.ts';
+import type { OnProgress } from './operation.ts';
 
 /**
  * A source as a project holds it. Of a pair of files, it is the training one, under the folder's name.
@@ -11,14 +11,15 @@ import type { Run } from './jobs.ts';
 export async function openSource(
   given: string,
   answers: ImportChoices,
-  run: Run,
+  onProgress: OnProgress = () => {},
   ownTest?: string,
 ): Promise<Values['source']> {
   const pair = pairIn(given);
   const [path, testPath] = pair ?? [resolve(given), ownTest];
   const { trials } = answers;
   const choices = trials === undefined || trials === NONE ? answers : { ...answers, trials: resolve(trials) };
-  const { summary, fingerprint } = await run({ kind: 'fingerprint', path, choices, testPath });
+  const { fingerprintSource } = await import('./sources.ts');
+  const { summary, fingerprint } = await fingerprintSource({ path, choices, testPath }, onProgress);
   const name = pair ? basename(resolve(given)) : summary.name;
   return { path, choices, testPath, fingerprint, summary: { ...summary, name } };
 }

@@ -8,7 +8,7 @@ import { pairIn } from '../io/layouts/train-and-test.ts';
 import type { Project } from '../store/project.ts';
 import type { Link, Values } from '../store/records.ts';
 import { bytesDigest, differenceOf, haveSameSpikeCounts } from '../store/fingerprint.ts';
-import type { Run } from './jobs.ts';
+import type { OnProgress } from './operation.ts';
 import { openSource } from './open-source.ts';
 
 type Source = Values['source'];
@@ -45,10 +45,15 @@ const linkOf = ({ summary, ...read }: Source): Link => ({
 });
 
 /** Reads the files only if they look different from last time, and records how they look now. */
-async function changeIn(project: Project, id: number, source: Source, run: Run): Promise<string | undefined> {
+async function changeIn(
+  project: Project,
+  id: number,
+  source: Source,
+  onProgress?: OnProgress,
+): Promise<string | undefined> {
   const { path, choices, testPath, summary, fingerprint: known } = source;
   if (areCurrent(known.stamps)) return known.change;
-  const read = await openSource(path, choices, run);
+  const read = await openSource(path, choices, onProgress);
   const change = differenceOf(source, read);
   const fingerprint = { ...known, stamps: read.fingerprint.stamps, change };
   project.ifPossible(() =>
@@ -65,7 +70,11 @@ async function changeIn(project: Project, id: number, source: Source, run: Run):
 }
 
 /** null if the source gives what it gave when it was added. */
-export async function checkSource(project: Project, id: number, run: Run): Promise<SourceFault | null> {
+export async function checkSource(
+  project: Project,
+  id: number,
+  onProgress?: OnProgress,
+): Promise<SourceFault | null> {
   const source = project.read('source', id);
   const { path, trials, testPath } = filesOf(source);
   const missing = (part: SourceFault['part'], file: string | undefined): SourceFault | null =>
@@ -76,7 +85,7 @@ export async function checkSource(project: Project, id: number, run: Run): Promi
   if (absent) return absent;
   let part: SourceFault['part'] = 'source';
   try {
-    const change = await changeIn(project, id, source, run);
+    const change = await changeIn(project, id, source, onProgress);
     if (change)
       return { state: 'changed', part, message: `${path} has changed since it was added: ${change}.` };
     part = 'test';
@@ -94,12 +103,12 @@ export async function checkSource(project: Project, id: number, run: Run): Promi
 export async function fromSource<Result>(
   project: Project,
   { sourceId, testPath }: { sourceId: number; testPath?: string },
-  run: Run,
+  onProgress: OnProgress,
   make: (source: Source) => Promise<Result>,
 ): Promise<Result> {
   const source = project.read('source', sourceId);
   async function requireIntact(): Promise<void> {
-    const fault = await checkSource(project, sourceId, run);
+    const fault = await checkSource(project, sourceId, onProgress);
     if (fault && (fault.part !== 'test' || testPath === source.testPath))
       throw new UserError(`${fault.message} ${REMEDIES[fault.state]}`.trim());
   }
@@ -132,7 +141,12 @@ export function followMove(source: Source, given: string): Move {
  * Refuses, with the reason, files that do not give what the source gave. A missing test file may stay so.
  * False if the recording may be the right one, but its file of trials must be found first.
  */
-export async function relinkSource(project: Project, id: number, move: Move, run: Run): Promise<boolean> {
+export async function relinkSource(
+  project: Project,
+  id: number,
+  move: Move,
+  onProgress?: OnProgress,
+): Promise<boolean> {
   const source = project.read('source', id);
   const { path, trials, testPath } = move;
   const refuse = (file: string, reason: string): never => {
@@ -142,7 +156,7 @@ export async function relinkSource(project: Project, id: number, move: Move, run
   };
   const present = testPath && existsSync(testPath) ? testPath : undefined;
   const readWith = (choices: Source['choices']): ReturnType<typeof openSource> =>
-    openSource(path, choices, run, present);
+    openSource(path, choices, onProgress, present);
   const isLost = trials !== undefined && !existsSync(trials);
   const chosen = { ...source.choices, ...(trials && { trials: isLost ? undefined : trials }) };
   // A file of trials that the reader found is named only where it would not find that file again.

@@ -1,25 +1,45 @@
 // Draws trials from a saved fit, as an array source.
+import { basename } from 'node:path';
+import { z } from 'zod';
 import { lengthsOf } from '../data/binning/bins.ts';
 import { MAX_VALUES } from '../data/binning/counts.ts';
 import { UserError } from '../errors.ts';
-import { scalar, vector } from '../io/containers/npy.ts';
-import { reachOf } from '../ssm/sampling/reach.ts';
-import { WithinReach } from '../ssm/sampling/within-reach.ts';
+import { scalar, vector, type WritableArray } from '../io/containers/npy.ts';
 import { sum } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
 import { seededRandom } from '../numerics/random.ts';
-import type { JobRequest, JobResult } from './jobs.ts';
-import { writeSimulatedArrays } from './simulate.ts';
-import { requireSound } from './vetted.ts';
-import { sampleTrials } from '../ssm/sampling/trials.ts';
+import { requireFinite } from '../numerics/finite.ts';
 import { channelCount } from '../ssm/model.ts';
+import { type SavedFit, savedFit } from '../store/saved-fit.ts';
+import { openSource } from './open-source.ts';
+import { given, id, job, type OnProgress, operation, type Save, stagesTo } from './operation.ts';
+import { sampleSpec } from './specs.ts';
+import { resultsOf } from './stored.ts';
+
+/** With `out`, the sample is written there too. Only an earlier simulation is replaced. */
+const schema = z.object({
+  saved: given<SavedFit>(),
+  spec: sampleSpec.prefault({}),
+  out: z.string().optional(),
+});
+
+export interface Sample {
+  /** `y`, the true `z` and `x`, `lengths`, and any `u` and `bin_seconds`. */
+  arrays: Record<string, WritableArray>;
+  warnings: string[];
+}
 
 /** The fitted trials lend their lengths and inputs, in turn. */
-export function sampleFit({
-  saved,
-  spec,
-  out,
-}: Extract<JobRequest, { kind: 'sample' }>): JobResult<'sample'> {
+async function sampleFit(
+  { saved, spec, out }: z.output<typeof schema>,
+  onProgress: OnProgress,
+): Promise<Sample> {
+  stagesTo(onProgress)('Sampling');
+  const [{ reachOf }, { sampleTrials }, { WithinReach }] = await Promise.all([
+    import('../ssm/sampling/reach.ts'),
+    import('../ssm/sampling/trials.ts'),
+    import('../ssm/sampling/within-reach.ts'),
+  ]);
   const { model, offsets, inputs, binSeconds } = saved;
   const { D, M } = model;
   const fitted = lengthsOf(offsets);
@@ -45,14 +65,37 @@ export function sampleFit({
     at += length * M;
   }
   const sieve = new WithinReach(model, reachOf(model, saved.x), lengths.length);
-  const { y, z, x } = requireSound('sample', sampleTrials(model, lengths, seededRandom(spec.seed), u, sieve));
-  const { path } = writeSimulatedArrays(out, {
+  const { y, z, x } = requireFinite(
+    sampleTrials(model, lengths, seededRandom(spec.seed), u, sieve),
+    'sample',
+  );
+  const arrays = {
     y: { data: y, shape: [bins, channels] },
     z: vector(z),
     x: { data: x, shape: [bins, D] },
     lengths: vector(Int32Array.from(lengths)),
     ...(inputs && { u: { data: u, shape: [bins, M] } }),
     ...(binSeconds !== null && { bin_seconds: scalar(binSeconds) }),
-  });
-  return { path, warnings: sieve.warnings() };
+  };
+  if (out !== undefined) (await import('./simulations.ts')).writeSimulatedArrays(out, arrays);
+  return { arrays, warnings: sieve.warnings() };
 }
+
+export const sample = operation({
+  schema,
+  run: sampleFit,
+  job: job({
+    schema: z.object({ fitId: id, spec: sampleSpec, out: z.string() }),
+    name: ({ out }) => basename(out),
+    failure: 'The sample could not be drawn',
+    async run({ fitId, spec, out }, project, onProgress): Promise<Save> {
+      const { warnings } = await sample.run(
+        { saved: savedFit(resultsOf(project, fitId)), spec, out },
+        onProgress,
+      );
+      const source = await openSource(out, {}, onProgress);
+      source.summary.notes.push(...warnings);
+      return (into) => into.addSource(source);
+    },
+  }),
+});

@@ -1,3 +1,4 @@
+// Reads sources and builds their datasets, with progress. It loads every reader.
 import { arrayTables } from '../data/selection/array-selection.ts';
 import { datasetFromArrays } from '../data/array-source.ts';
 import { buildDataset } from '../data/build.ts';
@@ -5,23 +6,22 @@ import type { Dataset } from '../data/dataset.ts';
 import type { ImportChoices } from '../data/source/guesses.ts';
 import type { DatasetRecipe } from '../data/selection/recipe.ts';
 import { requireFolds } from '../data/splits/split.ts';
-import { currentRecipe } from '../data/stored.ts';
 import { summariseSession } from '../data/source/summarise.ts';
 import type { SourceSummary } from '../data/source/summary.ts';
 import type { Progress } from '../io/disk/files.ts';
 import { readSource, requireUsable, type Source } from '../io/source.ts';
 import { withStamps } from '../io/disk/stamps.ts';
 import { bytesDigest, contentOf } from '../store/fingerprint.ts';
-import type { JobRequest, JobResult } from './jobs.ts';
-
-type BeginStage = (stage: string, fraction?: number) => void;
+import type { Fingerprint } from '../store/records.ts';
+import { type OnProgress, stagesTo } from './operation.ts';
 
 /** Of each job's time, about this share goes on reading. */
 const READING_SHARE = { import: 0.8, dataset: 0.4 };
 const PROGRESS_STEP = 0.02;
 
 /** Begins a stage that takes the job from one fraction to another, and gives the way to report on it. */
-function stage(begin: BeginStage, name: string, from: number, to: number): Progress {
+function stage(onProgress: OnProgress, name: string, from: number, to: number): Progress {
+  const begin = stagesTo(onProgress);
   let shown = 0;
   begin(name, from);
   return (done) => {
@@ -29,9 +29,29 @@ function stage(begin: BeginStage, name: string, from: number, to: number): Progr
   };
 }
 
-async function readForImport(path: string, begin: BeginStage, choices: ImportChoices): Promise<Source> {
-  const source = await readSource(path, choices, stage(begin, 'Reading the source', 0, READING_SHARE.import));
-  begin('Summarising it', READING_SHARE.import);
+/** @param share of the whole work's time */
+export const readStage = (
+  path: string,
+  choices: ImportChoices,
+  onProgress: OnProgress,
+  share: number,
+): Promise<Source> => readSource(path, choices, stage(onProgress, 'Reading the source', 0, share));
+
+/** Refuses a source that nothing may be built on. */
+export async function usableSource(
+  given: string | Source,
+  choices: ImportChoices,
+  onProgress: OnProgress,
+): Promise<Source> {
+  const source =
+    typeof given === 'string' ? await readStage(given, choices, onProgress, READING_SHARE.dataset) : given;
+  requireUsable(source);
+  return source;
+}
+
+async function readForImport(path: string, choices: ImportChoices, onProgress: OnProgress): Promise<Source> {
+  const source = await readStage(path, choices, onProgress, READING_SHARE.import);
+  stagesTo(onProgress)('Summarising it', READING_SHARE.import);
   return source;
 }
 
@@ -59,27 +79,26 @@ function summarise(source: Source): SourceSummary {
   };
 }
 
-export async function importSource(
+export const summariseSource = async (
   path: string,
-  begin: BeginStage,
-  choices: ImportChoices = {},
-): Promise<SourceSummary> {
-  return summarise(await readForImport(path, begin, choices));
-}
+  choices: ImportChoices,
+  onProgress: OnProgress,
+): Promise<SourceSummary> => summarise(await readForImport(path, choices, onProgress));
 
+/** Also tells the source from any other, for a project. */
 export async function fingerprintSource(
-  { path, choices, testPath }: Extract<JobRequest, { kind: 'fingerprint' }>,
-  begin: BeginStage,
-): Promise<JobResult<'fingerprint'>> {
-  const [source, stamps] = await withStamps(() => readForImport(path, begin, choices));
+  { path, choices, testPath }: { path: string; choices: ImportChoices; testPath?: string },
+  onProgress: OnProgress,
+): Promise<{ summary: SourceSummary; fingerprint: Fingerprint }> {
+  const [source, stamps] = await withStamps(() => readForImport(path, choices, onProgress));
   const test = testPath && bytesDigest(testPath);
   return { summary: summarise(source), fingerprint: { content: contentOf(source, path), test, stamps } };
 }
 
 /** One fold of a source that is usable. An array source takes from the recipe what suits it. */
-export function foldOf(source: Source, recipe: DatasetRecipe, fold: number, progress: Progress): Dataset {
+function foldOf(source: Source, recipe: DatasetRecipe, fold: number, progress: Progress): Dataset {
   // Fold 0 goes unnamed, so that it is the very dataset that a recipe without folds gives.
-  const folded: DatasetRecipe = { ...currentRecipe(recipe), fold };
+  const folded: DatasetRecipe = { ...recipe, fold };
   if (fold === 0) delete folded.fold;
   const dataset =
     source.kind === 'session'
@@ -91,28 +110,14 @@ export function foldOf(source: Source, recipe: DatasetRecipe, fold: number, prog
 
 /** Reads a source once, and gives the way to build any fold of the recipe. */
 export async function openFolds(
-  path: string,
+  given: string | Source,
+  choices: ImportChoices,
   recipe: DatasetRecipe,
-  begin: BeginStage,
-  choices: ImportChoices = {},
+  onProgress: OnProgress,
 ): Promise<(fold: number) => Dataset> {
-  const source = await readSource(
-    path,
-    choices,
-    stage(begin, 'Reading the source', 0, READING_SHARE.dataset),
-  );
-  requireUsable(source);
+  const source = await usableSource(given, choices, onProgress);
   return (fold) => {
     const name = fold === 0 ? 'Building the dataset' : `Building fold ${fold}`;
-    return { ...foldOf(source, recipe, fold, stage(begin, name, READING_SHARE.dataset, 1)), choices };
+    return { ...foldOf(source, recipe, fold, stage(onProgress, name, READING_SHARE.dataset, 1)), choices };
   };
-}
-
-export async function makeDataset(
-  path: string,
-  recipe: DatasetRecipe,
-  begin: BeginStage,
-  choices?: ImportChoices,
-): Promise<Dataset> {
-  return (await openFolds(path, recipe, begin, choices))(recipe.fold ?? 0);
 }

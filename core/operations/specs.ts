@@ -47,8 +47,6 @@ export const sampleSpec = z.strictObject({
   seed,
 });
 
-export type SampleSpec = z.infer<typeof sampleSpec>;
-
 export const forecastSpec = z.strictObject({
   trial: setting(z.int().min(1).nullable().default(null), {
     label: 'Trial',

@@ -2,6 +2,8 @@
 import { z } from 'zod';
 import { candidateKey, canonical } from '../analysis/compare/candidate.ts';
 import { setting, wordingsOf } from '../settings/setting.ts';
+import type { Dataset } from '../data/dataset.ts';
+import type { FitStore } from '../store/store.ts';
 import { counted } from '../views/wording.ts';
 import { type FitSpec, fitSpec, MODELS } from '../ssm/spec.ts';
 import { range } from '../numerics/matrices.ts';
@@ -85,6 +87,18 @@ export function cellsOf(sweep: SweepSpec): Cell[] {
   const cells = cellsOfFold(sweep);
   return range(sweep.folds).flatMap((fold) => cells.map((cell) => ({ ...cell, fold })));
 }
+
+export interface SweepFold {
+  load(): Dataset;
+  /** A cell is fitted if any of these lacks it. */
+  stores: FitStore[];
+}
+
+export const lackOf = ({ fold, spec }: Cell, folds: SweepFold[]): FitStore[] =>
+  folds[fold].stores.filter((store) => !store.has(spec));
+
+export const missingCells = (sweep: SweepSpec, folds: SweepFold[]): Cell[] =>
+  cellsOf(sweep).filter((cell) => lackOf(cell, folds).length > 0);
 
 /** What is wrong with the sweep, whatever its data; null if nothing is. */
 export function sweepProblem(sweep: SweepSpec): string | null {

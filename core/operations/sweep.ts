@@ -1,49 +1,32 @@
 // Runs a sweep: one fit after another, each stored as it ends. Where they are stored is the caller's matter.
+import { z } from 'zod';
 import type { Dataset } from '../data/dataset.ts';
-import { splitOf } from '../data/splits/split.ts';
 import { UserError } from '../errors.ts';
-import { refuseImpossible } from '../ssm/fit/checks.ts';
 import { sum } from '../numerics/dense.ts';
-import { type JobProgress, runJob } from './jobs.ts';
-import { candidatesOf, type Cell, cellsOf, sweepProblem, type SweepSpec } from './sweep-spec.ts';
 import { cellName } from '../store/names.ts';
-import type { FitStore } from '../store/store.ts';
+import { counted } from '../views/wording.ts';
+import { fit } from './fit.ts';
+import { given, id, job, type OnProgress, operation, type Save, stagesTo } from './operation.ts';
+import { threading } from './specs.ts';
+import {
+  candidatesOf,
+  cellsOf,
+  countCells,
+  lackOf,
+  missingCells,
+  type SweepFold,
+  sweepSpec,
+} from './sweep-spec.ts';
 
-export interface SweepFold {
-  load(): Dataset;
-  /** A cell is fitted if any of these lacks it. */
-  shelves: FitStore[];
-}
-
-export interface SweepRun {
-  sweep: SweepSpec;
-  folds: SweepFold[];
-  /** [candidates] The seconds that a fit of each is expected to take. */
-  costs: number[];
-  threads?: number;
+const shared = {
+  sweep: sweepSpec,
+  /** [candidates] The seconds that a fit of each is expected to take, from an estimate. */
+  costs: z.array(z.number()).optional(),
   /** Places in the list of cells, of those that ended an earlier process. They count as failed. */
-  fatal?: number[];
-}
+  fatal: z.array(z.int()).optional(),
+};
 
-/**
- * Refuses, before any work, what would fail or could not be compared.
- * @param compared false where the fits need no scores
- */
-export function checkSweep(sweep: SweepSpec, dataset: Dataset, compared = true): void {
-  const problem = sweepProblem(sweep);
-  if (problem) throw new UserError(problem);
-  if (compared && !dataset.test && splitOf(dataset).holdout === 0)
-    throw new UserError(
-      'Nothing is held out, so the fits could not be compared. Hold out a share of the trials.',
-    );
-  for (const candidate of candidatesOf(sweep)) refuseImpossible(dataset, candidate);
-}
-
-export const missingCells = (sweep: SweepSpec, folds: SweepFold[]): Cell[] =>
-  cellsOf(sweep).filter((cell) => lackOf(cell, folds).length > 0);
-
-const lackOf = ({ fold, spec }: Cell, folds: SweepFold[]): FitStore[] =>
-  folds[fold].shelves.filter((shelf) => !shelf.has(spec));
+const schema = threading.extend({ ...shared, folds: given<SweepFold[]>() });
 
 /** What each candidate takes: as timed where one has run, and else as expected, scaled by how those compare. */
 function revised(costs: number[], taken: number[][]): number[] {
@@ -55,9 +38,9 @@ function revised(costs: number[], taken: number[][]): number[] {
 }
 
 /** Gives a sentence for each fit that failed. A failure to store one ends the sweep. */
-export async function runSweep(
-  { sweep, folds, costs, threads, fatal = [] }: SweepRun,
-  onProgress: (progress: JobProgress) => void,
+async function runSweep(
+  { sweep, folds, threads, fatal = [], costs = candidatesOf(sweep).map(() => 1) }: z.output<typeof schema>,
+  onProgress: OnProgress,
 ): Promise<string[]> {
   const cells = cellsOf(sweep);
   const missing = [...cells.keys()].filter((index) => lackOf(cells[index], folds).length > 0);
@@ -88,12 +71,40 @@ export async function runSweep(
     report(0);
     if (loaded?.fold !== fold) loaded = { fold, dataset: folds[fold].load() };
     const { dataset } = loaded;
-    const result = await runJob({ kind: 'fit', dataset, spec, threads }, ({ fraction }) =>
-      report(fraction),
-    ).catch((error: Error) => void failures.push(`${name}: ${error.message}`));
+    const result = await fit
+      .run({ dataset, spec, threads }, ({ fraction }) => report(fraction))
+      .catch((error: Error) => void failures.push(`${name}: ${error.message}`));
     if (!result) continue;
-    for (const shelf of lackOf(cells[index], folds)) await shelf.put({ ...result, dataset });
+    for (const store of lackOf(cells[index], folds)) await store.put({ ...result, dataset });
     taken[candidate].push(elapsed());
   }
   return failures;
 }
+
+export const sweep = operation({
+  schema,
+  run: runSweep,
+  job: job({
+    schema: z.object({ ...shared, datasetId: id }),
+    name: (task) => `Sweep of ${counted(countCells(task.sweep), 'fit')}`,
+    failure: 'The sweep is not complete',
+    takesAllCores: true,
+    /** It adds the folds that the project lacks, and stores each fit as it ends. */
+    async run(task, project, onProgress): Promise<Save> {
+      const { dataset, folds, ids } = await (
+        await import('./project-folds.ts')
+      ).completeFolds(project, task, onProgress);
+      const report: OnProgress = (progress) => onProgress({ ...progress, fills: ids });
+      stagesTo(report)('Estimating the time');
+      const { estimateSweep } = await import('./sweep-estimate.ts');
+      const { costs } = task.costs
+        ? task
+        : await estimateSweep(task.sweep, dataset, missingCells(task.sweep, folds));
+      const failures = await sweep.run({ ...task, folds, costs }, report);
+      if (failures.length === 0) return () => task.datasetId;
+      throw new UserError(
+        `${counted(failures.length, 'fit')} failed. Any others are saved.\n${failures.join('\n')}`,
+      );
+    },
+  }),
+});

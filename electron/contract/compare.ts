@@ -15,12 +15,9 @@ export const compareView = {
   sessionsTab: z.enum(['scores', 'switches', 'counts', 'sessions']).default('scores'),
 };
 
-const ofDataset = z.strictObject({ datasetId: id, sweep: sweepSpec });
-
 export const compareRequests = {
-  /** Ends the estimate that is under way, as do the two after it. */
-  estimateSweep: ofDataset,
-  startSweep: ofDataset,
+  /** Ends the estimate that is under way, as does the next request, and the start of a sweep. */
+  estimateSweep: z.strictObject({ datasetId: id, sweep: sweepSpec }),
   stopEstimating: z.undefined(),
   /** Of a dataset. */
   getComparison: byId,

@@ -1,12 +1,9 @@
 // Starting and stopping jobs.
 import { z } from 'zod';
 import { importChoices } from '../../core/data/source/guesses.ts';
-import { datasetRecipe } from '../../core/data/selection/recipe.ts';
-import { decodeSpec } from '../../core/decoding/spec.ts';
-import { fitSpec } from '../../core/ssm/spec.ts';
-import { applySpec, sampleSpec } from '../../core/operations/specs.ts';
+import { askedTask } from '../../core/operations/index.ts';
 import type { SourceFault } from '../../core/operations/relink.ts';
-import { byId, id, text } from './fields.ts';
+import { byId, id } from './fields.ts';
 
 export const workRequests = {
   chooseSource: z.strictObject({ kind: z.enum(['folder', 'file']) }),
@@ -16,20 +13,12 @@ export const workRequests = {
   checkSource: byId,
   /** A dialog asks where the source's folder or file is now, or its file of trials, or its test file. */
   relinkSource: z.strictObject({ id, kind: z.enum(['folder', 'file', 'trials', 'test']) }),
-  startExample: z.strictObject({ task: z.enum(['session', 'reaching']) }),
-  startDataset: z.strictObject({ sourceId: id, recipe: datasetRecipe }),
-  startFit: z.strictObject({ datasetId: id, spec: fitSpec }),
-  startApplying: z.strictObject({ fitId: id, sourceId: id, spec: applySpec }),
-  /** A dialog asks where the sample goes. */
-  startSampling: z.strictObject({ fitId: id, name: text, spec: sampleSpec }),
+  /**
+   * For a sample, a dialog asks where it goes. A test file must be one that the source names, or that
+   * `chooseTestFile` gave.
+   */
+  start: askedTask,
   chooseTestFile: byId,
-  /** A test file must be one that the source names, or that `chooseTestFile` gave. */
-  startDecoding: z.strictObject({
-    sourceId: id,
-    spec: decodeSpec,
-    spikes: importChoices.shape.spikes,
-    testPath: z.string().optional(),
-  }),
   cancelJob: byId,
   /** For a sample, a dialog asks again where it goes. */
   restartJob: byId,

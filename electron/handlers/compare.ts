@@ -1,43 +1,44 @@
 import { UserError } from '../../core/errors.ts';
-import { counted } from '../../core/views/wording.ts';
-import { countCells, sweepProblem } from '../../core/operations/sweep-spec.ts';
+import type { Task } from '../../core/operations/index.ts';
+import { sweepProblem } from '../../core/operations/sweep-spec.ts';
 import type { Handlers } from '../contract.ts';
 import type { compareRequests } from '../contract/compare.ts';
 import { LatestOnly, runInProcess } from '../processes/job-process.ts';
 import type { Projects } from '../project/projects.ts';
 
-export function compareHandlers(projects: Projects): Handlers<typeof compareRequests> {
-  const keyOf = (request: unknown): string => JSON.stringify([projects.current.project.path, request]);
-  const estimating = new LatestOnly('estimate');
-  let estimated: { key: string; costs: number[] } | undefined;
+type Sweep = Extract<Task, { kind: 'sweep' }>;
 
+const estimating = new LatestOnly();
+let estimated: { key: string; costs: number[] } | undefined;
+
+const keyOf = (projects: Projects, { datasetId, sweep }: Omit<Sweep, 'kind'>): string =>
+  JSON.stringify([projects.current.project.path, datasetId, sweep]);
+
+/** A sweep that is about to start, with the times that were estimated for it. */
+export function withEstimate(projects: Projects, { kind, datasetId, sweep }: Sweep): Sweep {
+  estimating.stop();
+  const problem = sweepProblem(sweep);
+  if (problem) throw new UserError(problem);
+  const costs = estimated?.key === keyOf(projects, { datasetId, sweep }) ? estimated.costs : undefined;
+  return { kind, datasetId, sweep, costs };
+}
+
+export function compareHandlers(projects: Projects): Handlers<typeof compareRequests> {
   return {
     async estimateSweep(request) {
-      const key = keyOf(request);
-      const estimate = await estimating.run(projects.current.project, request);
+      const key = keyOf(projects, request);
+      const estimate = await estimating.run(projects.current.project, { kind: 'estimate', ...request });
       if (estimate?.missing) estimated = { key, costs: estimate.costs };
       return estimate;
     },
     stopEstimating: () => estimating.stop(),
-    startSweep(request) {
-      estimating.stop();
-      const problem = sweepProblem(request.sweep);
-      if (problem) throw new UserError(problem);
-      const costs = estimated?.key === keyOf(request) ? estimated.costs : undefined;
-      const name = `Sweep of ${counted(countCells(request.sweep), 'fit')}`;
-      projects.change((workspace) =>
-        workspace.start(request.datasetId, name, {
-          kind: 'sweep',
-          ...request,
-          costs,
-        }),
-      );
-    },
     getComparison: ({ id }) =>
       projects.current.derived(`comparison ${id}`, (project, items) =>
-        runInProcess(project, 'compare', { datasetId: id, items }),
+        runInProcess(project, { kind: 'compare', datasetId: id, items }),
       ),
     getSessions: () =>
-      projects.current.derived('sessions', (project, items) => runInProcess(project, 'sessions', items)),
+      projects.current.derived('sessions', (project, items) =>
+        runInProcess(project, { kind: 'sessions', items }),
+      ),
   };
 }

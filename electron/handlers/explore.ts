@@ -1,7 +1,7 @@
 import type { Handlers } from '../contract.ts';
 import type { exploreRequests } from '../contract/explore.ts';
 import type { Projects } from '../project/projects.ts';
-import { soundFit } from '../project/stored.ts';
+import { soundFit } from '../../core/operations/stored.ts';
 import type { Question } from '../work/questions.ts';
 
 export function exploreHandlers(projects: Projects): Handlers<typeof exploreRequests> {

@@ -7,7 +7,7 @@ import type { Handlers } from '../contract.ts';
 import type { FileContent, publishRequests } from '../contract/publish.ts';
 import { runInProcess } from '../processes/job-process.ts';
 import type { Projects } from '../project/projects.ts';
-import { parentOf, protectSources, sourceOf } from '../project/stored.ts';
+import { parentOf, protectSources, sourceOf } from '../../core/operations/stored.ts';
 import { askNewFolder, askExportPath, askSavePath, fileNameOf, mayReplace, NPZ } from '../shell/dialogs.ts';
 import { pdfOf } from '../shell/pdf.ts';
 
@@ -24,13 +24,13 @@ export function publishHandlers(window: BrowserWindow, projects: Projects): Hand
       const { label, suffix, extension } = APP_EXPORTS[format];
       const filter = { name: label, extensions: [extension] };
       const path = await askExportPath(window, project, 'Export the results', name + suffix, filter);
-      if (path !== null) await runInProcess(project, 'exportFit', { id, format, path, selection });
+      if (path !== null) await runInProcess(project, { kind: 'exportFit', fit: id, format, path, selection });
       return path;
     },
     async exportDecoding({ id, name }) {
       const { project } = projects.current;
       const path = await askExportPath(window, project, 'Export the results', name, NPZ);
-      if (path !== null) await runInProcess(project, 'exportDecoding', { id, path });
+      if (path !== null) await runInProcess(project, { kind: 'exportDecoding', id, path });
       return path;
     },
     async saveFigure({ name, files }) {

@@ -1,46 +1,55 @@
-import { basename, dirname, parse } from 'node:path';
+import { dirname } from 'node:path';
 import type { BrowserWindow } from 'electron';
-import { fitName } from '../../core/analysis/compare/candidate.ts';
-import { type ImportChoices, NONE } from '../../core/data/source/guesses.ts';
-import { METHOD_LABELS } from '../../core/decoding/result.ts';
+import { NONE } from '../../core/data/source/guesses.ts';
 import { UserError } from '../../core/errors.ts';
+import { choicesWithTrials, withoutStaleRate } from '../../core/operations/answers.ts';
+import { EXAMPLES } from '../../core/operations/example.ts';
+import type { AskedTask, Task } from '../../core/operations/index.ts';
 import { followMove, type Move } from '../../core/operations/relink.ts';
-import type { Handlers, Request } from '../contract.ts';
+import { parentOf } from '../../core/operations/stored.ts';
+import type { Handlers } from '../contract.ts';
 import type { workRequests } from '../contract/work.ts';
 import { LatestOnly, runInProcess } from '../processes/job-process.ts';
 import type { Projects } from '../project/projects.ts';
 import { askExportPath, askOpenPath, NPZ } from '../shell/dialogs.ts';
 import { inUserData } from '../shell/preferences.ts';
-import type { Task } from '../work/tasks.ts';
-
-const EXAMPLES = { session: 'Simulated example', reaching: 'Simulated reaching' };
-
-/** The answers that still hold when the trials come from another file. */
-function withTrials(choices: ImportChoices, trials: string | undefined): ImportChoices {
-  const kept = Object.entries(choices).filter(([id]) => !/^(trial|event)/.test(id));
-  return { ...Object.fromEntries(kept), ...(trials && { trials }) };
-}
+import { withEstimate } from './compare.ts';
 
 export function workHandlers(window: BrowserWindow, projects: Projects): Handlers<typeof workRequests> {
   const { change } = projects;
   const importSource = (path: string): void =>
-    change((workspace) => workspace.start(null, basename(path), { kind: 'import', path, choices: {} }));
+    change((workspace) => workspace.start({ kind: 'import', path, choices: {} }));
   /** Those that the user has picked in the dialog. */
   const testFiles = new Set<string>();
-  const checking = new LatestOnly('check');
+  const checking = new LatestOnly();
 
-  function startExample({ task }: Request<'startExample'>): void {
-    const out = inUserData(EXAMPLES[task] + (task === 'session' ? '' : '.npz'));
-    change((workspace) => workspace.start(null, EXAMPLES[task], { kind: 'example', task, out }));
+  /** The task with what only this process may choose: where it writes. null if the user cancels. */
+  async function completed(task: AskedTask): Promise<Task | null> {
+    const { project } = projects.current;
+    if (task.kind === 'example')
+      return { ...task, out: inUserData(EXAMPLES[task.task] + (task.task === 'session' ? '' : '.npz')) };
+    if (task.kind === 'sample') {
+      const items = project.items();
+      const [source, fit] = [parentOf(project, parentOf(project, task.fitId)), task.fitId].map(
+        (id) => items.find((item) => item.id === id)?.name,
+      );
+      const out = await askExportPath(window, project, 'Save the sample', `Sample of ${source}, ${fit}`, NPZ);
+      return out === null ? null : { ...task, out };
+    }
+    if (
+      task.kind === 'decode' &&
+      ![undefined, project.read('source', task.sourceId).testPath, ...testFiles].includes(task.testPath)
+    )
+      throw new UserError('Choose the file to test on in the dialog.');
+    return task.kind === 'sweep' ? withEstimate(projects, task) : task;
   }
 
-  /** False if the user cancels. `name` is offered for the file. */
-  async function startSampling({ fitId, name, spec }: Request<'startSampling'>): Promise<boolean> {
+  /** False if the user cancels. */
+  async function start(asked: AskedTask): Promise<boolean> {
     const workspace = projects.current;
-    const out = await askExportPath(window, workspace.project, 'Save the sample', name, NPZ);
-    if (out !== null)
-      change(() => workspace.start(fitId, basename(out), { kind: 'sample', fitId, spec, out }));
-    return out !== null;
+    const task = await completed(asked);
+    if (task) change(() => workspace.start(task));
+    return task !== null;
   }
 
   return {
@@ -58,12 +67,10 @@ export function workHandlers(window: BrowserWindow, projects: Projects): Handler
       }
       const trials = askForTrials ? await askOpenPath(window, 'trials', dirname(path)) : asked.trials;
       if (trials === null) return;
-      const choices = trials === earlier.trials ? asked : withTrials(asked, trials);
-      change(() =>
-        workspace.start(id, basename(path), { kind: 'import', path, choices, revises: id, testPath }),
-      );
+      const choices = choicesWithTrials(withoutStaleRate(asked, earlier), trials, earlier);
+      change(() => workspace.start({ kind: 'import', path, choices, revises: id, testPath }));
     },
-    checkSource: ({ id }) => checking.run(projects.current.project, id),
+    checkSource: ({ id }) => checking.run(projects.current.project, { kind: 'check', sourceId: id }),
     async relinkSource({ id, kind }) {
       const { project } = projects.current;
       const source = project.read('source', id);
@@ -73,25 +80,12 @@ export function workHandlers(window: BrowserWindow, projects: Projects): Handler
       if (kind === 'test') move.testPath = chosen;
       if (kind === 'trials') move.trials = chosen;
       const relink = (move: Move): Promise<boolean> =>
-        runInProcess(project, 'relink', { sourceId: id, move });
+        runInProcess(project, { kind: 'relink', sourceId: id, move });
       if (await relink(move)) return true;
       const trials = await askOpenPath(window, 'trials', dirname(move.path));
       return trials !== null && relink({ ...move, trials });
     },
-    startExample,
-    startDataset: (request) =>
-      change((workspace) =>
-        workspace.start(request.sourceId, 'New dataset', { kind: 'dataset', ...request }),
-      ),
-    startFit: (request) =>
-      change((workspace) =>
-        workspace.start(request.datasetId, fitName(request.spec), { kind: 'fit', ...request }),
-      ),
-    startApplying: (request) =>
-      change((workspace) =>
-        workspace.start(request.sourceId, 'Applying a fit', { kind: 'apply', ...request }),
-      ),
-    startSampling: (request) => startSampling({ ...request, name: `Sample of ${request.name}` }),
+    start,
     async chooseTestFile({ id }) {
       const path = await askOpenPath(
         window,
@@ -101,27 +95,13 @@ export function workHandlers(window: BrowserWindow, projects: Projects): Handler
       if (path !== null) testFiles.add(path);
       return path;
     },
-    startDecoding(request) {
-      const { sourceId, spec, testPath } = request;
-      if (
-        ![undefined, projects.current.project.read('source', sourceId).testPath, ...testFiles].includes(
-          testPath,
-        )
-      )
-        throw new UserError('Choose the file to test on in the dialog.');
-      change((workspace) =>
-        workspace.start(sourceId, METHOD_LABELS[spec.variant], { kind: 'decode', ...request }),
-      );
-    },
     cancelJob: ({ id }) => change(({ queue }) => queue.cancel(id)),
     async restartJob({ id }) {
       const workspace = projects.current;
       const task = workspace.project.jobs<Task>().find((job) => job.id === id)?.task;
+      if (!task || !('out' in task)) return change(() => workspace.queue.restart(id));
       // A stored path is never written to: the project may be someone else's, or another file may be there now.
-      if (task?.kind === 'example') startExample(task);
-      else if (task?.kind !== 'sample') return change(() => workspace.queue.restart(id));
-      else if (!(await startSampling({ ...task, name: parse(task.out).name }))) return;
-      change(() => workspace.remove('job', id));
+      if (await start(task)) change(() => workspace.remove('job', id));
     },
     dismissJob: ({ id }) => change((workspace) => workspace.remove('job', id)),
   };

@@ -1,36 +1,34 @@
 import { join } from 'node:path';
 import { type UtilityProcess, utilityProcess } from 'electron';
 import { UserError } from '../../core/errors.ts';
-import type { JobProgress } from '../../core/operations/jobs.ts';
+import type { Kind, RequestOf, ResultOf, Task } from '../../core/operations/index.ts';
+import type { JobProgress, OnProgress } from '../../core/operations/operation.ts';
 import type { Project } from '../../core/store/project.ts';
-import type { Details, Errand, Order, Result } from '../work/errands.ts';
-import type { JobMessage } from '../work/port.ts';
+import type { Outcome } from '../contract.ts';
+import type { Question } from '../work/questions.ts';
+
+/** An operation's request. The process adds the open project. */
+type Request<K extends Kind> = { kind: K } & Omit<RequestOf<K>, 'project'>;
+export type JobOrder = { jobId: number; task: Task };
+export type Order = { kind: Kind } | JobOrder | { question: Question };
+
+/** What goes to the process, and what comes back. A reply has the `number` of its order. */
+export type OrderMessage = { number: number; projectPath: string; order: Order };
+export type JobMessage = { progress: JobProgress } | { number: number; outcome: Outcome<unknown> };
 
 /** The process ended with neither a result nor a failure. */
 export class ProcessLost extends UserError {}
 
-interface Options {
-  /** In the system's list of processes. */
-  name?: string;
-  signal?: AbortSignal;
-  onProgress?: (progress: JobProgress) => void;
-}
-
-/** A utility process, which starts on an errand. It lives until `end` is called, or `signal` aborts. */
-export class JobProcess<E extends Errand> {
-  readonly result: Promise<Result<E>>;
+/** A utility process. It lives until `end` is called, or `signal` aborts. */
+export class JobProcess {
   readonly #child: UtilityProcess;
   /** By the number of the request. */
   readonly #waiting = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>();
   #asked = 0;
   #ending: Error | undefined;
 
-  constructor(
-    project: Project,
-    errand: E,
-    details: Details<E>,
-    { name = errand, signal, onProgress }: Options = {},
-  ) {
+  /** @param name in the system's list of processes */
+  constructor(name: string, signal?: AbortSignal, onProgress?: OnProgress) {
     signal?.throwIfAborted();
     this.#child = utilityProcess.fork(join(import.meta.dirname, 'job.js'), [], {
       serviceName: `Switchyard ${name}`,
@@ -50,18 +48,17 @@ export class JobProcess<E extends Errand> {
       ),
     );
     signal?.addEventListener('abort', () => this.end());
-    this.result = this.ask({ projectPath: project.path, errand, details } satisfies Order<E>);
   }
 
   get hasEnded(): boolean {
     return this.#ending !== undefined;
   }
 
-  ask<Reply>(request: unknown): Promise<Reply> {
+  ask<Reply>(projectPath: string, order: Order): Promise<Reply> {
     return new Promise((resolve, reject) => {
       if (this.#ending) throw this.#ending;
       this.#waiting.set(++this.#asked, { resolve, reject });
-      this.#child.postMessage({ number: this.#asked, request });
+      this.#child.postMessage({ number: this.#asked, projectPath, order } satisfies OrderMessage);
     });
   }
 
@@ -90,36 +87,30 @@ export class JobProcess<E extends Errand> {
   }
 }
 
-/** Runs an errand in a process of its own, and gives its result. */
-export async function runInProcess<E extends Errand>(
+/** Runs an operation in a process of its own, and gives its result. */
+export async function runInProcess<K extends Kind>(
   project: Project,
-  errand: E,
-  details: Details<E>,
-  options?: Options,
-): Promise<Result<E>> {
-  const child = new JobProcess(project, errand, details, options);
+  request: Request<K>,
+  signal?: AbortSignal,
+): Promise<ResultOf<K>> {
+  const child = new JobProcess(request.kind, signal);
   try {
-    return await child.result;
+    return await child.ask(project.path, request);
   } finally {
     child.end();
   }
 }
 
-/** An errand of which only the latest run matters. */
-export class LatestOnly<E extends Errand> {
-  readonly #errand: E;
+/** For an operation of which only the latest run matters. */
+export class LatestOnly {
   #abort = new AbortController();
 
-  constructor(errand: E) {
-    this.#errand = errand;
-  }
-
   /** null if it is stopped, or a later run takes its place. */
-  async run(project: Project, details: Details<E>): Promise<Result<E> | null> {
+  async run<K extends Kind>(project: Project, request: Request<K>): Promise<ResultOf<K> | null> {
     this.stop();
     const { signal } = (this.#abort = new AbortController());
     try {
-      return await runInProcess(project, this.#errand, details, { signal });
+      return await runInProcess(project, request, signal);
     } catch (error) {
       if (signal.aborted) return null;
       throw error;

@@ -1,10 +1,11 @@
-import type { JobProgress } from '../../core/operations/jobs.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { itemsOf, jobOf, type Task } from '../../core/operations/index.ts';
+import type { JobProgress } from '../../core/operations/operation.ts';
 import { RENEW_MILLISECONDS } from '../../core/store/claims.ts';
 import type { Project } from '../../core/store/project.ts';
 import type { JobView } from '../contract.ts';
 import { describeFailure } from '../failure.ts';
-import type { Task } from '../work/tasks.ts';
-import { ProcessLost, runInProcess } from './job-process.ts';
+import { JobProcess, ProcessLost } from './job-process.ts';
 
 export interface QueueListener {
   changed(): void;
@@ -16,10 +17,13 @@ interface LiveJob {
   task: Task;
   status: 'queued' | 'running';
   abort: AbortController;
+  child?: JobProcess;
+  /** The latest. */
+  progress?: JobProgress;
 }
 
 /** A fit takes every core, so fits run one at a time. The rest has a lane of its own, and never waits for them. */
-const lane = (task: Task): 'fits' | 'rest' => (['fit', 'sweep'].includes(task.kind) ? 'fits' : 'rest');
+const lane = (task: Task): 'fits' | 'rest' => (jobOf(task).takesAllCores ? 'fits' : 'rest');
 
 /** Runs the jobs of one project. Each is claimed in the file, as another app may have that open too. */
 export class JobQueue {
@@ -47,21 +51,24 @@ export class JobQueue {
   /** A job that is running and has a message is another app's. */
   list(): JobView[] {
     const rivals = this.#project.rivalJobs();
-    return this.#project.jobs<Task>().map(({ task, status, ...job }) => {
+    return this.#project.jobs<Task>().map(({ task, status, ...record }) => {
+      const job = { ...record, kind: task.kind, failure: jobOf(task).failure, form: itemsOf(task).form };
       const host = rivals.get(job.id);
       if (host !== undefined) {
         const message = `Another Switchyard, on ${host}, is doing this. Its result will be listed here too.`;
-        return { ...job, kind: task.kind, message, status: 'running' };
+        return { ...job, message, status: 'running' };
       }
       const message = this.#unrecorded.get(job.id) ?? job.message;
       const ended = status !== 'pending' ? status : message === null ? 'interrupted' : 'failed';
-      return { ...job, kind: task.kind, message, status: this.#live.get(job.id)?.status ?? ended };
+      return { ...job, message, status: this.#live.get(job.id)?.status ?? ended };
     });
   }
 
-  add(parent: number | null, name: string, task: Task): number {
+  /** Gives the job's id. A task that is under way already, as after a double click, is not added again. */
+  add(task: Task): number {
+    for (const [id, job] of this.#live) if (isDeepStrictEqual(job.task, task)) return id;
     const id = this.#project.transaction(() => {
-      const id = this.#project.addJob(parent, name, task);
+      const id = this.#project.addJob(itemsOf(task).parent, jobOf(task).name(task), task);
       this.#project.claimJob(id);
       return id;
     });
@@ -80,6 +87,21 @@ export class JobQueue {
     if (!this.#stop(id)) return;
     this.#advance();
     this.#project.setJobStatus(id, 'cancelled');
+  }
+
+  /** The jobs under way that add to any of these items, in the order of asking. */
+  filling(items: Set<number>): { id: number; kind: Task['kind'] }[] {
+    return [...this.#live]
+      .filter(([, { task, progress }]) =>
+        [itemsOf(task).parent ?? 0, ...(progress?.fills ?? [])].some((id) => items.has(id)),
+      )
+      .map(([id, { task }]) => ({ id, kind: task.kind }));
+  }
+
+  /** Stores each result that is waiting for the project in this copy of it. */
+  async storeHeldIn(path: string): Promise<void> {
+    for (const [jobId, { task, child, progress }] of this.#live)
+      if (progress?.obstacle) await child?.ask(path, { jobId, task });
   }
 
   /** Stops the jobs that are no longer in the project. */
@@ -128,19 +150,20 @@ export class JobQueue {
   async #run(id: number, job: LiveJob): Promise<void> {
     const { signal } = job.abort;
     job.status = 'running';
-    let sweep: JobProgress['sweep'];
+    job.progress = undefined;
     const onProgress = (progress: JobProgress): void => {
       if (signal.aborted) return;
       this.#listener.progressed(id, progress);
-      if (progress.sweep?.stored !== sweep?.stored) this.#listener.changed();
-      sweep = progress.sweep;
+      if (progress.sweep?.stored !== job.progress?.sweep?.stored) this.#listener.changed();
+      job.progress = progress;
     };
     try {
-      const options = { name: job.task.kind, signal, onProgress };
-      const itemId = await runInProcess(this.#project, 'task', { jobId: id, task: job.task }, options);
-      this.#listener.finished(id, itemId, job.task);
+      const child = (job.child = new JobProcess(job.task.kind, signal, onProgress));
+      const done = child.ask<number>(this.#project.path, { jobId: id, task: job.task });
+      this.#listener.finished(id, await done.finally(() => child.end()), job.task);
     } catch (error) {
       if (signal.aborted) return;
+      const { sweep } = job.progress ?? ({} as Partial<JobProgress>);
       if (error instanceof ProcessLost && job.task.kind === 'sweep' && sweep) {
         // One fit may have run out of memory. A new process goes on without it.
         job.task = { ...job.task, fatal: [...(job.task.fatal ?? []), sweep.cell] };

@@ -87,7 +87,10 @@ export class Projects {
       `${parse(workspace.project.path).name} copy`,
       PROJECT_FILE,
     );
-    if (path !== null) await workspace.saveCopy(path);
+    if (path === null) return;
+    await workspace.saveCopy(path);
+    await workspace.queue.storeHeldIn(path);
+    this.notify('saved', path);
   }
 
   /** Shows what another process, such as the command line, has added. */

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { parse } from 'node:path';
 import { UserError } from '../../core/errors.ts';
+import type { Task } from '../../core/operations/index.ts';
 import { openProject, type Project } from '../../core/store/project.ts';
 import type { Item } from '../../core/store/records.ts';
 import { type Notices, type ProjectFile, type State, type View, view } from '../contract.ts';
@@ -9,7 +10,6 @@ import { describeFailure } from '../failure.ts';
 import { JobQueue } from '../processes/queue.ts';
 import { Readers } from '../processes/reader.ts';
 import { preferences } from '../shell/preferences.ts';
-import type { Task } from '../work/tasks.ts';
 import { Deletions, familyOf } from './deletions.ts';
 
 export type Notify = <Name extends keyof Notices>(name: Name, notice: Notices[Name]) => void;
@@ -100,8 +100,8 @@ export class Workspace {
   }
 
   /** Queues a task, and shows its progress. */
-  start(parent: number | null, name: string, task: Task): void {
-    this.#show('job', this.queue.add(parent, name, task));
+  start(task: Task): void {
+    this.#show('job', this.queue.add(task));
   }
 
   /** Deletes an item, or dismisses a job. If it was on show, its parent takes its place. */
@@ -116,7 +116,10 @@ export class Workspace {
     }
     const { page } = this.#view;
     if (page && !this.state()[`${page.kind}s`].some((left) => left.id === page.id))
-      this.#show('item', row.parent);
+      this.#show(
+        'item',
+        this.items().find((item) => 'form' in row && item.id === row.form)?.id ?? row.parent,
+      );
   }
 
   /** Takes back the latest deletion and shows its item. Returns the item's name; null if nothing is deleted. */
@@ -183,9 +186,7 @@ export class Workspace {
     // Now, rather than when the project closes.
     this.project.requireWritable();
     const family = familyOf(this.project.items(), id);
-    const jobs = this.queue
-      .list()
-      .filter(({ parent, status }) => family.has(parent ?? 0) && ['queued', 'running'].includes(status));
+    const jobs = this.queue.filling(family);
     // The last first, or each would start as the one before it stops.
     for (const job of jobs.toReversed()) this.queue.cancel(job.id);
     // Read anew, for what they stored before they stopped.

@@ -14,7 +14,7 @@ import { EXPORTS } from '../../core/store/exports/export-kinds.ts';
 import { PROJECT_EXTENSION } from '../../core/store/file.ts';
 import type { Project } from '../../core/store/project.ts';
 import { describeFailure } from '../failure.ts';
-import { protectSources } from '../project/stored.ts';
+import { protectSources } from '../../core/operations/stored.ts';
 
 export const NPZ = { name: EXPORTS.npz.label, extensions: [EXPORTS.npz.extension] };
 

@@ -2,7 +2,7 @@
 import { certaintyOf, trialAlone, trialDetail } from '../../core/analysis/trials/trial-detail.ts';
 import { UserError } from '../../core/errors.ts';
 import { forecastSpec } from '../../core/operations/specs.ts';
-import type { Run } from '../../core/operations/jobs.ts';
+import { runOperation } from '../../core/operations/index.ts';
 import { type Reach, reachOf } from '../../core/ssm/sampling/reach.ts';
 import type { FitResults } from '../../core/store/records.ts';
 import type { Project } from '../../core/store/project.ts';
@@ -35,7 +35,7 @@ async function figureOf<Scene extends DatasetScene>(
   }
 }
 
-function forecaster({ dataset, fit: { model, posterior } }: FitResults, run: Run): ForecastScene['forecast'] {
+function forecaster({ dataset, fit: { model, posterior } }: FitResults): ForecastScene['forecast'] {
   let reach: Reach | undefined;
   const kept = new Map<string, Promise<TrialForecast>>();
   return (trial, horizon) => {
@@ -43,15 +43,16 @@ function forecaster({ dataset, fit: { model, posterior } }: FitResults, run: Run
     const key = JSON.stringify(spec);
     reach ??= reachOf(model, posterior.x);
     const forecast =
-      kept.get(key) ?? run({ kind: 'forecast', dataset: trialAlone(dataset, trial), model, reach, spec });
+      kept.get(key) ??
+      runOperation({ kind: 'forecast', dataset: trialAlone(dataset, trial), model, reach, spec });
     kept.set(key, forecast);
     if (kept.size > KEPT_FORECASTS) kept.delete([...kept.keys()][0]);
     return forecast;
   };
 }
 
-export function fitAnswers(results: FitResults, run: Run): (question: Question) => unknown {
-  const scene = { ...fitScene(results), forecast: forecaster(results, run) };
+export function fitAnswers(results: FitResults): (question: Question) => unknown {
+  const scene = { ...fitScene(results), forecast: forecaster(results) };
   const entries = sectionsOf(scene).flatMap((section) => section.entries);
   const { dataset, fit } = scene;
   return (question) => {

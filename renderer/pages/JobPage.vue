@@ -20,17 +20,6 @@ const { job } = defineProps<{ job: JobView }>();
 const workspace = useWorkspace();
 const attempt = useAttempt();
 
-const FAILURES: Record<JobView['kind'], string> = {
-  import: 'This could not be opened',
-  dataset: 'The dataset could not be built',
-  fit: 'The fit did not finish',
-  sweep: 'The sweep is not complete',
-  apply: 'The fit could not be applied',
-  sample: 'The sample could not be drawn',
-  decode: 'The movement could not be decoded',
-  example: 'The example did not finish',
-};
-
 const progress = computed(() => workspace.progress.get(job.id));
 const trace = computed(() => objectiveTrace(progress.value?.objective ?? []));
 const stage = computed(() =>
@@ -88,9 +77,7 @@ function showScores(): void {
       </div>
     </div>
     <div v-else class="stack body">
-      <NAlert v-if="job.status === 'failed'" type="error" :title="FAILURES[job.kind]">{{
-        job.message
-      }}</NAlert>
+      <NAlert v-if="job.status === 'failed'" type="error" :title="job.failure">{{ job.message }}</NAlert>
       <NAlert v-else-if="job.status === 'interrupted'" type="warning" title="Interrupted">
         The project was closed before this had finished. Nothing else was lost.
       </NAlert>

@@ -53,7 +53,9 @@ const recent = computed(() =>
             irSLDS.
           </p>
         </div>
-        <NButton @click="attempt(api.startExample({ task: 'session' }))">Fit the simulated example</NButton>
+        <NButton @click="attempt(api.start({ kind: 'example', task: 'session' }))"
+          >Fit the simulated example</NButton
+        >
       </section>
       <section class="row">
         <div class="fill">
@@ -63,7 +65,9 @@ const recent = computed(() =>
             Kalman filter.
           </p>
         </div>
-        <NButton @click="attempt(api.startExample({ task: 'reaching' }))">Decode simulated reaching</NButton>
+        <NButton @click="attempt(api.start({ kind: 'example', task: 'reaching' }))"
+          >Decode simulated reaching</NButton
+        >
       </section>
       <section class="row">
         <div class="fill">

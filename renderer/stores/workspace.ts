@@ -1,6 +1,6 @@
 import { defineStore } from 'pinia';
 import { computed, shallowReactive, shallowRef, type WritableComputedRef } from 'vue';
-import type { JobProgress } from '../../core/operations/jobs.ts';
+import type { JobProgress } from '../../core/operations/operation.ts';
 import type { Item } from '../../core/store/records.ts';
 import type { Outcome, State, View } from '../../electron/contract.ts';
 import { api } from '../api.ts';

@@ -2,7 +2,7 @@
 //   npm run bench -- defaults [PATTERN]
 import { datasetRecipe } from '../../core/data/selection/recipe.ts';
 import { STRENGTH } from '../../core/ssm/priors.ts';
-import { runJob } from '../../core/operations/jobs.ts';
+import { runOperation } from '../../core/operations/index.ts';
 import { fit, perBin } from '../unit/ssm/helpers.ts';
 import { RECORDINGS } from './real-data.ts';
 import { table } from './report.ts';
@@ -31,9 +31,9 @@ for (const [name, change] of CHANGES) {
   Object.assign(STRENGTH, defaults, change.prior);
   const cells = [];
   for (const [, path, recipe] of recordings) {
-    const dataset = await runJob({
+    const dataset = await runOperation({
       kind: 'dataset',
-      path,
+      source: path,
       recipe: datasetRecipe.parse({ ...recipe, ...change.recipe }),
     });
     const run = (model) => fit(dataset, { ...change.spec, model }, { threads: undefined });

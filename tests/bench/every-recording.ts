@@ -4,7 +4,7 @@
 // PATTERN is matched against a row's start, such as "worm.npz | gaussian | 0 | 1".
 import { datasetRecipe } from '../../core/data/selection/recipe.ts';
 import { fitSpec } from '../../core/ssm/spec.ts';
-import { runJob } from '../../core/operations/jobs.ts';
+import { runOperation } from '../../core/operations/index.ts';
 import { perBin } from '../unit/ssm/helpers.ts';
 import { EVERY_RECORDING } from './real-data.ts';
 import { table, time } from './report.ts';
@@ -14,7 +14,12 @@ const settings = JSON.parse(process.argv[3] ?? '{}');
 
 async function datasetOf({ path, recipe, choices }, fold) {
   const build = (split) =>
-    runJob({ kind: 'dataset', path, choices, recipe: datasetRecipe.parse({ ...recipe, ...split }) });
+    runOperation({
+      kind: 'dataset',
+      source: path,
+      choices,
+      recipe: datasetRecipe.parse({ ...recipe, ...split }),
+    });
   const first = await build({});
   return fold === 0 ? first : build(first.trainingBins.length > 1 ? { fold } : { holdout: 0.4 });
 }
@@ -42,7 +47,7 @@ for (const seed of [0, 1, 2]) {
           const dataset = await datasetOf(recording, fold);
           const began = process.cpuUsage();
           const spec = fitSpec.parse({ ...settings, emissions, seed });
-          const { fit } = await runJob({ kind: 'fit', dataset, spec, threads: 1 });
+          const { fit } = await runOperation({ kind: 'fit', dataset, spec, threads: 1 });
           const bits = fit.heldOut.coSmoothing?.bitsPerSpike.toFixed(3) ?? '';
           row(
             ...cells,

@@ -85,12 +85,15 @@ async function throughApp({ session, reaching, folder }) {
     await step('Import', async () => (ids.source = await open(session)));
     await step(
       'Bin and PCA',
-      async () => (ids.dataset = await job('startDataset', { sourceId: ids.source, recipe: {} })),
+      async () => (ids.dataset = await job('start', { kind: 'dataset', sourceId: ids.source, recipe: {} })),
     );
     for (const [name, spec] of Object.entries(FITS))
-      await step(name, async () => (ids[name] = await job('startFit', { datasetId: ids.dataset, spec })));
+      await step(
+        name,
+        async () => (ids[name] = await job('start', { kind: 'fit', datasetId: ids.dataset, spec })),
+      );
     await step('Label and score', () =>
-      job('startApplying', { fitId: ids.irSLDS, sourceId: ids.source, spec: {} }),
+      job('start', { kind: 'apply', fitId: ids.irSLDS, sourceId: ids.source, spec: {} }),
     );
     await raster();
     await step('Export a figure', () => app.exportAs('pdf', 'raster'));
@@ -98,7 +101,7 @@ async function throughApp({ session, reaching, folder }) {
     await step('Launch to a saved raster', async () => (await app.launch(), raster()));
     const sourceId = await open(reaching);
     const { spikes, ...spec } = DECODING;
-    await step('Decode', () => job('startDecoding', { sourceId, spikes, spec }));
+    await step('Decode', () => job('start', { kind: 'decode', sourceId, spikes, spec }));
   } finally {
     await app.electron.close();
   }

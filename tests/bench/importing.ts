@@ -5,9 +5,8 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { datasetRecipe } from '../../core/data/selection/recipe.ts';
 import { encodeNpy, vector } from '../../core/io/containers/npy.ts';
-import { importSource, makeDataset } from '../../core/operations/sources.ts';
+import { runOperation } from '../../core/operations/index.ts';
 import { seededRandom } from '../../core/numerics/random.ts';
 import { table } from './report.ts';
 
@@ -43,7 +42,10 @@ function writeSession(folder, share, unitCount) {
 async function measure(job, path) {
   const [reports, before] = [[performance.now()], process.cpuUsage()];
   const report = () => void reports.push(performance.now());
-  await (job === 'import' ? importSource(path, report) : makeDataset(path, datasetRecipe.parse({}), report));
+  await runOperation(
+    job === 'import' ? { kind: job, path } : { kind: 'dataset', source: path },
+    ({ stage, fraction }) => report(stage, fraction),
+  );
   report();
   const { user, system } = process.cpuUsage(before);
   const silence = Math.max(...reports.slice(1).map((time, index) => time - reports[index]));

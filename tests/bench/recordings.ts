@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { summariseAnalyses } from '../../core/analysis/analyse.ts';
 import { datasetRecipe } from '../../core/data/selection/recipe.ts';
 import { fitSpec } from '../../core/ssm/spec.ts';
-import { runJob } from '../../core/operations/jobs.ts';
+import { runOperation } from '../../core/operations/index.ts';
 import { perBin } from '../unit/ssm/helpers.ts';
 import { RECORDINGS } from './real-data.ts';
 import { table } from './report.ts';
@@ -15,7 +15,7 @@ const folder = mkdtempSync(join(tmpdir(), 'switchyard-bench-'));
 const SOURCES = [
   [
     'Simulated session',
-    (await runJob({ kind: 'simulate', task: 'session', seed: 0, out: join(folder, 'session') })).path,
+    (await runOperation({ kind: 'simulate', task: 'session', seed: 0, out: join(folder, 'session') })).path,
     {},
   ],
   ...RECORDINGS,
@@ -41,8 +41,8 @@ const row = table(
   'Time',
 );
 for (const [source, path, recipe] of SOURCES) {
-  const dataset = await runJob({ kind: 'dataset', path, recipe: datasetRecipe.parse(recipe) });
-  const run = (spec) => runJob({ kind: 'fit', dataset, spec: fitSpec.parse(spec) });
+  const dataset = await runOperation({ kind: 'dataset', source: path, recipe: datasetRecipe.parse(recipe) });
+  const run = (spec) => runOperation({ kind: 'fit', dataset, spec: fitSpec.parse(spec) });
   const linear = perBin((await run({ model: 'lds' })).fit);
   for (const [name, spec] of Object.entries(MODELS)) {
     const { fit, analyses } = await run(spec);

@@ -8,7 +8,7 @@ import { summarisePool } from '../../core/analysis/sessions/summary.ts';
 import { datasetRecipe } from '../../core/data/selection/recipe.ts';
 import { sessionsReport } from '../../core/views/sessions/report.ts';
 import { fitSpec } from '../../core/ssm/spec.ts';
-import { runJob } from '../../core/operations/jobs.ts';
+import { runOperation } from '../../core/operations/index.ts';
 import { sessionsInProject } from '../../core/operations/project-sessions.ts';
 import { seededRandom } from '../../core/numerics/random.ts';
 import { openProject } from '../../core/store/project.ts';
@@ -28,13 +28,18 @@ function timed<Result>(name: string, work: () => Result) {
 }
 
 const folder = mkdtempSync(join(tmpdir(), 'switchyard-'));
-const { path } = await runJob({ kind: 'simulate', task: 'session', seed: 0, out: join(folder, 'session') });
-const summary = await runJob({ kind: 'import', path });
-const dataset = await runJob({ kind: 'dataset', path, recipe: datasetRecipe.parse({}) });
+const { path } = await runOperation({
+  kind: 'simulate',
+  task: 'session',
+  seed: 0,
+  out: join(folder, 'session'),
+});
+const summary = await runOperation({ kind: 'import', path });
+const dataset = await runOperation({ kind: 'dataset', source: path, recipe: datasetRecipe.parse({}) });
 const fits = [];
 for (const model of ['lds', 'rslds', 'irslds'])
   fits.push(
-    await runJob({
+    await runOperation({
       kind: 'fit',
       dataset,
       spec: fitSpec.parse({ model, states: 6, starts: 1, iterations: 5 }),

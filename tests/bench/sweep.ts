@@ -59,7 +59,7 @@ for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys
 
     await Promise.all([electron.evaluate(watchStalls), page.evaluate(watchStalls)]);
     const [, took] = await timed(async () => {
-      await ask('startSweep', request);
+      await ask('start', { kind: 'sweep', ...request });
       // Each change of page reads the project and writes to it, as the sweep does.
       for (let turn = 0; (await ask('getState')).jobs.some(({ status }) => status === 'running'); turn++) {
         await ask('setView', {

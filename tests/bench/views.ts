@@ -9,7 +9,7 @@ import { buildDataset } from '../../core/data/build.ts';
 import { datasetRecipe } from '../../core/data/selection/recipe.ts';
 import { summariseSession } from '../../core/data/source/summarise.ts';
 import { fitSpec } from '../../core/ssm/spec.ts';
-import { runJob } from '../../core/operations/jobs.ts';
+import { runOperation } from '../../core/operations/index.ts';
 import { simulateSession } from '../../core/simulate/session.ts';
 import { openProject } from '../../core/store/project.ts';
 import { App } from '../e2e/app.ts';
@@ -36,7 +36,7 @@ async function makeProject(path) {
   const datasetId = project.addDataset(source, dataset);
   for (const model of [{ keepStates: true }, { model: 'rslds', states: 4 }, { model: 'lds' }]) {
     const spec = fitSpec.parse({ starts: 1, iterations: 3, ...model });
-    project.addFit(datasetId, await runJob({ kind: 'fit', dataset, spec }));
+    project.addFit(datasetId, await runOperation({ kind: 'fit', dataset, spec }));
   }
   project.close();
 }

@@ -135,9 +135,10 @@ class Trial {
     await {
       import: () => this.ask('chooseSource', { kind: 'folder' }),
       dataset: () =>
-        this.ask('startDataset', { sourceId: first('source'), recipe: { window: windowOf(seed) } }),
+        this.ask('start', { kind: 'dataset', sourceId: first('source'), recipe: { window: windowOf(seed) } }),
       fit: () =>
-        this.ask('startFit', {
+        this.ask('start', {
+          kind: 'fit',
           datasetId: first('dataset'),
           spec: { model: 'slds', states: 2, starts: 1, iterations: 2, seed },
         }),

@@ -94,7 +94,7 @@ test('the window cannot reach a file that the user did not choose', async ({ app
   );
   expect(reply).toEqual({ ok: false, message: 'Choose the file of trials in the dialog.' });
   const decoding = await app.page.evaluate(
-    (testPath) => window.switchyard.startDecoding({ sourceId: 1, spec: {}, testPath }),
+    (testPath) => window.switchyard.start({ kind: 'decode', sourceId: 1, spec: {}, testPath }),
     path,
   );
   expect(decoding).toEqual({ ok: false, message: 'Choose the file to test on in the dialog.' });
@@ -133,12 +133,13 @@ test('only a dialog says where to save or relink, and no name leads out of that 
 
   const content = { format: 'csv', text: 'a' };
   const name = '../stray';
+  await app.ask('renameItem', { id: 3, name });
   const saves = {
     saveFigure: { name, files: [content] },
     saveFolder: { name, files: [{ name, content }] },
     exportFit: { id: 3, name, format: 'npz' },
     exportDecoding: { id: 4, name },
-    startSampling: { fitId: 3, name, spec: {} },
+    start: { kind: 'sample', fitId: 3, spec: {} },
   };
   const offered = await app.electron.evaluateHandle(({ dialog }) => {
     const paths = [];

@@ -2,7 +2,6 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import { writeNpz } from '../../core/io/containers/npz.ts';
-import { runJob } from '../../core/operations/jobs.ts';
 import { openSource } from '../../core/operations/open-source.ts';
 import { simulateReaching } from '../../core/simulate/reaching.ts';
 import { openProject } from '../../core/store/project.ts';
@@ -89,7 +88,7 @@ test('what another process adds again after it was deleted here is kept', async 
   await app.button('Delete').click();
   await expect(app.rows).toHaveCount(0);
   const other = await openProject(path);
-  const id = other.addSource(await openSource(join(FIXTURES, 'csv'), {}, runJob));
+  const id = other.addSource(await openSource(join(FIXTURES, 'csv'), {}));
   await app.relaunch();
   expect(other.items()).toMatchObject([{ id }]);
   other.close();
@@ -100,7 +99,7 @@ test('a second app neither takes a running job for interrupted, nor runs it too'
   await withDataset(app);
   await app.startEndlessFit();
   const sweep = { models: ['slds'], states: [2], shared: { iterations: 100_000, starts: 1 } };
-  expect(await app.ask('startSweep', { datasetId: 2, sweep })).toMatchObject({ ok: true });
+  expect(await app.ask('start', { kind: 'sweep', datasetId: 2, sweep })).toMatchObject({ ok: true });
 
   mkdirSync(join(app.folder, 'second'));
   const second = new App(join(app.folder, 'second'));

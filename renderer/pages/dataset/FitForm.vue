@@ -35,7 +35,7 @@ const spec = computed((): FitSpec => ({
     title="New fit"
     :action="`Fit ${MODEL_LABELS[draft.model]}`"
     :problem="fitProblem(spec, dataset)"
-    @submit="attempt(api.startFit({ datasetId, spec }))"
+    @submit="attempt(api.start({ kind: 'fit', datasetId, spec }))"
   >
     <ChoiceSetting
       v-model="draft.model"

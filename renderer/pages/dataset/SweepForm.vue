@@ -67,7 +67,7 @@ const problem = computed(() => {
 
 function start(): void {
   workspace.setView({ datasetTab: 'scores' });
-  void attempt(api.startSweep({ datasetId, sweep: sweep.value }));
+  void attempt(api.start({ kind: 'sweep', datasetId, sweep: sweep.value }));
 }
 </script>
 

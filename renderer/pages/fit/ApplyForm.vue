@@ -31,7 +31,7 @@ watch(sourceId, async (id) => {
 
 function submit(): void {
   const spec = applySpec.parse({ conditions: conditions.value });
-  void attempt(api.startApplying({ fitId, sourceId: sourceId.value as number, spec }));
+  void attempt(api.start({ kind: 'apply', fitId, sourceId: sourceId.value as number, spec }));
 }
 </script>
 

@@ -114,7 +114,7 @@ const view = computed(() => {
     <ItemHeader :item>
       <template #actions>
         <ApplyForm :fit-id="item.id" />
-        <SampleForm :fit-id="item.id" :file-name />
+        <SampleForm :fit-id="item.id" />
         <ExportMenu :file-name />
         <PublishPanel />
       </template>

@@ -7,7 +7,7 @@ import NumberSetting from '../../forms/NumberSetting.vue';
 import { findProblem } from '../../forms/problem.ts';
 import { useDrafts } from '../../stores/drafts.ts';
 
-const { fitId } = defineProps<{ fitId: number; fileName: string }>();
+const { fitId } = defineProps<{ fitId: number }>();
 const attempt = useAttempt();
 const spec = useDrafts().draftOf(`${fitId} sample`, sampleSpec.parse({}));
 
@@ -20,7 +20,7 @@ const WORDING = wordingsOf(sampleSpec);
     title="Sample from this fit"
     action="Save the sample…"
     :problem="findProblem(sampleSpec, spec)"
-    @submit="attempt(api.startSampling({ fitId, name: fileName, spec: { ...spec } }))"
+    @submit="attempt(api.start({ kind: 'sample', fitId, spec: { ...spec } }))"
   >
     <p class="muted">
       Simulated trials with their true states and latents, saved as an .npz file and opened as a source. Any

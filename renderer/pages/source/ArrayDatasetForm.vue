@@ -40,7 +40,7 @@ const outcome = computed(() => outcomeOf(recipe, select));
     title="New dataset"
     action="Build dataset"
     :problem="outcome.problem"
-    @submit="attempt(api.startDataset({ sourceId, recipe: { ...recipe } }))"
+    @submit="attempt(api.start({ kind: 'dataset', sourceId, recipe: { ...recipe } }))"
   >
     <p class="muted">An array source is fitted as it is, with no transform.</p>
     <NumberSetting

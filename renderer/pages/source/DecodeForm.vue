@@ -72,7 +72,8 @@ async function chooseTestFile(): Promise<void> {
 function submit(): void {
   const { test, testPath, spikes } = draft;
   void attempt(
-    api.startDecoding({
+    api.start({
+      kind: 'decode',
       sourceId,
       spec: {
         ...spec,

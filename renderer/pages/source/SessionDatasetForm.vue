@@ -85,7 +85,7 @@ function select(): Kept & { unstable: string } {
 
 const outcome = computed(() => outcomeOf(recipe, select));
 
-const build = (): void => void attempt(api.startDataset({ sourceId, recipe: { ...recipe } }));
+const build = (): void => void attempt(api.start({ kind: 'dataset', sourceId, recipe: { ...recipe } }));
 </script>
 
 <template>

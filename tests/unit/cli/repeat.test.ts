@@ -11,7 +11,7 @@ import { openNpz } from '../../../core/io/containers/npz.ts';
 import { fitSpec } from '../../../core/ssm/spec.ts';
 import { exportResults } from '../../../core/store/exports/export.ts';
 import { applySpec } from '../../../core/operations/specs.ts';
-import { runJob } from '../../../core/operations/jobs.ts';
+import { runOperation } from '../../../core/operations/index.ts';
 import { savedFit } from '../../../core/store/saved-fit.ts';
 import { FIXTURES, folderWith, npzWith } from '../io/files.ts';
 
@@ -41,9 +41,14 @@ function awkwardSession() {
 }
 
 async function fitted(source, recipe, spec) {
-  const dataset = await runJob({ kind: 'dataset', ...source, recipe: datasetRecipe.parse(recipe) });
+  const dataset = await runOperation({
+    kind: 'dataset',
+    source: source.path,
+    choices: source.choices,
+    recipe: datasetRecipe.parse(recipe),
+  });
   const asked = fitSpec.parse({ ...QUICK, ...spec });
-  return { dataset, ...(await runJob({ kind: 'fit', dataset, spec: asked, threads: 1 })) };
+  return { dataset, ...(await runOperation({ kind: 'fit', dataset, spec: asked, threads: 1 })) };
 }
 
 /** Runs the command in a real shell, and checks that it gives the same settings and numbers. */
@@ -129,7 +134,7 @@ describe.skipIf(process.platform === 'win32')('the command repeats', () => {
     const cwd = folderWith();
     await exportResults('npz', study, join(cwd, 'fit.npz'));
     const spec = applySpec.parse({ align: 'goCue_times', window: [-0.2, 0.4] });
-    const applied = await runJob({ kind: 'apply', saved: savedFit(study), ...source, spec });
+    const applied = await runOperation({ kind: 'apply', saved: savedFit(study), source: source.path, spec });
     expectRepeated(applied, source, cwd);
     expect(methodsText(applied)).toMatch(/we applied .* which had been fitted to/);
   });

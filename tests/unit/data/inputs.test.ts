@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { resampleBehaviour } from '../../../core/data/binning/behaviour.ts';
 import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
-import { runJob } from '../../../core/operations/jobs.ts';
+import { runOperation } from '../../../core/operations/index.ts';
 import { npzWith } from '../io/files.ts';
 import { build, steadySession } from './sessions.ts';
 
@@ -67,7 +67,7 @@ test("a session's inputs are its events and behaviour, with the training mean in
 
 test("an array source's inputs are u and u_test", async () => {
   const path = npzWith({ y: [1, 2, 4], u: [1, NaN, 5], y_test: [2, 1], u_test: [NaN, 9] });
-  const dataset = await runJob({ kind: 'dataset', path, recipe: datasetRecipe.parse({}) });
+  const dataset = await runOperation({ kind: 'dataset', source: path, recipe: datasetRecipe.parse({}) });
   expect([[...dataset.inputs.values], [...dataset.test.inputs.values]]).toEqual([
     [1, 3, 5],
     [3, 9],

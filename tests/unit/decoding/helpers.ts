@@ -1,6 +1,6 @@
 import { inverse, Matrix } from 'ml-matrix';
 import { decodeSpec } from '../../../core/decoding/spec.ts';
-import { decodeSource } from '../../../core/operations/decode.ts';
+import { runOperation } from '../../../core/operations/index.ts';
 import { simulateReaching } from '../../../core/simulate/reaching.ts';
 import { npzWith } from '../io/files.ts';
 
@@ -29,7 +29,7 @@ export const cut = ({ spikes, cursor }, from, to?) => ({
 });
 
 export const decodePath = (path, spec = {}, more = {}) =>
-  decodeSource({ path, spec: decodeSpec.parse(spec), ...more });
+  runOperation({ kind: 'decode', path, spec: decodeSpec.parse(spec), ...more });
 
 export const decodeArrays = (arrays, spec = {}, test = null) =>
   decodePath(npzWith(arrays), spec, test ? { testPath: npzWith(test) } : {});

@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
 import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
-import { runJob } from '../../../core/operations/jobs.ts';
+import { runOperation } from '../../../core/operations/index.ts';
 import { npzWith } from './files.ts';
 
 const y = Array.from({ length: 10 }, (_, bin) => [bin, bin === 3 ? NaN : -bin]);
-const build = (arrays) => runJob({ kind: 'dataset', path: npzWith(arrays), recipe: datasetRecipe.parse({}) });
+const build = (arrays) =>
+  runOperation({ kind: 'dataset', source: npzWith(arrays), recipe: datasetRecipe.parse({}) });
 
 test('y is kept as it is, and a lone trial holds out its end', async () => {
   const dataset = await build({ y, z: Array(10).fill(1) });

@@ -2,12 +2,12 @@ import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
-import { runJob } from '../../../core/operations/jobs.ts';
+import { runOperation } from '../../../core/operations/index.ts';
 import { FIXTURES, folderWith, npzWith } from './files.ts';
 
-const inspect = (path, choices = {}) => runJob({ kind: 'import', path, choices });
+const inspect = (path, choices = {}) => runOperation({ kind: 'import', path, choices });
 const build = (path, choices = {}) =>
-  runJob({ kind: 'dataset', path, choices, recipe: datasetRecipe.parse({}) });
+  runOperation({ kind: 'dataset', source: path, choices, recipe: datasetRecipe.parse({}) });
 const guess = ({ guesses }, id) => guesses.find((other) => other.id === id);
 const range = (length, value) => Array.from({ length }, (_, index) => value(index));
 

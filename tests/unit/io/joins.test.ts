@@ -3,7 +3,7 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
 import { readSource } from '../../../core/io/source.ts';
-import { runJob } from '../../../core/operations/jobs.ts';
+import { runOperation } from '../../../core/operations/index.ts';
 import { FIXTURES, folderWith, npzWith } from './files.ts';
 import { CASES, csv, labelsOf, questionsOf, range, sessionAt, spikeTable } from './reading.ts';
 
@@ -45,9 +45,9 @@ describe('the rows of a table of units', () => {
   ])('could be off by one in %s, so nothing is built until that is answered', async (name, answer) => {
     const path = join(CASES, name);
     expect(questionsOf(await readSource(path))).toEqual(['unitRows']);
-    await expect(runJob({ kind: 'dataset', path, recipe: datasetRecipe.parse({}) })).rejects.toThrow(
-      `--unit-rows ${name.endsWith('mat') ? 'from-0|' : ''}${answer}`,
-    );
+    await expect(
+      runOperation({ kind: 'dataset', source: path, recipe: datasetRecipe.parse({}) }),
+    ).rejects.toThrow(`--unit-rows ${name.endsWith('mat') ? 'from-0|' : ''}${answer}`);
     const { units } = await sessionAt(path, { unitRows: answer });
     const qualities = (await clean()).units.map(({ quality }) => quality);
     expect(units).not.toHaveLength(0);

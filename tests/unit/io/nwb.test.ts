@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
 import { UserError } from '../../../core/errors.ts';
 import { readSource } from '../../../core/io/source.ts';
-import { importSource, makeDataset } from '../../../core/operations/sources.ts';
+import { runOperation } from '../../../core/operations/index.ts';
 import { range } from '../../../core/numerics/matrices.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { FIXTURES, folderWith } from './files.ts';
@@ -20,7 +20,7 @@ async function open(path, choices = {}) {
 }
 
 const datasetOf = (path, recipe, choices) =>
-  makeDataset(path, datasetRecipe.parse(recipe), () => {}, choices);
+  runOperation({ kind: 'dataset', source: path, recipe: datasetRecipe.parse(recipe), choices });
 const each = (units, key) => units.map((unit) => unit[key]);
 const repeat = (count, ...values) => values.flatMap((value) => Array(count).fill(value));
 
@@ -245,7 +245,9 @@ describe('behaviour', () => {
 
   test('a series that waits is offered, and read as an input', async () => {
     expect(each((await open(MARKS)).behaviour, 'name')).not.toContain('contrast');
-    expect(each((await importSource(MARKS, () => {})).behaviour, 'name')).toContain('contrast');
+    expect(each((await runOperation({ kind: 'import', path: MARKS })).behaviour, 'name')).toContain(
+      'contrast',
+    );
     const recipe = { inputs: [{ kind: 'behaviour', name: 'contrast' }], window: [10, 20], binSeconds: 1 };
     expect((await datasetOf(MARKS, recipe)).inputs.values[2]).toBeCloseTo(12.5);
   });
@@ -261,7 +263,7 @@ test.each([IMAGING, MARKS, join(FIXTURES, 'hdf5/types.h5')])(
       bytes[places[Math.floor(uniform() * places.length)]] = Math.floor(256 * uniform());
       const path = join(folder, `${run}.h5`);
       writeFileSync(path, bytes);
-      const outcome = await importSource(path, () => {}).catch((error) => error);
+      const outcome = await runOperation({ kind: 'import', path }).catch((error) => error);
       expect(outcome instanceof UserError ? 'message' : outcome.kind).toMatch(/message|session|arrays/);
     }
   },

@@ -5,7 +5,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { UserError } from '../../../core/errors.ts';
 import { readSource } from '../../../core/io/source.ts';
-import { runJob } from '../../../core/operations/jobs.ts';
+import { runOperation } from '../../../core/operations/index.ts';
 import { FIXTURES, folderWith, npzWith } from './files.ts';
 
 const bytesOf = (path) => readFileSync(join(FIXTURES, path));
@@ -99,7 +99,7 @@ test.each([
     const bytes = Buffer.from(original);
     for (const [at, byte] of changes) bytes[at] = byte;
     writeFileSync(path, bytes.subarray(0, cut ?? undefined));
-    const outcome = await runJob({ kind: 'import', path }).catch((error) => error);
+    const outcome = await runOperation({ kind: 'import', path }).catch((error) => error);
     if (outcome instanceof Error && !(outcome instanceof UserError)) throw outcome;
     expect(outcome.kind ?? outcome.message).toBeTruthy();
   };

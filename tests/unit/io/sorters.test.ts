@@ -6,7 +6,7 @@ import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
 import { UserError } from '../../../core/errors.ts';
 import { writeNpz } from '../../../core/io/containers/npz.ts';
 import { readSource } from '../../../core/io/source.ts';
-import { runJob } from '../../../core/operations/jobs.ts';
+import { runOperation } from '../../../core/operations/index.ts';
 import { array, FIXTURES, folderWith } from './files.ts';
 import { caseOf, countOf, itemOf, openQuestions, sampleBytes, spikeCount } from './sorted.ts';
 
@@ -243,8 +243,8 @@ describe('suite2p', () => {
   });
 
   test.skipIf(!existsSync(RECORDING))('a real folder gives a dataset of its 20 cells', async () => {
-    const request = { path: RECORDING, recipe: datasetRecipe.parse({}), choices: { sampleRate: 30 } };
-    const { channels, offsets } = await runJob({ kind: 'dataset', ...request });
+    const request = { source: RECORDING, recipe: datasetRecipe.parse({}), choices: { sampleRate: 30 } };
+    const { channels, offsets } = await runOperation({ kind: 'dataset', ...request });
     expect([channels, offsets[1]]).toEqual([20, 2000]);
   });
 

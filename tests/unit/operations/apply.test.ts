@@ -5,7 +5,7 @@ import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
 import { fitSpec } from '../../../core/ssm/spec.ts';
 import { datasetFor } from '../../../core/operations/apply.ts';
 import { applySpec } from '../../../core/operations/specs.ts';
-import { runJob } from '../../../core/operations/jobs.ts';
+import { runOperation } from '../../../core/operations/index.ts';
 import { savedFit } from '../../../core/store/saved-fit.ts';
 import { range } from '../../../core/numerics/matrices.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
@@ -14,9 +14,9 @@ import { FIXTURES, folderWith, npzWith } from '../io/files.ts';
 const [A, B] = ['A', 'B'].map((mouse) => join(FIXTURES, `cases/apply-other-mouse/mouse${mouse}/session.npz`));
 
 async function fitOf(path, recipe = {}) {
-  const dataset = await runJob({ kind: 'dataset', path, recipe: datasetRecipe.parse(recipe) });
+  const dataset = await runOperation({ kind: 'dataset', source: path, recipe: datasetRecipe.parse(recipe) });
   const spec = fitSpec.parse({ model: 'lds', latents: 1, starts: 1, iterations: 1 });
-  const { fit } = await runJob({ kind: 'fit', dataset, spec, threads: 1 });
+  const { fit } = await runOperation({ kind: 'fit', dataset, spec, threads: 1 });
   return { saved: savedFit({ dataset, fit }), learned: dataset.trainingBins.filter(Boolean).length };
 }
 

@@ -4,7 +4,7 @@ import h5wasm from 'h5wasm/node';
 import Papa from 'papaparse';
 import { expect, test } from 'vitest';
 import { exportResults } from '../../../core/store/exports/export.ts';
-import { runJob } from '../../../core/operations/jobs.ts';
+import { runOperation } from '../../../core/operations/index.ts';
 import { fitSpec } from '../../../core/ssm/spec.ts';
 import { build, steadySession } from '../data/sessions.ts';
 import { folderWith } from '../io/files.ts';
@@ -17,7 +17,7 @@ session.trials.conditions.push({
 });
 const dataset = build(session, { window: [-0.2, 0.4], binSeconds: 0.1 });
 const spec = fitSpec.parse({ model: 'slds', states: 2, latents: 2, starts: 1, iterations: 1 });
-const { fit, analyses } = await runJob({ kind: 'fit', dataset, spec, threads: 1 });
+const { fit, analyses } = await runOperation({ kind: 'fit', dataset, spec, threads: 1 });
 // Each trial of six bins switches once, at the cue.
 fit.posterior.z = fit.posterior.z.map((_, row) => Number(row % 6 >= 2));
 

@@ -10,16 +10,16 @@ import { trialFigure } from '../../../core/views/states/trial.ts';
 import { openNpz } from '../../../core/io/containers/npz.ts';
 import { readSource } from '../../../core/io/source.ts';
 import { exportResults } from '../../../core/store/exports/export.ts';
-import { runJob } from '../../../core/operations/jobs.ts';
+import { runOperation } from '../../../core/operations/index.ts';
 import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
 import { fitSpec } from '../../../core/ssm/spec.ts';
 import { folderWith, npzWith } from '../io/files.ts';
 import { boutsFolder } from './bouts.ts';
 
 test('a sorting with licks and stages beside it is tested, drawn and exported with them', async () => {
-  const dataset = await runJob({
+  const dataset = await runOperation({
     kind: 'dataset',
-    path: folderWith(boutsFolder()),
+    source: folderWith(boutsFolder()),
     recipe: datasetRecipe.parse({ binSeconds: 0.1 }),
   });
   const spec = fitSpec.parse({
@@ -30,7 +30,7 @@ test('a sorting with licks and stages beside it is tested, drawn and exported wi
     iterations: 5,
     emissions: 'gaussian',
   });
-  const { fit, analyses } = await runJob({ kind: 'fit', dataset, spec, threads: 1 });
+  const { fit, analyses } = await runOperation({ kind: 'fit', dataset, spec, threads: 1 });
   const p = Object.fromEntries(analyses.switchEvents.map(({ event, test }) => [event, test.p]));
   expect(Object.keys(p)).toEqual(['licks', 'stages: rest onset', 'stages: run onset']);
   expect([p.licks > 0.05, p['stages: rest onset'] < 0.01, p['stages: run onset'] < 0.01]).toEqual([

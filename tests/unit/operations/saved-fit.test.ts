@@ -8,7 +8,7 @@ import { readSource } from '../../../core/io/source.ts';
 import { fitSpec } from '../../../core/ssm/spec.ts';
 import { fitArrays } from '../../../core/store/exports/fit-arrays.ts';
 import { applySpec, forecastSpec, sampleSpec } from '../../../core/operations/specs.ts';
-import { runJob } from '../../../core/operations/jobs.ts';
+import { runOperation } from '../../../core/operations/index.ts';
 import { readSavedFit, savedFit } from '../../../core/store/saved-fit.ts';
 import { reachOf } from '../../../core/ssm/sampling/reach.ts';
 import { FIXTURES, folderWith, npzWith } from '../io/files.ts';
@@ -18,10 +18,10 @@ const { session } = await readSource(path);
 
 async function fitted(model = {}, settings = {}) {
   const recipe = datasetRecipe.parse({ window: [-0.2, 0.6], components: 4, ...settings });
-  const dataset = await runJob({ kind: 'dataset', path, recipe });
+  const dataset = await runOperation({ kind: 'dataset', source: path, recipe });
   const quick = { states: 3, latents: 2, starts: 1, iterations: 2, keepStates: true };
   const spec = fitSpec.parse({ ...quick, ...model });
-  const results = { dataset, ...(await runJob({ kind: 'fit', dataset, spec, threads: 1 })) };
+  const results = { dataset, ...(await runOperation({ kind: 'fit', dataset, spec, threads: 1 })) };
   return { ...results, saved: savedFit(results) };
 }
 
@@ -32,10 +32,12 @@ function reread(results, changes = {}) {
 }
 
 const apply = (saved, source = path, spec = {}) =>
-  runJob({ kind: 'apply', saved, path: source, spec: applySpec.parse(spec), threads: 1 });
-const sample = async (saved, spec = {}) =>
-  (await runJob({ kind: 'sample', saved, spec: sampleSpec.parse(spec), out: join(folderWith(), 's.npz') }))
-    .path;
+  runOperation({ kind: 'apply', saved, source, spec: applySpec.parse(spec), threads: 1 });
+async function sample(saved, spec = {}) {
+  const out = join(folderWith(), 's.npz');
+  await runOperation({ kind: 'sample', saved, spec: sampleSpec.parse(spec), out });
+  return out;
+}
 
 const inputs = [{ kind: 'event', name: 'goCue_times', seconds: 0.1 }];
 const plain = await fitted();
@@ -127,7 +129,7 @@ test('a sample is a simulated source with the inputs of the fitted trials', asyn
 test('a forecast sees nothing after its known bins', async () => {
   const { dataset, fit } = plain;
   const run = (y, spec) =>
-    runJob({
+    runOperation({
       kind: 'forecast',
       dataset: { ...dataset, y },
       model: fit.model,

@@ -5,9 +5,8 @@ import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
 import { writeNpz } from '../../../core/io/containers/npz.ts';
 import { fitSpec } from '../../../core/ssm/spec.ts';
 import { compareInProject } from '../../../core/operations/compare.ts';
-import { runJob } from '../../../core/operations/jobs.ts';
+import { runOperation, runTask } from '../../../core/operations/index.ts';
 import { openSource } from '../../../core/operations/open-source.ts';
-import { estimateInProject, sweepInProject } from '../../../core/operations/project-sweep.ts';
 import { cellsOf, sweepProblem, sweepSpec } from '../../../core/operations/sweep-spec.ts';
 import { cellName } from '../../../core/store/names.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
@@ -29,10 +28,10 @@ function noise(seed) {
 async function projectOf(path) {
   const project = await openProject(join(folderWith(), 'study.switchyard'));
   onTestFinished(() => project.close());
-  const dataset = await runJob({ kind: 'dataset', path, recipe: datasetRecipe.parse({}) });
-  const datasetId = project.addDataset(project.addSource(await openSource(path, {}, runJob)), dataset);
+  const dataset = await runOperation({ kind: 'dataset', source: path, recipe: datasetRecipe.parse({}) });
+  const datasetId = project.addDataset(project.addSource(await openSource(path, {})), dataset);
   const sweep = (spec, more = {}) =>
-    sweepInProject(project, { datasetId, sweep: sweepSpec.parse(spec), costs: [1, 1], ...more }, () => {});
+    runTask({ kind: 'sweep', datasetId, sweep: spec, costs: [1, 1], ...more }, project, () => {});
   const count = (kind) => project.items().filter((item) => item.kind === kind).length;
   return { project, datasetId, sweep, count };
 }
@@ -53,10 +52,14 @@ test('no cell is there twice, and the settings of an irSLDS go to no other model
 });
 
 test('an LDS is the same with any seed', async () => {
-  const dataset = await runJob({ kind: 'dataset', path: npzWith(noise(1)), recipe: datasetRecipe.parse({}) });
+  const dataset = await runOperation({
+    kind: 'dataset',
+    source: npzWith(noise(1)),
+    recipe: datasetRecipe.parse({}),
+  });
   const modelOf = async (seed) =>
     (
-      await runJob({
+      await runOperation({
         kind: 'fit',
         dataset,
         spec: fitSpec.parse({ model: 'lds', latents: 2, seed }),
@@ -71,15 +74,15 @@ test('a sweep goes on past a lost cell, and a second one makes only what is miss
   cpSync(join(FIXTURES, 'alf'), path, { recursive: true });
   const { project, datasetId, sweep, count } = await projectOf(path);
   const spec = { ...LDS, models: ['lds', 'slds'], states: [2], folds: 2 };
-  expect(await sweep(spec, { fatal: [1] })).toEqual([
-    expect.stringMatching(/^SLDS, K = 2, D = 2, seed 0, fold 0: /),
-  ]);
+  await expect(sweep(spec, { fatal: [1] })).rejects.toThrow(
+    /^1 fit failed.*\nSLDS, K = 2, D = 2, seed 0, fold 0: /,
+  );
   expect([count('dataset'), count('fit')]).toEqual([2, 3]);
 
   rmSync(path, { recursive: true });
-  const estimate = await estimateInProject(project, { datasetId, sweep: sweepSpec.parse(spec) });
+  const estimate = await runOperation({ kind: 'estimate', project, datasetId, sweep: sweepSpec.parse(spec) });
   expect(estimate).toMatchObject({ missing: 1, seconds: estimate.costs[1] });
-  expect(await sweep(spec)).toEqual([]);
+  await sweep(spec);
   expect([count('dataset'), count('fit')]).toEqual([2, 4]);
 
   const [ranking] = compareInProject(project, datasetId).rankings;
@@ -130,8 +133,8 @@ test('reports a fit that fails, and makes the others', async () => {
   // The one channel varies in the first trial alone, which one fold holds out.
   const y = noise(1).y.map(([value], bin) => [bin < 20 ? value : 0]);
   const { sweep, count } = await projectOf(npzWith({ ...noise(1), y }));
-  expect(await sweep({ ...LDS, latents: [1], folds: 5 })).toEqual([
-    expect.stringContaining('Every channel is constant'),
-  ]);
+  await expect(sweep({ ...LDS, latents: [1], folds: 5 })).rejects.toThrow(
+    /^1 fit failed.*\n.*Every channel is constant/,
+  );
   expect(count('fit')).toBe(4);
 }, 60_000);

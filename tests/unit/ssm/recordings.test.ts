@@ -5,19 +5,19 @@ import { describe, expect, test } from 'vitest';
 import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
 import { fitSpec } from '../../../core/ssm/spec.ts';
 import { forecastSpec } from '../../../core/operations/specs.ts';
-import { runJob } from '../../../core/operations/jobs.ts';
+import { runOperation } from '../../../core/operations/index.ts';
 import { reachOf } from '../../../core/ssm/sampling/reach.ts';
 import { isFiniteThroughout } from './helpers.ts';
 
 const DATA = join(import.meta.dirname, '../../../../shared/data');
 
 async function fitCounts(name, recipe, spec) {
-  const dataset = await runJob({
+  const dataset = await runOperation({
     kind: 'dataset',
-    path: join(DATA, name),
+    source: join(DATA, name),
     recipe: datasetRecipe.parse(recipe),
   });
-  const { fit } = await runJob({
+  const { fit } = await runOperation({
     kind: 'fit',
     dataset,
     spec: fitSpec.parse({ emissions: 'poisson', ...spec }),
@@ -59,7 +59,7 @@ describe.skipIf(!existsSync(DATA))('real recordings', () => {
       reach: reachOf(fit.model, fit.posterior.x),
     };
     for (const row of dataset.trialNumbers.subarray(0, 8)) {
-      const { forecast } = await runJob({
+      const { forecast } = await runOperation({
         ...request,
         spec: forecastSpec.parse({ trial: row + 1, steps: 100, draws: 50 }),
       });

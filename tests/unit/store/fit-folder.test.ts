@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { compareFits } from '../../../core/analysis/compare/comparison.ts';
 import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
 import { openNpz } from '../../../core/io/containers/npz.ts';
-import { runJob } from '../../../core/operations/jobs.ts';
+import { runOperation } from '../../../core/operations/index.ts';
 import { fitSpec } from '../../../core/ssm/spec.ts';
 import { scoredFit, sessionFit, sideOf } from '../../../core/store/derived.ts';
 import {
@@ -27,8 +27,13 @@ import { writeResults } from '../../../core/store/folder.ts';
 
 const ARRAYS = join(FIXTURES, 'released/arrays.npz');
 const spec = fitSpec.parse({ model: 'rslds', states: 2, latents: 2, starts: 1, iterations: 2 });
-const dataset = await runJob({ kind: 'dataset', path: ARRAYS, recipe: datasetRecipe.parse({}), choices: {} });
-const results = { dataset, ...(await runJob({ kind: 'fit', dataset, spec, threads: 1 })) };
+const dataset = await runOperation({
+  kind: 'dataset',
+  source: ARRAYS,
+  recipe: datasetRecipe.parse({}),
+  choices: {},
+});
+const results = { dataset, ...(await runOperation({ kind: 'fit', dataset, spec, threads: 1 })) };
 
 async function written(more = {}, folder = folderWith()) {
   await writeFitFolder(folder, { ...results, ...more }, { kinds: ['npz'], source: ARRAYS });
@@ -88,10 +93,10 @@ test('no file of a fit, and no name in a comparison, has a whole path', async ()
 
 test('the names of states go with a fit that is applied', async () => {
   const saved = readSavedFit(openNpz(join(await written({ names: ['', 'Moving'] }), 'fit.npz')));
-  const applied = await runJob({
+  const applied = await runOperation({
     kind: 'apply',
     saved,
-    path: ARRAYS,
+    source: ARRAYS,
     spec: { conditions: [], align: null, until: null, window: null },
     threads: 1,
   });

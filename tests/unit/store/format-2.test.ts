@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { lineageOf } from '../../../core/analysis/compare/held-out.ts';
 import { fitReport } from '../../../core/views/report/report.ts';
-import { runJob } from '../../../core/operations/jobs.ts';
 import { followMove, relinkSource } from '../../../core/operations/relink.ts';
 import { openProject } from '../../../core/store/project.ts';
 import { FIXTURES, folderWith } from '../io/files.ts';
@@ -39,7 +38,7 @@ test('a project of format 2 opens whole, and still knows its source by its finge
   expect(project.jobs()).toMatchObject([
     { status: 'cancelled', task: { kind: 'sweep', sweep: { folds: 2 } } },
   ]);
-  expect(await relinkSource(project, 1, followMove(source, join(FIXTURES, 'csv')), runJob)).toBe(true);
+  expect(await relinkSource(project, 1, followMove(source, join(FIXTURES, 'csv')))).toBe(true);
   project.close();
 });
 

@@ -15,7 +15,7 @@ import { lineageOf } from '../../../core/analysis/compare/held-out.ts';
 import { relink } from '../../../core/cli/relink.ts';
 import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
 import { writeNpz } from '../../../core/io/containers/npz.ts';
-import { runJob } from '../../../core/operations/jobs.ts';
+import { runOperation } from '../../../core/operations/index.ts';
 import { openSource } from '../../../core/operations/open-source.ts';
 import { sessionsInProject } from '../../../core/operations/project-sessions.ts';
 import { checkSource, followMove, fromSource, relinkSource } from '../../../core/operations/relink.ts';
@@ -33,18 +33,23 @@ async function study(...forms) {
   for (const form of forms) cpSync(join(FIXTURES, form), at('old', form), { recursive: true });
   const project = await openProject(at('study.switchyard'));
   onTestFinished(() => project.close());
-  const run = vi.fn(runJob);
+  const run = vi.fn(runOperation);
   return {
     at,
     project,
     reads: () => run.mock.calls.length,
-    add: async (path, choices = {}) => project.addSource(await openSource(path, choices, runJob)),
+    add: async (path, choices = {}) => project.addSource(await openSource(path, choices)),
     check: (id) => checkSource(project, id, run),
     relink: (id, to, more = {}) =>
-      relinkSource(project, id, { ...followMove(project.read('source', id), to), ...more }, runJob),
+      relinkSource(project, id, { ...followMove(project.read('source', id), to), ...more }),
     build: (sourceId, fold?) =>
-      fromSource(project, { sourceId }, runJob, ({ path, choices }) =>
-        runJob({ kind: 'dataset', path, choices, recipe: { ...datasetRecipe.parse({}), fold } }),
+      fromSource(project, { sourceId }, undefined, ({ path, choices }) =>
+        runOperation({
+          kind: 'dataset',
+          source: path,
+          choices,
+          recipe: { ...datasetRecipe.parse({}), fold },
+        }),
       ),
   };
 }
@@ -145,7 +150,7 @@ test('a change during the work is noticed', async () => {
   const { at, add, project } = await study('csv');
   const sourceId = await add(at('old/csv'));
   const make = async () => edit(at('old/csv/trials.csv'), /[^\n]+\n$/, '');
-  await expect(fromSource(project, { sourceId }, runJob, make)).rejects.toThrow(/has changed/);
+  await expect(fromSource(project, { sourceId }, undefined, make)).rejects.toThrow(/has changed/);
 });
 
 test('another recording is refused with the reason, and a damaged one is not taken for a changed one', async () => {
@@ -172,7 +177,7 @@ test('arrays of the same shape are told apart, but not by the bits of a NaN', as
   for (const bits of [0x7ff8n, 0xfff8n]) {
     const y = rows(0);
     new BigUint64Array(y.data.buffer)[3] = bits << 48n;
-    digests.push((await openSource(save('nan.npz', y), {}, runJob)).fingerprint.content.arrays);
+    digests.push((await openSource(save('nan.npz', y), {})).fingerprint.content.arrays);
   }
   expect(digests[0]).toBe(digests[1]);
 });
@@ -213,7 +218,7 @@ test('a test file follows its source, and its faults stop only the work that use
   writeNpz(at('old/train.npz'), { y: rows(0) });
   writeNpz(at('old/test.npz'), { y: rows(1) });
   const sourceId = await add(at('old'));
-  const work = (testPath) => fromSource(project, { sourceId, testPath }, runJob, async () => 'made');
+  const work = (testPath) => fromSource(project, { sourceId, testPath }, undefined, async () => 'made');
   renameSync(at('old'), at('new'));
   await relink(sourceId, at('new/train.npz'));
   expect(project.read('source', sourceId).testPath).toBe(at('new/test.npz'));
@@ -239,7 +244,7 @@ test('opening a source that has moved relinks it, and opening a copy adds one', 
 
 test('results that name a source’s old place join it, and leave it relinked', async () => {
   const { at, relink, project } = await study('csv');
-  const source = await openSource(at('old/csv'), {}, runJob);
+  const source = await openSource(at('old/csv'), {});
   const id = project.addSource(source);
   renameSync(at('old'), at('new'));
   await relink(id, at('new/csv'));
@@ -309,7 +314,7 @@ test('a reading whose answer was corrected is marked, keeps its own answers, and
   const { at, add, build, project } = await study('phy-ks4');
   const path = at('old/phy-ks4');
   const reread = async (revises, sampleRate) =>
-    project.addSource(await openSource(path, { sampleRate }, runJob), { revises });
+    project.addSource(await openSource(path, { sampleRate }), { revises });
   const sources = () =>
     project
       .items()

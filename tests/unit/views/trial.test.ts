@@ -5,7 +5,7 @@ import { trialAlone, trialDetail } from '../../../core/analysis/trials/trial-det
 import { trialFigure } from '../../../core/views/states/trial.ts';
 import { fitSpec } from '../../../core/ssm/spec.ts';
 import { forecastSpec } from '../../../core/operations/specs.ts';
-import { runJob } from '../../../core/operations/jobs.ts';
+import { runOperation } from '../../../core/operations/index.ts';
 import { reachOf } from '../../../core/ssm/sampling/reach.ts';
 import { simulateSession } from '../../../core/simulate/session.ts';
 import { sum } from '../../../core/numerics/dense.ts';
@@ -23,7 +23,7 @@ async function fitOf(dataset, settings) {
     keepStates: true,
     ...settings,
   });
-  return (await runJob({ kind: 'fit', dataset, spec, threads: 1 })).fit;
+  return (await runOperation({ kind: 'fit', dataset, spec, threads: 1 })).fit;
 }
 const rowsOf = ({ table }, name) => table.rows.filter(([series]) => series === name);
 const valuesOf = (figure, name) => rowsOf(figure, name).map(([, , value]) => value);
@@ -160,8 +160,8 @@ test.each(['gaussian', 'poisson'])('a %s forecast is the same from the trial alo
     reach: reachOf(model, posterior.x),
     spec: forecastSpec.parse({ trial: 3, after: 3 }),
   };
-  expect(await runJob({ ...request, dataset: trialAlone(data, 2) })).toEqual(
-    await runJob({ ...request, dataset: data }),
+  expect(await runOperation({ ...request, dataset: trialAlone(data, 2) })).toEqual(
+    await runOperation({ ...request, dataset: data }),
   );
 });
 

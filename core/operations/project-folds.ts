@@ -1,34 +1,26 @@
-// A sweep of one of a project's datasets. Its other folds are datasets of the same source.
+// The folds of a sweep of one of a project's datasets. They are datasets of the same source.
 import { dataDigest, lineageOf } from '../analysis/compare/held-out.ts';
 import type { Dataset } from '../data/dataset.ts';
 import { datasetRecipe } from '../data/selection/recipe.ts';
-import { requireFolds, splitOf } from '../data/splits/split.ts';
+import { splitOf } from '../data/splits/split.ts';
 import { UserError } from '../errors.ts';
 import { range } from '../numerics/matrices.ts';
 import type { Project } from '../store/project.ts';
-import { type JobProgress, stagesTo, runJob } from './jobs.ts';
+import type { OnProgress } from './operation.ts';
 import { estimateSweep } from './sweep-estimate.ts';
-import { cellsOf, type SweepEstimate, type SweepSpec } from './sweep-spec.ts';
-import { checkSweep, missingCells, runSweep } from './sweep.ts';
+import { cellsOf, type SweepEstimate, type SweepFold, type SweepSpec } from './sweep-spec.ts';
+import { checkSweep } from './folds.ts';
 import { projectStore } from '../store/project-store.ts';
 import { fromSource } from './relink.ts';
-
-export interface ProjectSweep {
-  datasetId: number;
-  sweep: SweepSpec;
-  /** From an earlier estimate, and as in `SweepRun`. */
-  costs?: number[];
-  fatal?: number[];
-}
 
 /** The dataset, if it can be swept so, with the id of each fold that the project has already. */
 function open(
   project: Project,
-  { datasetId, sweep }: ProjectSweep,
+  datasetId: number,
+  sweep: SweepSpec,
 ): { dataset: Dataset; sourceId: number; ids: (number | undefined)[] } {
   const dataset = project.read('dataset', datasetId);
   checkSweep(sweep, dataset);
-  requireFolds(dataset, sweep.folds);
   const items = project.items();
   const sourceId = items.find(({ id }) => id === datasetId)?.parent ?? 0;
   if (sweep.folds === 1) return { dataset, sourceId, ids: [datasetId] };
@@ -47,26 +39,32 @@ function open(
   return { dataset, sourceId, ids };
 }
 
-export function estimateInProject(project: Project, request: ProjectSweep): Promise<SweepEstimate> {
-  const { dataset, ids } = open(project, request);
-  const shelves = ids.map((id) => (id === undefined ? null : projectStore(project, id)));
-  const missing = cellsOf(request.sweep).filter(({ fold, spec }) => !shelves[fold]?.has(spec));
-  return estimateSweep(request.sweep, dataset, missing);
+export function estimateInProject(
+  project: Project,
+  datasetId: number,
+  sweep: SweepSpec,
+): Promise<SweepEstimate> {
+  const { dataset, ids } = open(project, datasetId, sweep);
+  const stores = ids.map((id) => (id === undefined ? null : projectStore(project, id)));
+  return estimateSweep(
+    sweep,
+    dataset,
+    cellsOf(sweep).filter(({ fold, spec }) => !stores[fold]?.has(spec)),
+  );
 }
 
-async function completeFolds(
+async function addFolds(
   project: Project,
   { dataset, sourceId, ids }: ReturnType<typeof open>,
-  onProgress: (progress: JobProgress) => void,
+  onProgress: OnProgress,
 ): Promise<number[]> {
   if (ids.every((id) => id !== undefined)) return ids;
   const { holdout, fold: own } = splitOf(dataset);
   const recipe = dataset.recipe ?? datasetRecipe.parse({ ...dataset.selection, holdout });
-  const begin = stagesTo(onProgress);
   const { openFolds } = await import('./sources.ts');
   const { path } = project.read('source', sourceId);
-  const build = await fromSource(project, { sourceId }, runJob, ({ choices }) =>
-    openFolds(path, recipe, (stage) => begin(stage), { ...dataset.choices, ...choices }),
+  const build = await fromSource(project, { sourceId }, onProgress, ({ choices }) =>
+    openFolds(path, { ...dataset.choices, ...choices }, recipe, onProgress),
   );
   const again = build(own);
   if (dataDigest(again, again) !== dataDigest(dataset, dataset)) {
@@ -77,26 +75,18 @@ async function completeFolds(
   return ids.map((id, fold) => id ?? project.addDataset(sourceId, build(fold)));
 }
 
-/** Adds the folds and fits that the project lacks. Gives a sentence for each fit that failed. */
-export async function sweepInProject(
+/** Adds the folds that the project lacks. A fit of the sweep that was deleted comes back. */
+export async function completeFolds(
   project: Project,
-  request: ProjectSweep,
-  onProgress: (progress: JobProgress) => void,
-): Promise<string[]> {
-  const { sweep, fatal } = request;
-  const opened = open(project, request);
-  const folds = (await completeFolds(project, opened, onProgress)).map((id, fold) => ({
-    load: () => project.read('dataset', id),
-    shelves: [
-      projectStore(
-        project,
-        id,
-        cellsOf(sweep).flatMap((cell) => (cell.fold === fold ? cell.spec : [])),
-      ),
-    ],
-  }));
-  stagesTo(onProgress)('Estimating the time');
-  const costs =
-    request.costs ?? (await estimateSweep(sweep, opened.dataset, missingCells(sweep, folds))).costs;
-  return runSweep({ sweep, folds, costs, fatal }, onProgress);
+  { datasetId, sweep }: { datasetId: number; sweep: SweepSpec },
+  onProgress: OnProgress,
+): Promise<{ dataset: Dataset; ids: number[]; folds: SweepFold[] }> {
+  const opened = open(project, datasetId, sweep);
+  const fills = opened.ids.filter((id) => id !== undefined);
+  const ids = await addFolds(project, opened, (progress) => onProgress({ ...progress, fills }));
+  const folds = ids.map((id, fold) => {
+    const specs = cellsOf(sweep).flatMap((cell) => (cell.fold === fold ? cell.spec : []));
+    return { load: () => project.read('dataset', id), stores: [projectStore(project, id, specs)] };
+  });
+  return { dataset: opened.dataset, ids, folds };
 }

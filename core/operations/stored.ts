@@ -1,9 +1,9 @@
-// What the main process and the utility processes both read from a project.
-import type { FitResults, Values } from '../../core/store/records.ts';
-import { requireSound } from '../../core/operations/vetted.ts';
-import type { Project } from '../../core/store/project.ts';
-import { refuseWritingInto } from '../../core/store/paths.ts';
-import { DamagedError, orDamage } from '../../core/store/record.ts';
+// What the operations and the app both read from a project.
+import type { FitResults, Values } from '../store/records.ts';
+import { requireFinite } from '../numerics/finite.ts';
+import type { Project } from '../store/project.ts';
+import { refuseWritingInto } from '../store/paths.ts';
+import { DamagedError, orDamage } from '../store/record.ts';
 
 export const parentOf = (project: Project, child: number): number =>
   project.items().find(({ id }) => id === child)?.parent ?? 0;
@@ -13,7 +13,7 @@ export const sourceOf = (project: Project, fitId: number): Values['source'] =>
   project.read('source', parentOf(project, parentOf(project, fitId)));
 
 /** A project may hold a fit that broke down, from before fits were checked. It is neither drawn nor exported. */
-export const soundFit = <Stored>(stored: Stored): Stored => requireSound('fit', stored);
+export const soundFit = <Stored>(stored: Stored): Stored => requireFinite(stored, 'fit');
 
 export const resultsOf = (project: Project, fitId: number): FitResults => ({
   ...soundFit(project.read('fit', fitId)),

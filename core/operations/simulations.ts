@@ -1,0 +1,78 @@
+// Writes simulated sources. Only an earlier simulation is replaced.
+import { existsSync, mkdirSync, readdirSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { UserError } from '../errors.ts';
+import { SIMULATION_MARK } from '../io/alf/read.ts';
+import { writeAlf } from '../io/alf/write.ts';
+import { SIMULATED_ARRAY } from '../io/layouts/arrays.ts';
+import { onDisk } from '../io/disk/files.ts';
+import { scalar, type WritableArray } from '../io/containers/npy.ts';
+import { openNpz, writeNpz } from '../io/containers/npz.ts';
+import { simulateExtendedNascar, simulateNascar } from '../simulate/nascar.ts';
+import { simulateReaching } from '../simulate/reaching.ts';
+import { simulateSession } from '../simulate/session.ts';
+import type { SimulatedTask } from './specs.ts';
+
+/** A fit of simulated data has the mark too, but is the user's work. */
+const isSimulation = (names: string[]): boolean => names.includes(SIMULATED_ARRAY) && !names.includes('spec');
+
+type Form = 'file' | 'folder';
+
+/** Whether what is at the path is empty, or is an earlier simulation of the same form. */
+function isReplaceable(path: string, form: Form): boolean {
+  const found = statSync(path);
+  if (form === 'folder') {
+    return (
+      found.isDirectory() &&
+      (readdirSync(path).length === 0 || existsSync(join(path, 'alf', SIMULATION_MARK)))
+    );
+  }
+  try {
+    return found.isFile() && (found.size === 0 || isSimulation(openNpz(path).names));
+  } catch (error) {
+    if (error instanceof UserError) return false;
+    throw error;
+  }
+}
+
+/** Gives the whole path, once it is known that nothing of the user's would be replaced. */
+function prepare(out: string, form: Form): string {
+  const path = resolve(out);
+  if (existsSync(path) && !onDisk('read', out, () => isReplaceable(path, form))) {
+    const wanted = form === 'folder' ? 'a new or empty folder' : 'the name of a new .npz file';
+    throw new UserError(
+      `${out} already exists and is not an earlier simulation, so it was left alone. Give ${wanted}.`,
+    );
+  }
+  onDisk('write', out, () => mkdirSync(dirname(path), { recursive: true }));
+  return path;
+}
+
+export function writeSimulatedArrays(out: string, arrays: Record<string, WritableArray>): { path: string } {
+  const path = prepare(out, 'file');
+  writeNpz(path, { ...arrays, [SIMULATED_ARRAY]: scalar(1) });
+  return { path };
+}
+
+export function writeSimulation(
+  task: SimulatedTask,
+  out: string,
+  seed: number,
+  blocks?: number,
+): { path: string } {
+  switch (task) {
+    case 'nascar':
+      return writeSimulatedArrays(out, simulateNascar(seed));
+    case 'nascar-extended':
+      return writeSimulatedArrays(out, simulateExtendedNascar(seed, blocks));
+    case 'reaching':
+      return writeSimulatedArrays(out, simulateReaching(seed));
+    case 'session': {
+      const path = prepare(out, 'folder');
+      const { session, truth } = simulateSession({ seed });
+      writeAlf(path, session);
+      writeNpz(join(path, 'truth.npz'), truth);
+      return { path };
+    }
+  }
+}
