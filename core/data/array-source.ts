@@ -6,6 +6,7 @@ import type { ArraySource, Dataset } from './dataset.ts';
 import { lapsedColumns } from './session/drift.ts';
 import { fillGaps } from './binning/inputs.ts';
 import { type ArraySelection, datasetRecipe } from './selection/recipe.ts';
+import { OUTLYING_DEVIATIONS, outlyingColumns } from './splits/outliers.ts';
 import { type Split, splitTrials, trainingMask } from './splits/split.ts';
 
 /** With a test set of its own, no trial is held out. */
@@ -30,10 +31,17 @@ export function datasetFromArrays(
   const filled = fillGaps(source, training);
   const warnings = [...source.warnings, ...filled.warnings];
   const lapsed = arrayTables(source).holdsCounts ? lapsedColumns(source) : [];
+  const units = unitsOfArrays(source);
+  const named = (columns: number[]): string => listUnits(columns.map((column) => units[column]));
   if (lapsed.length > 0) {
-    const units = unitsOfArrays(source);
     warnings.push(
-      `Channels appear or vanish during the recording, which would pass for a change of state: ${listUnits(lapsed.map((column) => units[column]))}. An array source is fitted as it is, so leave them out by id (--exclude-units).`,
+      `Channels appear or vanish during the recording, which would pass for a change of state: ${named(lapsed)}. An array source is fitted as it is, so leave them out by id (--exclude-units).`,
+    );
+  }
+  const outlying = outlyingColumns(source, training);
+  if (outlying.length > 0) {
+    warnings.push(
+      `On some channels the held-out values are over ${OUTLYING_DEVIATIONS} training standard deviations away, so the held-out score speaks of little else: ${named(outlying)}. Leave them out by id (--exclude-units).`,
     );
   }
   if (test && holdout !== 0 && holdout !== datasetRecipe.parse({}).holdout) {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { outlyingColumns } from '../../../core/data/splits/outliers.ts';
 import { fit } from '../../../core/library/index.ts';
 import { casePath, datasetAt, idsOf, lacks, recording } from './cases.ts';
 import { build, poissonSession } from './sessions.ts';
@@ -82,3 +83,23 @@ for (const name of ['run-and-rest.npz', 'sleep.npz', 'datahigh-trials.mat']) {
     expect(unstableIn(await datasetAt(recording(name), { minRate: 0 }))).toEqual([]);
   });
 }
+
+test('a channel whose held-out values are far from its training values is found', () => {
+  // Training values of ±1, and then two held-out bins. The last column is constant in training.
+  const rows = [
+    [1, 1, 1, 0],
+    [-1, -1, -1, 0],
+    [29, 31, NaN, 9],
+    [-29, 31, 31, 9],
+  ];
+  const series = { y: Float64Array.from(rows.flat()), channels: 4, offsets: Int32Array.of(0, 4) };
+  expect(outlyingColumns(series, Uint8Array.of(1, 1, 0, 0))).toEqual([1, 2]);
+});
+
+test.skipIf(lacks('sleep-unlabelled.npz'))(
+  'units that start only in the held-out end are named',
+  async () => {
+    const { warnings } = await datasetAt(recording('sleep-unlabelled.npz'));
+    expect(warnings).toEqual([expect.stringMatching(/held-out values .*\(3, 13\)/)]);
+  },
+);
