@@ -22,7 +22,7 @@ export interface ScanBlock {
 }
 
 /** Lends a long scan more threads: runs `scanBlock` on each block, and returns when all are done. */
-export type ScanCrew = (blocks: ScanBlock[]) => void;
+export type ParallelScan = (blocks: ScanBlock[]) => void;
 
 /** Rows in a block. It is fixed, so that the result does not depend on the threads. */
 const BLOCK = 4096;
@@ -71,12 +71,12 @@ export function scanBlock({ table, at, step, rows, U, carry }: ScanBlock): void 
   }
 }
 
-/** Scans in place. A long scan runs in blocks, and with a `crew` in parallel, for which the table must be on shared memory. */
-export function scan(whole: ScanBlock, crew?: ScanCrew): void {
+/** Scans in place. A long scan runs in blocks, and with a `parallelScan` in parallel, for which the table must be on shared memory. */
+export function scan(whole: ScanBlock, parallelScan?: ParallelScan): void {
   const { table, at, step, rows, U } = whole;
   if (rows <= BLOCK) return scanBlock(whole);
   const K = Math.abs(step);
-  const run: ScanCrew = crew ?? ((blocks) => blocks.forEach(scanBlock));
+  const run: ParallelScan = parallelScan ?? ((blocks) => blocks.forEach(scanBlock));
   const blocks = range(Math.ceil(rows / BLOCK)).map((i) => ({
     table,
     at: at + i * BLOCK * step,

@@ -97,7 +97,7 @@ function total(matrices: Matrix[]): Matrix {
 interface DynamicsHyperprior {
   flow: Matrix;
   noise: Matrix;
-  /** The prior's own noise, and what whitens it. */
+  /** The Q of a single linear system, and what whitens it. */
   referenceQ: Matrix;
   white: Matrix;
   /** In bins. */

@@ -1,3 +1,4 @@
+// The priors' strengths and centres. Each part of the model has its own log prior.
 import { Matrix } from 'ml-matrix';
 import { flatten } from '../numerics/matrices.ts';
 
@@ -16,7 +17,7 @@ export const STRENGTH = {
   dwellSeconds: 0.3,
   /** For a source that states no bin width. */
   dwellBins: 15,
-  /** Standard deviations of the transition logits' gain and bias. */
+  /** Standard deviations of the transition logits' recurrent weights and bias. */
   recurrentWeights: 10,
   recurrentBias: 30,
   /** Standard deviation of a Poisson unit's loadings. Were it tight, EM would spend its time inflating x to dodge it. */
@@ -36,7 +37,7 @@ export const KEPT_NOISE = 0.95;
 /** What the priors are centred on. Fixed throughout a run, so that it has one objective. */
 export interface Prior {
   strength: typeof STRENGTH;
-  /** [D, D] The noise of a single linear system: the yardstick for differences between flows. */
+  /** [D, D] The noise of a single linear system: the reference for differences between flows. */
   noise: Float64Array;
   /** [N] The least noise that each Gaussian channel may have; 0 for a constant one. */
   noiseFloor: Float64Array;

@@ -1,3 +1,4 @@
+// What a fit returns.
 import type { Model } from './model.ts';
 import type { FitSpec } from './spec.ts';
 

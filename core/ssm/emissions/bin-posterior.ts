@@ -32,7 +32,7 @@ export interface BinFit {
   elbo: number;
 }
 
-/** One bin's observations, under any of several beliefs about x. `load` the bin first. It lives in the workspace. */
+/** One bin's observations, under any of several beliefs about x. Its tables are in the workspace. `load` the bin first. */
 export class BinPosterior {
   private readonly term: EmissionTerm;
   private readonly layout: Layout;
@@ -43,7 +43,7 @@ export class BinPosterior {
   private readonly values: Float64Array; // [K]
   private readonly covariance: Float64Array; // [D, D]
 
-  /** @param trial any trial of the series, for the shape of its tables */
+  /** Makes room for one bin. @param trial any trial of the series, for the shape of its tables */
   constructor(model: Model, trial: Trial) {
     const { K, D } = model;
     const copiesOf = (table: Float64Array): Float64Array => new Float64Array((K * table.length) / trial.bins);

@@ -8,8 +8,8 @@ const SHORTEST_STEP = 1e-6;
 const RIDGE = 1e-4;
 
 /**
- * That is the start, where the latents are 0, as a rule. Otherwise Gauss-Newton steps from there lower the squared excess of each log rate over
- * log(count + 1), which is convex, and has a modest curvature however large the rates are.
+ * The calm point of one bin, which as a rule is the start. Otherwise Gauss-Newton steps lower the squared excess of each
+ * log rate over log(count + 1), which is convex, and has a modest curvature however large the rates are.
  * @param bin its y [N], NaN where missing, and offsets [N]; the x to start from, whose first `free` entries may move
  * @param enough the search ends once the bin expects no more spikes than this
  * @returns the point [D], and the spikes expected there

@@ -1,3 +1,4 @@
+// Each channel's mean and variance, and the channels and values that no model should learn from.
 import type { Series } from '../../data/dataset.ts';
 import { range } from '../../numerics/matrices.ts';
 import { seededRandom } from '../../numerics/random.ts';

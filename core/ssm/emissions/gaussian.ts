@@ -18,6 +18,7 @@ function sumsOf(sums: Float64Array, N: number, { D, momentSize }: Layout): Float
   return partsOf(sums, momentSize, N * momentSize, N * (D + 1), N);
 }
 
+/** The Gaussian term of the ELBO. The Kalman smoother takes it a block of bins at a time, by `centre`. */
 export class GaussianTerm extends EmissionTerm {
   /** [momentSize] What a bin with no missing value adds to the evidence, whatever its values. */
   readonly ofAll: Float64Array;

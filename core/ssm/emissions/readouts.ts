@@ -81,6 +81,12 @@ class ReadoutsTerm extends EmissionTerm {
   constructor(model: Model, maxBins: number) {
     super(layoutOf(model.D), maxBins);
     this.N = channelCount(model);
+    const channels = model.readouts.flatMap((readout) => [...readout.channels]).sort((a, b) => a - b);
+    const widths = new Set(model.readouts.map(covariateCount).filter(Boolean));
+    if (channels.some((n, at) => n !== at) || widths.size > 1)
+      throw new RangeError(
+        'Each channel must be in one readout, and a readout takes all covariates or none.',
+      );
     this.parts = model.readouts.map((readout) => partFor(readout, model.D, maxBins));
     this.quadratic = this.parts.every(({ term }) => term.quadratic);
   }

@@ -1,3 +1,4 @@
+// Forecasts: futures sampled from the filtered posterior of a trial's last bin.
 import type { Model } from '../model.ts';
 import {
   drawIndex,

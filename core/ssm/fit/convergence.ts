@@ -1,3 +1,4 @@
+// When a run of EM stops.
 /** A run has converged when its last `SPAN` iterations gain less than this each, in nats a bin. */
 export const TOLERANCE = 1e-4;
 export const SPAN = 3;

@@ -1,9 +1,11 @@
+// The E-step: structured mean field, q(z) q(x), as in Ghahramani and Hinton (2000). q(x) is a Gaussian that climbs the
+// ELBO itself (Opper and Archambeau, 2009), where ssm's Laplace-EM expands about a mode.
 import type { Model } from '../model.ts';
 import { addScaled, dot, sum } from '../../numerics/dense.ts';
 import { copyToWorkspace, workspace } from '../../numerics/kernels.ts';
 import { addProduct, columnsOf, rowsOf, setProduct } from '../../numerics/product.ts';
 import { addRows, dotRows } from '../../numerics/rows.ts';
-import type { ScanCrew } from '../../numerics/scan.ts';
+import type { ParallelScan } from '../../numerics/scan.ts';
 import { dynamicsCoefficients, type DynamicsTable } from '../dynamics.ts';
 import { BinPosterior } from '../emissions/bin-posterior.ts';
 import { EmissionTerm } from '../emissions/emission-term.ts';
@@ -26,10 +28,13 @@ import { TransitionTerm } from '../transitions/transition-term.ts';
 const MAX_HALVINGS = 12;
 /** For a first q(x) that was out of reach, whose steps can be too long by the ratio of a count to its rate. The tolerance is in nats a bin. */
 const RECOVERY = { steps: 100, halvings: 40, tolerance: 1e-3 };
-/** A fall in the bound of less than this, in nats a bin, is rounding. */
+/** A fall in the ELBO of less than this, in nats a bin, is rounding. */
 export const ROUNDING = 1e-9;
 
-/** Improves q(z) q(x) under one model, for one trial of a chunk at a time. `load` a trial first. It lives in the workspace, as must the latents that it is given. */
+/**
+ * The E-step of one model, for one trial of a chunk at a time. `load` a trial first. Its tables are in the workspace,
+ * as any q(x) that it is given must be.
+ */
 export class EStep {
   readonly layout: Layout;
   readonly emissions: EmissionTerm;
@@ -39,7 +44,7 @@ export class EStep {
   /** The loaded trial's bins, and its inputs [T, M]. */
   T = 0;
   u: Float64Array = new Float64Array();
-  /** Room for two versions of its latents. */
+  /** Room for two versions of its q(x). */
   posteriors: VariationalPosterior[] = [];
 
   private readonly K: number;
@@ -53,14 +58,14 @@ export class EStep {
   /** Of the latents with the inputs beside them, and room for their moments and a quadratic. null without inputs. */
   private readonly wideLayout: Layout;
   private readonly wide: { moments: Float64Array; quadratic: Float64Array } | null;
-  /** The latents last seen, with the inputs beside them. */
+  /** The q(x) last seen, with the inputs beside them. */
   private regressors!: VariationalPosterior;
-  /** The terms of the bound that depend on q(x), at the latents that `updateStates` saw. */
+  /** The terms of the ELBO that depend on q(x), at the one that `updateStates` saw. */
   private latentTerms = 0;
   private trial!: Trial;
   private oneBin: BinPosterior | null = null;
 
-  constructor(model: Model, series: Observed, chunk: Span, crew?: ScanCrew) {
+  constructor(model: Model, series: Observed, chunk: Span, parallelScan?: ParallelScan) {
     const { K, D, M } = model;
     const maxBins = longestTrial(series, chunk);
     this.K = K;
@@ -78,7 +83,8 @@ export class EStep {
       : emissionTerm(model, maxBins);
     this.states = new ForwardBackward(K, maxBins);
 
-    this.transitions = K > 1 ? new TransitionTerm(model.transitions, this.wideLayout, maxBins, crew) : null;
+    this.transitions =
+      K > 1 ? new TransitionTerm(model.transitions, this.wideLayout, maxBins, parallelScan) : null;
     this.logDynamics = workspace(maxBins * K);
     this.steps = workspace(K * this.wideLayout.window);
     if (K === 1) this.states.probability.fill(1);
@@ -106,7 +112,7 @@ export class EStep {
     return (this.oneBin ??= new BinPosterior(this.model, this.trial)).load(this.trial, t);
   }
 
-  /** Sets q(z) to its optimum given q(x), and returns the bound. */
+  /** Sets q(z) to its optimum given q(x), and returns the ELBO. */
   updateStates(posterior: VariationalPosterior): number {
     const { K, T, states, transitions, logDynamics } = this;
     const { momentOffset, stride, window } = this.wideLayout;
@@ -128,9 +134,9 @@ export class EStep {
   }
 
   /**
-   * After `updateStates` on `from`: a Newton step on q(x) into `to`, halved until the bound does not fall. Its slope
-   * and curvature are expectations under `from`, not values at a mode, so it climbs the bound itself.
-   * @returns the rise in the bound
+   * After `updateStates` on `from`: a Newton step on q(x) into `to`, halved until the ELBO does not fall. Its slope
+   * and curvature are expectations under `from`, not values at a mode, so it climbs the ELBO itself.
+   * @returns the rise in the ELBO
    */
   updateLatents(from: VariationalPosterior, to: VariationalPosterior): number {
     const { T, states, transitions } = this;
@@ -155,14 +161,14 @@ export class EStep {
     }
   }
 
-  /** Takes q(x) as given, and its centres as q(z), in place of both updates. Returns the terms of the bound that no state enters. */
+  /** Takes q(x) as given, and its `softmaxBoundWeights` as q(z), in place of both updates. Returns the terms of the ELBO that no state enters. */
   assume(posterior: VariationalPosterior): number {
     const stateless = this.look(posterior);
     this.sumSteps(posterior.softmaxBoundWeights);
     return stateless;
   }
 
-  /** After `updateStates`: adds what the law's M-step needs. */
+  /** After `updateStates`: adds what the transitions' M-step needs. */
   addTransitionStatistics(statistics: Statistics): void {
     const { K, T, states } = this;
     addRows(rowsOf(statistics.occupancy, 0), rowsOf(states.probability, K, K), T - 1, K);
@@ -176,7 +182,7 @@ export class EStep {
     this.emissions.addStatistics?.(statistics.emissions, moments);
   }
 
-  /** Sets `regressors`, and returns the terms of the bound that no state enters. */
+  /** Sets `regressors`, and returns the terms of the ELBO that no state enters. */
   private look(posterior: VariationalPosterior): number {
     const { layout, wide } = this;
     const { moments, entropy } = posterior;

@@ -19,11 +19,12 @@ import { softmaxForm } from '../transitions/transitions.ts';
 const PATH_SLACK = 1e-3;
 
 /**
- * Larger latents are improved in place, which halves their memory. A step that is then rejected leaves them a little
+ * In entries. A larger q(x) is improved in place, which halves its memory. A step that is then rejected leaves it a little
  * worse, and the shorter step that follows has to make that up.
  */
 const LARGEST_COPIED = 2 ** 23;
 
+/** What a run of EM is of. */
 export interface Problem {
   series: Observed;
   prior: Prior;
@@ -59,7 +60,7 @@ export function localRunner(series: Observed): EStepRunner {
   };
 }
 
-/** A run takes over the latents that it is given, and overwrites them as it goes, unless it is `transitionsOnly`. */
+/** Runs EM. It takes over the q(x) that it is given, and overwrites it as it goes, unless it is `transitionsOnly`. */
 export class Em {
   private readonly problem: Problem;
   private readonly runner: EStepRunner;

@@ -1,3 +1,4 @@
+// A whole fit: the checks, the initialisation, EM on all training data, then inference and scores for every trial.
 import { countsOf } from '../../data/binning/counts.ts';
 import type { Dataset, Series } from '../../data/dataset.ts';
 import type { Model } from '../model.ts';
@@ -26,7 +27,7 @@ import { countActiveStates, heldOutSpans, medianDwell } from './summary.ts';
 import { runnerFor, withPool } from './tasks.ts';
 import { EMISSION_FAMILIES } from '../emissions/families.ts';
 
-/** The work of the causal filter and of labelling, in sweeps. It only feeds the estimate of the time left. */
+/** The work of the causal filter and of labelling, in E-steps. It only feeds the estimate of the time left. */
 const PASSES = { initPosterior: 3, inferPosterior: 7 };
 
 /** Finds a start, then makes the final run on all of the training data. */

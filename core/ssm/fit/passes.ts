@@ -1,7 +1,7 @@
 // Passes over a chunk of trials: the units of work that a thread takes.
 import type { Model } from '../model.ts';
 import { withWorkspace } from '../../numerics/kernels.ts';
-import type { ScanCrew } from '../../numerics/scan.ts';
+import type { ParallelScan } from '../../numerics/scan.ts';
 import { ImmFilter } from '../messages/switching-filter.ts';
 import { EStep } from './e-step.ts';
 import { copyPosterior, posteriorOfTrial, type VariationalPosterior } from '../messages/moments.ts';
@@ -15,7 +15,7 @@ export interface Pass {
   posterior: VariationalPosterior;
 }
 
-/** Loads each trial in turn, and yields its number and a copy of its latents, in the workspace. */
+/** Loads each trial in turn, and yields its number and a copy of its q(x), in the workspace. */
 function* eachTrial(
   step: EStep,
   { series, chunk, posterior }: Pass,
@@ -29,11 +29,13 @@ function* eachTrial(
 
 /**
  * The E-step. It writes the improved q(x) to `next`, which may be `posterior`. With null there, it updates q(z)
- * alone, for the law's sake.
+ * alone, for the transitions' sake.
  */
-export function eStep(pass: Pass & { next: VariationalPosterior | null; crew?: ScanCrew }): Statistics {
+export function eStep(
+  pass: Pass & { next: VariationalPosterior | null; parallelScan?: ParallelScan },
+): Statistics {
   return withWorkspace(() => {
-    const step = new EStep(pass.model, pass.series, pass.chunk, pass.crew);
+    const step = new EStep(pass.model, pass.series, pass.chunk, pass.parallelScan);
     const statistics = step.emptyStatistics();
     for (const [trial, posterior] of eachTrial(step, pass)) {
       statistics.elbo[0] += step.updateStates(posterior);
@@ -64,7 +66,7 @@ export function initPosterior({ model, series, chunk, posterior }: Pass): void {
   });
 }
 
-/** The statistics of the dynamics and the emissions for a given q(x), whose centres stand for q(z). Their `elbo` lacks the terms that a state enters. */
+/** The statistics of the dynamics and the emissions for a given q(x), whose `softmaxBoundWeights` stand for q(z). Their `elbo` lacks the terms that a state enters. */
 export function statisticsGiven(series: Observed, model: Model, given: VariationalPosterior): Statistics {
   return withWorkspace(() => {
     const chunk = allTrials(series);

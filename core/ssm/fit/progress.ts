@@ -1,6 +1,6 @@
 import type { FitOptions } from '../result.ts';
 
-/** Tells how far a fit is. Work is counted in bins swept, and what is left of it is an estimate. */
+/** Tells how far a fit is. Work is counted in bins passed over, and what is left of it is an estimate. */
 export class Progress {
   readonly objective: number[] = [];
 

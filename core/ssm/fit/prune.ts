@@ -1,4 +1,5 @@
-// K as an upper bound: states that do not pay for their parameters are merged away.
+// K as an upper bound: states that do not pay for their parameters are merged away, by a criterion like the BIC
+// (Schwarz, 1978).
 import { selectStates } from '../model.ts';
 import { addScaled, sum } from '../../numerics/dense.ts';
 import { range } from '../../numerics/matrices.ts';

@@ -1,3 +1,4 @@
+// The expected sufficient statistics.
 import { addScaled } from '../../numerics/dense.ts';
 import { workspace } from '../../numerics/kernels.ts';
 import type { DynamicsTable } from '../dynamics.ts';

@@ -3,7 +3,7 @@ import { availableParallelism } from 'node:os';
 import type { Series } from '../../data/dataset.ts';
 import type { Model } from '../model.ts';
 import { affordableThreads } from '../../numerics/address-space.ts';
-import { scanBlock, type ScanCrew } from '../../numerics/scan.ts';
+import { scanBlock, type ParallelScan } from '../../numerics/scan.ts';
 import { createPool, serveTasks, sharedFloats, type Pool } from '../../numerics/thread-pool.ts';
 import { Em, type Problem, type EmState, type EStepRunner } from './em.ts';
 import { predictUnits } from '../evaluate/co-smoothing.ts';
@@ -59,7 +59,7 @@ export async function withPool<Result>(
   }
 }
 
-export function crewOf(pool: FitPool): ScanCrew {
+export function parallelScanOn(pool: FitPool): ParallelScan {
   return (blocks) => pool.forEachSync('scanBlock', blocks);
 }
 
@@ -67,8 +67,8 @@ export function crewOf(pool: FitPool): ScanCrew {
 export function pooledRunner(whole: Series, pool: FitPool): EStepRunner {
   const series = inPieces(whole);
   const chunks = chunksOf(series);
-  // A lone chunk is swept on this thread, which leaves the others free for its scans.
-  const crew = chunks.length === 1 ? crewOf(pool) : undefined;
+  // A lone chunk is taken on this thread, which leaves the others free for its scans.
+  const parallelScan = chunks.length === 1 ? parallelScanOn(pool) : undefined;
   return {
     allocate: ({ K, D }) => allocatePosterior(series.offsets, K, D, sharedFloats),
     initPosterior: async (model, posterior) =>
@@ -80,16 +80,16 @@ export function pooledRunner(whole: Series, pool: FitPool): EStepRunner {
       addUp(
         await pool.map(
           'eStep',
-          chunks.map((chunk) => ({ series, chunk, model, posterior, next, crew })),
+          chunks.map((chunk) => ({ series, chunk, model, posterior, next, parallelScan })),
         ),
       ),
   };
 }
 
-/** In bins. A linear sweep is so quick that a smaller chunk is not worth a message. */
+/** In bins. The E-step of an LDS is so quick that a smaller chunk is not worth a message. */
 const LINEAR_CHUNK = 20_000;
 
-/** The quickest for this kind of model. A run that it sweeps may have no latents. */
+/** The quickest for this kind of model. A run that uses it may have an empty q(x). */
 export function runnerFor(kind: Model, series: Series, pool: FitPool): EStepRunner {
   if (!isLinear(kind, series)) return pooledRunner(series, pool);
   const chunks = chunksOf(series, LINEAR_CHUNK);

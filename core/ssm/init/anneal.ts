@@ -1,6 +1,7 @@
+// The last step of the initialisation of recurrent transitions.
 import { Em, runShortEm, type Problem, type EmState } from '../fit/em.ts';
 
-/** A law whose gain nowhere exceeds this has soft boundaries already. */
+/** A law whose recurrent weights nowhere exceed this has soft boundaries already. */
 const SHARP = 10;
 const SOFTENING = 0.2;
 const SOFT_ITERATIONS = 15;

@@ -1,4 +1,4 @@
-// The first latents: the directions of the data that its past predicts best (canonical correlations).
+// The first latents: the directions of the data that its past predicts best (canonical correlations: Hotelling, 1936).
 import { Matrix } from 'ml-matrix';
 import type { Series } from '../../data/dataset.ts';
 import { flatten, matrixAt, range, symmetricEigen, whitener } from '../../numerics/matrices.ts';

@@ -25,7 +25,7 @@ import { keepingNoise } from '../emissions/readouts.ts';
 const SPARE_BUDGET = 400_000;
 /** Iterations between two halvings of the starts. */
 const ROUND = 6;
-/** Typical work, in sweeps over the sample. It only feeds the estimate of the time left. */
+/** Typical work, in E-steps over the sample. It only feeds the estimate of the time left. */
 const PASSES = { linear: 15, merge: 12, refit: 3 };
 
 export interface StartContext {

@@ -1,4 +1,5 @@
-// The block-tridiagonal system of a Gaussian chain, solved in O(T D³). `rows` [T, stride] is in the workspace.
+// The block-tridiagonal system of a Gaussian chain, solved in O(T D³) by the Rauch-Tung-Striebel smoother in
+// information form. `rows` [T, stride] is in the workspace.
 import { LOG_2PI } from '../../numerics/dense.ts';
 import { kernels, pointerTo } from '../../numerics/kernels.ts';
 import type { Layout } from './moments.ts';

@@ -1,3 +1,4 @@
+// Message passing over the discrete states: forward-backward and Viterbi (Rabiner, 1989), with scaled messages.
 import { argMax, dot } from '../../numerics/dense.ts';
 import { kernels, pointerTo, workspace } from '../../numerics/kernels.ts';
 import { rowsOf } from '../../numerics/product.ts';
@@ -26,7 +27,7 @@ export function flooredExcess(
 
 /**
  * The weight of the step from state i into state j at bin t:
- *   softmaxShare · E[i, j] · lead[t, j] / normaliser[t, i] + floor
+ *   softmaxShare · E[i, j] · expLogits[t, j] / normaliser[t, i] + floor
  * Bin 1 is entered from no state, with E as 1. Bin 0 shares bin 1's state.
  */
 export interface Edges {
@@ -51,7 +52,7 @@ export class ForwardBackward {
   private readonly logLikelihood: Float64Array; // [T, K], shifted to a largest entry of 0 in each row
   private readonly likelihood: Float64Array; // [T, K]
   private readonly sources: Float64Array; // [T, K] filtered probability of bin t - 1, times share / normaliser
-  private readonly targets: Float64Array; // [T, K] predicted probability, then lead · smoothed / predicted
+  private readonly targets: Float64Array; // [T, K] predicted probability, then expLogits · smoothed / predicted
   private readonly pairs: Float64Array; // [K, K]
   private readonly ones: Float64Array; // [K, K] E for the step into bin 1
 

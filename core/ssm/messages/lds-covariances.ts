@@ -81,7 +81,7 @@ export class LdsCovariances {
     ];
   }
 
-  /** Adds what the covariances of some trials of T bins give to the sums, and their entropy to the bound. */
+  /** Adds what the covariances of some trials of T bins give to the sums, and their entropy to the ELBO. */
   addStatistics({ steps, first, elbo }: Statistics, T: number, trials: number): void {
     const { covariances, length } = this;
     const { D, momentSize, momentOffset, stride, window } = this.layout;

@@ -1,4 +1,5 @@
-// The exact E-step of a Gaussian LDS with no inputs and no missing value. Only the means are found bin by bin.
+// The Kalman (Rauch-Tung-Striebel) smoother: the exact E-step of a Gaussian LDS with no inputs and no missing value.
+// Only the means are found bin by bin.
 import { type Model, hasPlainReadout } from '../model.ts';
 import { addScaled, dot } from '../../numerics/dense.ts';
 import { copyToWorkspace, withWorkspace, workspace } from '../../numerics/kernels.ts';
@@ -50,7 +51,7 @@ class LinearSmoother {
   }
 
   /**
-   * Smooths each span as a trial. The bound of the statistics is their log-likelihood itself.
+   * Smooths each span as a trial. The ELBO of the statistics is their log-likelihood itself.
    * @param posterior receives their latents
    */
   smooth(spans: Span[], posterior?: Pick<Posterior, 'x' | 'xSd'>): Statistics {

@@ -1,8 +1,8 @@
 // q(x) is a Gaussian chain, held as its moments. Bin t has one row:
 //
-//   [ cross: E[x_t x_{t-1}ᵀ], D × D | own: E[v vᵀ] for v = (x_t, 1), lower triangle by rows ]
+//   [ cross: E[x_t x_{t-1}ᵀ], D × D | block: E[v vᵀ] for v = (x_t, 1), lower triangle by rows ]
 //
-// The run [own_{t-1} | cross_t | own_t], bin t's "window", holds all that the dynamics need. A quadratic
+// The run [block_{t-1} | cross_t | block_t], bin t's "window", holds all that the dynamics need. A quadratic
 // log density has its coefficients in the same layout, so its expectation is a dot product, and the
 // expected log dynamics, the precision and the sufficient statistics are one matrix product each.
 import { Matrix } from 'ml-matrix';
@@ -35,7 +35,7 @@ export function layoutOf(D: number): Layout {
 /** The variational parameters of some trials, other than q(z), which follows from them. */
 export interface VariationalPosterior {
   moments: Float64Array; // [bins, stride]
-  /** [bins, K] The weights that centre the bound on the transition term. */
+  /** [bins, K] The weights of the point at which the softmax is bounded (transition-term.ts). */
   softmaxBoundWeights: Float64Array;
   /** [trials] The entropy of q(x), or a lower bound on it after a shortened step. */
   entropy: Float64Array;
@@ -205,7 +205,7 @@ export function multiplyPacked(
   }
 }
 
-/** The latents for new states, each of which stands for a group of the old ones. The moments are shared. */
+/** q(x) for new states, each of which stands for a group of the old ones. The moments are shared. */
 export function regroupStates(posterior: VariationalPosterior, groups: number[][]): VariationalPosterior {
   const K = groups.flat().length;
   const bins = posterior.softmaxBoundWeights.length / K;

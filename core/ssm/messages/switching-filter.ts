@@ -1,6 +1,6 @@
 // A Gaussian-sum filter with one component per state (interacting multiple models: Blom and Bar-Shalom, 1988).
 // With Gaussian emissions its one-step predictive density is normalised for any law, and exact for an LDS. With
-// other emissions each component's is replaced by a variational lower bound.
+// others, each component's is replaced by a variational lower bound.
 import { predictedMean, type Model } from '../model.ts';
 import { RecurrentLogits, softmaxForm, type SoftmaxForm } from '../transitions/transitions.ts';
 import { addScaled, argMax, dot, invertInPlace, LOG_2PI, softmaxInPlace } from '../../numerics/dense.ts';
@@ -35,6 +35,7 @@ const NEGLIGIBLE = 1e-9;
 /** In nats: the error that a shared tangent may make in a component's score, times that component's share. */
 const TANGENT_ERROR = 0.05;
 
+/** The causal filter of one model, with its tables in the workspace. */
 export class ImmFilter {
   // Each component's E[v vᵀ] as a moment block, and its h. Both are linear in a mixture's weights.
   // After `run`, they are those of the trial's last bin.
@@ -45,7 +46,7 @@ export class ImmFilter {
   private readonly layout: Layout;
   private readonly form: SoftmaxForm;
   private readonly field: RecurrentLogits;
-  /** [K, K, momentSize] The coefficients of ((R_j − R_k) · x)², where R = (I − U) gain is x_{t-1}'s pull on bin t. */
+  /** [K, K, momentSize] The coefficients of ((R_j − R_k) · x)², where R = (I − U) W is x_{t-1}'s pull on bin t. */
   private readonly contrasts: Float64Array;
 
   private readonly predicted: Float64Array; // [K, momentSize]

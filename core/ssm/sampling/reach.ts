@@ -39,7 +39,7 @@ export function latentBounds({ D, dynamics }: Model, x: Float64Array): Reach['bo
   });
 }
 
-/** @param x [bins, D] the fitted latents */
+/** The reach of a model whose fitted latents are x [bins, D]. */
 export function reachOf(model: Model, x: Float64Array): Reach {
   const { D, readouts } = model;
   requireFinite({ x }, 'saved fit');

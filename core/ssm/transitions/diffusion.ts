@@ -6,7 +6,7 @@ import { tridiagonalMatrix, type Tridiagonal } from '../../numerics/scan.ts';
 import { stickyLogOdds } from '../priors.ts';
 import { PARTWAY, type Recurrence, type TransitionLaw } from './law.ts';
 
-/** The paper's R x + r is (I − U) (gain · x + bias). */
+/** The paper's R x + r is (I − U) (W x + w₀). */
 export interface DiffusionTransitions extends Recurrence {
   kind: 'diffusion';
   /** Whether the influence is that of a long stay in the current state, or of the states really visited. */

@@ -7,7 +7,7 @@ import { layoutOf, multiplyPacked } from '../messages/moments.ts';
 import type { Prior } from '../priors.ts';
 import type { Statistics } from '../fit/statistics.ts';
 
-/** The gradient of the objective in (gain and bias [K, D + 1], the law's own parameters). */
+/** The gradient of the objective in (the recurrent weights and bias [K, D + 1], the law's own parameters). */
 export function transitionsGradient(
   transitions: Transitions,
   statistics: Statistics,
@@ -41,7 +41,7 @@ export function transitionsGradient(
   return Float64Array.from([...drive, ...ofData.map((slope, at) => slope + ofPrior[at])]);
 }
 
-/** The curvature given to a change that all rows of the gain share, as a share of one row's. */
+/** The curvature given to a change that all rows of the recurrent weights share, as a share of one row's. */
 const SHARED = 0.3;
 
 /**
@@ -94,7 +94,7 @@ function newtonDirection(transitions: Transitions, statistics: Statistics, prior
     }
     out.set(basis.gather(inG, 1), K * F);
     out[K * F] += kappaAlone * change[K * F];
-    // A change that all rows of the gain share moves no odds here. But it does once the ends of the line leak.
+    // A change that all rows of the recurrent weights share moves no odds here. But it does once the ends of the line leak.
     for (let f = 0; f < D; f++) {
       const shared = sum(transitions.recurrentBias.map((_, k) => change[k * F + f])) / K;
       const stiffness = sum(transitions.recurrentBias.map((_, k) => diagonal[k * F + f])) / K;
@@ -139,7 +139,7 @@ export function movedTransitions(transitions: Transitions, change: Float64Array)
   return lawOf(transitions).moved({ ...transitions, ...drive }, change.subarray(K * (D + 1)));
 }
 
-/** In logits: the most that a step changes a parameter of a law with no gain yet. */
+/** In logits: the most that a step changes a parameter of a law with no recurrent weights yet. */
 const TRUSTED_CHANGE = 3;
 
 function largest(values: Float64Array): number {

@@ -1,5 +1,5 @@
 // A learned K × K matrix of logits: the rSLDS of Linderman et al. (2017), as ssm's RecurrentTransitions.
-// With no gain it is an SLDS, and with K = 1 an LDS.
+// With no recurrent weights it is an SLDS, and with K = 1 an LDS.
 import { Matrix } from 'ml-matrix';
 import { flatten, selectBlocks } from '../../numerics/matrices.ts';
 import { stickyLogOdds, type Prior } from '../priors.ts';
@@ -7,7 +7,7 @@ import type { Recurrence, TransitionLaw } from './law.ts';
 
 export interface MatrixTransitions extends Recurrence {
   kind: 'matrix';
-  /** Whether gain and bias, here R and r themselves, are learned. */
+  /** Whether the recurrent weights and bias, here R and r themselves, are learned. */
   recurrent: boolean;
   G: Float64Array; // [K from, K to]
 }

@@ -1,19 +1,19 @@
 // The expected log probability of the state transitions under q(x), and its derivatives.
 //
-// The softmax's normaliser has no closed-form expectation. Taking it at q(x)'s mean lets the gain run
+// The softmax's normaliser has no closed-form expectation. Taking it at q(x)'s mean lets the recurrent weights run
 // away, so it is bounded by Jensen's inequality: for any vector c,
 //
 //   E log Σ_k exp(G_ik + h_k)  ≤  log Σ_k exp(G_ik + E h_k + ½ (g_k − c)ᵀ Σ (g_k − c))
 //
-// where g_k is row k of the gain and Σ the covariance of x_{t-1}. c is a weighted mean of the g_k, and its
-// weights, the "centres", are variational parameters. An irSLDS's h also holds earlier latents; using the
-// steady-state gain treats their errors as x_{t-1}'s, so that a long memory cannot hide from the bound.
+// where g_k is row k of the recurrent weights and Σ the covariance of x_{t-1}. c is a weighted mean of the g_k, and its
+// weights, `softmaxBoundWeights`, are variational parameters. An irSLDS's h also holds earlier latents; using the
+// steady-state recurrent weights treats their errors as x_{t-1}'s, so that a long memory cannot hide from the bound.
 import { softmaxForm, type Transitions } from './transitions.ts';
 import { addScaled, dot, sum } from '../../numerics/dense.ts';
 import { copyToWorkspace, workspace } from '../../numerics/kernels.ts';
 import { addProduct, columnsOf, rowsOf, setProduct, type View } from '../../numerics/product.ts';
 import { addRows, dotRows, shiftRows, weightedLog } from '../../numerics/rows.ts';
-import { addTridiagonal, scan, type ScanCrew, type Tridiagonal } from '../../numerics/scan.ts';
+import { addTridiagonal, scan, type ParallelScan, type Tridiagonal } from '../../numerics/scan.ts';
 import { addSquare, multiplyPacked, type VariationalPosterior, type Layout } from '../messages/moments.ts';
 import { oddsOf, PathOdds } from './odds.ts';
 import { flooredExcess, flooredExp, type Edges, type ForwardBackward } from '../messages/forward-backward.ts';
@@ -26,7 +26,7 @@ export interface TransitionStatistics {
   /** [K] The same for a trial's first state, and ∂/∂log π. */
   firstCounts: Float64Array;
   firstExpected: Float64Array;
-  recurrentGradient: Float64Array; // [K, D + 1] ∂/∂(gain, bias)
+  recurrentGradient: Float64Array; // [K, D + 1] ∂/∂(recurrentWeights, recurrentBias)
   /** [K, K, momentSize] Σ p (1 − p) E[v vᵀ] for the step from i to j ≠ i: the curvature in that step's log odds. */
   curvature: Float64Array;
   /** With `path` memory: [1] ∂/∂κ, and [K, K] the curvature's weights times ∂(log odds)/∂κ, and times its square. */
@@ -41,16 +41,17 @@ const NEGLIGIBLE = 1e-4;
 const SMALL = 0.03;
 const SAMPLED = 4;
 
+/** The transitions' term of the ELBO, for one trial at a time. Its tables are in the workspace. */
 export class TransitionTerm {
   readonly edges: Edges;
 
   private readonly K: number;
   private readonly layout: Layout;
   private readonly recurrentWeights: Float64Array;
-  private readonly drive: Float64Array; // [K, D + 1] gain and bias
+  private readonly drive: Float64Array; // [K, D + 1] the recurrent weights and bias
   private readonly logInitial: Float64Array; // [K]
   private readonly U: Tridiagonal;
-  private readonly crew?: ScanCrew;
+  private readonly parallelScan?: ParallelScan;
   private readonly remembers: boolean;
   /** [K, momentSize] ½ (g_k − c)ᵀ Σ (g_k − c) is row k of this, dotted with bin t's row of `spread`. */
   private readonly spreadWeights: Float64Array;
@@ -63,12 +64,12 @@ export class TransitionTerm {
 
   private readonly sources: Float64Array; // [T, K] leaving / normaliser
   private readonly expected: Float64Array; // [T, K] the law's own forecast of `entering`
-  private readonly recurrentGradient: Float64Array; // [T, K] ∂/∂(gain · x_{t-1} + bias)
+  private readonly recurrentGradient: Float64Array; // [T, K] ∂/∂(W x_{t-1} + w₀)
   private readonly scratch: Float64Array; // [T, momentSize]
   private readonly vectors: Float64Array; // [T, D]
   private readonly sums: Float64Array; // [K, momentSize]
 
-  constructor(transitions: Transitions, layout: Layout, maxBins: number, crew?: ScanCrew) {
+  constructor(transitions: Transitions, layout: Layout, maxBins: number, parallelScan?: ParallelScan) {
     const form = softmaxForm(transitions);
     const { K, U, logInitial, softmaxShare, floor } = form;
     const { D, momentSize, meanOffset } = layout;
@@ -87,7 +88,7 @@ export class TransitionTerm {
     this.recurrentWeights = copyToWorkspace(transitions.recurrentWeights);
     this.logInitial = logInitial;
     this.U = U;
-    this.crew = crew;
+    this.parallelScan = parallelScan;
     this.remembers = U.diagonal > 0;
     this.drive = workspace(K * (D + 1));
     this.spreadWeights = workspace(K * momentSize);
@@ -122,7 +123,7 @@ export class TransitionTerm {
     for (let at = 2 * K; at < T * K; at += K) addTridiagonal(table, at, -1, U, table, at, K);
   }
 
-  /** Computes the bound at one trial's latents. With `forStates`, `edges` is then ready for the state chain. */
+  /** Computes the bound at one trial's q(x). With `forStates`, `edges` is then ready for forward-backward. */
   evaluate({ moments, softmaxBoundWeights }: VariationalPosterior, T: number, forStates: boolean): void {
     const { K, field, centre, spread, halfVariance } = this;
     const { D, momentSize, momentOffset, meanOffset, stride } = this.layout;
@@ -137,7 +138,7 @@ export class TransitionTerm {
     );
     if (this.remembers) {
       this.leak(field, T);
-      scan({ table: field, at: K, step: K, rows: T - 1, U: this.U }, this.crew);
+      scan({ table: field, at: K, step: K, rows: T - 1, U: this.U }, this.parallelScan);
     }
 
     if (T > 1) addScaled(field, K, 1, this.logInitial, 0, K);
@@ -198,7 +199,7 @@ export class TransitionTerm {
       recurrentGradient[at] = entering[at] - expected[at];
     }
     if (this.remembers) {
-      scan({ table: recurrentGradient, at: (T - 1) * K, step: -K, rows: T - 1, U }, this.crew);
+      scan({ table: recurrentGradient, at: (T - 1) * K, step: -K, rows: T - 1, U }, this.parallelScan);
       this.leak(recurrentGradient, T);
     }
     return value;
@@ -243,7 +244,7 @@ export class TransitionTerm {
     }
   }
 
-  /** After `expect`: a damped Newton step on the centres, whose optimum is the law's own forecast. */
+  /** After `expect`: a damped Newton step on the bound's weights, whose optimum is the law's own forecast. */
   improveBoundWeights(next: Float64Array, softmaxBoundWeights: Float64Array, T: number): void {
     const { K, expected, halfVariance } = this;
     // No step enters bin 0, so its row only has to be the same whatever ran before.
@@ -285,7 +286,7 @@ export class TransitionTerm {
       addScaled(statistics.recurrentGradient, k * (D + 1), -1, vectors, 0, D);
       addScaled(statistics.recurrentGradient, k * (D + 1), 1, sums, k * momentSize + meanOffset, D);
     }
-    // And through c, until the centres reach their optimum.
+    // And through c, until its weights reach their optimum.
     this.setSteps(vectors, rowsOf(expected, K, K), rowsOf(this.recurrentWeights, D), T, D, K);
     for (let t = 1; t < T; t++) {
       let weight = 0;

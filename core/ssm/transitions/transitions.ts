@@ -34,6 +34,7 @@ export function selectTransitions(transitions: Transitions, states: readonly num
   } as Transitions;
 }
 
+/** All that inference and sampling need of the transitions. */
 export interface SoftmaxForm extends Softmax, Omit<Recurrence, 'initial'> {
   K: number;
   logInitial: Float64Array; // [K]

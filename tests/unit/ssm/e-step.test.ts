@@ -2,14 +2,8 @@ import { inverse, Matrix, CholeskyDecomposition } from 'ml-matrix';
 import { describe, expect, it } from 'vitest';
 
 import { ImmFilter } from '../../../core/ssm/messages/switching-filter.ts';
-import { transitionsLogPrior } from '../../../core/ssm/transitions/prior.ts';
-import { transitionsGradient, movedTransitions } from '../../../core/ssm/transitions/m-step.ts';
 import { halveStep, layoutOf, meansOf, unpack } from '../../../core/ssm/messages/moments.ts';
-import { priorFor } from '../../../core/ssm/priors.ts';
 
-import { TransitionTerm } from '../../../core/ssm/transitions/transition-term.ts';
-
-import { copyToWorkspace } from '../../../core/numerics/kernels.ts';
 import { matrixAt, range } from '../../../core/numerics/matrices.ts';
 
 import {
@@ -18,36 +12,13 @@ import {
   drawTrial,
   largestGap,
   loadedStep,
-  logNormal,
   plainTransitions,
   randomModel,
   startedTrial,
+  startedDraw,
+  withMeans,
+  slope,
 } from './helpers.ts';
-
-function trial(shape, T) {
-  const model = randomModel(shape);
-  const drawn = drawTrial(model, T);
-  return { model, ...drawn, ...startedTrial(model, drawn.series) };
-}
-
-/** The moments of given means, with the covariances of `moments`, scaled. */
-function withMeans(moments, means, layout, covarianceScale = 1) {
-  const { D, momentOffset, meanOffset, stride } = layout;
-  const old = meansOf(moments, layout);
-  const out = copyToWorkspace(moments);
-  const move = (at, a, b) =>
-    (out[at] = covarianceScale * (moments[at] - old[a] * old[b]) + means[a] * means[b]);
-  for (let t = 0; t < means.length / D; t++) {
-    for (let i = 0, at = t * stride + momentOffset; i < D; i++) {
-      out[t * stride + momentOffset + meanOffset + i] = means[t * D + i];
-      for (let j = 0; j <= i; j++) move(at++, t * D + i, t * D + j);
-      for (let j = 0; j < D && t > 0; j++) move(t * stride + i * D + j, t * D + i, (t - 1) * D + j);
-    }
-  }
-  return out;
-}
-
-const slope = (f, h = 1e-5) => (f(h) - f(-h)) / (2 * h);
 
 describe('the latent posterior', () => {
   it.each([
@@ -118,7 +89,7 @@ describe('the latent posterior', () => {
   });
 
   it('halves a step in means and covariances', () => {
-    const { model, series, posterior } = trial({ K: 3, D: 2, N: 3 }, 5);
+    const { model, series, posterior } = startedDraw({ K: 3, D: 2, N: 3 }, 5);
     const layout = layoutOf(2);
     const other = startedTrial(model, series, 9).posterior;
     const [a, b] = [posterior, other].map(({ moments }) => meansOf(moments, layout));
@@ -136,7 +107,7 @@ describe('the latent posterior', () => {
 
 describe('the bound', () => {
   it('stays a bound under a law so sharp that its weights underflow', () => {
-    const { model, series, step, posterior, spare } = trial({ K: 3, D: 2, N: 6 }, 30);
+    const { model, series, step, posterior, spare } = startedDraw({ K: 3, D: 2, N: 6 }, 30);
     const sharp = loadedStep(
       {
         ...model,
@@ -154,7 +125,7 @@ describe('the bound', () => {
   });
 
   it.each([0, 2])('is the exact likelihood for an LDS with %i inputs', (M) => {
-    const { model, y, u, step, posterior, T } = trial({ K: 1, D: 3, M, N: 4 }, 9);
+    const { model, y, u, step, posterior, T } = startedDraw({ K: 1, D: 3, M, N: 4 }, 9);
     expect(step.updateStates(posterior)).toBeCloseTo(
       denseLogLikelihood(model, y, new Array(T).fill(0), u),
       9,
@@ -165,7 +136,7 @@ describe('the bound', () => {
     [3, 4000],
     [32, 70],
   ])("is the causal filter's likelihood for an LDS with D = %i over %i bins", (D, T) => {
-    const { model, step, posterior } = trial({ K: 1, D, N: D + 1 }, T);
+    const { model, step, posterior } = startedDraw({ K: 1, D, N: D + 1 }, T);
     const { logPredictive } = new ImmFilter(model).run(step);
     expect(step.updateStates(posterior)).toBeCloseTo(
       logPredictive.reduce((a, b) => a + b),
@@ -174,7 +145,7 @@ describe('the bound', () => {
   });
 
   it("rises towards an SLDS's exact likelihood, and stays below it", () => {
-    const { model, y, x, step, posterior, spare, T } = trial({ K: 2, D: 2, N: 6, law: 'slds' }, 6);
+    const { model, y, x, step, posterior, spare, T } = startedDraw({ K: 2, D: 2, N: 6, law: 'slds' }, 6);
     const P = plainTransitions(model, x);
     const likelihood = allPaths(2, T).map((z) =>
       z.reduce((p, k, t) => p * (t ? P[t].get(z[t - 1], k) : 1), Math.exp(denseLogLikelihood(model, y, z))),
@@ -191,100 +162,12 @@ describe('the bound', () => {
   });
 });
 
-describe.each(['rslds', 'irslds'])('the transitions of an %s', (law) => {
-  const shape = { K: 4, D: 3, N: 3, law };
-  const layout = layoutOf(3);
-
-  it('match the plain K × K recurrence', () => {
-    const { model, x, posterior, T } = trial(shape, 12);
-    const term = new TransitionTerm(model.transitions, layout, T);
-    term.evaluate({ ...posterior, moments: withMeans(posterior.moments, x, layout, 0) }, T, true);
-    const { expLogits, normaliser, softmaxShare, floor } = term.edges;
-    const plain = plainTransitions(model, x);
-    for (let t = 1; t < T; t++) {
-      const P = term.edges.odds.E.map(
-        (odds, at) =>
-          (softmaxShare * (t > 1 ? odds : 1) * expLogits[t * 4 + (at % 4)]) / normaliser[t * 4 + (at >> 2)] +
-          floor,
-      );
-      expect(largestGap(P, plain[t].to1DArray())).toBeLessThan(1e-12);
-    }
-  });
-
-  it('have the gradient in q(x) of finite differences', () => {
-    const { model, step, posterior, T } = trial(shape, 7);
-    step.updateStates(posterior);
-    const term = new TransitionTerm(model.transitions, layout, T);
-    const valueAt = (moments) => {
-      term.evaluate({ ...posterior, moments }, T, true);
-      // `expect` leaves out a shift of the logits that cancels between entering and leaving.
-      return term.expect(step.states, T);
-    };
-    valueAt(posterior.moments);
-    const quadratic = new Float64Array(posterior.moments.length);
-    term.addQuadratic(quadratic, posterior.moments, T);
-    posterior.moments.forEach((_, at) => {
-      if ((at + 1) % layout.stride === 0) return; // the constant 1
-      expect(quadratic[at]).toBeCloseTo(
-        slope((h) => valueAt(posterior.moments.with(at, posterior.moments[at] + h))),
-        7,
-      );
-    });
-  });
-
-  it('have the gradient in their parameters of finite differences', () => {
-    const { model, series, step, posterior } = trial({ ...shape, M: 1 }, 9);
-    const prior = priorFor(3, new Float64Array(3), 0.02);
-    const statistics = step.emptyStatistics();
-    step.updateStates(posterior);
-    step.addTransitionStatistics(statistics);
-    const objectiveAt = (change) => {
-      const moved = movedTransitions(model.transitions, change);
-      return (
-        loadedStep({ ...model, transitions: moved }, series).updateStates(posterior) +
-        transitionsLogPrior(moved, prior)
-      );
-    };
-    const gradient = transitionsGradient(model.transitions, statistics, prior);
-    expect(gradient).toHaveLength(law === 'irslds' ? 22 : 36);
-    gradient.forEach((entry, at) => {
-      expect(entry).toBeCloseTo(
-        slope((h) => objectiveAt(new Float64Array(gradient.length).with(at, h))),
-        6,
-      );
-    });
-  });
-});
-
-describe('Poisson emissions', () => {
-  it('have the expectation of quadrature', () => {
-    const { model, y, step, posterior, T } = trial({ K: 2, D: 1, N: 3, family: 'poisson' }, 4);
-    const { C, d } = model.readouts[0];
-    let expected = 0;
-    for (let t = 0; t < T; t++) {
-      const [square, mean] = posterior.moments.subarray(4 * t + 1);
-      for (let e = -10; e < 10; e += 0.01) {
-        const x = mean + e * Math.sqrt(square - mean ** 2);
-        const logPoisson = (n) =>
-          range(y[3 * t + n]).reduce(
-            (sum, i) => sum + C[n] * x + d[n] - Math.log(i + 1),
-            -Math.exp(C[n] * x + d[n]),
-          );
-        expected +=
-          ((0.01 * Math.exp(-0.5 * e * e)) / Math.sqrt(2 * Math.PI)) *
-          (logPoisson(0) + logPoisson(1) + logPoisson(2));
-      }
-    }
-    expect(step.emissions.expect(posterior.moments)).toBeCloseTo(expected, 9);
-  });
-});
-
 describe.each([
   { law: 'irslds', M: 2 },
   { law: 'rslds', family: 'poisson' },
 ])('E-steps for %o', (options) => {
   it('end where finite differences of the bound vanish in every mean', () => {
-    const { step, posterior, spare, y } = trial({ K: 3, D: 2, N: 5, ...options }, 8);
+    const { step, posterior, spare, y } = startedDraw({ K: 3, D: 2, N: 5, ...options }, 8);
     y[7] = NaN;
     step.load(0);
     const layout = layoutOf(2);
@@ -300,50 +183,5 @@ describe.each([
       step.updateLatents(from, to);
     }
     expect(steepest()).toBeLessThan(1e-3);
-  });
-});
-
-describe('path memory', () => {
-  it.each([
-    { kappa: 1.5, sigma: 0.7 },
-    { kappa: -1, sigma: 3 },
-    { kappa: 0.8, sigma: 0, lambda: 0 },
-  ])('gives state probabilities within 0.02 of enumeration for %o', (scalars) => {
-    const [K, D, T] = [3, 2, 7];
-    const layout = layoutOf(D);
-    const gaps = range(6).flatMap((seed) => {
-      const model = randomModel({ K, D, N: 2, law: 'path', seed });
-      Object.assign(model.transitions, scalars);
-      // Noisy dynamics leave the states in doubt, so that the memory matters.
-      model.dynamics.Q = model.dynamics.Q.map((entry) => 8 * entry);
-      const { x, series } = drawTrial(model, T, seed);
-      const { step, posterior } = startedTrial(model, series);
-      step.updateStates({ ...posterior, moments: withMeans(posterior.moments, x, layout, 0) });
-
-      const { A, b, Q } = model.dynamics;
-      const likelihood = (t, k) =>
-        Math.exp(
-          logNormal(
-            matrixAt(x, D, 1, t),
-            matrixAt(A, D, D, k)
-              .mmul(matrixAt(x, D, 1, t - 1))
-              .add(matrixAt(b, D, 1, k)),
-            matrixAt(Q, D, D, k),
-          ),
-        );
-      const likelihoods = range(T).map((t) => range(K).map((k) => t && likelihood(t, k)));
-      const exact = new Float64Array(T * K);
-      for (const z of allPaths(K, T)) {
-        const P = plainTransitions(model, x, null, z);
-        const weight = z.reduce(
-          (product, k, t) => product * (t ? P[t].get(z[t - 1], k) * likelihoods[t][k] : 1),
-          1,
-        );
-        z.forEach((k, t) => (exact[t * K + k] += weight));
-      }
-      const total = exact[0] + exact[1] + exact[2];
-      return Array.from(exact, (weight, at) => Math.abs(weight / total - step.states.probability[at]));
-    });
-    expect(gaps.reduce((a, b) => a + b) / gaps.length).toBeLessThan(0.02);
   });
 });

@@ -9,6 +9,10 @@ import { flatten, matrixAt, range } from '../../../core/numerics/matrices.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { sampleTrials } from '../../../core/ssm/sampling/trials.ts';
 import { wholeReadout } from '../../../core/ssm/model.ts';
+import { copyToWorkspace } from '../../../core/numerics/kernels.ts';
+import { meansOf } from '../../../core/ssm/messages/moments.ts';
+import { priorFor } from '../../../core/ssm/priors.ts';
+import { Em, localRunner } from '../../../core/ssm/fit/em.ts';
 
 export const fit = (dataset, spec, options = {}) =>
   fitModel(dataset, fitSpec.parse(spec), { threads: 1, ...options });
@@ -257,4 +261,65 @@ export function accuracy(found, truth, match = matchStates(found, truth)) {
 export function largestGap(a, b) {
   if (a.length !== b.length) return Infinity;
   return Array.from(a).reduce((largest, entry, i) => Math.max(largest, Math.abs(entry - b[i])), 0);
+}
+
+export function startedDraw(shape, T) {
+  const model = randomModel(shape);
+  const drawn = drawTrial(model, T);
+  return { model, ...drawn, ...startedTrial(model, drawn.series) };
+}
+
+/** The moments of given means, with the covariances of `moments`, scaled. */
+export function withMeans(moments, means, layout, covarianceScale = 1) {
+  const { D, momentOffset, meanOffset, stride } = layout;
+  const old = meansOf(moments, layout);
+  const out = copyToWorkspace(moments);
+  const move = (at, a, b) =>
+    (out[at] = covarianceScale * (moments[at] - old[a] * old[b]) + means[a] * means[b]);
+  for (let t = 0; t < means.length / D; t++) {
+    for (let i = 0, at = t * stride + momentOffset; i < D; i++) {
+      out[t * stride + momentOffset + meanOffset + i] = means[t * D + i];
+      for (let j = 0; j <= i; j++) move(at++, t * D + i, t * D + j);
+      for (let j = 0; j < D && t > 0; j++) move(t * stride + i * D + j, t * D + i, (t - 1) * D + j);
+    }
+  }
+  return out;
+}
+
+export const slope = (f, h = 1e-5) => (f(h) - f(-h)) / (2 * h);
+
+export async function afterEStep(law) {
+  const [K, D, N] = [3, 2, 5];
+  const model = randomModel({ K, D, M: 1, N, law });
+  const lengths = [40, 1, 25, 2, 60];
+  const u = normals(128, seededRandom(4));
+  const { y } = sampleTrials(model, lengths, seededRandom(3), u);
+  for (let at = 0; at < y.length; at += 7) y[at] = NaN;
+  const series = seriesOf(y, lengths, u);
+  const problem = { series, prior: priorFor(D, new Float64Array(N).fill(1), null) };
+  const run = await new Em(problem).begin(model);
+  const boundOf = async (part) =>
+    (await localRunner(series).eStep({ ...model, ...part }, run.posterior, null)).elbo[0];
+  return { ...run, problem, prior: problem.prior, boundOf };
+}
+
+/** The largest slope of `objective` along a random direction in each named parameter. */
+export async function steepestSlope(parameters, names, objective) {
+  const random = seededRandom(1);
+  let steepest = 0;
+  for (const name of names) {
+    const value = parameters[name];
+    const direction = normals(value.length ?? 1, random);
+    // Covariances stay symmetric, and probabilities sum to 1.
+    if (name === 'Q' || name === 'Sigma0')
+      for (let at = 0; at < direction.length; at += 4) direction[at + 1] = direction[at + 2];
+    if (name === 'initial') direction[2] = -direction[0] - direction[1];
+    const at = (h) =>
+      objective({
+        ...parameters,
+        [name]: value.map?.((entry, i) => entry + h * direction[i]) ?? value * (1 + h),
+      });
+    steepest = Math.max(steepest, Math.abs((await at(1e-6)) - (await at(-1e-6))) / 2e-6);
+  }
+  return steepest;
 }

@@ -3,7 +3,7 @@ import { inferPosterior } from '../../../core/ssm/evaluate/infer.ts';
 import { inferLinear, eStepLinear } from '../../../core/ssm/messages/lds-smoother.ts';
 import { allocatePosterior } from '../../../core/ssm/messages/moments.ts';
 import { allTrials } from '../../../core/ssm/series.ts';
-import { seed, eStep } from '../../../core/ssm/fit/passes.ts';
+import { initPosterior, eStep } from '../../../core/ssm/fit/passes.ts';
 import { sum } from '../../../core/numerics/dense.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { denseLogLikelihood, largestGap, ONE_TRIAL, randomModel, seriesOf } from './helpers.ts';
@@ -57,9 +57,9 @@ it('has the likelihood of one dense Gaussian, where it takes covariances for ste
 
 it.each(SHAPES)('has the statistics of the general E-step for %o', (shape) => {
   const pass = example(shape);
-  const latents = allocatePosterior(pass.series.offsets, 1, shape.D);
-  seed({ ...pass, latents });
-  const general = eStep({ ...pass, latents, next: latents });
+  const posterior = allocatePosterior(pass.series.offsets, 1, shape.D);
+  initPosterior({ ...pass, posterior });
+  const general = eStep({ ...pass, posterior, next: posterior });
   const linear = eStepLinear(pass);
   for (const name of ['steps', 'first', 'emissions', 'occupancy'])
     expect(largestGap(linear[name], general[name]), name).toBeLessThan(1e-6);

@@ -3,7 +3,7 @@ import { applyModel } from '../../../core/ssm/evaluate/apply.ts';
 import { inferPosterior } from '../../../core/ssm/evaluate/infer.ts';
 import { allocatePosterior } from '../../../core/ssm/messages/moments.ts';
 import { inPieces, windowsOf } from '../../../core/ssm/series.ts';
-import { seed, eStep } from '../../../core/ssm/fit/passes.ts';
+import { initPosterior, eStep } from '../../../core/ssm/fit/passes.ts';
 import { sum } from '../../../core/numerics/dense.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { datasetOf, fit, largestGap, ONE_TRIAL, randomModel, seriesOf } from './helpers.ts';
@@ -52,11 +52,11 @@ it('fits a long recording to the same bits on one thread and on two, and its obj
 it('improves latents in place as it does into a copy', () => {
   const model = randomModel({ K: 3, D: 2, N: 6 });
   const series = seriesOf(sampleTrials(model, [50, 30], seededRandom(1)).y, [50, 30]);
-  const [latents, copy] = [0, 1].map(() => allocatePosterior(series.offsets, 3, 2));
-  const pass = { series, chunk: { from: 0, to: 2 }, model, latents };
-  seed(pass);
+  const [posterior, copy] = [0, 1].map(() => allocatePosterior(series.offsets, 3, 2));
+  const pass = { series, chunk: { from: 0, to: 2 }, model, posterior };
+  initPosterior(pass);
   const expected = eStep({ ...pass, next: copy });
-  expect(copy).not.toEqual(latents);
-  expect(eStep({ ...pass, next: latents })).toEqual(expected);
-  expect(latents).toEqual(copy);
+  expect(copy).not.toEqual(posterior);
+  expect(eStep({ ...pass, next: posterior })).toEqual(expected);
+  expect(posterior).toEqual(copy);
 });

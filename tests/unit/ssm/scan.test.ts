@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { crewOf, withPool } from '../../../core/ssm/fit/tasks.ts';
+import { parallelScanOn, withPool } from '../../../core/ssm/fit/tasks.ts';
 import { copyToWorkspace } from '../../../core/numerics/kernels.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { scan } from '../../../core/numerics/scan.ts';
@@ -33,7 +33,7 @@ it.each([1, -1])(
         'scanBlock',
         [0, 1].map(() => ({ table: values, at, step, rows: 0, U })),
       );
-      scan({ table: values, at, step, rows, U }, crewOf(pool));
+      scan({ table: values, at, step, rows, U }, parallelScanOn(pool));
     });
     expect(largestGap(values, alone)).toBe(0);
   },
