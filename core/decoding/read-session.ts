@@ -12,7 +12,6 @@ import { datasetRecipe } from '../data/selection/recipe.ts';
 import { resolveRecipe, selectTrials, usualBin } from '../data/selection/selection.ts';
 import type { Session, Unit } from '../data/session/session.ts';
 import { binSignals } from '../data/session/signals.ts';
-import { currentUnitFilter } from '../data/stored.ts';
 import { type SessionTables, tablesOf } from '../data/selection/tables.ts';
 import { defaultBin, TRIAL_START, TRIAL_STOP, trialStops } from '../data/selection/windows.ts';
 import { UserError } from '../errors.ts';
@@ -59,7 +58,7 @@ export function readSession(session: Session, spec: DecodeSpec, wanted?: string[
       : usualBin(tables, DECODING_BIN_SECONDS));
   const whole = unaligned && byTrial && spec.window === null && session.trials.start.some(Number.isFinite);
   const request = datasetRecipe.parse({
-    ...sessionSettings.strip().parse(currentUnitFilter(spec)),
+    ...sessionSettings.strip().parse(spec),
     binSeconds,
     ...(whole && { align: TRIAL_START, until: TRIAL_STOP }),
   });

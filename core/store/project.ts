@@ -8,7 +8,6 @@ import type { Dataset } from '../data/dataset.ts';
 import { type Decoding, METHOD_LABELS } from '../decoding/result.ts';
 import { UserError } from '../errors.ts';
 import { writeWhole } from '../io/writers/whole.ts';
-import type { Posterior } from '../ssm/result.ts';
 import type { FitSpec } from '../ssm/spec.ts';
 import { type Claim, isRival, OWNER } from './claims.ts';
 import { digestOf, encode } from './encoding.ts';
@@ -36,6 +35,7 @@ import {
   writeNote,
   LINK_CHECKSUM,
 } from './rows.ts';
+import { RECORD_VERSION } from './versions.ts';
 
 const RETRY_MILLISECONDS = 200;
 const SUPERSEDED = 'superseded';
@@ -211,11 +211,6 @@ export class Project {
   /** Leaves the largest arrays on the disk. */
   readLight<K extends keyof LightValues>(kind: K, id: number): LightValues[K] {
     return this.#read(kind, id, LEFT_OUT[kind]);
-  }
-
-  /** The part of a fit that `readLight` leaves out and that figures draw. */
-  readPosterior(id: number): Omit<Posterior, 'stateProbability'> {
-    return this.#read<Values['fit']>('fit', id, LEFT_OUT.posterior).fit.posterior;
   }
 
   /** The fits that were made of a dataset, and not just applied to it, but for damaged ones. */
@@ -483,15 +478,24 @@ export class Project {
     const encoded = encode(value);
     const [digest, outline] = [digestOf(encoded), encode(OUTLINES[kind](value)).json];
     return this.transaction(() => {
-      const siblings = this.#all<{ id: number; name: string; digest: string }>(
-        'SELECT id, name, digest FROM items WHERE parent IS ?',
+      const siblings = this.#all<{
+        id: number;
+        name: string;
+        digest: string;
+        outline: string;
+        version: number;
+      }>(
+        `SELECT id, name, digest, items.outline, ifnull(version, 0) AS version
+        FROM items LEFT JOIN seals ON item = id WHERE parent IS ?`,
         parent,
       );
       // Two sources' summaries may be equal where their spikes are not.
-      const same = siblings.find(
-        (other) =>
-          kind !== 'source' && other.digest === digest && verifiedChecksums(this.#database, other.id),
-      );
+      const same = siblings.find((other) => {
+        if (other.digest === digest) return kind !== 'source' && verifiedChecksums(this.#database, other.id);
+        // An older record's digest is of its shape then.
+        if (kind !== 'dataset' || other.version === RECORD_VERSION || other.outline !== outline) return false;
+        return orDamage(() => digestOf(encode(this.#read(kind, other.id)))) === digest;
+      });
       if (same) return this.repeat(same.id);
       const sql = 'INSERT INTO items (kind, parent, name, digest, outline, value) VALUES (?, ?, ?, ?, ?, ?)';
       const id = this.#run(sql, kind, parent, unusedName(name, siblings), digest, outline, encoded.json);

@@ -24,8 +24,6 @@ export const LEFT_OUT = {
   fit: ['x', 'xSd', 'stateProbability', 'line']
     .map((part) => `fit.posterior.${part}`)
     .concat('fit.testPosterior'),
-  /** For the posterior that figures draw. */
-  posterior: ['analyses', 'fit.posterior.stateProbability', 'fit.testPosterior'],
   /** For a fit's settings and scores. */
   head: ['analyses', 'fit.posterior', 'fit.testPosterior'],
 };

@@ -2,7 +2,8 @@
 import { z } from 'zod';
 import type { Dataset } from '../data/dataset.ts';
 import { findBadTrials, rowsOfMarks } from '../data/session/bad-trials.ts';
-import { currentRecipe } from '../data/stored.ts';
+import type { SourceSummary } from '../data/source/summary.ts';
+import { currentRecipe, currentUnitFilter } from '../data/stored.ts';
 import { type Model, wholeReadout, type Readout } from '../ssm/model.ts';
 import { fitSpec } from '../ssm/spec.ts';
 import { EMISSION_FAMILIES, FAMILY_NAMES, type Emissions } from '../ssm/emissions/families.ts';
@@ -95,6 +96,13 @@ function withOldDefaults(dataset: Dataset): Dataset {
   return { ...dataset, recipe: currentRecipe(recipe), choices: { ...dataset.choices, ...answers } };
 }
 
+function withUnitFilter(old: { summary: SourceSummary }): unknown {
+  const { summary } = old;
+  return 'recipe' in summary
+    ? { ...old, summary: { ...summary, recipe: currentUnitFilter(summary.recipe) } }
+    : old;
+}
+
 interface FirstFit {
   fit: { model: { law: { gain: Float64Array; bias: Float64Array }; emissions: Emissions } };
 }
@@ -113,7 +121,7 @@ function withReadouts(old: FirstFit): unknown {
  * light readings, which lack the parts that record.ts lists.
  */
 export const UPGRADES: Partial<Record<RecordKind, (old: never) => unknown>>[] = [
-  { dataset: withOldDefaults, fit: withReadouts },
+  { source: withUnitFilter, dataset: withOldDefaults, fit: withReadouts },
 ];
 
 export const RECORD_VERSION = UPGRADES.length;

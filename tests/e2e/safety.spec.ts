@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import { writeNpz } from '../../core/io/containers/npz.ts';
@@ -140,6 +140,31 @@ test('a fit that ends on a full disk waits, and is saved once there is room', as
   } finally {
     disk.remove();
   }
+});
+
+test('a copy of a project that was moved during a fit has that fit', async ({ app }) => {
+  test.skip(process.platform === 'win32', 'An open file cannot be moved there.');
+  const path = await newProject(app);
+  await withDataset(app);
+  await app.page.getByText('More settings').click();
+  await app.field('Starts').fill('1');
+  await app.field('Iterations').fill('30');
+  await app.button('Fit irSLDS').click();
+  await app.runningFit();
+  renameSync(path, join(app.folder, 'moved.switchyard'));
+  await expect(app.page.getByText(/was moved or deleted while it was open/)).toBeVisible();
+
+  const copy = join(app.folder, 'copy.switchyard');
+  await app.willChoose(copy);
+  await app.menu('Save a Copy…');
+  await expect(async () => {
+    expect(existsSync(copy)).toBe(true);
+    const project = await openProject(copy);
+    const held = [project.items().map(({ kind }) => kind), project.jobs()];
+    project.close();
+    expect(held).toEqual([['source', 'dataset', 'fit'], []]);
+  }).toPass();
+  expect(faultsOf(copy)).toEqual([]);
 });
 
 test('after a relinking, the command, the report and the guesses name the new file of trials', async ({

@@ -5,7 +5,6 @@ import { checkUnits, listUnits } from '../../../core/data/selection/checks.ts';
 import { wantedUnits } from '../../../core/data/selection/filters.ts';
 import type { DatasetRecipe } from '../../../core/data/selection/recipe.ts';
 import { isFastEnough, resolveRecipe, selectTrials } from '../../../core/data/selection/selection.ts';
-import { currentUnitFilter } from '../../../core/data/stored.ts';
 import type { SessionSummary } from '../../../core/data/source/summary.ts';
 import { alignEvents } from '../../../core/data/selection/windows.ts';
 import { UserError } from '../../../core/errors.ts';
@@ -28,7 +27,7 @@ const { sourceId, summary } = defineProps<{ sourceId: number; summary: SessionSu
 const attempt = useAttempt();
 // Until the user sets a window, it follows the align event.
 const recipe = useDrafts().draftOf<DatasetRecipe>(sourceId, {
-  ...currentUnitFilter(summary.recipe),
+  ...summary.recipe,
   keepUnstable: false,
   window: null,
 });

@@ -26,6 +26,9 @@ test('a project of format 2 opens whole, and still knows its source by its finge
   expect(lineageOf(second)).toBe(lineageOf(first));
   expect(fitReport(first, fit, analyses)).toContain('irSLDS');
   expect(version).toBe('0.1.0');
+  // As when an old batch is collected into it again.
+  expect(project.addDataset(1, second)).toBe(3);
+  expect(source.summary.recipe.qualities).toContain('unlabelled');
   const { K, D, transitions, readouts } = fit.model;
   expect(Object.keys(fit.model).sort()).toEqual(['D', 'K', 'M', 'dynamics', 'readouts', 'transitions']);
   expect([transitions.recurrentWeights.length, transitions.recurrentBias.length]).toEqual([K * D, K]);

@@ -70,7 +70,6 @@ test('reads a dataset or a fit without its largest arrays', async () => {
     ...result.fit,
     posterior: { z: result.fit.posterior.z },
   });
-  expect(project.readPosterior(fit)).toEqual(result.fit.posterior);
   project.close();
 });
 
