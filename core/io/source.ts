@@ -34,6 +34,8 @@ import { isNamed, SPIKES } from './names.ts';
 import { sizeOf } from './containers/npy.ts';
 import { Reading } from './reading.ts';
 import { reviewArrays, reviewSession } from './review.ts';
+import { truthOf } from './truth.ts';
+import type { Truth } from '../data/source/summary.ts';
 import { admit } from './roles.ts';
 import { isNamedWhole, notASource, sniff } from './containers/sniff.ts';
 import { chooseTrials } from './trials/trials-file.ts';
@@ -42,7 +44,13 @@ import { isVector, type Variable } from './containers/variables.ts';
 type Found =
   | { kind: 'session'; format: string; session: Session }
   /** `shapes` lists every array in the file that can be read, used or not. */
-  | { kind: 'arrays'; format: string; arrays: ArraySource; shapes: { name: string; shape: number[] }[] };
+  | {
+      kind: 'arrays';
+      format: string;
+      arrays: ArraySource;
+      shapes: { name: string; shape: number[] }[];
+      truth?: Truth;
+    };
 
 export type Source = Found & { guesses: Guess[]; inventory: InventoryItem[] };
 
@@ -67,7 +75,13 @@ function found(format: string, read: Session | ArraySource, variables: Variable[
   const shapes = variables
     .filter(({ value }) => value.kind !== 'skipped')
     .map(({ name, value }) => ({ name, shape: value.shape }));
-  return { kind: 'arrays', format, arrays: read, shapes };
+  return {
+    kind: 'arrays',
+    format,
+    arrays: read,
+    shapes,
+    ...(read.simulated && { truth: truthOf(variables, read.offsets) }),
+  };
 }
 
 function readContainer(

@@ -75,6 +75,7 @@ function summarise(source: Source): SourceSummary {
     binSeconds,
     events: events.map((event) => event.name),
     arrays: source.shapes,
+    ...(source.truth && { truth: source.truth }),
     tables: arrayTables(source.arrays),
   };
 }

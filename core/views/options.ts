@@ -18,7 +18,7 @@ export type Control<Value = unknown> = Wording & { value: Value; problem?: strin
     | { kind: 'seed' }
   );
 
-/** One of `choices`, by default the first. A menu of one is not shown; a list stands beside the figure. */
+/** One of `choices`, by default the first. A menu of one is not shown; a list shows all its choices, with their notes. */
 export function oneOf<Value>(
   wording: Wording & { kind?: 'list' },
   choices: Choice<Value>[],

@@ -99,6 +99,9 @@ test('the published model is browsed, forecast, sampled and applied', async ({ a
   await app.page.getByRole('button', { name: 'Save the sample…' }).click();
   await expect(app.fact('Bins')).toHaveText('200');
   await expect(app.rows.last()).toHaveText(/drawn\s*simulated/);
+  await expect(app.page.locator('figcaption')).toContainText('The true states of each trial');
+  await app.pick('Latents');
+  await expect(app.page.getByRole('img').getByText('Latent 2')).toBeVisible();
 
   await app.rows.nth(2).click();
   await app.button('Apply…').click();

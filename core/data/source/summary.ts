@@ -103,6 +103,13 @@ export interface SessionSummary<Preview = SpikePreview | SignalPreview> extends 
   diagnosis: Diagnosis | null;
 }
 
+/** The first bins of the states and latents that a simulated source was drawn with. */
+export interface Truth {
+  offsets: Int32Array; // [trials + 1]
+  z: Int32Array; // [bins]
+  x: Float64Array; // [bins, D]
+}
+
 export interface ArraySummary extends SummaryBase {
   kind: 'arrays';
   /** Absent in a summary that version 0.1.0 stored. */
@@ -116,6 +123,7 @@ export interface ArraySummary extends SummaryBase {
   events: string[];
   /** Every array in the file that could be read, used or not. */
   arrays: { name: string; shape: number[] }[];
+  truth?: Truth;
 }
 
 export type SourceSummary = SessionSummary | ArraySummary;

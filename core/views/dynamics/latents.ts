@@ -9,7 +9,8 @@ import { heading, layout, legendBelow } from '../plot/style.ts';
 import { alignedTime } from '../plot/trial-time.ts';
 import type { Entry } from '../entry.ts';
 
-type Latents = Pick<Posterior, 'z' | 'x' | 'xSd'>;
+/** Without `xSd` they are a simulation's own, and have no uncertainty. */
+type Latents = Pick<Posterior, 'z' | 'x'> & Partial<Pick<Posterior, 'xSd'>>;
 
 /** Latents in one figure. */
 const LATENT_PANELS = 4;
@@ -31,13 +32,20 @@ export function trialLatents(
   const bins = range(Math.min(to - from, MOST_BINS));
   const times = bins.map((bin) => time.x(bin + 0.5));
   const shown = range(D).slice(0, LATENT_PANELS);
-  const curves = shown.map((d) => [x, xSd].map((values) => bins.map((bin) => values[(from + bin) * D + d])));
+  const curves = shown.map((d) =>
+    (xSd ? [x, xSd] : [x]).map((values) => bins.map((bin) => values[(from + bin) * D + d])),
+  );
   const path = z.subarray(from, from + bins.length);
+  const which = shown.length < D ? `${shown.length} of the ${D} latents` : 'each latent';
   return {
     data: [
       ...stateStrip(path, 0, time, statesIn(path), look, 'y'),
-      ...curves.flatMap(([mean, sd], panel) =>
-        meanAndBand({ x: times, name: 'Mean', yaxis: `y${panel + 2}`, showlegend: panel === 0 }, mean, sd),
+      ...curves.flatMap(([mean, sd = mean.map(() => 0)], panel) =>
+        meanAndBand(
+          { x: times, name: xSd ? 'Mean' : 'Latent', yaxis: `y${panel + 2}`, showlegend: panel === 0 },
+          mean,
+          sd,
+        ).slice(xSd ? 0 : 1),
       ),
     ],
     layout: layout({
@@ -51,10 +59,16 @@ export function trialLatents(
       legend: legendBelow(),
     }),
     caption:
-      `The posterior mean of ${shown.length < D ? `${shown.length} of the ${D} latents` : 'each latent'}, ±${SPREAD} standard deviations, under the most probable states. The band widens where data are missing.` +
+      (xSd
+        ? `The posterior mean of ${which}, ±${SPREAD} standard deviations, under the most probable states. The band widens where data are missing.`
+        : `The true value of ${which}, under the true states.`) +
       (bins.length < to - from ? ` The first ${MOST_BINS} bins are drawn.` : ''),
     table: {
-      columns: [`time (${time.unit})`, 'state', ...shown.flatMap((d) => [`x_${d + 1}`, `x_sd_${d + 1}`])],
+      columns: [
+        `time (${time.unit})`,
+        'state',
+        ...shown.flatMap((d) => [`x_${d + 1}`, ...(xSd ? [`x_sd_${d + 1}`] : [])]),
+      ],
       rows: bins.map((bin) => [times[bin], path[bin] + 1, ...curves.flat().map((curve) => curve[bin])]),
     },
   };

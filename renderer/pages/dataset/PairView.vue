@@ -16,6 +16,7 @@ import {
   scoreDifferences,
 } from '../../../core/views/compare/fit-pair.ts';
 import { chosenEvent, NO_EVENTS } from '../../../core/views/states/switch-curve.ts';
+import { sideOf } from '../../../core/store/derived.ts';
 import type { Item, LightDataset } from '../../../core/store/records.ts';
 import type { View } from '../../../electron/contract.ts';
 import { api } from '../../api.ts';
@@ -72,13 +73,8 @@ const replies = computed(() => ids.value.map((id) => getFit({ id })));
 const pair = computed(() => {
   const sides = ids.value.flatMap((id, side): Side[] => {
     const reply = replies.value[side];
-    if (!reply?.ok) return [];
-    const { fit, analyses, origin } = reply.value;
-    const [name, { emissions }] = [names.value[side], fit.spec];
-    const perTrial = origin ? null : (fit.heldOut?.perTrial ?? null);
-    return [
-      { name, z: fit.posterior.z, analyses, stateNames: workspace.stateNamesOf(id), emissions, perTrial },
-    ];
+    const stateNames = workspace.stateNamesOf(id);
+    return reply?.ok ? [sideOf({ ...reply.value, stateNames }, names.value[side])] : [];
   });
   return sides.length === 2 ? pairFits(sides[0], sides[1], heldOutTrials(dataset)) : null;
 });

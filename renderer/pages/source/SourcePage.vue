@@ -11,6 +11,7 @@ import ItemHeader from '../../components/ItemHeader.vue';
 import NoteList from '../../components/NoteList.vue';
 import TabBar from '../../components/TabBar.vue';
 import ViewSwitch from '../../components/ViewSwitch.vue';
+import TruthPreview from '../../figures/TruthPreview.vue';
 import { answerFact, binsAsTime, type Fact, fileName, significant, whole } from '../../format.ts';
 import { useDrafts } from '../../stores/drafts.ts';
 import ArrayDatasetForm from './ArrayDatasetForm.vue';
@@ -134,7 +135,9 @@ const facts: Fact[] = [
       <SessionPreview v-else-if="summary.kind === 'session'" :summary :name="item.name" />
       <template v-else>
         <NoteList kind="Notes" :notes="summary.notes" />
+        <TruthPreview v-if="summary.truth" :summary :truth="summary.truth" :name="item.name" />
         <FactList
+          v-else
           title="Arrays in the file"
           :facts="
             summary.arrays.map(({ name, shape }) => [name, shape.map(whole).join(' × ') || 'one value'])
