@@ -4,6 +4,7 @@ import { listValues } from '../data/selection/checks.ts';
 import type { Dataset } from '../data/dataset.ts';
 import { type ArraySelection, datasetRecipe } from '../data/selection/recipe.ts';
 import { splitOf } from '../data/splits/split.ts';
+import { type Decoding, METHOD_LABELS } from '../decoding/result.ts';
 import type { FitSpec } from '../ssm/spec.ts';
 import { counted, rounded } from '../views/wording.ts';
 
@@ -36,6 +37,14 @@ function contentName({ recipe, selection, offsets, channels }: Dataset): string 
 export function datasetName(dataset: Dataset): string {
   const { fold } = splitOf(dataset);
   return `${fold > 0 ? `Fold ${fold} of ` : ''}${contentName(dataset)}`;
+}
+
+/** What sets a decoding apart from the default one comes first. */
+export function decodingName({ spec }: Pick<Decoding, 'spec'>): string {
+  const { align, until, window, binSeconds } = spec;
+  const time = until ? `${align} to ${until}` : `${align}${window ? `, ${window[0]} to ${window[1]} s` : ''}`;
+  const bins = binSeconds ? [`bins of ${rounded(binSeconds, 6)} s`] : [];
+  return [...selectionOf(spec), ...(align ? [time] : []), ...bins, METHOD_LABELS[spec.variant]].join('; ');
 }
 
 /** A fit that a sweep made. */

@@ -5,14 +5,14 @@ import { crc32 } from 'node:zlib';
 import type { Database } from 'better-sqlite3';
 import { fitName } from '../analysis/compare/candidate.ts';
 import type { Dataset } from '../data/dataset.ts';
-import { type Decoding, METHOD_LABELS } from '../decoding/result.ts';
+import type { Decoding } from '../decoding/result.ts';
 import { UserError } from '../errors.ts';
 import { writeWhole } from '../io/writers/whole.ts';
 import type { FitSpec } from '../ssm/spec.ts';
 import { type Claim, isRival, OWNER } from './claims.ts';
 import { digestOf, encode } from './encoding.ts';
 import { connect, copyInto, explain, journalOf, LOCK_MILLISECONDS } from './file.ts';
-import { datasetName, unusedName } from './names.ts';
+import { datasetName, decodingName, unusedName } from './names.ts';
 import { isSameFile } from './paths.ts';
 import { DamagedError, LEFT_OUT, orDamage, readRecord } from './record.ts';
 import type {
@@ -171,7 +171,7 @@ export class Project {
   }
 
   addDecoding(sourceId: number, decoding: Decoding): number {
-    return this.#add('decoding', sourceId, METHOD_LABELS[decoding.spec.variant], decoding);
+    return this.#add('decoding', sourceId, decodingName(decoding), decoding);
   }
 
   /** Oldest first. Loads no arrays. */

@@ -19,6 +19,7 @@ import { protectSources } from '../../core/operations/stored.ts';
 export const NPZ = { name: EXPORTS.npz.label, extensions: [EXPORTS.npz.extension] };
 
 let lastSaveFolder: string | undefined;
+let lastOpenFolder: string | undefined;
 
 /** Disks allow 255 bytes in a name, and an ending comes after this. */
 const NAME_BYTES = 200;
@@ -118,9 +119,10 @@ const OPEN_DIALOGS = {
 export async function askOpenPath(
   window: BrowserWindow,
   kind: keyof typeof OPEN_DIALOGS,
-  defaultPath?: string,
+  defaultPath = lastOpenFolder ?? app.getPath('documents'),
 ): Promise<string | null> {
   const { filePaths } = await dialog.showOpenDialog(window, { ...OPEN_DIALOGS[kind], defaultPath });
+  if (filePaths.length > 0) lastOpenFolder = dirname(filePaths[0]);
   return filePaths[0] ?? null;
 }
 

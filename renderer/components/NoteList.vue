@@ -1,10 +1,12 @@
 <script setup lang="ts">
+import { inAppWords } from '../forms/wording.ts';
+
 defineProps<{ notes: string[]; kind: 'Notes' | 'Warnings' }>();
 </script>
 
 <template>
   <ul v-if="notes.length > 0" :class="{ warnings: kind === 'Warnings' }" :aria-label="kind">
-    <li v-for="note in notes" :key="note">{{ note }}</li>
+    <li v-for="note in notes" :key="note">{{ inAppWords(note) }}</li>
   </ul>
 </template>
 

@@ -1,6 +1,7 @@
 <!-- Warnings on one line, which opens to show them whole. -->
 <script setup lang="ts">
 import { counted } from '../../core/views/wording.ts';
+import { inAppWords } from '../forms/wording.ts';
 import NoteList from './NoteList.vue';
 
 defineProps<{ warnings: string[] }>();
@@ -9,7 +10,8 @@ defineProps<{ warnings: string[] }>();
 <template>
   <details v-if="warnings.length > 0">
     <summary class="clipped">
-      <b>{{ counted(warnings.length, 'warning') }}</b> <span class="first">{{ warnings.join(' ') }}</span>
+      <b>{{ counted(warnings.length, 'warning') }}</b>
+      <span class="first">{{ inAppWords(warnings.join(' ')) }}</span>
     </summary>
     <NoteList kind="Warnings" :notes="warnings" />
   </details>

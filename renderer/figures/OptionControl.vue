@@ -32,7 +32,7 @@ const number = computed(() => (typeof stored.value === 'number' ? stored.value :
       class="fill"
       :label="control.label"
       :automatic="control.automatic"
-      @update:model-value="stored = $event"
+      @update:model-value="Number.isNaN($event) || (stored = $event)"
     />
   </SideSetting>
   <div v-else-if="control.kind === 'list'" class="list" role="group" :aria-label="control.label">

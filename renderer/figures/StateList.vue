@@ -3,11 +3,10 @@
 import { darkStateColor } from '../../core/views/plot/dark.ts';
 import { stateColor, stateLabel } from '../../core/views/plot/style.ts';
 import { percent } from '../../core/views/wording.ts';
-import { api, useAttempt } from '../api.ts';
+import { api, attempt } from '../api.ts';
 import { useExploring } from './exploring.ts';
 
 const { fitId, fit, selection, names, look } = useExploring();
-const attempt = useAttempt();
 
 const { z } = fit.posterior;
 const bins = new Int32Array(fit.model.K);

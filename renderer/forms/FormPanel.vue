@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import { NButton } from 'naive-ui';
+import { inAppWords } from './wording.ts';
 
 /** While there is a `problem`, it is shown, and the form cannot be sent. */
 defineProps<{ title: string; action: string; problem: string | null }>();
@@ -7,11 +8,11 @@ defineEmits<{ submit: [] }>();
 </script>
 
 <template>
-  <form :aria-label="title" @submit.prevent="$emit('submit')">
+  <form :aria-label="title" @submit.prevent="problem === null && $emit('submit')">
     <h2>{{ title }}</h2>
     <div class="stack fill settings"><slot /></div>
     <footer class="stack">
-      <p v-if="problem" class="problem" role="alert">{{ problem }}</p>
+      <p v-if="problem" class="problem" role="alert">{{ inAppWords(problem) }}</p>
       <div v-else-if="$slots.outcome" role="status"><slot name="outcome" /></div>
       <div class="row">
         <slot name="cancel" />

@@ -1,7 +1,8 @@
-<!-- An empty field is NaN, or null where `automatic` says that the app then chooses. -->
+<!-- Text that is no number is NaN. So is an empty field, unless `automatic` says that the app then chooses: that is null. -->
 <script setup lang="ts">
-import { NInputNumber } from 'naive-ui';
-import { computed } from 'vue';
+import { NInput } from 'naive-ui';
+import { computed, ref, watch } from 'vue';
+import { typedNumber } from './numbers.ts';
 
 /** The field shows the value times `scale`, as with seconds in ms. */
 const {
@@ -12,26 +13,37 @@ const {
 const value = defineModel<number | null>({ required: true });
 
 const tidy = (number: number): number => +number.toPrecision(12);
+const valueOf = (typed: string): number | null =>
+  automatic && typed.trim() === '' ? null : tidy(typedNumber(typed) / scale);
 
-const shown = computed({
-  get: () => (value.value === null || Number.isNaN(value.value) ? null : tidy(value.value * scale)),
-  set(entered) {
-    if (entered === null) value.value = automatic ? null : NaN;
-    else value.value = tidy(entered / scale);
-  },
-});
+/** As it was typed, for as long as that is what the value is. */
+const text = ref('');
+const isWrong = computed(() => text.value.trim() !== '' && Number.isNaN(typedNumber(text.value)));
+const suffix = computed(() => (text.value.includes(',') ? 'no comma' : unit));
+
+function show(): void {
+  if (Object.is(valueOf(text.value), value.value)) return;
+  text.value = value.value === null || Number.isNaN(value.value) ? '' : String(tidy(value.value * scale));
+}
+watch([value, () => scale], show, { immediate: true });
+
+function enter(typed: string): void {
+  [text.value, value.value] = [typed, valueOf(typed)];
+}
 </script>
 
 <template>
-  <NInputNumber
-    v-model:value="shown"
+  <NInput
     size="small"
-    :show-button="false"
+    :value="text"
+    :status="isWrong ? 'error' : undefined"
     :placeholder="automatic ?? ''"
-    :input-props="{ 'aria-label': label }"
+    :input-props="{ 'aria-label': label, 'aria-invalid': isWrong }"
+    @update:value="enter"
+    @blur="show"
   >
-    <template v-if="unit" #suffix
-      ><span class="help">{{ unit }}</span></template
+    <template v-if="suffix" #suffix
+      ><span class="help">{{ suffix }}</span></template
     >
-  </NInputNumber>
+  </NInput>
 </template>

@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { NAlert, NButton, useMessage } from 'naive-ui';
 import { computed, defineAsyncComponent, watch } from 'vue';
-import { api, useAttempt } from '../api.ts';
+import { api, attempt, failure } from '../api.ts';
 import { onCommands } from '../commands.ts';
 import PageBoundary from '../components/PageBoundary.vue';
 import { rescueFocus, stepPane, stepTab, submitForm } from '../focus.ts';
@@ -25,7 +25,6 @@ const ITEM_PAGES = {
 };
 
 const workspace = useWorkspace();
-const attempt = useAttempt();
 const item = computed(() => workspace.shownItem);
 const job = computed(() => workspace.shownJob);
 const across = computed(() => showsSessions(workspace.state));
@@ -34,7 +33,13 @@ const pageKey = computed(() => `${workspace.page?.kind} ${workspace.page?.id} ${
 watch([pageKey, () => workspace.state?.project.path], rescueFocus, { flush: 'post' });
 
 const message = useMessage();
-window.addEventListener('keydown', ({ key }) => key === 'Escape' && message.destroyAll());
+api.onSaved((path) => message.success(`Saved ${path}`));
+watch([pageKey, () => workspace.state?.project.path], () => (failure.value = null));
+window.addEventListener('keydown', ({ key }) => {
+  if (key !== 'Escape') return;
+  failure.value = null;
+  message.destroyAll();
+});
 
 onCommands({
   nextTab: () => stepTab(1),
@@ -46,6 +51,9 @@ onCommands({
 </script>
 
 <template>
+  <NAlert v-if="failure" class="banner" type="error" :bordered="false" closable @close="failure = null">{{
+    failure
+  }}</NAlert>
   <div v-if="workspace.state" :key="workspace.state.project.path" class="split frame">
     <ProjectTree :project="workspace.state.project" />
     <main
@@ -75,7 +83,18 @@ onCommands({
 
 <style scoped>
 .frame {
-  height: 100%;
+  flex: 1;
+  min-height: 0;
+}
+
+/* It takes room from the page, so that it covers nothing, and stays in front of a dialog's shade. */
+.banner {
+  z-index: 6000;
+  flex: none;
+  max-height: 30vh;
+  overflow-y: auto;
+  overflow-wrap: anywhere;
+  white-space: pre-line;
 }
 
 /* A ring round the whole page would be there all the while that keys step through trials. */

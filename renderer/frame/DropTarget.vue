@@ -1,9 +1,8 @@
 <!-- Takes files that are dropped anywhere on the window, also over a dialog. -->
 <script setup lang="ts">
 import { ref } from 'vue';
-import { api, useAttempt } from '../api.ts';
+import { api, attempt } from '../api.ts';
 
-const attempt = useAttempt();
 /** How many elements the drag is inside: it enters the next before it leaves the last. */
 const depth = ref(0);
 

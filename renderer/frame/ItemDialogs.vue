@@ -4,13 +4,13 @@ import { type MessageReactive, NButton, NInput, NModal, useMessage } from 'naive
 import { h, nextTick, onUnmounted, ref, shallowRef, type VNodeChild } from 'vue';
 import { counted, listed } from '../../core/views/wording.ts';
 import type { Item } from '../../core/store/records.ts';
-import { api, useAttempt } from '../api.ts';
+import { api, attempt } from '../api.ts';
 import { onCommands } from '../commands.ts';
 import { focusedWithin, focusPage, rescueFocus } from '../focus.ts';
 import { useWorkspace } from '../stores/workspace.ts';
 
 const workspace = useWorkspace();
-const [attempt, message] = [useAttempt(), useMessage()];
+const message = useMessage();
 const item = shallowRef<Item>();
 const [renaming, confirming] = [ref(false), ref(false)];
 const [newName, goesWithIt] = [ref(''), ref('')];

@@ -5,9 +5,10 @@ import { objectiveTrace } from '../../core/views/dynamics/objective-trace.ts';
 import { counted } from '../../core/views/wording.ts';
 import { roughTime } from '../../core/operations/sweep-spec.ts';
 import type { JobView } from '../../electron/contract.ts';
-import { api, useAttempt } from '../api.ts';
+import { api, attempt } from '../api.ts';
 import NoteList from '../components/NoteList.vue';
 import PageHeader from '../components/PageHeader.vue';
+import { inAppWords } from '../forms/wording.ts';
 import { useWorkspace } from '../stores/workspace.ts';
 
 // The Cancel button does not wait for plotly.
@@ -18,7 +19,6 @@ const PlotView = defineAsyncComponent({
 
 const { job } = defineProps<{ job: JobView }>();
 const workspace = useWorkspace();
-const attempt = useAttempt();
 
 const progress = computed(() => workspace.progress.get(job.id));
 const trace = computed(() => objectiveTrace(progress.value?.objective ?? []));
@@ -77,7 +77,9 @@ function showScores(): void {
       </div>
     </div>
     <div v-else class="stack body">
-      <NAlert v-if="job.status === 'failed'" type="error" :title="job.failure">{{ job.message }}</NAlert>
+      <NAlert v-if="job.status === 'failed'" type="error" :title="job.failure">{{
+        inAppWords(job.message ?? '')
+      }}</NAlert>
       <NAlert v-else-if="job.status === 'interrupted'" type="warning" title="Interrupted">
         The project was closed before this had finished. Nothing else was lost.
       </NAlert>

@@ -2,10 +2,9 @@
 import { NButton } from 'naive-ui';
 import { computed } from 'vue';
 import icon from '../../resources/icon.svg';
-import { api, useAttempt } from '../api.ts';
+import { api, attempt } from '../api.ts';
 import { useWorkspace } from '../stores/workspace.ts';
 
-const attempt = useAttempt();
 const workspace = useWorkspace();
 
 /** The File menu has them all. */

@@ -1,7 +1,7 @@
 // ALF's names and folders: [#revision#/][_namespace_]object.attribute[_timescale][.extra].extension
 import { statSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
-import { listFolder, searchFolders, several } from '../disk/folders.ts';
+import { listFolder, searchFolders, refuseOthers, several } from '../disk/folders.ts';
 
 export interface AlfFile {
   path: string;
@@ -110,6 +110,7 @@ export function findSession(path: string): SessionFolders | null {
   const folders = spikeFolders(REVISION.test(basename(path)) ? dirname(path) : path);
   const roots = [...new Set(folders.map(rootOf))].sort();
   if (roots.length > 1) throw several(path, 'sessions', roots.map(sessionFolder));
+  if (roots.length === 1) refuseOthers(path, sessionFolder(roots[0]));
   return roots.length === 0 ? null : { root: roots[0], probes: probesOf(roots[0], folders) };
 }
 

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join, relative, sep } from 'node:path';
 import { UserError } from '../../errors.ts';
 import { onLook } from './files.ts';
 
@@ -44,4 +44,21 @@ export function several(folder: string, what: string, paths: string[]): UserErro
   const lines = paths.slice(0, MAX_LISTED).map((path) => `\n  ${path}`);
   const more = paths.length > MAX_LISTED ? `\n  and ${paths.length - MAX_LISTED} more` : '';
   return new UserError(`${folder} holds ${paths.length} ${what}. Open one of them:${lines.join('')}${more}`);
+}
+
+/** Files that show that their folder is a recording: a table of spikes, or a sorter's output. */
+const OF_A_RECORDING = /^(spikes?[._]times\.npy|(spikes|session)\.([ct]sv|pqt|parquet|mat|npz))$/i;
+
+/** Refuses to take the one recording that a reader found further down for all that a folder holds. */
+export function refuseOthers(top: string, recording: string): void {
+  const [branch] = relative(top, recording).split(sep);
+  if (branch === '' || branch === '..') return;
+  const others = listFolder(top)
+    .folders.filter((name) => name !== branch)
+    .flatMap((name) => searchFolders(join(top, name)))
+    .flatMap((folder) => listFolder(folder).files.map((name) => ({ name, path: join(folder, name) })))
+    .flatMap(({ name, path }) =>
+      /\.nwb$/i.test(name) ? path : OF_A_RECORDING.test(name) ? dirname(path) : [],
+    );
+  if (others.length > 0) throw several(top, 'recordings', [...new Set([recording, ...others])].sort());
 }

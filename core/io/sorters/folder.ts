@@ -2,7 +2,7 @@
 import { basename, join } from 'node:path';
 import { UserError } from '../../errors.ts';
 import { readBytes, stemOf } from '../disk/files.ts';
-import { listFolder, searchFolders, several } from '../disk/folders.ts';
+import { listFolder, refuseOthers, searchFolders, several } from '../disk/folders.ts';
 import type { Named } from '../inventory.ts';
 import { isNamed, SPIKES } from '../names.ts';
 import { type NdArray, parseNpy } from '../containers/npy.ts';
@@ -24,6 +24,7 @@ export function findSorting(
 ): string | undefined {
   const found = isSorting(top) ? [top] : searchFolders(top).filter(isSorting);
   if (found.length > 1) throw several(top, what, found);
+  if (found.length === 1) refuseOthers(top, found[0]);
   return found[0];
 }
 

@@ -1,4 +1,6 @@
 import { type Decoding, type Dimension, METHOD_LABELS, type Settings } from '../../decoding/result.ts';
+import { listValues } from '../../data/selection/checks.ts';
+import { decodeSpec } from '../../decoding/spec.ts';
 import type { Fact } from '../methods/fit-facts.ts';
 import { counted, rounded } from '../wording.ts';
 
@@ -6,6 +8,30 @@ import { counted, rounded } from '../wording.ts';
 export const dimensionLabel = ({ name, unit }: Dimension): string => (unit ? `${name} (${unit})` : name);
 
 export const scoreText = (score: number): string => (Number.isNaN(score) ? 'undefined' : score.toFixed(3));
+
+/** The units and times that were chosen. A default is left unsaid. */
+function recipeFacts({
+  areas,
+  qualities,
+  excludeUnits,
+  minRate,
+  conditions,
+  align,
+  until,
+  window,
+}: Decoding['spec']): Fact[] {
+  const usual = decodeSpec.parse({});
+  const facts: [string, string | undefined | null | false][] = [
+    ['Aligned to', align && `${align}${until ? `, until ${until}` : ''}`],
+    ['Window', window && `${window[0]} to ${window[1]} s`],
+    ['Areas', areas?.join(', ')],
+    ['Qualities', String(qualities) !== String(usual.qualities) && qualities.join(', ')],
+    ['Left out', excludeUnits.join(', ')],
+    ['Lowest rate', minRate !== usual.minRate && `${minRate} spikes/s`],
+    ...conditions.map(({ name, values }): [string, string] => [name, listValues(values)]),
+  ];
+  return facts.flatMap(([label, text]): Fact[] => (text ? [[label, text]] : []));
+}
 
 export function movementFacts(result: Decoding): Fact[] {
   const { binSeconds, units, usedUnits, offsets, testName, spec } = result;
@@ -15,6 +41,7 @@ export function movementFacts(result: Decoding): Fact[] {
     ['Kinematics', result.dimensions.map(dimensionLabel).join(', ')],
     ['Units', usedUnits === units.length ? String(usedUnits) : `${usedUnits} of ${units.length}`],
     ['Bin', binSeconds === null ? 'Not stated' : `${rounded(binSeconds, 6)} s`],
+    ...recipeFacts(spec),
     ['Trained on', counted(result.trainingBins, 'bin')],
     ['Tested on', `${testName ?? part}: ${counted(result.scoredBins, 'bin')}${stretches}`],
   ];

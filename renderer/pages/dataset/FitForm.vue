@@ -3,7 +3,7 @@ import { computed } from 'vue';
 import { IRSLDS_DEFAULTS } from '../../../core/analysis/compare/candidate.ts';
 import { type FitSpec, fitSpec, MODEL_LABELS, type ModelName } from '../../../core/ssm/spec.ts';
 import type { LightDataset } from '../../../core/store/records.ts';
-import { api, useAttempt } from '../../api.ts';
+import { api, attempt } from '../../api.ts';
 import ChoiceSetting from '../../forms/ChoiceSetting.vue';
 import FormPanel from '../../forms/FormPanel.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
@@ -13,7 +13,6 @@ import { fitProblem } from './fit-settings.ts';
 import FitSettings from './FitSettings.vue';
 
 const { datasetId } = defineProps<{ datasetId: number; dataset: LightDataset }>();
-const attempt = useAttempt();
 const draft = useDrafts().draftOf(datasetId, fitSpec.parse({}));
 
 const MODEL_HELP: Record<ModelName, string> = {

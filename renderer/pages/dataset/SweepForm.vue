@@ -11,7 +11,7 @@ import {
 } from '../../../core/operations/sweep-spec.ts';
 import { wordingsOf } from '../../../core/settings/setting.ts';
 import type { LightDataset } from '../../../core/store/records.ts';
-import { api, useAttempt } from '../../api.ts';
+import { api, attempt } from '../../api.ts';
 import FormDialog from '../../forms/FormDialog.vue';
 import FormSetting from '../../forms/FormSetting.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
@@ -23,7 +23,7 @@ import FitSettings from './FitSettings.vue';
 import SweepEstimate from './SweepEstimate.vue';
 
 const { datasetId, dataset } = defineProps<{ datasetId: number; dataset: LightDataset }>();
-const [workspace, drafts, attempt] = [useWorkspace(), useDrafts(), useAttempt()];
+const [workspace, drafts] = [useWorkspace(), useDrafts()];
 
 const { shared: defaults, ...usual } = sweepSpec.parse({});
 const draft = drafts.draftOf(`sweep ${datasetId}`, {

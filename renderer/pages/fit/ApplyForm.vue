@@ -1,33 +1,36 @@
 <script setup lang="ts">
 import { NSelect } from 'naive-ui';
-import { computed, shallowRef, watch } from 'vue';
+import { computed, shallowRef, toRefs, watch } from 'vue';
 import type { TrialCondition } from '../../../core/data/session/session.ts';
 import { applySpec, type ApplySpec } from '../../../core/operations/specs.ts';
-import { api, useAttempt } from '../../api.ts';
+import { api, attempt } from '../../api.ts';
 import ConditionFilters from '../../forms/ConditionFilters.vue';
 import FormDialog from '../../forms/FormDialog.vue';
 import FormSetting from '../../forms/FormSetting.vue';
+import { useDrafts } from '../../stores/drafts.ts';
 import { useWorkspace } from '../../stores/workspace.ts';
 
 const { fitId } = defineProps<{ fitId: number }>();
 const workspace = useWorkspace();
-const attempt = useAttempt();
 
 const sources = computed(() =>
   workspace.childrenOf(null).map(({ id, name }) => ({ value: id, label: name })),
 );
-const sourceId = shallowRef<number | null>(null);
+const draft = { sourceId: null as number | null, conditions: [] as ApplySpec['conditions'] };
+const { sourceId, conditions } = toRefs(useDrafts().draftOf(`${fitId} apply`, draft));
 const offered = shallowRef<TrialCondition[] | null>(null);
 const loading = shallowRef(false);
-const conditions = shallowRef<ApplySpec['conditions']>([]);
 
-watch(sourceId, async (id) => {
-  [offered.value, conditions.value, loading.value] = [null, [], true];
+async function offerConditions(id: number | null): Promise<void> {
+  if (!sources.value.some(({ value }) => value === id)) return void (sourceId.value = null);
+  [offered.value, loading.value] = [null, true];
   const summary = (await attempt(api.getSource({ id: id as number })))?.summary;
   if (id !== sourceId.value) return;
   loading.value = false;
   if (summary?.kind === 'session') offered.value = summary.trials.conditions;
-});
+}
+watch(sourceId, () => (conditions.value = []));
+watch(sourceId, offerConditions, { immediate: true });
 
 function submit(): void {
   const spec = applySpec.parse({ conditions: conditions.value });

@@ -1,14 +1,13 @@
 <script setup lang="ts">
 import { sampleSpec } from '../../../core/operations/specs.ts';
 import { wordingsOf } from '../../../core/settings/setting.ts';
-import { api, useAttempt } from '../../api.ts';
+import { api, attempt } from '../../api.ts';
 import FormDialog from '../../forms/FormDialog.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
 import { findProblem } from '../../forms/problem.ts';
 import { useDrafts } from '../../stores/drafts.ts';
 
 const { fitId } = defineProps<{ fitId: number }>();
-const attempt = useAttempt();
 const spec = useDrafts().draftOf(`${fitId} sample`, sampleSpec.parse({}));
 
 const WORDING = wordingsOf(sampleSpec);

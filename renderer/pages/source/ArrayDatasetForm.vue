@@ -4,7 +4,7 @@ import { planArrays, unitsOfArrays } from '../../../core/data/selection/array-se
 import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
 import type { ArraySummary } from '../../../core/data/source/summary.ts';
 import { counted } from '../../../core/views/wording.ts';
-import { api, useAttempt } from '../../api.ts';
+import { api, attempt } from '../../api.ts';
 import ConditionFilters from '../../forms/ConditionFilters.vue';
 import FormPanel from '../../forms/FormPanel.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
@@ -14,7 +14,6 @@ import { type Kept, leftOutText, outcomeOf } from './outcome.ts';
 import UnitSettings from './UnitSettings.vue';
 
 const { sourceId, summary } = defineProps<{ sourceId: number; summary: ArraySummary }>();
-const attempt = useAttempt();
 const recipe = useDrafts().draftOf(sourceId, datasetRecipe.parse({}));
 
 // An older summary lacks the trials' lengths, so the form cannot foretell those that are too short.

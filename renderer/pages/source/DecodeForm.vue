@@ -4,10 +4,10 @@ import { computed } from 'vue';
 import { resolveRecipe } from '../../../core/data/selection/selection.ts';
 import { alignEvents } from '../../../core/data/selection/windows.ts';
 import { importChoices } from '../../../core/data/source/guesses.ts';
-import { decodeSpec } from '../../../core/decoding/spec.ts';
+import { type DecodeSpec, decodeSpec } from '../../../core/decoding/spec.ts';
 import { wordingsOf } from '../../../core/settings/setting.ts';
 import type { Values } from '../../../core/store/records.ts';
-import { api, useAttempt } from '../../api.ts';
+import { api, attempt } from '../../api.ts';
 import { fileName } from '../../format.ts';
 import ChoiceSetting from '../../forms/ChoiceSetting.vue';
 import ConditionFilters from '../../forms/ConditionFilters.vue';
@@ -17,12 +17,12 @@ import NameSetting from '../../forms/NameSetting.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
 import { findProblem } from '../../forms/problem.ts';
 import { useDrafts } from '../../stores/drafts.ts';
+import { decodingProblem } from './outcome.ts';
 import UnitSettings from './UnitSettings.vue';
 import WindowSetting from './WindowSetting.vue';
 
 const { sourceId, source } = defineProps<{ sourceId: number; source: Values['source'] }>();
 const { summary } = source;
-const attempt = useAttempt();
 const { draftOf } = useDrafts();
 
 const session = summary.kind === 'session' ? summary : null;
@@ -46,7 +46,8 @@ const WORDING = {
   testFile: { label: 'Test file', help: 'It needs the same units and movement as this source.' },
 };
 
-const spec = draftOf(`${sourceId} decoding`, decodeSpec.parse({}));
+const defaults = decodeSpec.parse({});
+const spec = draftOf(`${sourceId} decoding`, defaults);
 const draft = draftOf(`${sourceId} decoding files ${source.testPath}`, {
   test: (source.testPath ? 'file' : 'block') as keyof typeof TESTS,
   testPath: source.testPath,
@@ -60,10 +61,22 @@ const window = computed(() => {
     : null;
 });
 
-const problem = computed(() => {
-  if (draft.test === 'file' && !draft.testPath) return 'Choose the file to test on.';
-  return findProblem(decodeSpec, spec);
-});
+/** Without what is typed in the fields that are hidden. */
+const asked = computed((): DecodeSpec => ({
+  ...spec,
+  split: draft.test === 'trials' ? draft.test : 'block',
+  holdout: draft.test === 'file' ? defaults.holdout : spec.holdout,
+  window: window.value,
+  until: spec.align && spec.until,
+}));
+
+const problem = computed(
+  () =>
+    decodingProblem(summary) ??
+    (draft.test === 'file' && !draft.testPath
+      ? 'Choose the file to test on.'
+      : findProblem(decodeSpec, asked.value)),
+);
 
 async function chooseTestFile(): Promise<void> {
   draft.testPath = (await attempt(api.chooseTestFile({ id: sourceId }))) ?? draft.testPath;
@@ -75,12 +88,7 @@ function submit(): void {
     api.start({
       kind: 'decode',
       sourceId,
-      spec: {
-        ...spec,
-        split: test === 'trials' ? test : 'block',
-        window: window.value,
-        until: spec.align && spec.until,
-      },
+      spec: asked.value,
       spikes: spikes ?? undefined,
       testPath: test === 'file' ? testPath : undefined,
     }),
@@ -98,9 +106,6 @@ function submit(): void {
       :names="offered"
       multiple
     />
-    <p v-else class="muted">
-      No behaviour series was found in this source, so there may be nothing to decode.
-    </p>
     <ChoiceSetting
       v-model="spec.variant"
       :label="WORDING.variant.label"

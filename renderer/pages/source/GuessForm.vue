@@ -2,11 +2,19 @@
 <script setup lang="ts">
 import { NButton, NSelect } from 'naive-ui';
 import { computed } from 'vue';
-import { type Guess, type GuessValue, type ImportChoices, NONE } from '../../../core/data/source/guesses.ts';
+import {
+  type Guess,
+  type GuessValue,
+  type ImportChoices,
+  importChoices,
+  NONE,
+} from '../../../core/data/source/guesses.ts';
 import { fileName } from '../../format.ts';
 import FormPanel from '../../forms/FormPanel.vue';
 import FormSetting from '../../forms/FormSetting.vue';
 import NumberInput from '../../forms/NumberInput.vue';
+import { findProblem } from '../../forms/problem.ts';
+import { inAppWords } from '../../forms/wording.ts';
 import { useAnswers } from './answers.ts';
 
 const { sourceId, guesses, choices } = defineProps<{
@@ -33,11 +41,8 @@ function optionsOf({ kind, options, value }: Guess): { label: string; value: str
 }
 
 const problem = computed(() => {
-  if (
-    [answers.value.sampleRate, answers.value.sourceBin].some((value) => value !== undefined && !(value > 0))
-  ) {
-    return 'Enter a number above 0.';
-  }
+  const wrong = findProblem(importChoices, answers.value);
+  if (wrong) return wrong.replace('?: e', '? E');
   const open = guesses.filter(isOpen);
   return open.length > 0 && !isChanged.value
     ? `The source leaves ${open.length === 1 ? 'a question' : `${open.length} questions`} open. A dataset can be built once you have answered.`
@@ -52,7 +57,7 @@ const problem = computed(() => {
       :key="guess.id"
       :class="{ open: isOpen(guess) }"
       :label="guess.question"
-      :help="guess.known"
+      :help="inAppWords(guess.known)"
     >
       <NumberInput
         v-if="guess.kind === 'number'"

@@ -9,7 +9,7 @@ import type { SessionSummary } from '../../../core/data/source/summary.ts';
 import { alignEvents } from '../../../core/data/selection/windows.ts';
 import { UserError } from '../../../core/errors.ts';
 import { counted } from '../../../core/views/wording.ts';
-import { api, useAttempt } from '../../api.ts';
+import { api, attempt } from '../../api.ts';
 import { whole } from '../../format.ts';
 import ConditionFilters from '../../forms/ConditionFilters.vue';
 import FormPanel from '../../forms/FormPanel.vue';
@@ -19,12 +19,11 @@ import NumberSetting from '../../forms/NumberSetting.vue';
 import { RECIPE_WORDING as WORDING } from '../../forms/wording.ts';
 import { useDrafts } from '../../stores/drafts.ts';
 import InputSettings from './InputSettings.vue';
-import { type Kept, leftOutText, outcomeOf } from './outcome.ts';
+import { type Kept, leftOutText, outcomeOf, sourceProblem } from './outcome.ts';
 import UnitSettings from './UnitSettings.vue';
 import WindowSetting from './WindowSetting.vue';
 
 const { sourceId, summary } = defineProps<{ sourceId: number; summary: SessionSummary }>();
-const attempt = useAttempt();
 // Until the user sets a window, it follows the align event.
 const recipe = useDrafts().draftOf<DatasetRecipe>(sourceId, {
   ...summary.recipe,
@@ -88,7 +87,12 @@ const build = (): void => void attempt(api.start({ kind: 'dataset', sourceId, re
 </script>
 
 <template>
-  <FormPanel title="New dataset" action="Build dataset" :problem="outcome.problem" @submit="build">
+  <FormPanel
+    title="New dataset"
+    action="Build dataset"
+    :problem="sourceProblem(summary) ?? outcome.problem"
+    @submit="build"
+  >
     <FormSetting v-if="events.length > 0" v-bind="WORDING.align" beside>
       <NSelect v-model:value="recipe.align" size="small" :options="events" :consistent-menu-width="false" />
     </FormSetting>

@@ -5,6 +5,7 @@ import { h } from 'vue';
 import type { GuessId, ImportChoices } from '../../../core/data/source/guesses.ts';
 import { type InventoryItem, type Role, ROLE_NAMES, ROLES } from '../../../core/data/source/inventory.ts';
 import { whole } from '../../format.ts';
+import { inAppWords } from '../../forms/wording.ts';
 import { useAnswers } from './answers.ts';
 
 const { sourceId, inventory, choices } = defineProps<{
@@ -68,7 +69,7 @@ const columns: DataTableColumns<InventoryItem> = [
     render: ({ kind, shape }) => (kind === 'file' ? 'file' : shape.map(whole).join(' × ') || '1'),
   },
   { key: 'role', title: 'Role', width: 120, render: roleCell },
-  { key: 'detail', title: 'How or why' },
+  { key: 'detail', title: 'How or why', render: ({ detail }) => inAppWords(detail) },
 ];
 const rows = inventory.toSorted((a, b) => Number(a.kind === 'file') - Number(b.kind === 'file'));
 </script>

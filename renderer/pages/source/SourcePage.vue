@@ -112,6 +112,13 @@ const facts: Fact[] = [
       >
       <SourceStatus :source-id="item.id" :choices="source.choices" @relinked="reload" />
       <FactStrip :facts />
+      <NoteList
+        v-if="item.superseded"
+        kind="Warnings"
+        :notes="[
+          'This is an earlier reading: the source was read again since. Its fits are not pooled across sessions.',
+        ]"
+      />
       <NoteList v-if="diagnosis" kind="Warnings" :notes="[diagnosis.message]" />
       <NoteList
         v-if="unsettled"

@@ -5,13 +5,13 @@ import { onUnmounted, ref, shallowRef } from 'vue';
 import type { ImportChoices } from '../../../core/data/source/guesses.ts';
 import type { SourceFault } from '../../../core/operations/relink.ts';
 import type { Request } from '../../../electron/contract.ts';
-import { api, useAttempt } from '../../api.ts';
+import { api, attempt } from '../../api.ts';
+import { inAppWords } from '../../forms/wording.ts';
 
 type Kind = Request<'relinkSource'>['kind'];
 
 const { sourceId, choices } = defineProps<{ sourceId: number; choices: ImportChoices }>();
 const emit = defineEmits<{ relinked: [] }>();
-const attempt = useAttempt();
 
 const NAMES: Record<SourceFault['part'], string> = {
   source: 'The source',
@@ -62,7 +62,7 @@ onUnmounted(() => window.removeEventListener('focus', check));
 <template>
   <NAlert v-if="fault" type="warning" :title="`${NAMES[fault.part]} ${STATES[fault.state]}`">
     <div class="stack">
-      <p class="message">{{ fault.message }} What was made from it is safe in the project.</p>
+      <p class="message">{{ inAppWords(fault.message) }} What was made from it is safe in the project.</p>
       <div class="row">
         <NButton
           v-if="fault.state === 'changed'"

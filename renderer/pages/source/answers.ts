@@ -1,8 +1,9 @@
 // The answers to a source's questions and the roles of its contents, which are sent together to read it again.
 import { computed, type ComputedRef } from 'vue';
 import type { GuessId, GuessValue, ImportChoices } from '../../../core/data/source/guesses.ts';
-import { api, useAttempt } from '../../api.ts';
+import { api, attempt } from '../../api.ts';
 import { useDrafts } from '../../stores/drafts.ts';
+import { useWorkspace } from '../../stores/workspace.ts';
 
 interface Answers {
   /** null takes an answer back. */
@@ -14,8 +15,11 @@ interface Answers {
 
 /** @param choices those that the source was last read with */
 export function useAnswers(sourceId: number, choices: ImportChoices): Answers {
-  const attempt = useAttempt();
-  const draft = useDrafts().draftOf<Answers['draft']>(`${sourceId} guesses ${choices.trials}`, choices);
+  // A draft lasts until a reading has been made of it. The source's form then shows its own answers again.
+  const readings = useWorkspace()
+    .childrenOf(null)
+    .map(({ id, superseded }) => [id, superseded]);
+  const draft = useDrafts().draftOf<Answers['draft']>(JSON.stringify([sourceId, choices, readings]), choices);
   const answers = computed((): ImportChoices =>
     Object.fromEntries(Object.entries(draft).filter(([, value]) => value !== null)),
   );

@@ -1,6 +1,7 @@
-// What a dataset's form says of its recipe.
+// What a source's forms say of their settings.
 import { type DatasetRecipe, datasetRecipe } from '../../../core/data/selection/recipe.ts';
 import type { TrialSelection } from '../../../core/data/selection/selection.ts';
+import type { SourceSummary } from '../../../core/data/source/summary.ts';
 import { UserError } from '../../../core/errors.ts';
 import { whole } from '../../format.ts';
 import { findProblem } from '../../forms/problem.ts';
@@ -43,4 +44,25 @@ export function outcomeOf<Own extends Kept>(
     if (error instanceof UserError) return refused(error.message);
     throw error;
   }
+}
+
+/** Why nothing can be built on a source as it was read; null if something can. */
+export function sourceProblem(summary: SourceSummary): string | null {
+  if (summary.guesses.some(({ status }) => status === 'unsettled'))
+    return 'Answer the source’s open questions first, under “Find states”.';
+  return summary.kind === 'session' && summary.diagnosis
+    ? 'The source cannot be used as it was read. See its warning.'
+    : null;
+}
+
+/** Why a source cannot be decoded, whatever the settings; null if it may be. */
+export function decodingProblem(summary: SourceSummary): string | null {
+  if (summary.kind === 'arrays')
+    return summary.arrays.length < 2 ? 'This source has no array of movement beside its spikes.' : null;
+  // The arrays of such a file can be decoded as they are, however its session was read.
+  if (['MAT-file', 'NumPy arrays'].includes(summary.format)) return null;
+  return (
+    sourceProblem(summary) ??
+    (summary.behaviour.length === 0 ? 'This source has no behaviour to decode.' : null)
+  );
 }

@@ -3,7 +3,20 @@ import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { openNpz } from '../../../core/io/containers/npz.ts';
-import { analyse, buildDataset, decode, fit, readSource, UserError } from '../../../core/library/index.ts';
+import {
+  analyse,
+  apply,
+  buildDataset,
+  compare,
+  decode,
+  exportFit,
+  fit,
+  forecast,
+  readSource,
+  sample,
+  sweep,
+  UserError,
+} from '../../../core/library/index.ts';
 import { FIXTURES, folderWith } from '../io/files.ts';
 
 const MAIN = join(import.meta.dirname, '../../../core/cli/main.ts');
@@ -90,6 +103,43 @@ test('decoding gives the bits that the command line gives', async () => {
   expect([testName, times.length > 3 * estimate.shape[0]]).toEqual(['arrays', true]);
 });
 
+test('a fit is applied, forecast, sampled and exported to the bits of the command line', async () => {
+  const saved = command(['fit', ALF], { ...QUICK, threads: 1, export: 'stays' });
+  const source = await readSource(ALF);
+  const dataset = await buildDataset(source);
+  const fitted = { dataset, fit: await fit(dataset, { ...QUICK, threads: 1 }) };
+
+  const trials = { align: 'goCue_times', window: [-0.2, 0.4], threads: 1 };
+  const applied = await apply(fitted, source, trials);
+  const out = command(['apply', saved, ALF], trials);
+  expect(applied.fit.heldOut.logLikelihood).toBe(summaryIn(out).heldOut.logLikelihood);
+  expect(applied.fit.posterior.x).toEqual(arraysIn(join(out, 'fit.npz')).x.data);
+
+  const ahead = { trial: 3, after: 20, steps: 5, draws: 20, seed: 2 };
+  const { y_mean } = arraysIn(join(command(['forecast', saved, ALF], ahead), 'forecast.npz'));
+  for (const from of [fitted, saved])
+    expect((await forecast(from, source, ahead)).forecast.y.mean).toEqual(y_mean.data);
+
+  const size = { trials: 3, bins: 20, seed: 2 };
+  const { arrays } = await sample(fitted, size);
+  expect((await readSource(arrays)).arrays.y).toEqual(
+    arraysIn(command(['sample', saved], size, 's.npz')).y.data,
+  );
+
+  const table = join(folderWith(), 'stays.csv');
+  await exportFit(fitted, table, { format: 'stays' });
+  expect(readFileSync(table, 'utf8')).toBe(readFileSync(join(saved, 'fit-stays.csv'), 'utf8'));
+}, 240_000);
+
+test('a sweep is ranked as the command line ranks it, in memory and from its folder', async () => {
+  const settings = { latents: [1, 2], folds: 2, components: 4, iterations: 2, threads: 1 };
+  const out = command(['sweep', ALF], { ...settings, model: 'lds' });
+  const { fits, failures } = await sweep(await readSource(ALF), { ...settings, models: ['lds'] });
+  expect([fits.length, failures]).toEqual([4, []]);
+  const scores = ({ rankings }) => rankings[0].rows.map(({ name, score }) => [name, score]);
+  for (const given of [fits, [out]]) expect(scores(await compare(given))).toEqual(scores(summaryIn(out)));
+}, 240_000);
+
 test('each step reports its progress', async () => {
   const stages = [];
   const onProgress = ({ stage }) => stages.push(stage);
@@ -116,6 +166,9 @@ test('mistakes are refused by name', async () => {
     [() => buildDataset(source, { binSeconds: 0.1 }), /Save bin_seconds/],
     [() => buildDataset(source, { fold: 1 }), /no folds/],
     [async () => analyse(other, await fit(dataset, { model: 'lds', latents: 1 })), /one that was fitted/],
+    [() => sample(dataset), /as \{ dataset, fit \}/],
+    [() => sweep(source, { model: 'lds' }), /no setting "model".*models/],
+    [() => compare([]), /list of fits/],
     [() => decode(source), /path of a file/],
     [() => readSource([[1, 2]]), /arrays by name/],
     [() => readSource({ y: [[1, 2], [3]] }), /differ in length/],
