@@ -1,6 +1,9 @@
 import { UserError } from '../core/errors.ts';
 import type { Outcome } from './contract.ts';
 
+/** A utility process ended with neither a result nor a failure. */
+export class ProcessLost extends UserError {}
+
 /** What to tell the user. An error that is no `UserError` is a bug, so it is logged too. */
 export function describeFailure(error: unknown): string {
   if (error instanceof UserError) return error.message;

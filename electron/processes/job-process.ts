@@ -5,6 +5,7 @@ import type { Kind, RequestOf, ResultOf, Task } from '../../core/operations/inde
 import type { JobProgress, OnProgress } from '../../core/operations/operation.ts';
 import type { Project } from '../../core/store/project.ts';
 import type { Outcome } from '../contract.ts';
+import { ProcessLost } from '../failure.ts';
 import type { Question } from '../work/questions.ts';
 
 /** An operation's request. The process adds the open project. */
@@ -15,9 +16,6 @@ export type Order = { kind: Kind } | JobOrder | { question: Question };
 /** What goes to the process, and what comes back. A reply has the `number` of its order. */
 export type OrderMessage = { number: number; projectPath: string; order: Order };
 export type JobMessage = { progress: JobProgress } | { number: number; outcome: Outcome<unknown> };
-
-/** The process ended with neither a result nor a failure. */
-export class ProcessLost extends UserError {}
 
 /** A utility process. It lives until `end` is called, or `signal` aborts. */
 export class JobProcess {

@@ -4,10 +4,10 @@ import type { JobProgress } from '../../core/operations/operation.ts';
 import { RENEW_MILLISECONDS } from '../../core/store/claims.ts';
 import type { Project } from '../../core/store/project.ts';
 import type { JobView } from '../contract.ts';
-import { describeFailure } from '../failure.ts';
-import { JobProcess, ProcessLost } from './job-process.ts';
+import { describeFailure, ProcessLost } from '../failure.ts';
+import type { JobProcess } from './job-process.ts';
 
-export interface QueueListener {
+interface QueueListener {
   changed(): void;
   progressed(jobId: number, progress: JobProgress): void;
   finished(jobId: number, itemId: number, task: Task): void;
@@ -29,13 +29,15 @@ const lane = (task: Task): 'fits' | 'rest' => (jobOf(task).takesAllCores ? 'fits
 export class JobQueue {
   readonly #project: Project;
   readonly #listener: QueueListener;
+  readonly #Process: typeof JobProcess;
   /** In the order of asking. */
   readonly #live = new Map<number, LiveJob>();
   /** Failures that the project could not record, as on a full disk. */
   readonly #unrecorded = new Map<number, string>();
   #renewed = Date.now();
 
-  constructor(project: Project, listener: QueueListener) {
+  constructor(project: Project, Process: typeof JobProcess, listener: QueueListener) {
+    this.#Process = Process;
     this.#project = project;
     this.#listener = listener;
     // A sweep loses only the fit that was under way, so it goes on by itself.
@@ -158,7 +160,7 @@ export class JobQueue {
       job.progress = progress;
     };
     try {
-      const child = (job.child = new JobProcess(job.task.kind, signal, onProgress));
+      const child = (job.child = new this.#Process(job.task.kind, signal, onProgress));
       const done = child.ask<number>(this.#project.path, { jobId: id, task: job.task });
       this.#listener.finished(id, await done.finally(() => child.end()), job.task);
     } catch (error) {

@@ -7,6 +7,7 @@ import { openProject, type Project } from '../../core/store/project.ts';
 import type { Item } from '../../core/store/records.ts';
 import { type Notices, type ProjectFile, type State, type View, view } from '../contract.ts';
 import { describeFailure } from '../failure.ts';
+import { JobProcess } from '../processes/job-process.ts';
 import { JobQueue } from '../processes/queue.ts';
 import { Readers } from '../processes/reader.ts';
 import { preferences } from '../shell/preferences.ts';
@@ -39,7 +40,7 @@ export class Workspace {
     this.#notify = notify;
     this.readers = new Readers(project);
     this.#view = view.catch(view.parse({})).parse(project.setting('view'));
-    this.queue = new JobQueue(project, {
+    this.queue = new JobQueue(project, JobProcess, {
       changed: () => this.publish(),
       progressed: (jobId, progress) => notify('progress', { jobId, progress }),
       finished: (jobId, id, task) => {

@@ -3,30 +3,27 @@ import { setImmediate as settled } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { UserError } from '../../../core/errors.ts';
 import { askedTask } from '../../../core/operations/index.ts';
-import { ProcessLost } from '../../../electron/processes/job-process.ts';
+import { ProcessLost } from '../../../electron/failure.ts';
 import { JobQueue } from '../../../electron/processes/queue.ts';
 import { releasedProject } from '../operations/released.ts';
 import { folderWith } from '../io/files.ts';
 
 /** Stand-ins for the utility processes, in the order of their starting. */
-const processes = vi.hoisted(() => []);
+const processes = [];
 
-vi.mock('../../../electron/processes/job-process.ts', () => ({
-  ProcessLost: class extends Error {},
-  JobProcess: class {
-    orders = [];
-    constructor(_name, signal, report) {
-      processes.push(Object.assign(this, { report }));
-      signal.addEventListener('abort', () => this.orders[0].reject(new Error('Stopped')));
-    }
-    ask(path, order) {
-      return new Promise((resolve, reject) => this.orders.push({ path, ...order, resolve, reject }));
-    }
-    end() {
-      Object.assign(this, { hasEnded: true });
-    }
-  },
-}));
+class StandIn {
+  orders = [];
+  constructor(_name, signal, report) {
+    processes.push(Object.assign(this, { report }));
+    signal.addEventListener('abort', () => this.orders[0].reject(new Error('Stopped')));
+  }
+  ask(path, order) {
+    return new Promise((resolve, reject) => this.orders.push({ path, ...order, resolve, reject }));
+  }
+  end() {
+    Object.assign(this, { hasEnded: true });
+  }
+}
 
 // The project has the source 1, its datasets 2 and 3, the fit 4, and a sweep that was cancelled.
 const fit = (seed = 0) => askedTask.parse({ kind: 'fit', datasetId: 2, spec: { seed } });
@@ -38,7 +35,7 @@ async function open() {
   const project = await releasedProject();
   for (const { id } of project.jobs()) project.removeJob(id);
   const listener = { changed: vi.fn(), progressed: vi.fn(), finished: vi.fn() };
-  const queue = new JobQueue(project, listener);
+  const queue = new JobQueue(project, StandIn, listener);
   onTestFinished(() => queue.close());
   return { project, queue, listener, statuses: () => queue.list().map(({ status }) => status) };
 }
@@ -104,7 +101,7 @@ test('after closing, a sweep goes on by itself and a fit is interrupted', async 
   const { project, queue, listener } = await open();
   for (const task of [fit(), sweep]) queue.add(task);
   queue.close();
-  const reopened = new JobQueue(project, listener);
+  const reopened = new JobQueue(project, StandIn, listener);
   expect(reopened.list().map(({ status }) => status)).toEqual(['interrupted', 'running']);
   reopened.close();
 });
