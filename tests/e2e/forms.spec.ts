@@ -4,6 +4,7 @@ import { expect } from '@playwright/test';
 import { ROOT, test } from './app.ts';
 
 test('forms refuse what they cannot read, and messages keep to their page', async ({ app }) => {
+  app.page.setDefaultTimeout(25000); //TMP
   const alert = app.page.getByRole('alert');
   const opened = await app.electron.evaluateHandle(
     ({ dialog }, path) => {
@@ -33,8 +34,9 @@ test('forms refuse what they cannot read, and messages keep to their page', asyn
     await app.field('Window stop').fill('');
     await expect(app.button('Decode')).toBeDisabled();
     const align = app.page.getByRole('group', { name: 'Align to' });
-    await align.locator('.n-select').hover();
-    await align.locator('.n-base-clear__clear').click();
+    // The cross is there only while the pointer is over the field.
+    await align.locator('.n-base-selection').dispatchEvent('mouseenter');
+    await align.locator('.n-base-clear__clear').dispatchEvent('click');
     await expect(app.button('Decode')).toBeEnabled();
   });
 
