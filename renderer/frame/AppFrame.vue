@@ -33,7 +33,7 @@ const pageKey = computed(() => `${workspace.page?.kind} ${workspace.page?.id} ${
 watch([pageKey, () => workspace.state?.project.path], rescueFocus, { flush: 'post' });
 
 const message = useMessage();
-api.onSaved((path) => message.success(`Saved ${path}`));
+api.onSaved((path) => void message.success(`Saved ${path}`));
 watch([pageKey, () => workspace.state?.project.path], () => (failure.value = null));
 window.addEventListener('keydown', ({ key }) => {
   if (key !== 'Escape') return;

@@ -4,7 +4,6 @@ import { expect } from '@playwright/test';
 import { ROOT, test } from './app.ts';
 
 test('forms refuse what they cannot read, and messages keep to their page', async ({ app }) => {
-  app.page.setDefaultTimeout(25000); //TMP
   const alert = app.page.getByRole('alert');
   const opened = await app.electron.evaluateHandle(
     ({ dialog }, path) => {
@@ -70,9 +69,7 @@ test('forms refuse what they cannot read, and messages keep to their page', asyn
     await app.button('Open a project…').click();
     const [error, page] = [await alert.boundingBox(), await app.page.getByRole('main').boundingBox()];
     expect(error.y + error.height).toBeLessThanOrEqual(page.y);
-    await app.page.screenshot({ path: '/tmp/ops-shot.png' });
     await app.ask('setView', { page: { kind: 'item', id: 2 } });
     await expect(alert).toHaveCount(0);
-    await app.page.screenshot({ path: '/tmp/ops-shot2.png' });
   });
 });
