@@ -1,4 +1,5 @@
 // The trials and the tables that lie beside a sorter's output.
+import { homedir } from 'node:os';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import type { Parts } from '../assemble.ts';
 import { readLoose } from '../containers/open.ts';
@@ -101,9 +102,11 @@ export async function readBeside(
   }
   const named = sorterFolder(top);
   return {
-    name: SORTER_FOLDER.test(basename(named))
-      ? `${basename(dirname(named))} ${basename(named)}`
-      : basename(named),
+    // The name goes into reports, and a home folder is named for its user.
+    name:
+      SORTER_FOLDER.test(basename(named)) && dirname(named) !== homedir()
+        ? `${basename(dirname(named))} ${basename(named)}`
+        : basename(named),
     units: describeUnits(ids, columns, reading),
     table,
     behaviour: (scales, end) => findSeries(others, scales, end, reading),
