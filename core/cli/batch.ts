@@ -2,6 +2,7 @@
 import { constants } from 'node:os';
 import { join, resolve } from 'node:path';
 import { COLLECTED, sessionsIn } from '../batch/folder.ts';
+import { parseSlurm } from '../batch/slurm.ts';
 import { describeState, statesOf, tally } from '../batch/state.ts';
 import { UserError } from '../errors.ts';
 import { parseThreads } from '../operations/flags.ts';
@@ -54,7 +55,7 @@ export async function runBatch(paths: string[], flags: Flags): Promise<void> {
       throw new UserError(
         'Tasks on a cluster write no project. Give --project to batch collect, once they have ended.',
       );
-    const options = (await import('../batch/slurm.ts')).parseSlurm(out, flags);
+    const options = parseSlurm(out, flags);
     prepare(out, sessions);
     const count = await handToSlurm(out, sessions, options, console.log, console.error);
     const [follow, end] = ['status', 'collect'].map(
