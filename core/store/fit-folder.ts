@@ -12,7 +12,7 @@ import type { FitSpec } from '../ssm/spec.ts';
 import { scoredFit, type StoredFit } from './derived.ts';
 import { digestOf, encode } from './encoding.ts';
 import { EXPORTS, type ExportKind } from './exports/export-kinds.ts';
-import { isAsWritten, manifestOf, writeResults } from './folder.ts';
+import { likeness, manifestOf, writeResults } from './folder.ts';
 import { cellName } from './names.ts';
 import { distinctEnds, shareableChoices } from './paths.ts';
 import { openRecords, type RecordReader, recordWriter } from './record-file.ts';
@@ -71,7 +71,7 @@ export async function writeFitFolder(
 /** null for a folder that has no record, or whose summary another program has replaced since. */
 export function fitRecords(folder: string): RecordReader | null {
   const [manifest, file] = [manifestOf(folder), join(folder, FIT_RECORD)];
-  const isCurrent = manifest && existsSync(file) && isAsWritten(join(folder, SUMMARY), manifest);
+  const isCurrent = existsSync(file) && likeness(join(folder, SUMMARY), manifest).every(Boolean);
   return isCurrent ? openRecords(file, join(folder, ARRAYS)) : null;
 }
 

@@ -25,7 +25,8 @@ import { RELEASED_HEADS } from './released-heads.ts';
 const MANIFEST = 'switchyard-manifest.json';
 /** Hidden folders inside: results that are being written, and whole ones that are being moved into place. */
 const [PARTIAL, READY] = ['.switchyard-partial-', '.switchyard-ready'];
-const HEAD_BYTES = 2 ** 16;
+/** So much of a file is in its checksum, and so much is searched for the marks of version 0.1.0. */
+const [HEAD_BYTES, SEARCHED_BYTES] = [256, 2 ** 16];
 const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** `version` is that of the Switchyard that wrote the file, and `head` a CRC-32 of its first bytes. */
@@ -34,7 +35,7 @@ const manifestSchema = z.object({
 });
 type Manifest = z.infer<typeof manifestSchema>;
 
-const headOf = (file: string): Buffer => readRange(file, 0, HEAD_BYTES);
+const headOf = (file: string): number => crc32(readRange(file, 0, HEAD_BYTES));
 
 /** Completes a replacement, also one that a crash cut short. */
 function moveIntoPlace(folder: string): void {
@@ -62,16 +63,17 @@ export function manifestOf(folder: string): Manifest | null {
   }
 }
 
-/** Whether a file begins as it did when it was written. */
-export const isAsWritten = (file: string, { files }: Manifest): boolean =>
-  existsSync(file) && files[basename(file)]?.head === crc32(headOf(file));
+/** Whether a file has the size, and the beginning, that it was written with. */
+export function likeness(file: string, known: Manifest | null): [size: boolean, head: boolean] {
+  const entry = existsSync(file) ? known?.files[basename(file)] : undefined;
+  return entry ? [entry.bytes === fileSize(file), entry.head === headOf(file)] : [false, false];
+}
 
 /** An empty file has nothing to lose. One of ours that is damaged still has its size, or its beginning. */
 function isForeign(file: string): boolean {
-  const known = manifestOf(dirname(file));
-  const head = existsSync(file) ? headOf(file).toString('latin1') : '';
-  if (head === '' || RELEASED_HEADS[basename(file)]?.test(head)) return false;
-  return !known || !(isAsWritten(file, known) || known.files[basename(file)]?.bytes === fileSize(file));
+  if (likeness(file, manifestOf(dirname(file))).some(Boolean)) return false;
+  const text = existsSync(file) ? readRange(file, 0, SEARCHED_BYTES).toString('latin1') : '';
+  return text !== '' && !RELEASED_HEADS[basename(file)]?.test(text);
 }
 
 /** Refuses to replace a file that Switchyard did not write. It can come before any work. */
@@ -130,7 +132,7 @@ export async function writeResults(folder: string, contents: Record<string, stri
         const file = join(partial, name);
         if (typeof content === 'string') writeFileSync(file, content);
         else content(file);
-        files[name] = { version: manifest.version, bytes: fileSize(file), head: crc32(headOf(file)) };
+        files[name] = { version: manifest.version, bytes: fileSize(file), head: headOf(file) };
       });
     try {
       for (const [name, content] of Object.entries(contents)) write(name, content);
