@@ -10,12 +10,12 @@ import { FIXTURES, folderWith } from '../io/files.ts';
 const DAMAGED = /^This item is damaged/;
 
 /** Its source is 1, its folds 2 and 3, and their fits 4 and 5. `damage` comes before or after its upgrade. */
-async function study(damage = (_database) => {}, when = 'after') {
+async function study(damage?, when = 'after') {
   const path = join(folderWith(), 'study.switchyard');
   copyFileSync(join(FIXTURES, 'format-2.switchyard'), path);
   if (when === 'after') (await openProject(path)).close();
   const database = new Sqlite(path);
-  damage(database);
+  damage?.(database);
   database.close();
   const project = await openProject(path);
   onTestFinished(() => project.close());
