@@ -141,7 +141,7 @@ export function sampleOf(series: Series, bins: number): Series {
 export const LONGEST_WHOLE = 10_000;
 export const PIECE = 5000;
 /** The bins on either side of a piece that its labels draw on. */
-export const MARGIN = 500;
+const MARGIN = 500;
 
 function piecesOf(span: Span): Span[] {
   const bins = span.to - span.from;

@@ -32,7 +32,7 @@ export interface ForecastOptions {
 }
 
 /** Mean and standard deviation over the sampled futures, [steps, ·]. */
-export interface Spread {
+interface Spread {
   mean: Float64Array;
   sd: Float64Array;
 }

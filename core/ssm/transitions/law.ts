@@ -28,7 +28,7 @@ export interface Softmax {
 export const PARTWAY = 0.5;
 
 /** The linear map to G from the law's parameters that a Newton step moves. */
-export interface LogitBasis {
+interface LogitBasis {
   count: number;
   /** The change in G [K, K] from a change in the parameters. */
   spread(change: Float64Array): Float64Array;

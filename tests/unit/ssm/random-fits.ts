@@ -84,7 +84,7 @@ export const randomFits = fc.record({
  * Counts [bins, units] that follow the latents x [bins, D].
  * @param rate a typical unit's spikes a bin; `depth` scales the loadings
  */
-export function drawSpikes(x, D, { units: N, rate, depth, quirks }, random) {
+function drawSpikes(x, D, { units: N, rate, depth, quirks }, random) {
   const [C, d] = [normals(N * D, random, 0.3 * depth), normals(N, random)];
   const rates = Float64Array.from({ length: (x.length / D) * N }, (_, at) => {
     const drive = d[at % N] + dot(C, (at % N) * D, x, Math.floor(at / N) * D, D);
