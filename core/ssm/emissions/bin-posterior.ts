@@ -59,10 +59,11 @@ export class BinPosterior {
   load(trial: Trial, t: number): this {
     const { copies } = this;
     for (const name of TABLES) {
+      const from = trial[name];
       const to = copies[name];
-      if (!to) continue;
+      if (!from || !to) continue;
       const width = to.length / this.values.length;
-      const row = trial[name]!.subarray(t * width, (t + 1) * width);
+      const row = from.subarray(t * width, (t + 1) * width);
       for (let at = 0; at < to.length; at += width) to.set(row, at);
     }
     this.term.load(copies.y, copies);

@@ -22,7 +22,7 @@ export const EMISSION_FAMILIES = {
     counts: false,
     linearGaussian: true,
     shrinksLoadings: false,
-    mean: (predictor: number, _variance: number): number => predictor,
+    mean: (predictor: number): number => predictor,
     parameters: { obsVar: 'obs_var' },
   },
   /** y_t ~ Poisson(exp(C x_t + d)). */

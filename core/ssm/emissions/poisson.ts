@@ -127,9 +127,10 @@ class PoissonTerm extends EmissionTerm {
 
     const targets = meansOf(moments, layout);
     for (let t = 0; t < T; t++) {
-      const [y, offsets] = [this.y, this.offsets].map((table) => table?.subarray(t * N, (t + 1) * N));
+      const y = this.y.subarray(t * N, (t + 1) * N);
+      const offsets = this.offsets?.subarray(t * N, (t + 1) * N);
       const start = targets.slice(t * layout.D, (t + 1) * layout.D).fill(0, 0, free);
-      const { x, spikes } = calmPoint(this.emissions, { y: y!, offsets, start, free }, limits[t] / 2);
+      const { x, spikes } = calmPoint(this.emissions, { y, offsets, start, free }, limits[t] / 2);
       targets.set(x, t * layout.D);
       limits[t] = Math.max(limits[t], 2 * spikes);
     }

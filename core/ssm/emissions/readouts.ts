@@ -97,7 +97,7 @@ class ReadoutsTerm extends EmissionTerm {
       const { channels, latents } = part.readout;
       const [N, D, W] = [channels.length, latents.length, part.layout.D];
       const factor = (t: number, i: number): number =>
-        i < D || i === W ? 1 : covariates![t * (W - D) + i - D];
+        i < D || i === W ? 1 : (covariates?.[t * (W - D) + i - D] ?? NaN);
       for (let t = 0, at = 0; t < T; t++) {
         for (let n = 0; n < N; n++) {
           part.y[t * N + n] = y[t * this.N + channels[n]];

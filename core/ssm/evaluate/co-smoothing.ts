@@ -42,7 +42,8 @@ export function predictUnits({ series, chunk, model }: InferRequest): Float64Arr
       const observed = trialOf(series, trial);
       predictor.load(observed.y, observed);
       predictor.expect(inferTrial(step, filter).posterior.moments);
-      rates.set(predictor.expectedCounts!(step.T), (offsets[trial] - offsets[chunk.from]) * N);
+      if (!predictor.expectedCounts) throw new RangeError('Co-smoothing takes a family of counts.');
+      rates.set(predictor.expectedCounts(step.T), (offsets[trial] - offsets[chunk.from]) * N);
     }
     return rates;
   });
