@@ -34,7 +34,7 @@ export function count(
   stored: unknown,
   most = Infinity,
 ): Control<number | null> {
-  const value = typeof stored === 'number' ? stored : null;
+  const value = stored === undefined || stored === null ? null : Number(stored);
   const control = { kind: 'number' as const, ...wording, value };
   if (value === null || (Number.isInteger(value) && value >= 1 && value <= most)) return control;
   const limits = most < Infinity ? `from 1 to ${most}` : 'from 1';

@@ -15,7 +15,11 @@ const place = computed(() => {
   const values = 'choices' in control ? control.choices.map(({ value }) => value) : [];
   return values.indexOf(values.includes(stored.value) ? stored.value : control.value);
 });
-const number = computed(() => (typeof stored.value === 'number' ? stored.value : null));
+/** A project cannot hold NaN, so text that is no number is stored as the word. */
+const number = computed({
+  get: () => (stored.value === undefined || stored.value === null ? null : Number(stored.value)),
+  set: (value) => (stored.value = Number.isNaN(value) ? 'NaN' : value),
+});
 </script>
 
 <template>
@@ -27,13 +31,7 @@ const number = computed(() => (typeof stored.value === 'number' ? stored.value :
     >{{ control.label }}</NButton
   >
   <SideSetting v-else-if="control.kind === 'number'" :label="control.label" :help="control.help">
-    <NumberInput
-      :model-value="number"
-      class="fill"
-      :label="control.label"
-      :automatic="control.automatic"
-      @update:model-value="Number.isNaN($event) || (stored = $event)"
-    />
+    <NumberInput v-model="number" class="fill" :label="control.label" :automatic="control.automatic" />
   </SideSetting>
   <div v-else-if="control.kind === 'list'" class="list" role="group" :aria-label="control.label">
     <button

@@ -10,6 +10,7 @@ import FigurePanel from '../components/FigurePanel.vue';
 import NoteList from '../components/NoteList.vue';
 import ReplyStatus from '../components/ReplyStatus.vue';
 import ViewSwitch from '../components/ViewSwitch.vue';
+import { inAppWords } from '../forms/wording.ts';
 import { useSelections } from '../stores/selection.ts';
 import OptionControl from './OptionControl.vue';
 import { figureRequest, type Subject } from './request.ts';
@@ -97,7 +98,7 @@ const exportName = computed(() => {
       class="centred muted reason"
       :role="answer?.failed ? 'alert' : undefined"
     >
-      {{ drawn }}
+      {{ inAppWords(drawn) }}
     </p>
     <template v-else-if="drawn && !isFigure(drawn)">
       <div class="fill rows" tabindex="0">

@@ -167,15 +167,19 @@ test('a state has its name and colour in every view and export, all of them vect
   await expect
     .poll(() => existsSync(stays) && readFileSync(stays, 'utf8'))
     .toMatch(/,state_name\n.*,<i>rest\n/s);
+  await app.tab('State raster').click();
+  await choose(app, 'Sort by', 'choice');
   const report = join(app.folder, 'report.html');
   await app.willChoose(report);
   await app.button('Export results…').click();
   await app.page.getByText('Report with every figure').click();
   await expect.poll(() => existsSync(report), { timeout: 60_000 }).toBe(true);
   const html = readFileSync(report, 'utf8');
-  expect(['"name":"&lt;i&gt;rest"', '<pre>switchyard fit '].filter((text) => !html.includes(text))).toEqual(
-    [],
-  );
+  expect(
+    ['"name":"&lt;i&gt;rest"', '<pre>switchyard fit ', 'Sorted by choice'].filter(
+      (text) => !html.includes(text),
+    ),
+  ).toEqual([]);
 
   await app.relaunch();
   await expect(app.field('Name of state 1')).toHaveValue('<i>rest');

@@ -2,7 +2,7 @@
 import type { Shape } from 'plotly.js';
 import { coordinate } from './trial-time.ts';
 
-export interface CellRow {
+interface CellRow {
   /** Each cell's index into the colours; negative leaves it empty. */
   levels: Int32Array;
   /** Where its first cell starts, in cells. */

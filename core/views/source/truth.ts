@@ -22,7 +22,7 @@ export function truthFigures({ binSeconds, bins }: ArraySummary, truth: Truth, t
   return [
     {
       ...stateRaster(timeline, z),
-      caption: `The true states of each trial${cut}. Click a row for its latents.`,
+      caption: `The true states of each trial${cut}.`,
     },
     trialLatents(timeline, truth, trial),
   ];

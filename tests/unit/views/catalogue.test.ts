@@ -87,6 +87,7 @@ test('an option that was stored for another fit is settled, and a wrong number i
   const { controls, draw } = prepared('forecast-y', { after: 12, steps: 1.5 });
   expect(controls.after.value).toBe(12);
   expect(draw).toThrow('Bins ahead: enter a whole number from 1 to 2000.');
+  expect(prepared('forecast-y', { after: 'NaN' }).draw).toThrow('Known bins: enter a whole number');
 });
 
 test('a stored selection keeps its options, and gains what it lacks', () => {
