@@ -10,7 +10,7 @@ import { type Numbers, scalar, sizeOf, type WritableArray } from '../io/containe
 import { writeNpz } from '../io/containers/npz.ts';
 
 /** A vector, or rows of equal length. */
-export type Rows = Numbers | readonly number[] | readonly Rows[];
+type Rows = Numbers | readonly number[] | readonly Rows[];
 
 /** What an .npz file would hold, by name. `data` is row-major. */
 export type Arrays = Record<

@@ -4,7 +4,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { fitName } from '../analysis/compare/candidate.ts';
 import type { Dataset } from '../data/dataset.ts';
 import { fitSpec } from '../ssm/spec.ts';
-import type { Values } from '../store/records.ts';
+import type { FitResults } from '../store/records.ts';
 import { analyse } from './analyse.ts';
 import { given, id, job, operation, type Save } from './operation.ts';
 import { threading } from './specs.ts';
@@ -22,7 +22,7 @@ export const train = operation({
 /** With its analyses, as it is stored. */
 export const fit = operation({
   schema,
-  async run(request, onProgress): Promise<Values['fit']> {
+  async run(request, onProgress): Promise<Omit<FitResults, 'dataset'>> {
     const fit = await train.run(request, onProgress);
     onProgress({ stage: 'Analysing the states', fraction: 1, secondsLeft: null, objective: fit.objective });
     const analyses = await analyse.run({

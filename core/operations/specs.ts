@@ -65,7 +65,6 @@ export const forecastSpec = z.strictObject({
   draws: setting(z.int().min(10).max(10_000).default(200), { label: 'Draws', help: 'Futures to sample.' }),
   seed,
 });
-export type ForecastSpec = z.infer<typeof forecastSpec>;
 
 export const SIMULATED_TASKS = ['nascar', 'nascar-extended', 'session', 'reaching'] as const;
 export type SimulatedTask = (typeof SIMULATED_TASKS)[number];

@@ -3,7 +3,7 @@
 import { type DataTableColumns, NDataTable } from 'naive-ui';
 import { h } from 'vue';
 
-export type Cell = number | string | null;
+type Cell = number | string | null;
 export interface Column {
   title: string;
   cells: ArrayLike<Cell>;
