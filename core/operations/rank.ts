@@ -16,7 +16,7 @@ export const rank = operation({
         import('../store/store.ts'),
       ]);
     const paths = fits.filter((fit) => typeof fit === 'string');
-    const stored = scoreFolders(findFits(paths), paths);
+    const stored = paths.length > 0 ? scoreFolders(findFits(paths), paths) : [];
     const held = fits
       .filter((fit) => typeof fit !== 'string')
       .map((results, index) => {
