@@ -22,7 +22,12 @@ async function fitOf(path, recipe = {}) {
 
 /** How many trials count as seen, and whether the source is said to be perhaps another. */
 async function applied({ saved }, path, spec = {}) {
-  const { trainingBins, warnings } = await datasetFor({ saved, path, spec: applySpec.parse(spec) });
+  const { trainingBins, warnings } = await datasetFor({
+    saved,
+    source: path,
+    choices: {},
+    spec: applySpec.parse(spec),
+  });
   return [trainingBins.filter(Boolean).length, /another recording/.test(warnings.join())];
 }
 

@@ -33,13 +33,13 @@ async function study(...forms) {
   for (const form of forms) cpSync(join(FIXTURES, form), at('old', form), { recursive: true });
   const project = await openProject(at('study.switchyard'));
   onTestFinished(() => project.close());
-  const run = vi.fn(runOperation);
+  const onProgress = vi.fn();
   return {
     at,
     project,
-    reads: () => run.mock.calls.length,
+    reads: () => onProgress.mock.calls.filter(([{ stage }]) => stage === 'Summarising it').length,
     add: async (path, choices = {}) => project.addSource(await openSource(path, choices)),
-    check: (id) => checkSource(project, id, run),
+    check: (id) => checkSource(project, id, onProgress),
     relink: (id, to, more = {}) =>
       relinkSource(project, id, { ...followMove(project.read('source', id), to), ...more }),
     build: (sourceId, fold?) =>
