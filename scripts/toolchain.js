@@ -177,6 +177,8 @@ const tasks = {
   test() {
     ensureElectron();
     build();
+    // Many tests start the command line from its sources, which are then compiled once.
+    process.env.NODE_COMPILE_CACHE = join(root, 'node_modules', '.cache', 'compiled');
     tool('vitest', 'run');
     playwright();
   },
@@ -190,6 +192,8 @@ const tasks = {
     tool('prettier', '--check', '--log-level', 'warn', '.');
     tool('tsc', '-p', 'tsconfig.json');
     tool('vue-tsc', '-p', 'renderer/tsconfig.json');
+    tool('depcruise', 'core', 'electron', 'renderer');
+    tool('knip', '--no-progress');
   },
   bench(args) {
     ensureElectron();
