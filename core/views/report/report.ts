@@ -21,7 +21,7 @@ function block(drawn: Drawn, height: number): string {
 }
 
 /** A section of the catalogue. Its paired figures come after the others, and a sentence is said once. */
-function figureSection({ title, entries }: Section<FitEntry>, scene: FitScene, shown: Shown): string {
+export function figureSection({ title, entries }: Section<FitEntry>, scene: FitScene, shown: Shown): string {
   const [whole, paired, after] = [new Set<string>(), new Set<string>(), new Set<string>()];
   for (const entry of entries.filter(isPrintable)) {
     if (!entry.report) continue;

@@ -71,7 +71,7 @@ test('fit writes its files and a project, and analyse agrees with it', async () 
   expect(readFileSync(join(folder, 'a/b/report.html'), 'utf8')).toMatch(/^<!doctype html>/i);
 
   expect(readdirSync(join(folder, 'a/b')).sort().join(' ')).toBe(
-    'fit-bins.csv fit-stays.csv fit-trials.csv fit.mat fit.npz fit.nwb report.html summary.json',
+    'fit-bins.csv fit-record.zip fit-stays.csv fit-trials.csv fit.mat fit.npz fit.nwb report.html summary.json switchyard-manifest.json',
   );
 
   const npz = openNpz(join(folder, 'a/b/fit.npz'));

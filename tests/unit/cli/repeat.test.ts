@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseRecipe } from '../../../core/operations/flags.ts';
@@ -60,7 +60,8 @@ function expectRepeated(study, source, cwd = folderWith()) {
   const summary = JSON.parse(readFileSync(join(cwd, 'repeated/summary.json'), 'utf8'));
   expect(summary.spec).toEqual(study.fit.spec);
   expect(summary.recipe).toEqual(study.dataset.recipe);
-  expect(summary.choices).toEqual(source.choices);
+  const { trials } = source.choices;
+  expect(summary.choices).toEqual({ ...source.choices, ...(trials && { trials: basename(trials) }) });
   expect(summary.heldOut.logLikelihood).toBe(study.fit.heldOut.logLikelihood);
   expect(summary.switchEvents.map(({ p }) => p)).toEqual(
     study.analyses.switchEvents.map(({ test }) => test?.p ?? null),

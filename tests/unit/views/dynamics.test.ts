@@ -7,11 +7,10 @@ import { eigenvalueFigure, modeTable } from '../../../core/views/dynamics/eigenv
 import { flowFields } from '../../../core/views/dynamics/flow-fields.ts';
 import { modelSamples } from '../../../core/views/dynamics/model-samples.ts';
 import { dwellFigure, occupancyFigure, transitionFigure } from '../../../core/views/states/occupancy.ts';
-import {
-  componentsSection,
-  dynamicsSection,
-  occupancySection,
-} from '../../../core/views/report/report-sections.ts';
+import { COMPONENTS, FIT_SECTIONS } from '../../../core/views/catalogue.ts';
+import { figureSection } from '../../../core/views/report/report.ts';
+import { fitScene } from '../../../core/views/scene.ts';
+import { showing } from '../../../core/views/selection.ts';
 import { DIMMED } from '../../../core/views/plot/state-look.ts';
 import { stateColor } from '../../../core/views/plot/style.ts';
 import type { Fit } from '../../../core/ssm/result.ts';
@@ -76,10 +75,10 @@ describe.each<[string, LinearState[], number[]]>([
   });
 
   test('the report has its sections', () => {
-    const html =
-      componentsSection(dataset) +
-      occupancySection(dataset, fit, [NAME]) +
-      dynamicsSection(dataset, fit, [NAME]);
+    const sections = FIT_SECTIONS.filter(({ title }) => /^(Occupancy|Dynamics)/.test(title));
+    const html = [COMPONENTS, ...sections]
+      .map((section) => figureSection(section, fitScene({ dataset, fit }), showing({ names: [NAME] })))
+      .join('');
     expect(html.match(/<h2>/g)).toHaveLength(3);
     expect(html).not.toMatch(/<b>|NaN|undefined/);
   });

@@ -167,7 +167,7 @@ test('each step down in certainty adds a veil', () => {
 });
 
 test('interpolated states count from 1, on a scale that runs from the first state to the last', () => {
-  const law = { ...LAW, recurrentBias: new Float64Array(2) };
+  const law = { ...LAW, initial: Float64Array.of(0.5, 0.5), recurrentBias: new Float64Array(2) };
   const figure = interpolatedRaster(
     timeline,
     law,
