@@ -59,9 +59,14 @@ export function distinctEnds(paths: string[], depth: number): string[] {
     join(path.startsWith(home) ? `~${sep}${path.slice(home.length)}` : path).split(sep),
   );
   let shared = 0;
-  while (parts.every((path) => shared < path.length - 1 && path[shared] === parts[0][shared])) shared++;
+  while (
+    parts.length > 0 &&
+    parts.every((path) => shared < path.length - 1 && path[shared] === parts[0][shared])
+  )
+    shared++;
+  const distinct = new Set(parts.map((path) => path.join('/'))).size;
   for (; ; depth++) {
     const names = parts.map((path) => path.slice(shared).slice(-depth).join('/'));
-    if (new Set(names).size === names.length) return names;
+    if (new Set(names).size === distinct) return names;
   }
 }

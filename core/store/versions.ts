@@ -4,6 +4,7 @@ import type { Dataset } from '../data/dataset.ts';
 import { findBadTrials, rowsOfMarks } from '../data/session/bad-trials.ts';
 import type { SourceSummary } from '../data/source/summary.ts';
 import { currentRecipe, currentUnitFilter } from '../data/stored.ts';
+import type { Decoding } from '../decoding/result.ts';
 import { type Model, wholeReadout, type Readout } from '../ssm/model.ts';
 import { fitSpec } from '../ssm/spec.ts';
 import { EMISSION_FAMILIES, FAMILY_NAMES, type Emissions } from '../ssm/emissions/families.ts';
@@ -103,6 +104,8 @@ function withUnitFilter(old: { summary: SourceSummary }): unknown {
     : old;
 }
 
+const withDecodedUnits = (old: Decoding): Decoding => ({ ...old, spec: currentUnitFilter(old.spec) });
+
 interface FirstFit {
   fit: { model: { law: { gain: Float64Array; bias: Float64Array }; emissions: Emissions } };
 }
@@ -121,7 +124,7 @@ function withReadouts(old: FirstFit): unknown {
  * light readings, which lack the parts that record.ts lists.
  */
 export const UPGRADES: Partial<Record<RecordKind, (old: never) => unknown>>[] = [
-  { source: withUnitFilter, dataset: withOldDefaults, fit: withReadouts },
+  { source: withUnitFilter, dataset: withOldDefaults, fit: withReadouts, decoding: withDecodedUnits },
 ];
 
 export const RECORD_VERSION = UPGRADES.length;

@@ -9,7 +9,7 @@ import { groupsOf } from './estimates.ts';
 import type { Setup } from './setup.ts';
 
 /** All that is needed of a dataset's bins, for one family of emissions. It holds none of the user's text. */
-export interface DataScores {
+interface DataScores {
   digest: string;
   lineage: string;
   /** Held out, with each baseline's log likelihood of them. */

@@ -1,6 +1,5 @@
 import { type Decoding, type Dimension, METHOD_LABELS, type Settings } from '../../decoding/result.ts';
 import { listValues } from '../../data/selection/checks.ts';
-import { currentUnitFilter } from '../../data/stored.ts';
 import { decodeSpec } from '../../decoding/spec.ts';
 import type { Fact } from '../methods/fit-facts.ts';
 import { counted, rounded } from '../wording.ts';
@@ -42,7 +41,7 @@ export function movementFacts(result: Decoding): Fact[] {
     ['Kinematics', result.dimensions.map(dimensionLabel).join(', ')],
     ['Units', usedUnits === units.length ? String(usedUnits) : `${usedUnits} of ${units.length}`],
     ['Bin', binSeconds === null ? 'Not stated' : `${rounded(binSeconds, 6)} s`],
-    ...recipeFacts(currentUnitFilter(spec)),
+    ...recipeFacts(spec),
     ['Trained on', counted(result.trainingBins, 'bin')],
     ['Tested on', `${testName ?? part}: ${counted(result.scoredBins, 'bin')}${stretches}`],
   ];

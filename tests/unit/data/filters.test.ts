@@ -3,7 +3,7 @@ import { parseExports, parseRecipe } from '../../../core/operations/flags.ts';
 import { findBadTrials } from '../../../core/data/session/bad-trials.ts';
 import { wantedUnits } from '../../../core/data/selection/filters.ts';
 import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
-import { currentDataset } from '../../../core/data/stored.ts';
+import { UPGRADES } from '../../../core/store/versions.ts';
 import { defaultEvent } from '../../../core/data/selection/windows.ts';
 import { dataSentences } from '../../../core/views/methods/selection.ts';
 import { Reading } from '../../../core/io/reading.ts';
@@ -103,6 +103,7 @@ test('a dataset that version 0.1.0 stored keeps its unlabelled units, its unstab
   const kept = await datasetAt(casePath('bad-trials'), {}, { goodTrials: 'none' });
   const recipe = { ...kept.recipe, qualities: ['good'] };
   for (const field of ['excludeUnits', 'keepUnstable']) Reflect.deleteProperty(recipe, field);
+  const currentDataset = UPGRADES[0].dataset;
   const current = currentDataset({ ...kept, recipe, choices: {} });
   expect(current.choices).toEqual({ goodTrials: 'none' });
   expect(datasetRecipe.parse(current.recipe)).toMatchObject({

@@ -26,6 +26,8 @@ test.skipIf(process.platform === 'win32')(
   () => {
     const mine = join(homedir(), 'm1');
     expect(distinctEnds([mine, '/archive/m2'], 3)).toEqual(['~/m1', '/archive/m2']);
+    expect(distinctEnds([], 1)).toEqual([]);
+    expect(distinctEnds(['/lab/a', '/lab/a'], 1)).toEqual(['a', 'a']);
     expect(distinctEnds(['/lab/a/fit', '/lab/b/fit'], 1)).toEqual(['a/fit', 'b/fit']);
     expect(withoutFolders(`Cannot read /lab/ann b/t.csv, nor ${mine}.`, ['/lab/ann b/t.csv'])).toBe(
       'Cannot read t.csv, nor m1.',
