@@ -2,7 +2,10 @@ import { Matrix, SingularValueDecomposition } from 'ml-matrix';
 import { expect, test } from 'vitest';
 import { principalComponents } from '../../../core/analysis/dynamics/components.ts';
 import type { Dataset } from '../../../core/data/dataset.ts';
-import { componentsSection } from '../../../core/views/report/report-sections.ts';
+import { COMPONENTS } from '../../../core/views/catalogue.ts';
+import { figureSection } from '../../../core/views/report/report.ts';
+import { fitScene } from '../../../core/views/scene.ts';
+import { showing } from '../../../core/views/selection.ts';
 import { range } from '../../../core/numerics/matrices.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { timelineOf } from './scenarios.ts';
@@ -74,7 +77,9 @@ test('constant and repeated channels add no component', () => {
 test('a source that is too wide is refused, and the report goes on without it', () => {
   const dataset = datasetOf(range(4).map(() => range(2001)));
   expect(() => principalComponents(dataset)).toThrow('at most 2000 channels, and this source has 2001');
-  expect(componentsSection(dataset)).toContain('Fitting does not need them');
+  expect(
+    figureSection(COMPONENTS, fitScene({ dataset: { ...dataset, conditions: [] } }), showing({})),
+  ).toContain('Fitting does not need them');
 });
 
 test("a session's components are the dataset's own channels", () => {
