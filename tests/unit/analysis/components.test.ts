@@ -13,12 +13,12 @@ import { timelineOf } from './scenarios.ts';
 /** Four trials of equal length, of which the second is held out. */
 function datasetOf(rows: number[][]) {
   const bins = rows.length / 4;
-  const { offsets } = timelineOf(Array(4).fill(bins));
   const trainingBins = Int32Array.of(bins, 0, bins, bins);
   return {
     y: Float64Array.from(rows.flat()),
     channels: rows[0].length,
-    offsets,
+    ...timelineOf(Array(4).fill(bins)),
+    conditions: [],
     trainingBins,
     population: null,
   } as Dataset;
@@ -77,9 +77,9 @@ test('constant and repeated channels add no component', () => {
 test('a source that is too wide is refused, and the report goes on without it', () => {
   const dataset = datasetOf(range(4).map(() => range(2001)));
   expect(() => principalComponents(dataset)).toThrow('at most 2000 channels, and this source has 2001');
-  expect(
-    figureSection(COMPONENTS, fitScene({ dataset: { ...dataset, conditions: [] } }), showing({})),
-  ).toContain('Fitting does not need them');
+  expect(figureSection(COMPONENTS, fitScene({ dataset }), showing({}))).toContain(
+    'Fitting does not need them',
+  );
 });
 
 test("a session's components are the dataset's own channels", () => {
