@@ -148,7 +148,8 @@ test('a copy of a project that was moved during a fit has that fit', async ({ ap
   await withDataset(app);
   await app.page.getByText('More settings').click();
   await app.field('Starts').fill('1');
-  await app.field('Iterations').fill('30');
+  // Enough for the fit to outlast the move.
+  await app.field('Iterations').fill('3000');
   await app.button('Fit irSLDS').click();
   await app.runningFit();
   renameSync(path, join(app.folder, 'moved.switchyard'));
