@@ -2,9 +2,10 @@
 // but for `dropSource`, whose path the preload script takes from a file that was really dropped.
 import { z } from 'zod';
 import type { WindowCommand } from '../core/commands.ts';
-import type { Task } from '../core/operations/index.ts';
+import type { Task } from '../core/operations/jobs.ts';
 import type { JobProgress } from '../core/operations/operation.ts';
-import type { Item, JobRecord } from '../core/store/records.ts';
+import type { JobRecord } from '../core/store/jobs.ts';
+import type { Item } from '../core/store/records.ts';
 import { type CompareReplies, compareRequests, compareView } from './contract/compare.ts';
 import { type ExploreReplies, exploreRequests, exploreView } from './contract/explore.ts';
 import { byId, id, name } from './contract/fields.ts';

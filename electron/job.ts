@@ -3,11 +3,12 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../core/errors.ts';
-import { runOperation, runTask } from '../core/operations/index.ts';
-import type { JobProgress, Save } from '../core/operations/operation.ts';
+import { runOperation } from '../core/operations/index.ts';
+import { runTask, type Save } from '../core/operations/jobs.ts';
+import type { JobProgress } from '../core/operations/operation.ts';
 import { resultsOf } from '../core/operations/stored.ts';
-import { StorageError } from '../core/store/file.ts';
-import { openProject, type Project } from '../core/store/project.ts';
+import { StorageError } from '../core/store/connection.ts';
+import { type Project, withProject } from '../core/store/project.ts';
 import { outcomeOf } from './failure.ts';
 import type { JobMessage, JobOrder, Order, OrderMessage } from './processes/job-process.ts';
 import type { Question } from './work/questions.ts';
@@ -39,7 +40,7 @@ async function runJob(project: Project, { jobId, task }: JobOrder): Promise<numb
   for (;;) {
     try {
       return project.transaction(() => {
-        project.removeJob(jobId);
+        project.jobs.remove(jobId);
         return held(project);
       });
     } catch (error) {
@@ -56,12 +57,7 @@ async function inProject<Result>(path: string, work: (project: Project) => Promi
     throw new UserError(
       `The project ${path} is no longer there. If it has moved, choose File → Open Project.`,
     );
-  const project = await openProject(path);
-  try {
-    return await work(project);
-  } finally {
-    project.close();
-  }
+  return withProject(path, work);
 }
 
 /** A reader holds the fit or the dataset of its first question. */

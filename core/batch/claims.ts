@@ -1,7 +1,7 @@
 // Which process is at work in a folder: a task in its session's, or a run in its batch's.
 import { uptime } from 'node:os';
 import { z } from 'zod';
-import { isRival, OWNER } from '../store/claims.ts';
+import { isOtherProcess, OWNER } from '../store/claims.ts';
 import { jsonFile } from './folder.ts';
 
 const [HOST, PID] = OWNER;
@@ -26,9 +26,7 @@ export function claimOn(folder: string): Claim | null {
   if (host !== HOST) return { host, pid, elsewhere: true };
   // A task deep in a fit cannot renew its claim, so only a restart ends that of a process id that is in use.
   const sinceBoot = since > Date.now() - 1000 * (uptime() + 60);
-  return sinceBoot && isRival({ job: 0, host, pid, renewed: Date.now() })
-    ? { host, pid, elsewhere: false }
-    : null;
+  return sinceBoot && isOtherProcess(pid) ? { host, pid, elsewhere: false } : null;
 }
 
 export async function claiming<Result>(folder: string, work: () => Promise<Result>): Promise<Result> {

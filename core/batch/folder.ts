@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { UserError } from '../errors.ts';
 import { jsonText, writeFiles } from '../io/writers/whole.ts';
 import { onDisk, readBytes } from '../io/disk/files.ts';
+import type { Flags } from '../settings/flags.ts';
 import { digestOf, encode } from '../store/encoding.ts';
 import { listFolder } from '../io/disk/folders.ts';
 
@@ -45,6 +46,8 @@ export function jsonFile<Value>(name: string, schema: z.ZodType<Value>): JsonFil
 /** `key` is a digest of its settings, and `folder` is in `sessions`. */
 const session = z.object({ name: z.string(), path: z.string(), folder: z.string(), key: z.string() });
 export type Session = z.infer<typeof session>;
+/** With all of its settings. `compared` is false where its one model needs no score. */
+export type Planned = Session & { flags: Flags; compared: boolean };
 
 /** The sessions of the latest run. */
 export const BATCH = jsonFile('batch.json', z.object({ sessions: z.array(session) }));

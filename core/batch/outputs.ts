@@ -1,17 +1,20 @@
 // A batch's summary.json and sessions.csv.
+import type { LeftOut } from '../analysis/sessions/pool.ts';
 import type { SessionResults } from '../analysis/sessions/reduce.ts';
 import { scorePerBin } from '../analysis/sessions/scores.ts';
-import { setupDifference } from '../analysis/sessions/setup.ts';
 import type { PoolSummary } from '../analysis/sessions/summary.ts';
 import type { Figure } from '../views/plot/figure.ts';
-import type { SessionState } from './state.ts';
+import type { State } from './state.ts';
+
+/** `unpooled` are the sessions of its setup that are in no pool. */
+export type BatchPool = PoolSummary & { unpooled: LeftOut[] };
 
 export function summaryOf(
-  states: (Omit<SessionState, 'path' | 'key' | 'log'> & { warnings: string[] })[],
+  sessions: (SessionResults & State & { folder: string; warnings: string[] })[],
   summaries: PoolSummary[],
 ): object {
   return {
-    sessions: states.map(({ name, folder, state, detail, warnings }, id) => ({
+    sessions: sessions.map(({ id, name, folder, state, detail, warnings }) => ({
       id,
       name,
       folder,
@@ -54,7 +57,7 @@ const COLUMNS = [
 ];
 
 /** A row for each model of each session, and one for each session that is in no pool. */
-export function sessionRows(sessions: SessionResults[], summaries: PoolSummary[]): Figure['table'] {
+export function sessionRows(sessions: SessionResults[], summaries: BatchPool[]): Figure['table'] {
   type Row = Record<string, string | number | undefined>;
   const pooled = summaries.flatMap(({ pool, scores }, index) =>
     pool.members.flatMap(({ id, name, models }) =>
@@ -81,14 +84,13 @@ export function sessionRows(sessions: SessionResults[], summaries: PoolSummary[]
     ),
   );
   const names = new Set(pooled.map(({ session }) => session));
+  const unpooled = summaries.flatMap((summary) => summary.unpooled);
   const left = sessions
     .filter(({ name }) => !names.has(name))
-    .map(({ id, name, parts, lack }): Row => {
-      const own = summaries.find(({ pool }) =>
-        parts.some(({ setup }) => setupDifference(setup, pool.setup) === ''),
-      );
-      return { session: name, left_out: own?.pool.leftOut.find((one) => one.id === id)?.reason ?? lack };
-    });
+    .map(({ id, name, lack }): Row => ({
+      session: name,
+      left_out: unpooled.find((one) => one.id === id)?.reason ?? lack,
+    }));
   const columns = [...new Set([...COLUMNS, ...pooled.flatMap(Object.keys)])];
   return { columns, rows: [...pooled, ...left].map((row) => columns.map((column) => row[column] ?? null)) };
 }

@@ -5,7 +5,7 @@ import { UserError } from '../errors.ts';
 import { parseChoices } from '../operations/flags.ts';
 import type { Flags } from '../settings/flags.ts';
 import { shellWord } from '../settings/lists.ts';
-import { prepareFolder, refuseReplacing } from '../store/folder.ts';
+import { prepareFolder, refuseReplacing, resultFiles } from '../store/folder.ts';
 import { distinctEnds, refuseWritingInto } from '../store/paths.ts';
 import { counted } from '../views/wording.ts';
 import { CLAIM, claiming, claimOn } from './claims.ts';
@@ -16,7 +16,7 @@ import {
   folderOf,
   isBatch,
   OUTCOME,
-  type Session,
+  type Planned,
   SESSIONS,
   TASK,
   type Tell,
@@ -27,8 +27,6 @@ import { parseSettings, withDefaults } from './settings.ts';
 import { type SlurmOptions, submit, writeArrays } from './slurm.ts';
 import { describeState, isActive, lastWords, stateOfOutcome, statesOf, tally } from './state.ts';
 
-type Planned = Session & { flags: Flags };
-
 /** Of a path, in a session's name: enough for an IBL session's subject, date and number. */
 const NAME_PARTS = 3;
 
@@ -36,15 +34,12 @@ const NAME_PARTS = 3;
 const OF_THE_RUN = ['out', 'list', 'project', 'threads', 'estimate', 'slurm', 'script', 'sbatch', 'atOnce'];
 
 /** The sessions of these sources and of `--list`, each with all of its settings. */
-export function plan(paths: string[], given: Flags, tell: Tell): Planned[] {
+export function plan(paths: string[], given: Flags & { out?: string; list?: string }, tell: Tell): Planned[] {
   const shared = withDefaults(
     Object.fromEntries(Object.entries(given).filter(([name]) => !OF_THE_RUN.includes(name))),
   );
   const { trials } = parseChoices(shared);
-  const listed = [
-    ...paths.map((path) => ({ path, flags: {} })),
-    ...(given.list ? readList(String(given.list)) : []),
-  ];
+  const listed = [...paths.map((path) => ({ path, flags: {} })), ...(given.list ? readList(given.list) : [])];
   const sources = distinctSources(listed);
   if (sources.length < listed.length)
     tell(`note: ${counted(listed.length - sources.length, 'repeat')} of a source left out.`);
@@ -56,16 +51,11 @@ export function plan(paths: string[], given: Flags, tell: Tell): Planned[] {
     sources.map(({ path }) => path),
     NAME_PARTS,
   );
-  const folderFor = folderNamer(given.out === undefined ? undefined : String(given.out));
+  const folderFor = folderNamer(given.out);
   return sources.map(({ path, flags: own }, index) => {
     const flags = { ...shared, ...(trials && { trials }), ...own };
-    return {
-      name: names[index],
-      path,
-      folder: folderFor(path, names[index]),
-      key: parseSettings(flags).key,
-      flags,
-    };
+    const [name, { key, compared }] = [names[index], parseSettings(flags)];
+    return { name, path, folder: folderFor(path, name), key, flags, compared };
   });
 }
 
@@ -73,10 +63,10 @@ export function plan(paths: string[], given: Flags, tell: Tell): Planned[] {
 export function prepare(out: string, sessions: Planned[], project?: string): void {
   refuseWritingInto(
     sessions.flatMap(({ path, flags }) => [path, parseChoices(flags).trials]),
-    [out, ...(project ? [project] : [])],
+    [out, project],
   );
-  const collected = COLLECTED.map((name) => join(out, name));
-  refuseReplacing([...collected, BATCH.path(out)]);
+  const collected = resultFiles(out, COLLECTED);
+  refuseReplacing([BATCH.path(out)]);
   if (!isBatch(out) && collected.some(existsSync))
     throw new UserError(
       `${out} holds other results, whose report would be replaced. Choose another folder for --out.`,
@@ -165,8 +155,8 @@ export const handToSlurm = (
   alone(out, async () => {
     const due = adopt(out, sessions, tell);
     for (const array of writeArrays(out, due, options)) {
-      for (const [index, session] of array.sessions.entries()) assign(out, session, array.logs[index]);
-      const size = counted(array.sessions.length, 'session');
+      for (const { session, log } of array.tasks) assign(out, session, log);
+      const size = counted(array.tasks.length, 'session');
       handed(
         options.onlyScripts ? `sbatch ${shellWord(array.script)}` : `${submit(array, options)} (${size})`,
       );

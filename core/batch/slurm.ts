@@ -13,7 +13,7 @@ import { arraySpec } from '../operations/specs.ts';
 import { type Flags, parseFlags } from '../settings/flags.ts';
 import { shellWord, splitWords } from '../settings/lists.ts';
 import { prepareFolder } from '../store/folder.ts';
-import { type JsonFile, jsonFile, type Session, SESSIONS } from './folder.ts';
+import { type JsonFile, jsonFile, type Planned, SESSIONS } from './folder.ts';
 import { TASK_COMMAND } from './local.ts';
 
 const SLURM = 'slurm';
@@ -139,20 +139,16 @@ export function parseSlurm(out: string, flags: Flags): SlurmOptions {
 const directive = (words: string[]): string =>
   `#SBATCH ${words.map((word) => (/^[\w=@%+:,./-]+$/.test(word) ? word : `"${word.replace(/["\\]/g, '\\$&')}"`)).join(' ')}`;
 
-interface JobArray<Own extends Session = Session> {
+interface JobArray {
   script: string;
-  /** From the batch's folder: each session's log. */
-  logs: string[];
-  sessions: Own[];
+  /** Each task's session, with its log from the batch's folder. */
+  tasks: { session: Planned; log: string }[];
 }
 
-function writeArray<Own extends Session>(
-  out: string,
-  sessions: Own[],
-  { words, atOnce }: SlurmOptions,
-): JobArray<Own> {
+function writeArray(out: string, sessions: Planned[], { words, atOnce }: SlurmOptions): JobArray {
   const name = `switchyard-${randomBytes(6).toString('hex')}`;
   const script = join(out, SLURM, `${name}.sh`);
+  const folders = sessions.map(({ folder }) => folder);
   const lines = [
     '#!/bin/bash',
     directive([`--job-name=${name}`]),
@@ -160,26 +156,19 @@ function writeArray<Own extends Session>(
     directive([`--output=${join(out.replaceAll('%', '%%'), logOf(name, '%a'))}`]),
     ...(words.length > 0 ? [directive(words)] : []),
     'sessions=(',
-    ...sessions.map(({ folder }) => `  ${shellWord(folder)}`),
+    ...folders.map((folder) => `  ${shellWord(folder)}`),
     ')',
     `exec ${TASK_COMMAND.map(shellWord).join(' ')} \\`,
     `  ${shellWord(join(out, SESSIONS))}/"\${sessions[\${SLURM_ARRAY_TASK_ID:?Submit this with sbatch.}]}" \\`,
     '  --threads "${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}"',
   ];
-  foldersFile(name).write(
-    join(out, SLURM),
-    sessions.map(({ folder }) => folder),
-  );
+  foldersFile(name).write(join(out, SLURM), folders);
   writeFiles([[script, `${lines.join('\n')}\n`]]);
-  return { script, sessions, logs: sessions.map((_, index) => logOf(name, index)) };
+  return { script, tasks: sessions.map((session, index) => ({ session, log: logOf(name, index) })) };
 }
 
 /** As few as the cluster's limit on an array's size allows. */
-export function writeArrays<Own extends Session>(
-  out: string,
-  sessions: Own[],
-  options: SlurmOptions,
-): JobArray<Own>[] {
+export function writeArrays(out: string, sessions: Planned[], options: SlurmOptions): JobArray[] {
   const size = arraySize();
   prepareFolder(join(out, SLURM));
   return Array.from({ length: Math.ceil(sessions.length / size) }, (_, index) =>

@@ -34,6 +34,8 @@ export const finished = (failures: string[]): State => ({
   detail: failures.join('\n'),
 });
 
+export const changed = (detail: string): State => ({ state: 'changed', detail });
+
 /** What the last task to end left, if it had these settings. A source that is absent has not changed. */
 export function stateOfOutcome(
   folder: string,
@@ -44,7 +46,7 @@ export function stateOfOutcome(
   const { files, failures, stamps } = outcome;
   if (files.length === 0) return { state: 'failed', detail: failures.join('\n') };
   const lost = files.find((file) => !existsSync(join(folder, file)));
-  if (lost) return { state: 'changed', detail: `Its ${lost} is gone.` };
+  if (lost) return changed(`Its ${lost} is gone.`);
   if (existsSync(path) && !areCurrent(stamps))
     return {
       state: 'touched',

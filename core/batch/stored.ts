@@ -1,7 +1,8 @@
 // What a task keeps in its session's folder for `collect`: the records of its source, its folds and their fits.
 import { basename, dirname, join } from 'node:path';
+import { scoreDataset } from '../analysis/compare/held-out.ts';
 import type { Dataset } from '../data/dataset.ts';
-import { UserError } from '../errors.ts';
+import { orElse } from '../errors.ts';
 import type { StoredFit } from '../store/derived.ts';
 import { FIT_RECORD, fitRecords, openFit } from '../store/fit-folder.ts';
 import { keepScores, projectStore } from '../store/project-store.ts';
@@ -9,7 +10,6 @@ import type { Project } from '../store/project.ts';
 import { openRecords, type RecordReader } from '../store/record-file.ts';
 import { DamagedError } from '../store/record.ts';
 import type { Values } from '../store/records.ts';
-import { scoreDataset } from '../store/store.ts';
 
 export const SOURCE = 'source.zip';
 export const datasetFile = (fold: number): string => `dataset-${fold}.zip`;
@@ -24,13 +24,10 @@ export interface StoredFold {
 }
 
 /** A file that cannot be read costs one session, unlike a failure of the project. */
-function orDamaged<Value>(read: () => Value): Value {
-  try {
-    return read();
-  } catch (error) {
-    throw error instanceof UserError ? new DamagedError(error.message) : error;
-  }
-}
+const orDamaged = <Value>(read: () => Value): Value =>
+  orElse(read, ({ message }) => {
+    throw new DamagedError(message);
+  });
 
 /** @param files as an outcome lists them: each fold's dataset, and then the files of its fits */
 export function storedFolds(folder: string, files: string[]): StoredFold[] {
@@ -63,19 +60,13 @@ export function storedFolds(folder: string, files: string[]): StoredFold[] {
 /** All of the session, or none of it. What the project has already is not added again. */
 export function addSession(project: Project, folder: string, name: string, folds: StoredFold[]): void {
   project.transaction(() => {
-    const sourceId = project.addSource(
-      orDamaged(() => storedSource(folder)),
-      { name },
-    );
+    const source = orDamaged(() => storedSource(folder));
+    const sourceId = project.addSource(source, { name });
     for (const fold of folds) {
       const [dataset, [{ light: first }]] = [fold.dataset(), fold.fits];
       const datasetId = project.addDataset(sourceId, dataset);
-      const store = projectStore(
-        project,
-        datasetId,
-        fold.fits.map(({ light }) => light.fit.spec),
-        first.version,
-      );
+      const specs = fold.fits.map(({ light }) => light.fit.spec);
+      const store = projectStore(project, datasetId, specs, first.version);
       for (const { light, whole } of fold.fits)
         if (!store.has(light.fit.spec)) void store.put({ ...whole(), dataset });
       if (first.scores) keepScores(project, datasetId, first.fit.spec, first.scores);

@@ -3,16 +3,15 @@ import { join, relative, sep } from 'node:path';
 import type { Dataset } from '../data/dataset.ts';
 import { UserError } from '../errors.ts';
 import { writeWhole } from '../io/writers/whole.ts';
-import { parseChoices, parseRecipe, refuseSessionFlags } from '../operations/flags.ts';
+import { foldsFor, parseChoices } from '../operations/flags.ts';
 import { runOperation } from '../operations/index.ts';
-import type { JobProgress } from '../operations/operation.ts';
-import { openSource } from '../operations/open-source.ts';
+import { explained, type OnProgress } from '../operations/operation.ts';
 import { MOST_THREADS } from '../operations/specs.ts';
-import { cellsOf } from '../operations/sweep-spec.ts';
-import { explained } from '../operations/vetted.ts';
+import { specsOf } from '../operations/sweep-spec.ts';
 import type { Flags } from '../settings/flags.ts';
 import { clockOf } from '../store/exports/fit-nwb.ts';
-import { FIT_RECORD, fitFileNames, folderStore } from '../store/fit-folder.ts';
+import { FIT_RECORD } from '../store/fit-folder.ts';
+import { fitFileNames, folderStore } from '../store/folder-store.ts';
 import { recordWriter } from '../store/record-file.ts';
 import { claiming } from './claims.ts';
 import { OUTCOME, type Outcome, TASK, type Tell } from './folder.ts';
@@ -23,7 +22,7 @@ import { datasetFile, SOURCE } from './stored.ts';
 /** Where a task's log comes from. */
 interface TaskListener {
   tell: Tell;
-  onProgress: (progress: JobProgress) => void;
+  onProgress: OnProgress;
   /** Gets the first fold, before any fit. */
   onDataset: (dataset: Dataset) => void;
 }
@@ -35,14 +34,9 @@ async function fitSession(
   { onProgress, onDataset }: TaskListener,
 ): Promise<Omit<Outcome, 'key'>> {
   const { sweep, kinds, compared } = parseSettings(flags);
-  const [choices, recipe] = [parseChoices(flags), parseRecipe(flags)];
   // First, so that a change from here on shows in its stamps.
-  const source = await openSource(path, choices);
-  const datasets = await runOperation(
-    { kind: 'folds', source: path, choices, recipe, sweep, compared },
-    onProgress,
-  );
-  refuseSessionFlags(path, datasets[0], flags);
+  const source = await runOperation({ kind: 'open', path, choices: parseChoices(flags) });
+  const datasets = await foldsFor(path, flags, compared, onProgress);
   if (kinds.includes('nwb')) clockOf(datasets[0]);
   onDataset(datasets[0]);
   const folds = datasets.map((dataset) => {
@@ -57,14 +51,11 @@ async function fitSession(
   const named = (file: string): string => relative(folder, file).replaceAll(sep, '/');
   const files: string[] = [];
   for (const [fold, { store }] of folds.entries()) {
-    const made = cellsOf(sweep).filter((cell) => cell.fold === fold && store.has(cell.spec));
+    const made = specsOf(sweep).filter(store.has).map(store.folderOf);
     if (made.length === 0) continue;
     writeWhole(join(folder, datasetFile(fold)), recordWriter({ dataset: datasets[fold] }));
     const names = [FIT_RECORD, ...fitFileNames(kinds).filter((name) => name !== 'report.html')];
-    files.push(
-      datasetFile(fold),
-      ...made.flatMap(({ spec }) => names.map((name) => named(join(store.folderOf(spec), name)))),
-    );
+    files.push(datasetFile(fold), ...made.flatMap((fit) => names.map((name) => named(join(fit, name)))));
   }
   if (files.length === 0) return { stamps: [], files, failures };
   writeWhole(join(folder, SOURCE), recordWriter({ source }));

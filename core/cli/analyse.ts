@@ -3,8 +3,8 @@ import { pText } from '../views/wording.ts';
 import { openNpz } from '../io/containers/npz.ts';
 import type { Flags } from '../settings/flags.ts';
 import { runOperation } from '../operations/index.ts';
-import { printWarnings } from './progress.ts';
 import { readStates } from '../store/exports/states-file.ts';
+import { printWarnings } from './terminal.ts';
 
 export function describeAnalyses({ switchEvents, stateCounts }: AnalysesSummary): string {
   const tested = switchEvents.filter(({ p }) => p !== null).length;

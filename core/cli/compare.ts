@@ -1,90 +1,26 @@
 // The comparison that `compare` and `sweep` write.
-import { join } from 'node:path';
-import { summariseAnalyses } from '../analysis/analyse.ts';
-import { candidateName } from '../analysis/compare/candidate.ts';
-import { type Comparison, compareFits } from '../analysis/compare/comparison.ts';
-import { pairFits } from '../analysis/compare/fit-pair.ts';
-import { firstPair, type Unranked } from '../analysis/compare/ranking.ts';
+import type { Unranked } from '../analysis/compare/ranking.ts';
 import { UserError } from '../errors.ts';
 import { comparisonReport, type ComparisonResults } from '../views/compare/report.ts';
 import { COLUMNS, extentText, rankingCells, verdictOf } from '../views/compare/table.ts';
 import { agreementText } from '../views/compare/fit-pair.ts';
-import { counted } from '../views/wording.ts';
 import { writeCsv } from '../io/writers/csv.ts';
 import { jsonText } from '../io/writers/whole.ts';
-import { comparisonColumns } from '../operations/compare.ts';
+import { type ResultOf, runOperation } from '../operations/index.ts';
+import { comparisonColumns, comparisonSummary } from '../store/exports/comparison.ts';
 import { isBatch } from '../batch/folder.ts';
-import type { Flags } from '../settings/flags.ts';
-import { refuseReplacing, writeResults } from '../store/folder.ts';
-import { aligned } from './table.ts';
-import { findFits, type FolderFit, holdsFit, openFit, scoreFolders } from '../store/fit-folder.ts';
-import { sideOf } from '../store/derived.ts';
+import { resultFiles, writeResults } from '../store/folder.ts';
+import { holdsFit } from '../store/fit-folder.ts';
+import { aligned, type WritingFlags } from './terminal.ts';
 
-const NAMES = ['summary.json', 'report.html', 'scores.csv'];
-export const comparisonFiles = (out: string): string[] => NAMES.map((name) => join(out, name));
+export const COMPARISON_FILES = ['summary.json', 'report.html', 'scores.csv'];
 
-export function refuseAsComparison(out: string): void {
-  refuseReplacing(comparisonFiles(out));
-  if (isBatch(out))
-    throw new UserError(
-      `${out} holds a batch, whose report would be replaced. Choose another folder for --out.`,
-    );
-  if (holdsFit(out))
-    throw new UserError(
-      `${out} holds a fit, whose report and summary would be replaced. Choose another folder for --out.`,
-    );
-}
-
-/** Of two fits, those two in the order given. */
-function choosePair(
-  fits: FolderFit[],
-  { rankings }: Comparison,
-): (ComparisonResults['pair'] & object) | null {
-  const [ids] = rankings
-    .map((ranking) => firstPair(ranking, ranking.folds[0]))
-    .filter((pair) => pair !== null);
-  if (!ids) return null;
-  const chosen = fits.length === 2 ? fits : ids.map((id) => fits[id]);
-  const specs = chosen.map(({ spec }) => spec);
-  const stored = chosen.map(({ path }) => openFit(path));
-  const [first, second] = stored.map((fit, side) =>
-    sideOf(fit, `${candidateName(specs[side], specs)}, seed ${specs[side].seed}`),
-  );
-  return { ...pairFits(first, second, chosen[0].data?.trials ?? []), timeline: stored[0].dataset };
-}
-
-/** Each of the fits' warnings once, with the fits that it is of. */
-function warningsOf(fits: FolderFit[]): string[] {
-  const specs = fits.map(({ spec }) => spec);
-  return [...new Set(fits.flatMap(({ warnings }) => warnings))].map((warning) => {
-    const own = fits.filter(({ warnings }) => warnings.includes(warning));
-    const names = [...new Set(own.map(({ spec }) => candidateName(spec, specs)))];
-    if (own.length === fits.length) return warning;
-    return `${warning} (${counted(own.length, 'fit')} of ${names.slice(0, 4).join('; ')}${names.length > 4 ? '; …' : ''})`;
-  });
-}
-
-function summarise({ comparison, pair, simulated, warnings }: ComparisonResults, fits: FolderFit[]): object {
-  return {
-    simulated,
-    ...comparison,
-    pair: pair && {
-      fits: pair.sides.map(({ name, analyses }) => ({ name, ...summariseAnalyses(analyses) })),
-      matches: pair.match.pairs,
-      agreement: pair.match.agreement,
-      adjustedRand: pair.match.adjustedRand,
-      difference: pair.difference,
-    },
-    fits: fits.map(({ id, folder, version, spec, data, seconds }) => ({
-      id,
-      folder,
-      version,
-      spec,
-      fold: data?.fold ?? null,
-      seconds,
-    })),
-    warnings,
-  };
+/** Gives the paths of a comparison's files in this folder, or refuses it. */
+export function comparisonFiles(out: string): string[] {
+  const files = resultFiles(out, COMPARISON_FILES);
+  const held = isBatch(out) ? 'a batch, whose report' : holdsFit(out) && 'a fit, whose report and summary';
+  if (held) throw new UserError(`${out} holds ${held} would be replaced. Choose another folder for --out.`);
+  return files;
 }
 
 function describe({ comparison, pair }: ComparisonResults): string[] {
@@ -106,37 +42,25 @@ function describe({ comparison, pair }: ComparisonResults): string[] {
 }
 
 /**
- * Compares the fits in these folders and prints the result. With `out`, it writes it too.
- * @param given the paths that they were found by
+ * Prints a comparison. With `out`, it writes it too.
  * @param swept what a sweep adds to the summary
  */
-export async function compareFolders(
-  folders: string[],
-  given: string[],
-  out: string | undefined,
-  swept?: { sweep: object; failures: string[] },
+export async function reportComparison(
+  results: ResultOf<'compareFolders'>,
+  out?: string,
+  swept?: object,
 ): Promise<void> {
-  const fits = scoreFolders(folders, given);
-  const comparison = compareFits(fits);
-  const results = {
-    comparison,
-    pair: choosePair(fits, comparison),
-    simulated: fits.some(({ simulated }) => simulated),
-    warnings: [...(swept?.failures.map((failure) => `A fit failed. ${failure}`) ?? []), ...warningsOf(fits)],
-  };
   console.log(describe(results).join('\n').trimEnd());
   if (out === undefined) return;
   await writeResults(out, {
-    'summary.json': jsonText({ ...swept, ...summarise(results, fits) }),
+    'summary.json': jsonText({ ...swept, ...comparisonSummary(results, results.fits) }),
     'report.html': comparisonReport(results),
-    'scores.csv': (path) => writeCsv(path, comparisonColumns(comparison)),
+    'scores.csv': (path) => writeCsv(path, comparisonColumns(results.comparison)),
   });
-  console.log(`Wrote ${NAMES.join(', ')} in ${out}`);
+  console.log(`Wrote ${COMPARISON_FILES.join(', ')} in ${out}`);
 }
 
-export function compare(paths: string[], flags: Flags): Promise<void> {
-  const folders = findFits(paths);
-  const out = flags.out === undefined ? undefined : String(flags.out);
-  if (out !== undefined) refuseAsComparison(out);
-  return compareFolders(folders, paths, out);
+export async function compare(paths: string[], { out }: WritingFlags): Promise<void> {
+  if (out !== undefined) comparisonFiles(out);
+  await reportComparison(await runOperation({ kind: 'compareFolders', paths }), out);
 }

@@ -1,21 +1,91 @@
+// The commands that write a fit's folder of results: fit and apply.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { summariseAnalyses } from '../analysis/analyse.ts';
+import type { Dataset } from '../data/dataset.ts';
+import {
+  parseChoices,
+  parseExports,
+  parseRecipe,
+  parseThreads,
+  refuseSessionFlags,
+} from '../operations/flags.ts';
 import { runOperation } from '../operations/index.ts';
-import { fitSpec } from '../ssm/spec.ts';
-import { parseChoices, parseRecipe, parseThreads, refuseSessionFlags } from '../operations/flags.ts';
-import { type Flags, parseFlags } from '../settings/flags.ts';
-import { progressPrinter } from './progress.ts';
-import { ResultFolder } from './results.ts';
+import { applySpec } from '../operations/specs.ts';
+import { parseFlags } from '../settings/flags.ts';
+import { fitSpec, MODEL_LABELS } from '../ssm/spec.ts';
+import { EXPORT_KINDS } from '../store/exports/export-kinds.ts';
+import { clockOf } from '../store/exports/fit-nwb.ts';
+import { FIT_RECORD } from '../store/fit-folder.ts';
+import { fitFileNames, writeFitFolder } from '../store/folder-store.ts';
+import { prepareFolder, resultFiles } from '../store/folder.ts';
+import { refuseWritingInto } from '../store/paths.ts';
+import type { FitResults } from '../store/records.ts';
+import { openSavedFit, savedFitFile } from '../store/saved-fit.ts';
+import { coSmoothingFacts } from '../views/methods/fit-facts.ts';
+import { listed } from '../views/wording.ts';
+import { describeAnalyses } from './analyse.ts';
+import { withSource } from './project.ts';
+import { type OutFlags, printNotes, printWarnings, progressPrinter } from './terminal.ts';
 
-export async function fit(path: string, flags: Flags): Promise<void> {
-  const [spec, recipe, threads] = [parseFlags(fitSpec, flags), parseRecipe(flags), parseThreads(flags)];
-  const folder = new ResultFolder(path, flags);
-  const onProgress = progressPrinter();
-  const dataset = await runOperation(
-    { kind: 'dataset', source: path, recipe, choices: parseChoices(flags) },
-    onProgress,
+function describeFit({ fit, analyses }: FitResults): string[] {
+  const { spec, model, activeStates, seconds, heldOut } = fit;
+  const score = heldOut ? `; held out, ${(heldOut.logLikelihood / heldOut.bins).toFixed(3)} nats a bin` : '';
+  return [
+    `${MODEL_LABELS[spec.model]} in ${seconds.toFixed(1)} s: ${activeStates} of ${model.K} states active, D = ${model.D}${score}`,
+    ...coSmoothingFacts(fit).map((fact) => fact.join(': ')),
+    describeAnalyses(summariseAnalyses(analyses)),
+  ];
+}
+
+/** Exports that this run does not write would pass for its own. */
+function warnOfLeftovers(out: string, written: string[]): void {
+  const left = fitFileNames(EXPORT_KINDS).filter(
+    (name) => !written.includes(name) && existsSync(join(out, name)),
   );
-  refuseSessionFlags(path, dataset, flags);
-  await folder.fill(dataset, async () => ({
-    dataset,
-    ...(await runOperation({ kind: 'fit', dataset, spec, threads }, onProgress)),
-  }));
+  const warning = `This run did not write ${listed(left)} in ${out}, which may be of an earlier fit. --export writes them anew.`;
+  if (left.length > 0) printWarnings([warning]);
+}
+
+/** Tells of the dataset, makes sure that the results can be written, and only then computes and writes them. */
+type Fill = (dataset: Dataset, compute: () => Promise<FitResults>) => Promise<void>;
+
+/** @param alsoRead other files that the results must not replace */
+function resultFolder(source: string, flags: OutFlags, ...alsoRead: string[]): Fill {
+  const [{ out, project }, kinds] = [flags, parseExports(flags)];
+  const [names, read] = [fitFileNames(kinds), [source, parseChoices(flags).trials, ...alsoRead]];
+  const files = resultFiles(out, [...names, FIT_RECORD], read);
+  refuseWritingInto(read, [project]);
+  return async (dataset, compute) => {
+    if (kinds.includes('nwb')) clockOf(dataset);
+    printNotes(dataset);
+    prepareFolder(out, files);
+    await withSource(source, flags, async () => {
+      const results = await compute();
+      await writeFitFolder(out, results, { kinds, source });
+      printWarnings(results.fit.warnings.filter((warning) => !dataset.warnings.includes(warning)));
+      warnOfLeftovers(out, names);
+      console.log([...describeFit(results), `Wrote ${names.join(', ')} in ${out}`].join('\n'));
+      return (into, sourceId) => into.addResults(sourceId, results);
+    });
+  };
+}
+
+export async function fit(source: string, flags: OutFlags): Promise<void> {
+  const [spec, recipe, threads] = [parseFlags(fitSpec, flags), parseRecipe(flags), parseThreads(flags)];
+  const [fill, choices, onProgress] = [resultFolder(source, flags), parseChoices(flags), progressPrinter()];
+  const dataset = await runOperation({ kind: 'dataset', source, recipe, choices }, onProgress);
+  refuseSessionFlags(source, dataset, flags);
+  await fill(dataset, () => runOperation({ kind: 'fit', dataset, spec, threads }, onProgress));
+}
+
+export async function apply(fit: string, source: string, flags: OutFlags): Promise<void> {
+  const [spec, choices, threads] = [parseFlags(applySpec, flags), parseChoices(flags), parseThreads(flags)];
+  const fill = resultFolder(source, flags, savedFitFile(fit));
+  const saved = openSavedFit(fit);
+  const results = await runOperation(
+    { kind: 'apply', saved, source, spec, choices, threads },
+    progressPrinter(),
+  );
+  await fill(results.dataset, async () => results);
 }

@@ -10,18 +10,23 @@ import { groupBy } from '../numerics/lists.ts';
 import { parseChoices } from '../operations/flags.ts';
 import type { Flags } from '../settings/flags.ts';
 
-const ORDER = ['Read', 'Used', 'Unused'];
+/** By the role of an item, in the order of the list. Any other role is named under the heading of `other`. */
+const HEADINGS: Record<string, string> = { read: 'Read', other: 'Used', unused: 'Unused' };
+const ORDER = Object.values(HEADINGS);
+
+type Line = [label: string, text: string | number];
 
 interface Description {
   json: object;
-  lines: [label: string, text: string | number][];
+  lines: Line[];
 }
 
 /** How many times each label occurs, commonest first. */
 function tally(labels: (string | null)[]): Record<string, number> {
-  const counts = new Map<string, number>();
-  for (const label of labels) counts.set(label ?? 'unlabelled', (counts.get(label ?? 'unlabelled') ?? 0) + 1);
-  return Object.fromEntries([...counts].sort((a, b) => b[1] - a[1]));
+  const groups = [...groupBy(labels, (label) => label ?? 'unlabelled')].sort(
+    (a, b) => b[1].length - a[1].length,
+  );
+  return Object.fromEntries(groups.map(([label, { length }]) => [label, length]));
 }
 
 const listCounts = (counts: [string, number][]): string =>
@@ -86,17 +91,17 @@ function describeSession({
         'Events',
         listCounts(trials.events.map(({ name, times }) => [name, times.filter(Number.isFinite).length])),
       ],
-      ...repeatedEvents.map((name): [string, string] => ['Repeated', name]),
-      ...trials.conditions.map(({ name, values }): [string, string] => [
+      ...repeatedEvents.map((name): Line => ['Repeated', name]),
+      ...trials.conditions.map(({ name, values }): Line => [
         'Condition',
         `${name}: ${listValues(values, 8)}`,
       ]),
-      ...behaviour.map(({ name, columns, samples }): [string, string] => [
+      ...behaviour.map(({ name, columns, samples }): Line => [
         'Behaviour',
         `${name}: ${samples} samples of ${columns.join(', ')}`,
       ]),
       ['Defaults', defaults.filter(Boolean).join(' ')],
-      ...(diagnosis ? [['Problem', diagnosis.message] as [string, string]] : []),
+      ...(diagnosis ? [['Problem', diagnosis.message] as Line] : []),
     ],
   };
 }
@@ -121,28 +126,23 @@ function describeArrays({
   };
 }
 
-function describeGuess(guess: Guess): [string, string] {
+function describeGuess(guess: Guess): Line {
   const { status, question, known, flag, value } = guess;
   if (status === 'unsettled') return ['Unsettled', `${question} ${known} Answer with ${flagUsage(guess)}`];
   return [status === 'chosen' ? 'Chosen' : 'Guessed', `${flag} ${String(value ?? '') || NONE}: ${known}`];
 }
 
 /** A line for each item. Files that were read, and those left unused for one reason, share a line. */
-function describeInventory(inventory: InventoryItem[]): [string, string][] {
+function describeInventory(inventory: InventoryItem[]): Line[] {
   const keyOf = ({ kind, name, role, detail }: InventoryItem): string =>
     `${role} ${detail} ${kind === 'file' || role === 'spikes' ? kind : name}`;
-  return Array.from(groupBy(inventory, keyOf).values(), (items): [string, string] => {
+  return Array.from(groupBy(inventory, keyOf).values(), (items): Line => {
     const [{ role, detail }] = items;
     const names = items
       .map(({ name, shape }) => (shape.length > 0 ? `${name} [${shape.join(', ')}]` : name))
       .join(', ');
-    const use = [role === 'read' || role === 'unused' || role === 'other' ? '' : role, detail]
-      .filter(Boolean)
-      .join('. ');
-    return [
-      role === 'unused' ? 'Unused' : role === 'read' ? 'Read' : 'Used',
-      use ? `${names}: ${use}` : names,
-    ];
+    const use = [role in HEADINGS ? '' : role, detail].filter(Boolean).join('. ');
+    return [HEADINGS[role] ?? HEADINGS.other, use ? `${names}: ${use}` : names];
   }).sort(([a], [b]) => ORDER.indexOf(a) - ORDER.indexOf(b));
 }
 

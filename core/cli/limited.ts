@@ -2,13 +2,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
+import { OUT_OF_MEMORY } from '../errors.ts';
 import { ADDRESS_LIMIT, COMPACT_WASM, isWasmCompact, outOfMemoryMessage } from '../numerics/address-space.ts';
-import { USER_MISTAKE } from './exit-codes.ts';
+import { USER_MISTAKE } from './terminal.ts';
 
 const PASSED_ON = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-/** The first line of a dump that Node, V8 or C++ prints as it ends a process, and what in one shows that memory ran out. */
+/** The first line of a dump that Node, V8 or C++ prints as it ends a process. */
 const DUMP = /^(<--- Last few GCs|FATAL ERROR|#$|\s*# .*(Fatal|node)|terminate called)/;
-const FOR_MEMORY = /out of memory|OOM|allocation failed|bad_alloc|ENOMEM|uv_thread_create/i;
 
 export const needsRestart = (): boolean =>
   ADDRESS_LIMIT < Infinity && !isWasmCompact() && process.allowedNodeEnvironmentFlags.has(COMPACT_WASM);
@@ -26,7 +26,7 @@ export async function restart(): Promise<void> {
     else console.error(line);
   });
   const [code, signal] = (await once(child, 'close')) as [number | null, NodeJS.Signals | null];
-  if (code !== 0 && dump.some((line) => FOR_MEMORY.test(line))) {
+  if (code !== 0 && dump.some((line) => OUT_OF_MEMORY.test(line))) {
     console.error(`error: ${outOfMemoryMessage(true)}`);
     process.exitCode = USER_MISTAKE;
     return;

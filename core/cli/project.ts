@@ -1,35 +1,32 @@
 import { UserError } from '../errors.ts';
 import { refuseWritingInto } from '../store/paths.ts';
-import { openSource } from '../operations/open-source.ts';
+import { runOperation } from '../operations/index.ts';
 import type { Project } from '../store/project.ts';
 import type { Values } from '../store/records.ts';
 import { parseChoices } from '../operations/flags.ts';
-import type { Flags } from '../settings/flags.ts';
+import type { WritingFlags } from './terminal.ts';
 
 /** Does the work with the project of `--project` open, or with null. A bad project fails first. */
 export async function inProject<Result>(
   path: string,
-  flags: Flags,
+  flags: WritingFlags,
   work: (project: Project | null) => Promise<Result>,
 ): Promise<Result> {
   if (flags.project === undefined) return work(null);
-  refuseWritingInto([path, parseChoices(flags).trials], [String(flags.project)]);
-  const project = await (await import('../store/project.ts')).openProject(String(flags.project));
-  try {
+  refuseWritingInto([path, parseChoices(flags).trials], [flags.project]);
+  return (await import('../store/project.ts')).withProject(flags.project, (project) => {
     project.requireWritable();
-    return await work(project);
-  } finally {
-    project.close();
-  }
+    return work(project);
+  });
 }
 
-export const sourceAt = (path: string, flags: Flags): Promise<Values['source']> =>
-  openSource(path, parseChoices(flags));
+export const sourceAt = (path: string, flags: WritingFlags): Promise<Values['source']> =>
+  runOperation({ kind: 'open', path, choices: parseChoices(flags) });
 
 /** Does the work and, with `--project`, stores its results under the source. */
-export function withProject(
+export function withSource(
   path: string,
-  flags: Flags,
+  flags: WritingFlags,
   work: () => Promise<(project: Project, sourceId: number) => void>,
 ): Promise<void> {
   return inProject(path, flags, async (project) => {

@@ -1,79 +1,51 @@
 import { join } from 'node:path';
 import { UserError } from '../errors.ts';
-import { refuseWritingInto } from '../store/paths.ts';
+import { foldsFor, parseChoices, parseSweep, parseThreads } from '../operations/flags.ts';
 import { runOperation } from '../operations/index.ts';
-import { estimateSweep } from '../operations/sweep-estimate.ts';
-import { cellsOf, estimateText, missingCells, type SweepFold } from '../operations/sweep-spec.ts';
-import { compareFolders, comparisonFiles, refuseAsComparison } from './compare.ts';
-import { SOME_FAILED } from './exit-codes.ts';
-import {
-  parseChoices,
-  parseRecipe,
-  parseSweep,
-  parseThreads,
-  refuseSessionFlags,
-} from '../operations/flags.ts';
-import type { Flags } from '../settings/flags.ts';
+import { estimateText, specsOf, type SweepFold } from '../operations/sweep-spec.ts';
+import { FITS, holdsFit } from '../store/fit-folder.ts';
+import { folderStore } from '../store/folder-store.ts';
 import { prepareFolder } from '../store/folder.ts';
-import { printNotes, progressPrinter } from './progress.ts';
-import { inProject, sourceAt } from './project.ts';
-import { FITS, folderStore, holdsFit } from '../store/fit-folder.ts';
+import { refuseWritingInto } from '../store/paths.ts';
 import { projectStore } from '../store/project-store.ts';
+import { COMPARISON_FILES, comparisonFiles, reportComparison } from './compare.ts';
+import { inProject, sourceAt } from './project.ts';
+import { printNotes, progressPrinter, SOME_FAILED, type WritingFlags } from './terminal.ts';
 
 /** @param compared false where the fits need no scores */
-export async function sweep(path: string, flags: Flags, compared = true): Promise<void> {
-  const [spec, threads] = [parseSweep(flags), parseThreads(flags)];
-  if (flags.out === undefined && !flags.estimate)
-    throw new UserError('Give --out DIR, the folder to write to.');
-  const out = flags.out === undefined ? undefined : String(flags.out);
-  if (out !== undefined) {
-    refuseWritingInto([path, parseChoices(flags).trials], [...comparisonFiles(out), join(out, FITS)]);
-    if (!flags.estimate) refuseAsComparison(out);
-  }
-  const request = {
-    source: path,
-    choices: parseChoices(flags),
-    recipe: parseRecipe(flags),
-    sweep: spec,
-    compared,
-  };
-  const datasets = await runOperation({ kind: 'folds', ...request }, progressPrinter());
-  refuseSessionFlags(path, datasets[0], flags);
+export async function sweep(source: string, flags: WritingFlags, compared = true): Promise<void> {
+  const [{ out }, spec, threads] = [flags, parseSweep(flags), parseThreads(flags)];
+  if (out === undefined && !flags.estimate) throw new UserError('Give --out DIR, the folder to write to.');
+  const written = out === undefined ? [] : [...COMPARISON_FILES, FITS].map((name) => join(out, name));
+  refuseWritingInto([source, parseChoices(flags).trials], written);
+  const files = out === undefined || flags.estimate ? [] : comparisonFiles(out);
+  const print = progressPrinter();
+  const datasets = await foldsFor(source, flags, compared, print);
   printNotes(datasets[0]);
-  const cells = cellsOf(spec);
-  const folders =
-    out === undefined ? [] : datasets.map((dataset) => folderStore(out, dataset, { source: path }));
+  const folders = out === undefined ? [] : datasets.map((dataset) => folderStore(out, dataset, { source }));
+  const folds = datasets.map((dataset, fold): SweepFold => ({
+    load: () => dataset,
+    stores: folders.slice(fold, fold + 1),
+  }));
+  const request = { sweep: spec, dataset: datasets[0], folds, threads };
+  if (flags.estimate || out === undefined)
+    return console.log(estimateText(spec, await runOperation({ kind: 'timeSweep', ...request }, print)));
 
-  const estimate = async (missing: typeof cells, print: (text: string) => void): Promise<number[]> => {
-    if (missing.length > 0) console.error('Timing a few fits, for an estimate');
-    const found = await estimateSweep(spec, datasets[0], missing, threads);
-    print(estimateText(spec, found));
-    return found.costs;
-  };
-  if (flags.estimate || out === undefined) {
-    return void (await estimate(
-      cells.filter(({ fold, spec }) => !folders.at(fold)?.has(spec)),
-      console.log,
-    ));
-  }
-
-  prepareFolder(out, comparisonFiles(out));
+  prepareFolder(out, files);
   prepareFolder(join(out, FITS));
   let printed = 0;
   const printNew = (failures: string[]): void => {
     for (; printed < failures.length; printed++) console.error(`failed: ${failures[printed]}`);
   };
-  const failures = await inProject(path, flags, async (project) => {
-    const sourceId = project?.addSource(await sourceAt(path, flags));
-    const folds = datasets.map((dataset, fold): SweepFold => {
-      const specs = cells.filter((cell) => cell.fold === fold).map((cell) => cell.spec);
-      const stored =
-        project && sourceId ? [projectStore(project, project.addDataset(sourceId, dataset), specs)] : [];
-      return { load: () => dataset, stores: [folders[fold], ...stored] };
-    });
-    const costs = await estimate(missingCells(spec, folds), console.error);
-    const print = progressPrinter();
-    return runOperation({ kind: 'sweep', sweep: spec, folds, costs, threads }, (progress) => {
+  const failures = await inProject(source, flags, async (project) => {
+    if (project) {
+      const sourceId = project.addSource(await sourceAt(source, flags));
+      for (const { load, stores } of folds)
+        stores.push(projectStore(project, project.addDataset(sourceId, load()), specsOf(spec)));
+    }
+    const estimate = await runOperation({ kind: 'timeSweep', ...request }, print);
+    console.error(estimateText(spec, estimate));
+    return runOperation({ kind: 'sweep', ...request, costs: estimate.costs }, (progress) => {
       printNew(progress.sweep?.failures ?? []);
       print(progress);
     });
@@ -81,7 +53,9 @@ export async function sweep(path: string, flags: Flags, compared = true): Promis
 
   printNew(failures);
   if (failures.length > 0) process.exitCode = SOME_FAILED;
-  const written = cells.map(({ fold, spec }) => folders[fold].folderOf(spec)).filter(holdsFit);
-  if (written.length === 0) throw new UserError('Every fit failed, so there is nothing to compare.');
-  await compareFolders(written, [out], out, { sweep: spec, failures });
+  const made = folders.flatMap(({ folderOf }) => specsOf(spec).map(folderOf)).filter(holdsFit);
+  if (made.length === 0) throw new UserError('Every fit failed, so there is nothing to compare.');
+  const results = await runOperation({ kind: 'compareFolders', paths: [out], folders: made });
+  results.warnings.unshift(...failures.map((failure) => `A fit failed. ${failure}`));
+  await reportComparison(results, out, { sweep: spec, failures });
 }

@@ -12,11 +12,11 @@ import {
 } from '../data/source/guesses.ts';
 import type { InventoryItem } from '../data/source/inventory.ts';
 import type { Session } from '../data/session/session.ts';
-import { UserError } from '../errors.ts';
+import { isOutOfMemory, UserError } from '../errors.ts';
 import { SIMULATED_ARRAY } from './layouts/arrays.ts';
 import { readLoose, withVariables } from './containers/open.ts';
 import { withFilesListed } from './file-inventory.ts';
-import { isOutOfMemory, onDisk, type Progress, stemOf } from './disk/files.ts';
+import { onDisk, type Progress, stemOf } from './disk/files.ts';
 import { FOLDER_READERS, type FolderReader } from './folder-readers.ts';
 import { listFolder, several } from './disk/folders.ts';
 import type { Contents } from './layouts/contents.ts';

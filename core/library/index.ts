@@ -11,18 +11,16 @@ import { decodeSpec } from '../decoding/spec.ts';
 import { UserError } from '../errors.ts';
 import type { Source as Contents } from '../io/source.ts';
 import { requireFinite } from '../numerics/finite.ts';
-import { datasetFor, openSavedFit } from '../operations/apply.ts';
 import { runOperation } from '../operations/index.ts';
 import type { JobProgress } from '../operations/operation.ts';
 import type { Sample } from '../operations/sample.ts';
 import { applySpec, forecastSpec, sampleSpec, threading } from '../operations/specs.ts';
 import { sharedSpec, sweepSpec } from '../operations/sweep-spec.ts';
 import type { Fit } from '../ssm/result.ts';
-import { reachOf } from '../ssm/sampling/reach.ts';
 import { fitSpec } from '../ssm/spec.ts';
 import { APP_EXPORT_KINDS } from '../store/exports/export-kinds.ts';
 import type { FitResults } from '../store/records.ts';
-import { type SavedFit, savedFit } from '../store/saved-fit.ts';
+import { openSavedFit, type SavedFit, savedFit } from '../store/saved-fit.ts';
 import { THIS_VERSION } from '../store/store.ts';
 import type { TrialForecast } from '../views/dynamics/forecast.ts';
 import { type Arrays, withPath } from './arrays.ts';
@@ -86,9 +84,7 @@ async function resultsOf(fitted: Fitted): Promise<FitResults> {
 }
 
 const savedOf = (fitted: Fitted | string): SavedFit =>
-  typeof fitted === 'string'
-    ? openSavedFit(fitted)
-    : savedFit({ version: THIS_VERSION, ...requireFitted(fitted) });
+  typeof fitted === 'string' ? openSavedFit(fitted) : savedFit(requireFitted(fitted));
 
 /** The fields of a request that name a source. It refuses the settings of a recipe that this source has no use for. */
 function sourceOf(
@@ -109,10 +105,10 @@ function sourceOf(
 /** Reads a file, a folder, or arrays in memory. The settings answer the reader's guesses. */
 export async function readSource(source: string | Arrays, settings: ReadSettings = {}): Promise<Source> {
   const [onProgress, choices] = parseSettings(settings, importChoices);
-  return {
-    ...(await withPath(source, (path) => runOperation({ kind: 'read', path, choices }, onProgress))),
-    choices,
-  };
+  const contents = await withPath(source, (path) =>
+    runOperation({ kind: 'read', path, choices }, onProgress),
+  );
+  return { ...contents, choices };
 }
 
 /** Selects, bins and splits a session. Arrays have no events to align to, and take no components or inputs. */
@@ -153,12 +149,9 @@ export async function forecast(
   source: Source,
   settings: ForecastSettings = {},
 ): Promise<TrialForecast> {
-  const [onProgress, spec, trials] = parseSettings(settings, forecastSpec, applySpec);
-  const saved = savedOf(fitted);
-  const dataset = await datasetFor({ saved, ...sourceOf(source), spec: trials }, onProgress);
-  const { model, x } = saved;
-  const result = await runOperation({ kind: 'forecast', dataset, model, reach: reachOf(model, x), spec });
-  return { ...result, warnings: [...dataset.warnings, ...result.warnings] };
+  const [onProgress, ahead, spec] = parseSettings(settings, forecastSpec, applySpec);
+  const request = { saved: savedOf(fitted), ...sourceOf(source), spec, ahead };
+  return (await runOperation({ kind: 'forecastSource', ...request }, onProgress)).result;
 }
 
 /** Draws trials from a fit. `readSource` takes their arrays. */

@@ -1,41 +1,30 @@
 // Puts a saved fit to work on the trials of a source.
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
-import { z } from 'zod';
-import manifest from '../../package.json' with { type: 'json' };
+import type { z } from 'zod';
+import { observedBy } from '../analysis/compare/held-out.ts';
 import { lengthsOf } from '../data/binning/bins.ts';
-import { countsOf } from '../data/binning/counts.ts';
-import type { Dataset, Series } from '../data/dataset.ts';
+import type { Dataset } from '../data/dataset.ts';
 import { arraysInFrame, sessionInFrame } from '../data/preprocessing/saved-frame.ts';
-import { UserError } from '../errors.ts';
-import { openNpz } from '../io/containers/npz.ts';
-import { onDisk } from '../io/disk/files.ts';
+import { orElse, UserError } from '../errors.ts';
 import type { Source } from '../io/source.ts';
+import { applyModel } from '../ssm/evaluate/apply.ts';
 import { countActiveStates, heldOutSpans, medianDwell, scoreOf } from '../ssm/fit/summary.ts';
-import { type Model, soleReadout } from '../ssm/model.ts';
-import { analyse } from './analyse.ts';
-import { sourceFields } from './dataset.ts';
-import { given, id, job, type OnProgress, operation, type Save, stagesTo } from './operation.ts';
-import { fromSource } from './relink.ts';
-import { type ApplySpec, applySpec, threading } from './specs.ts';
-import { resultsOf } from './stored.ts';
+import { soleReadout } from '../ssm/model.ts';
+import { reachOf } from '../ssm/sampling/reach.ts';
 import type { FitResults } from '../store/records.ts';
+import type { SavedFit } from '../store/saved-fit.ts';
+import { withAnalyses } from './analyse.ts';
+import { forecast } from './forecast.ts';
 import { learnedTrials, trialsSharingTime } from './learned-trials.ts';
-import { readSavedFit, type SavedFit, savedFit } from '../store/saved-fit.ts';
-import { EMISSION_FAMILIES } from '../ssm/emissions/families.ts';
+import { given, type OnProgress, operation, stagesTo } from './operation.ts';
+import { sourceFields, usableSource } from './sources.ts';
+import { type ApplySpec, applySpec, forecastSpec, threading } from './specs.ts';
 
-const schema = threading.extend({ saved: given<SavedFit>(), ...sourceFields, spec: applySpec.prefault({}) });
+const schema = sourceFields.extend({
+  ...threading.shape,
+  saved: given<SavedFit>(),
+  spec: applySpec.prefault({}),
+});
 type Request = z.output<typeof schema>;
-
-/** The folder that `fit` wrote stands for its fit.npz. */
-export const savedFitFile = (path: string): string =>
-  onDisk('read', path, () => statSync(path)).isDirectory() ? join(path, 'fit.npz') : path;
-
-export const openSavedFit = (path: string): SavedFit => readSavedFit(openNpz(savedFitFile(path)));
-
-/** What the model's emissions are of. */
-export const observedBy = (model: Model, dataset: Dataset): Series =>
-  EMISSION_FAMILIES[soleReadout(model).family].counts ? countsOf(dataset) : dataset;
 
 /** The settings of time that the user gave. */
 const changesIn = ({ align, until, window }: ApplySpec): [string, unknown][] =>
@@ -60,20 +49,17 @@ function inFrame(source: Source, saved: SavedFit, spec: ApplySpec): Dataset {
 
 /** A session cut as the fit's own dataset was. null where it cannot be, as then it is not the one that was fitted. */
 function asFitted(source: Source, { frame }: SavedFit): Dataset | null {
-  try {
-    return source.kind === 'session' && frame ? sessionInFrame(source.session, frame) : null;
-  } catch (error) {
-    if (error instanceof UserError) return null;
-    throw error;
-  }
+  if (source.kind !== 'session' || !frame) return null;
+  return orElse(
+    () => sessionInFrame(source.session, frame),
+    () => null,
+  );
 }
 
 /** A source's trials on the fit's channels. Its training bins are those of the trials that the fit learned from. */
-export async function datasetFor(
-  { saved, spec, choices, ...request }: Request,
-  onProgress: OnProgress = () => {},
-): Promise<Dataset> {
-  const source = await (await import('./sources.ts')).usableSource(request.source, choices, onProgress);
+export async function datasetFor(request: Request, onProgress: OnProgress = () => {}): Promise<Dataset> {
+  const { saved, spec, choices } = request;
+  const source = await usableSource(request, onProgress);
   const dataset = inFrame(source, saved, spec);
   const [own, fitted] = [dataset.binSeconds, saved.binSeconds];
   if (own !== null && fitted !== null && Math.abs(own / fitted - 1) > 1e-6) {
@@ -100,13 +86,13 @@ async function applyFit(request: Request, onProgress: OnProgress): Promise<FitRe
   const dataset = await datasetFor(request, onProgress);
   begin('Labelling and scoring every trial', 0.4);
   const began = performance.now();
-  const { applyModel } = await import('../ssm/evaluate/apply.ts');
-  const series = observedBy(model, dataset);
+  const series = observedBy(soleReadout(model).family, dataset);
   const { posterior, score } = await applyModel(model, series, request);
   const newTrials = (score?.perTrial ?? new Float64Array()).filter(
     (_, trial) => dataset.trainingBins[trial] === 0,
   );
   const seen = dataset.trainingBins.filter(Boolean).length;
+  const unscored = `Trials that the fit learned from are labelled, but not scored: ${seen} of ${dataset.trainingBins.length}.`;
   const fit = {
     spec,
     model,
@@ -119,38 +105,21 @@ async function applyFit(request: Request, onProgress: OnProgress): Promise<FitRe
     medianDwellBins: medianDwell(posterior.z, dataset),
     secondsPerIteration: 0,
     seconds: (performance.now() - began) / 1000,
-    warnings:
-      seen > 0
-        ? [
-            `Trials that the fit learned from are labelled, but not scored: ${seen} of ${dataset.trainingBins.length}.`,
-          ]
-        : [],
+    warnings: seen > 0 ? [unscored] : [],
   };
   begin('Analysing the states', 0.9);
-  return {
-    dataset,
-    fit,
-    analyses: await analyse.run({ timeline: dataset, states: posterior, seed: spec.seed }),
-    origin: { source, learned },
-    version: manifest.version,
-    names: stateNames,
-  };
+  return { ...(await withAnalyses(dataset, fit)), origin: { source, learned }, names: stateNames };
 }
 
-export const apply = operation({
-  schema,
-  computes: ['labelling', /^dataset\./],
-  run: applyFit,
-  job: job({
-    schema: z.object({ fitId: id, sourceId: id, spec: applySpec }),
-    name: () => 'Applying a fit',
-    failure: 'The fit could not be applied',
-    async run({ fitId, sourceId, spec }, project, onProgress): Promise<Save> {
-      const saved = savedFit(resultsOf(project, fitId));
-      const result = await fromSource(project, { sourceId }, onProgress, ({ path, choices }) =>
-        apply.run({ saved, source: path, choices, spec }, onProgress),
-      );
-      return (into) => into.addFit(into.addDataset(sourceId, result.dataset), result);
-    },
-  }),
+export const apply = operation({ schema, computes: ['labelling', /^dataset\./], run: applyFit });
+
+/** Forecasts one of those trials. Its warnings include the dataset's. */
+export const forecastSource = operation({
+  schema: schema.extend({ ahead: forecastSpec }),
+  async run(request, onProgress) {
+    const { model, x } = request.saved;
+    const dataset = await datasetFor(request, onProgress);
+    const result = await forecast({ dataset, model, reach: reachOf(model, x), spec: request.ahead });
+    return { dataset, result: { ...result, warnings: [...dataset.warnings, ...result.warnings] } };
+  },
 });

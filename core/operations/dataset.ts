@@ -1,29 +1,37 @@
 // Selects, bins and splits a source.
-import { z } from 'zod';
-import { datasetRecipe } from '../data/selection/recipe.ts';
-import { importChoices } from '../data/source/guesses.ts';
-import type { Source } from '../io/source.ts';
-import { given, id, job, operation, type Save } from './operation.ts';
-import { fromSource } from './relink.ts';
+import type { z } from 'zod';
+import { datasetFromArrays } from '../data/array-source.ts';
+import { buildDataset } from '../data/build.ts';
+import type { Dataset } from '../data/dataset.ts';
+import { type DatasetRecipe, datasetRecipe } from '../data/selection/recipe.ts';
+import { requireFolds } from '../data/splits/split.ts';
+import { type OnProgress, operation } from './operation.ts';
+import { READING_SHARE, sourceFields, stage, usableSource } from './sources.ts';
 
-/** A path, or a source that was read with these choices. */
-export const sourceFields = { source: given<string | Source>(), choices: importChoices.default({}) };
+export const datasetFields = sourceFields.extend({ recipe: datasetRecipe.prefault({}) });
+
+/** Reads a source once, and gives the way to build any fold. An array source takes from the recipe what suits it. */
+export async function openFolds(
+  { recipe, ...request }: z.output<typeof datasetFields>,
+  onProgress: OnProgress,
+): Promise<(fold?: number) => Dataset> {
+  const source = await usableSource(request, onProgress);
+  return (fold = 0) => {
+    const name = fold === 0 ? 'Building the dataset' : `Building fold ${fold}`;
+    const progress = stage(onProgress, name, READING_SHARE.dataset, 1);
+    // Fold 0 goes unnamed, so that it is the very dataset that a recipe without folds gives.
+    const folded: DatasetRecipe = { ...recipe, fold };
+    if (fold === 0) delete folded.fold;
+    const built =
+      source.kind === 'session'
+        ? buildDataset(source.session, folded, progress)
+        : datasetFromArrays(source.arrays, { holdout: recipe.holdout, fold }, folded);
+    requireFolds(built, fold + 1);
+    return { ...built, choices: request.choices };
+  };
+}
 
 export const dataset = operation({
-  schema: z.object({ ...sourceFields, recipe: datasetRecipe.prefault({}) }),
-  async run({ source, choices, recipe }, onProgress) {
-    const { openFolds } = await import('./sources.ts');
-    return (await openFolds(source, choices, recipe, onProgress))(recipe.fold ?? 0);
-  },
-  job: job({
-    schema: z.object({ sourceId: id, recipe: datasetRecipe }),
-    name: () => 'New dataset',
-    failure: 'The dataset could not be built',
-    async run({ sourceId, recipe }, project, onProgress): Promise<Save> {
-      const built = await fromSource(project, { sourceId }, onProgress, ({ path, choices }) =>
-        dataset.run({ source: path, choices, recipe }, onProgress),
-      );
-      return (into) => into.addDataset(sourceId, built);
-    },
-  }),
+  schema: datasetFields,
+  run: async (request, onProgress) => (await openFolds(request, onProgress))(request.recipe.fold),
 });

@@ -10,6 +10,8 @@ import { addFlags, type Flags, parseFlags, typedIn } from '../settings/flags.ts'
 import { flagText, setting } from '../settings/setting.ts';
 import { fitSpec } from '../ssm/spec.ts';
 import { EXPORT_KINDS, EXPORTS, type ExportKind } from '../store/exports/export-kinds.ts';
+import { runOperation } from './index.ts';
+import type { OnProgress } from './operation.ts';
 import { sharedSpec, sweepProblem, type SweepSpec, sweepSpec } from './sweep-spec.ts';
 import { threading } from './specs.ts';
 
@@ -64,4 +66,23 @@ export function refuseSessionFlags(path: string, { recipe, signalKind }: Dataset
     throw new UserError(
       `${path} is an array source, which is fitted as it is. Leave out ${typed.map(flagText).join(' and ')}.`,
     );
+}
+
+/**
+ * The dataset of each fold that a sweep's flags ask of a source.
+ * @param compared false where the fits need no scores
+ */
+export async function foldsFor(
+  source: string,
+  flags: Flags,
+  compared: boolean,
+  onProgress: OnProgress,
+): Promise<Dataset[]> {
+  const [sweep, choices, recipe] = [parseSweep(flags), parseChoices(flags), parseRecipe(flags)];
+  const datasets = await runOperation(
+    { kind: 'folds', source, choices, recipe, sweep, compared },
+    onProgress,
+  );
+  refuseSessionFlags(source, datasets[0], flags);
+  return datasets;
 }

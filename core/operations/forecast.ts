@@ -1,8 +1,12 @@
 // Forecasts one trial, and sets what happened beside it.
 import { z } from 'zod';
+import { observedBy } from '../analysis/compare/held-out.ts';
 import { lengthsOf } from '../data/binning/bins.ts';
 import { channelNames, type Dataset } from '../data/dataset.ts';
 import { UserError } from '../errors.ts';
+import { applyModel } from '../ssm/evaluate/apply.ts';
+import { forecast as forecastAfter } from '../ssm/evaluate/forecast.ts';
+import { WithinReach } from '../ssm/sampling/within-reach.ts';
 import type { TrialForecast } from '../views/dynamics/forecast.ts';
 import { firstHeldOut } from '../views/plot/trial-time.ts';
 import type { Reach } from '../ssm/sampling/reach.ts';
@@ -10,7 +14,6 @@ import { gather, LONGEST_WHOLE } from '../ssm/series.ts';
 import { type Model, soleReadout } from '../ssm/model.ts';
 import { dot } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
-import { observedBy } from './apply.ts';
 import { given, operation } from './operation.ts';
 import { forecastSpec } from './specs.ts';
 import { EMISSION_FAMILIES } from '../ssm/emissions/families.ts';
@@ -51,17 +54,9 @@ const schema = z.object({
   spec: forecastSpec.prefault({}),
 });
 
-async function forecastTrial({
-  dataset,
-  model,
-  reach,
-  spec,
-}: z.output<typeof schema>): Promise<TrialForecast> {
-  const [{ applyModel }, { forecast }, { WithinReach }] = await Promise.all([
-    import('../ssm/evaluate/apply.ts'),
-    import('../ssm/evaluate/forecast.ts'),
-    import('../ssm/sampling/within-reach.ts'),
-  ]);
+async function forecastTrial(request: z.output<typeof schema>): Promise<TrialForecast> {
+  const { dataset, model, reach, spec } = request;
+  const { family } = soleReadout(model);
   const trial = findTrial(dataset, spec.trial);
   const number = dataset.trialNumbers[trial] + 1;
   const [from, length] = [dataset.offsets[trial], lengthsOf(dataset.offsets)[trial]];
@@ -70,7 +65,7 @@ async function forecastTrial({
   const steps = spec.steps ?? Math.min(length - after || STEPS.afterTheEnd, STEPS.most);
   const end = Math.min(length, after + steps);
 
-  const series = observedBy(model, dataset);
+  const series = observedBy(family, dataset);
   // The filter forgets within a few hundred bins, and its memory grows with each that it is given.
   const start = Math.max(0, after - LONGEST_WHOLE);
   const [known, whole] = [after, end].map((bins) =>
@@ -82,7 +77,7 @@ async function forecastTrial({
   const first = Math.max(0, after - Math.max(PAST, steps));
   const { binSeconds, startSeconds, alignedTo } = dataset;
   const sieve = new WithinReach(model, reach, spec.draws);
-  const ahead = forecast(model, known, 0, { ...spec, steps, u, sieve });
+  const ahead = forecastAfter(model, known, 0, { ...spec, steps, u, sieve });
   const warnings = [
     ...sieve.warnings(),
     dataset.trainingBins[trial] > after &&
@@ -99,7 +94,7 @@ async function forecastTrial({
     binSeconds,
     startSeconds,
     alignedTo,
-    counts: EMISSION_FAMILIES[soleReadout(model).family].counts,
+    counts: EMISSION_FAMILIES[family].counts,
     inputs: M > 0,
     channels: rankChannels(model, dataset),
     forecast: ahead,

@@ -2,10 +2,13 @@
 import { reduceSession, type SessionFit, type SessionResults } from '../analysis/sessions/reduce.ts';
 import { groupBy } from '../numerics/lists.ts';
 import { sessionFit } from '../store/derived.ts';
+import { firstReading } from '../store/links.ts';
 import { fitReader } from '../store/project-store.ts';
 import type { Project } from '../store/project.ts';
-import { DamagedError, orDamage } from '../store/record.ts';
+import { unlessDamaged } from '../store/record.ts';
 import type { Item } from '../store/records.ts';
+import { operation } from './operation.ts';
+import { shownProject } from './stored.ts';
 
 const UNFITTED = 'No model has been fitted to it. One that was only applied does not count.';
 const SUPERSEDED = 'It was read with answers that have been corrected since.';
@@ -18,7 +21,7 @@ function sessionKeys(project: Project, id: number): string[] {
   const { path, summary, fingerprint } = project.read('source', id);
   const { spikes, signals, arrays, trials } = fingerprint.content;
   const hasTrials = summary.kind === 'session' && summary.trials.start.length > 1;
-  const first = project.firstPath(id);
+  const first = firstReading(project, id).path;
   return [
     path,
     ...[signals ?? spikes ?? arrays, hasTrials && trials].filter(Boolean).map((part) => `${part} ${first}`),
@@ -30,8 +33,11 @@ function readingsBySession(project: Project, sources: Item[]): Item[][] {
   const sessions = new Map(sources.map(({ id }) => [id, id]));
   const owners = new Map<string, number>();
   for (const { id } of sources) {
-    const keys = orDamage(() => sessionKeys(project, id));
-    for (const key of keys instanceof DamagedError ? [] : keys) {
+    const keys = unlessDamaged(
+      () => sessionKeys(project, id),
+      () => [],
+    );
+    for (const key of keys) {
       const [from, to] = [id, owners.get(key) ?? id].map((source) => sessions.get(source) ?? source);
       if (from !== to)
         for (const [source, session] of sessions) if (session === from) sessions.set(source, to);
@@ -50,17 +56,27 @@ export function sessionsInProject(project: Project, items = project.items()): Se
       return under(dataset.id).flatMap(({ id }) => sessionFit(read(id), source.id));
     });
 
-  const sources = under(null);
-  const sessions = readingsBySession(
-    project,
-    sources.filter(({ superseded }) => !superseded),
-  ).map((readings) => {
-    const fits = orDamage(() => readings.flatMap(fitsOf));
-    if (fits instanceof DamagedError)
-      return { id: readings[0].id, name: readings[0].name, parts: [], lack: fits.message };
-    const { id, name } = readings.find((source) => source.id === fits.at(-1)?.reading) ?? readings[0];
-    return { id, name, parts: reduceSession(fits), lack: UNFITTED };
-  });
-  const marked = sources.filter(({ superseded }) => superseded);
-  return [...sessions, ...marked.map(({ id, name }) => ({ id, name, parts: [], lack: SUPERSEDED }))];
+  const lacking = ({ id, name }: Item, lack: string): SessionResults => ({ id, name, parts: [], lack });
+  function reduce(readings: Item[]): SessionResults {
+    const fits = readings.flatMap(fitsOf);
+    const last = readings.find(({ id }) => id === fits.at(-1)?.reading) ?? readings[0];
+    return { ...lacking(last, UNFITTED), parts: reduceSession(fits) };
+  }
+
+  const current = under(null).filter(({ superseded }) => !superseded);
+  const marked = under(null).filter(({ superseded }) => superseded);
+  return [
+    ...readingsBySession(project, current).map((readings) =>
+      unlessDamaged(
+        () => reduce(readings),
+        ({ message }) => lacking(readings[0], message),
+      ),
+    ),
+    ...marked.map((source) => lacking(source, SUPERSEDED)),
+  ];
 }
+
+export const sessions = operation({
+  schema: shownProject,
+  run: ({ project, items }) => sessionsInProject(project, items),
+});

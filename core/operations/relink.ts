@@ -1,15 +1,17 @@
 // Whether a project's source is still where and what it was, and how to follow one that has moved.
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
 import { NONE } from '../data/source/guesses.ts';
 import { UserError } from '../errors.ts';
 import { areCurrent } from '../io/disk/stamps.ts';
 import { pairIn } from '../io/layouts/train-and-test.ts';
+import { setLink } from '../store/links.ts';
 import type { Project } from '../store/project.ts';
-import type { Link, Values } from '../store/records.ts';
+import type { Values } from '../store/records.ts';
 import { bytesDigest, differenceOf, haveSameSpikeCounts } from '../store/fingerprint.ts';
-import type { OnProgress } from './operation.ts';
-import { openSource } from './open-source.ts';
+import { given, id, type OnProgress, operation } from './operation.ts';
 
 type Source = Values['source'];
 
@@ -39,10 +41,9 @@ export function filesOf({ path, choices, summary, testPath }: Source): Move {
   return { path, trials: typeof trials === 'string' && trials !== NONE ? trials : undefined, testPath };
 }
 
-const linkOf = ({ summary, ...read }: Source): Link => ({
-  ...read,
-  guesses: summary.guesses,
-});
+/** The readers are loaded only now, as most checks need none. */
+const reread: typeof import('./sources.ts').open = async (...request) =>
+  (await import('./sources.ts')).open(...request);
 
 /** Reads the files only if they look different from last time, and records how they look now. */
 async function changeIn(
@@ -51,19 +52,16 @@ async function changeIn(
   source: Source,
   onProgress?: OnProgress,
 ): Promise<string | undefined> {
-  const { path, choices, testPath, summary, fingerprint: known } = source;
+  const { path, choices, fingerprint: known } = source;
   if (areCurrent(known.stamps)) return known.change;
-  const read = await openSource(path, choices, onProgress);
+  const read = await reread({ path, choices }, onProgress);
   const change = differenceOf(source, read);
   const fingerprint = { ...known, stamps: read.fingerprint.stamps, change };
   project.ifPossible(() =>
     project.transaction(() => {
       // It may have been relinked meanwhile.
-      if (
-        String(Object.values(filesOf(project.read('source', id)))) !== String(Object.values(filesOf(source)))
-      )
-        return;
-      project.setLink(id, { path, choices, testPath, guesses: summary.guesses, fingerprint });
+      if (isDeepStrictEqual(filesOf(project.read('source', id)), filesOf(source)))
+        setLink(project, id, { ...source, fingerprint });
     }),
   );
   return change;
@@ -155,8 +153,8 @@ export async function relinkSource(
     );
   };
   const present = testPath && existsSync(testPath) ? testPath : undefined;
-  const readWith = (choices: Source['choices']): ReturnType<typeof openSource> =>
-    openSource(path, choices, onProgress, present);
+  const readWith = (choices: Source['choices']): Promise<Source> =>
+    reread({ path, choices, testPath: present }, onProgress);
   const isLost = trials !== undefined && !existsSync(trials);
   const chosen = { ...source.choices, ...(trials && { trials: isLost ? undefined : trials }) };
   // A file of trials that the reader found is named only where it would not find that file again.
@@ -167,6 +165,18 @@ export async function relinkSource(
   if (difference) refuse(path, difference);
   const test = source.fingerprint.test ?? read.fingerprint.test;
   if (present && test !== read.fingerprint.test) refuse(present, 'its arrays hold other values');
-  project.setLink(id, linkOf({ ...read, testPath, fingerprint: { ...read.fingerprint, test } }));
+  setLink(project, id, { ...read, testPath, fingerprint: { ...read.fingerprint, test } });
   return true;
 }
+
+const schema = z.object({ project: given<Project>(), sourceId: id });
+
+export const check = operation({
+  schema,
+  run: ({ project, sourceId }, onProgress) => checkSource(project, sourceId, onProgress),
+});
+
+export const relink = operation({
+  schema: schema.extend({ move: given<Move>() }),
+  run: ({ project, sourceId, move }, onProgress) => relinkSource(project, sourceId, move, onProgress),
+});

@@ -1,5 +1,4 @@
 // Draws trials from a saved fit, as an array source.
-import { basename } from 'node:path';
 import { z } from 'zod';
 import { lengthsOf } from '../data/binning/bins.ts';
 import { MAX_VALUES } from '../data/binning/counts.ts';
@@ -10,11 +9,13 @@ import { range } from '../numerics/matrices.ts';
 import { seededRandom } from '../numerics/random.ts';
 import { requireFinite } from '../numerics/finite.ts';
 import { channelCount } from '../ssm/model.ts';
-import { type SavedFit, savedFit } from '../store/saved-fit.ts';
-import { openSource } from './open-source.ts';
-import { given, id, job, type OnProgress, operation, type Save, stagesTo } from './operation.ts';
+import { reachOf } from '../ssm/sampling/reach.ts';
+import { sampleTrials } from '../ssm/sampling/trials.ts';
+import { WithinReach } from '../ssm/sampling/within-reach.ts';
+import type { SavedFit } from '../store/saved-fit.ts';
+import { given, type OnProgress, operation, stagesTo } from './operation.ts';
+import { writeSimulatedArrays } from './simulate.ts';
 import { sampleSpec } from './specs.ts';
-import { resultsOf } from './stored.ts';
 
 /** With `out`, the sample is written there too. Only an earlier simulation is replaced. */
 const schema = z.object({
@@ -30,16 +31,8 @@ export interface Sample {
 }
 
 /** The fitted trials lend their lengths and inputs, in turn. */
-async function sampleFit(
-  { saved, spec, out }: z.output<typeof schema>,
-  onProgress: OnProgress,
-): Promise<Sample> {
+function sampleFit({ saved, spec, out }: z.output<typeof schema>, onProgress: OnProgress): Sample {
   stagesTo(onProgress)('Sampling');
-  const [{ reachOf }, { sampleTrials }, { WithinReach }] = await Promise.all([
-    import('../ssm/sampling/reach.ts'),
-    import('../ssm/sampling/trials.ts'),
-    import('../ssm/sampling/within-reach.ts'),
-  ]);
   const { model, offsets, inputs, binSeconds } = saved;
   const { D, M } = model;
   const fitted = lengthsOf(offsets);
@@ -77,25 +70,8 @@ async function sampleFit(
     ...(inputs && { u: { data: u, shape: [bins, M] } }),
     ...(binSeconds !== null && { bin_seconds: scalar(binSeconds) }),
   };
-  if (out !== undefined) (await import('./simulations.ts')).writeSimulatedArrays(out, arrays);
+  if (out !== undefined) writeSimulatedArrays(out, arrays);
   return { arrays, warnings: sieve.warnings() };
 }
 
-export const sample = operation({
-  schema,
-  run: sampleFit,
-  job: job({
-    schema: z.object({ fitId: id, spec: sampleSpec, out: z.string() }),
-    name: ({ out }) => basename(out),
-    failure: 'The sample could not be drawn',
-    async run({ fitId, spec, out }, project, onProgress): Promise<Save> {
-      const { warnings } = await sample.run(
-        { saved: savedFit(resultsOf(project, fitId)), spec, out },
-        onProgress,
-      );
-      const source = await openSource(out, {}, onProgress);
-      source.summary.notes.push(...warnings);
-      return (into) => into.addSource(source);
-    },
-  }),
-});
+export const sample = operation({ schema, run: sampleFit });

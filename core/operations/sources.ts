@@ -1,26 +1,24 @@
-// Reads sources and builds their datasets, with progress. It loads every reader.
+// Reads a source: whole, as the summary that `inspect` shows, or as a project holds it. It loads every reader.
+import { basename, resolve } from 'node:path';
+import { z } from 'zod';
 import { arrayTables } from '../data/selection/array-selection.ts';
-import { datasetFromArrays } from '../data/array-source.ts';
-import { buildDataset } from '../data/build.ts';
-import type { Dataset } from '../data/dataset.ts';
-import type { ImportChoices } from '../data/source/guesses.ts';
-import type { DatasetRecipe } from '../data/selection/recipe.ts';
-import { requireFolds } from '../data/splits/split.ts';
+import { type ImportChoices, importChoices, NONE } from '../data/source/guesses.ts';
 import { summariseSession } from '../data/source/summarise.ts';
 import type { SourceSummary } from '../data/source/summary.ts';
 import type { Progress } from '../io/disk/files.ts';
+import { pairIn } from '../io/layouts/train-and-test.ts';
 import { readSource, requireUsable, type Source } from '../io/source.ts';
 import { withStamps } from '../io/disk/stamps.ts';
 import { bytesDigest, contentOf } from '../store/fingerprint.ts';
-import type { Fingerprint } from '../store/records.ts';
-import { type OnProgress, stagesTo } from './operation.ts';
+import type { Values } from '../store/records.ts';
+import { given, type OnProgress, operation, stagesTo } from './operation.ts';
 
 /** Of each job's time, about this share goes on reading. */
-const READING_SHARE = { import: 0.8, dataset: 0.4 };
+export const READING_SHARE = { import: 0.8, dataset: 0.4 };
 const PROGRESS_STEP = 0.02;
 
 /** Begins a stage that takes the job from one fraction to another, and gives the way to report on it. */
-function stage(onProgress: OnProgress, name: string, from: number, to: number): Progress {
+export function stage(onProgress: OnProgress, name: string, from: number, to: number): Progress {
   const begin = stagesTo(onProgress);
   let shown = 0;
   begin(name, from);
@@ -30,27 +28,30 @@ function stage(onProgress: OnProgress, name: string, from: number, to: number): 
 }
 
 /** @param share of the whole work's time */
-export const readStage = (
-  path: string,
-  choices: ImportChoices,
-  onProgress: OnProgress,
-  share: number,
-): Promise<Source> => readSource(path, choices, stage(onProgress, 'Reading the source', 0, share));
+const reading = (onProgress: OnProgress, share: number): Progress =>
+  stage(onProgress, 'Reading the source', 0, share);
+
+/** A path, or a source that was read with these choices. */
+export const sourceFields = z.object({
+  source: given<string | Source>(),
+  choices: importChoices.default({}),
+});
 
 /** Refuses a source that nothing may be built on. */
 export async function usableSource(
-  given: string | Source,
-  choices: ImportChoices,
+  { source: named, choices }: z.output<typeof sourceFields>,
   onProgress: OnProgress,
 ): Promise<Source> {
   const source =
-    typeof given === 'string' ? await readStage(given, choices, onProgress, READING_SHARE.dataset) : given;
+    typeof named === 'string'
+      ? await readSource(named, choices, reading(onProgress, READING_SHARE.dataset))
+      : named;
   requireUsable(source);
   return source;
 }
 
 async function readForImport(path: string, choices: ImportChoices, onProgress: OnProgress): Promise<Source> {
-  const source = await readStage(path, choices, onProgress, READING_SHARE.import);
+  const source = await readSource(path, choices, reading(onProgress, READING_SHARE.import));
   stagesTo(onProgress)('Summarising it', READING_SHARE.import);
   return source;
 }
@@ -80,45 +81,30 @@ function summarise(source: Source): SourceSummary {
   };
 }
 
-export const summariseSource = async (
-  path: string,
-  choices: ImportChoices,
-  onProgress: OnProgress,
-): Promise<SourceSummary> => summarise(await readForImport(path, choices, onProgress));
+const schema = z.object({ path: z.string(), choices: importChoices.default({}) });
 
-/** Also tells the source from any other, for a project. */
-export async function fingerprintSource(
-  { path, choices, testPath }: { path: string; choices: ImportChoices; testPath?: string },
-  onProgress: OnProgress,
-): Promise<{ summary: SourceSummary; fingerprint: Fingerprint }> {
-  const [source, stamps] = await withStamps(() => readForImport(path, choices, onProgress));
-  const test = testPath && bytesDigest(testPath);
-  return { summary: summarise(source), fingerprint: { content: contentOf(source, path), test, stamps } };
-}
+export const read = operation({
+  schema,
+  run: ({ path, choices }, onProgress) => readSource(path, choices, reading(onProgress, 1)),
+});
 
-/** One fold of a source that is usable. An array source takes from the recipe what suits it. */
-function foldOf(source: Source, recipe: DatasetRecipe, fold: number, progress: Progress): Dataset {
-  // Fold 0 goes unnamed, so that it is the very dataset that a recipe without folds gives.
-  const folded: DatasetRecipe = { ...recipe, fold };
-  if (fold === 0) delete folded.fold;
-  const dataset =
-    source.kind === 'session'
-      ? buildDataset(source.session, folded, progress)
-      : datasetFromArrays(source.arrays, { holdout: recipe.holdout, fold }, folded);
-  requireFolds(dataset, fold + 1);
-  return dataset;
-}
+export const importSource = operation({
+  schema,
+  run: async ({ path, choices }, onProgress) => summarise(await readForImport(path, choices, onProgress)),
+});
 
-/** Reads a source once, and gives the way to build any fold of the recipe. */
-export async function openFolds(
-  given: string | Source,
-  choices: ImportChoices,
-  recipe: DatasetRecipe,
-  onProgress: OnProgress,
-): Promise<(fold: number) => Dataset> {
-  const source = await usableSource(given, choices, onProgress);
-  return (fold) => {
-    const name = fold === 0 ? 'Building the dataset' : `Building fold ${fold}`;
-    return { ...foldOf(source, recipe, fold, stage(onProgress, name, READING_SHARE.dataset, 1)), choices };
-  };
-}
+/** With a fingerprint, which tells it from any other. Of a pair of files, it is the training one, under the folder's name. */
+export const open = operation({
+  /** `testPath` is the file to test on, for a source that is no such pair. */
+  schema: schema.extend({ testPath: z.string().optional() }),
+  async run(asked, onProgress): Promise<Values['source']> {
+    const pair = pairIn(asked.path);
+    const [path, testPath] = pair ?? [resolve(asked.path), asked.testPath];
+    const { trials = NONE } = asked.choices;
+    const choices = trials === NONE ? asked.choices : { ...asked.choices, trials: resolve(trials) };
+    const [source, stamps] = await withStamps(() => readForImport(path, choices, onProgress));
+    const summary = { ...summarise(source), ...(pair && { name: basename(resolve(asked.path)) }) };
+    const fingerprint = { content: contentOf(source, path), test: testPath && bytesDigest(testPath), stamps };
+    return { path, choices, testPath, fingerprint, summary };
+  },
+});

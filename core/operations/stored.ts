@@ -1,9 +1,14 @@
 // What the operations and the app both read from a project.
-import type { FitResults, Values } from '../store/records.ts';
+import { z } from 'zod';
+import type { FitResults, Item, Values } from '../store/records.ts';
 import { requireFinite } from '../numerics/finite.ts';
 import type { Project } from '../store/project.ts';
 import { refuseWritingInto } from '../store/paths.ts';
-import { DamagedError, orDamage } from '../store/record.ts';
+import { unlessDamaged } from '../store/record.ts';
+import { given } from './operation.ts';
+
+/** `items` are those that the user sees: the file also holds the deleted ones. */
+export const shownProject = z.object({ project: given<Project>(), items: given<Item[]>() });
 
 export const parentOf = (project: Project, child: number): number =>
   project.items().find(({ id }) => id === child)?.parent ?? 0;
@@ -24,8 +29,10 @@ export const resultsOf = (project: Project, fitId: number): FitResults => ({
 /** A file that lands in any source's folder could change how that source is read. */
 export function protectSources(project: Project, paths: string[]): void {
   for (const { id } of project.items().filter(({ kind }) => kind === 'source')) {
-    const source = orDamage(() => project.read('source', id));
-    if (!(source instanceof DamagedError))
-      refuseWritingInto([source.path, source.choices.trials, source.testPath], paths);
+    const source = unlessDamaged(
+      () => project.read('source', id),
+      () => null,
+    );
+    if (source) refuseWritingInto([source.path, source.choices.trials, source.testPath], paths);
   }
 }

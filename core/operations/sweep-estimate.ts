@@ -8,7 +8,9 @@ import { binsOf } from '../ssm/series.ts';
 import type { FitSpec } from '../ssm/spec.ts';
 import { sum } from '../numerics/dense.ts';
 import { seededRandom } from '../numerics/random.ts';
-import { candidatesOf, type Cell, type SweepEstimate, type SweepSpec } from './sweep-spec.ts';
+import { given, operation, stagesTo } from './operation.ts';
+import { threading } from './specs.ts';
+import { candidatesOf, missingCells, type SweepEstimate, type SweepFold, sweepSpec } from './sweep-spec.ts';
 
 /** A real fit may run for so many seconds: the longer, the more fits it stands for. */
 const PATIENCE = { least: 1.5, perFit: 0.25, most: 8 };
@@ -29,18 +31,9 @@ async function warmed(time: () => number | Promise<number>): Promise<number> {
 
 class Enough extends Error {}
 
-/** Runs a fit until it has had `enough`. One that fails would cost the sweep as little, and is reported there. */
-async function fitUntil(
-  dataset: Dataset,
-  spec: FitSpec,
-  threads: number | undefined,
-  enough: (progress: FitProgress) => boolean,
-): Promise<void> {
-  const onProgress = (progress: FitProgress): void => {
-    if (enough(progress)) throw new Enough();
-  };
-  await fitModel(dataset, spec, { threads, onProgress }).catch(() => {});
-}
+/** Runs a fit until its `onProgress` throws. One that fails would cost the sweep as little, and is reported there. */
+const tryFit = (...request: Parameters<typeof fitModel>): Promise<unknown> =>
+  fitModel(...request).catch(() => {});
 
 /** A fit that outlasts the patience is stopped, and taken at its word for what it has left. */
 async function timeReal(
@@ -51,11 +44,12 @@ async function timeReal(
 ): Promise<number> {
   const began = wallSeconds();
   let left = 0;
-  await fitUntil(dataset, spec, threads, ({ secondsLeft }) => {
-    if (wallSeconds() - began < patience || secondsLeft === null) return false;
+  const onProgress = ({ secondsLeft }: FitProgress): void => {
+    if (wallSeconds() - began < patience || secondsLeft === null) return;
     left = secondsLeft;
-    return true;
-  });
+    throw new Enough();
+  };
+  await tryFit(dataset, spec, { threads, onProgress });
   return wallSeconds() - began + left;
 }
 
@@ -68,13 +62,11 @@ async function timeSmall(dataset: Dataset, spec: FitSpec): Promise<number> {
     return kept;
   });
   const { iterations } = SMALL;
+  const onProgress = ({ objective }: FitProgress): void => {
+    if (objective.length === iterations) throw new Enough();
+  };
   const began = cpuSeconds();
-  await fitUntil(
-    { ...dataset, trainingBins },
-    { ...spec, iterations },
-    1,
-    ({ objective }) => objective.length === iterations,
-  );
+  await tryFit({ ...dataset, trainingBins }, { ...spec, iterations }, { threads: 1, onProgress });
   return Math.max(0.001, cpuSeconds() - began);
 }
 
@@ -121,22 +113,24 @@ async function sharesOf(candidates: FitSpec[], dataset: Dataset): Promise<number
   return shares;
 }
 
-/**
- * A real fit of the largest candidate sets the scale.
- * @param missing the cells to count
- */
-export async function estimateSweep(
-  sweep: SweepSpec,
-  dataset: Dataset,
-  missing: Cell[],
-  threads?: number,
-): Promise<SweepEstimate> {
-  if (missing.length === 0) return { costs: [], missing: 0, seconds: 0 };
-  const candidates = candidatesOf(sweep);
-  const patience = Math.min(PATIENCE.most, Math.max(PATIENCE.least, PATIENCE.perFit * missing.length));
-  const largest = await warmed(() => timeReal(dataset, candidates[candidates.length - 1], patience, threads));
-  const shares = await sharesOf(candidates, dataset);
-  const analyses = await warmed(() => timeAnalyses(dataset));
-  const costs = shares.map((share) => share * largest + analyses);
-  return { costs, missing: missing.length, seconds: sum(missing.map(({ candidate }) => costs[candidate])) };
-}
+/** A real fit of the largest candidate sets the scale. */
+export const timeSweep = operation({
+  schema: threading.extend({
+    sweep: sweepSpec,
+    dataset: given<Dataset>(),
+    folds: given<Pick<SweepFold, 'stores'>[]>(),
+  }),
+  async run({ sweep, dataset, folds, threads }, onProgress): Promise<SweepEstimate> {
+    const [candidates, missing] = [candidatesOf(sweep), missingCells(sweep, folds)];
+    if (missing.length === 0) return { costs: [], missing: 0, seconds: 0 };
+    stagesTo(onProgress)('Timing a few fits, for an estimate');
+    const patience = Math.min(PATIENCE.most, Math.max(PATIENCE.least, PATIENCE.perFit * missing.length));
+    const largest = await warmed(() =>
+      timeReal(dataset, candidates[candidates.length - 1], patience, threads),
+    );
+    const shares = await sharesOf(candidates, dataset);
+    const analyses = await warmed(() => timeAnalyses(dataset));
+    const costs = shares.map((share) => share * largest + analyses);
+    return { costs, missing: missing.length, seconds: sum(missing.map(({ candidate }) => costs[candidate])) };
+  },
+});

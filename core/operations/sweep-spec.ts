@@ -1,6 +1,7 @@
 // What a sweep is: plain settings, which name no source and so hold for any.
 import { z } from 'zod';
 import { candidateKey, canonical } from '../analysis/compare/candidate.ts';
+import { distinct } from '../numerics/lists.ts';
 import { setting, wordingsOf } from '../settings/setting.ts';
 import type { Dataset } from '../data/dataset.ts';
 import type { FitStore } from '../store/store.ts';
@@ -49,8 +50,17 @@ export const sweepSpec = z.strictObject({
 });
 export type SweepSpec = z.infer<typeof sweepSpec>;
 
+/** A sweep as it is run. */
+export const sweepRun = z.object({
+  sweep: sweepSpec,
+  /** [candidates] The seconds that a fit of each is expected to take, from an estimate. */
+  costs: z.array(z.number()).optional(),
+  /** Places in the list of cells, of those that ended an earlier process. They count as failed. */
+  fatal: z.array(z.int()).optional(),
+});
+
 /** One fit of a sweep. `fold` and `candidate` are places in the sweep's lists of them. */
-export interface Cell {
+interface Cell {
   fold: number;
   candidate: number;
   spec: FitSpec;
@@ -58,16 +68,15 @@ export interface Cell {
 
 /** Each once. The quickest come first, and the largest last. */
 export function candidatesOf({ models, states, latents, shared }: SweepSpec): FitSpec[] {
-  const sorted = (values: number[]): number[] => [...new Set(values)].sort((a, b) => a - b);
-  const all = (latents.length > 0 ? sorted(latents) : [null]).flatMap((D) =>
-    sorted(states).flatMap((K) =>
+  const all = (latents.length > 0 ? distinct(latents) : [null]).flatMap((D) =>
+    distinct(states).flatMap((K) =>
       MODELS.filter((model) => models.includes(model))
         .reverse()
         .map((model) => canonical({ ...shared, model, states: K, latents: D })),
     ),
   );
-  const distinct = [...new Map(all.map((spec) => [candidateKey(spec), spec])).values()];
-  return distinct.sort((a, b) => Number(a.latents) - Number(b.latents) || a.states - b.states);
+  const unique = [...new Map(all.map((spec) => [candidateKey(spec), spec])).values()];
+  return unique.sort((a, b) => Number(a.latents) - Number(b.latents) || a.states - b.states);
 }
 
 /** The cells of each fold. An LDS has no random start, so it is fitted with the first seed alone. */
@@ -80,7 +89,10 @@ function cellsOfFold(sweep: SweepSpec): Omit<Cell, 'fold'>[] {
   );
 }
 
-export const countCells = (sweep: SweepSpec): number => cellsOfFold(sweep).length * sweep.folds;
+/** The fits that each fold gets. */
+export const specsOf = (sweep: SweepSpec): FitSpec[] => cellsOfFold(sweep).map(({ spec }) => spec);
+
+export const countCells = (sweep: SweepSpec): number => specsOf(sweep).length * sweep.folds;
 
 /** A fold is finished before the next begins, so that a sweep which is cut short still compares. */
 export function cellsOf(sweep: SweepSpec): Cell[] {
@@ -90,15 +102,20 @@ export function cellsOf(sweep: SweepSpec): Cell[] {
 
 export interface SweepFold {
   load(): Dataset;
-  /** A cell is fitted if any of these lacks it. */
+  /** Each is to have every fit. */
   stores: FitStore[];
 }
 
-export const lackOf = ({ fold, spec }: Cell, folds: SweepFold[]): FitStore[] =>
-  folds[fold].stores.filter((store) => !store.has(spec));
-
-export const missingCells = (sweep: SweepSpec, folds: SweepFold[]): Cell[] =>
-  cellsOf(sweep).filter((cell) => lackOf(cell, folds).length > 0);
+/** The cells that any store of their fold lacks, with their places in the list. A fold with no store lacks all. */
+export function missingCells(
+  sweep: SweepSpec,
+  folds: Pick<SweepFold, 'stores'>[],
+): (Cell & { index: number })[] {
+  return cellsOf(sweep).flatMap((cell, index) => {
+    const { stores } = folds[cell.fold];
+    return stores.length > 0 && stores.every((store) => store.has(cell.spec)) ? [] : { ...cell, index };
+  });
+}
 
 /** What is wrong with the sweep, whatever its data; null if nothing is. */
 export function sweepProblem(sweep: SweepSpec): string | null {

@@ -1,32 +1,40 @@
 // Runs a sweep: one fit after another, each stored as it ends. Where they are stored is the caller's matter.
 import { z } from 'zod';
 import type { Dataset } from '../data/dataset.ts';
+import { requireFolds, splitOf } from '../data/splits/split.ts';
 import { UserError } from '../errors.ts';
 import { sum } from '../numerics/dense.ts';
+import { refuseImpossible } from '../ssm/fit/checks.ts';
 import { cellName } from '../store/names.ts';
-import { counted } from '../views/wording.ts';
 import { fit } from './fit.ts';
-import { given, id, job, type OnProgress, operation, type Save, stagesTo } from './operation.ts';
+import { given, type OnProgress, operation } from './operation.ts';
 import { threading } from './specs.ts';
 import {
   candidatesOf,
-  cellsOf,
   countCells,
-  lackOf,
   missingCells,
   type SweepFold,
-  sweepSpec,
+  sweepProblem,
+  sweepRun,
+  type SweepSpec,
 } from './sweep-spec.ts';
 
-const shared = {
-  sweep: sweepSpec,
-  /** [candidates] The seconds that a fit of each is expected to take, from an estimate. */
-  costs: z.array(z.number()).optional(),
-  /** Places in the list of cells, of those that ended an earlier process. They count as failed. */
-  fatal: z.array(z.int()).optional(),
-};
+/**
+ * Refuses, before any work, what would fail or could not be compared.
+ * @param compared false where the fits need no scores
+ */
+export function checkSweep(sweep: SweepSpec, dataset: Dataset, compared = true): void {
+  const problem = sweepProblem(sweep);
+  if (problem) throw new UserError(problem);
+  if (compared && !dataset.test && splitOf(dataset).holdout === 0)
+    throw new UserError(
+      'Nothing is held out, so the fits could not be compared. Hold out a share of the trials.',
+    );
+  for (const candidate of candidatesOf(sweep)) refuseImpossible(dataset, candidate);
+  requireFolds(dataset, sweep.folds);
+}
 
-const schema = threading.extend({ ...shared, folds: given<SweepFold[]>() });
+const schema = sweepRun.extend({ ...threading.shape, folds: given<SweepFold[]>() });
 
 /** What each candidate takes: as timed where one has run, and else as expected, scaled by how those compare. */
 function revised(costs: number[], taken: number[][]): number[] {
@@ -42,14 +50,12 @@ async function runSweep(
   { sweep, folds, threads, fatal = [], costs = candidatesOf(sweep).map(() => 1) }: z.output<typeof schema>,
   onProgress: OnProgress,
 ): Promise<string[]> {
-  const cells = cellsOf(sweep);
-  const missing = [...cells.keys()].filter((index) => lackOf(cells[index], folds).length > 0);
+  const [total, missing] = [countCells(sweep), missingCells(sweep, folds)];
   const taken = costs.map((): number[] => []);
   const failures: string[] = [];
   let loaded: { fold: number; dataset: Dataset } | undefined;
 
-  for (const [position, index] of missing.entries()) {
-    const { fold, candidate, spec } = cells[index];
+  for (const [position, { index, fold, candidate, spec }] of missing.entries()) {
     const name = cellName(spec) + (folds.length > 1 ? `, fold ${fold}` : '');
     if (fatal.includes(index)) {
       failures.push(`${name}: its process stopped, perhaps for lack of memory.`);
@@ -58,53 +64,26 @@ async function runSweep(
     const began = performance.now();
     const elapsed = (): number => (performance.now() - began) / 1000;
     const seconds = revised(costs, taken);
-    const later = sum(missing.slice(position + 1).map((next) => seconds[cells[next].candidate]));
-    const done = cells.length - missing.length + position;
+    const later = sum(missing.slice(position + 1).map((next) => seconds[next.candidate]));
+    const done = total - missing.length + position;
     const report = (fraction: number): void =>
       onProgress({
-        stage: `Fit ${done + 1} of ${cells.length}: ${name}`,
-        fraction: (done + fraction) / cells.length,
+        stage: `Fit ${done + 1} of ${total}: ${name}`,
+        fraction: (done + fraction) / total,
         secondsLeft: later + Math.max(0, seconds[candidate] - elapsed()),
         objective: [],
-        sweep: { cell: index, stored: done - failures.length, total: cells.length, failures: [...failures] },
+        sweep: { cell: index, stored: done - failures.length, total, failures: [...failures] },
       });
     report(0);
     if (loaded?.fold !== fold) loaded = { fold, dataset: folds[fold].load() };
-    const { dataset } = loaded;
-    const result = await fit
-      .run({ dataset, spec, threads }, ({ fraction }) => report(fraction))
-      .catch((error: Error) => void failures.push(`${name}: ${error.message}`));
-    if (!result) continue;
-    for (const store of lackOf(cells[index], folds)) await store.put({ ...result, dataset });
+    const results = await fit({ dataset: loaded.dataset, spec, threads }, ({ fraction }) =>
+      report(fraction),
+    ).catch((error: Error) => void failures.push(`${name}: ${error.message}`));
+    if (!results) continue;
+    for (const store of folds[fold].stores) if (!store.has(spec)) await store.put(results);
     taken[candidate].push(elapsed());
   }
   return failures;
 }
 
-export const sweep = operation({
-  schema,
-  run: runSweep,
-  job: job({
-    schema: z.object({ ...shared, datasetId: id }),
-    name: (task) => `Sweep of ${counted(countCells(task.sweep), 'fit')}`,
-    failure: 'The sweep is not complete',
-    takesAllCores: true,
-    /** It adds the folds that the project lacks, and stores each fit as it ends. */
-    async run(task, project, onProgress): Promise<Save> {
-      const { dataset, folds, ids } = await (
-        await import('./project-folds.ts')
-      ).completeFolds(project, task, onProgress);
-      const report: OnProgress = (progress) => onProgress({ ...progress, fills: ids });
-      stagesTo(report)('Estimating the time');
-      const { estimateSweep } = await import('./sweep-estimate.ts');
-      const { costs } = task.costs
-        ? task
-        : await estimateSweep(task.sweep, dataset, missingCells(task.sweep, folds));
-      const failures = await sweep.run({ ...task, folds, costs }, report);
-      if (failures.length === 0) return () => task.datasetId;
-      throw new UserError(
-        `${counted(failures.length, 'fit')} failed. Any others are saved.\n${failures.join('\n')}`,
-      );
-    },
-  }),
-});
+export const sweep = operation({ schema, run: runSweep });

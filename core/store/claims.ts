@@ -16,9 +16,10 @@ const LAPSE_MILLISECONDS = 120_000;
 /** Read once, as a laptop's name may change with its network. */
 export const OWNER = [hostname(), process.pid] as const;
 
-function isRunning(pid: number): boolean {
+/** Whether it is another process of this computer's, and still runs. */
+export function isOtherProcess(pid: number): boolean {
   try {
-    return process.kill(pid, 0);
+    return pid !== OWNER[1] && process.kill(pid, 0);
   } catch (error) {
     // Another user's process may not be asked.
     return (error as NodeJS.ErrnoException).code === 'EPERM';
@@ -27,5 +28,4 @@ function isRunning(pid: number): boolean {
 
 /** On this computer a crash is known at once. The lapse is for other computers, and for a reused process id. */
 export const isRival = ({ host, pid, renewed }: Claim): boolean =>
-  Math.abs(Date.now() - renewed) < LAPSE_MILLISECONDS &&
-  (host !== OWNER[0] || (pid !== OWNER[1] && isRunning(pid)));
+  Math.abs(Date.now() - renewed) < LAPSE_MILLISECONDS && (host !== OWNER[0] || isOtherProcess(pid));

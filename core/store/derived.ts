@@ -1,12 +1,12 @@
 // A fit as either backend reads it back, and what each comparison takes of it.
+import type { DatasetScores } from '../analysis/compare/held-out.ts';
 import { countParameters } from '../ssm/model.ts';
 import type { ScoredFit } from '../analysis/compare/comparison.ts';
 import type { Side } from '../analysis/compare/fit-pair.ts';
 import type { SessionFit } from '../analysis/sessions/reduce.ts';
 import { setupOf } from '../analysis/sessions/setup.ts';
 import type { Timeline } from '../data/dataset.ts';
-import { sum } from '../numerics/dense.ts';
-import type { DatasetScores, LightDataset, LightFit, Values } from './records.ts';
+import type { LightDataset, LightFit, Values } from './records.ts';
 
 /** It holds no bins but the states. */
 export interface StoredFit extends Omit<Values['fit'], 'fit'> {
@@ -36,15 +36,13 @@ export const scoredFit = (
   applied: origin !== undefined,
 });
 
-export const sideOf = (
-  {
-    fit,
-    analyses,
-    origin,
-    stateNames,
-  }: Pick<StoredFit, 'fit' | 'analyses' | 'origin'> & Pick<Side, 'stateNames'>,
-  name: string,
-): Side => ({
+export const warningsOfFit = ({ dataset, fit }: Pick<StoredFit, 'dataset' | 'fit'>): string[] => [
+  ...new Set([...dataset.warnings, ...fit.warnings]),
+];
+
+type Sided = Pick<StoredFit, 'fit' | 'analyses' | 'origin'> & Pick<Side, 'stateNames'>;
+
+export const sideOf = ({ fit, analyses, origin, stateNames }: Sided, name: string): Side => ({
   name,
   z: fit.posterior.z,
   analyses,
@@ -58,21 +56,6 @@ export function sessionFit(
   { fit, analyses, version, dataset, scores }: StoredFit,
   reading: number,
 ): SessionFit | [] {
-  if (!scores) return [];
-  const { spec, heldOut, activeStates } = fit;
-  const baselines = scores.heldOut?.baselines ?? [];
-  return {
-    reading,
-    setup: { ...setupOf(dataset, spec.emissions), 'version of Switchyard': version },
-    binSeconds: dataset.binSeconds,
-    fold: scores.fold,
-    data: {
-      digest: scores.digest,
-      lineage: scores.lineage,
-      bins: sum(scores.heldOut?.bins ?? []),
-      baselines: baselines.map(({ name, perTrial }) => ({ name, logLikelihood: sum(perTrial) })),
-    },
-    fit: { spec, heldOut, activeStates },
-    analyses,
-  };
+  const setup = { ...setupOf(dataset, fit.spec.emissions), 'version of Switchyard': version };
+  return scores ? { reading, setup, binSeconds: dataset.binSeconds, scores, fit, analyses } : [];
 }

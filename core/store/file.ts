@@ -1,17 +1,24 @@
-// The project file: what marks it as ours, how an old one is upgraded, and what its failures mean to a user.
+// Opens a project file: what marks it as ours, and how an old one is upgraded.
 import { existsSync, renameSync, rmSync, statSync } from 'node:fs';
 import { dirname, join, parse } from 'node:path';
 import type { Database } from 'better-sqlite3';
 import { UserError } from '../errors.ts';
 import { readRange } from '../io/disk/files.ts';
+import {
+  Connection,
+  copyInto,
+  explain,
+  journalOf,
+  LOCK_MILLISECONDS,
+  notUpgraded,
+  StorageError,
+} from './connection.ts';
 import { copyStateNames, migrate } from './rows.ts';
 import { FIRST_FORMAT, FORMAT, tablesAfter } from './schema.ts';
 
 export const PROJECT_EXTENSION = 'switchyard';
 const APPLICATION_ID = 0x53775964; // "SwYd"
 const HEADER_BYTES = 100;
-/** How long to wait for another process that is using the file. */
-export const LOCK_MILLISECONDS = 30_000;
 
 function refuseNewer(path: string, format: number): void {
   if (format <= FORMAT) return;
@@ -36,62 +43,6 @@ function refuseUnlessOurs(path: string): void {
   if (!isSqlite || header.readInt32BE(68) !== APPLICATION_ID || header.readInt32BE(60) < FIRST_FORMAT)
     throw foreign;
   refuseNewer(path, header.readInt32BE(60));
-}
-
-/** The file or its disk is at fault, and the same write may succeed once that is mended. */
-export class StorageError extends UserError {}
-
-const FAILURES: [code: RegExp, advice: string, Kind?: typeof UserError][] = [
-  [/^(SQLITE_FULL|ENOSPC)/, 'has no room to grow: the disk is full. Free some space.'],
-  [/^SQLITE_READONLY_DBMOVED/, 'was moved or deleted while it was open. Put it back, or save a copy.'],
-  [
-    /^SQLITE_READONLY_DIRECTORY/,
-    'is in a read-only folder. Copy it to a folder of your own, and work on that.',
-  ],
-  [/^(SQLITE_READONLY|EROFS)/, 'is read-only. Save a copy in a folder of your own, and work on that.'],
-  [
-    /^(SQLITE_CANTOPEN|EACCES|EPERM)/,
-    'cannot be written: its folder may be read-only, or its disk full. Choose a folder of your own.',
-  ],
-  [/^SQLITE_BUSY/, 'is kept busy by another program. Close that program.'],
-  [/^SQLITE_IOERR/, 'could not be read or written. Check that its drive is connected and has space.'],
-  [
-    /^SQLITE_(CORRUPT|NOTADB|ERROR (unsupported file format|malformed JSON))/,
-    'is damaged. Open a copy from before the damage.',
-    UserError,
-  ],
-  [/^SQLITE_CONSTRAINT_FOREIGNKEY/, 'no longer holds the source or dataset that this belongs to.', UserError],
-];
-
-/** Why each connection to an old file could not upgrade it. */
-const notUpgraded = new WeakMap<Database, StorageError>();
-
-/** Turns a failure of the file or its disk into a `UserError`. Any other error is a bug, and stays as it is. */
-export function explain(error: unknown, path: string, database?: Database): unknown {
-  const code = String((error as { code?: unknown }).code);
-  const obstacle = code === 'SQLITE_READONLY' && database && notUpgraded.get(database);
-  if (obstacle) {
-    return new UserError(
-      `${obstacle.message} It is in an older format, and can only be read until it is opened again with room for a backup beside it.`,
-    );
-  }
-  const [, advice, Kind = StorageError] =
-    FAILURES.find(([pattern]) => pattern.test(`${code} ${(error as Error).message}`)) ?? [];
-  return advice ? new Kind(`The project ${path} ${advice}`, { cause: error }) : error;
-}
-
-/** SQLite's record of a write that is under way, or was cut short. */
-export const journalOf = (path: string): string => `${path}-journal`;
-
-/** Writes a compact copy, to a path where there is no file or an empty one. */
-export function copyInto(database: Database, path: string): void {
-  const queryOnly = database.pragma('query_only', { simple: true });
-  database.pragma('query_only = OFF');
-  try {
-    database.prepare('VACUUM INTO ?').run(path);
-  } finally {
-    database.pragma(`query_only = ${queryOnly}`);
-  }
 }
 
 /** better-sqlite3 crashes the process on an older Node. */
@@ -147,7 +98,7 @@ function upgrade(database: Database, openReader: () => Database): void {
   refuseNewer(database.name, format);
   if (format === FORMAT) return;
   database.exec(tablesAfter(format));
-  if (format === 2) migrate(database);
+  if (format === 2) migrate(new Connection(database));
   database.exec(`PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${FORMAT}`);
   // Nothing reaches the file before the commit, so a second connection still reads the old format.
   if (format > 0) backUp(openReader(), format);
@@ -169,7 +120,7 @@ function prepare(database: Database, openReader: () => Database): void {
     notUpgraded.set(database, obstacle);
     const lacking = tablesAfter(format).replaceAll('CREATE TABLE', 'CREATE TEMP TABLE');
     database.exec(`PRAGMA temp_store = MEMORY; PRAGMA foreign_keys = OFF; ${lacking}`);
-    if (format === 2) copyStateNames(database);
+    if (format === 2) copyStateNames(new Connection(database));
     database.pragma('query_only = ON');
   }
 }

@@ -20,6 +20,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { UserError } from '../errors.ts';
 import { fileSize, onDisk, readRange } from '../io/disk/files.ts';
 import { jsonText, type Write } from '../io/writers/whole.ts';
+import { refuseWritingInto } from './paths.ts';
 import { RELEASED_HEADS } from './released-heads.ts';
 
 const MANIFEST = 'switchyard-manifest.json';
@@ -85,6 +86,18 @@ export function refuseReplacing(files: string[]): void {
   );
 }
 
+/** The paths of these results in a folder. It refuses any that would change what is `read`, or replace a user's file. */
+export function resultFiles(
+  folder: string,
+  names: readonly string[],
+  read: (string | undefined)[] = [],
+): string[] {
+  const files = names.map((name) => join(folder, name));
+  refuseWritingInto(read, files);
+  refuseReplacing(files);
+  return files;
+}
+
 /** Makes the folder, and refuses now what writing these files in it would refuse. */
 export function prepareFolder(folder: string, files: string[] = []): void {
   refuseReplacing(files);
@@ -120,12 +133,9 @@ export async function writeResults(folder: string, contents: Record<string, stri
     Object.keys(contents).map((name) => join(folder, name)),
   );
   const files = { ...manifestOf(folder)?.files };
-  const clearPartials = (): void => {
+  await uninterrupted(() => {
     for (const name of readdirSync(folder).filter((entry) => entry.startsWith(PARTIAL)))
       rmSync(join(folder, name), { recursive: true, force: true });
-  };
-  await uninterrupted(() => {
-    clearPartials();
     const partial = onDisk('write', folder, () => mkdtempSync(join(folder, PARTIAL)));
     const write = (name: string, content: string | Write): void =>
       onDisk('write', join(folder, name), () => {

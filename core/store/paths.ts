@@ -25,7 +25,8 @@ const withFolders = (path: string): string[] =>
   dirname(path) === path ? [path] : [path, ...withFolders(dirname(path))];
 
 /** @param sources the source, and its trials file if it was given one */
-export function refuseWritingInto(sources: (string | undefined)[], paths: string[]): void {
+export function refuseWritingInto(sources: (string | undefined)[], written: (string | undefined)[]): void {
+  const paths = written.filter((path) => path !== undefined);
   const places = paths.map((path) => withFolders(realPath(resolve(path))).flatMap(identities));
   for (const source of sources.filter((path) => path !== undefined)) {
     const known = identities(source);

@@ -1,11 +1,13 @@
 // The fits of one of a project's datasets.
 import { fitKey } from '../analysis/compare/candidate.ts';
+import { type DatasetScores, scoreDataset } from '../analysis/compare/held-out.ts';
 import type { FitSpec } from '../ssm/spec.ts';
 import type { StoredFit } from './derived.ts';
 import { cellName } from './names.ts';
 import type { Project } from './project.ts';
-import type { DatasetScores, LightDataset } from './records.ts';
-import { type FitStore, scoreDataset, THIS_VERSION } from './store.ts';
+import type { LightDataset } from './records.ts';
+import { readNotes, repeatItem, writeNote } from './rows.ts';
+import { type FitStore, THIS_VERSION } from './store.ts';
 import { RECORD_VERSION } from './versions.ts';
 
 /**
@@ -21,7 +23,7 @@ export function projectStore(
   const made = project.madeFits(datasetId).filter((fit) => fit.version === version);
   const ids = new Map(made.map(({ id, spec }) => [fitKey(spec), id]));
   const found = wanted.flatMap((spec) => ids.get(fitKey(spec)) ?? []);
-  if (found.length > 0) project.transaction(() => found.forEach((id) => project.repeat(id)));
+  if (found.length > 0) project.transaction(() => found.forEach((id) => repeatItem(project, id)));
   return {
     has: (spec) => ids.has(fitKey(spec)),
     put(results) {
@@ -35,7 +37,7 @@ const scoresKey = ({ emissions }: FitSpec): string => `scores ${RECORD_VERSION} 
 
 /** A dataset never changes, so its scores are worked out once. */
 export const keepScores = (project: Project, datasetId: number, spec: FitSpec, scores: DatasetScores): void =>
-  project.setNote(datasetId, scoresKey(spec), scores);
+  writeNote(project, datasetId, scoresKey(spec), scores);
 
 /** Reads the fits of a dataset by their ids. Its bins are read only where it is scored for the first time. */
 export function fitReader(project: Project, datasetId: number): (id: number) => StoredFit {
@@ -43,7 +45,7 @@ export function fitReader(project: Project, datasetId: number): (id: number) => 
   const known: Record<string, DatasetScores | undefined> = {};
   function scoresFor(fit: StoredFit['fit']): DatasetScores {
     const key = scoresKey(fit.spec);
-    const kept = (known[key] ??= project.note<DatasetScores>(datasetId, key));
+    const kept = (known[key] ??= readNotes<DatasetScores>(project, key, datasetId)[datasetId]);
     if (kept) return kept;
     const scores = (known[key] = scoreDataset(project.read('dataset', datasetId), fit));
     project.ifPossible(() => keepScores(project, datasetId, fit.spec, scores));

@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
 import { zipSync } from 'fflate';
-import { UserError } from '../errors.ts';
+import { orElse } from '../errors.ts';
 import { openNpz } from '../io/containers/npz.ts';
 import { openZip, type ZipMember } from '../io/containers/zip.ts';
 import type { Write } from '../io/writers/whole.ts';
@@ -46,14 +46,11 @@ export type RecordReader = <Value>(kind: RecordKind, without?: string[]) => Valu
 export function openRecords(path: string, lender = ''): RecordReader {
   const damaged = (file = path): DamagedError =>
     new DamagedError(`${file} is damaged. Delete it, and run the command that wrote it again.`);
-  function checked<Value>(file: string, read: () => Value): Value {
-    try {
-      return read();
-    } catch (error) {
+  const checked = <Value>(file: string, read: () => Value): Value =>
+    orElse(read, (error) => {
       // A failure of the disk has a cause, and says more.
-      throw error instanceof UserError && !error.cause ? damaged(file) : error;
-    }
-  }
+      throw error.cause ? error : damaged(file);
+    });
   const members = new Map<string, ZipMember>(
     checked(path, () => openZip(path)).map((member) => [member.name, member]),
   );

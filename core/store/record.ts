@@ -1,5 +1,5 @@
 // Every stored value is read here, from a project or from a folder: decoded, upgraded and then parsed.
-import { UserError } from '../errors.ts';
+import { orElse, UserError } from '../errors.ts';
 import { decode, encode } from './encoding.ts';
 import type { LightDataset } from './records.ts';
 import { RECORD_VERSION, type RecordKind, SCHEMAS, UPGRADES } from './versions.ts';
@@ -48,12 +48,8 @@ export function copyWithout<Value>(value: unknown, without: string[]): Value {
   return decode(json, (number, bytes) => bytes.set(arrays[number]), without) as Value;
 }
 
-/** What `read` gives, or the error where its record is damaged. */
-export function orDamage<Value>(read: () => Value): Value | DamagedError {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof DamagedError) return error;
-    throw error;
-  }
-}
+/** What `read` gives or, where its record is damaged, what `instead` makes of that. */
+export const unlessDamaged = <Value, Other>(
+  read: () => Value,
+  instead: (error: DamagedError) => Other,
+): Value | Other => orElse(read, instead, DamagedError);

@@ -1,8 +1,7 @@
 // The things that are stored, as the code holds them. A change to one of these shapes needs a step in versions.ts.
-import type { HeldOutData } from '../analysis/compare/held-out.ts';
 import type { StateAnalyses } from '../analysis/results.ts';
 import type { Dataset, Inputs, Population, Series } from '../data/dataset.ts';
-import type { Guess, ImportChoices } from '../data/source/guesses.ts';
+import type { ImportChoices } from '../data/source/guesses.ts';
 import type { SourceSummary } from '../data/source/summary.ts';
 import type { Decoding } from '../decoding/result.ts';
 import type { Stamps } from '../io/disk/stamps.ts';
@@ -22,19 +21,6 @@ export type Content = Partial<
   Record<'units' | 'spikes' | 'signals' | 'trials' | 'behaviour' | 'marks' | 'arrays' | 'file', string>
 >;
 
-export interface Fingerprint {
-  content: Content;
-  /** A digest of the file to test decoders on. */
-  test?: string;
-  /** How its files looked when they were last read. While they look the same, they need not be read again. */
-  stamps: Stamps;
-  /** How they differed from `content` at that reading, if they did. */
-  change?: string;
-}
-
-/** The part of a source that changes when it moves. Its guesses name files. */
-export type Link = Omit<Values['source'], 'summary'> & { guesses: Guess[] };
-
 export interface Values {
   source: {
     path: string;
@@ -42,7 +28,15 @@ export interface Values {
     choices: ImportChoices;
     /** A file to test decoders on, which came in one folder with the source. */
     testPath?: string;
-    fingerprint: Fingerprint;
+    fingerprint: {
+      content: Content;
+      /** A digest of the file to test decoders on. */
+      test?: string;
+      /** How its files looked when they were last read. While they look the same, they need not be read again. */
+      stamps: Stamps;
+      /** How they differed from `content` at that reading, if they did. */
+      change?: string;
+    };
   };
   dataset: Dataset;
   /**
@@ -56,17 +50,6 @@ export type Kind = keyof Values;
 
 /** A fit with its dataset, and with the names that the user gave its states. An empty name leaves the default. */
 export type FitResults = Values['fit'] & { dataset: Dataset; names?: string[] };
-
-/** All that a comparison needs of a dataset's bins, for one family of emissions. */
-export interface DatasetScores {
-  /** Of its values and split. */
-  digest: string;
-  /** Shared by its folds. */
-  lineage: string;
-  fold: number;
-  /** null where nothing is held out. */
-  heldOut: HeldOutData | null;
-}
 
 /** A dataset without its bins and spikes. Its behaviour's values are empty. */
 export interface LightDataset extends Omit<Dataset, 'y' | 'inputs' | 'test' | 'population'> {
@@ -85,7 +68,7 @@ export interface LightValues {
   fit: Omit<Values['fit'], 'fit'> & { fit: LightFit };
 }
 
-export interface Outlines {
+interface Outlines {
   source: { simulated: boolean };
   dataset: { simulated: boolean; trials: number };
   fit: {
@@ -102,6 +85,22 @@ export interface Outlines {
   decoding: { meanR2: number };
 }
 
+/** The few facts of each kind of item that a list shows. */
+export const OUTLINES: { [K in Kind]: (value: Omit<Values[K], 'fingerprint'>) => Outlines[K] } = {
+  source: ({ summary }) => ({ simulated: summary.simulated }),
+  dataset: ({ simulated, offsets }) => ({ simulated, trials: offsets.length - 1 }),
+  fit: ({ fit: { spec, model, activeStates, heldOut, seconds } }) => ({
+    model: spec.model,
+    emissions: spec.emissions,
+    activeStates,
+    latents: model.D,
+    heldOutPerBin: heldOut && heldOut.logLikelihood / heldOut.bins,
+    bitsPerSpike: heldOut?.coSmoothing?.bitsPerSpike ?? null,
+    seconds,
+  }),
+  decoding: ({ methods }) => ({ meanR2: methods[0].meanR2 }),
+};
+
 /** A source, a dataset or a decoding of a source, or a fit of a dataset, as a list shows it. */
 export type Item<K extends Kind = Kind> = {
   [P in K]: {
@@ -114,18 +113,3 @@ export type Item<K extends Kind = Kind> = {
     superseded?: true;
   };
 }[K];
-
-/** A job is `pending` from the moment it is asked for, so a crash needs no last write to leave it on record. */
-export type JobStatus = 'pending' | 'failed' | 'cancelled';
-
-/** Work that has given no result, or none yet. */
-export interface JobRecord<Task = unknown> {
-  id: number;
-  /** The item that its result will belong to. */
-  parent: number | null;
-  name: string;
-  status: JobStatus;
-  /** Why it failed. */
-  message: string | null;
-  task: Task;
-}

@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import { analyseStates } from '../analysis/analyse.ts';
+import { heldOutSchema } from '../analysis/compare/held-out.ts';
 import { UserError } from '../errors.ts';
 import { openNpz } from '../io/containers/npz.ts';
 import { readBytes } from '../io/disk/files.ts';
@@ -10,20 +11,6 @@ import type { StoredFit } from './derived.ts';
 import { readStates } from './exports/states-file.ts';
 import { readSavedFit } from './saved-fit.ts';
 import { FIRST_RELEASE } from './versions.ts';
-
-const numbers = z.array(z.number());
-const heldOutData = z.object({
-  digest: z.string(),
-  lineage: z.string(),
-  fold: z.int(),
-  source: z.string(),
-  holdout: z.number(),
-  inputs: z.string(),
-  recipe: z.record(z.string(), z.string()),
-  trials: numbers,
-  bins: numbers,
-  baselines: z.array(z.object({ name: z.string(), perTrial: numbers })),
-});
 
 /** JSON has null for a number that is not finite. */
 const score = z
@@ -40,7 +27,12 @@ const fitSummary = z
     seconds: z.number(),
     warnings: z.array(z.string()),
     heldOut: z
-      .object({ logLikelihood: score, bins: z.int(), perTrial: z.array(score), data: heldOutData.optional() })
+      .object({
+        logLikelihood: score,
+        bins: z.int(),
+        perTrial: z.array(score),
+        data: heldOutSchema.optional(),
+      })
       .nullable(),
   })
   .refine(

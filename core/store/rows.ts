@@ -1,11 +1,12 @@
-// An item's record as rows of a project, with the checksums that are held against it as it is read.
+// An item's record and its notes as rows of a project, with the checksums that are held against them as they are read.
 import { createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
-import type { Database } from 'better-sqlite3';
 import { UserError } from '../errors.ts';
-import { decode, encode, type Encoded } from './encoding.ts';
-import { DamagedError, type RawRecord } from './record.ts';
-import type { Kind } from './records.ts';
+import type { Connection } from './connection.ts';
+import { decode, digestOf, encode } from './encoding.ts';
+import { unusedName } from './names.ts';
+import { DamagedError, LEFT_OUT, readRecord, unlessDamaged } from './record.ts';
+import { type Item, type Kind, OUTLINES, type Values } from './records.ts';
 import { RECORD_VERSION } from './versions.ts';
 
 /** Far below SQLite's limit on a blob, and small enough to copy without doubling an array's memory. */
@@ -26,96 +27,196 @@ export function plain(json: string): unknown {
   }
 }
 
-function seal(database: Database, id: number, version: number, checksums: number[]): void {
-  const outline = database.prepare('SELECT outline FROM items WHERE id = ?').pluck().get(id) as string;
-  database
-    .prepare('INSERT INTO seals VALUES (?, ?, ?, ?)')
-    .run(id, version, crc32(outline), JSON.stringify(checksums));
+function seal(file: Connection, id: number, version: number, outline: string, checksums: number[]): void {
+  file.run('INSERT INTO seals VALUES (?, ?, ?, ?)', id, version, crc32(outline), JSON.stringify(checksums));
 }
 
-/** For an item whose row has just been added. */
-export function writeArrays(database: Database, id: number, { json, arrays }: Encoded): void {
-  const addPiece = database.prepare('INSERT INTO arrays VALUES (?, ?, ?, ?)');
-  for (const [number, bytes] of arrays.entries()) {
-    for (let start = 0; start < bytes.length; start += PIECE_BYTES)
-      addPiece.run(id, number, start, bytes.subarray(start, start + PIECE_BYTES));
-  }
-  seal(database, id, RECORD_VERSION, [crc32(RECORD_VERSION + json), ...arrays.map((bytes) => crc32(bytes))]);
+const piecesOf = ({ database }: Connection, where: string, ...values: number[]): Iterable<Piece> =>
+  database
+    .prepare<number[], Piece>(`SELECT * FROM arrays WHERE ${where} ORDER BY number, start`)
+    .iterate(...values);
+
+/** An item's row, with its seal if it has one. */
+interface Row {
+  id: number;
+  name: string;
+  digest: string;
+  outline: string;
+  value: string;
+  version: number;
+  checksums: string | null;
 }
+
+const rowsOf = (file: Connection, where: string, ...values: unknown[]): Row[] =>
+  file.all(
+    `SELECT items.*, ifnull(version, 0) AS version, checksums FROM items LEFT JOIN seals ON item = id WHERE ${where}`,
+    ...values,
+  );
 
 /** Reads all of an item, a piece at a time. Its checksums as a record of version 0, or null if it fails its digest. */
-export function verifiedChecksums(database: Database, id: number): number[] | null {
-  const { value, digest } = database.prepare('SELECT value, digest FROM items WHERE id = ?').get(id) as {
-    value: string;
-    digest: string;
-  };
+function verifiedChecksums(file: Connection, { id, value, digest }: Row): number[] | null {
   const [hash, checksums] = [createHash('sha256').update(value), [crc32(`0${value}`)]];
-  const pieces = database.prepare<[number], Piece>(
-    'SELECT * FROM arrays WHERE item = ? ORDER BY number, start',
-  );
-  for (const { number, bytes } of pieces.iterate(id)) {
+  for (const { number, bytes } of piecesOf(file, 'item = ?', id)) {
     hash.update(bytes);
     checksums[number + 1] = crc32(bytes, checksums[number + 1] ?? 0);
   }
   return hash.digest('hex') === digest ? checksums : null;
 }
 
-/** To be read within one transaction. */
-export function rawRecord(database: Database, kind: Kind, id: number): RawRecord {
-  const row = database
-    .prepare<[number, Kind], { value: string; version: number | null; checksums: string | null }>(
-      'SELECT value, version, checksums FROM items LEFT JOIN seals ON item = id WHERE id = ? AND kind = ?',
-    )
-    .get(id, kind);
-  if (!row) throw new UserError(`That ${kind} is no longer in the project.`);
+/** @throws DamagedError where what is read is not what was saved */
+export function readItem<Value>(file: Connection, kind: Kind, id: number, without?: string[]): Value {
   const damaged = (): DamagedError =>
     new DamagedError(
       `This item is damaged: the stored ${kind} is not as it was saved. Delete it and make it again, or open a copy of the project from before the damage.`,
     );
-  const version = row.version ?? 0;
-  const checksums = row.checksums === null ? verifiedChecksums(database, id) : plain(row.checksums);
-  if (!Array.isArray(checksums) || checksums[0] !== crc32(version + row.value)) throw damaged();
-  const pieces = database.prepare<[number, number], Piece>(
-    'SELECT * FROM arrays WHERE item = ? AND number = ?',
+  function read(): Value {
+    const [row] = rowsOf(file, 'id = ? AND kind = ?', id, kind);
+    if (!row) throw new UserError(`That ${kind} is no longer in the project.`);
+    const { version, value: json } = row;
+    const checksums = row.checksums === null ? verifiedChecksums(file, row) : plain(row.checksums);
+    if (!Array.isArray(checksums) || checksums[0] !== crc32(version + json)) throw damaged();
+    const fill = (number: number, bytes: Uint8Array): void => {
+      for (const piece of piecesOf(file, 'item = ? AND number = ?', id, number)) {
+        if (piece.start < 0 || piece.start + piece.bytes.length > bytes.length) throw damaged();
+        bytes.set(piece.bytes, piece.start);
+      }
+      if (bytes.length > 0 && crc32(bytes) !== checksums[number + 1]) throw damaged();
+    };
+    return readRecord(kind, { version, json, fill, damaged }, without);
+  }
+  return file.explained(file.database.transaction(read));
+}
+
+/** In place of one that is damaged. Empty where the item is too. */
+const outlineAnew = <K extends Kind>(file: Connection, kind: K, id: number): object =>
+  unlessDamaged(
+    () => OUTLINES[kind](readItem(file, kind, id, [...LEFT_OUT.dataset, ...LEFT_OUT.head])),
+    () => ({}),
   );
-  const fill = (number: number, bytes: Uint8Array): void => {
-    for (const piece of pieces.iterate(id, number)) {
-      if (piece.start < 0 || piece.start + piece.bytes.length > bytes.length) throw damaged();
-      bytes.set(piece.bytes, piece.start);
+
+/** Oldest first. Loads no arrays. */
+export function listItems(file: Connection): Item[] {
+  const rows = file.all<Omit<Item, 'outline'> & { json: string; checksum: number | null }>(
+    `SELECT id, kind, parent, name, items.outline AS json, seals.outline AS checksum
+    FROM items LEFT JOIN seals ON item = id ORDER BY id`,
+  );
+  return rows.map(({ json, checksum, ...item }) => {
+    const isSound = checksum === null || checksum === crc32(json);
+    return { ...item, outline: (isSound && plain(json)) || outlineAnew(file, item.kind, item.id) } as Item;
+  });
+}
+
+/** Counts an item as added again, so that an app which has deleted it keeps it. Returns its id. */
+export function repeatItem(file: Connection, id: number): number {
+  file.run('INSERT OR IGNORE INTO repeats VALUES (?)', id);
+  return id;
+}
+
+/** Gives its id: that of the same value under the same parent, if there is one. */
+export function addItem<K extends Kind>(
+  file: Connection,
+  kind: K,
+  parent: number | null,
+  name: string,
+  value: Omit<Values[K], 'fingerprint'>,
+): number {
+  const encoded = encode(value);
+  const [{ json, arrays }, digest, outline] = [
+    encoded,
+    digestOf(encoded),
+    encode(OUTLINES[kind](value)).json,
+  ];
+  function isSame(other: Row): boolean {
+    // Two sources' summaries may be equal where their spikes are not.
+    if (other.digest === digest) return kind !== 'source' && verifiedChecksums(file, other) !== null;
+    // An older record's digest is of its shape then.
+    if (kind !== 'dataset' || other.version === RECORD_VERSION || other.outline !== outline) return false;
+    return unlessDamaged(
+      () => digestOf(encode(readItem(file, kind, other.id))) === digest,
+      () => false,
+    );
+  }
+  return file.transaction(() => {
+    const siblings = file.all<Pick<Row, 'name'>>('SELECT name FROM items WHERE parent IS ?', parent);
+    const same = rowsOf(
+      file,
+      'parent IS ? AND (digest = ? OR items.outline = ?)',
+      parent,
+      digest,
+      outline,
+    ).find(isSame);
+    if (same) return repeatItem(file, same.id);
+    const sql = 'INSERT INTO items (kind, parent, name, digest, outline, value) VALUES (?, ?, ?, ?, ?, ?)';
+    const id = file.run(sql, kind, parent, unusedName(name, siblings), digest, outline, json);
+    for (const [number, bytes] of arrays.entries()) {
+      for (let start = 0; start < bytes.length; start += PIECE_BYTES)
+        file.run(
+          'INSERT INTO arrays VALUES (?, ?, ?, ?)',
+          id,
+          number,
+          start,
+          bytes.subarray(start, start + PIECE_BYTES),
+        );
     }
-    if (bytes.length > 0 && crc32(bytes) !== checksums[number + 1]) throw damaged();
-  };
-  return { version, json: row.value, fill, damaged };
+    seal(
+      file,
+      id,
+      RECORD_VERSION,
+      outline,
+      [RECORD_VERSION + json, ...arrays].map((part) => crc32(part)),
+    );
+    return id;
+  });
+}
+
+/** By the id of each item that has it, or of this one alone. A note that is damaged is left out. */
+export function readNotes<Value>(
+  file: Connection,
+  key: string,
+  id: number | null = null,
+): Record<number, Value> {
+  const sql = `SELECT * FROM notes WHERE key = ? AND ${id === null ? '? IS NULL' : 'item = ?'}`;
+  const rows = file.all<{ item: number; value: string; checksum: number }>(sql, key, id);
+  const sound = rows.filter(({ value, checksum }) => crc32(value) === checksum);
+  return Object.fromEntries(sound.map(({ item, value }) => [item, plain(value) as Value]));
 }
 
 /** It is dropped for an item that is gone. undefined removes the note. */
-export function writeNote(database: Database, id: number, key: string, value: unknown): void {
-  database.prepare('DELETE FROM notes WHERE item = ? AND key = ?').run(id, key);
-  if (value === undefined) return;
+export function writeNote(file: Connection, id: number, key: string, value: unknown): void {
+  if (value === undefined) return void file.run('DELETE FROM notes WHERE item = ? AND key = ?', id, key);
   const { json } = encode(value);
-  database
-    .prepare('INSERT INTO notes SELECT id, ?, ?, ? FROM items WHERE id = ?')
-    .run(key, json, crc32(json), id);
+  file.run(
+    'INSERT OR REPLACE INTO notes SELECT id, ?, ?, ? FROM items WHERE id = ?',
+    key,
+    json,
+    crc32(json),
+    id,
+  );
+}
+
+/** undefined where it was never set. */
+export function readSetting(file: Connection, key: string): unknown {
+  const [row] = file.all<{ value: string }>('SELECT value FROM settings WHERE key = ?', key);
+  return row && plain(row.value);
 }
 
 /** The keys of notes. A link changes, so its checksum is not in the seal. */
 export const [STATE_NAMES, LINK_CHECKSUM] = ['stateNames', 'linkChecksum'];
 
 /** Format 2 kept the names of all fits' states in one setting, which outlived the fits. */
-export function copyStateNames(database: Database): void {
-  const json = database.prepare('SELECT value FROM settings WHERE key = ?').pluck().get(STATE_NAMES);
-  for (const [id, names] of Object.entries(plain(String(json)) ?? {}))
-    writeNote(database, Number(id), STATE_NAMES, names);
+export function copyStateNames(file: Connection): void {
+  for (const [id, names] of Object.entries(readSetting(file, STATE_NAMES) ?? {}))
+    writeNote(file, Number(id), STATE_NAMES, names);
 }
 
 /** From format 2, once the tables of format 3 are there. No item's rows change, and a damaged one gets no seal. */
-export function migrate(database: Database): void {
-  copyStateNames(database);
-  database.prepare("DELETE FROM settings WHERE key IN (?, 'dataScores')").run(STATE_NAMES);
-  const links = database.prepare<[], { item: number; value: string }>('SELECT item, value FROM links');
-  for (const { item, value } of links.all()) writeNote(database, item, LINK_CHECKSUM, crc32(value));
-  for (const id of database.prepare('SELECT id FROM items').pluck().all() as number[]) {
-    const checksums = verifiedChecksums(database, id);
-    if (checksums) seal(database, id, 0, checksums);
+export function migrate(file: Connection): void {
+  copyStateNames(file);
+  file.run("DELETE FROM settings WHERE key IN (?, 'dataScores')", STATE_NAMES);
+  for (const { item, value } of file.all<{ item: number; value: string }>('SELECT item, value FROM links'))
+    writeNote(file, item, LINK_CHECKSUM, crc32(value));
+  for (const row of rowsOf(file, 'true')) {
+    const checksums = verifiedChecksums(file, row);
+    if (checksums) seal(file, row.id, 0, row.outline, checksums);
   }
 }

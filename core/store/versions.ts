@@ -5,61 +5,13 @@ import { findBadTrials, rowsOfMarks } from '../data/session/bad-trials.ts';
 import type { SourceSummary } from '../data/source/summary.ts';
 import { currentRecipe, currentUnitFilter } from '../data/stored.ts';
 import type { Decoding } from '../decoding/result.ts';
-import { type Model, wholeReadout, type Readout } from '../ssm/model.ts';
+import { wholeReadout } from '../ssm/model.ts';
 import { fitSpec } from '../ssm/spec.ts';
-import { EMISSION_FAMILIES, FAMILY_NAMES, type Emissions } from '../ssm/emissions/families.ts';
-import type { LawName, Transitions } from '../ssm/transitions/transitions.ts';
+import type { Emissions } from '../ssm/emissions/families.ts';
+import { anyNumber, modelSchema } from './model-form.ts';
 
-/** A fit that broke down may hold NaN, and is still listed. */
-const number = z.custom<number>((value) => typeof value === 'number');
-const instance = <Instance>(Type: new () => Instance): z.ZodType<Instance> =>
-  z.custom<Instance>((value) => value instanceof Type);
-const floats = instance<Float64Array>(Float64Array);
-const integers = instance<Int32Array>(Int32Array);
+const [floats, integers] = [z.instanceof(Float64Array), z.instanceof(Int32Array)];
 const texts = z.array(z.string());
-
-const recurrence = { initial: floats, recurrentWeights: floats, recurrentBias: floats };
-const laws: { [Name in LawName]: z.ZodType<Transitions<Name>> } = {
-  matrix: z.object({ kind: z.literal('matrix'), ...recurrence, recurrent: z.boolean(), G: floats }),
-  diffusion: z.object({
-    kind: z.literal('diffusion'),
-    ...recurrence,
-    memory: z.enum(['matrix', 'path']),
-    alpha: number,
-    beta: number,
-    kappa: number,
-    lambda: number,
-    sigma: number,
-    fixed: z.array(z.enum(['alpha', 'beta', 'kappa', 'lambda'])),
-  }),
-};
-
-const readout = z
-  .looseObject({
-    family: z.enum(FAMILY_NAMES),
-    C: floats,
-    d: floats,
-    F: floats,
-    used: instance<Uint8Array>(Uint8Array),
-    channels: integers,
-    latents: integers,
-  })
-  .refine((found) =>
-    Object.keys(EMISSION_FAMILIES[found.family].parameters).every(
-      (field) => found[field] instanceof Float64Array,
-    ),
-  )
-  .transform((found) => found as Readout);
-
-/** Its type holds it to the engine's, so no field of a model changes without a change here. */
-const model: z.ZodType<Model> = z.object({
-  K: z.int(),
-  D: z.int(),
-  M: z.int(),
-  transitions: z.union(Object.values(laws)),
-  dynamics: z.object({ A: floats, V: floats, b: floats, Q: floats, mu0: floats, Sigma0: floats }),
-  readouts: z.array(readout).min(1),
-});
 
 /** What each kind of record must hold. The parts that a light reading leaves out are optional. */
 export const SCHEMAS = {
@@ -68,15 +20,15 @@ export const SCHEMAS = {
   fit: z.object({
     fit: z.object({
       spec: fitSpec,
-      model,
+      model: modelSchema,
       posterior: z.object({ z: integers, x: floats.optional() }).optional(),
-      heldOut: z.object({ logLikelihood: number, bins: z.int(), perTrial: floats }).nullable(),
+      heldOut: z.object({ logLikelihood: anyNumber, bins: z.int(), perTrial: floats }).nullable(),
       warnings: texts,
     }),
     origin: z.object({ source: z.string(), learned: texts }).optional(),
     version: z.string(),
   }),
-  decoding: z.object({ estimate: floats, methods: z.array(z.object({ meanR2: number })).min(1) }),
+  decoding: z.object({ estimate: floats, methods: z.array(z.object({ meanR2: anyNumber })).min(1) }),
   scores: z.object({ digest: z.string(), lineage: z.string(), fold: z.int() }),
 };
 export type RecordKind = keyof typeof SCHEMAS;

@@ -1,7 +1,7 @@
 // Starting and stopping jobs.
 import { z } from 'zod';
 import { importChoices } from '../../core/data/source/guesses.ts';
-import { askedTask } from '../../core/operations/index.ts';
+import { askedTask } from '../../core/operations/jobs.ts';
 import type { SourceFault } from '../../core/operations/relink.ts';
 import { byId, id } from './fields.ts';
 

@@ -1,5 +1,5 @@
 import { UserError } from '../../core/errors.ts';
-import type { Task } from '../../core/operations/index.ts';
+import type { Task } from '../../core/operations/jobs.ts';
 import { sweepProblem } from '../../core/operations/sweep-spec.ts';
 import type { Handlers } from '../contract.ts';
 import type { compareRequests } from '../contract/compare.ts';

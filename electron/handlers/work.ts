@@ -3,8 +3,7 @@ import type { BrowserWindow } from 'electron';
 import { NONE } from '../../core/data/source/guesses.ts';
 import { UserError } from '../../core/errors.ts';
 import { choicesWithTrials, withoutStaleRate } from '../../core/operations/answers.ts';
-import { EXAMPLES } from '../../core/operations/example.ts';
-import type { AskedTask, Task } from '../../core/operations/index.ts';
+import { type AskedTask, EXAMPLES, type Task } from '../../core/operations/jobs.ts';
 import { followMove, type Move } from '../../core/operations/relink.ts';
 import { parentOf } from '../../core/operations/stored.ts';
 import type { Handlers } from '../contract.ts';
@@ -98,7 +97,7 @@ export function workHandlers(window: BrowserWindow, projects: Projects): Handler
     cancelJob: ({ id }) => change(({ queue }) => queue.cancel(id)),
     async restartJob({ id }) {
       const workspace = projects.current;
-      const task = workspace.project.jobs<Task>().find((job) => job.id === id)?.task;
+      const task = workspace.project.jobs.list<Task>().find((job) => job.id === id)?.task;
       if (!task || !('out' in task)) return change(() => workspace.queue.restart(id));
       // A stored path is never written to: the project may be someone else's, or another file may be there now.
       if (await start(task)) change(() => workspace.remove('job', id));

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { type UtilityProcess, utilityProcess } from 'electron';
 import { UserError } from '../../core/errors.ts';
-import type { Kind, RequestOf, ResultOf, Task } from '../../core/operations/index.ts';
+import type { Kind, RequestOf, ResultOf } from '../../core/operations/index.ts';
+import type { Task } from '../../core/operations/jobs.ts';
 import type { JobProgress, OnProgress } from '../../core/operations/operation.ts';
 import type { Project } from '../../core/store/project.ts';
 import type { Outcome } from '../contract.ts';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { itemsOf, jobOf, type Task } from '../../core/operations/index.ts';
+import { itemsOf, jobOf, type Task } from '../../core/operations/jobs.ts';
 import type { JobProgress } from '../../core/operations/operation.ts';
 import { RENEW_MILLISECONDS } from '../../core/store/claims.ts';
 import type { Project } from '../../core/store/project.ts';
@@ -41,8 +41,8 @@ export class JobQueue {
     this.#project = project;
     this.#listener = listener;
     // A sweep loses only the fit that was under way, so it goes on by itself.
-    for (const { id, status, task } of project.jobs<Task>())
-      if (status === 'pending' && task.kind === 'sweep' && project.ifPossible(() => project.claimJob(id)))
+    for (const { id, status, task } of project.jobs.list<Task>())
+      if (status === 'pending' && task.kind === 'sweep' && project.ifPossible(() => project.jobs.claim(id)))
         this.#enqueue(id, task);
   }
 
@@ -52,8 +52,8 @@ export class JobQueue {
 
   /** A job that is running and has a message is another app's. */
   list(): JobView[] {
-    const rivals = this.#project.rivalJobs();
-    return this.#project.jobs<Task>().map(({ task, status, ...record }) => {
+    const rivals = this.#project.jobs.rivals();
+    return this.#project.jobs.list<Task>().map(({ task, status, ...record }) => {
       const job = { ...record, kind: task.kind, failure: jobOf(task).failure, form: itemsOf(task).form };
       const host = rivals.get(job.id);
       if (host !== undefined) {
@@ -70,8 +70,8 @@ export class JobQueue {
   add(task: Task): number {
     for (const [id, job] of this.#live) if (isDeepStrictEqual(job.task, task)) return id;
     const id = this.#project.transaction(() => {
-      const id = this.#project.addJob(itemsOf(task).parent, jobOf(task).name(task), task);
-      this.#project.claimJob(id);
+      const id = this.#project.jobs.add(itemsOf(task).parent, jobOf(task).name(task), task);
+      this.#project.jobs.claim(id);
       return id;
     });
     this.#enqueue(id, task);
@@ -79,8 +79,8 @@ export class JobQueue {
   }
 
   restart(id: number): void {
-    const job = this.#project.jobs<Task>().find((candidate) => candidate.id === id);
-    if (!job || this.#live.has(id) || !this.#project.claimJob(id)) return;
+    const job = this.#project.jobs.list<Task>().find((candidate) => candidate.id === id);
+    if (!job || this.#live.has(id) || !this.#project.jobs.claim(id)) return;
     this.#unrecorded.delete(id);
     this.#enqueue(id, job.task);
   }
@@ -88,7 +88,7 @@ export class JobQueue {
   cancel(id: number): void {
     if (!this.#stop(id)) return;
     this.#advance();
-    this.#project.setJobStatus(id, 'cancelled');
+    this.#project.jobs.setStatus(id, 'cancelled');
   }
 
   /** The jobs under way that add to any of these items, in the order of asking. */
@@ -108,7 +108,7 @@ export class JobQueue {
 
   /** Stops the jobs that are no longer in the project. */
   prune(): void {
-    const kept = new Set(this.#project.jobs().map((job) => job.id));
+    const kept = new Set(this.#project.jobs.list().map((job) => job.id));
     for (const id of this.#live.keys()) if (!kept.has(id)) this.#stop(id);
     this.#advance();
   }
@@ -116,10 +116,10 @@ export class JobQueue {
   /** Renews the claims that are due. A job that another app took over, as while this one slept, stops here. */
   keepClaims(): void {
     if (!this.busy) return;
-    for (const id of this.#project.rivalJobs().keys()) this.#stop(id);
+    for (const id of this.#project.jobs.rivals().keys()) this.#stop(id);
     this.#advance();
     if (Math.abs(Date.now() - this.#renewed) < RENEW_MILLISECONDS) return;
-    this.#project.renewClaims();
+    this.#project.jobs.renewClaims();
     this.#renewed = Date.now();
   }
 
@@ -127,7 +127,7 @@ export class JobQueue {
   close(): void {
     if (!this.busy) return;
     for (const id of this.#live.keys()) this.#stop(id);
-    this.#project.ifPossible(() => this.#project.releaseClaims());
+    this.#project.ifPossible(() => this.#project.jobs.releaseClaims());
   }
 
   #enqueue(id: number, task: Task): void {
@@ -180,7 +180,7 @@ export class JobQueue {
 
   #fail(id: number, message: string): void {
     try {
-      this.#project.setJobStatus(id, 'failed', message);
+      this.#project.jobs.setStatus(id, 'failed', message);
     } catch {
       this.#unrecorded.set(id, message);
     }

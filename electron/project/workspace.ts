@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { parse } from 'node:path';
-import { UserError } from '../../core/errors.ts';
-import type { Task } from '../../core/operations/index.ts';
-import { openProject, type Project } from '../../core/store/project.ts';
+import type { Task } from '../../core/operations/jobs.ts';
+import { type Project, withProject } from '../../core/store/project.ts';
 import type { Item } from '../../core/store/records.ts';
 import { type Notices, type ProjectFile, type State, type View, view } from '../contract.ts';
 import { describeFailure } from '../failure.ts';
@@ -12,13 +11,12 @@ import { JobQueue } from '../processes/queue.ts';
 import { Readers } from '../processes/reader.ts';
 import { preferences } from '../shell/preferences.ts';
 import { Deletions, familyOf } from './deletions.ts';
+import { ViewSaver } from './view-saver.ts';
 
 export type Notify = <Name extends keyof Notices>(name: Name, notice: Notices[Name]) => void;
 
 const projectFile = (path: string): ProjectFile => ({ name: parse(path).name, path });
 
-/** A held key changes the view many times a second, and each write waits for the disk. */
-const SAVE_VIEW_MILLISECONDS = 500;
 /** How often to look for what other processes have done. */
 const WATCH_MILLISECONDS = 2000;
 
@@ -30,7 +28,7 @@ export class Workspace {
   readonly #notify: Notify;
   readonly #deletions = new Deletions();
   #view: View;
-  #unsavedView: NodeJS.Timeout | undefined;
+  readonly #viewSaver: ViewSaver;
   readonly #watching: NodeJS.Timeout;
   #seen: string | undefined;
   #derived = { items: '', values: new Map<string, Promise<unknown>>() };
@@ -39,6 +37,7 @@ export class Workspace {
     this.project = project;
     this.#notify = notify;
     this.readers = new Readers(project);
+    this.#viewSaver = new ViewSaver(project);
     this.#view = view.catch(view.parse({})).parse(project.setting('view'));
     this.queue = new JobQueue(project, JobProcess, {
       changed: () => this.publish(),
@@ -95,9 +94,7 @@ export class Workspace {
     this.#view = view.parse({ ...this.#view, ...change });
     // First, so that the window does not wait for the disk.
     this.publish();
-    clearTimeout(this.#unsavedView);
-    this.#unsavedView = setTimeout(() => this.#saveView(), SAVE_VIEW_MILLISECONDS);
-    if ('page' in change) this.#saveView();
+    this.#viewSaver.save(this.#view, 'page' in change);
   }
 
   /** Queues a task, and shows its progress. */
@@ -112,7 +109,7 @@ export class Workspace {
     if (kind === 'item') {
       this.#hide(id);
     } else {
-      this.project.removeJob(id);
+      this.project.jobs.remove(id);
       this.queue.prune();
     }
     const { page } = this.#view;
@@ -134,20 +131,17 @@ export class Workspace {
 
   /** Writes a copy that has no trace of what is deleted. */
   async saveCopy(path: string): Promise<void> {
-    this.#saveView();
+    this.#viewSaver.flush();
     if (this.#deletions.isEmpty) return this.project.saveCopy(path);
     // Removed rows stay in a file's free pages, so it is copied once more.
     const whole = `${path}.${randomUUID()}.partial`;
     this.project.refuseCopyAt(path);
     try {
       this.project.saveCopy(whole);
-      const copy = await openProject(whole);
-      try {
+      await withProject(whole, (copy) => {
         this.#purge(copy);
         copy.saveCopy(path);
-      } finally {
-        copy.close();
-      }
+      });
     } finally {
       rmSync(whole, { force: true });
     }
@@ -159,7 +153,7 @@ export class Workspace {
     this.readers.close();
     try {
       this.queue.close();
-      this.#saveView();
+      this.#viewSaver.flush();
       if (!this.#deletions.isEmpty) this.#purge(this.project);
     } finally {
       this.project.close();
@@ -168,7 +162,7 @@ export class Workspace {
 
   #watch(): void {
     const seen = this.project.ifPossible(() =>
-      String([this.project.revision(), ...this.project.rivalJobs()]),
+      String([this.project.revision(), ...this.project.jobs.rivals()]),
     );
     this.project.ifPossible(() => this.queue.keepClaims());
     if (seen === undefined || seen === this.#seen) return;
@@ -203,18 +197,6 @@ export class Workspace {
       const kept = new Set(this.items().map(({ id }) => id));
       for (const { id } of project.items()) if (!kept.has(id)) project.remove(id);
     });
-  }
-
-  #saveView(): void {
-    if (this.#unsavedView === undefined) return;
-    clearTimeout(this.#unsavedView);
-    this.#unsavedView = undefined;
-    try {
-      this.project.setSetting('view', this.#view);
-    } catch (error) {
-      // A read-only project can still be browsed.
-      if (!(error instanceof UserError)) throw error;
-    }
   }
 
   #show(kind: 'item' | 'job', id: number | null): void {

@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { app } from 'electron';
 import { z } from 'zod';
-import { UserError } from '../../core/errors.ts';
-import { writeFiles } from '../../core/io/writers/whole.ts';
+import { orElse } from '../../core/errors.ts';
+import { jsonText, writeFiles } from '../../core/io/writers/whole.ts';
 
 const schema = z.object({
   theme: z.enum(['system', 'light', 'dark']).default('system'),
@@ -36,10 +36,9 @@ export const onPreferences = (listener: () => void): void => void listeners.push
 export function prefer(change: Partial<Preferences>): void {
   current = { ...preferences(), ...change };
   for (const listener of listeners) listener();
-  try {
-    writeFiles([[inUserData(FILE), JSON.stringify(current, null, 2)]]);
-  } catch (error) {
-    // A full disk is no reason not to open a project.
-    if (!(error instanceof UserError)) throw error;
-  }
+  // A full disk is no reason not to open a project.
+  orElse(
+    () => writeFiles([[inUserData(FILE), jsonText(current)]]),
+    () => {},
+  );
 }

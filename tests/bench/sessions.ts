@@ -13,7 +13,7 @@ import { sessionsInProject } from '../../core/operations/project-sessions.ts';
 import { seededRandom } from '../../core/numerics/random.ts';
 import { openProject } from '../../core/store/project.ts';
 import { keepScores } from '../../core/store/project-store.ts';
-import { scoreDataset } from '../../core/store/store.ts';
+import { scoreDataset } from '../../core/analysis/compare/held-out.ts';
 
 const SESSIONS = 300;
 

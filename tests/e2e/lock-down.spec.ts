@@ -175,8 +175,8 @@ test('a job in someone else’s project writes to no path that it brings', async
   const [path, out] = [study(app), join(app.folder, 'theirs.npz')];
   const project = await openProject(path);
   const jobs = [
-    project.addJob(null, 'Example', { kind: 'example', task: 'reaching', out }),
-    project.addJob(3, 'Sample', { kind: 'sample', fitId: 3, spec: { trials: 2, bins: 9, seed: 0 }, out }),
+    project.jobs.add(null, 'Example', { kind: 'example', task: 'reaching', out }),
+    project.jobs.add(3, 'Sample', { kind: 'sample', fitId: 3, spec: { trials: 2, bins: 9, seed: 0 }, out }),
   ];
   project.close();
   await app.drop(path);

@@ -2,7 +2,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, w
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import { writeNpz } from '../../core/io/containers/npz.ts';
-import { openSource } from '../../core/operations/open-source.ts';
+import { open } from '../../core/operations/sources.ts';
 import { simulateReaching } from '../../core/simulate/reaching.ts';
 import { openProject } from '../../core/store/project.ts';
 import { faultsOf, smallDisk } from '../unit/store/disks.ts';
@@ -88,7 +88,7 @@ test('what another process adds again after it was deleted here is kept', async 
   await app.button('Delete').click();
   await expect(app.rows).toHaveCount(0);
   const other = await openProject(path);
-  const id = other.addSource(await openSource(join(FIXTURES, 'csv'), {}));
+  const id = other.addSource(await open({ path: join(FIXTURES, 'csv') }));
   await app.relaunch();
   expect(other.items()).toMatchObject([{ id }]);
   other.close();
@@ -161,7 +161,7 @@ test('a copy of a project that was moved during a fit has that fit', async ({ ap
   await expect(async () => {
     expect(existsSync(copy)).toBe(true);
     const project = await openProject(copy);
-    const held = [project.items().map(({ kind }) => kind), project.jobs()];
+    const held = [project.items().map(({ kind }) => kind), project.jobs.list()];
     project.close();
     expect(held).toEqual([['source', 'dataset', 'fit'], []]);
   }).toPass();

@@ -26,15 +26,12 @@ export interface FitPair {
 
 export const OTHER_EMISSIONS = 'A Gaussian score is a density, and a Poisson one the probability of counts.';
 
-/** The row in the source, or in its test set, of each trial that a fit is scored on. From 0. */
-export function heldOutTrials({
-  offsets,
-  trainingBins,
-  trialNumbers,
-  test,
-}: Pick<Dataset, 'offsets' | 'trainingBins' | 'trialNumbers'> & {
+type Split = Pick<Dataset, 'offsets' | 'trainingBins' | 'trialNumbers'> & {
   test: { offsets: Int32Array } | null;
-}): number[] {
+};
+
+/** The row in the source, or in its test set, of each trial that a fit is scored on. From 0. */
+export function heldOutTrials({ offsets, trainingBins, trialNumbers, test }: Split): number[] {
   if (test) return range(test.offsets.length - 1);
   return [...trialNumbers].filter((_, trial) => trainingBins[trial] < offsets[trial + 1] - offsets[trial]);
 }

@@ -1,30 +1,42 @@
 // What a held-out score is a score of. Scores compare only where this is the same.
 import { createHash } from 'node:crypto';
+import { z } from 'zod';
 import { countsOf } from '../../data/binning/counts.ts';
 import type { Dataset, Series } from '../../data/dataset.ts';
 import { splitOf } from '../../data/splits/split.ts';
+import type { Fit } from '../../ssm/result.ts';
 import { gather, trainingPart, trialSpans } from '../../ssm/series.ts';
 import type { FitSpec } from '../../ssm/spec.ts';
 import { heldOutSpans, observedBins } from '../../ssm/fit/summary.ts';
-import { type Baseline, scoreBaselines } from './baselines.ts';
+import { scoreBaselines } from './baselines.ts';
 import { heldOutTrials } from './fit-pair.ts';
 import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
 
-export interface HeldOutData {
+const numbers = z.array(z.number());
+
+/** As a fit's summary.json has it too. */
+export const heldOutSchema = z.object({
   /** Of the values, inputs and split that a fit saw. */
-  digest: string;
+  digest: z.string(),
   /** Shared by the folds of one dataset. */
-  lineage: string;
-  fold: number;
+  lineage: z.string(),
+  fold: z.int(),
   /** What says how two datasets differ. `recipe` has each setting as JSON, but for the inputs and the split. */
-  source: string;
-  holdout: number;
-  inputs: string;
-  recipe: Record<string, string>;
+  source: z.string(),
+  holdout: z.number(),
+  inputs: z.string(),
+  recipe: z.record(z.string(), z.string()),
   /** Each held-out trial's row in the source, from 0, and its bins that have data. */
-  trials: number[];
-  bins: number[];
-  baselines: Baseline[];
+  trials: numbers,
+  bins: numbers,
+  baselines: z.array(z.object({ name: z.string(), perTrial: numbers })),
+});
+export type HeldOutData = z.infer<typeof heldOutSchema>;
+
+/** All that a comparison needs of a dataset's bins, for one family of emissions. Its digest is of its values and split. */
+export interface DatasetScores extends Pick<HeldOutData, 'digest' | 'lineage' | 'fold'> {
+  /** null where nothing is held out. */
+  heldOut: HeldOutData | null;
 }
 
 function digestOf(...parts: (string | NodeJS.TypedArray | undefined)[]): string {
@@ -64,9 +76,13 @@ export function lineageOf(dataset: Dataset): string {
 export const dataDigest = (observed: Series, { trainingBins, test }: Dataset): string =>
   digestOf(trainingBins, ...partsOf(observed), ...partsOf(test));
 
+/** What emissions of this family are of. */
+export const observedBy = (family: FitSpec['emissions'], dataset: Dataset): Series =>
+  EMISSION_FAMILIES[family].counts ? countsOf(dataset) : dataset;
+
 /** For a dataset that has training bins and held-out ones. */
-export function heldOutData(dataset: Dataset, family: FitSpec['emissions']): HeldOutData {
-  const observed = EMISSION_FAMILIES[family].counts ? countsOf(dataset) : dataset;
+function heldOutData(dataset: Dataset, family: FitSpec['emissions']): HeldOutData {
+  const observed = observedBy(family, dataset);
   const heldOut = dataset.test ?? gather(observed, heldOutSpans(dataset));
   return {
     digest: dataDigest(observed, dataset),
@@ -79,4 +95,21 @@ export function heldOutData(dataset: Dataset, family: FitSpec['emissions']): Hel
     bins: trialSpans(heldOut).map((span) => observedBins(heldOut, span)),
     baselines: scoreBaselines(trainingPart(observed, dataset.trainingBins), heldOut, family),
   };
+}
+
+const known = new WeakMap<Dataset, Record<string, DatasetScores>>();
+
+/** The baselines take a while, so the fits of one dataset share them. */
+export function scoreDataset(
+  dataset: Dataset,
+  { spec, heldOut }: Pick<Fit, 'spec' | 'heldOut'>,
+): DatasetScores {
+  const families = known.get(dataset) ?? {};
+  known.set(dataset, families);
+  return (families[spec.emissions] ??= {
+    digest: dataDigest(dataset, dataset),
+    lineage: lineageOf(dataset),
+    fold: splitOf(dataset).fold,
+    heldOut: heldOut && heldOutData(dataset, spec.emissions),
+  });
 }

@@ -169,16 +169,8 @@ export function rank(fits: RankableFit[]): Ranking {
       reused,
     );
     const withinError = difference.interval !== null && difference.interval[1] >= 0;
-    const score = sum(perTrial) / bins;
-    return {
-      name,
-      candidate,
-      score,
-      difference,
-      best: candidate === best.candidate,
-      withinError,
-      simplest: false,
-    };
+    const [score, isBest] = [sum(perTrial) / bins, candidate === best.candidate];
+    return { name, candidate, score, difference, best: isBest, withinError, simplest: false };
   });
   const [simplest] = rows
     .flatMap((row) => (row.candidate && row.withinError ? [{ row, size: row.candidate.parameters }] : []))

@@ -22,12 +22,8 @@ export interface PooledCounts {
 export function poolCounts(pool: Pool, model: PoolModel): PooledCounts {
   const [activeStates, statesPerTrial] = (['activeStates', 'statesPerTrial'] as const).map((key) => {
     const { sessions, leftOut } = gatherOver(pool, model, (own) => own[key]);
-    return {
-      model: model.name,
-      sessions,
-      leftOut,
-      mean: meanOverSessions(sessions.map(({ value }) => value)),
-    };
+    const mean = meanOverSessions(sessions.map(({ value }) => value));
+    return { model: model.name, sessions, leftOut, mean };
   });
   const { sessions, leftOut } = gatherOver<number[]>(
     pool,

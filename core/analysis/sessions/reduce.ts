@@ -1,29 +1,21 @@
 // One session's fits, reduced to the few numbers that are set beside other sessions'.
+import { sum } from '../../numerics/dense.ts';
 import type { Fit } from '../../ssm/result.ts';
 import type { FitSpec } from '../../ssm/spec.ts';
 import { range } from '../../numerics/matrices.ts';
 import { candidateKey, canonical, fitKey } from '../compare/candidate.ts';
 import { mean } from '../../numerics/lists.ts';
+import type { DatasetScores } from '../compare/held-out.ts';
 import type { StateAnalyses, SwitchEvent, SwitchNull } from '../results.ts';
 import { groupsOf } from './estimates.ts';
 import type { Setup } from './setup.ts';
-
-/** All that is needed of a dataset's bins, for one family of emissions. It holds none of the user's text. */
-interface DataScores {
-  digest: string;
-  lineage: string;
-  /** Held out, with each baseline's log likelihood of them. */
-  bins: number;
-  baselines: { name: string; logLikelihood: number }[];
-}
 
 export interface SessionFit {
   /** Tells apart the readings of one source. */
   reading: number;
   setup: Setup;
   binSeconds: number | null;
-  fold: number;
-  data: DataScores;
+  scores: DatasetScores;
   fit: Pick<Fit, 'spec' | 'heldOut' | 'activeStates'>;
   analyses: StateAnalyses;
 }
@@ -89,6 +81,12 @@ export function curveOf(own: SwitchEvent[]): SessionCurve | [] {
   return { event, null: test.null, p: test.p, excess };
 }
 
+const scoreOn = ({ fold, heldOut }: DatasetScores, logLikelihood: number): Scored['scores'][number] => ({
+  fold,
+  bins: sum(heldOut?.bins ?? []),
+  logLikelihood,
+});
+
 function reduceModel(fits: SessionFit[]): SessionModel {
   const [{ fit, analyses }] = fits;
   const perTrial = Array.from(analyses.stateCounts.perTrial, (_, trial) =>
@@ -99,12 +97,10 @@ function reduceModel(fits: SessionFit[]): SessionModel {
     key: candidateKey(fit.spec),
     spec: canonical(fit.spec),
     fits: fits.length,
-    scores: groupsOf(fits, ({ fold }) => fold)
-      .map((seeds) => ({
-        fold: seeds[0].fold,
-        bins: seeds[0].data.bins,
-        logLikelihood: mean(seeds.map((own) => own.fit.heldOut?.logLikelihood ?? NaN)),
-      }))
+    scores: groupsOf(fits, ({ scores }) => scores.fold)
+      .map((seeds) =>
+        scoreOn(seeds[0].scores, mean(seeds.map((own) => own.fit.heldOut?.logLikelihood ?? NaN))),
+      )
       .filter(({ bins, logLikelihood }) => bins > 0 && Number.isFinite(logLikelihood)),
     activeStates: mean(fits.map((own) => own.fit.activeStates)),
     statesPerTrial: mean(perTrial),
@@ -124,15 +120,18 @@ function reduceModel(fits: SessionFit[]): SessionModel {
 function reducePart(all: SessionFit[]): SessionPart {
   const newest = all[all.length - 1];
   const alike = all.filter(
-    ({ reading, data }) => reading === newest.reading && data.lineage === newest.data.lineage,
+    ({ reading, scores }) => reading === newest.reading && scores.lineage === newest.scores.lineage,
   );
-  const folds = new Map(alike.map(({ fold, data }) => [fold, data]));
-  const current = alike.filter(({ fold, data }) => folds.get(fold)?.digest === data.digest);
-  const fits = groupsOf(current, ({ fold, fit }) => fold + fitKey(fit.spec))
+  const folds = new Map(alike.map(({ scores }) => [scores.fold, scores]));
+  const current = alike.filter(({ scores }) => folds.get(scores.fold)?.digest === scores.digest);
+  const fits = groupsOf(current, ({ scores, fit }) => scores.fold + fitKey(fit.spec))
     .map(([first]) => first)
-    .sort((a, b) => a.fold - b.fold || a.fit.spec.seed - b.fit.spec.seed);
-  const baselines = [...folds].flatMap(([fold, { bins, baselines: own }]) =>
-    own.map((one) => ({ ...one, fold, bins })),
+    .sort((a, b) => a.scores.fold - b.scores.fold || a.fit.spec.seed - b.fit.spec.seed);
+  const baselines = [...folds.values()].flatMap((fold) =>
+    (fold.heldOut?.baselines ?? []).map(({ name, perTrial }) => ({
+      name,
+      score: scoreOn(fold, sum(perTrial)),
+    })),
   );
   return {
     setup: newest.setup,
@@ -141,7 +140,7 @@ function reducePart(all: SessionFit[]): SessionPart {
     models: groupsOf(fits, ({ fit }) => candidateKey(fit.spec)).map(reduceModel),
     baselines: groupsOf(baselines, ({ name }) => name).map((own) => ({
       key: own[0].name,
-      scores: own.map(({ fold, bins, logLikelihood }) => ({ fold, bins, logLikelihood })),
+      scores: own.map(({ score }) => score),
     })),
     superseded: all.length - current.length,
   };

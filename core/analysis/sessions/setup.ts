@@ -23,13 +23,10 @@ export function setupOf(
   };
   if (!recipe) return { ...common, inputs: sorted(inputs?.names ?? []) || 'none' };
   const { align, until, window, areas, qualities, minRate, conditions, components, holdout } = recipe;
-  const kept = conditions.map(
-    ({ name, values }) =>
-      `${name} is ${sorted(
-        values.map((value) => JSON.stringify(value)),
-        ' or ',
-      )}`,
-  );
+  const kept = conditions.map(({ name, values }) => {
+    const spelled = values.map((value) => JSON.stringify(value));
+    return `${name} is ${sorted(spelled, ' or ')}`;
+  });
   const drives = recipe.inputs.map((input) =>
     input.kind === 'event' ? `${input.name} for ${seconds(input.seconds)}` : input.name,
   );

@@ -1,8 +1,8 @@
 // HDF5, through h5wasm. Importing this module loads the library, so readers import it only when they need it.
 import { basename } from 'node:path';
 import { Dataset, Group, type Metadata, ready, Reference } from 'h5wasm/node';
-import { UserError } from '../../errors.ts';
-import { damaged, isOutOfMemory, type Progress } from '../disk/files.ts';
+import { isOutOfMemory, UserError } from '../../errors.ts';
+import { damaged, type Progress } from '../disk/files.ts';
 import { BrokenLink, fileOf, follow, type Node, OpenFile } from './hdf5-links.ts';
 import { type Numbers, plainNumbers, sizeOf } from './npy.ts';
 import type { Column } from './table.ts';

@@ -11,9 +11,9 @@ import {
   type SchemaElement,
 } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
-import { UserError } from '../../errors.ts';
+import { isOutOfMemory, UserError } from '../../errors.ts';
 import { toSeconds } from '../clock.ts';
-import { damaged, isOutOfMemory, MAX_ARRAY_BYTES, type Progress, unpackingBudget } from '../disk/files.ts';
+import { damaged, MAX_ARRAY_BYTES, type Progress, unpackingBudget } from '../disk/files.ts';
 import { plainNumbers } from './npy.ts';
 import { durationScales, rangeIndex, timeScale } from './parquet-metadata.ts';
 import { MAX_UNITS } from '../units/spike-trains.ts';

@@ -3,9 +3,9 @@ import { basename } from 'node:path';
 import { zipSync } from 'fflate';
 import { readXlsx } from 'hucre/xlsx';
 import Papa from 'papaparse';
-import { UserError } from '../../errors.ts';
+import { isOutOfMemory, UserError } from '../../errors.ts';
 import { type TableText, textInMemory } from './delimited-rows.ts';
-import { damaged, isOutOfMemory } from '../disk/files.ts';
+import { damaged } from '../disk/files.ts';
 import { openZip } from './zip.ts';
 
 const MAX_UNPACKED_BYTES = 2 ** 28;

@@ -2,7 +2,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { basename, extname } from 'node:path';
 import { constants, inflateRawSync, inflateSync } from 'node:zlib';
-import { UserError } from '../../errors.ts';
+import { isOutOfMemory, UserError } from '../../errors.ts';
 
 /** Electron refuses any one buffer of this size or more. */
 export const MAX_ARRAY_BYTES = 2 ** 31;
@@ -118,6 +118,3 @@ export function inflate(format: 'zlib' | 'raw', packed: Buffer, label: string, s
     throw damaged(label, 'cannot be decompressed');
   }
 }
-
-export const isOutOfMemory = (error: unknown): boolean =>
-  error instanceof Error && /allocation failed|failed to allocate/i.test(error.message);

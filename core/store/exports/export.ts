@@ -1,22 +1,55 @@
 // Writes a fit's results to a file. The app and the command line both come here.
+import { writeFileSync } from 'node:fs';
 import { writeCsv } from '../../io/writers/csv.ts';
 import { writeMat } from '../../io/writers/mat.ts';
 import { type Write, writeWhole } from '../../io/writers/whole.ts';
 import { writeNpz } from '../../io/containers/npz.ts';
-import type { FitResults } from '../records.ts';
-import type { ExportKind } from './export-kinds.ts';
+import { shareableRepeat } from '../../views/methods/repeat.ts';
+import type { Shown } from '../../views/selection.ts';
+import type { FitResults, Values } from '../records.ts';
+import type { AppExportKind } from './export-kinds.ts';
 import { fitArrays } from './fit-arrays.ts';
 import { fitNwb } from './fit-nwb.ts';
 import { binTable, stayTable, trialTable } from './fit-tables.ts';
 
-export const WRITERS: Record<ExportKind, (results: FitResults) => Write | Promise<Write>> = {
+interface ReportOptions {
+  /** With it, the report gives the command that repeats the fit. */
+  source?: Pick<Values['source'], 'path'> & Pick<FitResults['dataset'], 'choices'>;
+  /** What it shows. */
+  selection?: Shown;
+}
+
+async function reportWriter(results: FitResults, { source, selection }: ReportOptions = {}): Promise<Write> {
+  const { fitReport } = await import('../../views/report/report.ts');
+  const { dataset, fit, analyses, origin, names, version } = results;
+  const repeat =
+    source && shareableRepeat({ dataset: { ...dataset, choices: source.choices }, fit, origin }, source.path);
+  const page = fitReport(dataset, fit, analyses, {
+    fittedTo: origin?.source,
+    names,
+    repeat,
+    version,
+    selection,
+  });
+  return (path) => writeFileSync(path, page);
+}
+
+export const WRITERS: Record<
+  AppExportKind,
+  (results: FitResults, options?: ReportOptions) => Write | Promise<Write>
+> = {
   npz: (results) => (path) => writeNpz(path, fitArrays(results)),
   mat: (results) => (path) => writeMat(path, fitArrays(results)),
   bins: (results) => (path) => writeCsv(path, binTable(results)),
   stays: (results) => (path) => writeCsv(path, stayTable(results)),
   trials: (results) => (path) => writeCsv(path, trialTable(results)),
   nwb: async (results) => (await import('../../io/writers/nwb.ts')).nwbWriter(fitNwb(results)),
+  report: reportWriter,
 };
 
-export const exportResults = async (kind: ExportKind, results: FitResults, path: string): Promise<void> =>
-  writeWhole(path, await WRITERS[kind](results));
+export const exportResults = async (
+  kind: AppExportKind,
+  results: FitResults,
+  path: string,
+  options?: ReportOptions,
+): Promise<void> => writeWhole(path, await WRITERS[kind](results, options));

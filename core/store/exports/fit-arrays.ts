@@ -33,22 +33,21 @@ function posteriorArrays(posterior: Posterior, suffix: string): Record<string, W
   return Object.fromEntries(Object.entries(arrays).map(([name, array]) => [name + suffix, array]));
 }
 
+const posteriorsOf = ({ posterior, testPosterior }: Fit): Record<string, WritableArray> => ({
+  ...posteriorArrays(posterior, ''),
+  ...(testPosterior && posteriorArrays(testPosterior, '_test')),
+});
+
 /** By their names in fit.npz: the posterior's arrays that a light reading leaves out. */
-export function largeArrays({ posterior, testPosterior }: Fit): [string, ArrayBufferView][] {
-  const arrays = {
-    ...posteriorArrays(posterior, ''),
-    ...(testPosterior && posteriorArrays(testPosterior, '_test')),
-  };
-  return Object.entries(arrays).flatMap(([name, { data }]) =>
-    data instanceof Float64Array && data !== posterior.switchProbability ? [[name, data]] : [],
+export const largeArrays = (fit: Fit): [string, ArrayBufferView][] =>
+  Object.entries(posteriorsOf(fit)).flatMap(([name, { data }]) =>
+    data instanceof Float64Array && data !== fit.posterior.switchProbability ? [[name, data]] : [],
   );
-}
 
 export function fitArrays(results: FitResults): Record<string, WritableArray> {
   const { dataset, fit } = results;
   const arrays: Record<string, WritableArray> = {
-    ...posteriorArrays(fit.posterior, ''),
-    ...(fit.testPosterior && posteriorArrays(fit.testPosterior, '_test')),
+    ...posteriorsOf(fit),
     ...savedFitArrays(savedFit(results)),
     state_names: vector(stateLabels(results)),
     held_out: vector(Uint8Array.from(dataset.trainingBins, (count) => Number(count === 0))),

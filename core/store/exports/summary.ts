@@ -5,8 +5,10 @@ import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
 import type { DiffusionTransitions } from '../../ssm/transitions/diffusion.ts';
 import { diffusionOf } from '../../ssm/transitions/transitions.ts';
 import { orderWarning } from '../../views/states/state-line.ts';
+import { warningsOfFit } from '../derived.ts';
 import { shareableChoices } from '../paths.ts';
-import type { DatasetScores, FitResults } from '../records.ts';
+import type { FitResults } from '../records.ts';
+import { scoreResults } from '../store.ts';
 
 function scalarsOf(law: DiffusionTransitions | null, binSeconds: number | null): object | null {
   if (!law) return null;
@@ -24,10 +26,8 @@ function scalarsOf(law: DiffusionTransitions | null, binSeconds: number | null):
   };
 }
 
-export function fitSummary(
-  { dataset, fit, analyses, origin, version }: FitResults,
-  scores: DatasetScores | null,
-): object {
+export function fitSummary(results: FitResults): object {
+  const { dataset, fit, analyses, origin, version } = results;
   const { heldOut } = fit;
   const { population } = dataset;
   return {
@@ -63,10 +63,10 @@ export function fitSummary(
       of: EMISSION_FAMILIES[fit.spec.emissions].counts ? 'probability of counts' : 'density of channels',
       ...heldOut.coSmoothing,
       perTrial: Array.from(heldOut.perTrial),
-      data: scores?.heldOut,
+      data: scoreResults(results)?.heldOut,
     },
     ...summariseAnalyses(analyses),
     notes: dataset.notes,
-    warnings: [...new Set([...dataset.warnings, ...fit.warnings])],
+    warnings: warningsOfFit(results),
   };
 }

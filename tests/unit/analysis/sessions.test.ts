@@ -66,12 +66,11 @@ function fit(data, options = {}) {
     reading,
     setup: setupOf({ simulated: false, recipe: full, binSeconds: full.binSeconds, inputs: null }, 'gaussian'),
     binSeconds: full.binSeconds,
-    fold,
-    data: {
+    scores: {
       digest: `${data} ${fold}`,
       lineage: data,
-      bins,
-      baselines: [{ name: 'Flat', logLikelihood: -bins }],
+      fold,
+      heldOut: { bins: [bins], baselines: [{ name: 'Flat', perTrial: [-bins] }] },
     },
     fit: {
       spec: fitSpec.parse({ model, seed }),

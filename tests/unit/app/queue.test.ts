@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { setImmediate as settled } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { UserError } from '../../../core/errors.ts';
-import { askedTask } from '../../../core/operations/index.ts';
+import { askedTask } from '../../../core/operations/jobs.ts';
 import { ProcessLost } from '../../../electron/failure.ts';
 import { JobQueue } from '../../../electron/processes/queue.ts';
 import { releasedProject } from '../operations/released.ts';
@@ -33,7 +33,7 @@ const dataset = askedTask.parse({ kind: 'dataset', sourceId: 1, recipe: {} });
 async function open() {
   processes.length = 0;
   const project = await releasedProject();
-  for (const { id } of project.jobs()) project.removeJob(id);
+  for (const { id } of project.jobs.list()) project.jobs.remove(id);
   const listener = { changed: vi.fn(), progressed: vi.fn(), finished: vi.fn() };
   const queue = new JobQueue(project, StandIn, listener);
   onTestFinished(() => queue.close());
@@ -44,7 +44,7 @@ test('fits run one at a time and in order, and other work does not wait for them
   const { project, queue, listener, statuses } = await open();
   const [first] = [fit(1), sweep, dataset].map((task) => queue.add(task));
   expect(statuses()).toEqual(['running', 'queued', 'running']);
-  project.removeJob(first);
+  project.jobs.remove(first);
   processes[0].orders[0].resolve(9);
   await settled();
   expect(listener.finished).toHaveBeenCalledExactlyOnceWith(first, 9, fit(1));
@@ -77,7 +77,7 @@ test('a failure is kept with its cause, and a failed Apply leads back to its fit
   processes[0].orders[0].reject(new UserError('Other units.'));
   await settled();
   expect(queue.list()).toMatchObject([{ status: 'failed', message: 'Other units.', parent: 1, form: 4 }]);
-  expect([project.jobs()[0].status, queue.busy]).toEqual(['failed', false]);
+  expect([project.jobs.list()[0].status, queue.busy]).toEqual(['failed', false]);
 });
 
 test('a sweep whose process is lost goes on without the fit that was under way', async () => {

@@ -21,10 +21,10 @@ import { compareInProject } from '../../../core/operations/compare.ts';
 import { sessionsInProject } from '../../../core/operations/project-sessions.ts';
 import { simulateSession } from '../../../core/simulate/session.ts';
 import { openProject } from '../../../core/store/project.ts';
+import { MAIN, run as runIn } from '../cli/run.ts';
 import { FIXTURES, folderWith } from '../io/files.ts';
 import { collectInto } from '../../../core/batch/collect.ts';
 
-const MAIN = join(import.meta.dirname, '../../../core/cli/main.ts');
 const QUICK = '--states 2 --latents 2 --starts 1 --iterations 2 --components 3 --window=-0.3,0.4 --threads 1';
 
 const simulate = (path, seed) => writeAlf(path, simulateSession({ seed, trials: 15, units: 8 }).session);
@@ -33,21 +33,11 @@ const simulate = (path, seed) => writeAlf(path, simulateSession({ seed, trials: 
 function lab(sessions, files = {}) {
   const cwd = folderWith(files);
   sessions.forEach((name, seed) => simulate(join(cwd, name), seed));
-  const wordsOf = (line) => [MAIN, ...line.split(' ')];
-  function run(line, status = 0, env = {}) {
-    const result = spawnSync(process.execPath, wordsOf(line), {
-      cwd,
-      encoding: 'utf8',
-      env: { ...process.env, ...env },
-    });
-    expect(result.status, result.stdout + result.stderr).toBe(status);
-    return result;
-  }
   return {
     cwd,
-    run,
-    start: (line) => spawn(process.execPath, wordsOf(line), { cwd, stdio: 'ignore' }),
-    status: (env = {}) => JSON.parse(run('batch status out --json', 0, env).stdout),
+    run: (line, status, env) => runIn(cwd, line, status, env),
+    start: (line) => spawn(process.execPath, [MAIN, ...line.split(' ')], { cwd, stdio: 'ignore' }),
+    status: async () => JSON.parse((await runIn(cwd, 'batch status out --json')).stdout),
     json: (...path) => JSON.parse(readFileSync(join(cwd, ...path), 'utf8')),
   };
 }
@@ -61,8 +51,8 @@ test('a batch goes past bad sessions, resumes, and is collected without its sour
   });
   cpSync(join(FIXTURES, 'csv'), join(cwd, 'other'), { recursive: true });
   const command = `batch --list list.txt --out out --model lds,rslds --folds 2 --align feedback_times ${QUICK}`;
-  expect(started(run(command, 1))).toEqual(list.slice(0, 5));
-  expect(status()).toMatchObject([
+  expect(started(await run(command, 1))).toEqual(list.slice(0, 5));
+  expect(await status()).toMatchObject([
     { state: 'done' },
     { state: 'done' },
     { state: 'failed', detail: expect.stringContaining('not an HDF5 file') },
@@ -76,15 +66,15 @@ test('a batch goes past bad sessions, resumes, and is collected without its sour
     expect(readFileSync(join(cwd, 'out', name), 'utf8').includes(basename(cwd)), name).toBe(false);
 
   writeFileSync(join(cwd, 'list.txt'), 'm1/001\n=m2/001\nother --align goCue_times');
-  expect(started(run(command))).toEqual(['other']);
+  expect(started(await run(command))).toEqual(['other']);
   const { pools } = json('out/summary.json');
   expect(pools.map(({ sessions }) => sessions)).toEqual([['m1/001', '=m2/001'], ['other']]);
   const [gain] = pools[0].scores.gains;
   const { data: rows } = Papa.parse(readFileSync(join(cwd, 'out/sessions.csv'), 'utf8'), { header: true });
   expect(rows[3]).toMatchObject({ session: "'=m2/001", from_reference: String(gain.sessions[1].value) });
 
-  run(`fit m1/001 --out one --model rslds --fold 1 --align feedback_times ${QUICK}`);
-  const fits = join('out/sessions', status()[0].folder, 'fits');
+  await run(`fit m1/001 --out one --model rslds --fold 1 --align feedback_times ${QUICK}`);
+  const fits = join('out/sessions', (await status())[0].folder, 'fits');
   const same = readdirSync(join(cwd, fits)).find((name) => /^rslds.*fold1/.test(name));
   expect(readFileSync(join(cwd, fits, same, 'fit.npz')).equals(readFileSync(join(cwd, 'one/fit.npz')))).toBe(
     true,
@@ -92,7 +82,7 @@ test('a batch goes past bad sessions, resumes, and is collected without its sour
 
   for (const source of ['m1', '=m2', 'other']) rmSync(join(cwd, source), { recursive: true });
   cpSync(join(cwd, 'out'), join(cwd, 'copy'), { recursive: true });
-  for (const out of ['out', 'copy']) run(`batch collect ${out} --project p.switchyard`);
+  for (const out of ['out', 'copy']) await run(`batch collect ${out} --project p.switchyard`);
   const project = await openProject(join(cwd, 'p.switchyard'));
   onTestFinished(() => project.close());
   const items = project.items();
@@ -119,27 +109,27 @@ test('results are not reused for other settings, a changed source, or once they 
   const { cwd, run, status, json } = lab(['a']);
   const command = `batch a --out out --model lds --project p.switchyard ${QUICK}`;
   const gain = () => json('out/summary.json').pools[0].scores.gains[0].mean.value;
-  const fitsMade = (line) => (
-    run(line),
-    readFileSync(status()[0].log, 'utf8').match(/^Fit \d/gm)?.length ?? 0
+  const fitsMade = async (line) => (
+    await run(line),
+    readFileSync((await status())[0].log, 'utf8').match(/^Fit \d/gm)?.length ?? 0
   );
-  run(command);
+  await run(command);
   const first = gain();
-  expect(started(run(command))).toEqual([]);
-  expect(fitsMade(`${command} --bin 0.05`)).toBe(1);
+  expect(started(await run(command))).toEqual([]);
+  expect(await fitsMade(`${command} --bin 0.05`)).toBe(1);
   expect(gain()).not.toBe(first);
-  expect(fitsMade(command)).toBe(0);
+  expect(await fitsMade(command)).toBe(0);
   expect(gain()).toBe(first);
 
   // As a copy or a backup does.
   for (const file of readdirSync(join(cwd, 'a'), { recursive: true })) utimesSync(join(cwd, 'a', file), 9, 9);
-  expect(status()[0].state).toBe('touched');
-  run('batch collect out');
-  expect(fitsMade(command)).toBe(0);
+  expect((await status())[0].state).toBe('touched');
+  await run('batch collect out');
+  expect(await fitsMade(command)).toBe(0);
 
   simulate(join(cwd, 'a'), 5);
-  expect(run('batch collect out', 1).stdout).toMatch(/^changed +a: /m);
-  expect(fitsMade(command)).toBe(1);
+  expect((await run('batch collect out', 1)).stdout).toMatch(/^changed +a: /m);
+  expect(await fitsMade(command)).toBe(1);
   expect(gain()).not.toBe(first);
   const project = await openProject(join(cwd, 'p.switchyard'));
   const [{ pool, scores }] = poolSessions(sessionsInProject(project)).map(summarisePool);
@@ -148,13 +138,13 @@ test('results are not reused for other settings, a changed source, or once they 
   expect(pool.members).toHaveLength(1);
   expect(scores.gains[0].mean.value).toBe(gain());
 
-  const stored = join(cwd, 'out/sessions', status()[0].folder, 'dataset-0.zip');
+  const stored = join(cwd, 'out/sessions', (await status())[0].folder, 'dataset-0.zip');
   writeFileSync(stored, readFileSync(stored).subarray(0, 50));
-  expect(run('batch collect out --project p.switchyard', 1).stdout).toMatch(
+  expect((await run('batch collect out --project p.switchyard', 1)).stdout).toMatch(
     /dataset-0.zip is damaged. Delete it/,
   );
   rmSync(stored);
-  expect(started(run(command))).toEqual(['a']);
+  expect(started(await run(command))).toEqual(['a']);
 });
 
 test('a batch of version 0.1.0 is collected as it was, with that version', async () => {
@@ -179,7 +169,7 @@ test('a batch of version 0.1.0 is collected as it was, with that version', async
   expect(project.read('fit', 3).version).toBe('0.1.0');
 });
 
-test('a guess is answered for one session, and a change in a file beside the source is noticed', () => {
+test('a guess is answered for one session, and a change in a file beside the source is noticed', async () => {
   const read = (name) => readFileSync(join(FIXTURES, 'csv', name), 'utf8');
   const { cwd, run } = lab([], {
     'list.txt': 'm/spikes.csv',
@@ -189,16 +179,16 @@ test('a guess is answered for one session, and a change in a file beside the sou
     'm/units.csv': read('units.csv'),
   });
   const command = `batch --list list.txt --out out --model lds --holdout 0 ${QUICK}`;
-  expect(run(command, 1).stdout).toMatch(/Answer with --trials/);
+  expect((await run(command, 1)).stdout).toMatch(/Answer with --trials/);
   writeFileSync(join(cwd, 'list.txt'), 'm/spikes.csv --trials m/trials_2.csv');
-  run(command);
+  await run(command);
   writeFileSync(join(cwd, 'm/units.csv'), read('units.csv').replaceAll('MOp5', 'CA1'));
-  expect(run('batch collect out', 1).stdout).toMatch(/^changed .*its units have other/m);
+  expect((await run('batch collect out', 1)).stdout).toMatch(/^changed .*its units have other/m);
 });
 
-test('one model with nothing held out can be estimated, as it can be run', () => {
+test('one model with nothing held out can be estimated, as it can be run', async () => {
   const { run } = lab(['a']);
-  expect(run(`batch a --estimate --model lds --holdout 0 ${QUICK}`).stdout).toMatch(/^1 fit: about/m);
+  expect((await run(`batch a --estimate --model lds --holdout 0 ${QUICK}`)).stdout).toMatch(/^1 fit: about/m);
 });
 
 test.each([
@@ -211,9 +201,9 @@ test.each([
   ['a --out out --slurm --sbatch=--array=1-3', /--at-once/],
   ['a --out out --slurm --project p.switchyard', /batch collect/],
   ['status a', /holds no batch/],
-])('batch %s is refused', (line, message) => {
+])('batch %s is refused', async (line, message) => {
   const { cwd, run } = lab([], { 'a/x': '', 'b/x': '', 't.csv': '', 'old/summary.json': '' });
-  expect(run(`batch ${line}`, 2).stderr).toMatch(message);
+  expect((await run(`batch ${line}`, 2)).stderr).toMatch(message);
   expect(existsSync(join(cwd, 'out'))).toBe(false);
 });
 
@@ -229,21 +219,21 @@ describe.skipIf(process.platform === 'win32')('processes', () => {
         60_000,
       );
     const first = await taskOf(0);
-    expect(status().map(({ state }) => state)).toEqual(['running', 'queued']);
-    expect(run(command, 2).stderr).toMatch(/is running this batch/);
+    expect((await status()).map(({ state }) => state)).toEqual(['running', 'queued']);
+    expect((await run(command, 2)).stderr).toMatch(/is running this batch/);
     process.kill(first, 'SIGKILL');
     const second = await taskOf(1);
     batch.kill('SIGINT');
     expect(await once(batch, 'exit')).toEqual([130, null]);
     expect(() => process.kill(second, 0)).toThrow();
-    expect(status()).toMatchObject([
+    expect(await status()).toMatchObject([
       { state: 'failed', detail: expect.stringContaining('SIGKILL') },
       { state: 'stopped' },
     ]);
     expect(existsSync(join(cwd, 'out/running.json'))).toBe(false);
   });
 
-  test('scripts keep within the array limit and keep paths as text; what is queued is not submitted again', () => {
+  test('scripts keep within the array limit and keep paths as text; what is queued is not submitted again', async () => {
     const stands = {
       'bin/scontrol': 'echo "MaxArraySize = 2"',
       'bin/squeue': 'cat queue',
@@ -257,7 +247,7 @@ describe.skipIf(process.platform === 'win32')('processes', () => {
     const command = `batch a $(id)\`id\` c --out ${out} --model lds --slurm --sbatch=--time=5 ${QUICK}`;
     const submitted = () => readFileSync(join(cwd, 'submitted'), 'utf8').trim().split('\n');
 
-    run(command, 0, env);
+    await run(command, 0, env);
     expect(submitted()).toEqual(
       Array(2).fill(expect.stringMatching(/^--cpus-per-task=1 --time=5 \/.*\.sh$/)),
     );
@@ -272,13 +262,13 @@ describe.skipIf(process.platform === 'win32')('processes', () => {
       join(cwd, 'queue'),
       `7 0 TIMEOUT renamed ${first}\n8 0 PENDING renamed ${second}\n9 0 RUNNING x y\n`,
     );
-    expect(run(`batch status ${out}`, 0, env).stdout).toMatch(
+    expect((await run(`batch status ${out}`, 0, env)).stdout).toMatch(
       /^stopped +a: .*7_0 ended as TIMEOUT.\ndone .*\nqueued +c: Slurm job 8_0/,
     );
-    expect(run(command, 0, env).stderr).toContain('Skipping 1 done, 1 queued');
+    expect((await run(command, 0, env)).stderr).toContain('Skipping 1 done, 1 queued');
     expect(submitted()).toHaveLength(3);
     rmSync(join(cwd, 'queue'));
-    expect(run(command, 2, env).stderr).toMatch(/squeue cannot say/);
+    expect((await run(command, 2, env)).stderr).toMatch(/squeue cannot say/);
     expect(submitted()).toHaveLength(3);
   });
 });

@@ -6,7 +6,11 @@ import { describe, expect, test } from 'vitest';
 import { FIXTURES, folderWith } from '../io/files.ts';
 
 const MAIN = join(import.meta.dirname, '../../../core/cli/main.ts');
-const FIT = ['fit', join(FIXTURES, 'nwb/session.nwb'), '--states', '2', '--starts', '4', '--iterations', '1'];
+const FIT = [
+  'fit',
+  join(FIXTURES, 'nwb/session.nwb'),
+  ...'--states 2 --latents 2 --starts 4 --iterations 1'.split(' '),
+];
 
 function run(bytes, ...words) {
   const out = folderWith();

@@ -1,27 +1,28 @@
-import { spawnSync } from 'node:child_process';
 import { copyFileSync, readdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { writeNpz } from '../../../core/io/containers/npz.ts';
+import { simulateReaching } from '../../../core/simulate/reaching.ts';
 import { refuseReplacing } from '../../../core/store/folder.ts';
 import { FIXTURES, folderWith } from '../io/files.ts';
+import { run } from './run.ts';
 
-const MAIN = join(import.meta.dirname, '../../../core/cli/main.ts');
-const QUICK = '--model lds --latents 2 --iterations 2 --components 3 --threads 1';
+const QUICK = '--model lds --states 2 --latents 2 --iterations 2 --components 3 --threads 1';
 
-function run(cwd, line, status = 0) {
-  const words = line.split(' ').map((word) => (word === 'ALF' ? join(FIXTURES, 'alf') : word));
-  const result = spawnSync(process.execPath, [MAIN, ...words], { cwd, encoding: 'utf8' });
-  expect(result.status, result.stderr).toBe(status);
-  return result;
-}
+const command = (cwd, line, status) =>
+  run(
+    cwd,
+    line.split(' ').map((word) => (word === 'ALF' ? join(FIXTURES, 'alf') : word)),
+    status,
+  );
 const filesIn = (folder) =>
   readdirSync(folder, { withFileTypes: true })
     .filter((entry) => entry.isFile() && entry.name !== 'switchyard-manifest.json')
     .map(({ name }) => join(folder, name));
 
-test('every result is known as ours, whole or cut short, and no other file of its name', () => {
+test('every result is known as ours, whole or cut short, and no other file of its name', async () => {
   const cwd = folderWith();
-  run(cwd, 'simulate reaching --out reach.npz');
+  writeNpz(join(cwd, 'reach.npz'), simulateReaching(0, 600, 12));
   const commands = {
     fit: `fit ALF ${QUICK} --export csv,mat,nwb`,
     apply: 'apply fit ALF',
@@ -32,7 +33,7 @@ test('every result is known as ours, whole or cut short, and no other file of it
     prior: 'prior --trials 3',
     decode: 'decode reach.npz --variant classic',
   };
-  for (const [out, command] of Object.entries(commands)) run(cwd, `${command} --out ${out}`);
+  for (const [out, line] of Object.entries(commands)) await command(cwd, `${line} --out ${out}`);
   const files = Object.keys(commands).flatMap((out) => filesIn(join(cwd, out)));
   expect(files).toHaveLength(30);
   refuseReplacing(files);
@@ -51,7 +52,7 @@ test('every result is known as ours, whole or cut short, and no other file of it
     copyFileSync(filesIn(join(FIXTURES, fixture))[0], join(cwd, name));
     expect(() => refuseReplacing([join(cwd, name)])).toThrow(name);
   }
-}, 180_000);
+});
 
 test.each([
   ['fit nowhere', 'summary.json'],
@@ -62,20 +63,22 @@ test.each([
   ['batch nowhere', 'sessions.csv'],
   ['decode nowhere', 'decode.npz'],
   ['prior', 'prior.html'],
-])("%s refuses a user's %s before it reads anything", (command, name) => {
+])("%s refuses a user's %s before it reads anything", async (line, name) => {
   const cwd = folderWith({ [`out/${name}`]: 'mine' });
-  expect(run(cwd, `${command} --out out`, 2).stderr).toContain(`${join('out', name)} would be replaced`);
+  expect((await command(cwd, `${line} --out out`, 2)).stderr).toContain(
+    `${join('out', name)} would be replaced`,
+  );
   expect(readdirSync(join(cwd, 'out'))).toEqual([name]);
   expect(readFileSync(join(cwd, 'out', name), 'utf8')).toBe('mine');
 });
 
-test('a fit runs again among other files, and tells of exports that it leaves behind', () => {
+test('a fit runs again among other files, and tells of exports that it leaves behind', async () => {
   const cwd = folderWith({ 'out/notes.txt': 'mine', 'out/report.html': '' });
-  expect(run(cwd, `fit ALF ${QUICK} --out out --export mat`).stderr).not.toContain('earlier fit');
-  expect(run(cwd, `fit ALF ${QUICK} --out out --bin 0.05`).stderr).toMatch(
+  expect((await command(cwd, `fit ALF ${QUICK} --out out --export mat`)).stderr).not.toContain('earlier fit');
+  expect((await command(cwd, `fit ALF ${QUICK} --out out --bin 0.05`)).stderr).toMatch(
     /not write fit\.mat .*earlier fit/,
   );
   expect(readdirSync(join(cwd, 'out')).join(' ')).toBe(
     'fit-record.zip fit.mat fit.npz notes.txt report.html summary.json switchyard-manifest.json',
   );
-}, 60_000);
+});

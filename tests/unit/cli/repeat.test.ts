@@ -1,4 +1,4 @@
-import { spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as fc from 'fast-check';
@@ -14,8 +14,8 @@ import { applySpec } from '../../../core/operations/specs.ts';
 import { runOperation } from '../../../core/operations/index.ts';
 import { savedFit } from '../../../core/store/saved-fit.ts';
 import { FIXTURES, folderWith, npzWith } from '../io/files.ts';
+import { run } from './run.ts';
 
-const MAIN = join(import.meta.dirname, '../../../core/cli/main.ts');
 const QUICK = { states: 3, latents: 2, starts: 1, iterations: 3 };
 const CUE = `go, "it's" $HOME: 2`;
 const SIDE = '-side, `id` !';
@@ -51,12 +51,10 @@ async function fitted(source, recipe, spec) {
   return { dataset, ...(await runOperation({ kind: 'fit', dataset, spec: asked, threads: 1 })) };
 }
 
-/** Runs the command in a real shell, and checks that it gives the same settings and numbers. */
-function expectRepeated(study, source, cwd = folderWith()) {
-  const script = `switchyard() { "$NODE" "$MAIN" "$@"; }\n${repeatCommand(study, source).command}`;
-  const env = { ...process.env, NODE: process.execPath, MAIN };
-  const { status, stderr } = spawnSync('bash', ['-c', script], { cwd, env, encoding: 'utf8' });
-  expect(status, stderr).toBe(0);
+/** Has a real shell take the command apart, runs that, and checks that it gives the same settings and numbers. */
+async function expectRepeated(study, source, cwd = folderWith()) {
+  const script = `switchyard() { printf '%s\\0' "$@"; }\n${repeatCommand(study, source).command}`;
+  await run(cwd, execFileSync('bash', ['-c', script], { cwd, encoding: 'utf8' }).split('\0').slice(0, -1));
   const summary = JSON.parse(readFileSync(join(cwd, 'repeated/summary.json'), 'utf8'));
   expect(summary.spec).toEqual(study.fit.spec);
   expect(summary.recipe).toEqual(study.dataset.recipe);
@@ -102,7 +100,7 @@ describe.skipIf(process.platform === 'win32')('the command repeats', () => {
       seed: 7,
     };
     const study = await fitted(source, recipe, spec);
-    expectRepeated(study, source);
+    await expectRepeated(study, source);
 
     const methods = methodsText(study);
     for (const words of [
@@ -128,7 +126,7 @@ describe.skipIf(process.platform === 'win32')('the command repeats', () => {
   test('a Poisson fit with the default dataset, and that fit applied to other trials', async () => {
     const source = { path: join(FIXTURES, 'alf'), choices: {} };
     const study = await fitted(source, {}, { model: 'slds', emissions: 'poisson', latents: null });
-    expectRepeated(study, source);
+    await expectRepeated(study, source);
     expect(methodsText(study)).toMatch(/chosen from the training data.*Poisson emissions.*bits per spike/);
     expect(methodsText(study)).not.toMatch(/principal|Geadah|α/);
 
@@ -136,7 +134,7 @@ describe.skipIf(process.platform === 'win32')('the command repeats', () => {
     await exportResults('npz', study, join(cwd, 'fit.npz'));
     const spec = applySpec.parse({ align: 'goCue_times', window: [-0.2, 0.4] });
     const applied = await runOperation({ kind: 'apply', saved: savedFit(study), source: source.path, spec });
-    expectRepeated(applied, source, cwd);
+    await expectRepeated(applied, source, cwd);
     expect(methodsText(applied)).toMatch(/we applied .* which had been fitted to/);
   });
 
@@ -146,7 +144,7 @@ describe.skipIf(process.platform === 'win32')('the command repeats', () => {
     );
     const source = { path: npzWith({ y }), choices: {} };
     const study = await fitted(source, { holdout: 0.3 }, { model: 'lds' });
-    expectRepeated(study, source);
+    await expectRepeated(study, source);
     expect(methodsText(study)).toMatch(
       /^We analysed 3 channels .* with no transform. We held out the last 89 bins/,
     );

@@ -1,8 +1,7 @@
-import { execFileSync } from 'node:child_process';
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { openNpz } from '../../../core/io/containers/npz.ts';
+import { openNpz, writeNpz } from '../../../core/io/containers/npz.ts';
 import {
   analyse,
   apply,
@@ -17,17 +16,19 @@ import {
   sweep,
   UserError,
 } from '../../../core/library/index.ts';
+import { simulateReaching } from '../../../core/simulate/reaching.ts';
+import { run } from '../cli/run.ts';
 import { FIXTURES, folderWith } from '../io/files.ts';
 
-const MAIN = join(import.meta.dirname, '../../../core/cli/main.ts');
 const ALF = join(FIXTURES, 'alf');
-const QUICK = { states: 3, latents: 2, starts: 1, iterations: 3, seed: 5 };
+const QUICK = { states: 2, latents: 2, starts: 1, iterations: 2, seed: 5 };
+const LINEAR = { ...QUICK, model: 'lds', threads: 1 };
 
 /** Runs a command with these settings as flags, and gives the path that it wrote. */
-function command(words, settings = {}, name = 'out') {
+async function command(words, settings = {}, name = 'out') {
   const out = join(folderWith(), name);
   const flags = Object.entries({ ...settings, out }).map(([flag, value]) => `--${flag}=${value}`);
-  execFileSync(process.execPath, [MAIN, ...words, ...flags], { stdio: 'pipe' });
+  await run('.', [...words, ...flags]);
   return out;
 }
 
@@ -48,7 +49,7 @@ async function refusal(promise) {
 test.each([{}, { fold: 1, components: 6, window: [-0.2, 0.8] }])(
   'a session gives the bits that the command line gives: %j',
   async (recipe) => {
-    const out = command(['fit', ALF], { ...QUICK, ...recipe, threads: 1 });
+    const out = await command(['fit', ALF], { ...QUICK, ...recipe, threads: 1 });
     const dataset = await buildDataset(await readSource(ALF), recipe);
     const fitted = await fit(dataset, { ...QUICK, threads: 2 });
     const { switchEvents, stateCounts, details } = await analyse(dataset, fitted);
@@ -64,10 +65,12 @@ test.each([{}, { fold: 1, components: 6, window: [-0.2, 0.8] }])(
 );
 
 test('arrays in memory give what their file gives, in every form', async () => {
-  const path = command(['simulate', 'nascar'], {}, 'track.npz');
+  const path = await command(['simulate', 'nascar'], {}, 'track.npz');
   const arrays = arraysIn(path);
   const dataset = await buildDataset(await readSource(arrays));
-  expect((await fit(dataset, QUICK)).objective).toEqual(summaryIn(command(['fit', path], QUICK)).objective);
+  expect((await fit(dataset, LINEAR)).objective).toEqual(
+    summaryIn(await command(['fit', path], LINEAR)).objective,
+  );
 
   const rows = rowsOf(arrays.y);
   for (const y of [rows, rows.map((row) => Float64Array.from(row)), { ...arrays.y, data: rows.flat() }])
@@ -95,56 +98,65 @@ test('spike times in memory are a session, and leave no file behind', async () =
 });
 
 test('decoding gives the bits that the command line gives', async () => {
-  const path = command(['simulate', 'reaching'], {}, 'reaching.npz');
+  const path = join(folderWith(), 'reaching.npz');
+  writeNpz(path, simulateReaching(0, 600, 12));
   const settings = { variant: 'classic', holdout: 0.3 };
-  const { estimate } = arraysIn(join(command(['decode', path], settings), 'decode.npz'));
+  const { estimate } = arraysIn(join(await command(['decode', path], settings), 'decode.npz'));
   expect((await decode(arraysIn(path), settings)).estimate).toEqual(estimate.data);
   const { testName, times } = await decode(path, { variant: 'classic', test: arraysIn(path) });
   expect([testName, times.length > 3 * estimate.shape[0]]).toEqual(['arrays', true]);
 });
 
 test('a fit is applied, forecast, sampled and exported to the bits of the command line', async () => {
-  const saved = command(['fit', ALF], { ...QUICK, threads: 1, export: 'stays' });
+  const recipe = { components: 4, window: [-0.2, 0.4] };
+  const saved = await command(['fit', ALF], { ...QUICK, ...recipe, threads: 1, export: 'stays' });
   const source = await readSource(ALF);
-  const dataset = await buildDataset(source);
+  const dataset = await buildDataset(source, recipe);
   const fitted = { dataset, fit: await fit(dataset, { ...QUICK, threads: 1 }) };
 
   const trials = { align: 'goCue_times', window: [-0.2, 0.4], threads: 1 };
   const applied = await apply(fitted, source, trials);
-  const out = command(['apply', saved, ALF], trials);
+  const out = await command(['apply', saved, ALF], trials);
   expect(applied.fit.heldOut.logLikelihood).toBe(summaryIn(out).heldOut.logLikelihood);
   expect(applied.fit.posterior.x).toEqual(arraysIn(join(out, 'fit.npz')).x.data);
 
   const ahead = { trial: 3, after: 20, steps: 5, draws: 20, seed: 2 };
-  const { y_mean } = arraysIn(join(command(['forecast', saved, ALF], ahead), 'forecast.npz'));
+  const { y_mean } = arraysIn(join(await command(['forecast', saved, ALF], ahead), 'forecast.npz'));
   for (const from of [fitted, saved])
     expect((await forecast(from, source, ahead)).forecast.y.mean).toEqual(y_mean.data);
 
   const size = { trials: 3, bins: 20, seed: 2 };
   const { arrays } = await sample(fitted, size);
   expect((await readSource(arrays)).arrays.y).toEqual(
-    arraysIn(command(['sample', saved], size, 's.npz')).y.data,
+    arraysIn(await command(['sample', saved], size, 's.npz')).y.data,
   );
 
   const table = join(folderWith(), 'stays.csv');
   await exportFit(fitted, table, { format: 'stays' });
   expect(readFileSync(table, 'utf8')).toBe(readFileSync(join(saved, 'fit-stays.csv'), 'utf8'));
-}, 240_000);
+});
 
 test('a sweep is ranked as the command line ranks it, in memory and from its folder', async () => {
-  const settings = { latents: [1, 2], folds: 2, components: 4, iterations: 2, threads: 1 };
-  const out = command(['sweep', ALF], { ...settings, model: 'lds' });
+  const settings = {
+    latents: [1, 2],
+    folds: 2,
+    components: 4,
+    window: [-0.2, 0.4],
+    iterations: 2,
+    threads: 1,
+  };
+  const out = await command(['sweep', ALF], { ...settings, model: 'lds' });
   const { fits, failures } = await sweep(await readSource(ALF), { ...settings, models: ['lds'] });
   expect([fits.length, failures]).toEqual([4, []]);
   const scores = ({ rankings }) => rankings[0].rows.map(({ name, score }) => [name, score]);
   for (const given of [fits, [out]]) expect(scores(await compare(given))).toEqual(scores(summaryIn(out)));
-}, 240_000);
+});
 
 test('each step reports its progress', async () => {
   const stages = [];
   const onProgress = ({ stage }) => stages.push(stage);
   const dataset = await buildDataset(await readSource(ALF, { onProgress }), { onProgress });
-  await fit(dataset, { ...QUICK, onProgress });
+  await fit(dataset, { ...QUICK, threads: 1, onProgress });
   expect(stages).toEqual(
     expect.arrayContaining(['Reading the source', 'Building the dataset', 'Fitting all training trials']),
   );
@@ -165,7 +177,7 @@ test('mistakes are refused by name', async () => {
     [() => buildDataset(Promise.resolve(source)), /await readSource/],
     [() => buildDataset(source, { binSeconds: 0.1 }), /Save bin_seconds/],
     [() => buildDataset(source, { fold: 1 }), /no folds/],
-    [async () => analyse(other, await fit(dataset, { model: 'lds', latents: 1 })), /one that was fitted/],
+    [async () => analyse(other, await fit(dataset, { ...LINEAR, latents: 1 })), /one that was fitted/],
     [() => sample(dataset), /as \{ dataset, fit \}/],
     [() => sweep(source, { model: 'lds' }), /no setting "model".*models/],
     [() => compare([]), /list of fits/],

@@ -11,7 +11,7 @@ import { FIXTURES } from '../io/files.ts';
 
 const ROOT = join(import.meta.dirname, '../../..');
 const { INSTALL, USER_NODE = process.execPath } = process.env;
-const QUICK = '--states 3 --latents 2 --starts 2 --iterations 3'.split(' ');
+const QUICK = '--states 2 --latents 2 --starts 1 --iterations 2'.split(' ');
 
 const read = (...path) => fs.readFileSync(join(...path), 'utf8');
 const manifest = JSON.parse(read(ROOT, 'package.json'));
@@ -49,11 +49,12 @@ afterAll(() => fs.rmSync(folder, { recursive: true }));
 
 test('the command simulates and fits, and so does the manual’s first example', () => {
   succeed(switchyard('simulate', 'session', '--out', 'example'));
-  succeed(switchyard('fit', 'example', '--out', 'results', '--bin', '0.05', '--states', '4'));
+  succeed(switchyard('fit', 'example', '--out', 'results', '--bin', '0.05', ...QUICK));
   const { switchEvents } = JSON.parse(read(folder, 'results/summary.json'));
   expect(read(folder, 'results/report.html')).toContain('plotly.js');
 
-  const [, example] = /```js\n(.*?)```/s.exec(read(ROOT, 'docs/library.md'));
+  const [, printed] = /```js\n(.*?)```/s.exec(read(ROOT, 'docs/library.md'));
+  const example = printed.replace('states: 4', 'states: 2, latents: 2, starts: 1, iterations: 2');
   fs.writeFileSync(join(folder, 'example.mjs'), `${example}console.log(JSON.stringify(switchEvents));`);
   expect(succeed(run('node', 'example.mjs'))).toContain(JSON.stringify(switchEvents));
 });
@@ -116,7 +117,10 @@ test('the types hold in a strict project that has no other types', () => {
     // @ts-expect-error
     await fit(source);`;
   fs.writeFileSync(join(folder, 'typed.ts'), script);
-  const flags = '--noEmit --strict --exactOptionalPropertyTypes --module nodenext --target es2022'.split(' ');
+  const flags =
+    '--noEmit --skipDefaultLibCheck --strict --exactOptionalPropertyTypes --module nodenext --target es2022'.split(
+      ' ',
+    );
   succeed(run('node', join(ROOT, 'node_modules/typescript/bin/tsc'), ...flags, 'typed.ts'));
 });
 

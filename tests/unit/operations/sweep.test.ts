@@ -5,8 +5,9 @@ import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
 import { writeNpz } from '../../../core/io/containers/npz.ts';
 import { fitSpec } from '../../../core/ssm/spec.ts';
 import { compareInProject } from '../../../core/operations/compare.ts';
-import { runOperation, runTask } from '../../../core/operations/index.ts';
-import { openSource } from '../../../core/operations/open-source.ts';
+import { runOperation } from '../../../core/operations/index.ts';
+import { runTask } from '../../../core/operations/jobs.ts';
+import { open } from '../../../core/operations/sources.ts';
 import { cellsOf, sweepProblem, sweepSpec } from '../../../core/operations/sweep-spec.ts';
 import { cellName } from '../../../core/store/names.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
@@ -29,7 +30,7 @@ async function projectOf(path) {
   const project = await openProject(join(folderWith(), 'study.switchyard'));
   onTestFinished(() => project.close());
   const dataset = await runOperation({ kind: 'dataset', source: path, recipe: datasetRecipe.parse({}) });
-  const datasetId = project.addDataset(project.addSource(await openSource(path, {})), dataset);
+  const datasetId = project.addDataset(project.addSource(await open({ path })), dataset);
   const sweep = (spec, more = {}) =>
     runTask({ kind: 'sweep', datasetId, sweep: spec, costs: [1, 1], ...more }, project, () => {});
   const count = (kind) => project.items().filter((item) => item.kind === kind).length;

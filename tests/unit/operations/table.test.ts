@@ -4,7 +4,8 @@ import { expect, test } from 'vitest';
 import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
 import { decodeSpec } from '../../../core/decoding/spec.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
-import { askedTask, runOperation, runTask } from '../../../core/operations/index.ts';
+import { runOperation } from '../../../core/operations/index.ts';
+import { askedTask, runTask } from '../../../core/operations/jobs.ts';
 import { followMove, relinkSource } from '../../../core/operations/relink.ts';
 import { reachOf } from '../../../core/ssm/sampling/reach.ts';
 import { LONGEST_WHOLE } from '../../../core/ssm/series.ts';
@@ -36,7 +37,7 @@ test('the jobs that version 0.1.0 queued still run, with the meaning that they h
   const built = project.read('dataset', await run({ kind: 'dataset', sourceId: 1, recipe }));
   expect(built.recipe).toMatchObject({ qualities: ['good', 'unlabelled'], keepUnstable: true });
 
-  const [{ task }] = project.jobs();
+  const [{ task }] = project.jobs.list();
   const before = project.items().length;
   await run({
     ...task,

@@ -85,10 +85,7 @@ test('a decoding may lack a truth or an R², but no estimate', () => {
 });
 
 test('a lack of memory is told plainly, and a bug is left as it is', async () => {
-  const failure = (run) =>
-    operation({ schema: z.object({}), run })
-      .run({})
-      .catch((error) => error);
+  const failure = (run) => operation({ schema: z.object({}), run })({}).catch((error) => error);
   const lack = await failure(() => new ArrayBuffer(2 ** 52));
   expect([lack instanceof UserError, lack.message]).toEqual([
     true,

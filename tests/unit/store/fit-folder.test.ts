@@ -8,15 +8,8 @@ import { openNpz } from '../../../core/io/containers/npz.ts';
 import { runOperation } from '../../../core/operations/index.ts';
 import { fitSpec } from '../../../core/ssm/spec.ts';
 import { scoredFit, sessionFit, sideOf } from '../../../core/store/derived.ts';
-import {
-  findFits,
-  FIT_RECORD,
-  fitRecords,
-  folderStore,
-  openFit,
-  scoreFolders,
-  writeFitFolder,
-} from '../../../core/store/fit-folder.ts';
+import { findFits, FIT_RECORD, fitRecords, openFit, scoreFolders } from '../../../core/store/fit-folder.ts';
+import { folderStore, writeFitFolder } from '../../../core/store/folder-store.ts';
 import { fitReader, projectStore } from '../../../core/store/project-store.ts';
 import { openProject } from '../../../core/store/project.ts';
 import { readSavedFit } from '../../../core/store/saved-fit.ts';
@@ -86,9 +79,7 @@ test('no file of a fit, and no name in a comparison, has a whole path', async ()
   expect(JSON.parse(readFileSync(join(folder, 'summary.json'), 'utf8')).choices).toEqual({
     trials: 'trials.csv',
   });
-  expect(scoreFolders([folder], [folder])).toMatchObject([
-    { folder: 'fit', name: expect.stringMatching(/\(fit\)$/) },
-  ]);
+  expect(scoreFolders([folder])).toMatchObject([{ folder: 'fit', name: expect.stringMatching(/\(fit\)$/) }]);
 });
 
 test('the names of states go with a fit that is applied', async () => {
@@ -114,7 +105,7 @@ test('a released sweep is ranked as it was, and its folders can be fitted into',
   const folders = findFits([out]);
   const then = JSON.parse(readFileSync(join(out, 'summary.json'), 'utf8'));
   const scoresOf = ({ rankings }) => rankings[0].rows.map(({ name, score }) => [name, score]);
-  expect(scoresOf(compareFits(scoreFolders(folders, [out])))).toEqual(scoresOf(then));
+  expect(scoresOf(compareFits(scoreFolders([out])))).toEqual(scoresOf(then));
   expect(sideOf(openFit(folders[1]), '').analyses.stateCounts.perTrial).toHaveLength(5);
   expect(openFit(await written({}, folders[1])).version).toBe(THIS_VERSION);
 });
@@ -133,7 +124,7 @@ test('another version’s fits are kept, made again, and neither ranked nor pool
     expect(store.has(spec)).toBe(true);
   }
   expect(statSync(join(old, 'fit.npz')).ino).toBe(before);
-  const { rankings } = compareFits(scoreFolders(findFits([out]), [out]));
+  const { rankings } = compareFits(scoreFolders([out]));
   expect(rankings.map(({ differs }) => differs)).toEqual([
     null,
     `Fitted by Switchyard ${THIS_VERSION}, not 0.1.0.`,

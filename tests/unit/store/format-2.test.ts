@@ -38,7 +38,7 @@ test('a project of format 2 opens whole, and still knows its source by its finge
   const { posterior } = await applyModel(fit.model, first, { threads: 1 });
   expect(posterior.z).toEqual(fit.posterior.z);
   expect(project.stateNames()[4][0]).toBe('Waiting');
-  expect(project.jobs()).toMatchObject([
+  expect(project.jobs.list()).toMatchObject([
     { status: 'cancelled', task: { kind: 'sweep', sweep: { folds: 2 } } },
   ]);
   expect(await relinkSource(project, 1, followMove(source, join(FIXTURES, 'csv')))).toBe(true);

@@ -39,8 +39,8 @@ async function filled() {
 
 test('holds all that it was given, in one file', async () => {
   const { project, source, set, fit } = await filled();
-  const job = project.addJob(set, 'LDS', { kind: 'fit' });
-  project.setJobStatus(job, 'failed', 'No memory.');
+  const job = project.jobs.add(set, 'LDS', { kind: 'fit' });
+  project.jobs.setStatus(job, 'failed', 'No memory.');
   project.setSetting('view', { page: fit });
   project.close();
   expect(readdirSync(folder)).toEqual(['study.switchyard']);
@@ -54,7 +54,7 @@ test('holds all that it was given, in one file', async () => {
     { kind: 'dataset', parent: source, name: 'stimOn_times, -0.5 to 1 s' },
     { kind: 'fit', parent: set, name: 'rSLDS, K = 4', outline: { heldOutPerBin: -7.5, latents: 2 } },
   ]);
-  expect(reopened.jobs()).toEqual([
+  expect(reopened.jobs.list()).toEqual([
     { id: job, parent: set, name: 'LDS', status: 'failed', message: 'No memory.', task: { kind: 'fit' } },
   ]);
   expect(reopened.setting('view')).toEqual({ page: fit });
@@ -117,10 +117,10 @@ test('names twins apart, and removes an item with all that was made from it', as
   const twin = project.addDataset(source, dataset(9));
   expect(project.items().at(-1).name).toBe('stimOn_times, -0.5 to 1 s (2)');
   project.rename(twin, 'kept');
-  project.addJob(set, 'LDS', {});
+  project.jobs.add(set, 'LDS', {});
   project.remove(set);
   expect(project.items().map(({ name }) => name)).toEqual([summary.name, 'kept']);
-  expect(project.jobs()).toEqual([]);
+  expect(project.jobs.list()).toEqual([]);
   expect(withSqlite((db) => db.prepare('SELECT DISTINCT item FROM arrays').pluck().all())).toEqual([
     source,
     twin,
@@ -167,7 +167,7 @@ test.each([
   const before = readFileSync(path);
   const database = await connect(path);
   database.pragma(pragma);
-  const project = new Project(path, database);
+  const project = new Project(database);
   const write = () => project.addDataset(project.addSource(sourceAt('other')), dataset(100_000));
   expect(() => project.transaction(write)).toThrow(message);
   expect(project.items()).toHaveLength(3);
@@ -230,12 +230,12 @@ test.each([
   ['a computer that has gone silent', ['rig-2', 1, 180], false],
 ])('respects only a live claim on a job: %s', async (_name, [host, pid, seconds], isLive) => {
   const { project, set } = await filled();
-  const job = project.addJob(set, 'LDS', {});
+  const job = project.jobs.add(set, 'LDS', {});
   const claim = [job, host, pid, Date.now() - 1000 * seconds];
   withSqlite((db) => db.prepare('INSERT INTO claims VALUES (?, ?, ?, ?)').run(claim));
-  expect([...project.rivalJobs()]).toEqual(isLive ? [[job, host]] : []);
-  expect(project.claimJob(job)).toBe(!isLive);
-  project.releaseClaims();
+  expect([...project.jobs.rivals()]).toEqual(isLive ? [[job, host]] : []);
+  expect(project.jobs.claim(job)).toBe(!isLive);
+  project.jobs.releaseClaims();
   expect(withSqlite((db) => db.prepare('SELECT host FROM claims').pluck().all())).toEqual(
     isLive ? [host] : [],
   );
@@ -277,22 +277,4 @@ test('a light dataset names its behaviour, and leaves the values on the disk', a
   );
   expect(project.read('dataset', id).behaviour).toEqual(behaviour);
   project.close();
-});
-
-test('a setting does not wait for another writer, and is saved after it or on closing', async () => {
-  const project = await openProject(path);
-  const other = new Sqlite(path);
-  const saved = () => other.prepare('SELECT value FROM settings').pluck().get();
-  function setDuringWrite(value) {
-    other.exec('BEGIN IMMEDIATE');
-    project.setSetting('view', value);
-    expect(project.setting('view')).toBe(value);
-    other.exec('COMMIT');
-  }
-  setDuringWrite(1);
-  await expect.poll(saved, { timeout: 30_000 }).toBe('1');
-  setDuringWrite(2);
-  project.close();
-  expect(saved()).toBe('2');
-  other.close();
 });

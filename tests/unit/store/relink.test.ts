@@ -16,7 +16,7 @@ import { relink } from '../../../core/cli/relink.ts';
 import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
 import { writeNpz } from '../../../core/io/containers/npz.ts';
 import { runOperation } from '../../../core/operations/index.ts';
-import { openSource } from '../../../core/operations/open-source.ts';
+import { open } from '../../../core/operations/sources.ts';
 import { sessionsInProject } from '../../../core/operations/project-sessions.ts';
 import { checkSource, followMove, fromSource, relinkSource } from '../../../core/operations/relink.ts';
 import { openProject } from '../../../core/store/project.ts';
@@ -38,7 +38,7 @@ async function study(...forms) {
     at,
     project,
     reads: () => onProgress.mock.calls.filter(([{ stage }]) => stage === 'Summarising it').length,
-    add: async (path, choices = {}) => project.addSource(await openSource(path, choices)),
+    add: async (path, choices = {}) => project.addSource(await open({ path, choices })),
     check: (id) => checkSource(project, id, onProgress),
     relink: (id, to, more = {}) =>
       relinkSource(project, id, { ...followMove(project.read('source', id), to), ...more }),
@@ -177,7 +177,7 @@ test('arrays of the same shape are told apart, but not by the bits of a NaN', as
   for (const bits of [0x7ff8n, 0xfff8n]) {
     const y = rows(0);
     new BigUint64Array(y.data.buffer)[3] = bits << 48n;
-    digests.push((await openSource(save('nan.npz', y), {})).fingerprint.content.arrays);
+    digests.push((await open({ path: save('nan.npz', y) })).fingerprint.content.arrays);
   }
   expect(digests[0]).toBe(digests[1]);
 });
@@ -244,7 +244,7 @@ test('opening a source that has moved relinks it, and opening a copy adds one', 
 
 test('results that name a source’s old place join it, and leave it relinked', async () => {
   const { at, relink, project } = await study('csv');
-  const source = await openSource(at('old/csv'), {});
+  const source = await open({ path: at('old/csv') });
   const id = project.addSource(source);
   renameSync(at('old'), at('new'));
   await relink(id, at('new/csv'));
@@ -314,7 +314,7 @@ test('a reading whose answer was corrected is marked, keeps its own answers, and
   const { at, add, build, project } = await study('phy-ks4');
   const path = at('old/phy-ks4');
   const reread = async (revises, sampleRate) =>
-    project.addSource(await openSource(path, { sampleRate }), { revises });
+    project.addSource(await open({ path, choices: { sampleRate } }), { revises });
   const sources = () =>
     project
       .items()

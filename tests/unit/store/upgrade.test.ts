@@ -33,7 +33,7 @@ const isUntouched = (path) => readFileSync(path).equals(readFileSync(OLD));
 function expectWhole(project) {
   expect(project.items().map(({ kind, id }) => project.read(kind, id))).toHaveLength(5);
   expect(project.stateNames()).toEqual({ 4: ['Waiting'] });
-  expect(project.rivalJobs().size).toBe(0);
+  expect(project.jobs.rivals().size).toBe(0);
 }
 
 function openElsewhere(path) {
