@@ -4,7 +4,7 @@ import { flagUsage, type Guess, NONE } from '../data/source/guesses.ts';
 import type { InventoryItem } from '../data/source/inventory.ts';
 import type { ArraySummary, SessionSummary } from '../data/source/summary.ts';
 import { listNames } from '../io/names.ts';
-import { roughly } from '../io/reading.ts';
+import { roughly } from '../data/values.ts';
 import { runOperation } from '../operations/index.ts';
 import { groupBy } from '../numerics/lists.ts';
 import { parseChoices } from '../operations/flags.ts';

@@ -1,28 +1,28 @@
 // Session → dataset: select, bin, and make channels. Whatever is learned comes from training bins alone.
 import { binBehaviour } from './binning/behaviour.ts';
 import { binPosition } from './binning/bins.ts';
-import { checkUnits } from './selection/checks.ts';
-import type { Channels, Dataset } from './dataset.ts';
 import { fillGaps, sessionInputs } from './binning/inputs.ts';
-import { type Layout, layOut } from './selection/layout.ts';
-import { placeMarks } from './session/marks.ts';
-import type { DatasetRecipe } from './selection/recipe.ts';
-import type { Session } from './session/session.ts';
+import type { Channels, Dataset } from './dataset.ts';
 import { signalChannels } from './preprocessing/signal-channels.ts';
 import { spikeChannels } from './preprocessing/spike-channels.ts';
+import { checkUnits } from './selection/checks.ts';
+import { layOut, type Layout } from './selection/layout.ts';
+import type { DatasetRecipe } from './selection/recipe.ts';
 import { selectionWarnings } from './selection/warnings.ts';
+import { placeMarks } from './session/marks.ts';
+import type { Session } from './session/session.ts';
 
 /** Puts the session's trials, events, inputs and behaviour beside the channels. */
 export function datasetOf(session: Session, layout: Layout, channels: Channels): Dataset {
   const { recipe, selection, offsets, trainingBins, windows, training, withheld, omissions } = layout;
   const { kept } = selection;
   const { binSeconds, window } = recipe;
-  const rows = training.length;
+  const bins = { runs: windows, binSeconds, rows: training.length };
   const starts = Float64Array.from(windows, ({ start }) => start);
-  const raw = sessionInputs(session, recipe, kept, windows, rows);
+  const raw = sessionInputs(session, recipe, kept, bins);
   const { inputs, warnings } = fillGaps({ inputs: raw, test: null }, training);
   const { events, conditions } = recipe.align === null ? { events: [], conditions: [] } : session.trials;
-  const { behaviour, notes } = binBehaviour(session.behaviour, windows, binSeconds, rows);
+  const { behaviour, notes } = binBehaviour(session.behaviour, bins);
   return {
     name: session.name,
     simulated: session.simulated,

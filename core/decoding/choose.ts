@@ -1,10 +1,9 @@
 // Chooses the default decoder's settings by cross-validation over contiguous folds of the training block.
-import { runsWhere } from '../data/segments.ts';
 import { sum } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
 import { Decoder } from './decoder.ts';
 import { fitDecoder, PLAIN } from './fit.ts';
-import { takeRuns } from './movement.ts';
+import { takeRows } from './movement.ts';
 import type { Settings } from './result.ts';
 import { weightedError } from './scores.ts';
 import { FOLDS, Training } from './training.ts';
@@ -28,23 +27,10 @@ export function chooseSettings(whole: Training): Settings {
     range(whole.known.length)
       .filter((row) => whole.known[row])
       .at(-MOST_BINS) ?? 0;
-  const training =
-    first === 0
-      ? whole
-      : new Training(
-          takeRuns(
-            whole.block,
-            runsWhere(whole.block.offsets, (row) => row >= first),
-          ),
-        );
+  const training = first === 0 ? whole : new Training(takeRows(whole.block, (row) => row >= first));
   const { block, scale, known } = training;
   if (!scale.some(Boolean) || !training.units.used.includes(1)) return FIRST;
-  const folds = training.folds.map(({ from, to }) =>
-    takeRuns(
-      block,
-      runsWhere(block.offsets, (row) => row >= from && row < to),
-    ),
-  );
+  const folds = training.folds.map(({ from, to }) => takeRows(block, (row) => row >= from && row < to));
   const perFold = (sum(known) * scale.filter(Boolean).length) / FOLDS;
 
   /** [folds] The share of the variance that is left unexplained. */

@@ -1,10 +1,11 @@
 // Fits the decoders to the training block, and compares them on the test block.
 import { runsWhere } from '../data/segments.ts';
+import { totalLength } from '../data/values.ts';
 import { UserError } from '../errors.ts';
-import type { Span } from '../ssm/series.ts';
 import { sum } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
 import { seededRandom, shuffle } from '../numerics/random.ts';
+import type { Span } from '../ssm/series.ts';
 import { chooseSettings } from './choose.ts';
 import { Circles } from './circles.ts';
 import { Decoder } from './decoder.ts';
@@ -113,11 +114,7 @@ function warningsOf(
   const { block, known, units } = training;
   const named = (pass: (column: number) => boolean): string =>
     dimensions.flatMap(({ name }, column) => (pass(column) ? [name] : [])).join(', ');
-  const missing = sum(
-    [block, test].map(({ counts }) =>
-      counts.reduce((count, value) => count + Number(Number.isNaN(value)), 0),
-    ),
-  );
+  const missing = totalLength([block, test].map(({ counts }) => counts.filter(Number.isNaN)));
   const [{ r2 }] = result.methods;
   const said: [number | string, string][] = [
     [block.N - sum(units.used), 'Units left out, as silent in the training bins or a copy of another'],
@@ -189,10 +186,7 @@ export function decodeMovement(
   const onAllBins = (values: Float64Array, fill: ArrayLike<number>): Float64Array =>
     withGaps(values, runs, times.length, fill);
   const whole = onAllBins(estimate, training.mean);
-  const spread = onAllBins(
-    deviation,
-    training.scale.map((scale) => (scale > 0 ? 1 / scale : 0)),
-  );
+  const spread = onAllBins(deviation, training.deviation);
   const none = new Array<number>(5).fill(NaN);
   return {
     name,

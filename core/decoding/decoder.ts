@@ -1,10 +1,11 @@
 // A fitted decoder: counts in, kinematics out.
-import { trialSpans } from '../ssm/series.ts';
 import { dot } from '../numerics/dense.ts';
 import { columnsOf, rowsOf, setProduct } from '../numerics/product.ts';
+import { trialSpans } from '../ssm/series.ts';
 import { type Features, writeFeatures } from './features.ts';
 import { KalmanFilter, type StateModel } from './filter.ts';
-import { type Block } from './movement.ts';
+import type { Block } from './movement.ts';
+import { productOf } from './product.ts';
 
 export interface DecoderModel extends StateModel {
   features: Features;
@@ -77,10 +78,7 @@ export class Decoder {
   spread(covariance: Float64Array): Float64Array {
     const { S, readout, mean } = this.model;
     const D = mean.length;
-    const [half, spread] = [new Float64Array(D * S), new Float64Array(D * D)];
-    setProduct(half, rowsOf(readout, S), rowsOf(covariance, S), D, S, S);
-    setProduct(spread, rowsOf(half, S), columnsOf(readout, S), D, D, S);
-    return spread;
+    return productOf(productOf(readout, rowsOf(covariance, S), D, S), columnsOf(readout, S), D, D);
   }
 
   /** Writes a state as kinematics. */

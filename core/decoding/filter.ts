@@ -2,6 +2,7 @@
 // independent noise. So x_z is one product away from the counts, and P_z is diagonal.
 import { dot, invertInPlace } from '../numerics/dense.ts';
 import { columnsOf, rowsOf, setProduct } from '../numerics/product.ts';
+import { productOf } from './product.ts';
 
 /** Matrices are row-major. Over the training bins, the state has mean 0 and covariance I. */
 export interface StateModel {
@@ -63,12 +64,9 @@ function stagesOf(model: StateModel): Stage[] {
           weight: new Float64Array(S * S),
         },
   ];
-  const moved = new Float64Array(S * S);
   for (let change = Infinity; change > tolerance && stages.length < MAX_STAGES;) {
     const before = stages[stages.length - 1].covariance;
-    const predicted = new Float64Array(S * S);
-    setProduct(moved, rowsOf(A, S), rowsOf(before, S), S, S, S);
-    setProduct(predicted, rowsOf(moved, S), columnsOf(A, S), S, S, S);
+    const predicted = productOf(productOf(A, rowsOf(before, S), S, S), columnsOf(A, S), S, S);
     for (let at = 0; at < S * S; at++) predicted[at] += Q[at];
     const stage = blend(model, predicted);
     change = 0;

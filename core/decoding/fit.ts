@@ -1,6 +1,6 @@
 // Least squares on the training bins gives the momentum (A, Q), the tuning H and its scatter.
 import { Matrix } from 'ml-matrix';
-import { median } from '../data/selection/windows.ts';
+import { greatest, median } from '../data/values.ts';
 import { invertInPlace } from '../numerics/dense.ts';
 import {
   flatten,
@@ -11,9 +11,10 @@ import {
   symmetrised,
   whitener,
 } from '../numerics/matrices.ts';
-import { rowsOf, setProduct } from '../numerics/product.ts';
+import { rowsOf } from '../numerics/product.ts';
 import type { DecoderModel } from './decoder.ts';
 import type { StateModel } from './filter.ts';
+import { productOf } from './product.ts';
 import type { Settings } from './result.ts';
 import { featureKey, type Moments, type Training } from './training.ts';
 
@@ -52,9 +53,8 @@ export const usedUnits = ({ units }: Training): number[] =>
 /** The inverse of the units' shrunk covariance. By Woodbury's identity, it serves in place of the noise's own. */
 function shrunkPrecision({ zz, bins }: Moments, N: number, units: number[], shrinkage: number): Float64Array {
   const count = units.length;
-  const floor =
-    VARIANCE_FLOOR * median(units.map((n) => zz[n * N + n])) +
-    NEGLIGIBLE * units.reduce((most, n) => Math.max(most, zz[n * N + n]), 0);
+  const squares = units.map((n) => zz[n * N + n]);
+  const floor = VARIANCE_FLOOR * median(squares) + NEGLIGIBLE * greatest(squares);
   const precision = new Float64Array(count * count);
   units.forEach((n, i) => {
     for (let j = 0; j < i; j++) precision[i * count + j] = zz[n * N + units[j]] / bins;
@@ -110,19 +110,12 @@ export function fitDecoder(training: Training, chosen: Settings | null, part: Pa
     .div(bins);
 
   // R⁻¹ H for the classic decoder, and otherwise the same with the total covariance for R.
-  const weighed = flatten(H);
+  let weighed = flatten(H);
   if (chosen) {
     const invert = (): Float64Array => shrunkPrecision(moments, N, units, chosen.shrinkage);
     const key = ['precision', featureKey(chosen), chosen.shrinkage, without];
     const precision = part.units ? invert() : training.once(key, invert);
-    setProduct(
-      weighed,
-      rowsOf(precision, units.length),
-      rowsOf(flatten(H), S),
-      units.length,
-      S,
-      units.length,
-    );
+    weighed = productOf(precision, rowsOf(weighed, S), units.length, S);
   } else {
     units.forEach((n, i) => {
       const variance = zz[n * N + n] / bins;
@@ -144,7 +137,7 @@ export function fitDecoder(training: Training, chosen: Settings | null, part: Pa
 
   const basis = vectors.transpose().mmul(white);
   const readout = stateCovariance.subMatrix(0, D - 1, 0, moments.S - 1).mmul(basis.transpose());
-  readout.mulColumnVector(Array.from(training.scale, (scale) => (scale > 0 ? 1 / scale : 0)));
+  readout.mulColumnVector([...training.deviation]);
   const classicStart = R === S ? null : marginal(S);
   return {
     S,

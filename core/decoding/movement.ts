@@ -1,11 +1,12 @@
 // Spikes and kinematics on the same bins, and how they are cut.
-import { runsWhere } from '../data/segments.ts';
 import type { Circle } from '../data/binning/angles.ts';
 import { offsetsOf } from '../data/binning/bins.ts';
+import { runsWhere } from '../data/segments.ts';
 import { splitTrials } from '../data/splits/split.ts';
+import { completeRows, joined } from '../data/values.ts';
 import { UserError } from '../errors.ts';
 import type { Span } from '../ssm/series.ts';
-import type { Dimension } from './result.ts';
+import type { Decoding, Dimension } from './result.ts';
 import type { DecodeSpec } from './spec.ts';
 
 /** NaN is a missing value. A bin whose counts are all missing is a gap. */
@@ -19,21 +20,16 @@ export interface Block {
   times: Float64Array; // [bins]
 }
 
-export interface Movement {
-  name: string;
-  testName: string | null;
-  simulated: boolean;
-  binSeconds: number | null;
+export interface Movement extends Pick<
+  Decoding,
+  'name' | 'testName' | 'simulated' | 'binSeconds' | 'dimensions' | 'units' | 'notes' | 'warnings'
+> {
   /** The series or arrays that were read. */
   kinematics: string[];
-  dimensions: Dimension[];
   /** [dimensions] null for one that is no angle, or never wraps. */
   circles: (Circle | null)[];
-  units: string[];
   training: Block;
   test: Block;
-  notes: string[];
-  warnings: string[];
 }
 
 /** One source, before it is split. */
@@ -45,37 +41,27 @@ export interface Recording extends Pick<
   /** [trials + 1] As rows. A continuous recording is one trial, whatever its gaps. */
   trials: Int32Array;
   columns: Omit<Dimension, 'velocityOf'>[];
+  fromSession: boolean;
   /** [units] A session's spike times. Absent for arrays and for signals. */
   trains?: Float64Array[];
 }
 
 export const MAX_UNITS = 2000;
 
-/** Lays arrays of [rows, their own width] side by side. */
-export function sideBySide(parts: Float64Array[], rows: number): Float64Array {
-  const joined = new Float64Array(parts.reduce((size, part) => size + part.length, 0));
-  const widths = parts.map(({ length }) => length / rows);
-  for (let row = 0, at = 0; row < rows; row++) {
-    for (let i = 0; i < parts.length; i++)
-      for (let j = 0; j < widths[i]; j++) joined[at++] = parts[i][row * widths[i] + j];
-  }
-  return joined;
-}
-
 /** Each run becomes a stretch. */
 export function takeRuns(block: Block, runs: Span[]): Block {
   const offsets = offsetsOf(runs.map(({ from, to }) => to - from));
   const take = (values: Float64Array, width: number): Float64Array => {
     if (runs.length === 1) return values.subarray(runs[0].from * width, runs[0].to * width);
-    const taken = new Float64Array(offsets[runs.length] * width);
-    runs.forEach(({ from, to }, i) =>
-      taken.set(values.subarray(from * width, to * width), offsets[i] * width),
-    );
-    return taken;
+    return joined(runs.map(({ from, to }) => values.subarray(from * width, to * width)));
   };
   const { N, D, counts, kinematics, times } = block;
   return { N, D, counts: take(counts, N), kinematics: take(kinematics, D), offsets, times: take(times, 1) };
 }
+
+/** The rows that pass. Each run of them becomes a stretch. */
+export const takeRows = (block: Block, passes: (row: number) => boolean): Block =>
+  takeRuns(block, runsWhere(block.offsets, passes));
 
 /** The runs between gaps. */
 export function recordedRuns(block: Block): Span[] {
@@ -84,12 +70,7 @@ export function recordedRuns(block: Block): Span[] {
 }
 
 /** [bins] 1 where no column of the kinematics is missing. */
-export function knownRows({ kinematics, D, times }: Block): Uint8Array {
-  const known = new Uint8Array(times.length).fill(1);
-  for (let at = 0; at < kinematics.length; at++)
-    if (Number.isNaN(kinematics[at])) known[Math.floor(at / D)] = 0;
-  return known;
-}
+export const knownRows = ({ kinematics, D }: Block): Uint8Array => completeRows(kinematics, D);
 
 /** Tests on the last share of the bins, or on whole trials. It looks at no count and no kinematics. */
 export function split({ block, trials }: Recording, spec: DecodeSpec): { training: Block; test: Block } {
@@ -107,11 +88,6 @@ export function split({ block, trials }: Recording, spec: DecodeSpec): { trainin
     const edges = trials.subarray(1, -1).toSorted((a, b) => Math.abs(a - cut) - Math.abs(b - cut));
     tested.fill(1, edges[0] ?? cut);
   }
-  const [training, test] = [0, 1].map((side) =>
-    takeRuns(
-      block,
-      runsWhere(block.offsets, (row) => tested[row] === side),
-    ),
-  );
+  const [training, test] = [0, 1].map((side) => takeRows(block, (row) => tested[row] === side));
   return { training, test };
 }

@@ -1,38 +1,27 @@
 // Spikes and kinematics that a file holds as arrays with a row for each bin. They are taken as they are.
 import { basename } from 'node:path';
-import { namedArrays } from '../io/containers/npz.ts';
 import { circleOf } from '../data/binning/angles.ts';
 import type { ImportChoices } from '../data/source/guesses.ts';
+import { sideBySide } from '../data/values.ts';
 import { UserError } from '../errors.ts';
-import { invalid, readTimeline, SIMULATED_ARRAY } from '../io/layouts/arrays.ts';
 import { MAX_COLUMNS } from '../io/behaviour.ts';
+import { sizeOf, toRowMajor } from '../io/containers/npy.ts';
+import { namedArrays } from '../io/containers/npz.ts';
+import { holdsNumbers, isVector, type Numeric, rowMajor, type Variable } from '../io/containers/variables.ts';
 import { stemOf } from '../io/disk/files.ts';
+import { invalid, readTimeline, SIMULATED_ARRAY } from '../io/layouts/arrays.ts';
 import { isTimeAxis } from '../io/layouts/axes.ts';
 import { findCandidates } from '../io/layouts/find-spikes.ts';
 import { SCORE } from '../io/layouts/spikes.ts';
 import { isNamed, SPIKES, TRIAL_ID } from '../io/names.ts';
-import { sizeOf, toRowMajor } from '../io/containers/npy.ts';
-import {
-  holdsNumbers,
-  isVector,
-  type NumberValue,
-  rowMajor,
-  type Variable,
-} from '../io/containers/variables.ts';
 import { range } from '../numerics/matrices.ts';
 import { pickKinematics } from './kinematics.ts';
-import { type Recording, sideBySide } from './movement.ts';
-
-type NumberVariable = Variable<NumberValue>;
+import type { Recording } from './movement.ts';
 
 const shapeText = ({ name, value }: Variable): string => `"${name}" [${value.shape.join(', ')}]`;
 
 /** The array that is named, or the one that is likeliest to hold counts. Spike times are no such array. */
-function findCounts(
-  variables: Variable[],
-  tables: NumberVariable[],
-  name?: string,
-): NumberVariable | undefined {
+function findCounts(variables: Variable[], tables: Numeric[], name?: string): Numeric | undefined {
   const named = findCandidates(variables, false).filter(({ score }) => score >= SCORE.namedCounts);
   const candidates = (named.length > 0 ? named : findCandidates(variables, true)).sort(
     (a, b) => b.score - a.score,
@@ -44,11 +33,11 @@ function findCounts(
 }
 
 /** Whether it has a row, or a column, for each of so many bins, and few enough of the other. */
-const fits = ({ value: { shape } }: NumberVariable, bins: number): boolean =>
+const fits = ({ value: { shape } }: Numeric, bins: number): boolean =>
   shape.includes(bins) && sizeOf(shape) / bins <= MAX_COLUMNS;
 
 /** [bins, the other axis] */
-function byBins(table: NumberVariable, bins: number, file: string): Float64Array {
+function byBins(table: Numeric, bins: number, file: string): Float64Array {
   const { shape } = table.value;
   const stored = rowMajor(table.value);
   const values = new Float64Array(shape[0] === bins ? stored : toRowMajor(stored, [bins, shape[0]]));
@@ -85,23 +74,15 @@ export function readArrays(
       `${file} has no array "${absent}" of kinematics. Beside the spikes it holds: ${others.map(shapeText).join(', ') || 'none'}.`,
     );
   }
-  const possible = others.filter(
-    (table) => !isTimeAxis(table) && !isNamed(table.field, SPIKES) && !isNamed(table.field, TRIAL_ID),
-  );
+  const possible = others.filter((table) => !isTimeAxis(table) && !isNamed(table.field, SPIKES, TRIAL_ID));
   const { shape } = spikes.value;
+  const longest = Math.max(...shape);
+  const isLongAxis = (size: number): boolean =>
+    size > 1 && (named ?? []).every((table) => fits(table, size) && Math.max(...table.value.shape) === size);
   // Unless the arrays are named, what matches only the shorter axis describes the units.
-  const bins = named
-    ? shape.find(
-        (size) =>
-          size > 1 && named.every((table) => fits(table, size) && Math.max(...table.value.shape) === size),
-      )
-    : [shape[0], Math.max(...shape)]
-        .toReversed()
-        .find((size) =>
-          possible.some(
-            (table) => fits(table, size) && (size === Math.max(...shape) || !isVector(table.value)),
-          ),
-        );
+  const isShared = (size: number): boolean =>
+    possible.some((table) => fits(table, size) && (size === longest || !isVector(table.value)));
+  const bins = named ? shape.find(isLongAxis) : [longest, shape[0]].find(isShared);
   if (bins === undefined) {
     const held = (named ?? possible).map(shapeText).join(', ');
     return new UserError(
@@ -110,21 +91,12 @@ export function readArrays(
         : `${file} holds no kinematics beside the spikes ${shapeText(spikes)}. Save them as [bins, dimensions].`,
     );
   }
-  const chosen =
-    named ??
-    pickKinematics(
-      possible.filter((table) => fits(table, bins)),
-      null,
-      file,
-    );
+  const fitting = possible.filter((table) => fits(table, bins));
+  const chosen = named ?? pickKinematics(fitting, null, file);
 
   const notes: string[] = [];
-  const timeline = readTimeline(
-    { ...npz, names: npz.names.filter((name) => /^(lengths|bin_seconds)$/.test(name)) },
-    spikes.name,
-    bins,
-    notes,
-  );
+  const timed = npz.names.filter((name) => /^(lengths|bin_seconds)$/.test(name));
+  const timeline = readTimeline({ ...npz, names: timed }, spikes.name, bins, notes);
   const ids = others.find(
     (table) => isNamed(table.field, TRIAL_ID) && isVector(table.value) && fits(table, bins),
   );
@@ -150,6 +122,7 @@ export function readArrays(
   );
   const [N, kinematics] = [counts.length / bins, sideBySide(parts, bins)];
   return {
+    fromSession: false,
     name: stemOf(path),
     simulated: npz.names.includes(SIMULATED_ARRAY),
     binSeconds,

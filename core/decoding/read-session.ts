@@ -1,23 +1,23 @@
 // A session's spikes and behaviour, brought onto the same bins.
-import { binUnits } from '../data/preprocessing/spike-channels.ts';
 import { circlesOf } from '../data/binning/angles.ts';
-import { rowsOfMarks } from '../data/session/bad-trials.ts';
-import { type BinRun, offsetsOf } from '../data/binning/bins.ts';
 import { resampleBehaviour } from '../data/binning/behaviour.ts';
-import { checkTrials, checkUnits } from '../data/selection/checks.ts';
+import { type BinRun, offsetsOf } from '../data/binning/bins.ts';
 import { denseCounts, requireRoom } from '../data/binning/counts.ts';
-import { unite } from '../data/session/spans.ts';
-import { offeredBehaviour } from '../data/session/deferred.ts';
+import { binUnits } from '../data/preprocessing/spike-channels.ts';
+import { checkedSelection, checkUnits } from '../data/selection/checks.ts';
 import { datasetRecipe } from '../data/selection/recipe.ts';
-import { resolveRecipe, selectTrials, usualBin } from '../data/selection/selection.ts';
-import type { Session, Unit } from '../data/session/session.ts';
-import { binSignals } from '../data/session/signals.ts';
+import { usualBin } from '../data/selection/selection.ts';
 import { type SessionTables, tablesOf } from '../data/selection/tables.ts';
 import { defaultBin, TRIAL_START, TRIAL_STOP, trialStops } from '../data/selection/windows.ts';
+import { rowsOfMarks } from '../data/session/bad-trials.ts';
+import { noTrials, offeredBehaviour, type Session, type Unit } from '../data/session/session.ts';
+import { binSignals } from '../data/session/signals.ts';
+import { unite } from '../data/session/spans.ts';
+import { sentences, sideBySide } from '../data/values.ts';
 import { UserError } from '../errors.ts';
-import { noTrials } from '../io/trials/trials.ts';
+import { range } from '../numerics/matrices.ts';
 import { pickKinematics } from './kinematics.ts';
-import { type Recording, sideBySide } from './movement.ts';
+import type { Recording } from './movement.ts';
 import { type DecodeSpec, DECODING_BIN_SECONDS, sessionSettings } from './spec.ts';
 
 const unitName = ({ id, probe }: Unit, manyProbes: boolean): string => (manyProbes ? `${probe} ${id}` : id);
@@ -63,28 +63,23 @@ export function readSession(session: Session, spec: DecodeSpec, wanted?: string[
     ...(whole && { align: TRIAL_START, until: TRIAL_STOP }),
   });
   checkUnits(session.units, request);
-  const recipe = resolveRecipe(tables, request);
-  const selection = selectTrials(tables, recipe);
-  checkTrials(tables, recipe, selection);
+  const { recipe, selection } = checkedSelection(tables, request);
 
   const begin = Math.max(...series.map(({ timestamps }) => timestamps[0]));
   const end = Math.min(...series.map(({ timestamps }) => timestamps[timestamps.length - 1]));
   const runs: BinRun[] = [];
   const lengths: number[] = [];
   let [rows, reached, overlapping] = [0, -Infinity, 0];
-  for (const trial of [...selection.kept.keys()].sort(
-    (a, b) => selection.origins[a] - selection.origins[b],
-  )) {
-    const start = selection.origins[trial] + recipe.window[0];
+  const { origins } = selection;
+  for (const trial of range(origins.length).sort((a, b) => origins[a] - origins[b])) {
+    const start = origins[trial] + recipe.window[0];
     const binAt = (time: number): number => (time - start) / binSeconds;
     const before = rows;
     for (const [from, to] of selection.recorded[trial]) {
       // A moment that two windows share could be both trained and tested on.
       const fresh = Math.max(from, Math.ceil(binAt(reached) - 1e-6));
-      const [first, last] = [
-        Math.max(fresh, Math.ceil(binAt(begin) - 0.51)),
-        Math.min(to, Math.floor(binAt(end) + 0.51)),
-      ];
+      const first = Math.max(fresh, Math.ceil(binAt(begin) - 0.51));
+      const last = Math.min(to, Math.floor(binAt(end) + 0.51));
       overlapping += Math.min(to, fresh) - from;
       if (first >= last) continue;
       runs.push({ start: start + first * binSeconds, row: rows, bins: last - first });
@@ -111,9 +106,10 @@ export function readSession(session: Session, spec: DecodeSpec, wanted?: string[
     );
   }
   const indices = units.map((name) => indexOf.get(name) ?? -1);
+  const onto = { runs, binSeconds, rows };
   const counts = signals
-    ? binSignals(signals, indices, runs, binSeconds, rows)
-    : denseCounts(binUnits(session, tables, indices, runs, binSeconds), rows);
+    ? binSignals(signals, indices, onto)
+    : denseCounts(binUnits(session, tables, indices, onto), rows);
   const times = new Float64Array(rows);
   for (const { start, row, bins } of runs)
     for (let bin = 0; bin < bins; bin++) times[row + bin] = start + (bin + 0.5) * binSeconds;
@@ -125,20 +121,20 @@ export function readSession(session: Session, spec: DecodeSpec, wanted?: string[
     })),
   );
   const circles = series.map(circlesOf);
-  const kinematics = sideBySide(
-    series.map((one, k) => resampleBehaviour(one, runs, binSeconds, rows, circles[k])),
-    rows,
-  );
-  const notes = [...session.notes];
-  if (signals) notes.push(`Each unit's mean ${signals.kind} in a bin stands in for its count of spikes.`);
+  const binned = series.map((one, k) => resampleBehaviour(one, onto, circles[k]));
+  const kinematics = sideBySide(binned, rows);
   const bad = isOne ? rowsOfMarks(session.badTrials ?? []).size : selection.leftOut.bad;
-  if (bad > 0)
-    notes.push(`Trials left out, as the source marks them as bad: ${bad}. --good-trials none keeps them.`);
-  if (overlapping > 0)
-    notes.push(`Bins left out, as an earlier trial's window holds them too: ${overlapping}.`);
-  if (absent.length > 0)
-    notes.push(`Units that ${session.name} lacks, which count as silent there: ${absent.join(', ')}.`);
+  const notes = sentences(
+    ...session.notes,
+    signals && `Each unit's mean ${signals.kind} in a bin stands in for its count of spikes.`,
+    bad > 0 && `Trials left out, as the source marks them as bad: ${bad}. --good-trials none keeps them.`,
+    overlapping > 0 && `Bins left out, as an earlier trial's window holds them too: ${overlapping}.`,
+    absent.length > 0 &&
+      `Units that ${session.name} lacks, which count as silent there: ${absent.join(', ')}.`,
+  );
+  const offsets = offsetsOf(runs.map(({ bins }) => bins));
   return {
+    fromSession: true,
     name: session.name,
     simulated: session.simulated,
     binSeconds,
@@ -147,14 +143,7 @@ export function readSession(session: Session, spec: DecodeSpec, wanted?: string[
     circles: circles.flat(),
     units,
     ...(!signals && { trains: indices.map((unit) => session.spikes[unit] ?? new Float64Array(0)) }),
-    block: {
-      N,
-      D: columns.length,
-      counts,
-      kinematics,
-      offsets: offsetsOf(runs.map(({ bins }) => bins)),
-      times,
-    },
+    block: { N, D: columns.length, counts, kinematics, offsets, times },
     trials: offsetsOf(lengths),
     notes,
   };

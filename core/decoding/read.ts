@@ -1,24 +1,22 @@
 // From a source's path to a training and a test block.
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
-
-import { runsWhere } from '../data/segments.ts';
-import { offeredBehaviour } from '../data/session/deferred.ts';
+import { offeredBehaviour } from '../data/session/session.ts';
 import type { ImportChoices } from '../data/source/guesses.ts';
 import { UserError } from '../errors.ts';
 import { withVariables } from '../io/containers/open.ts';
-import { onDisk } from '../io/disk/files.ts';
 import { sniff } from '../io/containers/sniff.ts';
-import { readSource, requireUsable } from '../io/source.ts';
+import { onDisk } from '../io/disk/files.ts';
 import { pairIn } from '../io/layouts/train-and-test.ts';
+import { readSource, requireUsable } from '../io/source.ts';
 import { sum } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
-import { type Block, type Movement, type Recording, split, takeRuns } from './movement.ts';
+import { type Block, type Movement, type Recording, split, takeRows } from './movement.ts';
 import { sharedBins } from './overlap.ts';
 import { readArrays } from './read-arrays.ts';
 import { readSession } from './read-session.ts';
 import type { Dimension } from './result.ts';
-import { type DecodeSpec, decodeSpec, sessionSettings } from './spec.ts';
+import { decodeSpec, type DecodeSpec, sessionSettings } from './spec.ts';
 import { findVelocities, VELOCITY_NAME, velocityColumns, withVelocities } from './velocity.ts';
 
 const isFile = (path: string): boolean => onDisk('read', path, () => statSync(path)).isFile();
@@ -29,7 +27,7 @@ async function readRecording(
   spec: DecodeSpec,
   choices: ImportChoices,
   units?: string[],
-): Promise<Recording & { fromSession: boolean }> {
+): Promise<Recording> {
   const settingsOf = (own: DecodeSpec): string => JSON.stringify(sessionSettings.strip().parse(own));
   const asTheyAre = settingsOf(spec) === settingsOf(decodeSpec.parse({})) && choices.trials === undefined;
   const isContainer = isFile(path) && /^(npz|mat)/.test(sniff(path));
@@ -37,7 +35,7 @@ async function readRecording(
     isContainer && asTheyAre
       ? await withVariables(path, (variables) => readArrays(path, variables, spec.kinematics, choices))
       : null;
-  if (arrays && !(arrays instanceof UserError)) return { ...arrays, fromSession: false };
+  if (arrays && !(arrays instanceof UserError)) return arrays;
 
   const source = await readSource(path, choices).catch((error: unknown) => {
     throw arrays && error instanceof UserError ? arrays : error;
@@ -51,10 +49,7 @@ async function readRecording(
     );
   }
   requireUsable(source);
-  return {
-    ...readSession(source.session, spec, units),
-    fromSession: true,
-  };
+  return readSession(source.session, spec, units);
 }
 
 function requireAlike(own: Recording, other: Recording): void {
@@ -97,21 +92,14 @@ const LEAST_APART = 0.1;
 function keptApart(own: Recording, other: Recording): { training: Block; test: Block; warnings: string[] } {
   const shared = sharedBins(own, other);
   const [count, bins] = [sum(shared), shared.length];
-  const asTheyAre = { training: own.block, test: other.block };
-  if (count === 0) return { ...asTheyAre, warnings: [] };
+  if (count === 0) return { training: own.block, test: other.block, warnings: [] };
   const found = `The test source holds the same data as ${count} of the ${bins} training bins`;
-  if (bins - count < LEAST_APART * bins)
-    return {
-      ...asTheyAre,
-      warnings: [
-        `${found}, so the scores are too good. Leave the test source out, to test on a part that is held out.`,
-      ],
-    };
-  const training = takeRuns(
-    own.block,
-    runsWhere(own.block.offsets, (row) => !shared[row]),
-  );
-  return { training, test: other.block, warnings: [`${found}. They were left out of training.`] };
+  const isSame = bins - count < LEAST_APART * bins;
+  const warning = isSame
+    ? `${found}, so the scores are too good. Leave the test source out, to test on a part that is held out.`
+    : `${found}. They were left out of training.`;
+  const training = isSame ? own.block : takeRows(own.block, (row) => !shared[row]);
+  return { training, test: other.block, warnings: [warning] };
 }
 
 export async function readMovement(

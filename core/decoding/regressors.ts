@@ -1,9 +1,11 @@
 // What the default decoder puts in its state, and takes out of the counts. Arrays are [bins, their own width].
+import { fillUnflagged } from '../data/values.ts';
 import { leadingEigenpairs } from '../numerics/eigen.ts';
-import { trialSpans } from '../ssm/series.ts';
 import { flatten, matrixAt, range, whitener } from '../numerics/matrices.ts';
 import { addProduct, columnsOf, crossProduct, rowsOf } from '../numerics/product.ts';
-import { type Block } from './movement.ts';
+import { trialSpans } from '../ssm/series.ts';
+import type { Block } from './movement.ts';
+import { productOf } from './product.ts';
 
 /** The training bins. Only those whose kinematics are `known` are learned from, and arrays are 0 in the others. */
 export interface Rows extends Pick<Block, 'offsets'> {
@@ -16,11 +18,8 @@ const MOST_AHEAD = 4;
 const SHARED_MEMORY = 3;
 
 /** A copy with `fill` in the rows that are not flagged. */
-export function masked(values: Float64Array, flags: Uint8Array, fill = 0): Float64Array {
-  const [copy, width] = [values.slice(), values.length / flags.length];
-  flags.forEach((flag, row) => flag || copy.fill(fill, row * width, (row + 1) * width));
-  return copy;
-}
+export const masked = (values: Float64Array, flags: Uint8Array, fill = 0): Float64Array =>
+  fillUnflagged(values.slice(), flags, fill);
 
 /** Each column's Σ a b. */
 function columnProducts(a: Float64Array, b: Float64Array, bins: number): Float64Array {
@@ -117,14 +116,5 @@ export function sharedNoise(
   const directions = Float64Array.from(
     pairs.flatMap(({ value, vector }) => [...vector].map((entry) => entry * Math.sqrt(bins / value))),
   );
-  const components = new Float64Array(bins * pairs.length);
-  addProduct(
-    rowsOf(components, pairs.length),
-    rowsOf(recent, N),
-    columnsOf(directions, N),
-    bins,
-    pairs.length,
-    N,
-  );
-  return components;
+  return productOf(recent, columnsOf(directions, N), bins, pairs.length);
 }

@@ -1,21 +1,24 @@
 // A switching decoder: the default's state and tuning, with a momentum for each of a few regimes of movement, on the
 // engine's causal filter.
 import { Matrix } from 'ml-matrix';
-import { ImmFilter } from '../ssm/messages/switching-filter.ts';
-import { GaussianTerm } from '../ssm/emissions/gaussian.ts';
-import { layoutOf } from '../ssm/messages/moments.ts';
-import { type Model, wholeReadout } from '../ssm/model.ts';
-import { trialSpans } from '../ssm/series.ts';
+import { lengthsOf } from '../data/binning/bins.ts';
+import { greatest } from '../data/values.ts';
 import { argMax, dot, invertInPlace, sum } from '../numerics/dense.ts';
 import { withWorkspace } from '../numerics/kernels.ts';
 import { cholesky, flatten, invert, matrixAt, range, symmetrised } from '../numerics/matrices.ts';
-import { columnsOf, rowsOf, setProduct, crossProduct } from '../numerics/product.ts';
+import { columnsOf, crossProduct, rowsOf } from '../numerics/product.ts';
+import type { Emissions } from '../ssm/emissions/families.ts';
+import { GaussianTerm } from '../ssm/emissions/gaussian.ts';
+import { layoutOf } from '../ssm/messages/moments.ts';
+import { ImmFilter } from '../ssm/messages/switching-filter.ts';
+import { type Model, wholeReadout } from '../ssm/model.ts';
+import { trialSpans } from '../ssm/series.ts';
 import type { Decoder, DecoderModel } from './decoder.ts';
 import { featuresOf } from './features.ts';
-import { type Block } from './movement.ts';
+import type { Block } from './movement.ts';
+import { productOf } from './product.ts';
 import type { Settings } from './result.ts';
 import type { Training } from './training.ts';
-import type { Emissions } from '../ssm/emissions/families.ts';
 
 const K = 4;
 const ROUNDS = 3;
@@ -48,15 +51,7 @@ function logDensities(pairs: Float64Array, { slope, Q }: Regime): Float64Array {
   const miss = new Matrix(S, width)
     .setSubMatrix(Matrix.mul(slope, -1), 0, 0)
     .setSubMatrix(Matrix.eye(S), 0, S + 1);
-  const whitened = new Float64Array(count * S);
-  setProduct(
-    whitened,
-    rowsOf(pairs, width),
-    rowsOf(flatten(miss.transpose().mmul(cholesky(inverse))), S),
-    count,
-    S,
-    width,
-  );
+  const whitened = productOf(pairs, rowsOf(flatten(miss.transpose().mmul(cholesky(inverse))), S), count, S);
   return new Float64Array(count).map(
     (_, i) => -0.5 * (logDeterminant + dot(whitened, i * S, whitened, i * S, S)),
   );
@@ -71,20 +66,12 @@ function fitRegimes(
   const { D } = training.block;
   const bins = training.known.length;
   const [stacked, now] = [training.states(settings), training.standardised()];
-  const states = new Float64Array(bins * S);
-  setProduct(
-    states,
-    rowsOf(stacked, basis.length / S),
-    columnsOf(basis, basis.length / S),
-    bins,
-    S,
-    basis.length / S,
-  );
+  const states = productOf(stacked, columnsOf(basis, basis.length / S), bins, S);
   const rows = range(bins).filter((row) => training.paired[row]);
   const width = 2 * S + 1;
-  const pairsOf = (momentSize: number[]): Float64Array => {
-    const pairs = new Float64Array(momentSize.length * width).fill(1);
-    momentSize.forEach((row, i) => {
+  const pairsOf = (own: number[]): Float64Array => {
+    const pairs = new Float64Array(own.length * width).fill(1);
+    own.forEach((row, i) => {
       pairs.set(states.subarray(row * S, (row + 1) * S), i * width);
       pairs.set(states.subarray((row + 1) * S, (row + 2) * S), i * width + S + 1);
     });
@@ -107,13 +94,9 @@ function fitRegimes(
   const follows = (pair: number): boolean => rows[pair - 1] === rows[pair] - 1;
   for (let round = 0; ; round++) {
     const regimes = range(K).map((k) => {
-      const momentSize = rows.filter((_, pair) => regimeOf[pair] === k);
-      return regress(
-        sumsOf(pairsOf(momentSize))
-          .add(pooled)
-          .div(momentSize.length + POOLED_BINS),
-        S,
-      );
+      const own = rows.filter((_, pair) => regimeOf[pair] === k);
+      const sums = sumsOf(pairsOf(own)).add(pooled);
+      return regress(sums.div(own.length + POOLED_BINS), S);
     });
     const moves = new Float64Array(K * K).fill(1);
     regimeOf.forEach((k, pair) => follows(pair) && moves[regimeOf[pair - 1] * K + k]++);
@@ -191,19 +174,12 @@ export function switchingEstimate(
     readouts: [wholeReadout(emissions)],
   };
   const bins = test.times.length;
-  const evidence = new Float64Array(bins * R);
-  setProduct(evidence, rowsOf(featuresOf(features, test), test.N), rowsOf(weights, R), bins, R, test.N);
-  const stretches = trialSpans(test);
+  const evidence = productOf(featuresOf(features, test), rowsOf(weights, R), bins, R);
   const estimate = new Float64Array(bins * test.D);
   withWorkspace(() => {
-    const term = new BlendingTerm(
-      emissions,
-      layoutOf(S),
-      stretches.reduce((most, { from, to }) => Math.max(most, to - from), 0),
-    );
+    const term = new BlendingTerm(emissions, layoutOf(S), greatest([...lengthsOf(test.offsets)]));
     const filter = new ImmFilter(model);
-
-    for (const { from, to } of stretches) {
+    for (const { from, to } of trialSpans(test)) {
       term.load(evidence.subarray(from * R, to * R));
       filter.run({
         T: to - from,

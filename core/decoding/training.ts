@@ -1,12 +1,13 @@
 // The sums over training bins that every fit needs. They are kept for each fold, and for each way of forming the state
 // and the features, so that a fit to other folds, settings or units seldom passes over the bins again.
-import { type Channels, describeChannels } from '../ssm/emissions/channels.ts';
-import { type Span, trialSpans } from '../ssm/series.ts';
+import { sideBySide } from '../data/values.ts';
 import { addScaled } from '../numerics/dense.ts';
 import { range } from '../numerics/matrices.ts';
 import { crossProduct } from '../numerics/product.ts';
+import { type Channels, describeChannels } from '../ssm/emissions/channels.ts';
+import { type Span, trialSpans } from '../ssm/series.ts';
 import { type Features, featuresOf } from './features.ts';
-import { type Block, knownRows, sideBySide } from './movement.ts';
+import { type Block, knownRows } from './movement.ts';
 import { historyWeights, laterValues, masked, type Rows, runningMeans, sharedNoise } from './regressors.ts';
 import type { Settings } from './result.ts';
 
@@ -62,6 +63,7 @@ export class Training implements Rows {
   readonly units: Channels;
   /** [D] Of the kinematics. The scale is one over the standard deviation, and 0 for a constant column. */
   readonly mean: Float64Array;
+  readonly deviation: Float64Array;
   readonly scale: Float64Array;
 
   /** [bins] 1 for a known bin with a known one next in its stretch, and for one that begins a stretch. */
@@ -79,6 +81,7 @@ export class Training implements Rows {
     const { mean, variance } = this.describe(block.kinematics);
     this.mean = mean;
     this.scale = variance.map((entry) => (entry > 0 ? entry ** -0.5 : 0));
+    this.deviation = this.scale.map((scale) => (scale > 0 ? 1 / scale : 0));
     this.paired = known.map((flag, row) => flag & known[row + 1]);
     this.first = new Uint8Array(known.length);
     for (const { from, to } of trialSpans(block)) [this.paired[to - 1], this.first[from]] = [0, known[from]];
@@ -165,14 +168,9 @@ export class Training implements Rows {
     return this.once(['states', stateKey(settings)], () => {
       if (shared > 0) {
         const plain = { ...settings, history: false, shared: 0 };
-        const noise = sharedNoise(
-          this,
-          this.observations(plain),
-          this.states(plain),
-          this.units.used,
-          shared,
-        );
-        return sideBySide([this.states(plain), noise], this.known.length);
+        const states = this.states(plain);
+        const noise = sharedNoise(this, this.observations(plain), states, this.units.used, shared);
+        return sideBySide([states, noise], this.known.length);
       }
       const now = this.standardised();
       const earlier = behind > 0 ? [runningMeans(this, now, behind)] : [];

@@ -1,6 +1,6 @@
 // Each unit's counts against the movement, on the training bins.
 import { Matrix, solve } from 'ml-matrix';
-import { median } from '../data/selection/windows.ts';
+import { median } from '../data/values.ts';
 import { range } from '../numerics/matrices.ts';
 import type { Block } from './movement.ts';
 import type { Dimension, Tuning } from './result.ts';

@@ -1,4 +1,5 @@
 // What the filter believes in each bin: its bands, and the Gaussians that it blends.
+import { rangeOf } from '../data/values.ts';
 import { range } from '../numerics/matrices.ts';
 import type { Circles } from './circles.ts';
 import type { Decoder } from './decoder.ts';
@@ -77,11 +78,8 @@ export function uncertaintyOf(
   });
   for (const plane of planes) {
     plane.extent = plane.columns.map((column) => {
-      const values = [estimate, kinematics].flatMap((all) =>
-        range(times.length).map((row) => all[row * D + column]),
-      );
-      const sorted = Float64Array.from(values.filter(Number.isFinite)).sort();
-      return [sorted[0], sorted[sorted.length - 1]];
+      const values = [estimate, kinematics].map((all) => all.filter((_, at) => at % D === column));
+      return rangeOf(values);
     });
   }
   return { deviation, planes };

@@ -1,8 +1,9 @@
 // Which columns are velocities, and velocities where there are none.
 import { type Circle, shortWay } from '../data/binning/angles.ts';
-import { trialSpans } from '../ssm/series.ts';
+import { sideBySide } from '../data/values.ts';
 import { range } from '../numerics/matrices.ts';
-import { type Block, sideBySide } from './movement.ts';
+import { trialSpans } from '../ssm/series.ts';
+import type { Block } from './movement.ts';
 import type { Dimension } from './result.ts';
 import { compare } from './scores.ts';
 
@@ -61,9 +62,6 @@ export function velocityColumns(dimensions: Dimension[]): number[] {
 /** Adds each column's change per second, after all the columns. */
 export function withVelocities(block: Block, circles: (Circle | null)[], binSeconds: number): Block {
   const velocities = differences(block, circles).map((change) => change / binSeconds);
-  return {
-    ...block,
-    D: 2 * block.D,
-    kinematics: sideBySide([block.kinematics, velocities], block.times.length),
-  };
+  const kinematics = sideBySide([block.kinematics, velocities], block.times.length);
+  return { ...block, D: 2 * block.D, kinematics };
 }

@@ -1,30 +1,23 @@
-// The last step of every reader whose spikes lie on one clock: seconds, trials, and only units that fired.
+// The last step of every reader: seconds, trials, and only units that fired.
+import { firstFrom } from '../data/binning/bins.ts';
+import { trialStops } from '../data/selection/windows.ts';
+import type { RepeatedEvent } from '../data/session/marks.ts';
 import {
-  type BehaviourSeries,
   makeSession,
+  noTrials,
   type Session,
+  type SessionParts,
   type Signals,
   type TrialEvent,
   type Trials,
-  type Unit,
 } from '../data/session/session.ts';
-import type { RepeatedEvent, SessionMarks } from '../data/session/marks.ts';
-import { trialStops } from '../data/selection/windows.ts';
-import { firstFrom } from '../data/binning/bins.ts';
 import { UserError } from '../errors.ts';
 import { type ClockEvidence, perSecond, settleUnits, toSeconds } from './clock.ts';
 import type { Reading } from './reading.ts';
-import {
-  findBounds,
-  noTrials,
-  readTrials,
-  rowsOf,
-  timesOf,
-  type TrialTable,
-  unitOf,
-} from './trials/trials.ts';
+import { findBounds, readTrials, rowsOf, timesOf, type TrialTable, unitOf } from './trials/trials.ts';
 
-export interface FoundMarks extends SessionMarks {
+/** What a source holds beside its activity and its trials. */
+export interface Beside extends Partial<Session> {
   /** The repeated events that the user chose. Each trial has the first of each as an event of its own. */
   chosen?: RepeatedEvent[];
 }
@@ -39,27 +32,33 @@ function firstInTrials({ name, times }: RepeatedEvent, trials: Trials): TrialEve
   return { name: `first_${name}`, times: firsts };
 }
 
-export interface Parts extends Pick<ClockEvidence, 'trains' | 'spikeUnit' | 'sampleRate'> {
-  name: string;
-  units: Unit[];
-  table: TrialTable | null;
-  /** Takes how many of the spikes' and the trials' own units make a second, and the last spike's time. */
-  behaviour: (perSecond: number[], end: number) => BehaviourSeries[];
-  /** Takes what `behaviour` takes, and is called after it. */
-  marks?: (perSecond: number[], end: number) => FoundMarks;
-  rest?: Partial<Pick<Session, 'simulated' | 'observed' | 'invalid' | 'repeatedEvents' | 'intervals'>>;
+/** What tells the unit of other times: they are in s or ms, or in one of `scales`, and end near `end`. */
+export interface Pace {
+  /** How many of the spikes' and the trials' own units make a second. */
+  scales: number[];
+  /** The last spike, in seconds. */
+  end: number;
 }
 
-export function withoutSilentUnits(session: Session): Session {
-  const fired = (_: unknown, unit: number): boolean => session.spikes[unit].length > 0;
-  const units = session.units.filter(fired);
-  const silent = session.units.length - units.length;
-  if (silent > 0) session.notes.push(`Units with no spikes were left out: ${silent}.`);
+export interface Parts extends Pick<Session, 'name' | 'units'> {
+  table: TrialTable | null;
+  beside: (pace: Pace) => Beside;
+}
+
+/** The session, with the reader's notes and without the units that never fire. */
+export function sessionOf(parts: SessionParts, { notes }: Reading): Session {
+  const session = makeSession({ ...parts, notes });
+  if (session.signals) return session;
+  const fired = <Item>(all: Item[]): Item[] => all.filter((_, unit) => session.spikes[unit].length > 0);
+  const { units, spikes, spikeCounts, observed } = session;
+  const silent = units.length - fired(units).length;
+  if (silent > 0) notes.push(`Units with no spikes were left out: ${silent}.`);
   return {
     ...session,
-    units,
-    spikes: session.spikes.filter(fired),
-    observed: session.observed.filter(fired),
+    units: fired(units),
+    spikes: fired(spikes),
+    observed: fired(observed),
+    ...(spikeCounts && { spikeCounts: fired(spikeCounts) }),
   };
 }
 
@@ -69,68 +68,59 @@ export function requireSpikes(name: string, trains: Float64Array[]): void {
   }
 }
 
-/** For signals, whose times are seconds already. */
-export function assembleSignals(
+/** Settles the units of time, and reads the trials in seconds. */
+function settleClock(
+  found: TrialTable | null,
+  evidence: ClockEvidence,
   reading: Reading,
-  {
-    name,
-    units,
-    signals,
-    table,
-    behaviour,
-    rest,
-  }: Pick<Parts, 'name' | 'units' | 'table' | 'rest'> & { signals: Signals; behaviour: BehaviourSeries[] },
-): Session {
-  const { times } = signals;
-  const sampleRate = {
-    hertz: (times.length - 1) / (times[times.length - 1] - times[0]),
-    why: "Samples are the source's own.",
-  };
-  const trials = trialsOfSamples(table, [times[0], times[times.length - 1]], sampleRate, reading);
-  const spikes = units.map(() => new Float64Array(0));
-  return makeSession({ name, units, spikes, signals, trials, behaviour, notes: reading.notes, ...rest });
+): { trials: Trials; scales: number[] } {
+  const table = found && rowsOf(found) > 0 ? found : null;
+  const bounds = table && findBounds(table, reading);
+  const { spikeUnit, trialUnit } = settleUnits(reading, {
+    ...evidence,
+    anchor: table ? timesOf(table, bounds?.anchor) : undefined,
+    trialUnit: table ? (table.unit ?? unitOf(table, bounds?.anchor)) : undefined,
+  });
+  const per = perSecond(reading, evidence.sampleRate);
+  const ofSpikes = per(spikeUnit);
+  const trials = table && bounds ? readTrials(table, bounds, trialUnit, per, reading) : noTrials();
+  return { trials, scales: [ofSpikes, per(trialUnit)] };
 }
 
 /** The trials of a recording that comes in samples or bins. `extent` is its first and last time, in seconds. */
-export function trialsOfSamples(
+export const trialsOfSamples = (
   table: TrialTable | null,
   extent: [number, number],
   sampleRate: ClockEvidence['sampleRate'],
   reading: Reading,
-): Trials {
-  if (!table || rowsOf(table) === 0) return noTrials();
-  const bounds = findBounds(table, reading);
-  const { trialUnit } = settleUnits(reading, {
-    trains: [Float64Array.from(extent)],
-    binned: true,
-    anchor: timesOf(table, bounds.anchor),
-    trialUnit: table.unit ?? unitOf(table, bounds.anchor),
-    sampleRate,
-  });
-  return readTrials(table, bounds, trialUnit, perSecond(reading, sampleRate), reading);
+): Trials =>
+  settleClock(table, { trains: [Float64Array.from(extent)], binned: true, sampleRate }, reading).trials;
+
+/** For signals, whose times are seconds already. */
+export function assembleSignals(
+  { table, ...parts }: Omit<Parts, 'beside'> & Beside,
+  signals: Signals,
+  reading: Reading,
+): Session {
+  const { times } = signals;
+  const [first, last] = [times[0], times[times.length - 1]];
+  const sampleRate = { hertz: (times.length - 1) / (last - first), why: "Samples are the source's own." };
+  const trials = trialsOfSamples(table, [first, last], sampleRate, reading);
+  return sessionOf({ ...parts, signals, trials }, reading);
 }
 
-/** Turns `trains` into seconds in place. */
-export function assemble(reading: Reading, parts: Parts): Session {
-  const { name, units, trains } = parts;
-  requireSpikes(name, trains);
-  const table = parts.table && rowsOf(parts.table) > 0 ? parts.table : null;
-  const bounds = table && findBounds(table, reading);
-  const anchor = bounds?.anchor;
-  const { spikeUnit, trialUnit } = settleUnits(reading, {
-    ...parts,
-    anchor: table ? timesOf(table, anchor) : undefined,
-    trialUnit: table ? (table.unit ?? unitOf(table, anchor)) : undefined,
-  });
-  const per = perSecond(reading, parts.sampleRate);
-  const spikes = trains.map((train) => toSeconds(train, per(spikeUnit)));
-  const trials = table && bounds ? readTrials(table, bounds, trialUnit, per, reading) : noTrials();
+/** Turns the trains into seconds in place. */
+export function assemble(
+  { name, units, table, beside }: Parts,
+  clock: ClockEvidence,
+  reading: Reading,
+): Session {
+  requireSpikes(name, clock.trains);
+  const { trials, scales } = settleClock(table, clock, reading);
+  const spikes = clock.trains.map((train) => toSeconds(train, scales[0]));
   const end = spikes.reduce((most, train) => Math.max(most, train.at(-1) ?? -Infinity), -Infinity);
-  const behaviour = parts.behaviour([per(spikeUnit), per(trialUnit)], end);
-  const { chosen = [], ...marks } = parts.marks?.([per(spikeUnit), per(trialUnit)], end) ?? {};
+  const { chosen = [], ...rest } = beside({ scales, end });
   if (trials.start.some(Number.isFinite))
     trials.events.push(...chosen.map((event) => firstInTrials(event, trials)));
-  return withoutSilentUnits(
-    makeSession({ name, units, spikes, trials, behaviour, notes: reading.notes, ...marks, ...parts.rest }),
-  );
+  return sessionOf({ name, units, spikes, trials, ...rest }, reading);
 }

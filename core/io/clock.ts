@@ -1,10 +1,9 @@
 // Which unit times are in. Few files say, but neurons and trials keep to a pace that tells.
-import { TIME_UNITS, type TimeUnit } from '../data/source/guesses.ts';
 import { spikeExtent } from '../data/session/session.ts';
-import { median } from '../data/selection/windows.ts';
+import { TIME_UNITS, type TimeUnit } from '../data/source/guesses.ts';
+import { median, roughly, sampleOf, shareOf, stepsOf, totalLength } from '../data/values.ts';
 import { unitInName } from './names.ts';
-import { type Reading, roughly } from './reading.ts';
-import { sampleOf, shareOf, stepsOf } from './samples.ts';
+import type { Reading } from './reading.ts';
 
 /** What a source says of its own times. */
 export interface Stated {
@@ -46,7 +45,7 @@ export function statedUnit({ field, inSeconds }: { field: string; inSeconds?: bo
 }
 
 function spikePace(trains: Float64Array[]): { interval: number; whole: boolean } {
-  const step = Math.ceil(trains.reduce((sum, train) => sum + train.length, 0) / INTERVALS_SEEN);
+  const step = Math.ceil(totalLength(trains) / INTERVALS_SEEN);
   const intervals: number[] = [];
   for (const train of trains) {
     for (let i = 1; i < train.length; i += step)
@@ -56,19 +55,14 @@ function spikePace(trains: Float64Array[]): { interval: number; whole: boolean }
   return { interval: median(intervals), whole: [...intervals, ...firsts].every(Number.isInteger) };
 }
 
-/** Asks for the sample rate, once, and only if something is in samples. */
+/** Asks for the sample rate only if something is in samples. */
 export function perSecond(reading: Reading, sampleRate?: ClockEvidence['sampleRate']): PerSecond {
-  let hertz: number | undefined;
-  return (unit) => {
-    if (unit !== 'samples') return PER_SECOND[unit];
-    return (hertz ??= reading.decide('sampleRate', {
-      known:
-        sampleRate?.why ??
-        'Times are in samples, and the source gives no rate. Neuropixels record about 30000.',
-      best: sampleRate?.hertz ?? USUAL_SAMPLE_RATE,
-      settled: sampleRate !== undefined,
-    }));
-  };
+  const unknown = 'Times are in samples, and the source gives no rate. Neuropixels record about 30000.';
+  const { hertz: best, why: known } = sampleRate ?? { hertz: USUAL_SAMPLE_RATE, why: unknown };
+  return (unit) =>
+    unit === 'samples'
+      ? reading.decide('sampleRate', { known, best, settled: sampleRate !== undefined })
+      : PER_SECOND[unit];
 }
 
 /** Settles both units together: a pair counts if each pace is possible, and best if the trials lie among the spikes. */
@@ -135,15 +129,10 @@ export function settleUnits(
       }),
     );
   const fitting = [overlapping(0.25), overlapping(0.01)].find((some) => some.length > 0);
-  const kept = fitting ?? pairs;
 
-  const decide = (
-    id: 'timeUnit' | 'trialTimeUnit',
-    units: TimeUnit[],
-    facts: string,
-    stated?: Stated,
-  ): TimeUnit => {
-    const distinct = [...new Set(units)];
+  const decide = (side: 'spikeUnit' | 'trialUnit', facts: string): TimeUnit => {
+    const [id, stated] = [side === 'spikeUnit' ? 'timeUnit' : 'trialTimeUnit', evidence[side]] as const;
+    const distinct = [...new Set((fitting ?? pairs).map((pair) => pair[side]))];
     const contradicted = stated !== undefined && distinct[0] !== stated.unit;
     const settled = distinct.length === 1 && !contradicted;
     const verdict = choices[id]
@@ -155,20 +144,10 @@ export function settleUnits(
   const pace = Number.isNaN(interval) ? '' : `, and a unit's spikes are typically ${roughly(interval)} apart`;
   const spikeUnit = evidence.binned
     ? 's'
-    : decide(
-        'timeUnit',
-        kept.map((pair) => pair.spikeUnit),
-        `Spike times run from ${roughly(begin)} to ${roughly(end)}${pace}.`,
-        evidence.spikeUnit,
-      );
+    : decide('spikeUnit', `Spike times run from ${roughly(begin)} to ${roughly(end)}${pace}.`);
   if (anchors.length === 0) return { spikeUnit, trialUnit: evidence.trialUnit?.unit ?? spikeUnit };
-  const trialUnit = decide(
-    'trialTimeUnit',
-    kept.map((pair) => pair.trialUnit),
-    `Trials run from ${roughly(anchors[0])} to ${roughly(anchors[anchors.length - 1])}${anchors.length > 1 ? `, typically ${roughly(spacing)} apart` : ''}.`,
-    evidence.trialUnit,
-  );
-  return { spikeUnit, trialUnit };
+  const facts = `Trials run from ${roughly(anchors[0])} to ${roughly(anchors[anchors.length - 1])}${anchors.length > 1 ? `, typically ${roughly(spacing)} apart` : ''}.`;
+  return { spikeUnit, trialUnit: decide('trialUnit', facts) };
 }
 
 /** In place. Dividing gives the nearest float64 to the true time, which multiplying by an inverse does not. */

@@ -10,8 +10,11 @@ export interface Named {
   field: string;
 }
 
+/** What is called by the last name of its path, with `/` between its parts. */
+export const namedByPath = (path: string): Named => ({ name: path, field: path.split('/').at(-1) ?? '' });
+
 /** A file in the source's own folder. */
-export const fileNamed = (path: string): Named => ({ name: basename(path), field: basename(path) });
+export const fileNamed = (path: string): Named => namedByPath(basename(path));
 
 const NO_ROLE = 'Neither its name nor its form gives it a role.';
 
@@ -26,6 +29,11 @@ export class Inventory {
   /** The role that the user gave it, if any. */
   roleOf({ name, field }: Named): Role | undefined {
     return this.#given.get(name) ?? this.#given.get(field);
+  }
+
+  /** Whether the user gave it that role, or none. */
+  allows(item: Named, role: Role): boolean {
+    return (this.roleOf(item) ?? role) === role;
   }
 
   /** The items that the user gave a role. If there are none, those with no role whose fields fit `patterns`, in that order. */
@@ -51,14 +59,18 @@ export class Inventory {
     Object.assign(this.#entry(item), { shape, kind });
   }
 
-  use(item: Named, role: InventoryItem['role'], detail = ''): void {
-    Object.assign(this.#entry(item), { role, detail });
+  use(items: Named | Named[], role: InventoryItem['role'], detail = ''): void {
+    for (const item of [items].flat()) Object.assign(this.#entry(item), { role, detail });
   }
 
   /** Gives the reason, as a sentence, why something is unused. It changes nothing for one that is in use. */
-  skip(item: Named, why: string): void {
-    const entry = this.#entry(item);
-    if (entry.role === 'unused') entry.detail = why;
+  skip(items: Named | Named[], why: string): void {
+    for (const item of [items].flat()) if (!this.isUsed(item)) this.#entry(item).detail = why;
+  }
+
+  skipFile(file: Named, why: string): void {
+    this.found(file, [], 'file');
+    this.skip(file, why);
   }
 
   isUsed({ name }: Named): boolean {

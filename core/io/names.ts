@@ -32,21 +32,15 @@ export function words(name: string): string {
   return (ending && all.replace(ending, '')) || all;
 }
 
-export const isNamed = (name: string, pattern: RegExp): boolean => pattern.test(words(name));
-
-/** The first name to fit the first pattern that any fits. */
-export function findNamed<Item>(
-  items: Item[],
-  nameOf: (item: Item) => string,
-  ...patterns: RegExp[]
-): Item | undefined {
-  const names = items.map((item) => words(nameOf(item)));
-  for (const pattern of patterns) {
-    const index = names.findIndex((name) => pattern.test(name));
-    if (index >= 0) return items[index];
-  }
-  return undefined;
+/** Whether it fits any of the patterns. */
+export function isNamed(name: string, ...patterns: RegExp[]): boolean {
+  const own = words(name);
+  return patterns.some((pattern) => pattern.test(own));
 }
+
+/** The first name to fit a pattern. */
+export const findNamed = (names: string[], pattern: RegExp): string | undefined =>
+  names.find((name) => isNamed(name, pattern));
 
 const MAX_LISTED = 12;
 

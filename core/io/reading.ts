@@ -1,8 +1,8 @@
 // What the readers of one source share: the user's choices, and what they have to tell.
 import { type Guess, type GuessId, type ImportChoices, NONE, QUESTIONS } from '../data/source/guesses.ts';
 import { UserError } from '../errors.ts';
-import type { Progress } from './disk/files.ts';
-import { Inventory } from './inventory.ts';
+import { attempt, type Progress } from './disk/files.ts';
+import { Inventory, type Named } from './inventory.ts';
 import { listNames } from './names.ts';
 
 type Answer<Id extends GuessId> = NonNullable<ImportChoices[Id]>;
@@ -10,14 +10,11 @@ type Answer<Id extends GuessId> = NonNullable<ImportChoices[Id]>;
 interface Evidence<Id extends GuessId> {
   known: string;
   options?: readonly string[];
-  /** What the source points to. */
-  best: Answer<Id>;
-  /** Whether that is beyond reasonable doubt. */
-  settled: boolean;
+  /** What the source points to. By default, the first option. */
+  best?: Answer<Id>;
+  /** false where that is in reasonable doubt. */
+  settled?: boolean;
 }
-
-/** Three digits, for evidence. */
-export const roughly = (value: number): number => Number(value.toPrecision(3));
 
 export class Reading {
   readonly guesses: Guess[] = [];
@@ -25,8 +22,11 @@ export class Reading {
   readonly inventory: Inventory;
   readonly choices: ImportChoices;
   readonly progress: Progress;
+  /** The source, or the folder that holds it. */
+  readonly folder: string;
 
-  constructor(choices: ImportChoices = {}, progress: Progress = () => {}) {
+  constructor(choices: ImportChoices = {}, progress: Progress = () => {}, folder = '') {
+    this.folder = folder;
     this.inventory = new Inventory(choices.roles);
     this.choices = { ...choices };
     this.progress = progress;
@@ -38,7 +38,8 @@ export class Reading {
   }
 
   /** Records a guess, and gives the value to go on with: the user's, or else the best. */
-  decide<Id extends GuessId>(id: Id, { known, options = [], best, settled }: Evidence<Id>): Answer<Id> {
+  decide<Id extends GuessId>(id: Id, evidence: Evidence<Id>): Answer<Id> {
+    const { known, options = [], best = options[0] as Answer<Id>, settled = true } = evidence;
     const earlier = this.guesses.find((guess) => guess.id === id);
     if (earlier && id === 'sampleRate') return (earlier.value ?? earlier.provisional) as Answer<Id>;
     const question = QUESTIONS[id];
@@ -98,14 +99,12 @@ export class Reading {
     return candidates.find((candidate) => candidate.name === name);
   }
 
-  /** Runs a step that the session can do without. If the source is at fault, that becomes a note. */
-  async optional<Result>(what: string, step: () => Result | Promise<Result>): Promise<Result | null> {
-    try {
-      return await step();
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      this.notes.push(`${what} was skipped: ${error.message}`);
-      return null;
-    }
+  /** Runs a step that the session can do without. If the source is at fault, a note says how, and so does an item's entry. */
+  optional<Result>(what: Named | string, step: () => Result): Result | undefined {
+    return attempt(step, (reason) => {
+      this.notes.push(`${typeof what === 'string' ? what : what.field} was skipped: ${reason}`);
+      if (typeof what !== 'string') this.inventory.skip(what, reason);
+      return undefined;
+    });
   }
 }

@@ -2,10 +2,11 @@
 import type { ArraySource } from '../data/dataset.ts';
 import { badTrialsIn, findBadTrials, rowsOfMarks } from '../data/session/bad-trials.ts';
 import { asksOfBreaks, findGaps, type Verdict } from '../data/session/gaps.ts';
-import { NONE } from '../data/source/guesses.ts';
 import type { BadTrials, Session, TrialCondition } from '../data/session/session.ts';
-import { totalSeconds } from '../data/session/spans.ts';
-import { type Reading, roughly } from './reading.ts';
+import { lengthOf, totalSeconds } from '../data/session/spans.ts';
+import { NONE } from '../data/source/guesses.ts';
+import { greatest, roughly } from '../data/values.ts';
+import type { Reading } from './reading.ts';
 
 const namesOf = (marks: BadTrials[], joint: string): string => marks.map(({ column }) => column).join(joint);
 
@@ -26,8 +27,6 @@ function settleBadTrials(conditions: TrialCondition[], reading: Reading): Pick<S
         ? `By ${namesOf(found, ' and ')}, ${rowsOfMarks(found).size} of the ${trials} trials are bad, and are left out of datasets.`
         : 'No column tells some trials from others as bad.',
     options: [...new Set([...options.keys(), NONE])],
-    best: namesOf(found, '+') || NONE,
-    settled: true,
   });
   const badTrials = options.get(answer)?.filter(({ rows }) => rows.length > 0) ?? [];
   return badTrials.length > 0 ? { badTrials } : {};
@@ -51,7 +50,7 @@ function settleGaps(session: Session, reading: Reading): Pick<Session, 'gaps'> {
     .sort((a, b) => Number(a.settled) - Number(b.settled) || totalSeconds(b.spans) - totalSeconds(a.spans));
   if (!first) return {};
   const { probe, spans, meaning, settled, why } = first;
-  const longest = spans.reduce((most, [start, stop]) => Math.max(most, stop - start), 0);
+  const longest = greatest(spans.map(lengthOf));
   const apart = !ofBreaks && all.some(({ breaks }) => breaks.length > 0);
   reading.decide('gaps', {
     known: `Stretches in which no unit${all.length > 1 && probe ? ` of ${probe}` : ''} fires: ${spans.length}, of up to ${roughly(longest)} s, the first at ${spans[0][0].toFixed(1)} s. ${why}${apart ? ' Those between trials or recording blocks are not counted here: they were not recorded.' : ''}`,
@@ -68,11 +67,9 @@ export function reviewSession(session: Session, reading: Reading): Session {
     ...session,
     ...settleBadTrials(session.trials.conditions, reading),
     ...settleGaps(session, reading),
-    notes: reading.notes,
   };
 }
 
-export const reviewArrays = (arrays: ArraySource, reading: Reading): ArraySource => ({
-  ...arrays,
-  ...settleBadTrials(arrays.conditions ?? [], reading),
-});
+export function reviewArrays(arrays: ArraySource, reading: Reading): ArraySource {
+  return { ...arrays, ...settleBadTrials(arrays.conditions ?? [], reading) };
+}

@@ -1,12 +1,12 @@
 // Which role a variable plays: the one that the user gave it, or else the one that its name suggests.
 import type { Role } from '../data/source/inventory.ts';
-import { isNamed } from './names.ts';
-import type { Reading } from './reading.ts';
 import { INDEX } from './containers/table.ts';
 import { skippedReason, type Variable } from './containers/variables.ts';
+import { isNamed } from './names.ts';
+import type { Reading } from './reading.ts';
 
 export const plays = ({ role: given, field }: Variable, role: Role, ...patterns: RegExp[]): boolean =>
-  given ? given === role : patterns.some((pattern) => isNamed(field, pattern));
+  given ? given === role : isNamed(field, ...patterns);
 
 /** Whether it is a table's pandas index, which only ever serves to match rows. */
 export const isIndex = ({ field, role }: Variable): boolean => field === INDEX && !role;

@@ -3,6 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve } from 'node:path';
 import type { ArraySource } from '../data/dataset.ts';
 import { diagnose } from '../data/session/diagnosis.ts';
+import type { Session } from '../data/session/session.ts';
 import {
   type Guess,
   type GuessId,
@@ -11,17 +12,17 @@ import {
   requireSettled,
 } from '../data/source/guesses.ts';
 import type { InventoryItem } from '../data/source/inventory.ts';
-import type { Session } from '../data/session/session.ts';
+import type { Truth } from '../data/source/summary.ts';
 import { isOutOfMemory, UserError } from '../errors.ts';
-import { SIMULATED_ARRAY } from './layouts/arrays.ts';
+import { sizeOf } from './containers/npy.ts';
 import { readLoose, withVariables } from './containers/open.ts';
-import { withFilesListed } from './file-inventory.ts';
+import { isNamedWhole, notASource, sniff } from './containers/sniff.ts';
+import { isVector, type Variable } from './containers/variables.ts';
 import { onDisk, type Progress, stemOf } from './disk/files.ts';
+import { filesIn, several } from './disk/folders.ts';
+import { withFilesListed } from './file-inventory.ts';
 import { FOLDER_READERS, type FolderReader } from './folder-readers.ts';
-import { listFolder, several } from './disk/folders.ts';
-import type { Contents } from './layouts/contents.ts';
-import { holdsObservations, readObservations } from './layouts/observations.ts';
-import { readVariables } from './layouts/read.ts';
+import { SIMULATED_ARRAY } from './layouts/arrays.ts';
 import {
   belongTogether,
   isTrialsTable,
@@ -30,16 +31,14 @@ import {
   readLooseFiles,
   withCompanions,
 } from './layouts/loose.ts';
+import { holdsObservations, readObservations, truthOf } from './layouts/observations.ts';
+import { readVariables } from './layouts/read.ts';
+import type { Contents } from './layouts/spikes.ts';
 import { isNamed, SPIKES } from './names.ts';
-import { sizeOf } from './containers/npy.ts';
 import { Reading } from './reading.ts';
 import { reviewArrays, reviewSession } from './review.ts';
-import { truthOf } from './truth.ts';
-import type { Truth } from '../data/source/summary.ts';
 import { admit } from './roles.ts';
-import { isNamedWhole, notASource, sniff } from './containers/sniff.ts';
 import { chooseTrials } from './trials/trials-file.ts';
-import { isVector, type Variable } from './containers/variables.ts';
 
 type Found =
   | { kind: 'session'; format: string; session: Session }
@@ -54,14 +53,10 @@ type Found =
 
 export type Source = Found & { guesses: Guess[]; inventory: InventoryItem[] };
 
-/** What the first of `readers` to know the folder makes of it. */
-async function readKnownFolder(
-  folder: string,
-  readers: FolderReader[],
-  reading: Reading,
-): Promise<Found | null> {
+/** What the first of `readers` to know the source's folder makes of it. */
+async function readKnownFolder(readers: FolderReader[], reading: Reading): Promise<Found | null> {
   for (const { format, read } of readers) {
-    const session = await read(folder, reading);
+    const session = await read(reading.folder, reading);
     if (session) return { kind: 'session', format, session };
   }
   return null;
@@ -75,20 +70,11 @@ function found(format: string, read: Session | ArraySource, variables: Variable[
   const shapes = variables
     .filter(({ value }) => value.kind !== 'skipped')
     .map(({ name, value }) => ({ name, shape: value.shape }));
-  return {
-    kind: 'arrays',
-    format,
-    arrays: read,
-    shapes,
-    ...(read.simulated && { truth: truthOf(variables, read.offsets) }),
-  };
+  const truth = read.simulated ? truthOf(variables, read.offsets) : undefined;
+  return { kind: 'arrays', format, arrays: read, shapes, truth };
 }
 
-function readContainer(
-  path: string,
-  format: 'MAT-file' | 'NumPy arrays' | 'HDF5 file',
-  reading: Reading,
-): Promise<Found> {
+function readContainer(path: string, format: string, reading: Reading): Promise<Found> {
   const read = async (all: Variable[]): Promise<Found> => {
     const variables = admit(all, reading);
     if (holdsObservations(variables, reading))
@@ -99,13 +85,12 @@ function readContainer(
       (other !== path &&
         isNamed(stemOf(other), /^trials$/) &&
         isNamed(stemOf(path), /^(spikes?|session|data)/));
-    const trials: Contents['trials'] = (own) => chooseTrials(reading, [dirname(path)], own, accept);
-    const contents = {
+    const contents: Contents = {
       name: stemOf(path),
       label: basename(path),
       variables,
       firstIndex: Number(format === 'MAT-file'),
-      trials,
+      trials: (own) => chooseTrials(reading, [dirname(path)], own, accept),
     };
     return found(format, await readVariables(contents, reading), variables);
   };
@@ -122,7 +107,7 @@ async function readLooseSource(source: string, paths: string[], reading: Reading
     throw notASource(source);
   const accept = (path: string): boolean =>
     !read.includes(path) && (!isFile || paths.includes(path) || belongTogether(source, path));
-  const folder = dirname(paths[0]);
+  const { folder } = reading;
   // A file that is named for trials comes before any other table that has starts, unless the user chose that.
   const { trialTable } = reading.choices;
   const hasTrialsFile =
@@ -148,18 +133,12 @@ async function readLooseSource(source: string, paths: string[], reading: Reading
 }
 
 async function readFile(path: string, reading: Reading): Promise<Found> {
-  const whole = await readKnownFolder(
-    dirname(path),
-    FOLDER_READERS.filter(({ owns }) => owns(path)),
-    reading,
-  );
+  const owners = FOLDER_READERS.filter(({ owns }) => owns(path));
+  const whole = await readKnownFolder(owners, reading);
   if (whole) return whole;
   const container = sniff(path);
   if (container === 'hdf5') {
-    const [{ withHdf5 }, { isNwb }] = await Promise.all([
-      import('./containers/hdf5.ts'),
-      import('./containers/hdf5-variables.ts'),
-    ]);
+    const { withHdf5, isNwb } = await import('./containers/hdf5.ts');
     if (!(await withHdf5(path, isNwb))) return readContainer(path, 'HDF5 file', reading);
     const { readNwb } = await import('./nwb/read.ts');
     return { kind: 'session', format: 'NWB file', session: await readNwb(path, reading) };
@@ -175,12 +154,10 @@ async function readFolder(folder: string, reading: Reading): Promise<Found> {
       `${basename(folder)} is a Zarr store, which is not read. Export it to an HDF5 .nwb file, with NWBHDF5IO.export in pynwb.`,
     );
   }
-  const sorted = await readKnownFolder(folder, FOLDER_READERS, reading);
+  const sorted = await readKnownFolder(FOLDER_READERS, reading);
   if (sorted) return sorted;
   const loose = looseFiles(folder, reading);
-  const containers = listFolder(folder)
-    .files.map((name) => join(folder, name))
-    .filter(isNamedWhole);
+  const containers = filesIn(folder).filter(isNamedWhole);
   const wholes =
     containers.length > 1 ? containers.filter((path) => !isTrialsTable(path, reading)) : containers;
   const isOfSpikes = (path: string): boolean =>
@@ -206,21 +183,17 @@ export async function readSource(
   choices: ImportChoices = {},
   progress?: Progress,
 ): Promise<Source> {
-  const reading = new Reading(choices, progress);
   const stats = onDisk('read', path, () => statSync(path));
   if (!stats.isDirectory() && !stats.isFile()) throw new UserError(`${path} is neither a file nor a folder.`);
-  let source: Found;
-  try {
-    const [whole, isFolder] = [resolve(path), stats.isDirectory()];
-    source = await withFilesListed(isFolder ? whole : dirname(whole), isFolder, reading, () =>
-      (isFolder ? readFolder : readFile)(whole, reading),
-    );
-  } catch (error) {
+  const [whole, isFolder] = [resolve(path), stats.isDirectory()];
+  const reading = new Reading(choices, progress, isFolder ? whole : dirname(whole));
+  const read = (): Promise<Found> => (isFolder ? readFolder : readFile)(whole, reading);
+  const source = await withFilesListed(isFolder, reading, read).catch((error: unknown) => {
     if (!isOutOfMemory(error)) throw error;
     throw new UserError(
       `There is not enough memory to read ${basename(path)}. Close other programs, or save a part of it.`,
     );
-  }
+  });
   if (source.kind === 'session') source.session = reviewSession(source.session, reading);
   else source.arrays = reviewArrays(source.arrays, reading);
   const notes = source.kind === 'session' ? source.session.notes : source.arrays.warnings;

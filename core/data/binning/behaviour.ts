@@ -1,9 +1,9 @@
 // Brings a behaviour series onto a dataset's bins, by its timestamps.
-import { circlesOf, ontoCircle, shortWay } from './angles.ts';
-import { type BinRun, firstFrom } from './bins.ts';
-import { binSpikes } from './counts.ts';
 import type { BinnedBehaviour } from '../dataset.ts';
 import type { BehaviourSeries } from '../session/session.ts';
+import { circlesOf, ontoCircle, shortWay } from './angles.ts';
+import { type Bins, firstFrom } from './bins.ts';
+import { binSpikes, denseCounts } from './counts.ts';
 
 /** In an evenly sampled series, a step this many times the usual one is a gap. */
 const GAP_STEPS = 5;
@@ -19,7 +19,7 @@ const MAX_KEPT_VALUES = 10_000_000;
  * The usual step between samples, and the longest that may be bridged. An uneven series, like a wheel's, is sampled
  * when it changes: it has no gaps.
  */
-function stepsOf(timestamps: Float64Array): { usual: number; longest: number } {
+function paceOf(timestamps: Float64Array): { usual: number; longest: number } {
   const length = Math.min(timestamps.length - 1, STEPS_LOOKED_AT);
   const steps = Float64Array.from({ length }, (_, i) => {
     const sample = Math.floor((i * (timestamps.length - 1)) / length);
@@ -38,15 +38,14 @@ function stepsOf(timestamps: Float64Array): { usual: number; longest: number } {
  */
 export function resampleBehaviour(
   series: BehaviourSeries,
-  runs: BinRun[],
-  binSeconds: number,
-  rows: number,
+  bins: Bins,
   circles = circlesOf(series),
 ): Float64Array {
+  const { runs, binSeconds, rows } = bins;
   const { timestamps, values, columns } = series;
   const width = columns.length;
   const binned = new Float64Array(rows * width).fill(NaN);
-  const { usual, longest } = stepsOf(timestamps);
+  const { usual, longest } = paceOf(timestamps);
   const reach = Math.max(binSeconds - usual, LEAST_REACH * binSeconds);
   for (const run of runs) {
     for (let bin = 0; bin < run.bins; bin++) {
@@ -81,25 +80,12 @@ export function resampleBehaviour(
 const isTally = ({ values, columns }: BehaviourSeries): boolean =>
   columns.length === 1 && values[0] > 0 && values.every((value) => value === values[0]);
 
-/** [rows] The samples in each bin. */
-function tally(
-  { timestamps }: BehaviourSeries,
-  windows: BinRun[],
-  binSeconds: number,
-  rows: number,
-): Float64Array {
-  const counts = new Float64Array(rows);
-  for (const row of binSpikes([timestamps], windows, binSeconds).bins) counts[row]++;
-  return counts;
-}
-
 /** Every column that was measured inside the windows, as far as there is room, and a note on any that had none. */
 export function binBehaviour(
   all: BehaviourSeries[],
-  windows: BinRun[],
-  binSeconds: number,
-  rows: number,
+  bins: Bins,
 ): { behaviour: BinnedBehaviour[]; notes: string[] } {
+  const { rows } = bins;
   const behaviour: BinnedBehaviour[] = [];
   const leftOut: string[] = [];
   for (const series of all) {
@@ -109,10 +95,14 @@ export function binBehaviour(
       continue;
     }
     if (isTally(series)) {
-      behaviour.push({ name, unit: 'count', values: tally(series, windows, binSeconds, rows) });
+      behaviour.push({
+        name,
+        unit: 'count',
+        values: denseCounts(binSpikes([series.timestamps], bins), rows),
+      });
       continue;
     }
-    const binned = resampleBehaviour(series, windows, binSeconds, rows);
+    const binned = resampleBehaviour(series, bins);
     columns.forEach((column, index) => {
       const values = new Float64Array(rows).map((_, row) => binned[row * columns.length + index]);
       if (values.some(Number.isFinite))

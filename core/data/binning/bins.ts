@@ -77,3 +77,10 @@ export interface BinRun {
   row: number;
   bins: number;
 }
+
+/** Where a dataset's bins lie. A row that is in no run has no data. */
+export interface Bins {
+  runs: BinRun[]; // in the order of their rows
+  binSeconds: number;
+  rows: number;
+}

@@ -1,10 +1,12 @@
 // From spike times to binned counts.
 import { UserError } from '../../errors.ts';
-import { type BinRun, EDGE_TOLERANCE_SECONDS, firstFrom } from './bins.ts';
+import { sum } from '../../numerics/dense.ts';
 import type { Dataset, Series, WindowSpikes } from '../dataset.ts';
 import type { SparseColumns } from '../preprocessing/pca.ts';
 import type { Session } from '../session/session.ts';
 import type { Spans } from '../session/spans.ts';
+import { fillUnflagged } from '../values.ts';
+import { type BinRun, type Bins, EDGE_TOLERANCE_SECONDS, firstFrom, offsetsOf } from './bins.ts';
 
 /** The most values in one array, which keeps it under Electron's limit of 2 GiB a buffer. */
 export const MAX_VALUES = 250_000_000;
@@ -20,8 +22,7 @@ function firstNear(train: Float64Array, time: number, hint: number): number {
 /** Calls `visit` with the spikes of a train that fall in each run, as indices [first, end). */
 function forSpikesInRuns(
   train: Float64Array,
-  runs: BinRun[],
-  binSeconds: number,
+  { runs, binSeconds }: Bins,
   visit: (first: number, end: number, run: BinRun) => void,
 ): void {
   let end = 0;
@@ -35,7 +36,7 @@ function forSpikesInRuns(
 
 /** The spikes from index `first` up to `end`, where each time may stand for several. */
 function spikesAmong(counts: Float64Array | undefined, first: number, end: number): number {
-  return counts ? counts.subarray(first, end).reduce((sum, count) => sum + count, 0) : end - first;
+  return counts ? sum(counts.subarray(first, end)) : end - first;
 }
 
 /** How often one of a session's units fired in some stretches. */
@@ -50,35 +51,22 @@ export function spikesWithin({ spikes, spikeCounts }: Session, unit: number, spa
 }
 
 /** @param counts [times] the spikes that each stands for, if not one */
-export function countSpikes(
-  train: Float64Array,
-  runs: BinRun[],
-  binSeconds: number,
-  counts?: Float64Array,
-): number {
+export function countSpikes(train: Float64Array, bins: Bins, counts?: Float64Array): number {
   let count = 0;
-  forSpikesInRuns(train, runs, binSeconds, (first, end) => (count += spikesAmong(counts, first, end)));
+  forSpikesInRuns(train, bins, (first, end) => (count += spikesAmong(counts, first, end)));
   return count;
 }
 
-/**
- * @param runs in the order of their rows
- * @param spikeCounts as a session's, for these trains
- */
-export function binSpikes(
-  trains: Float64Array[],
-  runs: BinRun[],
-  binSeconds: number,
-  spikeCounts?: Float64Array[],
-): WindowSpikes {
-  const offsets = new Int32Array(trains.length + 1);
-  trains.forEach((train, unit) => (offsets[unit + 1] = offsets[unit] + countSpikes(train, runs, binSeconds)));
+/** @param spikeCounts as a session's, for these trains */
+export function binSpikes(trains: Float64Array[], onto: Bins, spikeCounts?: Float64Array[]): WindowSpikes {
+  const { binSeconds } = onto;
+  const offsets = offsetsOf(trains.map((train) => countSpikes(train, onto)));
   const bins = new Int32Array(offsets[trains.length]);
   const phases = new Uint8Array(bins.length);
   let filled = 0;
   const counts = spikeCounts && new Float64Array(bins.length);
   for (const [unit, train] of trains.entries()) {
-    forSpikesInRuns(train, runs, binSeconds, (first, end, run) => {
+    forSpikesInRuns(train, onto, (first, end, run) => {
       const start = run.start - EDGE_TOLERANCE_SECONDS;
       for (let i = first, at = filled; i < end; i++, at++) {
         const position = (train[i] - start) / binSeconds;
@@ -137,9 +125,7 @@ export function countsOf(dataset: Dataset): Series {
   const { population, offsets, inputs, y, channels, withheld } = dataset;
   if (!population) return dataset;
   const [bins, units] = [y.length / channels, population.units.length];
-  const counts = denseCounts(population.spikes, bins);
-  for (let bin = 0; bin < bins; bin++) {
-    if (Number.isNaN(y[bin * channels])) counts.fill(NaN, bin * units, (bin + 1) * units);
-  }
+  const observed = new Uint8Array(bins).map((_, bin) => Number(!Number.isNaN(y[bin * channels])));
+  const counts = fillUnflagged(denseCounts(population.spikes, bins), observed, NaN);
   return { y: counts, channels: units, offsets, inputs, ...(withheld && { withheld }) };
 }

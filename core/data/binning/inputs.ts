@@ -1,11 +1,11 @@
 // What drives the latents from outside: task events and behaviour, bin by bin.
 import { UserError } from '../../errors.ts';
-import { resampleBehaviour } from './behaviour.ts';
-import { binPosition, type BinRun, firstFrom } from './bins.ts';
 import type { Inputs, Series } from '../dataset.ts';
-import { offeredBehaviour } from '../session/deferred.ts';
-import type { ResolvedRecipe } from '../selection/selection.ts';
-import type { Session } from '../session/session.ts';
+import type { DatasetRecipe } from '../selection/recipe.ts';
+import { offeredBehaviour, type Session } from '../session/session.ts';
+import { sentences, sideBySide } from '../values.ts';
+import { resampleBehaviour } from './behaviour.ts';
+import { binPosition, type Bins, firstFrom } from './bins.ts';
 
 function findNamed<Item extends { name: string }>(items: Item[], name: string, kind: string): Item {
   const item = items.find((candidate) => candidate.name === name);
@@ -17,13 +17,8 @@ function findNamed<Item extends { name: string }>(items: Item[], name: string, k
 }
 
 /** [rows] 1 in the bin of each time, and in every bin that begins within `seconds` after it. */
-function pulses(
-  timesIn: (run: number) => Iterable<number>,
-  seconds: number,
-  runs: BinRun[],
-  bin: number,
-  rows: number,
-): Float64Array {
+function pulses(timesIn: (run: number) => Iterable<number>, seconds: number, onto: Bins): Float64Array {
+  const { runs, binSeconds: bin, rows } = onto;
   const values = new Float64Array(rows);
   for (const [run, { start, row, bins }] of runs.entries()) {
     for (const time of timesIn(run)) {
@@ -45,13 +40,9 @@ export function fillGaps(given: WithInputs, training: Uint8Array): WithInputs & 
   const copy = (own: Inputs | null): Inputs | null => own && { ...own, values: own.values.slice() };
   const inputs = copy(given.inputs);
   const test = given.test && { ...given.test, inputs: copy(given.test.inputs) };
-  return { inputs, test, warnings: inputs ? fillInPlace(inputs, training, test?.inputs) : [] };
-}
-
-/** @returns warnings */
-function fillInPlace(inputs: Inputs, training: Uint8Array, test?: Inputs | null): string[] {
+  if (!inputs) return { inputs, test, warnings: [] };
   const width = inputs.names.length;
-  return inputs.names.flatMap((name, column) => {
+  const warnings = inputs.names.flatMap((name, column) => {
     let [sum, count, gaps] = [0, 0, 0];
     for (let bin = 0; bin < training.length; bin++) {
       const value = inputs.values[bin * width + column];
@@ -60,30 +51,31 @@ function fillInPlace(inputs: Inputs, training: Uint8Array, test?: Inputs | null)
       count++;
     }
     if (count === 0) throw new UserError(`The input ${name} has no value in any training bin. Leave it out.`);
-    for (const { values } of test ? [inputs, test] : [inputs]) {
+    for (const { values } of test?.inputs ? [inputs, test.inputs] : [inputs]) {
       for (let at = column; at < values.length; at += width) {
         if (!Number.isNaN(values[at])) continue;
         values[at] = sum / count;
         gaps++;
       }
     }
-    return gaps > 0
-      ? [`The input ${name} is missing in ${gaps} bins, where its training mean stands in.`]
-      : [];
+    return sentences(
+      gaps > 0 && `The input ${name} is missing in ${gaps} bins, where its training mean stands in.`,
+    );
   });
+  return { inputs, test, warnings };
 }
 
 /**
  * On a session's clock, an event counts in whichever window it falls, also a neighbour's. Behaviour has NaN in its gaps.
- * @param runs the window of each of the `kept` trials
+ * @param onto the window of each of the `kept` trials
  */
 export function sessionInputs(
   session: Session,
-  { inputs, binSeconds }: ResolvedRecipe,
+  { inputs }: DatasetRecipe,
   kept: number[],
-  runs: BinRun[],
-  rows: number,
+  onto: Bins,
 ): Inputs | null {
+  const { runs, binSeconds, rows } = onto;
   if (inputs.length === 0) return null;
   const { trials, clock, repeatedEvents } = session;
   const parts = inputs.map((input): Inputs => {
@@ -97,24 +89,15 @@ export function sessionInputs(
         const reach = [start - input.seconds - binSeconds, start + bins * binSeconds];
         return rising.subarray(...reach.map((time) => firstFrom(rising, time)));
       };
-      return { names: [name], values: pulses(timesIn, input.seconds, runs, binSeconds, rows) };
+      return { names: [name], values: pulses(timesIn, input.seconds, onto) };
     }
     const series = findNamed(offeredBehaviour(session), input.name, 'behaviour series').read();
     const { name, columns } = series;
     return {
       names: columns.length === 1 ? [name] : columns.map((column) => `${name} ${column}`),
-      values: resampleBehaviour(series, runs, binSeconds, rows),
+      values: resampleBehaviour(series, onto),
     };
   });
-  const names = parts.flatMap((part) => part.names);
-  const values = new Float64Array(rows * names.length);
-  let first = 0;
-  for (const part of parts) {
-    const width = part.names.length;
-    part.values.forEach(
-      (value, at) => (values[Math.floor(at / width) * names.length + first + (at % width)] = value),
-    );
-    first += width;
-  }
-  return { values, names };
+  const values = parts.map((part) => part.values);
+  return { values: sideBySide(values, rows), names: parts.flatMap(({ names }) => names) };
 }

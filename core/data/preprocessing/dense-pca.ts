@@ -1,4 +1,5 @@
 // Principal components of a dense matrix [rows, columns], in which NaN is a missing value.
+import { sum } from '../../numerics/dense.ts';
 import { addProduct, columnsOf, rowsOf } from '../../numerics/product.ts';
 import type { Projection } from '../dataset.ts';
 import { runsWhere } from '../segments.ts';
@@ -9,21 +10,20 @@ const BLOCK_ROWS = 1024;
 /** What to take for a value of column n. */
 type Transform = (value: number, n: number) => number;
 
-/** Visits some rows a block at a time, so that a large matrix is never copied whole. */
-function eachBlock(
+/** Some rows, a block at a time, so that a large matrix is never copied whole. Each block overwrites the last. */
+function* blocksOf(
   values: Float64Array,
   width: number,
   spans: { from: number; to: number }[],
   transform: Transform,
-  visit: (block: Float64Array, first: number, rows: number) => void,
-): void {
+): Generator<{ block: Float64Array; first: number; rows: number }> {
   const block = new Float64Array(Math.min(BLOCK_ROWS * width, values.length));
   for (const { from, to } of spans) {
     for (let first = from; first < to; first += BLOCK_ROWS) {
       const rows = Math.min(BLOCK_ROWS, to - first);
       for (let at = 0; at < rows * width; at += width)
         for (let n = 0; n < width; n++) block[at + n] = transform(values[first * width + at + n], n);
-      visit(block.subarray(0, rows * width), first, rows);
+      yield { block: block.subarray(0, rows * width), first, rows };
     }
   }
 }
@@ -47,9 +47,8 @@ export function fitDensePca(
   }
   const product = (transform: Transform): Float64Array => {
     const sums = new Float64Array(width * width);
-    eachBlock(values, width, spans, transform, (a, _, rows) =>
-      addProduct(rowsOf(sums, width), columnsOf(a, width), rowsOf(a, width), width, width, rows),
-    );
+    for (const { block, rows } of blocksOf(values, width, spans, transform))
+      addProduct(rowsOf(sums, width), columnsOf(block, width), rowsOf(block, width), width, width, rows);
     return sums;
   };
   const rows = spans.reduce((sum, { from, to }) => sum + to - from, 0);
@@ -60,10 +59,7 @@ export function fitDensePca(
   const trace = means.reduce((sum, _, n) => sum + covariance[n * (width + 1)], 0);
   const { loadings, variances } = principalAxes(covariance, width, components, RANK_TOLERANCE * trace);
   // Covariances from different rows need not agree, and their eigenvalues can then pass the trace.
-  const total = Math.max(
-    trace,
-    variances.reduce((sum, value) => sum + value, 0),
-  );
+  const total = Math.max(trace, sum(variances));
   return { means, loadings, varianceExplained: variances.map((value) => value / total), total };
 }
 
@@ -74,20 +70,10 @@ export function projectDense(
 ): Float64Array {
   const [width, components] = [means.length, loadings.length / means.length];
   const scores = new Float64Array((values.length / width) * components);
-  eachBlock(
-    values,
-    width,
-    [{ from: 0, to: values.length / width }],
-    (value, n) => value - means[n] || 0,
-    (block, first, rows) =>
-      addProduct(
-        rowsOf(scores, components, first * components),
-        rowsOf(block, width),
-        rowsOf(loadings, components),
-        rows,
-        components,
-        width,
-      ),
-  );
+  const all = [{ from: 0, to: values.length / width }];
+  for (const { block, first, rows } of blocksOf(values, width, all, (value, n) => value - means[n] || 0)) {
+    const out = rowsOf(scores, components, first * components);
+    addProduct(out, rowsOf(block, width), rowsOf(loadings, components), rows, components, width);
+  }
   return scores;
 }

@@ -1,15 +1,17 @@
 // New trials, put on the channels that a saved fit knows. Nothing is learned from them.
 import { UserError } from '../../errors.ts';
-import { selectArrays } from '../selection/array-selection.ts';
-import { datasetOf } from '../build.ts';
-import { listValues } from '../selection/checks.ts';
-import type { ArraySource, Channels, Dataset, Population, Projection } from '../dataset.ts';
+import { asDataset } from '../array-source.ts';
 import { fillGaps } from '../binning/inputs.ts';
-import { type Layout, layOut } from '../selection/layout.ts';
+import { datasetOf } from '../build.ts';
+import type { ArraySource, Channels, Dataset, Population, Projection } from '../dataset.ts';
+import { selectArrays } from '../selection/array-selection.ts';
+import { listValues } from '../selection/checks.ts';
+import { binsWhere, layOut, type Layout } from '../selection/layout.ts';
 import type { ArraySelection, DatasetRecipe } from '../selection/recipe.ts';
 import type { Session, Unit } from '../session/session.ts';
-import { knownSignalChannels } from './signal-channels.ts';
-import { knownSpikeChannels } from './spike-channels.ts';
+import { binSignals } from '../session/signals.ts';
+import { signalsAsChannels } from './signal-channels.ts';
+import { binUnits, spikesAsChannels } from './spike-channels.ts';
 
 /** How a session's spikes or signals became a fit's channels. */
 export type Frame = { recipe: DatasetRecipe } & (
@@ -26,11 +28,6 @@ export function frameOf({ recipe, population, signalKind, units, projection }: D
 }
 
 const keyOf = ({ probe, id, area }: Unit): string => JSON.stringify([probe, id, area]);
-const namesOf = (units: Unit[]): string =>
-  listValues(
-    units.map(({ probe, id }) => `${probe ?? ''} ${id}`.trim()),
-    8,
-  );
 
 /** Gaps in an input are filled from the new trials, none of which are for training. */
 const reword = (warning: string): string => warning.replace('training mean', 'mean over these trials');
@@ -39,8 +36,9 @@ function requireUnits(units: Unit[], among: Unit[], problem: string, advice: str
   const present = new Set(among.map(keyOf));
   const lacking = units.filter((unit) => !present.has(keyOf(unit)));
   if (lacking.length === 0) return;
+  const names = lacking.map(({ probe, id }) => `${probe ?? ''} ${id}`.trim());
   throw new UserError(
-    `${lacking.length} of the fit's ${units.length} units ${problem}: ${namesOf(lacking)}. ${advice}`,
+    `${lacking.length} of the fit's ${units.length} units ${problem}: ${listValues(names, 8)}. ${advice}`,
   );
 }
 
@@ -48,9 +46,13 @@ function knownChannels(session: Session, layout: Layout, frame: Frame): Channels
   const { signals } = session;
   const places = new Map(session.units.map((unit, index) => [keyOf(unit), index]));
   const indices = frame.units.map((unit) => places.get(keyOf(unit)) as number);
-  if (signals) return knownSignalChannels(signals, layout, indices, frame);
+  const bins = binsWhere(layout, layout.observed);
+  if (signals) return signalsAsChannels(binSignals(signals, indices, bins), frame);
   const { units, projection } = frame as Omit<Population, 'spikes'>;
-  return knownSpikeChannels(session, layout, indices, { units, projection });
+  return spikesAsChannels(
+    { units, projection, spikes: binUnits(session, layout.tables, indices, bins) },
+    layout,
+  );
 }
 
 /** A session's trials, through the frame's own units and projection. Units are known by probe, id and area. */
@@ -82,16 +84,9 @@ export function sessionInFrame(session: Session, frame: Frame): Dataset {
 export function arraysInFrame(whole: ArraySource, selection: Partial<ArraySelection> = {}): Dataset {
   const source = selectArrays({ ...whole, test: null }, selection);
   const { offsets, y, channels } = source;
-  const { inputs, warnings: gaps } = fillGaps(source, new Uint8Array(y.length / channels).fill(1));
+  const { inputs, warnings } = fillGaps(source, new Uint8Array(y.length / channels).fill(1));
   return {
-    ...source,
-    inputs,
-    recipe: null,
-    trainingBins: new Int32Array(offsets.length - 1),
-    test: null,
-    population: null,
-    conditions: source.conditions ?? [],
+    ...asDataset({ ...source, inputs }, new Int32Array(offsets.length - 1), warnings.map(reword)),
     notes: whole.test ? ['The fit was applied to "y". The source\'s "y_test" was left out.'] : [],
-    warnings: [...source.warnings, ...gaps.map(reword)],
   };
 }

@@ -1,52 +1,33 @@
 // From sampled signals to a dataset's channels: each unit's mean in each bin, and on request their principal components.
-import { fitDensePca, projectDense } from './dense-pca.ts';
 import { UserError } from '../../errors.ts';
-import { listUnits } from '../selection/checks.ts';
 import type { Channels, Projection } from '../dataset.ts';
-import { type Layout, runsOf } from '../selection/layout.ts';
+import { listUnits } from '../selection/checks.ts';
+import { binsWhere, type Layout } from '../selection/layout.ts';
 import type { Session, Signals, Unit } from '../session/session.ts';
 import { binSignals } from '../session/signals.ts';
+import { completeRows, fillUnflagged } from '../values.ts';
+import { fitDensePca, projectDense } from './dense-pca.ts';
 import { MAX_UNITS } from './spike-channels.ts';
 
-/** [bins, units] */
-const binUnits = (signals: Signals, layout: Layout, indices: number[]): Float64Array =>
-  binSignals(
-    signals,
-    indices,
-    runsOf(layout, layout.observed),
-    layout.recipe.binSeconds,
-    layout.observed.length,
-  );
-
-/** [rows] 1 for those that have every value, since a component means the same in two bins only if the same units go into both. */
-function completeRows(values: Float64Array, width: number): Uint8Array {
-  const complete = new Uint8Array(values.length / width).fill(1);
-  for (let at = 0; at < values.length; at++)
-    if (Number.isNaN(values[at])) complete[Math.floor(at / width)] = 0;
-  return complete;
-}
-
-/** @param projectionOf null leaves the values as they are */
-function channelsOf(
+/**
+ * Binned values as they are, or projected. A component means the same in two bins only if the same units go into
+ * both, so a bin that lacks a value has none.
+ */
+export function signalsAsChannels(
   values: Float64Array,
-  units: Unit[],
-  signalKind: string,
-  projectionOf: ((values: Float64Array, complete: Uint8Array) => Projection) | null,
+  { units, signalKind, projection }: Pick<Channels, 'signalKind' | 'projection'> & { units: Unit[] },
 ): Channels {
   const described = { population: null, units, signalKind, warnings: [] };
-  if (!projectionOf) return { ...described, y: values, channels: units.length };
-  const complete = completeRows(values, units.length);
-  const projection = projectionOf(values, complete);
-  const channels = projection.varianceExplained.length;
-  const y = projectDense(values, projection);
-  complete.forEach((flag, bin) => flag || y.fill(NaN, bin * channels, (bin + 1) * channels));
-  return { ...described, y, channels, projection };
+  if (!projection) return { ...described, y: values, channels: units.length };
+  const y = fillUnflagged(projectDense(values, projection), completeRows(values, units.length), NaN);
+  return { ...described, y, channels: projection.varianceExplained.length, projection };
 }
 
 export function signalChannels({ units }: Session, signals: Signals, layout: Layout): Channels {
   const { selection, training, recipe } = layout;
   const chosen = selection.units;
-  const all = binUnits(signals, layout, chosen);
+  const bins = binsWhere(layout, layout.observed);
+  const all = binSignals(signals, chosen, bins);
   const hasValue = chosen.map((_, column) =>
     training.some((flag, bin) => flag && !Number.isNaN(all[bin * chosen.length + column])),
   );
@@ -59,31 +40,19 @@ export function signalChannels({ units }: Session, signals: Signals, layout: Lay
       `Components are found for at most ${MAX_UNITS} units, and ${kept.length} are chosen.`,
     );
 
-  const fit = (values: Float64Array, complete: Uint8Array): Projection => {
-    const mask = training.map((flag, bin) => flag & complete[bin]);
-    const { means, loadings, varianceExplained } = fitDensePca(values, kept.length, mask, components ?? 0);
-    if (varianceExplained.length > 0) return { means, loadings, varianceExplained };
-    throw new UserError(
-      'The signals have no principal components: they are constant, or no training bin has a value of every unit. Fit them as they are.',
-    );
-  };
-  const channels = channelsOf(
-    empty.length > 0 ? binUnits(signals, layout, kept) : all,
-    kept.map((unit) => units[unit]),
-    signals.kind,
-    components === null ? null : fit,
-  );
+  const values = empty.length > 0 ? binSignals(signals, kept, bins) : all;
+  let projection: Projection | undefined;
+  if (components !== null) {
+    const mask = completeRows(values, kept.length).map((flag, bin) => flag & training[bin]);
+    const { means, loadings, varianceExplained } = fitDensePca(values, kept.length, mask, components);
+    if (varianceExplained.length === 0) {
+      throw new UserError(
+        'The signals have no principal components: they are constant, or no training bin has a value of every unit. Fit them as they are.',
+      );
+    }
+    projection = { means, loadings, varianceExplained };
+  }
+  const described = { units: kept.map((unit) => units[unit]), signalKind: signals.kind, projection };
   const warning = `Units with no value in the training windows were left out: ${listUnits(empty.map((unit) => units[unit]))}.`;
-  return { ...channels, warnings: empty.length > 0 ? [warning] : [] };
-}
-
-/** The same with the units and any projection of an earlier dataset. `indices` finds its units in the session. */
-export function knownSignalChannels(
-  signals: Signals,
-  layout: Layout,
-  indices: number[],
-  { units, projection }: { units: Unit[]; projection?: Projection },
-): Channels {
-  const values = binUnits(signals, layout, indices);
-  return channelsOf(values, units, signals.kind, projection ? () => projection : null);
+  return { ...signalsAsChannels(values, described), warnings: empty.length > 0 ? [warning] : [] };
 }

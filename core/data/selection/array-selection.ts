@@ -1,15 +1,16 @@
 // An array source with fewer channels or trials, or with wider bins.
 import { UserError } from '../../errors.ts';
+import { sum } from '../../numerics/dense.ts';
 import { range } from '../../numerics/matrices.ts';
 import { binPosition, lengthsOf, offsetsOf } from '../binning/bins.ts';
-import { checkConditions, checkUnits } from './checks.ts';
 import type { ArraySource, Series } from '../dataset.ts';
-import { excludedUnits, trialFilter, wantedUnits } from './filters.ts';
 import { moveMarks } from '../session/marks.ts';
-import { omissionsOf, omissionWarnings } from './omissions.ts';
-import { type ArraySelection, arraySelection } from './recipe.ts';
 import type { Unit } from '../session/session.ts';
 import { type Columns, meanInto, samplesPerBin } from '../session/signals.ts';
+import { isCount, sentences } from '../values.ts';
+import { checkConditions, checkUnits, omissionsOf, omissionWarnings } from './checks.ts';
+import { trialFilter, wantedUnits } from './filters.ts';
+import { arraySelection, type ArraySelection } from './recipe.ts';
 import { binsToSeconds } from './windows.ts';
 
 /** What a selection needs to know of an array source.  */
@@ -32,19 +33,11 @@ export interface ArrayPlan {
   leftOut: { byCondition: number; bad: number; tooShort: number };
 }
 
-export function arrayTables({
-  y,
-  test,
-  offsets,
-  channels,
-  binSeconds,
-  units,
-  conditions,
-  badTrials,
-}: ArraySource): ArrayTables {
-  const holdsCounts = [y, test?.y ?? new Float64Array()].every((values) =>
-    values.every((value) => Number.isNaN(value) || (Number.isInteger(value) && value >= 0)),
-  );
+export function arrayTables(source: ArraySource): ArrayTables {
+  const { y, test, offsets, channels, binSeconds, units, conditions, badTrials } = source;
+  const areCounts = (values: Float64Array): boolean =>
+    values.every((value) => Number.isNaN(value) || isCount(value));
+  const holdsCounts = areCounts(y) && (!test || areCounts(test.y));
   return { channels, binSeconds, units, conditions, badTrials, lengths: lengthsOf(offsets), holdsCounts };
 }
 
@@ -98,7 +91,7 @@ export function planArrays(tables: ArrayTables, selection: ArraySelection): Arra
 function averaged(columns: Columns, offsets: Int32Array, trials: number[], ratio: number): Float64Array {
   const width = columns.chosen.length;
   const lengths = trials.map((trial) => binsIn(offsets[trial + 1] - offsets[trial], ratio));
-  const means = new Float64Array(width * lengths.reduce((sum, length) => sum + length, 0));
+  const means = new Float64Array(width * sum(lengths));
   let at = 0;
   trials.forEach((trial, i) => {
     for (let bin = 0; bin < lengths[i]; bin++, at += width) {
@@ -116,11 +109,8 @@ function cutSeries(series: Series, { channels, trials, ratio }: ArrayPlan, holds
   let y = mean(series.y, series.channels, channels);
   if (holdsCounts && ratio > 1) {
     // A sum that lacks a part would pass for a low count.
-    const lacking = mean(
-      series.y.map((value) => Number(Number.isNaN(value))),
-      series.channels,
-      channels,
-    );
+    const missing = series.y.map((value) => Number(Number.isNaN(value)));
+    const lacking = mean(missing, series.channels, channels);
     y = y.map((value, at) => (lacking[at] > 0 ? NaN : Math.round(value * ratio)));
   }
   return {
@@ -158,16 +148,12 @@ export function selectArrays(
     bins,
   }));
   const units = unitsOfArrays(source);
-  const omitted = omissionsOf(selection, {
-    marks: badTrials,
-    bad: leftOut.bad,
-    excluded: excludedUnits(units, selection),
-  });
+  const omissions = omissionsOf({ units, badTrials }, selection, leftOut.bad);
   const tooShort = `Trials with fewer than two bins were left out: ${leftOut.tooShort} of ${trials.length + leftOut.tooShort}.`;
   return {
     ...source,
     ...series,
-    ...omitted,
+    ...(omissions && { omissions }),
     selection,
     test: test && cutSeries(test, { ...plan, trials: tested }, tables.holdsCounts),
     binSeconds: binSeconds === null || ratio === 1 ? binSeconds : binsToSeconds(ratio, binSeconds),
@@ -191,8 +177,8 @@ export function selectArrays(
     ...((source.repeatedEvents || source.intervals) && moveMarks(source, windows, ratio)),
     warnings: [
       ...source.warnings,
-      ...omissionWarnings(omitted.omissions),
-      ...(leftOut.tooShort > 0 ? [tooShort] : []),
+      ...omissionWarnings(omissions),
+      ...sentences(leftOut.tooShort > 0 && tooShort),
     ],
   };
 }

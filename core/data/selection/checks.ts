@@ -1,9 +1,18 @@
 // What the user is told of a selection: why it is empty, and what to know before trusting a fit.
 import { UserError } from '../../errors.ts';
+import type { Omissions } from '../dataset.ts';
+import { marksFor } from '../session/bad-trials.ts';
+import type { TrialCondition, Unit } from '../session/session.ts';
+import { sentences } from '../values.ts';
 import { isCalled, type UnitFilter, unitKey, wantedUnits } from './filters.ts';
 import type { DatasetRecipe } from './recipe.ts';
-import { recordedSpans, type ResolvedRecipe, type TrialSelection } from './selection.ts';
-import type { TrialCondition, Unit } from '../session/session.ts';
+import {
+  recordedSpans,
+  type ResolvedRecipe,
+  resolveRecipe,
+  selectTrials,
+  type TrialSelection,
+} from './selection.ts';
 import type { SessionTables } from './tables.ts';
 
 /** The distinct values, in order. */
@@ -62,19 +71,21 @@ export function checkConditions(
   }
 }
 
-/** Refuses that too, and a selection with no trial. */
-export function checkTrials(
+/** What a recipe keeps. Refuses that too, and a selection with no trial. */
+export function checkedSelection(
   tables: SessionTables,
-  recipe: ResolvedRecipe,
-  { kept, leftOut, units, unstable }: TrialSelection,
-): void {
+  request: DatasetRecipe,
+): { recipe: ResolvedRecipe; selection: TrialSelection } {
+  const recipe = resolveRecipe(tables, request);
+  const selection = selectTrials(tables, recipe);
+  const { kept, leftOut, units, unstable } = selection;
   checkConditions(tables.trials.conditions, recipe);
   if (units.length === 0 && unstable.length > 0) {
     throw new UserError(
       'Every chosen unit appears or vanishes during the session. Choose other units, the trials in which these fire, or keep unstable units (--keep-unstable).',
     );
   }
-  if (kept.length > 0) return;
+  if (kept.length > 0) return { recipe, selection };
   const { align, until, window } = recipe;
   if (leftOut.notRecorded > 0) {
     const spans = recordedSpans(tables, recipe);
@@ -92,5 +103,36 @@ export function checkTrials(
       : leftOut.bad > 0
         ? 'The source marks every chosen trial as bad. To keep them, answer none to that guess (--good-trials none).'
         : 'No trial meets all the chosen conditions. Allow more values, or drop a condition.',
+  );
+}
+
+/**
+ * What a dataset leaves out beyond its recipe's labels.
+ * @param bad how many trials were left out as bad
+ */
+export function omissionsOf(
+  { units, badTrials }: Pick<SessionTables, 'units' | 'badTrials'>,
+  recipe: UnitFilter & Pick<DatasetRecipe, 'conditions'>,
+  bad: number,
+  unstable: Unit[] = [],
+): Omissions | undefined {
+  const [wanted, otherwise] = [recipe, { ...recipe, excludeUnits: [] }].map((own) => wantedUnits(units, own));
+  const excluded = units.filter((_, unit) => otherwise[unit] && !wanted[unit]);
+  const columns = marksFor(badTrials, recipe).map(({ column }) => column);
+  const omissions = {
+    ...(bad > 0 && { badTrials: { count: bad, columns } }),
+    ...(excluded.length > 0 && { excludedUnits: excluded }),
+    ...(unstable.length > 0 && { unstableUnits: unstable }),
+  };
+  return Object.keys(omissions).length > 0 ? omissions : undefined;
+}
+
+export function omissionWarnings({ badTrials, excludedUnits, unstableUnits }: Omissions = {}): string[] {
+  return sentences(
+    badTrials &&
+      `Trials that the source marks as bad, in ${badTrials.columns.join(' or ')}, were left out: ${badTrials.count}. To keep them, answer none to that guess (--good-trials none).`,
+    excludedUnits && `Units were left out by id: ${listUnits(excludedUnits)}.`,
+    unstableUnits &&
+      `Units that appear or vanish during the session were left out, since that would pass for a change of state: ${listUnits(unstableUnits, 100)}. To keep them, choose the trials in which they fire, or keep unstable units (--keep-unstable).`,
   );
 }

@@ -1,8 +1,8 @@
 // Which units and trials a recipe asks for by their labels. Sessions and array sources share these rules.
 import { UserError } from '../../errors.ts';
 import { marksFor, rowsOfMarks } from '../session/bad-trials.ts';
-import type { DatasetRecipe } from './recipe.ts';
 import type { BadTrials, TrialCondition, Unit } from '../session/session.ts';
+import type { DatasetRecipe } from './recipe.ts';
 
 export type UnitFilter = Pick<DatasetRecipe, 'areas' | 'qualities' | 'excludeUnits'>;
 
@@ -35,12 +35,6 @@ export function wantedUnits(units: Unit[], { areas, qualities, excludeUnits }: U
       (!labelled || qualities.includes(unit.quality ?? 'unlabelled')) &&
       !excludeUnits.some((pattern) => isCalled(unit, pattern)),
   );
-}
-
-/** The units that would pass but for their ids. */
-export function excludedUnits(units: Unit[], filter: UnitFilter): Unit[] {
-  const [wanted, otherwise] = [filter, { ...filter, excludeUnits: [] }].map((own) => wantedUnits(units, own));
-  return units.filter((_, unit) => otherwise[unit] && !wanted[unit]);
 }
 
 /** Gives why a trial is left out; null if it passes. Throws a `UserError` for a condition that there is none of. */

@@ -1,17 +1,17 @@
 // Where a dataset's bins lie in its session, and which of them have data. Nothing here is learned from the data.
+import { UserError } from '../../errors.ts';
+import { sum } from '../../numerics/dense.ts';
+import { range } from '../../numerics/matrices.ts';
+import { type BinRun, type Bins, offsetsOf } from '../binning/bins.ts';
+import { MAX_VALUES } from '../binning/counts.ts';
 import type { Omissions } from '../dataset.ts';
 import { runsWhere } from '../segments.ts';
-import { UserError } from '../../errors.ts';
-import { type BinRun, offsetsOf } from '../binning/bins.ts';
-import { checkTrials } from './checks.ts';
-import { MAX_VALUES } from '../binning/counts.ts';
-import { excludedUnits } from './filters.ts';
-import { omissionsOf } from './omissions.ts';
-import { heldOutRun, sharedRows } from '../splits/overlap.ts';
-import type { DatasetRecipe } from './recipe.ts';
-import { type ResolvedRecipe, resolveRecipe, selectTrials, type TrialSelection } from './selection.ts';
 import type { Session } from '../session/session.ts';
-import { splitInRuns, splitTrials, trainingMask } from '../splits/split.ts';
+import { heldOutRun, sharedRows } from '../splits/overlap.ts';
+import { splitTrials, trainingMask } from '../splits/split.ts';
+import { checkedSelection, omissionsOf } from './checks.ts';
+import type { DatasetRecipe } from './recipe.ts';
+import type { ResolvedRecipe, TrialSelection } from './selection.ts';
 import { type SessionTables, tablesOf } from './tables.ts';
 
 const MAX_BINS = 5_000_000;
@@ -41,23 +41,22 @@ function checkSize(bins: number, channels: number, binSeconds: number): void {
   }
 }
 
-/** The runs of the bins that `mask` marks. */
-export function runsOf({ offsets, windows, recipe }: Layout, mask: Uint8Array): BinRun[] {
-  return runsWhere(offsets, (bin) => mask[bin]).map(({ trial, from, to }) => ({
-    start: windows[trial].start + (from - offsets[trial]) * recipe.binSeconds,
+/** The bins that `mask` marks. */
+export function binsWhere({ offsets, windows, recipe: { binSeconds } }: Layout, mask: Uint8Array): Bins {
+  const runs = runsWhere(offsets, (bin) => mask[bin]).map(({ trial, from, to }) => ({
+    start: windows[trial].start + (from - offsets[trial]) * binSeconds,
     row: from,
     bins: to - from,
   }));
+  return { runs, binSeconds, rows: mask.length };
 }
 
 export function layOut(session: Session, request: DatasetRecipe): Layout {
   const tables = tablesOf(session);
-  const recipe = resolveRecipe(tables, request);
-  const selection = selectTrials(tables, recipe);
-  checkTrials(tables, recipe, selection);
+  const { recipe, selection } = checkedSelection(tables, request);
 
   const { origins, lengths, recorded, units } = selection;
-  const rows = lengths.reduce((sum, length) => sum + length);
+  const rows = sum(lengths);
   const channels = session.signals ? units.length : Math.min(recipe.components ?? Infinity, units.length);
   checkSize(rows, channels, recipe.binSeconds);
   const offsets = offsetsOf(lengths);
@@ -73,8 +72,8 @@ export function layOut(session: Session, request: DatasetRecipe): Layout {
   // A made-up clock keeps each window within its own trial.
   const timed = tables.clock === 'session' && windows.length > 1;
   const run = timed ? heldOutRun(windows, recipe.binSeconds) : 1;
-  const trainingBins =
-    run > 1 ? splitInRuns(offsets, recipe, origins, run) : splitTrials(offsets, recipe, observed);
+  const order = range(origins.length).sort((a, b) => origins[a] - origins[b]);
+  const trainingBins = splitTrials(offsets, recipe, observed, run > 1 ? { run, order } : {});
   const withheld = timed ? sharedRows(windows, recipe.binSeconds, trainingBins) : new Int32Array();
   const training = trainingMask(offsets, trainingBins, observed);
   for (const row of withheld) training[row] = 0;
@@ -83,22 +82,8 @@ export function layOut(session: Session, request: DatasetRecipe): Layout {
       'The windows overlap so much that the held-out trials hold every moment of the others. Shorten the window, or hold out a smaller share.',
     );
   }
-  const omitted = omissionsOf(recipe, {
-    marks: tables.badTrials,
-    bad: selection.leftOut.bad,
-    excluded: excludedUnits(session.units, recipe),
-    unstable: selection.unstable.map((unit) => session.units[unit]),
-  });
-  return {
-    tables,
-    recipe,
-    selection,
-    offsets,
-    trainingBins,
-    windows,
-    observed,
-    training,
-    withheld,
-    ...omitted,
-  };
+  const unstable = selection.unstable.map((unit) => session.units[unit]);
+  const omissions = omissionsOf(tables, recipe, selection.leftOut.bad, unstable);
+  const bins = { offsets, trainingBins, windows, observed, training, withheld };
+  return { tables, recipe, selection, ...bins, omissions };
 }

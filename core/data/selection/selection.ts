@@ -2,20 +2,20 @@
 import { UserError } from '../../errors.ts';
 import { binCount, binPosition, recordedBins, UNRECORDED_SHARE } from '../binning/bins.ts';
 import { fullestRecording, type Recording } from '../session/coverage.ts';
-import { ALWAYS, type Spans, spansWithin, unite } from '../session/spans.ts';
 import { lapsedWithin } from '../session/drift.ts';
+import { samplesPerBin } from '../session/signals.ts';
+import { ALWAYS, type Spans, spansWithin, unite } from '../session/spans.ts';
+import { binOnSteps, requireWholeSteps } from '../session/time-step.ts';
+import { median } from '../values.ts';
 import { trialFilter, wantedUnits } from './filters.ts';
 import { type DatasetRecipe, DEFAULT_COMPONENTS } from './recipe.ts';
-import { samplesPerBin } from '../session/signals.ts';
 import type { SessionTables } from './tables.ts';
-import { binOnSteps, requireWholeSteps } from '../session/time-step.ts';
 import {
   binsToSeconds,
   DEFAULT_BIN_SECONDS,
   defaultBin,
   defaultEvent,
   eventTimes,
-  median,
   requireWholeBins,
   TRIAL_START,
   TRIAL_STOP,

@@ -2,6 +2,7 @@
 import { UserError } from '../../errors.ts';
 import { binPosition } from '../binning/bins.ts';
 import type { TrialEvent, Trials } from '../session/session.ts';
+import { median } from '../values.ts';
 
 export const TRIAL_START = 'trial_start';
 export const TRIAL_STOP = 'trial_stop';
@@ -12,10 +13,6 @@ const ENDING =
   /(off(set)?|\b(end(ed)?|stop(ped)?|finish(ed)?|out)|(stim|stimulus|cue)(end|stop))(s|times?)?\b/;
 /** A trial with no stop lasts at most this many times the usual time to the next: the rest is a break. */
 const LONGEST_TRIAL = 3;
-
-/** The upper of two middle values, and NaN for none. */
-export const median = (values: number[]): number =>
-  Float64Array.from(values).sort()[values.length >> 1] ?? NaN;
 
 /** Whole bins as seconds, free of rounding noise so that they read well. */
 export const binsToSeconds = (bins: number, binSeconds: number): number =>

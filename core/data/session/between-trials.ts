@@ -1,9 +1,10 @@
 // Many files hold the spikes of their trials alone. The silences between those trials are time that was not kept.
 import { firstFrom } from '../binning/bins.ts';
-import type { Trials } from './session.ts';
+import { alignEvents, defaultEvent, eventTimes } from '../selection/windows.ts';
+import { joined, median } from '../values.ts';
+import type { TrialEvent, Trials } from './session.ts';
 import { EDGE_SECONDS, type Silences } from './silences.ts';
-import { type Span, type Spans, totalSeconds, unite } from './spans.ts';
-import { alignEvents, defaultEvent, eventTimes, median } from '../selection/windows.ts';
+import { lengthOf, type Span, type Spans, totalSeconds, unite } from './spans.ts';
 
 export interface Cuts {
   /** Where the spikes were cut away. */
@@ -38,9 +39,15 @@ const BREAK_SPACINGS = 3;
 /** In seconds: a silence that begins this soon after an event may be its effect. */
 const LATENCY = 0.3;
 
+/** Rising. */
+const timesOfAll = (events: TrialEvent[]): Float64Array =>
+  joined(events.map(({ times }) => times))
+    .filter(Number.isFinite)
+    .sort();
+
 /** Gives whether a silence begins at one of the trials' events, or up to `early` seconds before it. */
 export function eventFollower({ events }: Trials): (silence: Span, early: number) => boolean {
-  const times = Float64Array.from(events.flatMap((event) => [...event.times].filter(Number.isFinite))).sort();
+  const times = timesOfAll(events);
   return ([start], early) => times[firstFrom(times, start - LATENCY)] <= start + early;
 }
 
@@ -76,31 +83,25 @@ function isBetween(
   return (left <= 0 && right <= 0) || (left >= -2 * edge && right >= -2 * edge);
 }
 
-/** The column of times that these edges keep step with best. */
-function lockOf({ start, stop, events }: Trials, edges: number[], rows: number[]): Lock {
+/** The column of times that these edges keep step with best, each on its own trial's row. */
+function lockOf({ start, stop, events }: Trials, edges: [time: number, row: number][]): Lock {
   const locks = [stop, start, ...events.map(({ times }) => times)].map((times) => {
-    const lags = edges.map((time, i) => time - times[rows[i]]);
+    const lags = edges.map(([time, row]) => time - times[row]);
     const offset = median(lags.filter(Number.isFinite));
-    return {
-      times,
-      offset,
-      spread: median(lags.map((lag) => (Number.isFinite(lag) ? Math.abs(lag - offset) : Infinity))),
-    };
+    const misses = lags.map((lag) => (Number.isFinite(lag) ? Math.abs(lag - offset) : Infinity));
+    return { times, offset, spread: median(misses) };
   });
   return locks.reduce((best, lock) => (lock.spread < best.spread ? lock : best));
 }
 
-/** The silent part of each seam's stretch between two locks; none unless nearly all of that time is silent. */
-function silentBetween(
-  seams: Seam[],
-  left: Omit<Lock, 'spread'>,
-  right: Omit<Lock, 'spread'>,
-  rate: number,
-  leastSilent: number,
-): Spans {
+/**
+ * The silent part of each seam's stretch; none unless nearly all of that time is silent.
+ * @param bounds [trials] where the stretch after each trial starts, and where that before it stops
+ */
+function silentBetween(seams: Seam[], bounds: Float64Array[], rate: number, leastSilent: number): Spans {
   let whole = 0;
   const spans = seams.flatMap(({ before, after, silences }) => {
-    const [start, stop] = [left.times[before] + left.offset, right.times[after] + right.offset];
+    const [start, stop] = [bounds[0][before], bounds[1][after]];
     if (!(stop > start)) return [];
     const parts = silences.map(([from, to]): Span => [Math.max(from, start), Math.min(to, stop)]);
     // A break of an hour must not outweigh the other trials.
@@ -114,11 +115,7 @@ function silentBetween(
   return due > LEAST_DUE && due >= leastSilent * whole ? unite(spans.map(({ part }) => part)) : [];
 }
 
-const longest = (spans: Spans): Span | undefined =>
-  spans.reduce<Span | undefined>(
-    (best, span) => (best && best[1] - best[0] >= span[1] - span[0] ? best : span),
-    undefined,
-  );
+const longest = (spans: Spans): Span | undefined => spans.toSorted((a, b) => lengthOf(b) - lengthOf(a))[0];
 
 /**
  * Cuts around an event, or with margins. A cut begins in step with one trial and ends in step with the next,
@@ -131,27 +128,22 @@ function lockedCuts(trials: Trials, seams: Seam[], { rate, long, edge }: Silence
       ([, to]) => !(to < Math.min(stop[seam.before] + edge, start[seam.after] - edge)),
     );
     const gap = longest(reaching);
-    return gap && rate * (gap[1] - gap[0]) >= TELLING_DUE ? [{ ...seam, gap }] : [];
+    return gap && rate * lengthOf(gap) >= TELLING_DUE ? [{ ...seam, gap }] : [];
   });
-  const longOnes = found.filter(({ gap }) => gap[1] - gap[0] > long);
+  const longOnes = found.filter(({ gap }) => lengthOf(gap) > long);
   const telling = longOnes.length >= LEAST_TELLING ? longOnes : found;
   if (telling.length < LEAST_TELLING) return null;
   const lock = (side: 0 | 1, trial: 'before' | 'after'): Lock =>
     lockOf(
       trials,
-      telling.map(({ gap }) => gap[side]),
-      telling.map((seam) => seam[trial]),
+      telling.map((seam) => [seam.gap[side], seam[trial]]),
     );
   const [left, right] = [lock(0, 'before'), lock(1, 'after')];
   // The nearest spike lies a median interval from the edge.
   const inset = EDGE_SECONDS + Math.LN2 / rate;
-  const spans = silentBetween(
-    seams,
-    { ...left, offset: left.offset + inset },
-    { ...right, offset: right.offset - inset },
-    rate,
-    LEAST_SILENT.locked,
-  );
+  const moved = ({ times, offset }: Lock, by: number): Float64Array =>
+    times.map((time) => time + (offset + by));
+  const spans = silentBetween(seams, [moved(left, inset), moved(right, -inset)], rate, LEAST_SILENT.locked);
   if (spans.length === 0) return null;
   const most = (test: (seam: (typeof telling)[number]) => boolean): boolean =>
     2 * telling.filter(test).length > telling.length;
@@ -168,39 +160,17 @@ export function findCuts(trials: Trials, silences: Silences): Cuts & { between: 
   const { all, rate, long, edge } = silences;
   const anchors = anchorsOf(trials);
   const seams = seamsOf(anchors, all);
-  const isLong = ([from, to]: Span): boolean => to - from > long;
-  const [times, followsEvent] = [
-    alignEvents(trials).flatMap((event) => [...event.times]),
-    eventFollower(trials),
-  ];
-  const known = Float64Array.from(times.filter(Number.isFinite)).sort();
+  const [known, followsEvent] = [timesOfAll(alignEvents(trials)), eventFollower(trials)];
   const spacing = median(seams.map(({ before, after }) => Math.abs(anchors[after] - anchors[before])));
   const unstopped = !hasStops(trials);
-  const between = new Set([
-    ...seams.flatMap((seam) =>
-      seam.silences.filter(
-        (gap) =>
-          isLong(gap) &&
-          (isBetween(trials, seam, gap, edge) ||
-            (unstopped &&
-              gap[1] - gap[0] > BREAK_SPACINGS * spacing &&
-              gap[1] <= anchors[seam.after] + edge)),
-      ),
-    ),
-    ...all.filter(
-      (gap) =>
-        isLong(gap) &&
-        !followsEvent(gap, edge) &&
-        (gap[1] <= known[0] + edge || gap[0] >= known[known.length - 1] - edge),
-    ),
-  ]);
-  const bounds = silentBetween(
-    seams,
-    { times: trials.stop, offset: 0 },
-    { times: trials.start, offset: 0 },
-    rate,
-    LEAST_SILENT.bounds,
-  );
+  const isBreak = (seam: Seam, gap: Span): boolean =>
+    isBetween(trials, seam, gap, edge) ||
+    (unstopped && lengthOf(gap) > BREAK_SPACINGS * spacing && gap[1] <= anchors[seam.after] + edge);
+  const isOutside = (gap: Span): boolean =>
+    !followsEvent(gap, edge) && (gap[1] <= known[0] + edge || gap[0] >= known[known.length - 1] - edge);
+  const breaks = seams.flatMap((seam) => seam.silences.filter((gap) => isBreak(seam, gap)));
+  const between = new Set([...breaks, ...all.filter(isOutside)].filter((gap) => lengthOf(gap) > long));
+  const bounds = silentBetween(seams, [trials.stop, trials.start], rate, LEAST_SILENT.bounds);
   const locked = lockedCuts(trials, seams, silences);
   // The trials' own bounds are exact, so they are kept unless the cuts are clearly wider.
   const wider = locked && totalSeconds(locked.spans) > totalSeconds(bounds) + bounds.length * edge;

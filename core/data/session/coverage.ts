@@ -75,10 +75,3 @@ export function fullestRecording(
   }
   return { units: units.slice(0, best.count).sort((a, b) => a - b), spans: best.spans };
 }
-
-/** When all the probes of these units were recording. */
-export function sharedSpans(coverage: Coverage[], units: { probe: string | null }[]): Spans {
-  const probes = new Set(units.map((unit) => unit.probe));
-  const own = coverage.filter(({ probe }) => probes.has(probe)).map(({ spans }) => spans);
-  return own.length > 0 ? own.reduce(intersect) : [];
-}

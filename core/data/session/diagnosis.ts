@@ -1,7 +1,8 @@
 // Spikes and trials that cannot be on one clock, as when milliseconds are read as seconds.
+import type { Diagnosis } from '../source/summary.ts';
+import { roughly, totalLength } from '../values.ts';
 import { trialRestart } from './restart.ts';
 import { type Session, spikeExtent } from './session.ts';
-import type { Diagnosis } from '../source/summary.ts';
 
 /** Fewer of the trials than this lie between the first spike and the last. */
 const FEW_TRIALS = 0.05;
@@ -9,7 +10,7 @@ const FEW_TRIALS = 0.05;
 const [SLIVER, SLOW_RATE] = [0.005, 0.1];
 const MIN_TRIALS = 5;
 
-const seconds = (time: number): number => Number(time.toPrecision(4));
+const seconds = (time: number): number => roughly(time, 4);
 
 function likelyCause(ratio: number): string {
   const [long, factor] = ratio > 1 ? ['spike', ratio] : ['trial', 1 / ratio];
@@ -17,7 +18,7 @@ function likelyCause(ratio: number): string {
   if (!(factor > 200 && factor < 5e6))
     return 'They may be on different clocks, or from different sessions: check the trials (--trials).';
   const unit = factor < 5000 ? 'milliseconds' : factor < 2e5 ? 'samples' : 'microseconds';
-  return `The two differ about ${Number(factor.toPrecision(2))}-fold, as when the ${long} times are ${unit} read as seconds, or the others are seconds read as ${unit}. Check the time units (${flag} first).`;
+  return `The two differ about ${roughly(factor, 2)}-fold, as when the ${long} times are ${unit} read as seconds, or the others are seconds read as ${unit}. Check the time units (${flag} first).`;
 }
 
 export function diagnose({ spikes, signals, trials, clock }: Session): Diagnosis | null {
@@ -33,7 +34,7 @@ export function diagnose({ spikes, signals, trials, clock }: Session): Diagnosis
   // A trial may start a little before the first spike.
   const lead = times.length > 1 ? Math.min((last - first) / (times.length - 1), end - begin) : end - begin;
   const among = times.filter((time) => time >= begin - lead && time <= end).length;
-  const rate = spikes.reduce((sum, train) => sum + train.length, 0) / spikes.length / (end - begin);
+  const rate = totalLength(spikes) / spikes.length / (end - begin);
   const sliver =
     !signals && times.length >= MIN_TRIALS && last - first < SLIVER * (end - begin) && rate < SLOW_RATE;
   const dwarfed = times.length >= MIN_TRIALS && end - begin < SLIVER * (last - first);

@@ -1,12 +1,13 @@
 // Units that appear or vanish during a session, as when a probe drifts. A model would take that for a change of state.
+import { sum } from '../../numerics/dense.ts';
 import { groupBy } from '../../numerics/lists.ts';
 import { range } from '../../numerics/matrices.ts';
-import type { Coverage } from './coverage.ts';
 import { spikesWithin } from '../binning/counts.ts';
 import type { Series } from '../dataset.ts';
+import { trialStops } from '../selection/windows.ts';
+import type { Coverage } from './coverage.ts';
 import type { Session } from './session.ts';
 import { intersect, type Spans, totalSeconds, unite } from './spans.ts';
-import { trialStops } from '../selection/windows.ts';
 
 export interface Lapse {
   /** An index into the session's units. */
@@ -49,6 +50,9 @@ const restOf = ({ first, length }: Run): Run => ({
   first: (first + length) % STRETCHES,
   length: STRETCHES - length,
 });
+
+const extentOf = (spans: Spans): Spans =>
+  spans.length > 0 ? [[spans[0][0], spans[spans.length - 1][1]]] : [];
 
 function cutEvenly(spans: Spans): Spans[] {
   const size = totalSeconds(spans) / STRETCHES;
@@ -137,7 +141,6 @@ function labelledTimes({ intervals, trials }: Session): Spans[][] {
 function isLabelled(labels: Spans[], absent: Spans): boolean {
   const inside = labels.map((spans) => totalSeconds(intersect(spans, absent)));
   const own = inside.filter((seconds, label) => seconds >= 0.9 * totalSeconds(labels[label]));
-  const sum = (parts: number[]): number => parts.reduce((a, b) => a + b, 0);
   const least = labels.length === 1 ? totalSeconds(absent) : sum(inside);
   return sum(own) > 0.8 * least;
 }
@@ -165,19 +168,10 @@ export function findLapses(session: Session, coverage: Coverage[]): Lapse[] {
         stretches.slice(first, first + length),
         stretches.slice(0, Math.max(0, first + length - STRETCHES)),
       ];
-      const absent = unite(
-        pieces
-          .map((piece) => piece.flat())
-          .flatMap((parts): Spans => (parts.length > 0 ? [[parts[0][0], parts[parts.length - 1][1]]] : [])),
-      );
+      const absent = unite(pieces.flatMap((piece) => extentOf(piece.flat())));
       if (totalSeconds(absent) < LEAST_SECONDS) return [];
-      return [
-        {
-          unit,
-          absent,
-          explained: othersChange(steady, run) || labelled.some((labels) => isLabelled(labels, absent)),
-        },
-      ];
+      const explained = othersChange(steady, run) || labelled.some((labels) => isLabelled(labels, absent));
+      return { unit, absent, explained };
     });
   });
 }

@@ -1,12 +1,14 @@
 // What a probe's long silences mean. Silence is data, unless it is the time between trials or recording blocks.
 import { groupBy } from '../../numerics/lists.ts';
-import { eventFollower, findCuts } from './between-trials.ts';
 import type { ImportChoices } from '../source/guesses.ts';
+import { greatest } from '../values.ts';
+import { eventFollower, findCuts } from './between-trials.ts';
 import type { Session, Trials } from './session.ts';
 import { findSilences, type Silences } from './silences.ts';
 import {
   ALWAYS,
   intersect,
+  lengthOf,
   type Span,
   type Spans,
   spansWithin,
@@ -48,7 +50,6 @@ const [RECURRING, RECURRING_SHARE] = [3, 0.1];
 /** If this share of the long silences lies between trials, that is no chance. */
 const MOSTLY = 0.8;
 
-const lengthOf = ([start, stop]: Span): number => stop - start;
 const lasts = (gap: Span, seconds: number, rate: number): boolean =>
   lengthOf(gap) >= Math.max(seconds, STRIKING_DUE / rate);
 const silence = (why: string): Verdict => ({ meaning: 'silence', settled: true, why });
@@ -62,11 +63,8 @@ function judgeStated(gaps: Spans, stated: Spans, { rate, edge }: Silences): Verd
       'The source says that it was recording, but they are as long as a pause between recordings.',
     );
   const edges = new Set(stated.flat());
-  if (
-    stated.length >= RECURRING &&
-    2 * gaps.filter((gap) => lengthOf(gap) > edge && gap.some((time) => edges.has(time))).length >
-      stated.length
-  )
+  const atEdges = gaps.filter((gap) => lengthOf(gap) > edge && gap.some((time) => edges.has(time)));
+  if (stated.length >= RECURRING && 2 * atEdges.length > stated.length)
     return doubt(
       'silence',
       'The source says that it was recording, but they begin or end most of its stretches, as when spikes are cut out around an event.',
@@ -97,7 +95,7 @@ function judge(
       settled: true,
       why: 'They are few, in a source that holds the spikes of its trials alone.',
     };
-  const most = gaps.reduce((seconds, gap) => Math.max(seconds, lengthOf(gap)), 0);
+  const most = greatest(gaps.map(lengthOf));
   const shorter = all.filter((gap) => lengthOf(gap) > long / 2 && lengthOf(gap) <= long).length;
   const slight = rate * most < STRIKING_DUE && totalSeconds(gaps) < 0.02 * lengthOf(extent);
   if (slight || (shorter >= gaps.length && most <= 10 * long))
@@ -130,12 +128,8 @@ function gapsOf(session: Session, probe: string | null, units: number[]): ProbeG
   if (cuts.doubtful) {
     const why =
       'They come once a trial, so they could be silencing, or time that was cut away between the trials.';
-    return {
-      ...own,
-      breaks: [],
-      others: unite([...cut, ...longParts(gaps)]),
-      verdict: doubt('unrecorded', why),
-    };
+    const others = unite([...cut, ...longParts(gaps)]);
+    return { ...own, breaks: [], others, verdict: doubt('unrecorded', why) };
   }
 
   const isCut = cut.length > 0;
@@ -147,21 +141,13 @@ function gapsOf(session: Session, probe: string | null, units: number[]): ProbeG
   const breaking = new Set(gaps.filter(isBreak));
   const followsEvent = eventFollower(trials);
   // Silencing that runs on into a cut makes it longer than the rest, from an event on.
-  const silenced = longParts(
-    subtract(
-      [...breaking].filter((gap) => spansWithin(cut, ...gap).length > 0),
-      cut,
-    ).filter((part) => followsEvent(part, edge)),
-  );
+  const inCuts = [...breaking].filter((gap) => spansWithin(cut, ...gap).length > 0);
+  const silenced = longParts(subtract(inCuts, cut).filter((part) => followsEvent(part, edge)));
   const apart = 2 * silenced.length < cut.length ? silenced : [];
   const breaks = unite([...cut, ...subtract(longParts([...breaking]), apart)]);
   const others = unite([...longParts(gaps.filter((gap) => !breaking.has(gap))), ...apart]);
-  return {
-    ...own,
-    breaks,
-    others,
-    verdict: stated ? judgeStated(others, stated, silences) : judge(others, trials, isCut, silences),
-  };
+  const verdict = stated ? judgeStated(others, stated, silences) : judge(others, trials, isCut, silences);
+  return { ...own, breaks, others, verdict };
 }
 
 /** There are none in signals, or where the source comes as counts or trial by trial: those say when they have values. */

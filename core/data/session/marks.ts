@@ -1,6 +1,8 @@
 // What is marked in a recording apart from its trials: events that repeat, and labelled intervals.
 import { groupBy } from '../../numerics/lists.ts';
 import { binPosition, type BinRun, EDGE_TOLERANCE_SECONDS, firstFrom } from '../binning/bins.ts';
+import { forEachRun } from '../segments.ts';
+import { naturally } from '../values.ts';
 
 /** An event that may happen any number of times, such as a lick. */
 export interface RepeatedEvent {
@@ -34,6 +36,44 @@ export interface DatasetMarks {
   intervals?: LabelledIntervals[];
 }
 
+/** Marked stretches from their rows. */
+export const intervalsOf = (
+  name: string,
+  rows: [start: number, stop: number, label: string][],
+): LabelledIntervals => ({
+  name,
+  start: Float64Array.from(rows, ([start]) => start),
+  stop: Float64Array.from(rows, ([, stop]) => stop),
+  labels: rows.map(([, , label]) => label),
+});
+
+/** Leaves out those that have no length or no label, and puts the rest in order. */
+export function tidyIntervals(all: LabelledIntervals): LabelledIntervals {
+  const { name, start, stop, labels } = all;
+  const kept = inOrder(all).filter((i) => labels[i]);
+  return intervalsOf(
+    name,
+    kept.map((i) => [start[i], stop[i], labels[i]]),
+  );
+}
+
+/**
+ * A label for each sample, as an interval for each run of one label. null and '' are no label.
+ * @param edges [samples + 1] when each sample starts, and the last ends
+ */
+export function runsOfLabels(
+  name: string,
+  labels: (number | string | null)[],
+  edges: ArrayLike<number>,
+): LabelledIntervals {
+  const rows: [number, number, string][] = [];
+  forEachRun(labels, (label, first, end) => rows.push([edges[first], edges[end], String(label ?? '')]));
+  return intervalsOf(
+    name,
+    rows.filter(([, , label]) => label !== ''),
+  );
+}
+
 /** With more labels than this, as of images shown, intervals are tested and drawn as one kind. */
 const MOST_LABELS = 30;
 /** In bins: an interval that starts this soon after one of its label goes on with it. */
@@ -65,15 +105,10 @@ function placeIntervals(all: LabelledIntervals, windows: BinRun[], binSeconds: n
       row + Math.min(Math.max(binPosition(time - start, binSeconds), 0), bins);
     return order
       .slice(firstFrom(reached, start), firstFrom(starts, start + bins * binSeconds))
-      .map((i) => ({ from: place(all.start[i]), to: place(all.stop[i]), label: all.labels[i] }))
-      .filter(({ from, to }) => from < to);
+      .map((i): [number, number, string] => [place(all.start[i]), place(all.stop[i]), all.labels[i]])
+      .filter(([from, to]) => from < to);
   });
-  return {
-    name: all.name,
-    start: Float64Array.from(pieces, ({ from }) => from),
-    stop: Float64Array.from(pieces, ({ to }) => to),
-    labels: pieces.map(({ label }) => label),
-  };
+  return intervalsOf(all.name, pieces);
 }
 
 /**
@@ -123,7 +158,7 @@ export function boutsOf(all: LabelledIntervals): Bouts[] {
   const count = new Set(all.labels).size;
   const byLabel = groupBy(inOrder(all), (i) => (count > MOST_LABELS ? all.name : all.labels[i]));
   return [...byLabel]
-    .sort(([a], [b]) => a.localeCompare(b, 'en', { numeric: true }))
+    .sort(([a], [b]) => naturally(a, b))
     .map(([label, members]) => {
       const spans: Bouts['spans'] = [];
       for (const i of members) {

@@ -1,9 +1,10 @@
 // A clock that starts again, as when two recordings are put end to end. Their times then lie over each other.
 import { UserError } from '../../errors.ts';
+import { sum } from '../../numerics/dense.ts';
 import { range } from '../../numerics/matrices.ts';
+import { greatest, median, roughly, stepsOf } from '../values.ts';
 import type { Trials } from './session.ts';
 import { intersect, type Span, totalSeconds, unite } from './spans.ts';
-import { median } from '../selection/windows.ts';
 
 /** Trials that go back more often than this are simply in no order, and so are spikes of which this share does. */
 const [MOST_RESTARTS, MOST_FALLING] = [20, 0.25];
@@ -14,7 +15,7 @@ const [LEAST_SPIKES, LEAST_TRIALS] = [20, 3];
 const UNITS = 50;
 
 const ADVICE = 'Save each recording apart, or add to the later times the length of what came before.';
-const shown = (time: number): number => Number(time.toPrecision(4));
+const shown = (time: number): number => roughly(time, 4);
 
 /** The indices at which times fall back by over half of the way that they had come. */
 function restartsIn(times: ArrayLike<number>): number[] {
@@ -42,12 +43,11 @@ function runsTwice(train: Float64Array): boolean {
   // Each run's time is that between its close spikes: runs that take turns, as conditions do, have long waits.
   const covered = runs.map((run) => {
     const pairs = Array.from(run.subarray(1), (time, i): Span => [run[i], time]);
-    const usual = median(pairs.map(([from, to]) => to - from));
+    const usual = median(stepsOf(run));
     return unite(pairs.filter(([from, to]) => to - from <= 3 * usual));
   });
   const seconds = covered.map(totalSeconds);
-  const sum = seconds.reduce((a, b) => a + b);
-  return sum - totalSeconds(unite(covered.flat())) > 0.25 * (sum - seconds.reduce((a, b) => Math.max(a, b)));
+  return sum(seconds) - totalSeconds(unite(covered.flat())) > 0.25 * (sum(seconds) - greatest(seconds));
 }
 
 /**
@@ -80,12 +80,7 @@ export function trialRestart({ start, stop, events }: Trials): string | null {
     times.length < LEAST_TRIALS * (restarts.length + 1)
   )
     return null;
-  const spacing = median(
-    times
-      .slice(1)
-      .map((time, i) => time - times[i])
-      .filter((step) => step > 0),
-  );
+  const spacing = median(stepsOf(times).filter((step) => step > 0));
   const least = spacing / (2 * (restarts.length + 1));
   const spans = rows.map((row): Span => [
     anchors[row],

@@ -1,6 +1,6 @@
 // What a recording holds, whichever format it came in. Times are seconds on the session's clock.
-import type { Spans } from './spans.ts';
 import type { SessionMarks } from './marks.ts';
+import type { Spans } from './spans.ts';
 
 export type UnitQuality = 'good' | 'mua' | 'noise';
 
@@ -109,12 +109,20 @@ export interface Session extends SessionMarks {
   notes: string[];
 }
 
-/** A session of spike times on one clock, which says nothing of when it recorded, unless `parts` do. */
-export function makeSession(
-  parts: Pick<Session, 'name' | 'units' | 'spikes' | 'trials'> & Partial<Session>,
-): Session {
+export const noTrials = (): Trials => ({
+  start: new Float64Array(0),
+  stop: new Float64Array(0),
+  events: [],
+  conditions: [],
+});
+
+export type SessionParts = Pick<Session, 'name' | 'units' | 'trials'> & Partial<Session>;
+
+/** A session on one clock, which says nothing of when it recorded, unless `parts` do. */
+export function makeSession(parts: SessionParts): Session {
   return {
     simulated: false,
+    spikes: parts.units.map(() => new Float64Array(0)),
     observed: parts.units.map(() => null),
     invalid: [],
     clock: 'session',
@@ -133,3 +141,14 @@ export const spikeExtent = (trains: Float64Array[]): [number, number] => [
   trains.reduce((least, train) => Math.min(least, train[0]), Infinity),
   trains.reduce((most, train) => Math.max(most, train[train.length - 1]), -Infinity),
 ];
+
+export type SessionBehaviour = Pick<Session, 'behaviour' | 'deferredBehaviour'>;
+
+/** Every series that can be asked for, whether it was read or not. */
+export function offeredBehaviour({ behaviour, deferredBehaviour = [] }: SessionBehaviour): DeferredSeries[] {
+  const ready = behaviour.map((series): DeferredSeries => {
+    const { name, columns, unit, timestamps } = series;
+    return { name, columns, unit, samples: timestamps.length, apart: false, read: () => series };
+  });
+  return [...ready, ...deferredBehaviour];
+}

@@ -1,8 +1,8 @@
 // Sampled signals, such as calcium traces: when they were sampled, and their means over bins.
 import { UserError } from '../../errors.ts';
-import { type BinRun, firstFrom } from '../binning/bins.ts';
-import type { Spans } from './spans.ts';
+import { type Bins, firstFrom } from '../binning/bins.ts';
 import type { Signals } from './session.ts';
+import type { Spans } from './spans.ts';
 
 /** What a selection needs to know of a session's signals. */
 export interface Sampling {
@@ -99,13 +99,8 @@ export function meanInto(
  * trial to trial would make some trials smoother than others.
  * @returns [rows, units] each bin's mean; NaN in rows of no run
  */
-export function binSignals(
-  { times, values }: Signals,
-  units: number[],
-  runs: BinRun[],
-  binSeconds: number,
-  rows: number,
-): Float64Array {
+export function binSignals({ times, values }: Signals, units: number[], onto: Bins): Float64Array {
+  const { runs, binSeconds, rows } = onto;
   const { seconds, ticks } = sampleClock(times);
   const samples = samplesPerBin(binSeconds, seconds);
   const columns = { values, width: values.length / times.length, chosen: units };

@@ -9,6 +9,12 @@ export const ALWAYS: Spans = [[-Infinity, Infinity]];
 
 const TOUCHING_SECONDS = 1e-6;
 
+/** Stretches from their starts and stops in turn. */
+export const spansOfEdges = (edges: ArrayLike<number>): Span[] =>
+  Array.from({ length: edges.length / 2 }, (_, i) => [edges[2 * i], edges[2 * i + 1]]);
+
+export const lengthOf = ([start, stop]: Span): number => stop - start;
+
 export function totalSeconds(spans: Spans): number {
   return spans.reduce((sum, [start, stop]) => sum + stop - start, 0);
 }

@@ -1,6 +1,8 @@
 // Spike times that come in coarse steps, as when they were rounded or saved in single precision.
 import { UserError } from '../../errors.ts';
-import { binsToSeconds, defaultBin, median } from '../selection/windows.ts';
+import { distinct } from '../../numerics/lists.ts';
+import { binsToSeconds, defaultBin } from '../selection/windows.ts';
+import { evenlyOf, median, roughly, stepsOf } from '../values.ts';
 
 /** Spike times lie at `origin` plus whole multiples of `seconds`. */
 export interface TimeStep {
@@ -34,47 +36,30 @@ function sharpened(step: number, distances: Iterable<number>): number {
 export function findTimeStep(trains: Float64Array[]): TimeStep | null {
   const some = trains.filter((_, unit) => unit % Math.ceil(trains.length / UNITS) === 0);
   const ends = some.map((train) => [...new Set(train.subarray(-SPIKES))]);
-  const intervalsOf = (times: number[]): number[] =>
-    times
-      .slice(1)
-      .map((time, i) => time - times[i])
-      .filter((interval) => interval > 1e-7);
-  const times = [...new Set(ends.flat())].sort((a, b) => a - b).slice(-SPIKES);
+  const intervalsOf = (times: number[]): number[] => stepsOf(times).filter((interval) => interval > 1e-7);
+  const times = distinct(ends.flat()).slice(-SPIKES);
   const intervals = intervalsOf(times).sort((a, b) => a - b);
   if (intervals.length < LEAST_INTERVALS) return null;
   // A few intervals may be off the steps, between trials that were rounded each on its own.
   const shortest = intervals[Math.floor(0.03 * intervals.length)];
   for (let parts = 1; parts <= MANY_STEPS && shortest / parts >= FINEST; parts++) {
-    const rough =
-      median(
-        intervals.filter(
-          (interval) =>
-            miss(interval, shortest / parts) < SLACK && interval < 1.2 * shortest && interval >= shortest,
-        ),
-      ) / parts;
-    if (
-      intervals.filter((interval) => miss(interval, rough) < SLACK * Math.min(3, interval / rough)).length <
-      0.95 * intervals.length
-    )
-      continue;
+    const isShortest = (interval: number): boolean =>
+      miss(interval, shortest / parts) < SLACK && interval < 1.2 * shortest && interval >= shortest;
+    const rough = median(intervals.filter(isShortest)) / parts;
+    const fitting = intervals.filter(
+      (interval) => miss(interval, rough) < SLACK * Math.min(3, interval / rough),
+    );
+    if (fitting.length < 0.95 * intervals.length) continue;
     // Trains that tick like a clock were made so, and not rounded.
-    if (
-      ends.every(
-        (own) => new Set(intervalsOf(own).map((interval) => Math.round(interval / rough))).size < 2,
-      ) &&
-      !some.some((train) => train.some((time, i) => time === train[i - 1]))
-    )
+    const ticks = (own: number[]): boolean =>
+      new Set(intervalsOf(own).map((step) => Math.round(step / rough))).size < 2;
+    if (ends.every(ticks) && !some.some((train) => train.some((time, i) => time === train[i - 1])))
       return null;
     const origin = times[times.length - 1];
-    const spread = some.flatMap((train) =>
-      Array.from(
-        { length: Math.min(SPIKES, train.length) },
-        (_, i) => train[Math.floor((i * train.length) / Math.min(SPIKES, train.length))],
-      ),
-    );
+    const spread = some.flatMap((train) => evenlyOf(train, SPIKES));
     const distances = Float64Array.from([...times, ...spread], (time) => Math.abs(origin - time)).sort();
     const sharp = sharpened(rough, distances);
-    const round = Number(sharp.toPrecision(4));
+    const round = roughly(sharp, 4);
     const isRound = Math.abs(round / sharp - 1) * distances[distances.length - 1] < SLACK * sharp;
     return { seconds: isRound ? round : binsToSeconds(1, sharp), origin };
   }
@@ -94,7 +79,7 @@ export function requireWholeSteps(binSeconds: number, step: number): void {
   const steps = binSeconds / step;
   if (steps >= MANY_STEPS || (steps > 0.5 && miss(binSeconds, step) < 1e-4)) return;
   const near = [Math.floor(steps), Math.ceil(steps)].filter((count) => count > 0);
-  const shown = (count: number): number => Number((count * step).toPrecision(7));
+  const shown = (count: number): number => roughly(count * step, 7);
   throw new UserError(
     `The spike times come in steps of ${shown(1)} s, as when they are rounded or saved in single precision. Bins of ${binSeconds} s would hold ${steps < 1 ? 'a step or none' : 'now more steps and now fewer'}, which would pass for states. Use ${near.map(shown).join(' or ')} s, or save the times more finely.`,
   );

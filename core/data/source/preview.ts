@@ -1,11 +1,14 @@
 // A look at a session's spikes, of a size that does not depend on their number.
 import { UserError } from '../../errors.ts';
+import { sum } from '../../numerics/dense.ts';
 import { binPosition, firstFrom } from '../binning/bins.ts';
-import { type Coverage, sharedSpans } from '../session/coverage.ts';
-import { type Spans, spansWithin, totalSeconds } from '../session/spans.ts';
-import type { Session, TrialEvent, Unit } from '../session/session.ts';
-import type { MeanCurves, RateCurve, SpikePreview, SpikeRaster } from './summary.ts';
+import { spikesWithin } from '../binning/counts.ts';
 import { defaultBin } from '../selection/windows.ts';
+import type { Coverage } from '../session/coverage.ts';
+import { type Session, spikeExtent, type TrialEvent, type Unit } from '../session/session.ts';
+import { ALWAYS, intersect, type Spans, spansWithin, totalSeconds } from '../session/spans.ts';
+import { evenlyOf, joined, totalLength } from '../values.ts';
+import type { MeanCurves, Presence, RateCurve, SpikePreview, SpikeRaster } from './summary.ts';
 
 const RASTER_SECONDS = 8;
 const RASTER_UNITS = 300;
@@ -46,8 +49,7 @@ function poolSpikes(
 export function unitRows(units: Unit[], most: number): Int32Array {
   const keys = units.map(({ probe, area }) => `${probe} ${area}`);
   const sorted = units.map((_, unit) => unit).sort((a, b) => keys[a].localeCompare(keys[b]));
-  const length = Math.min(units.length, most);
-  return Int32Array.from({ length }, (_, row) => sorted[Math.floor((row * units.length) / length)]);
+  return Int32Array.from(evenlyOf(sorted, most));
 }
 
 function raster({ units, spikes }: Session, start: number, latest: number): SpikeRaster {
@@ -57,16 +59,15 @@ function raster({ units, spikes }: Session, start: number, latest: number): Spik
     const trains = Array.from(shown, (unit) =>
       spikes[unit].subarray(firstFrom(spikes[unit], start), firstFrom(spikes[unit], stop)),
     );
-    if (trains.reduce((sum, train) => sum + train.length, 0) > RASTER_SPIKES) continue;
-    const times = Float64Array.from(trains.flatMap((train) => Array.from(train)));
+    if (totalLength(trains) > RASTER_SPIKES) continue;
     const rows = Int32Array.from(trains.flatMap((train, row) => Array.from(train, () => row)));
-    return { start, stop, units: shown, times, rows };
+    return { start, stop, units: shown, times: joined(trains), rows };
   }
 }
 
 /** The time that all probes recorded, or else that of the first. */
 export function shownSpans(session: Session, coverage: Coverage[]): Spans {
-  const shared = sharedSpans(coverage, session.units);
+  const shared = coverage.map(({ spans }) => spans).reduce(intersect, ALWAYS);
   const spans: Spans =
     shared.length > 0 ? shared : (coverage.find((probe) => probe.spans.length > 0)?.spans ?? []);
   if (spans.length === 0) {
@@ -143,5 +144,46 @@ export function previewSpikes(
   return {
     raster: raster(session, focus !== undefined && focus > begin && focus < end ? focus - 1 : begin, end),
     ...previewRates(session, spans, poolSpikes(session, begin, end)),
+  };
+}
+
+const PRESENCE_POINTS = 100;
+const PRESENCE_UNITS = 3000;
+/** A stretch with less than this share of the usual recorded time tells nothing. */
+const MIN_RECORDED = 0.2;
+
+/**
+ * How each unit fired through the session. A unit that drifts in or out looks like a change of state.
+ * @param recorded per unit, when it was being recorded
+ * @returns with `presence`, each unit's share of the recorded stretches in which it fired
+ */
+export function findPresence(session: Session, recorded: Spans[]): { presence: Presence; shares: number[] } {
+  const { units, spikes } = session;
+  const [begin, end] = spikeExtent(spikes);
+  const step = ((end - begin) * (1 + 1e-9) || 1) / PRESENCE_POINTS;
+  const edges = Float64Array.from({ length: PRESENCE_POINTS + 1 }, (_, point) => begin + point * step);
+
+  const cut = (spans: Spans): Spans[] =>
+    Array.from({ length: PRESENCE_POINTS }, (_, point) => spansWithin(spans, edges[point], edges[point + 1]));
+  const stretches = new Map([...new Set(recorded)].map((spans) => [spans, cut(spans)]));
+  const rates = spikes.map((_, unit) => {
+    const parts = stretches.get(recorded[unit]) ?? [];
+    const seconds = Float64Array.from(parts, totalSeconds);
+    const least = MIN_RECORDED * Math.max(...seconds);
+    return seconds.map((time, point) =>
+      time > least ? spikesWithin(session, unit, parts[point]) / time : NaN,
+    );
+  });
+  const known = rates.map((rate) => rate.filter(Number.isFinite));
+
+  const rows = unitRows(units, PRESENCE_UNITS);
+  const relative = Array.from(rows, (unit) => {
+    const mean = sum(known[unit]) / known[unit].length;
+    return rates[unit].map((rate) => rate / (mean || 1));
+  });
+  const relativeRate = Float32Array.from(joined(relative));
+  return {
+    presence: { units: rows, times: edges.slice(1).map((stop) => stop - step / 2), relativeRate },
+    shares: known.map((rate) => rate.filter((value) => value > 0).length / (rate.length || 1)),
   };
 }

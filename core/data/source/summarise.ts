@@ -1,21 +1,21 @@
-import { listUnits } from '../selection/checks.ts';
-import type { Coverage } from '../session/coverage.ts';
-import { ALWAYS, type Spans, totalSeconds } from '../session/spans.ts';
 import { spikesWithin } from '../binning/counts.ts';
-import { offeredBehaviour } from '../session/deferred.ts';
-import { diagnose } from '../session/diagnosis.ts';
-import type { Guess } from './guesses.ts';
-import { findPresence } from './presence.ts';
-import { previewSpikes } from './preview.ts';
+import { listUnits } from '../selection/checks.ts';
 import { datasetRecipe } from '../selection/recipe.ts';
 import { resolveRecipe } from '../selection/selection.ts';
-import type { Session, Signals } from '../session/session.ts';
-import { previewSignals, spreadsOf } from './signal-preview.ts';
-import type { SessionSummary } from './summary.ts';
 import { type SessionTables, tablesOf } from '../selection/tables.ts';
 import { eventTimes } from '../selection/windows.ts';
+import type { Coverage } from '../session/coverage.ts';
+import { diagnose } from '../session/diagnosis.ts';
+import { offeredBehaviour, type Session, type Signals } from '../session/session.ts';
+import { ALWAYS, type Spans, totalSeconds } from '../session/spans.ts';
+import { roughly, sentences } from '../values.ts';
+import type { Guess } from './guesses.ts';
+import { findPresence, previewSpikes } from './preview.ts';
+import { previewSignals, spreadsOf } from './signal-preview.ts';
+import type { SessionSummary } from './summary.ts';
 
 const MOST_SPIKES = 0.95;
+const NO_SPIKES = { spikeCount: 0, rate: NaN, presence: NaN };
 
 function gapNotes(coverage: Coverage[]): string[] {
   return coverage
@@ -28,26 +28,24 @@ function gapNotes(coverage: Coverage[]): string[] {
 
 /** Spikes that the source itself places where nothing was recorded. */
 function strayNotes(session: Session): string[] {
-  const stray = session.observed.filter((spans, unit) => {
-    return (
-      spans !== null && spikesWithin(session, unit, spans) < MOST_SPIKES * spikesWithin(session, unit, ALWAYS)
-    );
-  });
-  return stray.length === 0
-    ? []
-    : [
-        `${stray.length} units have many spikes outside the times that the source says they were observed. Those spikes are not used.`,
-      ];
+  const { length } = session.observed.filter(
+    (spans, unit) =>
+      spans && spikesWithin(session, unit, spans) < MOST_SPIKES * spikesWithin(session, unit, ALWAYS),
+  );
+  return sentences(
+    length > 0 &&
+      `${length} units have many spikes outside the times that the source says they were observed. Those spikes are not used.`,
+  );
 }
 
 function tableNotes({ units, lapses = [], timeStep }: SessionTables): string[] {
   const unstable = lapses.filter(({ explained }) => !explained).map(({ unit }) => units[unit]);
-  return [
+  return sentences(
     unstable.length > 0 &&
       `Units that appear or vanish during the session are left out of datasets: ${listUnits(unstable)}.`,
     timeStep &&
-      `The spike times come in steps of ${Number(timeStep.seconds.toPrecision(7))} s, which limits the choice of bins.`,
-  ].filter((note) => typeof note === 'string');
+      `The spike times come in steps of ${roughly(timeStep.seconds, 7)} s, which limits the choice of bins.`,
+  );
 }
 
 type Activity = Pick<SessionSummary, 'units' | 'preview'>;
@@ -73,16 +71,8 @@ function summariseSignals(
   focus?: number,
 ): Activity {
   const spreads = spreadsOf(signals);
-  return {
-    units: session.units.map((unit, i) => ({
-      ...unit,
-      spikeCount: 0,
-      rate: NaN,
-      presence: NaN,
-      ...spreads[i],
-    })),
-    preview: previewSignals(session, signals, tables, spreads, focus),
-  };
+  const units = session.units.map((unit, i) => ({ ...unit, ...NO_SPIKES, ...spreads[i] }));
+  return { units, preview: previewSignals(session, signals, tables, spreads, focus) };
 }
 
 export function summariseSession(session: Session, format: string, guesses: Guess[] = []): SessionSummary {

@@ -1,4 +1,6 @@
 import { UserError } from '../../errors.ts';
+import { sum } from '../../numerics/dense.ts';
+import { range } from '../../numerics/matrices.ts';
 import { seededRandom } from '../../numerics/random.ts';
 import { lengthsOf } from '../binning/bins.ts';
 import type { DatasetRecipe } from '../selection/recipe.ts';
@@ -55,46 +57,21 @@ export function requireFolds(dataset: Divided, folds: number): void {
  * in step with the task. Each further fold takes the next trial of each stretch, going round, and none
  * from a stretch that is used up. A lone trial holds out its end.
  * @param observed [bins] 1 where a bin has data
+ * @param run where windows overlap, each stretch gives about so many trials that follow each other
+ * @param order the trials, as they follow each other
  */
 export function splitTrials(
   offsets: Int32Array,
   { holdout, fold = 0 }: Split,
   observed: Uint8Array,
+  { run = 1, order = range(offsets.length - 1) } = {},
 ): Int32Array {
   const training = lengthsOf(offsets);
   const trials = training.length;
   if (trials === 1) {
-    let left = heldOutOf(
-      observed.reduce((sum, flag) => sum + flag, 0),
-      holdout,
-    );
-    while (left > 0) left -= observed[--training[0]];
+    for (let left = heldOutOf(sum(observed), holdout); left > 0;) left -= observed[--training[0]];
     return training;
   }
-  const { uniform } = seededRandom(SPLIT_SEED);
-  const stretches = heldOutOf(trials, holdout);
-  for (let stretch = 0; stretch < stretches; stretch++) {
-    const [first, end] = [stretch, stretch + 1].map((edge) => Math.floor((edge * trials) / stretches));
-    const drawn = Math.floor(uniform() * (end - first));
-    if (fold < end - first) training[first + ((drawn + fold) % (end - first))] = 0;
-  }
-  return training;
-}
-
-/**
- * The same for trials whose windows overlap: each stretch gives a run of about `run` trials that follow each other
- * in time, and each further fold the next run.
- * @param times [trials] when each is
- */
-export function splitInRuns(
-  offsets: Int32Array,
-  { holdout, fold = 0 }: Split,
-  times: number[],
-  run: number,
-): Int32Array {
-  const training = lengthsOf(offsets);
-  const trials = training.length;
-  const order = [...times.keys()].sort((a, b) => times[a] - times[b]);
   const heldOut = heldOutOf(trials, holdout);
   const stretches = Math.min(heldOut, Math.max(1, Math.floor(heldOut / run)));
   const { uniform } = seededRandom(SPLIT_SEED);

@@ -1,15 +1,16 @@
 // The wheel, the cameras, and any other object that has timestamps.
 import { basename } from 'node:path';
 import type { BehaviourSeries } from '../../data/session/session.ts';
+import { sideBySide } from '../../data/values.ts';
 import { UserError } from '../../errors.ts';
 import { makeSeries, MAX_COLUMNS, MAX_VALUES } from '../behaviour.ts';
-import { fileSize, readBytes } from '../disk/files.ts';
-import { type NdArray, type Numbers, parseNpy, sizeOf } from '../containers/npy.ts';
+import { type NdArray, type Numbers, readNpy, sizeOf } from '../containers/npy.ts';
+import { isNumeric, numbersOf } from '../containers/table.ts';
+import { fileSize } from '../disk/files.ts';
+import { namedByPath } from '../inventory.ts';
 import type { Reading } from '../reading.ts';
-import { isNumeric } from '../containers/table.ts';
-import { nameOf } from './collection.ts';
 import type { AlfFile } from './folders.ts';
-import { AlfObject } from './object.ts';
+import { AlfObject, nameOf } from './object.ts';
 
 const UNITS: Record<string, string> = { 'wheel.position': 'rad', 'wheel.velocity': 'rad/s' };
 const CAMERA = /camera/i;
@@ -25,7 +26,7 @@ const tooLarge = ({ path }: AlfFile): UserError =>
 
 function readArray(file: AlfFile): NdArray<Numbers> {
   if (fileSize(file.path) > 8 * MAX_VALUES) throw tooLarge(file);
-  const { data, shape } = parseNpy(readBytes(file.path), basename(file.path));
+  const { data, shape } = readNpy(file.path);
   if (Array.isArray(data)) throw new UserError(`${basename(file.path)} holds text.`);
   return { data, shape };
 }
@@ -43,11 +44,9 @@ async function readTable(file: AlfFile, { inventory }: Reading): Promise<Samples
     ([name, column]) => isNumeric(column) && inventory.roleOf(nameOf(file, name)) !== 'unused',
   );
   if (kept.length === 0) throw new UserError(`${basename(file.path)} has no column of numbers.`);
-  const [rows, width] = [kept[0][1].length, kept.length];
-  const data = new Float64Array(rows * width).map((_, at) =>
-    Number(kept[at % width][1][Math.floor(at / width)] ?? NaN),
-  );
-  return { data, shape: [rows, width], columns: kept.map(([name]) => name) };
+  const [rows, columns] = [kept[0][1].length, kept.map(([name]) => name)];
+  const parts = kept.map(([name, column]) => numbersOf(column, name));
+  return { data: sideBySide(parts, rows), shape: [rows, columns.length], columns };
 }
 
 /** Timestamps are one a sample, or rows of (sample number, seconds) to interpolate between. */
@@ -85,13 +84,8 @@ async function readSeries(file: AlfFile, clock: AlfFile, reading: Reading): Prom
     inventory.use(nameOf(file, column), 'behaviour');
   inventory.use(nameOf(clock), 'time');
   // Steinmetz et al.'s wheel counts an encoder's ticks.
-  return makeSeries(
-    name,
-    all.subarray(spare),
-    array,
-    (file.namespace === 'ibl' && UNITS[name]) || null,
-    array.columns,
-  );
+  const unit = (file.namespace === 'ibl' && UNITS[name]) || null;
+  return makeSeries(name, all.subarray(spare), array, unit, array.columns);
 }
 
 /** @param files one for each attribute */
@@ -107,19 +101,12 @@ export async function readBehaviour(files: AlfFile[], reading: Reading): Promise
       siblings.find(
         ({ attribute }) => attribute === 'times' && (role === 'behaviour' || isSampled(file.object)),
       );
-    if (
-      !clock ||
-      clock === file ||
-      /^time(stamp)?s/.test(file.attribute) ||
-      (role ?? 'behaviour') !== 'behaviour'
-    )
-      continue;
-    const series = await reading.optional(nameOf(file).name, () =>
-      readSeries(file, clock, reading).catch((error: Error) => {
-        inventory.skip(nameOf(file), error.message);
-        throw error;
-      }),
-    );
+    if (!clock || clock === file || /^time(stamp)?s/.test(file.attribute)) continue;
+    // A note calls it by its whole name.
+    const item = namedByPath(nameOf(file).name);
+    const series =
+      (role ?? 'behaviour') === 'behaviour' &&
+      (await reading.optional(item, () => readSeries(file, clock, reading)));
     if (series) all.push(series);
   }
   return all;

@@ -1,13 +1,13 @@
 // Objects that mark the session: `times` alone are a repeated event, as licks are, and `intervals` are bouts or stages.
 import type { LabelledIntervals, RepeatedEvent, SessionMarks } from '../../data/session/marks.ts';
 import { UserError } from '../../errors.ts';
+import { groupBy } from '../../numerics/lists.ts';
+import { cellsOf, numbersOf } from '../containers/table.ts';
 import type { Reading } from '../reading.ts';
 import { cleanTrain } from '../units/spike-trains.ts';
-import { cellsOf, numbersOf } from '../containers/table.ts';
 import { isSampled } from './behaviour.ts';
-import { nameOf } from './collection.ts';
 import type { AlfFile } from './folders.ts';
-import { AlfObject } from './object.ts';
+import { AlfObject, nameOf } from './object.ts';
 
 const LABEL = /^(label|name|type|stage|state)s?$/;
 
@@ -34,19 +34,14 @@ async function readIntervals(
   const cells = label && (await object.column(label.field));
   object.use('intervals', 'start', 'Its two columns start and stop each interval.');
   if (cells) object.use(label.field, 'label');
-  return {
-    name,
-    start,
-    stop,
-    labels: cells ? cellsOf(cells).map((cell) => String(cell ?? name)) : Array.from(start, () => name),
-  };
+  const labels = cells ? cellsOf(cells).map((cell) => String(cell ?? name)) : Array.from(start, () => name);
+  return { name, start, stop, labels };
 }
 
 export async function readMarks(files: AlfFile[], reading: Reading): Promise<SessionMarks> {
   const { inventory } = reading;
   const marks: SessionMarks = { repeatedEvents: [], intervals: [] };
-  for (const name of new Set(files.map(({ object }) => object))) {
-    const own = files.filter(({ object }) => object === name);
+  for (const [name, own] of groupBy(files, ({ object }) => object)) {
     const object = new AlfObject(own, name, inventory);
     for (const file of own.filter((one, i) => one.attribute !== own[i - 1]?.attribute)) {
       const [item, role] = [nameOf(file), inventory.roleOf(nameOf(file))];

@@ -1,11 +1,11 @@
-// An ALF object: attributes with the same rows, one file each.
-import { basename } from 'node:path';
+// An ALF object is attributes with the same rows, one file each. Here they are listed in the inventory, and read.
+import { relative, sep } from 'node:path';
 import type { InventoryItem } from '../../data/source/inventory.ts';
+import { joined } from '../../data/values.ts';
 import { UserError } from '../../errors.ts';
+import { groupBy } from '../../numerics/lists.ts';
 import { readDelimited } from '../containers/delimited.ts';
-import { readBytes } from '../disk/files.ts';
-import type { Inventory } from '../inventory.ts';
-import { parseNpy } from '../containers/npy.ts';
+import { NPY_HEADER_BYTES, type Numbers, parseNpyHeader, readNpy } from '../containers/npy.ts';
 import {
   type Cell,
   cellsOf,
@@ -14,11 +14,61 @@ import {
   numbersOf,
   type Table,
 } from '../containers/table.ts';
-import { lastRevision, nameOf } from './collection.ts';
+import { attempt, fileSize, onLook, readRange } from '../disk/files.ts';
+import { type Inventory, type Named, namedByPath } from '../inventory.ts';
+import type { Reading } from '../reading.ts';
 import type { AlfFile } from './folders.ts';
 
+/** An attribute, or a column of it. */
+export function nameOf({ prefix, object, attribute }: AlfFile, column?: string): Named {
+  const name = `${prefix}${object}.${attribute}`;
+  return column === undefined ? { name, field: attribute } : { name: `${name}.${column}`, field: column };
+}
+
+const fileOf = ({ path }: AlfFile, { folder }: Reading): Named =>
+  namedByPath(relative(folder, path).replaceAll(sep, '/'));
+
+export function skipFiles(files: AlfFile[], why: string, reading: Reading): void {
+  for (const file of files) reading.inventory.skipFile(fileOf(file, reading), why);
+}
+
+/** Of one attribute's files, the pieces of its last revision. */
+function lastRevision(files: AlfFile[]): AlfFile[] {
+  const last = files.reduce((best, file) => (file.revision >= best.revision ? file : best));
+  const alike = files.filter((file) =>
+    (['revision', 'namespace', 'extension'] as const).every((part) => file[part] === last[part]),
+  );
+  // Copies that differ only by a UUID are one piece.
+  return [...new Map(alike.map((file) => [file.piece, file])).values()];
+}
+
+/** Empty for a table, or an array that cannot be read. A look at a header does not count as reading the file. */
+function shapeOf({ path, extension }: AlfFile): number[] {
+  if (extension !== 'npy') return [];
+  const read = (): number[] =>
+    parseNpyHeader(readRange(path, 0, NPY_HEADER_BYTES), fileSize(path), path).shape;
+  return onLook.exit(() => attempt(read, () => []));
+}
+
+/** Lists every attribute, and gives the files to read: those of its last revision, unless the user left it out. */
+export function listAttributes(all: AlfFile[], reading: Reading): AlfFile[] {
+  const { inventory } = reading;
+  const isLeftOut = (file: AlfFile): boolean => inventory.roleOf(fileOf(file, reading)) === 'unused';
+  skipFiles(all.filter(isLeftOut), '', reading);
+  const files = all.filter((file) => !isLeftOut(file));
+  return [...groupBy(files, (file) => nameOf(file).name).values()].flatMap((own) => {
+    const pieces = lastRevision(own);
+    const older = own.filter(({ revision }) => revision < pieces[0].revision);
+    skipFiles(older, `Revision ${pieces[0].revision} takes its place.`, reading);
+    const shapes = pieces.map(shapeOf);
+    const rows = shapes.reduce((sum, [count = 0]) => sum + count, 0);
+    inventory.found(nameOf(pieces[0]), shapes[0].length > 0 ? [rows, ...shapes[0].slice(1)] : []);
+    return inventory.roleOf(nameOf(pieces[0])) === 'unused' ? [] : pieces;
+  });
+}
+
 async function readFile({ path, attribute, extension }: AlfFile, columns?: string[]): Promise<Table> {
-  if (/npy/i.test(extension)) return columnsOfArray(attribute, parseNpy(readBytes(path), basename(path)));
+  if (/npy/i.test(extension)) return columnsOfArray(attribute, readNpy(path));
   if (/sv$/i.test(extension)) return readDelimited(path);
   const table = await (await import('../containers/parquet.ts')).readParquet(path, columns);
   // An object's rows go by their order, whatever index pandas saved with them.
@@ -28,14 +78,9 @@ async function readFile({ path, attribute, extension }: AlfFile, columns?: strin
 
 function join(pieces: Column[]): Column {
   if (pieces.length === 1) return pieces[0];
-  if (pieces.some(Array.isArray)) return pieces.flatMap((piece) => Array.from(piece));
-  const whole = new Float64Array(pieces.reduce((rows, piece) => rows + piece.length, 0));
-  let at = 0;
-  for (const piece of pieces) {
-    whole.set(piece as ArrayLike<number>, at);
-    at += piece.length;
-  }
-  return whole;
+  return pieces.some(Array.isArray)
+    ? pieces.flatMap((piece) => Array.from(piece))
+    : joined(pieces as Numbers[]);
 }
 
 /** Reads attributes when they are asked for, each from its last revision, and checks that their rows agree. */
@@ -134,8 +179,8 @@ export const columnNamed = (table: Table, name: string): Column | undefined =>
 /** Says which files came from a revision. */
 export function revisionNotes(objects: AlfObject[], prefix = ''): string[] {
   const files = objects.flatMap((object) => object.used);
-  return [...new Set(files.map((file) => file.revision))].filter(Boolean).map((revision) => {
-    const own = files.filter((file) => file.revision === revision);
+  const revised = files.filter(({ revision }) => revision);
+  return [...groupBy(revised, ({ revision }) => revision)].map(([revision, own]) => {
     const names = new Set(own.map(({ object, attribute }) => `${object}.${attribute}`));
     return `${prefix}Revision ${revision} was read for ${[...names].join(', ')}.`;
   });

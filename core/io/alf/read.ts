@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Session } from '../../data/session/session.ts';
-import { assemble } from '../assemble.ts';
+import { assemble, type Beside } from '../assemble.ts';
 import type { Stated } from '../clock.ts';
 import type { Reading } from '../reading.ts';
 import { chooseTrials } from '../trials/trials-file.ts';
 import { readBehaviour } from './behaviour.ts';
-import { listAttributes, skipFiles } from './collection.ts';
 import { type AlfFile, collectionFiles, findSession, sessionName, trialFolders } from './folders.ts';
 import { readMarks } from './marks.ts';
+import { listAttributes, skipFiles } from './object.ts';
 import { chooseSortings, isOfSorting } from './sortings.ts';
 import { readTrialTable } from './trials.ts';
 import { readUnits } from './units.ts';
@@ -25,30 +25,23 @@ export async function readAlf(folder: string, reading: Reading): Promise<Session
   const found = findSession(folder);
   if (!found) return null;
   const { root, probes } = found;
-  const account = { inventory: reading.inventory, top: folder };
   const [task = root, ...otherTasks] = trialFolders(root);
   const filesIn = (own: string): AlfFile[] => collectionFiles(own).filter((file) => !isOfSorting(file));
-  const files = listAttributes([...new Set([root, task])].flatMap(filesIn), account);
+  const files = listAttributes([...new Set([root, task])].flatMap(filesIn), reading);
   if (otherTasks.length > 0) {
     const others = otherTasks.map((other) => basename(other)).join(', ');
     reading.notes.push(`The trials are those in ${basename(task)}; those in ${others} were not read.`);
-    skipFiles(otherTasks.flatMap(filesIn), `Only the first task is read, ${basename(task)}.`, account);
+    skipFiles(otherTasks.flatMap(filesIn), `Only the first task is read, ${basename(task)}.`, reading);
   }
   const table = await chooseTrials(reading, [root], async () => {
     const own = await readTrialTable(files, reading);
     return own && { ...own, unit: SECONDS };
   });
-  const { units, trains } = await readUnits(chooseSortings(probes, reading, account), reading, account);
+  const { units, trains } = await readUnits(chooseSortings(probes, reading), reading);
   const others = files.filter(({ object }) => !NOT_BEHAVIOUR.test(object));
   const attributes = [...new Map(others.map((file) => [`${file.object}.${file.attribute}`, file])).values()];
   const behaviour = await readBehaviour(attributes, reading);
-  return assemble(reading, {
-    name: sessionName(root),
-    units,
-    trains,
-    spikeUnit: SECONDS,
-    table,
-    behaviour: () => behaviour,
-    rest: { simulated: existsSync(join(root, SIMULATION_MARK)), ...(await readMarks(others, reading)) },
-  });
+  const marks = await readMarks(others, reading);
+  const beside = (): Beside => ({ behaviour, ...marks, simulated: existsSync(join(root, SIMULATION_MARK)) });
+  return assemble({ name: sessionName(root), units, table, beside }, { trains, spikeUnit: SECONDS }, reading);
 }

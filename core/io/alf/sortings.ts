@@ -3,8 +3,8 @@ import { basename, dirname, relative, sep } from 'node:path';
 import { fileSize, readBytes } from '../disk/files.ts';
 import { listNames } from '../names.ts';
 import type { Reading } from '../reading.ts';
-import { type Account, skipFiles } from './collection.ts';
 import { type AlfFile, collectionFiles, type Probe } from './folders.ts';
+import { skipFiles } from './object.ts';
 
 export interface Sorting {
   /** Its sorter's folder and its revision, as in pykilosort/2024-05-06. */
@@ -65,7 +65,7 @@ function sortingsIn(all: AlfFile[], folder: string, { name: probe, folder: probe
 }
 
 /** One sorting for each probe: the guess `sorting`. A probe that has none of the chosen name keeps its preferred one. */
-export function chooseSortings(probes: Probe[], reading: Reading, account: Account): Sorting[] {
+export function chooseSortings(probes: Probe[], reading: Reading): Sorting[] {
   const found = probes.map((probe) => {
     const prefix = probes.length > 1 ? `${probe.name}/` : '';
     const collections = probe.sorters.map((folder) => collectionFiles(folder, prefix).filter(isOfSorting));
@@ -74,18 +74,14 @@ export function chooseSortings(probes: Probe[], reading: Reading, account: Accou
   });
   const names = [...new Set(found.flatMap(({ sortings }) => sortings.map(({ name }) => name)))];
   const best = [...new Set(found.map(({ sortings }) => sortings[0].name))].join('+');
-  const answer = found.some(({ sortings }) => sortings.length > 1)
-    ? reading.decide('sorting', {
-        known: `Of ${listNames(names)}, the preferred sorter's last to have both spikes and clusters is taken.`,
-        options: [...new Set([best, ...names])],
-        best,
-        settled: true,
-      })
-    : best;
+  const known = `Of ${listNames(names)}, the preferred sorter's last to have both spikes and clusters is taken.`;
+  const options = [...new Set([best, ...names])];
+  const hasChoice = found.some(({ sortings }) => sortings.length > 1);
+  const answer = hasChoice ? reading.decide('sorting', { known, options }) : best;
   return found.map(({ probe, prefix, files, sortings }) => {
     const sorting = sortings.find(({ name }) => name === answer) ?? sortings[0];
     const others = files.filter((file) => !sorting.files.includes(file));
-    skipFiles(others, `It is not part of the sorting that was read, ${sorting.name}.`, account);
+    skipFiles(others, `It is not part of the sorting that was read, ${sorting.name}.`, reading);
     // The sites are the probe's, whichever the sorter.
     const sites = probe.name === basename(dirname(sorting.folder)) ? dirname(sorting.folder) : sorting.folder;
     const siteFiles = collectionFiles(sites, prefix).filter(({ object }) => object === 'electrodeSites');

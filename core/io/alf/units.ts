@@ -1,17 +1,18 @@
 // The units of each probe's sorting: their spikes, quality and area.
 import type { Unit } from '../../data/session/session.ts';
 import { UserError } from '../../errors.ts';
-import { allenAreas } from '../units/allen.ts';
+import { groupBy } from '../../numerics/lists.ts';
+import { type Cell, type Column, numbersOf, type Table } from '../containers/table.ts';
 import type { Progress } from '../disk/files.ts';
+import { rowFinder } from '../layouts/join.ts';
+import type { Reading } from '../reading.ts';
+import { ofAllParts } from '../sorters/units.ts';
+import { allenAreas } from '../units/allen.ts';
 import { qualityOfIblLabel } from '../units/quality-labels.ts';
 import { mayTellQuality, readQualities, type UnitColumn } from '../units/quality.ts';
-import type { Reading } from '../reading.ts';
-import { sideBySide } from '../sorters/units.ts';
 import { groupSpikes, type SpikeTrains } from '../units/spike-trains.ts';
-import { type Cell, type Column, numbersOf, type Table } from '../containers/table.ts';
-import { type Account, listAttributes, nameOf, skipFiles } from './collection.ts';
 import type { AlfFile } from './folders.ts';
-import { AlfObject, columnNamed, pick, revisionNotes } from './object.ts';
+import { AlfObject, columnNamed, listAttributes, nameOf, pick, revisionNotes, skipFiles } from './object.ts';
 import { readRegions } from './regions.ts';
 import type { Sorting } from './sortings.ts';
 
@@ -22,12 +23,14 @@ interface ProbeUnits {
   columns: UnitColumn[];
 }
 
+const SPIKE_ROLES = { times: 'spikes', clusters: 'unit' } as const;
+
 async function readSpikes(
   [spikes, passing]: AlfObject[],
   folder: string,
   progress: Progress,
 ): Promise<SpikeTrains> {
-  const needed = ['times', 'clusters'];
+  const needed = Object.keys(SPIKE_ROLES);
   const absent = needed.filter((attribute) => !spikes.attributes.includes(attribute));
   const table = absent.length > 0 ? await passing.listed('table', needed) : null;
   const [times, clusters] = await Promise.all(
@@ -37,29 +40,20 @@ async function readSpikes(
     const names = absent.map((attribute) => `spikes.${attribute}.npy`).join(' and ');
     throw new UserError(`${folder} lacks ${names}, or has it empty. Download the session's spikes again.`);
   }
-  for (const [name, role] of [
-    ['times', 'spikes'],
-    ['clusters', 'unit'],
-  ] as const) {
+  for (const [name, role] of Object.entries(SPIKE_ROLES)) {
     if (table) passing.use('table', role, '', name);
     else spikes.use(name, role);
   }
   progress(0.5);
-  return groupSpikes(
-    numbersOf(times, 'spikes.times'),
-    numbersOf(clusters, 'spikes.clusters'),
-    'spikes.clusters',
-  );
+  const name = 'spikes.clusters';
+  return groupSpikes(numbersOf(times, 'spikes.times'), numbersOf(clusters, name), name);
 }
 
 /** Each unit's row in the clusters' metrics. */
 function metricRows(metrics: Table, ids: number[]): number[] {
   const listed = columnNamed(metrics, 'cluster_id');
   if (!listed) return ids;
-  const rows = new Map(
-    Array.from(numbersOf(listed, 'cluster_id in clusters.metrics'), (id, row) => [id, row]),
-  );
-  return ids.map((id) => rows.get(id) ?? NaN);
+  return ids.map(rowFinder(Array.from(numbersOf(listed, 'cluster_id in clusters.metrics'))));
 }
 
 /** A revision with clusters and no spikes may correct this sorting, or be part of another that was not downloaded. */
@@ -69,14 +63,11 @@ async function foreignRevisions(
   reading: Reading,
 ): Promise<string[]> {
   const all = files.filter(({ object }) => object === 'clusters');
+  const byRevision = groupBy(all, (file) => file.revision);
   const clustersOf = (own: string): AlfObject =>
-    new AlfObject(
-      all.filter((file) => file.revision === own),
-      'clusters',
-      reading.inventory,
-    );
+    new AlfObject(byRevision.get(own) ?? [], 'clusters', reading.inventory);
   const foreign: string[] = [];
-  for (const other of new Set(all.map((file) => file.revision))) {
+  for (const other of byRevision.keys()) {
     if (other === revision) continue;
     const clusters = clustersOf(other);
     const metrics = await clusters.table('metrics');
@@ -123,18 +114,13 @@ async function readColumns(
   return columns;
 }
 
-async function readProbe(
-  sorting: Sorting,
-  reading: Reading,
-  account: Account,
-  progress: Progress,
-): Promise<ProbeUnits> {
+async function readProbe(sorting: Sorting, reading: Reading, progress: Progress): Promise<ProbeUnits> {
   const { folder, probe } = sorting;
   const { inventory } = reading;
   const prefix = probe === null ? '' : `${probe}: `;
   const note = (sentence: string): number => reading.notes.push(prefix + sentence);
   const isOfSpikes = ({ object }: AlfFile): boolean => /spikes$/i.test(object);
-  const spikeFiles = listAttributes(sorting.files.filter(isOfSpikes), account);
+  const spikeFiles = listAttributes(sorting.files.filter(isOfSpikes), reading);
   const spikeObjects = ['spikes', 'passingSpikes'].map((name) => new AlfObject(spikeFiles, name, inventory));
   const spikes = await readSpikes(spikeObjects, folder, progress);
   const { ids, trains, skipped } = spikes;
@@ -152,7 +138,7 @@ async function readProbe(
   skipFiles(
     rest.filter(isForeign),
     'It describes the clusters of another sorting than these spikes.',
-    account,
+    reading,
   );
   for (const revision of foreign)
     note(
@@ -160,7 +146,7 @@ async function readProbe(
     );
   const files = listAttributes(
     rest.filter((file) => !isForeign(file)),
-    account,
+    reading,
   );
   const objects = ['clusters', 'channels', 'electrodeSites'].map(
     (name) => new AlfObject(files, name, inventory),
@@ -187,20 +173,14 @@ async function readProbe(
   return { units, trains, columns };
 }
 
-export async function readUnits(
-  sortings: Sorting[],
-  reading: Reading,
-  account: Account,
-): Promise<Omit<ProbeUnits, 'columns'>> {
+export async function readUnits(sortings: Sorting[], reading: Reading): Promise<Omit<ProbeUnits, 'columns'>> {
   const probes: ProbeUnits[] = [];
   for (const [index, sorting] of sortings.entries())
     probes.push(
-      await readProbe(sorting, reading, account, (done) =>
-        reading.progress((index + done) / sortings.length),
-      ),
+      await readProbe(sorting, reading, (done) => reading.progress((index + done) / sortings.length)),
     );
   const units = probes.flatMap((probe) => probe.units);
-  const columns = sideBySide(probes.map((probe) => ({ count: probe.units.length, columns: probe.columns })));
+  const columns = ofAllParts(probes.map((probe) => ({ count: probe.units.length, columns: probe.columns })));
   const qualities = readQualities(columns, units.length, reading);
   return {
     units: units.map((own, unit) => ({ ...own, quality: qualities[unit] ?? own.quality })),

@@ -3,9 +3,10 @@ import { dirname, join } from 'node:path';
 import { type ColumnSource, parquetWriteBuffer } from 'hyparquet-writer';
 import { firstFrom } from '../../data/binning/bins.ts';
 import type { Session } from '../../data/session/session.ts';
-import { onDisk } from '../disk/files.ts';
+import { joined } from '../../data/values.ts';
 import { encodeNpy, vector } from '../containers/npy.ts';
 import type { Column } from '../containers/table.ts';
+import { onDisk } from '../disk/files.ts';
 import { SIMULATION_MARK } from './read.ts';
 import { ACRONYMS } from './regions.ts';
 
@@ -21,13 +22,7 @@ function encodeParquet(columns: [string, Column][]): Uint8Array {
 
 /** All spikes in order of time, each with the index of its train. */
 function mergeTrains(trains: Float64Array[]): { times: Float64Array; clusters: Int32Array } {
-  const times = new Float64Array(trains.reduce((sum, train) => sum + train.length, 0));
-  let at = 0;
-  for (const train of trains) {
-    times.set(train, at);
-    at += train.length;
-  }
-  times.sort();
+  const times = joined(trains).sort();
   const clusters = new Int32Array(times.length).fill(-1);
   trains.forEach((train, unit) => {
     let place = 0;

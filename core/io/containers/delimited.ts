@@ -1,6 +1,9 @@
 // CSV and TSV tables, as spreadsheets and pandas save them.
 import Papa from 'papaparse';
+import { greatest, sideBySide } from '../../data/values.ts';
 import { UserError } from '../../errors.ts';
+import { checkArraySize, type Progress } from '../disk/files.ts';
+import { unitInName } from '../names.ts';
 import {
   type Layout,
   MISSING,
@@ -9,10 +12,8 @@ import {
   type TableText,
   textInFile,
 } from './delimited-rows.ts';
-import { checkArraySize, type Progress } from '../disk/files.ts';
-import { unitInName } from '../names.ts';
 import type { NdArray } from './npy.ts';
-import { INDEX, numbersOf, type Table } from './table.ts';
+import { INDEX, type Table } from './table.ts';
 
 const DELIMITERS = ['\t', ';', ',', '|'];
 /** The delimiter and the header are told from this much. */
@@ -73,7 +74,7 @@ function findLayout(source: TableText): Layout & { hasHeader: boolean } {
   const wide = parses.find(({ width, rows }) => width > 1 && !isLoneColumn(rows));
   const { delimiter, rows, width } = wide ?? parses[0];
   // The header is the first row to name every column in use, though pandas leaves its index unnamed.
-  const used = rows.reduce((most, row) => Math.max(most, filled(row)), 0);
+  const used = greatest(rows.map(filled));
   const full = rows.findIndex(
     (row) => row.length >= width && filled(row) + Number(row[0] === '') >= used && filled(row) > 0,
   );
@@ -142,10 +143,5 @@ export function readDelimitedOrMatrix(text: TableText, progress?: Progress): Tab
   if (columns.some(Array.isArray)) throw noHeader(text);
   const shape = [columns[0].length, columns.length];
   checkArraySize(8 * shape[0] * shape[1], text.label);
-  const data = new Float64Array(shape[0] * shape[1]);
-  columns.forEach((column, index) => {
-    const values = numbersOf(column, text.label);
-    for (let row = 0; row < shape[0]; row++) data[row * shape[1] + index] = values[row];
-  });
-  return { data, shape };
+  return { data: sideBySide(columns as Float64Array[], shape[0]), shape };
 }

@@ -66,6 +66,11 @@ export class OpenFile {
     return new BrokenLink(`into ${name}, which cannot be read as HDF5`);
   }
 
+  /** The name of the file that the user opened. */
+  get opened(): string {
+    return basename([...this.#family.values()][0].path);
+  }
+
   /** Closes the linked files too. */
   close(): void {
     for (const { root } of this.#family.values()) {

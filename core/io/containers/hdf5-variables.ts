@@ -1,35 +1,27 @@
 // A plain HDF5 file's datasets and attributes, as variables.
-import { UserError } from '../../errors.ts';
-import { checkArraySize } from '../disk/files.ts';
+import { attempt, checkArraySize } from '../disk/files.ts';
 import { walk } from './hdf5-walk.ts';
 import {
-  child,
   contentOfType,
   type Dataset,
   enumNames,
+  forEachRecord,
   type Hdf5,
   type Metadata,
   type Node,
+  readColumn,
+  readNumbers,
   shapeOf,
 } from './hdf5.ts';
 import { plainNumbers, sizeOf } from './npy.ts';
 import type { Cell } from './table.ts';
-import { numberValue, once, type Value, type Variable, variable } from './variables.ts';
+import { numberValue, once, skippedValue, type Value, variable, type Variable } from './variables.ts';
 
 const [FLOAT, VARIABLE_LENGTH] = [1, 9];
 const MAX_ATTRIBUTE_VALUES = 2 ** 16;
 /** What HDF5's dimension scales, PyTables and netCDF keep for themselves. */
 const BOOKKEEPING =
   /^(_|(CLASS|TITLE|VERSION|NAME|FLAVOR|FILTERS|NROWS|EXTDIM|(FIELD|DIMENSION|REFERENCE|PYTABLES)_\w+)$)/;
-
-/** Whether the file says that it is NWB, or is named so and has NWB's units. */
-export function isNwb({ root, file }: Hdf5): boolean {
-  return (
-    'nwb_version' in root.attrs ||
-    child(root, 'nwb_version') !== undefined ||
-    (/\.nwb$/i.test(file) && child(root, 'units/spike_times') !== undefined)
-  );
-}
 
 /**
  * Whether values of a type are read as numbers or as text. undefined if they are not read.
@@ -43,11 +35,11 @@ function kindOf(type: Metadata, inner = false): 'numbers' | 'text' | undefined {
   return enumNames(type) ? 'text' : 'numbers';
 }
 
-const unread = (label: string, shape: number[]): Value => ({
-  kind: 'skipped',
-  shape,
-  reason: `${label} holds a type of value that is not read. Save it as text, or as little-endian integers, float32 or float64.`,
-});
+const unread = (label: string, shape: number[]): Value =>
+  skippedValue(
+    `${label} holds a type of value that is not read. Save it as text, or as little-endian integers, float32 or float64.`,
+    shape,
+  );
 
 const isRagged = ({ type, vlen_type }: Metadata): boolean =>
   type === VARIABLE_LENGTH && vlen_type !== undefined && kindOf(vlen_type, true) === 'numbers';
@@ -56,7 +48,7 @@ const textOf = (value: unknown, names: Map<number, string> | undefined): Cell =>
   names ? (names.get(Number(value)) ?? null) : String(value);
 
 /** A value for each field of a compound dataset, or one for a dataset of variable length. All are read in one pass. */
-function recordValues(hdf5: Hdf5, dataset: Dataset, fields: Metadata[], label: string): Value[] {
+function recordValues(dataset: Dataset, fields: Metadata[], label: string): Value[] {
   const shape = shapeOf(dataset);
   const shapes = fields.map(({ array_type }) => [...shape, ...(array_type?.shape ?? [])]);
   const kinds = fields.map((field) => (isRagged(field) ? 'cell' : kindOf(field.array_type ?? field, true)));
@@ -70,7 +62,7 @@ function recordValues(hdf5: Hdf5, dataset: Dataset, fields: Metadata[], label: s
       items: [] as Value[],
     }));
     checkArraySize(8 * count, label);
-    hdf5.forEachRecord(dataset, kinds.includes('cell'), (record, index) => {
+    forEachRecord(dataset, kinds.includes('cell'), (record, index) => {
       const parts = dataset.metadata.compound_type ? (record as unknown[]) : [record];
       columns.forEach((column, k) => {
         if (kinds[k] === 'cell') column.items.push(numberValue(plainNumbers(parts[k])));
@@ -98,20 +90,18 @@ function datasetVariables(hdf5: Hdf5, dataset: Dataset, group: string, field: st
   const [{ metadata }, shape, label] = [dataset, shapeOf(dataset), `"${name}" in ${hdf5.file}`];
   const members = metadata.compound_type?.members;
   if (!metadata.shape) return own(numberValue(new Float64Array(0)));
-  try {
-    // That is how h5py stores a complex number.
-    if (members && members.map((member) => member.name).join() !== 'r,i') {
-      const values = recordValues(hdf5, dataset, members, label);
-      return members.map((member, k) => variable(name, member.name, values[k]));
-    }
-    if (isRagged(metadata)) return own(recordValues(hdf5, dataset, [metadata], label)[0]);
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    return own({ kind: 'skipped', shape, reason: error.message });
-  }
+  const records = (fields: Metadata[], named: (values: Value[]) => Variable[]): Variable[] =>
+    attempt(
+      () => named(recordValues(dataset, fields, label)),
+      (reason) => own(skippedValue(reason, shape)),
+    );
+  // That is how h5py stores a complex number.
+  if (members && members.map((member) => member.name).join() !== 'r,i')
+    return records(members, (values) => members.map((member, k) => variable(name, member.name, values[k])));
+  if (isRagged(metadata)) return records([metadata], ([value]) => own(value));
   const kind = kindOf(metadata);
-  if (kind === 'text') return own({ kind, shape, stored: once(() => hdf5.column(dataset)) });
-  if (kind) return own({ kind, shape, columnMajor: false, stored: once(() => hdf5.numbers(dataset)) });
+  if (kind === 'text') return own({ kind, shape, stored: once(() => readColumn(dataset)) });
+  if (kind) return own({ kind, shape, columnMajor: false, stored: once(() => readNumbers(dataset)) });
   return own(unread(label, shape));
 }
 
@@ -146,7 +136,7 @@ export function readHdf5Variables(hdf5: Hdf5): Variable[] {
     if (entry.kind === 'group') return [];
     if (entry.kind === 'dataset') return datasetVariables(hdf5, entry.dataset, group, field);
     const reason = entry.reason.replace(/^It/, () => `"${entry.way.join('.')}" in ${hdf5.file}`);
-    return [variable(group, field, { kind: 'skipped', shape: [], reason })];
+    return [variable(group, field, skippedValue(reason))];
   });
   const names = new Set(variables.map(({ name }) => name));
   const attributes = entries.flatMap((entry) => {

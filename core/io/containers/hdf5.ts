@@ -46,6 +46,8 @@ export function enumNames({ enum_type }: Metadata): Map<number, string> | undefi
 
 export const shapeOf = (dataset: Dataset): number[] => dataset.shape ?? [0];
 
+export const countOf = (dataset: Dataset): number => sizeOf(shapeOf(dataset));
+
 /** Follows links. A missing name and a link that leads nowhere are both absent. */
 export function child(parent: Group, path: string): Node | undefined {
   const found = follow(parent, path);
@@ -69,6 +71,10 @@ export function attribute(owner: Node, name: string): unknown {
   return typeof first === 'bigint' ? Number(first) : (first ?? undefined);
 }
 
+/** An attribute as text; '' where there is none. */
+export const wordOf = (owner: Node | undefined, name: string): string =>
+  String((owner && attribute(owner, name)) ?? '');
+
 /** An object's address in the file, which is the same through every link to it. */
 export const addressOf = ({ ref_data }: Reference): string => ref_data.join();
 
@@ -82,115 +88,116 @@ export function targetOf(owner: Node, name: string): string | undefined {
   return reference instanceof Reference ? identityOf(owner, reference) : undefined;
 }
 
-export class Hdf5 {
-  readonly root: Group;
-  readonly file: string;
+/** An open file. `file` is its name, for messages. */
+export interface Hdf5 {
+  root: Group;
+  file: string;
+}
 
-  constructor(root: Group, file: string) {
-    [this.root, this.file] = [root, file];
-  }
+/** Whether the file says that it is NWB, or is named so and has NWB's units. */
+export const isNwb = ({ root, file }: Hdf5): boolean =>
+  'nwb_version' in root.attrs ||
+  child(root, 'nwb_version') !== undefined ||
+  (/\.nwb$/i.test(file) && child(root, 'units/spike_times') !== undefined);
 
-  #label(dataset: Dataset): string {
-    return `${dataset.path} in ${basename(fileOf(dataset).path)}`;
-  }
+const labelOf = (dataset: Dataset): string => `${dataset.path} in ${basename(fileOf(dataset).path)}`;
 
-  /** @param values how many are read */
-  #read<Result>(dataset: Dataset, read: () => Result, values = sizeOf(shapeOf(dataset))): Result {
-    const label = this.#label(dataset);
-    const { chunks, size, virtual_sources } = dataset.metadata;
-    const filter = dataset.filters.find(({ id }) => id > LAST_BUILT_IN_FILTER);
-    if (filter) {
-      throw new UserError(
-        `${label} is compressed with the filter ${FILTER_NAMES[filter.id] ?? (filter.name || filter.id)}, which is not read. Save it with gzip, as "h5repack -f GZIP=4" does.`,
-      );
-    }
-    if (virtual_sources?.length) {
-      throw new UserError(
-        `${label} is a virtual dataset, whose values lie elsewhere. Save them in the file itself.`,
-      );
-    }
-    if (sizeOf(chunks ?? []) * size > MAX_CHUNK_BYTES) {
-      throw new UserError(
-        `${label} has chunks of over 1 GiB, which is the limit. Save it with smaller ones.`,
-      );
-    }
-    fileOf(dataset).spend(values * size, label);
-    return guarded(label, read);
-  }
-
-  /** Row-major, and read in slices of whole chunks, as the library's own memory is small. */
-  numbers(dataset: Dataset, progress?: Progress): Numbers {
-    if (contentOf(dataset) !== 'numbers') throw damaged(this.#label(dataset), 'does not hold numbers');
-    const shape = shapeOf(dataset);
-    const total = sizeOf(shape);
-    return this.#read(dataset, () => {
-      if (shape.length === 0) return Float64Array.of(Number(dataset.value));
-      if (total === 0) return new Float64Array(0);
-      if (total <= SLICE_VALUES) return plainNumbers(dataset.value);
-      const axis = shape.findIndex((size) => size > 1);
-      const [rows, chunk] = [shape[axis], dataset.metadata.chunks?.[axis] ?? 1];
-      const step = chunk * Math.ceil((SLICE_VALUES * rows) / total / chunk);
-      const slice = (row: number): Numbers =>
-        plainNumbers(dataset.slice(shape.map((_, k) => (k === axis ? [row, row + step] : []))));
-      const first = slice(0);
-      const whole = new (first.constructor as new (length: number) => Numbers)(total);
-      for (let row = 0; row < rows; row += step) {
-        whole.set(row === 0 ? first : slice(row), row * (total / rows));
-        progress?.(Math.min(1, (row + step) / rows));
-      }
-      return whole;
-    });
-  }
-
-  /** The first rows of a dataset of numbers that is not empty: a slice's worth. */
-  head(dataset: Dataset): Numbers {
-    const [length, ...rest] = shapeOf(dataset);
-    const rows = Math.min(length, Math.ceil(SLICE_VALUES / sizeOf(rest)));
-    return this.#read(dataset, () => plainNumbers(dataset.slice([[0, rows]])), rows * sizeOf(rest));
-  }
-
-  /** For a dataset of text or of references. */
-  items<Item extends string | Reference>(dataset: Dataset): Item[] {
-    const total = this.#countItems(dataset);
-    return this.#read(dataset, () => (total === 0 ? [] : ([dataset.value].flat() as Item[])));
-  }
-
-  #countItems(dataset: Dataset): number {
-    const total = sizeOf(shapeOf(dataset));
-    if (total <= MAX_ITEMS) return total;
+/** Refuses what cannot be read, or is over the limits. @param values how many are read */
+function checked<Result>(dataset: Dataset, read: () => Result, values = countOf(dataset)): Result {
+  const label = labelOf(dataset);
+  const { chunks, size, virtual_sources } = dataset.metadata;
+  const filter = dataset.filters.find(({ id }) => id > LAST_BUILT_IN_FILTER);
+  if (filter) {
     throw new UserError(
-      `${this.#label(dataset)} holds over ${MAX_ITEMS} items, which is the limit. Split it.`,
+      `${label} is compressed with the filter ${FILTER_NAMES[filter.id] ?? (filter.name || filter.id)}, which is not read. Save it with gzip, as "h5repack -f GZIP=4" does.`,
     );
   }
-
-  /** For a dataset of numbers or of text. An enumeration gives its names. */
-  column(dataset: Dataset): Column {
-    if (contentOf(dataset) === 'text') return this.items<string>(dataset);
-    const [names, values] = [enumNames(dataset.metadata), this.numbers(dataset)];
-    return names ? Array.from(values, (value) => names.get(value) ?? null) : values;
+  if (virtual_sources?.length) {
+    throw new UserError(
+      `${label} is a virtual dataset, whose values lie elsewhere. Save them in the file itself.`,
+    );
   }
+  if (sizeOf(chunks ?? []) * size > MAX_CHUNK_BYTES) {
+    throw new UserError(`${label} has chunks of over 1 GiB, which is the limit. Save it with smaller ones.`);
+  }
+  fileOf(dataset).spend(values * size, label);
+  return guarded(label, read);
+}
 
-  /**
-   * Visits each element of a compound dataset (a list of its fields) or of one of variable length, row-major.
-   * @param ragged whether an element holds lists, whose sizes are known only once they are read
-   */
-  forEachRecord(dataset: Dataset, ragged: boolean, visit: (record: unknown, index: number) => void): void {
-    const shape = shapeOf(dataset);
-    const total = ragged ? this.#countItems(dataset) : sizeOf(shape);
-    const step = Math.ceil(((ragged ? SLICE_RAGGED : SLICE_RECORDS) * shape[0]) / total);
-    let [index, bytes] = [0, 0];
-    this.#read(dataset, () => {
-      if (shape.length === 0) return visit(dataset.value, 0);
-      for (let row = 0; index < total; row += step) {
-        const records = dataset.slice([[row, row + step]]) as unknown[];
-        if (ragged) {
-          for (const part of records.flat()) if (ArrayBuffer.isView(part)) bytes += part.byteLength;
-          fileOf(dataset).spend(bytes, this.#label(dataset));
-        }
-        for (const record of records) visit(record, index++);
+/** Row-major, and read in slices of whole chunks, as the library's own memory is small. */
+export function readNumbers(dataset: Dataset, progress?: Progress): Numbers {
+  if (contentOf(dataset) !== 'numbers') throw damaged(labelOf(dataset), 'does not hold numbers');
+  const shape = shapeOf(dataset);
+  const total = sizeOf(shape);
+  return checked(dataset, () => {
+    if (shape.length === 0) return Float64Array.of(Number(dataset.value));
+    if (total === 0) return new Float64Array(0);
+    if (total <= SLICE_VALUES) return plainNumbers(dataset.value);
+    const axis = shape.findIndex((size) => size > 1);
+    const [rows, chunk] = [shape[axis], dataset.metadata.chunks?.[axis] ?? 1];
+    const step = chunk * Math.ceil((SLICE_VALUES * rows) / total / chunk);
+    const slice = (row: number): Numbers =>
+      plainNumbers(dataset.slice(shape.map((_, k) => (k === axis ? [row, row + step] : []))));
+    const first = slice(0);
+    const whole = new (first.constructor as new (length: number) => Numbers)(total);
+    for (let row = 0; row < rows; row += step) {
+      whole.set(row === 0 ? first : slice(row), row * (total / rows));
+      progress?.(Math.min(1, (row + step) / rows));
+    }
+    return whole;
+  });
+}
+
+/** The first rows of a dataset of numbers that is not empty: a slice's worth. */
+export function readHead(dataset: Dataset): Numbers {
+  const [length, ...rest] = shapeOf(dataset);
+  const rows = Math.min(length, Math.ceil(SLICE_VALUES / sizeOf(rest)));
+  return checked(dataset, () => plainNumbers(dataset.slice([[0, rows]])), rows * sizeOf(rest));
+}
+
+/** For a dataset of text or of references. */
+export function readItems<Item extends string | Reference>(dataset: Dataset): Item[] {
+  const total = countItems(dataset);
+  return checked(dataset, () => (total === 0 ? [] : ([dataset.value].flat() as Item[])));
+}
+
+function countItems(dataset: Dataset): number {
+  const total = countOf(dataset);
+  if (total <= MAX_ITEMS) return total;
+  throw new UserError(`${labelOf(dataset)} holds over ${MAX_ITEMS} items, which is the limit. Split it.`);
+}
+
+/** For a dataset of numbers or of text. An enumeration gives its names. */
+export function readColumn(dataset: Dataset): Column {
+  if (contentOf(dataset) === 'text') return readItems<string>(dataset);
+  const [names, values] = [enumNames(dataset.metadata), readNumbers(dataset)];
+  return names ? Array.from(values, (value) => names.get(value) ?? null) : values;
+}
+
+/**
+ * Visits each element of a compound dataset (a list of its fields) or of one of variable length, row-major.
+ * @param ragged whether an element holds lists, whose sizes are known only once they are read
+ */
+export function forEachRecord(
+  dataset: Dataset,
+  ragged: boolean,
+  visit: (record: unknown, index: number) => void,
+): void {
+  const shape = shapeOf(dataset);
+  const total = ragged ? countItems(dataset) : sizeOf(shape);
+  const step = Math.ceil(((ragged ? SLICE_RAGGED : SLICE_RECORDS) * shape[0]) / total);
+  let [index, bytes] = [0, 0];
+  checked(dataset, () => {
+    if (shape.length === 0) return visit(dataset.value, 0);
+    for (let row = 0; index < total; row += step) {
+      const records = dataset.slice([[row, row + step]]) as unknown[];
+      if (ragged) {
+        for (const part of records.flat()) if (ArrayBuffer.isView(part)) bytes += part.byteLength;
+        fileOf(dataset).spend(bytes, labelOf(dataset));
       }
-    });
-  }
+      for (const record of records) visit(record, index++);
+    }
+  });
 }
 
 /** The library's errors are a stack of its own calls, whose last line has the cause. */
@@ -220,7 +227,7 @@ export async function withHdf5<Result>(
   const name = basename(path);
   const file = guarded(name, () => new OpenFile(path));
   try {
-    return await use(new Hdf5(file.root, name));
+    return await use({ root: file.root, file: name });
   } catch (error) {
     throw explain(name, error);
   } finally {
@@ -234,7 +241,7 @@ export function reopenHdf5<Result>(path: string, use: (hdf5: Hdf5) => Result): R
   return guarded(name, () => {
     const file = new OpenFile(path);
     try {
-      return use(new Hdf5(file.root, name));
+      return use({ root: file.root, file: name });
     } finally {
       file.close();
     }

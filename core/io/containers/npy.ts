@@ -1,6 +1,7 @@
 // NumPy's .npy format.
+import { basename } from 'node:path';
 import { UserError } from '../../errors.ts';
-import { damaged } from '../disk/files.ts';
+import { damaged, readBytes } from '../disk/files.ts';
 
 export type Numbers =
   Float64Array | Float32Array | Int32Array | Uint32Array | Int16Array | Uint16Array | Int8Array | Uint8Array;
@@ -182,6 +183,8 @@ export function parseNpy(bytes: Uint8Array, name: string): NdArray {
   const data = decodeNpy(file, header);
   return { data: header.columnMajor ? toRowMajor(data, header.shape) : data, shape: header.shape };
 }
+
+export const readNpy = (path: string): NdArray => parseNpy(readBytes(path), basename(path));
 
 function encodeBody(data: WritableArray['data']): { descr: string; body: Uint8Array } {
   if (!Array.isArray(data)) {

@@ -2,8 +2,8 @@
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { Zip, ZipPassThrough } from 'fflate';
-import { arrayOf, once, type Value, variable, type Variable } from './variables.ts';
 import { UserError } from '../../errors.ts';
+import { attempt } from '../disk/files.ts';
 import { writeWhole } from '../writers/whole.ts';
 import {
   decodeNpy,
@@ -15,6 +15,7 @@ import {
   toRowMajor,
   type WritableArray,
 } from './npy.ts';
+import { arrayOf, once, skippedValue, type Value, variable, type Variable } from './variables.ts';
 import { openZip, type ZipMember } from './zip.ts';
 
 /** Arrays are unpacked when asked for, so one that cannot be read does not block the others. */
@@ -34,15 +35,8 @@ export function npyValue({ label, size, head, read }: Omit<ZipMember, 'name'>): 
 }
 
 /** One member or sheet that cannot be read does not block the others. */
-export function orSkipped(name: string, read: () => Variable[]): Variable[] {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof UserError)
-      return [variable('', name, { kind: 'skipped', shape: [], reason: error.message })];
-    throw error;
-  }
-}
+export const orSkipped = (name: string, read: () => Variable[]): Variable[] =>
+  attempt(read, (reason) => [variable('', name, skippedValue(reason))]);
 
 export function npzVariables(path: string): Variable[] {
   return openZip(path)

@@ -1,14 +1,14 @@
 // Opens any file of arrays or columns as variables.
 import { basename, extname } from 'node:path';
+import { fileSize, type Progress, readBytes, readRange, stemOf } from '../disk/files.ts';
 import { type TableText, textInFile } from './delimited-rows.ts';
 import { readDelimitedOrMatrix } from './delimited.ts';
-import { fileSize, readBytes, readRange, stemOf, type Progress } from '../disk/files.ts';
 import { readJson } from './json.ts';
 import { readMat5 } from './mat/v5.ts';
 import { npyValue, npzVariables, orSkipped } from './npz.ts';
 import { sniff } from './sniff.ts';
 import type { Table } from './table.ts';
-import { columnValue, numberValue, type Variable, variable } from './variables.ts';
+import { columnValue, numberValue, variable, type Variable } from './variables.ts';
 
 const columnsOf = (group: string, table: Table): Variable[] =>
   [...table].map(([name, column]) => variable(group, name, columnValue(column)));
@@ -61,23 +61,13 @@ export async function withVariables<Result>(
   use: (variables: Variable[]) => Result | Promise<Result>,
   progress: Progress = () => {},
 ): Promise<Result> {
-  switch (sniff(path)) {
-    case 'mat5':
-      return use(readMat5(path, progress));
-    case 'mat73': {
-      const [{ withHdf5 }, { readMat73 }] = await Promise.all([import('./hdf5.ts'), import('./mat/v73.ts')]);
-      return withHdf5(path, (hdf5) => use(readMat73(hdf5)));
-    }
-    case 'hdf5': {
-      const [{ withHdf5 }, { readHdf5Variables }] = await Promise.all([
-        import('./hdf5.ts'),
-        import('./hdf5-variables.ts'),
-      ]);
-      return withHdf5(path, (hdf5) => use(readHdf5Variables(hdf5)));
-    }
-    case 'npz':
-      return use(npzVariables(path));
-    default:
-      return use(await readLoose(path, progress));
-  }
+  const container = sniff(path);
+  if (container === 'mat5') return use(readMat5(path, progress));
+  if (container === 'npz') return use(npzVariables(path));
+  if (container !== 'mat73' && container !== 'hdf5') return use(await readLoose(path, progress));
+  const read =
+    container === 'mat73'
+      ? (await import('./mat/v73.ts')).readMat73
+      : (await import('./hdf5-variables.ts')).readHdf5Variables;
+  return (await import('./hdf5.ts')).withHdf5(path, (hdf5) => use(read(hdf5)));
 }

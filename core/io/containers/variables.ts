@@ -1,10 +1,10 @@
 // What MAT, npz, npy and table files hold, in one form, so that each layout is recognised once.
 import type { Role } from '../../data/source/inventory.ts';
 import { UserError } from '../../errors.ts';
-import { uniformCells } from '../writers/table.ts';
 import { checkArraySize } from '../disk/files.ts';
+import { uniformCells } from '../writers/table.ts';
 import { type NdArray, type Numbers, sizeOf, toRowMajor } from './npy.ts';
-import { type Cell, type Column, isVectorShape } from './table.ts';
+import { type Cell, cellsOf, type Column, isVectorShape } from './table.ts';
 
 /** Compressed columns, as MATLAB keeps a sparse matrix. */
 export interface Sparse {
@@ -31,12 +31,10 @@ export interface CellValue {
   of?: string;
 }
 
+type Skipped = { kind: 'skipped'; shape: number[]; reason: string };
+
 export type Value =
-  | NumberValue
-  | CellValue
-  | { kind: 'text'; shape: number[]; stored: () => Column }
-  /** `reason` is a sentence that names the value. */
-  | { kind: 'skipped'; shape: number[]; reason: string };
+  NumberValue | CellValue | Skipped | { kind: 'text'; shape: number[]; stored: () => Column };
 
 /** A struct's field or a table's column is a variable of its own. In a struct array, it is a cell. */
 export interface Variable<Content extends Value = Value> {
@@ -54,11 +52,9 @@ export interface Variable<Content extends Value = Value> {
   inSeconds?: boolean;
 }
 
-export function variable<Content extends Value>(
-  group: string,
-  field: string,
-  value: Content,
-): Variable<Content> {
+export type Numeric = Variable<NumberValue>;
+
+export function variable(group: string, field: string, value: Value): Variable {
   return { name: group ? `${group}.${field}` : field, group, field, value };
 }
 
@@ -75,6 +71,13 @@ export const numberValue = (data: Numbers, shape = [data.length]): NumberValue =
 });
 
 export const EMPTY = numberValue(new Float64Array(0), [0, 0]);
+
+/** What cannot be read. `reason` is a sentence that names it. */
+export const skippedValue = (reason: string, shape: number[] = []): Skipped => ({
+  kind: 'skipped',
+  shape,
+  reason,
+});
 
 export const columnValue = (column: Column): Value =>
   Array.isArray(column)
@@ -129,6 +132,9 @@ export function forEachEntry(
 export const rowMajor = ({ stored, shape, columnMajor }: NumberValue): Numbers =>
   columnMajor ? toRowMajor(stored(), shape) : stored();
 
+export const hasTwoColumns = (value: Value): boolean =>
+  value.kind === 'numbers' && value.shape.length === 2 && value.shape[1] === 2;
+
 /** The two columns of a matrix, or its two rows. */
 export function sidesOf(matrix: NumberValue, areColumns: boolean): Float64Array[] {
   const data = rowMajor(matrix);
@@ -146,7 +152,7 @@ export const isVector = (value: Value): boolean => value.kind !== 'skipped' && i
 export const isAlone = (variables: Variable[]): boolean =>
   variables.filter(({ value }) => sizeOf(value.shape) > 1).length === 1;
 
-export const holdsNumbers = (item: Variable): item is Variable<NumberValue> => item.value.kind === 'numbers';
+export const holdsNumbers = (item: Variable): item is Numeric => item.value.kind === 'numbers';
 
 /** Whether it has one number or text a row: a vector, or a cell of single values and empties. */
 export function isColumn(value: Value): boolean {
@@ -159,6 +165,8 @@ export function columnOf(value: Value): Column {
   if (value.kind === 'cell') return value.items.map((item): Cell => columnOf(item)[0] ?? null);
   return value.kind === 'skipped' ? [] : value.stored();
 }
+
+export const cellsIn = ({ value }: Variable): Cell[] => cellsOf(columnOf(value));
 
 /** Refuses what is no plain array. A cell of single values counts as one. */
 export function arrayOf({ name, value }: Variable, file: string): NdArray {

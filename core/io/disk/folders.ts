@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, join, relative, sep } from 'node:path';
 import { UserError } from '../../errors.ts';
 import { onLook } from './files.ts';
 
@@ -23,6 +23,10 @@ export function listFolder(folder: string): { files: string[]; folders: string[]
   }
   return { files: listing.files.sort(), folders: listing.folders.sort() };
 }
+
+/** The paths of a folder's files. */
+export const filesIn = (folder: string): string[] =>
+  listFolder(folder).files.map((name) => join(folder, name));
 
 /** A folder and those under it, nearest first. */
 export function searchFolders(top: string): string[] {
@@ -56,9 +60,9 @@ export function refuseOthers(top: string, recording: string): void {
   const others = listFolder(top)
     .folders.filter((name) => name !== branch)
     .flatMap((name) => searchFolders(join(top, name)))
-    .flatMap((folder) => listFolder(folder).files.map((name) => ({ name, path: join(folder, name) })))
-    .flatMap(({ name, path }) =>
-      /\.nwb$/i.test(name) ? path : OF_A_RECORDING.test(name) ? dirname(path) : [],
+    .flatMap(filesIn)
+    .flatMap((path) =>
+      /\.nwb$/i.test(path) ? path : OF_A_RECORDING.test(basename(path)) ? dirname(path) : [],
     );
   if (others.length > 0) throw several(top, 'recordings', [...new Set([recording, ...others])].sort());
 }

@@ -1,12 +1,13 @@
 // An .npz of observations, or of states, cut into trials.
-import { basename, extname } from 'node:path';
 import { offsetsOf } from '../../data/binning/bins.ts';
 import type { ArraySource, DatasetEvent, Inputs, Series, Timeline } from '../../data/dataset.ts';
 import type { PlacedEvent } from '../../data/session/marks.ts';
+import { rises, sentences } from '../../data/values.ts';
 import { UserError } from '../../errors.ts';
+import { sum } from '../../numerics/dense.ts';
 import type { NdArray, Numbers } from '../containers/npy.ts';
 import type { Npz } from '../containers/npz.ts';
-import { rises } from '../samples.ts';
+import { stemOf } from '../disk/files.ts';
 
 export const EVENT_PREFIX = 'event_';
 /** An array that marks a source as simulated. */
@@ -17,6 +18,9 @@ const LEAST_REPEATS = 3;
 export const invalid = (npz: Npz, name: string, problem: string): UserError =>
   new UserError(`"${name}" in ${npz.file} ${problem}`);
 
+const misshapen = (npz: Npz, name: string, shape: number[], wanted: string): UserError =>
+  invalid(npz, name, `has the shape [${shape.join(', ')}]. Save it ${wanted}.`);
+
 function readNumbers(npz: Npz, name: string): NdArray<Numbers> {
   const { data, shape } = npz.read(name);
   if (Array.isArray(data)) throw invalid(npz, name, 'holds text. Save it as numbers.');
@@ -26,9 +30,7 @@ function readNumbers(npz: Npz, name: string): NdArray<Numbers> {
 /** Reads a row, a column or a lone number. `rows` is the length that it must have, and of what. */
 export function readVector(npz: Npz, name: string, rows?: [number, string]): Float64Array {
   const { data, shape } = readNumbers(npz, name);
-  if (shape.filter((size) => size !== 1).length > 1) {
-    throw invalid(npz, name, `has the shape [${shape.join(', ')}]. Save it with one dimension.`);
-  }
+  if (shape.filter((size) => size !== 1).length > 1) throw misshapen(npz, name, shape, 'with one dimension');
   if (rows && data.length !== rows[0]) {
     throw invalid(npz, name, `has ${data.length} values. It needs ${rows[0]}: ${rows[1]}.`);
   }
@@ -42,7 +44,7 @@ function readOffsets(npz: Npz, name: string, bins: number, of: string): Int32Arr
   if (bad !== undefined) {
     throw invalid(npz, name, `holds ${bad}. Each trial's length must be a whole number of bins, 1 or more.`);
   }
-  const total = lengths.reduce((sum, length) => sum + length, 0);
+  const total = sum(lengths);
   if (total !== bins) {
     throw invalid(
       npz,
@@ -58,11 +60,7 @@ function readInputs(npz: Npz, name: string, bins: number, of: string): Inputs | 
   const { data, shape } = readNumbers(npz, name);
   const [rows, width = 1] = shape;
   if (shape.length > 2 || rows !== bins) {
-    throw invalid(
-      npz,
-      name,
-      `has the shape [${shape.join(', ')}]. Save it as [bins, inputs], with the ${bins} rows of "${of}".`,
-    );
+    throw misshapen(npz, name, shape, `as [bins, inputs], with the ${bins} rows of "${of}"`);
   }
   const values = new Float64Array(data);
   if (values.some((value) => Math.abs(value) === Infinity)) {
@@ -71,15 +69,14 @@ function readInputs(npz: Npz, name: string, bins: number, of: string): Inputs | 
   return width === 0 ? null : { values, names: Array.from({ length: width }, (_, column) => `u${column}`) };
 }
 
-function readSeries(npz: Npz, name: string, lengthsName: string, inputsName: string): Series {
+/** @param set '' for the trials to fit, and '_test' for the held-out ones */
+function readSeries(npz: Npz, set: '' | '_test'): Series {
+  const name = `y${set}`;
   const { data, shape } = readNumbers(npz, name);
   const [bins, channels = 1] = shape;
   if (shape.length === 0 || shape.length > 2 || bins < 2 || channels === 0) {
-    throw invalid(
-      npz,
-      name,
-      `has the shape [${shape.join(', ')}]. Save it as [bins, channels], with two bins or more: trials laid end to end, and their lengths in "${lengthsName}".`,
-    );
+    const wanted = `as [bins, channels], with two bins or more: trials laid end to end, and their lengths in "lengths${set}"`;
+    throw misshapen(npz, name, shape, wanted);
   }
   const y = data instanceof Float64Array ? data : new Float64Array(data);
   const infinite = y.findIndex((value) => Math.abs(value) === Infinity);
@@ -88,17 +85,14 @@ function readSeries(npz: Npz, name: string, lengthsName: string, inputsName: str
     throw invalid(npz, name, `is infinite at ${place}. Use NaN for a missing value.`);
   }
   if (y.every(Number.isNaN)) throw invalid(npz, name, 'holds nothing but NaN. Check how it was made.');
-  return {
-    y,
-    channels,
-    offsets: readOffsets(npz, lengthsName, bins, name),
-    inputs: readInputs(npz, inputsName, bins, name),
-  };
+  const offsets = readOffsets(npz, `lengths${set}`, bins, name);
+  return { y, channels, offsets, inputs: readInputs(npz, `u${set}`, bins, name) };
 }
 
-function warnOfFractions(name: string, bins: Float64Array, warnings: string[]): void {
+function eventOf(name: string, bins: Float64Array, warnings: string[]): DatasetEvent {
   if (bins.some((bin) => bin % 1 > 0))
     warnings.push(`"${name}" holds fractions. They were read as bins, not as seconds.`);
+  return { name: name.slice(EVENT_PREFIX.length), bins };
 }
 
 function readEvent(npz: Npz, name: string, offsets: Int32Array, warnings: string[]): DatasetEvent {
@@ -112,8 +106,7 @@ function readEvent(npz: Npz, name: string, offsets: Int32Array, warnings: string
       `is ${bins[trial]} on trial ${trial}, which has ${offsets[trial + 1] - offsets[trial]} bins. Give a bin index within each trial, from 0, or NaN where the event is not in the trial.`,
     );
   }
-  warnOfFractions(name, bins, warnings);
-  return { name: name.slice(EVENT_PREFIX.length), bins };
+  return eventOf(name, bins, warnings);
 }
 
 /** A lone trial's event with several places, as one that repeats. */
@@ -126,11 +119,12 @@ function readRepeats(npz: Npz, name: string, bins: number, warnings: string[]): 
       name,
       `holds ${bad}, and there are ${bins} bins. Give the index of each bin in which it happens, from 0.`,
     );
-  warnOfFractions(name, places, warnings);
-  return { name: name.slice(EVENT_PREFIX.length), bins: places.sort() };
+  return eventOf(name, places.sort(), warnings);
 }
 
-function readTimelineAt(npz: Npz, offsets: Int32Array, warnings: string[]): Timeline {
+/** The trials, bin width and events that go with the array named `of`. */
+export function readTimeline(npz: Npz, of: string, bins: number, warnings: string[]): Timeline {
+  const offsets = readOffsets(npz, 'lengths', bins, of);
   const stated = npz.names.includes('bin_seconds');
   const binSeconds = stated ? readVector(npz, 'bin_seconds', [1, 'the width of a bin'])[0] : null;
   if (binSeconds !== null && !(binSeconds > 0 && binSeconds < Infinity)) {
@@ -140,28 +134,23 @@ function readTimelineAt(npz: Npz, offsets: Int32Array, warnings: string[]): Time
       `is ${binSeconds}. Give the width of a bin in seconds, or leave it out.`,
     );
   }
-  const events = npz.names.filter((name) => name.startsWith(EVENT_PREFIX));
+  const names = npz.names.filter((name) => name.startsWith(EVENT_PREFIX));
   // A few places, or places that do not rise, are more likely those of trials whose lengths were forgotten.
   const isRepeated = (places: Float64Array): boolean => places.length >= LEAST_REPEATS && rises(places);
-  const repeats = offsets.length === 2 ? events.filter((name) => isRepeated(readVector(npz, name))) : [];
+  const repeats = offsets.length === 2 ? names.filter((name) => isRepeated(readVector(npz, name))) : [];
+  const events = names.flatMap((name) =>
+    repeats.includes(name) ? [] : readEvent(npz, name, offsets, warnings),
+  );
+  const repeatedEvents = repeats.map((name) => readRepeats(npz, name, offsets[1], warnings));
   return {
     offsets,
     binSeconds,
     alignedTo: null,
     startSeconds: 0,
-    events: events
-      .filter((name) => !repeats.includes(name))
-      .map((name) => readEvent(npz, name, offsets, warnings)),
-    ...(repeats.length > 0 && {
-      repeatedEvents: repeats.map((name) => readRepeats(npz, name, offsets[1], warnings)),
-    }),
+    events,
+    ...(repeats.length > 0 && { repeatedEvents }),
     trialNumbers: Int32Array.from({ length: offsets.length - 1 }, (_, trial) => trial),
   };
-}
-
-/** The trials, bin width and events that go with the array named `of`. */
-export function readTimeline(npz: Npz, of: string, bins: number, warnings: string[]): Timeline {
-  return readTimelineAt(npz, readOffsets(npz, 'lengths', bins, of), warnings);
 }
 
 export function requireArray(npz: Npz, name: string, meaning: string): void {
@@ -171,9 +160,8 @@ export function requireArray(npz: Npz, name: string, meaning: string): void {
 }
 
 export function readArraySource(npz: Npz): ArraySource {
-  requireArray(npz, 'y', 'the observations, as [bins, channels],');
-  const series = readSeries(npz, 'y', 'lengths', 'u');
-  const test = npz.names.includes('y_test') ? readSeries(npz, 'y_test', 'lengths_test', 'u_test') : null;
+  const series = readSeries(npz, '');
+  const test = npz.names.includes('y_test') ? readSeries(npz, '_test') : null;
   if (test && test.channels !== series.channels) {
     throw invalid(
       npz,
@@ -190,14 +178,14 @@ export function readArraySource(npz: Npz): ArraySource {
       `${npz.file} has ${width} inputs in "u" and ${testWidth} in "u_test". Give both the same columns, or leave both out.`,
     );
   }
-  const warnings: string[] = [];
-  if (series.channels > series.y.length / series.channels) {
-    warnings.push('"y" has more channels than bins. Check that its shape is [bins, channels].');
-  }
+  const bins = series.y.length / series.channels;
+  const warnings = sentences(
+    series.channels > bins && '"y" has more channels than bins. Check that its shape is [bins, channels].',
+  );
   return {
     ...series,
-    ...readTimelineAt(npz, series.offsets, warnings),
-    name: basename(npz.file, extname(npz.file)),
+    ...readTimeline(npz, 'y', bins, warnings),
+    name: stemOf(npz.file),
     simulated: npz.names.includes(SIMULATED_ARRAY),
     test,
     warnings,

@@ -1,9 +1,9 @@
 // Which axis of an array is which. The arrays beside it usually tell, by their lengths.
-import { AREA, isNamed, listNames, QUALITY, SPIKES, TIME, TRIALS, UNITS } from '../names.ts';
 import { sizeOf } from '../containers/npy.ts';
+import { columnOf, holdsNumbers, isColumn, isVector, type Variable } from '../containers/variables.ts';
+import { AREA, isNamed, listNames, QUALITY, SPIKES, TIME, TRIALS, UNITS } from '../names.ts';
 import type { Reading } from '../reading.ts';
 import { plays } from '../roles.ts';
-import { columnOf, holdsNumbers, isColumn, isVector, type Variable } from '../containers/variables.ts';
 
 /** `groups` are probes, shanks or tetrodes, each with units of its own. */
 export type Axis = 'trials' | 'units' | 'bins' | 'groups';
@@ -11,13 +11,18 @@ export type Axis = 'trials' | 'units' | 'bins' | 'groups';
 const BIN_TIMES =
   /^(bin_?(centers|centres|times|edges|starts)|t_?(axis|vec)|time_?(axis|vec|vector|bins?|points)|bins|edges)$/;
 
+const OF_TRIALS =
+  /trial|cond|choice|stim|contrast|cue|target|reward|feedback|outcome|response|onset|event|direction|angle/;
+/** What a single number, as `n_trials`, may count. */
+const COUNTED = { trials: TRIALS, units: /unit|neuron|cell/, bins: /bin/ };
+
 export const isTimeAxis = (item: Variable): boolean =>
   holdsNumbers(item) && sizeOf(item.value.shape) > 1 && plays(item, 'time', TIME, BIN_TIMES);
 
 export const describesUnits = ({ name, field, role }: Variable): boolean =>
   role
     ? ['unit', 'area', 'quality', 'probe'].includes(role)
-    : isNamed(name, UNITS) || isNamed(field, AREA) || isNamed(field, /quality|depths?$|^cids$|^cgs$/);
+    : isNamed(name, UNITS) || isNamed(field, AREA, /quality|depths?$|^cids$|^cgs$/);
 
 export interface Clue {
   /** Whether an order of the axes agrees with it. */
@@ -43,13 +48,7 @@ function cluesBeside(shape: number[], others: Variable[]): Clue[] {
     const { name, field, value } = item;
     const size = sizeOf(value.shape);
     if (value.kind === 'numbers' && size === 1 && isNamed(field, /^(n|num)_?[a-z]+$/)) {
-      const axis = isNamed(field, TRIALS)
-        ? 'trials'
-        : isNamed(field, /unit|neuron|cell/)
-          ? 'units'
-          : isNamed(field, /bin/)
-            ? 'bins'
-            : null;
+      const axis = (['trials', 'units', 'bins'] as const).find((own) => isNamed(field, COUNTED[own]));
       if (axis) sure.push(sized(axis, [Number(columnOf(value)[0])], name));
     } else if (isTimeAxis(item) && isVector(value)) {
       sure.push(sized('bins', [size, size - 1], name));
@@ -60,38 +59,31 @@ function cluesBeside(shape: number[], others: Variable[]): Clue[] {
       });
     } else if (isColumn(value) && size > 1 && describesUnits(item)) {
       sure.push(sized('units', [size], name));
-    } else if (isColumn(value) && size > 1 && !isNamed(field, SPIKES) && !isNamed(field, QUALITY)) {
-      if (
-        item.role === 'condition' ||
-        item.role === 'event' ||
-        isNamed(
-          name,
-          /trial|cond|choice|stim|contrast|cue|target|reward|feedback|outcome|response|onset|event|direction|angle/,
-        )
-      ) {
+    } else if (isColumn(value) && size > 1 && !isNamed(field, SPIKES, QUALITY)) {
+      if (item.role === 'condition' || item.role === 'event' || isNamed(name, OF_TRIALS))
         likely.push(sized('trials', [size], name));
-      }
     }
   }
   return [...sure, ...likely];
 }
 
-/**
- * @param axes in their most usual order
- * @param own clues in the array itself, which come first
- * @param more orders of other axes
- * @param prefer orders that the preview should try first, while nothing settles it
- */
+/** What an array's own layout says of its axes. */
+interface Hints {
+  /** Clues that come before those beside the array, and weak ones that come after. */
+  own?: Clue[];
+  last?: Clue[];
+  /** Orders of other axes. */
+  more?: Axis[][];
+  allowed?: Clue['fits'];
+  /** Orders that the preview should try first, while nothing settles it. */
+  prefer?: Clue['fits'];
+}
+
+/** @param axes in their most usual order */
 export function settleAxes(
   reading: Reading,
   { name, shape, axes, others }: { name: string; shape: number[]; axes: Axis[]; others: Variable[] },
-  {
-    own = [],
-    last = [],
-    allowed = () => true,
-    prefer = () => false,
-    more = [],
-  }: Partial<{ more: Axis[][]; own: Clue[]; last: Clue[]; allowed: Clue['fits']; prefer: Clue['fits'] }> = {},
+  { own = [], last = [], more = [], allowed = () => true, prefer = () => false }: Hints = {},
 ): Axis[] {
   const options = [...permutations(axes), ...more].filter(allowed);
   let left = options;
@@ -106,7 +98,7 @@ export function settleAxes(
     .decide('axes', {
       known: `${name} has the shape [${shape.join(', ')}]${reasons.length > 0 ? `, and ${listNames(reasons)}` : ', and nothing beside it tells its axes apart'}.`,
       options: options.map(String),
-      best: String(left.length > 1 ? (left.find(prefer) ?? left[0]) : left[0]),
+      best: String((left.length > 1 && left.find(prefer)) || left[0]),
       settled: left.length === 1,
     })
     .split(',') as Axis[];

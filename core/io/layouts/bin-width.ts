@@ -1,9 +1,8 @@
 // How wide a binned source's bins are, where they start, and what they hold.
-import { median } from '../../data/selection/windows.ts';
-import { isNamed, unitInName } from '../names.ts';
+import { greatest, median, roughly, shareOf, stepsOf } from '../../data/values.ts';
+import { sum } from '../../numerics/dense.ts';
+import { range } from '../../numerics/matrices.ts';
 import { sizeOf } from '../containers/npy.ts';
-import { type Reading, roughly } from '../reading.ts';
-import { shareOf, stepsOf } from '../samples.ts';
 import {
   columnOf,
   holdsNumbers,
@@ -12,6 +11,8 @@ import {
   rowMajor,
   type Variable,
 } from '../containers/variables.ts';
+import { isNamed, unitInName } from '../names.ts';
+import type { Reading } from '../reading.ts';
 import { isTimeAxis } from './axes.ts';
 import { isDataHigh } from './binned.ts';
 import type { Binned } from './spikes.ts';
@@ -26,17 +27,17 @@ export interface Survey {
   /** The least value above 0, and the greatest. */
   least: number;
   most: number;
-  sum: number;
+  total: number;
 }
 
 export function survey({ forEach }: Binned): Survey {
-  const found = { whole: true, least: Infinity, most: 0, sum: 0 };
+  const found = { whole: true, least: Infinity, most: 0, total: 0 };
   forEach((_trial, _unit, _bin, value) => {
     if (Number.isNaN(value)) return;
     if (value < 0 || !Number.isInteger(value)) found.whole = false;
     if (value > 0 && value < found.least) found.least = value;
     if (value > found.most) found.most = value;
-    found.sum += value;
+    found.total += value;
   });
   return found;
 }
@@ -46,8 +47,8 @@ function timeAxis(
   { lengths }: Binned,
   variables: Variable[],
 ): { source: Variable; times: number[]; shared: boolean } | undefined {
-  const bins = lengths.reduce((most, length) => Math.max(most, length), 0);
-  const rows = lengths.reduce((sum, length) => sum + length, 0);
+  const bins = greatest(lengths);
+  const rows = sum(lengths);
   for (const source of variables.filter(holdsNumbers).filter(isTimeAxis)) {
     const { shape } = source.value;
     const data = (): number[] => [...rowMajor(source.value)];
@@ -57,11 +58,7 @@ function timeAxis(
     const all = data();
     const step = isVector(source.value) || shape[1] === bins ? 1 : shape[1];
     const second = all[step === 1 ? lengths[0] : 1];
-    return {
-      source,
-      times: Array.from({ length: lengths[0] }, (_, bin) => all[bin * step]),
-      shared: second === all[0],
-    };
+    return { source, times: range(lengths[0]).map((bin) => all[bin * step]), shared: second === all[0] };
   }
   return undefined;
 }
@@ -69,7 +66,7 @@ function timeAxis(
 /** @returns with the width, the seconds from a trial's zero to the start of its first bin */
 export function settleBins(
   binned: Binned,
-  { whole, most, sum }: Survey,
+  { whole, most, total }: Survey,
   variables: Variable[],
   reading: Reading,
 ): { width: number; from: number } {
@@ -82,14 +79,10 @@ export function settleBins(
       isNamed(field, BIN_WIDTH) && isColumn(value) && new Set(Array.from(columnOf(value))).size === 1,
   );
   const source = scalar ?? (even ? axis?.source : undefined);
-  const evenStep =
-    axis && Math.abs(steps.reduce((a, b) => a + b, 0) / steps.length / step - 1) < 0.01
-      ? steps.reduce((a, b) => a + b, 0) / steps.length
-      : step;
-  const stated = Number(
-    (scalar ? Number(columnOf(scalar.value)[0]) : evenStep).toPrecision(source === scalar ? 7 : 6),
-  );
-  const mean = sum / binned.units / binned.lengths.reduce((a, b) => a + b, 0);
+  const meanStep = sum(steps) / steps.length;
+  const evenStep = Math.abs(meanStep / step - 1) < 0.01 ? meanStep : step;
+  const stated = roughly(scalar ? Number(columnOf(scalar.value)[0]) : evenStep, source === scalar ? 7 : 6);
+  const mean = total / binned.units / sum(binned.lengths);
 
   let evidence = {
     known: `The source does not say. A bin holds ${roughly(mean)} on average, and at most ${roughly(most)}.`,
@@ -99,16 +92,12 @@ export function settleBins(
   if (source && stated > 0) {
     const unit = unitInName(source.field);
     // Steps of 1 may merely number the bins, and counts of 0.05 a second are no recording of neurons.
-    const widths = (
-      unit === 's' ? [stated] : unit === 'ms' ? [stated / 1000] : [stated, stated / 1000]
-    ).filter(
-      (width) =>
-        unit ||
-        (width >= NARROWEST &&
-          width <= WIDEST &&
-          (!whole || width < 0.5 || mean / width > 0.1) &&
-          (width > 0.001 || !whole || mean / width < 300)),
-    );
+    const isLikely = (width: number): boolean =>
+      width >= NARROWEST &&
+      width <= WIDEST &&
+      (!whole || ((width < 0.5 || mean / width > 0.1) && (width > 0.001 || mean / width < 300)));
+    const meant = unit === 's' ? [stated] : unit === 'ms' ? [stated / 1000] : [stated, stated / 1000];
+    const widths = unit ? meant : meant.filter(isLikely);
     const known = `${source.name} ${source === scalar ? 'is' : 'steps by'} ${stated}${widths.length === 1 ? `, which as ${widths[0] === stated ? 'seconds' : 'milliseconds'} is a likely width` : ', in a unit that is not clear'}.`;
     evidence = {
       known,
@@ -155,7 +144,6 @@ export function settleValues(
       : 'Every value is a whole number.',
     options: [...(whole ? ['counts'] : []), ...(rates ? ['rates'] : [])],
     best: areRates ? 'rates' : 'counts',
-    settled: true,
   });
   return values === 'rates' ? width : 1;
 }

@@ -1,9 +1,9 @@
 // Counts in bins: a matrix, a tensor, or a cell or struct array with a matrix for each trial.
+import { isCount, sampleOf } from '../../data/values.ts';
 import { UserError } from '../../errors.ts';
-import { isNamed, SPIKES } from '../names.ts';
+import { sum } from '../../numerics/dense.ts';
+import { range } from '../../numerics/matrices.ts';
 import { sizeOf } from '../containers/npy.ts';
-import type { Reading } from '../reading.ts';
-import { sampleOf } from '../samples.ts';
 import {
   columnValue,
   forEachEntry,
@@ -11,11 +11,14 @@ import {
   isAlone,
   isVector,
   type NumberValue,
+  type Numeric,
   once,
   type Value,
-  type Variable,
   variable,
+  type Variable,
 } from '../containers/variables.ts';
+import { isNamed, SPIKES } from '../names.ts';
+import type { Reading } from '../reading.ts';
 import { type Axis, type Clue, cluesInNames, isTimeAxis, settleAxes } from './axes.ts';
 import { type Binned, type Candidate, SCORE } from './spikes.ts';
 
@@ -46,12 +49,8 @@ function mostVariedAxis(value: NumberValue): number {
   return spreads.indexOf(Math.max(...spreads));
 }
 
-function binned(
-  order: Axis[],
-  shape: number[],
-  used: Variable[],
-  entries: (visit: Parameters<Binned['forEach']>[0]) => void,
-): Binned {
+/** @param entries visits the values that are not 0, by their indices in the source's own order */
+function binned(order: Axis[], shape: number[], source: Variable, entries: Binned['forEach']): Binned {
   // A matrix's third index is always 0, and stands for its one trial.
   const [t, u, b] = (['trials', 'units', 'bins'] as const).map((axis) =>
     order.includes(axis) ? order.indexOf(axis) : 2,
@@ -59,7 +58,7 @@ function binned(
   const at = new Int32Array(3);
   return {
     kind: 'binned',
-    used,
+    used: [source],
     units: shape[u],
     lengths: new Array<number>(shape[t] ?? 1).fill(shape[b]),
     continuous: shape.length === 2,
@@ -82,7 +81,7 @@ function cutByLengths(whole: Binned, others: Variable[], reading: Reading): Binn
   const lengths = [...found.value.stored()];
   if (
     !lengths.every((length) => Number.isInteger(length) && length > 0) ||
-    lengths.reduce((a, b) => a + b, 0) !== whole.lengths[0]
+    sum(lengths) !== whole.lengths[0]
   ) {
     throw new UserError(
       `${found.name} must be whole numbers of bins that add up to ${whole.lengths[0]}. Mend it, or leave it out.`,
@@ -90,13 +89,13 @@ function cutByLengths(whole: Binned, others: Variable[], reading: Reading): Binn
   }
   reading.inventory.use(found, 'other', "It gives the trials' lengths.");
   const trials = lengths.flatMap((length, trial) => new Array<number>(length).fill(trial));
-  const bins = lengths.flatMap((length) => [...new Array(length).keys()]);
+  const bins = lengths.flatMap(range);
   const forEach: Binned['forEach'] = (visit) =>
     whole.forEach((_, unit, row, value) => visit(trials[row], unit, bins[row], value));
   return { ...whole, beside: [found], lengths, continuous: false, forEach };
 }
 
-function readArray(source: Variable<NumberValue>, variables: Variable[], reading: Reading): Binned {
+function readArray(source: Numeric, variables: Variable[], reading: Reading): Binned {
   const { name, value } = source;
   const { shape } = value;
   const others = variables.filter((other) => other !== source);
@@ -115,7 +114,7 @@ function readArray(source: Variable<NumberValue>, variables: Variable[], reading
     { name, shape, axes, others },
     { last, prefer: (option) => option[varied()] === 'units' },
   );
-  const whole = binned(order, shape, [source], (visit) => forEachEntry(value, visit));
+  const whole = binned(order, shape, source, (visit) => forEachEntry(value, visit));
   return whole.continuous ? cutByLengths(whole, others, reading) : whole;
 }
 
@@ -155,7 +154,7 @@ function readCell(
       { name: source.name, shape, axes: ['trials', 'units', 'bins'], others },
       { own, allowed },
     );
-  const found = binned(order, shape, [source], (visit) =>
+  const found = binned(order, shape, source, (visit) =>
     items.forEach(
       (item, index) => isMatrix(item) && forEachEntry(item, (j, k, _, value) => visit(index, j, k, value)),
     ),
@@ -200,7 +199,7 @@ function scoreOf(source: Variable, sample: NumberValue, variables: Variable[], t
   if (isNamed(source.field, COUNTS) || isDataHigh(source, variables)) return SCORE.namedCounts;
   if (!thorough) return SCORE.onRequest;
   const values = sampleOf(sample.sparse?.values ?? sample.stored());
-  if (values.every((value) => Number.isInteger(value) && value >= 0)) return SCORE.byForm;
+  if (values.every(isCount)) return SCORE.byForm;
   return sample.shape.length === 3 || isAlone(variables) ? SCORE.possible : SCORE.onRequest;
 }
 
@@ -210,30 +209,15 @@ export function binnedCandidates(variables: Variable[], thorough: boolean): Cand
   const single = variables.flatMap((source): Candidate[] => {
     const { name, value } = source;
     if (holdsNumbers(source) && !isVector(value) && value.shape.length <= 3 && sizeOf(value.shape) > 0) {
-      return [
-        {
-          name,
-          score: scoreOf(source, source.value, variables, thorough),
-          read: (reading) => readArray(source, variables, reading),
-        },
-      ];
+      const score = scoreOf(source, source.value, variables, thorough);
+      return [{ name, score, read: (reading) => readArray(source, variables, reading) }];
     }
-    if (
-      value.kind !== 'cell' ||
-      !isVector(value) ||
-      !value.items.every((item) => isMatrix(item) || sizeOf(item.shape) === 0)
-    )
-      return [];
-    const sample = value.items.filter(isMatrix).find((item) => !isVector(item));
-    if (!sample) return [];
+    const items = value.kind === 'cell' && isVector(value) ? value.items : [];
+    const sample = items.filter(isMatrix).find((item) => !isVector(item));
+    if (!sample || !items.every((item) => isMatrix(item) || sizeOf(item.shape) === 0)) return [];
     cells.push(source);
-    return [
-      {
-        name,
-        score: scoreOf(source, sample, variables, thorough),
-        read: (reading) => readCell(source, value.items, variables, reading),
-      },
-    ];
+    const score = scoreOf(source, sample, variables, thorough);
+    return [{ name, score, read: (reading) => readCell(source, items, variables, reading) }];
   });
   const areas = cells.filter(
     ({ field, group }) =>
@@ -241,12 +225,6 @@ export function binnedCandidates(variables: Variable[], thorough: boolean): Cand
       variables.some((other) => other.group === group && other.field === 'bin_size'),
   );
   if (areas.length === 0 || areas.some(({ group }) => group !== areas[0].group)) return single;
-  return [
-    {
-      name: `${areas[0].group}.*_spikes`,
-      score: SCORE.namedCounts + 0.75,
-      read: (reading) => readAreas(areas, variables, reading),
-    },
-    ...single,
-  ];
+  const read = (reading: Reading): Binned => readAreas(areas, variables, reading);
+  return [{ name: `${areas[0].group}.*_spikes`, score: SCORE.namedCounts + 0.75, read }, ...single];
 }

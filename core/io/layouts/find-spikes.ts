@@ -1,9 +1,9 @@
 // Which of a source's variables hold its spikes.
 import { UserError } from '../../errors.ts';
+import { skippedReason, skippedReasons, type Variable } from '../containers/variables.ts';
 import { listNames } from '../names.ts';
 import type { Reading } from '../reading.ts';
 import { isIndex } from '../roles.ts';
-import { skippedReason, skippedReasons, type Variable } from '../containers/variables.ts';
 import { binnedCandidates } from './binned.ts';
 import { familyCandidates, givenFamily } from './families.ts';
 import { flatCandidates } from './flat.ts';
@@ -62,9 +62,9 @@ export function findSpikes(label: string, variables: Variable[], reading: Readin
     throw noSpikes(label, variables, areTrials);
   const picked = reading.pick('spikes', all, { least: likely.length === 1 ? SCORE.possible : SCORE.byForm });
   if (!picked) throw noSpikes(label, variables, areTrials);
-  for (const item of variables.filter(
+  const others = variables.filter(
     ({ name }) => name !== picked.name && likely.some((other) => other.name === name),
-  ))
-    reading.inventory.skip(item, `The spikes are ${picked.name}. --spikes changes that.`);
+  );
+  reading.inventory.skip(others, `The spikes are ${picked.name}. --spikes changes that.`);
   return picked.read(reading);
 }

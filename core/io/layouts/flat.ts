@@ -1,30 +1,35 @@
 // One time a spike, beside each spike's unit: two arrays, two columns, or a matrix of two columns.
-import { requireOneClock } from '../../data/session/restart.ts';
+import { looksLikeIds, rises, sampleOf } from '../../data/values.ts';
 import { groupBy } from '../../numerics/lists.ts';
 import { statedUnit } from '../clock.ts';
-import { AREA, isNamed, PROBE, SPIKES, TIME, TRIAL_ID, TRIALS, UNIT_ID, unitInName } from '../names.ts';
 import { sizeOf } from '../containers/npy.ts';
-import { mayTellQuality } from '../units/quality.ts';
-import type { Reading } from '../reading.ts';
-import { plays } from '../roles.ts';
-import { looksLikeIds, rises, sampleOf } from '../samples.ts';
-import { cleanTrain, groupSpikes, MAX_UNIT_ID, splitRagged } from '../units/spike-trains.ts';
 import { numbersOf } from '../containers/table.ts';
 import {
   columnOf,
   holdsNumbers,
   isColumn,
   isVector,
-  type NumberValue,
   numberValue,
+  type Numeric,
   sidesOf,
   type Variable,
 } from '../containers/variables.ts';
-import { constantColumns } from './labels.ts';
-import { encodeTrials, encodeUnits, isKey, requireOneSession } from './long-keys.ts';
-import { noteSkipped, splitByUnitAndTrial } from './long-trains.ts';
+import { AREA, isNamed, PROBE, SPIKES, TIME, TRIAL_ID, TRIALS, UNIT_ID, unitInName } from '../names.ts';
+import type { Reading } from '../reading.ts';
+import { plays } from '../roles.ts';
+import { mayTellQuality } from '../units/quality.ts';
+import { cleanTrains, groupSpikes, MAX_UNIT_ID, splitRagged } from '../units/spike-trains.ts';
+import {
+  constantColumns,
+  encodeTrials,
+  encodeUnits,
+  isKey,
+  noteSkipped,
+  readTidyCounts,
+  requireOneSession,
+  splitByUnitAndTrial,
+} from './long-tables.ts';
 import { type Candidate, SCORE, type Spikes } from './spikes.ts';
-import { readTidyCounts } from './tidy.ts';
 
 const SPIKE_TIMES =
   /(spike|spk)s?_?(times?|time_?stamps?|ts?|samples?)(_(?!index)[a-z\d]+)?$|^(spikes?|spks?|st|spike_indexes_seg\d+)$/;
@@ -35,8 +40,10 @@ const COUNTS = /^((spike|firing)_?)?(counts?|rates?)$|^(n|num)_?spikes$/;
 /** A wider table has a column for each unit. */
 const MAX_UNNAMED_COLUMNS = 50;
 
-function readFlat(times: Variable, ids: Variable, others: Variable[], reading: Reading): Spikes {
+/** @param columns those beside the times, which may have the ids among them */
+function readFlat(times: Variable, ids: Variable, columns: Variable[], reading: Reading): Spikes {
   const { inventory } = reading;
+  const others = columns.filter((other) => other !== ids);
   requireOneSession(others);
   const counts = others.find(({ field, role }) => !role && isNamed(field, COUNTS));
   const values = numbersOf(columnOf(times.value), times.name);
@@ -45,8 +52,7 @@ function readFlat(times: Variable, ids: Variable, others: Variable[], reading: R
     (item) => plays(item, 'area', AREA) || plays(item, 'probe', PROBE) || mayTellQuality(item, reading),
   );
   inventory.use(ids, 'unit');
-  for (const item of others)
-    inventory.skip(item, 'It has a value for each spike, and its name gives it no role.');
+  inventory.skip(others, 'It has a value for each spike, and its name gives it no role.');
   const base = { used: [times], beside: [ids, ...others], unit: statedUnit(times) };
 
   const plain = holdsNumbers(ids) && !counts && described.length === 0 && !others.some(isKey);
@@ -67,12 +73,8 @@ function readFlat(times: Variable, ids: Variable, others: Variable[], reading: R
   };
   if (counts) {
     inventory.use(times, 'time');
-    return {
-      ...readTidyCounts(times, counts, units, trials),
-      ...found,
-      used: [counts],
-      beside: [times, ...base.beside],
-    };
+    const binned = readTidyCounts(times, counts, units, trials);
+    return { ...binned, ...found, used: [counts], beside: [times, ...base.beside] };
   }
   const trains = splitByUnitAndTrial(values, units, trials, times.name, reading);
   return trials
@@ -101,29 +103,21 @@ function readWithIds(times: Variable, others: Variable[], reading: Reading): Spi
     score: known && !plays(item, 'unit', UNIT_ID) ? 0 : idScore(item),
   }));
   const ids = reading.pick('unitIds', options, { least: 0.5 })?.item ?? others[0];
-  return readFlat(
-    times,
-    ids,
-    others.filter((other) => other !== ids),
-    reading,
-  );
+  return readFlat(times, ids, others, reading);
 }
 
 /** Times laid unit after unit, with the end of each unit's, as in NWB. */
-function readIndexed(times: Variable<NumberValue>, index: Variable<NumberValue>): Spikes {
-  const [all, ends] = [new Float64Array(times.value.stored()), index.value.stored()];
-  const unit = statedUnit(times);
-  const trains = splitRagged(all, ends, index.name);
-  requireOneClock(trains, times.name);
+function readIndexed(times: Numeric, index: Numeric): Spikes {
+  const trains = splitRagged(new Float64Array(times.value.stored()), index.value.stored(), index.name);
   return {
     kind: 'trains',
-    trains: trains.map(cleanTrain),
-    unit,
+    trains: cleanTrains(trains, times.name),
+    unit: statedUnit(times),
     used: [times, index],
   };
 }
 
-function pairCandidate(matrix: Variable<NumberValue>): Candidate[] {
+function pairCandidate(matrix: Numeric): Candidate[] {
   const sides = sidesOf(matrix.value, matrix.value.shape[1] === 2);
   const isId = sides.map(looksLikeIds);
   if (isId[0] === isId[1]) return [];
@@ -132,17 +126,12 @@ function pairCandidate(matrix: Variable<NumberValue>): Candidate[] {
     value: numberValue(sides[side]),
   }));
   const score = isNamed(matrix.name, SPIKES) ? SCORE.namedSamples : SCORE.possible;
-  return [
-    {
-      name: matrix.name,
-      score,
-      read(reading) {
-        const spikes = readFlat(times, ids, [], reading);
-        reading.inventory.use(matrix, 'spikes', 'It holds the time and the unit of each.');
-        return { ...spikes, used: [matrix] };
-      },
-    },
-  ];
+  const read = (reading: Reading): Spikes => {
+    const spikes = readFlat(times, ids, [], reading);
+    reading.inventory.use(matrix, 'spikes', 'It holds the time and the unit of each.');
+    return { ...spikes, used: [matrix] };
+  };
+  return [{ name: matrix.name, score, read }];
 }
 
 /** @param thorough whether to offer columns whose names say nothing */

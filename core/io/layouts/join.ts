@@ -1,10 +1,10 @@
 // Which row of a table belongs to each unit or trial. Ids come before position, and what could be off by one is asked.
 import { NONE } from '../../data/source/guesses.ts';
+import type { Cell } from '../containers/table.ts';
+import { cellsIn, type Variable } from '../containers/variables.ts';
 import { listNames } from '../names.ts';
 import type { Reading } from '../reading.ts';
 import { isIndex } from '../roles.ts';
-import { type Cell, cellsOf } from '../containers/table.ts';
-import { columnOf, type Variable } from '../containers/variables.ts';
 
 export interface JoinedTable {
   /** How messages call it. */
@@ -34,27 +34,25 @@ const MEANINGS = {
 const lastNumber = (id: Cell): number =>
   typeof id === 'number' ? id : Number(/(\d+)\D{0,8}$/.exec(id ?? '')?.[1]);
 
-function rowsOfKeys<Key>(ids: Key[], keys: Key[]): number[] {
+/** Gives the row that has an id, or −1. */
+export function rowFinder<Key>(keys: Key[]): (id: Key) => number {
   const rows = new Map(keys.map((key, row) => [key, row]));
-  return ids.map((id) => (Number.isNaN(id) ? -1 : (rows.get(id) ?? -1)));
+  return (id) => (Number.isNaN(id) ? -1 : (rows.get(id) ?? -1));
 }
 
 /** By their text, or else by the number in each, as "unit_3" is 3. */
 function rowsById(ids: Cell[], keys: Cell[]): number[] {
-  const exact = rowsOfKeys(ids.map(String), keys.map(String));
+  const exact = ids.map(String).map(rowFinder(keys.map(String)));
   const numbers = [ids, keys].map((own) => own.map(lastNumber));
   const tellApart = numbers.every((own) => new Set(own).size === own.length);
-  return tellApart && exact.every((row) => row < 0) ? rowsOfKeys(numbers[0], numbers[1]) : exact;
+  return tellApart && exact.every((row) => row < 0) ? numbers[0].map(rowFinder(numbers[1])) : exact;
 }
 
 function allMatches(ids: Cell[], { rows, keys }: JoinedTable): Match[] {
   const numbers = ids.map((id) => Number(id ?? NaN));
+  const keyNumbers = keys?.map((key) => Number(key ?? NaN));
   const shifted = (by: number): number[] | undefined =>
-    keys &&
-    rowsOfKeys(
-      numbers.map((id) => id + by),
-      keys.map((key) => Number(key ?? NaN)),
-    );
+    keyNumbers && numbers.map((id) => id + by).map(rowFinder(keyNumbers));
   const counted = (first: number): number[] | undefined =>
     numbers.every((id) => Number.isInteger(id) && id >= first && id < rows + first)
       ? numbers.map((id) => id - first)
@@ -93,19 +91,37 @@ function likelyMatches(
   return { likely: holdRows || !byId ? better : [...better, byId], settled: holdRows };
 }
 
+const byNumber = (a: Cell, b: Cell): number => Number(a) - Number(b);
+
 /** Whether ids count up by one, from 0 or from 1. */
 export const isRange = (ids: Cell[]): boolean =>
   (ids[0] === 0 || ids[0] === 1) && ids.every((id, row) => id === Number(ids[0]) + row);
+
+/**
+ * A table's rows, in the order of units or trials that have no ids. Where its own ids are a shuffled range, that is asked.
+ * @param facts says so
+ */
+export function rowsInOrder(
+  question: 'unitRows' | 'trialRows',
+  ids: Cell[],
+  facts: string,
+  reading: Reading,
+): number[] {
+  const rows = [...ids.keys()];
+  if (isRange(ids) || !isRange(ids.toSorted(byNumber))) return rows;
+  const known = `${facts} With id, the first ${question === 'unitRows' ? 'unit' : 'trial'} is the one with the least id. With order, it is the first row.`;
+  const answer = reading.decide(question, { known, options: ['id', 'order'], settled: false });
+  return answer === 'id' ? rows.sort((a, b) => byNumber(ids[a], ids[b])) : rows;
+}
 
 /**
  * The column of a table to match `ids` by: of those `named` as ids, the one that has most of them. Failing any,
  * it is the pandas index, unless that merely numbers the rows.
  */
 export function keyColumn(named: Variable[], table: Variable[], ids: Cell[]): Variable | undefined {
-  const keysOf = ({ value }: Variable): Cell[] => cellsOf(columnOf(value));
-  const found = named.map((item) => rowsById(ids, keysOf(item)).filter((row) => row >= 0).length);
+  const found = named.map((item) => rowsById(ids, cellsIn(item)).filter((row) => row >= 0).length);
   return (
-    named[found.indexOf(Math.max(...found))] ?? table.find((item) => isIndex(item) && !isRange(keysOf(item)))
+    named[found.indexOf(Math.max(...found))] ?? table.find((item) => isIndex(item) && !isRange(cellsIn(item)))
   );
 }
 
@@ -140,18 +156,10 @@ export function joinRows(
   };
   const facts = `The spikes have ${ids.length} ids, ${range(ids)}. ${table.name} has ${table.rows} rows, ${table.keys ? `with the ids ${range(table.keys)}` : 'and no ids'}.`;
   const ways = likely.map(({ name, found }) => `${name} (${MEANINGS[name]}; ${found} match)`);
+  const others = all.filter(({ name, found }) => name === chosen || (settled && found === ids.length));
   const answer = reading.decide(question, {
     known: `${facts} That fits ${settled ? '' : 'any of: '}${listNames(ways)}.`,
-    options: [
-      ...new Set(
-        [
-          ...likely,
-          ...all.filter(({ name, found }) => name === chosen || (settled && found === ids.length)),
-        ].map(({ name }) => name),
-      ),
-      NONE,
-    ],
-    best: likely[0].name,
+    options: [...new Set([...likely, ...others].map(({ name }) => name)), NONE],
     settled,
   });
   return rowsOf(answer) ?? null;

@@ -1,24 +1,21 @@
 // Cells of spike times in which each spike also has a key: a cell a unit with each spike's trial, as in FieldTrip,
 // or a cell a trial with each spike's unit. The key is a cell of the same sizes, or a second column.
-import { median } from '../../data/selection/windows.ts';
+import { joined, looksLikeIds, median, rangeOf } from '../../data/values.ts';
 import { statedUnit } from '../clock.ts';
-import { isNamed, SITE, SPIKES, TIME, TRIAL_ID, TRIALS, UNIT_ID } from '../names.ts';
 import { sizeOf } from '../containers/npy.ts';
-import type { Reading } from '../reading.ts';
-import { plays } from '../roles.ts';
-import { looksLikeIds, rangeOf } from '../samples.ts';
 import {
   type CellValue,
   columnOf,
-  holdsNumbers,
   isVector,
   numberValue,
   sidesOf,
   type Value,
   type Variable,
 } from '../containers/variables.ts';
-import { type Coded, encode } from './labels.ts';
-import { splitByUnitAndTrial } from './long-trains.ts';
+import { isNamed, SITE, SPIKES, TIME, TRIAL_ID, TRIALS, UNIT_ID } from '../names.ts';
+import type { Reading } from '../reading.ts';
+import { plays } from '../roles.ts';
+import { type Coded, encode, splitByUnitAndTrial } from './long-tables.ts';
 import { type Candidate, SCORE, type Spikes, SPIKES_IN_A_TRIAL } from './spikes.ts';
 
 type CellVariable = Variable<CellValue>;
@@ -37,21 +34,10 @@ const isCellOf = (item: Variable, fits: (value: Value) => boolean): item is Cell
   item.value.items.some(({ shape }) => sizeOf(shape) > 2) &&
   item.value.items.every((part) => sizeOf(part.shape) === 0 || (part.kind === 'numbers' && fits(part)));
 
-function joined(parts: ArrayLike<number>[]): Float64Array {
-  const whole = new Float64Array(parts.reduce((sum, { length }) => sum + length, 0));
-  parts.reduce((at, part) => (whole.set(part, at), at + part.length), 0);
-  return whole;
-}
-
 function long(times: ArrayLike<number>[], keys: ArrayLike<number>[]): Long {
-  const codes = Int32Array.from(
-    joined(times.map(({ length }, element) => new Int32Array(length).fill(element))),
-  );
-  return {
-    times: joined(times),
-    keys: joined(keys),
-    elements: { codes, labels: times.map((_, element) => element + 1) },
-  };
+  const codes = Int32Array.from(joined(times.map(({ length }, at) => new Int32Array(length).fill(at))));
+  const labels = times.map((_, element) => element + 1);
+  return { times: joined(times), keys: joined(keys), elements: { codes, labels } };
 }
 
 const vectorsOf = ({ value }: CellVariable): ArrayLike<number>[] =>
@@ -102,12 +88,7 @@ function readTrialCells(source: CellVariable, { times, keys, elements }: Long, r
   const units = encode(keys, source.name);
   const trains = splitByUnitAndTrial(times, units, elements, source.name, reading);
   const name = source.value.of ?? '';
-  const spikesEach = median(
-    trains
-      .flat()
-      .map(({ length }) => length)
-      .filter(Boolean),
-  );
+  const spikesEach = median(trains.flat().flatMap(({ length }) => length || []));
   const areGroups = isNamed(name.replace(/s$/, ''), SITE);
   const axes = reading.decide('axes', {
     known: `${source.name} has ${elements.labels.length} elements, in each of which a unit typically has ${spikesEach} spikes. Groups are probes or tetrodes, each with units of its own.`,
@@ -122,13 +103,8 @@ function readTrialCells(source: CellVariable, { times, keys, elements }: Long, r
       units.labels.map((id, unit) => ({ id: `${group}-${id}`, train: trains[unit][at] })),
     )
     .filter(({ train }) => train.length > 0);
-  return {
-    kind: 'trains',
-    trains: pairs.map(({ train }) => train),
-    ids: pairs.map(({ id }) => id),
-    sited: true,
-    ...base,
-  };
+  const ids = pairs.map(({ id }) => id);
+  return { kind: 'trains', trains: pairs.map(({ train }) => train), ids, sited: true, ...base };
 }
 
 function parallelCandidates(variables: Variable[]): Candidate[] {
@@ -141,13 +117,8 @@ function parallelCandidates(variables: Variable[]): Candidate[] {
     // Beside FieldTrip's `time`, `timestamp` is on the recording's clock, and needs no trials.
     const isStamp =
       source.field === 'timestamp' && cells.some(({ name }) => name === source.name.replace(/stamp$/, ''));
-    if (
-      isStamp ||
-      keys.includes(source) ||
-      !plays(source, 'spikes', TIME, SPIKES, /times?$/) ||
-      isNamed(source.field, /amp|depth/)
-    )
-      return [];
+    const isTimes = plays(source, 'spikes', TIME, SPIKES, /times?$/) && !isNamed(source.field, /amp|depth/);
+    if (isStamp || keys.includes(source) || !isTimes) return [];
     const alike = keys.filter((other) => other.group === source.group && sizes(other) === sizes(source));
     // FieldTrip's `unit` is NaN, or the same for all of a cell's spikes.
     const varying = alike.filter((other) =>
@@ -170,10 +141,9 @@ function pairCandidates(source: Variable): Candidate[] {
   const axis = [1, 0].find((own) => isCellOf(source, ({ shape }) => shape.length === 2 && shape[own] === 2));
   if (axis === undefined || !isCellOf(source, () => true) || (source.role && source.role !== 'spikes'))
     return [];
-  const parts = source.value.items.map((value) => {
-    const item = { ...source, value };
-    return holdsNumbers(item) ? sidesOf(item.value, axis === 1) : [[], []];
-  });
+  const parts = source.value.items.map((item) =>
+    item.kind === 'numbers' ? sidesOf(item, axis === 1) : [[], []],
+  );
   const sides = [0, 1].map((side) => parts.map((part) => part[side]));
   const isId = sides.map((side) => looksLikeIds(joined(side)));
   if (isId[0] === isId[1]) return [];

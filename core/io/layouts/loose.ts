@@ -1,14 +1,14 @@
 // A session kept as several tables or npy files in one folder.
-import { basename, dirname, extname, join } from 'node:path';
+import { basename, dirname, extname } from 'node:path';
 import { UserError } from '../../errors.ts';
 import { groupBy } from '../../numerics/lists.ts';
 import { readLoose } from '../containers/open.ts';
+import { holdsNumbers, type Variable } from '../containers/variables.ts';
 import { fileSize, stemOf } from '../disk/files.ts';
-import { listFolder } from '../disk/folders.ts';
+import { filesIn } from '../disk/folders.ts';
 import { fileNamed } from '../inventory.ts';
 import { isNamed, SPIKES, TRIALS } from '../names.ts';
 import type { Reading } from '../reading.ts';
-import { holdsNumbers, type Variable } from '../containers/variables.ts';
 
 /** Of files with one name, those of the first list to have any are read. */
 const KINDS = [['.npy', '.csv', '.tsv', '.pqt', '.parquet'], ['.xlsx'], ['.txt'], ['.json']];
@@ -19,17 +19,10 @@ const PART =
 const kindOf = (path: string): number =>
   KINDS.findIndex((kinds) => kinds.includes(extname(path).toLowerCase()));
 
-function skipFile(path: string, why: string, { inventory }: Reading): void {
-  inventory.found(fileNamed(path), [], 'file');
-  inventory.skip(fileNamed(path), why);
-}
-
 /** The tables and npy files in a folder, less those that the user left out, copies in another kind of file, and notes. */
 export function looseFiles(folder: string, reading: Reading, opened?: string): string[] {
   const roleOf = (path: string): unknown => reading.inventory.roleOf(fileNamed(path));
-  const all = listFolder(folder)
-    .files.map((name) => join(folder, name))
-    .filter((path) => kindOf(path) >= 0);
+  const all = filesIn(folder).filter((path) => kindOf(path) >= 0);
   const alike = groupBy(
     all.filter((path) => roleOf(path) !== 'unused'),
     stemOf,
@@ -49,7 +42,7 @@ export function looseFiles(folder: string, reading: Reading, opened?: string): s
   };
   return all.filter((path) => {
     const problem = path === opened ? undefined : problemOf(path);
-    if (problem) skipFile(path, problem, reading);
+    if (problem) reading.inventory.skipFile(fileNamed(path), problem);
     return !problem;
   });
 }
@@ -75,17 +68,11 @@ export function withCompanions(path: string, reading: Reading): string[] {
   const isPart = PART.test(stemOf(path));
   const companions = looseFiles(dirname(path), reading, path).filter((other) => {
     if (other === path) return false;
-    if (
-      reading.inventory.roleOf(fileNamed(other)) ||
-      (isPart && belongTogether(path, other) && !isRival(other))
-    )
+    const file = fileNamed(other);
+    if (reading.inventory.roleOf(file) || (isPart && belongTogether(path, other) && !isRival(other)))
       return true;
-    if (isPart)
-      skipFile(
-        other,
-        `It is not named as a part of ${basename(path)}. Give it a role to read it too.`,
-        reading,
-      );
+    const why = `It is not named as a part of ${basename(path)}. Give it a role to read it too.`;
+    if (isPart) reading.inventory.skipFile(file, why);
     return false;
   });
   return [path, ...companions];
@@ -123,10 +110,10 @@ export async function readLooseFiles(paths: string[], opened: string, reading: R
       );
       if (needed || own.length > 1 || own.some(holdsNumbers))
         variables.push(own.map((item) => ({ ...item, file: path })));
-      else skipFile(path, 'It holds text, and no table.', reading);
+      else reading.inventory.skipFile(fileNamed(path), 'It holds text, and no table.');
     } catch (error) {
       if (needed || !(error instanceof UserError)) throw error;
-      skipFile(path, error.message, reading);
+      reading.inventory.skipFile(fileNamed(path), error.message);
       if (!mayBeNotes(path) || /\d$/.test(stem))
         reading.notes.push(`${basename(path)} was skipped: ${error.message}`);
     }

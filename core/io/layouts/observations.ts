@@ -1,14 +1,12 @@
 // A file with `y`: observations that are ready to fit, with what lies beside them.
-import { namedArrays } from '../containers/npz.ts';
 import type { ArraySource } from '../../data/dataset.ts';
+import { runsOfLabels } from '../../data/session/marks.ts';
+import type { Truth } from '../../data/source/summary.ts';
 import { range } from '../../numerics/matrices.ts';
-import { EVENT_PREFIX, readArraySource, SIMULATED_ARRAY } from './arrays.ts';
-import { isNamed } from '../names.ts';
 import { sizeOf } from '../containers/npy.ts';
-import type { Reading } from '../reading.ts';
-import { cellsOf } from '../containers/table.ts';
-import { conditionsOf } from '../trials/trials.ts';
+import { namedArrays } from '../containers/npz.ts';
 import {
+  cellsIn,
   columnOf,
   forEachEntry,
   holdsNumbers,
@@ -16,12 +14,17 @@ import {
   isVector,
   numberValue,
   type NumberValue,
-  type Variable,
+  type Numeric,
+  rowMajor,
   variable,
+  type Variable,
 } from '../containers/variables.ts';
+import { isNamed } from '../names.ts';
+import type { Reading } from '../reading.ts';
+import { conditionsOf } from '../trials/trials.ts';
+import { EVENT_PREFIX, readArraySource, SIMULATED_ARRAY } from './arrays.ts';
 import { type Axis, describesUnits, settleAxes } from './axes.ts';
 import { findCandidates } from './find-spikes.ts';
-import { intervalsOf } from './marks.ts';
 import { SCORE } from './spikes.ts';
 import { rowCount, tableOf } from './trial-tables.ts';
 import { describeUnits } from './units.ts';
@@ -62,27 +65,18 @@ function asRows(value: NumberValue, order: Axis[]): NumberValue {
 
 /** Where `y` has three axes, asks for their order, and lays it and its like end to end, with their `lengths`. */
 function withoutTensors(variables: Variable[], reading: Reading): Variable[] {
-  const isTensor = (item: Variable): item is Variable<NumberValue> =>
+  const isTensor = (item: Variable): item is Numeric =>
     /^[yu](_test)?$/.test(item.name) && holdsNumbers(item) && item.value.shape.length === 3;
   const y = variables.find((item) => item.name === 'y' && isTensor(item));
   if (!y) return variables;
   const others = variables.filter((item) => item !== y);
-  const order = settleAxes(reading, {
-    name: 'y',
-    shape: y.value.shape,
-    axes: ['trials', 'bins', 'units'],
-    others,
+  const axes: Axis[] = ['trials', 'bins', 'units'];
+  const order = settleAxes(reading, { name: 'y', shape: y.value.shape, axes, others });
+  const lengths = variables.filter(isTensor).flatMap(({ name, value: { shape } }) => {
+    const [trials, bins] = axes.map((axis) => shape[order.indexOf(axis)]);
+    const value = numberValue(new Float64Array(trials).fill(bins));
+    return name[0] === 'y' ? variable('', `lengths${name.slice(1)}`, value) : [];
   });
-  const lengths = variables
-    .filter(isTensor)
-    .filter(({ name }) => name[0] === 'y')
-    .map(({ name, value: { shape } }) =>
-      variable(
-        '',
-        `lengths${name.slice(1)}`,
-        numberValue(new Float64Array(shape[order.indexOf('trials')]).fill(shape[order.indexOf('bins')])),
-      ),
-    );
   return [
     ...variables.map((item) => (isTensor(item) ? { ...item, value: asRows(item.value, order) } : item)),
     ...lengths,
@@ -109,7 +103,7 @@ export function readObservations(found: Variable[], file: string, reading: Readi
       return [];
     }
     inventory.use(item, 'label');
-    return intervalsOf(item.field, cellsOf(columnOf(item.value)), range(offsets[1] + 1));
+    return runsOfLabels(item.field, cellsIn(item), range(offsets[1] + 1));
   });
   const inputNames = columns.find(
     (item) => isNamed(item.field, /^(u|inputs?)_(names|labels)$/) && rowCount(item) === inputs?.names.length,
@@ -120,13 +114,8 @@ export function readObservations(found: Variable[], file: string, reading: Readi
       if (own) own.names = Array.from(columnOf(inputNames.value), String);
   }
   const ofChannels = columns.filter((item) => rowCount(item) === channels && !inventory.isUsed(item));
-  const units = describeUnits(
-    { used: found.filter(({ name }) => name === 'y') },
-    channels,
-    ofChannels,
-    0,
-    reading,
-  );
+  const used = found.filter(({ name }) => name === 'y');
+  const units = describeUnits({ used, count: channels, firstIndex: 0 }, ofChannels, reading);
   const trials = offsets.length - 1;
   const ofTrials = columns.filter(
     (item) =>
@@ -142,5 +131,27 @@ export function readObservations(found: Variable[], file: string, reading: Readi
     ...(intervals.length > 0 && { intervals }),
     ...(conditions.length > 0 && { conditions }),
     warnings: [...source.warnings, ...reading.notes],
+  };
+}
+
+const [MOST_BINS, MOST_STATES] = [10_000, 32];
+
+/**
+ * The first bins of the states `z` and the latents `x` that a simulation was drawn with, where both have a row for each
+ * bin of these trials. They are only shown, and never reach a fit.
+ */
+export function truthOf(variables: Variable[], offsets: Int32Array): Truth | undefined {
+  const bins = offsets[offsets.length - 1];
+  const [z, x] = ['z', 'x'].map(
+    (wanted) => variables.filter(holdsNumbers).find(({ name }) => name === wanted)?.value,
+  );
+  if (z?.shape.join() !== String(bins) || x?.shape.length !== 2 || x.shape[0] !== bins) return undefined;
+  const kept = Math.min(bins, MOST_BINS);
+  const states = Int32Array.from(rowMajor(z).subarray(0, kept));
+  if (states.some((state) => state < 0 || state >= MOST_STATES)) return undefined;
+  return {
+    offsets: Int32Array.of(...offsets.filter((start) => start < kept), kept),
+    z: states,
+    x: Float64Array.from(rowMajor(x).subarray(0, kept * x.shape[1])),
   };
 }

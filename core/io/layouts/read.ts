@@ -3,20 +3,17 @@ import type { ArraySource } from '../../data/dataset.ts';
 import type { Session } from '../../data/session/session.ts';
 import { assemble } from '../assemble.ts';
 import type { ClockEvidence } from '../clock.ts';
-import { isNamed, START, unitInName } from '../names.ts';
 import { sizeOf } from '../containers/npy.ts';
+import { cellsIn, columnOf, isColumn, skippedReasons, type Variable } from '../containers/variables.ts';
+import { isNamed, START, unitInName } from '../names.ts';
 import type { Reading } from '../reading.ts';
-import { cellsOf } from '../containers/table.ts';
 import type { TrialTable } from '../trials/trials.ts';
-import { columnOf, isColumn, skippedReasons, type Variable } from '../containers/variables.ts';
 import { describesUnits } from './axes.ts';
-import type { Contents } from './contents.ts';
 import { findSpikes } from './find-spikes.ts';
 import { canJoin } from './join.ts';
-import { findMarks } from './marks.ts';
 import { readBinned } from './read-binned.ts';
-import { findSeries } from './series.ts';
-import type { TrialTrains } from './spikes.ts';
+import { findBeside } from './series.ts';
+import type { Contents, TrialTrains } from './spikes.ts';
 import { matchRows, withChosenColumns } from './trial-rows.ts';
 import { findTrialTables, pickTrialTable, rowCount } from './trial-tables.ts';
 import { mergeTrials, onOneClock, sessionFromTrialTrains, trialExtents } from './trial-trains.ts';
@@ -68,7 +65,7 @@ function tableBeside(
   if (!trialColumns) return pickTrialTable(findTrialTables(columns, { rows: trials }), reading);
   const named = findTrialTables(columns, { events: reading.choices.events });
   if (named.some(({ score }) => score > 2)) return pickTrialTable(named, reading);
-  const ids = cellsOf(columnOf(trialColumns[0].value));
+  const ids = cellsIn(trialColumns[0]);
   const sizes = [...new Set(columns.map(rowCount))].filter(
     (rows) => rows > 1 && rows <= 2 * trials && canJoin(ids, { name: '', rows }),
   );
@@ -88,59 +85,33 @@ export async function readVariables(contents: Contents, reading: Reading): Promi
   const others = variables.filter((item) => !taken.has(item.name));
   if (spikes.kind === 'binned') return readBinned(spikes, contents, others, reading);
 
-  const { sampleRate, spikeUnit: stated } = statedClock(others, spikes.used[0], reading);
-  const spikeUnit = spikes.unit ?? stated;
-  const units = describeUnits(spikes, spikes.trains.length, others, firstIndex, reading);
+  const stated = statedClock(others, spikes.used[0], reading);
+  const clock = { ...stated, spikeUnit: spikes.unit ?? stated.spikeUnit };
+  const units = describeUnits({ ...spikes, count: spikes.trains.length, firstIndex }, others, reading);
   const free = others.filter((item) => !inventory.isUsed(item));
   const extents = spikes.kind === 'trialTrains' ? trialExtents(spikes) : [];
   if (spikes.kind === 'trialTrains' && !onOneClock(extents)) {
     const found = await contents.trials(() => tableBeside(spikes, free, reading));
-    const table = withChosenColumns(
-      matchRows(found, spikes.trialColumns, extents.length, reading),
-      free,
-      reading,
-    );
-    return sessionFromTrialTrains(
-      { ...spikes, unit: spikeUnit },
-      { name, units, table, sampleRate },
-      reading,
-    );
+    const table = withChosenColumns(matchRows(found, spikes, extents.length, reading), free, reading);
+    return sessionFromTrialTrains(spikes, { name, units, table }, clock, reading);
   }
 
   const tables = findTrialTables(free, { events: reading.choices.events });
   let table = await contents.trials(() => pickTrialTable(tables, reading));
   if (spikes.kind === 'trialTrains' && !table) {
-    table = matchRows(null, spikes.trialColumns, extents.length, reading);
+    table = matchRows(null, spikes, extents.length, reading);
     if (![...table.columns.keys()].some((column) => isNamed(column, START))) {
-      table.columns
-        .set(
-          'start_time',
-          extents.map(([first]) => first),
-        )
-        .set(
-          'stop_time',
-          extents.map(([, last]) => last),
-        );
+      const [starts, stops] = [0, 1].map((side) => extents.map((extent) => extent[side]));
+      table.columns.set('start_time', starts).set('stop_time', stops);
       reading.notes.push('Each trial was taken to run from its first spike to its last.');
     }
   }
   const ofTrials = new Set(
     tables.filter(({ score }) => score > 2).flatMap((candidate) => candidate.variables),
   );
-  return assemble(reading, {
-    name,
-    units,
-    trains: spikes.kind === 'trains' ? spikes.trains : spikes.trains.map(mergeTrials),
-    spikeUnit,
-    sampleRate,
-    table: table && withChosenColumns(table, free, reading),
-    behaviour: (scales, end) =>
-      findSeries(
-        free.filter((item) => !ofTrials.has(item)),
-        scales,
-        end,
-        reading,
-      ),
-    marks: (scales, end) => findMarks(free, scales, end, reading),
-  });
+  const trains = spikes.kind === 'trains' ? spikes.trains : spikes.trains.map(mergeTrials);
+  const series = free.filter((item) => !ofTrials.has(item));
+  const beside = findBeside(free, reading, series);
+  table &&= withChosenColumns(table, free, reading);
+  return assemble({ name, units, table, beside }, { ...clock, trains }, reading);
 }

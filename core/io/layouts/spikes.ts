@@ -1,8 +1,21 @@
-// The three forms that spikes take in files of arrays and tables.
+// A source of arrays and tables, and the three forms that spikes take in it.
 import type { Stated } from '../clock.ts';
-import type { Reading } from '../reading.ts';
 import type { Cell } from '../containers/table.ts';
 import type { Variable } from '../containers/variables.ts';
+import type { Reading } from '../reading.ts';
+import type { TrialTable } from '../trials/trials.ts';
+
+export interface Contents {
+  name: string;
+  /** How messages call the source. */
+  label: string;
+  /** With the user's roles. */
+  variables: Variable[];
+  /** What its language counts from: 1 in MATLAB, and otherwise 0. */
+  firstIndex: number;
+  /** Gives the trials, from a file or else from `own`. */
+  trials: (own: () => TrialTable | null) => Promise<TrialTable | null>;
+}
 
 export interface UnitsFound {
   /** Each unit's id, where the layout gives one. Otherwise units are known by their place. */
@@ -11,6 +24,8 @@ export interface UnitsFound {
   unitColumns?: Variable[];
   /** Whether each id is a site's and the unit's number on it, as "3-1". */
   sited?: boolean;
+  /** What it tells of each trial, where it has them. The first column is the trial's id. */
+  trialColumns?: Variable[];
   /** The variables that hold the spikes. */
   used: Variable[];
   /** Those with a row for each spike or bin, which it took up too. */
@@ -28,8 +43,6 @@ export interface TrialTrains extends UnitsFound {
   kind: 'trialTrains';
   trains: Float64Array[][]; // [units][trials], rising
   unit?: Stated;
-  /** What the layout itself tells of each trial. The first column is its id. */
-  trialColumns?: Variable[];
 }
 
 export interface Binned extends UnitsFound {
@@ -43,7 +56,6 @@ export interface Binned extends UnitsFound {
   timeAxis?: Variable;
   /** Visits every value that is not 0. */
   forEach: (visit: (trial: number, unit: number, bin: number, value: number) => void) => void;
-  trialColumns?: Variable[];
 }
 
 export type Spikes = SessionTrains | TrialTrains | Binned;

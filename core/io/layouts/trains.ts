@@ -1,23 +1,22 @@
 // Spike times kept unit by unit, and perhaps trial by trial: cells, padded matrices, or one variable a unit.
-import { requireOneClock } from '../../data/session/restart.ts';
-import { median } from '../../data/selection/windows.ts';
+import { evenlyOf, greatest, median, rises, sampleOf, shareOf } from '../../data/values.ts';
 import { groupBy } from '../../numerics/lists.ts';
+import { range } from '../../numerics/matrices.ts';
 import { statedUnit } from '../clock.ts';
-import { isNamed, SPIKES, TIME, TRIALS, unitInName, UNITS } from '../names.ts';
 import { sizeOf } from '../containers/npy.ts';
-import type { Reading } from '../reading.ts';
-import { rises, sampleOf, shareOf } from '../samples.ts';
-import { checkUnitCount, cleanTrain } from '../units/spike-trains.ts';
 import {
   type CellValue,
   EMPTY,
   isAlone,
   isVector,
-  type NumberValue,
   numberValue,
+  type NumberValue,
   type Value,
   type Variable,
 } from '../containers/variables.ts';
+import { isNamed, SPIKES, TIME, TRIALS, unitInName, UNITS } from '../names.ts';
+import type { Reading } from '../reading.ts';
+import { checkUnitCount, cleanTrains } from '../units/spike-trains.ts';
 import { type Axis, type Clue, cluesInNames, settleAxes } from './axes.ts';
 import { type Candidate, SCORE, type Spikes, SPIKES_IN_A_TRIAL } from './spikes.ts';
 
@@ -30,8 +29,7 @@ const isTimes = (value: Value): boolean => isEmpty(value) || (value.kind === 'nu
  */
 export function trainsOf(values: Value[], name: string): Float64Array[] {
   const trains = values.map((value) => new Float64Array(value.kind === 'numbers' ? value.stored() : []));
-  requireOneClock(trains, name);
-  return trains.map(cleanTrain);
+  return cleanTrains(trains, name);
 }
 
 /** Whether nearly all of these rise, as times do and counts do not. */
@@ -53,7 +51,7 @@ function withoutPadding<Row extends ReturnType<NumberValue['stored']>>(row: Row)
 function unnest(cell: CellValue): CellValue {
   if (!isVector(cell) || !cell.items.some(({ kind }) => kind === 'cell')) return cell;
   const rows = cell.items.map((item) => (item.kind === 'cell' ? item.items : isEmpty(item) ? [] : [item]));
-  const width = rows.reduce((most, row) => Math.max(most, row.length), 0);
+  const width = greatest(rows.map(({ length }) => length));
   if (rows.some((row) => row.length > 0 && row.length !== width)) return cell;
   const items = rows.flatMap((row) => (row.length > 0 ? row : new Array<Value>(width).fill(EMPTY)));
   return { kind: 'cell', shape: [rows.length, width], items };
@@ -70,8 +68,8 @@ function unpad(value: NumberValue): CellValue | null {
     sizeOf(value.columnMajor ? value.shape.slice(0, axis) : value.shape.slice(axis + 1)),
   );
   const whole = sampleOf(data).every(Number.isInteger);
-  const cells = [value.shape.length - 1, 0].map((axis) => {
-    if (whole && value.shape[axis] < FEW_UNITS) return null;
+  for (const axis of [value.shape.length - 1, 0]) {
+    if (whole && value.shape[axis] < FEW_UNITS) continue;
     const [shape, steps] = [value.shape, strides].map((sizes) => sizes.toSpliced(axis, 1));
     const [count, width] = [sizeOf(shape), shape[1] ?? 1];
     const row = (index: number): Value => {
@@ -80,19 +78,10 @@ function unpad(value: NumberValue): CellValue | null {
       for (let at = 0; at < times.length; at++) times[at] = data[first + at * strides[axis]];
       return numberValue(withoutPadding(times));
     };
-    const tried = Math.min(count, 20);
-    const fits = areTimes(
-      Array.from({ length: tried }, (_, index) => row(Math.floor((index * count) / tried))),
-    );
-    return fits
-      ? (): CellValue => ({
-          kind: 'cell',
-          shape,
-          items: Array.from({ length: count }, (_, index) => row(index)),
-        })
-      : null;
-  });
-  return cells.find(Boolean)?.() ?? null;
+    if (areTimes(evenlyOf(range(count), 20).map(row)))
+      return { kind: 'cell', shape, items: range(count).map(row) };
+  }
+  return null;
 }
 
 function readCell(source: Variable, cell: CellValue, variables: Variable[], reading: Reading): Spikes {
@@ -125,13 +114,10 @@ function readCell(source: Variable, cell: CellValue, variables: Variable[], read
   }
   const [units, trials, unitStep, trialStep] =
     first === 'units' ? [rows, columns, columns, 1] : [columns, rows, 1, columns];
-  return {
-    kind: 'trialTrains',
-    trains: Array.from({ length: units }, (_, unit) =>
-      Array.from({ length: trials }, (_, trial) => trains[unit * unitStep + trial * trialStep]),
-    ),
-    ...base,
-  };
+  const byUnit = range(units).map((unit) =>
+    range(trials).map((trial) => trains[unit * unitStep + trial * trialStep]),
+  );
+  return { kind: 'trialTrains', trains: byUnit, ...base };
 }
 
 /** A cell's vectors of times, each with its place in the cells that hold it, counted from 1. */
@@ -146,21 +132,14 @@ function leavesOf(value: Value, path: number[] = []): { path: number[]; value: V
  */
 function nestedCandidates(source: Variable, named: boolean): Candidate[] {
   const all = leavesOf(source.value);
-  if (!all.every(({ value }) => isTimes(value)) || !areTimes(all.map(({ value }) => value))) return [];
-  const parts = [
-    ...groupBy(all, ({ path }) =>
-      path
-        .slice(0, -2)
-        .map((at) => `{${at}}`)
-        .join(''),
-    ),
-  ];
+  const valuesOf = (leaves: typeof all): Value[] => leaves.map(({ value }) => value);
+  if (!valuesOf(all).every(isTimes) || !areTimes(valuesOf(all))) return [];
+  const placeOf = (path: number[]): string => path.map((at) => `{${at}}`).join('');
+  const parts = [...groupBy(all, ({ path }) => placeOf(path.slice(0, -2)))];
   const ofTrials = cluesInNames(source).some(({ fits }) => fits(['trials', 'trials']));
   const isShort = median(all.map(({ value }) => sizeOf(value.shape))) < SPIKES_IN_A_TRIAL;
-  const isRagged =
-    new Set(
-      Array.from(groupBy(all, ({ path }) => String(path.slice(0, -1))).values(), ({ length }) => length),
-    ).size > 1;
+  const holders = groupBy(all, ({ path }) => placeOf(path.slice(0, -1)));
+  const isRagged = new Set(Array.from(holders.values(), ({ length }) => length)).size > 1;
   const doubtful = ofTrials || (isShort && !isRagged);
   const offered = parts.length > 1 ? [...parts, ['', all] as const] : [['', all] as const];
   return offered.map(([place, leaves]) => ({
@@ -172,10 +151,7 @@ function nestedCandidates(source: Variable, named: boolean): Candidate[] {
         kind: 'trains',
         ids: leaves.map(({ path }) => path.slice(leaves === all && parts.length > 1 ? 0 : -2).join('-')),
         sited: true,
-        trains: trainsOf(
-          leaves.map(({ value }) => value),
-          source.name,
-        ),
+        trains: trainsOf(valuesOf(leaves), source.name),
         unit: statedUnit(source),
         used: [source],
       };
@@ -186,12 +162,12 @@ function nestedCandidates(source: Variable, named: boolean): Candidate[] {
 export function trainCandidates(variables: Variable[]): Candidate[] {
   return variables.flatMap((source): Candidate[] => {
     const { name, group, field, value } = source;
-    const timed = isNamed(field, TIME) || isNamed(field, /times?$|trains?$/);
+    const timed = isNamed(field, TIME, /times?$|trains?$/);
     if (source.role && source.role !== 'spikes') return [];
     const named =
       source.role === 'spikes' ||
       (isNamed(field, SPIKES) && !isNamed(field, /amp|wave|depth|count|width|shape|^(n|num)_?spi/)) ||
-      (timed && (isNamed(group, SPIKES) || isNamed(group, UNITS)));
+      (timed && isNamed(group, SPIKES, UNITS));
     const padded = value.kind === 'numbers' && (named || isAlone(variables));
     const cell = value.kind === 'cell' ? unnest(value) : padded ? unpad(value) : null;
     if (cell?.items.some(({ kind }) => kind === 'cell')) return nestedCandidates(source, named);
@@ -199,16 +175,10 @@ export function trainCandidates(variables: Variable[]): Candidate[] {
     if (!cell.items.some((item) => sizeOf(item.shape) > 1)) return [];
     const rising = areTimes(cell.items);
     const inSamples = unitInName(field) === 'samples' || field === 'ts';
+    const byName = inSamples ? SCORE.namedSamples : SCORE.namedTimes;
+    const unsure = named ? SCORE.possible : SCORE.onRequest;
     const score =
-      named && (rising || timed)
-        ? inSamples
-          ? SCORE.namedSamples
-          : SCORE.namedTimes
-        : rising && !isNamed(group, TRIALS)
-          ? SCORE.byForm
-          : named
-            ? SCORE.possible
-            : SCORE.onRequest;
+      named && (rising || timed) ? byName : rising && !isNamed(group, TRIALS) ? SCORE.byForm : unsure;
     return [{ name, score, read: (reading) => readCell(source, cell, variables, reading) }];
   });
 }

@@ -1,12 +1,13 @@
 // Sources that come trial by trial: their events, and the made-up clock that their trials are laid on.
+import type { Trials } from '../../data/session/session.ts';
 import { NONE, type TimeUnit } from '../../data/source/guesses.ts';
-import type { TrialEvent, Trials } from '../../data/session/session.ts';
-import { median } from '../../data/selection/windows.ts';
+import { median, rangeOf, rises, roughly, sampleOf } from '../../data/values.ts';
 import { PER_SECOND, toSeconds } from '../clock.ts';
 import { DURATION, findNamed, isNamed, listNames, START, STOP } from '../names.ts';
-import { type Reading, roughly } from '../reading.ts';
-import { rangeOf, rises, sampleOf } from '../samples.ts';
+import type { Reading } from '../reading.ts';
 import {
+  type Bound,
+  BOUNDS,
   columnsWithRole,
   conditionsOf,
   decideEvents,
@@ -27,15 +28,6 @@ const AMOUNT =
 /** The event at the origin of a source's own times, where trials start before it. */
 const TIME_ZERO = 'time_zero';
 
-/** In seconds from each trial's own zero. */
-export interface OwnTimes {
-  events: TrialEvent[];
-  conditions: Trials['conditions'];
-  /** NaN where the table does not say. */
-  start: Float64Array;
-  stop: Float64Array;
-}
-
 export interface Extent {
   /** Seconds from a trial's zero to its start, and to the end of the longest. */
   from: number;
@@ -48,14 +40,10 @@ export interface Extent {
   spikesPerSecond?: number;
 }
 
-const namedBound = (
-  table: TrialTable,
-  role: 'start' | 'stop',
-  names: string[],
-  reading: Reading,
-): string | undefined =>
-  columnsWithRole(table, role, reading).find((name) => names.includes(name)) ??
-  findNamed(freeColumns(table, names, reading), String, role === 'start' ? START : STOP);
+function namedBound(table: TrialTable, role: Bound, names: string[], reading: Reading): string | undefined {
+  const given = columnsWithRole(table, role, reading).find((name) => names.includes(name));
+  return given ?? findNamed(freeColumns(table, names, reading), BOUNDS[role]);
+}
 
 /** The columns that hold times: by their roles and names or, where they lay loose beside the spikes, by their values. */
 function timedColumns(table: TrialTable, { from, to, spikesPerSecond }: Extent, reading: Reading): string[] {
@@ -65,22 +53,15 @@ function timedColumns(table: TrialTable, { from, to, spikesPerSecond }: Extent, 
   );
   const liesInTrials = (name: string): boolean => {
     const times = sampleOf(timesOf(table, name)).map((time) => time / (spikesPerSecond ?? NaN));
-    const isVaried =
-      2 * new Set(times).size > times.length &&
-      !isCounter(table, name) &&
-      !isNamed(name, DURATION) &&
-      !isNamed(name, AMOUNT);
-    return (
-      isVaried &&
-      times.every((time) => time >= from && time <= to) &&
-      median(times.map(Math.abs)) > (to - from) / 20
-    );
+    const isVaried = 2 * new Set(times).size > times.length && !isCounter(table, name);
+    const isWithin = times.every((time) => time >= from && time <= to);
+    return isVaried && isWithin && median(times.map(Math.abs)) > (to - from) / 20;
   };
   const timed = freeColumns(table, numeric, reading).filter(
     (name) =>
-      [START, STOP, /_bins?$/].some((pattern) => isNamed(name, pattern)) ||
+      isNamed(name, START, STOP, /_bins?$/) ||
       looksLikeEvent(name, timesOf(table, name)) ||
-      (table.loose && liesInTrials(name)),
+      (table.loose && !isNamed(name, DURATION, AMOUNT) && liesInTrials(name)),
   );
   // Trials are often cut around the first of several numbered events, which then has one value.
   const stemOf = (name: string): string => name.replace(/\d+$/, '#');
@@ -95,7 +76,7 @@ function timedColumns(table: TrialTable, { from, to, spikesPerSecond }: Extent, 
 function chooseZero(
   table: TrialTable,
   absolute: string[],
-  { from }: Extent,
+  from: number,
   reading: Reading,
 ): string | undefined {
   const start = namedBound(table, 'start', absolute, reading);
@@ -110,8 +91,8 @@ function chooseZero(
   return name === NONE ? undefined : name;
 }
 
-export function readOwnTimes(table: TrialTable, trials: number, extent: Extent, reading: Reading): OwnTimes {
-  const none = (): Float64Array => new Float64Array(trials).fill(NaN);
+/** The trials, in seconds from each one's own zero. */
+export function readOwnTimes(table: TrialTable, trials: number, extent: Extent, reading: Reading): Trials {
   const numeric = numericNames(table);
   const timed = timedColumns(table, extent, reading);
   const absolute = timed.filter((name) => {
@@ -128,7 +109,7 @@ export function readOwnTimes(table: TrialTable, trials: number, extent: Extent, 
       !(isWithin && !isNamed(name, START))
     );
   });
-  const zero = chooseZero(table, absolute, extent, reading);
+  const zero = chooseZero(table, absolute, extent.from, reading);
   const origins = timesOf(table, zero);
   const usable = timed.filter((name) => name !== zero && (zero !== undefined || !absolute.includes(name)));
   const [start, stop] = (['start', 'stop'] as const).map((role) =>
@@ -136,18 +117,8 @@ export function readOwnTimes(table: TrialTable, trials: number, extent: Extent, 
   );
   const options = numeric.filter((name) => ![zero, start, stop].includes(name));
   const best = usable.filter((name) => options.includes(name));
-  const names =
-    options.length === 0
-      ? []
-      : decideEvents(
-          table,
-          {
-            known: `Columns were taken by their names${table.loose ? ', and by values that lie within the trials' : ''}.`,
-            options,
-            best,
-          },
-          reading,
-        );
+  const known = `Columns were taken by their names${table.loose ? ', and by values that lie within the trials' : ''}.`;
+  const names = options.length === 0 ? [] : decideEvents(table, { known, options, best }, reading);
 
   const own = (name: string): Float64Array =>
     timesOf(table, name).map((time, trial) => (absolute.includes(name) ? time - origins[trial] : time));
@@ -169,7 +140,7 @@ export function readOwnTimes(table: TrialTable, trials: number, extent: Extent, 
         typical / per(option) <= 3 * reach &&
         typical / per(option) >= reach / 200,
     );
-    const [least, most] = rangeOf([unnamed]).map(roughly);
+    const [least, most] = rangeOf([unnamed]).map((time) => roughly(time));
     unit = reading.decide('trialTimeUnit', {
       known: `Times in a trial run from ${least} to ${most}, and trials last up to ${roughly(extent.to - extent.from)} s.${fitting.length > 0 ? ` That fits ${fitting.join(' or ')}.` : ''}${all.includes('samples') ? ` Samples are the source's own, numbered from ${extent.firstIndex}.` : ''}`,
       options: all,
@@ -178,7 +149,7 @@ export function readOwnTimes(table: TrialTable, trials: number, extent: Extent, 
     });
   }
   const seconds = (name: string | undefined): Float64Array => {
-    if (name === undefined) return none();
+    if (name === undefined) return new Float64Array(trials).fill(NaN);
     const used = namedUnit(name) ?? unit;
     const times = toSeconds(own(name), per(used));
     const isBin = used === 'samples' && !absolute.includes(name);
@@ -196,21 +167,12 @@ export function readOwnTimes(table: TrialTable, trials: number, extent: Extent, 
  * Lays trials one after another, each starting on a whole multiple of `grid` seconds.
  * @param from [trials] seconds from each trial's zero to its start, and `to` to its end
  */
-export function layOut(from: number[], to: number[], { events, conditions }: OwnTimes, grid: number): Trials {
+export function layOut(from: number[], to: number[], { events, conditions }: Trials, grid: number): Trials {
   const gap = to.reduce((most, end, trial) => Math.max(most, end - from[trial]), GAP_SECONDS);
   const start = Float64Array.from(from, (_, trial) => trial * Math.ceil((2 * gap) / grid) * grid);
   const zeros = start.map((time, trial) => time - from[trial]);
-  const place = ({ name, times }: TrialEvent): TrialEvent => ({
-    name,
-    times: times.map((time, trial) => time + zeros[trial]),
-  });
-  return {
-    start,
-    stop: zeros.map((zero, trial) => zero + to[trial]),
-    events: [
-      ...(from.some((time) => time < 0) ? [{ name: TIME_ZERO, times: zeros }] : []),
-      ...events.map(place),
-    ],
-    conditions,
-  };
+  const ownZero = from.some((time) => time < 0) ? [{ name: TIME_ZERO, times: zeros }] : [];
+  const placed = events.map(({ name, times }) => ({ name, times: times.map((time, i) => time + zeros[i]) }));
+  const stop = zeros.map((zero, trial) => zero + to[trial]);
+  return { start, stop, events: [...ownZero, ...placed], conditions };
 }

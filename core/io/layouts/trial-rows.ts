@@ -1,20 +1,21 @@
 // The rows of one table of trials, matched with the spikes' trials or with the columns of another table.
 import { UserError } from '../../errors.ts';
-import { groupBy } from '../../numerics/lists.ts';
+import { range } from '../../numerics/matrices.ts';
+import { type Cell, cellsOf, type Column } from '../containers/table.ts';
+import { cellsIn, columnOf, type Variable } from '../containers/variables.ts';
 import { TRIAL_ID } from '../names.ts';
 import type { Reading } from '../reading.ts';
-import { type Cell, cellsOf, type Column } from '../containers/table.ts';
 import { itemOf, rowsOf, type TrialTable } from '../trials/trials.ts';
-import { columnOf, isColumn, type Variable } from '../containers/variables.ts';
-import { isRange, joinRows } from './join.ts';
-import { rowCount, tableOf } from './trial-tables.ts';
+import { isRange, joinRows, rowsInOrder } from './join.ts';
+import type { UnitsFound } from './spikes.ts';
+import { rowCount, tableOf, tablesAmong } from './trial-tables.ts';
 
 /** A table's column of trial ids: one that is named so, or else a pandas index that does not merely number the rows. */
 function idsOf(table: TrialTable, { inventory }: Reading): { ids: Cell[]; index?: Variable } | undefined {
   const items = [...table.columns.keys()].map((column) => ({ ...itemOf(table, column), field: column }));
   const [named] = inventory.withRole('trial', items, TRIAL_ID);
   if (named) return { ids: cellsOf(table.columns.get(named.field) ?? []) };
-  const ids = table.index && cellsOf(columnOf(table.index.value));
+  const ids = table.index && cellsIn(table.index);
   return ids && !isRange(ids) ? { ids, index: table.index } : undefined;
 }
 
@@ -32,23 +33,21 @@ function merged(first: TrialTable, second: TrialTable, rows: number[]): TrialTab
   return { ...first, columns: new Map([...first.columns, ...picked]), items: new Map(items) };
 }
 
-/**
- * The table's rows for the trials of spikes that come trial by trial, with what the spikes' own table adds.
- * @param own with a value for each of those trials; the first is its id
- */
+/** The table's rows for the trials of spikes that come trial by trial, with what the spikes' own table adds. */
 export function matchRows(
   table: TrialTable | null,
-  own: Variable[] | undefined,
+  spikes: UnitsFound,
   trials: number,
   reading: Reading,
 ): TrialTable {
+  const own = spikes.trialColumns;
   const mine = tableOf(own ?? []);
   if (own) reading.inventory.use(own[0], 'trial');
   if (!table) return mine;
   const [rows, key] = [rowsOf(table), idsOf(table, reading)];
-  let found: number[] | null = rows === trials ? [...new Array(trials).keys()] : null;
+  let found: number[] | null = rows === trials ? range(trials) : null;
   if (own) {
-    let [ids, keys] = [cellsOf(columnOf(own[0].value)), key?.ids];
+    let [ids, keys] = [cellsIn(own[0]), key?.ids];
     // Where trials are numbered anew in each condition, the other columns that both have tell them apart.
     const shared =
       new Set(ids).size < trials ? own.slice(1).filter(({ field }) => table.columns.has(field)) : [];
@@ -58,20 +57,9 @@ export function matchRows(
     }
     found = joinRows('trialRows', ids, { name: table.name || 'The table of trials', rows, keys }, reading);
     if (key?.index) reading.inventory.use(key.index, 'trial');
-  } else if (
-    key &&
-    found &&
-    !isRange(key.ids) &&
-    isRange(key.ids.toSorted((a, b) => Number(a) - Number(b)))
-  ) {
-    const answer = reading.decide('trialRows', {
-      known:
-        "The spikes' trials have no ids, and the table's are not in order. With id, the first trial is the one with the least id. With order, it is the first row.",
-      options: ['id', 'order'],
-      best: 'id',
-      settled: false,
-    });
-    if (answer === 'id') found.sort((a, b) => Number(key.ids[a]) - Number(key.ids[b]));
+  } else if (key && found) {
+    const facts = "The spikes' trials have no ids, and the table's are not in order.";
+    found = rowsInOrder('trialRows', key.ids, facts, reading);
   }
   if (!found || found.includes(-1) || new Set(found).size < trials) {
     throw new UserError(
@@ -86,9 +74,8 @@ export function matchRows(
 /** Adds the events and conditions that the user chose from other tables, where those have a row a trial. */
 export function withChosenColumns(table: TrialTable, variables: Variable[], reading: Reading): TrialTable {
   const taken = new Set([...table.columns.keys()].map((column) => itemOf(table, column).name));
-  const free = variables.filter((item) => isColumn(item.value) && !taken.has(item.name));
-  const tables = [...groupBy(free, (item) => `${rowCount(item)} ${item.group}`).values()];
-  return tables.reduce((whole, columns) => {
+  const free = variables.filter((item) => !taken.has(item.name));
+  return tablesAmong(free).reduce((whole, columns) => {
     const chosen = columns.filter(({ role }) => role === 'condition' || role === 'event');
     if (chosen.length === 0) return whole;
     const [count, ids] = [rowCount(chosen[0]), idsOf(whole, reading)?.ids];
@@ -96,14 +83,13 @@ export function withChosenColumns(table: TrialTable, variables: Variable[], read
     const rows =
       ids && keys
         ? joinRows('trialRows', ids, { name: chosen[0].group, rows: count, keys }, reading)
-        : count === rowsOf(whole) && [...new Array(count).keys()];
+        : count === rowsOf(whole) && range(count);
     if (rows && !(keys && new Set(keys).size < count)) {
       const [key] = reading.inventory.withRole('trial', columns, TRIAL_ID);
       if (ids && key) reading.inventory.use(key, 'trial');
       return merged(whole, tableOf(chosen), rows);
     }
-    for (const item of chosen)
-      reading.inventory.skip(item, `Its ${count} rows do not match the ${rowsOf(whole)} trials.`);
+    reading.inventory.skip(chosen, `Its ${count} rows do not match the ${rowsOf(whole)} trials.`);
     return whole;
   }, table);
 }

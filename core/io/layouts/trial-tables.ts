@@ -1,6 +1,9 @@
 // Which variables make a table of trials: columns of one length, in one struct or file.
 import type { Role } from '../../data/source/inventory.ts';
 import { groupBy } from '../../numerics/lists.ts';
+import { sizeOf } from '../containers/npy.ts';
+import { type Column, columnsOfArray } from '../containers/table.ts';
+import { columnOf, hasTwoColumns, isColumn, rowMajor, type Variable } from '../containers/variables.ts';
 import {
   AREA,
   DURATION,
@@ -15,12 +18,9 @@ import {
   UNIT_ID,
   UNITS,
 } from '../names.ts';
-import { sizeOf } from '../containers/npy.ts';
 import type { Reading } from '../reading.ts';
 import { isIndex, plays } from '../roles.ts';
-import { type Column, columnsOfArray } from '../containers/table.ts';
 import type { TrialTable } from '../trials/trials.ts';
-import { columnOf, isColumn, rowMajor, type Variable } from '../containers/variables.ts';
 
 const MAX_TRIALS = 1_000_000;
 const MAX_COLUMNS = 100;
@@ -33,10 +33,7 @@ export interface TableCandidate {
 }
 
 const isPair = ({ value, field }: Variable): boolean =>
-  value.kind === 'numbers' &&
-  value.shape.length === 2 &&
-  value.shape[1] === 2 &&
-  (isNamed(field, TRIALS) || isNamed(field, /intervals$/));
+  hasTwoColumns(value) && isNamed(field, TRIALS, /intervals$/);
 
 /** FieldTrip's matrix of whatever else is known of each trial. */
 const isTrialInfo = ({ value, field }: Variable): boolean =>
@@ -47,6 +44,12 @@ const isMatrix = (item: Variable): boolean => isPair(item) || isTrialInfo(item);
 export const rowCount = (item: Variable): number =>
   isMatrix(item) ? item.value.shape[0] : sizeOf(item.value.shape);
 
+/** The columns among variables, by their struct or file and their length. */
+export function tablesAmong(variables: Variable[]): Variable[][] {
+  const columns = variables.filter(({ value }) => isColumn(value));
+  return [...groupBy(columns, (item) => `${rowCount(item)} ${item.group}`).values()];
+}
+
 /** Structs inside a struct of trials are part of it. */
 function tableName({ group }: Variable): string {
   const parts = group.split('.');
@@ -56,37 +59,29 @@ function tableName({ group }: Variable): string {
 
 /** Variables of one length as a table. A matrix gives a column for each of its own. */
 export function tableOf(variables: Variable[]): TrialTable {
-  const table = {
-    name: variables[0]?.group,
-    columns: new Map<string, Column>(),
-    items: new Map<string, Variable>(),
-  };
+  const [columns, items] = [new Map<string, Column>(), new Map<string, Variable>()];
   const byField = groupBy(variables, ({ field }) => field);
   for (const item of variables.filter((other) => !isIndex(other))) {
     const { value, field } = item;
     const name = byField.get(field)?.length === 1 ? field : item.name;
-    const columns =
+    const stem = field === 'trialtime' ? 'trial' : name;
+    const own =
       value.kind === 'numbers' && isMatrix(item)
-        ? columnsOfArray(
-            field === 'trialtime' ? 'trial' : name,
-            { data: rowMajor(value), shape: value.shape },
-            MAX_COLUMNS,
-          )
+        ? columnsOfArray(stem, { ...value, data: rowMajor(value) }, MAX_COLUMNS)
         : [[name, columnOf(value)] as const];
-    for (const [key, column] of columns) {
-      table.columns.set(key, column);
-      table.items.set(key, item);
+    for (const [key, column] of own) {
+      columns.set(key, column);
+      items.set(key, item);
     }
   }
-  return { ...table, index: variables.find(isIndex) };
+  return { name: variables[0]?.group, columns, items, index: variables.find(isIndex) };
 }
 
 const OF_TRIALS: Role[] = ['trial', 'start', 'stop', 'event', 'condition', 'label'];
 
 const isOfUnits = ({ field, group }: Variable): boolean =>
   isNamed(group.split('.').at(-1) ?? '', UNITS) ||
-  (!isNamed(group, TRIALS) &&
-    [AREA, QUALITY, UNIT_ID, SPIKES].some((pattern) => isNamed(field, pattern) && !/^labels?$/i.test(field)));
+  (!isNamed(group, TRIALS) && isNamed(field, AREA, QUALITY, UNIT_ID, SPIKES) && !/^labels?$/i.test(field));
 
 /** Whether a table's name, or a column's, says that its rows are stretches of a recording and no trials. */
 const holdsIntervals = (table: Variable[]): boolean =>
@@ -105,27 +100,21 @@ export function findTrialTables(
   variables: Variable[],
   { anyTable = false, rows = 0, events = [] as string[] } = {},
 ): TableCandidate[] {
-  const tables = new Map<string, Variable[]>();
-  for (const item of variables) {
+  const columns = variables.filter((item) => {
     const count = rowCount(item);
-    if (count === 0 || count > MAX_TRIALS || (rows > 0 && count !== rows)) continue;
-    if (!isColumn(item.value) && !isMatrix(item)) continue;
-    if (item.role ? !OF_TRIALS.includes(item.role) : !anyTable && isOfUnits(item)) continue;
-    const key = rows > 0 ? '' : `${count} ${tableName(item)}`;
-    if (!tables.get(key)?.push(item)) tables.set(key, [item]);
-  }
+    if (count === 0 || count > MAX_TRIALS || (rows > 0 && count !== rows)) return false;
+    if (!isColumn(item.value) && !isMatrix(item)) return false;
+    return item.role ? OF_TRIALS.includes(item.role) : anyTable || !isOfUnits(item);
+  });
+  const tables = groupBy(columns, (item) => (rows > 0 ? '' : `${rowCount(item)} ${tableName(item)}`));
   const all = [...tables.values()].filter((own) => !own.every(isIndex));
   return all.flatMap((own) => {
     const group = tableName(own[0]);
     const start = own.find((item) => plays(item, 'start', START) || isPair(item));
     const event = own.find(
-      ({ field, role }) =>
-        !role &&
-        [EVENT, PERHAPS_EVENT].some((pattern) => isNamed(field, pattern)) &&
-        !isNamed(field, DURATION),
+      ({ field, role }) => !role && isNamed(field, EVENT, PERHAPS_EVENT) && !isNamed(field, DURATION),
     );
-    const isSeries =
-      !start && own.some(({ field }) => isNamed(field, TIME) || isNamed(field, /_(t|ts|timestamps)$/));
+    const isSeries = !start && own.some(({ field }) => isNamed(field, TIME, /_(t|ts|timestamps)$/));
     const lone = rowCount(own[0]) === 1 && (!start || /\.json$/i.test(own[0].file ?? ''));
     const isChosen = own.some(({ field, role }) => role === 'start' || events.includes(field));
     const score =
@@ -140,9 +129,10 @@ export function findTrialTables(
 
 export function pickTrialTable(tables: TableCandidate[], reading: Reading): TrialTable | null {
   const picked = tables.length > 0 && reading.pick('trialTable', tables, { optional: true });
-  for (const { variables, name } of tables.filter((table) => table !== picked)) {
-    const why = `${name} is not taken as the table of trials. --trial-table changes that.`;
-    for (const item of variables) reading.inventory.skip(item, why);
-  }
+  for (const { variables, name } of tables.filter((table) => table !== picked))
+    reading.inventory.skip(
+      variables,
+      `${name} is not taken as the table of trials. --trial-table changes that.`,
+    );
   return picked ? tableOf(picked.variables) : null;
 }

@@ -1,12 +1,13 @@
 // Spike times that come trial by trial, as a session.
+import type { Session } from '../../data/session/session.ts';
 import type { Spans } from '../../data/session/spans.ts';
-import { makeSession, type Session, type Unit } from '../../data/session/session.ts';
-import { requireSpikes, withoutSilentUnits } from '../assemble.ts';
+import { joined, rangeOf, shareOf, totalLength } from '../../data/values.ts';
+import { sum } from '../../numerics/dense.ts';
+import { requireSpikes, sessionOf } from '../assemble.ts';
 import { type ClockEvidence, perSecond, settleUnits, toSeconds } from '../clock.ts';
 import type { Reading } from '../reading.ts';
-import { rangeOf, shareOf } from '../samples.ts';
-import { cleanTrain } from '../units/spike-trains.ts';
 import type { TrialTable } from '../trials/trials.ts';
+import { cleanTrain } from '../units/spike-trains.ts';
 import type { TrialTrains } from './spikes.ts';
 import { layOut, readOwnTimes } from './trial-clock.ts';
 
@@ -25,17 +26,6 @@ export function onOneClock(extents: [number, number][]): boolean {
   return shareOf(middles, Boolean) >= 0.8;
 }
 
-/** One unit's trials as one train. */
-function joinTrials(trials: Float64Array[], shifts?: ArrayLike<number>): Float64Array {
-  const train = new Float64Array(trials.reduce((sum, times) => sum + times.length, 0));
-  let at = 0;
-  trials.forEach((times, trial) => {
-    const shift = shifts?.[trial] ?? 0;
-    for (let i = 0; i < times.length; i++) train[at++] = times[i] + shift;
-  });
-  return cleanTrain(train);
-}
-
 /** For trials on one clock. A spike that lies in two trials is listed in both, and is kept once. */
 export function mergeTrials(trials: Float64Array[]): Float64Array {
   let latest = -Infinity;
@@ -47,39 +37,29 @@ export function mergeTrials(trials: Float64Array[]): Float64Array {
       latest = Math.max(latest, times[times.length - 1]);
       return fresh;
     });
-  return joinTrials(parts);
+  return cleanTrain(joined(parts));
 }
 
 export function sessionFromTrialTrains(
   spikes: TrialTrains,
-  {
-    name,
-    units,
-    table,
-    sampleRate,
-  }: { name: string; units: Unit[]; table: TrialTable } & Pick<ClockEvidence, 'sampleRate'>,
+  { name, units, table }: Pick<Session, 'name' | 'units'> & { table: TrialTable },
+  clock: Omit<ClockEvidence, 'trains'>,
   reading: Reading,
 ): Session {
   const all = spikes.trains.flat();
   requireSpikes(name, all);
-  const { spikeUnit } = settleUnits(reading, { trains: all, spikeUnit: spikes.unit, sampleRate });
-  const scale = perSecond(reading, sampleRate)(spikeUnit);
+  const { spikeUnit } = settleUnits(reading, { ...clock, trains: all });
+  const scale = perSecond(reading, clock.sampleRate)(spikeUnit);
   for (const train of all) toSeconds(train, scale);
 
   const extents = trialExtents(spikes);
   const [first, last] = rangeOf(extents.filter(([a, b]) => a <= b));
-  const spikeCount = all.reduce((sum, train) => sum + train.length, 0);
-  const slack = (SPIKES_DUE * extents.reduce((sum, [a, b]) => sum + Math.max(0, b - a), 0)) / spikeCount;
+  const slack = (SPIKES_DUE * sum(extents.map(([a, b]) => Math.max(0, b - a)))) / totalLength(all);
   // Edges fall on whole milliseconds, just outside the spikes.
   const down = (time: number): number => Math.floor(time / GRID_SECONDS) * GRID_SECONDS;
   const begin = first >= 0 && first < slack ? 0 : down(first);
-  const extent = {
-    from: begin,
-    to: last,
-    samples: spikeUnit === 'samples' ? scale : undefined,
-    firstIndex: 0,
-    spikesPerSecond: scale,
-  };
+  const samples = spikeUnit === 'samples' ? scale : undefined;
+  const extent = { from: begin, to: last, samples, firstIndex: 0, spikesPerSecond: scale };
   const own = readOwnTimes(table, extents.length, extent, reading);
   // A table's bounds hold only as far as spikes were kept.
   const from = extents.map(([a], trial) => {
@@ -98,15 +78,9 @@ export function sessionFromTrialTrains(
   const trials = layOut(from, to, own, GRID_SECONDS);
   const zeros = trials.start.map((time, trial) => time - from[trial]);
   const spans: Spans = Array.from(trials.start, (time, trial) => [time, trials.stop[trial]]);
-  return withoutSilentUnits(
-    makeSession({
-      name,
-      units,
-      spikes: spikes.trains.map((unit) => joinTrials(unit, zeros)),
-      observed: units.map(() => spans),
-      clock: 'trials',
-      trials,
-      notes: reading.notes,
-    }),
+  const trains = spikes.trains.map((unit) =>
+    cleanTrain(joined(unit.map((times, trial) => times.map((time) => time + zeros[trial])))),
   );
+  const observed = units.map(() => spans);
+  return sessionOf({ name, units, spikes: trains, observed, clock: 'trials', trials }, reading);
 }

@@ -1,85 +1,74 @@
 // Each unit's id, area, quality and probe, from the columns beside the spikes.
-import { NONE } from '../../data/source/guesses.ts';
 import type { Unit } from '../../data/session/session.ts';
+import { NONE } from '../../data/source/guesses.ts';
 import { UserError } from '../../errors.ts';
 import { groupBy } from '../../numerics/lists.ts';
-import { AREA, isNamed, PROBE, SITE, TRIALS, UNIT_ID, UNITS } from '../names.ts';
+import { range } from '../../numerics/matrices.ts';
 import { sizeOf } from '../containers/npy.ts';
-import { mayTellQuality, readQualities, type UnitColumn } from '../units/quality.ts';
+import type { Cell } from '../containers/table.ts';
+import { cellsIn, isColumn, once, type Variable } from '../containers/variables.ts';
+import { AREA, isNamed, PROBE, SITE, TRIALS, UNIT_ID, UNITS } from '../names.ts';
 import type { Reading } from '../reading.ts';
 import { isIndex, plays } from '../roles.ts';
-import { type Cell, cellsOf } from '../containers/table.ts';
-import { columnOf, isColumn, once, type Variable } from '../containers/variables.ts';
-import { isRange, joinRows, keyColumn } from './join.ts';
+import { mayTellQuality, readQualities, type UnitColumn } from '../units/quality.ts';
+import { joinRows, keyColumn, rowsInOrder } from './join.ts';
 import type { UnitsFound } from './spikes.ts';
 
 /** Columns of one length in one struct or table. */
 type UnitTable = Variable[];
 
+/** A source's units. */
+interface Units extends UnitsFound {
+  count: number;
+  /** What they are numbered from, where they have no ids. */
+  firstIndex: number;
+}
+
 const ID = /^(ids?|names?)$/;
 
 const sizeOfItem = ({ value }: Variable): number => sizeOf(value.shape);
-const cellsIn = ({ value }: Variable): Cell[] => cellsOf(columnOf(value));
-const text = (cell: Cell | undefined): string | null =>
-  cell === null || cell === undefined || cell === '' ? null : String(cell);
+const text = (cell: Cell | undefined): string | null => String(cell ?? '') || null;
 
 /** The spikes' own ids; or else a list of as many ids, nearest the spikes first; or else their places. */
-function findIds(
-  spikes: UnitsFound,
-  count: number,
-  tables: UnitTable[],
-  reading: Reading,
-): Cell[] | undefined {
+function findIds(spikes: Units, tables: UnitTable[], reading: Reading): Cell[] | undefined {
+  const { count } = spikes;
   if (spikes.ids) return spikes.ids;
   const isOwn = ([{ group }]: UnitTable): boolean => group === spikes.used[0].group;
   for (const table of [...tables.filter(isOwn), ...tables]) {
     if (sizeOfItem(table[0]) !== count) continue;
     // FieldTrip calls a unit's name its label.
+    const label = isOwn(table) && count > 3 ? [/^label$/] : [];
     const [column] = reading.inventory.withRole(
       'unit',
       table,
       UNIT_ID,
       ID,
       /^(channel|roi)_?names$/,
-      ...(isOwn(table) && count > 3 ? [/^label$/] : []),
+      ...label,
     );
     const ids = column && cellsIn(column);
     if (!ids || new Set(ids).size < count) continue;
-    // In a file of its own, a table that is sorted by something else need not be in the order of the spikes.
-    if (
-      column.file !== spikes.used[0].file &&
-      !isRange(ids) &&
-      isRange(ids.toSorted((a, b) => Number(a) - Number(b)))
-    ) {
-      const answer = reading.decide('unitRows', {
-        known: `The spikes have no ids, and ${column.name} is not in order. With id, the first unit is the one with the least id. With order, it is the first row.`,
-        options: ['id', 'order'],
-        best: 'id',
-        settled: false,
-      });
-      if (answer === 'id') ids.sort((a, b) => Number(a) - Number(b));
-    }
     reading.inventory.use(column, 'unit');
-    return ids;
+    if (column.file === spikes.used[0].file) return ids;
+    // In a file of its own, a table that is sorted by something else need not be in the order of the spikes.
+    const facts = `The spikes have no ids, and ${column.name} is not in order.`;
+    return rowsInOrder('unitRows', ids, facts, reading).map((row) => ids[row]);
   }
   return undefined;
 }
 
-/** [units] Each unit's row in a table, or −1. null where the table cannot be matched. */
-function rowsIn(
-  table: UnitTable,
-  spikes: UnitsFound,
-  ids: Cell[],
-  hasIds: boolean,
-  reading: Reading,
-): number[] | null {
+/**
+ * [units] Each unit's row in a table, or −1. null where the table cannot be matched.
+ * Refuses one that lists a unit twice, with labels that differ.
+ */
+function rowsIn(table: UnitTable, spikes: Units, ids: Cell[] | undefined, reading: Reading): number[] | null {
   const { inventory } = reading;
   const rows = sizeOfItem(table[0]);
-  const key = keyColumn(inventory.withRole('unit', table, UNIT_ID, ID), table, ids);
+  const key = ids && keyColumn(inventory.withRole('unit', table, UNIT_ID, ID), table, ids);
   const known = new Set(key && cellsIn(key));
   // Units that are known by their place take a table of their number in order, unless it lists their very ids.
-  if (!spikes.ids && !(hasIds && ids.every((id) => known.has(id))))
-    return rows === ids.length ? [...ids.keys()] : null;
+  if (!ids || (!spikes.ids && !ids.every((id) => known.has(id))))
+    return rows === spikes.count ? range(rows) : null;
   if (!key && rows !== ids.length && isNamed(table[0].group, /channel|electrode/)) return null;
 
   // Ids may repeat across probes, and across channels or tetrodes, as in "3-1".
@@ -98,29 +87,14 @@ function rowsIn(
   if (!found) return null;
   const missing = found.filter((row) => row < 0).length;
   if (missing > 0) reading.notes.push(`Units with no row in ${name}, and so no labels from it: ${missing}.`);
-  if (key && keys) {
-    inventory.use(key, 'unit');
-    requireOneRowEach(table, keys, found, name, reading);
-  }
-  return found;
-}
-
-/** Refuses a table that lists a unit twice, with labels that differ. */
-function requireOneRowEach(
-  table: UnitTable,
-  keys: Cell[],
-  rows: number[],
-  name: string,
-  reading: Reading,
-): void {
-  const rowOfKey = new Map(rows.filter((row) => row >= 0).map((row) => [keys[row], row]));
+  if (!key || !keys) return found;
+  inventory.use(key, 'unit');
+  const rowOfKey = new Map(found.filter((row) => row >= 0).map((row) => [keys[row], row]));
   const labels = table
     .filter((item) => plays(item, 'area', AREA) || mayTellQuality(item, reading))
     .map(cellsIn);
-  const twice = keys.find((key, row) =>
-    labels.some((cells) => cells[row] !== cells[rowOfKey.get(key) ?? row]),
-  );
-  if (twice === undefined) return;
+  const twice = keys.find((id, row) => labels.some((cells) => cells[row] !== cells[rowOfKey.get(id) ?? row]));
+  if (twice === undefined) return found;
   throw new UserError(
     `${name} lists the unit ${twice} more than once, with other labels. Keep one row for each unit of this session.`,
   );
@@ -135,44 +109,30 @@ function unsortedUnits(ids: Cell[], reading: Reading): boolean[] {
     known:
       "The ids are Blackrock's, where 0 is a channel's unsorted spikes and 255 is noise. Both count as noise.",
     options: ['ids', NONE],
-    best: 'ids',
-    settled: true,
   });
   return answer === NONE ? [] : codes.map((code) => code === 0 || code === 255);
 }
 
-/** @param firstIndex what units are numbered from, where they have no ids */
-export function describeUnits(
-  spikes: UnitsFound,
-  count: number,
-  variables: Variable[],
-  firstIndex: number,
-  reading: Reading,
-): Unit[] {
-  const { inventory } = reading;
+export function describeUnits(spikes: Units, variables: Variable[], reading: Reading): Unit[] {
+  const [{ inventory }, { count, firstIndex }] = [reading, spikes];
   const columns = variables.filter(
     (item) =>
       isColumn(item.value) && (item.role || !isNamed(item.group, TRIALS) || isNamed(item.group, UNITS)),
   );
   const tables = [...groupBy(columns, (item) => `${sizeOfItem(item)} ${item.group}`).values()];
-  const listed = findIds(spikes, count, tables, reading);
+  const listed = findIds(spikes, tables, reading);
   const ids = listed ?? Array.from({ length: count }, (_, unit) => unit + firstIndex);
 
-  const singles = groupBy(
-    columns.filter((item) => sizeOfItem(item) === 1),
-    ({ field }) => field,
-  );
+  const singles = columns.filter((item) => sizeOfItem(item) === 1);
   /** A single value holds for all units only if no other of its name says otherwise. */
-  const disputed = new Set(
-    [...singles]
-      .filter(([, items]) => new Set(items.map((item) => cellsIn(item)[0])).size > 1)
-      .map(([field]) => field),
-  );
+  const disputed = [...groupBy(singles, ({ field }) => field)]
+    .filter(([, items]) => new Set(items.map((item) => cellsIn(item)[0])).size > 1)
+    .map(([field]) => field);
   const ofTable = (table: UnitTable): UnitColumn[] => {
     const rows = sizeOfItem(table[0]);
     const isShared = rows === 1 && count > 1 && !table.some((item) => plays(item, 'unit', UNIT_ID));
     const matched = once(() => ({
-      rows: isShared ? ids.map(() => 0) : rowsIn(table, spikes, ids, listed !== undefined, reading),
+      rows: isShared ? ids.map(() => 0) : rowsIn(table, spikes, listed, reading),
     }));
     // A lone value deep in a session's metadata is about something else, as the room is its location.
     const isRemote =
@@ -182,7 +142,7 @@ export function describeUnits(
         (item) =>
           !isIndex(item) &&
           !inventory.isUsed(item) &&
-          !(isShared && disputed.has(item.field) && !item.role) &&
+          !(isShared && disputed.includes(item.field) && !item.role) &&
           (item.role || !isRemote || isNamed(item.field, /area|region|probe/)),
       )
       .map((item) => ({
@@ -202,7 +162,7 @@ export function describeUnits(
     ...(spikes.unitColumns ?? []).map((item) => ({ ...item, cells: () => cellsIn(item) })),
     ...tables.flatMap(ofTable),
   ];
-  const lone = new Set(columns.filter((item) => count > 1 && sizeOfItem(item) === 1).map(({ name }) => name));
+  const lone = new Set(count > 1 ? singles.map(({ name }) => name) : []);
   const labelsOf = (role: 'area' | 'probe', pattern: RegExp): Cell[] => {
     const named = inventory
       .withRole(role, all, pattern)
@@ -211,7 +171,7 @@ export function describeUnits(
       const cells = column.cells();
       if (!cells) continue;
       inventory.use(column, role);
-      for (const other of named) inventory.skip(other, `The ${role} is from ${column.name}.`);
+      inventory.skip(named, `The ${role} is from ${column.name}.`);
       return cells;
     }
     return [];

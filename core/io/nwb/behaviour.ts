@@ -1,6 +1,5 @@
 // Behaviour: the narrow series of numbers under /processing and /acquisition, and any other that the user asks for.
-import type { SessionBehaviour } from '../../data/session/deferred.ts';
-import type { BehaviourSeries, DeferredSeries } from '../../data/session/session.ts';
+import type { BehaviourSeries, DeferredSeries, SessionBehaviour } from '../../data/session/session.ts';
 import { UserError } from '../../errors.ts';
 import { groupBy } from '../../numerics/lists.ts';
 import { columnNames, makeSeries, MAX_COLUMNS, MAX_VALUES } from '../behaviour.ts';
@@ -8,7 +7,7 @@ import { fileOf } from '../containers/hdf5-links.ts';
 import { groupIn, reopenHdf5 } from '../containers/hdf5.ts';
 import { listNames } from '../names.ts';
 import type { Reading } from '../reading.ts';
-import { attempt, type NwbContents } from './contents.ts';
+import type { NwbContents } from './contents.ts';
 import { type Layout, NwbSeries } from './series.ts';
 
 /** In the order in which their series are listed. */
@@ -56,7 +55,7 @@ function deferred({ series, layout, place }: Candidate, name: string, path: stri
     read: () =>
       reopenHdf5(path, (hdf5) => {
         const group = groupIn(hdf5.root, series.name);
-        const again = group && new NwbSeries(hdf5, group, series.name);
+        const again = group && new NwbSeries(group, series.name);
         if (!again || again.layout()?.samples !== layout.samples)
           throw new UserError(`${hdf5.file} has changed since it was opened. Open it again.`);
         return readSeries(again, layout, name);
@@ -71,13 +70,11 @@ function readSeries(series: NwbSeries, layout: Layout, name: string): BehaviourS
 }
 
 /** The smallest series are read, as far as there is room. The rest wait until they are asked for. */
-export function readBehaviour({ hdf5, series: all }: NwbContents, reading: Reading): SessionBehaviour {
+export function readBehaviour({ root, series: all }: NwbContents, reading: Reading): SessionBehaviour {
   const { inventory, notes } = reading;
   const depthOf = ({ series }: Candidate): number => series.name.split('/').length;
   const found = all
-    .filter(
-      (series) => (inventory.roleOf(series) ?? 'behaviour') === 'behaviour' && !inventory.isUsed(series),
-    )
+    .filter((series) => inventory.allows(series, 'behaviour') && !inventory.isUsed(series))
     .flatMap((series) => {
       const candidate = candidateOf(series, inventory.roleOf(series) !== undefined);
       if (typeof candidate !== 'string') return [candidate];
@@ -102,11 +99,11 @@ export function readBehaviour({ hdf5, series: all }: NwbContents, reading: Readi
     if (layout.transposed)
       notes.push(`${name} is stored transposed, so its time runs along its second axis.`);
     if (!now.has(candidate)) {
-      result.deferredBehaviour.push(deferred(candidate, name, fileOf(hdf5.root).path));
+      result.deferredBehaviour.push(deferred(candidate, name, fileOf(root).path));
       inventory.use(series, 'behaviour', 'It is read when it is decoded or taken as an input.');
       continue;
     }
-    attempt(series, reading, () => {
+    reading.optional(series, () => {
       result.behaviour.push(readSeries(series, layout, name));
       inventory.use(series, 'behaviour');
     });

@@ -1,18 +1,8 @@
 // What an NWB file holds, as tables and series, each listed in the inventory. No values are read here.
-import { UserError } from '../../errors.ts';
 import { groupBy } from '../../numerics/lists.ts';
 import { type Entry, walk } from '../containers/hdf5-walk.ts';
-import {
-  attribute,
-  child,
-  Group,
-  groupIn,
-  type Hdf5,
-  identityOf,
-  type Node,
-  shapeOf,
-} from '../containers/hdf5.ts';
-import type { Named } from '../inventory.ts';
+import { child, Group, groupIn, type Hdf5, identityOf, shapeOf, wordOf } from '../containers/hdf5.ts';
+import { namedByPath } from '../inventory.ts';
 import { listNames } from '../names.ts';
 import type { Reading } from '../reading.ts';
 import { NwbSeries } from './series.ts';
@@ -20,8 +10,7 @@ import { NwbTable } from './table.ts';
 
 export const ELECTRODES = 'general/extracellular_ephys/electrodes';
 
-export interface NwbContents {
-  hdf5: Hdf5;
+export interface NwbContents extends Hdf5 {
   /** By their identity, to which a DynamicTableRegion refers. */
   tables: Map<string, NwbTable>;
   series: NwbSeries[];
@@ -30,8 +19,6 @@ export interface NwbContents {
   /** The links that lead nowhere, by their paths, each with a sentence that says why. */
   broken: Map<string, string>;
 }
-
-const typeOf = (node: Node): string => String(attribute(node, 'neurodata_type') ?? '');
 
 function kindOf(group: Group, way: string[]): 'table' | 'series' | undefined {
   const keys = way.length > 0 ? group.keys() : [];
@@ -53,11 +40,9 @@ function standardPaths({ root }: Hdf5): Map<string, string> {
   );
 }
 
-const named = (path: string): Named => ({ name: path, field: path.split('/').at(-1) ?? '' });
-
 /** Lists what is neither a table nor a series. The file's description of itself is no variable. */
 function listOther(entry: Entry, { inventory }: Reading): void {
-  const item = named(entry.way.join('/'));
+  const item = namedByPath(entry.way.join('/'));
   const isData = entry.way.length > 1 && entry.way[0] !== 'general';
   if (entry.kind === 'dataset' && isData && shapeOf(entry.dataset).length > 0) {
     inventory.found(item, shapeOf(entry.dataset));
@@ -70,7 +55,7 @@ function listOther(entry: Entry, { inventory }: Reading): void {
 export function listContents(hdf5: Hdf5, reading: Reading): NwbContents {
   const { inventory } = reading;
   const contents: NwbContents = {
-    hdf5,
+    ...hdf5,
     tables: new Map(),
     series: [],
     electrodeGroups: new Map(),
@@ -86,24 +71,24 @@ export function listContents(hdf5: Hdf5, reading: Reading): NwbContents {
     if (entry.kind !== 'group') continue;
     const { group, way } = entry;
     const [kind, parent] = [kindOf(group, way), way.slice(0, -1).join('/')];
-    types.set(path, typeOf(group));
+    types.set(path, wordOf(group, 'neurodata_type'));
     if (kind === 'table') tables.push({ group, path: standard.get(identityOf(group)) ?? path });
-    else if (kind === 'series') contents.series.push(new NwbSeries(hdf5, group, path, types.get(parent)));
+    else if (kind === 'series') contents.series.push(new NwbSeries(group, path, types.get(parent)));
     else if (parent === 'general/extracellular_ephys') {
-      const location = String(attribute(group, 'location') ?? '');
-      contents.electrodeGroups.set(identityOf(group), { name: named(path).field, location });
+      const location = wordOf(group, 'location');
+      contents.electrodeGroups.set(identityOf(group), { name: namedByPath(path).field, location });
     }
   }
 
   const standardOnes = new Set(standard.values());
   const sharers = groupBy(
     [...tables.map(({ path }) => path), ...contents.series.map(({ name }) => name)],
-    (path) => named(path).field,
+    (path) => namedByPath(path).field,
   );
   for (const { group, path } of tables) {
-    const { field } = named(path);
+    const { field } = namedByPath(path);
     const isAlone = standardOnes.has(path) || sharers.get(field)?.length === 1;
-    const table = new NwbTable(hdf5, group, path, isAlone ? field : path);
+    const table = new NwbTable(group, path, isAlone ? field : path);
     contents.tables.set(identityOf(group), table);
     inventory.found(table, [table.rows]);
     for (const column of table.columns) inventory.found(column, shapeOf(column.dataset));
@@ -125,15 +110,3 @@ export function listContents(hdf5: Hdf5, reading: Reading): NwbContents {
 
 export const tableAt = ({ tables }: NwbContents, path: string): NwbTable | undefined =>
   [...tables.values()].find((table) => table.path === path);
-
-/** Reads something that the session can do without. If the file is at fault, a note and the inventory say how. */
-export function attempt<Result>(item: Named, reading: Reading, read: () => Result): Result | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    reading.notes.push(`${item.field} was skipped: ${error.message}`);
-    reading.inventory.skip(item, error.message);
-    return undefined;
-  }
-}

@@ -1,13 +1,15 @@
 // NWB's tables of intervals: one is the trials, and others label stretches of the recording.
-import type { LabelledIntervals } from '../../data/session/marks.ts';
+import { type LabelledIntervals, tidyIntervals } from '../../data/session/marks.ts';
+import type { Trials } from '../../data/session/session.ts';
+import { shareOf } from '../../data/values.ts';
+import { range } from '../../numerics/matrices.ts';
 import type { Stated } from '../clock.ts';
 import { contentOf } from '../containers/hdf5.ts';
+import { numbersOf, type Table } from '../containers/table.ts';
 import { isNamed, listNames, TRIALS } from '../names.ts';
 import type { Reading } from '../reading.ts';
-import { shareOf } from '../samples.ts';
-import { numbersOf, type Table } from '../containers/table.ts';
 import type { TrialTable } from '../trials/trials.ts';
-import { attempt, type NwbContents } from './contents.ts';
+import type { NwbContents } from './contents.ts';
 import type { NwbColumn, NwbTable } from './table.ts';
 
 export const INVALID_TIMES = 'intervals/invalid_times';
@@ -29,10 +31,7 @@ function boundOf(table: NwbTable, role: 'start' | 'stop', { inventory }: Reading
 }
 
 /** [rows] seconds. undefined where the table has no such columns. */
-export function readSpans(
-  table: NwbTable,
-  reading: Reading,
-): Omit<LabelledIntervals, 'name' | 'labels'> | undefined {
+export function readSpans(table: NwbTable, reading: Reading): Pick<Trials, 'start' | 'stop'> | undefined {
   const [start, stop] = (['start', 'stop'] as const).map((role) => {
     const column = boundOf(table, role, reading);
     const values = table.values(column);
@@ -78,7 +77,7 @@ function holdsStages(table: NwbTable, reading: Reading): boolean {
   if (inventory.withRole('label', table.columns).length > 0 || isNamed(table.field, STAGES)) return true;
   if (isNamed(table.field, PRESENTATIONS)) return false;
   if (isNamed(table.field, BOUTS)) return true;
-  const labels = attempt(table, reading, () => readLabels(table, reading))?.labels ?? [];
+  const labels = reading.optional(table, () => readLabels(table, reading))?.labels ?? [];
   return shareOf(labels, (label) => isNamed(label, STAGE_LABEL)) > 0.5;
 }
 
@@ -136,31 +135,23 @@ export function readTrialTable(tables: NwbTable[], reading: Reading): TrialTable
   return { name: table.name, columns, unit: SECONDS, ...(columns.has(bounds.start) && { bounds }) };
 }
 
-/** Leaves out those that have no length or no label, and puts the rest in order. */
-export function tidyIntervals({ name, start, stop, labels }: LabelledIntervals): LabelledIntervals {
-  const rows = [...start.keys()]
-    .filter((row) => Number.isFinite(stop[row] - start[row]) && start[row] < stop[row] && labels[row])
-    .sort((a, b) => start[a] - start[b]);
-  const [starts, stops] = [start, stop].map((times) => Float64Array.from(rows, (row) => times[row]));
-  return { name, start: starts, stop: stops, labels: rows.map((row) => labels[row]) };
-}
-
 /** The tables that are not the trials, but for those that are named for trials, stimuli or events. */
 export function readIntervalTables(tables: NwbTable[], reading: Reading): LabelledIntervals[] {
   const { inventory } = reading;
   return tables.flatMap((table) => {
-    if (inventory.isUsed(table) || (inventory.roleOf(table) ?? 'label') !== 'label') return [];
-    if (
-      !holdsStages(table, reading) &&
-      [TRIALS, PRESENTATIONS, /event/].some((pattern) => isNamed(table.field, pattern))
-    ) {
+    if (inventory.isUsed(table) || !inventory.allows(table, 'label')) return [];
+    if (!holdsStages(table, reading) && isNamed(table.field, TRIALS, PRESENTATIONS, /event/)) {
       inventory.skip(table, `It is not the trials. Choose it with --trial-table, or give it the role label.`);
       return [];
     }
     const read = (): LabelledIntervals[] => {
       const spans = readSpans(table, reading);
       const named = readLabels(table, reading);
-      const labels = Array.from({ length: table.rows }, (_, row) => named?.labels[row] || table.field);
+      const isBounded = (row: number): boolean =>
+        Number.isFinite(spans && spans.stop[row] - spans.start[row]);
+      const labels = range(table.rows).map((row) =>
+        isBounded(row) ? named?.labels[row] || table.field : '',
+      );
       const intervals = spans && tidyIntervals({ name: table.name, ...spans, labels });
       inventory.skip(table, 'None of its rows starts and then stops.');
       if (!intervals || intervals.labels.length === 0) return [];
@@ -168,6 +159,6 @@ export function readIntervalTables(tables: NwbTable[], reading: Reading): Labell
       if (named) inventory.use(named.column, 'label');
       return [intervals];
     };
-    return attempt(table, reading, read) ?? [];
+    return reading.optional(table, read) ?? [];
   });
 }

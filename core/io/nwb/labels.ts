@@ -2,15 +2,15 @@
 import { dirname } from 'node:path';
 import type { Unit } from '../../data/session/session.ts';
 import { groupBy } from '../../numerics/lists.ts';
-import { COMMON_AREAS } from '../units/allen-areas.ts';
-import { allenAreas } from '../units/allen.ts';
 import { fileOf } from '../containers/hdf5-links.ts';
-import { contentOf, datasetIn, type Hdf5 } from '../containers/hdf5.ts';
+import { contentOf, datasetIn, type Group, readItems } from '../containers/hdf5.ts';
+import type { Cell } from '../containers/table.ts';
 import type { Named } from '../inventory.ts';
 import { isNamed } from '../names.ts';
-import { readQualities, type UnitColumn } from '../units/quality.ts';
 import type { Reading } from '../reading.ts';
-import type { Cell } from '../containers/table.ts';
+import { COMMON_AREAS } from '../units/allen-areas.ts';
+import { allenAreas } from '../units/allen.ts';
+import { readQualities, type UnitColumn } from '../units/quality.ts';
 
 type Label = string | null;
 
@@ -43,30 +43,30 @@ export interface Described {
   planes?: Label[];
 }
 
-function isOfMouse(hdf5: Hdf5): boolean {
-  const species = datasetIn(hdf5.root, 'general/subject/species');
-  const [name] = species && contentOf(species) === 'text' ? hdf5.items<string>(species) : [];
+function isOfMouse(root: Group): boolean {
+  const species = datasetIn(root, 'general/subject/species');
+  const [name] = species && contentOf(species) === 'text' ? readItems<string>(species) : [];
   return labelOf(name) === null || /\bmus\b|mouse|mice|_10090$/i.test(name);
 }
 
 /** Whole numbers become acronyms, if the column's name or the numbers themselves show them to be the Allen atlas's. */
-function areasOf(column: Named, labels: Label[], hdf5: Hdf5, { notes }: Reading): Label[] {
+function areasOf(column: Named, labels: Label[], root: Group, { notes }: Reading): Label[] {
   const ids = [...new Set(labels)].flatMap((label) => (label ? Math.abs(Number(label)) : []));
   if (ids.length === 0 || !ids.every(Number.isInteger)) return labels;
   const common = new Map(COMMON_AREAS);
   const known = ids.filter((id) => common.has(id));
-  const seems = 2 * known.length >= ids.length && known.some((id) => id > MOST_CODES) && isOfMouse(hdf5);
+  const seems = 2 * known.length >= ids.length && known.some((id) => id > MOST_CODES) && isOfMouse(root);
   if (!seems && !isNamed(column.field, ALLEN)) return labels;
   notes.push(`The numbers in ${column.name} were read as ids of the Allen mouse atlas.`);
   // The id 0 is outside the brain.
   const regions = labels.map((label) => Number(label) || null);
-  return allenAreas(regions, dirname(fileOf(hdf5.root).path), (note) => notes.push(note));
+  return allenAreas(regions, dirname(fileOf(root).path), (note) => notes.push(note));
 }
 
 /** @returns the units, and each one's group of electrodes or plane, however few units that has */
 export function labelUnits(
   described: Described,
-  hdf5: Hdf5,
+  root: Group,
   reading: Reading,
 ): { units: Unit[]; groups: Label[] } {
   const { inventory } = reading;
@@ -93,16 +93,14 @@ export function labelUnits(
     return { labels, used };
   };
 
-  const areas = firstLabels('area', (column, labels) => areasOf(column, labels, hdf5, reading));
-  for (const column of areas.used) inventory.use(column, 'area');
+  const areas = firstLabels('area', (column, labels) => areasOf(column, labels, root, reading));
+  inventory.use(areas.used, 'area');
   const { labels: groups, used } = firstLabels('probe', (_, labels) => labels);
   const areProbes =
     used.some((column) => inventory.roleOf(column)) ||
     [...groupBy(groups, String).values()].every(({ length }) => length >= MIN_UNITS_A_PROBE);
-  for (const column of used) {
-    if (areProbes) inventory.use(column, 'probe');
-    else inventory.skip(column, `Groups of under ${MIN_UNITS_A_PROBE} units do not count as probes.`);
-  }
+  if (areProbes) inventory.use(used, 'probe');
+  else inventory.skip(used, `Groups of under ${MIN_UNITS_A_PROBE} units do not count as probes.`);
   const probes = groups.map((group, unit) => (areProbes ? group : null) ?? described.planes?.[unit] ?? null);
 
   const idsIn = (columns: UnitColumn[]): string[] | undefined => {
@@ -112,10 +110,8 @@ export function labelUnits(
     );
     const keys = new Set(ids.map((id, unit) => JSON.stringify([probes[unit], id])));
     const apart = !ids.includes('') && keys.size === count;
-    for (const column of columns) {
-      if (apart) inventory.use(column, 'unit');
-      else inventory.skip(column, 'It does not give each unit an id of its own.');
-    }
+    if (apart) inventory.use(columns, 'unit');
+    else inventory.skip(columns, 'It does not give each unit an id of its own.');
     return apart ? ids : undefined;
   };
   let ids: string[] | undefined;

@@ -1,17 +1,24 @@
 // Events that repeat, and intervals that are kept as series: NWB's own types, and those of ndx-events.
-import type { LabelledIntervals, SessionMarks } from '../../data/session/marks.ts';
-import { median } from '../../data/selection/windows.ts';
+import {
+  intervalsOf,
+  type LabelledIntervals,
+  runsOfLabels,
+  type SessionMarks,
+  tidyIntervals,
+} from '../../data/session/marks.ts';
+import { joined, median, sampleOf, shareOf, stepsOf } from '../../data/values.ts';
 import { groupBy } from '../../numerics/lists.ts';
-import { attribute, contentOf, datasetIn, shapeOf, targetOf } from '../containers/hdf5.ts';
-import { isNamed } from '../names.ts';
+import { range } from '../../numerics/matrices.ts';
+import { attribute, contentOf, datasetIn, readColumn, shapeOf, targetOf } from '../containers/hdf5.ts';
 import { sizeOf } from '../containers/npy.ts';
+import { cellsOf, type Column, isNumeric, isVectorShape } from '../containers/table.ts';
+import { isNamed } from '../names.ts';
 import type { Reading } from '../reading.ts';
-import { sampleOf, shareOf, stepsOf } from '../samples.ts';
+import type { TrialTable } from '../trials/trials.ts';
 import { cleanTrain } from '../units/spike-trains.ts';
-import { type Column, isNumeric, isVectorShape } from '../containers/table.ts';
-import { attempt, type NwbContents } from './contents.ts';
-import { readLabels, tidyIntervals } from './intervals.ts';
-import type { NwbSeries } from './series.ts';
+import type { NwbContents } from './contents.ts';
+import { readLabels } from './intervals.ts';
+import { type NwbSeries, stepOf } from './series.ts';
 import type { NwbColumn, NwbTable } from './table.ts';
 
 /** A longer series is looked at only if the user gives it a role. */
@@ -46,27 +53,17 @@ function pairEdges(name: string, times: Float64Array, values: Column): LabelledI
     open.delete(-value);
   }
   const isOneKind = rows.every((row) => row[2] === rows[0][2]);
-  const [start, stop] = [0, 1].map((side) => Float64Array.from(rows, (row) => row[side]));
-  return { name, start, stop, labels: rows.map((row) => (isOneKind ? name : `${name} ${row[2]}`)) };
-}
-
-/** Each value holds until the next. The last holds for one usual step. */
-function runsOf(name: string, times: Float64Array, values: Column): LabelledIntervals {
-  const firsts = [...times.keys()].filter((at) => !Object.is(values[at], values[at - 1]));
-  const end = times[times.length - 1] + median(stepsOf([...times.subarray(0, 10_000)]));
-  return {
+  return intervalsOf(
     name,
-    start: Float64Array.from(firsts, (at) => times[at]),
-    stop: Float64Array.from(firsts, (_, run) => times[firsts[run + 1]] ?? end),
-    labels: firsts.map((at) => (Number.isNaN(values[at]) ? '' : String(values[at] ?? ''))),
-  };
+    rows.map(([start, stop, kind]) => [start, stop, isOneKind ? name : `${name} ${kind}`]),
+  );
 }
 
 /** Each value's name: its own text, or else what ndx-events lists for it. */
-function kindsIn(series: NwbSeries, values: Column, { hdf5 }: NwbContents): string[] | undefined {
+function kindsIn(series: NwbSeries, values: Column): string[] | undefined {
   if (!isNumeric(values)) return Array.from(values, (value) => String(value ?? '').trim());
   const listed = datasetIn(series.group, 'labels');
-  const names = listed ? hdf5.column(listed) : series.data?.attrs.labels?.value;
+  const names = listed ? readColumn(listed) : series.data?.attrs.labels?.value;
   return Array.isArray(names)
     ? Array.from(values, (value) => String(names[Number(value)] || value))
     : undefined;
@@ -75,8 +72,7 @@ function kindsIn(series: NwbSeries, values: Column, { hdf5 }: NwbContents): stri
 /** @param given the role that the user gave it */
 function readSeriesMarks(
   series: NwbSeries,
-  given: 'event' | 'label' | undefined,
-  contents: NwbContents,
+  given?: 'event' | 'label',
 ): Events | LabelledIntervals | undefined {
   const { data, timestamps, field, type } = series;
   const shape = data ? shapeOf(data) : timestamps ? shapeOf(timestamps) : [];
@@ -95,10 +91,10 @@ function readSeriesMarks(
   if (!mayMark || (samples > MAX_SAMPLES && !given)) return undefined;
   if (!data) return { source: field, times: series.times(samples) };
 
-  const values = contents.hdf5.column(data);
+  const values = readColumn(data);
   const cells = Array.from(values);
   const distinct = new Set(cells);
-  const kinds = kindsIn(series, values, contents);
+  const kinds = kindsIn(series, values);
   if (!saysEvents && !saysStages && !kinds && type !== 'IntervalSeries' && (distinct.size > 1 || !cells[0]))
     return undefined;
   const times = series.times(samples);
@@ -106,8 +102,13 @@ function readSeriesMarks(
     const intervals = pairEdges(field, times, values);
     return given === 'event' ? { source: field, times: intervals.start } : intervals;
   }
-  if (saysStages)
-    return given || distinct.size <= MAX_KINDS ? runsOf(field, times, kinds ?? values) : undefined;
+  if (saysStages) {
+    // Each value holds until the next, and the last for one usual step.
+    const edges = joined([times, [times[times.length - 1] + stepOf(times)]]);
+    return given || distinct.size <= MAX_KINDS
+      ? runsOfLabels(field, kinds ?? cellsOf(values), edges)
+      : undefined;
+  }
   if (kinds) return { source: field, times, kinds };
   const even = isEven(times);
   if (distinct.size === 1) return saysEvents || !even ? { source: field, times } : undefined;
@@ -156,23 +157,15 @@ function readTableEvents(table: NwbTable, contents: NwbContents, reading: Readin
   });
 }
 
-/**
- * @param trials the table whose events are the trials' own
- * @param taken names that the trials' columns have
- */
-export function readMarks(
-  contents: NwbContents,
-  trials: string | undefined,
-  taken: string[],
-  reading: Reading,
-): SessionMarks {
+/** @param trials the table whose events, and whose names for them, are the trials' own */
+export function readMarks(contents: NwbContents, trials: TrialTable | null, reading: Reading): SessionMarks {
   const { inventory } = reading;
   const events: Events[] = [];
   const intervals: LabelledIntervals[] = [];
   for (const series of contents.series) {
     const role = inventory.roleOf(series);
     if (role && role !== 'event' && role !== 'label') continue;
-    const marks = attempt(series, reading, () => readSeriesMarks(series, role, contents));
+    const marks = reading.optional(series, () => readSeriesMarks(series, role));
     if (!marks) continue;
     const detail = inventory.isUsed(series) ? 'It is behaviour too.' : '';
     inventory.use(series, 'labels' in marks ? 'label' : 'event', detail);
@@ -180,27 +173,22 @@ export function readMarks(
     else events.push(marks);
   }
   for (const table of contents.tables.values())
-    if (table.name !== trials)
-      events.push(...(attempt(table, reading, () => readTableEvents(table, contents, reading)) ?? []));
+    if (table.name !== trials?.name)
+      events.push(...(reading.optional(table, () => readTableEvents(table, contents, reading)) ?? []));
 
-  const each = events.flatMap(({ source, times, kinds }) => {
-    const rows = [...groupBy([...Array.from(times).keys()], (row) => kinds?.[row] || source)];
-    const parts = rows.length > MAX_KINDS ? [[source, rows.flatMap(([, own]) => own)] as const] : rows;
-    return parts.map(([name, own]) => ({
-      source,
-      name,
-      times: cleanTrain(Float64Array.from(own, (row) => times[row])),
-    }));
-  });
-  const names = new Set(taken);
-  const repeatedEvents = each
-    .filter(({ times }) => times.length > 0)
-    .map(({ source, name, times }) => {
-      let own = name;
-      for (let count = 1; names.has(own); count++)
-        own = source !== name && count === 1 ? `${source}.${name}` : `${name}_${count + 1}`;
-      names.add(own);
-      return { name: own, times };
+  const names = new Set(trials?.columns.keys());
+  const repeatedEvents = events.flatMap(({ source, times: all, kinds }) => {
+    const rows = groupBy(range(all.length), (row) => kinds?.[row] || source);
+    const parts = rows.size > MAX_KINDS ? [[source, range(all.length)] as const] : [...rows];
+    return parts.flatMap(([kind, own]) => {
+      const times = cleanTrain(Float64Array.from(own, (row) => all[row]));
+      if (times.length === 0) return [];
+      let name = kind;
+      for (let count = 1; names.has(name); count++)
+        name = source !== kind && count === 1 ? `${source}.${kind}` : `${kind}_${count + 1}`;
+      names.add(name);
+      return { name, times };
     });
+  });
   return { repeatedEvents, intervals: intervals.filter(({ labels }) => labels.length > 0) };
 }

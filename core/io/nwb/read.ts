@@ -1,14 +1,13 @@
 // NWB 2. All that a file holds is listed, but only its units or traces, its intervals and small series are read.
-import { requireOneClock } from '../../data/session/restart.ts';
 import type { Session } from '../../data/session/session.ts';
 import { UserError } from '../../errors.ts';
-import { assemble, assembleSignals } from '../assemble.ts';
-import { stemOf } from '../disk/files.ts';
+import { assemble, assembleSignals, type Beside } from '../assemble.ts';
 import { datasetIn, shapeOf, withHdf5 } from '../containers/hdf5.ts';
+import { stemOf } from '../disk/files.ts';
 import { listNames } from '../names.ts';
 import type { Reading } from '../reading.ts';
-import { cleanTrain } from '../units/spike-trains.ts';
 import { chooseTrials } from '../trials/trials-file.ts';
+import { cleanTrains } from '../units/spike-trains.ts';
 import { readBehaviour } from './behaviour.ts';
 import { listContents, type NwbContents } from './contents.ts';
 import { intervalTables, readIntervalTables, readTrialTable, SECONDS } from './intervals.ts';
@@ -32,20 +31,14 @@ function findSortings({ tables }: NwbContents, { inventory }: Reading): Sorting[
     const [column] = inventory.withRole('spikes', table.columns, /^spike_times$/);
     const role = inventory.roleOf(table);
     const isStandard = table.path === 'units';
-    if (!column || !(isStandard || column.index) || (role ?? 'spikes') !== 'spikes') return [];
+    if (!column || !(isStandard || column.index) || !inventory.allows(table, 'spikes')) return [];
     const isEmpty = shapeOf(column.dataset)[0] === 0;
     const score = role || inventory.roleOf(column) ? 20 : isEmpty ? 1 : isStandard ? 12 : 11;
     return { name: table.path, score, table, column };
   });
 }
 
-function readTrains({ table, column }: Sorting, file: string, { progress }: Reading): Float64Array[] {
-  const trains = table.ragged(column, 1, progress);
-  requireOneClock(trains, file);
-  return trains.map(cleanTrain);
-}
-
-function noSpikes({ hdf5: { root, file }, broken, series }: NwbContents): UserError {
+function noSpikes({ root, file, broken, series }: NwbContents): UserError {
   const link = [...broken].find(([path]) => /^units(\/spike_times|$)/.test(path));
   if (link) return new UserError(`${link[0]} in ${file} cannot be read. ${link[1]}`);
   if (datasetIn(root, 'nwb_version'))
@@ -83,38 +76,34 @@ export function readNwb(path: string, reading: Reading): Promise<Session> {
     const contents = listContents(hdf5, reading);
     const activity = chooseActivity(contents, reading);
     const isSorting = 'column' in activity;
-    if (isSorting) for (const item of [activity.table, activity.column]) inventory.use(item, 'spikes');
-    const neural = isSorting ? readTrains(activity, hdf5.file, reading) : readSignals(activity, reading);
+    if (isSorting) inventory.use([activity.table, activity.column], 'spikes');
+    const neural = isSorting
+      ? cleanTrains(activity.table.ragged(activity.column, 1, reading.progress), hdf5.file)
+      : readSignals(activity, reading);
     const described = isSorting
       ? describeUnits(activity.table, contents, reading)
-      : describeTraces(activity, contents, reading);
-    const { units, groups } = labelUnits(described, hdf5, reading);
+      : describeTraces(activity, reading);
+    const { units, groups } = labelUnits(described, hdf5.root, reading);
     const stated = isSorting ? readObserved(activity.table, reading) : [];
 
     const tables = intervalTables(contents, reading);
     const table = await chooseTrials(reading, [], () => readTrialTable(tables, reading));
     const invalid = readInvalid(contents, groups, table?.name, reading);
-    const { behaviour, deferredBehaviour } = readBehaviour(contents, reading);
+    const behaviour = readBehaviour(contents, reading);
     const stages = readIntervalTables(tables, reading);
-    const { repeatedEvents, intervals } = readMarks(
-      contents,
-      table?.name,
-      [...(table?.columns.keys() ?? [])],
-      reading,
-    );
+    const { repeatedEvents, intervals } = readMarks(contents, table, reading);
     accountForTables(contents, reading);
 
     const parts = { name: stemOf(path), units, table };
-    const rest = { invalid: invalid.ofAll, repeatedEvents, intervals: [...stages, ...intervals] };
-    const session = Array.isArray(neural)
-      ? assemble(reading, {
-          ...parts,
-          trains: neural,
-          spikeUnit: SECONDS,
-          behaviour: () => behaviour,
-          rest: { ...rest, observed: withoutInvalid(stated, neural, groups, invalid) },
-        })
-      : assembleSignals(reading, { ...parts, signals: neural, behaviour, rest });
-    return { ...session, deferredBehaviour };
+    const rest = {
+      ...behaviour,
+      invalid: invalid.ofAll,
+      repeatedEvents,
+      intervals: [...stages, ...intervals],
+    };
+    if (!Array.isArray(neural)) return assembleSignals({ ...parts, ...rest }, neural, reading);
+    const observed = withoutInvalid(stated, neural, groups, invalid.ofGroup);
+    const beside = (): Beside => ({ ...rest, observed });
+    return assemble({ ...parts, beside }, { trains: neural, spikeUnit: SECONDS }, reading);
   });
 }

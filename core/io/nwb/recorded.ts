@@ -1,6 +1,6 @@
 // When an NWB file says that its units were recorded: `obs_intervals`, and `invalid_times`.
-import { type Spans, subtract, unite } from '../../data/session/spans.ts';
 import { spikeExtent } from '../../data/session/session.ts';
+import { type Spans, spansOfEdges, subtract, unite } from '../../data/session/spans.ts';
 import type { Reading } from '../reading.ts';
 import { type NwbContents, tableAt } from './contents.ts';
 import { INVALID_TIMES, readSpans } from './intervals.ts';
@@ -13,31 +13,23 @@ export function readObserved(units: NwbTable, { inventory }: Reading): (Spans | 
   const shared = new Map<string, Spans>();
   return units.ragged(column, 2).map((edges) => {
     const key = Buffer.from(edges.buffer, edges.byteOffset, edges.byteLength).toString('latin1');
-    const spans =
-      shared.get(key) ??
-      unite(Array.from({ length: edges.length / 2 }, (_, row) => [edges[2 * row], edges[2 * row + 1]]));
+    const spans = shared.get(key) ?? unite(spansOfEdges(edges));
     shared.set(key, spans);
     return spans.length > 0 ? spans : null;
   });
 }
 
-export interface Invalid {
-  ofAll: Spans;
-  /** By the name of a probe or a group of electrodes. */
-  ofGroup: Map<string, Spans>;
-}
-
 /**
  * A stretch is invalid for all units, unless its tags name a probe. The Allen Institute also tags stretches of its
  * optotagging, which concern only those trials.
- * @param groups each unit's probe or group of electrodes
+ * @param groups each unit's probe or group of electrodes, by whose name `ofGroup` has its own stretches
  */
 export function readInvalid(
   contents: NwbContents,
   groups: (string | null)[],
   trialsName: string | undefined,
   reading: Reading,
-): Invalid {
+): { ofAll: Spans; ofGroup: Map<string, Spans> } {
   const { inventory, notes } = reading;
   const table = tableAt(contents, INVALID_TIMES);
   const spans = table && !inventory.roleOf(table) && readSpans(table, reading);
@@ -83,7 +75,7 @@ export function withoutInvalid(
   observed: (Spans | null)[],
   trains: Float64Array[],
   groups: (string | null)[],
-  { ofGroup }: Invalid,
+  ofGroup: Map<string, Spans>,
 ): (Spans | null)[] {
   const result = [...observed];
   for (const [group, cuts] of ofGroup) {

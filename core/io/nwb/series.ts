@@ -1,18 +1,21 @@
 // NWB's series: a group with a time base and, unless it only marks times, `data`.
+import { median, stepsOf } from '../../data/values.ts';
 import { UserError } from '../../errors.ts';
 import { MAX_COLUMNS } from '../behaviour.ts';
 import { BrokenLink, follow } from '../containers/hdf5-links.ts';
 import {
   attribute,
   contentOf,
+  countOf,
   Dataset,
   datasetIn,
   type Group,
-  type Hdf5,
+  readNumbers,
   shapeOf,
+  wordOf,
 } from '../containers/hdf5.ts';
-import type { Named } from '../inventory.ts';
 import { sizeOf, toRowMajor } from '../containers/npy.ts';
+import { type Named, namedByPath } from '../inventory.ts';
 
 /** With only a rate to go by, data lie transposed if they are wider than any behaviour, and this many times as wide as long. */
 const TRANSPOSED_RATIO = 10;
@@ -23,6 +26,9 @@ export interface Layout {
   width: number;
   transposed: boolean;
 }
+
+/** The usual time from one sample to the next. */
+export const stepOf = (times: Float64Array): number => median(stepsOf(times.subarray(0, 10_000)));
 
 /** `name` is its path, and `field` the last name in that. */
 export class NwbSeries implements Named {
@@ -36,19 +42,17 @@ export class NwbSeries implements Named {
   readonly timestamps: Dataset | undefined;
   /** Why its data or its times cannot be reached, as a sentence. */
   readonly broken: string | undefined;
-  readonly #hdf5: Hdf5;
 
-  constructor(hdf5: Hdf5, group: Group, path: string, container = '') {
-    [this.#hdf5, this.group, this.name, this.container] = [hdf5, group, path, container];
-    this.field = path.split('/').at(-1) ?? '';
-    this.type = String(attribute(group, 'neurodata_type') ?? '');
+  constructor(group: Group, path: string, container = '') {
+    [this.group, this.name, this.field, this.container] = [group, path, namedByPath(path).field, container];
+    this.type = wordOf(group, 'neurodata_type');
     const parts = ['data', 'timestamps'].map((name) => follow(group, name));
     [this.data, this.timestamps] = parts.map((part) => (part instanceof Dataset ? part : undefined));
     this.broken = parts.find((part) => part instanceof BrokenLink)?.reason.replace(/^It/, 'Part of it');
   }
 
   get unit(): string | null {
-    return String((this.data && attribute(this.data, 'unit')) ?? '') || null;
+    return wordOf(this.data, 'unit') || null;
   }
 
   /**
@@ -59,7 +63,7 @@ export class NwbSeries implements Named {
     const shape = this.data && contentOf(this.data) === 'numbers' ? shapeOf(this.data) : [];
     if (shape.length === 0 || shape.length > 2 || sizeOf(shape) === 0) return undefined;
     const [rows, columns = 1] = shape;
-    const stamps = this.timestamps && sizeOf(shapeOf(this.timestamps));
+    const stamps = this.timestamps && countOf(this.timestamps);
     const transposed =
       stamps !== undefined
         ? rows !== stamps && columns === stamps
@@ -74,12 +78,11 @@ export class NwbSeries implements Named {
   /** [samples] in seconds, in the file's order. */
   times(samples: number): Float64Array {
     const [{ timestamps }, start] = [this, datasetIn(this.group, 'starting_time')];
-    if (timestamps && sizeOf(shapeOf(timestamps)) === samples)
-      return new Float64Array(this.#hdf5.numbers(timestamps));
+    if (timestamps && countOf(timestamps) === samples) return new Float64Array(readNumbers(timestamps));
     const rate = Number(start && attribute(start, 'rate'));
     if (timestamps || !start || !(rate > 0))
       throw new UserError(this.broken ?? 'It has neither a time for each sample nor a rate.');
-    const [first] = this.#hdf5.numbers(start);
+    const [first] = readNumbers(start);
     return new Float64Array(samples).map((_, sample) => first + sample / rate);
   }
 
@@ -92,14 +95,14 @@ export class NwbSeries implements Named {
     Floats: Float32ArrayConstructor | Float64ArrayConstructor = Float64Array,
   ): Float32Array | Float64Array {
     const data = this.data as Dataset;
-    const stored = this.#hdf5.numbers(data);
+    const stored = readNumbers(data);
     const values = transposed ? toRowMajor(stored, [samples, width]) : stored;
     const conversion = Number(attribute(data, 'conversion') ?? 1);
     const offset = Number(attribute(data, 'offset') ?? 0);
     // A conversion stored as float32 is meant as its short decimal.
     const factor = Math.fround(conversion) === conversion ? Number(conversion.toPrecision(7)) : conversion;
     const ofChannels = datasetIn(this.group, 'channel_conversion');
-    const gains = ofChannels && this.#hdf5.numbers(ofChannels);
+    const gains = ofChannels && readNumbers(ofChannels);
     const converted =
       values instanceof Float64Array || values instanceof Floats ? values : new Floats(values);
     for (let i = 0; i < converted.length; i++)

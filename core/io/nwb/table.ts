@@ -1,19 +1,17 @@
 // NWB's tables: a group with `id` and a dataset for each column.
-import { damaged, type Progress } from '../disk/files.ts';
-import { BrokenLink, follow } from '../containers/hdf5-links.ts';
+import { BrokenLink, fileOf, follow } from '../containers/hdf5-links.ts';
 import {
   attribute,
   contentOf,
   Dataset,
   type Group,
-  type Hdf5,
   identityOf,
+  readColumn,
+  readNumbers,
   shapeOf,
   targetOf,
 } from '../containers/hdf5.ts';
-import type { Named } from '../inventory.ts';
 import { sizeOf } from '../containers/npy.ts';
-import { splitRagged } from '../units/spike-trains.ts';
 import {
   type Cell,
   cellsOf,
@@ -22,6 +20,9 @@ import {
   isVectorShape,
   type Table,
 } from '../containers/table.ts';
+import { damaged, type Progress } from '../disk/files.ts';
+import { type Named, namedByPath } from '../inventory.ts';
+import { splitRagged } from '../units/spike-trains.ts';
 
 /** A column of a few values a row, such as a trial's four go cues, becomes that many columns. */
 const MAX_SPREAD = 8;
@@ -48,11 +49,9 @@ export class NwbTable implements Named {
   readonly columns: NwbColumn[];
   /** Its members that are no datasets, each with a sentence on what it is. */
   readonly others: (Named & { reason: string; broken: boolean })[] = [];
-  readonly #hdf5: Hdf5;
 
-  constructor(hdf5: Hdf5, group: Group, path: string, name: string) {
-    [this.#hdf5, this.group, this.path, this.name] = [hdf5, group, path, name];
-    this.field = path.split('/').at(-1) ?? '';
+  constructor(group: Group, path: string, name: string) {
+    [this.group, this.path, this.name, this.field] = [group, path, name, namedByPath(path).field];
     const named = (field: string): Named => ({ name: `${name}.${field}`, field });
     const datasets = new Map<string, Dataset>();
     for (const key of group.keys()) {
@@ -98,7 +97,7 @@ export class NwbTable implements Named {
     if (!column || !holdsCells(column)) return undefined;
     const shape = shapeOf(column.dataset);
     if (!isVectorShape(shape) || sizeOf(shape) > this.rows) return undefined;
-    if (!column.index) return sizeOf(shape) === this.rows ? this.#hdf5.column(column.dataset) : undefined;
+    if (!column.index) return sizeOf(shape) === this.rows ? readColumn(column.dataset) : undefined;
     const lists = this.lists(column);
     return lists?.every(({ length }) => length <= 1) ? lists.map(([cell]) => cell ?? null) : undefined;
   }
@@ -107,21 +106,21 @@ export class NwbTable implements Named {
   lists(column: NwbColumn): Cell[][] | undefined {
     const { dataset, index } = column;
     if (!holdsCells(column) || lengthOf(index ?? dataset) !== this.rows) return undefined;
-    const cells = cellsOf(this.#hdf5.column(dataset));
+    const cells = cellsOf(readColumn(dataset));
     const width = sizeOf(shapeOf(dataset).slice(1));
-    const ends = index ? this.#hdf5.numbers(index) : Array.from({ length: this.rows }, (_, row) => row + 1);
+    const ends = index ? readNumbers(index) : Array.from({ length: this.rows }, (_, row) => row + 1);
     if (ends.some((end, row) => end < (ends[row - 1] ?? 0))) return undefined;
     return Array.from(ends, (end, row) => cells.slice((ends[row - 1] ?? 0) * width, end * width));
   }
 
   /** Each row's numbers, `width` an item. The rows share one buffer. */
   ragged({ dataset, index }: NwbColumn, width = 1, progress?: Progress): Float64Array[] {
-    const read = this.#hdf5.numbers(dataset, progress);
+    const read = readNumbers(dataset, progress);
     const values = read instanceof Float64Array ? read : new Float64Array(read);
     const ends = index
-      ? this.#hdf5.numbers(index)
+      ? readNumbers(index)
       : Array.from({ length: this.rows }, (_, row) => ((row + 1) * values.length) / width / this.rows);
-    const label = `${dataset.path}_index in ${this.#hdf5.file}`;
+    const label = `${dataset.path}_index in ${fileOf(dataset).opened}`;
     if (ends.length !== this.rows)
       throw damaged(label, `has ${ends.length} rows, and its table ${this.rows}`);
     return splitRagged(values, ends, label, width);
@@ -134,7 +133,7 @@ export class NwbTable implements Named {
     const shape = shapeOf(column.dataset);
     const fits = !column.index && shape[0] === this.rows && sizeOf(shape) <= MAX_SPREAD * this.rows;
     return fits && holdsCells(column)
-      ? columnsOfArray(column.field, { data: this.#hdf5.column(column.dataset), shape }, MAX_SPREAD)
+      ? columnsOfArray(column.field, { data: readColumn(column.dataset), shape }, MAX_SPREAD)
       : new Map();
   }
 }

@@ -1,22 +1,30 @@
 // Neural signals in place of spikes: the traces of imaged cells, or any series that the user names.
 import type { Signals } from '../../data/session/session.ts';
-import { median } from '../../data/selection/windows.ts';
 import { UserError } from '../../errors.ts';
+import { sum } from '../../numerics/dense.ts';
 import { groupBy } from '../../numerics/lists.ts';
 import { range } from '../../numerics/matrices.ts';
 import { MAX_COLUMNS } from '../behaviour.ts';
-import { checkArraySize } from '../disk/files.ts';
-import { contentOf, datasetIn, groupIn, shapeOf, targetOf } from '../containers/hdf5.ts';
-import { AREA, isNamed } from '../names.ts';
-import type { UnitColumn } from '../units/quality.ts';
-import type { Reading } from '../reading.ts';
-import { stepsOf } from '../samples.ts';
-import { checkUnitCount } from '../units/spike-trains.ts';
+import {
+  contentOf,
+  datasetIn,
+  groupIn,
+  readHead,
+  readItems,
+  readNumbers,
+  shapeOf,
+  targetOf,
+} from '../containers/hdf5.ts';
 import type { Cell } from '../containers/table.ts';
 import { once } from '../containers/variables.ts';
-import { attempt, type NwbContents } from './contents.ts';
+import { checkArraySize } from '../disk/files.ts';
+import { AREA, isNamed } from '../names.ts';
+import type { Reading } from '../reading.ts';
+import type { UnitColumn } from '../units/quality.ts';
+import { checkUnitCount } from '../units/spike-trains.ts';
+import type { NwbContents } from './contents.ts';
 import type { Described } from './labels.ts';
-import type { Layout, NwbSeries } from './series.ts';
+import { type Layout, type NwbSeries, stepOf } from './series.ts';
 import type { NwbTable } from './table.ts';
 
 /** What a trace's path may call it, what it then is, and how well it suits a fit. The first to match counts. */
@@ -51,23 +59,18 @@ export interface Traces {
 const kindIn = (text: string): (typeof KINDS)[number] | undefined =>
   KINDS.find(([pattern]) => isNamed(text, pattern));
 
-function partOf(series: NwbSeries, { hdf5, tables }: NwbContents): Part | undefined {
+function partOf(series: NwbSeries, { tables }: NwbContents): Part | undefined {
   const region = datasetIn(series.group, 'rois') ?? datasetIn(series.group, 'electrodes');
-  const listed = region && contentOf(region) === 'numbers' ? Array.from(hdf5.numbers(region)) : undefined;
+  const listed = region && contentOf(region) === 'numbers' ? Array.from(readNumbers(region)) : undefined;
   const layout = series.layout(listed?.length);
   if (!layout || layout.samples < 2 || series.broken) return undefined;
   const table =
     listed?.length === layout.width && region ? tables.get(targetOf(region, 'table') ?? '') : undefined;
-  return {
-    series,
-    layout,
-    table,
-    rows: table && listed ? listed : [],
-    times: once(() => series.times(layout.samples)),
-  };
+  const rows = table && listed ? listed : [];
+  return { series, layout, table, rows, times: once(() => series.times(layout.samples)) };
 }
 
-const stepOf = (times: Float64Array): number => median(stepsOf([...times.subarray(0, 10_000)]));
+const widthOf = (parts: Part[]): number => sum(parts.map(({ layout }) => layout.width));
 
 /** Whether they are other cells, imaged at one rate through the same time. */
 function arePlanes(parts: Part[]): boolean {
@@ -94,7 +97,7 @@ export function findTraces(contents: NwbContents, hasSpikes: boolean, reading: R
     const wide = !hasSpikes && series.type === 'TimeSeries' && (series.layout()?.width ?? 0) > MAX_COLUMNS;
     const named = role === 'spikes' || choices.spikes === series.name || choices.spikes === series.field;
     const part =
-      (named || (!role && (imaged || wide))) && attempt(series, reading, () => partOf(series, contents));
+      (named || (!role && (imaged || wide))) && reading.optional(series, () => partOf(series, contents));
     if (!part) return [];
     // Its own name says more than that of the group that it is in.
     const [, kind, rank] = kindIn(series.field) ?? kindIn(`${series.name} ${series.container}`) ?? RAW;
@@ -102,20 +105,15 @@ export function findTraces(contents: NwbContents, hasSpikes: boolean, reading: R
     const isBlank =
       !hasSpikes &&
       /^deconv/.test(kind) &&
-      !attempt(series, reading, () => series.data && contents.hdf5.head(series.data).some(Boolean));
+      !reading.optional(series, () => series.data && readHead(series.data).some(Boolean));
     const score = imaged && !isBlank ? rank - (isNamed(series.name, SECOND_CHANNEL) ? 0.5 : 0) : 0.5;
     return [
-      {
-        name: nameOf(series),
-        score: role ? 20 : score,
-        kind: imaged ? kind : series.field,
-        parts: [part],
-      },
+      { name: nameOf(series), score: role ? 20 : score, kind: imaged ? kind : series.field, parts: [part] },
     ];
   });
   const together = [...groupBy(singles, ({ score }) => score).values()].flatMap((alike) => {
     const parts = alike.flatMap((traces) => traces.parts);
-    if (alike.length < 2 || !attempt(parts[0].series, reading, () => arePlanes(parts))) return [];
+    if (alike.length < 2 || !reading.optional(parts[0].series, () => arePlanes(parts))) return [];
     const name = parts.map(({ series }) => series.name).join('+');
     return { ...alike[0], name, score: alike[0].score + 0.25, parts };
   });
@@ -136,7 +134,7 @@ function framesOf(times: Float64Array, base: Float64Array): Int32Array {
 }
 
 export function readSignals({ name, kind, parts }: Traces, { inventory, notes }: Reading): Signals {
-  const width = parts.reduce((sum, { layout }) => sum + layout.width, 0);
+  const width = widthOf(parts);
   const times = parts[0].times();
   checkUnitCount(width, name);
   for (const { series, layout, table, times: own } of parts) {
@@ -170,7 +168,7 @@ export function readSignals({ name, kind, parts }: Traces, { inventory, notes }:
 }
 
 /** The columns of the parts' tables, each with a cell for every signal: null for those of other tables. */
-export function describeTraces({ parts }: Traces, { hdf5 }: NwbContents, { inventory }: Reading): Described {
+export function describeTraces({ parts }: Traces, { inventory }: Reading): Described {
   const cellsBy = (table: NwbTable, cellOf: (row: number) => Cell | undefined): Cell[] =>
     parts.flatMap((part) =>
       range(part.layout.width).map((k) => (part.table === table ? (cellOf(part.rows[k]) ?? null) : null)),
@@ -195,7 +193,7 @@ export function describeTraces({ parts }: Traces, { hdf5 }: NwbContents, { inven
       'other',
       'It is the plane.',
     );
-    const [text] = hdf5.items<string>(location);
+    const [text] = readItems<string>(location);
     const place = {
       name: `${table.name}.imaging_plane.location`,
       field: 'location',
@@ -206,9 +204,8 @@ export function describeTraces({ parts }: Traces, { hdf5 }: NwbContents, { inven
   });
   const own = described.flatMap((table) => table.own);
   const places = described.flatMap(({ place }) => place);
-  const count = parts.reduce((sum, { layout }) => sum + layout.width, 0);
   return {
-    count,
+    count: widthOf(parts),
     all: [...own, ...places],
     own: own.filter(({ field }) => field !== 'group'),
     // A number called `area` is a region's size.

@@ -1,19 +1,18 @@
 // The trials and the tables that lie beside a sorter's output.
 import { homedir } from 'node:os';
-import { basename, dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, relative, sep } from 'node:path';
 import type { Parts } from '../assemble.ts';
 import { readLoose } from '../containers/open.ts';
+import type { Variable } from '../containers/variables.ts';
 import { fileSize, stemOf } from '../disk/files.ts';
-import { listFolder } from '../disk/folders.ts';
+import { filesIn } from '../disk/folders.ts';
 import { fileNamed } from '../inventory.ts';
-import { findMarks } from '../layouts/marks.ts';
-import { findSeries } from '../layouts/series.ts';
+import { findBeside } from '../layouts/series.ts';
 import { isNamed, SPIKES, TRIALS } from '../names.ts';
-import type { UnitColumn } from '../units/quality.ts';
 import type { Reading } from '../reading.ts';
 import { admit } from '../roles.ts';
 import { chooseTrials } from '../trials/trials-file.ts';
-import type { Variable } from '../containers/variables.ts';
+import type { UnitColumn } from '../units/quality.ts';
 import { arrayName } from './folder.ts';
 import { describeUnits, idColumnOf, joinById } from './units.ts';
 
@@ -54,8 +53,7 @@ export async function readListedTable(path: string, reading: Reading): Promise<V
   const [file, size] = [fileNamed(path), fileSize(path)];
   if (size > 0 && size < MAX_TABLE_BYTES && inventory.roleOf(file) !== 'unused')
     return admit(await readLoose(path), reading);
-  inventory.found(file, [], 'file');
-  inventory.skip(
+  inventory.skipFile(
     file,
     size > 0 ? 'It holds 256 MiB or more, which is the limit for such a table.' : 'It is empty.',
   );
@@ -64,29 +62,23 @@ export async function readListedTable(path: string, reading: Reading): Promise<V
 
 /** A file of any other kind or name is read where the user gave it, or its lone array, a role. */
 const isWanted = (path: string, { inventory }: Reading): boolean =>
-  (TABLE_FILE.test(path) && ![TRIALS, SPIKES].some((pattern) => isNamed(stemOf(path), pattern))) ||
+  (TABLE_FILE.test(path) && !isNamed(stemOf(path), TRIALS, SPIKES)) ||
   (/\.(npy|txt|json|[ct]sv)$/i.test(path) &&
     !inventory.has(stemOf(path)) &&
-    [fileNamed(path), arrayName(path)].some((item) => (inventory.roleOf(item) ?? 'unused') !== 'unused'));
+    [fileNamed(path), arrayName(path)].some((item) => !inventory.allows(item, 'unused')));
 
 /** All that a session takes from beside its sorting: its name, its trials, behaviour and marks, and more on its units. */
-export async function readBeside(
-  sorting: Sorting,
-  reading: Reading,
-): Promise<Pick<Parts, 'name' | 'units' | 'table' | 'behaviour'> & Required<Pick<Parts, 'marks'>>> {
+export async function readBeside(sorting: Sorting, reading: Reading): Promise<Parts> {
   const { top, ids, ownTables = [] } = sorting;
   const around = foldersAround(sorting);
   const inside = (path: string): boolean => relative(top, path).split(sep)[0] !== '..';
-  const table = await chooseTrials(
-    reading,
-    around,
-    undefined,
-    (path) => inside(path) || isNamed(stemOf(path), /^(ibl_)?trials?(_table)?$/),
-  );
+  const accept = (path: string): boolean =>
+    inside(path) || isNamed(stemOf(path), /^(ibl_)?trials?(_table)?$/);
+  const table = await chooseTrials(reading, around, undefined, accept);
   const trialsFile = reading.guesses.find(({ id }) => id === 'trials')?.value;
   const paths = around
     .filter(inside)
-    .flatMap((folder) => listFolder(folder).files.map((name) => join(folder, name)))
+    .flatMap(filesIn)
     .filter((path) => path !== trialsFile && !ownTables.includes(path) && isWanted(path, reading));
 
   const [columns, others] = [[...sorting.columns], [] as Variable[]];
@@ -98,7 +90,7 @@ export async function readBeside(
     const key = describesUnits && idColumnOf(variables, reading);
     if (key) columns.push(...joinById(variables, key, ids, reading));
     else if (!describesUnits) for (const item of variables) others.push(item);
-    else for (const item of variables) reading.inventory.skip(item, "Its table has no column of units' ids.");
+    else reading.inventory.skip(variables, "Its table has no column of units' ids.");
   }
   const named = sorterFolder(top);
   return {
@@ -109,7 +101,6 @@ export async function readBeside(
         : basename(named),
     units: describeUnits(ids, columns, reading),
     table,
-    behaviour: (scales, end) => findSeries(others, scales, end, reading),
-    marks: (scales, end) => findMarks(others, scales, end, reading),
+    beside: findBeside(others, reading),
   };
 }

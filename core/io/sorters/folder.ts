@@ -1,11 +1,10 @@
 // Finds the folder that a sorter wrote, and reads its arrays.
-import { basename, join } from 'node:path';
 import { UserError } from '../../errors.ts';
-import { readBytes, stemOf } from '../disk/files.ts';
-import { listFolder, refuseOthers, searchFolders, several } from '../disk/folders.ts';
+import type { ClockEvidence } from '../clock.ts';
+import { stemOf } from '../disk/files.ts';
+import { filesIn, listFolder, refuseOthers, searchFolders, several } from '../disk/folders.ts';
 import type { Named } from '../inventory.ts';
 import { isNamed, SPIKES } from '../names.ts';
-import { type NdArray, parseNpy } from '../containers/npy.ts';
 
 /** A file that would be a session by itself, as session.nwb or spikes.csv. */
 const isSessionFile = (name: string): boolean =>
@@ -34,8 +33,6 @@ export const findSortingUnlessFile: typeof findSorting = (top, isSorting, what) 
     ? findSorting(top, isSorting, what)
     : undefined;
 
-export const readNpy = (path: string): NdArray => parseNpy(readBytes(path), basename(path));
-
 /** How the inventory calls the array in a file: by the file's name without its extension. */
 export const arrayName = (file: string): Named => ({ name: stemOf(file), field: stemOf(file) });
 
@@ -47,5 +44,8 @@ export function requireSameSpikes(times: [string, number], units: [string, numbe
 }
 
 /** The paths of a folder's .npy files. */
-export const npyFiles = (folder: string): string[] =>
-  listFolder(folder).files.flatMap((name) => (name.endsWith('.npy') ? join(folder, name) : []));
+export const npyFiles = (folder: string): string[] => filesIn(folder).filter((path) => path.endsWith('.npy'));
+
+/** A sorter's sample rate, where it is one. @param where says so */
+export const rateOf = (hertz: number, where: string): ClockEvidence['sampleRate'] =>
+  hertz > 0 && hertz < Infinity ? { hertz, why: `${where} says so.` } : undefined;

@@ -5,17 +5,16 @@ import type { Session, UnitQuality } from '../../data/session/session.ts';
 import { UserError } from '../../errors.ts';
 import { groupBy } from '../../numerics/lists.ts';
 import { assemble } from '../assemble.ts';
-import { readDelimitedOrMatrix } from '../containers/delimited.ts';
 import { textInFile } from '../containers/delimited-rows.ts';
+import { readDelimitedOrMatrix } from '../containers/delimited.ts';
 import { damaged, fileSize, readRange } from '../disk/files.ts';
 import { listFolder } from '../disk/folders.ts';
 import { fileNamed } from '../inventory.ts';
 import { listNames } from '../names.ts';
-import type { UnitColumn } from '../units/quality.ts';
 import type { Reading } from '../reading.ts';
 import { checkUnitCount, groupSpikes, type SpikeTrains } from '../units/spike-trains.ts';
 import { readBeside } from './beside.ts';
-import { findSortingUnlessFile, requireSameSpikes } from './folder.ts';
+import { findSortingUnlessFile, rateOf, requireSameSpikes } from './folder.ts';
 
 const SPIKE_FILE = /^(.+)\.(?:res|clu)(?:\.(\d+))?$/;
 const OWN_FILE = /\.((res|clu|fet|spk)(\.\d+)?|xml)$/;
@@ -23,18 +22,12 @@ const OWN_FILE = /\.((res|clu|fet|spk)(\.\d+)?|xml)$/;
 const RESERVED: UnitQuality[] = ['noise', 'mua'];
 const MAX_XML_BYTES = 2 ** 22;
 
-/** Each base name in a folder, with the numbers of its groups in rising order. A lone group's number may be ''. */
-function groupsIn(folder: string): Map<string, string[]> {
-  const found = listFolder(folder).files.flatMap((name) =>
-    [SPIKE_FILE.exec(name) ?? []].filter(([all]) => all),
-  );
-  return new Map(
-    [...groupBy(found, ([, base]) => base)].map(([base, own]) => [
-      base,
-      [...new Set(own.map(([, , group = '']) => group))].sort((a, b) => Number(a) - Number(b)),
-    ]),
-  );
-}
+/** The base name and the group's number of each file of spikes in a folder. A lone group's number may be ''. */
+const spikeFiles = (folder: string): { base: string; group: string }[] =>
+  listFolder(folder).files.flatMap((name) => {
+    const [, base, group = ''] = SPIKE_FILE.exec(name) ?? [];
+    return base ? { base, group } : [];
+  });
 
 /** Other programs write .res files too. */
 const isKlustersFolder = (folder: string): boolean =>
@@ -90,23 +83,20 @@ function readParameters(path: string): { hertz: number; areas: Map<string, strin
   return { hertz, areas: new Map(areas) };
 }
 
-function chooseBase(bases: string[], reading: Reading): string {
-  if (bases.length === 1) return bases[0];
-  return reading.decide('sorting', {
-    known: `The folder holds the files of ${listNames(bases)}, each on a clock of its own.`,
-    options: bases,
-    best: bases[0],
-    settled: false,
-  });
+function chooseBase(options: string[], reading: Reading): string {
+  const known = `The folder holds the files of ${listNames(options)}, each on a clock of its own.`;
+  return options.length === 1 ? options[0] : reading.decide('sorting', { known, options, settled: false });
 }
 
 /** Reads the one sorting at or under a folder. null where there is none. */
 export async function readKlusters(top: string, reading: Reading): Promise<Session | null> {
   const folder = findSortingUnlessFile(top, isKlustersFolder);
   if (!folder) return null;
-  const bases = groupsIn(folder);
+  const bases = groupBy(spikeFiles(folder), ({ base }) => base);
   const base = chooseBase([...bases.keys()], reading);
-  const groups = bases.get(base) ?? [];
+  const groups = [...new Set(bases.get(base)?.map(({ group }) => group))].sort(
+    (a, b) => Number(a) - Number(b),
+  );
   const units = groups.flatMap((group, index) => {
     const spikes = readGroup(join(folder, base), group, reading);
     reading.progress((0.8 * (index + 1)) / groups.length);
@@ -121,26 +111,17 @@ export async function readKlusters(top: string, reading: Reading): Promise<Sessi
 
   const { hertz, areas } = readParameters(join(folder, `${base}.xml`));
   const keys = units.map(({ group, cluster }) => `${group}_${cluster}`);
-  const column = (field: string, cells: (string | null)[]): UnitColumn[] =>
-    cells.some(Boolean) ? [{ name: `clusters.${field}`, field, cells: () => cells }] : [];
-  const columns = [
-    ...column(
-      'quality',
-      units.map(({ cluster }) => RESERVED[cluster] ?? 'good'),
-    ),
-    ...column(
-      'structure',
-      keys.map((key) => areas.get(key) ?? null),
-    ),
-  ];
+  const columns = Object.entries({
+    quality: units.map(({ cluster }) => RESERVED[cluster] ?? 'good'),
+    structure: keys.map((key) => areas.get(key) ?? null),
+  }).flatMap(([field, cells]) =>
+    cells.some(Boolean) ? { name: `clusters.${field}`, field, cells: () => cells } : [],
+  );
   for (const own of columns) reading.inventory.found(own, [units.length]);
   reading.notes.push('In Klusters, cluster 0 is noise and cluster 1 is multi-unit activity.');
   const ids = groups.length > 1 ? keys : units.map(({ cluster }) => String(cluster));
-  return assemble(reading, {
-    ...(await readBeside({ top, folder, ids, columns }, reading)),
-    name: base,
-    trains: units.map(({ train }) => train),
-    spikeUnit: { unit: 'samples', why: "Klusters' times are samples." },
-    sampleRate: hertz > 0 && hertz < Infinity ? { hertz, why: `${base}.xml says so.` } : undefined,
-  });
+  const parts = { ...(await readBeside({ top, folder, ids, columns }, reading)), name: base };
+  const trains = units.map(({ train }) => train);
+  const spikeUnit = { unit: 'samples', why: "Klusters' times are samples." } as const;
+  return assemble(parts, { trains, spikeUnit, sampleRate: rateOf(hertz, `${base}.xml`) }, reading);
 }

@@ -2,21 +2,22 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Session } from '../../data/session/session.ts';
+import { sampleOf } from '../../data/values.ts';
 import { UserError } from '../../errors.ts';
 import { assemble } from '../assemble.ts';
-import type { ClockEvidence } from '../clock.ts';
-import { readRange, stemOf } from '../disk/files.ts';
-import { listFolder } from '../disk/folders.ts';
-import { isNamed, SORTER_LABEL } from '../names.ts';
-import { qualityOfWord } from '../units/quality-labels.ts';
-import type { UnitColumn } from '../units/quality.ts';
-import type { Reading } from '../reading.ts';
-import { sampleOf } from '../samples.ts';
-import { groupSpikes } from '../units/spike-trains.ts';
+import type { ClockEvidence, Stated } from '../clock.ts';
+import { readNpy } from '../containers/npy.ts';
 import { isVectorShape, numbersOf } from '../containers/table.ts';
 import { columnOf } from '../containers/variables.ts';
+import { readRange, stemOf } from '../disk/files.ts';
+import { filesIn } from '../disk/folders.ts';
+import { isNamed, SORTER_LABEL } from '../names.ts';
+import type { Reading } from '../reading.ts';
+import { qualityOfWord } from '../units/quality-labels.ts';
+import type { UnitColumn } from '../units/quality.ts';
+import { groupSpikes } from '../units/spike-trains.ts';
 import { readBeside, readListedTable } from './beside.ts';
-import { arrayName, findSorting, npyFiles, readNpy, requireSameSpikes } from './folder.ts';
+import { arrayName, findSorting, npyFiles, rateOf, requireSameSpikes } from './folder.ts';
 import { idColumnOf, joinById } from './units.ts';
 
 const ID_FILES = ['spike_clusters.npy', 'spike_templates.npy'];
@@ -43,13 +44,8 @@ function readSampleRate(folder: string): ClockEvidence['sampleRate'] {
   const path = join(folder, 'params.py');
   const text = existsSync(path) ? readRange(path, 0, MAX_PARAMS_BYTES).toString('utf8') : '';
   const lines = [...text.matchAll(/^\ufeff?sample_rate[ \t]*=([^#;\r\n]*)/gm)];
-  const hertz = Number(
-    lines
-      .at(-1)?.[1]
-      .replace(/^\s*(np\.)?float\d*\((.*)\)\s*$/, '$2')
-      .replaceAll('_', ''),
-  );
-  return hertz > 0 && hertz < Infinity ? { hertz, why: 'params.py says so.' } : undefined;
+  const stated = lines.at(-1)?.[1].replace(/^\s*(np\.)?float\d*\((.*)\)\s*$/, '$2');
+  return rateOf(Number(stated?.replaceAll('_', '')), 'params.py');
 }
 
 /** The file to which the user gave a role, or else the first of `usual` that is there and has no other. */
@@ -69,12 +65,8 @@ function fileWithRole(
 function chooseTimes(folder: string, reading: Reading): string {
   const files = fileWithRole('spikes', folder, [SYNCHRONISED, OWN_TIMES], reading);
   if (files.length < 2) return files[0] ?? OWN_TIMES;
-  return reading.decide('spikes', {
-    known: `TPrime writes ${SYNCHRONISED} on the clock of the task's events, and ${OWN_TIMES} is on the probe's own.`,
-    options: files,
-    best: files[0],
-    settled: true,
-  });
+  const known = `TPrime writes ${SYNCHRONISED} on the clock of the task's events, and ${OWN_TIMES} is on the probe's own.`;
+  return reading.decide('spikes', { known, options: files });
 }
 
 function readVector(path: string, role: 'spikes' | 'unit', { inventory }: Reading): ArrayLike<number> {
@@ -97,10 +89,9 @@ function dropWrapped(times: ArrayLike<number>): number {
 }
 
 const labelTables = (folder: string): string[] =>
-  listFolder(folder)
-    .files.filter((file) => /\.[ct]sv$/.test(file) && LABEL_TABLES.includes(stemOf(file)))
-    .sort((a, b) => LABEL_TABLES.indexOf(stemOf(b)) - LABEL_TABLES.indexOf(stemOf(a)))
-    .map((file) => join(folder, file));
+  filesIn(folder)
+    .filter((file) => /\.[ct]sv$/.test(file) && LABEL_TABLES.includes(stemOf(file)))
+    .sort((a, b) => LABEL_TABLES.indexOf(stemOf(b)) - LABEL_TABLES.indexOf(stemOf(a)));
 
 async function readLabels(folder: string, ids: string[], reading: Reading): Promise<UnitColumn[]> {
   const columns: UnitColumn[] = [];
@@ -149,15 +140,12 @@ export async function readPhy(top: string, reading: Reading): Promise<Session | 
 
   const ids = grouped.ids.map(String);
   const columns = await readLabels(folder, ids, reading);
-  return assemble(reading, {
-    ...(await readBeside({ top, folder, ids, columns, ownTables: labelTables(folder) }, reading)),
-    trains: grouped.trains,
-    spikeUnit:
-      timeFile === SYNCHRONISED
-        ? { unit: 's', why: `${SYNCHRONISED} holds seconds.` }
-        : sampleOf(times).every(Number.isInteger)
-          ? { unit: 'samples', why: "Kilosort's times are samples." }
-          : undefined,
-    sampleRate: readSampleRate(folder),
-  });
+  const parts = await readBeside({ top, folder, ids, columns, ownTables: labelTables(folder) }, reading);
+  const spikeUnit: Stated | undefined =
+    timeFile === SYNCHRONISED
+      ? { unit: 's', why: `${SYNCHRONISED} holds seconds.` }
+      : sampleOf(times).every(Number.isInteger)
+        ? { unit: 'samples', why: "Kilosort's times are samples." }
+        : undefined;
+  return assemble(parts, { trains: grouped.trains, spikeUnit, sampleRate: readSampleRate(folder) }, reading);
 }

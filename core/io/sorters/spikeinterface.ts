@@ -2,19 +2,20 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
-import { namedArrays } from '../containers/npz.ts';
 import type { Session } from '../../data/session/session.ts';
 import { UserError } from '../../errors.ts';
 import { assemble } from '../assemble.ts';
-import { readVector, requireArray } from '../layouts/arrays.ts';
+import { parseNpyRecords } from '../containers/npy-records.ts';
+import type { Numbers } from '../containers/npy.ts';
+import { namedArrays } from '../containers/npz.ts';
 import { withVariables } from '../containers/open.ts';
 import { damaged, readBytes, readRange } from '../disk/files.ts';
-import { parseNpyRecords } from '../containers/npy-records.ts';
+import { readVector, requireArray } from '../layouts/arrays.ts';
 import type { Reading } from '../reading.ts';
 import { checkUnitCount, groupSpikes } from '../units/spike-trains.ts';
 import { readBeside } from './beside.ts';
-import { arrayColumns } from './arrays.ts';
-import { findSortingUnlessFile, npyFiles, requireSameSpikes } from './folder.ts';
+import { findSortingUnlessFile, npyFiles, rateOf, requireSameSpikes } from './folder.ts';
+import { arrayColumns } from './units.ts';
 
 const [INFO, RECORDS, NPZ, PROPERTIES] = [
   'numpysorting_info.json',
@@ -59,7 +60,7 @@ function chooseSegment(count: number, reading: Reading): number {
   if (count === 1) return 0;
   const options = Array.from({ length: count }, (_, segment) => `segment${segment}`);
   const known = `The sorting has ${count} segments, each on a clock of its own.`;
-  return options.indexOf(reading.decide('sorting', { known, options, best: options[0], settled: false }));
+  return options.indexOf(reading.decide('sorting', { known, options, settled: false }));
 }
 
 function readInfo(path: string): z.infer<typeof sortingInfo> {
@@ -76,29 +77,22 @@ function readRecords(folder: string, reading: Reading): Spikes {
   const fields = parseNpyRecords(readBytes(join(folder, RECORDS)), RECORDS);
   for (const [field, { length }] of fields)
     reading.inventory.found({ name: `spikes.${field}`, field }, [length]);
-  const [samples, units, segments] = (['spikes', 'unit', 'other'] as const).map((role, k) => {
-    const field = ['sample_index', 'unit_index', 'segment_index'][k];
+  const read = (field: string, role: 'spikes' | 'unit' | 'other', detail?: string): Numbers => {
     const values = fields.get(field);
     if (!values) throw damaged(RECORDS, `has no field ${field}`);
-    reading.inventory.use(
-      { name: `spikes.${field}`, field },
-      role,
-      role === 'other' ? "Each spike's segment." : '',
-    );
+    reading.inventory.use({ name: `spikes.${field}`, field }, role, detail);
     return values;
-  });
+  };
+  const [samples, all] = [read('sample_index', 'spikes'), read('unit_index', 'unit')];
+  const segments = read('segment_index', 'other', "Each spike's segment.");
   if (segments.some((own) => !(own >= 0 && own < info.num_segments)))
     throw damaged(RECORDS, `has more segments than the ${info.num_segments} of ${INFO}`);
   const segment = chooseSegment(info.num_segments, reading);
-  return {
-    hertz: info.sampling_frequency,
-    ids: info.unit_ids.map(String),
-    samples,
-    units:
-      info.num_segments === 1
-        ? units
-        : new Int32Array(units).map((unit, i) => (segments[i] === segment ? unit : -1)),
-  };
+  const units =
+    info.num_segments === 1
+      ? all
+      : new Int32Array(all).map((unit, i) => (segments[i] === segment ? unit : -1));
+  return { hertz: info.sampling_frequency, ids: info.unit_ids.map(String), samples, units };
 }
 
 function readNpz(folder: string, reading: Reading): Promise<Spikes> {
@@ -114,10 +108,8 @@ function readNpz(folder: string, reading: Reading): Promise<Spikes> {
     const segment = chooseSegment(Math.max(segments, 1), reading);
     const ids = Array.from<number | string, string>(npz.read(use('unit_ids', 'unit')).data, String);
     const places = new Map(ids.map((id, place) => [id, place]));
-    const [times, labels] = [
-      use(`spike_indexes_seg${segment}`, 'spikes'),
-      use(`spike_labels_seg${segment}`, 'unit'),
-    ];
+    const times = use(`spike_indexes_seg${segment}`, 'spikes');
+    const labels = use(`spike_labels_seg${segment}`, 'unit');
     const samples = readVector(npz, times);
     const units = Int32Array.from<number | string>(
       npz.read(labels).data,
@@ -148,10 +140,7 @@ export async function readSpikeInterface(opened: string, reading: Reading): Prom
   grouped.ids.forEach((place, unit) => (trains[place] = grouped.trains[unit]));
   const properties = existsSync(join(folder, PROPERTIES)) ? npyFiles(join(folder, PROPERTIES)) : [];
   const columns = await arrayColumns(properties, PROPERTIES, ids.length, reading);
-  return assemble(reading, {
-    ...(await readBeside({ top, folder, ids, columns }, reading)),
-    trains,
-    spikeUnit: { unit: 'samples', why: "SpikeInterface's times are samples." },
-    sampleRate: hertz > 0 && hertz < Infinity ? { hertz, why: 'The sorting says so.' } : undefined,
-  });
+  const parts = await readBeside({ top, folder, ids, columns }, reading);
+  const spikeUnit = { unit: 'samples', why: "SpikeInterface's times are samples." } as const;
+  return assemble(parts, { trains, spikeUnit, sampleRate: rateOf(hertz, 'The sorting') }, reading);
 }

@@ -2,27 +2,30 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Session, Signals } from '../../data/session/session.ts';
+import { naturally } from '../../data/values.ts';
 import { UserError } from '../../errors.ts';
+import { sum } from '../../numerics/dense.ts';
+import { range } from '../../numerics/matrices.ts';
 import { assembleSignals } from '../assemble.ts';
-import { checkArraySize, damaged } from '../disk/files.ts';
-import { listFolder } from '../disk/folders.ts';
-import type { UnitColumn } from '../units/quality.ts';
-import type { Reading } from '../reading.ts';
-import { checkUnitCount } from '../units/spike-trains.ts';
 import { type Cell, cellsOf } from '../containers/table.ts';
 import {
   columnOf,
+  hasTwoColumns,
   isColumn,
-  type NumberValue,
+  type Numeric,
   rowMajor,
   type Value,
   type Variable,
 } from '../containers/variables.ts';
-import { openArray } from './arrays.ts';
+import { checkArraySize, damaged } from '../disk/files.ts';
+import { listFolder } from '../disk/folders.ts';
+import type { Reading } from '../reading.ts';
+import type { UnitColumn } from '../units/quality.ts';
+import { checkUnitCount } from '../units/spike-trains.ts';
 import { readBeside } from './beside.ts';
 import { findSortingUnlessFile, npyFiles } from './folder.ts';
 import { frameRate } from './suite2p-rate.ts';
-import { sideBySide } from './units.ts';
+import { ofAllParts, openArray } from './units.ts';
 
 const OWN_FILE = /^((F|Fneu)(_chan2)?|spks|iscell|redcell|stat|ops|db|settings)\.npy$|^data(_chan2)?\.bin$/;
 const [PLANE, COMBINED, ALL_PLANES] = [/^plane\d+$/, 'combined', 'planes'];
@@ -47,10 +50,7 @@ const isPlane = (folder: string): boolean => has(folder, 'F', 'spks') && has(fol
 const planesIn = (folder: string): string[] =>
   listFolder(folder)
     .folders.filter((name) => (PLANE.test(name) || name === COMBINED) && isPlane(join(folder, name)))
-    .sort(
-      (a, b) =>
-        Number(a === COMBINED) - Number(b === COMBINED) || a.localeCompare(b, 'en', { numeric: true }),
-    );
+    .sort((a, b) => Number(a === COMBINED) - Number(b === COMBINED) || naturally(a, b));
 
 export const isSuite2pFile = (path: string): boolean =>
   OWN_FILE.test(basename(path)) && isPlane(dirname(path));
@@ -65,9 +65,9 @@ async function openPlane(folder: string, group: string, reading: Reading): Promi
 }
 
 /** One value for each region, from a vector or from the first column of a pair, as in iscell. */
-function cellsIn(value: Value | undefined): Cell[] | undefined {
+function regionCells(value: Value | undefined): Cell[] | undefined {
   if (value && isColumn(value) && value.shape[1] !== 2) return cellsOf(columnOf(value));
-  if (value?.kind !== 'numbers' || value.shape.length !== 2 || value.shape[1] !== 2) return undefined;
+  if (value?.kind !== 'numbers' || !hasTwoColumns(value)) return undefined;
   return cellsOf(rowMajor(value).filter((_, at) => at % 2 === 0));
 }
 
@@ -77,26 +77,22 @@ function choosePlanes(all: Map<string, Plane>, reading: Reading): string[] {
   if (names.length === 1) return names;
   const planes = names.filter((name) => name !== COMBINED);
   const curation = (own: string[]): string =>
-    own.flatMap((name) => cellsIn(all.get(name)?.get('iscell')?.value) ?? []).join();
+    own.flatMap((name) => regionCells(all.get(name)?.get('iscell')?.value) ?? []).join();
   const differs = all.has(COMBINED) && curation(planes) !== curation([COMBINED]);
   const answer = reading.decide('sorting', {
     known: differs
       ? 'The planes and combined mark different regions as cells. Choose the one that was curated.'
       : 'All planes are read together.',
     options: [ALL_PLANES, ...names],
-    best: ALL_PLANES,
     settled: !differs,
   });
   const chosen = answer === ALL_PLANES ? planes : [answer];
-  for (const [name, plane] of all) {
-    if (chosen.includes(name)) continue;
-    for (const item of plane.values())
-      reading.inventory.skip(item, `It is not part of ${answer}. --sorting changes that.`);
-  }
+  const others = [...all].flatMap(([name, plane]) => (chosen.includes(name) ? [] : [...plane.values()]));
+  reading.inventory.skip(others, `It is not part of ${answer}. --sorting changes that.`);
   return chosen;
 }
 
-const isTrace = (item: Variable | undefined): item is Variable<NumberValue> =>
+const isTrace = (item: Variable | undefined): item is Numeric =>
   item?.value.kind === 'numbers' &&
   item.value.shape.length === 2 &&
   item.value.shape[0] > 0 &&
@@ -129,7 +125,6 @@ function chooseTrace(planes: Plane[], folder: string, reading: Reading): string 
     known: `spks is deconvolved, so the indicator's slow decay is not taken for dynamics. ${CORRECTED} is the fluorescence less the neuropil's.`,
     options,
     best: given ?? options.find(varies) ?? options[0],
-    settled: true,
   });
 }
 
@@ -139,11 +134,7 @@ function readTraces(
   trace: string,
   reading: Reading,
 ): Omit<Signals, 'times'> & { regions: number[] } {
-  const arrays = planes.map((plane) =>
-    partsOf(trace)
-      .map((name) => plane.get(name))
-      .filter(isTrace),
-  );
+  const arrays = planes.map((plane) => partsOf(trace).flatMap((name) => [plane.get(name)].filter(isTrace)));
   const regions = arrays.map(([own]) => own.value.shape[0]);
   const lengths = arrays.flat().map(({ value }) => value.shape[1]);
   const frames = Math.min(...lengths);
@@ -157,18 +148,15 @@ function readTraces(
       `The traces do not fit together: ${shapes.join(', ')}. Open the folder of one plane, or run suite2p again.`,
     );
   }
-  const units = regions.reduce((sum, count) => sum + count);
+  const units = sum(regions);
   checkUnitCount(units, trace);
   checkArraySize(4 * frames * units, trace);
   const values = new Float32Array(frames * units);
   let first = 0;
   arrays.forEach((own, plane) => {
     own.forEach((item, part) => {
-      reading.inventory.use(
-        item,
-        part === 0 ? 'spikes' : 'other',
-        part === 0 ? '' : 'It was subtracted from F.',
-      );
+      if (part === 0) reading.inventory.use(item, 'spikes');
+      else reading.inventory.use(item, 'other', 'It was subtracted from F.');
       const [data, length, weight] = [rowMajor(item.value), item.value.shape[1], part === 0 ? 1 : -NEUROPIL];
       for (let region = 0; region < regions[plane]; region++) {
         for (let frame = 0; frame < frames; frame++) {
@@ -179,15 +167,15 @@ function readTraces(
     });
     first += regions[plane];
   });
-  for (const item of planes.flatMap((plane) => [...plane.values()]).filter(isTrace))
-    reading.inventory.skip(item, `The trace that is read is ${trace}. --spikes changes that.`);
+  const traces = planes.flatMap((plane) => [...plane.values()]).filter(isTrace);
+  reading.inventory.skip(traces, `The trace that is read is ${trace}. --spikes changes that.`);
   return { kind: TRACES[trace] ?? trace, values, regions };
 }
 
 /** A plane's arrays that have a value for each of its regions. */
 function regionColumns(plane: Plane, count: number, { inventory }: Reading): UnitColumn[] {
   return [...plane.values()].flatMap((item) => {
-    const cells = item.value.shape[0] === count ? cellsIn(item.value) : undefined;
+    const cells = item.value.shape[0] === count ? regionCells(item.value) : undefined;
     if (!cells && item.field === 'iscell' && !inventory.roleOf(item))
       throw damaged(`${item.name}.npy`, `does not have a row for each of the ${count} regions`);
     return cells ? [{ name: item.name, field: item.field, cells: () => cells }] : [];
@@ -212,19 +200,13 @@ export async function readSuite2p(top: string, reading: Reading): Promise<Sessio
   const { kind, values, regions } = readTraces(planes, chooseTrace(planes, root, reading), reading);
   const hertz = frameRate([folder, root], reading);
   const ids = regions.flatMap((count, plane) =>
-    Array.from({ length: count }, (_, region) =>
-      names.length > 1 ? `${names[plane]}_${region}` : String(region),
-    ),
+    range(count).map((region) => (names.length > 1 ? `${names[plane]}_${region}` : String(region))),
   );
   const times = new Float64Array(values.length / ids.length).map((_, frame) => (frame + 0.5) / hertz);
-  const columns = sideBySide(
+  const columns = ofAllParts(
     regions.map((count, plane) => ({ count, columns: regionColumns(planes[plane], count, reading) })),
   );
-  const beside = await readBeside({ top, folder, ids, columns }, reading);
-  return assembleSignals(reading, {
-    ...beside,
-    signals: { kind, times, values },
-    behaviour: beside.behaviour([hertz], times.length / hertz),
-    rest: beside.marks([hertz], times.length / hertz),
-  });
+  const { beside, ...parts } = await readBeside({ top, folder, ids, columns }, reading);
+  const rest = beside({ scales: [hertz], end: times.length / hertz });
+  return assembleSignals({ ...parts, ...rest }, { kind, times, values }, reading);
 }

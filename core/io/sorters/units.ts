@@ -1,11 +1,20 @@
-// What a sorter's columns and the tables beside them tell of its units.
+// What a sorter's arrays and the tables beside them tell of its units.
 import type { Unit } from '../../data/session/session.ts';
-import { AREA, PROBE, UNIT_ID } from '../names.ts';
-import { readQualities, type UnitColumn } from '../units/quality.ts';
+import { readLoose } from '../containers/open.ts';
+import { cellsOf } from '../containers/table.ts';
+import {
+  cellsIn,
+  columnOf,
+  isColumn,
+  skippedValue,
+  variable,
+  type Variable,
+} from '../containers/variables.ts';
+import { attempt, stemOf } from '../disk/files.ts';
+import { AREA, isNamed, PROBE, UNIT_ID } from '../names.ts';
 import type { Reading } from '../reading.ts';
 import { isIndex } from '../roles.ts';
-import { cellsOf } from '../containers/table.ts';
-import { columnOf, isColumn, type Variable } from '../containers/variables.ts';
+import { mayTellQuality, readQualities, type UnitColumn } from '../units/quality.ts';
 
 /** The column of a table that holds its units' ids. */
 export function idColumnOf(table: Variable[], { inventory }: Reading): Variable | undefined {
@@ -20,7 +29,7 @@ export function idColumnOf(table: Variable[], { inventory }: Reading): Variable 
 export function joinById(table: Variable[], key: Variable, ids: string[], reading: Reading): UnitColumn[] {
   const rows = new Map(Array.from(columnOf(key.value), (id, row) => [String(id), row]));
   if (rows.size > 0 && !ids.some((id) => rows.has(id))) {
-    for (const item of table) reading.inventory.skip(item, `No id in ${key.name} is a unit's.`);
+    reading.inventory.skip(table, `No id in ${key.name} is a unit's.`);
     return [];
   }
   reading.inventory.use(key, 'unit');
@@ -34,7 +43,7 @@ export function joinById(table: Variable[], key: Variable, ids: string[], readin
 }
 
 /** The columns of several probes or planes, each with nothing for the units of the others. */
-export function sideBySide(parts: { count: number; columns: UnitColumn[] }[]): UnitColumn[] {
+export function ofAllParts(parts: { count: number; columns: UnitColumn[] }[]): UnitColumn[] {
   return parts.flatMap((own) =>
     own.columns.map((column) => ({
       ...column,
@@ -64,4 +73,37 @@ export function describeUnits(ids: string[], columns: UnitColumn[], reading: Rea
     area: areas[unit] ?? null,
     quality: qualities[unit],
   }));
+}
+
+/** Lists the array in the inventory. One that cannot be read, such as a pickle, is `skipped`. */
+export async function openArray(path: string, group: string, { inventory }: Reading): Promise<Variable> {
+  const value = await attempt(async () => (await readLoose(path))[0].value, skippedValue);
+  const item = variable(group, stemOf(path), value);
+  inventory.found(item, value.shape);
+  if (value.kind === 'skipped') inventory.skip(item, value.reason);
+  return item;
+}
+
+/** Those of the arrays that have one value for each of `count` units. */
+export async function arrayColumns(
+  paths: string[],
+  group: string,
+  count: number,
+  reading: Reading,
+): Promise<UnitColumn[]> {
+  const columns: UnitColumn[] = [];
+  for (const path of paths) {
+    const item = await openArray(path, group, reading);
+    const { name, field, value } = item;
+    if (isColumn(value) && value.shape[0] === count) {
+      columns.push({ name, field, cells: () => cellsIn(item) });
+      continue;
+    }
+    const why =
+      value.kind === 'skipped' ? value.reason : `It does not have one value for each of the ${count} units.`;
+    reading.inventory.skip(item, why);
+    if (mayTellQuality(item, reading) || isNamed(field, AREA))
+      reading.notes.push(`${name} was skipped: ${why}`);
+  }
+  return columns;
 }

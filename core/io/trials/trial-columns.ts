@@ -1,9 +1,9 @@
 // A table of trials as labs keep it, made regular: a row a trial, times as numbers, and NaN for a missed event.
+import { rangeOf, rises } from '../../data/values.ts';
 import { parseNumber } from '../containers/delimited-rows.ts';
+import { type Cell, cellsOf, type Column, isNumeric, numbersOf, type Table } from '../containers/table.ts';
 import { findNamed, isNamed, listNames, START, STOP, TIME, TRIAL_ID, unitInName } from '../names.ts';
 import type { Reading } from '../reading.ts';
-import { rangeOf, rises } from '../samples.ts';
-import { type Cell, cellsOf, type Column, isNumeric, numbersOf, type Table } from '../containers/table.ts';
 import {
   columnsWithRole,
   isCounter,
@@ -25,7 +25,7 @@ function pivotEventLog(log: TrialTable, reading: Reading): Table {
   const table = log.columns;
   const names = [...table.keys()];
   const [timeName, labelName, trialName] = [TIME, EVENT_LABEL, TRIAL_ID].map((pattern) =>
-    findNamed(names, String, pattern),
+    findNamed(names, pattern),
   );
   const [times, labels, numbers] = [timeName, labelName, trialName].map((name) => table.get(name ?? ''));
   if (!timeName || !times || !labels || !isNumeric(times) || isNumeric(labels)) return table;
@@ -34,7 +34,7 @@ function pivotEventLog(log: TrialTable, reading: Reading): Table {
     .filter((row) => Number.isFinite(seconds[row]) && labels[row] !== null)
     .sort((a, b) => seconds[a] - seconds[b]);
   const kinds = [...new Set(rows.map((row) => String(labels[row])))];
-  const start = findNamed(kinds, String, START);
+  const start = findNamed(kinds, START);
   const starts = rows.filter((row) => labels[row] === start).map((row) => seconds[row]);
   const ids = numbers ? [...new Set(cellsOf(numbers))].filter((id) => id !== null) : starts;
   if (ids.length === 0 || 2 * ids.length > rows.length || kinds.length > MAX_KINDS) return table;
@@ -49,11 +49,8 @@ function pivotEventLog(log: TrialTable, reading: Reading): Table {
     const column = events.get(String(labels[row]));
     if (column && trial >= 0) column[trial] ??= seconds[row];
   }
-  for (const name of names)
-    reading.inventory.skip(
-      itemOf(log, name),
-      'The table is a log with a row for each event, and only their names and times are read.',
-    );
+  const why = 'The table is a log with a row for each event, and only their names and times are read.';
+  for (const name of names) reading.inventory.skip(itemOf(log, name), why);
   reading.inventory.use(itemOf(log, timeName), 'time');
   reading.inventory.use(itemOf(log, labelName ?? ''), 'other', 'It names the event of each row.');
   reading.notes.push(
@@ -75,7 +72,7 @@ function pivotEventLog(log: TrialTable, reading: Reading): Table {
 function parseTimes(
   name: string,
   column: Column,
-  areTimes: (values: Float64Array) => boolean,
+  areTimes: (name: string, values: Float64Array) => boolean,
   reading: Reading,
 ): Column {
   if (isNumeric(column)) return column;
@@ -86,7 +83,7 @@ function parseTimes(
   const mostlyNumbers = new Set(values.filter(Number.isFinite)).size > kinds.length;
   const onlyErrors =
     kinds.length > 0 && kinds.every((text) => SPREADSHEET_ERROR.test(text)) && texts.length < values.length;
-  if (!onlyErrors && !(mostlyNumbers && areTimes(values))) return column;
+  if (!onlyErrors && !(mostlyNumbers && areTimes(name, values))) return column;
   if (texts.length > 0) {
     reading.notes.push(
       `In ${name}, text was taken for a missing value on ${texts.length} of ${values.length} trials: ${listNames(kinds.map((text) => `"${text}"`))}.`,
@@ -128,24 +125,17 @@ export function tidyTrials(table: TrialTable, reading: Reading): TrialTable {
     if (role) return ['start', 'stop', 'event'].includes(role);
     return (
       [...events, trialStart, trialStop].includes(name) ||
-      [START, STOP].some((pattern) => isNamed(name, pattern)) ||
+      isNamed(name, START, STOP) ||
       looksLikeEvent(name, values)
     );
   };
-  for (const [name, column] of columns)
-    columns.set(
-      name,
-      parseTimes(name, column, (values) => areTimes(name, values), reading),
-    );
+  for (const [name, column] of columns) columns.set(name, parseTimes(name, column, areTimes, reading));
   const numeric = numericNames(tidy).filter((name) => areTimes(name, timesOf(tidy, name)));
-  const start =
-    trialStart ?? columnsWithRole(table, 'start', reading)[0] ?? findNamed(numeric, String, START);
+  const start = trialStart ?? columnsWithRole(table, 'start', reading)[0] ?? findNamed(numeric, START);
   for (const name of numeric) {
     const times = timesOf(tidy, name);
-    const placeholder = placeholderIn(
-      times,
-      timesOf(tidy, name === start || !numeric.includes(start ?? '') ? undefined : start),
-    );
+    const starts = timesOf(tidy, name === start || !numeric.includes(start ?? '') ? undefined : start);
+    const placeholder = placeholderIn(times, starts);
     if (placeholder === undefined || isCounter(tidy, name)) continue;
     const missed = times.filter((time) => time === placeholder).length;
     reading.notes.push(

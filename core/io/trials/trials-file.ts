@@ -1,20 +1,20 @@
 // Trials in a file of their own: the one that the user gives, or one that lies beside the spikes.
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { NONE } from '../../data/source/guesses.ts';
 import type { Role } from '../../data/source/inventory.ts';
 import { UserError } from '../../errors.ts';
 import { withVariables } from '../containers/open.ts';
+import { isLessUsual, namedContainers } from '../containers/sniff.ts';
+import { skippedReasons } from '../containers/variables.ts';
 import { stemOf } from '../disk/files.ts';
-import { listFolder } from '../disk/folders.ts';
+import { filesIn } from '../disk/folders.ts';
 import { fileNamed } from '../inventory.ts';
 import { findTrialTables, pickTrialTable } from '../layouts/trial-tables.ts';
 import { isNamed, listNames, SPIKES, TRIALS } from '../names.ts';
 import type { Reading } from '../reading.ts';
 import { admit } from '../roles.ts';
-import { isLessUsual, namedContainers } from '../containers/sniff.ts';
 import { tidyTrials } from './trial-columns.ts';
 import type { TrialTable } from './trials.ts';
-import { skippedReasons } from '../containers/variables.ts';
 
 const PERHAPS_TRIALS = /(^|_)(events?|behaviou?r|task|stim(ul[iu]s?)?)($|_)/;
 
@@ -26,12 +26,8 @@ function readTrialsFile(path: string, reading: Reading): Promise<TrialTable | nu
     const variables = admit(all, reading);
     const tables = findTrialTables(variables, { anyTable: true });
     if (tables.length > 0) return pickTrialTable(tables, reading);
-    throw new UserError(
-      [
-        `${basename(path)} holds no table of trials, with a row for each trial and a column for each event.`,
-        ...skippedReasons(variables),
-      ].join(' '),
-    );
+    const problem = `${basename(path)} holds no table of trials, with a row for each trial and a column for each event.`;
+    throw new UserError([problem, ...skippedReasons(variables)].join(' '));
   });
 }
 
@@ -46,7 +42,7 @@ export async function chooseTrials(
   accept: (path: string) => boolean = () => true,
 ): Promise<TrialTable | null> {
   const roleOf = (path: string): Role | undefined => reading.inventory.roleOf(fileNamed(path));
-  const files = folders.flatMap((folder) => listFolder(folder).files.map((name) => join(folder, name)));
+  const files = folders.flatMap(filesIn);
   const given = files.find((path) => roleOf(path) === 'trial');
   if (given) reading.answer('trials', given);
   const table = reading.choices.trials === undefined ? await own() : null;
@@ -65,11 +61,8 @@ export async function chooseTrials(
   const offered = [nearest(TRIALS), nearest(PERHAPS_TRIALS)];
   // A workbook beside a CSV file is mostly the same table, and JSON that is not named for trials holds settings.
   const usual = offered[0].filter((path) => !isLessUsual(path));
-  const [named, perhaps] = [
-    usual.length > 0 ? usual : offered[0],
-    offered[1].filter((path) => !ANYTHING.test(path)),
-  ];
-  const likely = named.length > 0 ? named : perhaps;
+  const named = usual.length > 0 ? usual : offered[0];
+  const likely = named.length > 0 ? named : offered[1].filter((path) => !ANYTHING.test(path));
   const path = reading.decide('trials', {
     known: table
       ? 'The source has trials of its own.'
@@ -82,15 +75,11 @@ export async function chooseTrials(
   });
   const read = (): Promise<TrialTable | null> => readTrialsFile(resolve(path), reading);
   for (const other of new Set([...offered.flat(), path].filter((file) => file !== NONE))) {
-    reading.inventory.found(fileNamed(other), [], 'file');
-    if (other === path) reading.inventory.use(fileNamed(other), 'read', 'It holds the trials.');
-    else
-      reading.inventory.skip(
-        fileNamed(other),
-        'It is not taken as the file of trials. --trials changes that.',
-      );
+    const file = fileNamed(other);
+    reading.inventory.skipFile(file, 'It is not taken as the file of trials. --trials changes that.');
+    if (other === path) reading.inventory.use(file, 'read', 'It holds the trials.');
   }
   const mayFail = reading.choices.trials === undefined && ANYTHING.test(path);
   const chosen = path === NONE ? table : await (mayFail ? reading.optional(basename(path), read) : read());
-  return chosen && tidyTrials(chosen, reading);
+  return chosen ? tidyTrials(chosen, reading) : null;
 }

@@ -1,9 +1,11 @@
 // From a table with a row a trial to its bounds, events and conditions.
+import type { TrialCondition, Trials } from '../../data/session/session.ts';
 import { NONE, type TimeUnit } from '../../data/source/guesses.ts';
 import type { Role } from '../../data/source/inventory.ts';
-import type { TrialCondition, Trials } from '../../data/session/session.ts';
-import { median } from '../../data/selection/windows.ts';
+import { median, rises, sampleOf, shareOf, stepsOf } from '../../data/values.ts';
 import { type PerSecond, type Stated, statedUnit, toSeconds } from '../clock.ts';
+import { cellsOf, type Column, isNumeric, numbersOf, type Table } from '../containers/table.ts';
+import type { Variable } from '../containers/variables.ts';
 import type { Named } from '../inventory.ts';
 import {
   DURATION,
@@ -18,9 +20,6 @@ import {
   unitInName,
 } from '../names.ts';
 import type { Reading } from '../reading.ts';
-import { rises, sampleOf, shareOf, stepsOf } from '../samples.ts';
-import { cellsOf, type Column, isNumeric, numbersOf, type Table } from '../containers/table.ts';
-import type { Variable } from '../containers/variables.ts';
 
 type Item = Named & { inSeconds?: boolean };
 
@@ -52,6 +51,10 @@ export interface Bounds {
 /** A relative event lies within this many trials' lengths of its trial's start. */
 const NEAR_TRIALS = 3;
 const ONSET = /onset|_on(_times?)?$/;
+
+/** What a trial's bounds are called. */
+export const BOUNDS = { start: START, stop: STOP };
+export type Bound = keyof typeof BOUNDS;
 
 export const rowsOf = ({ columns }: TrialTable): number => [...columns.values()][0]?.length ?? 0;
 
@@ -85,7 +88,7 @@ export function decideEvents(
     );
   const { choices } = reading;
   choices.events &&= withRoles(choices.events);
-  return reading.decide('events', { ...evidence, best: withRoles(evidence.best), settled: true });
+  return reading.decide('events', { ...evidence, best: withRoles(evidence.best) });
 }
 
 export const numericNames = ({ columns }: TrialTable): string[] =>
@@ -136,7 +139,7 @@ export function looksLikeEvent(name: string, values: ArrayLike<number>): boolean
   const known = sampleOf(values);
   if (known.length > 0 && known.every((value) => value === 0 || value === 1) && !/times?$/i.test(name))
     return false;
-  if (isNamed(name, EVENT) || isNamed(name, TIME) || unitInName(name)) return true;
+  if (isNamed(name, EVENT, TIME) || unitInName(name)) return true;
   return isNamed(name, PERHAPS_EVENT) && new Set(known).size > Math.max(4, known.length / 2);
 }
 
@@ -146,12 +149,12 @@ export const isCounter = (table: TrialTable, name: string): boolean =>
 
 export function findBounds(table: TrialTable, reading: Reading): Bounds {
   const numeric = numericNames(table);
-  const bound = (id: 'trialStart' | 'trialStop', pattern: RegExp): string | undefined => {
-    const stated = table.bounds?.[id === 'trialStart' ? 'start' : 'stop'];
-    const [given] = columnsWithRole(table, id === 'trialStart' ? 'start' : 'stop', reading);
+  const bound = (role: Bound): string | undefined => {
+    const [id, stated] = [role === 'start' ? 'trialStart' : 'trialStop', table.bounds?.[role]] as const;
+    const [given] = columnsWithRole(table, role, reading);
     if (given) reading.answer(id, given);
     const named = freeColumns(table, [...table.columns.keys()], reading).filter((name) =>
-      stated ? name === stated : isNamed(name, pattern),
+      stated ? name === stated : isNamed(name, BOUNDS[role]),
     );
     // A table may have both a start and a stimulus "onset".
     const plain = named.filter((name) => !/onset|offset/i.test(name));
@@ -167,7 +170,7 @@ export function findBounds(table: TrialTable, reading: Reading): Bounds {
     });
     return name === NONE ? undefined : name;
   };
-  const [start, stop] = [bound('trialStart', START), bound('trialStop', STOP)];
+  const [start, stop] = [bound('start'), bound('stop')];
   const events = (reading.choices.events ?? table.events?.names)?.filter((name) => numeric.includes(name));
   const free = freeColumns(table, numeric, reading);
   const timed = [
@@ -258,17 +261,11 @@ export function readTrials(
       /time|onset/i.test(name) &&
       ![bounds.start, bounds.stop, ...found.map((column) => column.name)].includes(name),
   );
-  const names = decideEvents(
-    table,
-    {
-      known:
-        table.events?.why ??
-        `Columns were taken by their names, and by times that keep step with the trials.${doubtful.length > 0 ? ` These hold text or do not keep step, and were left as conditions: ${listNames(doubtful)}.` : ''}`,
-      options,
-      best: table.events?.names.filter((name) => options.includes(name)) ?? found.map(({ name }) => name),
-    },
-    reading,
-  );
+  const known =
+    table.events?.why ??
+    `Columns were taken by their names, and by times that keep step with the trials.${doubtful.length > 0 ? ` These hold text or do not keep step, and were left as conditions: ${listNames(doubtful)}.` : ''}`;
+  const best = table.events?.names.filter((name) => options.includes(name)) ?? found.map(({ name }) => name);
+  const names = decideEvents(table, { known, options, best }, reading);
 
   const events = columns.filter(({ name }) => names.includes(name));
   for (const { name } of events.filter(({ inMs }) => inMs))
@@ -282,7 +279,6 @@ export function readTrials(
           : "The events keep step with their trials' starts.",
       options: ['session', 'trial'],
       best: relative.length > 0 ? 'trial' : 'session',
-      settled: true,
     });
     const fromStart = clock === 'session' ? [] : relative.length > 0 ? relative : events;
     for (const event of fromStart) event.times = event.times.map((time, trial) => time + start[trial]);
@@ -290,7 +286,6 @@ export function readTrials(
   const shift = reading.decide('trialShift', {
     known: "The trials are taken to be on the spikes' clock. If their times are 25 s too late, give -25.",
     best: 0,
-    settled: true,
   });
   const shifted = (times: Float64Array): Float64Array =>
     shift === 0 ? times : times.map((time) => time + shift);
@@ -301,10 +296,3 @@ export function readTrials(
     conditions: conditionsOf(table, { start: [bounds.start], stop: bounds.stop, events: names }, reading),
   };
 }
-
-export const noTrials = (): Trials => ({
-  start: new Float64Array(0),
-  stop: new Float64Array(0),
-  events: [],
-  conditions: [],
-});

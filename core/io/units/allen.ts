@@ -2,9 +2,9 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { UserError } from '../../errors.ts';
-import { COMMON_AREAS } from './allen-areas.ts';
 import { readDelimited } from '../containers/delimited.ts';
 import type { Cell } from '../containers/table.ts';
+import { COMMON_AREAS } from './allen-areas.ts';
 
 /** The whole ontology, under the name that the iblatlas package gives it. */
 const TREE_FILE = 'allen_structure_tree.csv';

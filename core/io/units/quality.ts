@@ -1,10 +1,10 @@
 // The choice among the columns that may tell a unit's quality.
 import { NONE } from '../../data/source/guesses.ts';
+import type { Cell } from '../containers/table.ts';
 import type { Named } from '../inventory.ts';
 import { isNamed, listNames, QUALITY, SORTER_LABEL } from '../names.ts';
-import { codeOf, FLAGS, type Label, labelNotes, type ReadLabel } from './quality-labels.ts';
 import type { Reading } from '../reading.ts';
-import type { Cell } from '../containers/table.ts';
+import { codeOf, FLAGS, type Label, labelNotes, type ReadLabel } from './quality-labels.ts';
 
 /** The names of columns that may tell the quality, the most trusted first: a curator's before a program's. */
 const TRUST = [
@@ -97,8 +97,6 @@ function decideLabellings(found: Labelling[], best: Labelling[], reading: Readin
         ? `Each unit takes the first label that it has, of ${listNames(namesOf(best))}.`
         : "A curator's labels come before a program's, and the sorter's own come last.",
     options: [...new Set([together, ...names, NONE])],
-    best: together,
-    settled: true,
   });
   return answer === together ? best : found.filter(({ name }) => name === answer);
 }
@@ -121,15 +119,9 @@ export function readQualities(columns: UnitColumn[], count: number, reading: Rea
   const metrics = given ? undefined : readAllenMetrics(columns, reading);
   // The Allen Institute's files call every unit good that is not noise, and leave the rest to the metrics.
   const grades = metrics && found.length > 0 && found.every(({ labels }) => !labels.includes('mua'));
-  const ranked = grades
-    ? [
-        ...found.map((own) => ({
-          ...own,
-          screensNoise: own.screensNoise || own.columns[0].field === 'quality',
-        })),
-        metrics,
-      ]
-    : found;
+  const screening = (own: Labelling): Labelling =>
+    own.columns[0].field === 'quality' ? { ...own, screensNoise: true } : own;
+  const ranked = grades ? [...found.map(screening), metrics] : found;
   const needed = new Set(originsOf(ranked, count));
   const best = ranked.filter((own) => given || own.screensNoise || needed.has(own));
   const chosen = decideLabellings(metrics ? [...found, metrics] : found, best, reading);
@@ -144,7 +136,7 @@ export function readQualities(columns: UnitColumn[], count: number, reading: Rea
         `The quality of ${labelled} units is from ${names}${whose}.`,
         ...own.notes.filter((note) => !notes.includes(note)),
       );
-    for (const column of own.columns) inventory.use(column, 'quality');
+    inventory.use(own.columns, 'quality');
   }
   const why = `The quality is from ${listNames(namesOf(chosen)) || 'no column'}. --quality-from changes that.`;
   for (const own of found) inventory.skip(own.columns[0], why);

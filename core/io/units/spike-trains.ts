@@ -92,6 +92,12 @@ export function cleanTrain(times: Float64Array): Float64Array {
   return isRising(train) ? train : train.sort();
 }
 
+/** The same for all the units, whose times must be on one clock. @param name how messages call them */
+export function cleanTrains(trains: Float64Array[], name: string): Float64Array[] {
+  requireOneClock(trains, name);
+  return trains.map(cleanTrain);
+}
+
 function isRising(train: Float64Array): boolean {
   for (let i = 1; i < train.length; i++) if (train[i] < train[i - 1]) return false;
   return true;

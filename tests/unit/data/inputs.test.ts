@@ -14,7 +14,9 @@ const sampled = (times, ...columns) => ({
 });
 const every = (step, from, to) =>
   Array.from({ length: Math.round((to - from) / step) + 1 }, (_, i) => from + i * step);
-const resample = (series) => [...resampleBehaviour(series, [{ start: 0, row: 0, bins: 4 }], 0.25, 4)];
+const resample = (series) => [
+  ...resampleBehaviour(series, { runs: [{ start: 0, row: 0, bins: 4 }], binSeconds: 0.25, rows: 4 }),
+];
 const near = (values, digits = 9) =>
   values.map((value) => (Number.isNaN(value) ? NaN : expect.closeTo(value, digits)));
 

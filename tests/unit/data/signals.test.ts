@@ -3,9 +3,8 @@ import { buildDataset } from '../../../core/data/build.ts';
 import { channelNames } from '../../../core/data/dataset.ts';
 import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
 import { frameOf, sessionInFrame } from '../../../core/data/preprocessing/saved-frame.ts';
-import { makeSession } from '../../../core/data/session/session.ts';
+import { makeSession, noTrials } from '../../../core/data/session/session.ts';
 import { summariseSession } from '../../../core/data/source/summarise.ts';
-import { noTrials } from '../../../core/io/trials/trials.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { STARTS, steadySession } from './sessions.ts';
 

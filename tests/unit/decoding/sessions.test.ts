@@ -60,7 +60,11 @@ describe('angles', () => {
   ])('%s in %s is not averaged across its wrap', (name, unit, turn, least) => {
     const timestamps = Float64Array.from(range(1000), (i) => i + 0.5);
     const series = { name, unit, columns: [name], timestamps, values: turning(turn, least) };
-    const binned = resampleBehaviour(series, [{ start: 0, row: 0, bins: 100 }], 10, 100);
+    const binned = resampleBehaviour(series, {
+      runs: [{ start: 0, row: 0, bins: 100 }],
+      binSeconds: 10,
+      rows: 100,
+    });
     const due = range(100).map((bin) => least + ((0.0137 * (10 * bin + 4.5) * turn) % turn));
     expect([...binned]).toEqual(due.map((angle) => expect.closeTo(angle, 6)));
   });

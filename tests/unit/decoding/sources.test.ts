@@ -17,9 +17,11 @@ const allFinite = ({ estimate, deviation, methods }) =>
 
 describe.each(['default', 'classic'])('awkward arrays, %s', (variant) => {
   const decode = (arrays) => decodeArrays({ ...clean, ...arrays }, { variant });
+  let ofClean;
+  const decodeClean = () => (ofClean ??= decode({}));
 
   it('gives the same with silent and duplicated units, or with transposed arrays', async () => {
-    const { estimate } = await decode({});
+    const { estimate } = await decodeClean();
     const padded = await decode({ spikes: clean.spikes.map((row) => [0, ...row, row[3], 2]) });
     expect(furthest(padded.estimate, estimate)).toBeLessThan(1e-4);
     expect(padded.warnings.join()).toMatch(/Units left out.*: 3\./);
@@ -33,7 +35,7 @@ describe.each(['default', 'classic'])('awkward arrays, %s', (variant) => {
     const { methods } = await decode({
       cursor: clean.cursor.map((row) => row.map((value, i) => (value + 100) * scales[i])),
     });
-    expect(furthest(methods[0].r2, (await decode({})).methods[0].r2)).toBeLessThan(1e-6);
+    expect(furthest(methods[0].r2, (await decodeClean()).methods[0].r2)).toBeLessThan(1e-6);
   });
 
   it.each([1, 2, 3])('decodes from %i units, fewer than the dimensions', async (units) => {
@@ -62,7 +64,7 @@ describe.each(['default', 'classic'])('awkward arrays, %s', (variant) => {
     });
     expect(allFinite(result)).toBe(true);
     expect([result.times.length, result.scoredBins]).toEqual([200, 189]);
-    expect(result.methods[0].meanR2).toBeGreaterThan((await decode({})).methods[0].meanR2 - 0.15);
+    expect(result.methods[0].meanR2).toBeGreaterThan((await decodeClean()).methods[0].meanR2 - 0.15);
   });
 
   it('starts anew after a gap', async () => {

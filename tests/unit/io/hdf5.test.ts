@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { isNwb, readHdf5Variables } from '../../../core/io/containers/hdf5-variables.ts';
-import { withHdf5 } from '../../../core/io/containers/hdf5.ts';
+import { isNwb, withHdf5 } from '../../../core/io/containers/hdf5.ts';
+import { readHdf5Variables } from '../../../core/io/containers/hdf5-variables.ts';
 import { FIXTURES } from './files.ts';
 
 function plain(value) {

@@ -1,7 +1,7 @@
 import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
 import { UserError } from '../../../core/errors.ts';
 import { writeNpz } from '../../../core/io/containers/npz.ts';
@@ -22,6 +22,16 @@ function copyOf(name, files = {}) {
 
 test('a table of units may call them bad', async () => {
   expect(qualities(await readSource(caseOf('units-bad')))).toEqual({ good: 21, mua: 6, noise: 3 });
+});
+
+test("a sorter's folder is named with the one that holds it, unless that is the user's home", async () => {
+  const home = join(folderWith(), 'ada');
+  const sortings = [join(home, 'mouse7', 'kilosort4'), join(home, 'kilosort4')];
+  for (const folder of sortings) cpSync(caseOf('phy-bombcell'), folder, { recursive: true });
+  onTestFinished(() => void vi.unstubAllEnvs());
+  for (const name of ['HOME', 'USERPROFILE']) vi.stubEnv(name, home);
+  const sources = await Promise.all(sortings.map((folder) => readSource(folder)));
+  expect(sources.map(({ session }) => session.name)).toEqual(['mouse7 kilosort4', 'kilosort4']);
 });
 
 describe('Phy', () => {

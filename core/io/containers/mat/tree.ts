@@ -1,7 +1,7 @@
 // What both MAT versions parse to, and how it becomes variables.
 import { UserError } from '../../../errors.ts';
 import { type Numbers, sizeOf, toRowMajor } from '../npy.ts';
-import { type CellValue, EMPTY, type Value, type Variable, variable } from '../variables.ts';
+import { type CellValue, EMPTY, skippedValue, type Value, variable, type Variable } from '../variables.ts';
 
 /** A struct array is a list of structs. A list's items are column-major. */
 export type MatNode =
@@ -30,21 +30,18 @@ export function nodeCounter(file: string): NodeCounter {
   };
 }
 
-export const skipped = (
-  label: string,
-  what: string,
-  advice = 'Save it as a struct, cell or numeric array.',
-): MatNode => ({
-  kind: 'skipped',
-  shape: [],
-  reason: `${label} is ${what}, which is not read. ${advice}`,
-});
+export const skipped = (label: string, what: string, advice: string): MatNode =>
+  skippedValue(`${label} is ${what}, which is not read. ${advice}`);
+
+/** For what has no plainer advice. */
+export const skippedOther = (label: string, what: string): MatNode =>
+  skipped(label, what, 'Save it as a struct, cell or numeric array.');
 
 export const skippedComplex = (label: string): MatNode =>
   skipped(label, 'a complex array', 'Save real numbers.');
 
 export const skippedObject = (label: string, type: string): MatNode =>
-  skipped(label, `a MATLAB ${type} object`);
+  skippedOther(label, `a MATLAB ${type} object`);
 
 /** A char array's rows, without their padding. `codes` are UTF-16 and column-major. */
 export function charNode(codes: Numbers, [rows, width]: number[]): MatNode {
@@ -86,11 +83,7 @@ function leaves(node: MatNode, count: NodeCounter, name = ''): [string, Value][]
       items[index] = value;
     }
   });
-  if (cells.size === 0)
-    cells.set(
-      '',
-      node.items.map(() => EMPTY),
-    );
+  if (cells.size === 0) cells.set('', new Array<Value>(node.items.length).fill(EMPTY));
   return [...cells].map(([path, items]) => [path, { kind: 'cell', shape: node.shape, items, of: name }]);
 }
 

@@ -10,6 +10,8 @@ import {
   type Group,
   groupIn,
   type Hdf5,
+  readItems,
+  readNumbers,
   type Reference,
   shapeOf,
 } from '../hdf5.ts';
@@ -20,17 +22,16 @@ import {
   flatten,
   type MatNode,
   nodeCounter,
-  skipped,
   skippedComplex,
   skippedObject,
+  skippedOther,
   structArray,
 } from './tree.ts';
 
 const PLAIN_CLASS = /^(double|single|u?int\d+|logical|char|cell|struct|canonical empty)$/;
 
 /** Numeric arrays are read only when they are used, so the file must still be open then. */
-export function readMat73(hdf5: Hdf5): Variable[] {
-  const { root, file } = hdf5;
+export function readMat73({ root, file }: Hdf5): Variable[] {
   const count = nodeCounter(file);
   // The library searches the whole file for each reference that it follows, so they are listed once.
   const targets = once(() => {
@@ -42,7 +43,7 @@ export function readMat73(hdf5: Hdf5): Variable[] {
 
   const follow = (dataset: Dataset, name: string, depth: number): MatNode[] => {
     count(sizeOf(shapeOf(dataset)), depth);
-    return hdf5.items<Reference>(dataset).map((reference) => {
+    return readItems<Reference>(dataset).map((reference) => {
       const target = targets().get(addressOf(reference));
       if (!target) throw damaged(`"${name}" in ${file}`, 'refers to something that is not there');
       return read(target, name, depth + 1);
@@ -52,7 +53,7 @@ export function readMat73(hdf5: Hdf5): Variable[] {
   const readSparse = (group: Group, rows: number, label: string): MatNode => {
     const [values, indices, starts] = ['data', 'ir', 'jc'].map((name) => datasetIn(group, name));
     if (values && !contentOf(values)) return skippedComplex(label);
-    const numbers = (part?: Dataset): Numbers => (part ? hdf5.numbers(part) : new Float64Array(0));
+    const numbers = (part?: Dataset): Numbers => (part ? readNumbers(part) : new Float64Array(0));
     const sparse = { values: numbers(values), rows: numbers(indices), starts: numbers(starts) };
     const value = sparseValue([rows, sparse.starts.length - 1], sparse, label);
     if (!value) throw damaged(label, 'is a malformed sparse matrix');
@@ -67,12 +68,9 @@ export function readMat73(hdf5: Hdf5): Variable[] {
     count(fields.length, depth);
     // A struct array's fields are references with no class of their own.
     const first = fields[0]?.item;
-    if (!(
-      name &&
-      first instanceof Dataset &&
-      contentOf(first) === 'references' &&
-      !attribute(first, 'MATLAB_class')
-    )) {
+    const isArray =
+      first instanceof Dataset && contentOf(first) === 'references' && !attribute(first, 'MATLAB_class');
+    if (!name || !isArray) {
       return {
         kind: 'struct',
         fields: fields.map(({ field, item, path }) => [field, read(item, path, depth + 1)]),
@@ -106,10 +104,10 @@ export function readMat73(hdf5: Hdf5): Variable[] {
     const shape = shapeOf(item).toReversed();
     const content = contentOf(item);
     if (content === 'references') return { kind: 'list', shape, items: follow(item, name, depth) };
-    if (content === 'text') return skipped(label, 'text that MATLAB did not write');
+    if (content === 'text') return skippedOther(label, 'text that MATLAB did not write');
     if (!content) return skippedComplex(label);
-    if (type === 'char') return charNode(hdf5.numbers(item), [shape[0] ?? 1, shape[1] ?? 1]);
-    return { kind: 'numbers', shape, columnMajor: true, stored: once(() => hdf5.numbers(item)) };
+    if (type === 'char') return charNode(readNumbers(item), [shape[0] ?? 1, shape[1] ?? 1]);
+    return { kind: 'numbers', shape, columnMajor: true, stored: once(() => readNumbers(item)) };
   }
 
   const top = readStruct(root, '', 0);
