@@ -1,11 +1,11 @@
 // The Wiener filter: a ridge regression of the kinematics on the counts of the last few bins.
-import { trialSpans } from '../ssm/series.ts';
 import { conjugateGradient } from '../numerics/conjugate-gradient.ts';
 import { addScaled, sum } from '../numerics/dense.ts';
-import { columnsOf, rowsOf, setProduct } from '../numerics/product.ts';
+import { crossProduct, rowsOf, setProduct } from '../numerics/product.ts';
+import { trialSpans } from '../ssm/series.ts';
 import { featuresOf } from './features.ts';
 import { PLAIN } from './fit.ts';
-import { type Block } from './movement.ts';
+import type { Block } from './movement.ts';
 import { masked } from './regressors.ts';
 import { weightedError } from './scores.ts';
 import type { Training } from './training.ts';
@@ -19,58 +19,46 @@ const MAX_STEPS = 100;
  * The design matrix [bins, N · WIENER_BINS] of centred counts, which is never formed. Weights are [N, WIENER_BINS, D].
  * Bins before a stretch's start count as the mean.
  */
-class LaggedCounts {
-  private readonly block: Block;
-  private readonly counts: Float64Array; // [bins, N]
-  private readonly terms: Float64Array; // [bins, WIENER_BINS, D]
-  /** [bins] How many bins of its stretch, itself among them, each bin's counts bear on. */
-  private readonly reach: Int32Array;
-
-  constructor(training: Training, block: Block) {
-    const { used } = training.units;
-    this.block = block;
-    this.counts = featuresOf(training.features(PLAIN), block);
-    for (let at = 0; at < this.counts.length; at += block.N)
-      for (let n = 0; n < block.N; n++) this.counts[at + n] *= used[n];
-    this.terms = new Float64Array(block.times.length * WIENER_BINS * block.D);
-    this.reach = new Int32Array(block.times.length);
-    for (const { from, to } of trialSpans(block)) {
-      for (let row = from; row < to; row++) this.reach[row] = Math.min(WIENER_BINS, to - row);
-    }
-  }
-
+interface LaggedCounts {
   /** [bins, D] */
-  times(weights: Float64Array): Float64Array {
-    const { N, D } = this.block;
-    const { counts, terms, reach } = this;
-    const width = WIENER_BINS * D;
-    setProduct(terms, rowsOf(counts, N), rowsOf(weights, width), reach.length, width, N);
-    const out = new Float64Array(reach.length * D);
-    for (let row = 0; row < reach.length; row++)
-      addScaled(out, row * D, 1, terms, row * width, reach[row] * D);
-    return out;
-  }
-
+  times: (weights: Float64Array) => Float64Array;
   /** Its transpose, times [bins, D] in the rows that `mask` flags. */
-  transposeTimes(values: Float64Array, mask: Uint8Array): Float64Array {
-    const { N, D } = this.block;
-    const { counts, terms, reach } = this;
-    const width = WIENER_BINS * D;
-    const kept = masked(values, mask);
-    terms.fill(0);
-    for (let row = 0; row < reach.length; row++)
-      addScaled(terms, row * width, 1, kept, row * D, reach[row] * D);
-    const out = new Float64Array(N * width);
-    setProduct(out, columnsOf(counts, N), rowsOf(terms, width), N, width, reach.length);
-    return out;
+  transposeTimes: (values: Float64Array, mask: Uint8Array) => Float64Array;
+}
+
+function laggedCounts(training: Training, block: Block): LaggedCounts {
+  const { N, D } = block;
+  const [bins, width] = [block.times.length, WIENER_BINS * D];
+  const counts = featuresOf(training.features(PLAIN), block);
+  for (let at = 0; at < counts.length; at += N)
+    for (let n = 0; n < N; n++) counts[at + n] *= training.units.used[n];
+  const terms = new Float64Array(bins * width); // [bins, WIENER_BINS, D]
+  /** [bins] How many bins of its stretch, itself among them, each bin's counts bear on. */
+  const reach = new Int32Array(bins);
+  for (const { from, to } of trialSpans(block)) {
+    for (let row = from; row < to; row++) reach[row] = Math.min(WIENER_BINS, to - row);
   }
+  return {
+    times(weights) {
+      setProduct(terms, rowsOf(counts, N), rowsOf(weights, width), bins, width, N);
+      const out = new Float64Array(bins * D);
+      for (let row = 0; row < bins; row++) addScaled(out, row * D, 1, terms, row * width, reach[row] * D);
+      return out;
+    },
+    transposeTimes(values, mask) {
+      const kept = masked(values, mask);
+      terms.fill(0);
+      for (let row = 0; row < bins; row++) addScaled(terms, row * width, 1, kept, row * D, reach[row] * D);
+      return crossProduct(counts, terms, bins);
+    },
+  };
 }
 
 /** [test bins, D] @param ridges those to choose among, largest first */
 export function wienerEstimate(training: Training, test: Block, ridges = RIDGES): Float64Array {
   const { block, known, mean, scale, units, folds } = training;
   const { N, D } = block;
-  const design = new LaggedCounts(training, block);
+  const design = laggedCounts(training, block);
   const target = training.standardised();
   const typical = sum(units.variance.map((variance, n) => variance * units.used[n])) / sum(units.used);
 
@@ -96,7 +84,7 @@ export function wienerEstimate(training: Training, test: Block, ridges = RIDGES)
     if (!(error < best.error)) break;
     best = { ridge, error };
   }
-  return new LaggedCounts(training, test)
+  return laggedCounts(training, test)
     .times(solve(known, best.ridge))
     .map((value, at) => mean[at % D] + (scale[at % D] > 0 ? value / scale[at % D] : 0));
 }

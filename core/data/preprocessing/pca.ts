@@ -1,6 +1,7 @@
 // Principal components of a matrix that is mostly zeros, as binned spikes are.
-import type { Projection } from '../dataset.ts';
+import { sum } from '../../numerics/dense.ts';
 import { leadingEigenpairs } from '../../numerics/eigen.ts';
+import type { Projection } from '../dataset.ts';
 
 /** A [rows, columns] matrix, column after column, without its zeros. Rows rise within a column. */
 export interface SparseColumns {
@@ -105,7 +106,7 @@ export function fitPca(
   progress: (done: number) => void = () => {},
 ): Projection {
   const n = matrix.offsets.length - 1;
-  const count = mask.reduce((sum, flag) => sum + flag, 0);
+  const count = sum(mask);
   const { sums, products: scatter } = moments(matrix, mask, progress);
   const means = sums.map((sum) => sum / count);
   let [squares, variance] = [0, 0];

@@ -5,7 +5,7 @@ import { range } from '../../numerics/matrices.ts';
 import { binPosition, lengthsOf, offsetsOf } from '../binning/bins.ts';
 import type { ArraySource, Series } from '../dataset.ts';
 import { moveMarks } from '../session/marks.ts';
-import type { Unit } from '../session/session.ts';
+import { type Unit, unitsOf } from '../session/session.ts';
 import { type Columns, meanInto, samplesPerBin } from '../session/signals.ts';
 import { isCount, sentences } from '../values.ts';
 import { checkConditions, checkUnits, omissionsOf, omissionWarnings } from './checks.ts';
@@ -43,7 +43,7 @@ export function arrayTables(source: ArraySource): ArrayTables {
 
 /** Where the source tells nothing of its channels, they are known by their place, from 0. */
 export const unitsOfArrays = ({ units, channels }: Pick<ArraySource, 'units' | 'channels'>): Unit[] =>
-  units ?? range(channels).map((column) => ({ id: String(column), probe: null, area: null, quality: null }));
+  units ?? unitsOf(range(channels));
 
 function ratioOf({ binSeconds: own, holdsCounts }: ArrayTables, binSeconds: number | null): number {
   if (binSeconds === null) return 1;

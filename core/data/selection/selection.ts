@@ -158,7 +158,7 @@ export function selectTrials(tables: SessionTables, request: DatasetRecipe): Tri
           Math.floor(binPosition(end + window[1] - origins[trial] - window[0], binSeconds)),
         );
 
-  const leftOut = { byCondition: 0, bad: 0, noEvent: 0, tooShort: 0, notRecorded: 0 };
+  const leftOut = { byCondition: 0, bad: 0, noEvent: 0, tooShort: 0 };
   const candidates: number[] = [];
   origins.forEach((origin, trial) => {
     const reason = reasonOf(trial);
@@ -179,25 +179,20 @@ export function selectTrials(tables: SessionTables, request: DatasetRecipe): Tri
   );
   const { units: present, spans } = recording(tables, recipe, scope);
   const reach = reachOf(tables, spans);
-  const selection: TrialSelection = {
-    kept: [],
-    origins: [],
-    lengths: [],
-    recorded: [],
-    ...byStability(tables, recipe, present, spans),
-    leftOut,
-  };
-  for (const trial of candidates) {
-    const runs = recordedBins(reach(trial), startOf(trial), binSeconds, lengths[trial]);
-    if (runs.length === 0) {
-      leftOut.notRecorded++;
-      continue;
-    }
-    selection.kept.push(trial);
-    selection.origins.push(origins[trial]);
+  const recorded = candidates.map((trial) =>
+    recordedBins(reach(trial), startOf(trial), binSeconds, lengths[trial]),
+  );
+  const kept = candidates.filter((_, i) => recorded[i].length > 0);
+  const runs = recorded.filter(({ length }) => length > 0);
+  return {
+    kept,
+    origins: kept.map((trial) => origins[trial]),
     // Where trials may differ in length, one ends with its recording.
-    selection.lengths.push(until === null ? lengths[trial] : Math.max(2, runs[runs.length - 1][1]));
-    selection.recorded.push(runs);
-  }
-  return selection;
+    lengths: kept.map((trial, i) =>
+      until === null ? lengths[trial] : Math.max(2, runs[i][runs[i].length - 1][1]),
+    ),
+    recorded: runs,
+    ...byStability(tables, recipe, present, spans),
+    leftOut: { ...leftOut, notRecorded: candidates.length - kept.length },
+  };
 }

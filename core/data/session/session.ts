@@ -13,6 +13,21 @@ export interface Unit {
   quality: UnitQuality | null;
 }
 
+type Labels = (number | string | null)[];
+
+/** Units from their columns, in which an empty or absent label is none. */
+export function unitsOf(
+  ids: Labels,
+  probes: Labels = [],
+  areas: Labels = [],
+  qualities: Unit['quality'][] = [],
+): Unit[] {
+  return ids.map((id, unit) => {
+    const [probe, area] = [probes, areas].map((labels) => String(labels[unit] ?? '') || null);
+    return { id: String(id), probe, area, quality: qualities[unit] ?? null };
+  });
+}
+
 /** One time per trial. NaN where the event did not happen. */
 export interface TrialEvent {
   name: string;

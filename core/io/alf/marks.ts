@@ -1,5 +1,5 @@
 // Objects that mark the session: `times` alone are a repeated event, as licks are, and `intervals` are bouts or stages.
-import type { LabelledIntervals, RepeatedEvent, SessionMarks } from '../../data/session/marks.ts';
+import type { LabelledIntervals, SessionMarks } from '../../data/session/marks.ts';
 import { UserError } from '../../errors.ts';
 import { groupBy } from '../../numerics/lists.ts';
 import { cellsOf, numbersOf } from '../containers/table.ts';
@@ -11,12 +11,6 @@ import { AlfObject, nameOf } from './object.ts';
 
 const LABEL = /^(label|name|type|stage|state)s?$/;
 
-async function readEvent(object: AlfObject, { object: name, attribute }: AlfFile): Promise<RepeatedEvent> {
-  const times = cleanTrain(Float64Array.from((await object.numbers(attribute)) ?? []));
-  object.use(attribute, 'event');
-  return { name: attribute === 'times' ? name : `${name}.${attribute}`, times };
-}
-
 async function readIntervals(
   object: AlfObject,
   files: AlfFile[],
@@ -26,11 +20,8 @@ async function readIntervals(
   const bounds = [...(await object.table('intervals')).values()];
   if (bounds.length !== 2) throw new UserError('It needs two columns: a start and a stop.');
   const [start, stop] = bounds.map((column) => Float64Array.from(numbersOf(column, `${name}.intervals`)));
-  const [label] = inventory.withRole(
-    'label',
-    files.map((file) => nameOf(file)),
-    LABEL,
-  );
+  const attributes = files.map((file) => nameOf(file));
+  const [label] = inventory.withRole('label', attributes, LABEL);
   const cells = label && (await object.column(label.field));
   object.use('intervals', 'start', 'Its two columns start and stop each interval.');
   if (cells) object.use(label.field, 'label');
@@ -47,9 +38,11 @@ export async function readMarks(files: AlfFile[], reading: Reading): Promise<Ses
       const [item, role] = [nameOf(file), inventory.roleOf(nameOf(file))];
       const isTimes = file.attribute === 'times' && !role && !isSampled(name);
       await reading.optional(item.name, async () => {
-        if (role === 'event' || (isTimes && object.attributes.length === 1))
-          marks.repeatedEvents.push(await readEvent(object, file));
-        else if (file.attribute === 'intervals')
+        if (role === 'event' || (isTimes && object.attributes.length === 1)) {
+          const times = cleanTrain(Float64Array.from((await object.numbers(file.attribute)) ?? []));
+          object.use(file.attribute, 'event');
+          marks.repeatedEvents.push({ name: file.attribute === 'times' ? name : item.name, times });
+        } else if (file.attribute === 'intervals')
           marks.intervals.push(await readIntervals(object, own, reading));
         else if (isTimes)
           inventory.skip(item, 'Beside other attributes, these could be the times of events or of samples.');

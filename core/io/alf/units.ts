@@ -1,5 +1,5 @@
 // The units of each probe's sorting: their spikes, quality and area.
-import type { Unit } from '../../data/session/session.ts';
+import { type Unit, unitsOf } from '../../data/session/session.ts';
 import { UserError } from '../../errors.ts';
 import { groupBy } from '../../numerics/lists.ts';
 import { type Cell, type Column, numbersOf, type Table } from '../containers/table.ts';
@@ -164,12 +164,8 @@ async function readProbe(sorting: Sorting, reading: Reading, progress: Progress)
   reading.notes.push(...revisionNotes([...spikeObjects, ...objects], prefix));
   const probeName = (cell: Cell): string | null =>
     typeof cell === 'number' ? `probe${String(cell).padStart(2, '0')}` : cell;
-  const units = ids.map((id, unit) => ({
-    id: String(id),
-    probe: probes ? probeName(probes[unit]) : probe,
-    area: areas[unit],
-    quality: goodOnly ? ('good' as const) : null,
-  }));
+  const qualities = goodOnly ? ids.map(() => 'good' as const) : [];
+  const units = unitsOf(ids, probes?.map(probeName) ?? ids.map(() => probe), areas, qualities);
   return { units, trains, columns };
 }
 

@@ -2,7 +2,7 @@
 // of every cell, takes four times as long (1.1 s against 0.3 s for 6 million spikes), and reads only the header.
 import { basename } from 'node:path';
 import { UserError } from '../../errors.ts';
-import { checkArraySize, fileSize, readInto, type Progress } from '../disk/files.ts';
+import { checkArraySize, fileSize, type Progress, readInto } from '../disk/files.ts';
 import type { Cell, Column } from './table.ts';
 
 /** The UTF-8 bytes of a table. */
@@ -236,7 +236,7 @@ export function readColumns(text: TableText, layout: Layout, progress?: Progress
   const isText = new Uint8Array(layout.names.length);
   let scan = scanFile(text, layout, isText, progress);
   while (scan.foundText) scan = scanFile(text, layout, isText, progress);
-  if (scan.filledRows * isText.reduce((sum, flag) => sum + flag, 0) > MAX_TEXT_CELLS) {
+  if (scan.filledRows * isText.filter(Boolean).length > MAX_TEXT_CELLS) {
     throw new UserError(
       `${text.label} has over ${MAX_TEXT_CELLS} cells of text, which is the limit. Put the units' labels in a table of their own.`,
     );

@@ -128,9 +128,8 @@ function readTable(text: TableText, layout: Layout, progress?: Progress): Table 
 /** Reads a UTF-8 table with a header. Titles above the header, blank rows and pandas' index are passed over. */
 export function readDelimited(path: string): Table {
   const text = textInFile(path);
-  const layout = findLayout(text);
-  if (!layout.hasHeader) throw noHeader(text);
-  const table = readTable(text, layout);
+  const table = readDelimitedOrMatrix(text);
+  if (!(table instanceof Map)) throw noHeader(text);
   table.delete(INDEX);
   return table;
 }

@@ -1,7 +1,7 @@
 // Lists all that an HDF5 file holds, without reading any values.
 import { UserError } from '../../errors.ts';
 import { BrokenLink, follow } from './hdf5-links.ts';
-import { Dataset, Group, type Hdf5, identityOf } from './hdf5.ts';
+import { Dataset, type Group, type Hdf5, identityOf } from './hdf5.ts';
 
 const MAX_DEPTH = 32;
 const MAX_OBJECTS = 200_000;
@@ -28,7 +28,8 @@ export function walk(
   const [own, linked]: Waiting[][] = [[{ way: [], node: root }], []];
   let objects = 0;
 
-  const take = ({ way, node }: Waiting): void => {
+  for (let [next, nextLink] = [0, 0]; next < own.length || nextLink < linked.length;) {
+    const { way, node } = next < own.length ? own[next++] : linked[nextLink++];
     const identity = identityOf(node);
     const first = seen.get(identity);
     if (first || way.length > MAX_DEPTH) {
@@ -36,15 +37,14 @@ export function walk(
         ? `It is another name for /${first.join('/')}.`
         : `It lies over ${MAX_DEPTH} groups deep, which is the limit.`;
       entries.push({ way, kind: 'passed', reason });
-      return;
+      continue;
     }
     seen.set(identity, way);
-    if (node instanceof Dataset) {
-      entries.push({ way, kind: 'dataset', dataset: node });
-      return;
-    }
-    entries.push({ way, kind: 'group', group: node });
-    const names = enter(node, way) ? node.keys() : [];
+    entries.push(
+      node instanceof Dataset ? { way, kind: 'dataset', dataset: node } : { way, kind: 'group', group: node },
+    );
+    if (node instanceof Dataset || !enter(node, way)) continue;
+    const names = node.keys();
     if ((objects += names.length) > MAX_OBJECTS) {
       throw new UserError(
         `${file} holds over ${MAX_OBJECTS} groups and datasets, which is the limit. Save flat spike times with unit ids instead.`,
@@ -60,8 +60,6 @@ export function walk(
         (isOwn ? own : linked).push({ way: [...way, name], node: found });
       }
     }
-  };
-  for (let [next, nextLink] = [0, 0]; next < own.length || nextLink < linked.length;)
-    take(next < own.length ? own[next++] : linked[nextLink++]);
+  }
   return entries;
 }

@@ -161,6 +161,12 @@ export function readItems<Item extends string | Reference>(dataset: Dataset): It
   return checked(dataset, () => (total === 0 ? [] : ([dataset.value].flat() as Item[])));
 }
 
+/** The text at a path, if that is what is there. */
+export function textAt(parent: Group, path: string): string | undefined {
+  const dataset = datasetIn(parent, path);
+  return dataset && contentOf(dataset) === 'text' ? readItems<string>(dataset)[0] : undefined;
+}
+
 function countItems(dataset: Dataset): number {
   const total = countOf(dataset);
   if (total <= MAX_ITEMS) return total;

@@ -2,11 +2,12 @@
 import { basename } from 'node:path';
 import { UserError } from '../../errors.ts';
 import { damaged, fileSize, readBytes } from '../disk/files.ts';
-import { flatten, type MatNode, type NodeCounter, nodeCounter } from './mat/tree.ts';
+import { flatten, type MatNode, nodeCounter, type NodeCounter } from './mat/tree.ts';
 import type { Cell } from './table.ts';
-import { columnOf, isColumn, numberValue, type Variable } from './variables.ts';
+import { cellsIn, type CellValue, isColumn, numberValue, type Value, type Variable } from './variables.ts';
 
 type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+type Field = [name: string, value: Json];
 
 const MAX_BYTES = 2 ** 27;
 /** Python writes these for what is not finite, though JSON has no such words. Strings are matched to be passed over. */
@@ -15,7 +16,7 @@ const NOT_FINITE = /("[^"\\]*(?:\\.[^"\\]*)*"?)|-?Infinity|NaN/g;
 const isScalar = (value: Json): boolean => value === null || typeof value !== 'object';
 const isRecord = (value: Json): value is Record<string, Json> => !isScalar(value) && !Array.isArray(value);
 
-function column(values: Json[]): MatNode {
+function column(values: Json[]): Exclude<Value, CellValue> {
   const cells = values.map((value) => (typeof value === 'boolean' ? Number(value) : (value as Cell)));
   if (cells.some((cell) => typeof cell === 'string'))
     return { kind: 'text', shape: [cells.length], stored: () => cells };
@@ -23,10 +24,10 @@ function column(values: Json[]): MatNode {
 }
 
 /** pandas' own forms of a table, as columns of lists. Any other object is left as it is. */
-function asColumns(object: Record<string, Json>): [string, Json][] {
+function asColumns(object: Record<string, Json>): Field[] {
   const { columns, data, index } = object;
   if (Array.isArray(columns) && Array.isArray(data) && data.every(Array.isArray)) {
-    const own = columns.map((name, at): [string, Json] => [String(name), data.map((row) => row[at] ?? null)]);
+    const own = columns.map((name, at): Field => [String(name), data.map((row) => row[at] ?? null)]);
     return index ? [['index', index], ...own] : own;
   }
   const entries = Object.entries(object);
@@ -35,19 +36,13 @@ function asColumns(object: Record<string, Json>): [string, Json][] {
   const areRows = (keys: string[]): boolean => keys.length > 1 && keys.every((key) => /^\d+$/.test(key));
   if (parts.length < entries.length) return entries;
   const keys = Object.keys(object);
-  if (areRows(keys) && !areRows(rows))
-    return [
-      ['index', keys.map(Number)],
-      ...rows.map((name): [string, Json] => [name, parts.map((part) => part[name] ?? null)]),
-    ];
-  if (areRows(rows) && parts.every((part) => Object.keys(part).length === rows.length)) {
-    const own = entries.map(([name], at): [string, Json] => [
-      name,
-      rows.map((row) => parts[at][row] ?? null),
-    ]);
-    return [['index', rows.map(Number)], ...own];
+  if (areRows(keys) && !areRows(rows)) {
+    const own = rows.map((name): Field => [name, parts.map((part) => part[name] ?? null)]);
+    return [['index', keys.map(Number)], ...own];
   }
-  return entries;
+  if (!areRows(rows) || parts.some((part) => Object.keys(part).length !== rows.length)) return entries;
+  const own = keys.map((name, at): Field => [name, rows.map((row) => parts[at][row] ?? null)]);
+  return [['index', rows.map(Number)], ...own];
 }
 
 function nodeOf(value: Json, count: NodeCounter, depth: number): MatNode {
@@ -80,7 +75,6 @@ export function readJson(path: string, stem: string): Variable[] {
   const count = nodeCounter(file);
   return flatten([[stem, nodeOf(value, count, 0)]], count).map((item) => {
     if (item.value.kind !== 'cell' || !isColumn(item.value)) return item;
-    const cells = Array.from(columnOf(item.value), (cell) => (Number.isNaN(cell) ? null : cell));
-    return { ...item, value: column(cells) as Variable['value'] };
+    return { ...item, value: column(cellsIn(item)) };
   });
 }

@@ -55,12 +55,10 @@ export function findSpikes(label: string, variables: Variable[], reading: Readin
   const all = sure ? named : findCandidates(variables, true);
   const likely = all.filter(({ score }) => score >= SCORE.possible);
   const areTrials = likely.length === 0 && findTrialTables(variables).some(({ score }) => score > 2);
-  if (
-    all.length === 0 ||
-    (chosen === undefined && likely.length === 0 && (areTrials || skippedReasons(variables).length > 0))
-  )
-    throw noSpikes(label, variables, areTrials);
-  const picked = reading.pick('spikes', all, { least: likely.length === 1 ? SCORE.possible : SCORE.byForm });
+  const isHopeless =
+    chosen === undefined && likely.length === 0 && (areTrials || skippedReasons(variables).length > 0);
+  const least = likely.length === 1 ? SCORE.possible : SCORE.byForm;
+  const picked = all.length > 0 && !isHopeless && reading.pick('spikes', all, { least });
   if (!picked) throw noSpikes(label, variables, areTrials);
   const others = variables.filter(
     ({ name }) => name !== picked.name && likely.some((other) => other.name === name),

@@ -87,8 +87,7 @@ function idScore(item: Variable): number {
   if (role) return role === 'unit' ? 4 : 0;
   if (isNamed(field, UNIT_ID)) return 3;
   if (isNamed(field, OTHER_ID)) return /template|ch|electrode/i.test(field) ? 1.5 : 2;
-  const values = value.kind === 'numbers' ? value.stored() : columnOf(value);
-  if (isNamed(field, TRIAL_ID) || !looksLikeIds(values)) return 0;
+  if (isNamed(field, TRIAL_ID) || !looksLikeIds(columnOf(value))) return 0;
   return value.kind !== 'numbers' ? 0.75 : new Set(sampleOf(value.stored())).size > 1 ? 1 : 0.5;
 }
 
@@ -108,13 +107,9 @@ function readWithIds(times: Variable, others: Variable[], reading: Reading): Spi
 
 /** Times laid unit after unit, with the end of each unit's, as in NWB. */
 function readIndexed(times: Numeric, index: Numeric): Spikes {
-  const trains = splitRagged(new Float64Array(times.value.stored()), index.value.stored(), index.name);
-  return {
-    kind: 'trains',
-    trains: cleanTrains(trains, times.name),
-    unit: statedUnit(times),
-    used: [times, index],
-  };
+  const rows = splitRagged(new Float64Array(times.value.stored()), index.value.stored(), index.name);
+  const trains = cleanTrains(rows, times.name);
+  return { kind: 'trains', trains, unit: statedUnit(times), used: [times, index] };
 }
 
 function pairCandidate(matrix: Numeric): Candidate[] {

@@ -257,7 +257,7 @@ export async function readBinned(
   const extent = { from, to: to.reduce((a, b) => Math.max(a, b)), samples: 1 / width, firstIndex };
   const own = continuous
     ? null
-    : readOwnTimes(matchRows(table, binned, lengths.length, reading), lengths.length, extent, reading);
+    : readOwnTimes(matchRows(table, binned, reading), lengths.length, extent, reading);
   const units = describeUnits({ ...binned, count: binned.units, firstIndex }, others, reading);
   const hasMarks = others.some(({ role }) => role === 'event' || role === 'label');
   if (toCount === null && (own || !(table || hasMarks)))

@@ -92,14 +92,14 @@ export async function readVariables(contents: Contents, reading: Reading): Promi
   const extents = spikes.kind === 'trialTrains' ? trialExtents(spikes) : [];
   if (spikes.kind === 'trialTrains' && !onOneClock(extents)) {
     const found = await contents.trials(() => tableBeside(spikes, free, reading));
-    const table = withChosenColumns(matchRows(found, spikes, extents.length, reading), free, reading);
+    const table = withChosenColumns(matchRows(found, spikes, reading), free, reading);
     return sessionFromTrialTrains(spikes, { name, units, table }, clock, reading);
   }
 
   const tables = findTrialTables(free, { events: reading.choices.events });
   let table = await contents.trials(() => pickTrialTable(tables, reading));
   if (spikes.kind === 'trialTrains' && !table) {
-    table = matchRows(null, spikes, extents.length, reading);
+    table = matchRows(null, spikes, reading);
     if (![...table.columns.keys()].some((column) => isNamed(column, START))) {
       const [starts, stops] = [0, 1].map((side) => extents.map((extent) => extent[side]));
       table.columns.set('start_time', starts).set('stop_time', stops);

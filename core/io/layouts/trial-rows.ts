@@ -7,7 +7,7 @@ import { TRIAL_ID } from '../names.ts';
 import type { Reading } from '../reading.ts';
 import { itemOf, rowsOf, type TrialTable } from '../trials/trials.ts';
 import { isRange, joinRows, rowsInOrder } from './join.ts';
-import type { UnitsFound } from './spikes.ts';
+import type { Binned, TrialTrains } from './spikes.ts';
 import { rowCount, tableOf, tablesAmong } from './trial-tables.ts';
 
 /** A table's column of trial ids: one that is named so, or else a pandas index that does not merely number the rows. */
@@ -36,11 +36,11 @@ function merged(first: TrialTable, second: TrialTable, rows: number[]): TrialTab
 /** The table's rows for the trials of spikes that come trial by trial, with what the spikes' own table adds. */
 export function matchRows(
   table: TrialTable | null,
-  spikes: UnitsFound,
-  trials: number,
+  spikes: Binned | TrialTrains,
   reading: Reading,
 ): TrialTable {
   const own = spikes.trialColumns;
+  const trials = (spikes.kind === 'binned' ? spikes.lengths : (spikes.trains[0] ?? [])).length;
   const mine = tableOf(own ?? []);
   if (own) reading.inventory.use(own[0], 'trial');
   if (!table) return mine;

@@ -1,5 +1,5 @@
 // Each unit's id, area, quality and probe, from the columns beside the spikes.
-import type { Unit } from '../../data/session/session.ts';
+import { type Unit, unitsOf } from '../../data/session/session.ts';
 import { NONE } from '../../data/source/guesses.ts';
 import { UserError } from '../../errors.ts';
 import { groupBy } from '../../numerics/lists.ts';
@@ -10,6 +10,7 @@ import { cellsIn, isColumn, once, type Variable } from '../containers/variables.
 import { AREA, isNamed, PROBE, SITE, TRIALS, UNIT_ID, UNITS } from '../names.ts';
 import type { Reading } from '../reading.ts';
 import { isIndex, plays } from '../roles.ts';
+import type { Label } from '../units/quality-labels.ts';
 import { mayTellQuality, readQualities, type UnitColumn } from '../units/quality.ts';
 import { joinRows, keyColumn, rowsInOrder } from './join.ts';
 import type { UnitsFound } from './spikes.ts';
@@ -27,7 +28,6 @@ interface Units extends UnitsFound {
 const ID = /^(ids?|names?)$/;
 
 const sizeOfItem = ({ value }: Variable): number => sizeOf(value.shape);
-const text = (cell: Cell | undefined): string | null => String(cell ?? '') || null;
 
 /** The spikes' own ids; or else a list of as many ids, nearest the spikes first; or else their places. */
 function findIds(spikes: Units, tables: UnitTable[], reading: Reading): Cell[] | undefined {
@@ -101,7 +101,7 @@ function rowsIn(table: UnitTable, spikes: Units, ids: Cell[] | undefined, readin
 }
 
 /** Blackrock's and Plexon's files give each channel's unsorted spikes the unit 0, and what was marked as noise 255. */
-function unsortedUnits(ids: Cell[], reading: Reading): boolean[] {
+function unsortedUnits(ids: Cell[], reading: Reading): Label[] {
   const codes = ids.map((id) => Number(/\d+$/.exec(String(id))?.[0]));
   const isBlackrock = codes.includes(255) && codes.every((code) => code <= 16 || code === 255);
   if (!isBlackrock || reading.guesses.some(({ id }) => id === 'qualityFrom')) return [];
@@ -110,7 +110,7 @@ function unsortedUnits(ids: Cell[], reading: Reading): boolean[] {
       "The ids are Blackrock's, where 0 is a channel's unsorted spikes and 255 is noise. Both count as noise.",
     options: ['ids', NONE],
   });
-  return answer === NONE ? [] : codes.map((code) => code === 0 || code === 255);
+  return answer === NONE ? [] : codes.map((code) => (code === 0 || code === 255 ? 'noise' : null));
 }
 
 export function describeUnits(spikes: Units, variables: Variable[], reading: Reading): Unit[] {
@@ -178,11 +178,5 @@ export function describeUnits(spikes: Units, variables: Variable[], reading: Rea
   };
   const [areas, probes] = [labelsOf('area', AREA), labelsOf('probe', PROBE)];
   const qualities = readQualities(all, count, reading);
-  const unsorted = qualities.some(Boolean) ? [] : unsortedUnits(ids, reading);
-  return ids.map((id, unit) => ({
-    id: String(id),
-    probe: text(probes[unit]),
-    area: text(areas[unit]),
-    quality: unsorted[unit] ? 'noise' : qualities[unit],
-  }));
+  return unitsOf(ids, probes, areas, qualities.some(Boolean) ? qualities : unsortedUnits(ids, reading));
 }

@@ -5,7 +5,7 @@ import { shareOf } from '../../data/values.ts';
 import { range } from '../../numerics/matrices.ts';
 import type { Stated } from '../clock.ts';
 import { contentOf } from '../containers/hdf5.ts';
-import { numbersOf, type Table } from '../containers/table.ts';
+import { type Cell, numbersOf, type Table } from '../containers/table.ts';
 import { isNamed, listNames, TRIALS } from '../names.ts';
 import type { Reading } from '../reading.ts';
 import type { TrialTable } from '../trials/trials.ts';
@@ -52,16 +52,10 @@ export function readLabels(
   const texts = table.columns.filter(
     (column) => contentOf(column.dataset) === 'text' && !inventory.roleOf(column),
   );
-  for (const column of [
-    ...inventory.withRole('label', table.columns, ...patterns, LABEL, /^tags$/),
-    ...texts,
-  ]) {
-    const labels = table.lists(column)?.map((cells) =>
-      cells
-        .filter((cell) => cell !== null)
-        .join(', ')
-        .trim(),
-    );
+  const named = inventory.withRole('label', table.columns, ...patterns, LABEL, /^tags$/);
+  const tagsOf = (cells: Cell[]): Cell[] => cells.filter((cell) => cell !== null);
+  for (const column of [...named, ...texts]) {
+    const labels = table.lists(column)?.map((cells) => tagsOf(cells).join(', ').trim());
     if (labels?.some(Boolean) && (inventory.roleOf(column) || new Set(labels).size <= MAX_LABELS))
       return { column, labels };
   }

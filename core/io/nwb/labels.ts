@@ -1,9 +1,10 @@
 // Units' ids, areas, probes and qualities, from the columns that describe them: a sorting's or an imaged plane's.
 import { dirname } from 'node:path';
-import type { Unit } from '../../data/session/session.ts';
+import { type Unit, unitsOf } from '../../data/session/session.ts';
 import { groupBy } from '../../numerics/lists.ts';
+import { range } from '../../numerics/matrices.ts';
 import { fileOf } from '../containers/hdf5-links.ts';
-import { contentOf, datasetIn, type Group, readItems } from '../containers/hdf5.ts';
+import { type Group, textAt } from '../containers/hdf5.ts';
 import type { Cell } from '../containers/table.ts';
 import type { Named } from '../inventory.ts';
 import { isNamed } from '../names.ts';
@@ -44,8 +45,7 @@ export interface Described {
 }
 
 function isOfMouse(root: Group): boolean {
-  const species = datasetIn(root, 'general/subject/species');
-  const [name] = species && contentOf(species) === 'text' ? readItems<string>(species) : [];
+  const name = textAt(root, 'general/subject/species') ?? '';
   return labelOf(name) === null || /\bmus\b|mouse|mice|_10090$/i.test(name);
 }
 
@@ -76,16 +76,12 @@ export function labelUnits(
     return given.length > 0 ? given : described[role].filter((column) => !inventory.roleOf(column));
   };
   /** Each unit's label in the first column to have one for it. */
-  const firstLabels = (
-    role: 'area' | 'probe',
-    read: (column: UnitColumn, labels: Label[]) => Label[],
-  ): { labels: Label[]; used: UnitColumn[] } => {
+  const firstLabels = (role: 'area' | 'probe'): { labels: Label[]; used: UnitColumn[] } => {
     const labels = new Array<Label>(count).fill(null);
     const used = columnsFor(role).filter((column) => {
-      const cells = labels.includes(null) ? (column.cells() ?? []) : [];
-      const fresh = [...read(column, cells.map(labelOf)).entries()].filter(
-        ([unit, label]) => label && !labels[unit],
-      );
+      const cells = labels.includes(null) ? (column.cells() ?? []).map(labelOf) : [];
+      const read = role === 'area' ? areasOf(column, cells, root, reading) : cells;
+      const fresh = [...read.entries()].filter(([unit, label]) => label && !labels[unit]);
       for (const [unit, label] of fresh) labels[unit] = label;
       if (fresh.length === 0) inventory.skip(column, `It gives no further unit its ${role}.`);
       return fresh.length > 0;
@@ -93,9 +89,9 @@ export function labelUnits(
     return { labels, used };
   };
 
-  const areas = firstLabels('area', (column, labels) => areasOf(column, labels, root, reading));
+  const areas = firstLabels('area');
   inventory.use(areas.used, 'area');
-  const { labels: groups, used } = firstLabels('probe', (_, labels) => labels);
+  const { labels: groups, used } = firstLabels('probe');
   const areProbes =
     used.some((column) => inventory.roleOf(column)) ||
     [...groupBy(groups, String).values()].every(({ length }) => length >= MIN_UNITS_A_PROBE);
@@ -119,11 +115,5 @@ export function labelUnits(
 
   const mayGrade = all.filter((column) => own.includes(column) || inventory.roleOf(column) === 'quality');
   const qualities = readQualities(mayGrade, count, reading);
-  const units = qualities.map((quality, unit) => ({
-    id: ids?.[unit] ?? String(unit),
-    probe: probes[unit],
-    area: areas.labels[unit],
-    quality,
-  }));
-  return { units, groups };
+  return { units: unitsOf(ids ?? range(count), probes, areas.labels, qualities), groups };
 }

@@ -44,19 +44,17 @@ function isEven(times: Float64Array): boolean {
 /** In an IntervalSeries, a positive value starts an interval of that kind, and its negative ends it. */
 function pairEdges(name: string, times: Float64Array, values: Column): LabelledIntervals {
   const open = new Map<number, number>();
-  const rows: [start: number, stop: number, kind: number][] = [];
+  const rows: [start: number, stop: number, label: string][] = [];
   for (const at of [...times.keys()].sort((a, b) => times[a] - times[b])) {
     const value = Number(values[at]);
     const start = open.get(-value);
     if (value > 0 && !open.has(value)) open.set(value, times[at]);
-    if (start !== undefined) rows.push([start, times[at], -value]);
+    if (start !== undefined) rows.push([start, times[at], `${name} ${-value}`]);
     open.delete(-value);
   }
-  const isOneKind = rows.every((row) => row[2] === rows[0][2]);
-  return intervalsOf(
-    name,
-    rows.map(([start, stop, kind]) => [start, stop, isOneKind ? name : `${name} ${kind}`]),
-  );
+  const intervals = intervalsOf(name, rows);
+  if (new Set(intervals.labels).size === 1) intervals.labels.fill(name);
+  return intervals;
 }
 
 /** Each value's name: its own text, or else what ndx-events lists for it. */

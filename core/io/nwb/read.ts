@@ -91,15 +91,15 @@ export function readNwb(path: string, reading: Reading): Promise<Session> {
     const invalid = readInvalid(contents, groups, table?.name, reading);
     const behaviour = readBehaviour(contents, reading);
     const stages = readIntervalTables(tables, reading);
-    const { repeatedEvents, intervals } = readMarks(contents, table, reading);
+    const marks = readMarks(contents, table, reading);
     accountForTables(contents, reading);
 
     const parts = { name: stemOf(path), units, table };
     const rest = {
       ...behaviour,
+      ...marks,
       invalid: invalid.ofAll,
-      repeatedEvents,
-      intervals: [...stages, ...intervals],
+      intervals: [...stages, ...marks.intervals],
     };
     if (!Array.isArray(neural)) return assembleSignals({ ...parts, ...rest }, neural, reading);
     const observed = withoutInvalid(stated, neural, groups, invalid.ofGroup);

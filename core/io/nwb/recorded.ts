@@ -1,6 +1,6 @@
 // When an NWB file says that its units were recorded: `obs_intervals`, and `invalid_times`.
 import { spikeExtent } from '../../data/session/session.ts';
-import { type Spans, spansOfEdges, subtract, unite } from '../../data/session/spans.ts';
+import { type Span, type Spans, spansOfEdges, subtract, unite } from '../../data/session/spans.ts';
 import type { Reading } from '../reading.ts';
 import { type NwbContents, tableAt } from './contents.ts';
 import { INVALID_TIMES, readSpans } from './intervals.ts';
@@ -43,28 +43,22 @@ export function readInvalid(
   const known = groups.includes(null)
     ? []
     : [...own, ...[...contents.electrodeGroups.values()].map(({ name }) => name)];
-  const rows = Array.from(spans.start, (start, row) => {
-    const words = (tags?.[row] ?? []).map(String);
-    const has = (word: string): boolean => words.includes(word);
+  const [general, ofGroup] = [[] as Spans, new Map<string, Spans>()];
+  let passed = 0;
+  spans.start.forEach((start, row) => {
+    const span: Span = [start, spans.stop[row]];
+    const has = (word: string): boolean => tags?.[row]?.some((tag) => String(tag) === word) ?? false;
     const isOfProbe = known.some(has) || (known.length > 0 && has('EcephysProbe') && !has('all_probes'));
     const isElsewhere = has('EcephysSession') && has('optotagging') && !/opto/i.test(trialsName ?? '');
-    return {
-      span: [start, spans.stop[row]] as [number, number],
-      only: isOfProbe || isElsewhere ? own.filter(has) : null,
-    };
+    if (!isOfProbe && !isElsewhere) general.push(span);
+    else if (!own.some(has)) passed++;
+    else
+      for (const group of own.filter(has)) ofGroup.set(group, unite([...(ofGroup.get(group) ?? []), span]));
   });
-  const spansOf = (some: typeof rows): Spans => unite(some.map(({ span }) => span));
-  const ofAll = spansOf(rows.filter(({ only }) => !only));
-  const ofGroup = new Map(
-    [...new Set(rows.flatMap(({ only }) => only ?? []))].map((group) => [
-      group,
-      spansOf(rows.filter(({ only }) => only?.includes(group))),
-    ]),
-  );
+  const ofAll = unite(general);
   if (ofAll.length > 0) notes.push(`Stretches in invalid_times count as not recorded: ${ofAll.length}.`);
   for (const [group, { length }] of ofGroup)
     notes.push(`Stretches in invalid_times count as not recorded for ${group} alone: ${length}.`);
-  const passed = rows.filter(({ only }) => only?.length === 0).length;
   if (passed > 0)
     notes.push(`Stretches in invalid_times whose tags concern none of these units or trials: ${passed}.`);
   return { ofAll, ofGroup };

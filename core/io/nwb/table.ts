@@ -52,13 +52,13 @@ export class NwbTable implements Named {
 
   constructor(group: Group, path: string, name: string) {
     [this.group, this.path, this.name, this.field] = [group, path, name, namedByPath(path).field];
-    const named = (field: string): Named => ({ name: `${name}.${field}`, field });
     const datasets = new Map<string, Dataset>();
     for (const key of group.keys()) {
       const found = follow(group, key);
       const broken = found instanceof BrokenLink;
       if (found instanceof Dataset) datasets.set(key, found);
-      else this.others.push({ ...named(key), broken, reason: broken ? found.reason : 'It is no column.' });
+      else
+        this.others.push({ ...this.named(key), broken, reason: broken ? found.reason : 'It is no column.' });
     }
     const counted = ['id', 'spike_times_index', 'start_time'].map((key) => datasets.get(key)).find(Boolean);
     this.rows = counted ? lengthOf(counted) : 0;
@@ -67,7 +67,7 @@ export class NwbTable implements Named {
     const taken = new Set(indexes.values());
     this.columns = [...new Set(['id', ...listed, ...datasets.keys()])].flatMap((key) => {
       const dataset = datasets.get(key);
-      return dataset && !taken.has(dataset) ? [{ ...named(key), dataset, index: indexes.get(key) }] : [];
+      return dataset && !taken.has(dataset) ? [{ ...this.named(key), dataset, index: indexes.get(key) }] : [];
     });
   }
 
@@ -86,6 +86,11 @@ export class NwbTable implements Named {
       if (target) indexes.set(target, dataset);
     }
     return indexes;
+  }
+
+  /** How the inventory calls one of its members. */
+  named(field: string): Named {
+    return { name: `${this.name}.${field}`, field };
   }
 
   find(field: string): NwbColumn | undefined {

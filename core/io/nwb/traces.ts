@@ -8,12 +8,11 @@ import { MAX_COLUMNS } from '../behaviour.ts';
 import {
   contentOf,
   datasetIn,
-  groupIn,
   readHead,
-  readItems,
   readNumbers,
   shapeOf,
   targetOf,
+  textAt,
 } from '../containers/hdf5.ts';
 import type { Cell } from '../containers/table.ts';
 import { once } from '../containers/variables.ts';
@@ -185,17 +184,12 @@ export function describeTraces({ parts }: Traces, { inventory }: Reading): Descr
         return values && cellsBy(table, (row) => (Number.isNaN(values[row]) ? null : values[row]));
       }),
     }));
-    const plane = groupIn(table.group, 'imaging_plane');
-    const location = plane && datasetIn(plane, 'location');
-    if (!plane || !location || contentOf(location) !== 'text') return { own, place: [] };
-    inventory.use(
-      { name: `${table.name}.imaging_plane`, field: 'imaging_plane' },
-      'other',
-      'It is the plane.',
-    );
-    const [text] = readItems<string>(location);
+    const text = textAt(table.group, 'imaging_plane/location');
+    if (text === undefined) return { own, place: [] };
+    const plane = table.named('imaging_plane');
+    inventory.use(plane, 'other', 'It is the plane.');
     const place = {
-      name: `${table.name}.imaging_plane.location`,
+      name: `${plane.name}.location`,
       field: 'location',
       cells: () => cellsBy(table, () => text),
     };

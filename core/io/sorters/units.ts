@@ -1,7 +1,7 @@
 // What a sorter's arrays and the tables beside them tell of its units.
-import type { Unit } from '../../data/session/session.ts';
+import { type Unit, unitsOf } from '../../data/session/session.ts';
 import { readLoose } from '../containers/open.ts';
-import { cellsOf } from '../containers/table.ts';
+import { type Cell, cellsOf } from '../containers/table.ts';
 import {
   cellsIn,
   columnOf,
@@ -11,6 +11,7 @@ import {
   type Variable,
 } from '../containers/variables.ts';
 import { attempt, stemOf } from '../disk/files.ts';
+import { rowFinder } from '../layouts/join.ts';
 import { AREA, isNamed, PROBE, UNIT_ID } from '../names.ts';
 import type { Reading } from '../reading.ts';
 import { isIndex } from '../roles.ts';
@@ -27,19 +28,16 @@ export function idColumnOf(table: Variable[], { inventory }: Reading): Variable 
 
 /** A table's other columns, joined to the units by `key`. */
 export function joinById(table: Variable[], key: Variable, ids: string[], reading: Reading): UnitColumn[] {
-  const rows = new Map(Array.from(columnOf(key.value), (id, row) => [String(id), row]));
-  if (rows.size > 0 && !ids.some((id) => rows.has(id))) {
+  const keys = Array.from(columnOf(key.value), String);
+  const rows = ids.map(rowFinder(keys));
+  if (keys.length > 0 && rows.every((row) => row < 0)) {
     reading.inventory.skip(table, `No id in ${key.name} is a unit's.`);
     return [];
   }
   reading.inventory.use(key, 'unit');
   return table
     .filter((item) => item !== key && isColumn(item.value))
-    .map(({ name, field, value }) => ({
-      name,
-      field,
-      cells: () => cellsOf(ids.map((id) => columnOf(value)[rows.get(id) ?? -1] ?? null)),
-    }));
+    .map((item) => ({ ...item, cells: () => cellsOf(rows.map((row) => columnOf(item.value)[row] ?? null)) }));
 }
 
 /** The columns of several probes or planes, each with nothing for the units of the others. */
@@ -54,25 +52,19 @@ export function ofAllParts(parts: { count: number; columns: UnitColumn[] }[]): U
 }
 
 /** Each unit's text in the first column to have a role, by the user's word or by its name, or in one of that name. */
-function textsOf(role: 'area' | 'probe', columns: UnitColumn[], { inventory }: Reading): (string | null)[] {
+function textsOf(role: 'area' | 'probe', columns: UnitColumn[], { inventory }: Reading): Cell[] {
   const named = inventory.withRole(role, columns, role === 'area' ? AREA : PROBE);
-  const texts: (string | null)[] = [];
+  const texts: Cell[] = [];
   for (const column of named.filter(({ field }) => field === named[0].field)) {
     inventory.use(column, role);
-    column.cells()?.forEach((cell, unit) => (texts[unit] ??= String(cell ?? '') || null));
+    column.cells()?.forEach((cell, unit) => (texts[unit] ||= String(cell ?? '')));
   }
   return texts;
 }
 
 export function describeUnits(ids: string[], columns: UnitColumn[], reading: Reading): Unit[] {
   const [areas, probes] = [textsOf('area', columns, reading), textsOf('probe', columns, reading)];
-  const qualities = readQualities(columns, ids.length, reading);
-  return ids.map((id, unit) => ({
-    id,
-    probe: probes[unit] ?? null,
-    area: areas[unit] ?? null,
-    quality: qualities[unit],
-  }));
+  return unitsOf(ids, probes, areas, readQualities(columns, ids.length, reading));
 }
 
 /** Lists the array in the inventory. One that cannot be read, such as a pickle, is `skipped`. */

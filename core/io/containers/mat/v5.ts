@@ -1,15 +1,15 @@
 // MAT-files of versions 5 to 7: tagged elements, each variable perhaps compressed.
 import { basename } from 'node:path';
-import { UserError } from '../../../errors.ts';
-import { damaged, fileSize, inflate, readRange, unpackingBudget, type Progress } from '../../disk/files.ts';
+import type { UserError } from '../../../errors.ts';
+import { damaged, fileSize, inflate, type Progress, readRange, unpackingBudget } from '../../disk/files.ts';
 import { decodeNumbers, type Numbers, sizeOf } from '../npy.ts';
 import { EMPTY, type NumberValue, once, sparseValue, type Variable } from '../variables.ts';
 import {
   charNode,
   flatten,
   type MatNode,
-  type NodeCounter,
   nodeCounter,
+  type NodeCounter,
   skipped,
   skippedComplex,
   skippedObject,
@@ -43,17 +43,9 @@ const TYPES = [
   'u2',
   'u4',
 ];
-const CLASS = {
-  cell: 1,
-  struct: 2,
-  object: 3,
-  char: 4,
-  sparse: 5,
-  double: 6,
-  uint64: 15,
-  handle: 16,
-  opaque: 17,
-};
+const CLASS = { cell: 1, struct: 2, object: 3, char: 4, sparse: 5, handle: 16, opaque: 17 };
+/** The classes of numbers lie between these. */
+const [DOUBLE, UINT64] = [6, 15];
 const [LOGICAL, COMPLEX] = [0x200, 0x800];
 
 interface Head {
@@ -129,7 +121,7 @@ class Elements {
 }
 
 const isPlainArray = ({ type, flags }: Head): boolean =>
-  type >= CLASS.double && type <= CLASS.uint64 && !(flags & COMPLEX);
+  type >= DOUBLE && type <= UINT64 && !(flags & COMPLEX);
 
 function readNumbers(elements: Elements, { shape }: Head): Numbers {
   const data = elements.numbers();
