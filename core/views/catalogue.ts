@@ -1,5 +1,13 @@
-// Every figure of a dataset and of a fit. The window, the report and the published sheet all walk this list.
+// Every figure, in the sections of its subject. The window, the report and the published sheet all walk this list.
+import type { SessionSummary } from '../data/source/summary.ts';
+import type { Decoding } from '../decoding/result.ts';
+import { pairEntries, type PairScene } from './compare/fit-pair.ts';
+import { rankings } from './compare/rankings.ts';
 import { components, variance } from './dataset/components.ts';
+import { path } from './decoding/path.ts';
+import { decodingDetails, measures, unitCurve } from './decoding/scores.ts';
+import { traces } from './decoding/traces.ts';
+import { directions, tuning } from './decoding/tuning.ts';
 import { eigenvalues, modes } from './dynamics/eigenvalues.ts';
 import { flows } from './dynamics/flow-fields.ts';
 import { type ForecastScene, latentForecast, observationForecast } from './dynamics/forecast.ts';
@@ -8,6 +16,10 @@ import { samples } from './dynamics/model-samples.ts';
 import { convergence } from './dynamics/objective-trace.ts';
 import type { AnyEntry, DatasetScene, Drawn } from './entry.ts';
 import type { Study } from './methods/methods.ts';
+import * as pooled from './sessions/entries.ts';
+import { eventRates, sessionRate } from './source/rates.ts';
+import { trueLatents, trueStates, type TruthScene } from './source/truth.ts';
+import { excerpt, wholeSession } from './source/units.ts';
 import { dwell, occupancy, transitions } from './states/occupancy.ts';
 import { interpolatedStates, states } from './states/rasters.ts';
 import { influence, trialInfluence } from './states/state-line.ts';
@@ -53,3 +65,52 @@ export const sectionsOf = (study: Study): Section<FitEntry>[] =>
 
 /** Whether a report or a sheet can have it. */
 export const isPrintable = (entry: FitEntry): entry is AnyEntry => Boolean(entry.report ?? entry.sheet);
+
+type Sections<Scene> = Section<AnyEntry<Scene>>[];
+
+const alone = <Scene>(entry: AnyEntry<Scene>): Section<AnyEntry<Scene>> => ({
+  id: entry.id,
+  title: entry.title,
+  entries: [entry],
+});
+
+/** Of a source that is a session, of spikes or of signals. */
+export const sessionSections = ({ sampling }: SessionSummary): Sections<SessionSummary> => [
+  alone({ id: 'spikes', title: sampling ? 'Signals' : 'Spikes', build: excerpt }),
+  alone({ id: 'events', title: `${sampling ? 'Mean' : 'Rate'} at events`, build: eventRates }),
+  alone({ id: 'session', title: `${sampling ? 'Mean' : 'Rate'} over time`, build: sessionRate }),
+  alone({ id: 'presence', title: sampling ? 'Whole session' : 'Presence', build: wholeSession }),
+];
+
+export const TRUTH: Section<AnyEntry<TruthScene>> = {
+  id: 'truth',
+  title: 'Truth',
+  entries: [trueStates, trueLatents],
+};
+
+export const DECODING_SECTIONS: Sections<Decoding> = [
+  alone(traces),
+  alone(path),
+  { id: 'tuning', title: 'Tuning', entries: [tuning, directions] },
+  { id: 'accuracy', title: 'Accuracy', entries: [...measures, unitCurve] },
+  alone(decodingDetails),
+];
+
+export const RANKINGS = alone(rankings);
+
+export const PAIR: Section<AnyEntry<PairScene>> = {
+  id: 'pair',
+  title: 'Two fits side by side',
+  entries: pairEntries,
+};
+
+export const POOL_SECTIONS: Sections<pooled.PoolScene> = [
+  alone(pooled.scores),
+  alone(pooled.switches),
+  { id: 'counts', title: 'State counts', entries: [pooled.stateCounts, pooled.course] },
+  alone(pooled.members),
+];
+
+/** By id, for a row of tabs or of buttons. */
+export const titlesOf = (all: { id: string; title: string }[]): Record<string, string> =>
+  Object.fromEntries(all.map(({ id, title }) => [id, title]));

@@ -1,4 +1,5 @@
 // The controls of a figure's options, as plain data. Each settles what is stored, which may be another fit's, to a value.
+import { pageNames } from './wording.ts';
 
 interface Wording {
   label: string;
@@ -16,6 +17,7 @@ export type Control<Value = unknown> = Wording & { value: Value; problem?: strin
     | { kind: 'menu' | 'list'; choices: Choice<unknown>[] }
     | { kind: 'number'; automatic: string }
     | { kind: 'seed' }
+    | { kind: 'playback'; last: number; stepSeconds: number }
   );
 
 /** One of `choices`, by default the first. A menu of one is not shown; a list shows all its choices, with their notes. */
@@ -26,6 +28,16 @@ export function oneOf<Value>(
 ): Control<Value> {
   const [chosen = choices[0]] = wanted.flatMap((one) => choices.filter(({ value }) => value === one));
   return { kind: 'menu', ...wording, choices, value: chosen?.value };
+}
+
+/** One page of so many things, from 0. Their names are as "Bins 1 to 20". */
+export function pageOf(
+  wording: Wording,
+  [things, count, perPage]: Parameters<typeof pageNames>,
+  stored: unknown,
+): Control<number> {
+  const pages = pageNames(things, count, perPage).map((label, value) => ({ label, value }));
+  return oneOf(wording, pages, stored);
 }
 
 /** A number of things from 1, or null for what `automatic` says. */

@@ -39,3 +39,5 @@ export function timeUnit(binSeconds: number | null): { unit: string; time: (bins
 /** "a, b and c". */
 export const listed = (items: string[], joint: 'and' | 'or' = 'and'): string =>
   new Intl.ListFormat('en-GB', { type: joint === 'and' ? 'conjunction' : 'disjunction' }).format(items);
+
+export const capitalised = (text: string): string => text[0].toUpperCase() + text.slice(1);

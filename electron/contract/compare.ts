@@ -3,16 +3,15 @@ import { z } from 'zod';
 import type { Comparison } from '../../core/analysis/compare/comparison.ts';
 import type { SessionResults } from '../../core/analysis/sessions/reduce.ts';
 import { type SweepEstimate, sweepSpec } from '../../core/operations/sweep-spec.ts';
-import { byId, id } from './fields.ts';
+import { byId, id, text } from './fields.ts';
 
 export const compareView = {
   datasetTab: z.enum(['fits', 'scores', 'pair', 'components']).default('fits'),
-  pairView: z.enum(['rasters', 'matches', 'switches', 'counts', 'difference']).default('rasters'),
   /** The fits that stand side by side. Where they are not the dataset's own, the page chooses. */
   pair: z.array(id).max(2).default([]),
   /** What is shown while no item or job is. */
   home: z.enum(['welcome', 'sessions']).default('welcome'),
-  sessionsTab: z.enum(['scores', 'switches', 'counts', 'sessions']).default('scores'),
+  sessionsTab: text.catch('scores'),
 };
 
 export const compareRequests = {

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { TrialDetail } from '../../core/analysis/trials/trial-detail.ts';
 import type { LightValues, Values } from '../../core/store/records.ts';
-import type { Drawn } from '../../core/views/entry.ts';
+import type { Parts } from '../../core/views/entry.ts';
 import type { Control } from '../../core/views/options.ts';
 import { selection, shown } from '../../core/views/selection.ts';
 import { byId, id, text } from './fields.ts';
@@ -12,7 +12,7 @@ const index = z.int().min(0);
 export const exploreView = {
   /** The id of a section of the catalogue. One that the fit lacks counts as its first. */
   fitTab: text.catch('raster'),
-  decodingTab: z.enum(['traces', 'path', 'tuning', 'accuracy', 'details']).default('traces'),
+  decodingTab: text.catch('traces'),
   /** By the id of the dataset. */
   selections: z.record(z.string(), selection).default({}),
 };
@@ -37,7 +37,7 @@ export interface ExploreReplies {
   getDataset: LightValues['dataset'];
   getFit: LightValues['fit'];
   /** The controls come even where it `failed`, so that the user can mend them. `drawn` is then the message. */
-  getFigure: { controls: Record<string, Control>; drawn: Drawn; failed: boolean };
+  getFigure: { controls: Record<string, Control>; drawn: Parts; failed: boolean };
   getTrial: TrialDetail;
   /** [bins] */
   getBinValues: Float64Array;

@@ -8,7 +8,7 @@ import type { FitResults } from '../../core/store/records.ts';
 import type { Project } from '../../core/store/project.ts';
 import { COMPONENTS, sectionsOf } from '../../core/views/catalogue.ts';
 import type { ForecastScene, TrialForecast } from '../../core/views/dynamics/forecast.ts';
-import { type AnyEntry, type DatasetScene, type Drawn, prepare } from '../../core/views/entry.ts';
+import { type AnyEntry, type DatasetScene, type Parts, prepare } from '../../core/views/entry.ts';
 import { paperSheet } from '../../core/views/report/sheet.ts';
 import { componentsOf, fitScene } from '../../core/views/scene.ts';
 import type { Channel, Reply, Request } from '../contract.ts';
@@ -21,7 +21,7 @@ export type Question = Asked<'getFigure' | 'getSheet' | 'getTrial' | 'getBinValu
 const KEPT_FORECASTS = 4;
 
 async function figureOf<Scene extends DatasetScene>(
-  entries: AnyEntry<Scene, Drawn | Promise<Drawn>>[],
+  entries: AnyEntry<Scene, Parts | Promise<Parts>>[],
   scene: Scene,
   { figure, shown }: Request<'getFigure'>,
 ): Promise<Reply<'getFigure'>> {

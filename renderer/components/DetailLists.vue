@@ -1,4 +1,4 @@
-<!-- Lists of facts in a column, with whatever is in the slot beside them. -->
+<!-- Lists of facts in a column. -->
 <script setup lang="ts">
 import type { Fact } from '../format.ts';
 import FactList from './FactList.vue';
@@ -7,11 +7,8 @@ defineProps<{ lists: Record<string, Fact[]> }>();
 </script>
 
 <template>
-  <div class="split fill">
-    <div class="stack lists">
-      <FactList v-for="(facts, title) in lists" :key="title" :title :facts />
-    </div>
-    <slot />
+  <div class="stack lists">
+    <FactList v-for="(facts, title) in lists" :key="title" :title :facts />
   </div>
 </template>
 
@@ -20,6 +17,7 @@ defineProps<{ lists: Record<string, Fact[]> }>();
   flex: none;
   gap: 20px;
   width: 440px;
+  margin-right: 16px;
   overflow-y: auto;
 }
 </style>

@@ -5,11 +5,11 @@ import { computed } from 'vue';
 import { groupingColumns } from '../../core/analysis/trials/trial-groups.ts';
 import { alignableEvents, trialColumns } from '../../core/analysis/trials/trial-order.ts';
 import type { LightDataset } from '../../core/store/records.ts';
-import { useSelections } from '../stores/selection.ts';
+import type { Selection } from '../../core/views/selection.ts';
 import SideSetting from './SideSetting.vue';
 
-const { datasetId, dataset } = defineProps<{ datasetId: number; dataset: LightDataset; follows: string[] }>();
-const selection = useSelections().selectionOf(datasetId);
+const props = defineProps<{ selection: Selection; dataset: LightDataset; follows: string[] }>();
+const { selection, dataset } = props;
 
 /** '' stands for none, as a list shows no entry for null. */
 const choices = (none: string, names: string[]): { label: string; value: string }[] => [

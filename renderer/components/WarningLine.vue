@@ -20,7 +20,6 @@ defineProps<{ warnings: string[] }>();
 <style scoped>
 summary {
   font-size: 12px;
-  cursor: pointer;
 }
 
 summary b {

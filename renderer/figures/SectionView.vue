@@ -2,138 +2,161 @@
 <script setup lang="ts">
 import { computed, shallowRef, watch, watchEffect } from 'vue';
 import type { LightDataset } from '../../core/store/records.ts';
-import type { FitEntry, Section } from '../../core/views/catalogue.ts';
-import { isFigure } from '../../core/views/entry.ts';
-import type { Shown } from '../../core/views/selection.ts';
-import type { Outcome, Reply, Request } from '../../electron/contract.ts';
+import { type Section, titlesOf } from '../../core/views/catalogue.ts';
+import { inRows, isFigure } from '../../core/views/entry.ts';
+import { type Selection, showing, type Shown } from '../../core/views/selection.ts';
 import FigurePanel from '../components/FigurePanel.vue';
 import NoteList from '../components/NoteList.vue';
 import ReplyStatus from '../components/ReplyStatus.vue';
 import ViewSwitch from '../components/ViewSwitch.vue';
 import { inAppWords } from '../forms/wording.ts';
-import { useSelections } from '../stores/selection.ts';
 import OptionControl from './OptionControl.vue';
-import { figureRequest, type Subject } from './request.ts';
+import PlaybackControl from './PlaybackControl.vue';
+import type { Ask, ShownEntry } from './request.ts';
 import SelectionPanel from './SelectionPanel.vue';
+import TableView from './TableView.vue';
 
 const props = defineProps<{
-  section: Section<FitEntry>;
-  subject: Subject;
-  datasetId: number;
-  dataset: LightDataset;
-  shown: Shown;
+  section: Section<ShownEntry>;
+  ask: Ask;
+  /** It is changed in place. `shown` is what a fit's page makes of it. */
+  selection: Selection;
+  shown?: Shown;
+  /** That of the trials, for the entries that follow them. */
+  dataset?: LightDataset;
   /** The trials that a key leads to. */
   neighbours?: number[];
-  /** It remembers its replies. */
-  ask: (request: Request<'getFigure'>) => Outcome<Reply<'getFigure'>> | null;
   fileName: string;
+  simulated: boolean;
 }>();
-const { section, subject, ask } = props;
-const selection = useSelections().selectionOf(props.datasetId);
+defineEmits<{ pick: [point: { x: number; y: number }, entry: string] }>();
+const { section, ask, selection } = props;
 
-const titles = Object.fromEntries(section.entries.map(({ id, title }) => [id, title]));
 const entryKey = `${section.id}Figure`;
 const entry = computed(
   () => section.entries.find(({ id }) => id === selection[entryKey]) ?? section.entries[0],
 );
+const followsTrial = computed(() => entry.value.follows?.includes('trial'));
 
-const wanted = computed(() => figureRequest(subject, entry.value, props.shown));
+const wanted = computed(() => ({ entry: entry.value, shown: props.shown ?? showing(selection) }));
 const asked = shallowRef(wanted.value);
-const reply = computed(() => ask(asked.value));
+const reply = computed(() => ask(asked.value.entry, asked.value.shown));
 /** An entry's figure stays up until its next has come. */
 const latest = shallowRef(reply.value);
 // One request at a time, for the newest settings, however fast they change.
 watch([reply, wanted], () => {
-  const isOther = wanted.value.figure !== asked.value.figure;
+  const isOther = wanted.value.entry !== asked.value.entry;
   if (reply.value || isOther) [latest.value, asked.value] = [isOther ? null : reply.value, wanted.value];
 });
 // The neighbouring trials' figures are fetched beforehand, but only once this one is painted, as each is slow to take in.
 watchEffect((onCleanup) => {
-  if (!entry.value.follows.includes('trial') || !reply.value?.ok) return;
-  const requests = props.neighbours?.map((trial) =>
-    figureRequest(subject, entry.value, { ...props.shown, trial }),
-  );
-  const idle = requestIdleCallback(() => requests?.forEach(ask));
+  if (!followsTrial.value || !reply.value?.ok) return;
+  const [{ entry, shown }, trials] = [wanted.value, props.neighbours];
+  const idle = requestIdleCallback(() => trials?.forEach((trial) => ask(entry, { ...shown, trial })));
   onCleanup(() => cancelIdleCallback(idle));
 });
 
 const answer = computed(() => (latest.value?.ok ? latest.value.value : null));
-const drawn = computed(() => answer.value?.drawn);
-const figure = computed(() => (drawn.value && isFigure(drawn.value) ? drawn.value : null));
-const controls = computed(() =>
-  Object.entries(answer.value?.controls ?? {}).filter(
-    ([, control]) => !('choices' in control) || control.choices.length > (control.kind === 'menu' ? 1 : 0),
+const drawn = computed(() => answer.value?.drawn ?? []);
+const warnings = computed(() => (isFigure(drawn.value) ? (drawn.value.warnings ?? []) : []));
+const controls = computed(() => Object.entries(answer.value?.controls ?? {}));
+const sideControls = computed(() =>
+  controls.value.filter(([, control]) =>
+    'choices' in control
+      ? control.choices.length > (control.kind === 'menu' ? 1 : 0)
+      : control.kind !== 'playback',
   ),
 );
-const exportName = computed(() => {
-  const { trial } = props.shown;
-  const listed = controls.value.flatMap(([, { kind, value }]) => (kind === 'list' ? String(value) : []));
-  const number = entry.value.follows.includes('trial')
-    ? `Trial ${props.dataset.trialNumbers[trial ?? 0] + 1}`
-    : [];
-  return [...new Set([props.fileName, section.title, entry.value.title, listed, number].flat())].join(', ');
-});
+
+function exportName(figure?: string): string {
+  const chosen = controls.value.map(([, { kind, value, label }]) => {
+    if (kind === 'playback') return `${label} ${Number(value) + 1}`;
+    return kind === 'list' && String(value);
+  });
+  const trial =
+    followsTrial.value && `Trial ${Number(props.dataset?.trialNumbers[props.shown?.trial ?? 0]) + 1}`;
+  const words = [props.fileName, section.title, entry.value.title, ...chosen, trial, figure];
+  return [...new Set(words.filter(Boolean))].join(', ');
+}
 </script>
 
 <template>
-  <SelectionPanel :dataset-id :dataset :follows="entry.follows">
+  <SelectionPanel :selection :dataset :follows="entry.follows">
     <div v-if="section.entries.length > 1" class="row toolbar">
       <ViewSwitch
         :model-value="entry.id"
         label="Figure"
-        :options="titles"
+        :options="titlesOf(section.entries)"
         @update:model-value="selection[entryKey] = $event"
       />
     </div>
-    <FigurePanel
-      v-if="figure"
-      :key="entry.id"
-      :figure
-      :aria-busy="!reply"
-      :file-name="exportName"
-      :simulated="dataset.simulated"
-    />
+    <slot />
+    <ReplyStatus v-if="!answer" :reply="latest" />
     <p
       v-else-if="typeof drawn === 'string'"
       class="centred muted reason"
-      :role="answer?.failed ? 'alert' : undefined"
+      :role="answer.failed ? 'alert' : undefined"
     >
       {{ inAppWords(drawn) }}
     </p>
-    <template v-else-if="drawn && !isFigure(drawn)">
-      <div class="fill rows" tabindex="0">
-        <table class="plain-table" :aria-label="drawn.title">
-          <thead>
-            <tr>
-              <th v-for="(column, j) in drawn.columns" :key="j" :class="{ words: drawn.words.includes(j) }">
-                {{ column }}
-              </th>
-            </tr>
-          </thead>
-          <tbody>
-            <tr v-for="(row, i) in drawn.rows" :key="i">
-              <td v-for="(cell, j) in row" :key="j" :class="{ words: drawn.words.includes(j) }">
-                {{ cell }}
-              </td>
-            </tr>
-          </tbody>
-        </table>
-      </div>
-      <p class="help">{{ drawn.caption }}</p>
+    <template v-else>
+      <template v-for="[name, control] in controls" :key="name">
+        <PlaybackControl
+          v-if="control.kind === 'playback'"
+          :model-value="Number(control.value)"
+          :label="control.label"
+          :title="control.help"
+          :last="control.last"
+          :step-seconds="control.stepSeconds"
+          @update:model-value="selection[name] = $event"
+        />
+      </template>
+      <template v-for="(row, i) in inRows(drawn)" :key="`${entry.id} ${i}`">
+        <p v-if="typeof row === 'string'">{{ inAppWords(row) }}</p>
+        <TableView v-else-if="!Array.isArray(row)" class="table" :table="row" />
+        <div v-else class="figures" :style="{ minHeight: `${Math.max(320, row[0].leastHeight ?? 0)}px` }">
+          <FigurePanel
+            v-for="(figure, side) in row"
+            :key="side"
+            :figure
+            :aria-busy="!reply"
+            :file-name="exportName(figure.name)"
+            :simulated
+            @pick="$emit('pick', $event, entry.id)"
+          />
+        </div>
+      </template>
     </template>
-    <ReplyStatus v-else :reply="latest" />
-    <template v-if="controls.length > 0 || figure?.warnings?.length" #settings>
-      <OptionControl v-for="[name, control] in controls" :key="name" v-model="selection[name]" :control />
+    <template v-if="sideControls.length > 0 || warnings.length > 0" #settings>
+      <OptionControl v-for="[name, control] in sideControls" :key="name" v-model="selection[name]" :control />
       <!-- Over the figure, they would resize it as they come and go with the trials. -->
-      <NoteList class="notes" kind="Warnings" :notes="figure?.warnings ?? []" />
+      <NoteList class="notes" kind="Warnings" :notes="warnings" />
     </template>
   </SelectionPanel>
 </template>
 
 <style scoped>
+/* The plots of a row are as high as each other, whatever the lengths of their captions. */
+.figures {
+  display: grid;
+  flex: 1;
+  grid: minmax(0, 1fr) auto / auto-flow minmax(0, 1fr);
+  gap: 4px 24px;
+}
+
+.figures > figure {
+  display: grid;
+  grid-row: span 2;
+  grid-template-rows: subgrid;
+}
+
 figure[aria-busy='true'] {
   opacity: 0.5;
   transition: opacity 0s 200ms;
+}
+
+.table:has(+ .figures) :deep(.rows) {
+  max-height: 25vh;
 }
 
 .reason {
@@ -142,23 +165,5 @@ figure[aria-busy='true'] {
 
 .notes.notes {
   max-height: none;
-}
-
-.rows {
-  overflow: auto;
-}
-
-.rows th {
-  position: sticky;
-  top: 0;
-  background: var(--paper);
-}
-
-.rows td:not(.words) {
-  white-space: nowrap;
-}
-
-.rows .words {
-  text-align: left;
 }
 </style>

@@ -2,11 +2,17 @@
 <script setup lang="ts">
 import type { LightDataset } from '../../core/store/records.ts';
 import type { Entry } from '../../core/views/entry.ts';
+import type { Selection } from '../../core/views/selection.ts';
 import TrialSettings from '../components/TrialSettings.vue';
 import StateList from './StateList.vue';
 import TrialPicker from './TrialPicker.vue';
 
-defineProps<{ datasetId: number; dataset: LightDataset; follows: Entry['follows']; hint?: string }>();
+const { follows = [] } = defineProps<{
+  selection: Selection;
+  dataset?: LightDataset;
+  follows?: Entry['follows'];
+  hint?: string;
+}>();
 </script>
 
 <template>
@@ -14,7 +20,7 @@ defineProps<{ datasetId: number; dataset: LightDataset; follows: Entry['follows'
     <div class="stack fill view"><slot /></div>
     <aside v-if="follows.length > 0 || $slots.settings" class="stack" aria-label="Selection">
       <TrialPicker v-if="follows.includes('trial')" :hint />
-      <TrialSettings :dataset-id :dataset :follows />
+      <TrialSettings v-if="dataset" :selection :dataset :follows />
       <slot name="settings" />
       <StateList v-if="follows.includes('states')" />
     </aside>

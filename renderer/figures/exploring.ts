@@ -13,7 +13,6 @@ import { useWorkspace } from '../stores/workspace.ts';
 
 export interface Exploring {
   fitId: number;
-  datasetId: number;
   dataset: LightDataset;
   fit: LightFit;
   selection: Selection;
@@ -87,7 +86,7 @@ export function provideExploring(
   });
 
   const exploring: Exploring = {
-    ...{ fitId, datasetId, dataset, fit, selection, names, look, order, arrangement, sequence, trial, part },
+    ...{ fitId, dataset, fit, selection, names, look, order, arrangement, sequence, trial, part },
     shown: computed(() => ({ ...selection, ...look.value, trial: trial.value, part: part.value })),
     detail: computed(() => detailOf(trial.value)),
     binValues: (of) => values({ fitId, of }),

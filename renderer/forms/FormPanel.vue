@@ -60,7 +60,6 @@ footer {
 
 .settings :deep(summary) {
   color: var(--accent);
-  cursor: pointer;
 }
 
 .settings :deep(details[open] > summary) {

@@ -1,5 +1,6 @@
 import { defineStore } from 'pinia';
 import { shallowReactive, watch } from 'vue';
+import { NOTHING_CHOSEN, type Selection } from '../../core/views/selection.ts';
 import { useWorkspace } from './workspace.ts';
 
 /** Forms keep their settings while their project is open, so that a second try starts from the first. */
@@ -19,5 +20,8 @@ export const useDrafts = defineStore('drafts', () => {
     return drafts.get(key) as Settings;
   }
 
-  return { draftOf };
+  /** The options of a page's figures, where the project does not keep them. */
+  const optionsOf = (page: number | string): Selection => draftOf(`${page} figures`, NOTHING_CHOSEN);
+
+  return { draftOf, optionsOf };
 });

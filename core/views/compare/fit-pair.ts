@@ -2,12 +2,13 @@
 import type { Data } from 'plotly.js';
 import type { FitPair, Side } from '../../analysis/compare/fit-pair.ts';
 import { firstPair, type Ranking } from '../../analysis/compare/ranking.ts';
+import type { SwitchEvent } from '../../analysis/results.ts';
 import { switches } from '../../ssm/spec.ts';
 import type { TrialOrder } from '../../analysis/trials/trial-order.ts';
 import type { Figure } from '../plot/figure.ts';
 import { longest } from '../states/raster-frame.ts';
 import { statesIn } from '../plot/state-look.ts';
-import { stateRaster } from '../states/state-raster.ts';
+import { type RasterTable, stateRaster } from '../states/state-raster.ts';
 import { statesPerTrial } from '../states/states-per-trial.ts';
 import {
   ACCENT,
@@ -20,8 +21,13 @@ import {
   plainText,
   stateLabel,
 } from '../plot/style.ts';
-import { switchCurve } from '../states/switch-curve.ts';
+import { chosenEvent, NO_EVENTS, switchCurve } from '../states/switch-curve.ts';
+import type { AnyEntry, Entry, TextTable } from '../entry.ts';
+import { oneOf } from '../options.ts';
 import { counted, percent, rounded, withMinus } from '../wording.ts';
+
+/** Two fits, with the trials that they share. */
+export type PairScene = FitPair & { timeline: RasterTable };
 
 /** The pairs that Side by side may open on, in order. Those with states come first, as a raster of one colour shows nothing. */
 export function openingPairs(rankings: Ranking[], fold: number): ([number, number] | null)[] {
@@ -37,15 +43,13 @@ export function agreementText({ match: { agreement, adjustedRand } }: FitPair): 
   return `Matched states agree in ${percent(agreement)} of the bins. The adjusted Rand index, which is 0 by chance, is ${adjustedRand.toFixed(agreement < 1 && adjustedRand >= 0.995 ? 4 : 2)}.`;
 }
 
-export const MATCH_COLUMNS = ['First fit', 'Second fit', 'Bins shared', 'Of the bins in either'];
-
-/** [pairs, then states with no match][MATCH_COLUMNS] */
-export function matchCells({ match, sides: [a, b] }: FitPair): string[][] {
+/** The pairs of states, then those with no match. */
+function matchTable({ match, sides: [a, b] }: FitPair): TextTable {
   const unmatched = ({ z, stateNames }: Side, key: 'first' | 'second'): string[] =>
     statesIn(z)
       .filter((state) => !match.pairs.some((pair) => pair[key] === state))
       .map((state) => stateLabel(state, stateNames));
-  return [
+  const rows = [
     ...match.pairs.map(({ first, second, shared, overlap }) => [
       stateLabel(first, a.stateNames),
       stateLabel(second, b.stateNames),
@@ -55,6 +59,8 @@ export function matchCells({ match, sides: [a, b] }: FitPair): string[][] {
     ...unmatched(a, 'first').map((name) => [name, 'no match', '', '']),
     ...unmatched(b, 'second').map((name) => ['no match', name, '', '']),
   ];
+  const columns = ['First fit', 'Second fit', 'Bins shared', 'Of the bins in either'];
+  return { title: 'Matched states', columns, rows, words: [0, 1] };
 }
 
 /** Puts its fit's name in each figure's heading, so that an exported one says whose it is. */
@@ -62,7 +68,7 @@ const named = (figures: Figure[], sides: Side[]): Figure[] =>
   figures.map((figure, side) => {
     const { title = heading('', '').title } = figure.layout;
     const text = [title?.text, plainText(sides[side].name)].filter(Boolean).join(': ');
-    return { ...figure, layout: { ...figure.layout, title: { ...title, text } } };
+    return { ...figure, name: sides[side].name, layout: { ...figure.layout, title: { ...title, text } } };
   });
 
 /** At half the usual width, the states' legend goes beside and the events' below. Both plots have the same size. */
@@ -85,11 +91,11 @@ function narrowed(rasters: Figure[]): Figure[] {
   });
 }
 
-export function pairedRasters(
-  timeline: Parameters<typeof stateRaster>[0],
-  { sides, match }: FitPair,
-  order: TrialOrder = {},
+function pairedRasters(
+  { sides, match, timeline }: PairScene,
+  { align, group, sort, descending }: TrialOrder,
 ): Figure[] {
+  const order = { align, group, sort, descending };
   const [first, second] = sides;
   const names: string[] = [];
   match.colours.forEach(
@@ -116,38 +122,32 @@ function onOneScale(figures: Figure[], range: [number, number]): Figure[] {
   }));
 }
 
-/** @param event its place among the dataset's events */
-export function pairedSwitchCurves({ sides }: FitPair, event: number): Figure[] {
-  const events = sides.map(({ analyses }) => analyses.switchEvents[event]);
+/** Each event that both fits have, with their tests of it. */
+const sharedEvents = ({ sides: [a, b] }: FitPair): SwitchEvent[][] =>
+  a.analyses.switchEvents.flatMap((own) =>
+    b.analyses.switchEvents.filter(({ event }) => event === own.event).map((other) => [own, other]),
+  );
+
+function pairedSwitchCurves(pair: FitPair, name: string): Figure[] | string {
+  const events = sharedEvents(pair).find(([{ event }]) => event === name);
+  if (!events) return NO_EVENTS;
   const heights = events.flatMap(
     ({ test }) => test?.curve.map((at) => Math.max(at.probability, at.threshold, at.high)) ?? [],
   );
-  return onOneScale(
-    named(
-      events.map((own) => switchCurve(own)),
-      sides,
-    ),
-    [0, 1.05 * Math.max(0.001, ...heights.filter(Number.isFinite))],
-  );
+  const top = 1.05 * Math.max(0.001, ...heights.filter(Number.isFinite));
+  return onOneScale(named(events.map(switchCurve), pair.sides), [0, top]);
 }
 
-export function pairedStateCounts({ sides }: FitPair): Figure[] {
+function pairedStateCounts({ sides }: FitPair): Figure[] {
   const counts = sides.map(({ analyses }) => analyses.stateCounts);
   const most = Math.max(...counts.map(({ perTrial }) => perTrial.reduce((a, b) => Math.max(a, b), 1)));
-  return onOneScale(
-    named(
-      counts.map((own) => statesPerTrial(own)),
-      sides,
-    ),
-    [0.5, most + 0.5],
-  );
+  return onOneScale(named(counts.map(statesPerTrial), sides), [0.5, most + 0.5]);
 }
 
 /** The first fit's score less the second's, in each held-out trial. */
-export function scoreDifferences(
-  [first, second]: FitPair['sides'],
-  { trials, perTrial, value, interval }: Exclude<FitPair['difference'], string>,
-): Figure {
+function scoreDifferences({ sides: [first, second], difference }: FitPair): Figure | string {
+  if (typeof difference === 'string') return difference;
+  const { trials, perTrial, value, interval } = difference;
   const x = trials.map((trial) => trial + 1);
   const room = Math.max(1, (x[x.length - 1] - x[0]) / 50);
   const ends = [x[0] - room, x[x.length - 1] + room];
@@ -200,3 +200,42 @@ export function scoreDifferences(
     },
   };
 }
+
+const testedEvents = (pair: FitPair): { event: string }[] =>
+  sharedEvents(pair).flatMap(([{ event, test }]) => (test ? { event } : []));
+
+const pairSwitches: Entry<PairScene, { event: string }> = {
+  id: 'switches',
+  title: 'Switches',
+  options: {
+    event(pair, chosen) {
+      const events = sharedEvents(pair).map(([own]) => own);
+      const choices = events.map(({ event }) => ({ value: event, label: event }));
+      return oneOf(
+        { label: 'Event', help: 'The event at time 0.' },
+        choices,
+        chosenEvent(events, chosen.event)?.event,
+      );
+    },
+  },
+  build: (pair, _, { event }) => pairedSwitchCurves(pair, event),
+  report: {
+    height: 340,
+    variants: testedEvents,
+    summary: (pair) => (testedEvents(pair).length > 0 ? null : 'No task event could be tested.'),
+  },
+};
+
+export const pairEntries: AnyEntry<PairScene>[] = [
+  {
+    id: 'rasters',
+    title: 'Rasters',
+    follows: ['align', 'group', 'sort'],
+    build: pairedRasters,
+    report: { height: ({ timeline }) => Math.min(260 + 12 * timeline.trialNumbers.length, 560) },
+  },
+  { id: 'matches', title: 'Matched states', build: matchTable, report: {} },
+  pairSwitches,
+  { id: 'counts', title: 'States per trial', build: pairedStateCounts, report: { height: 340 } },
+  { id: 'difference', title: 'Score by trial', build: scoreDifferences, report: { height: 360 } },
+];

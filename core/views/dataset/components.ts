@@ -19,9 +19,9 @@ import {
   stateColor,
 } from '../plot/style.ts';
 import type { TrialTime } from '../plot/trial-time.ts';
-import { counted, pageNames, rounded } from '../wording.ts';
+import { counted, rounded } from '../wording.ts';
 import type { DatasetScene, Entry } from '../entry.ts';
-import { oneOf } from '../options.ts';
+import { pageOf } from '../options.ts';
 
 /** Components in one figure. */
 const COMPONENT_PANELS = 4;
@@ -192,12 +192,8 @@ export const components: Entry<DatasetScene, { componentPage: number }> = {
     componentPage({ dataset, components }, chosen) {
       const found = components();
       const count = typeof found === 'string' ? 0 : found.scores.length / (dataset.offsets.at(-1) as number);
-      const pages = pageNames('PCs', count, COMPONENT_PANELS).map((label, value) => ({ label, value }));
-      return oneOf(
-        { label: 'Components', help: 'The components that are drawn.' },
-        pages,
-        chosen.componentPage,
-      );
+      const wording = { label: 'Components', help: 'The components that are drawn.' };
+      return pageOf(wording, ['PCs', count, COMPONENT_PANELS], chosen.componentPage);
     },
   },
   build({ dataset, components }, { group, align }, { componentPage }) {
@@ -216,7 +212,6 @@ export const components: Entry<DatasetScene, { componentPage: number }> = {
 export const variance: Entry<DatasetScene> = {
   id: 'variance',
   title: 'Variance explained',
-  follows: [],
   build({ dataset, components }) {
     const found = components();
     return typeof found === 'string' ? found : varianceFigure(dataset, found);

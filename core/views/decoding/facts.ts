@@ -33,7 +33,7 @@ function recipeFacts({
   return facts.flatMap(([label, text]): Fact[] => (text ? [[label, text]] : []));
 }
 
-export function movementFacts(result: Decoding): Fact[] {
+function movementFacts(result: Decoding): Fact[] {
   const { binSeconds, units, usedUnits, offsets, testName, spec } = result;
   const part = spec.split === 'block' ? 'The end of the source' : 'Trials from all through the source';
   const stretches = offsets.length > 2 ? `, in ${offsets.length - 1} stretches` : '';
@@ -61,7 +61,7 @@ function settingFacts({ transform, ahead, behind, history, shared, shrinkage, in
   ];
 }
 
-export function decoderFacts({ spec, settings, methods, fitSeconds, predictSeconds }: Decoding): Fact[] {
+function decoderFacts({ spec, settings, methods, fitSeconds, predictSeconds }: Decoding): Fact[] {
   const classic: Fact = ['Noise', 'Independent between units'];
   return [
     ['Decoder', METHOD_LABELS[spec.variant]],
@@ -70,3 +70,8 @@ export function decoderFacts({ spec, settings, methods, fitSeconds, predictSecon
     ['Time', `${rounded(fitSeconds, 2)} s to fit, ${rounded(1000 * predictSeconds, 2)} ms to decode`],
   ];
 }
+
+export const decodingFacts = (result: Decoding): Record<string, Fact[]> => ({
+  Data: movementFacts(result),
+  Decoder: decoderFacts(result),
+});

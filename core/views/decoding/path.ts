@@ -4,11 +4,15 @@ import { range } from '../../numerics/matrices.ts';
 import { dimensionLabel } from './facts.ts';
 import { type Figure, orNull } from '../plot/figure.ts';
 import { ACCENT, axis, heading, INK, layout, legendBelow } from '../plot/style.ts';
-import { rounded } from '../wording.ts';
+import { capitalised, rounded } from '../wording.ts';
+import type { Entry } from '../entry.ts';
+import { oneOf } from '../options.ts';
 
 /** Bins of path behind the one shown. */
 const TRAIL = 20;
 const CORNERS = 72;
+/** The pace of playback, for a source that states no bin width. */
+const USUAL_BIN_SECONDS = 0.07;
 
 const PARTS = [
   { key: 'momentum', name: 'Momentum', color: '#e69f00', dash: 'dash' },
@@ -110,3 +114,33 @@ export function decodedPath(result: Decoding, plane: Plane, bin: number): Figure
     },
   };
 }
+
+export const path: Entry<Decoding, { plane: string; bin: number }> = {
+  id: 'path',
+  title: 'Path',
+  options: {
+    plane: ({ planes }, { plane }) =>
+      oneOf(
+        { kind: 'list', label: 'Plane', help: 'The two dimensions that are drawn.' },
+        planes.map(({ kind }) => ({ value: kind, label: capitalised(kind) })),
+        plane,
+      ),
+    bin: ({ times, offsets, binSeconds }, { bin }) => ({
+      kind: 'playback',
+      label: 'Test bin',
+      help: 'The bin at the head of the path.',
+      value: Number(bin ?? Math.min(TRAIL, offsets[1] - 1)),
+      last: times.length - 1,
+      stepSeconds: binSeconds ?? USUAL_BIN_SECONDS,
+    }),
+  },
+  build(result, _, { plane, bin }) {
+    const own = result.planes.find(({ kind }) => kind === plane);
+    return own ? decodedPath(result, own, bin) : 'A path needs two dimensions of position or of velocity.';
+  },
+  report: {
+    height: 480,
+    paired: true,
+    variants: ({ planes, offsets }) => planes.map(({ kind }) => ({ plane: kind, bin: offsets[1] >> 1 })),
+  },
+};

@@ -5,6 +5,7 @@ import { scoreText } from './facts.ts';
 import { type Figure, orNull } from '../plot/figure.ts';
 import { ACCENT, axis, GREY, heading, layout, legendBelow, plainText } from '../plot/style.ts';
 import { counted } from '../wording.ts';
+import type { Entry } from '../entry.ts';
 
 const COLORS: Record<MethodId, string> = {
   default: ACCENT,
@@ -16,10 +17,10 @@ const COLORS: Record<MethodId, string> = {
 };
 
 const MEASURES = { r2: 'R²', correlation: 'Correlation' };
-export type Measure = keyof typeof MEASURES;
+type Measure = keyof typeof MEASURES;
 
 /** Bars for each dimension and method. */
-export function methodScores({ dimensions, methods, scoredBins }: Decoding, measure: Measure): Figure {
+function methodScores({ dimensions, methods, scoredBins }: Decoding, measure: Measure): Figure {
   const label = MEASURES[measure];
   const lowest = Math.min(0, ...methods.flatMap((method) => method[measure].filter(Number.isFinite)));
   return {
@@ -61,7 +62,7 @@ export function methodScores({ dimensions, methods, scoredBins }: Decoding, meas
 }
 
 /** Accuracy against the number of units. */
-export function accuracyByUnits({ unitCurve: { units, meanR2 }, spec, settings }: Decoding): Figure {
+function accuracyByUnits({ unitCurve: { units, meanR2 }, spec, settings }: Decoding): Figure {
   const rows = meanR2.flatMap((draws, size) =>
     draws.map((score, draw) => [units[size], draw + 1, orNull(score)]),
   );
@@ -97,3 +98,35 @@ export function accuracyByUnits({ unitCurve: { units, meanR2 }, spec, settings }
     table: { columns: ['units', 'subset', 'mean_r2'], rows },
   };
 }
+
+const HALF = { height: 420, paired: true };
+
+export const measures = (['r2', 'correlation'] as const).map((measure): Entry<Decoding> => ({
+  id: measure,
+  title: MEASURES[measure],
+  build: (result) => methodScores(result, measure),
+  report: HALF,
+}));
+
+export const unitCurve: Entry<Decoding> = {
+  id: 'unit-curve',
+  title: 'Against number of units',
+  build: accuracyByUnits,
+  report: HALF,
+};
+
+export const decodingDetails: Entry<Decoding> = {
+  id: 'details',
+  title: 'Details',
+  build: ({ methods, dimensions, notes }) => [
+    {
+      title: 'Scores',
+      heading: 'R² on the test bins',
+      columns: ['Method', ...dimensions.map(({ name }) => name), 'Mean'],
+      rows: methods.map(({ id, r2, meanR2 }) => [METHOD_LABELS[id], ...[...r2, meanR2].map(scoreText)]),
+      words: [0],
+    },
+    ...notes,
+  ],
+  report: {},
+};

@@ -6,11 +6,13 @@ import { type Figure, orNull } from '../plot/figure.ts';
 import { panelAxes } from '../plot/panels.ts';
 import { ACCENT, heading, INK, layout, legendBelow, plainText } from '../plot/style.ts';
 import { counted, percent, rounded } from '../wording.ts';
+import type { Entry } from '../entry.ts';
+import { pageOf } from '../options.ts';
 
 /** Bins in view at first. More would be a blur. */
 const SHOWN = 400;
 /** Bins that are drawn at all. */
-export const TRACE_BINS = 20_000;
+const TRACE_BINS = 20_000;
 
 /** The true and decoded kinematics, a panel for each dimension, from the test bin `first` on. */
 export function decodedTraces(result: Decoding, first = 0): Figure {
@@ -117,3 +119,18 @@ export function decodedTraces(result: Decoding, first = 0): Figure {
     },
   };
 }
+
+export const traces: Entry<Decoding, { binPage: number }> = {
+  id: 'traces',
+  title: 'Traces',
+  options: {
+    binPage: ({ times }, { binPage }) =>
+      pageOf(
+        { label: 'Bins', help: 'The test bins that are drawn.' },
+        ['Bins', times.length, TRACE_BINS],
+        binPage,
+      ),
+  },
+  build: (result, _, { binPage }) => decodedTraces(result, binPage * TRACE_BINS),
+  report: { height: ({ dimensions }) => 170 + 120 * dimensions.length },
+};

@@ -5,19 +5,20 @@ import { dimensionLabel } from './facts.ts';
 import { type Figure, orNull } from '../plot/figure.ts';
 import { ACCENT, axis, GREY, heading, INK, layout, plainText } from '../plot/style.ts';
 import { counted } from '../wording.ts';
+import type { Entry } from '../entry.ts';
+import { pageOf } from '../options.ts';
 
-export const TUNING_PANELS = 12;
+const TUNING_PANELS = 12;
 const COLUMNS = 4;
 
 const rateUnit = ({ binSeconds }: Decoding): string => (binSeconds === null ? 'per bin' : 'per s');
 
-/** All the units, as indices, the most deeply tuned first. */
-export const unitsByDepth = ({ tuning: { depth } }: Decoding): number[] =>
-  range(depth.length).sort((a, b) => depth[b] - depth[a]);
-
-/** A panel for each of some units. */
-export function tuningCurves(result: Decoding, shown = unitsByDepth(result).slice(0, TUNING_PANELS)): Figure {
+/** A panel for each unit of a page, the most deeply tuned first. */
+function tuningCurves(result: Decoding, page: number): Figure {
   const { tuning, units, dimensions, binSeconds, trainingBins } = result;
+  const shown = range(units.length)
+    .sort((a, b) => tuning.depth[b] - tuning.depth[a])
+    .slice(page * TUNING_PANELS, (page + 1) * TUNING_PANELS);
   const x = Array.from(tuning.at);
   const circular = tuning.columns.length === 2;
   const rates = (values: Float64Array, unit: number): number[] =>
@@ -100,7 +101,7 @@ export function tuningCurves(result: Decoding, shown = unitsByDepth(result).slic
 }
 
 /** Each unit's preferred direction, as a spoke whose length is its depth of tuning. With one column, as a bar. */
-export function preferredDirections(result: Decoding): Figure {
+function preferredDirections(result: Decoding): Figure {
   const { tuning, units, dimensions, binSeconds } = result;
   const depths = Array.from(tuning.depth, (depth) => depth / (binSeconds ?? 1));
   const [x, y] = [Math.cos, Math.sin].map((f) =>
@@ -160,3 +161,25 @@ export function preferredDirections(result: Decoding): Figure {
     },
   };
 }
+
+export const tuning: Entry<Decoding, { unitPage: number }> = {
+  id: 'tuning',
+  title: 'Tuning curves',
+  options: {
+    unitPage: ({ units }, { unitPage }) =>
+      pageOf(
+        { label: 'Units', help: 'The units that are drawn.' },
+        ['Most tuned,', units.length, TUNING_PANELS],
+        unitPage,
+      ),
+  },
+  build: (result, _, { unitPage }) => tuningCurves(result, unitPage),
+  report: { height: 580 },
+};
+
+export const directions: Entry<Decoding> = {
+  id: 'directions',
+  title: 'Preferred directions',
+  build: preferredDirections,
+  report: { height: 420, paired: true },
+};

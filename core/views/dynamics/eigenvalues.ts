@@ -192,4 +192,5 @@ export const modes: Entry = {
   id: 'modes',
   title: 'Table',
   build: (scene, chosen) => modeTable(dynamicsOf(scene, chosen)),
+  report: { folded: true },
 };

@@ -40,7 +40,6 @@ export function objectiveTrace(objective: number[]): Figure {
 export const convergence: Entry = {
   id: 'convergence',
   title: 'Convergence',
-  follows: [],
   build: ({ fit }) =>
     fit.objective.length > 0
       ? objectiveTrace(fit.objective)

@@ -8,6 +8,10 @@ export interface Figure {
   caption: string;
   /** Sentences to read before it is trusted. */
   warnings?: string[];
+  /** What tells it from the figure beside it, in the name of its file. */
+  name?: string;
+  /** The pixels that it needs in the window, where that is more than usual. */
+  leastHeight?: number;
   /** The numbers that it draws. */
   table: { columns: string[]; rows: (number | string | null)[][] };
 }

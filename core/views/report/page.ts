@@ -18,14 +18,15 @@ h2 { font-size: 16px; margin: 32px 0 10px; padding-bottom: 4px; border-bottom: 1
 h3 { font-size: 14px; margin: 24px 0 4px; overflow-wrap: anywhere; }
 .notice { padding: 8px 12px; border-left: 4px solid #e69f00; background: #fdf4e0; }
 .columns { display: grid; grid-template-columns: repeat(auto-fit, minmax(300px, 1fr)); gap: 0 32px; }
+.pairs > * { min-width: 0; }
 .pairs { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(440px, 100%), 1fr)); gap: 24px 32px; }
 dl { display: grid; grid-template-columns: auto 1fr; gap: 4px 14px; margin: 0; font-size: 13px; }
 dt, figcaption { color: ${GREY}; }
 dd { margin: 0; overflow-wrap: anywhere; }
-li { font-size: 13px; overflow-wrap: anywhere; }
+li, td { font-size: 13px; overflow-wrap: break-word; }
 details { margin-bottom: 16px; }
 table { border-collapse: collapse; margin: 12px 0; font-size: 13px; font-variant-numeric: tabular-nums; text-align: left; }
-table.numbers :is(th, td):nth-child(n + 3) { text-align: right; }
+.number { text-align: right; }
 th, td { padding: 4px 10px; border-bottom: 1px solid #ddd; }
 th { color: ${GREY}; font-weight: 400; }
 tr.marked { background: #e1eef6; font-weight: 700; }
@@ -68,7 +69,8 @@ document.querySelectorAll('figure').forEach((figure, index) => {
 
 // In all that follows, `body` is HTML, and every other string is plain text.
 
-export const element = (tag: string, text: string): string => `<${tag}>${plainText(text)}</${tag}>`;
+export const element = (tag: string, text: string, attributes = ''): string =>
+  `<${tag}${attributes}>${plainText(text)}</${tag}>`;
 
 export const paragraph = (text: string): string => element('p', text);
 
@@ -84,13 +86,6 @@ export const details = (summary: string, body: string): string =>
 export const factList = (facts: Fact[]): string =>
   `<dl>${facts.map(([name, value]) => element('dt', name) + element('dd', value)).join('')}</dl>`;
 
-/** With `numbers`, all but the first two columns are set to the right. `marked` is an index into `rows`. */
-export function table([headings, ...rows]: string[][], { numbers = false, marked = -1 } = {}): string {
-  const cells = (tag: string, texts: string[]): string => texts.map((text) => element(tag, text)).join('');
-  const body = rows.map((row, at) => `<tr${at === marked ? ' class="marked"' : ''}>${cells('td', row)}</tr>`);
-  return `<table${numbers ? ' class="numbers"' : ''}><tr>${cells('th', headings)}</tr>\n${body.join('\n')}</table>`;
-}
-
 export function figureBlock({ data, layout, caption, table: numbers }: Figure, height: number): string {
   // With no "<" in it, no text in the figure can end its script element.
   const spec = JSON.stringify({ data, layout, csv: csvText(numbers) }).replaceAll('<', '\\u003c');
@@ -99,8 +94,13 @@ export function figureBlock({ data, layout, caption, table: numbers }: Figure, h
 }
 
 /** Two to a row, where the page is wide enough. */
-export const figurePairs = (figures: Figure[], height: number): string =>
-  `<div class="pairs">${figures.map((figure) => figureBlock(figure, height)).join('\n')}</div>`;
+export const pairs = (bodies: string[]): string => `<div class="pairs">${bodies.join('\n')}</div>`;
+
+/** Lists of facts beside each other, by their headings. */
+export const factColumns = (lists: Record<string, Fact[]>): string =>
+  `<div class="columns">${Object.entries(lists)
+    .map(([title, facts]) => section(title, factList(facts)))
+    .join('\n')}</div>`;
 
 /** One HTML page that needs no other file and no network. */
 export function page(title: string, simulated: boolean, warnings: string[], body: string): string {

@@ -1,70 +1,26 @@
-import type { LeftOut } from '../../analysis/sessions/pool.ts';
+import { type LeftOut, switchingModels } from '../../analysis/sessions/pool.ts';
 import type { SessionResults } from '../../analysis/sessions/reduce.ts';
 import type { PoolSummary } from '../../analysis/sessions/summary.ts';
-import { details, element, factList, figureBlock, page, paragraph, section, table } from '../report/page.ts';
-import { byReason, eventTable, INDEPENDENCE, scoreTable } from './table.ts';
-import {
-  courseOverSessions,
-  scoresOverSessions,
-  statesOverSessions,
-  switchesOverSessions,
-} from './figures.ts';
-import { plainText } from '../plot/style.ts';
+import { POOL_SECTIONS } from '../catalogue.ts';
+import { details, element, factList, page, paragraph, section } from '../report/page.ts';
+import { sectionBody, tableBlock } from '../report/section.ts';
 import { counted } from '../wording.ts';
+import { INDEPENDENCE, leftOutTables } from './table.ts';
 
-/** Only the first models get their curves drawn, and only the first pools their figures, or the page would not open. */
-const MOST = { models: 12, curvesOfAnEvent: 1000, pools: 5 };
+/** Only the first pools get their figures, or the page would not open. */
+const MOST_POOLS = 5;
 /** More would push the results out of sight, and go at the end. */
 const WARNINGS_ON_TOP = 3;
 
-const title = (text: string): string => element('h3', text);
-const stripHeight = (rows: number): number => 200 + 56 * rows;
+const leftOutList = (leftOut: LeftOut[]): string => leftOutTables(leftOut).map(tableBlock).join('');
 
-function leftOutList(leftOut: LeftOut[]): string {
-  const items = byReason(leftOut).map(
-    ({ reason, sessions }) =>
-      `<li><b>${plainText(sessions.map(({ name }) => name).join(', '))}</b>: ${plainText(reason)}</li>`,
-  );
-  return items.length > 0 ? `<p>Left out:</p><ul>${items.join('')}</ul>` : '';
-}
-
-function modelBlock(
-  { model, events, counts }: PoolSummary['switching'][number],
-  binSeconds: number | null,
-): string {
-  const figures = [
-    ...events.map(
-      (event) => figureBlock(switchesOverSessions(event, binSeconds), 380) + leftOutList(event.leftOut),
-    ),
-    ...(counts.course
-      ? [figureBlock(courseOverSessions(model, counts.course), 380) + leftOutList(counts.leftOut)]
-      : []),
-  ];
-  return (
-    title(`Switches and states: ${model}`) +
-    (events.length > 0 ? table(eventTable(events)) : paragraph('No task event could be tested.')) +
-    `<div class="pairs">${figures.map((figure) => `<div>${figure}</div>`).join('\n')}</div>`
-  );
-}
-
-function resultBlocks({ pool, scores, switching }: PoolSummary): string[] {
-  const counts = switching.map((own) => own.counts);
-  const drawn = Math.min(MOST.models, Math.ceil(MOST.curvesOfAnEvent / pool.members.length));
-  return [
-    title('Scores'),
-    scores && scores.gains.length > 0
-      ? table(scoreTable(scores)) + figureBlock(scoresOverSessions(scores), stripHeight(scores.gains.length))
-      : paragraph('There are no held-out scores to compare.'),
-    leftOutList(scores?.leftOut ?? []),
-    counts.length > 0
-      ? title('State counts') + figureBlock(statesOverSessions(counts), stripHeight(counts.length))
-      : '',
-    leftOutList(counts.flatMap(({ activeStates }) => activeStates.leftOut)),
-    ...switching.slice(0, drawn).map((own) => modelBlock(own, pool.binSeconds)),
-    switching.length > drawn
-      ? paragraph('The other models’ curves are in summary.json, and in the app.')
-      : '',
-  ];
+/** What the whole pool leaves out is said once, above them. */
+function resultBlocks({ pool, switching }: PoolSummary): string[] {
+  const tested = new Map(switchingModels(pool).map(({ key }, at) => [key, switching[at].events]));
+  return POOL_SECTIONS.map((own) => {
+    const body = sectionBody(own, { ...pool, leftOut: [], tested });
+    return body && element('h3', own.title) + body;
+  });
 }
 
 export function sessionsReport(
@@ -75,7 +31,7 @@ export function sessionsReport(
   const sections = summaries.map((summary, index) => {
     const { members, name, setup, leftOut } = summary.pool;
     const body =
-      index < MOST.pools
+      index < MOST_POOLS
         ? [leftOutList(leftOut), ...resultBlocks(summary)]
         : [paragraph('Their results are in summary.json, and in the app.')];
     return section(

@@ -1,5 +1,5 @@
 import type { Data } from 'plotly.js';
-import type { MeanCurves, RateCurve } from '../../data/source/summary.ts';
+import type { RateCurve, SessionSummary } from '../../data/source/summary.ts';
 import { type Figure, orNull } from '../plot/figure.ts';
 import { ACCENT, GREY, axis, layout, legendBelow, plainText, stateColor } from '../plot/style.ts';
 import { rounded } from '../wording.ts';
@@ -25,18 +25,19 @@ const trace = ({ times, rate }: RateCurve, mode: 'lines' | 'markers', name: stri
 const points = ({ times, rate }: RateCurve): (number | null)[][] =>
   Array.from(times, (time, point) => [rounded(time, 12), orNull(rate[point])]);
 
-export function sessionRate(curve: RateCurve, kind?: string): Figure {
-  const { name, title, column } = measureOf(kind);
+export function sessionRate({ preview: { sessionRate: curve }, sampling }: SessionSummary): Figure {
+  const { name, title, column } = measureOf(sampling?.kind);
   return {
     data: [trace(curve, 'markers', 'All units', ACCENT)],
     layout: layout({ xaxis: axis('Time in the session (s)'), yaxis: axis(title, { rangemode: 'tozero' }) }),
-    caption: `The mean ${name} over the session. A slow change may be ${kind ? 'drift or bleaching' : 'drift of the probe'}; a gap is time that was not recorded.`,
+    caption: `The mean ${name} over the session. A slow change may be ${sampling ? 'drift or bleaching' : 'drift of the probe'}; a gap is time that was not recorded.`,
     table: { columns: ['time (s)', column], rows: points(curve) },
   };
 }
 
-export function eventRates(curves: MeanCurves['eventRates'], kind?: string): Figure {
-  const { name, title, column } = measureOf(kind);
+export function eventRates({ preview: { eventRates: curves }, sampling }: SessionSummary): Figure | string {
+  if (curves.length === 0) return 'This session has no task events.';
+  const { name, title, column } = measureOf(sampling?.kind);
   return {
     data: curves.map((curve, index) => trace(curve, 'lines', curve.event, stateColor(index))),
     layout: layout({

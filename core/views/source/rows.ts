@@ -3,7 +3,7 @@ import type { Data, LayoutAxis } from 'plotly.js';
 import type { Unit } from '../../data/session/session.ts';
 import { type Figure, orNull } from '../plot/figure.ts';
 import { ACCENT, axis, layout, plainText } from '../plot/style.ts';
-import { rounded } from '../wording.ts';
+import { counted, rounded } from '../wording.ts';
 
 /** Consecutive rows, from `first` up to `end`, that share a probe and an area. */
 export interface Group {
@@ -11,6 +11,10 @@ export interface Group {
   first: number;
   end: number;
 }
+
+/** As "200 of the 640 units". */
+export const someUnits = (shown: Int32Array, units: Unit[]): string =>
+  `${shown.length < units.length ? `${shown.length} of the ` : ''}${counted(units.length, 'unit')}`;
 
 /** @param rows indices into `units` */
 export function groupRows(units: Unit[], rows: Int32Array): Group[] {

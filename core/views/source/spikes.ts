@@ -2,9 +2,8 @@ import type { Data, Shape } from 'plotly.js';
 import { spansWithin } from '../../data/session/spans.ts';
 import type { SessionSummary, SpikePreview, SpikeRaster } from '../../data/source/summary.ts';
 import type { Figure } from '../plot/figure.ts';
-import { type Group, groupLabels, groupRows } from './rows.ts';
+import { type Group, groupLabels, groupRows, someUnits } from './rows.ts';
 import { ACCENT, INK, axis, eventMarker, layout, legendBelow, plainText } from '../plot/style.ts';
-import { counted } from '../wording.ts';
 
 /** One path for all of a group's ticks, which draws far faster than a mark for each. */
 function ticks({ times, rows }: SpikeRaster, { first, end }: Group, color: string): Partial<Shape> {
@@ -61,7 +60,6 @@ export function spikeRaster(summary: SessionSummary<SpikePreview>): Figure {
     hovertemplate: '%{fullData.name}, %{x:.3f} s<extra></extra>',
   }));
   const gaps = unrecorded(summary);
-  const shown = rows < summary.units.length ? `${rows} of the ` : '';
   return {
     // Without a trace, plotly would not zoom.
     data: [{ type: 'scatter', x: [null], y: [null], showlegend: false }, ...marks],
@@ -79,7 +77,7 @@ export function spikeRaster(summary: SessionSummary<SpikePreview>): Figure {
       }),
     }),
     caption:
-      `Every spike of ${shown}${counted(summary.units.length, 'unit')} in a stretch of ${+(stop - start).toPrecision(3)} s, grouped by probe and area.` +
+      `Every spike of ${someUnits(raster.units, summary.units)} in a stretch of ${+(stop - start).toPrecision(3)} s, grouped by probe and area.` +
       (gaps.length > 0 ? ' Grey time was not recorded.' : ''),
     table: {
       columns: ['probe', 'unit', 'time (s)'],

@@ -61,7 +61,6 @@ export function statesPerTrial({ trialNumbers, perTrial, trend, untestable }: St
 export const stateCounts: Entry = {
   id: 'counts',
   title: 'States per trial',
-  follows: [],
   build: ({ analyses }) => statesPerTrial(analyses.stateCounts),
   report: { height: 360 },
   sheet: { row: 'tests', variants: ({ dataset }) => (dataset.trialNumbers.length > 1 ? [{}] : []) },

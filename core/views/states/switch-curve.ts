@@ -175,7 +175,6 @@ const eachEvent = ({ analyses }: FitScene): { event: string; name: string }[] =>
 export const switches: Entry<FitScene, { event: string }> = {
   id: 'switches',
   title: 'Switches around events',
-  follows: [],
   options: {
     event({ analyses: { switchEvents } }, chosen) {
       const corrected = overEvents(switchEvents);

@@ -18,10 +18,9 @@ import ItemHeader from '../../components/ItemHeader.vue';
 import NoteList from '../../components/NoteList.vue';
 import TabBar from '../../components/TabBar.vue';
 import WarningLine from '../../components/WarningLine.vue';
-import { figureRequest } from '../../figures/request.ts';
+import { askProcess } from '../../figures/request.ts';
 import { answerFact, binsAsTime, type Fact, whole } from '../../format.ts';
 import { RECIPE_WORDING as WORDING } from '../../forms/wording.ts';
-import { remembering } from '../../replies.ts';
 import { useSelections } from '../../stores/selection.ts';
 import { useWorkspace } from '../../stores/workspace.ts';
 import FitForm from './FitForm.vue';
@@ -51,9 +50,8 @@ const { projection, units = [] } = population ?? dataset;
 // An array source's components can take seconds of the fits' time, so they wait.
 if (hasFits.value) void api.getComparison({ id: item.id });
 const selection = useSelections().selectionOf(item.id);
-const shown = computed(() => showing(selection));
-const [subject, ask] = [{ datasetId: item.id }, remembering(api.getFigure)];
-if (population) ask(figureRequest(subject, COMPONENTS.entries[0], shown.value));
+const ask = askProcess({ datasetId: item.id });
+if (population) ask(COMPONENTS.entries[0], showing(selection));
 
 const binsOf = ({ offsets }: { offsets: Int32Array }): number => offsets[offsets.length - 1];
 
@@ -124,11 +122,10 @@ const recipeFacts = (recipe: DatasetRecipe): Fact[] => [
         <SectionView
           v-else-if="tab === 'components'"
           :section="COMPONENTS"
-          :subject
           :ask
-          :dataset-id="item.id"
+          :selection
           :dataset
-          :shown
+          :simulated="dataset.simulated"
           :file-name="workspace.fileNameOf(item.id)"
         />
         <CompareView v-else-if="hasFits" :item :dataset :tab />

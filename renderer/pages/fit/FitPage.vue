@@ -6,7 +6,7 @@ import {
   modelFacts,
   scoreFacts,
 } from '../../../core/views/methods/fit-facts.ts';
-import { type FitEntry, sectionsOf } from '../../../core/views/catalogue.ts';
+import { type FitEntry, sectionsOf, titlesOf } from '../../../core/views/catalogue.ts';
 import { partCount } from '../../../core/analysis/trials/trial-detail.ts';
 import type { Item } from '../../../core/store/records.ts';
 import { api, valueOf } from '../../api.ts';
@@ -16,12 +16,11 @@ import ItemHeader from '../../components/ItemHeader.vue';
 import TabBar from '../../components/TabBar.vue';
 import WarningLine from '../../components/WarningLine.vue';
 import { provideExploring } from '../../figures/exploring.ts';
-import { figureRequest } from '../../figures/request.ts';
+import { askProcess } from '../../figures/request.ts';
 import SectionView from '../../figures/SectionView.vue';
 import { useTrialKeys } from '../../figures/trial-keys.ts';
 import { focusPage } from '../../focus.ts';
 import { binsAsTime, duration, type Fact, fixed, whole } from '../../format.ts';
-import { remembering } from '../../replies.ts';
 import { useWorkspace } from '../../stores/workspace.ts';
 import ApplyForm from './ApplyForm.vue';
 import ExportMenu from './ExportMenu.vue';
@@ -41,7 +40,7 @@ const [{ fit, analyses, origin }, dataset] = await Promise.all([
 
 const datasetId = item.parent as number;
 const sections = sectionsOf({ dataset, fit, analyses, origin });
-const TABS = Object.fromEntries(sections.map(({ id, title }) => [id, title]));
+const TABS = titlesOf(sections);
 const storedTab = workspace.viewModel('fitTab');
 const tab = computed({
   get: () => (storedTab.value in TABS ? storedTab.value : 'raster'),
@@ -51,7 +50,7 @@ const tab = computed({
 const CO_SMOOTHING =
   'How well a quarter of the held-out units is predicted, above their mean rates: by the model from the other units, or by their own trial averages.';
 
-const { heldOut } = fit;
+const [{ heldOut }, { simulated }] = [fit, dataset];
 const facts: Fact[] = [
   [
     'Held-out score',
@@ -75,9 +74,9 @@ const details = {
 
 const warnings = [...new Set([...dataset.warnings, ...fit.warnings])];
 
-const followsTrial = ({ follows }: FitEntry): boolean => follows.includes('trial');
+const followsTrial = ({ follows = [] }: FitEntry): boolean => follows.includes('trial');
 const exploring = provideExploring(item.id, fit, datasetId, dataset);
-const { shown, sequence, trial } = exploring;
+const { selection, shown, sequence, trial } = exploring;
 const section = computed(() => sections.find(({ id }) => id === tab.value) ?? sections[0]);
 useTrialKeys(exploring, () => tab.value === 'raster' || section.value.entries.some(followsTrial));
 function openTrial(): void {
@@ -85,27 +84,17 @@ function openTrial(): void {
   focusPage();
 }
 
-const [subject, ask] = [{ fitId: item.id }, remembering(api.getFigure)];
+const ask = askProcess({ fitId: item.id });
 // A reader's first answer of each kind is its slowest. A long trial's would hold up the others.
 for (const { id, entries } of sections) {
   if (id !== 'trial' && followsTrial(entries[0]) && partCount(dataset.offsets, trial.value) === 1)
-    ask(figureRequest(subject, entries[0], shown.value));
+    ask(entries[0], shown.value);
 }
 
 const fileName = computed(() => workspace.fileNameOf(item.id));
-const view = computed(() => {
+const neighbours = computed(() => {
   const at = sequence.value.indexOf(trial.value);
-  const neighbours = [at + 1, at - 1].flatMap((place) => sequence.value[place] ?? []);
-  return {
-    section: section.value,
-    subject,
-    ask,
-    datasetId,
-    dataset,
-    shown: shown.value,
-    neighbours,
-    fileName: fileName.value,
-  };
+  return [at + 1, at - 1].flatMap((place) => sequence.value[place] ?? []);
 });
 </script>
 
@@ -125,8 +114,10 @@ const view = computed(() => {
     <div class="stack fill panel" role="tabpanel" :aria-label="TABS[tab]">
       <RasterView v-if="tab === 'raster'" :file-name="`${fileName}, ${TABS.raster}`" @open="openTrial" />
       <TrialView v-else-if="tab === 'trial'" :file-name="`${fileName}, ${TABS.trial}`" />
-      <DetailLists v-else-if="tab === 'details'" :lists="details"><SectionView v-bind="view" /></DetailLists>
-      <SectionView v-else :key="tab" v-bind="view" />
+      <div v-else class="split fill">
+        <DetailLists v-if="tab === 'details'" :lists="details" />
+        <SectionView :key="tab" :section :ask :selection :shown :dataset :neighbours :file-name :simulated />
+      </div>
     </div>
   </div>
 </template>

@@ -15,8 +15,7 @@ import SelectionPanel from '../../figures/SelectionPanel.vue';
 
 defineProps<{ fileName: string }>();
 const emit = defineEmits<{ open: [] }>();
-const { datasetId, dataset, fit, selection, look, order, arrangement, trial, part, binValues } =
-  useExploring();
+const { dataset, fit, selection, look, order, arrangement, trial, part, binValues } = useExploring();
 
 const colourings = [
   { value: 'states', label: 'Most probable states' },
@@ -49,7 +48,7 @@ function open({ x, y }: { x: number; y: number }): void {
 
 <template>
   <SelectionPanel
-    :dataset-id
+    :selection
     :dataset
     :follows="['trial', 'align', 'group', 'sort', 'states']"
     hint="Click a row to open it"

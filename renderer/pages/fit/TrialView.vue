@@ -21,7 +21,7 @@ import { useExploring } from '../../figures/exploring.ts';
 import SelectionPanel from '../../figures/SelectionPanel.vue';
 
 defineProps<{ fileName: string }>();
-const { datasetId, dataset, fit, selection, look, arrangement, trial, part, detail } = useExploring();
+const { dataset, fit, selection, look, arrangement, trial, part, detail } = useExploring();
 const { offsets, population } = dataset;
 const { model } = fit;
 
@@ -69,7 +69,7 @@ function pickUnit({ y }: { y: number }): void {
 </script>
 
 <template>
-  <SelectionPanel :dataset-id :dataset :follows="['trial', 'align', 'states']">
+  <SelectionPanel :selection :dataset :follows="['trial', 'align', 'states']">
     <FigurePanel
       v-if="drawn && figure"
       class="trial"

@@ -3,70 +3,59 @@
 import { NSelect } from 'naive-ui';
 import { computed, ref } from 'vue';
 import { poolSessions } from '../../../core/analysis/sessions/pool.ts';
+import { POOL_SECTIONS, titlesOf } from '../../../core/views/catalogue.ts';
 import { INDEPENDENCE } from '../../../core/views/sessions/table.ts';
 import { counted } from '../../../core/views/wording.ts';
-import type { View } from '../../../electron/contract.ts';
 import { api } from '../../api.ts';
 import PageHeader from '../../components/PageHeader.vue';
 import ReplyStatus from '../../components/ReplyStatus.vue';
 import TabBar from '../../components/TabBar.vue';
+import { buildHere } from '../../figures/request.ts';
+import SectionView from '../../figures/SectionView.vue';
 import { following } from '../../replies.ts';
 import { useWorkspace } from '../../stores/workspace.ts';
-import PoolMembers from './PoolMembers.vue';
-import PoolScores from './PoolScores.vue';
-import PoolStates from './PoolStates.vue';
+import { useDrafts } from '../../stores/drafts.ts';
 
-const TABS: Record<View['sessionsTab'], string> = {
-  scores: 'Scores',
-  switches: 'Switches',
-  counts: 'State counts',
-  sessions: 'Sessions',
-};
 const workspace = useWorkspace();
 const tab = workspace.viewModel('sessionsTab');
+const section = computed(() => POOL_SECTIONS.find(({ id }) => id === tab.value) ?? POOL_SECTIONS[0]);
+const selection = useDrafts().optionsOf('sessions');
 
 const reply = following(
   () => workspace.state?.items,
   () => api.getSessions(undefined),
 );
 
-const pools = computed(() => (reply.value?.ok ? poolSessions(reply.value.value) : []));
-const options = computed(() =>
-  pools.value.map(({ setup, name, members }) => ({
-    value: JSON.stringify(setup),
-    label: `${counted(members.length, 'session')} (${name})`,
+const pools = computed(() =>
+  (reply.value?.ok ? poolSessions(reply.value.value) : []).map((pool) => ({
+    value: JSON.stringify(pool.setup),
+    label: `${counted(pool.members.length, 'session')} (${pool.name})`,
+    scene: { ...pool, tested: new Map() },
   })),
 );
 const chosen = ref('');
-const place = computed(() =>
-  Math.max(
-    0,
-    options.value.findIndex(({ value }) => value === chosen.value),
-  ),
-);
-const pool = computed(() => pools.value.at(place.value));
+const pool = computed(() => pools.value.find(({ value }) => value === chosen.value) ?? pools.value.at(0));
+const ask = buildHere(() => pool.value?.scene);
 const fileName = computed(() => `${workspace.state?.project.name}, across sessions`);
 </script>
 
 <template>
   <div class="page stack fill">
-    <PageHeader title="Across sessions" :parent="null" :simulated="pool?.simulated" />
+    <PageHeader title="Across sessions" :parent="null" :simulated="pool?.scene.simulated" />
     <template v-if="pool">
       <div class="stack pool" role="group" aria-label="Pool">
         <NSelect
           v-if="pools.length > 1"
           size="small"
-          :value="options[place].value"
-          :options
+          :value="pool.value"
+          :options="pools"
           @update:value="chosen = $event"
         />
-        <h2 v-else>{{ options[0].label }}</h2>
+        <h2 v-else>{{ pool.label }}</h2>
         <p class="help">Only sessions whose datasets were built alike are pooled. {{ INDEPENDENCE }}</p>
       </div>
-      <TabBar v-model="tab" :tabs="TABS" />
-      <PoolScores v-if="tab === 'scores'" :pool :file-name />
-      <PoolMembers v-else-if="tab === 'sessions'" :pool />
-      <PoolStates v-else :pool :tab :file-name />
+      <TabBar v-model="tab" :tabs="titlesOf(POOL_SECTIONS)" />
+      <SectionView :key="tab" :section :ask :selection :file-name :simulated="pool.scene.simulated" />
     </template>
     <p v-else-if="reply?.ok" class="centred muted">
       No session has a fit yet. Fit the same model to each, here or with the command switchyard batch.

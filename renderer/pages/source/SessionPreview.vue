@@ -1,48 +1,32 @@
 <script setup lang="ts">
 import { computed, ref } from 'vue';
 import type { SessionSummary } from '../../../core/data/source/summary.ts';
-import { unitPresence } from '../../../core/views/source/presence.ts';
-import { eventRates, sessionRate } from '../../../core/views/source/rates.ts';
-import { signalImage } from '../../../core/views/source/signals.ts';
-import { spikeRaster } from '../../../core/views/source/spikes.ts';
-import FigurePanel from '../../components/FigurePanel.vue';
+import { sessionSections, titlesOf } from '../../../core/views/catalogue.ts';
+import { NOTHING_CHOSEN } from '../../../core/views/selection.ts';
 import NoteList from '../../components/NoteList.vue';
 import TabBar from '../../components/TabBar.vue';
+import { buildHere } from '../../figures/request.ts';
+import SectionView from '../../figures/SectionView.vue';
 import SessionTable, { type Column } from './SessionTable.vue';
 
-const { summary, name } = defineProps<{ summary: SessionSummary; name: string }>();
-const { units, trials, preview } = summary;
-const kind = summary.sampling?.kind;
+const { summary } = defineProps<{ summary: SessionSummary; fileName: string }>();
+const { units, trials, notes, sampling, simulated } = summary;
 
-const TABS = {
-  spikes: kind ? 'Signals' : 'Spikes',
-  events: `${kind ? 'Mean' : 'Rate'} at events`,
-  session: `${kind ? 'Mean' : 'Rate'} over time`,
-  presence: kind ? 'Whole session' : 'Presence',
+const sections = sessionSections(summary);
+const TABS: Record<string, string> = {
+  ...titlesOf(sections),
   units: 'Units',
   trials: 'Trials',
-  notes: `Notes (${summary.notes.length})`,
+  notes: `Notes (${notes.length})`,
 };
-type Tab = keyof typeof TABS;
-const tab = ref<Tab>('spikes');
+const tab = ref(sections[0].id);
+const section = computed(() => sections.find(({ id }) => id === tab.value));
+const ask = buildHere(() => summary);
 
-const EMPTY: Partial<Record<Tab, string>> = {
-  events: 'This session has no task events.',
+const EMPTY: Record<string, string> = {
   trials: 'This session has no trials. It is fitted as one continuous recording.',
   notes: 'Nothing had to be chosen, derived or left out in reading this session.',
 };
-
-const figure = computed(() => {
-  if (tab.value === 'session') return sessionRate(preview.sessionRate, kind);
-  if (tab.value === 'events')
-    return preview.eventRates.length > 0 ? eventRates(preview.eventRates, kind) : null;
-  if (tab.value !== 'spikes' && tab.value !== 'presence') return null;
-  if ('raster' in preview)
-    return (tab.value === 'spikes' ? spikeRaster : unitPresence)({ ...summary, preview });
-  return tab.value === 'spikes'
-    ? signalImage(units, preview.samples, String(kind), 'sample by sample')
-    : signalImage(units, preview.whole, String(kind), 'averaged over equal stretches of the session');
-});
 
 const isKnown = ({ cells }: Column): boolean =>
   Array.from(cells).some((cell) => cell !== null && !Number.isNaN(cell));
@@ -52,7 +36,7 @@ const unitColumns: Column[] = [
   { title: 'Probe', cells: units.map((unit) => unit.probe) },
   { title: 'Area', cells: units.map((unit) => unit.area) },
   { title: 'Quality', cells: units.map((unit) => unit.quality) },
-  { title: 'Spikes', cells: units.map((unit) => (kind ? null : unit.spikeCount)) },
+  { title: 'Spikes', cells: units.map((unit) => (sampling ? null : unit.spikeCount)) },
   { title: 'Mean', cells: units.map((unit) => unit.mean ?? null), decimals: 3 },
   { title: 'SD', cells: units.map((unit) => unit.sd ?? null), decimals: 3 },
   { title: 'Rate (spikes/s)', cells: units.map((unit) => unit.rate), decimals: 2 },
@@ -70,15 +54,9 @@ const trialColumns: Column[] = [
 
 <template>
   <TabBar v-model="tab" :tabs="TABS" />
-  <FigurePanel
-    v-if="figure"
-    :key="tab"
-    :figure
-    :file-name="`${name}, ${TABS[tab]}`"
-    :simulated="summary.simulated"
-  />
+  <SectionView v-if="section" :key="tab" :section :ask :selection="NOTHING_CHOSEN" :file-name :simulated />
   <SessionTable v-else-if="tab === 'units'" :columns="unitColumns" />
   <SessionTable v-else-if="tab === 'trials' && trialColumns.length > 0" :columns="trialColumns" />
-  <NoteList v-else-if="tab === 'notes' && summary.notes.length > 0" kind="Notes" :notes="summary.notes" />
+  <NoteList v-else-if="tab === 'notes' && notes.length > 0" kind="Notes" :notes />
   <p v-else class="centred muted">{{ EMPTY[tab] }}</p>
 </template>

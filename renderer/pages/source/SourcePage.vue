@@ -4,6 +4,7 @@ import { computed, ref, shallowRef } from 'vue';
 import type { GuessId } from '../../../core/data/source/guesses.ts';
 import type { ArraySummary, SessionSummary } from '../../../core/data/source/summary.ts';
 import type { Item } from '../../../core/store/records.ts';
+import { TRUTH } from '../../../core/views/catalogue.ts';
 import { api, valueOf } from '../../api.ts';
 import FactList from '../../components/FactList.vue';
 import FactStrip from '../../components/FactStrip.vue';
@@ -11,7 +12,8 @@ import ItemHeader from '../../components/ItemHeader.vue';
 import NoteList from '../../components/NoteList.vue';
 import TabBar from '../../components/TabBar.vue';
 import ViewSwitch from '../../components/ViewSwitch.vue';
-import TruthPreview from '../../figures/TruthPreview.vue';
+import { buildHere } from '../../figures/request.ts';
+import SectionView from '../../figures/SectionView.vue';
 import { answerFact, binsAsTime, type Fact, fileName, significant, whole } from '../../format.ts';
 import { useDrafts } from '../../stores/drafts.ts';
 import ArrayDatasetForm from './ArrayDatasetForm.vue';
@@ -39,6 +41,15 @@ const JOBS = { states: 'Find states', movement: 'Decode movement' };
 const side = useDrafts().draftOf<{ job: keyof typeof JOBS }>(`${item.id} side`, {
   job: source.value.testPath ? 'movement' : 'states',
 });
+
+const [selection, ask] = [useDrafts().optionsOf(item.id), buildHere(() => summary)];
+
+/** A click on a row of the true states shows that trial's latents. */
+function openTrial({ y }: { y: number }, entry: string): void {
+  const trial = Math.round(y) - 1;
+  if (entry === 'states' && summary.kind === 'arrays' && trial in (summary.truth?.offsets.subarray(1) ?? []))
+    Object.assign(selection, { trial, truthFigure: 'latents' });
+}
 
 async function reload(): Promise<void> {
   source.value = await valueOf(api.getSource({ id: item.id }));
@@ -139,10 +150,18 @@ const facts: Fact[] = [
         :inventory="summary.inventory"
         :choices="source.choices"
       />
-      <SessionPreview v-else-if="summary.kind === 'session'" :summary :name="item.name" />
+      <SessionPreview v-else-if="summary.kind === 'session'" :summary :file-name="item.name" />
       <template v-else>
         <NoteList kind="Notes" :notes="summary.notes" />
-        <TruthPreview v-if="summary.truth" :summary :truth="summary.truth" :name="item.name" />
+        <SectionView
+          v-if="summary.truth"
+          :section="TRUTH"
+          :ask
+          :selection
+          :file-name="item.name"
+          simulated
+          @pick="openTrial"
+        />
         <FactList
           v-else
           title="Arrays in the file"

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { principalComponents } from '../../../core/analysis/dynamics/components.ts';
 import type { Dataset } from '../../../core/data/dataset.ts';
 import { COMPONENTS } from '../../../core/views/catalogue.ts';
-import { figureSection } from '../../../core/views/report/report.ts';
+import { figureSection } from '../../../core/views/report/section.ts';
 import { fitScene } from '../../../core/views/scene.ts';
 import { showing } from '../../../core/views/selection.ts';
 import { range } from '../../../core/numerics/matrices.ts';

@@ -56,8 +56,8 @@ test.each(ALL.filter(isPrintable))(
     const plain = drawn();
     const changing = Object.keys(CHANGES).filter((part) => drawn(CHANGES[part]) !== plain);
     const apart = (parts) => parts.filter((part) => part !== 'align').sort();
-    expect(apart(changing)).toEqual(apart(entry.follows));
-    expect(entry.follows.includes('align') || !changing.includes('align')).toBe(true);
+    expect(apart(changing)).toEqual(apart(entry.follows ?? []));
+    expect(entry.follows?.includes('align') || !changing.includes('align')).toBe(true);
   },
 );
 

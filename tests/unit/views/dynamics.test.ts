@@ -8,7 +8,7 @@ import { flowFields } from '../../../core/views/dynamics/flow-fields.ts';
 import { modelSamples } from '../../../core/views/dynamics/model-samples.ts';
 import { dwellFigure, occupancyFigure, transitionFigure } from '../../../core/views/states/occupancy.ts';
 import { COMPONENTS, FIT_SECTIONS } from '../../../core/views/catalogue.ts';
-import { figureSection } from '../../../core/views/report/report.ts';
+import { figureSection } from '../../../core/views/report/section.ts';
 import { fitScene } from '../../../core/views/scene.ts';
 import { showing } from '../../../core/views/selection.ts';
 import { DIMMED } from '../../../core/views/plot/state-look.ts';

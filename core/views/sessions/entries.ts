@@ -1,0 +1,170 @@
+// The figures of a pool of sessions in the catalogue. Under each are the sessions that it leaves out.
+import { poolCounts } from '../../analysis/sessions/counts.ts';
+import { type Pool, type PoolModel, switchingModels } from '../../analysis/sessions/pool.ts';
+import { poolScores, referencesOf } from '../../analysis/sessions/scores.ts';
+import { type PooledEvent, poolSwitches } from '../../analysis/sessions/switches.ts';
+import { sum } from '../../numerics/dense.ts';
+import type { Chosen, Entry } from '../entry.ts';
+import { type Choice, type Control, oneOf } from '../options.ts';
+import { capitalised } from '../wording.ts';
+import {
+  courseOverSessions,
+  scoresOverSessions,
+  statesOverSessions,
+  switchesOverSessions,
+} from './figures.ts';
+import { eventTable, leftOutTables, scoreTable } from './table.ts';
+
+/** `tested` has each model's events by its key, once they have been worked out. */
+export type PoolScene = Pool & { tested: Map<string, PooledEvent[]> };
+
+const NO_SWITCHING = 'These sessions have no fit of a switching model.';
+
+/** Only the first models get their curves in a report, or it would not open. */
+const MOST = { models: 12, curvesOfAnEvent: 1000 };
+const reportedModels = (pool: Pool): PoolModel[] =>
+  switchingModels(pool).slice(
+    0,
+    Math.min(MOST.models, Math.ceil(MOST.curvesOfAnEvent / pool.members.length)),
+  );
+
+const stripHeight = ({ models }: Pool): number => 200 + 56 * models.length;
+
+const choiceOf = ({ key, name }: { key: string; name: string }): Choice<string> => ({
+  value: key,
+  label: name,
+});
+
+/** At first, the model that the most sessions have: a choice that does not look at the results. */
+const modelOf = (pool: Pool, key: unknown): PoolModel | undefined =>
+  switchingModels(pool).find((own) => own.key === key) ??
+  switchingModels(pool)
+    .toSorted((a, b) => b.sessions - a.sessions)
+    .at(0);
+
+const model = (pool: Pool, chosen: Chosen): Control<string> =>
+  oneOf(
+    { label: 'Model', help: 'Fits are pooled if all their settings but the seed are the same.' },
+    switchingModels(pool).map(choiceOf),
+    modelOf(pool, chosen.model)?.key,
+  );
+
+function eventsOf(pool: PoolScene, own?: PoolModel): PooledEvent[] {
+  if (!own) return [];
+  const events = pool.tested.get(own.key) ?? poolSwitches(pool, own);
+  pool.tested.set(own.key, events);
+  return events;
+}
+
+export const scores: Entry<PoolScene, { against: string }> = {
+  id: 'scores',
+  title: 'Scores',
+  options: {
+    against: (pool, { against }) =>
+      oneOf(
+        { label: 'Against', help: 'Scores compare only within a session, so each is shown less this one’s.' },
+        referencesOf(pool).map(choiceOf),
+        against,
+      ),
+  },
+  build(pool, _, { against }) {
+    const reference = referencesOf(pool).find(({ key }) => key === against);
+    const scores = reference && poolScores(pool, reference);
+    const leftOut = leftOutTables(pool.leftOut, scores?.leftOut ?? []);
+    if (!scores?.gains.length) return ['These sessions have no held-out scores to compare.', ...leftOut];
+    const [columns, ...rows] = scoreTable(scores);
+    const figure = { ...scoresOverSessions(scores), leastHeight: 200 + 28 * rows.length };
+    return [{ title: 'Scores across sessions', columns, rows, words: [0] }, figure, ...leftOut];
+  },
+  report: { height: stripHeight },
+};
+
+export const switches: Entry<PoolScene, { model: string; event: string }> = {
+  id: 'switches',
+  title: 'Switches',
+  options: {
+    model,
+    event: (pool, chosen) =>
+      oneOf(
+        { kind: 'list', label: 'Event', help: 'The event at time 0.' },
+        eventsOf(pool, modelOf(pool, chosen.model)).map(({ event }) => ({ value: event, label: event })),
+        chosen.event,
+      ),
+  },
+  build(pool, _, values) {
+    const own = modelOf(pool, values.model);
+    if (!own) return NO_SWITCHING;
+    const events = eventsOf(pool, own);
+    const shown = events.find(({ event }) => event === values.event);
+    if (!shown) return [`No task event could be tested for ${own.name}.`, ...leftOutTables(pool.leftOut)];
+    const figure = switchesOverSessions(shown, pool.binSeconds);
+    return [eventTable(own.name, events), figure, ...leftOutTables(pool.leftOut, shown.leftOut)];
+  },
+  report: {
+    height: 380,
+    paired: true,
+    variants: (pool) =>
+      reportedModels(pool).flatMap((own) => {
+        const each = eventsOf(pool, own).map(({ event }) => ({ model: own.key, event }));
+        return each.length > 0 ? each : [{ model: own.key }];
+      }),
+    summary: (pool) =>
+      reportedModels(pool).length < switchingModels(pool).length
+        ? 'The other models’ curves are in summary.json, and in the app.'
+        : null,
+  },
+};
+
+export const stateCounts: Entry<PoolScene> = {
+  id: 'models',
+  title: 'By model',
+  build(pool) {
+    const counts = switchingModels(pool).map((own) => poolCounts(pool, own));
+    if (counts.length === 0) return NO_SWITCHING;
+    const leftOut = counts.flatMap(({ activeStates }) => activeStates.leftOut);
+    return [statesOverSessions(counts), ...leftOutTables(pool.leftOut, leftOut)];
+  },
+  report: { height: stripHeight },
+};
+
+export const course: Entry<PoolScene, { model: string }> = {
+  id: 'course',
+  title: 'Over the session',
+  options: { model },
+  build(pool, _, values) {
+    const own = modelOf(pool, values.model);
+    if (!own) return NO_SWITCHING;
+    const { course, leftOut } = poolCounts(pool, own);
+    const figure = course ? courseOverSessions(own.name, course) : 'No session has enough trials.';
+    return [figure, ...leftOutTables(pool.leftOut, leftOut)];
+  },
+  report: {
+    height: 380,
+    paired: true,
+    variants: (pool) => reportedModels(pool).map(({ key }) => ({ model: key })),
+  },
+};
+
+export const members: Entry<PoolScene> = {
+  id: 'sessions',
+  title: 'Sessions',
+  build: ({ setup, members, leftOut }) => [
+    {
+      title: 'Setup',
+      heading: 'What they share',
+      columns: [],
+      rows: Object.entries(setup).map(([name, value]) => [capitalised(name), value]),
+      words: [0, 1],
+    },
+    ...leftOutTables(leftOut),
+    {
+      title: 'Sessions',
+      columns: ['Session', 'Folds', 'Models', 'Fits'],
+      rows: members.map(({ id, name, digests, models }) => [
+        [{ text: name, to: id }],
+        ...[digests.length, models.length, sum(models.map(({ fits }) => fits))].map(String),
+      ]),
+      words: [0],
+    },
+  ],
+};
