@@ -1,13 +1,9 @@
 import { answerWords, type GuessId, type GuessValue, NONE, QUESTIONS } from '../core/data/source/guesses.ts';
-import { counted, withMinus } from '../core/views/wording.ts';
+import { counted, type Fact, withMinus } from '../core/views/wording.ts';
 import type { LightDataset } from '../core/store/records.ts';
-
-export const whole = (value: number): string => value.toLocaleString('en-US');
 
 export const significant = (value: number, digits = 3): string =>
   withMinus(value.toLocaleString('en-US', { maximumSignificantDigits: digits }));
-
-export const fixed = (value: number, decimals: number): string => withMinus(value.toFixed(decimals));
 
 export function duration(seconds: number): string {
   if (seconds < 1) return `${significant(seconds * 1000)} ms`;
@@ -17,9 +13,6 @@ export function duration(seconds: number): string {
 /** A number of bins, as a time where the bin width is known. */
 export const binsAsTime = (bins: number, binSeconds: number | null): string =>
   binSeconds === null ? counted(bins, 'bin') : `${significant(bins * binSeconds * 1000, 6)} ms`;
-
-/** A label with its value, and perhaps a sentence on what it means. */
-export type Fact = [label: string, value: string, meaning?: string];
 
 export const fileName = (path: string): string => path.replace(/^.*[\\/]/, '');
 

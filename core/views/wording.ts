@@ -1,15 +1,30 @@
 /** A sentence, or nothing where it does not apply. */
 export type Sentence = string | false | null | undefined;
 
+/** A name and its value, in plain text. The window also has room for a sentence on what it means. */
+export type Fact = [name: string, value: string, meaning?: string];
+
+/** Those that have a value. */
+export const knownFacts = (facts: [name: string, value: Sentence][]): Fact[] =>
+  facts.filter((fact): fact is [string, string] => Boolean(fact[1]));
+
+/** Those that apply, as one text. */
+export const sentences = (...all: Sentence[]): string => all.filter(Boolean).join(' ');
+
 /** "1 trial", "1,000 trials". */
 export const counted = (count: number, noun: string): string =>
-  `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+  `${whole(count)} ${noun}${count === 1 ? '' : 's'}`;
 
 /** To so many significant digits, with no trailing zeros. */
 export const rounded = (value: number, digits = 3): number => Number(value.toPrecision(digits));
 
 /** A number's text, with a true minus sign. */
 export const withMinus = (text: string | number): string => String(text).replace(/^-/, '−');
+
+/** To so many decimals, with a true minus sign. */
+export const fixed = (value: number, decimals: number): string => withMinus(value.toFixed(decimals));
+
+export const whole = (value: number): string => value.toLocaleString('en-US');
 
 /** In whole percent, but in tenths where that would make "all" of nearly all. */
 export function percent(share: number): string {
@@ -21,7 +36,7 @@ export function percent(share: number): string {
 export const pageNames = (things: string, count: number, perPage: number): string[] =>
   Array.from({ length: Math.ceil(count / perPage) }, (_, page) => {
     const ends = [page * perPage + 1, Math.min(count, (page + 1) * perPage)];
-    return `${things} ${ends.map((end) => end.toLocaleString('en-US')).join(' to ')}`;
+    return `${things} ${ends.map(whole).join(' to ')}`;
   });
 
 /** In thousandths, as a Monte Carlo p is. Any other is rounded up, so that none seems to reach a level that it misses. */
@@ -41,3 +56,6 @@ export const listed = (items: string[], joint: 'and' | 'or' = 'and'): string =>
   new Intl.ListFormat('en-GB', { type: joint === 'and' ? 'conjunction' : 'disjunction' }).format(items);
 
 export const capitalised = (text: string): string => text[0].toUpperCase() + text.slice(1);
+
+/** A value of a trial column. */
+export const valueText = (value: unknown): string => String(value ?? 'missing');

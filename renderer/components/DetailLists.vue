@@ -1,6 +1,6 @@
 <!-- Lists of facts in a column. -->
 <script setup lang="ts">
-import type { Fact } from '../format.ts';
+import type { Fact } from '../../core/views/wording.ts';
 import FactList from './FactList.vue';
 
 defineProps<{ lists: Record<string, Fact[]> }>();

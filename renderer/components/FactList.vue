@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import type { Fact } from '../format.ts';
+import type { Fact } from '../../core/views/wording.ts';
 
 defineProps<{ title: string; facts: Fact[] }>();
 </script>

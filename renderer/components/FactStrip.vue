@@ -1,6 +1,6 @@
 <!-- The headline numbers of a page. -->
 <script setup lang="ts">
-import type { Fact } from '../format.ts';
+import type { Fact } from '../../core/views/wording.ts';
 
 defineProps<{ facts: Fact[] }>();
 </script>

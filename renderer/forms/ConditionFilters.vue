@@ -2,7 +2,7 @@
 import { NCheckbox, NSelect } from 'naive-ui';
 import type { DatasetRecipe } from '../../core/data/selection/recipe.ts';
 import type { TrialCondition } from '../../core/data/session/session.ts';
-import { valueText } from '../../core/views/methods/fit-facts.ts';
+import { valueText } from '../../core/views/wording.ts';
 import FormSetting from './FormSetting.vue';
 import { RECIPE_WORDING } from './wording.ts';
 

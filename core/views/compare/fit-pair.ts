@@ -1,17 +1,17 @@
 // Two fits side by side. The second's states keep their names, and take the colours of their partners.
-import type { Data } from 'plotly.js';
 import type { FitPair, Side } from '../../analysis/compare/fit-pair.ts';
 import { firstPair, type Ranking } from '../../analysis/compare/ranking.ts';
 import type { SwitchEvent } from '../../analysis/results.ts';
 import { switches } from '../../ssm/spec.ts';
 import type { TrialOrder } from '../../analysis/trials/trial-order.ts';
-import type { Figure } from '../plot/figure.ts';
+import { type Figure, relaid } from '../plot/figure.ts';
 import { longest } from '../states/raster-frame.ts';
 import { statesIn } from '../plot/state-look.ts';
 import { type RasterTable, stateRaster } from '../states/state-raster.ts';
 import { statesPerTrial } from '../states/states-per-trial.ts';
 import {
   ACCENT,
+  ACCENT_WASH,
   axis,
   countTicks,
   GREY,
@@ -24,7 +24,8 @@ import {
 import { chosenEvent, NO_EVENTS, switchCurve } from '../states/switch-curve.ts';
 import type { AnyEntry, Entry, TextTable } from '../entry.ts';
 import { oneOf } from '../options.ts';
-import { counted, percent, rounded, withMinus } from '../wording.ts';
+import { counted, percent, rounded, whole, withMinus } from '../wording.ts';
+import { band, dots, line } from '../plot/traces.ts';
 
 /** Two fits, with the trials that they share. */
 export type PairScene = FitPair & { timeline: RasterTable };
@@ -53,7 +54,7 @@ function matchTable({ match, sides: [a, b] }: FitPair): TextTable {
     ...match.pairs.map(({ first, second, shared, overlap }) => [
       stateLabel(first, a.stateNames),
       stateLabel(second, b.stateNames),
-      shared.toLocaleString('en-US'),
+      whole(shared),
       percent(overlap),
     ]),
     ...unmatched(a, 'first').map((name) => [name, 'no match', '', '']),
@@ -68,7 +69,7 @@ const named = (figures: Figure[], sides: Side[]): Figure[] =>
   figures.map((figure, side) => {
     const { title = heading('', '').title } = figure.layout;
     const text = [title?.text, plainText(sides[side].name)].filter(Boolean).join(': ');
-    return { ...figure, name: sides[side].name, layout: { ...figure.layout, title: { ...title, text } } };
+    return { ...relaid(figure, { title: { ...title, text } }), name: sides[side].name };
   });
 
 /** At half the usual width, the states' legend goes beside and the events' below. Both plots have the same size. */
@@ -78,17 +79,10 @@ function narrowed(rasters: Figure[]): Figure[] {
   const margin = { ...rasters[0].layout.margin, r, t: 32 };
   // From left of the plot, a legend may be as wide as the plot and its margin.
   const legend2 = { ...legendBelow(), x: -0.15, xanchor: 'left' };
-  return rasters.map(({ layout: own, ...raster }) => {
-    const legend = {
-      ...own.legend,
-      orientation: 'v',
-      x: 1,
-      y: 1,
-      yanchor: 'top',
-      font: { size: 11 },
-    } as const;
-    return { ...raster, layout: { ...own, margin, legend, ...{ legend2 } } };
-  });
+  const beside = { orientation: 'v', x: 1, y: 1, yanchor: 'top', font: { size: 11 } } as const;
+  return rasters.map((raster) =>
+    relaid(raster, { margin, legend: { ...raster.layout.legend, ...beside }, ...{ legend2 } }),
+  );
 }
 
 function pairedRasters(
@@ -115,12 +109,8 @@ function pairedRasters(
 }
 
 /** Gives the figures one y axis, so that heights compare. */
-function onOneScale(figures: Figure[], range: [number, number]): Figure[] {
-  return figures.map((figure) => ({
-    ...figure,
-    layout: { ...figure.layout, yaxis: { ...figure.layout.yaxis, range } },
-  }));
-}
+const onOneScale = (figures: Figure[], range: [number, number]): Figure[] =>
+  figures.map((figure) => relaid(figure, { yaxis: { ...figure.layout.yaxis, range } }));
 
 /** Each event that both fits have, with their tests of it. */
 const sharedEvents = ({ sides: [a, b] }: FitPair): SwitchEvent[][] =>
@@ -151,33 +141,17 @@ function scoreDifferences({ sides: [first, second], difference }: FitPair): Figu
   const x = trials.map((trial) => trial + 1);
   const room = Math.max(1, (x[x.length - 1] - x[0]) / 50);
   const ends = [x[0] - room, x[x.length - 1] + room];
-  const level = (y: number[], more: Partial<Data>): Data =>
-    ({
-      type: 'scatter',
-      mode: 'lines',
-      x: [...ends, ...ends.toReversed()],
-      y,
-      hoverinfo: 'skip',
-      ...more,
-    }) as Data;
-  const band = interval && [interval[0], interval[0], interval[1], interval[1]];
   const wins = perTrial.filter((difference) => difference > 0).length;
   const text = (nats: number): string => withMinus(rounded(nats));
   const within = interval ? ` (95%: ${interval.map(text).join(' to ')})` : '';
   return {
     data: [
-      ...(band
-        ? [level(band, { fill: 'toself', fillcolor: 'rgba(0, 114, 178, 0.15)', line: { width: 0 } })]
-        : []),
-      level([value, value, value, value], { line: { color: ACCENT, width: 2 } }),
-      {
-        type: 'scatter',
-        mode: 'markers',
-        x,
-        y: perTrial,
+      ...(interval ? [band([ends.map((end) => [end, ...interval])], ACCENT_WASH)] : []),
+      line(ends, [value, value], { line: { color: ACCENT, width: 2 }, hoverinfo: 'skip' }),
+      dots(x, perTrial, {
         marker: { color: GREY, size: 6 },
         hovertemplate: 'Trial %{x}: %{y:.3~g} nats<extra></extra>',
-      },
+      }),
     ],
     layout: layout({
       ...heading(

@@ -6,13 +6,14 @@ import type { ModelName } from '../../ssm/spec.ts';
 import { extentText, markOf } from './table.ts';
 import type { Figure } from '../plot/figure.ts';
 import { ACCENT, axis, DASHES, GREY, heading, INK, layout, legendBelow, plainText } from '../plot/style.ts';
+import { dots, type Trace } from '../plot/traces.ts';
+import { inPanel } from '../plot/grid.ts';
 
-const COLORS: Record<ModelName, string> = { irslds: ACCENT, rslds: '#d55e00', slds: '#009e73', lds: INK };
-const SYMBOLS: Record<ModelName, string> = {
-  irslds: 'circle',
-  rslds: 'square',
-  slds: 'diamond',
-  lds: 'circle',
+const LOOKS: Record<ModelName, [color: string, symbol: string]> = {
+  irslds: [ACCENT, 'circle'],
+  rslds: ['#d55e00', 'square'],
+  slds: ['#009e73', 'diamond'],
+  lds: [INK, 'circle'],
 };
 /** The series at one K spread over this much of the way to the next. */
 const DODGE = 0.3;
@@ -24,45 +25,35 @@ interface Point {
   row: RankedRow;
   x: number;
 }
-type Panel = { xaxis: string; yaxis: string };
 
-const PLAIN: Panel = { xaxis: 'x', yaxis: 'y' };
-
-function withIntervals(points: Point[], color: string): Partial<Data> {
+function withIntervals(points: Point[], color: string, more: Trace): Data {
   const reach = ({ row: { difference } }: Point): number =>
     difference.interval ? difference.interval[1] - difference.value : 0;
-  return {
-    type: 'scatter',
-    x: points.map(({ x }) => x),
-    y: points.map(({ row }) => row.difference.value),
+  return dots(...placesOf(points), {
     text: points.map(({ row }) => plainText(row.name)),
     error_y: { type: 'data', array: points.map(reach), color, thickness: 1.25, width: 3 },
     hovertemplate: '%{text}<br>%{y:.4~g} nats/bin<extra></extra>',
-  };
+    ...more,
+  });
 }
 
+const placesOf = (points: Point[]): [x: number[], y: number[]] => [
+  points.map(({ x }) => x),
+  points.map(({ row }) => row.difference.value),
+];
+
 /** The scores of single seeds, and the ring round the simplest. */
-function marks(points: Point[], best: number, panel: Panel, showSeeds: boolean): Data[] {
-  const common = { type: 'scatter', mode: 'markers', hoverinfo: 'skip', ...panel } as const;
-  const seeds = points.flatMap(({ row, x }) => seedsOf(row).map(({ score }) => [x + 0.025, score - best]));
-  const ringed = points.filter(({ row }) => row.simplest);
+function marks(points: Point[], best: number, panel: number, showlegend: boolean): Data[] {
+  const common = { hoverinfo: 'skip', ...inPanel(panel) } as const;
+  const x = points.flatMap(({ row, x }) => seedsOf(row).map(() => x + 0.025));
+  const y = points.flatMap(({ row }) => seedsOf(row).map(({ score }) => score - best));
+  const ringed = placesOf(points.filter(({ row }) => row.simplest));
+  const ring = { symbol: 'circle-open', size: 20, color: INK, line: { width: 1.25 } };
   return [
-    {
-      ...common,
-      name: 'One seed',
-      showlegend: showSeeds,
-      x: seeds.map(([x]) => x),
-      y: seeds.map(([, y]) => y),
-      marker: { size: 3.5, color: GREY },
-    },
-    {
-      ...common,
-      name: 'Simplest within error',
-      x: ringed.map(({ x }) => x),
-      y: ringed.map(({ row }) => row.difference.value),
-      marker: { symbol: 'circle-open', size: 20, color: INK, line: { width: 1.25 } },
-    },
-  ].filter(({ x }) => x.length > 0);
+    x.length > 0 &&
+      dots(x, y, { ...common, name: 'One seed', showlegend, marker: { size: 3.5, color: GREY } }),
+    ringed[0].length > 0 && dots(...ringed, { ...common, name: 'Simplest within error', marker: ring }),
+  ].filter((trace) => trace !== false);
 }
 
 function seedsOf({ candidate }: RankedRow): Candidate['seeds'] {
@@ -70,7 +61,7 @@ function seedsOf({ candidate }: RankedRow): Candidate['seeds'] {
 }
 
 /** A line for each set of rows that differ in K alone. */
-function lines(rows: Fitted[], states: number[], panel: Panel): { points: Point[]; traces: Data[] } {
+function lines(rows: Fitted[], states: number[]): { points: Point[]; traces: Data[] } {
   const keyOf = ({ candidate }: Fitted): string => candidateKey({ ...candidate.spec, states: 2 });
   const ordered = rows.toSorted(
     ({ candidate: { spec: a } }, { candidate: { spec: b } }) =>
@@ -85,15 +76,15 @@ function lines(rows: Fitted[], states: number[], panel: Panel): { points: Point[
   );
   const traces = series.map(([{ name, candidate }], index) => {
     const { model } = candidate.spec;
+    const [color, symbol] = LOOKS[model];
     const variant = series.slice(0, index).filter(([row]) => row.candidate.spec.model === model).length;
-    return {
-      ...withIntervals(placed[index], COLORS[model]),
-      ...panel,
+    return withIntervals(placed[index], color, {
+      ...inPanel(1),
       mode: 'lines+markers',
       name: plainText(name.replace(/, K = \d+/, '')),
-      line: { color: COLORS[model], width: 1.25, dash: DASHES[variant % DASHES.length] },
-      marker: { symbol: SYMBOLS[model], size: 7 },
-    } as Data;
+      line: { color, width: 1.25, dash: DASHES[variant % DASHES.length] },
+      marker: { symbol, size: 7 },
+    });
   });
   return { points: placed.flat(), traces };
 }
@@ -109,8 +100,7 @@ export function comparisonScores(ranking: Ranking): Figure {
     .reverse()
     .map((row, x) => ({ row, x }));
   const states = distinct(switching.map(({ candidate }) => candidate.spec.states));
-  const right = { xaxis: 'x2', yaxis: 'y2' };
-  const { points, traces } = lines(switching, states, right);
+  const { points, traces } = lines(switching, states);
   const ticks = (labels: string[]): Parameters<typeof axis>[1] => ({
     tickvals: [...labels.keys()],
     ticktext: labels,
@@ -125,19 +115,13 @@ export function comparisonScores(ranking: Ranking): Figure {
 
   return {
     data: [
-      {
-        ...withIntervals(still, INK),
-        mode: 'markers',
-        showlegend: false,
-        marker: { color: INK, size: 7 },
-      } as Data,
+      withIntervals(still, INK, { showlegend: false, marker: { color: INK, size: 7 } }),
       ...traces,
-      ...marks(still, best, PLAIN, !switching.some((row) => seedsOf(row).length > 0)),
-      ...marks(points, best, right, true),
+      ...marks(still, best, 0, !switching.some((row) => seedsOf(row).length > 0)),
+      ...marks(points, best, 1, true),
     ],
     layout: layout({
       ...heading('Held-out scores', `n = ${extentText(ranking)}`),
-      showlegend: true,
       legend: legendBelow(),
       xaxis: axis('', {
         ...ticks(still.map(({ row }) => plainText(row.name).replace(/,? /, '<br>'))),

@@ -1,8 +1,6 @@
 // A ranking in words and as a table, for the window, the report and the terminal alike.
 import { foldsText, type RankedRow, type Ranking } from '../../analysis/compare/ranking.ts';
-import { counted, rounded, withMinus } from '../wording.ts';
-
-const signed = (value: number, decimals: number): string => withMinus(value.toFixed(decimals));
+import { counted, fixed, rounded, whole } from '../wording.ts';
 
 /** Enough to give the narrowest interval two digits. */
 function decimalsFor({ rows }: Ranking): number {
@@ -53,7 +51,7 @@ export const COLUMNS: [heading: string, meaning: string][] = [
 
 /** [rows][COLUMNS] */
 export function rankingCells(ranking: Ranking): string[][] {
-  const text = (value: number): string => signed(value, decimalsFor(ranking));
+  const text = (value: number): string => fixed(value, decimalsFor(ranking));
   return ranking.rows.map((row) => {
     const { name, score, best, candidate, difference } = row;
     const sizes = candidate
@@ -62,8 +60,8 @@ export function rankingCells(ranking: Ranking): string[][] {
           rounded(candidate.latents, 2),
           Math.round(candidate.parameters),
           candidate.seeds.length,
-        ]
-      : [];
+        ].map(whole)
+      : ['', '', '', ''];
     const agreement = candidate?.agreement ?? null;
     return [
       name,
@@ -71,8 +69,8 @@ export function rankingCells(ranking: Ranking): string[][] {
       text(score),
       best ? '0' : text(difference.value),
       best ? '' : (difference.interval?.map(text).join(' to ') ?? ''),
-      ...[0, 1, 2, 3].map((column) => sizes[column]?.toLocaleString('en-US') ?? ''),
-      agreement === null ? '' : signed(agreement, 2),
+      ...sizes,
+      agreement === null ? '' : fixed(agreement, 2),
     ];
   });
 }

@@ -1,5 +1,4 @@
 // A dataset before any model: its principal components.
-import type { Data } from 'plotly.js';
 import type { AverageStep } from '../../data/averages/trial-average.ts';
 import type { Components } from '../../analysis/dynamics/components.ts';
 import { addScaled, sum } from '../../numerics/dense.ts';
@@ -22,6 +21,7 @@ import type { TrialTime } from '../plot/trial-time.ts';
 import { counted, rounded } from '../wording.ts';
 import type { DatasetScene, Entry } from '../entry.ts';
 import { pageOf } from '../options.ts';
+import { band, type BandPoint, line } from '../plot/traces.ts';
 
 /** Components in one figure. */
 const COMPONENT_PANELS = 4;
@@ -34,27 +34,14 @@ const percent = (share: number): string => `${rounded(100 * share, share < 0.1 ?
 const subject = ({ population, projection }: Source): string =>
   population ? "the units' square-root counts" : projection ? "the units' signals" : 'the channels';
 
-/** The closed outlines of mean ± SEM in one column, apart wherever there is no SEM. */
-function bandOutline(
-  steps: AverageStep[],
-  column: number,
-  time: TrialTime,
-): Record<'x' | 'y', (number | null)[]> {
-  const runs: { x: number; high: number; low: number }[][] = [[]];
+/** Mean ± SEM in one column, in runs that end wherever there is no SEM. */
+function errorRuns(steps: AverageStep[], column: number, time: TrialTime): BandPoint[][] {
+  const runs: BandPoint[][] = [[]];
   for (const { centre, mean, sem } of steps) {
     if (!mean || !sem) runs.push([]);
-    else
-      runs[runs.length - 1].push({
-        x: time.x(centre),
-        high: mean[column] + sem[column],
-        low: mean[column] - sem[column],
-      });
+    else runs[runs.length - 1].push([time.x(centre), mean[column] - sem[column], mean[column] + sem[column]]);
   }
-  const around = (out: 'x' | 'high', back: 'x' | 'low'): (number | null)[] =>
-    runs.flatMap((run) =>
-      run.length > 0 ? [...run.map((at) => at[out]), ...run.map((at) => at[back]).reverse(), null] : [],
-    );
-  return { x: around('x', 'x'), y: around('high', 'low') };
+  return runs.filter(({ length }) => length > 0);
 }
 
 /**
@@ -81,28 +68,20 @@ export function componentCourses(
   const traces = averages.flatMap((steps, group) => {
     // No states are drawn here, so their colour-blind-safe palette is free.
     const color = groups.length > 1 ? stateColor(group) : INK;
+    const x = steps.map(({ centre }) => time.x(centre));
     return shown.map((_, panel) => {
-      const common = { type: 'scatter', yaxis: `y${panel + 1}`, legendgroup: String(group) } as const;
-      const band: Data = {
-        ...common,
-        ...bandOutline(steps, panel, time),
-        mode: 'none',
-        fill: 'toself',
-        fillcolor: color,
-        opacity: 0.2,
-        hoverinfo: 'skip',
-        showlegend: false,
+      const common = { yaxis: `y${panel + 1}`, legendgroup: String(group) };
+      const y = steps.map(({ mean }) => mean?.[panel] ?? null);
+      return {
+        band: band(errorRuns(steps, panel, time), color, { ...common, opacity: 0.2, showlegend: false }),
+        line: line(x, y, {
+          ...common,
+          mode: steps.length > 1 ? 'lines' : 'markers',
+          name: plainText(titles[group]),
+          line: { color, width: 1.5 },
+          showlegend: panel === 0,
+        }),
       };
-      const line: Data = {
-        ...common,
-        mode: steps.length > 1 ? 'lines' : 'markers',
-        name: plainText(titles[group]),
-        x: steps.map(({ centre }) => time.x(centre)),
-        y: steps.map(({ mean }) => mean?.[panel] ?? null),
-        line: { color, width: 1.5 },
-        showlegend: panel === 0,
-      };
-      return { band, line };
     });
   });
   const lone = dataset.trialNumbers.length === 1;
@@ -151,16 +130,13 @@ export function varianceFigure(dataset: Source, { varianceExplained }: Component
   return {
     data: [
       { type: 'bar', name: 'Each', x, y: own, marker: { color: GREY }, hovertemplate },
-      {
-        type: 'scatter',
+      line(x, total, {
         mode: 'lines+markers',
         name: 'Cumulative',
-        x,
-        y: total,
         line: { color: INK, width: 1.5 },
         marker: { size: 5 },
         hovertemplate,
-      },
+      }),
     ],
     layout: layout({
       ...heading(
@@ -169,7 +145,6 @@ export function varianceFigure(dataset: Source, { varianceExplained }: Component
       ),
       xaxis: axis('Principal component', countTicks(x.length)),
       yaxis: axis('Variance explained (%)', { rangemode: 'tozero' }),
-      showlegend: true,
       legend: legendBelow(),
     }),
     caption:

@@ -1,8 +1,7 @@
 import { type Decoding, type Dimension, METHOD_LABELS, type Settings } from '../../decoding/result.ts';
 import { listValues } from '../../data/selection/checks.ts';
 import { decodeSpec } from '../../decoding/spec.ts';
-import type { Fact } from '../methods/fit-facts.ts';
-import { counted, rounded } from '../wording.ts';
+import { counted, type Fact, knownFacts, rounded } from '../wording.ts';
 
 /** For an axis: "x (cm)". */
 export const dimensionLabel = ({ name, unit }: Dimension): string => (unit ? `${name} (${unit})` : name);
@@ -10,18 +9,10 @@ export const dimensionLabel = ({ name, unit }: Dimension): string => (unit ? `${
 export const scoreText = (score: number): string => (Number.isNaN(score) ? 'undefined' : score.toFixed(3));
 
 /** The units and times that were chosen. A default is left unsaid. */
-function recipeFacts({
-  areas,
-  qualities,
-  excludeUnits,
-  minRate,
-  conditions,
-  align,
-  until,
-  window,
-}: Decoding['spec']): Fact[] {
+function recipeFacts(spec: Decoding['spec']): Fact[] {
+  const { areas, qualities, excludeUnits, minRate, conditions, align, until, window } = spec;
   const usual = decodeSpec.parse({});
-  const facts: [string, string | undefined | null | false][] = [
+  return knownFacts([
     ['Aligned to', align && `${align}${until ? `, until ${until}` : ''}`],
     ['Window', window && `${window[0]} to ${window[1]} s`],
     ['Areas', areas?.join(', ')],
@@ -29,8 +20,7 @@ function recipeFacts({
     ['Left out', excludeUnits.join(', ')],
     ['Lowest rate', minRate !== usual.minRate && `${minRate} spikes/s`],
     ...conditions.map(({ name, values }): [string, string] => [name, listValues(values)]),
-  ];
-  return facts.flatMap(([label, text]): Fact[] => (text ? [[label, text]] : []));
+  ]);
 }
 
 function movementFacts(result: Decoding): Fact[] {

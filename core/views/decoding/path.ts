@@ -7,6 +7,7 @@ import { ACCENT, axis, heading, INK, layout, legendBelow } from '../plot/style.t
 import { capitalised, rounded } from '../wording.ts';
 import type { Entry } from '../entry.ts';
 import { oneOf } from '../options.ts';
+import { dots, line } from '../plot/traces.ts';
 
 /** Bins of path behind the one shown. */
 const TRAIL = 20;
@@ -21,14 +22,14 @@ const PARTS = [
 ] as const;
 
 /** The points that lie one standard deviation from the mean. */
-function ellipse([x, y, xx, xy, yy]: Float64Array): { x: number[]; y: number[] } {
+function ellipse([x, y, xx, xy, yy]: Float64Array): [x: number[], y: number[]] {
   const angles = Number.isFinite(x + xx) ? range(CORNERS + 1).map((i) => (2 * Math.PI * i) / CORNERS) : [];
   const across = Math.sqrt(xx);
   const rest = Math.sqrt(Math.max(0, yy - (xy * xy) / xx));
-  return {
-    x: angles.map((angle) => x + across * Math.cos(angle)),
-    y: angles.map((angle) => y + (xy / across) * Math.cos(angle) + rest * Math.sin(angle)),
-  };
+  return [
+    angles.map((angle) => x + across * Math.cos(angle)),
+    angles.map((angle) => y + (xy / across) * Math.cos(angle) + rest * Math.sin(angle)),
+  ];
 }
 
 /**
@@ -44,37 +45,26 @@ export function decodedPath(result: Decoding, plane: Plane, bin: number): Figure
     const [x, y] = plane.columns.map((column) =>
       bins.map((i) => orNull(values[(first + i) * dimensions.length + column])),
     );
-    const marker = {
-      color,
-      size: bins.map((i) => (first + i === bin ? 9 : 0)),
-      opacity: 1,
-      line: { width: 0 },
-    };
-    return { type: 'scatter', mode: 'lines+markers', name, x, y, line: { color, width: 1.2 }, marker };
+    const size = bins.map((i) => (first + i === bin ? 9 : 0));
+    const marker = { color, size, opacity: 1, line: { width: 0 } };
+    return line(x, y, { mode: 'lines+markers', name, line: { color, width: 1.2 }, marker });
   };
   const parts = PARTS.map((part) => ({ ...part, gaussian: plane[part.key].subarray(5 * bin, 5 * bin + 5) }));
   const ellipses = parts.flatMap(({ name, color, dash, gaussian }): Data[] => [
-    {
-      type: 'scatter',
-      mode: 'lines',
+    line(...ellipse(gaussian), {
       name,
       legendgroup: name,
-      ...ellipse(gaussian),
       line: { color, dash, width: 2 },
       fill: 'toself',
       fillcolor: `${color}14`,
       hoverinfo: 'skip',
-    },
-    {
-      type: 'scatter',
-      mode: 'markers',
+    }),
+    dots([orNull(gaussian[0])], [orNull(gaussian[1])], {
       name,
       legendgroup: name,
       showlegend: false,
-      x: [orNull(gaussian[0])],
-      y: [orNull(gaussian[1])],
       marker: { color, symbol: 'cross', size: 7 },
-    },
+    }),
   ]);
   const [across, up] = plane.columns.map((column) => dimensions[column]);
   const [xRange, yRange] = plane.extent.map(([low, high]) => [
@@ -95,7 +85,6 @@ export function decodedPath(result: Decoding, plane: Plane, bin: number): Figure
         ...(comparable && { scaleanchor: 'x' }),
       }),
       uirevision: plane.kind,
-      showlegend: true,
       legend: legendBelow(),
     }),
     caption:

@@ -6,6 +6,7 @@ import { type Figure, orNull } from '../plot/figure.ts';
 import { ACCENT, axis, GREY, heading, layout, legendBelow, plainText } from '../plot/style.ts';
 import { counted } from '../wording.ts';
 import type { Entry } from '../entry.ts';
+import { dots, line } from '../plot/traces.ts';
 
 const COLORS: Record<MethodId, string> = {
   default: ACCENT,
@@ -38,7 +39,6 @@ function methodScores({ dimensions, methods, scoredBins }: Decoding, measure: Me
         ticktext: dimensions.map(({ name }) => plainText(name)),
       }),
       yaxis: axis(label, { range: [Math.max(-1, 1.05 * lowest), 1], zeroline: true }),
-      showlegend: true,
       legend: legendBelow(),
     }),
     caption:
@@ -66,30 +66,20 @@ function accuracyByUnits({ unitCurve: { units, meanR2 }, spec, settings }: Decod
   const rows = meanR2.flatMap((draws, size) =>
     draws.map((score, draw) => [units[size], draw + 1, orNull(score)]),
   );
+  const sizes = meanR2.flatMap((draws, size) => draws.map(() => units[size]));
+  const means = meanR2.map((draws) => orNull(mean(draws)));
   return {
     data: [
-      {
-        type: 'scatter',
-        mode: 'markers',
+      dots(sizes, meanR2.flat().map(orNull), {
         name: 'One subset',
-        x: rows.map(([count]) => count),
-        y: rows.map(([, , score]) => score),
         marker: { color: GREY, size: 5, opacity: 0.6 },
-      },
-      {
-        type: 'scatter',
-        mode: 'lines+markers',
-        name: 'Mean',
-        x: units,
-        y: meanR2.map((draws) => orNull(mean(draws))),
-        line: { color: ACCENT, width: 2 },
-      },
+      }),
+      line(units, means, { mode: 'lines+markers', name: 'Mean', line: { color: ACCENT, width: 2 } }),
     ],
     layout: layout({
       ...heading('Accuracy against number of units', METHOD_LABELS[spec.variant]),
       xaxis: axis('Units', { type: 'log', tickvals: units }),
       yaxis: axis('Mean R²'),
-      showlegend: true,
       legend: legendBelow(),
     }),
     caption:

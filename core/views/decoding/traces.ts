@@ -4,10 +4,12 @@ import { range } from '../../numerics/matrices.ts';
 import { dimensionLabel, scoreText } from './facts.ts';
 import { type Figure, orNull } from '../plot/figure.ts';
 import { panelAxes } from '../plot/panels.ts';
-import { ACCENT, heading, INK, layout, legendBelow, plainText } from '../plot/style.ts';
+import { ACCENT, ACCENT_WASH, heading, INK, layout, legendBelow, plainText } from '../plot/style.ts';
 import { counted, percent, rounded } from '../wording.ts';
 import type { Entry } from '../entry.ts';
 import { pageOf } from '../options.ts';
+import { apart, band, type BandPoint, line, type Trace } from '../plot/traces.ts';
+import { inPanel } from '../plot/grid.ts';
 
 /** Bins in view at first. More would be a blur. */
 const SHOWN = 400;
@@ -20,51 +22,33 @@ export function decodedTraces(result: Decoding, first = 0): Figure {
   const width = dimensions.length;
   const end = Math.min(times.length, first + TRACE_BINS);
   const stretches = range(offsets.length - 1)
-    .map((i) =>
-      range(Math.max(0, Math.min(end, offsets[i + 1]) - Math.max(first, offsets[i]))).map(
-        (bin) => Math.max(first, offsets[i]) + bin,
-      ),
-    )
-    .filter(({ length }) => length > 0);
+    .map((i) => [Math.max(first, offsets[i]), Math.min(end, offsets[i + 1])])
+    .filter(([from, to]) => from < to)
+    .map(([from, to]) => range(to - from).map((bin) => from + bin));
   // Stretches are laid end to end, so that the time between trials takes no room.
   const joined = offsets.length > 2;
   const place = (bin: number): number => (joined ? (bin + 0.5) * (binSeconds ?? 1) : times[bin]);
-  const line = (value: (bin: number) => number, back?: (bin: number) => number): (number | null)[] =>
-    stretches.flatMap((bins) => [
-      ...[...bins.map(value), ...(back ? bins.toReversed().map(back) : [])].map((v) => orNull(rounded(v, 9))),
-      null,
-    ]);
+  const short = (value: number): number | null => orNull(rounded(value, 9));
+  const along = (value: (bin: number) => number): (number | null)[] =>
+    apart(stretches.map((bins) => bins.map((bin) => short(value(bin)))));
 
+  const x = along(place);
   const data = dimensions.flatMap((_, column): Data[] => {
-    const edge = (side: number) => (bin: number) =>
+    const edge = (bin: number, side = 0): number =>
       estimate[bin * width + column] + side * BAND * deviation[bin * width + column];
-    const shared = (name: string) =>
-      ({
-        type: 'scatter',
-        mode: 'lines',
-        name,
-        legendgroup: name,
-        showlegend: column === 0,
-        yaxis: `y${column + 1}`,
-      }) as const;
-    const x = line(place);
+    const keyed = (name: string): Trace => ({
+      name,
+      legendgroup: name,
+      showlegend: column === 0,
+      yaxis: `y${column + 1}`,
+    });
+    const limits = (bin: number): BandPoint => [short(place(bin)), short(edge(bin, -1)), short(edge(bin, 1))];
+    const runs = stretches.map((bins) => bins.map(limits));
+    const actual = along((bin) => truth[bin * width + column]);
     return [
-      {
-        ...shared('95% band'),
-        x: line(place, place),
-        y: line(edge(1), edge(-1)),
-        fill: 'toself',
-        fillcolor: 'rgba(0, 114, 178, 0.18)',
-        line: { width: 0 },
-        hoverinfo: 'skip',
-      },
-      {
-        ...shared('True'),
-        x,
-        y: line((bin) => truth[bin * width + column]),
-        line: { color: INK, width: 1.2 },
-      },
-      { ...shared('Decoded'), x, y: line(edge(0)), line: { color: ACCENT, width: 1.5 } },
+      band(runs, ACCENT_WASH, keyed('95% band')),
+      line(x, actual, { ...keyed('True'), line: { color: INK, width: 1.2 } }),
+      line(x, along(edge), { ...keyed('Decoded'), line: { color: ACCENT, width: 1.5 } }),
     ];
   });
   const [{ r2, meanR2 }] = methods;
@@ -83,7 +67,7 @@ export function decodedTraces(result: Decoding, first = 0): Figure {
     xref: 'paper',
     x: 1,
     xanchor: 'right',
-    yref: `y${column ? column + 1 : ''} domain` as 'y',
+    yref: `${inPanel(column).yaxis} domain`,
     y: 1,
     yanchor: 'top',
   }));
@@ -97,7 +81,6 @@ export function decodedTraces(result: Decoding, first = 0): Figure {
       ...panels,
       annotations: [...(panels.annotations ?? []), ...scores],
       dragmode: 'pan',
-      showlegend: true,
       legend: legendBelow(),
     }),
     caption:

@@ -1,4 +1,4 @@
-import type { Data, Layout } from 'plotly.js';
+import type { Data } from 'plotly.js';
 import type { Decoding } from '../../decoding/result.ts';
 import { range } from '../../numerics/matrices.ts';
 import { dimensionLabel } from './facts.ts';
@@ -7,6 +7,8 @@ import { ACCENT, axis, GREY, heading, INK, layout, plainText } from '../plot/sty
 import { counted } from '../wording.ts';
 import type { Entry } from '../entry.ts';
 import { pageOf } from '../options.ts';
+import { dots, line } from '../plot/traces.ts';
+import { gridOf, inPanel } from '../plot/grid.ts';
 
 const TUNING_PANELS = 12;
 const COLUMNS = 4;
@@ -24,48 +26,29 @@ function tuningCurves(result: Decoding, page: number): Figure {
   const rates = (values: Float64Array, unit: number): number[] =>
     x.map((_, point) => values[unit * x.length + point] / (binSeconds ?? 1));
   const columns = Math.min(COLUMNS, shown.length);
-  const rows = Math.ceil(shown.length / columns);
   const against = circular ? 'Direction (°)' : dimensionLabel(dimensions[tuning.columns[0]]);
   const data = shown.flatMap((unit, panel): Data[] => {
-    const own = {
-      type: 'scatter',
-      x,
-      xaxis: `x${panel + 1}`,
-      yaxis: `y${panel + 1}`,
-      name: plainText(units[unit]),
-    } as const;
+    const own = { ...inPanel(panel), name: plainText(units[unit]) };
+    const array = rates(tuning.error, unit).map((error) => error || 0);
     return [
-      {
+      line(x, rates(tuning.fitted, unit), {
         ...own,
-        mode: 'lines',
-        y: rates(tuning.fitted, unit),
         line: { color: ACCENT, shape: 'spline' },
         hoverinfo: 'skip',
-      },
-      {
+      }),
+      dots(x, rates(tuning.mean, unit).map(orNull), {
         ...own,
-        mode: 'markers',
-        y: rates(tuning.mean, unit).map(orNull),
-        error_y: {
-          type: 'data',
-          array: rates(tuning.error, unit).map((error) => error || 0),
-          width: 0,
-          thickness: 1,
-        },
+        error_y: { type: 'data', array, width: 0, thickness: 1 },
         marker: { color: INK, size: 4 },
-      },
+      }),
     ];
   });
-  const axes = shown.flatMap((_, panel) => [
-    [
-      `xaxis${panel + 1}`,
-      axis(
-        panel + columns >= shown.length ? against : '',
-        circular ? { range: [0, 360], dtick: 180 } : { nticks: 4 },
-      ),
-    ],
-    [`yaxis${panel + 1}`, axis(panel % columns === 0 ? `Spikes ${rateUnit(result)}` : '', { nticks: 4 })],
-  ]);
+  const ticks = circular ? { range: [0, 360], dtick: 180 } : { nticks: 4 };
+  const panels = shown.map((unit, panel) => ({
+    title: `Unit ${units[unit]}`,
+    x: axis(panel + columns >= shown.length ? against : '', ticks),
+    y: axis(panel % columns === 0 ? `Spikes ${rateUnit(result)}` : '', { nticks: 4 }),
+  }));
   return {
     data,
     layout: layout({
@@ -73,19 +56,7 @@ function tuningCurves(result: Decoding, page: number): Figure {
         'Tuning curves',
         `${shown.length} of ${counted(units.length, 'unit')}, n = ${counted(trainingBins, 'training bin')}`,
       ),
-      margin: { l: 60, r: 20, t: 84, b: 48 },
-      grid: { rows, columns, pattern: 'independent', xgap: 0.25, ygap: 0.4 },
-      ...(Object.fromEntries(axes) as Partial<Layout>),
-      annotations: shown.map((unit, panel) => ({
-        text: plainText(`Unit ${units[unit]}`),
-        font: { size: 11 },
-        showarrow: false,
-        xref: `x${panel ? panel + 1 : ''} domain` as 'x',
-        x: 0.5,
-        yref: `y${panel ? panel + 1 : ''} domain` as 'y',
-        y: 1,
-        yanchor: 'bottom',
-      })),
+      ...gridOf(panels, columns, { x: 0.065, y: 0.15 }),
     }),
     caption: circular
       ? 'Mean firing by the direction of movement in the same bin, over the faster half of the training bins, with the fitted cosine. Bars are standard errors, which take bins as independent.'
@@ -114,35 +85,13 @@ function preferredDirections(result: Decoding): Figure {
   const reach = 1.1 * Math.max(...depths);
   const spokes = (ends: number[]): (number | null)[] => ends.flatMap((end) => [0, end, null]);
   const order = range(units.length).sort((a, b) => x[b] - x[a]);
-  const data: Data[] = up
+  const [heights, hovertext] = [order.map((unit) => x[unit]), order.map((unit) => text[unit])];
+  const data = up
     ? [
-        {
-          type: 'scatter',
-          mode: 'lines',
-          x: spokes(x),
-          y: spokes(y),
-          line: { color: GREY, width: 0.5 },
-          hoverinfo: 'skip',
-        },
-        {
-          type: 'scatter',
-          mode: 'markers',
-          x,
-          y,
-          text,
-          marker: { color: ACCENT, size: 5 },
-          hoverinfo: 'text',
-        },
+        line(spokes(x), spokes(y), { line: { color: GREY, width: 0.5 }, hoverinfo: 'skip' }),
+        dots(x, y, { text, marker: { color: ACCENT, size: 5 }, hoverinfo: 'text' }),
       ]
-    : [
-        {
-          type: 'bar',
-          x0: 1,
-          y: order.map((unit) => x[unit]),
-          hovertext: order.map((unit) => text[unit]),
-          marker: { color: ACCENT },
-        } as Data,
-      ];
+    : [{ type: 'bar', x0: 1, y: heights, hovertext, marker: { color: ACCENT } } as Data];
   return {
     data,
     layout: layout({

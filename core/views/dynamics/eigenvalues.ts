@@ -5,9 +5,10 @@ import type { Figure } from '../plot/figure.ts';
 import { gridOf, inPanel } from '../plot/grid.ts';
 import { type DynamicsScene, dynamicsOf, fixedPointText, type Point, polylines } from './latent-plane.ts';
 import { stateFill, stateText, stateTick } from '../plot/state-look.ts';
-import { axis, GREY, heading, INK, layout, stateLabel } from '../plot/style.ts';
-import { counted, rounded, timeUnit, withMinus } from '../wording.ts';
+import { axis, GREY, heading, INK, layout, rowAxis, stateLabel } from '../plot/style.ts';
+import { counted, fixed, rounded, timeUnit } from '../wording.ts';
 import type { Entry, TextTable } from '../entry.ts';
+import { dots } from '../plot/traces.ts';
 
 const FLAG_TEXT = { unstable: 'unstable', slow: 'longer than a trial' };
 const SYMBOLS = { unstable: 'triangle-up', slow: 'diamond', none: 'circle' };
@@ -27,12 +28,8 @@ function modeTimes(
 }
 
 /** Each state's eigenvalues in the complex plane, beside their time constants. */
-export function eigenvalueFigure({
-  timeline: { offsets, binSeconds },
-  states,
-  names,
-  highlight,
-}: Omit<DynamicsScene, 'paths'>): Figure {
+export function eigenvalueFigure({ timeline, states, names, highlight }: DynamicsScene): Figure {
+  const { offsets, binSeconds } = timeline;
   const { unit, time } = timeUnit(binSeconds);
   const trial = time(medianTrialBins(offsets));
   const hertz = frequencyUnit(binSeconds);
@@ -42,28 +39,30 @@ export function eigenvalueFigure({
   const points = (
     modes: typeof all,
     panel: number,
-    at: (mode: (typeof all)[number]) => [number | null, number],
-  ): Data => ({
-    ...inPanel(panel),
-    type: 'scatter',
-    mode: 'markers',
-    x: modes.map((mode) => at(mode)[0]),
-    y: modes.map((mode) => at(mode)[1]),
-    marker: {
-      color: modes.map(({ state }) => stateFill(state, { highlight })),
-      symbol: modes.map(({ flag }) => SYMBOLS[flag ?? 'none']),
-      size: modes.map(({ flag }) => (flag ? 10 : 8)),
-      opacity: 1,
-      line: { color: INK, width: 0.5 },
-    },
-    hovertext: modes.map(
-      ({ state, timeConstant, frequency, flag }) =>
-        `${stateText(state, { names })}: ${rounded(timeConstant ?? Infinity)} ${unit}, ${rounded(frequency)} ${hertz}${flag ? `, ${FLAG_TEXT[flag]}` : ''}`,
-    ),
-    hoverinfo: 'text',
-  });
+    x: 'real' | 'timeConstant',
+    y: 'imaginary' | 'row',
+  ): Data =>
+    dots(
+      modes.map((mode) => mode[x]),
+      modes.map((mode) => mode[y]),
+      {
+        ...inPanel(panel),
+        marker: {
+          color: modes.map(({ state }) => stateFill(state, { highlight })),
+          symbol: modes.map(({ flag }) => SYMBOLS[flag ?? 'none']),
+          size: modes.map(({ flag }) => (flag ? 10 : 8)),
+          opacity: 1,
+          line: { color: INK, width: 0.5 },
+        },
+        hovertext: modes.map(
+          ({ state, timeConstant, frequency, flag }) =>
+            `${stateText(state, { names })}: ${rounded(timeConstant ?? Infinity)} ${unit}, ${rounded(frequency)} ${hertz}${flag ? `, ${FLAG_TEXT[flag]}` : ''}`,
+        ),
+        hoverinfo: 'text',
+      },
+    );
   const guide = (line: Point[], panel: number): Data =>
-    ({ ...polylines([line]), ...inPanel(panel), line: { color: GREY, width: 1, dash: 'dot' } }) as Data;
+    polylines([line], { ...inPanel(panel), line: { color: GREY, width: 1, dash: 'dot' } });
 
   const conjugates = all
     .filter(({ imaginary }) => imaginary > 0)
@@ -73,49 +72,38 @@ export function eigenvalueFigure({
   const room = 0.1 * Math.max(Math.max(...reals) - Math.min(...reals), 2 * height, 0.01);
   const rows = [states.length - 0.5, -0.5];
   const flagged = (kind: Mode['flag']): number => all.filter(({ flag }) => flag === kind).length;
+  const circle = range(721).map((i): Point => [Math.cos((i * Math.PI) / 360), Math.sin((i * Math.PI) / 360)]);
+  const trialMark = rows.map((row): Point => [trial, row]);
+  const panels = [
+    {
+      x: axis('Real part', { range: [Math.min(...reals) - room, Math.max(...reals) + room] }),
+      y: axis('Imaginary part', { range: [-height - room, height + room], scaleanchor: 'x' }),
+    },
+    {
+      x: axis(`Time constant (${unit})`, {
+        type: 'log',
+        dtick: 1,
+        minor: { ticks: 'outside', ticklen: 2, tickcolor: INK },
+      }),
+      y: rowAxis(
+        states.map(({ state }) => stateTick(state, { names })),
+        { side: 'right' },
+      ),
+    },
+  ];
   return {
     data: [
-      guide(
-        range(721).map((i) => [Math.cos((i * Math.PI) / 360), Math.sin((i * Math.PI) / 360)]),
-        0,
-      ),
-      points([...all, ...conjugates], 0, ({ real, imaginary }) => [real, imaginary]),
-      guide(
-        rows.map((row) => [trial, row]),
-        1,
-      ),
-      points(all, 1, ({ timeConstant, row }) => [timeConstant, row]),
+      guide(circle, 0),
+      points([...all, ...conjugates], 0, 'real', 'imaginary'),
+      guide(trialMark, 1),
+      points(all, 1, 'timeConstant', 'row'),
     ],
     layout: layout({
       ...heading(
         'Eigenvalues and time constants',
         `${counted(all.length, 'mode')}: ${flagged('unstable')} unstable, ${flagged('slow')} more longer than a trial`,
       ),
-      ...gridOf(
-        [
-          {
-            title: '',
-            x: axis('Real part', { range: [Math.min(...reals) - room, Math.max(...reals) + room] }),
-            y: axis('Imaginary part', { range: [-height - room, height + room], scaleanchor: 'x' }),
-          },
-          {
-            title: '',
-            x: axis(`Time constant (${unit})`, {
-              type: 'log',
-              dtick: 1,
-              minor: { ticks: 'outside', ticklen: 2, tickcolor: INK },
-            }),
-            y: axis('', {
-              range: rows,
-              side: 'right',
-              tickvals: range(states.length),
-              ticktext: states.map(({ state }) => stateTick(state, { names })),
-            }),
-          },
-        ],
-        2,
-        { x: 0.06, y: 0 },
-      ),
+      ...gridOf(panels, 2, { x: 0.06, y: 0 }),
     }),
     caption:
       `The eigenvalues λ of each state's A, with the unit circle, and their time constants, Δt over the size of ln |λ|; a complex pair is one mode. A triangle is unstable: it grows by a factor of e in that time. ` +
@@ -144,11 +132,7 @@ export function eigenvalueFigure({
 }
 
 /** The modes as text to read, a row to each. A state's first row has its name and its fixed point. */
-export function modeTable({
-  timeline: { binSeconds },
-  states,
-  names,
-}: Omit<DynamicsScene, 'paths'>): TextTable {
+export function modeTable({ timeline: { binSeconds }, states, names }: DynamicsScene): TextTable {
   const { unit } = timeUnit(binSeconds);
   return {
     title: 'Fixed points and modes',
@@ -169,7 +153,7 @@ export function modeTable({
         const { timeConstant, frequency } = modeTimes(mode, binSeconds);
         return [
           ...(i === 0 ? [stateLabel(own.state, names), fixedPointText(own)] : ['', '']),
-          withMinus(mode.real.toFixed(4)) + (mode.imaginary > 0 ? ` ± ${mode.imaginary.toFixed(4)}i` : ''),
+          fixed(mode.real, 4) + (mode.imaginary > 0 ? ` ± ${mode.imaginary.toFixed(4)}i` : ''),
           timeConstant === null ? '∞' : String(rounded(timeConstant)),
           String(rounded(frequency)),
           mode.flag ? FLAG_TEXT[mode.flag] : '',

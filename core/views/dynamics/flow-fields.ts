@@ -22,6 +22,7 @@ import { axis, GREY, heading, INK, layout, stateLabel } from '../plot/style.ts';
 import { counted } from '../wording.ts';
 import type { Entry, FitScene } from '../entry.ts';
 import { type Choice, oneOf } from '../options.ts';
+import { dots, type Trace } from '../plot/traces.ts';
 
 /** States in one figure. */
 const FLOW_PANELS = 8;
@@ -39,18 +40,8 @@ function captionOf({ D, M }: { D: number; M: number }, trial: number, others: nu
   );
 }
 
-function marker(panel: number, [x, y]: Point, text: string, style: object): Data {
-  return {
-    ...inPanel(panel),
-    type: 'scatter',
-    mode: 'markers',
-    x: [x],
-    y: [y],
-    marker: style,
-    hovertext: text,
-    hoverinfo: 'text',
-  };
-}
+const marker = (panel: number, [x, y]: Point, hovertext: string, style: object): Data =>
+  dots([x], [y], { ...inPanel(panel), marker: style, hovertext, hoverinfo: 'text' });
 
 /**
  * Each state's flow field, with the paths through it.
@@ -92,28 +83,24 @@ export function flowFields(
     const flow = flowOf(own);
     const stays = (path: TrialPath): Point[][] => staysIn(path, state).map((bins) => pointsOf(path, bins));
     const fixed = fixedPoint ? [place(fixedPoint.x)] : [];
-    const lines = (points: Point[][], color: string, width: number, opacity = 1, mode = 'lines'): Data[] =>
-      points.length === 0
-        ? []
-        : [
-            {
-              ...polylines(points),
-              ...inPanel(panel),
-              mode,
-              line: { color, width },
-              marker: { color, size: 2 + width },
-              opacity,
-            } as Data,
-          ];
-    const pathMode = joined ? 'lines' : 'markers';
+    const lines = (points: Point[][], color: string, width: number, more: Trace = {}): Data[] => {
+      const style = {
+        ...inPanel(panel),
+        line: { color, width },
+        marker: { color, size: 2 + width },
+        ...more,
+      };
+      return points.length > 0 ? [polylines(points, style)] : [];
+    };
+    const mode = joined ? 'lines' : 'markers';
     const fill = modes[0].flag === 'unstable' ? '#ffffff' : stateFill(state, scene);
     return {
       title: `${shown.length > 1 ? inLines(label).join('\n') : label}${fixedPoint ? '' : ', no fixed point'}${fixedPoint?.outside ? ' †' : ''}`,
       data: [
-        ...lines(others.flatMap(stays), GREY, 0.75, 0.35, pathMode),
+        ...lines(others.flatMap(stays), GREY, 0.75, { opacity: 0.35, mode }),
         ...lines(flow.lines, stateFill(state, scene), joined ? 1.25 : 2),
-        ...lines([whole], INK, 0.5, 0.4),
-        ...lines(stays(picked), INK, 1.5, 1, pathMode),
+        ...lines([whole], INK, 0.5, { opacity: 0.4 }),
+        ...lines(stays(picked), INK, 1.5, { mode }),
         ...whole
           .slice(0, 1)
           .map((start) => marker(panel, start, 'Start', { symbol: 'square', size: 6, color: INK })),

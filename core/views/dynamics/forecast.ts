@@ -19,6 +19,7 @@ import { type Clock, trialTime } from '../plot/trial-time.ts';
 import { counted } from '../wording.ts';
 import type { Entry, FitScene } from '../entry.ts';
 import { count } from '../options.ts';
+import { line, timeMark } from '../plot/traces.ts';
 
 const PANELS = 4;
 
@@ -58,22 +59,19 @@ export function forecastFigure(result: TrialForecast, of: 'y' | 'x', look: State
   const panels = curves.flatMap(({ mean, sd, happened }, panel): Data[] => {
     const common = { yaxis: `y${panel + 3}`, showlegend: panel === 0 };
     const floor = of === 'y' && result.counts ? 0 : -Infinity;
+    const past = happened.map((_, bin) => time.x(actual.first + bin + 0.5));
     return [
       ...meanAndBand({ ...common, x: ahead, name: 'Forecast' }, mean, sd, floor),
-      {
+      line(past, happened, {
         ...common,
-        type: 'scatter',
         mode: of === 'y' ? 'markers' : 'lines',
         name: of === 'y' ? 'Observed' : 'Inferred',
         legendgroup: 'happened',
-        x: happened.map((_, bin) => time.x(actual.first + bin + 0.5)),
-        y: happened,
         marker: { color: ACCENT, size: 4 },
         line: { color: ACCENT, width: 1.5 },
-      },
+      }),
     ];
   });
-  const now = time.x(after);
   return {
     data: [
       // Every state is in the legend, so that the plot keeps its size from trial to trial.
@@ -88,18 +86,7 @@ export function forecastFigure(result: TrialForecast, of: 'y' | 'x', look: State
         [time.x(actual.first), time.x(after + steps)],
         [STRIP_PANEL, SHARES_PANEL, ...shown.map(({ name }) => ({ title: name }))],
       ),
-      shapes: [
-        {
-          type: 'line',
-          x0: now,
-          x1: now,
-          yref: 'paper',
-          y0: 0,
-          y1: 1,
-          line: { color: INK, width: 1, dash: 'dot' },
-        },
-      ],
-      showlegend: true,
+      shapes: [timeMark(time.x(after), { color: INK, width: 1, dash: 'dot' })],
       legend: legendBelow(),
     }),
     caption:

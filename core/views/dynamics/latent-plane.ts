@@ -14,6 +14,7 @@ import type { Chosen, FitScene } from '../entry.ts';
 import { type Choice, type Control, oneOf } from '../options.ts';
 import type { Shown } from '../selection.ts';
 import type { StateLook } from '../plot/state-look.ts';
+import { apart, line, type Trace } from '../plot/traces.ts';
 
 /** What the figures of a fit's dynamics draw from. */
 export interface DynamicsScene extends StateLook {
@@ -29,13 +30,8 @@ const known = new WeakMap<FitScene, Pick<DynamicsScene, 'paths' | 'states'>>();
 export function dynamicsOf(scene: FitScene, { names, highlight }: Shown): DynamicsScene {
   const { dataset, fit } = scene;
   const { z, x } = fit.posterior;
-  const paths = {
-    model: fit.model,
-    offsets: dataset.offsets,
-    z,
-    x,
-    u: dataset.inputs?.values ?? new Float64Array(),
-  };
+  const u = dataset.inputs?.values ?? new Float64Array();
+  const paths = { model: fit.model, offsets: dataset.offsets, z, x, u };
   const found = known.get(scene) ?? { paths, states: stateDynamics(paths) };
   known.set(scene, found);
   return { timeline: dataset, ...found, names, highlight };
@@ -78,16 +74,14 @@ export function padded([low, high]: [number, number]): [number, number] {
 }
 
 /** Separate lines, as the points of one trace. */
-export function polylines(lines: Point[][]): Data {
+export function polylines(lines: Point[][], more: Trace): Data {
   // A trace with no points would drop out of the legend.
-  const [x, y]: (number | null)[][] = [[null], [null]];
-  for (const line of lines) {
-    for (const point of [...line, [null, null]]) {
-      x.push(point[0]);
-      y.push(point[1]);
-    }
-  }
-  return { type: 'scatter', mode: 'lines', hoverinfo: 'skip', x, y };
+  const [x, y] = [0, 1].map((axis) => [
+    null,
+    ...apart(lines.map((points) => points.map((at) => at[axis]))),
+    null,
+  ]);
+  return line(x, y, { hoverinfo: 'skip', ...more });
 }
 
 /** The bins of each stay in a state, after the bin before it: the step into a bin is that bin's state's. */
@@ -109,11 +103,7 @@ export const cutNote = ({ offsets }: FittedPaths, drawn: TrialPath[]): string =>
 /** In a few words: where a state's fixed point is, and whether it attracts. */
 export function fixedPointText({ fixedPoint, modes }: StateDynamics): string {
   if (!fixedPoint) return 'none';
-  const kind =
-    modes[0].flag === 'unstable'
-      ? 'unstable'
-      : Number.isFinite(modes[0].timeConstantBins)
-        ? 'stable'
-        : 'neutral';
+  const [{ flag, timeConstantBins }] = modes;
+  const kind = flag === 'unstable' ? flag : Number.isFinite(timeConstantBins) ? 'stable' : 'neutral';
   return `${kind}${fixedPoint.outside ? ", outside the state's data" : ''}`;
 }

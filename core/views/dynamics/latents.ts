@@ -55,7 +55,6 @@ export function trialLatents(
         [time.x(0), time.x(bins.length)],
         [STRIP_PANEL, ...shown.map((d) => ({ title: latentName(d) }))],
       ),
-      showlegend: true,
       legend: legendBelow(),
     }),
     caption:

@@ -1,4 +1,3 @@
-import type { Data } from 'plotly.js';
 import { distinct } from '../../numerics/lists.ts';
 import {
   sampledPaths,
@@ -9,7 +8,7 @@ import {
 import { arrangeTrials } from '../../analysis/trials/trial-order.ts';
 import { latentRange } from '../../ssm/sampling/reach.ts';
 import type { Figure } from '../plot/figure.ts';
-import { gridOf, inPanel, type Panel } from '../plot/grid.ts';
+import { gridOf, type Panel } from '../plot/grid.ts';
 import {
   cutNote,
   type DynamicsScene,
@@ -23,7 +22,7 @@ import {
   polylines,
   staysIn,
 } from './latent-plane.ts';
-import { stateFill, statesIn, stateText } from '../plot/state-look.ts';
+import { stateFill, ofState, statesIn } from '../plot/state-look.ts';
 import { axis, heading, layout, legendBelow, stateLabel } from '../plot/style.ts';
 import { trialTime } from '../plot/trial-time.ts';
 import { counted } from '../wording.ts';
@@ -65,10 +64,7 @@ export function modelSamples(
       D,
       latent,
     );
-    return {
-      axis: axis(latentName(latent), { range: padded(ends) }),
-      at,
-    };
+    return { axis: axis(latentName(latent), { range: padded(ends) }), at };
   });
   const views = [...(D > 1 ? [scales] : []), ...scales.map((scale) => [timeScale, scale])];
   const panels = sides.flatMap((side, row) => views.map(([x, y], column) => ({ side, row, column, x, y })));
@@ -80,14 +76,8 @@ export function modelSamples(
         const lines = side.flatMap((path) =>
           staysIn(path, state).map((bins) => bins.map((bin): Point => [x.at(path, bin), y.at(path, bin)])),
         );
-        return {
-          ...polylines(lines),
-          ...inPanel(panel),
-          name: stateText(state, { names }),
-          legendgroup: String(state),
-          showlegend: panel === 0,
-          line: { color: stateFill(state, { highlight }), width: 1.1 },
-        } as Data;
+        const line = { color: stateFill(state, { highlight }), width: 1.1 };
+        return polylines(lines, { ...ofState(state, { names }, panel), line });
       }),
     ),
     layout: layout({
@@ -104,7 +94,6 @@ export function modelSamples(
         views.length,
         { x: 0.11, y: 0.1 },
       ),
-      showlegend: true,
       legend: { ...legendBelow(), itemsizing: 'constant' },
     }),
     caption:

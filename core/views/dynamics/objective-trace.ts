@@ -1,21 +1,19 @@
 import type { Figure } from '../plot/figure.ts';
 import { ACCENT, axis, countTicks, layout } from '../plot/style.ts';
 import type { Entry } from '../entry.ts';
+import { line } from '../plot/traces.ts';
 
 /** One value per iteration, of a finished fit or of one under way. */
 export function objectiveTrace(objective: number[]): Figure {
   const iterations = objective.map((_, index) => index + 1);
   return {
     data: [
-      {
-        type: 'scatter',
+      line(iterations, [...objective], {
         mode: objective.length > 60 ? 'lines' : 'lines+markers',
-        x: iterations,
-        y: [...objective],
         line: { color: ACCENT, width: 1.5 },
         marker: { size: 4 },
         hovertemplate: 'Iteration %{x}: %{y:,.1f} nats<extra></extra>',
-      },
+      }),
     ],
     layout: layout({
       xaxis: axis('Iteration', {

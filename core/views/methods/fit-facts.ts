@@ -3,20 +3,14 @@ import type { DatasetRecipe } from '../../data/selection/recipe.ts';
 import type { Fit } from '../../ssm/result.ts';
 import { MAX_DEFAULT_LATENTS, MODEL_LABELS, switches } from '../../ssm/spec.ts';
 import { selectionFacts } from './selection.ts';
-import { counted, rounded, timeUnit } from '../wording.ts';
+import { counted, type Fact, rounded, timeUnit } from '../wording.ts';
 import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
 import { diffusionOf } from '../../ssm/transitions/transitions.ts';
 import type { DiffusionTransitions } from '../../ssm/transitions/diffusion.ts';
 import { channelCount } from '../../ssm/model.ts';
 
-/** A name and its value, in plain text. */
-export type Fact = [name: string, value: string];
-
 /** What the facts need of a fit. */
 type Described = Omit<Fit, 'posterior' | 'testPosterior'>;
-
-/** A value of a trial column. */
-export const valueText = (value: unknown): string => String(value ?? 'missing');
 
 export function windowText({ window, align, until }: DatasetRecipe): string {
   if (!window) return 'The whole recording';

@@ -1,24 +1,19 @@
 // The methods paragraph of a paper: every setting behind a fit, in plain text.
 import { pOverEvents } from '../../analysis/events/over-events.ts';
 import type { StateAnalyses, SwitchEvent, SwitchNull } from '../../analysis/results.ts';
-import type { Dataset, Population } from '../../data/dataset.ts';
 import { answerWords, type GuessId, type ImportChoices } from '../../data/source/guesses.ts';
 import { splitOf } from '../../data/splits/split.ts';
 import type { Fit } from '../../ssm/result.ts';
 import { type ModelName, switches } from '../../ssm/spec.ts';
 import { estimationSentences, latentsPhrase, scoreSentences } from './estimation.ts';
-import { dataSentences, sharedTimeSentence } from './selection.ts';
-import { counted, listed, pText, rounded, type Sentence, timeUnit } from '../wording.ts';
+import { dataSentences, type Described, sharedTimeSentence } from './selection.ts';
+import { counted, listed, pText, rounded, type Sentence, sentences, timeUnit } from '../wording.ts';
 import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
 import { diffusionOf } from '../../ssm/transitions/transitions.ts';
 
 /** What the paragraph needs. None of it is large. */
 export interface Study {
-  dataset: Omit<Dataset, 'y' | 'inputs' | 'test' | 'population'> & {
-    inputs: { names: string[] } | null;
-    test: { offsets: Int32Array } | null;
-    population: Omit<Population, 'spikes'> | null;
-  };
+  dataset: Described & { inputs: { names: string[] } | null; test: { offsets: Int32Array } | null };
   fit: Omit<Fit, 'posterior' | 'testPosterior'>;
   analyses: StateAnalyses;
   /** Where the model was fitted elsewhere, and only applied to this dataset. */
@@ -207,7 +202,7 @@ function countSentences({ trend }: StateAnalyses['stateCounts']): Sentence[] {
 export function methodsText(study: Study): string {
   const { dataset, fit, analyses, origin } = study;
   const learned = origin ? `the training data of ${origin.source}` : 'the training data';
-  const sentences = [
+  const paragraph = sentences(
     ...dataSentences(dataset, learned, !EMISSION_FAMILIES[fit.spec.emissions].counts),
     readingSentence(dataset.choices),
     splitSentence(study),
@@ -215,7 +210,6 @@ export function methodsText(study: Study): string {
     ...modelSentences(study),
     ...switchSentences(analyses.switchEvents),
     ...countSentences(analyses.stateCounts),
-  ];
-  const parts = [sentences.filter(Boolean).join(' '), CITED[fit.spec.model].join('\n')];
-  return parts.filter(Boolean).join('\n\n');
+  );
+  return [paragraph, CITED[fit.spec.model].join('\n')].filter(Boolean).join('\n\n');
 }

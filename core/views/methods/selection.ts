@@ -4,7 +4,7 @@ import { unitKey } from '../../data/selection/filters.ts';
 import type { ArraySelection } from '../../data/selection/recipe.ts';
 import type { Unit } from '../../data/session/session.ts';
 import { sum } from '../../numerics/dense.ts';
-import { counted, listed, rounded } from '../wording.ts';
+import { counted, type Fact, knownFacts, listed, rounded, valueText } from '../wording.ts';
 
 /** None of it is large. */
 export type Described = Omit<Dataset, 'y' | 'inputs' | 'test' | 'population'> & {
@@ -12,13 +12,7 @@ export type Described = Omit<Dataset, 'y' | 'inputs' | 'test' | 'population'> & 
 };
 
 const conditionsText = ({ conditions }: ArraySelection, verb: string): string[] =>
-  conditions.map(
-    ({ name, values }) =>
-      `${name} ${verb} ${listed(
-        values.map((value) => String(value ?? 'missing')),
-        'or',
-      )}`,
-  );
+  conditions.map(({ name, values }) => `${name} ${verb} ${listed(values.map(valueText), 'or')}`);
 
 const idsText = (units: Unit[]): string => units.map(unitKey).join(', ');
 
@@ -109,14 +103,14 @@ export const sharedTimeSentence = ({ withheld }: Described): string | undefined 
   `As the trials’ windows overlapped, the fit did not learn from the ${counted(withheld.length, 'bin')} of training trials that shared time with a held-out trial.`;
 
 /** Names and values. There are none for an array source that was taken whole. */
-export function selectionFacts(dataset: Described): [name: string, value: string][] {
+export function selectionFacts(dataset: Described): Fact[] {
   const { recipe, population, signalKind, omissions = {} } = dataset;
   const chosen = recipe ?? dataset.selection;
   if (!chosen) return [];
   const { badTrials, excludedUnits, unstableUnits } = omissions;
   const components = counted(dataset.channels, 'principal component');
   const signals = dataset.projection ? `${components} of ${signalKind}` : `Each unit’s ${signalKind}`;
-  const facts: [string, string | null | undefined][] = [
+  return knownFacts([
     ['Trials kept', conditionsText(chosen, 'is').join('; ') || 'Every condition'],
     ['Bad trials left out', badTrials && `${badTrials.count}, by ${badTrials.columns.join(', ')}`],
     ['Areas', chosen.areas?.join(', ') ?? 'All'],
@@ -128,6 +122,5 @@ export function selectionFacts(dataset: Described): [name: string, value: string
     ],
     ['Lowest rate', population && `${recipe?.minRate} spikes/s`],
     ['Channels', recipe && (population ? `${components} of square-root counts` : signals)],
-  ];
-  return facts.filter((fact): fact is [string, string] => typeof fact[1] === 'string');
+  ]);
 }

@@ -1,6 +1,7 @@
 // Rows of coloured cells, as one vector path for each colour. A heatmap would be a bitmap in an exported file.
 import type { Shape } from 'plotly.js';
 import { coordinate } from './trial-time.ts';
+import { backdrop } from './traces.ts';
 
 interface CellRow {
   /** Each cell's index into the colours; negative leaves it empty. */
@@ -67,18 +68,7 @@ function levelPaths({ rows, top, width }: CellGrid, count: number): string[] {
 /** Shapes to be painted in order. */
 export function cellShapes(grid: CellGrid, colors: string[], more: Partial<Shape> = {}): Partial<Shape>[] {
   return levelPaths(grid, colors.length).flatMap((path, level) =>
-    path
-      ? [
-          {
-            type: 'path',
-            path,
-            fillcolor: colors[level],
-            line: { width: 0 },
-            layer: 'below',
-            ...more,
-          } as const,
-        ]
-      : [],
+    path ? [backdrop(colors[level], { path, ...more })] : [],
   );
 }
 

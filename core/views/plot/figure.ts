@@ -18,3 +18,9 @@ export interface Figure {
 
 /** Plotly and the tables take null for a missing number. */
 export const orNull = (value: number): number | null => (Number.isFinite(value) ? value : null);
+
+/** With these parts of its layout in place of its own. */
+export const relaid = (figure: Figure, changes: Partial<Layout>): Figure => ({
+  ...figure,
+  layout: { ...figure.layout, ...changes },
+});

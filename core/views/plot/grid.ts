@@ -4,7 +4,7 @@ import { axis, layout, plainText } from './style.ts';
 
 export interface Panel {
   /** Plain text, above the panel. It may have several lines. */
-  title: string;
+  title?: string;
   x: Partial<LayoutAxis>;
   y: Partial<LayoutAxis>;
 }
@@ -14,7 +14,7 @@ const TOP_MARGIN = 84;
 const LINE = 16;
 
 const moreLines = (panels: Panel[]): number =>
-  Math.max(...panels.map(({ title }) => title.split('\n').length - 1));
+  Math.max(...panels.map(({ title = '' }) => title.split('\n').length - 1));
 
 /** Puts a trace in the panel with this index. */
 export function inPanel(index: number): { xaxis: 'x'; yaxis: 'y' } {
@@ -34,7 +34,7 @@ export function gridOf(panels: Panel[], columns: number, gap: { x: number; y: nu
     return [place * pitch, Math.min(1, (place + 1) * pitch - between)];
   };
   const axes: Record<string, Partial<LayoutAxis>> = {};
-  const annotations = panels.map(({ title, x, y }, i): Partial<Annotations> => {
+  const annotations = panels.map(({ title = '', x, y }, i): Partial<Annotations> => {
     const across = domain(i % columns, columns, gap.x);
     const up = domain(rows - 1 - Math.floor(i / columns), rows, gap.y);
     const { xaxis, yaxis } = inPanel(i);

@@ -6,6 +6,7 @@ import { stateFill, type StateLook, stateText } from './state-look.ts';
 import { axis, INK, plainText } from './style.ts';
 import type { TrialTime } from './trial-time.ts';
 import { rounded } from '../wording.ts';
+import { band, type BandPoint, line, type Trace } from './traces.ts';
 
 /** Bands reach this many standard deviations either way. */
 export const SPREAD = 2;
@@ -65,28 +66,19 @@ export function panelAxes(time: string, span: [number, number], panels: PanelAxi
 
 /** A mean with its band, which stops at `floor`. */
 export function meanAndBand(
-  common: { x: number[]; name: string; yaxis: string; showlegend: boolean },
+  { x, ...common }: { x: number[]; name: string; yaxis: string; showlegend: boolean },
   mean: number[],
   sd: number[],
   floor = -Infinity,
 ): Data[] {
-  const edge = (side: number): number[] =>
-    mean.map((value, i) => rounded(Math.max(floor, value + side * SPREAD * sd[i]), 7));
-  const line = { ...common, type: 'scatter', mode: 'lines' };
+  const edge = (i: number, side: number): number =>
+    rounded(Math.max(floor, mean[i] + side * SPREAD * sd[i]), 7);
+  const limits = x.map((at, i): BandPoint => [at, edge(i, -1), edge(i, 1)]);
+  const middle = x.map((_, i) => edge(i, 0));
   return [
-    {
-      ...line,
-      name: `±${SPREAD} SD`,
-      legendgroup: 'band',
-      x: [...common.x, ...common.x.toReversed()],
-      y: [...edge(1), ...edge(-1).reverse()],
-      fill: 'toself',
-      fillcolor: 'rgba(0, 0, 0, 0.13)',
-      line: { width: 0 },
-      hoverinfo: 'skip',
-    },
-    { ...line, legendgroup: 'mean', y: edge(0), line: { color: INK, width: 1.5 } },
-  ] as Data[];
+    band([limits], 'rgba(0, 0, 0, 0.13)', { ...common, name: `±${SPREAD} SD`, legendgroup: 'band' }),
+    line(x, middle, { ...common, legendgroup: 'mean', line: { color: INK, width: 1.5 } }),
+  ];
 }
 
 /** An axis for a panel too low for more than two ticks: round numbers at or beyond the least and the greatest value. */
@@ -120,13 +112,11 @@ export function stateStrip(
   forEachRun(z, (state, from, to) => stays.push([state, x(first + from), x(first + to)]));
   return states.map((state) => {
     const own = stays.filter(([k]) => k === state);
-    return {
-      ...stateArea(state, look, yaxis),
-      x: [...own.flatMap(([, from, to]) => [from, to, to, from, from, null]), null],
-      y: [...own.flatMap(() => [0, 0, 1, 1, 0, null]), null],
-      fill: 'toself',
-      hoverinfo: 'name',
-    } as Data;
+    return line(
+      [...own.flatMap(([, from, to]) => [from, to, to, from, from, null]), null],
+      [...own.flatMap(() => [0, 0, 1, 1, 0, null]), null],
+      { ...stateArea(state, look, yaxis), fill: 'toself', hoverinfo: 'name' },
+    );
   });
 }
 
@@ -139,22 +129,16 @@ export function stateShares(
   yaxis: string,
 ): Data[] {
   const edges = range(shares[0].length + 1).map((bin) => x(first + bin));
-  return shares.flatMap((share, state) => {
-    const area = {
-      ...stateArea(state, look, yaxis),
-      showlegend: false,
-      line: { shape: 'hv' },
-      stackgroup: 'states',
-    };
+  const stacked = { showlegend: false, line: { shape: 'hv' }, stackgroup: 'states' } as const;
+  return shares.flatMap((share, state) =>
     // A thousandth of a panel cannot be seen.
-    return share.some((own) => own > 1e-3)
-      ? [{ ...area, x: edges, y: [...share, share[share.length - 1]] } as Data]
-      : [];
-  });
+    share.some((own) => own > 1e-3)
+      ? [line(edges, [...share, share[share.length - 1]], { ...stateArea(state, look, yaxis), ...stacked })]
+      : [],
+  );
 }
 
-const stateArea = (state: number, look: StateLook, yaxis: string): object => ({
-  type: 'scatter',
+const stateArea = (state: number, look: StateLook, yaxis: string): Trace => ({
   mode: 'none',
   name: stateText(state, look),
   legendgroup: `state ${state}`,

@@ -1,6 +1,8 @@
 import type { Data } from 'plotly.js';
 import { wrap } from './print.ts';
 import { GREY, plainText, stateColor, stateLabel } from './style.ts';
+import { keyTrace, type Trace } from './traces.ts';
+import { inPanel } from './grid.ts';
 
 /** What the user has said of the states. */
 export interface StateLook {
@@ -34,11 +36,22 @@ export function statesIn(z: Int32Array): number[] {
 }
 
 /** An entry of the legend, for something drawn as shapes. */
-export const swatch = (name: string, color: string): Data => ({
-  type: 'scatter',
-  mode: 'markers',
-  name,
-  x: [null],
-  y: [null],
-  marker: { symbol: 'square', size: 12, color, line: { color: GREY, width: color === '#ffffff' ? 0.75 : 0 } },
+export const swatch = (name: string, color: string, more: Trace = {}): Data =>
+  keyTrace({
+    name,
+    marker: {
+      symbol: 'square',
+      size: 12,
+      color,
+      line: { color: GREY, width: color === '#ffffff' ? 0.75 : 0 },
+    },
+    ...more,
+  });
+
+/** A state's trace in one panel of a grid. The first panel's has the entry in the legend. */
+export const ofState = (state: number, look: StateLook, panel: number): Trace => ({
+  ...inPanel(panel),
+  name: stateText(state, look),
+  legendgroup: String(state),
+  showlegend: panel === 0,
 });

@@ -3,6 +3,8 @@ import type { Annotations, Layout, LayoutAxis, Legend, PlotMarker } from 'plotly
 export const INK = '#1a1a1a';
 export const GREY = '#6b6b6b';
 export const ACCENT = '#0072b2';
+/** For a band around a line in that colour. */
+export const ACCENT_WASH = 'rgba(0, 114, 178, 0.18)';
 export const FONT = 'Arial, Helvetica, sans-serif';
 export const DASHES = ['solid', 'dash', 'dot', 'dashdot', 'longdash'] as const;
 
@@ -65,7 +67,11 @@ export function axis(title: string, more: Partial<LayoutAxis> = {}): Partial<Lay
   };
 }
 
-/** What every figure shares. It sets no size: a figure fills the space it is given. */
+/** An axis of named rows, from the top down. Row i is at i, and the names are plotly's text. */
+export const rowAxis = (ticktext: string[], more: Partial<LayoutAxis> = {}): Partial<LayoutAxis> =>
+  axis('', { range: [ticktext.length - 0.5, -0.5], tickvals: [...ticktext.keys()], ticktext, ...more });
+
+/** What every figure shares. It has a legend if it places one. It sets no size: a figure fills the space it is given. */
 export function layout(more: Partial<Layout>): Partial<Layout> {
   return {
     font: { family: FONT, size: 12, color: INK },
@@ -73,7 +79,7 @@ export function layout(more: Partial<Layout>): Partial<Layout> {
     plot_bgcolor: '#ffffff',
     margin: { ...MARGIN },
     hovermode: 'closest',
-    showlegend: false,
+    showlegend: 'legend' in more,
     ...more,
   };
 }

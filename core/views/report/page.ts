@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { csvText } from '../../io/writers/csv-text.ts';
 import type { Figure } from '../plot/figure.ts';
-import type { Fact } from '../methods/fit-facts.ts';
+import type { Fact } from '../wording.ts';
 import { PAGE, PX_PER_MM, UNSCALED_LINES } from '../plot/print.ts';
 import { ACCENT, FONT, GREY, INK, plainText, SIMULATED_LABEL } from '../plot/style.ts';
 

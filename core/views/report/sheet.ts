@@ -2,7 +2,7 @@
 import { range } from '../../numerics/matrices.ts';
 import { COMPONENTS, isPrintable, sectionsOf } from '../catalogue.ts';
 import { type FitScene, isFigure, prepare } from '../entry.ts';
-import type { Figure } from '../plot/figure.ts';
+import { type Figure, relaid } from '../plot/figure.ts';
 import { PAGE, type Panel, type Sheet } from '../plot/print.ts';
 import { plainText } from '../plot/style.ts';
 import type { Shown } from '../selection.ts';
@@ -54,13 +54,9 @@ export function paperSheet(scene: FitScene, shown: Shown): PaperSheet {
       const lastRow = Math.floor(all.findLastIndex((other) => other.entry === entry) / across);
       const keyed = all.findIndex((other, at) => other.entry === entry && at >= lastRow * across);
       const hidden = legend === 'none' || (legend === 'wide' && i !== keyed);
-      const layout = {
-        title: { text: plainText(name) },
-        ...figure.layout,
-        ...(hidden && { showlegend: false }),
-      };
+      const title = figure.layout.title ?? { text: plainText(name) };
       const place = { letter: letterOf(lettered++), share: 1 / across, wideLegend: legend === 'wide' };
-      return { name, figure: { ...figure, layout }, ...place };
+      return { name, figure: relaid(figure, { title, ...(hidden && { showlegend: false }) }), ...place };
     });
     return range(count).map((row) => ({ heightMm, panels: panels.slice(row * across, (row + 1) * across) }));
   });

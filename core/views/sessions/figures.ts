@@ -7,8 +7,19 @@ import type { PooledScores } from '../../analysis/sessions/scores.ts';
 import type { PooledEvent } from '../../analysis/sessions/switches.ts';
 import { type Figure, orNull } from '../plot/figure.ts';
 import { gridOf, inPanel } from '../plot/grid.ts';
-import { ACCENT, axis, GREY, heading, layout, legendBelow, plainText } from '../plot/style.ts';
+import {
+  ACCENT,
+  ACCENT_WASH,
+  axis,
+  GREY,
+  heading,
+  layout,
+  legendBelow,
+  plainText,
+  rowAxis,
+} from '../plot/style.ts';
 import { counted, pText, rounded, timeUnit, withMinus } from '../wording.ts';
+import { apart, band, type BandPoint, dots, line } from '../plot/traces.ts';
 
 type Row = Figure['table']['rows'][number];
 
@@ -36,42 +47,31 @@ function extentOf(rows: PooledValue[]): string {
 function strips(rows: PooledValue[], panel: number): Data[] {
   const ids = [...new Set(rows.flatMap(({ sessions }) => sessions.map(({ id }) => id)))];
   const heights = new Map(ids.map((id, at) => [id, 0.4 * ((at + 0.5) / ids.length) - 0.3]));
-  const dots = rows.flatMap(({ sessions }, row) => sessions.map((session) => ({ ...session, row })));
-  const common = { type: 'scatter', mode: 'markers', showlegend: panel === 0, ...inPanel(panel) } as const;
+  const all = rows.flatMap(({ sessions }, row) => sessions.map((session) => ({ ...session, row })));
+  const [x, y] = [all.map(({ value }) => value), all.map(({ id, row }) => row + Number(heights.get(id)))];
+  const [means, below] = [rows.map(({ mean }) => mean.value), rows.map((_, row) => row + 0.22)];
+  const array = rows.map(({ mean: { value, interval } }) => (interval ? interval[1] - value : 0));
+  const common = { showlegend: panel === 0, ...inPanel(panel) };
   return [
-    {
+    dots(x, y, {
       ...common,
       name: 'One session',
-      x: dots.map(({ value }) => value),
-      y: dots.map(({ id, row }) => row + Number(heights.get(id))),
-      text: dots.map(({ name }) => plainText(name)),
+      text: all.map(({ name }) => plainText(name)),
       marker: { color: GREY, size: ids.length > 60 ? 4 : 6, opacity: 0.6 },
       hovertemplate: '%{text}<br>%{x:.4~g}<extra></extra>',
-    },
-    {
+    }),
+    dots(means, below, {
       ...common,
       name: MEAN,
-      x: rows.map(({ mean }) => mean.value),
-      y: rows.map((_, row) => row + 0.22),
-      error_x: {
-        type: 'data',
-        array: rows.map(({ mean: { value, interval } }) => (interval ? interval[1] - value : 0)),
-        color: ACCENT,
-        thickness: 1.5,
-        width: 4,
-      },
+      error_x: { type: 'data', array, color: ACCENT, thickness: 1.5, width: 4 },
       marker: { color: ACCENT, size: 9, symbol: 'diamond' },
       hovertemplate: 'Mean: %{x:.4~g}<extra></extra>',
-    },
+    }),
   ];
 }
 
 const modelAxis = (rows: PooledValue[]): Partial<LayoutAxis> =>
-  axis('', {
-    tickvals: [...rows.keys()],
-    ticktext: rows.map(({ model }) => plainText(model)),
-    range: [rows.length - 0.5, -0.5],
-  });
+  rowAxis(rows.map(({ model }) => plainText(model)));
 
 const stripRows = (rows: PooledValue[]): Row[] =>
   rows.flatMap(({ model, sessions, mean }) => [
@@ -81,37 +81,22 @@ const stripRows = (rows: PooledValue[]): Row[] =>
 
 /** A line for each session, and their mean in its band. A lone session is its own mean. */
 function lines(x: number[], sessions: { name: string; y: (number | null)[] }[], means: Estimate[]): Data[] {
-  const common = { type: 'scatter', mode: 'lines' } as const;
-  const band = [...means.entries()].flatMap(([at, { interval }]) => (interval ? { x: x[at], interval } : []));
+  const limits = means.flatMap(({ interval }, at): BandPoint[] => (interval ? [[x[at], ...interval]] : []));
+  const middle = means.map(({ value }) => value);
   return [
-    {
-      ...common,
+    line(apart(sessions.map(() => x)), apart(sessions.map(({ y }) => y)), {
       name: 'One session',
-      x: sessions.flatMap(() => [...x, null]),
-      y: sessions.flatMap(({ y }) => [...y, null]),
       text: sessions.flatMap(({ name }) => Array<string>(x.length + 1).fill(plainText(name))),
       line: { color: GREY, width: 0.75 },
       opacity: faint(sessions.length),
       hovertemplate: '%{text}<br>%{y:.3~g}<extra></extra>',
-    },
-    {
-      ...common,
-      name: '95% interval',
-      x: [...band, ...band.toReversed()].map((point) => point.x),
-      y: [...band.map(({ interval }) => interval[1]), ...band.map(({ interval }) => interval[0]).reverse()],
-      fill: 'toself',
-      fillcolor: 'rgba(0, 114, 178, 0.2)',
-      line: { width: 0 },
-      hoverinfo: 'skip',
-    },
-    {
-      ...common,
+    }),
+    band([limits], ACCENT_WASH, { name: '95% interval' }),
+    line(x, middle, {
       name: MEAN,
-      x,
-      y: means.map(({ value }) => value),
       line: { color: ACCENT, width: 2.5 },
       hovertemplate: 'Mean: %{y:.3~g}<extra></extra>',
-    },
+    }),
   ];
 }
 
@@ -120,14 +105,12 @@ const lineRows = (...[x, sessions, means]: Parameters<typeof lines>): Row[] => [
   ...sessions.flatMap(({ name, y }) => y.map((value, at) => [name, x[at], value, null, null])),
 ];
 
-const LEGEND = { showlegend: true, legend: legendBelow() };
-
 export function scoresOverSessions({ reference, gains }: PooledScores): Figure {
   return {
     data: strips(gains, 0),
     layout: layout({
       ...heading(`Held-out scores against ${reference}`, extentOf(gains)),
-      ...LEGEND,
+      legend: legendBelow(),
       xaxis: axis(`Score minus that of ${reference} (nats/bin)`, ZERO),
       yaxis: modelAxis(gains),
     }),
@@ -163,7 +146,7 @@ export function switchesOverSessions(pooled: PooledEvent, binSeconds: number | n
         `${event}: ${model}`,
         `${p === null ? '' : `p = ${pText(p)}, `}n = ${n}; null: ${pooled.null}`,
       ),
-      ...LEGEND,
+      legend: legendBelow(),
       xaxis: axis(`Time from ${event} (${unit})`, {
         ...ZERO,
         range: [time(curve[0].lag - 0.5), time(curve[curve.length - 1].lag + 0.5)],
@@ -189,7 +172,6 @@ export function statesOverSessions(counts: PooledCounts[]): Figure {
     { title: 'States per trial', rows: counts.map(({ statesPerTrial }) => statesPerTrial) },
   ];
   const axes = panels.map(({ title, rows }, at) => ({
-    title: '',
     x: axis(title, { rangemode: 'tozero' }),
     y: { ...modelAxis(rows), showticklabels: at === 0 },
   }));
@@ -197,7 +179,7 @@ export function statesOverSessions(counts: PooledCounts[]): Figure {
     data: panels.flatMap(({ rows }, at) => strips(rows, at)),
     layout: layout({
       ...heading('State counts', extentOf(panels[0].rows)),
-      ...LEGEND,
+      legend: legendBelow(),
       ...gridOf(axes, 2, { x: 0.05, y: 0 }),
     }),
     caption:
@@ -223,7 +205,7 @@ export function courseOverSessions(
         `States per trial: ${model}`,
         `Last fifth minus first: ${estimateText(change)}, n = ${counted(sessions.length, 'session')}`,
       ),
-      ...LEGEND,
+      legend: legendBelow(),
       xaxis: axis("Fifth of the session's trials", { dtick: 1 }),
       yaxis: axis('Distinct states'),
     }),

@@ -3,6 +3,7 @@ import type { RateCurve, SessionSummary } from '../../data/source/summary.ts';
 import { type Figure, orNull } from '../plot/figure.ts';
 import { ACCENT, GREY, axis, layout, legendBelow, plainText, stateColor } from '../plot/style.ts';
 import { rounded } from '../wording.ts';
+import { line } from '../plot/traces.ts';
 
 /** How a curve's values are called. `kind` is that of a session's signals, which have no stated unit. */
 function measureOf(kind?: string): { name: string; title: string; column: string } {
@@ -11,16 +12,14 @@ function measureOf(kind?: string): { name: string; title: string; column: string
     : { name: kind, title: plainText(`Mean ${kind} of a unit`), column: kind };
 }
 
-const trace = ({ times, rate }: RateCurve, mode: 'lines' | 'markers', name: string, color: string): Data => ({
-  type: 'scatter',
-  mode,
-  name: plainText(name),
-  x: [...times],
-  y: [...rate],
-  line: { color, width: 1.5 },
-  marker: { color, size: 4 },
-  hovertemplate: '%{fullData.name}<br>%{x:.4~g} s, %{y:.3~g}<extra></extra>',
-});
+const trace = ({ times, rate }: RateCurve, mode: 'lines' | 'markers', name: string, color: string): Data =>
+  line([...times], [...rate], {
+    mode,
+    name: plainText(name),
+    line: { color, width: 1.5 },
+    marker: { color, size: 4 },
+    hovertemplate: '%{fullData.name}<br>%{x:.4~g} s, %{y:.3~g}<extra></extra>',
+  });
 
 const points = ({ times, rate }: RateCurve): (number | null)[][] =>
   Array.from(times, (time, point) => [rounded(time, 12), orNull(rate[point])]);
@@ -41,7 +40,6 @@ export function eventRates({ preview: { eventRates: curves }, sampling }: Sessio
   return {
     data: curves.map((curve, index) => trace(curve, 'lines', curve.event, stateColor(index))),
     layout: layout({
-      showlegend: true,
       legend: legendBelow(),
       xaxis: axis('Time from the event (s)', { zeroline: true, zerolinecolor: GREY }),
       yaxis: axis(title),

@@ -1,9 +1,10 @@
-import type { Data, Shape } from 'plotly.js';
+import type { Shape } from 'plotly.js';
 import { spansWithin } from '../../data/session/spans.ts';
 import type { SessionSummary, SpikePreview, SpikeRaster } from '../../data/source/summary.ts';
 import type { Figure } from '../plot/figure.ts';
 import { type Group, groupLabels, groupRows, someUnits } from './rows.ts';
 import { ACCENT, INK, axis, eventMarker, layout, legendBelow, plainText } from '../plot/style.ts';
+import { axisHolder, backdrop, dots } from '../plot/traces.ts';
 
 /** One path for all of a group's ticks, which draws far faster than a mark for each. */
 function ticks({ times, rows }: SpikeRaster, { first, end }: Group, color: string): Partial<Shape> {
@@ -18,17 +19,10 @@ function ticks({ times, rows }: SpikeRaster, { first, end }: Group, color: strin
 function unrecorded({ coverage, preview }: SessionSummary<SpikePreview>): Partial<Shape>[] {
   const { start, stop, units } = preview.raster;
   const recorded = coverage.flatMap(({ spans }) => spansWithin(spans, start, stop)).sort(([a], [b]) => a - b);
-  const style = {
-    type: 'rect',
-    y0: 0,
-    y1: units.length,
-    fillcolor: '#f0f0f0',
-    line: { width: 0 },
-    layer: 'below',
-  } as const;
   let reached = start;
   return [...recorded, [stop, stop]].flatMap(([from, to]) => {
-    const gap = from > reached ? [{ ...style, x0: reached, x1: from }] : [];
+    const gap =
+      from > reached ? [backdrop('#f0f0f0', { x0: reached, x1: from, y0: 0, y1: units.length })] : [];
     reached = Math.max(reached, to);
     return gap;
   });
@@ -49,26 +43,22 @@ export function spikeRaster(summary: SessionSummary<SpikePreview>): Figure {
     .filter(({ x }) => x.length > 0);
   // Each event has a row of its own above the units, as events often coincide.
   const eventRow = rows / 45;
-  const marks = events.map(({ name, index, x }, place): Data => ({
-    type: 'scatter',
-    mode: 'markers',
-    name: plainText(name),
-    x,
-    y: x.map(() => -(place + 1) * eventRow),
-    marker: eventMarker(index, 8),
-    cliponaxis: false,
-    hovertemplate: '%{fullData.name}, %{x:.3f} s<extra></extra>',
-  }));
+  const marks = events.map(({ name, index, x }, place) =>
+    dots(x, Array(x.length).fill(-(place + 1) * eventRow), {
+      name: plainText(name),
+      marker: eventMarker(index, 8),
+      cliponaxis: false,
+      hovertemplate: '%{fullData.name}, %{x:.3f} s<extra></extra>',
+    }),
+  );
   const gaps = unrecorded(summary);
   return {
-    // Without a trace, plotly would not zoom.
-    data: [{ type: 'scatter', x: [null], y: [null], showlegend: false }, ...marks],
+    data: [axisHolder('y'), ...marks],
     layout: layout({
       shapes: [
         ...gaps,
         ...groups.map((group, index) => ticks(raster, group, index % 2 === 0 ? INK : ACCENT)),
       ],
-      showlegend: true,
       legend: legendBelow(),
       xaxis: axis('Time in the session (s)', { range: [start, stop] }),
       yaxis: axis('Units', {

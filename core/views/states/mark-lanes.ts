@@ -2,8 +2,9 @@
 import type { Data, LayoutAxis, Shape } from 'plotly.js';
 import { firstFrom } from '../../data/binning/bins.ts';
 import { boutsOf, type DatasetMarks } from '../../data/session/marks.ts';
-import { GREY, INK, plainText } from '../plot/style.ts';
+import { GREY, INK, plainText, rowAxis } from '../plot/style.ts';
 import type { TrialTime } from '../plot/trial-time.ts';
+import { axisHolder } from '../plot/traces.ts';
 
 export interface Lane {
   name: string;
@@ -40,16 +41,11 @@ export function lanesOf(
 }
 
 /** Lane i has its middle at y = i, from the top down. */
-export function laneAxis(lanes: Lane[]): Partial<LayoutAxis> & { ticktext: string[] } {
-  return {
-    range: [lanes.length - 0.5, -0.5],
-    tickvals: [...lanes.keys()],
-    ticktext: lanes.map(({ name }) =>
-      plainText(name.length > LONGEST_NAME ? `…${name.slice(1 - LONGEST_NAME)}` : name),
-    ),
-    ticks: '',
-    fixedrange: true,
-  };
+export function laneAxis(lanes: Lane[]): Partial<LayoutAxis> {
+  const names = lanes.map(({ name }) =>
+    name.length > LONGEST_NAME ? `…${name.slice(1 - LONGEST_NAME)}` : name,
+  );
+  return rowAxis(names.map(plainText), { ticks: '', fixedrange: true });
 }
 
 /** Ticks for events and bars for intervals, on the y axis of this number. Colour belongs to the states. */
@@ -71,11 +67,7 @@ export function drawLanes(
       : { fillcolor: GREY, fillrule: 'nonzero' as const, line: { color: GREY, width: 0.3 } };
     return { type: 'path', yref: yaxis, path: spans.map(piece).join(''), ...style };
   });
-  return {
-    // plotly draws only the axes that a trace is on.
-    data: [{ type: 'scatter', x: [null], y: [null], yaxis, showlegend: false }],
-    shapes: shapes.filter(({ path }) => path),
-  };
+  return { data: [axisHolder(yaxis)], shapes: shapes.filter(({ path }) => path) };
 }
 
 /** Says what the lanes show. */

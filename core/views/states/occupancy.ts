@@ -8,6 +8,7 @@ import type { Figure } from '../plot/figure.ts';
 import { inPanel, smallMultiples } from '../plot/grid.ts';
 import {
   LABEL_LETTERS,
+  ofState,
   stateFill,
   type StateLook,
   statesIn,
@@ -18,6 +19,7 @@ import { axis, heading, layout, legendBelow, plainText, stateLabel } from '../pl
 import { counted, rounded, timeUnit } from '../wording.ts';
 import { trialColumns } from '../../analysis/trials/trial-order.ts';
 import type { Entry } from '../entry.ts';
+import { line } from '../plot/traces.ts';
 
 interface StateUse extends StateLook {
   dataset: GroupedTrials;
@@ -40,15 +42,6 @@ function usedStates(z: Int32Array): { states: number[]; K: number } {
   const states = statesIn(z);
   return { states, K: states[states.length - 1] + 1 };
 }
-
-const ofState = (state: number, names: string[], panel: number): object => ({
-  ...inPanel(panel),
-  type: 'scatter',
-  mode: 'lines',
-  name: stateText(state, { names }),
-  legendgroup: String(state),
-  showlegend: panel === 0,
-});
 
 /** The share of trials in each state, over time. */
 export function occupancyFigure({ dataset, z, names, column, align, highlight }: StateUse): Figure {
@@ -73,15 +66,13 @@ export function occupancyFigure({ dataset, z, names, column, align, highlight }:
       const end = Math.min(span[1], steps[steps.length - 1].centre + stride / 2);
       return stack.map((state): Data => {
         const y = steps.map(({ mean }) => mean?.[state] ?? 0);
-        return {
-          ...ofState(state, names, panel),
-          x: [time.x(start), ...x, time.x(end)],
-          y: [y[0], ...y, y[y.length - 1]],
+        return line([time.x(start), ...x, time.x(end)], [y[0], ...y, y[y.length - 1]], {
+          ...ofState(state, { names }, panel),
           stackgroup: String(panel),
           fillcolor: stateFill(state, { highlight }),
           line: { width: 0, color: stateFill(state, { highlight }), shape: 'hvh' },
           hovertemplate: `%{x} ${time.unit}: %{y:.1%}`,
-        };
+        });
       });
     }),
     layout: layout({
@@ -91,7 +82,6 @@ export function occupancyFigure({ dataset, z, names, column, align, highlight }:
         axis(groups.length > 2 ? `Time (${time.unit})` : time.title, { range: span.map(time.x) }),
         axis(`Share of ${share}`, { range: [0, 1] }),
       ),
-      showlegend: true,
       legend: legendBelow(),
     }),
     caption: `The share of ${share} in each state, stacked, along the most probable paths.${groups.length > 2 ? ` ${time.title}.` : ''}${notes}`,
@@ -130,16 +120,16 @@ export function dwellFigure({ dataset, z, names, column, highlight }: StateUse):
       states.map((state): Data => {
         const { curve } = own[state];
         const name = stateText(state, { names });
-        return {
-          ...ofState(state, names, panel),
+        // A trace with no points would drop out of the legend.
+        const x = curve.length > 0 ? curve.map(({ bins }) => time(bins)) : [null];
+        const y = curve.length > 0 ? curve.map(({ longer }) => longer) : [null];
+        return line(x, y, {
+          ...ofState(state, { names }, panel),
           name: groups.length > 1 ? name : `${name}: ${describe(own[state])}`,
-          // A trace with no points would drop out of the legend.
-          x: curve.length > 0 ? curve.map(({ bins }) => time(bins)) : [null],
-          y: curve.length > 0 ? curve.map(({ longer }) => longer) : [null],
           line: { color: stateFill(state, { highlight }), width: 1.75, shape: 'hv' },
           hovertemplate: `%{y:.1%} last over %{x} ${unit}<br>Median ${describe(own[state])}<extra>%{meta}</extra>`,
           meta: name,
-        } as Data;
+        });
       }),
     ),
     layout: layout({
@@ -151,7 +141,6 @@ export function dwellFigure({ dataset, z, names, column, highlight }: StateUse):
         }),
         axis('Share still in it', { range: [0, 1.02] }),
       ),
-      showlegend: true,
       legend:
         groups.length > 1
           ? legendBelow()

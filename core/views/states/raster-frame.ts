@@ -6,6 +6,7 @@ import { drawLanes, type Lane, laneAxis, lanesOf } from './mark-lanes.ts';
 import { DASHES, GREY, INK, axis, countTicks, eventMarker, plainText } from '../plot/style.ts';
 import { alignedSpan, coordinate, trialTime } from '../plot/trial-time.ts';
 import { counted } from '../wording.ts';
+import { dots, keyTrace, line } from '../plot/traces.ts';
 
 /** With more rows, symbols would hide the states and be slow to draw, so events are ticks in these styles. */
 const MOST_MARKED_ROWS = 500;
@@ -66,25 +67,20 @@ function eventMarks(
   const crowded = drawn.length > MOST_MARKED_ROWS && moving.length <= TICKS.length;
   return seen.map((event) => {
     const { name, index, held, x, fixed } = event;
-    const common = { type: 'scatter', name: plainText(name), legend: 'legend2' } as const;
+    const common = { name: plainText(name), legend: 'legend2' };
     if (fixed) {
-      const line = { color: INK, width: 1.5, dash: DASHES[lines.indexOf(event) % DASHES.length] };
+      const style = { color: INK, width: 1.5, dash: DASHES[lines.indexOf(event) % DASHES.length] };
       const y = [rows.top - 0.5, rows.top + rows.trials.length - 0.5];
-      return { trace: { ...common, mode: 'lines', x: [x[0], x[0]], y, line, hoverinfo: 'skip' } };
+      return { trace: line([x[0], x[0]], y, { ...common, line: style, hoverinfo: 'skip' }) };
     }
     if (crowded) {
-      const line = TICKS[moving.indexOf(event)];
+      const { color, width } = TICKS[moving.indexOf(event)];
       const reach = Math.ceil(drawn.length / 250) / 2;
       const path = held.map(({ y }, i) => `M${x[i]},${y - reach}V${y + reach}`).join('');
-      const marker = {
-        symbol: 'square',
-        size: 2 + 2 * line.width,
-        color: line.color,
-        line: { color: GREY, width: 0.75 },
-      };
+      const marker = { symbol: 'square', size: 2 + 2 * width, color, line: { color: GREY, width: 0.75 } };
       return {
-        trace: { ...common, mode: 'markers', x: [null], y: [null], marker },
-        ticks: { type: 'path', path, line },
+        trace: keyTrace({ ...common, marker }),
+        ticks: { type: 'path', path, line: { color, width } },
       };
     }
     const piled = piledMarks(x, width);
@@ -92,17 +88,15 @@ function eventMarks(
     const hidden = new Set(piled.filter((_, i) => i % every !== every >> 1));
     const shown = <T>(all: T[]): T[] => all.filter((_, i) => !hidden.has(i));
     const path = piled.map((i) => `M${x[i]},${held[i].y - 0.5}V${held[i].y + 0.5}`).join('');
+    const y = shown(held).map((row) => row.y);
     return {
       ticks: path ? { type: 'path', path, layer: 'below', line: { color: INK, width: 1 } } : undefined,
-      trace: {
+      trace: dots(shown(x), y, {
         ...common,
-        mode: 'markers',
-        x: shown(x),
-        y: shown(held).map(({ y }) => y),
         customdata: shown(held).map(({ trial }) => trialNumbers[trial] + 1),
         marker: eventMarker(index, Math.min(Math.max(85 / Math.sqrt(drawn.length), 3.5), 8)),
         hovertemplate: `%{fullData.name}<br>Trial %{customdata}, %{x:.4~g} ${unit}<extra></extra>`,
-      },
+      }),
     };
   });
 }
@@ -179,7 +173,6 @@ export function rasterFrame(
         r: beside.length > 0 ? 70 + longest(beside) : 20,
       },
       shapes: marks.flatMap((mark) => mark.ticks ?? []),
-      showlegend: true,
       ...legends,
       xaxis: axis(title, { range: span.map((bins) => coordinate(bins * width)), automargin: false }),
       yaxis: axis(group ?? (sort ? `Trials, by ${sort}` : 'Trial'), {
@@ -207,7 +200,7 @@ export function withLanes(
     data,
     layout: {
       ...frame,
-      margin: { ...frame.margin, l: Math.max(60, 20 + longest(named.ticktext)) },
+      margin: { ...frame.margin, l: Math.max(60, 20 + longest(named.ticktext as string[])) },
       shapes: [...(frame.shapes ?? []), ...shapes],
       xaxis: { ...frame.xaxis, anchor: 'y2' },
       yaxis: {
@@ -218,7 +211,7 @@ export function withLanes(
         ticks: '',
         domain: [share + 0.02, 1],
       },
-      yaxis2: axis('', { ...named, automargin: false, domain: [0, share] }),
+      yaxis2: { ...named, automargin: false, domain: [0, share] },
     },
   };
 }

@@ -14,14 +14,13 @@ import { panelAxes } from '../plot/panels.ts';
 import { DIMMED, stateFill, inLines, type StateLook, stateTick } from '../plot/state-look.ts';
 import { type Colouring, raster, type RasterTable } from './state-raster.ts';
 import { heading, INK, layout, stateLabel } from '../plot/style.ts';
-import { counted, rounded } from '../wording.ts';
+import { counted, rounded, sentences } from '../wording.ts';
 import { steadyInfluence } from '../../ssm/transitions/diffusion.ts';
 import type { Entry, FitScene } from '../entry.ts';
 import type { Study } from '../methods/methods.ts';
+import { axisHolder, keyTrace, line } from '../plot/traces.ts';
 
 export type Line = NonNullable<Posterior['line']>;
-
-const sentences = (...all: (string | false | null)[]): string => all.filter(Boolean).join(' ');
 
 /** A state whose neighbour gets less than this share of its influence is, in effect, alone. */
 const LEAST_SPREAD = 0.05;
@@ -152,14 +151,8 @@ export function influenceCells(
 /** A trace that draws nothing but a colour bar. */
 function colorBar(stops: readonly string[], cmin: number, cmax: number, more: Partial<ColorBar>): Data {
   const colorscale = stops.map((color, stop): [number, string] => [stop / (stops.length - 1), color]);
-  const marker = {
-    color: [cmin],
-    cmin,
-    cmax,
-    colorscale,
-    colorbar: { thickness: 10, outlinewidth: 0, ...more },
-  };
-  return { type: 'scatter', mode: 'markers', x: [null], y: [null], showlegend: false, marker };
+  const colorbar = { thickness: 10, outlinewidth: 0, ...more };
+  return keyTrace({ showlegend: false, marker: { color: [cmin], cmin, cmax, colorscale, colorbar } });
 }
 
 /** An axis along the line of states, which names at most so many of them. */
@@ -217,10 +210,9 @@ export function meanInfluence(
     })),
   );
   const figure: Figure = {
-    // plotly draws only the axes that a trace is on.
     data: [
       colorBar(INFLUENCE_COLORS, low, high, { title: { text: 'Influence w (logits)', side: 'right' } }),
-      ...groups.map((_, index): Data => ({ type: 'scatter', x: [null], y: [null], yaxis: `y${index + 1}` })),
+      ...groups.map((_, index) => axisHolder(`y${index + 1}`)),
     ],
     layout: layout({
       ...heading('Influence field', `Mean of ${counted(total, 'trial')}${group ? `, by ${group}` : ''}`),
@@ -254,7 +246,7 @@ export function meanInfluence(
 export function influenceField(
   timeline: Timeline,
   law: Transitions,
-  line: Line,
+  { influence, interpolated }: Line,
   trial: number,
   { names, highlight, align }: StateLook & TrialOrder = {},
 ): Figure {
@@ -268,15 +260,11 @@ export function influenceField(
     events: timeline.events.map(({ name, bins }) => ({ name, bins: bins.slice(trial, trial + 1) })),
     conditions: [],
   };
-  const field = meanInfluence(alone, law, line.influence.subarray(from * K, to * K), {
-    names,
-    highlight,
-    align,
-  });
+  const field = meanInfluence(alone, law, influence.subarray(from * K, to * K), { names, highlight, align });
   const times = field.table.rows.map(([time]) => time as number);
-  const path = times.map((_, bin) => line.interpolated[from + bin] + 1);
+  const path = times.map((_, bin) => interpolated[from + bin] + 1);
   return {
-    data: [...field.data, { type: 'scatter', mode: 'lines', x: times, y: path, line: PATH_LINE }],
+    data: [...field.data, line(times, path, { line: PATH_LINE })],
     layout: {
       ...field.layout,
       title: heading('Influence field', `Trial ${timeline.trialNumbers[trial] + 1}`).title,

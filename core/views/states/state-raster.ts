@@ -61,13 +61,10 @@ function byCertainty(z: Int32Array, certainty: Float64Array, look: StateLook): C
     ],
     keys: [
       ...plain.keys,
-      ...range(bands).map((count) => ({
-        ...swatch(
-          count === 0 ? `p ≥ ${DOUBTS[0]}` : `p &lt; ${DOUBTS[count - 1]}`,
-          blend('#ffffff', GREY, (1 - VEIL) ** count),
-        ),
-        legend: 'legend2',
-      })),
+      ...range(bands).map((count) => {
+        const name = count === 0 ? `p ≥ ${DOUBTS[0]}` : `p &lt; ${DOUBTS[count - 1]}`;
+        return swatch(name, blend('#ffffff', GREY, (1 - VEIL) ** count), { legend: 'legend2' });
+      }),
     ],
     columns: [...plain.columns, 'probability from', 'probability to'],
     meaning: (level) => [

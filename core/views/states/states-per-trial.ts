@@ -1,9 +1,9 @@
-import type { Data } from 'plotly.js';
 import type { CountTrend, StateCounts } from '../../analysis/results.ts';
 import type { Figure } from '../plot/figure.ts';
 import { ACCENT, GREY, axis, countTicks, heading, layout } from '../plot/style.ts';
 import { counted, pText, uncorrectedText } from '../wording.ts';
 import type { Entry } from '../entry.ts';
+import { dots, line } from '../plot/traces.ts';
 
 function describeTrend({ degree, interiorKnots, draws, pUncorrected, lengthAdjusted }: CountTrend): string {
   return (
@@ -21,21 +21,16 @@ export function statesPerTrial({ trialNumbers, perTrial, trend, untestable }: St
   const trials = Array.from(trialNumbers, (number) => number + 1);
   const most = perTrial.reduce((highest, count) => Math.max(highest, count), 1);
   const n = counted(trials.length, 'trial');
-  const data: Data[] = [
-    {
-      type: 'scatter',
-      mode: 'markers',
+  const data = [
+    dots(trials, Array.from(perTrial), {
       name: 'Trials',
-      x: trials,
-      y: Array.from(perTrial),
       marker: { color: GREY, size: trials.length > 400 ? 4 : 5, opacity: 0.6 },
       hovertemplate: 'Trial %{x}: %{y}<extra></extra>',
-    },
+    }),
   ];
   if (trend) {
-    const line = { color: ACCENT, width: 2.5 };
-    const y = Array.from(trend.spline);
-    data.push({ type: 'scatter', mode: 'lines', name: 'Spline', x: trials, y, line, hoverinfo: 'skip' });
+    const style = { color: ACCENT, width: 2.5 };
+    data.push(line(trials, Array.from(trend.spline), { name: 'Spline', line: style, hoverinfo: 'skip' }));
   }
   const results = trend
     ? `R² = ${trend.r2.toFixed(2)}, p = ${pText(trend.p)}, n = ${n}; null: autoregression`

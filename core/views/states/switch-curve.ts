@@ -6,6 +6,7 @@ import { counted, pText, timeUnit } from '../wording.ts';
 import { pOverEvents } from '../../analysis/events/over-events.ts';
 import type { Entry, FitScene } from '../entry.ts';
 import { oneOf } from '../options.ts';
+import { apart, band, type BandPoint, line, timeMark } from '../plot/traces.ts';
 
 const NULLS: Record<SwitchNull, string> = {
   'trial shuffle':
@@ -37,50 +38,25 @@ function unbrokenRuns(curve: SwitchLag[]): SwitchLag[][] {
 
 function curveTraces(curve: SwitchLag[], time: (bins: number) => number, unit: string): Data[] {
   const runs = unbrokenRuns(curve);
-  const along = (values: (run: SwitchLag[]) => number[]): (number | null)[] =>
-    runs.flatMap((run) => [null, ...values(run)]).slice(1);
-  const series = (key: keyof SwitchLag): (number | null)[] => along((run) => run.map((point) => point[key]));
-  const x = along((run) => run.map(({ lag }) => time(lag)));
-  const reference = { type: 'scatter', mode: 'lines', hoverinfo: 'skip' } as const;
+  const series = (key: keyof SwitchLag): (number | null)[] =>
+    apart(runs.map((run) => run.map((at) => at[key])));
+  const x = series('lag').map((lag) => (lag === null ? null : time(lag)));
+  const limits = runs.map((run) => run.map(({ lag, low, high }): BandPoint => [time(lag), low, high]));
+  const reference = (key: keyof SwitchLag, name: string, legendrank: number, style: object): Data =>
+    line(x, series(key), { name, legendrank, line: { color: GREY, ...style }, hoverinfo: 'skip' });
   return [
-    {
-      ...reference,
-      name: '95% of null',
-      x: along((run) => [...run, ...run.toReversed()].map(({ lag }) => time(lag))),
-      y: along((run) => [...run.map(({ high }) => high), ...run.map(({ low }) => low).reverse()]),
-      fill: 'toself',
-      fillcolor: '#e2e2e2',
-      line: { width: 0 },
-      legendrank: 3,
-    },
-    {
-      ...reference,
-      name: 'Null',
-      x,
-      y: series('expected'),
-      line: { color: GREY, width: 1.25 },
-      legendrank: 2,
-    },
-    {
-      ...reference,
-      name: 'p = 0.05',
-      x,
-      y: series('threshold'),
-      line: { color: GREY, width: 1, dash: 'dot' },
-      legendrank: 4,
-    },
-    {
-      type: 'scatter',
+    band(limits, '#e2e2e2', { name: '95% of null', legendrank: 3 }),
+    reference('expected', 'Null', 2, { width: 1.25 }),
+    reference('threshold', 'p = 0.05', 4, { width: 1, dash: 'dot' }),
+    line(x, series('probability'), {
       mode: curve.length > 80 ? 'lines' : 'lines+markers',
       name: 'Observed',
-      x,
-      y: series('probability'),
       customdata: series('trials'),
       line: { color: ACCENT, width: 2 },
       marker: { size: 4 },
       hovertemplate: `%{x} ${unit}: %{y:.3f}, n = %{customdata}<extra></extra>`,
       legendrank: 1,
-    },
+    }),
   ];
 }
 
@@ -120,21 +96,10 @@ export function switchCurve({ event, trials, reach, binSeconds, test, untestable
     data: curveTraces(test.curve, time, unit),
     layout: layout({
       ...heading(event, `p = ${pText(test.p)}, n = ${n}; null: ${test.null}`),
-      showlegend: true,
       legend: legendBelow(),
       xaxis: axis(`Time from ${event} (${unit})`, { range: [time(-reach - 0.5), time(reach + 0.5)] }),
       yaxis: axis('Switch probability (per bin)', { rangemode: 'tozero' }),
-      shapes: [
-        {
-          type: 'line',
-          x0: 0,
-          x1: 0,
-          yref: 'paper',
-          y0: 0,
-          y1: 1,
-          line: { color: INK, width: 0.75, dash: 'dash' },
-        },
-      ],
+      shapes: [timeMark(0, { color: INK, width: 0.75, dash: 'dash' })],
     }),
     caption:
       `The mean probability of a switch around ${event}, in ${n}.${early}${peak} ${NULLS[test.null]} ` +

@@ -24,6 +24,7 @@ import { DIMMED, type StateLook, swatch } from '../plot/state-look.ts';
 import { ACCENT, eventMarker, GREY, INK, plainText, stateLabel } from '../plot/style.ts';
 import { coordinate, type TrialTime } from '../plot/trial-time.ts';
 import { rounded } from '../wording.ts';
+import { axisHolder, backdrop, dots, line, timeMark, type Trace } from '../plot/traces.ts';
 
 /** What all panels share. */
 export interface TrialScene {
@@ -43,16 +44,8 @@ export interface Panel extends PanelAxis {
 /** The standard deviation, in bins, of the Gaussian that smooths one unit's counts. */
 export const SMOOTHING_BINS = 2;
 
-function curve({ times }: TrialScene, number: number, values: Float64Array, more: object): Data {
-  return {
-    type: 'scatter',
-    mode: 'lines',
-    x: times,
-    y: Array.from(values, orNull),
-    yaxis: `y${number}`,
-    ...more,
-  };
-}
+const curve = ({ times }: TrialScene, number: number, values: Float64Array, more: Trace): Data =>
+  line(times, Array.from(values, orNull), { yaxis: `y${number}`, ...more });
 
 /** A row for each of the units `drawn`, at its index from 1. */
 export function spikePanel(
@@ -71,37 +64,26 @@ export function spikePanel(
       path += `M${time.x(spikeBin(detail, spikes, i))},${upper}V${lower}`;
     return path;
   };
-  const paths = [
-    { path: drawn.map(ticks).join(''), line: { color: INK, width: 0.6 } },
-    { path: ticks(chosen), line: { color: ACCENT, width: 2 } },
+  const paths: Partial<Shape>[] = [
+    { type: 'path', path: drawn.map(ticks).join(''), line: { color: INK, width: 0.6 } },
+    { type: 'path', path: ticks(chosen), line: { color: ACCENT, width: 2 } },
   ];
   const gaps: Partial<Shape>[] = [];
   const missing = Int32Array.from(observed(detail, [chosen]), (count) => +Number.isNaN(count));
   forEachRun(missing, (isMissing, from, to) => {
-    if (isMissing) gaps.push({ x0: time.x(detail.first + from), x1: time.x(detail.first + to) });
+    const [x0, x1] = [from, to].map((bin) => time.x(detail.first + bin));
+    if (isMissing) gaps.push(backdrop(DIMMED, { x0, x1, y0: 0.5, y1: units + 0.5 }));
   });
-  const veil = {
-    type: 'rect',
-    y0: 0.5,
-    y1: units + 0.5,
-    fillcolor: DIMMED,
-    line: { width: 0 },
-    layer: 'below',
-  } as const;
   return {
     title: 'Units',
     height: 2.4,
     more: { range: [units + 0.5, 0.5], tickvals: [1, units], fixedrange: false },
     draw: (number) => ({
-      // plotly draws only the axes that a trace is on.
-      data: [
-        { type: 'scatter', x: [null], y: [null], yaxis: `y${number}`, showlegend: false },
-        ...(gaps.length > 0 ? [swatch('Not recorded', DIMMED)] : []),
-      ],
-      shapes: [
-        ...gaps.map((gap) => ({ ...veil, ...gap })),
-        ...paths.filter(({ path }) => path).map((own) => ({ type: 'path' as const, ...own })),
-      ].map((shape) => ({ ...shape, yref: `y${number}` as 'y' })),
+      data: [axisHolder(`y${number}`), ...(gaps.length > 0 ? [swatch('Not recorded', DIMMED)] : [])],
+      shapes: [...gaps, ...paths.filter(({ path }) => path)].map((own) => ({
+        ...own,
+        yref: `y${number}` as 'y',
+      })),
     }),
   };
 }
@@ -242,27 +224,17 @@ export function eventPanel(
     title: 'Events',
     height: 0.5,
     draw: (number) => ({
-      data: events.map((event, row) => ({
-        type: 'scatter',
-        mode: 'markers',
-        name: plainText(event.name),
-        x: [at(event)],
-        // Each at a height of its own, as events often coincide.
-        y: [1 - (row + 0.5) / events.length],
-        yaxis: `y${number}`,
-        marker: eventMarker(event.index, 8),
-        cliponaxis: false,
-        hovertemplate: `%{fullData.name}, %{x:.4~g} ${time.unit}<extra></extra>`,
-      })),
-      shapes: events.map((event) => ({
-        type: 'line',
-        x0: at(event),
-        x1: at(event),
-        yref: 'paper',
-        y0: 0,
-        y1: 1,
-        line: { color: GREY, width: 0.75, dash: 'dot' },
-      })),
+      // Each at a height of its own, as events often coincide.
+      data: events.map((event, row) =>
+        dots([at(event)], [1 - (row + 0.5) / events.length], {
+          name: plainText(event.name),
+          yaxis: `y${number}`,
+          marker: eventMarker(event.index, 8),
+          cliponaxis: false,
+          hovertemplate: `%{fullData.name}, %{x:.4~g} ${time.unit}<extra></extra>`,
+        }),
+      ),
+      shapes: events.map((event) => timeMark(at(event), { color: GREY, width: 0.75, dash: 'dot' })),
     }),
   };
 }

@@ -24,7 +24,7 @@ import {
   type TrialScene,
 } from './trial-panels.ts';
 import { alignedTime } from '../plot/trial-time.ts';
-import { rounded } from '../wording.ts';
+import { rounded, sentences } from '../wording.ts';
 import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
 import type { Entry } from '../entry.ts';
 
@@ -119,7 +119,7 @@ export function trialFigure(
     .filter((panel): panel is Panel => Boolean(panel))
     .map((panel) => ({
       ...panel,
-      more: { tickfont: { size: 10 }, automargin: false, fixedrange: true, ...panel.more },
+      more: { tickfont: { size: 10 }, fixedrange: true, ...panel.more, automargin: false },
     }));
   const drawings = panels.map(({ draw }, index) => draw(index + 1));
   const axes = panelAxes(time.title, [time.x(first), time.x(first + z.length)], panels);
@@ -146,10 +146,9 @@ export function trialFigure(
       // The same in every trial, so that the time axis stays put from one to the next.
       margin: { ...axes.margin, t: 36, r: 60 + 6 * Math.min(40, Math.max(...keys.map((key) => key.length))) },
       shapes: drawings.flatMap(({ shapes = [] }) => shapes),
-      showlegend: true,
       legend: { x: 1.01, y: 1, font: { size: 11 }, traceorder: 'normal', tracegroupgap: 0 },
     }),
-    caption: [
+    caption: sentences(
       drawn.length > 0 && stride > 1 && `The spikes of one unit in ${stride} are drawn.`,
       drawn.length > 0 &&
         spikes?.counts &&
@@ -159,9 +158,7 @@ export function trialFigure(
         `Bands are ±${SPREAD} SD${latents.length < model.D ? `; ${latents.length} of ${model.D} latents are shown` : ''}.`,
       'The strip is the most probable path.',
       lanes.length > 0 && lanesCaption(lanes),
-    ]
-      .filter(Boolean)
-      .join(' '),
+    ),
     // A row for each value drawn, as spikes and events do not lie on the bins.
     table: {
       columns: ['series', `time (${time.unit})`, 'value'],

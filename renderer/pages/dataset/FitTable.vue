@@ -4,7 +4,8 @@ import { computed } from 'vue';
 import { EMISSION_FAMILIES } from '../../../core/ssm/emissions/families.ts';
 import type { TextTable } from '../../../core/views/entry.ts';
 import TableView from '../../figures/TableView.vue';
-import { duration, fixed } from '../../format.ts';
+import { fixed } from '../../../core/views/wording.ts';
+import { duration } from '../../format.ts';
 import { useWorkspace } from '../../stores/workspace.ts';
 
 const { datasetId } = defineProps<{ datasetId: number }>();

@@ -14,7 +14,7 @@ import { api } from '../../api.ts';
 import { vNameSelects } from '../../components/name-selects.ts';
 import { type Ask, buildHere } from '../../figures/request.ts';
 import SectionView from '../../figures/SectionView.vue';
-import { fixed } from '../../format.ts';
+import { fixed } from '../../../core/views/wording.ts';
 import { remembering } from '../../replies.ts';
 import { reuseEqual } from '../../stores/reuse.ts';
 import { useWorkspace } from '../../stores/workspace.ts';

@@ -12,7 +12,8 @@ import NoteList from '../../components/NoteList.vue';
 import TabBar from '../../components/TabBar.vue';
 import { buildHere } from '../../figures/request.ts';
 import SectionView from '../../figures/SectionView.vue';
-import { duration, type Fact, whole } from '../../format.ts';
+import { type Fact, whole } from '../../../core/views/wording.ts';
+import { duration } from '../../format.ts';
 import { useWorkspace } from '../../stores/workspace.ts';
 import { useDrafts } from '../../stores/drafts.ts';
 

@@ -8,9 +8,8 @@ import { isFastEnough, resolveRecipe, selectTrials } from '../../../core/data/se
 import type { SessionSummary } from '../../../core/data/source/summary.ts';
 import { alignEvents } from '../../../core/data/selection/windows.ts';
 import { UserError } from '../../../core/errors.ts';
-import { counted } from '../../../core/views/wording.ts';
+import { counted, whole } from '../../../core/views/wording.ts';
 import { api, attempt } from '../../api.ts';
-import { whole } from '../../format.ts';
 import ConditionFilters from '../../forms/ConditionFilters.vue';
 import FormPanel from '../../forms/FormPanel.vue';
 import FormSetting from '../../forms/FormSetting.vue';

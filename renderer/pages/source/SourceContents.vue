@@ -4,7 +4,7 @@ import { type DataTableColumns, NButton, NDataTable, NSelect, type SelectOption 
 import { h } from 'vue';
 import type { GuessId, ImportChoices } from '../../../core/data/source/guesses.ts';
 import { type InventoryItem, type Role, ROLE_NAMES, ROLES } from '../../../core/data/source/inventory.ts';
-import { whole } from '../../format.ts';
+import { whole } from '../../../core/views/wording.ts';
 import { inAppWords } from '../../forms/wording.ts';
 import { useAnswers } from './answers.ts';
 

@@ -4,7 +4,7 @@ import { NCheckbox, NCheckboxGroup, NSelect } from 'naive-ui';
 import { unitKey } from '../../../core/data/selection/filters.ts';
 import type { DatasetRecipe } from '../../../core/data/selection/recipe.ts';
 import type { Unit } from '../../../core/data/session/session.ts';
-import { whole } from '../../format.ts';
+import { whole } from '../../../core/views/wording.ts';
 import FormSetting from '../../forms/FormSetting.vue';
 import { RECIPE_WORDING as WORDING } from '../../forms/wording.ts';
 

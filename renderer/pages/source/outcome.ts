@@ -3,7 +3,7 @@ import { type DatasetRecipe, datasetRecipe } from '../../../core/data/selection/
 import type { TrialSelection } from '../../../core/data/selection/selection.ts';
 import type { SourceSummary } from '../../../core/data/source/summary.ts';
 import { UserError } from '../../../core/errors.ts';
-import { whole } from '../../format.ts';
+import { whole } from '../../../core/views/wording.ts';
 import { findProblem } from '../../forms/problem.ts';
 
 type LeftOut = TrialSelection['leftOut'];

@@ -46,7 +46,7 @@ it("traces break at trials' edges", async () => {
   for (const { name } of result.dimensions)
     expect(layout.annotations.some(({ text }) => text.includes(plainText(name)))).toBe(true);
   const { y } = data.find(({ name }) => name === 'True');
-  expect([y.length, y[60]]).toEqual([122, null]);
+  expect([y.length, y[60]]).toEqual([121, null]);
   expect(y[61]).toBeCloseTo(cursor[540][0], 6);
   expect(table.rows[60].slice(0, 3)).toEqual([540, cursor[540][0], result.estimate[240]]);
 });

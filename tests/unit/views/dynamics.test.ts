@@ -191,6 +191,6 @@ test("components are averaged by group, and their bands break where a group's da
     [2, 4, 2],
     [2, 4, 2],
   ]);
-  expect(data[0]).toMatchObject({ y: [3, 3, 1, 1, null, 6, 6, 2, 2, null] });
+  expect(data[0]).toMatchObject({ y: [3, 3, 1, 1, null, 6, 6, 2, 2] });
   expect(varianceFigure(dataset, principalComponents(dataset)).table.rows[1][2]).toBeCloseTo(100, 9);
 });
