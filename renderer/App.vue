@@ -1,12 +1,14 @@
 <script setup lang="ts">
 import { darkTheme, type GlobalThemeOverrides, NConfigProvider, NMessageProvider } from 'naive-ui';
-import { shallowRef } from 'vue';
+import { computed } from 'vue';
 import AppFrame from './frame/AppFrame.vue';
+import { isDark } from './theme.ts';
 
-const dark = matchMedia('(prefers-color-scheme: dark)');
+const small = { size: 'small' } as const;
+const SIZES = { Button: small, Checkbox: small, DataTable: small, Input: small, Radio: small, Select: small };
 
 /** naive-ui computes with its colours, so it needs the values of the variables rather than their names. */
-function readOverrides(): GlobalThemeOverrides {
+const overrides = computed((): GlobalThemeOverrides => {
   const style = getComputedStyle(document.documentElement);
   const color = (name: string): string => style.getPropertyValue(`--${name}`);
   return {
@@ -23,26 +25,25 @@ function readOverrides(): GlobalThemeOverrides {
       bodyColor: color('paper'),
       cardColor: color('paper'),
       modalColor: color('panel'),
-      popoverColor: color(dark.matches ? 'hover' : 'paper'),
+      popoverColor: color(isDark.value ? 'hover' : 'paper'),
       borderColor: color('edge'),
       borderRadius: '4px',
       fontSize: '13px',
       fontSizeSmall: '13px',
       fontSizeMedium: '13px',
     },
+    DataTable: { tdPaddingSmall: '3px 10px', thPaddingSmall: '5px 10px' },
   };
-}
-
-const readTheme = (): InstanceType<typeof NConfigProvider>['$props'] => ({
-  theme: dark.matches ? darkTheme : null,
-  themeOverrides: readOverrides(),
 });
-const theme = shallowRef(readTheme());
-dark.addEventListener('change', () => (theme.value = readTheme()));
 </script>
 
 <template>
-  <NConfigProvider abstract v-bind="theme">
+  <NConfigProvider
+    abstract
+    :theme="isDark ? darkTheme : null"
+    :theme-overrides="overrides"
+    :component-options="SIZES"
+  >
     <NMessageProvider placement="bottom" keep-alive-on-hover>
       <AppFrame />
     </NMessageProvider>

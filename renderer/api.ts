@@ -1,5 +1,5 @@
 import { useMessage } from 'naive-ui';
-import { shallowRef } from 'vue';
+import { type Ref, shallowRef } from 'vue';
 import type { Outcome } from '../electron/contract.ts';
 import { inAppWords } from './forms/wording.ts';
 
@@ -12,14 +12,21 @@ export async function valueOf<T>(reply: Promise<Outcome<T>>): Promise<T> {
   throw new Error(inAppWords(outcome.message));
 }
 
-/** Gives a function that awaits the saving of a file, and says where it went. It gives false if none was saved. */
-export function useSaving(): (reply: Promise<Outcome<string | null>>) => Promise<boolean> {
-  const message = useMessage();
-  return async (reply) => {
-    const path = await attempt(reply);
+/** It gives the path of the file; null if the user cancelled. */
+type Save = () => Promise<Outcome<string | null>>;
+
+/** `saving` saves one file at a time, and says where it went. It gives false if none was saved. */
+export function useSaving(): { saving: (save: Save) => Promise<boolean>; isSaving: Ref<boolean> } {
+  const [message, isSaving] = [useMessage(), shallowRef(false)];
+  async function saving(save: Save): Promise<boolean> {
+    if (isSaving.value) return false;
+    isSaving.value = true;
+    const path = await attempt(save());
+    isSaving.value = false;
     if (path) message.success(`Saved ${path}`);
     return Boolean(path);
-  };
+  }
+  return { saving, isSaving };
 }
 
 /** Why the latest request failed. The frame shows it above the page, for as long as that page is on show. */

@@ -1,6 +1,5 @@
 import { answerWords, type GuessId, type GuessValue, NONE, QUESTIONS } from '../core/data/source/guesses.ts';
-import { counted, type Fact, withMinus } from '../core/views/wording.ts';
-import type { LightDataset } from '../core/store/records.ts';
+import { counted, type Fact, whole, withMinus } from '../core/views/wording.ts';
 
 export const significant = (value: number, digits = 3): string =>
   withMinus(value.toLocaleString('en-US', { maximumSignificantDigits: digits }));
@@ -22,6 +21,5 @@ export const answerFact = (id: GuessId, value: GuessValue | null): Fact => [
   answerWords(value).join(', ') || NONE,
 ];
 
-export function trialNames({ trialNumbers, trainingBins }: LightDataset): string[] {
-  return Array.from(trialNumbers, (row, i) => `Trial ${row + 1}${trainingBins[i] === 0 ? ', held out' : ''}`);
-}
+/** An array's shape. */
+export const sizeText = (shape: number[]): string => shape.map(whole).join(' × ') || 'one value';

@@ -1,8 +1,7 @@
-import { createPinia } from 'pinia';
 import { createApp } from 'vue';
 import App from './App.vue';
 import { listenForCommands } from './commands.ts';
 import './style.css';
 
 listenForCommands();
-createApp(App).use(createPinia()).mount('#app');
+createApp(App).mount('#app');

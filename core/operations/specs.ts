@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { datasetRecipe } from '../data/selection/recipe.ts';
 import { reworded, setting } from '../settings/setting.ts';
 import { fitSpec } from '../ssm/spec.ts';
+import { MOST_STEPS_AHEAD } from '../views/dynamics/horizon.ts';
 
 const { conditions, align, until, window } = datasetRecipe.shape;
 const { seed } = fitSpec.shape;
@@ -57,7 +58,7 @@ export const forecastSpec = z.strictObject({
     help: 'How many of its bins are known. By default, all.',
     argument: 'bins',
   }),
-  steps: setting(z.int().min(1).max(2000).nullable().default(null), {
+  steps: setting(z.int().min(1).max(MOST_STEPS_AHEAD).nullable().default(null), {
     label: 'Bins ahead',
     help: 'How far to look ahead. By default, the rest of the trial, up to 200; or 50 after its end.',
     argument: 'bins',

@@ -1,10 +1,8 @@
 // The controls of a figure's options, as plain data. Each settles what is stored, which may be another fit's, to a value.
-import { pageNames } from './wording.ts';
+import type { FormWording } from '../settings/setting.ts';
+import { whole } from './wording.ts';
 
-interface Wording {
-  label: string;
-  help: string;
-}
+type Wording = Pick<FormWording, 'label' | 'help'>;
 
 export interface Choice<Value = number | string> {
   value: Value;
@@ -13,8 +11,9 @@ export interface Choice<Value = number | string> {
   notes?: string[];
 }
 
+/** The value of `unticked` is the list of the choices that are not ticked. */
 export type Control<Value = unknown> = Wording & { value: Value; problem?: string } & (
-    | { kind: 'menu' | 'list'; choices: Choice<unknown>[] }
+    | { kind: 'menu' | 'list' | 'unticked'; choices: Choice<unknown>[] }
     | { kind: 'number'; automatic: string }
     | { kind: 'seed' }
     | { kind: 'playback'; last: number; stepSeconds: number }
@@ -30,14 +29,19 @@ export function oneOf<Value>(
   return { kind: 'menu', ...wording, choices, value: chosen?.value };
 }
 
-/** One page of so many things, from 0. Their names are as "Bins 1 to 20". */
+export const byIndex = (names: string[]): Choice<number>[] => names.map((label, value) => ({ label, value }));
+
+/** One page of so many things, from 0, as in "Bins 1 to 20". One past the last counts as the last. */
 export function pageOf(
   wording: Wording,
-  [things, count, perPage]: Parameters<typeof pageNames>,
+  [things, count, perPage]: [things: string, count: number, perPage: number],
   stored: unknown,
 ): Control<number> {
-  const pages = pageNames(things, count, perPage).map((label, value) => ({ label, value }));
-  return oneOf(wording, pages, stored);
+  const pages = Array.from({ length: Math.ceil(count / perPage) }, (_, page) => ({
+    value: page,
+    label: `${things} ${whole(page * perPage + 1)} to ${whole(Math.min(count, (page + 1) * perPage))}`,
+  }));
+  return oneOf(wording, pages, Math.min(Number(stored), pages.length - 1));
 }
 
 /** A number of things from 1, or null for what `automatic` says. */

@@ -20,10 +20,7 @@ export const selection = z
     highlightedFit: index.nullable().default(null),
     /** What the raster's colours stand for. */
     show: z.enum(['states', 'certainty', 'interpolated']).default('states'),
-    /** In a trial's figure: the unit or channel, the column of behaviour, the latents, and the panels left out. */
-    source: index.nullable().default(null),
-    behaviour: index.default(0),
-    latentPage: index.default(0),
+    /** The panels that a trial's figure leaves out. */
     hidden: z.array(z.enum(['spikes', 'rates', 'latents', 'states', 'influence', 'behaviour'])).default([]),
   })
   .catchall(option);

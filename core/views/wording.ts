@@ -1,3 +1,5 @@
+import type { Estimate } from '../analysis/compare/paired-interval.ts';
+
 /** A sentence, or nothing where it does not apply. */
 export type Sentence = string | false | null | undefined;
 
@@ -5,7 +7,7 @@ export type Sentence = string | false | null | undefined;
 export type Fact = [name: string, value: string, meaning?: string];
 
 /** Those that have a value. */
-export const knownFacts = (facts: [name: string, value: Sentence][]): Fact[] =>
+export const knownFacts = (facts: [name: string, value: Sentence, meaning?: string][]): Fact[] =>
   facts.filter((fact): fact is [string, string] => Boolean(fact[1]));
 
 /** Those that apply, as one text. */
@@ -26,18 +28,17 @@ export const fixed = (value: number, decimals: number): string => withMinus(valu
 
 export const whole = (value: number): string => value.toLocaleString('en-US');
 
+/** As "0.2 (−0.1 to 0.5)", with a `unit` after the value and a `level` before the interval. */
+export function estimateText({ value, interval }: Estimate, unit = '', level = ''): string {
+  const text = (number: number): string => withMinus(rounded(number));
+  return text(value) + unit + (interval ? ` (${level}${interval.map(text).join(' to ')})` : '');
+}
+
 /** In whole percent, but in tenths where that would make "all" of nearly all. */
 export function percent(share: number): string {
   const isNearlyAll = share >= 0.995 && share < 1 - 1e-9;
   return `${isNearlyAll ? Math.min(99.9, rounded(100 * share)) : Math.round(100 * share)}%`;
 }
-
-/** "Latents 1 to 4", "Latents 5 to 6". */
-export const pageNames = (things: string, count: number, perPage: number): string[] =>
-  Array.from({ length: Math.ceil(count / perPage) }, (_, page) => {
-    const ends = [page * perPage + 1, Math.min(count, (page + 1) * perPage)];
-    return `${things} ${ends.map(whole).join(' to ')}`;
-  });
 
 /** In thousandths, as a Monte Carlo p is. Any other is rounded up, so that none seems to reach a level that it misses. */
 export const pText = (p: number): string => (Math.ceil(1000 * p - 1e-6) / 1000).toFixed(3);

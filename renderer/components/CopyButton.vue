@@ -13,5 +13,5 @@ async function copy(): Promise<void> {
 </script>
 
 <template>
-  <NButton size="small" @click="copy">Copy {{ what }}</NButton>
+  <NButton @click="copy">Copy {{ what }}</NButton>
 </template>

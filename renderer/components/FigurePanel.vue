@@ -23,7 +23,7 @@ function open(): void {
     <div class="row foot">
       <figcaption class="help fill">{{ figure.caption }}</figcaption>
       <div class="actions">
-        <NButton size="small" aria-haspopup="dialog" @click="open">Export figure…</NButton>
+        <NButton aria-haspopup="dialog" @click="open">Export figure…</NButton>
         <p class="help hint">{{ figure.layout.dragmode === 'pan' ? 'Drag to pan' : 'Drag or + to zoom' }}</p>
       </div>
     </div>

@@ -12,7 +12,7 @@ onErrorCaptured((error) => {
 <template>
   <NAlert v-if="failure" class="centred failure" type="error" title="This page could not be shown">
     <p>{{ failure }}</p>
-    <NButton size="small" @click="failure = null">Try again</NButton>
+    <NButton @click="failure = null">Try again</NButton>
   </NAlert>
   <Suspense v-else>
     <slot />

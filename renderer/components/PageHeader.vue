@@ -1,12 +1,16 @@
+<!-- The heading of an item's page, of a job's, or of any other by its name. The slot has its actions. -->
 <script setup lang="ts">
+import { NButton } from 'naive-ui';
 import { computed } from 'vue';
-import { useWorkspace } from '../stores/workspace.ts';
+import type { Item } from '../../core/store/records.ts';
+import { runCommand } from '../commands.ts';
+import { workspace } from '../stores/workspace.ts';
 
-const props = defineProps<{ title: string; parent: number | null; simulated?: boolean }>();
-const workspace = useWorkspace();
-const ancestors = computed(() => workspace.lineage(props.parent));
+const props = defineProps<{ of: Pick<Item, 'name' | 'parent'>; path?: string; simulated?: boolean }>();
+const ancestors = computed(() => workspace.lineage(props.of.parent));
+const source = computed(() => ancestors.value.at(0) ?? workspace.shownItem);
 const isSimulated = computed(
-  () => props.simulated || ancestors.value.some((item) => item.kind === 'source' && item.outline.simulated),
+  () => props.simulated || (source.value?.kind === 'source' && source.value.outline.simulated),
 );
 </script>
 
@@ -17,13 +21,17 @@ const isSimulated = computed(
         <button class="bare clipped" @click="workspace.showItem(ancestor.id)">{{ ancestor.name }}</button>
         <span aria-hidden="true">›</span>
       </template>
-      <slot name="above" />
+      <span v-if="path" class="clipped" :title="path">{{ path }}</span>
     </p>
     <div class="row">
-      <h1 class="clipped" :title>{{ title }}</h1>
+      <h1 class="clipped" :title="of.name">{{ of.name }}</h1>
       <span v-if="isSimulated" class="simulated">Simulated data</span>
       <span class="fill" />
       <slot />
+      <template v-if="workspace.shownItem">
+        <NButton quaternary @click="runCommand('rename')">Rename</NButton>
+        <NButton quaternary @click="runCommand('remove')">Delete</NButton>
+      </template>
     </div>
   </header>
 </template>

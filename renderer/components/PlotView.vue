@@ -8,6 +8,7 @@ import { onDarkPaper } from '../../core/views/plot/dark.ts';
 import type { Figure } from '../../core/views/plot/figure.ts';
 import { type PlotSpec, plotSpec, type Ranges, zoomed, zoomKey } from '../../core/views/plot/plot-spec.ts';
 import { SIMULATED_LABEL } from '../../core/views/plot/style.ts';
+import { isDark } from '../theme.ts';
 
 const props = defineProps<{ figure: Figure; simulated?: boolean }>();
 /** A click in the plot area, in the data coordinates of the first axes. */
@@ -34,7 +35,6 @@ const KEYS: Record<string, [axes: string, scale: number, shift: number]> = {
   'Shift+ArrowUp': ['y', 1, 0.25],
 };
 
-const dark = matchMedia('(prefers-color-scheme: dark)');
 const failure = ref<string | null>(null);
 /** The axes that the user has moved; null for none. */
 const zoom = shallowRef<Ranges | null>(null);
@@ -53,7 +53,7 @@ async function draw(): Promise<void> {
   const uirevision = layout.uirevision && `${layout.uirevision} ${resets}`;
   try {
     const labelled = { data, layout: { ...layout, ...size, annotations, uirevision } };
-    const spec = plotSpec(labelled, dark.matches ? onDarkPaper : undefined);
+    const spec = plotSpec(labelled, isDark.value ? onDarkPaper : undefined);
     const isNew = !plot._fullLayout;
     await Plotly.react(plot, spec.data, zoomed(spec.layout, zoom.value ?? {}), {
       displayModeBar: false,
@@ -124,7 +124,6 @@ const resizing = new ResizeObserver(([{ target }]) => {
 });
 
 onMounted(async () => {
-  dark.addEventListener('change', draw);
   await draw();
   if (host.value) resizing.observe(host.value);
 });
@@ -137,8 +136,8 @@ watch(
   // A new caption changes the room, and a figure drawn before it would be drawn twice.
   { flush: 'post' },
 );
+watch(isDark, draw);
 onBeforeUnmount(() => {
-  dark.removeEventListener('change', draw);
   clearTimeout(pendingPick);
   resizing.disconnect();
   if (host.value) Plotly.purge(host.value);

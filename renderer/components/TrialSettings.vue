@@ -6,72 +6,68 @@ import { groupingColumns } from '../../core/analysis/trials/trial-groups.ts';
 import { alignableEvents, trialColumns } from '../../core/analysis/trials/trial-order.ts';
 import type { LightDataset } from '../../core/store/records.ts';
 import type { Selection } from '../../core/views/selection.ts';
-import SideSetting from './SideSetting.vue';
+import FormSetting from '../forms/FormSetting.vue';
 
 const props = defineProps<{ selection: Selection; dataset: LightDataset; follows: string[] }>();
 const { selection, dataset } = props;
 
-/** '' stands for none, as a list shows no entry for null. */
-const choices = (none: string, names: string[]): { label: string; value: string }[] => [
-  { label: none, value: '' },
-  ...names.map((name) => ({ label: name, value: name })),
-];
 const events = alignableEvents(dataset).map(({ name }) => name);
-const varying = computed(() =>
-  groupingColumns({ ...dataset, conditions: trialColumns(dataset, selection.align) }),
-);
-/** A choice that is no longer on offer counts as none. */
-const among = (names: string[], chosen: string | null): string => names.find((name) => name === chosen) ?? '';
-const LIST = { size: 'small', consistentMenuWidth: false, placement: 'bottom-end' } as const;
+const lists = computed(() => {
+  const names = groupingColumns({ ...dataset, conditions: trialColumns(dataset, selection.align) });
+  const all = [
+    {
+      key: 'align',
+      label: 'Align to',
+      help: 'The event at time 0. Trials that lack it are left out.',
+      none: dataset.alignedTo ?? 'Start of the trial',
+      names: events,
+    },
+    {
+      key: 'group',
+      label: 'Group by',
+      help: "A trial column or an event's latency. One with many values is cut into quartiles.",
+      none: 'Nothing',
+      names,
+    },
+    {
+      key: 'sort',
+      label: 'Sort by',
+      help: 'Orders the trials within each group. The arrow reverses the order.',
+      none: 'Trial number',
+      names,
+    },
+  ];
+  return all.filter(
+    ({ key, names }) =>
+      props.follows.includes(key) && (key === 'sort' ? dataset.trialNumbers.length > 1 : names.length > 0),
+  );
+});
 
-function align(event: string): void {
-  selection.align = event || null;
-  selection.event = event || dataset.alignedTo;
+/** '' stands for none, as a list shows no entry for null. So does a choice that is no longer on offer. */
+function choose(key: string, name: string): void {
+  selection[key] = name || null;
+  if (key === 'align') selection.event = name || dataset.alignedTo;
 }
+
+const reverse = (): boolean => (selection.descending = !selection.descending);
 </script>
 
 <template>
-  <SideSetting
-    v-if="follows.includes('align') && events.length > 0"
-    label="Align to"
-    help="The event at time 0. Trials that lack it are left out."
-  >
+  <FormSetting v-for="{ key, label, help, none, names } in lists" :key :label :help brief>
     <NSelect
-      v-bind="LIST"
-      :value="among(events, selection.align)"
-      :options="choices(dataset.alignedTo ?? 'Start of the trial', events)"
-      @update:value="align"
-    />
-  </SideSetting>
-  <SideSetting
-    v-if="follows.includes('group') && varying.length > 0"
-    label="Group by"
-    help="A trial column or an event's latency. One with many values is cut into quartiles."
-  >
-    <NSelect
-      v-bind="LIST"
-      :value="among(varying, selection.group)"
-      :options="choices('Nothing', varying)"
-      @update:value="selection.group = $event || null"
-    />
-  </SideSetting>
-  <SideSetting
-    v-if="follows.includes('sort') && dataset.trialNumbers.length > 1"
-    label="Sort by"
-    help="Orders the trials within each group. The arrow reverses the order."
-  >
-    <NSelect
-      v-bind="LIST"
-      :value="among(varying, selection.sort)"
-      :options="choices('Trial number', varying)"
-      @update:value="selection.sort = $event || null"
+      placement="bottom-end"
+      :consistent-menu-width="false"
+      :value="names.find((name) => name === selection[key]) ?? ''"
+      :options="['', ...names].map((value) => ({ value, label: value || none }))"
+      @update:value="choose(key, $event)"
     />
     <NButton
-      size="small"
+      v-if="key === 'sort'"
       aria-label="Reverse the order"
       :aria-pressed="selection.descending"
-      @click="selection.descending = !selection.descending"
-      >{{ selection.descending ? '↑' : '↓' }}</NButton
+      @click="reverse"
     >
-  </SideSetting>
+      {{ selection.descending ? '↑' : '↓' }}
+    </NButton>
+  </FormSetting>
 </template>

@@ -1,9 +1,9 @@
 <!-- One option of a figure. Its model is what the selection stores, which the control has settled to a value. -->
 <script setup lang="ts">
-import { NButton } from 'naive-ui';
+import { NButton, NCheckbox } from 'naive-ui';
 import { computed } from 'vue';
 import type { Control } from '../../core/views/options.ts';
-import SideSetting from '../components/SideSetting.vue';
+import FormSetting from '../forms/FormSetting.vue';
 import StepPicker from '../components/StepPicker.vue';
 import NumberInput from '../forms/NumberInput.vue';
 
@@ -20,24 +20,28 @@ const number = computed({
   get: () => (stored.value === undefined || stored.value === null ? null : Number(stored.value)),
   set: (value) => (stored.value = Number.isNaN(value) ? 'NaN' : value),
 });
+
+function tick(choice: unknown, ticked: boolean): void {
+  const others = (stored.value as unknown[]).filter((other) => other !== choice);
+  stored.value = ticked ? others : [...others, choice];
+}
 </script>
 
 <template>
   <NButton
     v-if="control.kind === 'seed'"
-    size="small"
     :title="control.help"
     @click="stored = (number ?? Number(control.value)) + 1"
     >{{ control.label }}</NButton
   >
-  <SideSetting v-else-if="control.kind === 'number'" :label="control.label" :help="control.help">
+  <FormSetting v-else-if="control.kind === 'number'" :label="control.label" :help="control.help" brief>
     <NumberInput v-model="number" class="fill" :label="control.label" :automatic="control.automatic" />
-  </SideSetting>
+  </FormSetting>
   <div v-else-if="control.kind === 'list'" class="list" role="group" :aria-label="control.label">
     <button
       v-for="({ value, label, notes }, index) in control.choices"
       :key="label"
-      class="bare"
+      class="bare choice"
       :title="label"
       :aria-pressed="index === place"
       @click="stored = value"
@@ -47,35 +51,38 @@ const number = computed({
     </button>
     <p class="help">{{ control.help }}</p>
   </div>
-  <SideSetting v-else :label="control.label" :help="control.help">
-    <StepPicker
-      :model-value="place"
-      class="fill"
-      :label="control.label"
-      :names="control.choices.map(({ label }) => label)"
-      role="none"
-      :aria-label="null"
-      @update:model-value="stored = control.choices[$event].value"
-    />
-  </SideSetting>
+  <FormSetting v-else-if="control.kind === 'unticked'" :label="control.label" :help="control.help" brief>
+    <div class="fill ticks">
+      <NCheckbox
+        v-for="{ value, label } in control.choices"
+        :key="label"
+        :label
+        :checked="!(stored as unknown[]).includes(value)"
+        @update:checked="tick(value, $event)"
+      />
+    </div>
+  </FormSetting>
+  <StepPicker
+    v-else-if="control.kind === 'menu'"
+    :model-value="place"
+    :label="control.label"
+    :help="control.help"
+    :names="control.choices.map(({ label }) => label)"
+    @update:model-value="stored = control.choices[$event].value"
+  />
 </template>
 
 <style scoped>
+.ticks {
+  display: grid;
+  grid-template-columns: 1fr 1fr;
+}
+
 .list button {
   display: grid;
-  width: 100%;
-  border-radius: 4px;
 }
 
 .list > * {
   padding: 6px 10px;
-}
-
-.list button:hover {
-  background: var(--panel);
-}
-
-.list button[aria-pressed='true'] {
-  background: var(--accent-wash);
 }
 </style>

@@ -1,11 +1,12 @@
 <!-- A scrubber over steps from 0, which can play them in real time. -->
 <script setup lang="ts">
 import { NButton } from 'naive-ui';
-import { onBeforeUnmount, ref } from 'vue';
-import RangeInput from '../components/RangeInput.vue';
+import { computed, onBeforeUnmount, ref } from 'vue';
+import type { Control } from '../../core/views/options.ts';
 
-const { last, stepSeconds } = defineProps<{ label: string; last: number; stepSeconds: number }>();
-const place = defineModel<number>({ required: true });
+const { control } = defineProps<{ control: Extract<Control, { kind: 'playback' }> }>();
+const emit = defineEmits<{ move: [place: number] }>();
+const place = computed({ get: () => Number(control.value), set: (value) => emit('move', value) });
 const timer = ref<ReturnType<typeof setInterval>>();
 
 function pause(): void {
@@ -15,6 +16,7 @@ function pause(): void {
 
 /** Where drawing is too slow, steps are skipped. */
 function play(): void {
+  const { last, stepSeconds } = control;
   if (place.value === last) place.value = 0;
   const step = 1000 * stepSeconds;
   let shownAt = performance.now();
@@ -30,10 +32,17 @@ onBeforeUnmount(pause);
 </script>
 
 <template>
-  <div class="row">
-    <NButton size="small" style="width: 64px" @click="timer ? pause() : play()">
+  <div class="row" :title="control.help">
+    <NButton style="width: 64px" @click="timer ? pause() : play()">
       {{ timer ? 'Pause' : 'Play' }}
     </NButton>
-    <RangeInput v-model="place" class="fill" :label :min="0" :max="last" @pointerdown="pause" />
+    <input
+      v-model.number="place"
+      class="fill"
+      type="range"
+      :aria-label="control.label"
+      :max="control.last"
+      @pointerdown="pause"
+    />
   </div>
 </template>

@@ -44,7 +44,7 @@ const reply = computed(() => ask(asked.value.entry, asked.value.shown));
 /** An entry's figure stays up until its next has come. */
 const latest = shallowRef(reply.value);
 // One request at a time, for the newest settings, however fast they change.
-watch([reply, wanted], () => {
+watch([reply, wanted, asked], () => {
   const isOther = wanted.value.entry !== asked.value.entry;
   if (reply.value || isOther) [latest.value, asked.value] = [isOther ? null : reply.value, wanted.value];
 });
@@ -101,15 +101,7 @@ function exportName(figure?: string): string {
     </p>
     <template v-else>
       <template v-for="[name, control] in controls" :key="name">
-        <PlaybackControl
-          v-if="control.kind === 'playback'"
-          :model-value="Number(control.value)"
-          :label="control.label"
-          :title="control.help"
-          :last="control.last"
-          :step-seconds="control.stepSeconds"
-          @update:model-value="selection[name] = $event"
-        />
+        <PlaybackControl v-if="control.kind === 'playback'" :control @move="selection[name] = $event" />
       </template>
       <template v-for="(row, i) in inRows(drawn)" :key="`${entry.id} ${i}`">
         <p v-if="typeof row === 'string'">{{ inAppWords(row) }}</p>

@@ -16,7 +16,7 @@ const { follows = [] } = defineProps<{
 </script>
 
 <template>
-  <div class="split fill">
+  <div class="split fill both">
     <div class="stack fill view"><slot /></div>
     <aside v-if="follows.length > 0 || $slots.settings" class="stack" aria-label="Selection">
       <TrialPicker v-if="follows.includes('trial')" :hint />
@@ -29,7 +29,6 @@ const { follows = [] } = defineProps<{
 
 <style scoped>
 .view {
-  position: relative;
   gap: 8px;
   overflow-y: auto;
 }
@@ -42,6 +41,23 @@ aside {
   padding: 0 2px 2px 12px;
   overflow-y: auto;
   border-left: 1px solid var(--line);
+}
+
+/* Two figures beside each other need the whole width. */
+.both:has(figure + figure) {
+  flex-direction: column;
+
+  & aside {
+    flex-direction: row;
+    width: auto;
+    margin: 8px 0 0;
+    padding: 2px;
+    border: 0;
+  }
+
+  & aside > :deep(*) {
+    width: 216px;
+  }
 }
 
 aside :deep(.n-button) {

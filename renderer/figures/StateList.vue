@@ -19,10 +19,8 @@ const colorOf = (state: number): string =>
   `light-dark(${stateColor(state)}, ${darkStateColor(stateColor(state))})`;
 
 function highlight(state: number): void {
-  Object.assign(selection, {
-    highlight: look.value.highlight === state ? null : state,
-    highlightedFit: fitId,
-  });
+  selection.highlight = look.value.highlight === state ? null : state;
+  selection.highlightedFit = fitId;
 }
 
 async function rename({ target }: Event, state: number): Promise<void> {

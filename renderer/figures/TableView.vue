@@ -2,10 +2,9 @@
 <script setup lang="ts">
 import type { Link, TextTable } from '../../core/views/entry.ts';
 import NoteList from '../components/NoteList.vue';
-import { useWorkspace } from '../stores/workspace.ts';
+import { workspace } from '../stores/workspace.ts';
 
 defineProps<{ table: TextTable }>();
-const workspace = useWorkspace();
 
 const follow = ({ to }: Link): void =>
   Array.isArray(to) ? workspace.setView({ pair: to, datasetTab: 'pair' }) : workspace.showItem(to);

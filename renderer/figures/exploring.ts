@@ -1,98 +1,78 @@
 // What the views of one fit share: its data, the selection, and what follows from the two.
-import { computed, type ComputedRef, inject, type InjectionKey, provide, type Ref, watchEffect } from 'vue';
-import { partCount } from '../../core/analysis/trials/trial-detail.ts';
-import { type Arrangement, arrangeTrials, type TrialOrder } from '../../core/analysis/trials/trial-order.ts';
+import { computed, inject, type InjectionKey, provide, watchEffect } from 'vue';
+import { partCount, type TrialDetail } from '../../core/analysis/trials/trial-detail.ts';
+import { arrangeTrials } from '../../core/analysis/trials/trial-order.ts';
 import type { LightDataset, LightFit } from '../../core/store/records.ts';
 import { firstHeldOut } from '../../core/views/plot/trial-time.ts';
 import type { Selection, Shown } from '../../core/views/selection.ts';
-import type { Outcome, Reply } from '../../electron/contract.ts';
+import type { Outcome } from '../../electron/contract.ts';
 import { api } from '../api.ts';
 import { remembering } from '../replies.ts';
-import { useSelections } from '../stores/selection.ts';
-import { useWorkspace } from '../stores/workspace.ts';
-
-export interface Exploring {
-  fitId: number;
-  dataset: LightDataset;
-  fit: LightFit;
-  selection: Selection;
-  names: ComputedRef<string[]>;
-  /** The names, and the highlighted state if it is this fit's. */
-  look: ComputedRef<{ names: string[]; highlight: number | null }>;
-  order: ComputedRef<TrialOrder>;
-  arrangement: ComputedRef<Arrangement>;
-  /** The trials, in the raster's order. */
-  sequence: ComputedRef<number[]>;
-  /** Its index in the dataset. It is one of `sequence`. */
-  trial: Ref<number>;
-  /** Of a long trial. */
-  part: Ref<number>;
-  /** All that is on show, as a figure, the sheet and the report take it. */
-  shown: ComputedRef<Shown>;
-  /** Each is null until it has come. */
-  detail: ComputedRef<Outcome<Reply<'getTrial'>> | null>;
-  binValues: (of: 'certainty' | 'interpolated') => Outcome<Float64Array> | null;
-}
+import { workspace } from '../stores/workspace.ts';
 
 const KEY: InjectionKey<Exploring> = Symbol();
 
-export function provideExploring(
-  fitId: number,
-  fit: LightFit,
-  datasetId: number,
-  dataset: LightDataset,
-): Exploring {
-  const workspace = useWorkspace();
-  const selection = useSelections().selectionOf(datasetId);
-  // Some projects store a highlight without its fit, which is then the one that they open on.
-  if (selection.highlight !== null && selection.highlight < fit.model.K) selection.highlightedFit ??= fitId;
-  const names = computed(() => workspace.stateNamesOf(fitId));
-  const look = computed(() => ({
-    names: names.value,
-    highlight: selection.highlightedFit === fitId ? selection.highlight : null,
+/** A fit's page makes one, and the components within it take that by `useExploring`. */
+export class Exploring {
+  readonly fitId: number;
+  readonly fit: LightFit;
+  readonly dataset: LightDataset;
+  readonly selection: Selection;
+
+  readonly names = computed(() => workspace.stateNamesOf(this.fitId));
+  /** The names, and the highlighted state if it is this fit's. */
+  readonly look = computed(() => ({
+    names: this.names.value,
+    highlight: this.selection.highlightedFit === this.fitId ? this.selection.highlight : null,
   }));
-  const order = computed(() => {
-    const { align, group, sort, descending } = selection;
+  readonly order = computed(() => {
+    const { align, group, sort, descending } = this.selection;
     return { align, group, sort, descending };
   });
-  const arrangement = computed(() => arrangeTrials(dataset, order.value));
-  const sequence = computed(() => arrangement.value.groups.flatMap(({ trials }) => trials));
-  const trial = computed({
-    get() {
-      const wanted = selection.trial ?? firstHeldOut(dataset);
-      return sequence.value.includes(wanted) ? wanted : sequence.value[0];
+  readonly arrangement = computed(() => arrangeTrials(this.dataset, this.order.value));
+  /** The trials, in the raster's order. */
+  readonly sequence = computed(() => this.arrangement.value.groups.flatMap(({ trials }) => trials));
+  /** Its index in the dataset. It is one of `sequence`. */
+  readonly trial = computed({
+    get: () => {
+      const wanted = this.selection.trial ?? firstHeldOut(this.dataset);
+      return this.sequence.value.includes(wanted) ? wanted : this.sequence.value[0];
     },
-    set(value) {
-      // A view with a list of its own may choose a trial that lacks the event aligned to.
-      if (!sequence.value.includes(value)) selection.align = null;
-      selection.trial = value;
-    },
+    set: (value) => (this.selection.trial = value),
   });
-  const partOf = (own: number): number => Math.min(selection.part, partCount(dataset.offsets, own) - 1);
-  const part = computed({
-    get: () => partOf(trial.value),
-    set: (value) => (selection.part = Math.max(0, value)),
+  /** The trial's place in `sequence`. */
+  readonly place = computed({
+    get: () => this.sequence.value.indexOf(this.trial.value),
+    set: (value) => (this.trial.value = this.sequence.value[value] ?? this.trial.value),
   });
+  /** All that is on show, as a figure, the sheet and the report take it. */
+  readonly shown = computed((): Shown => ({
+    ...this.selection,
+    ...this.look.value,
+    trial: this.trial.value,
+  }));
 
-  const trials = remembering(api.getTrial);
-  const values = remembering(api.getBinValues);
-  const detailOf = (own: number): Outcome<Reply<'getTrial'>> | null =>
-    trials({ fitId, trial: own, part: partOf(own) });
-  // Wherever a key could lead is fetched beforehand.
-  watchEffect(() => {
-    const at = sequence.value.indexOf(trial.value);
-    for (const place of [at, at + 1, at - 1, at + 2, at - 2, 0, sequence.value.length - 1])
-      if (place in sequence.value) detailOf(sequence.value[place]);
-  });
+  readonly #trials = remembering(api.getTrial);
+  /** null until it has come. */
+  readonly detailOf = (trial: number, wanted = this.selection.part): Outcome<TrialDetail> | null =>
+    this.#trials({
+      fitId: this.fitId,
+      trial,
+      part: Math.min(wanted, partCount(this.dataset.offsets, trial) - 1),
+    });
 
-  const exploring: Exploring = {
-    ...{ fitId, dataset, fit, selection, names, look, order, arrangement, sequence, trial, part },
-    shown: computed(() => ({ ...selection, ...look.value, trial: trial.value, part: part.value })),
-    detail: computed(() => detailOf(trial.value)),
-    binValues: (of) => values({ fitId, of }),
-  };
-  provide(KEY, exploring);
-  return exploring;
+  constructor(fitId: number, fit: LightFit, dataset: LightDataset, selection: Selection) {
+    [this.fitId, this.fit, this.dataset, this.selection] = [fitId, fit, dataset, selection];
+    // Some projects store a highlight without its fit, which is then the one that they open on.
+    if (selection.highlight !== null && selection.highlight < fit.model.K) selection.highlightedFit ??= fitId;
+    // Wherever a key could lead is fetched beforehand.
+    watchEffect(() => {
+      const [at, trials] = [this.place.value, this.sequence.value];
+      for (const place of [at, at + 1, at - 1, at + 2, at - 2, 0, trials.length - 1])
+        if (place in trials) this.detailOf(trials[place]);
+    });
+    provide(KEY, this);
+  }
 }
 
 export const useExploring = (): Exploring => inject(KEY) as Exploring;

@@ -2,15 +2,8 @@ import { onScopeDispose } from 'vue';
 import type { Exploring } from './exploring.ts';
 
 /** Whether the key belongs to what has the focus, or to something that is open over the page. */
-function isTaken({
-  key,
-  target,
-  defaultPrevented,
-  ctrlKey,
-  metaKey,
-  altKey,
-  shiftKey,
-}: KeyboardEvent): boolean {
+function isTaken(event: KeyboardEvent): boolean {
+  const { key, target, defaultPrevented, ctrlKey, metaKey, altKey, shiftKey } = event;
   const inside = (selector: string): boolean => (target as Element).closest(selector) !== null;
   if (defaultPrevented || ctrlKey || metaKey || altKey) return true;
   if (document.querySelector('[aria-modal="true"], .n-dropdown-menu, .n-base-selection--active')) return true;
@@ -21,9 +14,9 @@ function isTaken({
 }
 
 /** The arrows and Space step through the trials in the raster's order, and Home and End jump. */
-export function useTrialKeys({ trial, sequence }: Exploring, active: () => boolean): void {
+export function useTrialKeys({ place, sequence }: Exploring, active: () => boolean): void {
   function step(event: KeyboardEvent): void {
-    const at = sequence.value.indexOf(trial.value);
+    const at = place.value;
     const places: Record<string, number> = {
       ArrowLeft: at - 1,
       ArrowRight: at + 1,
@@ -33,7 +26,7 @@ export function useTrialKeys({ trial, sequence }: Exploring, active: () => boole
     };
     if (!(event.key in places) || !active() || isTaken(event)) return;
     event.preventDefault();
-    trial.value = sequence.value[places[event.key]] ?? trial.value;
+    place.value = places[event.key];
   }
   addEventListener('keydown', step);
   onScopeDispose(() => removeEventListener('keydown', step));

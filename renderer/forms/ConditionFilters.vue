@@ -1,9 +1,9 @@
 <script setup lang="ts">
-import { NCheckbox, NSelect } from 'naive-ui';
+import { NCheckbox } from 'naive-ui';
 import type { DatasetRecipe } from '../../core/data/selection/recipe.ts';
 import type { TrialCondition } from '../../core/data/session/session.ts';
 import { valueText } from '../../core/views/wording.ts';
-import FormSetting from './FormSetting.vue';
+import NameSetting from './NameSetting.vue';
 import { RECIPE_WORDING } from './wording.ts';
 
 type Value = TrialCondition['values'][number];
@@ -30,37 +30,29 @@ function choose(names: string[]): void {
   );
 }
 
-function tick(name: string, value: Value, ticked: boolean): void {
-  filters.value = filters.value.map((filter) => {
-    if (filter.name !== name) return filter;
-    const values = ticked
-      ? [...filter.values, value].sort(order)
-      : filter.values.filter((other) => other !== value);
-    return { name, values };
-  });
+function tick(name: string, values: Value[], value: Value, ticked: boolean): void {
+  const kept = ticked ? [...values, value].sort(order) : values.filter((other) => other !== value);
+  filters.value = filters.value.map((filter) => (filter.name === name ? { name, values: kept } : filter));
 }
 </script>
 
 <template>
-  <FormSetting v-if="levels.size > 0" v-bind="RECIPE_WORDING.conditions" beside>
-    <NSelect
-      size="small"
-      multiple
-      placeholder="All trials"
-      :consistent-menu-width="false"
-      :value="filters.map(({ name }) => name)"
-      :options="[...levels.keys()].map((name) => ({ label: name, value: name }))"
-      @update:value="choose"
-    />
-  </FormSetting>
+  <NameSetting
+    v-if="levels.size > 0"
+    v-bind="RECIPE_WORDING.conditions"
+    multiple
+    automatic="All trials"
+    :names="[...levels.keys()]"
+    :model-value="filters.map(({ name }) => name)"
+    @update:model-value="choose($event ?? [])"
+  />
   <div v-for="{ name, values } in filters" :key="name" role="group" :aria-label="name">
     <p class="clipped">{{ name }}</p>
     <NCheckbox
       v-for="level in levels.get(name)"
       :key="`${typeof level} ${level}`"
-      size="small"
       :checked="values.includes(level)"
-      @update:checked="tick(name, level, $event)"
+      @update:checked="tick(name, values, level, $event)"
     >
       {{ valueText(level) }}
     </NCheckbox>

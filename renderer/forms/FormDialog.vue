@@ -15,24 +15,18 @@ function submit(): void {
 </script>
 
 <template>
-  <NButton size="small" aria-haspopup="dialog" @click="open = true">{{ opener }}</NButton>
+  <NButton aria-haspopup="dialog" @click="open = true">{{ opener }}</NButton>
   <NModal v-model:show="open">
     <div class="split dialog" role="dialog" aria-modal="true" :aria-label="title">
       <FormPanel :title :action :problem @submit="submit">
         <slot />
-        <template #cancel><NButton @click="open = false">Cancel</NButton></template>
+        <template #cancel><NButton size="medium" @click="open = false">Cancel</NButton></template>
       </FormPanel>
     </div>
   </NModal>
 </template>
 
 <style scoped>
-.dialog {
-  max-height: 90vh;
-  overflow: hidden;
-  border-radius: 6px;
-}
-
 .dialog form {
   width: 400px;
   border: 0;

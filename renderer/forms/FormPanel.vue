@@ -16,7 +16,7 @@ defineEmits<{ submit: [] }>();
       <div v-else-if="$slots.outcome" role="status"><slot name="outcome" /></div>
       <div class="row">
         <slot name="cancel" />
-        <NButton class="fill" type="primary" attr-type="submit" :disabled="problem !== null">{{
+        <NButton size="medium" class="fill" type="primary" attr-type="submit" :disabled="problem !== null">{{
           action
         }}</NButton>
       </div>

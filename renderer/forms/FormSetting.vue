@@ -1,22 +1,44 @@
+<!-- A control with its label and its help. -->
 <script setup lang="ts">
-import { vNameSelects } from '../components/name-selects.ts';
+import type { Directive } from 'vue';
 
-/** A short control stands `beside` its label; any other, below it. */
-defineProps<{ label: string; help: string; beside?: boolean }>();
+/**
+ * A short control stands `beside` its label; any other, below it. A `brief` one is next to a figure, where there
+ * is room for a `hint`, but not to print its help.
+ */
+defineProps<{ label: string; help: string; beside?: boolean; brief?: boolean; hint?: string }>();
+
+/** Names the selects inside an element. naive-ui's takes no role or name for the part that gets the focus. */
+const vNameSelects: Directive<HTMLElement, string> = (root, { value }) => {
+  for (const select of root.querySelectorAll('.n-base-selection > [tabindex], .n-base-selection input')) {
+    select.ariaLabel = value;
+    if (select.tagName !== 'INPUT') select.role = 'combobox';
+  }
+};
 </script>
 
 <template>
   <div
     v-name-selects="label"
     class="setting"
-    :class="{ beside }"
+    :class="{ beside, brief }"
     role="group"
     :aria-label="label"
     :aria-description="help"
+    :title="brief ? help : undefined"
   >
-    <span class="label">{{ label }}</span>
-    <slot />
-    <p class="help">{{ help }}</p>
+    <template v-if="brief">
+      <span class="split help"
+        ><span class="fill">{{ label }}</span
+        >{{ hint }}</span
+      >
+      <div class="row"><slot /></div>
+    </template>
+    <template v-else>
+      <span class="label">{{ label }}</span>
+      <slot />
+      <p class="help">{{ help }}</p>
+    </template>
   </div>
 </template>
 
@@ -30,6 +52,15 @@ defineProps<{ label: string; help: string; beside?: boolean }>();
 
 .beside {
   grid-template-columns: 1fr 156px;
+}
+
+.brief,
+.brief > .row {
+  gap: 0 4px;
+}
+
+.brief :deep(.n-select) {
+  min-width: 0;
 }
 
 .label {

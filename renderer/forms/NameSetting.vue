@@ -1,14 +1,14 @@
-<!-- One of some names, or several. Left empty, it is null, which `automatic` explains. -->
+<!-- One of some names, or several. Left empty, it is null, which `automatic` explains. Other attributes are the list's. -->
 <script setup lang="ts" generic="Value extends string | string[]">
 import { NSelect } from 'naive-ui';
 import FormSetting from './FormSetting.vue';
 
+defineOptions({ inheritAttrs: false });
 const { automatic = 'automatic' } = defineProps<{
   label: string;
   help: string;
-  names: string[];
+  names: (string | { label: string; value: string })[];
   automatic?: string;
-  multiple?: boolean;
 }>();
 const chosen = defineModel<Value | null>({ required: true });
 
@@ -20,13 +20,12 @@ function choose(value: Value | null): void {
 <template>
   <FormSetting :label :help beside>
     <NSelect
-      size="small"
       clearable
-      :multiple
       :placeholder="automatic"
-      :options="names.map((name) => ({ label: name, value: name }))"
+      :options="names.map((name) => (typeof name === 'string' ? { label: name, value: name } : name))"
       :consistent-menu-width="false"
       :value="chosen"
+      v-bind="$attrs"
       @update:value="choose"
     />
   </FormSetting>

@@ -34,7 +34,6 @@ function enter(typed: string): void {
 
 <template>
   <NInput
-    size="small"
     :value="text"
     :status="isWrong ? 'error' : undefined"
     :placeholder="automatic ?? ''"

@@ -1,15 +1,11 @@
 import type { z } from 'zod';
-import { type FormWording, wordingsOf } from '../../core/settings/setting.ts';
+import { wordingsOf } from '../../core/settings/setting.ts';
 
 /** The first thing that the schema finds wrong, in the form's own words and units; null if nothing is. */
-export function findProblem(
-  schema: z.ZodObject,
-  settings: unknown,
-  wordings: Record<string, FormWording> = wordingsOf(schema),
-): string | null {
+export function findProblem(schema: z.ZodObject, settings: unknown): string | null {
   const issue = schema.safeParse(settings, { jitless: true }).error?.issues[0];
   if (!issue) return null;
-  const { label, unit, scale = 1 } = wordings[String(issue.path[0])];
+  const { label, unit, scale = 1 } = wordingsOf(schema)[String(issue.path[0])];
   const limit = (value: number | bigint): string => `${Number(value) * scale}${unit ? ` ${unit}` : ''}`;
   if (issue.code === 'too_big') return `${label}: enter ${limit(issue.maximum)} or less.`;
   if (issue.code === 'too_small') {

@@ -6,7 +6,7 @@ import { onCommands } from '../commands.ts';
 import PageBoundary from '../components/PageBoundary.vue';
 import { rescueFocus, stepPane, stepTab, submitForm } from '../focus.ts';
 import WelcomePage from '../pages/WelcomePage.vue';
-import { useWorkspace } from '../stores/workspace.ts';
+import { workspace } from '../stores/workspace.ts';
 import DropTarget from './DropTarget.vue';
 import HelpDialogs from './HelpDialogs.vue';
 import ItemDialogs from './ItemDialogs.vue';
@@ -24,17 +24,17 @@ const ITEM_PAGES = {
   decoding: defineAsyncComponent(() => import('../pages/decoding/DecodingPage.vue')),
 };
 
-const workspace = useWorkspace();
 const item = computed(() => workspace.shownItem);
 const job = computed(() => workspace.shownJob);
 const across = computed(() => showsSessions(workspace.state));
 const pageKey = computed(() => `${workspace.page?.kind} ${workspace.page?.id} ${across.value}`);
 
-watch([pageKey, () => workspace.state?.project.path], rescueFocus, { flush: 'post' });
+const place = [pageKey, () => workspace.state?.project.path];
+watch(place, rescueFocus, { flush: 'post' });
+watch(place, () => (failure.value = null));
 
 const message = useMessage();
 api.onSaved((path) => void message.success(`Saved ${path}`));
-watch([pageKey, () => workspace.state?.project.path], () => (failure.value = null));
 window.addEventListener('keydown', ({ key }) => {
   if (key !== 'Escape') return;
   failure.value = null;
@@ -73,7 +73,7 @@ onCommands({
   <div v-else class="split frame">
     <div v-if="workspace.failure" class="centred stack failure">
       <NAlert type="error" title="There is no project to show">{{ workspace.failure }}</NAlert>
-      <NButton @click="attempt(api.chooseProject(undefined))">Open a project…</NButton>
+      <NButton size="medium" @click="attempt(api.chooseProject(undefined))">Open a project…</NButton>
     </div>
     <p v-else class="centred muted" role="status">Opening the project…</p>
   </div>

@@ -7,9 +7,8 @@ import type { Item } from '../../core/store/records.ts';
 import { api, attempt } from '../api.ts';
 import { onCommands } from '../commands.ts';
 import { focusedWithin, focusPage, rescueFocus } from '../focus.ts';
-import { useWorkspace } from '../stores/workspace.ts';
+import { workspace } from '../stores/workspace.ts';
 
-const workspace = useWorkspace();
 const message = useMessage();
 const item = shallowRef<Item>();
 const [renaming, confirming] = [ref(false), ref(false)];
@@ -60,7 +59,7 @@ function rename({ id }: Item): void {
 async function remove({ id, name }: Item): Promise<void> {
   await attempt(api.removeItem({ id }));
   if (workspace.lineage(id).length > 0) return;
-  say(`Deleted “${name}”.`, () => h(NButton, { size: 'small', onClick: undo }, () => 'Undo'));
+  say(`Deleted “${name}”.`, () => h(NButton, { onClick: undo }, () => 'Undo'));
   await nextTick();
   // On the page, a second press of Delete would take the item on show.
   if (place !== null) (listedRows()[place] ?? listedRows().at(-1))?.focus();

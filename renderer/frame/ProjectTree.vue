@@ -5,24 +5,20 @@ import type { ProjectFile, View } from '../../electron/contract.ts';
 import { onCommands } from '../commands.ts';
 import { focusPage } from '../focus.ts';
 import { reuseEqual } from '../stores/reuse.ts';
-import { useWorkspace } from '../stores/workspace.ts';
+import { workspace } from '../stores/workspace.ts';
 import { hasSessions, type Row, showsSessions, treeRows } from './tree.ts';
 import TreeRow from './TreeRow.vue';
 
 defineProps<{ project: ProjectFile }>();
-const workspace = useWorkspace();
 const list = useTemplateRef('list');
 
 const opened = reactive(new Map<number, boolean>());
 /** The item that the page on show belongs to. */
 const parent = computed(() => (workspace.shownJob ?? workspace.shownItem)?.parent ?? null);
 const trail = computed(() => workspace.lineage(workspace.shownItem?.id ?? parent.value).map(({ id }) => id));
-const rows = computed((last?: Row[]) =>
-  reuseEqual(
-    last,
-    treeRows({ childrenOf: workspace.childrenOf, jobs: workspace.jobs, opened, trail: trail.value }),
-  ),
-);
+const rowsWith = (opened: Map<number, boolean>): Row[] =>
+  treeRows({ childrenOf: workspace.childrenOf, jobs: workspace.jobs, opened, trail: trail.value });
+const rows = computed((last?: Row[]) => reuseEqual(last, rowsWith(opened)));
 
 const indexIn = (among: Row[], page: View['page']): number =>
   among.findIndex(({ kind, id }) => kind === page?.kind && id === page.id);
@@ -53,12 +49,7 @@ const toggle = ({ id, expanded }: Row): void => void opened.set(id, !expanded);
 function step(by: 1 | -1): void {
   const unfolded = new Map(opened);
   for (const { id } of workspace.lineage(parent.value)) unfolded.set(id, true);
-  const all = treeRows({
-    childrenOf: workspace.childrenOf,
-    jobs: workspace.jobs,
-    opened: unfolded,
-    trail: trail.value,
-  });
+  const all = rowsWith(unfolded);
   const row = all[indexIn(all, workspace.page) + by];
   if (row) open(row);
 }
@@ -95,11 +86,11 @@ function onKey(event: KeyboardEvent): void {
   <nav class="stack" aria-label="Project">
     <header class="row">
       <h2 class="fill clipped" :title="project.path">{{ project.name }}</h2>
-      <NButton size="small" @click="show(null)">Add data</NButton>
+      <NButton @click="show(null)">Add data</NButton>
     </header>
     <button
       v-if="hasSessions(workspace.state)"
-      class="bare across"
+      class="bare choice across"
       :aria-current="showsSessions(workspace.state) ? 'page' : undefined"
       @click="show(null, 'sessions')"
     >
@@ -145,17 +136,8 @@ p {
 
 .across {
   padding: 5px 8px 5px 20px;
-  border-radius: 4px;
   color: var(--accent);
   font-weight: 600;
-}
-
-.across:hover {
-  background: var(--hover);
-}
-
-.across[aria-current] {
-  background: var(--accent-wash);
 }
 
 ul {

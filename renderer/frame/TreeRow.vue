@@ -2,13 +2,12 @@
 <script setup lang="ts">
 import { computed } from 'vue';
 import { percent } from '../../core/views/wording.ts';
-import { useWorkspace } from '../stores/workspace.ts';
+import { workspace } from '../stores/workspace.ts';
 import type { Row } from './tree.ts';
 
 /** The Tab key stops at one row of the list. */
 const { row } = defineProps<{ row: Row; shown: boolean; tabStop: boolean }>();
 defineEmits<{ open: [row: Row]; toggle: [row: Row] }>();
-const workspace = useWorkspace();
 
 const note = computed(() => {
   const fraction = row.kind === 'job' && workspace.progress.get(row.id)?.fraction;
@@ -19,7 +18,7 @@ const note = computed(() => {
 <template>
   <li :class="{ top: row.depth === 0 }" :aria-level="row.depth + 1">
     <button
-      class="bare"
+      class="bare choice"
       :style="{ paddingLeft: `${10 * row.depth}px` }"
       :title="row.name"
       :data-item="row.kind === 'item' ? row.id : ''"
@@ -44,17 +43,10 @@ button {
   display: grid;
   grid-template-columns: 20px minmax(0, 1fr) auto;
   align-items: baseline;
-  width: 100%;
   padding-right: 8px;
-  border-radius: 4px;
-}
-
-button:hover {
-  background: var(--hover);
 }
 
 button[aria-current] {
-  background: var(--accent-wash);
   color: var(--accent-hover);
 }
 

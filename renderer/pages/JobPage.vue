@@ -9,7 +9,7 @@ import { api, attempt } from '../api.ts';
 import NoteList from '../components/NoteList.vue';
 import PageHeader from '../components/PageHeader.vue';
 import { inAppWords } from '../forms/wording.ts';
-import { useWorkspace } from '../stores/workspace.ts';
+import { workspace } from '../stores/workspace.ts';
 
 // The Cancel button does not wait for plotly.
 const PlotView = defineAsyncComponent({
@@ -18,7 +18,6 @@ const PlotView = defineAsyncComponent({
 });
 
 const { job } = defineProps<{ job: JobView }>();
-const workspace = useWorkspace();
 
 const progress = computed(() => workspace.progress.get(job.id));
 const trace = computed(() => objectiveTrace(progress.value?.objective ?? []));
@@ -39,13 +38,13 @@ function showScores(): void {
 
 <template>
   <div class="page stack fill">
-    <PageHeader :title="job.name" :parent="job.parent" :simulated="job.kind === 'example'" />
+    <PageHeader :of="job" :simulated="job.kind === 'example'" />
     <p v-if="job.status === 'running' && job.message" class="body" role="status">{{ job.message }}</p>
     <div v-else-if="job.status === 'queued' || job.status === 'running'" class="stack body">
       <div class="row">
         <p class="fill" role="status">{{ stage }}…</p>
         <p class="muted">{{ timeLeft }}</p>
-        <NButton size="small" @click="attempt(api.cancelJob({ id: job.id }))">Cancel</NButton>
+        <NButton @click="attempt(api.cancelJob({ id: job.id }))">Cancel</NButton>
       </div>
       <NProgress
         :percentage="Math.round(100 * (progress?.fraction ?? 0))"
@@ -62,7 +61,7 @@ function showScores(): void {
         </p>
         <NoteList kind="Warnings" :notes="progress?.sweep?.failures ?? []" />
         <div v-if="progress?.sweep?.stored" class="row">
-          <NButton size="small" @click="showScores"
+          <NButton @click="showScores"
             >Compare the {{ counted(progress.sweep.stored, 'fit') }} so far</NButton
           >
         </div>
@@ -85,10 +84,10 @@ function showScores(): void {
       </NAlert>
       <NAlert v-else type="info" title="Cancelled">You stopped this before it had finished.</NAlert>
       <div class="row">
-        <NButton type="primary" @click="attempt(api.dismissJob({ id: job.id }))">
+        <NButton size="medium" type="primary" @click="attempt(api.dismissJob({ id: job.id }))">
           {{ job.parent === null || job.kind === 'sweep' ? 'Dismiss' : 'Back to the settings' }}
         </NButton>
-        <NButton @click="attempt(api.restartJob({ id: job.id }))">{{
+        <NButton size="medium" @click="attempt(api.restartJob({ id: job.id }))">{{
           job.kind === 'sweep' ? 'Run the missing fits' : 'Run again'
         }}</NButton>
       </div>

@@ -3,15 +3,40 @@ import { NButton } from 'naive-ui';
 import { computed } from 'vue';
 import icon from '../../resources/icon.svg';
 import { api, attempt } from '../api.ts';
-import { useWorkspace } from '../stores/workspace.ts';
-
-const workspace = useWorkspace();
+import { workspace } from '../stores/workspace.ts';
 
 /** The File menu has them all. */
 const MOST_RECENT = 4;
 const recent = computed(() =>
   workspace.state?.recent.filter(({ path }) => path !== workspace.state?.project.path).slice(0, MOST_RECENT),
 );
+
+const STARTS = [
+  {
+    title: 'A session in a folder',
+    text: 'IBL ALF, Kilosort or Phy output, or tables of spikes and trials. Its files are only read.',
+    action: 'Open a session folder…',
+    start: () => api.chooseSource({ kind: 'folder' }),
+  },
+  {
+    title: 'A recording in one file',
+    text: 'NWB, MATLAB, NumPy or CSV, with spike times or binned counts.',
+    action: 'Open a file…',
+    start: () => api.chooseSource({ kind: 'file' }),
+  },
+  {
+    title: 'A simulated example',
+    text: 'A simulated session with switches planted after task events. One click simulates it and fits an irSLDS.',
+    action: 'Fit the simulated example',
+    start: () => api.start({ kind: 'example', task: 'session' }),
+  },
+  {
+    title: 'Simulated reaching',
+    text: 'A cursor and 223 cosine-tuned units. One click simulates them and decodes the movement with a Kalman filter.',
+    action: 'Decode simulated reaching',
+    start: () => api.start({ kind: 'example', task: 'reaching' }),
+  },
+];
 </script>
 
 <template>
@@ -26,54 +51,21 @@ const recent = computed(() =>
           </p>
         </div>
       </header>
-      <section class="row">
+      <section v-for="({ title, text, action, start }, i) in STARTS" :key="title" class="row">
         <div class="fill">
-          <h2>A session in a folder</h2>
-          <p class="muted">
-            IBL ALF, Kilosort or Phy output, or tables of spikes and trials. Its files are only read.
-          </p>
+          <h2>{{ title }}</h2>
+          <p class="muted">{{ text }}</p>
         </div>
-        <NButton type="primary" @click="attempt(api.chooseSource({ kind: 'folder' }))"
-          >Open a session folder…</NButton
-        >
-      </section>
-      <section class="row">
-        <div class="fill">
-          <h2>A recording in one file</h2>
-          <p class="muted">NWB, MATLAB, NumPy or CSV, with spike times or binned counts.</p>
-        </div>
-        <NButton @click="attempt(api.chooseSource({ kind: 'file' }))">Open a file…</NButton>
-      </section>
-      <section class="row">
-        <div class="fill">
-          <h2>A simulated example</h2>
-          <p class="muted">
-            A simulated session with switches planted after task events. One click simulates it and fits an
-            irSLDS.
-          </p>
-        </div>
-        <NButton @click="attempt(api.start({ kind: 'example', task: 'session' }))"
-          >Fit the simulated example</NButton
-        >
-      </section>
-      <section class="row">
-        <div class="fill">
-          <h2>Simulated reaching</h2>
-          <p class="muted">
-            A cursor and 223 cosine-tuned units. One click simulates them and decodes the movement with a
-            Kalman filter.
-          </p>
-        </div>
-        <NButton @click="attempt(api.start({ kind: 'example', task: 'reaching' }))"
-          >Decode simulated reaching</NButton
-        >
+        <NButton size="medium" :type="i === 0 ? 'primary' : 'default'" @click="attempt(start())">{{
+          action
+        }}</NButton>
       </section>
       <section class="row">
         <div class="fill">
           <h2>{{ recent?.length ? 'Recent projects' : 'A saved project' }}</h2>
           <ul v-if="recent?.length" aria-label="Recent projects">
             <li v-for="{ name, path } in recent" :key="path">
-              <button class="bare row" :title="path" @click="attempt(api.openRecent({ path }))">
+              <button class="bare choice row" :title="path" @click="attempt(api.openRecent({ path }))">
                 <span class="name clipped">{{ name }}</span>
                 <span class="help fill clipped">{{ path }}</span>
               </button>
@@ -83,7 +75,7 @@ const recent = computed(() =>
             A .switchyard file, with its datasets and fits. It opens without the recordings.
           </p>
         </div>
-        <NButton @click="attempt(api.chooseProject(undefined))">Open a project…</NButton>
+        <NButton size="medium" @click="attempt(api.chooseProject(undefined))">Open a project…</NButton>
       </section>
       <p class="help">You can also drop any of these on this window. Press H for the keyboard shortcuts.</p>
     </div>
@@ -125,13 +117,7 @@ ul {
 
 li button {
   align-items: baseline;
-  width: 100%;
   padding: 2px 4px;
-  border-radius: 4px;
-}
-
-li button:hover {
-  background: var(--hover);
 }
 
 .name {

@@ -1,12 +1,13 @@
 <!-- The dialog that saves one figure, with a preview at its size on the page. -->
 <script setup lang="ts">
 import { NButton, NCheckbox, NModal } from 'naive-ui';
-import { computed, ref } from 'vue';
+import { computed } from 'vue';
 import type { Figure } from '../../core/views/plot/figure.ts';
 import type { PlotSpec } from '../../core/views/plot/plot-spec.ts';
 import { type Drawing, PAGE, soleRow } from '../../core/views/plot/print.ts';
 import { counted } from '../../core/views/wording.ts';
 import { csvText } from '../../core/io/writers/csv-text.ts';
+import { wordingsOf } from '../../core/settings/setting.ts';
 import type { FileContent } from '../../electron/contract/publish.ts';
 import { api, useSaving } from '../api.ts';
 import CopyButton from '../components/CopyButton.vue';
@@ -24,28 +25,23 @@ import { useDrawing } from './use-drawing.ts';
 /** `shown` is the figure at its present zoom. */
 const props = defineProps<{ figure: Figure; shown: PlotSpec; fileName: string; simulated: boolean }>();
 const emit = defineEmits<{ close: [] }>();
-const saving = useSaving();
+const { saving, isSaving } = useSaving();
 
-const FORMATS = { pdf: 'PDF', svg: 'SVG', png: 'PNG', csv: 'CSV' };
-const FORMAT_HELP = {
-  pdf: 'Vector shapes, and editable text with its font. Most journals ask for this.',
-  svg: 'Vector shapes and editable text, for Illustrator or Inkscape.',
-  png: 'A bitmap, for slides and drafts.',
-  csv: 'Only the numbers that the figure draws.',
+const FORMATS = {
+  pdf: ['PDF', 'Vector shapes, and editable text with its font. Most journals ask for this.'],
+  svg: ['SVG', 'Vector shapes and editable text, for Illustrator or Inkscape.'],
+  png: ['PNG', 'A bitmap, for slides and drafts.'],
+  csv: ['CSV', 'Only the numbers that the figure draws.'],
 };
 const COLUMNS = { [PAGE.single]: `One (${PAGE.single} mm)`, [PAGE.double]: `Two (${PAGE.double} mm)` };
-const WORDING = {
-  widthMm: { label: 'Width', unit: 'mm', help: 'On the page. Text is 5 to 7 pt at any width.' },
-  heightMm: { label: 'Height', unit: 'mm', automatic: 'To suit', help: 'With the heading and legends.' },
-  dpi: { label: 'Resolution', unit: 'dpi', help: 'Journals ask for 300 or more. The file states it.' },
-};
+const WORDING = wordingsOf(exportChoices);
 /** Chromium draws no larger canvas. */
 const MOST_PIXELS = 16_384;
 
 const columns = computed({ get: () => String(choices.widthMm), set: (mm) => (choices.widthMm = Number(mm)) });
 
 const size = computed(() => ({ widthMm: choices.widthMm, heightMm: choices.heightMm }));
-const sizeProblem = computed(() => findProblem(exportChoices, size.value, WORDING));
+const sizeProblem = computed(() => findProblem(exportChoices, size.value));
 const { drawing, failure, settled } = useDrawing(() =>
   sizeProblem.value
     ? null
@@ -61,7 +57,7 @@ const problem = computed(() => {
   if (undrawn || choices.format !== 'png') return undrawn;
   const isTooLarge = drawing.value && Math.max(...pixels(drawing.value)) > MOST_PIXELS;
   return (
-    findProblem(exportChoices, { dpi: choices.dpi }, WORDING) ??
+    findProblem(exportChoices, { dpi: choices.dpi }) ??
     (isTooLarge
       ? `A side can have at most ${counted(MOST_PIXELS, 'pixel')}. Lower the resolution or the size.`
       : null)
@@ -85,19 +81,14 @@ async function files(): Promise<FileContent[]> {
   return withNumbers ? [picture, numbers()] : [picture];
 }
 
-const isSaving = ref(false);
-
-async function save(): Promise<void> {
-  if (isSaving.value) return;
-  isSaving.value = true;
-  try {
-    if (choices.format !== 'csv') await settled();
-    if (problem.value) return;
-    if (await saving(api.saveFigure({ name: props.fileName, files: await files() }))) emit('close');
-  } finally {
-    isSaving.value = false;
-  }
+async function send(): ReturnType<typeof api.saveFigure> {
+  if (choices.format !== 'csv') await settled();
+  return problem.value
+    ? { ok: true, value: null }
+    : api.saveFigure({ name: props.fileName, files: await files() });
 }
+
+const save = async (): Promise<unknown> => (await saving(send)) && emit('close');
 </script>
 
 <template>
@@ -111,11 +102,11 @@ async function save(): Promise<void> {
     >
       <FormPanel
         title="Export the figure"
-        :action="`Save ${FORMATS[choices.format]}…`"
+        :action="`Save ${FORMATS[choices.format][0]}…`"
         :problem
         @submit="save"
       >
-        <ChoiceSetting v-model="choices.format" label="Format" :options="FORMATS" :help="FORMAT_HELP" />
+        <ChoiceSetting v-model="choices.format" label="Format" :options="FORMATS" />
         <template v-if="choices.format !== 'csv'">
           <FormSetting label="Columns" help="The usual widths in a journal.">
             <ViewSwitch v-model="columns" label="Columns" :options="COLUMNS"
@@ -130,7 +121,7 @@ async function save(): Promise<void> {
             <NCheckbox v-model:checked="choices.withNumbers">Also save them as CSV</NCheckbox>
           </FormSetting>
         </template>
-        <template #cancel><NButton @click="$emit('close')">Cancel</NButton></template>
+        <template #cancel><NButton size="medium" @click="$emit('close')">Cancel</NButton></template>
         <template #outcome>{{ outcome }}</template>
       </FormPanel>
       <div class="stack fill shown">
@@ -147,11 +138,8 @@ async function save(): Promise<void> {
 <style scoped>
 .dialog {
   flex-direction: row-reverse;
-  width: min(1120px, 96vw);
-  height: min(660px, 92vh);
-  overflow: hidden;
-  border-radius: 6px;
-  background: var(--paper);
+  width: 1120px;
+  height: 660px;
 }
 
 .shown {

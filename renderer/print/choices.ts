@@ -1,16 +1,29 @@
 // How the user last exported a figure. It is kept for every figure and project.
 import { shallowReactive, watch } from 'vue';
 import { z } from 'zod';
+import { setting } from '../../core/settings/setting.ts';
 import { DPI, MM_PER_INCH, PAGE, SIDES } from '../../core/views/plot/print.ts';
 
 const side = z.number().min(SIDES.least).max(SIDES.most);
 
 export const exportChoices = z.object({
   format: z.enum(['pdf', 'svg', 'png', 'csv']).default('pdf'),
-  widthMm: side.default(PAGE.single),
-  /** null suits the figure. */
-  heightMm: side.nullable().default(null),
-  dpi: z.int().min(DPI.least).max(DPI.most).default(600),
+  widthMm: setting(side.default(PAGE.single), {
+    label: 'Width',
+    unit: 'mm',
+    help: 'On the page. Text is 5 to 7 pt at any width.',
+  }),
+  heightMm: setting(side.nullable().default(null), {
+    label: 'Height',
+    unit: 'mm',
+    automatic: 'To suit',
+    help: 'With the heading and legends.',
+  }),
+  dpi: setting(z.int().min(DPI.least).max(DPI.most).default(600), {
+    label: 'Resolution',
+    unit: 'dpi',
+    help: 'Journals ask for 300 or more. The file states it.',
+  }),
   withNumbers: z.boolean().default(true),
 });
 

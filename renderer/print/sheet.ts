@@ -1,4 +1,5 @@
 // Puts panels together as one SVG file of a stated size.
+import { sum } from '../../core/numerics/dense.ts';
 import { type Drawing, PAGE, type Panel, PX_PER_MM, type Sheet } from '../../core/views/plot/print.ts';
 import { FONT, GREY, INK, SIMULATED_LABEL } from '../../core/views/plot/style.ts';
 import { drawHeading, drawLegends, drawPlot } from './plot.ts';
@@ -11,7 +12,6 @@ const [INDENT, GAP] = [22, 8];
 const LOWEST_PLOT_MM = 24;
 
 const tallest = (blocks: Block[]): number => Math.max(...blocks.map(({ height }) => height));
-const total = (values: number[]): number => values.reduce((sum, value) => sum + value, 0);
 
 /** A row's headings and legends, which decide how much height is left for its plots. */
 async function frameRow(
@@ -20,7 +20,7 @@ async function frameRow(
 ): Promise<{ cells: { left: number; width: number }[]; above: Block; below: Block }> {
   const shares = panels.map(({ share }) => share);
   const cells = shares.map((share, i) => ({
-    left: Math.round(sheetWidth * total(shares.slice(0, i))),
+    left: Math.round(sheetWidth * sum(shares.slice(0, i))),
     width: Math.floor(sheetWidth * share),
   }));
   const [above, below]: Block[][] = [[], []];
@@ -50,17 +50,17 @@ export async function drawSheet({ rows, widthMm, heightMm: asked, simulated }: S
   const foot = { node: placed(width - GAP, -GAP / 2, label.node), height: label.height };
 
   const framesMm =
-    (total(frames.map(({ above, below }) => above.height + below.height + GAP)) + foot.height) / PX_PER_MM;
+    (sum(frames.map(({ above, below }) => above.height + below.height + GAP)) + foot.height) / PX_PER_MM;
   const wanted = rows.map((row) => row.heightMm);
-  const lowest = Math.ceil(framesMm + (total(wanted) * LOWEST_PLOT_MM) / Math.min(...wanted));
+  const lowest = Math.ceil(framesMm + (sum(wanted) * LOWEST_PLOT_MM) / Math.min(...wanted));
   if (asked !== null && asked < lowest)
     throw new Error(`At this width, the figure needs a height of ${lowest} mm or more.`);
   const page = PAGE.height * Math.max(1, widthMm / PAGE.double);
-  const heightMm = asked ?? Math.max(lowest, Math.floor(Math.min(page, framesMm + total(wanted))));
+  const heightMm = asked ?? Math.max(lowest, Math.floor(Math.min(page, framesMm + sum(wanted))));
 
   const blocks: Block[] = [];
   for (const [row, { cells, above, below }] of frames.entries()) {
-    const height = Math.floor((PX_PER_MM * (heightMm - framesMm) * wanted[row]) / total(wanted));
+    const height = Math.floor((PX_PER_MM * (heightMm - framesMm) * wanted[row]) / sum(wanted));
     const plots = [];
     for (const [i, { figure }] of rows[row].panels.entries())
       plots.push(placed(cells[i].left, 0, await drawPlot(figure, cells[i].width, height)));

@@ -1,5 +1,6 @@
-import { defineStore } from 'pinia';
-import { computed, shallowReactive, shallowRef, type WritableComputedRef } from 'vue';
+import { createPinia, defineStore } from 'pinia';
+import { computed, shallowReactive, shallowRef, watch, type WritableComputedRef } from 'vue';
+import { groupBy } from '../../core/numerics/lists.ts';
 import type { JobProgress } from '../../core/operations/operation.ts';
 import type { Item } from '../../core/store/records.ts';
 import type { Outcome, State, View } from '../../electron/contract.ts';
@@ -9,7 +10,7 @@ import { reuseEqual } from './reuse.ts';
 const NO_NAMES: string[] = [];
 
 /** The window's copy of the main process's state. Only a change of view shows before the main process has it. */
-export const useWorkspace = defineStore('workspace', () => {
+export const workspace = defineStore('workspace', () => {
   const state = shallowRef<State | null>(null);
   /** Why there is no state. */
   const failure = shallowRef<string | null>(null);
@@ -19,14 +20,7 @@ export const useWorkspace = defineStore('workspace', () => {
   const jobs = computed(() => state.value?.jobs ?? []);
   const view = computed(() => state.value?.view);
   const stateNames = computed(() => state.value?.stateNames);
-  const children = computed(() => {
-    const byParent = new Map<number | null, Item[]>();
-    for (const item of items.value) {
-      if (!byParent.has(item.parent)) byParent.set(item.parent, []);
-      byParent.get(item.parent)?.push(item);
-    }
-    return byParent;
-  });
+  const children = computed(() => groupBy(items.value, ({ parent }) => parent));
 
   /** The state as the main process last told it, and the changes of view that it has yet to confirm. */
   let told: State | null = null;
@@ -107,4 +101,8 @@ export const useWorkspace = defineStore('workspace', () => {
     viewModel,
     fileNameOf,
   };
-});
+})(createPinia());
+
+/** Before anything of the other project is drawn. */
+export const onNewProject = (forget: () => void): void =>
+  void watch(() => workspace.state?.project.path, forget, { flush: 'sync' });

@@ -4,6 +4,8 @@ import { mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { _electron, test as base, type ElectronApplication, expect, type Page } from '@playwright/test';
+import { writeAlf } from '../../core/io/alf/write.ts';
+import { simulateSession } from '../../core/simulate/session.ts';
 
 export const ROOT = join(import.meta.dirname, '../..');
 
@@ -26,8 +28,16 @@ const USUAL_EXPORT = {
   png: { Width: '228.6', Height: '142.24', Resolution: '400' },
 };
 
+/** A menu or a dialog that is fading can take a click or a key that was meant for what comes next. */
+const NO_MOTION = '*, ::before, ::after { transition: none !important; animation: none !important }';
+
+/** The flags of a fit whose numbers do not matter. */
+export const BRIEFLY = ['--starts=1', '--iterations=2'];
+
 export class App {
   readonly folder: string;
+  /** Whether the window has no animations. */
+  still = false;
   /** Uncaught errors and breaches of the content policy, in the window. */
   readonly errors: string[] = [];
   electron!: ElectronApplication;
@@ -55,6 +65,7 @@ export class App {
     this.page.on('pageerror', (error) => this.errors.push(error.message));
     this.page.on('console', (message) => message.type() === 'error' && this.errors.push(message.text()));
     await expect(this.tree).toBeVisible();
+    if (this.still) await this.page.addStyleTag({ content: NO_MOTION });
   }
 
   async relaunch() {
@@ -187,12 +198,17 @@ export class App {
     await this.button('Open a session folder…').click();
   }
 
-  /** Starts a fit that will not end by itself, waits until it is iterating, and returns its process id. */
-  async startEndlessFit() {
+  /** Sends the fit form, with one start and so many iterations. */
+  async fit(model: string, iterations = 3) {
     await this.page.getByText('More settings').click();
     await this.field('Starts').fill('1');
-    await this.field('Iterations').fill('100000');
-    await this.button('Fit irSLDS').click();
+    await this.field('Iterations').fill(String(iterations));
+    await this.button(`Fit ${model}`).click();
+  }
+
+  /** Starts a fit that will not end by itself, waits until it is iterating, and returns its process id. */
+  async startEndlessFit() {
+    await this.fit('irSLDS', 100_000);
     return this.runningFit();
   }
 
@@ -207,12 +223,12 @@ export class App {
 const temporaryFolder = () => realpathSync(mkdtempSync(join(tmpdir(), 'switchyard-')));
 
 export const test = base.extend<{ app: App }, { session: string }>({
-  /** A simulated ALF folder. */
+  /** A simulated ALF folder, of 120 trials and 24 units. */
   session: [
     // eslint-disable-next-line no-empty-pattern -- Playwright reads the pattern to find what a fixture needs.
     async ({}, use) => {
       const folder = temporaryFolder();
-      switchyard('simulate', 'session', '--out', join(folder, 'session'));
+      writeAlf(join(folder, 'session'), simulateSession({ seed: 0, trials: 120, units: 24 }).session);
       await use(join(folder, 'session'));
       rmSync(folder, { recursive: true });
     },
@@ -221,6 +237,7 @@ export const test = base.extend<{ app: App }, { session: string }>({
   // eslint-disable-next-line no-empty-pattern -- as above
   app: async ({}, use) => {
     const app = new App(temporaryFolder());
+    app.still = true;
     await app.launch();
     await use(app);
     await app.electron.close();

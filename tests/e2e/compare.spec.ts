@@ -32,7 +32,7 @@ async function storedFits(app: App) {
 test.beforeEach(async ({ app, session }) => {
   await app.openFolder(session);
   await app.field('Window start').fill('0');
-  await app.field('Window stop').fill('0.5');
+  await app.field('Window stop').fill('1');
   await app.button('Build dataset').click();
 });
 
@@ -45,7 +45,7 @@ test('a sweep is estimated, goes on after a quit, and its fits are ranked and se
   await expect(form(app).getByRole('status')).toHaveText(/^10 fits: about \d/);
   await start(app);
 
-  await expect(app.button(/^Compare the .* so far$/)).toBeVisible();
+  await app.page.waitForFunction(() => /Compare the .* so far/.test(document.body.textContent));
   const pid = await sweepProcess(app);
   await app.electron.close();
   await expect.poll(() => isRunning(pid)).toBe(false);
@@ -92,7 +92,8 @@ test('a sweep is estimated, goes on after a quit, and its fits are ranked and se
 test('a sweep outlives the process of one fit, and then makes that fit alone', async ({ app }) => {
   await fillSweep(app, { 'States (K)': '2, 3, 4' });
   await start(app);
-  await expect(app.page.getByRole('status').getByText(/^Fit [23] of 4/)).toBeVisible();
+  // The window looks at every frame, as a locator's pauses could outlast a fit.
+  await app.page.waitForFunction(() => /Fit [23] of 4/.test(document.body.textContent));
   process.kill(await sweepProcess(app), 'SIGKILL');
   await expect(app.page.getByRole('alert')).toContainText(
     /1 fit failed.*rSLDS, K = \d.*its process stopped/s,
@@ -109,7 +110,7 @@ test('a fit of another dataset is not ranked, and a deleted one is not counted',
   async function fitLds() {
     await app.pick('LDS');
     await app.field('Latents (D)').fill('2');
-    await app.button('Fit LDS').click();
+    await app.fit('LDS');
     await expect(app.tab('State raster')).toBeVisible();
   }
   await fitLds();

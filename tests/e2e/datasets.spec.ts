@@ -44,7 +44,10 @@ test('signals are previewed and built as they are, and arrays in wider bins', as
   await expect(app.page.getByText('Standard deviations from the unit’s mean')).toBeVisible();
   await app.tab('Mean at events').click();
   await expect(app.page.getByText('Mean signal of a unit')).toBeVisible();
+  await expect(app.field('Bin')).toHaveAttribute('placeholder', 'One sample');
+  await expect(app.page.getByRole('group', { name: 'Bin' })).toContainText('a sample every 64.56 ms');
   await app.button('Build dataset').click();
+  await expect(app.fact('Bin')).toHaveText('64.5578 ms');
   await expect(app.fact('Channels').first()).toHaveText('12');
 
   writeNpz(arrays, { y: noise(400, 4), bin_seconds: vector(Float64Array.of(0.01)) });

@@ -18,7 +18,7 @@ test('simulated reaching is decoded in one click, and every view is drawn and ex
   const scrubber = app.page.getByRole('slider', { name: 'Test bin' });
   await scrubber.fill('499');
   await app.showsAndExports('Test bin 500 of');
-  await app.pick('Velocity');
+  await app.button('Velocity').click();
   await app.showsAndExports('Decoded velocity');
   await scrubber.fill('1190');
   await app.button('Play').click();

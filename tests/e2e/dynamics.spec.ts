@@ -10,9 +10,7 @@ async function fitQuickly(app: App, model: string, latents: string) {
   await app.pick(model);
   if (model !== 'LDS') await app.field('States (K)').fill('3');
   await app.field('Latents (D)').fill(latents);
-  await app.page.getByText('More settings').click();
-  await app.field('Iterations').fill('3');
-  await app.button(`Fit ${model}`).click();
+  await app.fit(model);
 }
 
 /** Picks each figure of the present tab, and waits for a text in it. */

@@ -148,8 +148,10 @@ test('a state has its name and colour in every view and export, all of them vect
     'Influence w',
     'stimOn_times',
   );
+  await app.page.getByRole('checkbox', { name: 'Rates' }).uncheck();
+  await expect(plot(app).getByText('Reconstructed')).toHaveCount(0);
   await app.tab('Influence').click();
-  await expectVector(app, 'Mean of 240 trials', name);
+  await expectVector(app, 'Mean of 120 trials', name);
   for (const tab of ['Occupancy', 'Dynamics', 'Forecast']) {
     await app.tab(tab).click();
     await expect(

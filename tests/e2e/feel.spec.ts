@@ -4,7 +4,7 @@ import { copyFileSync, existsSync, readFileSync, rmSync, statSync, writeFileSync
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import { openProject, type Project } from '../../core/store/project.ts';
-import { type App, isRunning, ROOT, switchyard, test } from './app.ts';
+import { type App, BRIEFLY, isRunning, ROOT, switchyard, test } from './app.ts';
 
 const SESSION = join(ROOT, 'tests/fixtures/alf');
 const WHOLE = [/simulated$/, /dataset$/, /fit$/, /decoding$/];
@@ -138,7 +138,16 @@ test.describe('a deletion', () => {
   test('gives way to what is made again, in the app or by the command line', async ({ app }) => {
     const path = join(app.folder, 'shared.switchyard');
     const fit = (...flags: string[]) =>
-      switchyard('fit', SESSION, ...flags, '--out', join(app.folder, flags[1]), '--project', path);
+      switchyard(
+        'fit',
+        SESSION,
+        ...flags,
+        ...BRIEFLY,
+        '--out',
+        join(app.folder, flags[1]),
+        '--project',
+        path,
+      );
     fit('--model', 'lds');
     await open(app, path);
     await deleteRow(app, 0, true);

@@ -72,7 +72,7 @@ test('results go out in every form, over no file unasked, and names stay text', 
   await expect(app.page.getByRole('button', { name: /^<b>x/ })).toBeVisible();
   await app.button('Build dataset').click();
   await app.page.getByText('LDS', { exact: true }).click();
-  await app.button('Fit LDS').click();
+  await app.fit('LDS');
   await expect(app.page.getByRole('img').getByText('<b>x')).toBeVisible();
 
   const exportTo = async (label: string, path: string) => {

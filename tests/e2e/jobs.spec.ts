@@ -14,7 +14,7 @@ test.describe('a fit under way', () => {
 
   test('says so when its process is killed, and loses nothing else', async ({ app }) => {
     await app.page.getByText('LDS', { exact: true }).click();
-    await app.button('Fit LDS').click();
+    await app.fit('LDS');
     await expect(app.tab('State raster')).toBeVisible();
     await app.rows.nth(1).click();
     await app.page.getByText('irSLDS', { exact: true }).click();
@@ -32,9 +32,7 @@ test.describe('a fit under way', () => {
   test('can be cancelled, which ends its process and starts the next', async ({ app }) => {
     const pid = await app.startEndlessFit();
     await app.rows.nth(1).click();
-    await app.page.getByText('More settings').click();
-    await app.field('Iterations').fill('2');
-    await app.button('Fit irSLDS').click();
+    await app.fit('irSLDS', 2);
     await expect(app.rows.nth(3)).toContainText('queued');
 
     await app.rows.nth(2).click();

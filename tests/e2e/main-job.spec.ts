@@ -48,7 +48,7 @@ test('goes from a folder to exported figures, and finds it all again after quitt
 
   await app.field('States (K)').fill('4');
   await app.field('Latents (D)').fill('3');
-  await app.button('Fit irSLDS').click();
+  await app.fit('irSLDS', 5);
   await expect(app.fact('Held-out score')).toHaveText(/\d nats\/bin/);
   await expect(app.fact('Latents')).toHaveText('3');
   const score = await app.fact('Held-out score').innerText();
@@ -127,7 +127,7 @@ test('fits an array source, which has one trial and no events', async ({ app }) 
   await app.button('Open a file…').click();
   await app.button('Build dataset').click();
   await app.page.getByText('LDS', { exact: true }).click();
-  await app.button('Fit LDS').click();
+  await app.fit('LDS');
   await expect(app.page.getByRole('img').getByText('State 1')).toBeVisible();
   await app.tab('Trial').press('ArrowRight');
   await expect(app.page.getByText('This dataset has no task events')).toBeVisible();

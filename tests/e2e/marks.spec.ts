@@ -15,10 +15,7 @@ test('a recording with no trials shows its licks and stages, and tests switches 
     );
   await app.openFolder(folder);
   await app.button('Build dataset').click();
-  await app.page.getByText('More settings').click();
-  await app.field('Starts').fill('1');
-  await app.field('Iterations').fill('5');
-  await app.button('Fit irSLDS').click();
+  await app.fit('irSLDS', 5);
   await app.tab('State raster').waitFor();
   await app.showsAndExports('stages: run');
   await app.tab('Trial').click();

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
-import { switchyard, test } from './app.ts';
+import { BRIEFLY, switchyard, test } from './app.ts';
 
 test('makes, copies and reopens projects, and shares one with the command line', async ({ app }) => {
   const folder = join(app.folder, 'projects');
@@ -18,18 +18,8 @@ test('makes, copies and reopens projects, and shares one with the command line',
   const track = join(app.folder, 'track.npz');
   switchyard('simulate', 'nascar', '--out', track);
   for (const model of ['slds', 'lds']) {
-    switchyard(
-      'fit',
-      track,
-      '--model',
-      model,
-      '--states',
-      '2',
-      '--out',
-      join(app.folder, model),
-      '--project',
-      study,
-    );
+    const places = ['--out', join(app.folder, model), '--project', study];
+    switchyard('fit', track, '--model', model, '--states=2', ...BRIEFLY, ...places);
   }
   await expect(app.rows).toHaveText([/simulated$/, /dataset$/, /^SLDS/, /^LDS/]);
   await app.rows.last().click();

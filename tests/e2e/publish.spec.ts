@@ -25,7 +25,7 @@ async function fitSession(app: App) {
   await app.button('Build dataset').click();
   await app.field('States (K)').fill('3');
   await app.field('Latents (D)').fill('2');
-  await app.button('Fit irSLDS').click();
+  await app.fit('irSLDS');
   await expect(app.fact('Held-out score')).toBeVisible();
 }
 
@@ -230,7 +230,7 @@ test('a plot zooms by keyboard and follows the theme, and is exported at that zo
   await plotOf(app).press('+');
   await plotOf(app).press('Shift+ArrowRight');
   const zoom = [from + (to - from) / 3, to].map((edge) => expect.closeTo(edge, 6));
-  expect(await xRange(app)).toEqual(zoom);
+  await expect.poll(() => xRange(app)).toEqual(zoom);
 
   await app.page.emulateMedia({ colorScheme: 'dark' });
   await expect(plotOf(app).locator('.main-svg').first()).toHaveCSS('background-color', 'rgb(22, 25, 30)');
@@ -256,7 +256,7 @@ test('a plot zooms by keyboard and follows the theme, and is exported at that zo
   await expect(app.button('Reset zoom')).toBeVisible();
   await app.page.mouse.dblclick(x + width / 2, y + height / 2, { delay: 20 });
   await expect(app.button('Reset zoom')).toBeHidden();
-  expect(await xRange(app)).toEqual([from, to]);
+  await expect.poll(() => xRange(app)).toEqual([from, to]);
 });
 
 test('the prior is exported from its own dialog, which stays open', async ({ app }) => {

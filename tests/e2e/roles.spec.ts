@@ -6,10 +6,7 @@ import { ROOT, test } from './app.ts';
 const DATA = join(ROOT, '../shared/data');
 
 async function fitQuickly(app) {
-  await app.page.getByText('More settings').click();
-  await app.field('Starts').fill('1');
-  await app.field('Iterations').fill('5');
-  await app.button('Fit irSLDS').click();
+  await app.fit('irSLDS');
   await expect(app.tab('Switches around events')).toBeVisible();
 }
 

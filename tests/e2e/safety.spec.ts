@@ -28,7 +28,7 @@ async function withDataset(app: App, form = 'phy-ks2') {
 
 async function fitLds(app: App) {
   await app.page.getByText('LDS', { exact: true }).click();
-  await app.button('Fit LDS').click();
+  await app.fit('LDS');
 }
 
 test('a moved source is relinked, but not to another recording, and a re-curated one is read again', async ({
@@ -146,13 +146,22 @@ test('a copy of a project that was moved during a fit has that fit', async ({ ap
   test.skip(process.platform === 'win32', 'An open file cannot be moved there.');
   const path = await newProject(app);
   await withDataset(app);
-  await app.page.getByText('More settings').click();
-  await app.field('Starts').fill('1');
-  // Enough for the fit to outlast the move.
-  await app.field('Iterations').fill('3000');
-  await app.button('Fit irSLDS').click();
-  await app.runningFit();
-  renameSync(path, join(app.folder, 'moved.switchyard'));
+  // The main process moves the file as it passes on the fit's first iteration.
+  await app.electron.evaluate(
+    ({ BrowserWindow }, [from, to]) => {
+      const { webContents } = BrowserWindow.getAllWindows()[0];
+      const { send } = webContents;
+      webContents.send = (channel, notice) => {
+        if (notice?.progress?.objective.length > 0) {
+          webContents.send = send;
+          process.getBuiltinModule('fs').renameSync(from, to);
+        }
+        send.call(webContents, channel, notice);
+      };
+    },
+    [path, join(app.folder, 'moved.switchyard')],
+  );
+  await app.fit('irSLDS', 200);
   await expect(app.page.getByText(/was moved or deleted while it was open/)).toBeVisible();
 
   const copy = join(app.folder, 'copy.switchyard');

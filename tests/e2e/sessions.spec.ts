@@ -22,7 +22,7 @@ test('a collected batch shows across sessions, without its sources', async ({ ap
   await app.drop(at('all.switchyard'));
   const across = app.tree.getByRole('button', { name: 'Across sessions' });
   await across.press('Enter');
-  const scores = app.page.getByRole('group', { name: 'Scores across sessions' });
+  const scores = app.page.getByRole('table', { name: 'Scores across sessions' });
   await expect(scores).toContainText(String(+Math.abs(mean.value).toPrecision(3)));
   await app.showsAndExports('n = 3 sessions');
   await app.page.getByText('Left out, in whole or in part: 1 session').click();

@@ -24,7 +24,7 @@ import {
 import { chosenEvent, NO_EVENTS, switchCurve } from '../states/switch-curve.ts';
 import type { AnyEntry, Entry, TextTable } from '../entry.ts';
 import { oneOf } from '../options.ts';
-import { counted, percent, rounded, whole, withMinus } from '../wording.ts';
+import { counted, estimateText, percent, whole } from '../wording.ts';
 import { band, dots, line } from '../plot/traces.ts';
 
 /** Two fits, with the trials that they share. */
@@ -142,8 +142,7 @@ function scoreDifferences({ sides: [first, second], difference }: FitPair): Figu
   const room = Math.max(1, (x[x.length - 1] - x[0]) / 50);
   const ends = [x[0] - room, x[x.length - 1] + room];
   const wins = perTrial.filter((difference) => difference > 0).length;
-  const text = (nats: number): string => withMinus(rounded(nats));
-  const within = interval ? ` (95%: ${interval.map(text).join(' to ')})` : '';
+  const mean = estimateText(difference, ' nats a trial', '95%: ');
   return {
     data: [
       ...(interval ? [band([ends.map((end) => [end, ...interval])], ACCENT_WASH)] : []),
@@ -156,7 +155,7 @@ function scoreDifferences({ sides: [first, second], difference }: FitPair): Figu
     layout: layout({
       ...heading(
         `${first.name} minus ${second.name}`,
-        `Mean ${text(value)} nats a trial${within}; the first is higher in ${wins} of ${counted(x.length, 'trial')}`,
+        `Mean ${mean}; the first is higher in ${wins} of ${counted(x.length, 'trial')}`,
       ),
       xaxis: axis('Trial', { range: ends, ...countTicks(ends[1] - ends[0]) }),
       yaxis: axis('Difference in score (nats)', {

@@ -30,7 +30,7 @@ function rankingParts(ranking: Comparison['rankings'][number], fold?: number): D
       ...(ranking.differs ? [`Not ranked with the first table. ${ranking.differs}`] : []),
       ...ranking.notes,
     ],
-    columns: COLUMNS.map(([heading]) => heading),
+    columns: [...COLUMNS.map(([heading]) => heading), ...(fold === undefined ? [] : [''])],
     meanings: COLUMNS.map(([, meaning]) => meaning),
     rows: rankingCells(ranking).map((cells, row) => {
       if (fold === undefined) return cells;

@@ -66,11 +66,11 @@ function accuracyByUnits({ unitCurve: { units, meanR2 }, spec, settings }: Decod
   const rows = meanR2.flatMap((draws, size) =>
     draws.map((score, draw) => [units[size], draw + 1, orNull(score)]),
   );
-  const sizes = meanR2.flatMap((draws, size) => draws.map(() => units[size]));
+  const [sizes, scores] = [0, 2].map((column) => rows.map((row) => row[column]));
   const means = meanR2.map((draws) => orNull(mean(draws)));
   return {
     data: [
-      dots(sizes, meanR2.flat().map(orNull), {
+      dots(sizes, scores, {
         name: 'One subset',
         marker: { color: GREY, size: 5, opacity: 0.6 },
       }),

@@ -2,6 +2,7 @@ import type { Data } from 'plotly.js';
 import type { Forecast } from '../../ssm/evaluate/forecast.ts';
 import { range } from '../../numerics/matrices.ts';
 import { type Figure, orNull } from '../plot/figure.ts';
+import { MOST_STEPS_AHEAD } from './horizon.ts';
 import { latentName } from './latent-plane.ts';
 import {
   columnOf,
@@ -146,7 +147,11 @@ const forecastOf = (
       return count({ label: 'Known bins', help, automatic: String(usuallyKnown(scene, trial)) }, after);
     },
     steps: (_, { steps }) =>
-      count({ label: 'Bins ahead', help: 'How far the forecast goes.', automatic: 'Automatic' }, steps, 2000),
+      count(
+        { label: 'Bins ahead', help: 'How far the forecast goes.', automatic: 'Automatic' },
+        steps,
+        MOST_STEPS_AHEAD,
+      ),
   },
   async build(scene, chosen, { after, steps }) {
     const horizon = { after: after ?? usuallyKnown(scene, chosen.trial), steps };

@@ -11,7 +11,7 @@ import type { Timeline } from '../../data/dataset.ts';
 import type { LatentPath } from '../../ssm/sampling/sample.ts';
 import { range } from '../../numerics/matrices.ts';
 import type { Chosen, FitScene } from '../entry.ts';
-import { type Choice, type Control, oneOf } from '../options.ts';
+import { byIndex, type Choice, type Control, oneOf } from '../options.ts';
 import type { Shown } from '../selection.ts';
 import type { StateLook } from '../plot/state-look.ts';
 import { apart, line, type Trace } from '../plot/traces.ts';
@@ -47,19 +47,18 @@ export interface Plane {
   up?: number;
 }
 
-const latentChoices = (latents: number[]): Choice<number>[] =>
-  latents.map((value) => ({ value, label: latentName(value) }));
+const latentChoices = (count: number): Choice<number>[] => byIndex(range(count).map(latentName));
 
 const across = ({ fit: { model } }: FitScene, chosen: Chosen): Control<number> =>
   oneOf(
     { label: 'Across', help: 'The latent along the horizontal axis.' },
-    latentChoices(range(model.D > 2 ? model.D : 1)),
+    latentChoices(model.D > 2 ? model.D : 1),
     chosen.across,
   );
 
 function up(scene: FitScene, chosen: Chosen): Control<number> {
   const taken = across(scene, chosen).value;
-  const others = latentChoices(range(scene.fit.model.D).filter((latent) => latent !== taken));
+  const others = latentChoices(scene.fit.model.D).filter(({ value }) => value !== taken);
   return oneOf({ label: 'Up', help: 'The latent along the vertical axis.' }, others, chosen.up);
 }
 

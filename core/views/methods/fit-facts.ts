@@ -3,7 +3,7 @@ import type { DatasetRecipe } from '../../data/selection/recipe.ts';
 import type { Fit } from '../../ssm/result.ts';
 import { MAX_DEFAULT_LATENTS, MODEL_LABELS, switches } from '../../ssm/spec.ts';
 import { selectionFacts } from './selection.ts';
-import { counted, type Fact, rounded, timeUnit } from '../wording.ts';
+import { counted, type Fact, knownFacts, rounded, timeUnit } from '../wording.ts';
 import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
 import { diffusionOf } from '../../ssm/transitions/transitions.ts';
 import type { DiffusionTransitions } from '../../ssm/transitions/diffusion.ts';
@@ -18,11 +18,6 @@ export function windowText({ window, align, until }: DatasetRecipe): string {
   return until ? `${start} s from ${align} to ${stop} s from ${until}` : `${start} to ${stop} s`;
 }
 
-const windowFacts = (recipe: DatasetRecipe): Fact[] => [
-  ['Aligned to', recipe.align ?? 'No event'],
-  ['Window', windowText(recipe)],
-];
-
 export function inputFact({ inputs }: { inputs: { names: string[] } | null }): Fact {
   return ['Inputs', inputs?.names.join(', ') ?? 'None'];
 }
@@ -36,17 +31,16 @@ export function datasetFacts(dataset: Dataset): Fact[] {
     heldOutTrials > 0 ? counted(heldOutTrials, 'trial') : `The last ${counted(heldOutBins, 'bin')}`;
   if (heldOutBins === 0) heldOut = test ? "The source's test set" : 'Nothing';
   const kept = population?.units ?? (recipe && dataset.units);
-  const units: Fact[] = kept ? [['Units', String(kept.length)]] : [];
-  const asGiven: Fact = ['Channels', `${channels}, as in the source`];
-  return [
+  return knownFacts([
     ['Size', `${counted(trials, 'trial')}, ${counted(offsets[trials], 'bin')}`],
     ['Bin', binSeconds === null ? 'Not stated' : `${rounded(binSeconds, 6)} s`],
-    ...units,
-    ...(recipe ? windowFacts(recipe) : [asGiven]),
+    ['Units', kept && String(kept.length)],
+    ['Aligned to', recipe && (recipe.align ?? 'No event')],
+    recipe ? ['Window', windowText(recipe)] : ['Channels', `${channels}, as in the source`],
     ...selectionFacts(dataset),
     inputFact(dataset),
     ['Held out', heldOut],
-  ];
+  ]);
 }
 
 function lawFacts(law: DiffusionTransitions | null, binSeconds: number | null): Fact[] {
@@ -54,14 +48,13 @@ function lawFacts(law: DiffusionTransitions | null, binSeconds: number | null): 
   const perSecond = binSeconds === null ? '' : ` (γ = ${rounded(law.beta / binSeconds)} per s)`;
   const value = (name: DiffusionTransitions['fixed'][number], unit = ''): string =>
     `${rounded(law[name])}${unit}, ${law.fixed.includes(name) ? 'fixed' : 'learned'}`;
-  const staying: Fact[] = law.memory === 'path' ? [['Staying σ', `${rounded(law.sigma)}, learned`]] : [];
-  return [
+  return knownFacts([
     ['Floor α', value('alpha')],
     ['Diffusion β', value('beta', ` per bin${perSecond}`)],
     ['Reinforcement κ', value('kappa')],
     ['Decay λ', value('lambda', ' per bin')],
-    ...staying,
-  ];
+    ['Staying σ', law.memory === 'path' && `${rounded(law.sigma)}, learned`],
+  ]);
 }
 
 /** How D came about, where it was not given. */
@@ -73,19 +66,16 @@ export function modelFacts({ spec, model }: Described, binSeconds: number | null
   const bound = spec.model !== 'lds' && model.K < spec.states ? `, of at most ${spec.states}` : '';
   const kept = spec.model === 'irslds' && spec.keepStates ? ', all kept' : '';
   const of = EMISSION_FAMILIES[spec.emissions].counts ? ' of raw counts' : '';
-  const starts: Fact[] = switches(spec) ? [['Starts', String(spec.starts)]] : [];
-  return [
+  const emissions = `${EMISSION_FAMILIES[spec.emissions].label}${of}`;
+  return knownFacts([
     ['Model', `${MODEL_LABELS[spec.model]}${memory}`],
-    [
-      'Emissions',
-      `${EMISSION_FAMILIES[spec.emissions].label}${of}, ${counted(channelCount(model), 'channel')}`,
-    ],
+    ['Emissions', `${emissions}, ${counted(channelCount(model), 'channel')}`],
     ['States K', `${model.K}${bound}${kept}`],
     ['Latents D', `${model.D}${spec.latents === null ? `, ${latentsOrigin(model.D)}` : ''}`],
     ...lawFacts(diffusionOf(model.transitions), binSeconds),
     ['Seed', String(spec.seed)],
-    ...starts,
-  ];
+    ['Starts', switches(spec) && String(spec.starts)],
+  ]);
 }
 
 /** Nothing but for a Poisson fit. */
@@ -103,23 +93,15 @@ export function scoreFacts(fit: Described, binSeconds: number | null): Fact[] {
   const { heldOut, objective } = fit;
   const { unit, time } = timeUnit(binSeconds);
   const dwell = binSeconds === null ? '' : ` (${rounded(time(fit.medianDwellBins))} ${unit})`;
-  const run: Fact = ['Iterations', `${objective.length}, ${fit.converged ? 'converged' : 'not converged'}`];
-  const scores: Fact[] = heldOut
-    ? [
-        [
-          'Held-out log likelihood',
-          `${heldOut.logLikelihood.toFixed(1)} nats in ${counted(heldOut.bins, 'bin')}`,
-        ],
-        ['Per bin', `${(heldOut.logLikelihood / heldOut.bins).toFixed(4)} nats`],
-      ]
-    : [['Held-out log likelihood', 'None, as nothing was held out']];
-  return [
-    ...scores,
+  const total = heldOut && `${heldOut.logLikelihood.toFixed(1)} nats in ${counted(heldOut.bins, 'bin')}`;
+  return knownFacts([
+    ['Held-out log likelihood', total ?? 'None, as nothing was held out'],
+    ['Per bin', heldOut && `${(heldOut.logLikelihood / heldOut.bins).toFixed(4)} nats`],
     ...coSmoothingFacts(fit),
     ['Active states', `${fit.activeStates} (with 1% of the bins or more)`],
     ['Median stay', `${counted(fit.medianDwellBins, 'bin')}${dwell}, as the trials cut them`],
     // A fit that was applied to new trials has no run of its own.
-    ...(objective.length > 0 ? [run] : []),
+    ['Iterations', objective.length > 0 && `${objective.length}, ${fit.converged ? '' : 'not '}converged`],
     ['Time', `${rounded(fit.seconds, 2)} s`],
-  ];
+  ]);
 }

@@ -1,6 +1,6 @@
 // Small panels in rows and columns, each with axes of its own.
 import type { Annotations, Layout, LayoutAxis } from 'plotly.js';
-import { axis, layout, plainText } from './style.ts';
+import { axis, HEADED_MARGIN, plainText } from './style.ts';
 
 export interface Panel {
   /** Plain text, above the panel. It may have several lines. */
@@ -59,7 +59,7 @@ export function gridOf(panels: Panel[], columns: number, gap: { x: number; y: nu
     grid: { rows, columns, pattern: 'independent' },
     annotations: titled,
     ...(titled.length > 0 && {
-      margin: { ...layout({}).margin, t: TOP_MARGIN + LINE * moreLines(panels.slice(0, columns)) },
+      margin: { ...HEADED_MARGIN, t: TOP_MARGIN + LINE * moreLines(panels.slice(0, columns)) },
     }),
   };
 }

@@ -3,7 +3,7 @@ import type { Data, Layout, LayoutAxis } from 'plotly.js';
 import { forEachRun } from '../../data/segments.ts';
 import { range } from '../../numerics/matrices.ts';
 import { stateFill, type StateLook, stateText } from './state-look.ts';
-import { axis, INK, plainText } from './style.ts';
+import { axis, HEADED_MARGIN, INK, plainText } from './style.ts';
 import type { TrialTime } from './trial-time.ts';
 import { rounded } from '../wording.ts';
 import { band, type BandPoint, line, type Trace } from './traces.ts';
@@ -38,15 +38,11 @@ export function panelAxes(time: string, span: [number, number], panels: PanelAxi
     axis('', { domain: domains[i], nticks: 4, ...more }),
   ]);
   const ticks = Math.max(38, 12 + widest(panels.flatMap(({ more }) => (more?.ticktext as string[]) ?? [])));
+  const l = Math.min(260, Math.max(110, ticks + 8 + widest(panels.map(({ title }) => title))));
   return {
     ...Object.fromEntries(axes),
     xaxis: axis(time, { range: span, anchor: `y${panels.length}` as 'y' }),
-    margin: {
-      l: Math.min(260, Math.max(110, ticks + 8 + widest(panels.map(({ title }) => title)))),
-      r: 20,
-      t: 64,
-      b: 48,
-    },
+    margin: { ...HEADED_MARGIN, l },
     // The panels are too low for titles along their axes.
     annotations: panels.map(({ title }, i) => ({
       text: plainText(title).replace('\n', '<br>'),

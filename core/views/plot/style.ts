@@ -9,6 +9,8 @@ export const FONT = 'Arial, Helvetica, sans-serif';
 export const DASHES = ['solid', 'dash', 'dot', 'dashdot', 'longdash'] as const;
 
 const MARGIN = { l: 60, r: 20, t: 20, b: 48 };
+/** With room for a heading. */
+export const HEADED_MARGIN = { ...MARGIN, t: 64 };
 
 // Okabe and Ito's seven colours and Tol's indigo. Each one after them is the furthest from all before it,
 // in normal vision and in simulated protanopia, deuteranopia and tritanopia.
@@ -102,7 +104,7 @@ export function heading(title: string, results: string): Partial<Layout> {
       yanchor: 'top',
       pad: { t: 12 },
     },
-    margin: { ...MARGIN, t: 64 },
+    margin: { ...HEADED_MARGIN },
   };
 }
 

@@ -62,13 +62,10 @@ export function forecastReport(
   result: TrialForecast,
   warnings: string[],
 ): string {
-  return page(
-    `Forecast of ${name}, trial ${result.trial}`,
-    simulated,
-    warnings,
-    section('Observations', figureBlock(forecastFigure(result, 'y'), 680)) +
-      section('Latents', figureBlock(forecastFigure(result, 'x'), 680)),
+  const figures = Object.entries({ Observations: 'y', Latents: 'x' } as const).map(([title, of]) =>
+    section(title, figureBlock(forecastFigure(result, of), 680)),
   );
+  return page(`Forecast of ${name}, trial ${result.trial}`, simulated, warnings, figures.join(''));
 }
 
 export const priorReport = (raster: Figure): string =>

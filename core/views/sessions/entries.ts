@@ -1,7 +1,7 @@
 // The figures of a pool of sessions in the catalogue. Under each are the sessions that it leaves out.
 import { poolCounts } from '../../analysis/sessions/counts.ts';
 import { type Pool, type PoolModel, switchingModels } from '../../analysis/sessions/pool.ts';
-import { poolScores, referencesOf } from '../../analysis/sessions/scores.ts';
+import { poolScores, type Reference, referencesOf } from '../../analysis/sessions/scores.ts';
 import { type PooledEvent, poolSwitches } from '../../analysis/sessions/switches.ts';
 import { sum } from '../../numerics/dense.ts';
 import type { Chosen, Entry } from '../entry.ts';
@@ -22,18 +22,14 @@ const NO_SWITCHING = 'These sessions have no fit of a switching model.';
 
 /** Only the first models get their curves in a report, or it would not open. */
 const MOST = { models: 12, curvesOfAnEvent: 1000 };
-const reportedModels = (pool: Pool): PoolModel[] =>
-  switchingModels(pool).slice(
-    0,
-    Math.min(MOST.models, Math.ceil(MOST.curvesOfAnEvent / pool.members.length)),
-  );
+function reportedModels(pool: Pool): PoolModel[] {
+  const most = Math.min(MOST.models, Math.ceil(MOST.curvesOfAnEvent / pool.members.length));
+  return switchingModels(pool).slice(0, most);
+}
 
 const stripHeight = ({ models }: Pool): number => 200 + 56 * models.length;
 
-const choiceOf = ({ key, name }: { key: string; name: string }): Choice<string> => ({
-  value: key,
-  label: name,
-});
+const choiceOf = ({ key, name }: Reference): Choice<string> => ({ value: key, label: name });
 
 /** At first, the model that the most sessions have: a choice that does not look at the results. */
 const modelOf = (pool: Pool, key: unknown): PoolModel | undefined =>

@@ -18,7 +18,7 @@ import {
   plainText,
   rowAxis,
 } from '../plot/style.ts';
-import { counted, pText, rounded, timeUnit, withMinus } from '../wording.ts';
+import { counted, estimateText, pText, timeUnit } from '../wording.ts';
 import { apart, band, type BandPoint, dots, line } from '../plot/traces.ts';
 
 type Row = Figure['table']['rows'][number];
@@ -31,11 +31,6 @@ const AVERAGED = "A session's value is the mean over its seeds and folds.";
 
 const cellsOf = ({ value, interval }: Estimate): Row => [value, ...(interval ?? [null, null])];
 const faint = (sessions: number): number => Math.max(0.3, Math.min(0.6, 2 / Math.sqrt(sessions)));
-
-export function estimateText({ value, interval }: Estimate): string {
-  const text = (number: number): string => withMinus(rounded(number));
-  return text(value) + (interval ? ` (${interval.map(text).join(' to ')})` : '');
-}
 
 function extentOf(rows: PooledValue[]): string {
   const sizes = rows.map(({ sessions }) => sessions.length);

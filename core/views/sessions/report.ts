@@ -34,16 +34,10 @@ export function sessionsReport(
       index < MOST_POOLS
         ? [leftOutList(leftOut), ...resultBlocks(summary)]
         : [paragraph('Their results are in summary.json, and in the app.')];
-    return section(
-      `${counted(members.length, 'session')} (${name})`,
-      [
-        details(
-          'The sessions, and what they share',
-          paragraph(members.map((member) => member.name).join(', ')) + factList(Object.entries(setup)),
-        ),
-        ...body,
-      ].join('\n'),
-    );
+    const shared =
+      paragraph(members.map((member) => member.name).join(', ')) + factList(Object.entries(setup));
+    const who = details('The sessions, and what they share', shared);
+    return section(`${counted(members.length, 'session')} (${name})`, [who, ...body].join('\n'));
   });
   const none =
     paragraph('No session has results.') + leftOutList(sessions.map((own) => ({ ...own, reason: own.lack })));

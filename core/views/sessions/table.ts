@@ -3,9 +3,8 @@ import { groupsOf } from '../../analysis/sessions/estimates.ts';
 import type { LeftOut } from '../../analysis/sessions/pool.ts';
 import type { PooledScores } from '../../analysis/sessions/scores.ts';
 import type { PooledEvent } from '../../analysis/sessions/switches.ts';
-import { estimateText } from './figures.ts';
 import type { Link, TextTable } from '../entry.ts';
-import { counted, pText } from '../wording.ts';
+import { counted, estimateText, pText } from '../wording.ts';
 
 export const INDEPENDENCE =
   'Intervals and tests take the sessions to be independent. Sessions of one animal, or probes of one session, are less so.';

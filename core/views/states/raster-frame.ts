@@ -5,7 +5,7 @@ import type { Timeline } from '../../data/dataset.ts';
 import { drawLanes, type Lane, laneAxis, lanesOf } from './mark-lanes.ts';
 import { DASHES, GREY, INK, axis, countTicks, eventMarker, plainText } from '../plot/style.ts';
 import { alignedSpan, coordinate, trialTime } from '../plot/trial-time.ts';
-import { counted } from '../wording.ts';
+import { counted, sentences } from '../wording.ts';
 import { dots, keyTrace, line } from '../plot/traces.ts';
 
 /** With more rows, symbols would hide the states and be slow to draw, so events are ticks in these styles. */
@@ -130,15 +130,12 @@ export const longest = (texts: string[]): number =>
 function describe({ trialNumbers }: Timeline, arrangement: Arrangement, beyond: number): string {
   const { align, group, groups, sort, descending } = arrangement;
   const lacking = trialNumbers.length - groups.reduce((count, { trials }) => count + trials.length, 0);
-  return [
-    group && ` Grouped by ${group}, with the number of trials in parentheses.`,
-    sort &&
-      ` Sorted by ${sort}, ${descending ? 'falling' : 'rising'} from the top, with missing values last.`,
-    lacking > 0 && ` Left out: ${counted(lacking, 'trial')} with no ${align}.`,
-    beyond > 0 && ` Beyond the time axis, in whole or in part: ${counted(beyond, 'trial')}.`,
-  ]
-    .filter(Boolean)
-    .join('');
+  return sentences(
+    group && `Grouped by ${group}, with the number of trials in parentheses.`,
+    sort && `Sorted by ${sort}, ${descending ? 'falling' : 'rising'} from the top, with missing values last.`,
+    lacking > 0 && `Left out: ${counted(lacking, 'trial')} with no ${align}.`,
+    beyond > 0 && `Beyond the time axis, in whole or in part: ${counted(beyond, 'trial')}.`,
+  );
 }
 
 export function rasterFrame(

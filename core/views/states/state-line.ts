@@ -30,6 +30,8 @@ const SHADES = 24;
 export const PATH_LINE = { color: '#ff8f40', width: 1.5 };
 // prettier-ignore
 const VIRIDIS = ['#440154', '#472d7b', '#3b528b', '#2c728e', '#21918c', '#28ae80', '#5ec962', '#addc30', '#fde725'];
+/** A colour bar along the top of the plot. */
+const ABOVE = { orientation: 'h', x: 0, xanchor: 'left', y: 1, yanchor: 'bottom', xpad: 0, ypad: 4 } as const;
 /** With more runs of one colour than this, a raster in quarters of a state is drawn in halves. */
 const MOST_RUNS = 10_000;
 /** Across a field. A longer mean has its bins pooled, and a longer trial is cut. */
@@ -76,22 +78,12 @@ function byPlace(interpolated: Float64Array, K: number, look: StateLook): Colour
   const labels = range(K).map((state) => inLines(stateLabel(state, look.names)));
   const letters = Math.max(...labels.flat().map(({ length }) => length));
   const { tickvals, ticktext } = lineAxis(K, look, Math.max(2, Math.floor(50 / letters)));
-  const place = {
-    orientation: 'h',
-    x: 0,
-    xanchor: 'left',
-    y: 1,
-    yanchor: 'bottom',
-    xpad: 0,
-    ypad: 4,
-    len: 1,
-  } as const;
   return {
     levels,
     shapes: (grid) => cellShapes(grid(levels), colors),
     keys: [
       colorBar(VIRIDIS, 1, K, {
-        ...place,
+        ...ABOVE,
         title: { text: 'Interpolated state', side: 'top' },
         tickvals,
         ticktext,

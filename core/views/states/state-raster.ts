@@ -8,8 +8,8 @@ import { lanesCaption } from './mark-lanes.ts';
 import { rasterFrame, rasterRows, withLanes } from './raster-frame.ts';
 import { stateFill, type StateLook, statesIn, stateText, swatch } from '../plot/state-look.ts';
 import { GREY, layout, stateLabel } from '../plot/style.ts';
-import { coordinate, trialTime } from '../plot/trial-time.ts';
-import { counted } from '../wording.ts';
+import { trialTime } from '../plot/trial-time.ts';
+import { counted, sentences } from '../wording.ts';
 
 export interface RasterOptions extends TrialOrder, StateLook {
   /** [bins] The probability of each bin's state. Where it is low, the colour fades. */
@@ -102,35 +102,29 @@ export function raster(timeline: RasterTable, colouring: Colouring, order: Trial
   const { events, arranged, layout: plain } = rasterFrame(timeline, arrangement, rows, colouring);
   const { lanes, data: laneData, layout: frame } = withLanes(timeline, arrangement, plain);
 
-  const listStays = (): Figure['table']['rows'] => {
+  function listStays(): Figure['table']['rows'] {
     const stays: Figure['table']['rows'] = [];
     for (const { label, trials } of groups) {
       for (const trial of trials) {
-        const time = (bin: number): number => coordinate((bin - origins[trial]) * width);
+        const [{ x }, last] = [trialTime(timeline, origins[trial]), group ? [label] : []];
         forEachRun(own(colouring.levels, trial), (level, first, end) =>
-          stays.push([
-            trialNumbers[trial] + 1,
-            ...colouring.meaning(level),
-            time(first),
-            time(end),
-            ...(group ? [label] : []),
-          ]),
+          stays.push([trialNumbers[trial] + 1, ...colouring.meaning(level), x(first), x(end), ...last]),
         );
       }
     }
     return stays;
-  };
+  }
   return {
     data: [...colouring.keys, ...events, ...laneData],
     layout: layout({ ...frame, shapes: [...shapes, ...(frame.shapes ?? [])] }),
-    caption:
-      colouring.caption(counted(rows.trials.filter((trial) => trial !== null).length, 'trial')) +
-      arranged +
-      (events.length > 0
-        ? ` Marks show the task events that fall inside the window${inputs ? '' : '; the model never saw them'}.`
-        : '') +
-      (lanes.length > 0 ? ` ${lanesCaption(lanes)}` : '') +
-      (inputs ? ` The model was given these inputs: ${inputs.names.join(', ')}.` : ''),
+    caption: sentences(
+      colouring.caption(counted(rows.trials.filter((trial) => trial !== null).length, 'trial')),
+      arranged,
+      events.length > 0 &&
+        `Marks show the task events that fall inside the window${inputs ? '' : '; the model never saw them'}.`,
+      lanes.length > 0 && lanesCaption(lanes),
+      inputs && `The model was given these inputs: ${inputs.names.join(', ')}.`,
+    ),
     table: {
       columns: [
         'trial',

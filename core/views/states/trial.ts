@@ -1,6 +1,6 @@
 // One trial on one time axis, from its spikes to its states.
 import { mostTuned, readoutOf } from '../../analysis/dynamics/rates.ts';
-import { partCount, type TrialDetail, trialDetail } from '../../analysis/trials/trial-detail.ts';
+import { PART_BINS, type TrialDetail, trialDetail } from '../../analysis/trials/trial-detail.ts';
 import { channelNames, type Dataset, type Population, type Timeline, unitNames } from '../../data/dataset.ts';
 import { type Model, soleReadout } from '../../ssm/model.ts';
 import { range } from '../../numerics/matrices.ts';
@@ -26,9 +26,11 @@ import {
 import { alignedTime } from '../plot/trial-time.ts';
 import { rounded, sentences } from '../wording.ts';
 import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
-import type { Entry } from '../entry.ts';
+import type { Entry, FitScene } from '../entry.ts';
+import { byIndex, oneOf, pageOf } from '../options.ts';
+import { hasLine } from './state-line.ts';
 
-export const TRIAL_PANELS = {
+const TRIAL_PANELS = {
   spikes: 'Spikes',
   rates: 'Rates',
   latents: 'Latents',
@@ -36,10 +38,10 @@ export const TRIAL_PANELS = {
   influence: 'Influence',
   behaviour: 'Behaviour',
 };
-export type TrialPanel = keyof typeof TRIAL_PANELS;
+type TrialPanel = keyof typeof TRIAL_PANELS;
 
 /** Latents in one figure. */
-export const TRIAL_LATENTS = 3;
+const TRIAL_LATENTS = 3;
 const MOST_SPIKES = 20_000;
 
 interface TrialOptions extends StateLook {
@@ -48,7 +50,7 @@ interface TrialOptions extends StateLook {
   hidden?: TrialPanel[];
   /** The unit, or an array source's channel, with a panel of its own. null picks the most tuned. */
   source?: number | null;
-  /** From 0. One past the last counts as the last. */
+  /** From 0. */
   latentPage?: number;
   /** The column of behaviour, from 0. */
   behaviour?: number;
@@ -84,7 +86,7 @@ export function trialFigure(
   const { offsets, trialNumbers, trainingBins } = dataset;
   const { trial, first, spikes, line, z } = detail;
   const { hidden = [], latentPage = 0, align } = options;
-  const firstLatent = TRIAL_LATENTS * Math.min(latentPage, Math.ceil(model.D / TRIAL_LATENTS) - 1);
+  const firstLatent = TRIAL_LATENTS * latentPage;
   const time = alignedTime(dataset, trial, align);
   const times = range(z.length).map((bin) => time.x(first + bin + 0.5));
   const scene: TrialScene = { detail, look: options, time, times };
@@ -159,6 +161,7 @@ export function trialFigure(
       'The strip is the most probable path.',
       lanes.length > 0 && lanesCaption(lanes),
     ),
+    leastHeight: 480,
     // A row for each value drawn, as spikes and events do not lie on the bins.
     table: {
       columns: ['series', `time (${time.unit})`, 'value'],
@@ -191,14 +194,57 @@ export function trialFigure(
   };
 }
 
-/** The window has a view of its own for it, which fetches the neighbouring trials ahead. */
-export const oneTrial: Entry = {
+/** The window builds it itself, and has only the light parts of the scene for its options. */
+export const oneTrial: Entry<FitScene, Omit<TrialOptions, keyof StateLook | 'align'> & { part: number }> = {
   id: 'trial',
-  title: 'One trial',
+  title: 'Trial',
   follows: ['trial', 'align', 'states'],
-  build({ dataset, fit }, chosen) {
-    const part = Math.min(chosen.part, partCount(dataset.offsets, chosen.trial) - 1);
-    return trialFigure(dataset, fit.model, trialDetail(dataset, fit.posterior, chosen.trial, part), chosen);
+  options: {
+    part({ dataset: { offsets } }, { trial, part }) {
+      const wording = { label: 'Part', help: `A long trial is shown ${PART_BINS} bins at a time.` };
+      return pageOf(wording, ['Bins', offsets[trial + 1] - offsets[trial], PART_BINS], part);
+    },
+    hidden({ dataset: { population, behaviour }, fit }, { hidden }) {
+      const lacking = [
+        !population && 'spikes',
+        !hasLine({ fit }) && 'influence',
+        !behaviour?.length && 'behaviour',
+      ];
+      const choices = Object.entries(TRIAL_PANELS).flatMap(([value, label]) =>
+        lacking.includes(value) ? [] : { value, label },
+      );
+      return {
+        kind: 'unticked',
+        label: 'Panels',
+        help: 'Hiding a panel gives the others more room.',
+        choices,
+        value: hidden,
+      };
+    },
+    source({ dataset, fit: { model } }, { source }) {
+      const wording = dataset.population
+        ? { label: 'Unit', help: 'The unit whose rate is shown. A click on its spikes chooses it too.' }
+        : { label: 'Channel', help: 'The channel that is shown.' };
+      const shown = source ?? mostTuned(readoutOf(soleReadout(model), dataset.population?.projection));
+      return oneOf(wording, byIndex(sourceNames(dataset)), shown);
+    },
+    latentPage: ({ fit }, { latentPage }) =>
+      pageOf(
+        { label: 'Latents', help: 'The latents that are shown.' },
+        ['Latents', fit.model.D, TRIAL_LATENTS],
+        latentPage,
+      ),
+    behaviour: ({ dataset }, { behaviour }) =>
+      oneOf(
+        { label: 'Behaviour', help: 'The column of behaviour that is shown.' },
+        byIndex(dataset.behaviour?.map(({ name }) => name) ?? []),
+        behaviour,
+      ),
   },
+  build: ({ dataset, fit }, chosen, values) =>
+    trialFigure(dataset, fit.model, trialDetail(dataset, fit.posterior, chosen.trial, values.part), {
+      ...chosen,
+      ...values,
+    }),
   report: { height: 820 },
 };

@@ -9,13 +9,12 @@ import ReplyStatus from '../../components/ReplyStatus.vue';
 import { buildHere } from '../../figures/request.ts';
 import SectionView from '../../figures/SectionView.vue';
 import { following } from '../../replies.ts';
-import { useSelections } from '../../stores/selection.ts';
-import { useWorkspace } from '../../stores/workspace.ts';
+import { selectionOf } from '../../stores/selection.ts';
+import { workspace } from '../../stores/workspace.ts';
 import PairView from './PairView.vue';
 
 const { item, dataset } = defineProps<{ item: Item; dataset: LightDataset; tab: 'scores' | 'pair' }>();
-const workspace = useWorkspace();
-const selection = useSelections().selectionOf(item.id);
+const selection = selectionOf(item.id);
 const reply = following(
   () => workspace.childrenOf(item.parent).map(({ id, name }) => [name, workspace.childrenOf(id)]),
   () => api.getComparison({ id: item.id }),

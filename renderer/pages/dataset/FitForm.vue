@@ -8,18 +8,21 @@ import ChoiceSetting from '../../forms/ChoiceSetting.vue';
 import FormPanel from '../../forms/FormPanel.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
 import { FIT_WORDING } from '../../forms/wording.ts';
-import { useDrafts } from '../../stores/drafts.ts';
+import { draftOf } from '../../stores/drafts.ts';
 import { fitProblem } from './fit-settings.ts';
 import FitSettings from './FitSettings.vue';
 
 const { datasetId } = defineProps<{ datasetId: number; dataset: LightDataset }>();
-const draft = useDrafts().draftOf(datasetId, fitSpec.parse({}));
+const draft = draftOf(datasetId, fitSpec.parse({}));
 
-const MODEL_HELP: Record<ModelName, string> = {
-  irslds: 'Switches depend on the latents and on the states visited lately. Spare states are merged.',
-  rslds: 'Switches depend on the latents and on the present state.',
-  slds: 'Switches depend on the present state alone.',
-  lds: 'One state and no switches: the baseline that a switching model should beat.',
+const MODELS: Record<ModelName, string[]> = {
+  irslds: [
+    MODEL_LABELS.irslds,
+    'Switches depend on the latents and on the states visited lately. Spare states are merged.',
+  ],
+  rslds: [MODEL_LABELS.rslds, 'Switches depend on the latents and on the present state.'],
+  slds: [MODEL_LABELS.slds, 'Switches depend on the present state alone.'],
+  lds: [MODEL_LABELS.lds, 'One state and no switches: the baseline that a switching model should beat.'],
 };
 
 const spec = computed((): FitSpec => ({
@@ -36,12 +39,7 @@ const spec = computed((): FitSpec => ({
     :problem="fitProblem(spec, dataset)"
     @submit="attempt(api.start({ kind: 'fit', datasetId, spec }))"
   >
-    <ChoiceSetting
-      v-model="draft.model"
-      :label="FIT_WORDING.model.label"
-      :options="MODEL_LABELS"
-      :help="MODEL_HELP"
-    />
+    <ChoiceSetting v-model="draft.model" :label="FIT_WORDING.model.label" :options="MODELS" />
     <NumberSetting v-if="draft.model !== 'lds'" v-model="draft.states" v-bind="FIT_WORDING.states" />
     <NumberSetting v-model="draft.latents" v-bind="FIT_WORDING.latents" />
     <FitSettings :model-value="draft" :dataset :irslds="draft.model === 'irslds'" />

@@ -9,7 +9,7 @@ import ChoiceSetting from '../../forms/ChoiceSetting.vue';
 import FormSetting from '../../forms/FormSetting.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
 import { FIT_WORDING } from '../../forms/wording.ts';
-import { EMISSION_FAMILIES, FAMILY_NAMES, type FamilyName } from '../../../core/ssm/emissions/families.ts';
+import { EMISSION_FAMILIES, type FamilyName } from '../../../core/ssm/emissions/families.ts';
 
 const PriorPanel = defineAsyncComponent(() => import('./PriorPanel.vue'));
 
@@ -18,17 +18,23 @@ const draft = defineModel<FitSpec>({ required: true });
 const { binSeconds, population } = dataset;
 const exploring = ref(false);
 
-const FAMILY_LABELS = Object.fromEntries(
-  FAMILY_NAMES.map((name) => [name, EMISSION_FAMILIES[name].label]),
-) as Record<FamilyName, string>;
-const EMISSION_HELP = {
-  gaussian: `Fits ${population ? 'the principal components, as the paper does' : 'the channels as real numbers'}.`,
-  poisson: `Fits ${population ? 'each unit’s raw counts' : 'the channels as counts'}. Slower, and its score is in other units.`,
+const EMISSIONS: Record<FamilyName, string[]> = {
+  gaussian: [
+    EMISSION_FAMILIES.gaussian.label,
+    `Fits ${population ? 'the principal components, as the paper does' : 'the channels as real numbers'}.`,
+  ],
+  poisson: [
+    EMISSION_FAMILIES.poisson.label,
+    `Fits ${population ? 'each unit’s raw counts' : 'the channels as counts'}. Slower, and its score is in other units.`,
+  ],
 };
 
-const MEMORY_HELP = {
-  matrix: 'Remembers the latents, as if the present state had always held. The paper’s inference.',
-  path: 'Remembers the states really visited. Try it where stays are not geometric.',
+const MEMORIES = {
+  matrix: [
+    'Matrix',
+    'Remembers the latents, as if the present state had always held. The paper’s inference.',
+  ],
+  path: ['Path', 'Remembers the states really visited. Try it where stays are not geometric.'],
 };
 
 const SCALARS = ['alpha', 'gamma', 'kappa', 'decay'] as const;
@@ -38,35 +44,29 @@ const WORDING = {
   gamma: { ...FIT_WORDING.gamma, unit: binSeconds === null ? 'per bin' : 'per s' },
 };
 
-function usePrior(scalars: Pick<FitSpec, 'states' | (typeof SCALARS)[number]>): void {
-  Object.assign(draft.value, scalars, { memory: 'path' });
+function usePrior({
+  states,
+  alpha,
+  gamma,
+  kappa,
+  decay,
+}: Pick<FitSpec, 'states' | (typeof SCALARS)[number]>): void {
+  Object.assign(draft.value, { states, alpha, gamma, kappa, decay, memory: 'path' });
   exploring.value = false;
 }
 </script>
 
 <template>
-  <ChoiceSetting
-    v-model="draft.emissions"
-    :label="WORDING.emissions.label"
-    :options="FAMILY_LABELS"
-    :help="EMISSION_HELP"
-  />
+  <ChoiceSetting v-model="draft.emissions" :label="WORDING.emissions.label" :options="EMISSIONS" />
   <details v-if="irslds">
     <summary>Memory and scalars</summary>
     <div class="stack">
-      <ChoiceSetting
-        v-model="draft.memory"
-        :label="WORDING.memory.label"
-        :options="{ matrix: 'Matrix', path: 'Path' }"
-        :help="MEMORY_HELP"
-      />
+      <ChoiceSetting v-model="draft.memory" :label="WORDING.memory.label" :options="MEMORIES" />
       <div class="row">
-        <NButton
-          size="small"
-          @click="Object.assign(draft, IRSLDS_DEFAULTS, { decay: 0, keepStates: draft.keepStates })"
+        <NButton @click="Object.assign(draft, IRSLDS_DEFAULTS, { decay: 0, keepStates: draft.keepStates })"
           >Published model</NButton
         >
-        <NButton size="small" @click="exploring = true">Sample the prior…</NButton>
+        <NButton @click="exploring = true">Sample the prior…</NButton>
       </div>
       <p class="help">
         A number fixes a scalar, and an empty one is learned. The published model has no decay.
@@ -81,7 +81,7 @@ function usePrior(scalars: Pick<FitSpec, 'states' | (typeof SCALARS)[number]>): 
       <NumberSetting v-model="draft.iterations" v-bind="WORDING.iterations" />
       <NumberSetting v-model="draft.seed" v-bind="WORDING.seed" />
       <FormSetting v-if="irslds" v-bind="WORDING.keepStates" beside>
-        <NCheckbox v-model:checked="draft.keepStates" size="small" label="Keep all K" />
+        <NCheckbox v-model:checked="draft.keepStates" label="Keep all K" />
       </FormSetting>
     </div>
   </details>

@@ -6,10 +6,9 @@ import type { TextTable } from '../../../core/views/entry.ts';
 import TableView from '../../figures/TableView.vue';
 import { fixed } from '../../../core/views/wording.ts';
 import { duration } from '../../format.ts';
-import { useWorkspace } from '../../stores/workspace.ts';
+import { workspace } from '../../stores/workspace.ts';
 
 const { datasetId } = defineProps<{ datasetId: number }>();
-const workspace = useWorkspace();
 
 const score = (value: number | null): string => (value === null ? '–' : fixed(value, 3));
 

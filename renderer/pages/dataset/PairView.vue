@@ -1,6 +1,5 @@
 <!-- Two fits of one dataset side by side, with their states matched. -->
 <script setup lang="ts">
-import { NSelect } from 'naive-ui';
 import { computed } from 'vue';
 import { heldOutTrials, pairFits, type Side } from '../../../core/analysis/compare/fit-pair.ts';
 import type { Ranking } from '../../../core/analysis/compare/ranking.ts';
@@ -10,14 +9,14 @@ import { agreementText, openingPairs } from '../../../core/views/compare/fit-pai
 import { sideOf } from '../../../core/store/derived.ts';
 import type { Item, LightDataset } from '../../../core/store/records.ts';
 import type { Selection } from '../../../core/views/selection.ts';
+import { fixed } from '../../../core/views/wording.ts';
 import { api } from '../../api.ts';
-import { vNameSelects } from '../../components/name-selects.ts';
+import StepPicker from '../../components/StepPicker.vue';
 import { type Ask, buildHere } from '../../figures/request.ts';
 import SectionView from '../../figures/SectionView.vue';
-import { fixed } from '../../../core/views/wording.ts';
 import { remembering } from '../../replies.ts';
 import { reuseEqual } from '../../stores/reuse.ts';
-import { useWorkspace } from '../../stores/workspace.ts';
+import { workspace } from '../../stores/workspace.ts';
 
 const { dataset, fits, rankings } = defineProps<{
   selection: Selection;
@@ -27,7 +26,6 @@ const { dataset, fits, rankings } = defineProps<{
   fits: Item[];
   rankings: Ranking[];
 }>();
-const workspace = useWorkspace();
 const chosen = workspace.viewModel('pair');
 
 const areOwn = (ids: number[] | null): ids is number[] =>
@@ -37,13 +35,14 @@ const suggested = openingPairs(rankings, splitOf(dataset).fold);
 const ids = computed((last?: number[]) =>
   reuseEqual(last, [chosen.value, ...suggested].find(areOwn) ?? [fits[0].id, fits[1].id]),
 );
-const names = computed((last?: string[]) =>
+const names = computed(() => fits.map(({ name }) => name));
+const placeOf = (id: number): number => fits.findIndex((fit) => fit.id === id);
+const shownNames = computed((last?: string[]) =>
   reuseEqual(
     last,
-    ids.value.map((id) => fits.find((fit) => fit.id === id)?.name ?? ''),
+    ids.value.map((id) => names.value[placeOf(id)]),
   ),
 );
-const options = computed(() => fits.map(({ id, name }) => ({ value: id, label: name })));
 
 const getFit = remembering(api.getFit);
 const replies = computed(() => ids.value.map((id) => getFit({ id })));
@@ -52,7 +51,7 @@ const pair = computed(() => {
   const sides = ids.value.flatMap((id, side): Side[] => {
     const reply = replies.value[side];
     const stateNames = workspace.stateNamesOf(id);
-    return reply?.ok ? [sideOf({ ...reply.value, stateNames }, names.value[side])] : [];
+    return reply?.ok ? [sideOf({ ...reply.value, stateNames }, shownNames.value[side])] : [];
   });
   return sides.length === 2 ? pairFits(sides[0], sides[1], heldOutTrials(dataset)) : null;
 });
@@ -70,38 +69,19 @@ function seedsText(id: number): string {
 
 <template>
   <SectionView :section="PAIR" :ask :selection :dataset :file-name :simulated="dataset.simulated">
-    <div class="halves">
-      <div
+    <div class="split" style="gap: 24px">
+      <StepPicker
         v-for="(label, side) in ['First fit', 'Second fit']"
         :key="label"
-        v-name-selects="label"
-        class="row"
-        role="group"
-        :aria-label="label"
-      >
-        <NSelect
-          class="fill"
-          :value="ids[side]"
-          size="small"
-          filterable
-          :options
-          @update:value="chosen = ids.with(side, $event)"
-        />
-        <span
-          class="help"
-          title="The mean adjusted Rand index between the states of two of this model’s seeds"
-          >{{ seedsText(ids[side]) }}</span
-        >
-      </div>
+        class="fill"
+        help="Seed agreement is the mean adjusted Rand index between the states of two of this model’s seeds."
+        :label
+        :names
+        :hint="seedsText(ids[side])"
+        :model-value="placeOf(ids[side])"
+        @update:model-value="chosen = ids.with(side, fits[$event].id)"
+      />
     </div>
     <p v-if="pair">{{ agreementText(pair) }}</p>
   </SectionView>
 </template>
-
-<style scoped>
-.halves {
-  display: grid;
-  grid-template-columns: repeat(2, minmax(0, 1fr));
-  gap: 24px;
-}
-</style>

@@ -1,6 +1,6 @@
 <!-- Samples state sequences from the `path` prior as its scalars move. -->
 <script setup lang="ts">
-import { NButton, NModal } from 'naive-ui';
+import { NButton } from 'naive-ui';
 import { computed, shallowReactive } from 'vue';
 import { samplePrior } from '../../../core/analysis/dynamics/prior.ts';
 import { DEFAULT_BETA, MOST_BETA, priorSpec } from '../../../core/analysis/dynamics/prior-spec.ts';
@@ -9,7 +9,7 @@ import { rounded } from '../../../core/views/wording.ts';
 import { wordingsOf } from '../../../core/settings/setting.ts';
 import { betaOf, type FitSpec } from '../../../core/ssm/spec.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
-import RangeInput from '../../components/RangeInput.vue';
+import WideDialog from '../../components/WideDialog.vue';
 import { significant } from '../../format.ts';
 import FormSetting from '../../forms/FormSetting.vue';
 
@@ -42,24 +42,19 @@ for (const name of Object.keys(SLIDERS) as Name[]) {
 }
 
 const settings = computed(() => ({ ...values, gamma: rounded(values.gamma / (binSeconds ?? 1), 13) }));
-const scalars = computed(() => {
-  const { states, alpha, gamma, kappa, decay } = settings.value;
-  return { states, alpha, gamma, kappa, decay };
-});
 const figure = computed(() => values.gamma + values.decay > 0 && priorRaster(samplePrior(settings.value)));
 const unitOf = (name: Name): string => (name === 'gamma' ? ` per ${binSeconds === null ? 'bin' : 's'}` : '');
 </script>
 
 <template>
-  <NModal
-    show
-    preset="card"
+  <WideDialog
+    :model-value="true"
     title="The prior with path memory"
-    style="width: min(1080px, 96vw)"
-    size="small"
-    @update:show="$emit('close')"
+    :width="1080"
+    height="620px"
+    @update:model-value="$emit('close')"
   >
-    <div class="split prior">
+    <div class="split fill prior">
       <div class="stack sliders">
         <FormSetting
           v-for="(range, name) in SLIDERS"
@@ -67,12 +62,17 @@ const unitOf = (name: Name): string => (name === 'gamma' ? ` per ${binSeconds ==
           :label="`${WORDING[name].label} = ${significant(settings[name])}${unitOf(name)}`"
           :help="WORDING[name].help"
         >
-          <RangeInput v-model="values[name]" :label="WORDING[name].label" v-bind="range" />
+          <input
+            v-model.number="values[name]"
+            type="range"
+            :aria-label="WORDING[name].label"
+            v-bind="range"
+          />
         </FormSetting>
         <span class="fill" />
         <div class="row">
-          <NButton @click="values.seed++">Draw again</NButton>
-          <NButton type="primary" :disabled="!figure" @click="$emit('use', scalars)"
+          <NButton size="medium" @click="values.seed++">Draw again</NButton>
+          <NButton size="medium" type="primary" :disabled="!figure" @click="$emit('use', settings)"
             >Fix these in the fit</NButton
           >
         </div>
@@ -82,13 +82,12 @@ const unitOf = (name: Name): string => (name === 'gamma' ? ` per ${binSeconds ==
         With neither diffusion nor decay, influence grows without end. Raise one.
       </p>
     </div>
-  </NModal>
+  </WideDialog>
 </template>
 
 <style scoped>
 .prior {
   gap: 20px;
-  height: min(540px, 80vh);
 }
 
 .sliders {

@@ -16,22 +16,21 @@ import FormDialog from '../../forms/FormDialog.vue';
 import FormSetting from '../../forms/FormSetting.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
 import { findProblem } from '../../forms/problem.ts';
-import { useDrafts } from '../../stores/drafts.ts';
-import { useWorkspace } from '../../stores/workspace.ts';
+import { draftOf } from '../../stores/drafts.ts';
+import { workspace } from '../../stores/workspace.ts';
 import { fitProblem } from './fit-settings.ts';
 import FitSettings from './FitSettings.vue';
 import SweepEstimate from './SweepEstimate.vue';
 
 const { datasetId, dataset } = defineProps<{ datasetId: number; dataset: LightDataset }>();
-const [workspace, drafts] = [useWorkspace(), useDrafts()];
 
 const { shared: defaults, ...usual } = sweepSpec.parse({});
-const draft = drafts.draftOf(`sweep ${datasetId}`, {
+const draft = draftOf(`sweep ${datasetId}`, {
   ...usual,
   states: usual.states.join(', '),
   latents: '',
 });
-const shared = drafts.draftOf(`swept fits ${datasetId}`, defaults);
+const shared = draftOf(`swept fits ${datasetId}`, defaults);
 
 const WORDING = wordingsOf(sweepSpec);
 
@@ -74,7 +73,7 @@ function start(): void {
 <template>
   <FormDialog opener="Sweep…" title="Sweep" action="Start the sweep" :problem @submit="start">
     <FormSetting v-bind="WORDING.models">
-      <NCheckboxGroup v-model:value="draft.models" size="small">
+      <NCheckboxGroup v-model:value="draft.models">
         <NCheckbox v-for="(label, value) in MODEL_LABELS" :key="value" :value :label />
       </NCheckboxGroup>
     </FormSetting>
@@ -87,7 +86,6 @@ function start(): void {
     >
       <NInput
         v-model:value="draft[name]"
-        size="small"
         :placeholder="WORDING[name].automatic ?? ''"
         :input-props="{ 'aria-label': WORDING[name].label }"
       />

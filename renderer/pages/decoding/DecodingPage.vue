@@ -5,25 +5,24 @@ import { DECODING_SECTIONS, titlesOf } from '../../../core/views/catalogue.ts';
 import { decodingFacts, scoreText } from '../../../core/views/decoding/facts.ts';
 import type { Item } from '../../../core/store/records.ts';
 import { api, useSaving, valueOf } from '../../api.ts';
-import DetailLists from '../../components/DetailLists.vue';
+import FactList from '../../components/FactList.vue';
 import FactStrip from '../../components/FactStrip.vue';
-import ItemHeader from '../../components/ItemHeader.vue';
+import PageHeader from '../../components/PageHeader.vue';
 import NoteList from '../../components/NoteList.vue';
 import TabBar from '../../components/TabBar.vue';
 import { buildHere } from '../../figures/request.ts';
 import SectionView from '../../figures/SectionView.vue';
 import { type Fact, whole } from '../../../core/views/wording.ts';
 import { duration } from '../../format.ts';
-import { useWorkspace } from '../../stores/workspace.ts';
-import { useDrafts } from '../../stores/drafts.ts';
+import { workspace } from '../../stores/workspace.ts';
+import { optionsOf } from '../../stores/drafts.ts';
 
 const { item } = defineProps<{ item: Item }>();
-const workspace = useWorkspace();
-const saving = useSaving();
+const { saving } = useSaving();
 
 const tab = workspace.viewModel('decodingTab');
 const section = computed(() => DECODING_SECTIONS.find(({ id }) => id === tab.value) ?? DECODING_SECTIONS[0]);
-const selection = useDrafts().optionsOf(item.id);
+const selection = optionsOf(item.id);
 
 const result = await valueOf(api.getDecoding({ id: item.id }));
 const { methods, simulated } = result;
@@ -42,18 +41,16 @@ const fileName = computed(() => workspace.fileNameOf(item.id));
 
 <template>
   <div class="page stack fill">
-    <ItemHeader :item>
-      <template #actions>
-        <NButton size="small" @click="saving(api.exportDecoding({ id: item.id, name: fileName }))"
-          >Export results…</NButton
-        >
-      </template>
-    </ItemHeader>
+    <PageHeader :of="item">
+      <NButton @click="saving(() => api.exportDecoding({ id: item.id, name: fileName }))"
+        >Export results…</NButton
+      >
+    </PageHeader>
     <FactStrip :facts />
     <NoteList kind="Warnings" :notes="result.warnings" />
     <TabBar v-model="tab" :tabs="titlesOf(DECODING_SECTIONS)" />
     <div class="split fill">
-      <DetailLists v-if="tab === 'details'" :lists="decodingFacts(result)" />
+      <FactList v-if="tab === 'details'" :lists="decodingFacts(result)" column />
       <SectionView :key="tab" :section :ask :selection :file-name :simulated />
     </div>
   </div>

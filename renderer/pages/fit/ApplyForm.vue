@@ -7,17 +7,16 @@ import { api, attempt } from '../../api.ts';
 import ConditionFilters from '../../forms/ConditionFilters.vue';
 import FormDialog from '../../forms/FormDialog.vue';
 import FormSetting from '../../forms/FormSetting.vue';
-import { useDrafts } from '../../stores/drafts.ts';
-import { useWorkspace } from '../../stores/workspace.ts';
+import { draftOf } from '../../stores/drafts.ts';
+import { workspace } from '../../stores/workspace.ts';
 
 const { fitId } = defineProps<{ fitId: number }>();
-const workspace = useWorkspace();
 
 const sources = computed(() =>
   workspace.childrenOf(null).map(({ id, name }) => ({ value: id, label: name })),
 );
 const draft = { sourceId: null as number | null, conditions: [] as ApplySpec['conditions'] };
-const { sourceId, conditions } = toRefs(useDrafts().draftOf(`${fitId} apply`, draft));
+const { sourceId, conditions } = toRefs(draftOf(`${fitId} apply`, draft));
 const offered = shallowRef<TrialCondition[] | null>(null);
 const loading = shallowRef(false);
 
@@ -54,13 +53,7 @@ function submit(): void {
       label="Source"
       help="It needs the same units, or the same channels. Add it to the project first."
     >
-      <NSelect
-        v-model:value="sourceId"
-        size="small"
-        placeholder="A source of this project"
-        :loading
-        :options="sources"
-      />
+      <NSelect v-model:value="sourceId" placeholder="A source of this project" :loading :options="sources" />
     </FormSetting>
     <ConditionFilters v-if="offered" v-model="conditions" :conditions="offered" />
   </FormDialog>

@@ -1,6 +1,5 @@
 <script setup lang="ts">
 import { NButton, NDropdown } from 'naive-ui';
-import { ref } from 'vue';
 import {
   APP_EXPORT_KINDS,
   type AppExportKind,
@@ -11,23 +10,19 @@ import { useExploring } from '../../figures/exploring.ts';
 
 const { fileName } = defineProps<{ fileName: string }>();
 const { fitId, shown } = useExploring();
-const saving = useSaving();
-const exporting = ref(false);
+const { saving, isSaving } = useSaving();
 
 const options = APP_EXPORT_KINDS.map((key) => ({
   key,
   label: `${APP_EXPORTS[key].label} (.${APP_EXPORTS[key].extension})`,
 }));
 
-async function save(format: AppExportKind): Promise<void> {
-  exporting.value = true;
-  await saving(api.exportFit({ id: fitId, name: fileName, format, selection: shown.value }));
-  exporting.value = false;
-}
+const save = (format: AppExportKind): Promise<boolean> =>
+  saving(() => api.exportFit({ id: fitId, name: fileName, format, selection: shown.value }));
 </script>
 
 <template>
   <NDropdown trigger="click" size="small" placement="bottom-end" :options @select="save">
-    <NButton size="small" aria-haspopup="menu" :loading="exporting">Export results…</NButton>
+    <NButton aria-haspopup="menu" :loading="isSaving">Export results…</NButton>
   </NDropdown>
 </template>

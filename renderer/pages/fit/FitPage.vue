@@ -10,19 +10,20 @@ import { type FitEntry, sectionsOf, titlesOf } from '../../../core/views/catalog
 import { partCount } from '../../../core/analysis/trials/trial-detail.ts';
 import type { Item } from '../../../core/store/records.ts';
 import { api, valueOf } from '../../api.ts';
-import DetailLists from '../../components/DetailLists.vue';
+import FactList from '../../components/FactList.vue';
 import FactStrip from '../../components/FactStrip.vue';
-import ItemHeader from '../../components/ItemHeader.vue';
+import PageHeader from '../../components/PageHeader.vue';
 import TabBar from '../../components/TabBar.vue';
 import WarningLine from '../../components/WarningLine.vue';
-import { provideExploring } from '../../figures/exploring.ts';
+import { Exploring } from '../../figures/exploring.ts';
 import { askProcess } from '../../figures/request.ts';
 import SectionView from '../../figures/SectionView.vue';
 import { useTrialKeys } from '../../figures/trial-keys.ts';
 import { focusPage } from '../../focus.ts';
 import { type Fact, fixed, whole } from '../../../core/views/wording.ts';
 import { binsAsTime, duration } from '../../format.ts';
-import { useWorkspace } from '../../stores/workspace.ts';
+import { selectionOf } from '../../stores/selection.ts';
+import { workspace } from '../../stores/workspace.ts';
 import ApplyForm from './ApplyForm.vue';
 import ExportMenu from './ExportMenu.vue';
 import PublishPanel from './PublishPanel.vue';
@@ -32,14 +33,12 @@ import TrialView from './TrialView.vue';
 import { EMISSION_FAMILIES } from '../../../core/ssm/emissions/families.ts';
 
 const { item } = defineProps<{ item: Item }>();
-const workspace = useWorkspace();
 
 const [{ fit, analyses, origin }, dataset] = await Promise.all([
   valueOf(api.getFit({ id: item.id })),
   valueOf(api.getDataset({ id: item.parent as number })),
 ]);
 
-const datasetId = item.parent as number;
 const sections = sectionsOf({ dataset, fit, analyses, origin });
 const TABS = titlesOf(sections);
 const storedTab = workspace.viewModel('fitTab');
@@ -76,8 +75,9 @@ const details = {
 const warnings = [...new Set([...dataset.warnings, ...fit.warnings])];
 
 const followsTrial = ({ follows = [] }: FitEntry): boolean => follows.includes('trial');
-const exploring = provideExploring(item.id, fit, datasetId, dataset);
-const { selection, shown, sequence, trial } = exploring;
+const selection = selectionOf(item.parent as number);
+const exploring = new Exploring(item.id, fit, dataset, selection);
+const { shown, sequence, trial, place } = exploring;
 const section = computed(() => sections.find(({ id }) => id === tab.value) ?? sections[0]);
 useTrialKeys(exploring, () => tab.value === 'raster' || section.value.entries.some(followsTrial));
 function openTrial(): void {
@@ -93,30 +93,25 @@ for (const { id, entries } of sections) {
 }
 
 const fileName = computed(() => workspace.fileNameOf(item.id));
-const neighbours = computed(() => {
-  const at = sequence.value.indexOf(trial.value);
-  return [at + 1, at - 1].flatMap((place) => sequence.value[place] ?? []);
-});
+const neighbours = computed(() => [1, -1].flatMap((step) => sequence.value[place.value + step] ?? []));
 </script>
 
 <template>
   <div class="page stack fill">
-    <ItemHeader :item>
-      <template #actions>
-        <ApplyForm :fit-id="item.id" />
-        <SampleForm :fit-id="item.id" />
-        <ExportMenu :file-name />
-        <PublishPanel />
-      </template>
-    </ItemHeader>
-    <FactStrip class="facts" :facts />
+    <PageHeader :of="item">
+      <ApplyForm :fit-id="item.id" />
+      <SampleForm :fit-id="item.id" />
+      <ExportMenu :file-name />
+      <PublishPanel />
+    </PageHeader>
+    <FactStrip :facts one-line />
     <WarningLine :warnings />
     <TabBar v-model="tab" :tabs="TABS" />
     <div class="stack fill panel" role="tabpanel" :aria-label="TABS[tab]">
       <RasterView v-if="tab === 'raster'" :file-name="`${fileName}, ${TABS.raster}`" @open="openTrial" />
-      <TrialView v-else-if="tab === 'trial'" :file-name="`${fileName}, ${TABS.trial}`" />
+      <TrialView v-else-if="tab === 'trial'" :file-name />
       <div v-else class="split fill">
-        <DetailLists v-if="tab === 'details'" :lists="details" />
+        <FactList v-if="tab === 'details'" :lists="details" column />
         <SectionView :key="tab" :section :ask :selection :shown :dataset :neighbours :file-name :simulated />
       </div>
     </div>
@@ -126,21 +121,6 @@ const neighbours = computed(() => {
 <style scoped>
 .page {
   gap: 6px;
-}
-
-/* On one line, to leave the figures the height. */
-.facts {
-  gap: 0 20px;
-
-  & :deep(div) {
-    display: flex;
-    align-items: baseline;
-    gap: 6px;
-  }
-
-  & :deep(dd) {
-    font-size: inherit;
-  }
 }
 
 .panel {

@@ -12,11 +12,10 @@ import TabBar from '../../components/TabBar.vue';
 import { useExploring } from '../../figures/exploring.ts';
 import PrintPreview from '../../print/PrintPreview.vue';
 import { useDrawing } from '../../print/use-drawing.ts';
-import { useWorkspace } from '../../stores/workspace.ts';
+import { workspace } from '../../stores/workspace.ts';
 
 const { fitId: id, dataset, shown } = useExploring();
-const workspace = useWorkspace();
-const saving = useSaving();
+const { saving, isSaving } = useSaving();
 
 const [results, sheet, repeat] = await Promise.all([
   valueOf(api.getFit({ id })),
@@ -35,9 +34,7 @@ const texts = {
 };
 const text = computed(() => texts[tab.value]);
 
-const isSaving = ref(false);
-
-async function save(drawn: Drawing): Promise<void> {
+function save(drawn: Drawing): void {
   const written = {
     ...texts,
     command: [`# ${repeat.note.replace(/\s/g, ' ')}`, repeat.command ?? []].flat().join('\n'),
@@ -56,9 +53,7 @@ async function save(drawn: Drawing): Promise<void> {
       content: { format: 'txt' as const, text: `${text}\n` },
     })),
   ];
-  isSaving.value = true;
-  await saving(api.saveFolder({ name: workspace.fileNameOf(id), files }));
-  isSaving.value = false;
+  void saving(() => api.saveFolder({ name: workspace.fileNameOf(id), files }));
 }
 </script>
 
@@ -80,13 +75,7 @@ async function save(drawn: Drawing): Promise<void> {
       <div class="row">
         <CopyButton v-if="text" :text :what="`the ${tab}`" />
         <span class="fill" />
-        <NButton
-          size="small"
-          type="primary"
-          :disabled="!drawing"
-          :loading="isSaving"
-          @click="drawing && !isSaving && save(drawing)"
-        >
+        <NButton type="primary" :disabled="!drawing" :loading="isSaving" @click="drawing && save(drawing)">
           Save all…
         </NButton>
       </div>

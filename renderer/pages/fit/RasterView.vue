@@ -5,17 +5,20 @@ import { PART_BINS } from '../../../core/analysis/trials/trial-detail.ts';
 import { rasterRows } from '../../../core/views/states/raster-frame.ts';
 import { hasLine, interpolatedRaster } from '../../../core/views/states/state-line.ts';
 import { stateRaster } from '../../../core/views/states/state-raster.ts';
+import { api } from '../../api.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
 import NoteList from '../../components/NoteList.vue';
 import ReplyStatus from '../../components/ReplyStatus.vue';
-import SideSetting from '../../components/SideSetting.vue';
+import FormSetting from '../../forms/FormSetting.vue';
 import { useExploring } from '../../figures/exploring.ts';
+import { remembering } from '../../replies.ts';
 import RowCursor from './RowCursor.vue';
 import SelectionPanel from '../../figures/SelectionPanel.vue';
 
 defineProps<{ fileName: string }>();
 const emit = defineEmits<{ open: [] }>();
-const { dataset, fit, selection, look, order, arrangement, trial, part, binValues } = useExploring();
+const { fitId, dataset, fit, selection, look, order, arrangement, trial } = useExploring();
+const binValues = remembering(api.getBinValues);
 
 const colourings = [
   { value: 'states', label: 'Most probable states' },
@@ -25,7 +28,7 @@ const colourings = [
 const show = computed(() =>
   selection.show === 'interpolated' && !hasLine({ fit }) ? 'states' : selection.show,
 );
-const reply = computed(() => (show.value === 'states' ? null : binValues(show.value)));
+const reply = computed(() => (show.value === 'states' ? null : binValues({ fitId, of: show.value })));
 const figure = computed(() => {
   const [{ z }, options] = [fit.posterior, { ...order.value, ...look.value }];
   if (show.value === 'states') return stateRaster(dataset, z, options);
@@ -41,7 +44,8 @@ function open({ x, y }: { x: number; y: number }): void {
   const picked = rows.value.trials[Math.round(y - rows.value.top)] ?? null;
   if (picked === null) return;
   trial.value = picked;
-  part.value = Math.floor((x / (dataset.binSeconds ?? 1) + arrangement.value.origins[picked]) / PART_BINS);
+  const bin = x / (dataset.binSeconds ?? 1) + arrangement.value.origins[picked];
+  selection.part = Math.max(0, Math.floor(bin / PART_BINS));
   emit('open');
 }
 </script>
@@ -59,12 +63,13 @@ function open({ x, y }: { x: number; y: number }): void {
     </RowCursor>
     <ReplyStatus v-else :reply />
     <template #settings>
-      <SideSetting
+      <FormSetting
         label="Show"
         help="Each bin's most probable state, that state faded where it is in doubt, or an irSLDS's place between states."
+        brief
       >
-        <NSelect size="small" :value="show" :options="colourings" @update:value="selection.show = $event" />
-      </SideSetting>
+        <NSelect :value="show" :options="colourings" @update:value="selection.show = $event" />
+      </FormSetting>
     </template>
   </SelectionPanel>
 </template>

@@ -5,10 +5,10 @@ import { api, attempt } from '../../api.ts';
 import FormDialog from '../../forms/FormDialog.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
 import { findProblem } from '../../forms/problem.ts';
-import { useDrafts } from '../../stores/drafts.ts';
+import { draftOf } from '../../stores/drafts.ts';
 
 const { fitId } = defineProps<{ fitId: number }>();
-const spec = useDrafts().draftOf(`${fitId} sample`, sampleSpec.parse({}));
+const spec = draftOf(`${fitId} sample`, sampleSpec.parse({}));
 
 const WORDING = wordingsOf(sampleSpec);
 </script>

@@ -13,13 +13,12 @@ import TabBar from '../../components/TabBar.vue';
 import { buildHere } from '../../figures/request.ts';
 import SectionView from '../../figures/SectionView.vue';
 import { following } from '../../replies.ts';
-import { useWorkspace } from '../../stores/workspace.ts';
-import { useDrafts } from '../../stores/drafts.ts';
+import { workspace } from '../../stores/workspace.ts';
+import { optionsOf } from '../../stores/drafts.ts';
 
-const workspace = useWorkspace();
 const tab = workspace.viewModel('sessionsTab');
 const section = computed(() => POOL_SECTIONS.find(({ id }) => id === tab.value) ?? POOL_SECTIONS[0]);
-const selection = useDrafts().optionsOf('sessions');
+const selection = optionsOf('sessions');
 
 const reply = following(
   () => workspace.state?.items,
@@ -41,12 +40,11 @@ const fileName = computed(() => `${workspace.state?.project.name}, across sessio
 
 <template>
   <div class="page stack fill">
-    <PageHeader title="Across sessions" :parent="null" :simulated="pool?.scene.simulated" />
+    <PageHeader :of="{ name: 'Across sessions', parent: null }" :simulated="pool?.scene.simulated" />
     <template v-if="pool">
       <div class="stack pool" role="group" aria-label="Pool">
         <NSelect
           v-if="pools.length > 1"
-          size="small"
           :value="pool.value"
           :options="pools"
           @update:value="chosen = $event"

@@ -16,29 +16,26 @@ import FormSetting from '../../forms/FormSetting.vue';
 import NameSetting from '../../forms/NameSetting.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
 import { findProblem } from '../../forms/problem.ts';
-import { useDrafts } from '../../stores/drafts.ts';
+import { draftOf } from '../../stores/drafts.ts';
 import { decodingProblem } from './outcome.ts';
 import UnitSettings from './UnitSettings.vue';
 import WindowSetting from './WindowSetting.vue';
 
 const { sourceId, source } = defineProps<{ sourceId: number; source: Values['source'] }>();
 const { summary } = source;
-const { draftOf } = useDrafts();
 
 const session = summary.kind === 'session' ? summary : null;
 const events = session ? alignEvents(session.trials).map(({ name }) => name) : [];
 const offered = (summary.kind === 'session' ? summary.behaviour : summary.arrays).map(({ name }) => name);
 
-const VARIANTS = { default: 'Default', classic: 'Classic' };
-const VARIANT_HELP = {
-  default: 'A causal Kalman filter whose noise, lag and state are chosen on the training bins.',
-  classic: 'The textbook filter: cosine tuning, and noise that is independent between units.',
+const VARIANTS = {
+  default: ['Default', 'A causal Kalman filter whose noise, lag and state are chosen on the training bins.'],
+  classic: ['Classic', 'The textbook filter: cosine tuning, and noise that is independent between units.'],
 };
-const TESTS = { block: 'The end', trials: 'Trials', file: 'A file' };
-const TEST_HELP = {
-  block: 'Train on the start of the recording, and test on its end.',
-  trials: 'Test on whole trials from all through the recording.',
-  file: 'Train on all of this source, and test on another with the same units.',
+const TESTS = {
+  block: ['The end', 'Train on the start of the recording, and test on its end.'],
+  trials: ['Trials', 'Test on whole trials from all through the recording.'],
+  file: ['A file', 'Train on all of this source, and test on another with the same units.'],
 };
 const WORDING = {
   ...wordingsOf(decodeSpec),
@@ -83,16 +80,8 @@ async function chooseTestFile(): Promise<void> {
 }
 
 function submit(): void {
-  const { test, testPath, spikes } = draft;
-  void attempt(
-    api.start({
-      kind: 'decode',
-      sourceId,
-      spec: asked.value,
-      spikes: spikes ?? undefined,
-      testPath: test === 'file' ? testPath : undefined,
-    }),
-  );
+  const [spikes, testPath] = [draft.spikes ?? undefined, draft.test === 'file' ? draft.testPath : undefined];
+  void attempt(api.start({ kind: 'decode', sourceId, spec: asked.value, spikes, testPath }));
 }
 </script>
 
@@ -106,19 +95,14 @@ function submit(): void {
       :names="offered"
       multiple
     />
-    <ChoiceSetting
-      v-model="spec.variant"
-      :label="WORDING.variant.label"
-      :options="VARIANTS"
-      :help="VARIANT_HELP"
-    />
-    <ChoiceSetting v-model="draft.test" :label="WORDING.split.label" :options="TESTS" :help="TEST_HELP" />
+    <ChoiceSetting v-model="spec.variant" :label="WORDING.variant.label" :options="VARIANTS" />
+    <ChoiceSetting v-model="draft.test" :label="WORDING.split.label" :options="TESTS" />
     <FormSetting v-if="draft.test === 'file'" v-bind="WORDING.testFile">
       <div class="row">
         <span class="fill clipped" :title="draft.testPath">{{
           fileName(draft.testPath ?? 'No file yet')
         }}</span>
-        <NButton size="small" @click="chooseTestFile">Choose…</NButton>
+        <NButton @click="chooseTestFile">Choose…</NButton>
       </div>
     </FormSetting>
     <NumberSetting v-else v-model="spec.holdout" v-bind="WORDING.holdout" />
@@ -127,26 +111,8 @@ function submit(): void {
       <div class="stack">
         <NumberSetting v-model="spec.binSeconds" v-bind="WORDING.binSeconds" />
         <NameSetting v-if="events.length > 0" v-model="spec.align" v-bind="WORDING.align" :names="events" />
-        <template v-if="window">
-          <NameSetting
-            v-model="spec.until"
-            v-bind="WORDING.until"
-            :names="events"
-            automatic="A fixed time"
-            @update:model-value="spec.window = null"
-          />
-          <WindowSetting
-            :model-value="window"
-            help="Seconds from the event, and from the end event if there is one."
-            @update:model-value="spec.window = $event"
-          />
-        </template>
-        <UnitSettings
-          v-model:areas="spec.areas"
-          v-model:qualities="spec.qualities"
-          v-model:exclude-units="spec.excludeUnits"
-          :units="session.units"
-        />
+        <WindowSetting v-if="window" :model-value="spec" :events :window />
+        <UnitSettings :model-value="spec" :units="session.units" />
         <NumberSetting v-model="spec.minRate" v-bind="WORDING.minRate" />
         <ConditionFilters v-model="spec.conditions" :conditions="session.trials.conditions" />
       </div>

@@ -69,7 +69,6 @@ const problem = computed(() => {
       <div v-else class="row">
         <NSelect
           class="fill"
-          size="small"
           :multiple="guess.kind === 'several'"
           :clearable="guess.kind !== 'several' && guess.id in answers"
           :placeholder="
@@ -84,7 +83,7 @@ const problem = computed(() => {
           :value="shown(guess)"
           @update:value="draft[guess.id] = Array.isArray($event) ? [...$event] : $event"
         />
-        <NButton v-if="guess.kind === 'file'" size="small" @click="send(true)">Choose…</NButton>
+        <NButton v-if="guess.kind === 'file'" @click="send(true)">Choose…</NButton>
       </div>
     </FormSetting>
   </FormPanel>

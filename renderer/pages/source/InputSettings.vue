@@ -1,8 +1,7 @@
 <script setup lang="ts">
-import { NSelect } from 'naive-ui';
 import type { DatasetRecipe } from '../../../core/data/selection/recipe.ts';
 import type { SessionSummary } from '../../../core/data/source/summary.ts';
-import FormSetting from '../../forms/FormSetting.vue';
+import NameSetting from '../../forms/NameSetting.vue';
 import NumberSetting from '../../forms/NumberSetting.vue';
 import { RECIPE_WORDING } from '../../forms/wording.ts';
 
@@ -30,17 +29,15 @@ function setSeconds(index: number, name: string, seconds: number | null): void {
 </script>
 
 <template>
-  <FormSetting v-if="offered.length > 0" v-bind="RECIPE_WORDING.inputs" beside>
-    <NSelect
-      size="small"
-      multiple
-      placeholder="None"
-      :consistent-menu-width="false"
-      :value="inputs.map(keyOf)"
-      :options="offered.map((input) => ({ label: input.name, value: keyOf(input) }))"
-      @update:value="choose"
-    />
-  </FormSetting>
+  <NameSetting
+    v-if="offered.length > 0"
+    v-bind="RECIPE_WORDING.inputs"
+    multiple
+    automatic="None"
+    :names="offered.map((input) => ({ label: input.name, value: keyOf(input) }))"
+    :model-value="inputs.map(keyOf)"
+    @update:model-value="choose($event ?? [])"
+  />
   <template v-for="(input, index) in inputs" :key="keyOf(input)">
     <NumberSetting
       v-if="input.kind === 'event'"

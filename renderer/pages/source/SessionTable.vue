@@ -2,6 +2,7 @@
 <script setup lang="ts">
 import { type DataTableColumns, NDataTable } from 'naive-ui';
 import { h } from 'vue';
+import { isMissing, naturally } from '../../../core/analysis/trials/trial-groups.ts';
 
 type Cell = number | string | null;
 export interface Column {
@@ -12,8 +13,6 @@ export interface Column {
 
 const props = defineProps<{ columns: Column[] }>();
 
-const isMissing = (cell: Cell): boolean => cell === null || Number.isNaN(cell);
-
 function text(cell: Cell, decimals?: number): string {
   if (isMissing(cell)) return '–';
   if (typeof cell !== 'number' || (decimals === undefined && Number.isInteger(cell))) return String(cell);
@@ -22,8 +21,7 @@ function text(cell: Cell, decimals?: number): string {
 
 function compare(a: Cell, b: Cell): number {
   if (isMissing(a) || isMissing(b)) return +isMissing(a) - +isMissing(b);
-  if (typeof a === 'number' && typeof b === 'number') return a - b;
-  return String(a).localeCompare(String(b), 'en', { numeric: true });
+  return typeof a === 'number' && typeof b === 'number' ? a - b : naturally(String(a), String(b));
 }
 
 const rows = Array.from(props.columns[0].cells, (_, key) => ({ key }));
@@ -45,14 +43,12 @@ const tableColumns: DataTableColumns<{ key: number }> = props.columns.map(
 <template>
   <NDataTable
     class="fill"
-    size="small"
     flex-height
     virtual-scroll
     :columns="tableColumns"
     :data="rows"
     :scroll-x="widths.reduce((sum, width) => sum + width)"
     :scrollbar-props="{ trigger: 'none' }"
-    :theme-overrides="{ tdPaddingSmall: '3px 10px', thPaddingSmall: '5px 10px' }"
     :min-row-height="27"
   />
 </template>

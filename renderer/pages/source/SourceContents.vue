@@ -4,7 +4,7 @@ import { type DataTableColumns, NButton, NDataTable, NSelect, type SelectOption 
 import { h } from 'vue';
 import type { GuessId, ImportChoices } from '../../../core/data/source/guesses.ts';
 import { type InventoryItem, type Role, ROLE_NAMES, ROLES } from '../../../core/data/source/inventory.ts';
-import { whole } from '../../../core/views/wording.ts';
+import { sizeText } from '../../format.ts';
 import { inAppWords } from '../../forms/wording.ts';
 import { useAnswers } from './answers.ts';
 
@@ -66,7 +66,7 @@ const columns: DataTableColumns<InventoryItem> = [
     title: 'Size',
     width: 100,
     ellipsis: true,
-    render: ({ kind, shape }) => (kind === 'file' ? 'file' : shape.map(whole).join(' × ') || '1'),
+    render: ({ kind, shape }) => (kind === 'file' ? 'file' : sizeText(shape)),
   },
   { key: 'role', title: 'Role', width: 120, render: roleCell },
   { key: 'detail', title: 'How or why', render: ({ detail }) => inAppWords(detail) },
@@ -77,21 +77,17 @@ const rows = inventory.toSorted((a, b) => Number(a.kind === 'file') - Number(b.k
 <template>
   <NDataTable
     class="fill"
-    size="small"
     flex-height
     virtual-scroll
     :columns
     :data="rows"
     :row-key="({ name }: InventoryItem) => name"
     :row-class-name="({ role }: InventoryItem) => (role === 'unused' ? 'unused' : '')"
-    :theme-overrides="{ tdPaddingSmall: '3px 10px', thPaddingSmall: '5px 10px' }"
     :min-row-height="29"
   />
   <div class="row">
     <p class="help fill">Choose another role for anything that was taken wrongly or left unused.</p>
-    <NButton size="small" type="primary" :disabled="!isChanged" @click="send()"
-      >Read with these roles</NButton
-    >
+    <NButton type="primary" :disabled="!isChanged" @click="send()">Read with these roles</NButton>
   </div>
 </template>
 

@@ -8,19 +8,18 @@ import { TRUTH } from '../../../core/views/catalogue.ts';
 import { api, valueOf } from '../../api.ts';
 import FactList from '../../components/FactList.vue';
 import FactStrip from '../../components/FactStrip.vue';
-import ItemHeader from '../../components/ItemHeader.vue';
+import PageHeader from '../../components/PageHeader.vue';
 import NoteList from '../../components/NoteList.vue';
 import TabBar from '../../components/TabBar.vue';
 import ViewSwitch from '../../components/ViewSwitch.vue';
 import { buildHere } from '../../figures/request.ts';
 import SectionView from '../../figures/SectionView.vue';
 import { type Fact, whole } from '../../../core/views/wording.ts';
-import { answerFact, binsAsTime, fileName, significant } from '../../format.ts';
-import { useDrafts } from '../../stores/drafts.ts';
-import ArrayDatasetForm from './ArrayDatasetForm.vue';
+import { answerFact, binsAsTime, fileName, significant, sizeText } from '../../format.ts';
+import { draftOf, optionsOf } from '../../stores/drafts.ts';
+import DatasetForm from './DatasetForm.vue';
 import DecodeForm from './DecodeForm.vue';
 import GuessForm from './GuessForm.vue';
-import SessionDatasetForm from './SessionDatasetForm.vue';
 import SessionPreview from './SessionPreview.vue';
 import SourceContents from './SourceContents.vue';
 import SourceStatus from './SourceStatus.vue';
@@ -39,11 +38,11 @@ const VIEWS = { preview: 'Preview', contents: unused ? `Contents (${whole(unused
 const view = ref<keyof typeof VIEWS>('preview');
 
 const JOBS = { states: 'Find states', movement: 'Decode movement' };
-const side = useDrafts().draftOf<{ job: keyof typeof JOBS }>(`${item.id} side`, {
+const side = draftOf<{ job: keyof typeof JOBS }>(`${item.id} side`, {
   job: source.value.testPath ? 'movement' : 'states',
 });
 
-const [selection, ask] = [useDrafts().optionsOf(item.id), buildHere(() => summary)];
+const [selection, ask] = [optionsOf(item.id), buildHere(() => summary)];
 
 /** A click on a row of the true states shows that trial's latents. */
 function openTrial({ y }: { y: number }, entry: string): void {
@@ -79,29 +78,22 @@ const readWith = computed(() =>
     .join(' · '),
 );
 
-const sessionFacts = ({
-  units,
-  trials,
-  behaviour,
-  sampling,
-  repeatedEvents = [],
-}: SessionSummary): Fact[] => [
-  ['Units', whole(units.length), sampling ? undefined : 'Units with at least one spike'],
-  sampling
-    ? [
-        'Samples',
-        whole(sampling.samples),
-        `Of ${sampling.kind}, ${significant(1 / sampling.seconds)} a second`,
-      ]
-    : ['Spikes', whole(units.reduce((sum, unit) => sum + unit.spikeCount, 0))],
-  ['Trials', whole(trials.start.length)],
-  [
-    'Events',
-    whole(trials.events.length + repeatedEvents.length),
-    [...trials.events.map(({ name }) => name), ...repeatedEvents].join(', '),
-  ],
-  ['Behaviour', whole(behaviour.length), behaviour.map(({ name }) => name).join(', ')],
-];
+function sessionFacts({ units, trials, behaviour, sampling, repeatedEvents = [] }: SessionSummary): Fact[] {
+  const events = [...trials.events.map(({ name }) => name), ...repeatedEvents];
+  return [
+    ['Units', whole(units.length), sampling ? undefined : 'Units with at least one spike'],
+    sampling
+      ? [
+          'Samples',
+          whole(sampling.samples),
+          `Of ${sampling.kind}, ${significant(1 / sampling.seconds)} a second`,
+        ]
+      : ['Spikes', whole(units.reduce((sum, unit) => sum + unit.spikeCount, 0))],
+    ['Trials', whole(trials.start.length)],
+    ['Events', whole(events.length), events.join(', ')],
+    ['Behaviour', whole(behaviour.length), behaviour.map(({ name }) => name).join(', ')],
+  ];
+}
 
 const arrayFacts = ({ bins, channels, trials, binSeconds }: ArraySummary): Fact[] => [
   ['Bins', whole(bins)],
@@ -114,33 +106,28 @@ const facts: Fact[] = [
   ...(summary.kind === 'session' ? sessionFacts(summary) : arrayFacts(summary)),
   ['Format', summary.format],
 ];
+
+const warnings = computed(() =>
+  [
+    item.superseded &&
+      'This is an earlier reading: the source was read again since. Its fits are not pooled across sessions.',
+    diagnosis?.message,
+    unsettled && 'The times shown here are provisional until you answer under “Find states”.',
+  ].filter((warning) => typeof warning === 'string'),
+);
 </script>
 
 <template>
   <div class="split fill">
     <div class="page stack fill">
-      <ItemHeader :item
-        ><span class="clipped" :title="source.path">{{ source.path }}</span></ItemHeader
-      >
+      <PageHeader :of="item" :path="source.path" />
       <SourceStatus :source-id="item.id" :choices="source.choices" @relinked="reload" />
       <FactStrip :facts />
-      <NoteList
-        v-if="item.superseded"
-        kind="Warnings"
-        :notes="[
-          'This is an earlier reading: the source was read again since. Its fits are not pooled across sessions.',
-        ]"
-      />
-      <NoteList v-if="diagnosis" kind="Warnings" :notes="[diagnosis.message]" />
-      <NoteList
-        v-if="unsettled"
-        kind="Warnings"
-        :notes="['The times shown here are provisional until you answer under “Find states”.']"
-      />
+      <NoteList kind="Warnings" :notes="warnings" />
       <div class="row">
         <ViewSwitch v-if="summary.inventory" v-model="view" label="What to show" :options="VIEWS" />
         <p class="help fill">{{ !unsettled && readWith ? `Read with ${readWith}` : '' }}</p>
-        <NButton v-if="!unsettled && guesses.length > 0" size="small" @click="review">
+        <NButton v-if="!unsettled && guesses.length > 0" @click="review">
           {{ reviewing && side.job === 'states' ? 'Keep as it is' : 'Review guesses' }}
         </NButton>
       </div>
@@ -165,10 +152,7 @@ const facts: Fact[] = [
         />
         <FactList
           v-else
-          title="Arrays in the file"
-          :facts="
-            summary.arrays.map(({ name, shape }) => [name, shape.map(whole).join(' × ') || 'one value'])
-          "
+          :lists="{ 'Arrays in the file': summary.arrays.map(({ name, shape }) => [name, sizeText(shape)]) }"
         />
       </template>
     </div>
@@ -182,8 +166,7 @@ const facts: Fact[] = [
         :guesses="source.summary.guesses"
         :choices="source.choices"
       />
-      <SessionDatasetForm v-else-if="summary.kind === 'session'" :source-id="item.id" :summary />
-      <ArrayDatasetForm v-else :source-id="item.id" :summary />
+      <DatasetForm v-else :source-id="item.id" :summary />
     </aside>
   </div>
 </template>

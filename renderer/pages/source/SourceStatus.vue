@@ -13,20 +13,16 @@ type Kind = Request<'relinkSource'>['kind'];
 const { sourceId, choices } = defineProps<{ sourceId: number; choices: ImportChoices }>();
 const emit = defineEmits<{ relinked: [] }>();
 
-const NAMES: Record<SourceFault['part'], string> = {
-  source: 'The source',
-  trials: 'The file of trials',
-  test: 'The test file',
+/** Each part's name, and the buttons that find it. */
+const PARTS: Record<SourceFault['part'], [string, Partial<Record<Kind, string>>]> = {
+  source: ['The source', { folder: 'Find its folder…', file: 'Find its file…' }],
+  trials: ['The file of trials', { trials: 'Find the file of trials…' }],
+  test: ['The test file', { test: 'Find the test file…' }],
 };
 const STATES: Record<SourceFault['state'], string> = {
   missing: 'is missing',
   changed: 'has changed',
   unreadable: 'cannot be read',
-};
-const FINDERS: Record<SourceFault['part'], Partial<Record<Kind, string>>> = {
-  source: { folder: 'Find its folder…', file: 'Find its file…' },
-  trials: { trials: 'Find the file of trials…' },
-  test: { test: 'Find the test file…' },
 };
 
 const fault = shallowRef<SourceFault | null>(null);
@@ -60,21 +56,19 @@ onUnmounted(() => window.removeEventListener('focus', check));
 </script>
 
 <template>
-  <NAlert v-if="fault" type="warning" :title="`${NAMES[fault.part]} ${STATES[fault.state]}`">
+  <NAlert v-if="fault" type="warning" :title="`${PARTS[fault.part][0]} ${STATES[fault.state]}`">
     <div class="stack">
       <p class="message">{{ inAppWords(fault.message) }} What was made from it is safe in the project.</p>
       <div class="row">
         <NButton
           v-if="fault.state === 'changed'"
-          size="small"
           :disabled="relinking"
           @click="attempt(api.rereadSource({ id: sourceId, choices, askForTrials: false }))"
           >Read it again</NButton
         >
         <NButton
-          v-for="(label, kind) in FINDERS[fault.part]"
+          v-for="(label, kind) in PARTS[fault.part][1]"
           :key="kind"
-          size="small"
           :disabled="relinking"
           @click="relink(kind)"
           >{{ label }}</NButton

@@ -1,18 +1,39 @@
+<!-- Where each trial starts and stops. `window` is the draft's, or else the default. The draft is changed in place. -->
 <script setup lang="ts">
+import { computed } from 'vue';
+import type { DatasetRecipe } from '../../../core/data/selection/recipe.ts';
 import FormSetting from '../../forms/FormSetting.vue';
+import NameSetting from '../../forms/NameSetting.vue';
 import NumberInput from '../../forms/NumberInput.vue';
-import { RECIPE_WORDING } from '../../forms/wording.ts';
+import { RECIPE_WORDING as WORDING } from '../../forms/wording.ts';
 
-defineProps<{ help: string }>();
-const window = defineModel<[number, number]>({ required: true });
+const { events, window } = defineProps<{ events: string[]; window: [number, number] }>();
+const draft = defineModel<Pick<DatasetRecipe, 'until' | 'window'>>({ required: true });
 
-function setEdge(edge: number, seconds: number | null): void {
-  window.value = window.value.with(edge, seconds ?? NaN) as [number, number];
-}
+const until = computed({
+  get: () => draft.value.until,
+  set(event) {
+    // The window's stop counts from another event now, so the window starts afresh.
+    if ((event === null) !== (draft.value.until === null)) draft.value.window = null;
+    draft.value.until = event;
+  },
+});
+
+const help = computed(() => {
+  if (events.length === 0) return 'The part of the recording to fit, on its own clock.';
+  return until.value ? 'Seconds from the first event, and from the second.' : WORDING.window.help;
+});
 </script>
 
 <template>
-  <FormSetting :label="RECIPE_WORDING.window.label" :help beside>
+  <NameSetting
+    v-if="events.length > 0"
+    v-model="until"
+    v-bind="WORDING.until"
+    :names="events"
+    automatic="A fixed time"
+  />
+  <FormSetting :label="WORDING.window.label" :help beside>
     <div class="row">
       <NumberInput
         v-for="(name, edge) in ['start', 'stop']"
@@ -20,7 +41,7 @@ function setEdge(edge: number, seconds: number | null): void {
         :label="`Window ${name}`"
         unit="s"
         :model-value="window[edge]"
-        @update:model-value="setEdge(edge, $event)"
+        @update:model-value="draft.window = window.with(edge, $event ?? NaN) as [number, number]"
       />
     </div>
   </FormSetting>

@@ -2,8 +2,8 @@
 import { computed, type ComputedRef } from 'vue';
 import type { GuessId, GuessValue, ImportChoices } from '../../../core/data/source/guesses.ts';
 import { api, attempt } from '../../api.ts';
-import { useDrafts } from '../../stores/drafts.ts';
-import { useWorkspace } from '../../stores/workspace.ts';
+import { draftOf } from '../../stores/drafts.ts';
+import { workspace } from '../../stores/workspace.ts';
 
 interface Answers {
   /** null takes an answer back. */
@@ -16,10 +16,8 @@ interface Answers {
 /** @param choices those that the source was last read with */
 export function useAnswers(sourceId: number, choices: ImportChoices): Answers {
   // A draft lasts until a reading has been made of it. The source's form then shows its own answers again.
-  const readings = useWorkspace()
-    .childrenOf(null)
-    .map(({ id, superseded }) => [id, superseded]);
-  const draft = useDrafts().draftOf<Answers['draft']>(JSON.stringify([sourceId, choices, readings]), choices);
+  const readings = workspace.childrenOf(null).map(({ id, superseded }) => [id, superseded]);
+  const draft = draftOf<Answers['draft']>(JSON.stringify([sourceId, choices, readings]), choices);
   const answers = computed((): ImportChoices =>
     Object.fromEntries(Object.entries(draft).filter(([, value]) => value !== null)),
   );

@@ -1,18 +1,17 @@
 // What a source's forms say of their settings.
+import { type ArrayTables, planArrays } from '../../../core/data/selection/array-selection.ts';
+import { checkUnits, listUnits } from '../../../core/data/selection/checks.ts';
+import { wantedUnits } from '../../../core/data/selection/filters.ts';
 import { type DatasetRecipe, datasetRecipe } from '../../../core/data/selection/recipe.ts';
-import type { TrialSelection } from '../../../core/data/selection/selection.ts';
-import type { SourceSummary } from '../../../core/data/source/summary.ts';
+import { isFastEnough, selectTrials, type TrialSelection } from '../../../core/data/selection/selection.ts';
+import type { ArraySummary, SessionSummary, SourceSummary } from '../../../core/data/source/summary.ts';
 import { UserError } from '../../../core/errors.ts';
-import { whole } from '../../../core/views/wording.ts';
+import type { FormWording } from '../../../core/settings/setting.ts';
+import { counted, rounded, whole } from '../../../core/views/wording.ts';
 import { findProblem } from '../../forms/problem.ts';
+import { RECIPE_WORDING } from '../../forms/wording.ts';
 
 type LeftOut = TrialSelection['leftOut'];
-
-export interface Kept {
-  kept: string;
-  /** Of trials. */
-  leftOut: string;
-}
 
 const REASONS: Record<keyof LeftOut, string> = {
   byCondition: 'by condition',
@@ -22,28 +21,78 @@ const REASONS: Record<keyof LeftOut, string> = {
   notRecorded: 'not recorded',
 };
 
-export const leftOutText = (leftOut: Partial<LeftOut>): string =>
-  Object.entries(leftOut)
-    .flatMap(([reason, count]) => (count > 0 ? [`${whole(count)} ${REASONS[reason as keyof LeftOut]}`] : []))
-    .join(', ');
+function leftOutLines(leftOut: Partial<LeftOut>): string[] {
+  const reasons = Object.entries(leftOut).flatMap(([reason, count]) =>
+    count > 0 ? `${whole(count)} ${REASONS[reason as keyof LeftOut]}` : [],
+  );
+  return reasons.length > 0 ? [`Trials left out: ${reasons.join(', ')}`] : [];
+}
 
-/** @param select throws a `UserError` where the recipe keeps nothing */
-export function outcomeOf<Own extends Kept>(
+/** An older summary lacks the trials' lengths, so the form cannot foretell those that are too short. */
+export const tablesOf = (summary: ArraySummary): ArrayTables =>
+  summary.tables ?? {
+    ...summary,
+    lengths: new Int32Array(summary.trials).fill(summary.bins),
+    holdsCounts: false,
+  };
+
+function keptOfArrays(summary: ArraySummary, recipe: DatasetRecipe): string[] {
+  const { channels, trials, leftOut } = planArrays(tablesOf(summary), recipe);
+  return [
+    `${counted(channels.length, 'channel')}, ${counted(trials.length, 'trial')}`,
+    ...leftOutLines(leftOut),
+  ];
+}
+
+function keptOfSession(summary: SessionSummary, recipe: DatasetRecipe): string[] {
+  const { kept, lengths, units: present, unstable, leftOut } = selectTrials(summary, recipe);
+  if (!wantedUnits(summary.units, recipe).includes(true))
+    throw new UserError('No unit is left. Choose more areas, or tick more qualities.');
+  checkUnits(summary.units, recipe);
+  if (kept.length === 0) {
+    throw new UserError(
+      leftOut.notRecorded > 0
+        ? 'No trial is left: nothing was recorded in this window. Move the window, or align to another event.'
+        : 'No trial is left. Tick more values of the conditions, or align to another event.',
+    );
+  }
+  const units = present.filter((unit) => summary.sampling || isFastEnough(summary.units[unit].rate, recipe));
+  const [shortest, longest] = [Math.min, Math.max].map((pick) => lengths.reduce((a, b) => pick(a, b)));
+  const bins = `${shortest < longest ? `${whole(shortest)} to ` : ''}${counted(longest, 'bin')}`;
+  const lapsing = unstable.map((unit) => summary.units[unit]);
+  return [
+    `About ${counted(units.length, 'unit')}, ${counted(kept.length, 'trial')} of ${bins}`,
+    ...leftOutLines(leftOut),
+    ...(lapsing.length > 0 ? [`Unstable units left out: ${listUnits(lapsing, 12)}`] : []),
+  ];
+}
+
+/** Why no dataset can be built by this recipe, or else lines on what it keeps and what it leaves out. */
+export function outcomeOf(
+  summary: SourceSummary,
   recipe: DatasetRecipe,
-  select: () => Own,
-): Partial<Own> & { problem: string | null } {
-  const refused = (problem: string): Partial<Own> & { problem: string } => ({
-    ...({} as Partial<Own>),
-    problem,
-  });
-  const problem = findProblem(datasetRecipe, recipe);
-  if (problem) return refused(problem);
+): { problem: string | null; lines?: string[] } {
+  const problem = sourceProblem(summary) ?? findProblem(datasetRecipe, recipe);
+  if (problem) return { problem };
   try {
-    return { ...select(), problem };
+    const lines = summary.kind === 'session' ? keptOfSession(summary, recipe) : keptOfArrays(summary, recipe);
+    return { problem, lines };
   } catch (error) {
-    if (error instanceof UserError) return refused(error.message);
+    if (error instanceof UserError) return { problem: error.message };
     throw error;
   }
+}
+
+/** The field of a dataset's bin; null where the source states no width. It starts empty where the source sets the bin. */
+export function binWording(summary: SourceSummary): FormWording | null {
+  const usual = RECIPE_WORDING.binSeconds;
+  if (summary.kind === 'arrays') {
+    const help = 'In wider bins, counts are summed and other values averaged.';
+    return summary.binSeconds === null ? null : { ...usual, help, automatic: 'The source’s' };
+  }
+  if (!summary.sampling) return usual;
+  const help = `The source has a sample every ${rounded(1000 * summary.sampling.seconds, 4)} ms. A wider bin is the mean of its samples.`;
+  return { ...usual, help, automatic: 'One sample' };
 }
 
 /** Why nothing can be built on a source as it was read; null if something can. */
