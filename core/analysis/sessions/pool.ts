@@ -6,7 +6,7 @@ import { groupsOf } from './estimates.ts';
 import type { SessionModel, SessionPart, SessionResults } from './reduce.ts';
 import { type Setup, setupDifference } from './setup.ts';
 
-export interface Named {
+interface Named {
   id: number;
   name: string;
 }
