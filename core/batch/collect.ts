@@ -22,10 +22,8 @@ import { addSession, storedFolds, storedSource } from './stored.ts';
 /** Reads a source whose files look different, as they do after a copy, or once another is put beside them. */
 async function recheck(folder: string, path: string): Promise<State> {
   const stored = storedSource(folder);
-  const difference = differenceOf(
-    stored,
-    await runOperation({ kind: 'open', path, choices: stored.choices }),
-  );
+  const read = await runOperation({ kind: 'open', path, choices: stored.choices });
+  const difference = differenceOf(stored, read);
   if (!difference) return finished(OUTCOME.read(folder)?.failures ?? []);
   return changed(`The source has changed since it was fitted: ${difference}. Run the batch again.`);
 }
@@ -63,11 +61,13 @@ export async function collectInto(
   }
   const sessions = states.map((session, id) => {
     const folder = folderOf(out, session);
-    const [parts = [], warnings = []] =
-      unlessDamaged(
-        () => gather(folder, session, project),
-        ({ message }) => void Object.assign(session, { state: 'failed', detail: message }),
-      ) ?? [];
+    const [parts, warnings] = unlessDamaged(
+      () => gather(folder, session, project),
+      ({ message }) => {
+        Object.assign(session, { state: 'failed', detail: message });
+        return [[], []];
+      },
+    );
     const { name, path, state } = session;
     // These files may be shared, so they have the session's name where a message has its path.
     const files = [path, out, TASK.read(folder)?.flags.trials?.toString()];

@@ -45,12 +45,14 @@ export function filesOf({ path, choices, summary, testPath }: Source): Move {
 const reread: typeof import('./sources.ts').open = async (...request) =>
   (await import('./sources.ts')).open(...request);
 
+const ofSource = z.object({ project: given<Project>(), sourceId: id });
+type Request = z.output<typeof ofSource>;
+
 /** Reads the files only if they look different from last time, and records how they look now. */
 async function changeIn(
-  project: Project,
-  id: number,
+  { project, sourceId }: Request,
   source: Source,
-  onProgress?: OnProgress,
+  onProgress: OnProgress,
 ): Promise<string | undefined> {
   const { path, choices, fingerprint: known } = source;
   if (areCurrent(known.stamps)) return known.change;
@@ -60,20 +62,16 @@ async function changeIn(
   project.ifPossible(() =>
     project.transaction(() => {
       // It may have been relinked meanwhile.
-      if (isDeepStrictEqual(filesOf(project.read('source', id)), filesOf(source)))
-        setLink(project, id, { ...source, fingerprint });
+      if (isDeepStrictEqual(filesOf(project.read('source', sourceId)), filesOf(source)))
+        setLink(project, sourceId, { ...source, fingerprint });
     }),
   );
   return change;
 }
 
 /** null if the source gives what it gave when it was added. */
-export async function checkSource(
-  project: Project,
-  id: number,
-  onProgress?: OnProgress,
-): Promise<SourceFault | null> {
-  const source = project.read('source', id);
+async function checkSource(request: Request, onProgress: OnProgress): Promise<SourceFault | null> {
+  const source = request.project.read('source', request.sourceId);
   const { path, trials, testPath } = filesOf(source);
   const missing = (part: SourceFault['part'], file: string | undefined): SourceFault | null =>
     file === undefined || existsSync(file)
@@ -83,7 +81,7 @@ export async function checkSource(
   if (absent) return absent;
   let part: SourceFault['part'] = 'source';
   try {
-    const change = await changeIn(project, id, source, onProgress);
+    const change = await changeIn(request, source, onProgress);
     if (change)
       return { state: 'changed', part, message: `${path} has changed since it was added: ${change}.` };
     part = 'test';
@@ -97,6 +95,8 @@ export async function checkSource(
   }
 }
 
+export const check = operation({ schema: ofSource, run: checkSource });
+
 /** Makes something from a source's files, unless they are not what the project knows, before or after. */
 export async function fromSource<Result>(
   project: Project,
@@ -106,7 +106,7 @@ export async function fromSource<Result>(
 ): Promise<Result> {
   const source = project.read('source', sourceId);
   async function requireIntact(): Promise<void> {
-    const fault = await checkSource(project, sourceId, onProgress);
+    const fault = await check({ project, sourceId }, onProgress);
     if (fault && (fault.part !== 'test' || testPath === source.testPath))
       throw new UserError(`${fault.message} ${REMEDIES[fault.state]}`.trim());
   }
@@ -139,19 +139,16 @@ export function followMove(source: Source, given: string): Move {
  * Refuses, with the reason, files that do not give what the source gave. A missing test file may stay so.
  * False if the recording may be the right one, but its file of trials must be found first.
  */
-export async function relinkSource(
-  project: Project,
-  id: number,
-  move: Move,
-  onProgress?: OnProgress,
+async function relinkSource(
+  { project, sourceId, move }: Request & { move: Move },
+  onProgress: OnProgress,
 ): Promise<boolean> {
-  const source = project.read('source', id);
+  const source = project.read('source', sourceId);
   const { path, trials, testPath } = move;
-  const refuse = (file: string, reason: string): never => {
-    throw new UserError(
+  const refusal = (file: string, reason: string): UserError =>
+    new UserError(
       `${file} is not what the project was made from: ${reason}. Nothing was relinked. To work with it, open it as a new source.`,
     );
-  };
   const present = testPath && existsSync(testPath) ? testPath : undefined;
   const readWith = (choices: Source['choices']): Promise<Source> =>
     reread({ path, choices, testPath: present }, onProgress);
@@ -162,21 +159,11 @@ export async function relinkSource(
   if (trials !== undefined && !isLost && filesOf(read).trials !== trials) read = await readWith(chosen);
   const difference = differenceOf(source, read);
   if (difference && isLost && haveSameSpikeCounts(source.summary, read.summary)) return false;
-  if (difference) refuse(path, difference);
+  if (difference) throw refusal(path, difference);
   const test = source.fingerprint.test ?? read.fingerprint.test;
-  if (present && test !== read.fingerprint.test) refuse(present, 'its arrays hold other values');
-  setLink(project, id, { ...read, testPath, fingerprint: { ...read.fingerprint, test } });
+  if (present && test !== read.fingerprint.test) throw refusal(present, 'its arrays hold other values');
+  setLink(project, sourceId, { ...read, testPath, fingerprint: { ...read.fingerprint, test } });
   return true;
 }
 
-const schema = z.object({ project: given<Project>(), sourceId: id });
-
-export const check = operation({
-  schema,
-  run: ({ project, sourceId }, onProgress) => checkSource(project, sourceId, onProgress),
-});
-
-export const relink = operation({
-  schema: schema.extend({ move: given<Move>() }),
-  run: ({ project, sourceId, move }, onProgress) => relinkSource(project, sourceId, move, onProgress),
-});
+export const relink = operation({ schema: ofSource.extend({ move: given<Move>() }), run: relinkSource });

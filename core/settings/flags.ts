@@ -5,12 +5,10 @@ import type { Command } from 'commander';
 import { z } from 'zod';
 import { UserError } from '../errors.ts';
 import { firstItem, listItems, shellWord, spellItem } from './lists.ts';
-import { coreOf, flagText, NONE, settingsOf } from './setting.ts';
+import { coreOf, flagText, NONE, type Setting, settingsOf } from './setting.ts';
 
 /** As commander gives them: by camel-case name, and only those that were typed. */
 export type Flags = Record<string, string | string[] | true | undefined>;
-
-type Setting = ReturnType<typeof settingsOf>[number];
 
 /** How a value is typed. */
 interface Syntax {
@@ -150,22 +148,19 @@ export function addFlags(command: Command, schema: z.ZodObject, heading = 'Optio
 
 /** The settings whose flags were typed. */
 export const typedIn = (schema: z.ZodObject, flags: Flags): Setting[] =>
-  settingsOf(schema).filter(({ name, flag = name }) => flags[flag] !== undefined);
+  settingsOf(schema).filter(({ flag }) => flags[flag] !== undefined);
 
 export function parseFlags<Schema extends z.ZodObject>(schema: Schema, flags: Flags): z.output<Schema> {
-  const given = typedIn(schema, flags).map((setting) => ({
-    ...setting,
-    typed: flags[setting.flag ?? setting.name],
-  }));
-  const values = given.map(({ typed, ...setting }) => {
-    const { read } = syntaxOf(setting);
+  const given = typedIn(schema, flags);
+  const values = given.map((setting) => {
+    const [{ read }, typed] = [syntaxOf(setting), flags[setting.flag]];
     return [setting.name, Array.isArray(typed) ? typed.map(read) : read(String(typed))];
   });
   const result = schema.safeParse(Object.fromEntries(values));
   if (result.success) return result.data;
   const [{ path, message }] = result.error.issues;
   const wrong = given.find(({ name }) => name === path[0]);
-  throw new UserError(wrong ? `${flagText(wrong)} ${wrong.typed}: ${message}.` : `${message}.`);
+  throw new UserError(wrong ? `${flagText(wrong)} ${flags[wrong.flag]}: ${message}.` : `${message}.`);
 }
 
 /** The shell's words for some settings, and the flags that would not read back as they were meant. */
@@ -183,7 +178,7 @@ export function spellFlags(
     const typed = repeats === 'items' ? (value as never[]).map(write) : write(value as never);
     words.push(...[typed].flat().map((text) => (argument || repeats ? `${flag}=${shellWord(text)}` : flag)));
     try {
-      const read = parseFlags(schema, { [setting.flag ?? name]: typed })[name];
+      const read = parseFlags(schema, { [setting.flag]: typed })[name];
       // As JSON, in which −0 is 0. A path may be relative, and then reads back as a whole one.
       if (setting.argument !== 'FILE' && !isDeepStrictEqual(read, JSON.parse(JSON.stringify(value))))
         lost.push(flag);

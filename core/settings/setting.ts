@@ -47,11 +47,13 @@ function wordingOf(field: z.ZodType | undefined): Wording | undefined {
 export const reworded = <Field extends z.ZodType>(field: Field, change: Partial<Wording>): Field =>
   setting(field, { ...(wordingOf(field) as Wording), ...change });
 
+export type Setting = Wording & { name: string; flag: string; field: z.ZodType };
+
 /** Each field of a schema that is a setting. */
-export function settingsOf(schema: z.ZodObject): (Wording & { name: string; field: z.ZodType })[] {
+export function settingsOf(schema: z.ZodObject): Setting[] {
   return Object.entries<z.ZodType>(schema.shape).flatMap(([name, field]) => {
     const wording = wordingOf(field);
-    return wording ? [{ ...wording, name, field }] : [];
+    return wording ? [{ ...wording, name, flag: wording.flag ?? name, field }] : [];
   });
 }
 

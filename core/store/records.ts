@@ -6,7 +6,6 @@ import type { SourceSummary } from '../data/source/summary.ts';
 import type { Decoding } from '../decoding/result.ts';
 import type { Stamps } from '../io/disk/stamps.ts';
 import type { Fit, Posterior } from '../ssm/result.ts';
-import type { FitSpec, ModelName } from '../ssm/spec.ts';
 
 /** Where a fit that was applied to a dataset comes from. */
 interface Origin {
@@ -68,38 +67,26 @@ export interface LightValues {
   fit: Omit<Values['fit'], 'fit'> & { fit: LightFit };
 }
 
-interface Outlines {
-  source: { simulated: boolean };
-  dataset: { simulated: boolean; trials: number };
-  fit: {
-    model: ModelName;
-    emissions: FitSpec['emissions'];
-    activeStates: number;
-    latents: number;
-    /** Nats a bin, which compare only within one family of emissions; null where nothing was held out. */
-    heldOutPerBin: number | null;
-    /** Co-smoothing, for counts. */
-    bitsPerSpike: number | null;
-    seconds: number;
-  };
-  decoding: { meanR2: number };
-}
-
-/** The few facts of each kind of item that a list shows. */
-export const OUTLINES: { [K in Kind]: (value: Omit<Values[K], 'fingerprint'>) => Outlines[K] } = {
-  source: ({ summary }) => ({ simulated: summary.simulated }),
-  dataset: ({ simulated, offsets }) => ({ simulated, trials: offsets.length - 1 }),
-  fit: ({ fit: { spec, model, activeStates, heldOut, seconds } }) => ({
+const outlines = {
+  source: ({ summary }: Pick<Values['source'], 'summary'>) => ({ simulated: summary.simulated }),
+  dataset: ({ simulated, offsets }: Dataset) => ({ simulated, trials: offsets.length - 1 }),
+  fit: ({ fit: { spec, model, activeStates, heldOut, seconds } }: Values['fit']) => ({
     model: spec.model,
     emissions: spec.emissions,
     activeStates,
     latents: model.D,
+    /** Nats a bin, which compare only within one family of emissions; null where nothing was held out. */
     heldOutPerBin: heldOut && heldOut.logLikelihood / heldOut.bins,
+    /** Co-smoothing, for counts. */
     bitsPerSpike: heldOut?.coSmoothing?.bitsPerSpike ?? null,
     seconds,
   }),
-  decoding: ({ methods }) => ({ meanR2: methods[0].meanR2 }),
+  decoding: ({ methods }: Decoding) => ({ meanR2: methods[0].meanR2 }),
 };
+type Outline<K extends Kind> = ReturnType<(typeof outlines)[K]>;
+
+/** The few facts of each kind of item that a list shows. */
+export const OUTLINES: { [K in Kind]: (value: Omit<Values[K], 'fingerprint'>) => Outline<K> } = outlines;
 
 /** A source, a dataset or a decoding of a source, or a fit of a dataset, as a list shows it. */
 export type Item<K extends Kind = Kind> = {
@@ -108,7 +95,7 @@ export type Item<K extends Kind = Kind> = {
     kind: P;
     parent: number | null;
     name: string;
-    outline: Outlines[P];
+    outline: Outline<P>;
     /** Marks a reading of a source whose answers the user has corrected since. */
     superseded?: true;
   };

@@ -4,13 +4,8 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { lengthsOf } from '../data/binning/bins.ts';
-import type { Dataset, Inputs, Projection } from '../data/dataset.ts';
-import {
-  type ArraySelection,
-  arraySelection,
-  datasetRecipe,
-  UNIT_QUALITIES,
-} from '../data/selection/recipe.ts';
+import type { Dataset, Projection } from '../data/dataset.ts';
+import { arraySelection, datasetRecipe, UNIT_QUALITIES } from '../data/selection/recipe.ts';
 import { type Frame, frameOf } from '../data/preprocessing/saved-frame.ts';
 import type { Unit } from '../data/session/session.ts';
 import { currentRecipe } from '../data/stored.ts';
@@ -26,23 +21,18 @@ import type { FitResults } from './records.ts';
 import { stateLabel } from '../views/plot/style.ts';
 import { SavedArrays } from './saved-arrays.ts';
 
-export interface SavedFit {
+/** A sample takes over the dataset's trials and inputs, and a new array source its `selection`. */
+export interface SavedFit extends Pick<Dataset, 'binSeconds' | 'offsets' | 'inputs' | 'selection'> {
   /** The source that was fitted. */
   source: string;
   spec: FitSpec;
   model: Model;
   /** [bins, D] The fitted latents, which set how far a sample may stray. */
   x: Float64Array;
-  binSeconds: number | null;
-  /** The dataset's trials and inputs, which a sample takes over. */
-  offsets: Int32Array;
-  inputs: Inputs | null;
   /** A digest of each trial that the fit learned from, so that it is never scored as new. */
   learned: string[];
   /** null for an array source. */
   frame: Frame | null;
-  /** How an array source was cut down or re-binned, if it was. */
-  selection?: ArraySelection;
   /** What the user calls its states, if anything. */
   stateNames?: string[];
 }
@@ -51,18 +41,13 @@ export function trialDigest(dataset: Dataset, trial: number): string {
   return createHash('sha256').update(trialOf(dataset, trial).y).digest('hex').slice(0, 16);
 }
 
-export function savedFit({
-  dataset,
-  fit,
-  origin,
-  names,
-}: Omit<FitResults, 'analyses' | 'version'>): SavedFit {
+export function savedFit(results: Omit<FitResults, 'analyses' | 'version'>): SavedFit {
+  const { dataset, fit, origin, names } = results;
   const { name, binSeconds, offsets, inputs, trainingBins, selection } = dataset;
   const { source, learned } = origin ?? {
     source: name,
     learned: [...trainingBins].flatMap((bins, trial) => (bins > 0 ? [trialDigest(dataset, trial)] : [])),
   };
-  const frame = frameOf(dataset);
   return {
     source,
     spec: fit.spec,
@@ -72,7 +57,7 @@ export function savedFit({
     offsets,
     inputs,
     learned,
-    frame,
+    frame: frameOf(dataset),
     ...(selection && { selection }),
     ...(names && { stateNames: names }),
   };

@@ -2,7 +2,7 @@
 import type { BrowserWindow } from 'electron';
 import { UserError } from '../../core/errors.ts';
 import type { Handlers, View } from '../contract.ts';
-import { isProjectPath, type Projects } from '../project/projects.ts';
+import type { Projects } from '../project/projects.ts';
 import { preferences } from '../shell/preferences.ts';
 import { compareHandlers } from './compare.ts';
 import { exploreHandlers } from './explore.ts';
@@ -11,7 +11,6 @@ import { workHandlers } from './work.ts';
 
 export function createHandlers(window: BrowserWindow, projects: Projects): Handlers {
   const { change } = projects;
-  const work = workHandlers(window, projects);
   return {
     getState: () => projects.current.state(),
     setView: (view) => projects.current.setView(view as Partial<View>),
@@ -23,8 +22,7 @@ export function createHandlers(window: BrowserWindow, projects: Projects): Handl
       if (!preferences().recent.includes(path)) throw new UserError('Choose the project in the dialog.');
       return projects.open(path);
     },
-    ...work,
-    dropSource: ({ path }) => (isProjectPath(path) ? projects.open(path) : work.dropSource({ path })),
+    ...workHandlers(window, projects),
     ...exploreHandlers(projects),
     ...compareHandlers(projects),
     ...publishHandlers(window, projects),

@@ -9,7 +9,7 @@ import { parentOf } from '../../core/operations/stored.ts';
 import type { Handlers } from '../contract.ts';
 import type { workRequests } from '../contract/work.ts';
 import { LatestOnly, runInProcess } from '../processes/job-process.ts';
-import type { Projects } from '../project/projects.ts';
+import { isProjectPath, type Projects } from '../project/projects.ts';
 import { askExportPath, askOpenPath, NPZ } from '../shell/dialogs.ts';
 import { inUserData } from '../shell/preferences.ts';
 import { withEstimate } from './compare.ts';
@@ -56,7 +56,7 @@ export function workHandlers(window: BrowserWindow, projects: Projects): Handler
       const path = await askOpenPath(window, kind);
       if (path !== null) importSource(path);
     },
-    dropSource: ({ path }) => importSource(path),
+    dropSource: ({ path }) => (isProjectPath(path) ? projects.open(path) : importSource(path)),
     async rereadSource({ id, choices: asked, askForTrials }) {
       const workspace = projects.current;
       const { path, summary, choices: earlier, testPath } = workspace.project.read('source', id);
@@ -86,11 +86,8 @@ export function workHandlers(window: BrowserWindow, projects: Projects): Handler
     },
     start,
     async chooseTestFile({ id }) {
-      const path = await askOpenPath(
-        window,
-        'test',
-        dirname(projects.current.project.read('source', id).path),
-      );
+      const source = projects.current.project.read('source', id);
+      const path = await askOpenPath(window, 'test', dirname(source.path));
       if (path !== null) testFiles.add(path);
       return path;
     },

@@ -81,12 +81,8 @@ export class Projects {
 
   async saveCopy(): Promise<void> {
     const workspace = this.current;
-    const path = await askSavePath(
-      this.#window,
-      'Save a copy',
-      `${parse(workspace.project.path).name} copy`,
-      PROJECT_FILE,
-    );
+    const name = `${parse(workspace.project.path).name} copy`;
+    const path = await askSavePath(this.#window, 'Save a copy', name, PROJECT_FILE);
     if (path === null) return;
     await workspace.saveCopy(path);
     await workspace.queue.storeHeldIn(path);

@@ -94,7 +94,7 @@ test.each([
     process.on('worker', () => threads++);
     library.readSource(${JSON.stringify(join(FIXTURES, 'alf'))})
       .then(library.buildDataset)
-      .then((dataset) => library.fit(dataset, { states: 2, starts: 2, iterations: 1, threads: 2 }))
+      .then((dataset) => library.fit(dataset, { states: 2, latents: 2, starts: 2, iterations: 1, threads: 2 }))
       .then(({ objective }) => console.log(JSON.stringify([threads, objective.length])));`;
   // The calling thread is one of the two.
   expect(JSON.parse(succeed(run('node', `--input-type=${type}`, '-e', script)))).toEqual([1, 1]);

@@ -63,7 +63,7 @@ test('an LDS is the same with any seed', async () => {
       await runOperation({
         kind: 'fit',
         dataset,
-        spec: fitSpec.parse({ model: 'lds', latents: 2, seed }),
+        spec: fitSpec.parse({ model: 'lds', latents: 2, iterations: 2, seed }),
         threads: 1,
       })
     ).fit.model;

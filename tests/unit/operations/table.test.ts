@@ -6,7 +6,7 @@ import { decodeSpec } from '../../../core/decoding/spec.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { runOperation } from '../../../core/operations/index.ts';
 import { askedTask, runTask } from '../../../core/operations/jobs.ts';
-import { followMove, relinkSource } from '../../../core/operations/relink.ts';
+import { followMove, relink } from '../../../core/operations/relink.ts';
 import { reachOf } from '../../../core/ssm/sampling/reach.ts';
 import { LONGEST_WHOLE } from '../../../core/ssm/series.ts';
 import { decodingName } from '../../../core/store/names.ts';
@@ -29,7 +29,7 @@ test('a window can ask for no job that names a file to read or write', () => {
 
 test('the jobs that version 0.1.0 queued still run, with the meaning that they had', async () => {
   const project = await releasedProject();
-  await relinkSource(project, 1, followMove(project.read('source', 1), join(FIXTURES, 'csv')));
+  await relink({ project, sourceId: 1, move: followMove(project.read('source', 1), join(FIXTURES, 'csv')) });
   const run = async (task) => (await runTask(task, project, () => {}))(project);
 
   const recipe = { ...datasetRecipe.parse({}), qualities: ['good'] };

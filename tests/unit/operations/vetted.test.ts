@@ -47,7 +47,7 @@ describe('a held-out value whose square overflows', () => {
   test('fails a sweep’s fit, which is not stored', async () => {
     const stored = [];
     const folds = [{ load: () => extreme, stores: [{ has: () => false, put: (one) => stored.push(one) }] }];
-    const sweep = sweepSpec.parse({ models: ['lds'], latents: [2] });
+    const sweep = sweepSpec.parse({ models: ['lds'], latents: [2], shared: { iterations: 2 } });
     const failures = await runOperation({ kind: 'sweep', sweep, folds, threads: 1 });
     expect([failures, stored]).toEqual([[expect.stringContaining('broke down')], []]);
   });

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { lineageOf } from '../../../core/analysis/compare/held-out.ts';
 import { fitReport } from '../../../core/views/report/report.ts';
-import { followMove, relinkSource } from '../../../core/operations/relink.ts';
+import { followMove, relink } from '../../../core/operations/relink.ts';
 import { openProject } from '../../../core/store/project.ts';
 import { FIXTURES, folderWith } from '../io/files.ts';
 import { decodingReport } from '../../../core/views/decoding/report.ts';
@@ -41,7 +41,7 @@ test('a project of format 2 opens whole, and still knows its source by its finge
   expect(project.jobs.list()).toMatchObject([
     { status: 'cancelled', task: { kind: 'sweep', sweep: { folds: 2 } } },
   ]);
-  expect(await relinkSource(project, 1, followMove(source, join(FIXTURES, 'csv')))).toBe(true);
+  expect(await relink({ project, sourceId: 1, move: followMove(source, join(FIXTURES, 'csv')) })).toBe(true);
   project.close();
 });
 

@@ -18,7 +18,7 @@ import { writeNpz } from '../../../core/io/containers/npz.ts';
 import { runOperation } from '../../../core/operations/index.ts';
 import { open } from '../../../core/operations/sources.ts';
 import { sessionsInProject } from '../../../core/operations/project-sessions.ts';
-import { checkSource, followMove, fromSource, relinkSource } from '../../../core/operations/relink.ts';
+import { followMove, fromSource } from '../../../core/operations/relink.ts';
 import { openProject } from '../../../core/store/project.ts';
 import { FORMS } from '../../forms.ts';
 import { array, FIXTURES, folderWith } from '../io/files.ts';
@@ -39,9 +39,14 @@ async function study(...forms) {
     project,
     reads: () => onProgress.mock.calls.filter(([{ stage }]) => stage === 'Summarising it').length,
     add: async (path, choices = {}) => project.addSource(await open({ path, choices })),
-    check: (id) => checkSource(project, id, onProgress),
+    check: (id) => runOperation({ kind: 'check', project, sourceId: id }, onProgress),
     relink: (id, to, more = {}) =>
-      relinkSource(project, id, { ...followMove(project.read('source', id), to), ...more }),
+      runOperation({
+        kind: 'relink',
+        project,
+        sourceId: id,
+        move: { ...followMove(project.read('source', id), to), ...more },
+      }),
     build: (sourceId, fold?) =>
       fromSource(project, { sourceId }, undefined, ({ path, choices }) =>
         runOperation({
