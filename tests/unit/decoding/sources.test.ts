@@ -10,7 +10,7 @@ import { seededRandom } from '../../../core/numerics/random.ts';
 import { folderWith, npzWith } from '../io/files.ts';
 import { cut, decodeArrays, decodePath, furthest, reaching } from './helpers.ts';
 
-const clean = reaching(1000, 40);
+const clean = reaching(1000, 16);
 const transposed = (rows) => rows[0].map((_, column) => rows.map((row) => row[column]));
 const allFinite = ({ estimate, deviation, methods }) =>
   [...estimate, ...deviation, ...methods.flatMap(({ r2 }) => r2)].every(Number.isFinite);
@@ -60,7 +60,7 @@ describe.each(['default', 'classic'])('awkward arrays, %s', (variant) => {
       cursor: clean.cursor.map((row, bin) =>
         bin % 17 === 0 || (bin > 300 && bin < 380) ? row.with(bin % 4, NaN) : row,
       ),
-      spikes: clean.spikes.map((row, bin) => (bin % 13 === 0 ? row.with(bin % 40, NaN) : row)),
+      spikes: clean.spikes.map((row, bin) => (bin % 13 === 0 ? row.with(bin % 16, NaN) : row)),
     });
     expect(allFinite(result)).toBe(true);
     expect([result.times.length, result.scoredBins]).toEqual([200, 189]);
@@ -76,10 +76,11 @@ describe.each(['default', 'classic'])('awkward arrays, %s', (variant) => {
   });
 
   it('decodes one column, and constant or repeated ones', async () => {
-    const one = await decode({ cursor: clean.cursor.map((row) => row[2]) });
+    const { spikes, cursor } = reaching(1000, 40);
+    const one = await decode({ spikes, cursor: cursor.map((row) => row[2]) });
     expect([one.estimate.length, one.planes, one.tuning.columns]).toEqual([200, [], [0]]);
     expect(one.methods[0].meanR2).toBeGreaterThan(0.3);
-    const odd = await decode({ cursor: clean.cursor.map((row) => [row[2], 0.1, row[2]]) });
+    const odd = await decode({ spikes, cursor: cursor.map((row) => [row[2], 0.1, row[2]]) });
     expect(odd.methods[0].r2[1]).toBeNaN();
     expect(odd.estimate[4]).toBeCloseTo(0.1, 12);
     expect(odd.methods[0].meanR2).toBeCloseTo(one.methods[0].meanR2, 1);
@@ -117,7 +118,7 @@ describe('arrays', () => {
     [
       { cursor: clean.cursor.slice(1) },
       {},
-      /lengths of the spikes "spikes" \[1000, 40\] and of "cursor" \[999, 4\] do not match/,
+      /lengths of the spikes "spikes" \[1000, 16\] and of "cursor" \[999, 4\] do not match/,
     ],
     [{ cursor: clean.cursor.slice(1) }, { kinematics: ['cursor'] }, /do not match/],
     [{}, { kinematics: ['hand'] }, /no array "hand".*"cursor" \[1000, 4\]/],
@@ -125,14 +126,14 @@ describe('arrays', () => {
     [{ cursor: clean.cursor.map((row) => row.with(1, NaN)) }, {}, /Only 0 of the 800 training bins/],
     [{ cursor: clean.cursor.map(() => [1, 2]) }, {}, /never change/],
     [{ spikes: clean.spikes.map((row) => row.map(() => 0)) }, {}, /No unit's count varies/],
-    [{ spikes: clean.spikes.with(5, new Array(40).fill(Infinity)) }, {}, /infinite/],
+    [{ spikes: clean.spikes.with(5, new Array(16).fill(Infinity)) }, {}, /infinite/],
     [{}, { split: 'trials' }, /no trials to split by/],
   ])('that cannot be decoded are refused (%#)', async (arrays, spec, message) => {
     await expect(decodeArrays({ ...clean, ...arrays }, spec)).rejects.toThrow(message);
   });
 
   it('need the same units in the test source', async () => {
-    await expect(decodeArrays(clean, {}, reaching(100, 39))).rejects.toThrow(/has 40 units, but data has 39/);
+    await expect(decodeArrays(clean, {}, reaching(100, 15))).rejects.toThrow(/has 16 units, but data has 15/);
   });
 });
 
