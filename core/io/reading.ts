@@ -1,7 +1,7 @@
 // What the readers of one source share: the user's choices, and what they have to tell.
 import { type Guess, type GuessId, type ImportChoices, NONE, QUESTIONS } from '../data/source/guesses.ts';
-import { UserError } from '../errors.ts';
-import { attempt, type Progress } from './disk/files.ts';
+import { onUserError, orElse, UserError } from '../errors.ts';
+import type { Progress } from './disk/files.ts';
 import { Inventory, type Named } from './inventory.ts';
 import { listNames } from './names.ts';
 
@@ -101,10 +101,11 @@ export class Reading {
 
   /** Runs a step that the session can do without. If the source is at fault, a note says how, and so does an item's entry. */
   optional<Result>(what: Named | string, step: () => Result): Result | undefined {
-    return attempt(step, (reason) => {
-      this.notes.push(`${typeof what === 'string' ? what : what.field} was skipped: ${reason}`);
-      if (typeof what !== 'string') this.inventory.skip(what, reason);
-      return undefined;
-    });
+    const skip = ({ message }: UserError): undefined => {
+      this.notes.push(`${typeof what === 'string' ? what : what.field} was skipped: ${message}`);
+      if (typeof what !== 'string') this.inventory.skip(what, message);
+    };
+    const result = orElse(step, skip);
+    return result instanceof Promise ? (result.catch(onUserError(skip)) as Result) : result;
   }
 }

@@ -2,7 +2,7 @@
 import { relative, sep } from 'node:path';
 import type { InventoryItem } from '../../data/source/inventory.ts';
 import { joined } from '../../data/values.ts';
-import { UserError } from '../../errors.ts';
+import { orElse, UserError } from '../../errors.ts';
 import { groupBy } from '../../numerics/lists.ts';
 import { readDelimited } from '../containers/delimited.ts';
 import { NPY_HEADER_BYTES, type Numbers, parseNpyHeader, readNpy } from '../containers/npy.ts';
@@ -14,7 +14,7 @@ import {
   numbersOf,
   type Table,
 } from '../containers/table.ts';
-import { attempt, fileSize, onLook, readRange } from '../disk/files.ts';
+import { fileSize, onLook, readRange } from '../disk/files.ts';
 import { type Inventory, type Named, namedByPath } from '../inventory.ts';
 import type { Reading } from '../reading.ts';
 import type { AlfFile } from './folders.ts';
@@ -47,7 +47,7 @@ function shapeOf({ path, extension }: AlfFile): number[] {
   if (extension !== 'npy') return [];
   const read = (): number[] =>
     parseNpyHeader(readRange(path, 0, NPY_HEADER_BYTES), fileSize(path), path).shape;
-  return onLook.exit(() => attempt(read, () => []));
+  return onLook.exit(() => orElse(read, () => []));
 }
 
 /** Lists every attribute, and gives the files to read: those of its last revision, unless the user left it out. */

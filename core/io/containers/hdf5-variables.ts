@@ -1,5 +1,6 @@
 // A plain HDF5 file's datasets and attributes, as variables.
-import { attempt, checkArraySize } from '../disk/files.ts';
+import { orElse } from '../../errors.ts';
+import { checkArraySize } from '../disk/files.ts';
 import { walk } from './hdf5-walk.ts';
 import {
   contentOfType,
@@ -91,9 +92,9 @@ function datasetVariables(hdf5: Hdf5, dataset: Dataset, group: string, field: st
   const members = metadata.compound_type?.members;
   if (!metadata.shape) return own(numberValue(new Float64Array(0)));
   const records = (fields: Metadata[], named: (values: Value[]) => Variable[]): Variable[] =>
-    attempt(
+    orElse(
       () => named(recordValues(dataset, fields, label)),
-      (reason) => own(skippedValue(reason, shape)),
+      ({ message }) => own(skippedValue(message, shape)),
     );
   // That is how h5py stores a complex number.
   if (members && members.map((member) => member.name).join() !== 'r,i')

@@ -2,8 +2,7 @@
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { Zip, ZipPassThrough } from 'fflate';
-import { UserError } from '../../errors.ts';
-import { attempt } from '../disk/files.ts';
+import { orElse, UserError } from '../../errors.ts';
 import { writeWhole } from '../writers/whole.ts';
 import {
   decodeNpy,
@@ -36,7 +35,7 @@ export function npyValue({ label, size, head, read }: Omit<ZipMember, 'name'>): 
 
 /** One member or sheet that cannot be read does not block the others. */
 export const orSkipped = (name: string, read: () => Variable[]): Variable[] =>
-  attempt(read, (reason) => [variable('', name, skippedValue(reason))]);
+  orElse(read, ({ message }) => [variable('', name, skippedValue(message))]);
 
 export function npzVariables(path: string): Variable[] {
   return openZip(path)

@@ -46,23 +46,6 @@ export function onDisk<Result>(verb: 'read' | 'write', path: string, operation: 
   }
 }
 
-/** Runs a step, which may give a promise. Where the source is at fault, `instead` is told why, and gives the result. */
-export function attempt<Result, Other>(
-  step: () => Result,
-  instead: (reason: string) => Other,
-): Result | Other {
-  const recover = (error: unknown): Other => {
-    if (error instanceof UserError) return instead(error.message);
-    throw error;
-  };
-  try {
-    const result = step();
-    return result instanceof Promise ? (result.catch(recover) as Result) : result;
-  } catch (error) {
-    return recover(error);
-  }
-}
-
 export const readBytes = (path: string): Buffer => onDisk('read', path, () => readFileSync(path));
 
 /** For a file that a parser could make nothing of. */

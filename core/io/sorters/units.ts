@@ -1,5 +1,6 @@
 // What a sorter's arrays and the tables beside them tell of its units.
 import { type Unit, unitsOf } from '../../data/session/session.ts';
+import { onUserError } from '../../errors.ts';
 import { readLoose } from '../containers/open.ts';
 import { type Cell, cellsOf } from '../containers/table.ts';
 import {
@@ -10,7 +11,7 @@ import {
   variable,
   type Variable,
 } from '../containers/variables.ts';
-import { attempt, stemOf } from '../disk/files.ts';
+import { stemOf } from '../disk/files.ts';
 import { rowFinder } from '../layouts/join.ts';
 import { AREA, isNamed, PROBE, UNIT_ID } from '../names.ts';
 import type { Reading } from '../reading.ts';
@@ -69,7 +70,8 @@ export function describeUnits(ids: string[], columns: UnitColumn[], reading: Rea
 
 /** Lists the array in the inventory. One that cannot be read, such as a pickle, is `skipped`. */
 export async function openArray(path: string, group: string, { inventory }: Reading): Promise<Variable> {
-  const value = await attempt(async () => (await readLoose(path))[0].value, skippedValue);
+  const unread = onUserError(({ message }) => skippedValue(message));
+  const value = await readLoose(path).then(([own]) => own.value, unread);
   const item = variable(group, stemOf(path), value);
   inventory.found(item, value.shape);
   if (value.kind === 'skipped') inventory.skip(item, value.reason);
