@@ -13,6 +13,7 @@ type Name =
   | 'eliminate'
   | 'exp'
   | 'forward'
+  | 'negativeBinomial'
   | 'shiftRows'
   | 'substitute'
   | 'weightedLog';

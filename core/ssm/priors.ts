@@ -20,8 +20,10 @@ export const STRENGTH = {
   /** Standard deviations of the transition logits' recurrent weights and bias. */
   recurrentWeights: 10,
   recurrentBias: 30,
-  /** Standard deviation of a Poisson unit's loadings. Were it tight, EM would spend its time inflating x to dodge it. */
+  /** Standard deviation of a unit's loadings, for counts. Were it tight, EM would spend its time inflating x to dodge it. */
   loading: 2,
+  /** A negative binomial unit's dispersion φ has the density φ^power exp(−rate φ). */
+  dispersion: { power: 0.1, rate: 0.5 },
 
   /** Imagined steps taken by an irSLDS's floor and by its softmax. */
   floorSteps: 0.1,

@@ -26,41 +26,47 @@ function series(coefficients: i32, count: i32, x: v128): v128 {
   return mulAdd(even, odd, x);
 }
 
-/**
- * exp of `count` numbers in place, two at a time, each first held between `low` and `high` (at most ±700).
- * With x = n log 2 + r and |r| ≤ ½ log 2, it is 2ⁿ times a Taylor series in r, good to an ulp or two.
- */
-export function exp(values: i32, count: i32, low: f64, high: f64): void {
+/** With x = n log 2 + r and |r| ≤ ½ log 2, exp x is 2ⁿ times a Taylor series in r, good to an ulp or two. |x| ≤ 700. */
+export function expOf(x: v128): v128 {
   // Adding this rounds to a whole number, and leaves that number plus the exponent's bias in the lowest bits.
   const rounder = f64x2.splat(6755399441055744 + 1023);
-  for (const end = values + count * F64; values < end; values += PAIR) {
-    const x = f64x2.pmin(f64x2.pmax(v128.load(values), f64x2.splat(low)), f64x2.splat(high));
-    const biased = f64x2.add(f64x2.mul(x, f64x2.splat(Math.LOG2E)), rounder);
-    const n = f64x2.sub(biased, rounder);
-    // log 2 in two parts, the first of which n multiplies exactly.
-    const r = f64x2.sub(
-      f64x2.sub(x, f64x2.mul(n, f64x2.splat(0.693145751953125))),
-      f64x2.mul(n, f64x2.splat(1.4286068203094173e-6)),
-    );
-    write(values, end - values, f64x2.mul(series(EXP, 14, r), i64x2.shl(biased, 52)));
-  }
+  const biased = f64x2.add(f64x2.mul(x, f64x2.splat(Math.LOG2E)), rounder);
+  const n = f64x2.sub(biased, rounder);
+  // log 2 in two parts, the first of which n multiplies exactly.
+  const r = f64x2.sub(
+    f64x2.sub(x, f64x2.mul(n, f64x2.splat(0.693145751953125))),
+    f64x2.mul(n, f64x2.splat(1.4286068203094173e-6)),
+  );
+  return f64x2.mul(series(EXP, 14, r), i64x2.shl(biased, 52));
 }
 
 /**
- * Σ weight · log(value), over `count` positive numbers that are not subnormal. With value = 2ⁿ m and m within √2 of 1,
- * log m = 2 atanh((m − 1) / (m + 1)), whose series is good to an ulp or two.
+ * Of positive numbers that are not subnormal. With value = 2ⁿ m and m within √2 of 1, log m = 2 atanh((m − 1) / (m + 1)),
+ * whose series is good to an ulp or two.
  */
+export function logOf(value: v128): v128 {
+  const shifter = f64x2.splat(4503599627370496); // 2⁵², whose lowest bits read as a whole number
+  const biased = i64x2.shr_u(f64x2.mul(value, f64x2.splat(Math.SQRT2)), 52);
+  const m = i64x2.sub(value, i64x2.shl(i64x2.sub(biased, i64x2.splat(1023)), 52));
+  const n = f64x2.sub(f64x2.sub(v128.or(biased, shifter), shifter), f64x2.splat(1023));
+  const s = f64x2.div(f64x2.sub(m, f64x2.splat(1)), f64x2.add(m, f64x2.splat(1)));
+  return mulAdd(f64x2.mul(s, series(ATANH, 10, f64x2.mul(s, s))), n, f64x2.splat(Math.LN2));
+}
+
+/** exp of `count` numbers in place, two at a time, each first held between `low` and `high` (at most ±700). */
+export function exp(values: i32, count: i32, low: f64, high: f64): void {
+  for (const end = values + count * F64; values < end; values += PAIR) {
+    const x = f64x2.pmin(f64x2.pmax(v128.load(values), f64x2.splat(low)), f64x2.splat(high));
+    write(values, end - values, inline.always(expOf(x)));
+  }
+}
+
+/** Σ weight · log(value), over `count` positive numbers. */
 export function weightedLog(weights: i32, values: i32, count: i32): f64 {
   const length = count * F64;
-  const shifter = f64x2.splat(4503599627370496); // 2⁵², whose lowest bits read as a whole number
   let sum = f64x2.splat(0);
   for (let at = 0; at < length; at += PAIR) {
-    const value = readDivisor(values + at, length - at);
-    const biased = i64x2.shr_u(f64x2.mul(value, f64x2.splat(Math.SQRT2)), 52);
-    const m = i64x2.sub(value, i64x2.shl(i64x2.sub(biased, i64x2.splat(1023)), 52));
-    const n = f64x2.sub(f64x2.sub(v128.or(biased, shifter), shifter), f64x2.splat(1023));
-    const s = f64x2.div(f64x2.sub(m, f64x2.splat(1)), f64x2.add(m, f64x2.splat(1)));
-    const log = mulAdd(f64x2.mul(s, series(ATANH, 10, f64x2.mul(s, s))), n, f64x2.splat(Math.LN2));
+    const log = inline.always(logOf(readDivisor(values + at, length - at)));
     sum = mulAdd(sum, read(weights + at, length - at), log);
   }
   return total(sum);

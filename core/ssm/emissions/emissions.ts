@@ -2,8 +2,13 @@
 import type { EmissionFamily } from './emission-term.ts';
 import type { Emissions, FamilyName } from './families.ts';
 import { gaussian } from './gaussian.ts';
+import { negativeBinomial } from './negative-binomial.ts';
 import { poisson } from './poisson.ts';
 
-const FAMILIES: { [Name in FamilyName]: EmissionFamily<Emissions<Name>> } = { gaussian, poisson };
+const FAMILIES: { [Name in FamilyName]: EmissionFamily<Emissions<Name>> } = {
+  gaussian,
+  poisson,
+  'negative-binomial': negativeBinomial,
+};
 
 export const familyOf = ({ family }: { family: FamilyName }): EmissionFamily<Emissions> => FAMILIES[family];

@@ -15,6 +15,8 @@ interface FamilyFacts {
   parameters: Record<string, string>;
 }
 
+const logNormalMean = (predictor: number, variance: number): number => Math.exp(predictor + variance / 2);
+
 export const EMISSION_FAMILIES = {
   /** y_t ~ N(C x_t + d, diag(obsVar)). */
   gaussian: {
@@ -31,8 +33,17 @@ export const EMISSION_FAMILIES = {
     counts: true,
     linearGaussian: false,
     shrinksLoadings: true,
-    mean: (predictor: number, variance: number): number => Math.exp(predictor + variance / 2),
+    mean: logNormalMean,
     parameters: {},
+  },
+  /** y_t has the mean μ = exp(C x_t + d), and the variance μ + dispersion μ². */
+  'negative-binomial': {
+    label: 'Negative binomial',
+    counts: true,
+    linearGaussian: false,
+    shrinksLoadings: true,
+    mean: logNormalMean,
+    parameters: { dispersion: 'dispersion' },
   },
 } satisfies Record<string, FamilyFacts>;
 

@@ -34,7 +34,15 @@ const LOG_DENSITY = {
     -0.5 * ((y - predictor) ** 2 / obsVar[n] + Math.log(2 * Math.PI * obsVar[n])),
   poisson: (y, predictor) =>
     range(y).reduce((total, i) => total + predictor - Math.log(i + 1), -Math.exp(predictor)),
+  'negative-binomial'(y, predictor, { dispersion }, n) {
+    const [r, mean] = [1 / dispersion[n], Math.exp(predictor)];
+    const ofNone = r * Math.log(r / (r + mean));
+    return range(y).reduce((total, i) => total + Math.log((((r + i) / (i + 1)) * mean) / (r + mean)), ofNone);
+  },
 };
+
+/** In nats a bin: how far below the expected log density a family's term may lie, where that is a bound. */
+const SLACK = { 'negative-binomial': 0.01 };
 
 const D = 2;
 const { momentOffset, meanOffset, stride, momentSize } = layoutOf(D);
@@ -132,8 +140,10 @@ describe.each(FAMILY_NAMES)('%s emissions', (family) => {
             if (channel.counts) expect(counts[channel.at]).toBeCloseTo(mean, 9);
             return over(channel.logDensity);
           });
-        expect(step.emissions.expectBin(t, moments)).toBeCloseTo(sum(terms), 9);
-        return sum(terms);
+        const found = step.emissions.expectBin(t, moments);
+        expect(found).toBeLessThan(sum(terms) + 1e-10);
+        expect(found).toBeGreaterThan(sum(terms) - (SLACK[family] ?? 1e-10));
+        return found;
       });
       expect(total).toBeCloseTo(sum(byBin), 9);
     });
