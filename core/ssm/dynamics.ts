@@ -158,7 +158,7 @@ interface Regression {
   xx: Matrix;
 }
 
-function regressionOf(steps: Float64Array, k: number, dynamics: Dynamics): Regression {
+function regressionOf(steps: Float64Array, k: number, dynamics: Dynamics, prior: Prior): Regression {
   const D = dynamics.mu0.length;
   const { D: W, momentSize, meanOffset, window } = layoutOf(widthOf(dynamics));
   const at = k * window;
@@ -166,7 +166,13 @@ function regressionOf(steps: Float64Array, k: number, dynamics: Dynamics): Regre
   const xv = matrixAt(steps.subarray(at + momentSize), D, W).addColumn(
     matrixAt(steps.subarray(later + meanOffset), D, 1),
   );
-  return { bins: steps[at + momentSize - 1], vv: unpack(steps, at, W + 1), xv, xx: unpack(steps, later, D) };
+  const vv = unpack(steps, at, W + 1);
+  if (prior.memoryless) {
+    const kept = range(W + 1).map((i) => Number(i >= D));
+    vv.mulRowVector(kept).mulColumnVector(kept);
+    xv.mulRowVector(kept);
+  }
+  return { bins: steps[at + momentSize - 1], vv, xv, xx: unpack(steps, later, D) };
 }
 
 /**
@@ -205,7 +211,7 @@ export function maximiseDynamics(dynamics: Dynamics, sums: DynamicsTable, prior:
   const W = widthOf(dynamics);
   const centre = hyperpriorOf(dynamics, prior);
   const states = noisesOf(dynamics).map((Q, k) => {
-    const regression = regressionOf(sums.steps, k, dynamics);
+    const regression = regressionOf(sums.steps, k, dynamics, prior);
     const flow = fitFlow(regression, Q, centre);
     return { flow, Q: fitNoise(regression, flow, centre.noise, prior) };
   });
@@ -215,7 +221,7 @@ export function maximiseDynamics(dynamics: Dynamics, sums: DynamicsTable, prior:
   const columns = (from: number, to: number): Float64Array =>
     Float64Array.from(states.flatMap(({ flow }) => flow.to2DArray().flatMap((row) => row.slice(from, to))));
   return {
-    A: columns(0, D),
+    A: prior.memoryless ? dynamics.A : columns(0, D),
     V: columns(D, W),
     b: columns(W, W + 1),
     Q: flatten(...states.map(({ Q }) => Q)),
@@ -227,7 +233,7 @@ export function maximiseDynamics(dynamics: Dynamics, sums: DynamicsTable, prior:
 /** For ranking merges: the log density that one flow and one Q could give the steps summed in `steps` [window]. */
 export function pooledLogDensity(steps: Float64Array, dynamics: Dynamics, prior: Prior): number {
   const D = dynamics.mu0.length;
-  const regression = regressionOf(steps, 0, dynamics);
+  const regression = regressionOf(steps, 0, dynamics, prior);
   const { vv, xv } = regression;
   const flow = xv.mmul(invert(Matrix.eye(vv.rows, vv.rows, 0.01).add(vv)).inverse);
   const Q = fitNoise(regression, flow, matrixAt(prior.noise, D, D), prior);

@@ -45,6 +45,8 @@ export interface Prior {
   noiseFloor: Float64Array;
   /** The probability of staying in a state for one more bin. */
   stay: number;
+  /** For an HMM: every A is 0. */
+  memoryless?: true;
 }
 
 /** In bins: the mean stay that the sticky prior is centred on, which is never under 3. */

@@ -1,6 +1,7 @@
 // What a fit returns.
 import type { Model } from './model.ts';
 import type { FitSpec } from './spec.ts';
+import type { Evidence } from './verdict/evidence.ts';
 
 /** What a model makes of some trials, bin by bin. */
 export interface Posterior {
@@ -54,6 +55,8 @@ export interface Fit {
   /** Wall time of the whole fit. */
   seconds: number;
   warnings: string[];
+  /** Whether the data have states. Absent where that was skipped, and from a fit of a version before 0.3. */
+  evidence?: Evidence;
 }
 
 export interface FitProgress {

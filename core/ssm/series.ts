@@ -96,6 +96,7 @@ export function gather(
     offsets,
     inputs: inputs && { ...inputs, values: rows(inputs.values, inputs.names.length) },
     ...mapExogenous(series, (table) => rows(table, table.length / binsOf(series))),
+    ...(series.holdsEvidence && { holdsEvidence: true }),
   };
 }
 
@@ -111,7 +112,7 @@ export function trainingPart(series: Series, trainingBins: Int32Array): Series {
 }
 
 /** `count` spans of all but equal length. */
-function cut({ from, to }: Span, count: number): Span[] {
+export function cut({ from, to }: Span, count: number): Span[] {
   const edge = (i: number): number => from + Math.round((i * (to - from)) / count);
   return range(count).map((i) => ({ from: edge(i), to: edge(i + 1) }));
 }
@@ -121,9 +122,9 @@ export const SAMPLE_BINS = 8000;
 /** The most bins in a row that a sample takes. */
 const SAMPLED_BINS = 250;
 
-/** About `bins` bins from all over the series, or the series itself if it has no more. */
-export function sampleOf(series: Series, bins: number): Series {
-  if (binsOf(series) <= bins) return series;
+/** About `bins` bins from all over the series, in order, or its trials if it has no more. */
+export function sampleSpans(series: Pick<Series, 'offsets'>, bins: number): Span[] {
+  if (binsOf(series) <= bins) return trialSpans(series);
   const pieces = trialSpans(series).flatMap((span) =>
     cut(span, Math.ceil((span.to - span.from) / SAMPLED_BINS)),
   );
@@ -131,10 +132,12 @@ export function sampleOf(series: Series, bins: number): Series {
   const chosen = shuffle(range(pieces.length), seededRandom(0)).filter(
     (i) => taken < bins && (taken += pieces[i].to - pieces[i].from),
   );
-  return gather(
-    series,
-    chosen.sort((a, b) => a - b).map((i) => pieces[i]),
-  );
+  return chosen.sort((a, b) => a - b).map((i) => pieces[i]);
+}
+
+/** Those bins, or the series itself. */
+export function sampleOf(series: Series, bins: number): Series {
+  return binsOf(series) <= bins ? series : gather(series, sampleSpans(series, bins));
 }
 
 /** In bins. A longer trial is taken in pieces, which threads can share and whose workspace does not grow with it. */

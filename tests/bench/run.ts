@@ -1,6 +1,7 @@
 // npm run bench [-- NAME [ARGUMENTS]]
 const TIMINGS = ['speed', 'features', 'views', 'sweep', 'sessions', 'importing', 'decoding'];
 const RESULTS = [
+  'states',
   'nascar',
   'recordings',
   'every-recording',

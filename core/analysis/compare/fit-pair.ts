@@ -2,9 +2,9 @@
 import type { Dataset } from '../../data/dataset.ts';
 import type { FitSpec } from '../../ssm/spec.ts';
 import { range } from '../../numerics/matrices.ts';
-import { type Estimate, pairedInterval } from './paired-interval.ts';
+import { type Estimate, pairedInterval } from '../../numerics/paired-interval.ts';
 import type { StateAnalyses } from '../results.ts';
-import { matchStates, type StateMatch } from './state-match.ts';
+import { matchStates, type StateMatch } from '../../numerics/state-match.ts';
 
 export interface Side {
   name: string;

@@ -4,8 +4,8 @@ import { sum } from '../../numerics/dense.ts';
 import { candidateKey, candidateName, canonical } from './candidate.ts';
 import type { HeldOutData } from './held-out.ts';
 import { distinct, groupBy, mean } from '../../numerics/lists.ts';
-import { type Estimate, pairedInterval } from './paired-interval.ts';
-import { adjustedRand } from './state-match.ts';
+import { type Estimate, pairedInterval } from '../../numerics/paired-interval.ts';
+import { adjustedRand } from '../../numerics/state-match.ts';
 
 export interface RankableFit {
   id: number;

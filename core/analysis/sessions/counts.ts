@@ -1,5 +1,5 @@
 // How many states a model uses, over sessions.
-import type { Estimate } from '../compare/paired-interval.ts';
+import type { Estimate } from '../../numerics/paired-interval.ts';
 import { meanOverSessions } from './estimates.ts';
 import {
   gatherOver,

@@ -4,7 +4,7 @@ import { ibeta, studentQuantile } from '../../numerics/distributions.ts';
 import { seededRandom } from '../../numerics/random.ts';
 import { groupBy, mean } from '../../numerics/lists.ts';
 import { DRAWS, monteCarloP } from '../monte-carlo.ts';
-import type { Estimate } from '../compare/paired-interval.ts';
+import type { Estimate } from '../../numerics/paired-interval.ts';
 
 /** In the order in which their keys first occur. */
 export const groupsOf = <Item>(items: Item[], keyOf: (item: Item) => unknown): Item[][] => [

@@ -1,7 +1,7 @@
 // Sorts sessions into pools of like with like, and says why each of the others is not in a pool.
 import { MODELS, type FitSpec } from '../../ssm/spec.ts';
 import { candidateName } from '../compare/candidate.ts';
-import type { Estimate } from '../compare/paired-interval.ts';
+import type { Estimate } from '../../numerics/paired-interval.ts';
 import { groupsOf } from './estimates.ts';
 import type { SessionModel, SessionPart, SessionResults } from './reduce.ts';
 import { type Setup, setupDifference } from './setup.ts';

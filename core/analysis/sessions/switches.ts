@@ -1,6 +1,6 @@
 // Switches around each event, over sessions. Each gives its curve less its own null.
 import { holm } from '../events/over-events.ts';
-import type { Estimate } from '../compare/paired-interval.ts';
+import type { Estimate } from '../../numerics/paired-interval.ts';
 import type { SwitchNull } from '../results.ts';
 import { groupsOf, meanOverSessions, signFlipTest } from './estimates.ts';
 import { gatherOver, type LeftOut, type Pool, type PoolModel, type SessionValue } from './pool.ts';

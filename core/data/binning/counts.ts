@@ -120,6 +120,22 @@ export function denseCounts(spikes: WindowSpikes, bins: number): Float64Array {
   return counts;
 }
 
+/** [rows, units] The same for some bins alone. A row of −1 is missing. */
+export function denseCountsIn(spikes: WindowSpikes, rows: number[]): Float64Array {
+  const units = spikes.offsets.length - 1;
+  const places = new Map(rows.map((row, at) => [row, at]));
+  const counts = new Float64Array(rows.length * units).map((_, at) =>
+    rows[Math.floor(at / units)] < 0 ? NaN : 0,
+  );
+  for (let unit = 0; unit < units; unit++) {
+    for (let i = spikes.offsets[unit]; i < spikes.offsets[unit + 1]; i++) {
+      const at = places.get(spikes.bins[i]);
+      if (at !== undefined) counts[at * units + unit] += spikes.counts?.[i] ?? 1;
+    }
+  }
+  return counts;
+}
+
 /** A session's dataset as raw counts, [bins, units], with NaN in its missing bins. An array source is left as it is. */
 export function countsOf(dataset: Dataset): Series {
   const { population, offsets, inputs, y, channels, withheld } = dataset;

@@ -99,7 +99,7 @@ export class LogLinkTerm extends EmissionTerm {
       }
       // The constant makes the tangent's expectation the term's own.
       evidence[mean + D] =
-        this.expectBin(t) - dot(evidence, row, moments, t * stride + momentOffset, momentSize - 1);
+        this.expectBin(t, moments) - dot(evidence, row, moments, t * stride + momentOffset, momentSize - 1);
     }
   }
 

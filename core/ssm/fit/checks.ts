@@ -7,21 +7,21 @@ import type { Channels } from '../emissions/channels.ts';
 import { layoutOf } from '../messages/moments.ts';
 import type { Fit } from '../result.ts';
 import { allTrials, binsOf, LONGEST_WHOLE, longestTrial } from '../series.ts';
-import { betaOf, MAX_DEFAULT_LATENTS, switches, type FitSpec } from '../spec.ts';
+import { AFFORDED_LATENTS } from '../init/default-latents.ts';
+import { isCount, LARGEST_COUNT } from '../emissions/default-family.ts';
+import { betaOf, choosesStates, mostStates, switches, type FitSpec } from '../spec.ts';
 import { EMISSION_FAMILIES, type FamilyName } from '../emissions/families.ts';
 
 /** Electron refuses a larger buffer. */
 const LARGEST_BUFFER = 2 ** 31 - 1;
-/** No bin holds more spikes. A larger value is a code or a fault, and rounding would swamp a fit to it. */
-const LARGEST_COUNT = 1e9;
 /** Below this median stay, in bins, states follow noise more than dynamics. */
 const SHORTEST_DWELL = 3;
 /** In bits per spike. Mere noise does not take co-smoothing below this. */
 const WORST_BITS = -1;
 
 function refuseOversized(dataset: Dataset, channels: number, spec: FitSpec): void {
-  const D = spec.latents ?? Math.min(channels, MAX_DEFAULT_LATENTS);
-  const K = spec.model === 'lds' ? 1 : spec.states;
+  const D = spec.latents ?? Math.min(channels, AFFORDED_LATENTS);
+  const K = mostStates(spec);
   const { stride, momentSize } = layoutOf(D);
   const bins = binsOf(dataset);
   const longest = Math.min(longestTrial(dataset, allTrials(dataset)), LONGEST_WHOLE);
@@ -69,8 +69,6 @@ export function refuseNonCounts(
 ): void {
   const { counts, label } = EMISSION_FAMILIES[family];
   if (!counts) return;
-  const isCount = (value: number): boolean =>
-    Number.isNaN(value) || (Number.isInteger(value) && value >= 0 && value <= LARGEST_COUNT);
   const at = y.findIndex((value, i) => !isCount(value) && (only?.includes(i % channels) ?? true));
   if (at < 0) return;
   const kind = y[at] < 0 ? 'the negative value' : y[at] > LARGEST_COUNT ? 'the huge value' : 'the fraction';
@@ -114,7 +112,7 @@ function listed(channels: number[]): string {
 }
 
 export function warningsOn(
-  fit: Omit<Fit, 'warnings'>,
+  fit: Omit<Fit, 'warnings' | 'evidence' | 'seconds'>,
   training: Series,
   { used, variance }: Channels,
   flatValues: number,
@@ -137,6 +135,7 @@ export function warningsOn(
       medianDwellBins < SHORTEST_DWELL &&
       `The median stay in a state is only ${medianDwellBins} ${medianDwellBins === 1 ? 'bin' : 'bins'}, so the states may follow noise. Try wider bins, or fewer latents or states.`,
     switches(spec) &&
+      !choosesStates(spec) &&
       activeStates === 1 &&
       'One state explains nearly all of the data: the fit found no switching.',
     (fit.heldOut?.coSmoothing?.bitsPerSpike ?? 0) < WORST_BITS &&

@@ -40,6 +40,12 @@ export interface EmState {
   stepLength: number;
 }
 
+/** A fitted LDS, from which switching models start. */
+export interface Linear {
+  problem: Problem;
+  run: EmState;
+}
+
 /** Makes passes over all of a series: on this thread, or spread over a pool. */
 export interface EStepRunner {
   allocate(model: Model): VariationalPosterior;

@@ -1,44 +1,36 @@
-// A whole fit: the checks, the initialisation, EM on all training data, then inference and scores for every trial.
-import { countsOf } from '../../data/binning/counts.ts';
+// A whole fit: the checks, the verdict, the initialisation, EM on all training data, then inference and scores for every trial.
 import type { Dataset, Series } from '../../data/dataset.ts';
-import type { Model } from '../model.ts';
+import { withFamily } from '../emissions/default-family.ts';
+import { EMISSION_FAMILIES } from '../emissions/families.ts';
 import { inferSeries, requestsFor } from '../evaluate/apply.ts';
-import { describeChannels, maskFlatStretches } from '../emissions/channels.ts';
-import { refuseConstant, refuseImpossible, warningsOn } from './checks.ts';
 import { scoreCoSmoothing } from '../evaluate/co-smoothing.ts';
+import { findStart, passesOfStart, type StartContext } from '../init/start.ts';
+import type { Model } from '../model.ts';
+import type { Prior } from '../priors.ts';
+import type { Fit, FitOptions, HeldOutScore } from '../result.ts';
+import { binsOf, gather, placeRows, SAMPLE_BINS, trialSpans, windowsOf, type Exogenous } from '../series.ts';
+import { choosesStates, type FitRequest } from '../spec.ts';
+import { evidenceFor } from '../verdict/repeatability.ts';
+import { PASSES_OF_SEARCH, searchOnce } from '../verdict/search.ts';
+import { refuseImpossible, warningsOn } from './checks.ts';
 import { hasConverged, iterationsLeft, MAX_ITERATIONS, TYPICAL_ITERATIONS } from './convergence.ts';
 import { Em } from './em.ts';
-import { standardiseInputs } from '../inputs.ts';
+import { fitLinear, prepare, type Prepared } from './prepare.ts';
 import { Progress } from './progress.ts';
-import type { Fit, FitOptions, HeldOutScore } from '../result.ts';
-import {
-  binsOf,
-  gather,
-  placeRows,
-  trainingPart,
-  trialSpans,
-  windowsOf,
-  mapExogenous,
-  type Exogenous,
-} from '../series.ts';
-import type { FitSpec } from '../spec.ts';
-import { findStart, type StartContext } from '../init/start.ts';
 import { countActiveStates, heldOutSpans, medianDwell } from './summary.ts';
-import { runnerFor, withPool } from './tasks.ts';
-import { EMISSION_FAMILIES } from '../emissions/families.ts';
+import { runnerFor, withPool, type FitPool } from './tasks.ts';
 
 /** The work of the causal filter and of labelling, in E-steps. It only feeds the estimate of the time left. */
 const PASSES = { initPosterior: 3, inferPosterior: 7 };
 
-/** Finds a start, then makes the final run on all of the training data. */
+/** The final run, on all of the training data. */
 async function train(
   context: StartContext,
+  training: Series,
+  start: { prior: Prior; model: Model },
 ): Promise<Pick<Fit, 'model' | 'objective' | 'converged' | 'secondsPerIteration'>> {
-  const { training, spec, pool, progress } = context;
-  const bins = binsOf(training);
-  const forRawInputs = standardiseInputs(training);
-  progress.expect({ iterations: (PASSES.initPosterior + (spec.iterations ?? TYPICAL_ITERATIONS)) * bins });
-  const { prior, model } = await findStart(context);
+  const { spec, pool, progress, trainingBins: bins } = context;
+  const { prior, model } = start;
   progress.expect({ start: 0 });
   progress.report('iterations', 0, 'Fitting all training trials');
 
@@ -60,7 +52,7 @@ async function train(
   }
   const secondsPerIteration = (progress.seconds - began) / objective.length;
   return {
-    model: forRawInputs(run.model),
+    model: run.model,
     objective,
     converged: hasConverged(objective, bins),
     secondsPerIteration,
@@ -70,7 +62,8 @@ async function train(
 async function coSmooth(
   heldOut: Series,
   model: Model,
-  { training, channels, pool }: StartContext,
+  { training, channels }: Prepared,
+  pool: FitPool,
 ): Promise<HeldOutScore['coSmoothing']> {
   const rates = new Float64Array(heldOut.y.length);
   const groups = windowsOf(heldOut);
@@ -83,45 +76,54 @@ async function coSmooth(
 /** The same dataset and spec give the same bits, on any number of threads. */
 export async function fitModel(
   dataset: Dataset & Exogenous,
-  spec: FitSpec,
+  request: FitRequest,
   options: FitOptions = {},
 ): Promise<Fit> {
   const progress = new Progress(options.onProgress);
+  const spec = withFamily(request, dataset);
   refuseImpossible(dataset, spec);
-  const { trainingBins, binSeconds, test } = dataset;
-  const { counts } = EMISSION_FAMILIES[spec.emissions];
-  const observed =
-    counts && dataset.population
-      ? { ...countsOf(dataset), ...mapExogenous(dataset, (table) => table) }
-      : dataset;
-  const training = trainingPart(observed, trainingBins);
-  const features = observed === dataset ? training : trainingPart(dataset, trainingBins);
-  const flatValues = !counts && !dataset.population ? maskFlatStretches(training) : 0;
-  const channels = describeChannels(training);
-  refuseConstant(channels);
-  progress.expect({ labels: PASSES.inferPosterior * binsOf(dataset) });
+  const prepared = prepare(dataset, spec.emissions);
+  const { observed, training, channels } = prepared;
+  const { binSeconds, test } = dataset;
+  const trainingBins = binsOf(training);
+  progress.expect({
+    start:
+      (passesOfStart(spec) + (spec.skipVerdict ? 0 : PASSES_OF_SEARCH)) * Math.min(trainingBins, SAMPLE_BINS),
+    iterations: (PASSES.initPosterior + (spec.iterations ?? TYPICAL_ITERATIONS)) * trainingBins,
+    labels: PASSES.inferPosterior * binsOf(dataset),
+  });
 
   return withPool(options.threads, async (pool) => {
-    const context = { training, features, channels, binSeconds, spec, pool, progress };
-    const trained = await train(context);
-    const { model } = trained;
+    const context = { trainingBins, binSeconds, spec, pool, progress };
+    progress.report('start', 0, 'Fitting a linear system');
+    const linear = await fitLinear(prepared, spec.latents, pool);
+    const search = spec.skipVerdict ? null : await searchOnce(dataset, prepared, linear, context);
+    const start = await findStart(context, linear, choosesStates(spec) && search ? search.chosen : null);
+    const trained = await train(context, training, start);
+    const model = prepared.forRawInputs(trained.model);
     const inferred = await inferSeries(observed, model, heldOutSpans(dataset), pool);
     const tested = test && (await inferSeries(test, model, trialSpans(test), pool));
     const heldOut = (tested ?? inferred).score;
-    if (heldOut && counts) {
+    if (heldOut && EMISSION_FAMILIES[spec.emissions].counts) {
       const series = test ?? gather(observed, heldOutSpans(dataset));
-      heldOut.coSmoothing = await coSmooth(series, model, context);
+      heldOut.coSmoothing = await coSmooth(series, model, prepared, pool);
     }
+    const { z } = inferred.posterior;
     const fit = {
       ...trained,
+      model,
       spec,
       posterior: inferred.posterior,
       testPosterior: tested?.posterior ?? null,
       heldOut,
-      activeStates: countActiveStates(inferred.posterior.z, model.K),
-      medianDwellBins: medianDwell(inferred.posterior.z, dataset),
-      seconds: progress.seconds,
+      activeStates: countActiveStates(z, model.K),
+      medianDwellBins: medianDwell(z, dataset),
     };
-    return { ...fit, warnings: warningsOn(fit, training, channels, flatValues) };
+    return {
+      ...fit,
+      ...(search && { evidence: evidenceFor(search, z, model.K) }),
+      seconds: progress.seconds,
+      warnings: warningsOn(fit, training, channels, prepared.flatValues),
+    };
   });
 }

@@ -1,5 +1,6 @@
 // Passes over a chunk of trials: the units of work that a thread takes.
 import type { Model } from '../model.ts';
+import { argMax } from '../../numerics/dense.ts';
 import { withWorkspace } from '../../numerics/kernels.ts';
 import type { ParallelScan } from '../../numerics/scan.ts';
 import { ImmFilter } from '../messages/switching-filter.ts';
@@ -63,6 +64,24 @@ export function initPosterior({ model, series, chunk, posterior }: Pass): void {
       step.startLatents(exact ? new Float64Array(step.T).fill(1) : filter.run(step).stateProbability, first);
       copyPosterior(posteriorOfTrial(posterior, series.offsets, trial), first);
     }
+  });
+}
+
+/** [bins] Each bin's likeliest state under q(z), at a given q(x). */
+export function likeliestStates(
+  series: Observed,
+  { model, posterior }: Pick<Pass, 'model' | 'posterior'>,
+): Int32Array {
+  return withWorkspace(() => {
+    const chunk = allTrials(series);
+    const step = new EStep(model, series, chunk);
+    const labels = new Int32Array(binsOf(series));
+    for (const [trial, own] of eachTrial(step, { series, chunk, model, posterior })) {
+      step.updateStates(own);
+      for (let t = 0; t < step.T; t++)
+        labels[series.offsets[trial] + t] = argMax(step.states.probability, t * model.K, model.K);
+    }
+    return labels;
   });
 }
 

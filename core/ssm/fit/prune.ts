@@ -33,7 +33,7 @@ function pooled(table: Float64Array, K: number, groups: number[][]): Float64Arra
 }
 
 /** The merges that change the dynamics least, given the current posterior. */
-function cheapestMerges({ model, statistics }: EmState, { prior }: Problem): Merge[] {
+export function cheapestMerges({ model, statistics }: EmState, { prior }: Problem): Merge[] {
   const { K, dynamics } = model;
   const fit = (...group: number[]): number =>
     pooledLogDensity(pooled(statistics.steps, K, [group]), dynamics, prior);
@@ -71,7 +71,7 @@ export async function mergeStates(request: {
  * the bins that its prior is worth. A run on a sample is scaled up to all `trainingBins`, after taking
  * off the half nat that each parameter gains from noise alone.
  */
-function penalisedObjective(
+export function penalisedObjective(
   { model, statistics, objective }: EmState,
   problem: Problem,
   trainingBins: number,

@@ -15,7 +15,9 @@ import { mergeStates } from './prune.ts';
 import { chunksOf, inPieces } from '../series.ts';
 import { addUp } from './statistics.ts';
 import { initPosterior, eStep } from './passes.ts';
-import { startSwitching } from '../init/switching-start.ts';
+import { startFromLabels, startSwitching } from '../init/switching-start.ts';
+import { refit } from '../verdict/refit.ts';
+import { scoreRivals } from '../verdict/rivals.ts';
 
 function advance({
   problem,
@@ -37,6 +39,9 @@ const tasks = {
   inferPosterior,
   predictUnits,
   startSwitching,
+  startFromLabels,
+  refit,
+  scoreRivals,
   advance,
   mergeStates,
   refitTransitions,

@@ -6,10 +6,11 @@ import { columnsOf, crossProduct, rowsOf, setProduct } from '../../numerics/prod
 import { seededRandom } from '../../numerics/random.ts';
 import type { Channels } from '../emissions/channels.ts';
 import { binsOf, trialSpans } from '../series.ts';
-import { MAX_DEFAULT_LATENTS } from '../spec.ts';
 
 /** More channels than this are first reduced to their leading principal subspace. */
 const WIDEST = 48;
+/** How far a value must exceed the largest that noise would give. */
+const MARGIN = 1.25;
 
 /** [bins, width] */
 interface Table {
@@ -76,8 +77,8 @@ export function findPredictable(series: Series, channels: Channels): Predictable
   const past = whitened(pastOf(present, series));
   const between = meanProduct(present, past);
   const { values, vectors } = symmetricEigen(between.mmul(between.transpose()));
-  // The upper edge of the spectrum of pure noise (Marchenko and Pastur), with a margin.
-  const noise = (1.25 * (Math.sqrt(present.width) + Math.sqrt(past.width)) ** 2) / binsOf(series);
+  // The upper edge of the spectrum of pure noise (Marchenko and Pastur).
+  const noise = (MARGIN * (Math.sqrt(present.width) + Math.sqrt(past.width)) ** 2) / binsOf(series);
   return {
     variates: mapped(present, vectors.transpose()),
     correlations: values.map((squared) => Math.sqrt(Math.max(0, squared))),
@@ -85,8 +86,21 @@ export function findPredictable(series: Series, channels: Channels): Predictable
   };
 }
 
-export function defaultLatents({ significant }: Predictable): number {
-  return Math.max(1, Math.min(significant, MAX_DEFAULT_LATENTS));
+/**
+ * How many principal components of the standardised channels exceed the first that they have when each is rotated in time
+ * by a lag of its own, which keeps all but what they share (parallel analysis: Horn, 1965).
+ */
+export function countShared(series: Series, channels: Channels): number {
+  const spectrumOf = (table: Table): number[] => {
+    const loadings = meanProduct(narrowed(table), table);
+    return symmetricEigen(loadings.mmul(loadings.transpose())).values;
+  };
+  const { values, width } = standardised(series, channels);
+  const { uniform } = seededRandom(0);
+  const lags = range(width).map(() => width * Math.floor(uniform() * binsOf(series)));
+  const rotated = values.map((_, at) => values[(at + lags[at % width]) % values.length]);
+  const [chance] = spectrumOf({ values: rotated, width });
+  return spectrumOf({ values, width }).filter((value) => value > MARGIN * chance).length;
 }
 
 /** Means [bins, D] and variances [D] for a first q(x). A latent past the data's rank starts as pure noise. */

@@ -5,7 +5,7 @@ import { addScaled, LOG_2PI, sum } from '../../numerics/dense.ts';
 import { cholesky, flatten, invert, matrixAt, range, symmetrised } from '../../numerics/matrices.ts';
 import type { Channels } from '../emissions/channels.ts';
 import { maximiseDynamics } from '../dynamics.ts';
-import { Em, type Problem, type EmState } from '../fit/em.ts';
+import { Em, type EmState, type Linear } from '../fit/em.ts';
 import { familyOf } from '../emissions/emissions.ts';
 import { improveReadouts } from '../emissions/readouts.ts';
 import { layoutOf, unpack, type VariationalPosterior } from '../messages/moments.ts';
@@ -137,7 +137,7 @@ function standardise({ model, statistics }: EmState): Model {
   };
 }
 
-export async function startLinear(request: LinearRequest): Promise<{ problem: Problem; run: EmState }> {
+export async function startLinear(request: LinearRequest): Promise<Linear> {
   const { series, channels, guess, binSeconds, pool } = request;
   const prior = priorFor(guess.variances.length, channels.variance, binSeconds);
   const first = guessModel(request, initPrior(prior));

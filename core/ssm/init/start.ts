@@ -1,20 +1,17 @@
-// From training data to the model that the final run begins with. All of it runs on a sample of the data.
-import type { Series } from '../../data/dataset.ts';
+// From an LDS to the model that the final run begins with. All of it runs on a sample of the data.
+import { Matrix } from 'ml-matrix';
 import type { Model } from '../model.ts';
-import { range } from '../../numerics/matrices.ts';
-import { describeChannels, type Channels } from '../emissions/channels.ts';
-import { runShortEm, type Problem, type EmState } from '../fit/em.ts';
-import { defaultLatents, findPredictable, guessLatents } from './first-guess.ts';
+import { flatten, range } from '../../numerics/matrices.ts';
+import { runShortEm, type EmState, type Linear, type Problem } from '../fit/em.ts';
 import { searchMemory, withSpecifiedScalars } from './memory-search.ts';
-import { startLinear } from './linear-start.ts';
 import { initPrior, type Prior } from '../priors.ts';
 import type { Progress } from '../fit/progress.ts';
 import { prune } from '../fit/prune.ts';
 import { annealBoundaries } from './anneal.ts';
-import { binsOf, SAMPLE_BINS, sampleOf } from '../series.ts';
-import { switches, type FitSpec, MODEL_LAWS } from '../spec.ts';
+import { binsOf } from '../series.ts';
+import { choosesStates, mostStates, switches, type FitSpec, MODEL_LAWS } from '../spec.ts';
 import { asEvidence } from '../fit/passes.ts';
-import { ITERATIONS_WITHOUT_RECURRENCE } from './switching-start.ts';
+import { ITERATIONS_WITHOUT_RECURRENCE, startFromLabels, type Labelling } from './switching-start.ts';
 import type { FitPool } from '../fit/tasks.ts';
 import { EMISSION_FAMILIES } from '../emissions/families.ts';
 import { diffusionOf, TRANSITION_LAWS } from '../transitions/transitions.ts';
@@ -29,10 +26,7 @@ const ROUND = 6;
 const PASSES = { linear: 15, merge: 12, refit: 3 };
 
 export interface StartContext {
-  training: Series;
-  /** The dataset's own channels in the same bins. They choose D and the first latents, also where a fit is to counts. */
-  features: Series;
-  channels: Channels;
+  trainingBins: number;
   binSeconds: number | null;
   spec: FitSpec;
   pool: FitPool;
@@ -42,6 +36,8 @@ export interface StartContext {
 interface Context extends StartContext {
   report(passes: number, stage: string): void;
 }
+
+const isRecurrent = ({ model }: FitSpec): boolean => model === 'rslds' || model === 'irslds';
 
 /** Two states are hard to pull apart and easy to join, so the starts have some to spare: more where they are cheap. */
 function withSpares(states: number, { posterior }: EmState): number {
@@ -55,12 +51,11 @@ async function bestStart(
   linear: EmState,
   { spec, pool, report }: Context,
 ): Promise<EmState> {
-  report(PASSES.linear, `Trying ${spec.starts} ${spec.starts === 1 ? 'start' : 'starts'}`);
   const request = {
     problem,
     linear,
-    K: withSpares(spec.states, linear),
-    recurrent: spec.model !== 'slds',
+    K: withSpares(mostStates(spec), linear),
+    recurrent: isRecurrent(spec),
     seed: spec.seed,
   };
   let runs = await pool.map(
@@ -84,21 +79,17 @@ async function bestStart(
 async function dropSpares(
   problem: Problem,
   run: EmState,
-  { spec, pool, report, training }: Context,
+  { spec, pool, report, trainingBins }: Context,
 ): Promise<EmState> {
-  const fewest = spec.model === 'irslds' && !spec.keepStates ? 1 : spec.states;
-  return prune(
-    run,
-    problem,
-    { fewest, most: spec.states, trainingBins: binsOf(training) },
-    (from, merges) => {
-      report(merges.length * PASSES.merge, 'Merging states that are alike');
-      return pool.map(
-        'mergeStates',
-        merges.map((merge) => ({ problem, run: from, merge })),
-      );
-    },
-  );
+  const most = mostStates(spec);
+  const fewest = spec.model === 'irslds' && !spec.keepStates ? 1 : most;
+  return prune(run, problem, { fewest, most, trainingBins }, (from, merges) => {
+    report(merges.length * PASSES.merge, 'Merging states that are alike');
+    return pool.map(
+      'mergeStates',
+      merges.map((merge) => ({ problem, run: from, merge })),
+    );
+  });
 }
 
 async function findMemory(
@@ -123,52 +114,54 @@ async function findMemory(
   });
 }
 
-export async function findStart(given: StartContext): Promise<{ prior: Prior; model: Model }> {
-  const { training, features, channels, binSeconds, spec, pool, progress } = given;
-  const sample = sampleOf(training, SAMPLE_BINS);
+/** The typical work of the LDS and the starts, in E-steps over the sample. */
+export function passesOfStart(spec: FitSpec): number {
+  if (!switches(spec)) return PASSES.linear;
+  const forStarts = choosesStates(spec)
+    ? 0
+    : spec.starts * (ITERATIONS_WITHOUT_RECURRENCE + 2 * ROUND) + 5 * PASSES.merge;
+  const forDiffusion = spec.model === 'irslds' ? 6 * PASSES.merge + 12 * PASSES.refit : 0;
+  return PASSES.linear + 2 * PASSES.merge + forStarts + forDiffusion;
+}
+
+/** @param chosen states of the sample's bins to start from, in place of random starts and merges */
+export async function findStart(
+  given: StartContext,
+  linear: Linear,
+  chosen: Labelling | null,
+): Promise<{ prior: Prior; model: Model }> {
+  const { spec, progress } = given;
+  const sample = linear.problem.series;
   const context: Context = {
     ...given,
     report: (passes, stage) => progress.report('start', passes * binsOf(sample), stage),
   };
-  const switching = switches(spec);
-  const forStarts = switching
-    ? spec.starts * (ITERATIONS_WITHOUT_RECURRENCE + 2 * ROUND) + 7 * PASSES.merge
-    : 0;
-  const forDiffusion = switching && spec.model === 'irslds' ? 6 * PASSES.merge + 12 * PASSES.refit : 0;
-  progress.expect({ start: (PASSES.linear + forStarts + forDiffusion) * binsOf(sample) });
-
-  context.report(0, 'Fitting a linear system');
-  const predictable = findPredictable(
-    sampleOf(features, SAMPLE_BINS),
-    features === training ? channels : describeChannels(features),
-  );
-  const guess = guessLatents(predictable, spec.latents ?? defaultLatents(predictable));
-
-  const linear = await startLinear({
-    series: sample,
-    channels,
-    family: spec.emissions,
-    guess,
-    binSeconds,
-    pool,
-  });
-  if (!switching) return { prior: linear.problem.prior, model: linear.run.model };
+  if (!switches(spec)) return { prior: linear.problem.prior, model: linear.run.model };
 
   const prior = keepingNoise(linear.problem.prior, linear.run.model.readouts);
-  const series = EMISSION_FAMILIES[spec.emissions].linearGaussian
-    ? sample
-    : asEvidence(sample, linear.run.model, linear.run.posterior);
+  // An HMM's noise is all of the latents' variance, which the LDS has set to 1.
+  if (spec.model === 'hmm')
+    Object.assign(prior, { memoryless: true, noise: flatten(Matrix.eye(linear.run.model.D)) });
+  const series =
+    sample.holdsEvidence || EMISSION_FAMILIES[spec.emissions].linearGaussian
+      ? sample
+      : asEvidence(sample, linear.run.model, linear.run.posterior);
   const problem = { series, prior };
-  const { model, posterior } = await bestStart({ series, prior: initPrior(prior) }, linear.run, context);
+  context.report(
+    PASSES.linear,
+    chosen
+      ? 'Starting from the states that repeat'
+      : `Trying ${spec.starts} ${spec.starts === 1 ? 'start' : 'starts'}`,
+  );
+  const { model, posterior } = chosen
+    ? await startFromLabels({ problem, linear: linear.run, recurrent: isRecurrent(spec), ...chosen })
+    : await bestStart({ series, prior: initPrior(prior) }, linear.run, context);
   const transitions = TRANSITION_LAWS[MODEL_LAWS[spec.model]].initialise(
     model.transitions as MatrixTransitions,
     prior,
   );
-  const pruned = await dropSpares(
-    problem,
-    await runShortEm(problem, { model: { ...model, transitions }, posterior }),
-    context,
-  );
+  const settled = await runShortEm(problem, { model: { ...model, transitions }, posterior });
+  const pruned = chosen ? settled : await dropSpares(problem, settled, context);
   return {
     prior,
     model: (await findMemory(problem, await annealBoundaries(problem, pruned), context)).model,

@@ -1,16 +1,15 @@
 // One start of a switching model: cluster the LDS's latents, then fit without recurrence before fitting with it.
 import { kmeans } from 'ml-kmeans';
-import { selectStates } from '../model.ts';
-
+import { selectStates, type Model } from '../model.ts';
 import { range } from '../../numerics/matrices.ts';
 import { seededRandom, shuffle, type Random } from '../../numerics/random.ts';
 import { maximiseDynamics } from '../dynamics.ts';
-import { Em, type Problem, type EmState } from '../fit/em.ts';
+import { Em, runShortEm, type Problem, type EmState } from '../fit/em.ts';
 import { layoutOf, meansOf } from '../messages/moments.ts';
 
 import { binsOf, trialSpans } from '../series.ts';
 import { statisticsGiven } from '../fit/passes.ts';
-import { stickyTransitions } from '../transitions/matrix.ts';
+import { stickyTransitions, type MatrixTransitions } from '../transitions/matrix.ts';
 
 export interface StartRequest {
   problem: Problem;
@@ -20,6 +19,12 @@ export interface StartRequest {
   seed: number;
   /** Which of the fit's starts this is. */
   index: number;
+}
+
+/** Each bin's state, of K. */
+export interface Labelling {
+  labels: Int32Array;
+  K: number;
 }
 
 const CLUSTERED_STEPS = 1500;
@@ -44,35 +49,49 @@ function clusterSteps(means: Float64Array, D: number, bins: number[], K: number,
   return kmeans(sample, K, { seed, maxIterations: 10 }).nearest(points);
 }
 
-export async function startSwitching({
-  problem,
-  linear,
-  K,
-  recurrent,
-  seed,
-  index,
-}: StartRequest): Promise<EmState> {
-  const { series, prior } = problem;
-  const { D, M } = linear.model;
-  const { moments, entropy } = linear.posterior;
-  const bins = trialSpans(series).flatMap(({ from, to }) => range(to - from - 1).map((i) => from + 1 + i));
-  const labels = clusterSteps(meansOf(moments, layoutOf(D)), D, bins, K, seededRandom(seed, index));
-
+/** K copies of the LDS, each fitted to the steps into the bins that have its label, and the E-step's q(x) to go with them. */
+function splitByLabels(
+  { series, prior }: Problem,
+  { model, posterior: { moments, entropy } }: EmState,
+  labels: Int32Array,
+  K: number,
+): Pick<EmState, 'model' | 'posterior'> {
   const posterior = {
     moments: moments.slice(),
     softmaxBoundWeights: new Float64Array(binsOf(series) * K),
     entropy: entropy.slice(),
   };
-  bins.forEach((t, i) => (posterior.softmaxBoundWeights[t * K + labels[i]] = 1));
-  const transitions = stickyTransitions(K, D + M, prior);
-  const copies = { ...selectStates(linear.model, new Array<number>(K).fill(0)), transitions };
+  labels.forEach((k, t) => k >= 0 && (posterior.softmaxBoundWeights[t * K + k] = 1));
+  const transitions = stickyTransitions(K, model.D + model.M, prior);
+  const copies = { ...selectStates(model, new Array<number>(K).fill(0)), transitions };
+  if (prior.memoryless) copies.dynamics.A.fill(0);
   const dynamics = maximiseDynamics(copies.dynamics, statisticsGiven(series, copies, posterior), prior);
+  return { model: { ...copies, dynamics }, posterior };
+}
 
+const withRecurrence = (model: Model, recurrent: boolean): Model => ({
+  ...model,
+  transitions: { ...(model.transitions as MatrixTransitions), recurrent },
+});
+
+export async function startSwitching(request: StartRequest): Promise<EmState> {
+  const { problem, linear, K, recurrent, seed, index } = request;
+  const { series } = problem;
+  const { D } = linear.model;
+  const bins = trialSpans(series).flatMap(({ from, to }) => range(to - from - 1).map((i) => from + 1 + i));
+  const means = meansOf(linear.posterior.moments, layoutOf(D));
+  const labels = new Int32Array(binsOf(series)).fill(-1);
+  clusterSteps(means, D, bins, K, seededRandom(seed, index)).forEach((k, i) => (labels[bins[i]] = k));
+
+  const { model, posterior } = splitByLabels(problem, linear, labels, K);
   const em = new Em(problem);
-  const begun = await em.begin({ ...copies, dynamics }, posterior);
-  const run = await em.advance(begun, ITERATIONS_WITHOUT_RECURRENCE);
-  return {
-    ...run,
-    model: { ...run.model, transitions: { ...(run.model.transitions as typeof transitions), recurrent } },
-  };
+  const run = await em.advance(await em.begin(model, posterior), ITERATIONS_WITHOUT_RECURRENCE);
+  return { ...run, model: withRecurrence(run.model, recurrent) };
+}
+
+/** A start from states that were found some other way, once it has settled. */
+export function startFromLabels(request: Omit<StartRequest, 'seed' | 'index'> & Labelling): Promise<EmState> {
+  const { problem, linear, labels, K, recurrent } = request;
+  const { model, posterior } = splitByLabels(problem, linear, labels, K);
+  return runShortEm(problem, { model: withRecurrence(model, recurrent), posterior });
 }

@@ -1,6 +1,6 @@
 // Figures across sessions. In each, grey is one session, and blue is the mean over them with its 95% t interval.
 import type { Data, LayoutAxis } from 'plotly.js';
-import type { Estimate } from '../../analysis/compare/paired-interval.ts';
+import type { Estimate } from '../../numerics/paired-interval.ts';
 import type { PooledCounts } from '../../analysis/sessions/counts.ts';
 import type { PooledValue } from '../../analysis/sessions/pool.ts';
 import type { PooledScores } from '../../analysis/sessions/scores.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { compareFits } from '../../../core/analysis/compare/comparison.ts';
-import { pairedInterval } from '../../../core/analysis/compare/paired-interval.ts';
+import { pairedInterval } from '../../../core/numerics/paired-interval.ts';
 import { firstPair } from '../../../core/analysis/compare/ranking.ts';
 import { comparisonReport } from '../../../core/views/compare/report.ts';
 import { comparisonScores } from '../../../core/views/compare/scores.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { pairedInterval } from '../../../core/analysis/compare/paired-interval.ts';
+import { pairedInterval } from '../../../core/numerics/paired-interval.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 
 test('is the paired t interval where neighbours are not alike', () => {

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { adjustedRand, matchStates } from '../../../core/analysis/compare/state-match.ts';
+import { adjustedRand, matchStates } from '../../../core/numerics/state-match.ts';
 
 const paths = fc.array(fc.tuple(fc.nat(3), fc.nat(3)), { minLength: 5, maxLength: 40 });
 const unzip = (bins) => [0, 1].map((side) => bins.map((both) => both[side]));

@@ -1,5 +1,5 @@
-import { sum } from '../../numerics/dense.ts';
-import { studentQuantile } from '../../numerics/distributions.ts';
+import { sum } from './dense.ts';
+import { studentQuantile } from './distributions.ts';
 
 export interface Estimate {
   value: number;

@@ -1,7 +1,7 @@
 // How far two sequences of states, of the same bins, tell the same story.
 import { munkres } from 'munkres';
-import { sum } from '../../numerics/dense.ts';
-import { range } from '../../numerics/matrices.ts';
+import { sum } from './dense.ts';
+import { range } from './matrices.ts';
 
 const MOST_STATES = 32;
 

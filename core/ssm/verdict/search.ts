@@ -1,0 +1,173 @@
+// The search for states: refits choose how many there are, and cross-validation says whether they beat a rival with none.
+// All of it runs on a sample of the training bins, each seen as a quadratic in the latents of an LDS.
+import { denseCountsIn } from '../../data/binning/counts.ts';
+import type { Dataset } from '../../data/dataset.ts';
+import { sum } from '../../numerics/dense.ts';
+import { range } from '../../numerics/matrices.ts';
+import { pairedInterval, type Estimate } from '../../numerics/paired-interval.ts';
+import { describeChannels } from '../emissions/channels.ts';
+import { naturalFamily } from '../emissions/default-family.ts';
+import { EMISSION_FAMILIES } from '../emissions/families.ts';
+import { asEvidence } from '../fit/passes.ts';
+import { fitLinear, type Sampled } from '../fit/prepare.ts';
+import type { Linear } from '../fit/em.ts';
+import type { StartContext } from '../init/start.ts';
+import type { Labelling } from '../init/switching-start.ts';
+import { layoutOf, meansOf } from '../messages/moments.ts';
+import { binsOf } from '../series.ts';
+import { blocksOf, FOLDS, type Block } from './blocks.ts';
+import { agreementAt, chooseStates } from './choose-states.ts';
+import { verdictOf, type Evidence, type Gains } from './evidence.ts';
+import { substitute, workingValues } from './quadratics.ts';
+import type { Refitted } from './refit.ts';
+import type { Scores } from './rivals.ts';
+import { leadingDirections, restrict } from './subspace.ts';
+import { findDrift } from './trends.ts';
+
+/** States are looked for in this many latents, and in more only where that finds none. */
+const SEARCHED_LATENTS = [4, 12];
+/** Signals have slow noise of their own, and few latents, so their models get up to this many unseen ones too. */
+const MEMORY_LATENTS = 4;
+/** Fewer blocks than this cannot be cross-validated. */
+const FEWEST_BLOCKS = 2 * FOLDS;
+/** Typical work, in E-steps over the sample. It only feeds the estimate of the time left. */
+const PASSES = { refits: 50, rivals: 30 };
+export const PASSES_OF_SEARCH = PASSES.refits + PASSES.rivals;
+
+export interface Search extends Omit<Evidence, 'states'> {
+  blocks: Block[];
+  refits: Refitted[][];
+  /** The default fit's states, for the sample's bins. */
+  chosen: Labelling;
+}
+
+function gainsOf(folds: { alone: Scores; withCourse: Scores | null }[], blocks: Block[]): Gains {
+  const inOrder = (pick: (fold: (typeof folds)[number]) => number[] | undefined): number[] => {
+    const queues = folds.map((fold) => pick(fold)?.values());
+    return blocks.flatMap(({ fold }) => queues[fold]?.next().value ?? []);
+  };
+  const [linear, switching] = [inOrder(({ alone }) => alone.linear), inOrder(({ alone }) => alone.switching)];
+  const [course, both] = [
+    inOrder(({ withCourse }) => withCourse?.linear),
+    inOrder(({ withCourse }) => withCourse?.switching),
+  ];
+  const sizes = blocks.map(({ from, to }) => to - from);
+  const gain = (of: number[], over: number[]): Estimate =>
+    pairedInterval(
+      of.map((score, i) => score - over[i]),
+      sizes,
+      1,
+    );
+  const shared = course.length > 0;
+  const better = (alone: number[], withCourse: number[]): number[] =>
+    shared && sum(withCourse) > sum(alone) ? withCourse : alone;
+  return {
+    switching: gain(switching, linear),
+    timeCourse: shared ? gain(course, linear) : null,
+    both: shared ? gain(both, linear) : null,
+    overRival: gain(better(switching, both), better(linear, course)),
+  };
+}
+
+async function search(
+  sampled: Sampled,
+  linear: Linear,
+  blocks: Block[],
+  context: StartContext,
+): Promise<Search> {
+  const { spec, pool, progress, trainingBins } = context;
+  const { sample, family, channels } = sampled;
+  const { model, posterior } = linear.run;
+  const { D } = model;
+  const bins = binsOf(sample);
+  const oneState = { labels: new Int32Array(bins), K: 1 };
+  if (blocks.length < FEWEST_BLOCKS)
+    return { verdict: 'none', test: null, blocks, refits: [], chosen: oneState };
+
+  const evidence = asEvidence(sample, model, posterior);
+  const rawMeans = meansOf(posterior.moments, layoutOf(D));
+  const rawValues = workingValues(evidence, rawMeans);
+  const drift = findDrift(rawValues, D, blocks);
+  const [means, values] = [rawMeans, rawValues].map((table) => table.map((entry, at) => entry - drift[at]));
+  const whole = { problem: { ...linear.problem, series: substitute(evidence, drift) }, model };
+
+  const searchIn = async (searchedLatents: number): Promise<Search> => {
+    progress.report('start', 0, 'Refitting without each quarter of the training data');
+    const system = restrict(whole, means, leadingDirections(model, channels, searchedLatents));
+    const refits = await pool.map(
+      'refit',
+      range(Math.max(FOLDS, spec.starts)).map((index) => ({
+        system,
+        blocks,
+        fold: index % FOLDS,
+        seed: spec.seed,
+        index,
+        trainingBins,
+      })),
+    );
+    const best = await chooseStates(system, refits, context);
+    progress.report('start', PASSES.refits * bins, 'Testing the states against a model with none');
+    const { K } = best;
+    const folds = await pool.map(
+      'scoreRivals',
+      range(FOLDS).map((fold) => ({
+        system: whole,
+        values,
+        memory: family === 'gaussian' ? Math.min(D, MEMORY_LATENTS) : 0,
+        blocks,
+        fold,
+        start: { labels: refits[fold][K - 1].labels, K },
+      })),
+    );
+    progress.report('start', PASSES.rivals * bins, 'Testing the states against a model with none');
+    const gains = gainsOf(folds, blocks);
+    const verdict = verdictOf(gains);
+    const agreement = range(refits[0].length - 1).map((i) => agreementAt(refits, i + 2));
+    const sizes = { bins, blocks: blocks.length, folds: FOLDS, refits: refits.length };
+    const test = { gains, family, states: K, latents: D, searchedLatents, ...sizes, agreement };
+    return { verdict, test, blocks, refits, chosen: verdict === 'none' ? oneState : best };
+  };
+
+  const [few, more] = SEARCHED_LATENTS.map((count) => Math.min(count, D));
+  const first = await searchIn(few);
+  if (first.verdict === 'states' || more === few) return first;
+  const second = await searchIn(more);
+  return second.verdict === 'states' ? second : first;
+}
+
+/** The sample as the family that suits its values sees it. A Gaussian model of counts would take their noise for states. */
+function naturally(dataset: Dataset, sampled: Sampled, blocks: Block[]): Sampled {
+  const family = naturalFamily(dataset);
+  if (!dataset.population || EMISSION_FAMILIES[sampled.family].counts) return { ...sampled, family };
+  const { y, channels, ...rest } = sampled.sample;
+  const { units, spikes } = dataset.population;
+  const rows = blocks.flatMap(({ row, from, to }) =>
+    range(to - from).map((t) => (Number.isNaN(y[(from + t) * channels]) ? -1 : row + t)),
+  );
+  const sample = { ...rest, y: denseCountsIn(spikes, rows), channels: units.length };
+  return { ...sampled, family, sample, channels: describeChannels(sample) };
+}
+
+/** The search does not depend on the model, so the fits of a sweep share it. */
+const SEARCHES = new WeakMap<Dataset, Map<string, Search>>();
+
+/** @param linear the fit's own LDS of `sampled` */
+export async function searchOnce(
+  dataset: Dataset,
+  sampled: Sampled,
+  linear: Linear,
+  context: StartContext,
+): Promise<Search> {
+  const { spec, pool } = context;
+  const made = SEARCHES.get(dataset) ?? new Map<string, Search>();
+  const key = [spec.seed, spec.starts, EMISSION_FAMILIES[sampled.family].counts].join();
+  let found = made.get(key);
+  if (!found) {
+    const blocks = blocksOf(dataset, spec.seed);
+    const natural = naturally(dataset, sampled, blocks);
+    const isOwn = natural.family === sampled.family && linear.run.model.D === sampled.defaultLatents;
+    found = await search(natural, isOwn ? linear : await fitLinear(natural, null, pool), blocks, context);
+    SEARCHES.set(dataset, made.set(key, found));
+  }
+  return found;
+}

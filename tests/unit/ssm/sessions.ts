@@ -1,0 +1,96 @@
+// Seeded spiking sessions whose truth is known.
+import { randomGamma, randomPoisson } from 'd3-random';
+import { range } from '../../../core/numerics/matrices.ts';
+import { seededRandom } from '../../../core/numerics/random.ts';
+
+/** Each but the first has a linear system behind its spikes. */
+export const STATELESS = {
+  flat: 'Constant rates',
+  linear: 'One linear system',
+  bursty: 'Overdispersed counts, and slow noise in each unit',
+  drift: 'Gains that wander over the session, and units that fade',
+  smooth: 'A smooth time course that all trials share',
+};
+export const SWITCHING = {
+  steps: 'Jumps between four patterns',
+  sequence: 'The same, always in one order',
+  flows: 'A decay and two opposite rotations',
+};
+
+const PATTERNS = [
+  [1, 1, 1],
+  [1, -1, -1],
+  [-1, 1, -1],
+  [-1, -1, 1],
+];
+/** Of each state of `flows`: the factor and the turn of a step, and its noise. */
+const FLOWS = [
+  [0.6, 0, 0.5],
+  [0.99, 0.45, 0.35],
+  [0.99, -0.45, 0.35],
+];
+
+/** @returns the arrays of a source, in 20 ms bins, and the true states if there are any */
+export function simulateSpikes(kind, seed, { trials = 150, T = 100, N = 80 } = {}) {
+  const { uniform, normal } = seededRandom(seed, 14);
+  const [gamma, poisson] = [randomGamma.source(uniform), randomPoisson.source(uniform)];
+  const burst = gamma(2, 0.5);
+  /** [length][width] Of unit variance, with a time constant. */
+  function wander(length, width, time) {
+    const a = Math.exp(-1 / time);
+    let x = range(width).map(normal);
+    return range(length).map(() => (x = x.map((value) => a * value + Math.sqrt(1 - a * a) * normal())));
+  }
+  function readout(D, size) {
+    const C = range(N).map(() => range(D).map(() => size * normal()));
+    return (x, n) => x.reduce((total, value, i) => total + value * C[n][i], 0);
+  }
+  function statesOfTrial() {
+    const K = kind === 'flows' ? 3 : 4;
+    let [state, edge] = [Math.floor(K * uniform()), 0];
+    if (kind !== 'sequence')
+      return range(T).map(() =>
+        uniform() < 1 / 30 ? (state = (state + 1 + Math.floor((K - 1) * uniform())) % K) : state,
+      );
+    const edges = range(3).map(() => (edge += gamma(8, T / 32)()));
+    return range(T).map((t) => edges.filter((at) => t >= at).length);
+  }
+  function latentsOf(z) {
+    let x =
+      kind === 'flows'
+        ? range(2).map(() => 3 * FLOWS[z[0]][2] * normal())
+        : PATTERNS[z[0]].map((sign) => 1.2 * sign);
+    return z.map((state, t) => {
+      if (t === 0) return x;
+      if (kind !== 'flows')
+        return (x = x.map((value, i) => 0.4 * value + 0.72 * PATTERNS[state][i] + 0.15 * normal()));
+      const [factor, turn, noise] = FLOWS[state];
+      const [cos, sin] = [factor * Math.cos(turn), factor * Math.sin(turn)];
+      return (x = [cos * x[0] - sin * x[1] + noise * normal(), sin * x[0] + cos * x[1] + noise * normal()]);
+    });
+  }
+
+  const base = range(N).map(() => Math.log(0.1) + 0.9 * normal());
+  const ofWander = readout(4, { flat: 0, linear: 0.35, bursty: 0.35, drift: 0.35 }[kind] ?? 0.2);
+  const ofOwn = kind === 'flows' ? readout(2, 0.3) : readout(3, kind === 'smooth' ? 0.8 : 0.35);
+  const peaks = range(3).map(() => 0.2 + 0.7 * uniform());
+  const bumps = range(T).map((t) => peaks.map((peak) => Math.exp(-0.5 * ((t / (T - 1) - peak) / 0.15) ** 2)));
+  const gains = wander(trials, N, trials / 2);
+  const fades = range(N).map(() => uniform() < 0.1);
+  const [y, states] = [new Float64Array(trials * T * N), []];
+  for (let trial = 0, at = 0; trial < trials; trial++) {
+    const z = kind in SWITCHING ? statesOfTrial() : [];
+    const own = kind === 'smooth' ? bumps : z.length > 0 && latentsOf(z);
+    const [slow, alone] = [wander(T, 4, 15), kind === 'bursty' && wander(T, N, 4)];
+    states.push(...z);
+    for (let t = 0; t < T; t++) {
+      for (let n = 0; n < N; n++) {
+        let logRate = base[n] + ofWander(slow[t], n) + (own ? ofOwn(own[t], n) : 0);
+        if (alone) logRate += 0.4 * alone[t][n] + Math.log(burst());
+        if (kind === 'drift') logRate += 0.4 * gains[trial][n] - (3 * fades[n] * trial) / trials;
+        y[at++] = poisson(Math.min(8, Math.exp(logRate)))();
+      }
+    }
+  }
+  return { y, lengths: Array(trials).fill(T), z: states.length > 0 ? states : null };
+}
