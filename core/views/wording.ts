@@ -1,4 +1,4 @@
-import type { Estimate } from '../analysis/compare/paired-interval.ts';
+import type { Estimate } from '../numerics/paired-interval.ts';
 
 /** A sentence, or nothing where it does not apply. */
 export type Sentence = string | false | null | undefined;
