@@ -3,6 +3,7 @@ import type { LeftOut } from '../analysis/sessions/pool.ts';
 import type { SessionResults } from '../analysis/sessions/reduce.ts';
 import { scorePerBin } from '../analysis/sessions/scores.ts';
 import type { PoolSummary } from '../analysis/sessions/summary.ts';
+import { mostStates } from '../ssm/spec.ts';
 import type { Figure } from '../views/plot/figure.ts';
 import type { State } from './state.ts';
 
@@ -65,7 +66,7 @@ export function sessionRows(sessions: SessionResults[], summaries: BatchPool[]):
         const own = models.find((one) => one.key === key);
         if (!own) return [];
         const gain = scores?.gains.find((one) => one.model === model)?.sessions.find((one) => one.id === id);
-        const curves = own.spec.states > 1 ? own.curves : [];
+        const curves = mostStates(own.spec) > 1 ? own.curves : [];
         return [
           {
             session: name,

@@ -5,12 +5,18 @@ import { candidatesOf, type SweepSpec } from '../operations/sweep-spec.ts';
 import { digestOf, encode } from '../store/encoding.ts';
 import { parseChoices, parseExports, parseRecipe, parseSweep } from '../operations/flags.ts';
 import type { Flags } from '../settings/flags.ts';
+import { AUTOMATIC } from '../settings/setting.ts';
 
 /** A batch takes the lists of a sweep, with the defaults of a fit. */
-export function withDefaults(flags: Flags): Flags {
-  const { model, states } = fitSpec.parse({});
-  return { model, states: String(states), ...flags };
-}
+export const withDefaults = (flags: Flags): Flags => ({
+  model: fitSpec.parse({}).model,
+  states: AUTOMATIC,
+  emissions: AUTOMATIC,
+  ...flags,
+});
+
+/** A task that names no family was written before version 0.3, whose default was Gaussian. */
+export const asQueued = (flags: Flags): Flags => ({ emissions: 'gaussian', ...flags });
 
 interface Settings {
   sweep: SweepSpec;

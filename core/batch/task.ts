@@ -7,7 +7,7 @@ import { foldsFor, parseChoices } from '../operations/flags.ts';
 import { runOperation } from '../operations/index.ts';
 import { explained, type OnProgress } from '../operations/operation.ts';
 import { MOST_THREADS } from '../operations/specs.ts';
-import { specsOf } from '../operations/sweep-spec.ts';
+import { specsOf, sweepOn } from '../operations/sweep-spec.ts';
 import type { Flags } from '../settings/flags.ts';
 import { clockOf } from '../store/exports/fit-nwb.ts';
 import { FIT_RECORD } from '../store/fit-folder.ts';
@@ -15,7 +15,7 @@ import { fitFileNames, folderStore } from '../store/folder-store.ts';
 import { recordWriter } from '../store/record-file.ts';
 import { claiming } from './claims.ts';
 import { OUTCOME, type Outcome, TASK, type Tell } from './folder.ts';
-import { parseSettings } from './settings.ts';
+import { asQueued, parseSettings } from './settings.ts';
 import { stateOfOutcome } from './state.ts';
 import { datasetFile, SOURCE } from './stored.ts';
 
@@ -33,12 +33,13 @@ async function fitSession(
   threads: number | undefined,
   { onProgress, onDataset }: TaskListener,
 ): Promise<Omit<Outcome, 'key'>> {
-  const { sweep, kinds, compared } = parseSettings(flags);
+  const { sweep: asked, kinds, compared } = parseSettings(asQueued(flags));
   // First, so that a change from here on shows in its stamps.
   const source = await runOperation({ kind: 'open', path, choices: parseChoices(flags) });
   const datasets = await foldsFor(path, flags, compared, onProgress);
   if (kinds.includes('nwb')) clockOf(datasets[0]);
   onDataset(datasets[0]);
+  const sweep = sweepOn(asked, datasets[0]);
   const folds = datasets.map((dataset) => {
     const store = folderStore(folder, dataset, { kinds, needsRecord: true, source: path });
     return { load: () => dataset, stores: [store], store };

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { UserError } from '../errors.ts';
 import { foldsFor, parseChoices, parseSweep, parseThreads } from '../operations/flags.ts';
 import { runOperation } from '../operations/index.ts';
-import { estimateText, specsOf, type SweepFold } from '../operations/sweep-spec.ts';
+import { estimateText, specsOf, type SweepFold, sweepOn } from '../operations/sweep-spec.ts';
 import { FITS, holdsFit } from '../store/fit-folder.ts';
 import { folderStore } from '../store/folder-store.ts';
 import { prepareFolder } from '../store/folder.ts';
@@ -14,7 +14,7 @@ import { printNotes, progressPrinter, SOME_FAILED, type WritingFlags } from './t
 
 /** @param compared false where the fits need no scores */
 export async function sweep(source: string, flags: WritingFlags, compared = true): Promise<void> {
-  const [{ out }, spec, threads] = [flags, parseSweep(flags), parseThreads(flags)];
+  const [{ out }, asked, threads] = [flags, parseSweep(flags), parseThreads(flags)];
   if (out === undefined && !flags.estimate) throw new UserError('Give --out DIR, the folder to write to.');
   const written = out === undefined ? [] : [...COMPARISON_FILES, FITS].map((name) => join(out, name));
   refuseWritingInto([source, parseChoices(flags).trials], written);
@@ -22,6 +22,7 @@ export async function sweep(source: string, flags: WritingFlags, compared = true
   const print = progressPrinter();
   const datasets = await foldsFor(source, flags, compared, print);
   printNotes(datasets[0]);
+  const spec = sweepOn(asked, datasets[0]);
   const folders = out === undefined ? [] : datasets.map((dataset) => folderStore(out, dataset, { source }));
   const folds = datasets.map((dataset, fold): SweepFold => ({
     load: () => dataset,

@@ -13,7 +13,7 @@ import { given, id, type OnProgress, operation } from './operation.ts';
 import { fromSource } from './relink.ts';
 import { parentOf } from './stored.ts';
 import { timeSweep } from './sweep-estimate.ts';
-import { specsOf, sweepRun } from './sweep-spec.ts';
+import { specsOf, sweepOn, sweepRun } from './sweep-spec.ts';
 import { checkSweep, sweep as runSweep } from './sweep.ts';
 
 const schema = sweepRun.extend({ project: given<Project>(), datasetId: id });
@@ -74,8 +74,8 @@ export const estimate = operation({
 export const sweepProject = operation({
   schema,
   async run(request, onProgress) {
-    const { project, sweep } = request;
-    const opened = open(request);
+    const [{ project }, opened] = [request, open(request)];
+    const sweep = sweepOn(request.sweep, opened.dataset);
     let fills = opened.ids.filter((id) => id !== undefined);
     const report: OnProgress = (progress) => onProgress({ ...progress, fills });
     fills = await addFolds(project, opened, report);
@@ -86,7 +86,7 @@ export const sweepProject = operation({
     const { costs } = request.costs
       ? request
       : await timeSweep({ sweep, dataset: opened.dataset, folds }, report);
-    const failures = await runSweep({ ...request, folds, costs }, report);
+    const failures = await runSweep({ ...request, sweep, folds, costs }, report);
     if (failures.length === 0) return;
     throw new UserError(
       `${counted(failures.length, 'fit')} failed. Any others are saved.\n${failures.join('\n')}`,

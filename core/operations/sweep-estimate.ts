@@ -1,21 +1,42 @@
 // How long a sweep will take, from fits that are timed here and now, and cut short.
 import { analyseStates } from '../analysis/analyse.ts';
-import { canonical, fitKey } from '../analysis/compare/candidate.ts';
+import { bySize, canonical, fitKey } from '../analysis/compare/candidate.ts';
 import type { Dataset } from '../data/dataset.ts';
+import { defaultFamily } from '../ssm/emissions/default-family.ts';
 import { fitModel } from '../ssm/fit/fit.ts';
 import type { FitProgress } from '../ssm/result.ts';
 import { binsOf } from '../ssm/series.ts';
-import type { FitSpec } from '../ssm/spec.ts';
+import { choosesStates, type FitSpec, fitSpec, mostStates } from '../ssm/spec.ts';
 import { sum } from '../numerics/dense.ts';
 import { seededRandom } from '../numerics/random.ts';
 import { given, operation, stagesTo } from './operation.ts';
 import { threading } from './specs.ts';
-import { candidatesOf, missingCells, type SweepEstimate, type SweepFold, sweepSpec } from './sweep-spec.ts';
+import {
+  candidatesOf,
+  missingCells,
+  secondsOfCell,
+  type SweepEstimate,
+  type SweepFold,
+  sweepOn,
+  sweepSpec,
+} from './sweep-spec.ts';
 
 /** A real fit may run for so many seconds: the longer, the more fits it stands for. */
 const PATIENCE = { least: 1.5, perFit: 0.25, most: 8 };
 /** The small fits that set the candidates against each other. */
 const SMALL = { bins: 400, iterations: 8 };
+
+/** A fit that starts from the states which repeat costs about as much as one with these settings. */
+const LIKE_AUTOMATIC = { states: 3, starts: 1 };
+/** The search cannot be cut short, so it is not timed. It takes about as long as so many LDSs of the default D. */
+const LINEAR_FITS_A_SEARCH = 5;
+
+/** What is timed in a candidate's place: the same work, without the search. */
+const standIn = (spec: FitSpec): FitSpec => ({
+  ...spec,
+  ...(choosesStates(spec) && LIKE_AUTOMATIC),
+  skipVerdict: true,
+});
 
 const wallSeconds = (): number => performance.now() / 1000;
 /** Other programs do not add to it. */
@@ -80,11 +101,10 @@ function timeAnalyses(dataset: Dataset): number {
 }
 
 /**
- * Each candidate's time as a share of the last one's. Small fits tell how the models compare, and how time
+ * Each candidate's time as a share of the largest one's. Small fits tell how the models compare, and how time
  * grows with K and with D, which is taken to be by a power of each.
  */
-async function sharesOf(candidates: FitSpec[], dataset: Dataset): Promise<number[]> {
-  const largest = candidates[candidates.length - 1];
+async function sharesOf(candidates: FitSpec[], largest: FitSpec, dataset: Dataset): Promise<number[]> {
   const timed = new Map<string, number>();
   async function secondsOf(change: Partial<FitSpec>): Promise<number> {
     const spec = canonical({ ...largest, ...change });
@@ -105,9 +125,10 @@ async function sharesOf(candidates: FitSpec[], dataset: Dataset): Promise<number
   );
   const ofLatents = await powerOf('latents', candidates);
   const shares = [];
-  for (const { model, states, latents } of candidates) {
+  for (const spec of candidates) {
+    const { model, latents } = spec;
     const byModel = model === largest.model ? 1 : await shareOf({ model });
-    const byStates = model === 'lds' ? 1 : (states / largest.states) ** ofStates;
+    const byStates = model === 'lds' ? 1 : (mostStates(spec) / mostStates(largest)) ** ofStates;
     shares.push(byModel * byStates * ((latents ?? 1) / (largest.latents ?? 1)) ** ofLatents);
   }
   return shares;
@@ -120,17 +141,26 @@ export const timeSweep = operation({
     dataset: given<Dataset>(),
     folds: given<Pick<SweepFold, 'stores'>[]>(),
   }),
-  async run({ sweep, dataset, folds, threads }, onProgress): Promise<SweepEstimate> {
-    const [candidates, missing] = [candidatesOf(sweep), missingCells(sweep, folds)];
+  async run({ sweep: asked, dataset, folds, threads }, onProgress): Promise<SweepEstimate> {
+    const sweep = sweepOn(asked, dataset);
+    const [candidates, missing] = [candidatesOf(sweep).map(standIn), missingCells(sweep, folds)];
     if (missing.length === 0) return { costs: [], missing: 0, seconds: 0 };
     stagesTo(onProgress)('Timing a few fits, for an estimate');
     const patience = Math.min(PATIENCE.most, Math.max(PATIENCE.least, PATIENCE.perFit * missing.length));
-    const largest = await warmed(() =>
-      timeReal(dataset, candidates[candidates.length - 1], patience, threads),
-    );
-    const shares = await sharesOf(candidates, dataset);
+    const time = (spec: FitSpec): Promise<number> => warmed(() => timeReal(dataset, spec, patience, threads));
+    const [largest] = candidates.toSorted(bySize).slice(-1);
+    const scale = await time(largest);
+    const shares = await sharesOf(candidates, largest, dataset);
+    const linear = { model: 'lds', emissions: defaultFamily(dataset), skipVerdict: true } as const;
+    const search = sweep.shared.skipVerdict
+      ? 0
+      : LINEAR_FITS_A_SEARCH * (await time({ ...fitSpec.parse({}), ...linear }));
     const analyses = await warmed(() => timeAnalyses(dataset));
-    const costs = shares.map((share) => share * largest + analyses);
-    return { costs, missing: missing.length, seconds: sum(missing.map(({ candidate }) => costs[candidate])) };
+    const costs = [...shares.map((share) => share * scale + analyses), search];
+    return {
+      costs,
+      missing: missing.length,
+      seconds: sum(missing.map((cell) => secondsOfCell(cell, costs))),
+    };
   },
 });

@@ -1,12 +1,13 @@
 // What a sweep is: plain settings, which name no source and so hold for any.
 import { z } from 'zod';
-import { candidateKey, canonical } from '../analysis/compare/candidate.ts';
+import { bySize, candidateKey, canonical, IRSLDS_DEFAULTS } from '../analysis/compare/candidate.ts';
 import { distinct } from '../numerics/lists.ts';
-import { setting, wordingsOf } from '../settings/setting.ts';
+import { AUTOMATIC, setting, wordingsOf } from '../settings/setting.ts';
 import type { Dataset } from '../data/dataset.ts';
 import type { FitStore } from '../store/store.ts';
 import { counted } from '../views/wording.ts';
-import { type FitSpec, fitSpec, MODELS } from '../ssm/spec.ts';
+import { withFamily } from '../ssm/emissions/default-family.ts';
+import { type FitRequest, type FitSpec, fitSpec, MODELS } from '../ssm/spec.ts';
 import { range } from '../numerics/matrices.ts';
 
 export const MOST_CELLS = 500;
@@ -23,7 +24,7 @@ export const sweepSpec = z.strictObject({
       .array(z.enum(MODELS))
       .min(1)
       .max(MOST_CELLS)
-      .default([...MODELS]),
+      .default(MODELS.filter((model) => model !== 'hmm')),
     {
       label: 'Models',
       help: 'Each is fitted with every K, D, seed and fold. Fits that are there are skipped.',
@@ -32,7 +33,7 @@ export const sweepSpec = z.strictObject({
   ),
   states: setting(z.array(states.unwrap()).min(1).max(MOST_CELLS).default([2, 4, 8]), {
     ...wordings.states,
-    help: 'One or more, with commas between. An LDS has one state.',
+    help: `One or more, with commas between. With ${AUTOMATIC}, refits choose. An LDS has one state.`,
   }),
   latents: setting(z.array(latents.unwrap().unwrap()).max(MOST_CELLS).default([]), wordings.latents),
   /** They count up from the seed of `shared`. */
@@ -48,39 +49,54 @@ export const sweepSpec = z.strictObject({
   /** The other settings. Those of an irSLDS go to no other model. */
   shared: fitSpec.prefault({}),
 });
-export type SweepSpec = z.infer<typeof sweepSpec>;
+export type SweepSpec<Spec extends FitRequest = FitRequest> = z.infer<typeof sweepSpec> & { shared: Spec };
+
+/** With its family settled, which a fit must have before it is looked for in a store. All folds take that of one. */
+export const sweepOn = (sweep: SweepSpec, dataset: Dataset): SweepSpec<FitSpec> => ({
+  ...sweep,
+  shared: withFamily(sweep.shared, dataset),
+});
 
 /** A sweep as it is run. */
 export const sweepRun = z.object({
   sweep: sweepSpec,
-  /** [candidates] The seconds that a fit of each is expected to take, from an estimate. */
+  /** As a `SweepEstimate` has them. */
   costs: z.array(z.number()).optional(),
   /** Places in the list of cells, of those that ended an earlier process. They count as failed. */
   fatal: z.array(z.int()).optional(),
 });
 
 /** One fit of a sweep. `fold` and `candidate` are places in the sweep's lists of them. */
-interface Cell {
+interface Cell<Spec = FitSpec> {
   fold: number;
   candidate: number;
-  spec: FitSpec;
+  spec: Spec;
 }
 
-/** Each once. The quickest come first, and the largest last. */
-export function candidatesOf({ models, states, latents, shared }: SweepSpec): FitSpec[] {
+/** Each once. The smallest come first. */
+export function candidatesOf<Spec extends FitRequest>(sweep: SweepSpec<Spec>): Spec[] {
+  const { models, states, latents, shared } = sweep;
   const all = (latents.length > 0 ? distinct(latents) : [null]).flatMap((D) =>
-    distinct(states).flatMap((K) =>
+    [...new Set(states)].flatMap((K) =>
       MODELS.filter((model) => models.includes(model))
         .reverse()
-        .map((model) => canonical({ ...shared, model, states: K, latents: D })),
+        .map((model) =>
+          canonical<Spec>({
+            ...shared,
+            ...(model !== 'irslds' && IRSLDS_DEFAULTS),
+            model,
+            states: K,
+            latents: D,
+          }),
+        ),
     ),
   );
   const unique = [...new Map(all.map((spec) => [candidateKey(spec), spec])).values()];
-  return unique.sort((a, b) => Number(a.latents) - Number(b.latents) || a.states - b.states);
+  return unique.sort(bySize);
 }
 
 /** The cells of each fold. An LDS has no random start, so it is fitted with the first seed alone. */
-function cellsOfFold(sweep: SweepSpec): Omit<Cell, 'fold'>[] {
+function cellsOfFold<Spec extends FitRequest>(sweep: SweepSpec<Spec>): Omit<Cell<Spec>, 'fold'>[] {
   const candidates = candidatesOf(sweep);
   return range(sweep.seeds).flatMap((later) =>
     candidates.flatMap((spec, candidate) =>
@@ -90,12 +106,12 @@ function cellsOfFold(sweep: SweepSpec): Omit<Cell, 'fold'>[] {
 }
 
 /** The fits that each fold gets. */
-export const specsOf = (sweep: SweepSpec): FitSpec[] => cellsOfFold(sweep).map(({ spec }) => spec);
+export const specsOf = (sweep: SweepSpec<FitSpec>): FitSpec[] => cellsOfFold(sweep).map(({ spec }) => spec);
 
-export const countCells = (sweep: SweepSpec): number => specsOf(sweep).length * sweep.folds;
+export const countCells = (sweep: SweepSpec): number => cellsOfFold(sweep).length * sweep.folds;
 
 /** A fold is finished before the next begins, so that a sweep which is cut short still compares. */
-export function cellsOf(sweep: SweepSpec): Cell[] {
+export function cellsOf(sweep: SweepSpec<FitSpec>): Cell[] {
   const cells = cellsOfFold(sweep);
   return range(sweep.folds).flatMap((fold) => cells.map((cell) => ({ ...cell, fold })));
 }
@@ -106,16 +122,29 @@ export interface SweepFold {
   stores: FitStore[];
 }
 
-/** The cells that any store of their fold lacks, with their places in the list. A fold with no store lacks all. */
-export function missingCells(
-  sweep: SweepSpec,
-  folds: Pick<SweepFold, 'stores'>[],
-): (Cell & { index: number })[] {
-  return cellsOf(sweep).flatMap((cell, index) => {
+interface MissingCell extends Cell {
+  /** Its place in the list of all cells. */
+  index: number;
+  /** Whether it runs the search for the verdict, which the later fits of its fold and seed share. */
+  searches: boolean;
+}
+
+/** The cells that any store of their fold lacks. A fold with no store lacks all. */
+export function missingCells(sweep: SweepSpec<FitSpec>, folds: Pick<SweepFold, 'stores'>[]): MissingCell[] {
+  const missing = cellsOf(sweep).flatMap((cell, index) => {
     const { stores } = folds[cell.fold];
     return stores.length > 0 && stores.every((store) => store.has(cell.spec)) ? [] : { ...cell, index };
   });
+  return missing.map((cell, at) => {
+    const follows =
+      at > 0 && missing[at - 1].fold === cell.fold && missing[at - 1].spec.seed === cell.spec.seed;
+    return { ...cell, searches: !follows && !cell.spec.skipVerdict };
+  });
 }
+
+/** @param costs as a `SweepEstimate` has them */
+export const secondsOfCell = ({ candidate, searches }: MissingCell, costs: number[]): number =>
+  costs[candidate] + (searches ? costs[costs.length - 1] : 0);
 
 /** What is wrong with the sweep, whatever its data; null if nothing is. */
 export function sweepProblem(sweep: SweepSpec): string | null {
@@ -135,7 +164,7 @@ export function roughTime(seconds: number): string {
 }
 
 export interface SweepEstimate {
-  /** [candidates] Seconds for one fit of each. */
+  /** [candidates + 1] Seconds for one fit of each, and last for one search for the verdict. */
   costs: number[];
   /** The fits that are not there yet, and the seconds that they will take. */
   missing: number;

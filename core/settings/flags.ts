@@ -5,7 +5,7 @@ import type { Command } from 'commander';
 import { z } from 'zod';
 import { UserError } from '../errors.ts';
 import { firstItem, listItems, shellWord, spellItem } from './lists.ts';
-import { coreOf, flagText, NONE, type Setting, settingsOf } from './setting.ts';
+import { AUTOMATIC, coreOf, flagText, NONE, type Setting, settingsOf } from './setting.ts';
 
 /** As commander gives them: by camel-case name, and only those that were typed. */
 export type Flags = Record<string, string | string[] | true | undefined>;
@@ -107,10 +107,14 @@ function syntaxOf(setting: Setting): Syntax {
     };
   }
   if (core instanceof z.ZodBoolean) return { read: Boolean, write: String };
-  if (core instanceof z.ZodNumber) return { argument: 'n', read: readNumber, write: String };
+  const orAutomatic = (read: Syntax['read']): Syntax['read'] =>
+    setting.automatic && setting.field.safeParse(null).success
+      ? (text) => (text.toLowerCase() === AUTOMATIC ? null : read(text))
+      : read;
+  if (core instanceof z.ZodNumber) return { argument: 'n', read: orAutomatic(readNumber), write: String };
   if (core instanceof z.ZodEnum) {
     const note = setting.argument ? undefined : `Of ${core.options.join(', ')}.`;
-    return { argument: 'name', note, read: (text) => text.toLowerCase(), write: String };
+    return { argument: 'name', note, read: orAutomatic((text) => text.toLowerCase()), write: String };
   }
   // A project is opened from other folders too.
   const read = (text: string): string =>

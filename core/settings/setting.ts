@@ -21,6 +21,8 @@ export interface Wording {
 
 /** As a value: no such file, table or column, or an empty list. */
 export const NONE = 'none';
+/** As a flag's value: the null of a setting that is then automatic. */
+export const AUTOMATIC = 'auto';
 
 const WORDINGS = new WeakMap<z.ZodType, Wording>();
 

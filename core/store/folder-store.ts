@@ -1,10 +1,11 @@
 // Writes a fit's folder: its record, which is read back, and its exports, which are for the user.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { fitKey } from '../analysis/compare/candidate.ts';
+import { storedKey } from '../analysis/compare/candidate.ts';
 import type { Dataset } from '../data/dataset.ts';
 import { splitOf } from '../data/splits/split.ts';
 import { jsonText, type Write } from '../io/writers/whole.ts';
+import { AUTOMATIC } from '../settings/setting.ts';
 import type { FitSpec } from '../ssm/spec.ts';
 import { digestOf, encode } from './encoding.ts';
 import { EXPORTS, type ExportKind } from './exports/export-kinds.ts';
@@ -65,8 +66,13 @@ export function folderStore(
   const data = digestOf(encode(dataset));
   function folderOf(spec: FitSpec): string {
     const { model, states, latents, seed } = spec;
-    const digest = digestOf(encode([data, fitKey(spec)])).slice(0, 12);
-    const parts = [model, model !== 'lds' && `k${states}`, latents && `d${latents}`, `seed${seed}`];
+    const digest = digestOf(encode([data, storedKey(spec)])).slice(0, 12);
+    const parts = [
+      model,
+      model !== 'lds' && `k${states ?? AUTOMATIC}`,
+      latents && `d${latents}`,
+      `seed${seed}`,
+    ];
     const name = [...parts, `fold${splitOf(dataset).fold}`, digest].filter(Boolean).join('-');
     const folder = join(out, FITS, name);
     // Another version's fit stays where it is.

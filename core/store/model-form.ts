@@ -8,6 +8,7 @@ import {
   type FamilyName,
 } from '../ssm/emissions/families.ts';
 import { type Dynamics, type Model, soleReadout, wholeReadout } from '../ssm/model.ts';
+import { fitSpec } from '../ssm/spec.ts';
 import type { LawName, Transitions } from '../ssm/transitions/transitions.ts';
 import type { SavedArrays } from './saved-arrays.ts';
 
@@ -118,6 +119,9 @@ const placement = {
   channels: z.instanceof(Int32Array),
   latents: z.instanceof(Int32Array),
 };
+
+/** A fit's own settings, in which the family is settled. */
+export const specSchema = fitSpec.extend({ emissions: z.enum(FAMILY_NAMES) });
 
 export const modelSchema = z.object({
   K: z.int(),

@@ -1,5 +1,5 @@
 // The fits of one of a project's datasets.
-import { fitKey } from '../analysis/compare/candidate.ts';
+import { storedKey } from '../analysis/compare/candidate.ts';
 import { type DatasetScores, scoreDataset } from '../analysis/compare/held-out.ts';
 import type { FitSpec } from '../ssm/spec.ts';
 import type { StoredFit } from './derived.ts';
@@ -21,14 +21,14 @@ export function projectStore(
   version = THIS_VERSION,
 ): FitStore {
   const made = project.madeFits(datasetId).filter((fit) => fit.version === version);
-  const ids = new Map(made.map(({ id, spec }) => [fitKey(spec), id]));
-  const found = wanted.flatMap((spec) => ids.get(fitKey(spec)) ?? []);
+  const ids = new Map(made.map(({ id, spec }) => [storedKey(spec), id]));
+  const found = wanted.flatMap((spec) => ids.get(storedKey(spec)) ?? []);
   if (found.length > 0) project.transaction(() => found.forEach((id) => repeatItem(project, id)));
   return {
-    has: (spec) => ids.has(fitKey(spec)),
+    has: (spec) => ids.has(storedKey(spec)),
     put(results) {
       const { spec } = results.fit;
-      ids.set(fitKey(spec), project.addFit(datasetId, results, cellName(spec)));
+      ids.set(storedKey(spec), project.addFit(datasetId, results, cellName(spec)));
     },
   };
 }

@@ -14,9 +14,9 @@ import { readTimeline } from '../io/layouts/arrays.ts';
 import { scalar, vector, type WritableArray } from '../io/containers/npy.ts';
 import { type Npz, openNpz } from '../io/containers/npz.ts';
 import { trialOf } from '../ssm/series.ts';
-import { type FitSpec, fitSpec } from '../ssm/spec.ts';
+import type { FitSpec } from '../ssm/spec.ts';
 import type { Model } from '../ssm/model.ts';
-import { modelArrays, readModel } from './model-form.ts';
+import { modelArrays, readModel, specSchema } from './model-form.ts';
 import type { FitResults } from './records.ts';
 import { stateLabel } from '../views/plot/style.ts';
 import { SavedArrays } from './saved-arrays.ts';
@@ -161,7 +161,7 @@ export function readSavedFit(npz: Npz): SavedFit {
   const stateNames = labels.map((label, state) => (label === stateLabel(state) ? '' : label));
   return {
     source: arrays.texts('source', 1)[0],
-    spec: arrays.json('spec', fitSpec),
+    spec: arrays.json('spec', specSchema),
     model,
     // Not yet required to be finite, so that a comparison can still list a fit that broke down.
     x: Float64Array.from(arrays.read('x').data as ArrayLike<number>),

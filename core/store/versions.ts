@@ -6,9 +6,8 @@ import type { SourceSummary } from '../data/source/summary.ts';
 import { currentRecipe, currentUnitFilter } from '../data/stored.ts';
 import type { Decoding } from '../decoding/result.ts';
 import { wholeReadout } from '../ssm/model.ts';
-import { fitSpec } from '../ssm/spec.ts';
 import type { Emissions } from '../ssm/emissions/families.ts';
-import { anyNumber, modelSchema } from './model-form.ts';
+import { anyNumber, modelSchema, specSchema } from './model-form.ts';
 
 const [floats, integers] = [z.instanceof(Float64Array), z.instanceof(Int32Array)];
 const texts = z.array(z.string());
@@ -19,7 +18,7 @@ export const SCHEMAS = {
   dataset: z.object({ name: z.string(), offsets: integers, y: floats.optional() }),
   fit: z.object({
     fit: z.object({
-      spec: fitSpec,
+      spec: specSchema,
       model: modelSchema,
       posterior: z.object({ z: integers, x: floats.optional() }).optional(),
       heldOut: z.object({ logLikelihood: anyNumber, bins: z.int(), perTrial: floats }).nullable(),

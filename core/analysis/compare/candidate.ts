@@ -1,5 +1,13 @@
 // A candidate is a model with all of its settings but the seed: one row of a comparison.
-import { type FitSpec, fitSpec, MODEL_LABELS, switches } from '../../ssm/spec.ts';
+import {
+  choosesStates,
+  type FitRequest,
+  type FitSpec,
+  fitSpec,
+  MODEL_LABELS,
+  mostStates,
+  switches,
+} from '../../ssm/spec.ts';
 import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
 
 /** What only an irSLDS has, as it is by default. */
@@ -15,21 +23,34 @@ export const IRSLDS_DEFAULTS = {
 const DEFAULT_STARTS = fitSpec.shape.starts.def.defaultValue;
 
 /** The one spelling of specs that give the same fit. */
-export function canonical(spec: FitSpec): FitSpec {
+export function canonical<Spec extends FitRequest>(spec: Spec): Spec {
   if (!switches(spec))
     return { ...spec, ...IRSLDS_DEFAULTS, model: 'lds', states: 1, starts: DEFAULT_STARTS };
-  return spec.model === 'irslds' ? spec : { ...spec, ...IRSLDS_DEFAULTS };
+  const states = choosesStates(spec) ? null : mostStates(spec);
+  return { ...spec, ...(spec.model !== 'irslds' && IRSLDS_DEFAULTS), states };
 }
 
-export const fitKey = (spec: FitSpec): string => JSON.stringify(canonical(spec), Object.keys(fitSpec.shape));
-export const candidateKey = (spec: FitSpec): string => fitKey({ ...spec, seed: 0 });
+/** Once K is spelled out, the verdict changes no parameter. */
+const DECISIVE = Object.keys(fitSpec.shape).filter((name) => name !== 'skipVerdict');
 
-export function fitName({ model, states, emissions, memory, alpha, gamma, kappa, decay }: FitSpec): string {
+export const fitKey = (spec: FitRequest): string => JSON.stringify(canonical(spec), DECISIVE);
+export const candidateKey = (spec: FitRequest): string => fitKey({ ...spec, seed: 0 });
+/** What a store knows a fit by. One with no verdict does not stand for one that has it. */
+export const storedKey = (spec: FitSpec): string => fitKey(spec) + (spec.skipVerdict ? ' untested' : '');
+
+/** Sorts by D, and then by K. An automatic K comes after those that were given. */
+export const bySize = (a: FitRequest, b: FitRequest): number =>
+  Number(a.latents) - Number(b.latents) ||
+  +(a.states === null) - +(b.states === null) ||
+  Number(a.states) - Number(b.states);
+
+export function fitName(spec: FitRequest): string {
+  const { model, emissions, memory, alpha, gamma, kappa, decay } = spec;
   const fixed = Object.entries({ α: alpha, γ: gamma, κ: kappa, λ: decay });
   return [
     MODEL_LABELS[model],
-    model !== 'lds' && `K = ${states}`,
-    EMISSION_FAMILIES[emissions].counts && EMISSION_FAMILIES[emissions].label,
+    model !== 'lds' && (choosesStates(spec) ? 'automatic K' : `K = ${mostStates(spec)}`),
+    emissions && EMISSION_FAMILIES[emissions].counts && EMISSION_FAMILIES[emissions].label,
     memory === 'path' && 'path',
     ...fixed.map(([name, value]) => typeof value === 'number' && `${name} = ${value}`),
   ]

@@ -1,6 +1,6 @@
 // Sorts sessions into pools of like with like, and says why each of the others is not in a pool.
-import { MODELS, type FitSpec } from '../../ssm/spec.ts';
-import { candidateName } from '../compare/candidate.ts';
+import { MODELS, type FitSpec, mostStates } from '../../ssm/spec.ts';
+import { bySize, candidateName } from '../compare/candidate.ts';
 import type { Estimate } from '../../numerics/paired-interval.ts';
 import { groupsOf } from './estimates.ts';
 import type { SessionModel, SessionPart, SessionResults } from './reduce.ts';
@@ -45,10 +45,7 @@ function modelsOf(members: Member[]): PoolModel[] {
     .map(({ key, spec, sessions }) => ({ key, spec, sessions, name: candidateName(spec, specs) }))
     .sort(
       ({ spec: a, key }, { spec: b, key: other }) =>
-        rankOf(a) - rankOf(b) ||
-        a.states - b.states ||
-        Number(a.latents) - Number(b.latents) ||
-        key.localeCompare(other),
+        rankOf(a) - rankOf(b) || bySize(a, b) || key.localeCompare(other),
     );
 }
 
@@ -130,4 +127,4 @@ export function gatherOver<Value extends number | object>(
 }
 
 export const switchingModels = ({ models }: Pool): PoolModel[] =>
-  models.filter(({ spec }) => spec.states > 1);
+  models.filter(({ spec }) => mostStates(spec) > 1);
