@@ -1,6 +1,7 @@
 import type { Timeline } from '../data/dataset.ts';
 import { markedEvents } from '../data/session/marks.ts';
 import { seededRandom } from '../numerics/random.ts';
+import type { Verdict } from '../ssm/verdict/evidence.ts';
 import { pOverEvents } from './events/over-events.ts';
 import type { StateAnalyses, SwitchNull } from './results.ts';
 import { statesOverSession } from './trend/state-counts.ts';
@@ -30,25 +31,36 @@ export interface AnalysesSummary {
   };
 }
 
-/** Switches around each event, and states per trial. Without `switchProbability`, a change in z is a switch. */
+/** Why switches are no finding under a verdict. The words also hold for a fit that was applied to other data. */
+const WITHHELD: Partial<Record<Verdict, string>> = {
+  'time-course':
+    'In the data that were fitted, the states only retell the time course that all trials share, so their switches are no finding.',
+  none: 'The data that were fitted gave no evidence of states, so their switches are no finding.',
+};
+
+/**
+ * Switches around each event, and states per trial. Without `switchProbability`, a change in z is a switch.
+ * @param verdict on the data that the states' model was fitted to, where that is known
+ */
 export function analyseStates(
   timeline: Timeline,
   states: { z: Int32Array; switchProbability?: Float64Array },
   seed = 0,
+  verdict?: Verdict,
 ): StateAnalyses {
   const { z } = states;
   // Steps across a trial's edge are marked too, but no analysis reads them.
   const switches = states.switchProbability ?? new Float64Array(z.length).map((_, t) => +(z[t] !== z[t - 1]));
+  // Every event starts the same stream afresh, so its p does not depend on which other events there are.
+  const events = [
+    ...timeline.events.map((event) => switchesAroundEvent(timeline, event, switches, seededRandom(seed, 0))),
+    ...markedEvents(timeline).map((event) =>
+      switchesAroundRepeats(timeline, event, switches, seededRandom(seed, 0)),
+    ),
+  ];
+  const untestable = verdict && WITHHELD[verdict];
   return {
-    // Every event starts the same stream afresh, so its p does not depend on which other events there are.
-    switchEvents: [
-      ...timeline.events.map((event) =>
-        switchesAroundEvent(timeline, event, switches, seededRandom(seed, 0)),
-      ),
-      ...markedEvents(timeline).map((event) =>
-        switchesAroundRepeats(timeline, event, switches, seededRandom(seed, 0)),
-      ),
-    ],
+    switchEvents: untestable ? events.map((event) => ({ ...event, test: null, untestable })) : events,
     stateCounts: statesOverSession(timeline, z, seededRandom(seed, 1)),
   };
 }

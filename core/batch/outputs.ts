@@ -15,9 +15,10 @@ export function summaryOf(
   summaries: PoolSummary[],
 ): object {
   return {
-    sessions: sessions.map(({ id, name, folder, state, detail, warnings }) => ({
+    sessions: sessions.map(({ id, name, folder, state, detail, warnings, parts }) => ({
       id,
       name,
+      verdict: parts.at(0)?.verdict ?? null,
       folder,
       state,
       detail,
@@ -31,12 +32,24 @@ export function summaryOf(
         sessions: members.map(({ name }) => name),
         leftOut,
         scores,
-        models: switching.map(({ model, events, counts }) => ({
+        models: switching.map(({ model, events, untested, counts }) => ({
           model,
-          switchEvents: events.map((event) => ({
-            ...event,
-            sessions: event.sessions.map(({ id, name, value }) => ({ id, name, p: value.p })),
-          })),
+          switchEvents: [
+            ...events.map((event) => ({
+              ...event,
+              sessions: event.sessions.map(({ id, name, value }) => ({ id, name, p: value.p })),
+              untestable: null,
+            })),
+            ...untested.map(({ event, leftOut }) => ({
+              model,
+              event,
+              p: null,
+              pHolm: null,
+              sessions: [],
+              leftOut,
+              untestable: [...new Set(leftOut.map(({ reason }) => reason))].join(' '),
+            })),
+          ],
           stateCounts: counts,
         })),
       }),
@@ -55,13 +68,14 @@ const COLUMNS = [
   'active_states',
   'states_per_trial',
   'left_out',
+  'verdict',
 ];
 
 /** A row for each model of each session, and one for each session that is in no pool. */
 export function sessionRows(sessions: SessionResults[], summaries: BatchPool[]): Figure['table'] {
   type Row = Record<string, string | number | undefined>;
   const pooled = summaries.flatMap(({ pool, scores }, index) =>
-    pool.members.flatMap(({ id, name, models }) =>
+    pool.members.flatMap(({ id, name, verdict, models }) =>
       pool.models.flatMap(({ key, name: model }): Row[] => {
         const own = models.find((one) => one.key === key);
         if (!own) return [];
@@ -78,6 +92,7 @@ export function sessionRows(sessions: SessionResults[], summaries: BatchPool[]):
             from_reference: gain?.value,
             active_states: own.activeStates,
             states_per_trial: own.statesPerTrial,
+            verdict: verdict ?? undefined,
             ...Object.fromEntries(curves.map(({ event, p }) => [`p_${event}`, p])),
           },
         ];

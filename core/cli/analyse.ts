@@ -1,5 +1,5 @@
 import { type AnalysesSummary, summariseAnalyses } from '../analysis/analyse.ts';
-import { pText } from '../views/wording.ts';
+import { listed, pText } from '../views/wording.ts';
 import { openNpz } from '../io/containers/npz.ts';
 import type { Flags } from '../settings/flags.ts';
 import { runOperation } from '../operations/index.ts';
@@ -8,7 +8,12 @@ import { printWarnings } from './terminal.ts';
 
 export function describeAnalyses({ switchEvents, stateCounts }: AnalysesSummary): string {
   const tested = switchEvents.filter(({ p }) => p !== null).length;
-  const lines = switchEvents.map(({ event, p, pHolm, peakLagSeconds, peakLagBins, untestable }) => {
+  const [{ untestable: common = null } = {}] = switchEvents;
+  const isAlike = common !== null && switchEvents.every(({ untestable }) => untestable === common);
+  const events = isAlike
+    ? [{ ...switchEvents[0], event: listed(switchEvents.map(({ event }) => event)) }]
+    : switchEvents;
+  const lines = events.map(({ event, p, pHolm, peakLagSeconds, peakLagBins, untestable }) => {
     if (p === null) return `Switches around ${event}: not tested. ${untestable}`;
     const lag = peakLagSeconds === null ? `${peakLagBins} bins` : `${peakLagSeconds} s`;
     const overEvents = pHolm !== null && tested > 1 ? ` (${pText(pHolm)} over ${tested} events)` : '';
@@ -20,8 +25,8 @@ export function describeAnalyses({ switchEvents, stateCounts }: AnalysesSummary)
 }
 
 export async function analyse(path: string, flags: Flags): Promise<void> {
-  const { timeline, states, seed, warnings } = readStates(openNpz(path));
+  const { warnings, ...file } = readStates(openNpz(path));
   printWarnings(warnings);
-  const summary = summariseAnalyses(await runOperation({ kind: 'analyse', timeline, states, seed }));
+  const summary = summariseAnalyses(await runOperation({ kind: 'analyse', ...file }));
   console.log(flags.json ? JSON.stringify(summary, null, 2) : describeAnalyses(summary));
 }

@@ -23,15 +23,20 @@ import { refuseWritingInto } from '../store/paths.ts';
 import type { FitResults } from '../store/records.ts';
 import { openSavedFit, savedFitFile } from '../store/saved-fit.ts';
 import { coSmoothingFacts } from '../views/methods/fit-facts.ts';
+import { verdictSentence } from '../views/verdict/sentence.ts';
 import { listed } from '../views/wording.ts';
 import { describeAnalyses } from './analyse.ts';
 import { withSource } from './project.ts';
 import { type OutFlags, printNotes, printWarnings, progressPrinter } from './terminal.ts';
 
-function describeFit({ fit, analyses }: FitResults): string[] {
+function describeFit({ fit, analyses, origin }: FitResults): string[] {
   const { spec, model, activeStates, seconds, heldOut } = fit;
   const score = heldOut ? `; held out, ${(heldOut.logLikelihood / heldOut.bins).toFixed(3)} nats a bin` : '';
+  const fitted = origin?.verdict
+    ? ` That on ${origin.source}, which was fitted, was "${origin.verdict}".`
+    : '';
   return [
+    origin ? `An applied fit gives no verdict on these data.${fitted}` : verdictSentence(fit),
     `${MODEL_LABELS[spec.model]} in ${seconds.toFixed(1)} s: ${activeStates} of ${model.K} states active, D = ${model.D}${score}`,
     ...coSmoothingFacts(fit).map((fact) => fact.join(': ')),
     describeAnalyses(summariseAnalyses(analyses)),

@@ -18,8 +18,9 @@ import { applySpec, forecastSpec, sampleSpec, threading } from '../operations/sp
 import { sharedSpec, sweepSpec } from '../operations/sweep-spec.ts';
 import type { Fit } from '../ssm/result.ts';
 import { fitSpec } from '../ssm/spec.ts';
+import type { Evidence } from '../ssm/verdict/evidence.ts';
 import { APP_EXPORT_KINDS } from '../store/exports/export-kinds.ts';
-import type { FitResults } from '../store/records.ts';
+import { type FitResults, fittedVerdict } from '../store/records.ts';
 import { openSavedFit, type SavedFit, savedFit } from '../store/saved-fit.ts';
 import { THIS_VERSION } from '../store/store.ts';
 import type { TrialForecast } from '../views/dynamics/forecast.ts';
@@ -27,9 +28,10 @@ import { type Arrays, withPath } from './arrays.ts';
 import { parseSettings, type Settings } from './settings.ts';
 
 export { UserError };
+export { verdictSentence } from '../views/verdict/sentence.ts';
 export type { Session } from '../data/session/session.ts';
 export type { Model } from '../ssm/model.ts';
-export type { Arrays, Comparison, Dataset, Decoding, Fit, FitResults, Sample, TrialForecast };
+export type { Arrays, Comparison, Dataset, Decoding, Evidence, Fit, FitResults, Sample, TrialForecast };
 
 const sweepLists = sweepSpec.omit({ shared: true });
 const sweepRecipe = datasetRecipe.omit({ fold: true });
@@ -79,7 +81,13 @@ function requireFitted(fitted: Fitted): Fitted {
 
 async function resultsOf(fitted: Fitted): Promise<FitResults> {
   const { dataset, fit, analyses } = requireFitted(fitted);
-  const request = { kind: 'analyse', timeline: dataset, states: fit.posterior, seed: fit.spec.seed } as const;
+  const request = {
+    kind: 'analyse',
+    timeline: dataset,
+    states: fit.posterior,
+    seed: fit.spec.seed,
+    verdict: fittedVerdict(fitted),
+  } as const;
   return { version: THIS_VERSION, ...fitted, analyses: analyses ?? (await runOperation(request)) };
 }
 

@@ -82,7 +82,7 @@ export async function datasetFor(request: Request, onProgress: OnProgress = () =
 
 async function applyFit(request: Request, onProgress: OnProgress): Promise<FitResults> {
   const begin = stagesTo(onProgress);
-  const { spec, model, source, learned, stateNames } = request.saved;
+  const { spec, model, source, learned, verdict, stateNames } = request.saved;
   const dataset = await datasetFor(request, onProgress);
   begin('Labelling and scoring every trial', 0.4);
   const began = performance.now();
@@ -108,7 +108,8 @@ async function applyFit(request: Request, onProgress: OnProgress): Promise<FitRe
     warnings: seen > 0 ? [unscored] : [],
   };
   begin('Analysing the states', 0.9);
-  return { ...(await withAnalyses(dataset, fit)), origin: { source, learned }, names: stateNames };
+  const origin = { source, learned, ...(verdict && { verdict }) };
+  return withAnalyses({ dataset, fit, origin, names: stateNames });
 }
 
 export const apply = operation({ schema, computes: ['labelling', /^dataset\./], run: applyFit });

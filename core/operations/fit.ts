@@ -21,6 +21,6 @@ export const fit = operation({
   async run(request, onProgress) {
     const fit = await train(request, onProgress);
     onProgress({ stage: 'Analysing the states', fraction: 1, secondsLeft: null, objective: fit.objective });
-    return withAnalyses(request.dataset, fit);
+    return withAnalyses({ dataset: request.dataset, fit });
   },
 });

@@ -10,7 +10,7 @@ import type { LightDataset, LightFit, Values } from './records.ts';
 
 /** It holds no bins but the states. */
 export interface StoredFit extends Omit<Values['fit'], 'fit'> {
-  fit: Pick<LightFit, 'spec' | 'model' | 'heldOut' | 'activeStates' | 'seconds' | 'warnings'> & {
+  fit: Pick<LightFit, 'spec' | 'model' | 'heldOut' | 'activeStates' | 'seconds' | 'warnings' | 'evidence'> & {
     posterior: Pick<LightFit['posterior'], 'z'>;
   };
   dataset: Timeline & Pick<LightDataset, 'simulated' | 'recipe' | 'signalKind' | 'inputs' | 'warnings'>;
@@ -27,6 +27,7 @@ export const scoredFit = (
   name,
   version,
   spec: fit.spec,
+  verdict: fit.evidence?.verdict ?? null,
   states: fit.model.K,
   latents: fit.model.D,
   parameters: countParameters(fit.model),

@@ -6,6 +6,7 @@ import type { SourceSummary } from '../data/source/summary.ts';
 import type { Decoding } from '../decoding/result.ts';
 import type { Stamps } from '../io/disk/stamps.ts';
 import type { Fit, Posterior } from '../ssm/result.ts';
+import type { Verdict } from '../ssm/verdict/evidence.ts';
 
 /** Where a fit that was applied to a dataset comes from. */
 interface Origin {
@@ -13,6 +14,8 @@ interface Origin {
   source: string;
   /** A digest of each trial that the fit learned from. */
   learned: string[];
+  /** That on the data which were fitted. It says nothing of the data that the fit is applied to. */
+  verdict?: Verdict;
 }
 
 /** A digest of each part of what a source gave when it was read. `file` is of an npz or MAT file's bytes. */
@@ -50,6 +53,10 @@ export type Kind = keyof Values;
 /** A fit with its dataset, and with the names that the user gave its states. An empty name leaves the default. */
 export type FitResults = Values['fit'] & { dataset: Dataset; names?: string[] };
 
+/** The verdict on the data that a model was fitted to, also where it has been applied to others since. */
+export const fittedVerdict = ({ fit, origin }: Pick<FitResults, 'fit' | 'origin'>): Verdict | undefined =>
+  (origin ?? fit.evidence)?.verdict;
+
 /** A dataset without its bins and spikes. Its behaviour's values are empty. */
 export interface LightDataset extends Omit<Dataset, 'y' | 'inputs' | 'test' | 'population'> {
   inputs: Omit<Inputs, 'values'> | null;
@@ -70,9 +77,11 @@ export interface LightValues {
 const outlines = {
   source: ({ summary }: Pick<Values['source'], 'summary'>) => ({ simulated: summary.simulated }),
   dataset: ({ simulated, offsets }: Dataset) => ({ simulated, trials: offsets.length - 1 }),
-  fit: ({ fit: { spec, model, activeStates, heldOut, seconds } }: Values['fit']) => ({
+  fit: ({ fit: { spec, model, activeStates, heldOut, seconds, evidence } }: Values['fit']) => ({
     model: spec.model,
     emissions: spec.emissions,
+    /** null where it has none. An outline from before version 0.3 lacks it. */
+    verdict: evidence?.verdict ?? null,
     activeStates,
     latents: model.D,
     /** Nats a bin, which compare only within one family of emissions; null where nothing was held out. */

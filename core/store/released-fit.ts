@@ -8,7 +8,9 @@ import { openNpz } from '../io/containers/npz.ts';
 import { readBytes } from '../io/disk/files.ts';
 import { readVector } from '../io/layouts/arrays.ts';
 import type { StoredFit } from './derived.ts';
+import { readEvidence } from './evidence-form.ts';
 import { readStates } from './exports/states-file.ts';
+import { SavedArrays } from './saved-arrays.ts';
 import { readSavedFit } from './saved-fit.ts';
 import { FIRST_RELEASE } from './versions.ts';
 
@@ -55,21 +57,22 @@ export function readExportedFit(folder: string): StoredFit {
   const { version, fittedTo, simulated, heldOut, ...outcome } = readSummary(join(folder, 'summary.json'));
   const npz = openNpz(join(folder, 'fit.npz'));
   const { spec, model, source, learned, inputs, frame } = readSavedFit(npz);
-  const { timeline, states, seed } = readStates(npz);
+  const { timeline, states, seed, verdict } = readStates(npz);
   const data = heldOut?.data;
   return {
     version,
-    origin: fittedTo === undefined ? undefined : { source, learned },
+    origin: fittedTo === undefined ? undefined : { source, learned, verdict },
     fit: {
       ...outcome,
       spec,
       model,
+      evidence: readEvidence(new SavedArrays(npz)),
       posterior: { z: Int32Array.from(readVector(npz, 'z')) },
       heldOut: heldOut && { ...heldOut, perTrial: Float64Array.from(heldOut.perTrial), coSmoothing: null },
     },
     // They take a while, and a ranking needs none.
     get analyses() {
-      return analyseStates(timeline, states, seed);
+      return analyseStates(timeline, states, seed, verdict);
     },
     dataset: { ...timeline, simulated, inputs, recipe: frame?.recipe ?? null, warnings: [] },
     scores: data ? { digest: data.digest, lineage: data.lineage, fold: data.fold, heldOut: data } : null,

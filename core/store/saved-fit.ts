@@ -16,8 +16,10 @@ import { type Npz, openNpz } from '../io/containers/npz.ts';
 import { trialOf } from '../ssm/series.ts';
 import type { FitSpec } from '../ssm/spec.ts';
 import type { Model } from '../ssm/model.ts';
+import type { Verdict } from '../ssm/verdict/evidence.ts';
+import { readVerdict } from './evidence-form.ts';
 import { modelArrays, readModel, specSchema } from './model-form.ts';
-import type { FitResults } from './records.ts';
+import { type FitResults, fittedVerdict } from './records.ts';
 import { stateLabel } from '../views/plot/style.ts';
 import { SavedArrays } from './saved-arrays.ts';
 
@@ -31,6 +33,8 @@ export interface SavedFit extends Pick<Dataset, 'binSeconds' | 'offsets' | 'inpu
   x: Float64Array;
   /** A digest of each trial that the fit learned from, so that it is never scored as new. */
   learned: string[];
+  /** That on the source which was fitted, if it had one. */
+  verdict?: Verdict;
   /** null for an array source. */
   frame: Frame | null;
   /** What the user calls its states, if anything. */
@@ -48,6 +52,7 @@ export function savedFit(results: Omit<FitResults, 'analyses' | 'version'>): Sav
     source: name,
     learned: [...trainingBins].flatMap((bins, trial) => (bins > 0 ? [trialDigest(dataset, trial)] : [])),
   };
+  const verdict = fittedVerdict(results);
   return {
     source,
     spec: fit.spec,
@@ -57,6 +62,7 @@ export function savedFit(results: Omit<FitResults, 'analyses' | 'version'>): Sav
     offsets,
     inputs,
     learned,
+    ...(verdict && { verdict }),
     frame: frameOf(dataset),
     ...(selection && { selection }),
     ...(names && { stateNames: names }),
@@ -147,7 +153,7 @@ function readFrame(arrays: SavedArrays): Frame {
   };
 }
 
-/** Reads back, bit for bit, what `savedFitArrays` wrote. */
+/** Reads back, bit for bit, what `fitArrays` wrote of a saved fit. */
 export function readSavedFit(npz: Npz): SavedFit {
   const arrays = new SavedArrays(npz);
   const model = readModel(arrays);
@@ -159,6 +165,7 @@ export function readSavedFit(npz: Npz): SavedFit {
       : null;
   const labels = arrays.has('state_names') ? arrays.texts('state_names') : [];
   const stateNames = labels.map((label, state) => (label === stateLabel(state) ? '' : label));
+  const verdict = readVerdict(arrays);
   return {
     source: arrays.texts('source', 1)[0],
     spec: arrays.json('spec', specSchema),
@@ -169,6 +176,7 @@ export function readSavedFit(npz: Npz): SavedFit {
     offsets,
     inputs,
     learned: arrays.texts('learned_digests'),
+    ...(verdict && { verdict }),
     frame: arrays.has('recipe') ? readFrame(arrays) : null,
     ...(arrays.has('selection') && { selection: arrays.json('selection', arraySelection) }),
     ...(stateNames.some(Boolean) && { stateNames }),

@@ -7,6 +7,7 @@ import { currentRecipe, currentUnitFilter } from '../data/stored.ts';
 import type { Decoding } from '../decoding/result.ts';
 import { wholeReadout } from '../ssm/model.ts';
 import type { Emissions } from '../ssm/emissions/families.ts';
+import { evidenceSchema, verdictSchema } from './evidence-form.ts';
 import { anyNumber, modelSchema, specSchema } from './model-form.ts';
 
 const [floats, integers] = [z.instanceof(Float64Array), z.instanceof(Int32Array)];
@@ -23,8 +24,9 @@ export const SCHEMAS = {
       posterior: z.object({ z: integers, x: floats.optional() }).optional(),
       heldOut: z.object({ logLikelihood: anyNumber, bins: z.int(), perTrial: floats }).nullable(),
       warnings: texts,
+      evidence: evidenceSchema.optional(),
     }),
-    origin: z.object({ source: z.string(), learned: texts }).optional(),
+    origin: z.object({ source: z.string(), learned: texts, verdict: verdictSchema.optional() }).optional(),
     version: z.string(),
   }),
   decoding: z.object({ estimate: floats, methods: z.array(z.object({ meanR2: anyNumber })).min(1) }),
@@ -76,6 +78,8 @@ function withReadouts(old: FirstFit): unknown {
  */
 export const UPGRADES: Partial<Record<RecordKind, (old: never) => unknown>>[] = [
   { source: withUnitFilter, dataset: withOldDefaults, fit: withReadouts, decoding: withDecodedUnits },
+  // Version 2 only adds: the verdict, an automatic K, the HMM and the negative binomial.
+  {},
 ];
 
 export const RECORD_VERSION = UPGRADES.length;

@@ -1,5 +1,6 @@
 // Ranks the fits of one dataset's folds by their held-out scores. Scores are in nats a bin.
 import type { FitSpec } from '../../ssm/spec.ts';
+import { type Verdict, VERDICTS } from '../../ssm/verdict/evidence.ts';
 import { sum } from '../../numerics/dense.ts';
 import { candidateKey, candidateName, canonical } from './candidate.ts';
 import type { HeldOutData } from './held-out.ts';
@@ -10,6 +11,8 @@ import { adjustedRand } from '../../numerics/state-match.ts';
 export interface RankableFit {
   id: number;
   spec: FitSpec;
+  /** null where it has none. */
+  verdict: Verdict | null;
   /** K and D as they came out. */
   states: number;
   latents: number;
@@ -110,6 +113,17 @@ function describe(byFold: RankableFit[][], bins: number): Candidate {
   };
 }
 
+/** A model with states can score best on data that have none, so the table must not pass for evidence of them. */
+function verdictNotes(fits: RankableFit[]): string[] {
+  return VERDICTS.filter((verdict) => verdict !== 'states').flatMap((verdict) => {
+    const count = fits.filter((fit) => fit.verdict === verdict).length;
+    const share = count < fits.length ? ` for ${count} of the ${fits.length} fits` : '';
+    return count > 0
+      ? `The verdict is "${verdict}"${share}, so a higher score is no evidence of states.`
+      : [];
+  });
+}
+
 function notesOn(rows: RankedRow[], unused: number[], trials: number): string[] {
   const unbeaten = rows.filter((row) => !row.candidate && (row.withinError || row.difference.value > 0));
   return [
@@ -192,11 +206,14 @@ export function rank(fits: RankableFit[]): Ranking {
         reason: `Another split: it has no fit on ${foldsText(lacking(own, folds))}, so it was scored on other trials.`,
         fits: own.map(({ id }) => id),
       })),
-    notes: notesOn(
-      rows,
-      foldsOf(fits).filter((fold) => !folds.includes(fold)),
-      scored,
-    ),
+    notes: [
+      ...verdictNotes(fits),
+      ...notesOn(
+        rows,
+        foldsOf(fits).filter((fold) => !folds.includes(fold)),
+        scored,
+      ),
+    ],
   };
 }
 

@@ -2,6 +2,7 @@
 import { sum } from '../../numerics/dense.ts';
 import type { Fit } from '../../ssm/result.ts';
 import type { FitSpec } from '../../ssm/spec.ts';
+import type { Verdict } from '../../ssm/verdict/evidence.ts';
 import { range } from '../../numerics/matrices.ts';
 import { candidateKey, canonical, fitKey } from '../compare/candidate.ts';
 import { mean } from '../../numerics/lists.ts';
@@ -16,7 +17,7 @@ export interface SessionFit {
   setup: Setup;
   binSeconds: number | null;
   scores: DatasetScores;
-  fit: Pick<Fit, 'spec' | 'heldOut' | 'activeStates'>;
+  fit: Pick<Fit, 'spec' | 'heldOut' | 'activeStates' | 'evidence'>;
   analyses: StateAnalyses;
 }
 
@@ -52,6 +53,8 @@ export interface SessionPart {
   binSeconds: number | null;
   /** Of its folds' data. */
   digests: string[];
+  /** Of the first seed on the first fold that has one. It does not depend on the model. */
+  verdict: Verdict | null;
   models: SessionModel[];
   baselines: Scored[];
   /** How many fits with this setup are of an earlier reading of the source. */
@@ -125,7 +128,7 @@ function reducePart(all: SessionFit[]): SessionPart {
   const folds = new Map(alike.map(({ scores }) => [scores.fold, scores]));
   const current = alike.filter(({ scores }) => folds.get(scores.fold)?.digest === scores.digest);
   const fits = groupsOf(current, ({ scores, fit }) => scores.fold + fitKey(fit.spec))
-    .map(([first]) => first)
+    .map((same) => same.find(({ fit }) => fit.evidence) ?? same[0])
     .sort((a, b) => a.scores.fold - b.scores.fold || a.fit.spec.seed - b.fit.spec.seed);
   const baselines = [...folds.values()].flatMap((fold) =>
     (fold.heldOut?.baselines ?? []).map(({ name, perTrial }) => ({
@@ -137,6 +140,7 @@ function reducePart(all: SessionFit[]): SessionPart {
     setup: newest.setup,
     binSeconds: newest.binSeconds,
     digests: [...folds.values()].map(({ digest }) => digest),
+    verdict: fits.find(({ fit }) => fit.evidence)?.fit.evidence?.verdict ?? null,
     models: groupsOf(fits, ({ fit }) => candidateKey(fit.spec)).map(reduceModel),
     baselines: groupsOf(baselines, ({ name }) => name).map((own) => ({
       key: own[0].name,

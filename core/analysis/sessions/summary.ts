@@ -1,13 +1,18 @@
 import { type PooledCounts, poolCounts } from './counts.ts';
 import { type Pool, switchingModels } from './pool.ts';
 import { type PooledScores, poolScores, referencesOf } from './scores.ts';
-import { type PooledEvent, poolSwitches } from './switches.ts';
+import { type PooledEvent, poolSwitches, untestedEvents } from './switches.ts';
 
 export interface PoolSummary {
   pool: Pool;
   /** Against the default reference; null where nothing was held out. */
   scores: PooledScores | null;
-  switching: { model: string; events: PooledEvent[]; counts: PooledCounts }[];
+  switching: {
+    model: string;
+    events: PooledEvent[];
+    untested: ReturnType<typeof untestedEvents>;
+    counts: PooledCounts;
+  }[];
 }
 
 export function summarisePool(pool: Pool): PoolSummary {
@@ -18,6 +23,7 @@ export function summarisePool(pool: Pool): PoolSummary {
     switching: switchingModels(pool).map((model) => ({
       model: model.name,
       events: poolSwitches(pool, model),
+      untested: untestedEvents(pool, model),
       counts: poolCounts(pool, model),
     })),
   };

@@ -60,6 +60,19 @@ function poolEvent(pool: Pool, model: PoolModel, curves: SessionCurve[]): Omit<P
   };
 }
 
+/** The events that no session could test, with the reason of each. */
+export function untestedEvents(pool: Pool, model: PoolModel): { event: string; leftOut: LeftOut[] }[] {
+  const { sessions } = gatherOver(pool, model, (own) => own);
+  const tested = new Set(sessions.flatMap(({ value }) => value.curves.map(({ event }) => event)));
+  const untested = sessions.flatMap(({ value, ...session }) =>
+    value.untested.filter(({ event }) => !tested.has(event)).map((own) => ({ ...session, ...own })),
+  );
+  return groupsOf(untested, ({ event }) => event).map((own) => ({
+    event: own[0].event,
+    leftOut: own.map(({ id, name, reason }) => ({ id, name, reason })),
+  }));
+}
+
 /** The events that any session could test, those with the most sessions first. */
 export function poolSwitches(pool: Pool, model: PoolModel): PooledEvent[] {
   const curves = gatherOver(pool, model, (own) => own.curves).sessions.flatMap(({ value }) => value);

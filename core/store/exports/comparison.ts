@@ -61,11 +61,12 @@ export function comparisonSummary(
       adjustedRand: pair.match.adjustedRand,
       difference: pair.difference,
     },
-    fits: fits.map(({ id, folder, version, spec, data, seconds }) => ({
+    fits: fits.map(({ id, folder, version, spec, verdict, data, seconds }) => ({
       id,
       folder,
       version,
       spec,
+      verdict,
       fold: data?.fold ?? null,
       seconds,
     })),

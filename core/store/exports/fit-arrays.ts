@@ -6,6 +6,7 @@ import { scalar, vector, type WritableArray } from '../../io/containers/npy.ts';
 import type { Fit, Posterior } from '../../ssm/result.ts';
 import { markArrays } from './fit-marks.ts';
 import { stateLabels } from './fit-tables.ts';
+import { evidenceArrays } from '../evidence-form.ts';
 import type { FitResults } from '../records.ts';
 import { savedFit, savedFitArrays, unitArrays } from '../saved-fit.ts';
 
@@ -49,6 +50,7 @@ export function fitArrays(results: FitResults): Record<string, WritableArray> {
   const arrays: Record<string, WritableArray> = {
     ...posteriorsOf(fit),
     ...savedFitArrays(savedFit(results)),
+    ...evidenceArrays(results),
     state_names: vector(stateLabels(results)),
     held_out: vector(Uint8Array.from(dataset.trainingBins, (count) => Number(count === 0))),
     training_bins: vector(dataset.trainingBins),

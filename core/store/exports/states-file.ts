@@ -2,6 +2,9 @@
 import type { Timeline } from '../../data/dataset.ts';
 import { invalid, readTimeline, readVector, requireArray } from '../../io/layouts/arrays.ts';
 import type { Npz } from '../../io/containers/npz.ts';
+import type { Verdict } from '../../ssm/verdict/evidence.ts';
+import { readVerdict } from '../evidence-form.ts';
+import { SavedArrays } from '../saved-arrays.ts';
 import { binIndices, POSITION_PREFIX } from './fit-arrays.ts';
 import { readMarkArrays } from './fit-marks.ts';
 
@@ -9,6 +12,8 @@ export interface StatesFile {
   timeline: Timeline;
   states: { z: Int32Array; switchProbability?: Float64Array };
   seed: number;
+  /** Only a fit.npz has one. */
+  verdict?: Verdict;
   warnings: string[];
 }
 
@@ -47,6 +52,7 @@ export function readStates(npz: Npz): StatesFile {
     timeline: { ...timeline, ...readMarkArrays(npz, timeline) },
     states: { z, switchProbability },
     seed: optional('seed', 1, 'a seed')?.[0] ?? 0,
+    verdict: npz.names.includes('spec') ? readVerdict(new SavedArrays(npz)) : undefined,
     warnings,
   };
 }

@@ -5,6 +5,7 @@ import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
 import type { DiffusionTransitions } from '../../ssm/transitions/diffusion.ts';
 import { diffusionOf } from '../../ssm/transitions/transitions.ts';
 import { orderWarning } from '../../views/states/state-line.ts';
+import { verdictSentence } from '../../views/verdict/sentence.ts';
 import { warningsOfFit } from '../derived.ts';
 import { shareableChoices } from '../paths.ts';
 import type { FitResults } from '../records.ts';
@@ -26,13 +27,23 @@ function scalarsOf(law: DiffusionTransitions | null, binSeconds: number | null):
   };
 }
 
+/** null for a fit that has no verdict. */
+function evidenceOf(fit: FitResults['fit']): object | null {
+  if (!fit.evidence) return null;
+  const { verdict, test, states } = fit.evidence;
+  const { gains = null, ...search } = test ?? {};
+  return { verdict, sentence: verdictSentence(fit), gains, states, test: test && search };
+}
+
 export function fitSummary(results: FitResults): object {
   const { dataset, fit, analyses, origin, version } = results;
   const { heldOut } = fit;
   const { population } = dataset;
   return {
+    evidence: evidenceOf(fit),
     source: dataset.name,
     fittedTo: origin?.source,
+    fittedVerdict: origin?.verdict,
     simulated: dataset.simulated,
     spec: fit.spec,
     version,
