@@ -36,7 +36,8 @@ for (const [name, change] of CHANGES) {
       source: path,
       recipe: datasetRecipe.parse({ ...recipe, ...change.recipe }),
     });
-    const run = (model) => fit(dataset, { ...change.spec, model }, { threads: undefined });
+    const run = (model) =>
+      fit(dataset, { emissions: 'gaussian', latents: 8, ...change.spec, model }, { threads: undefined });
     const [switching, linear] = [await run('irslds'), await run('lds')];
     cells.push(
       `${perBin(switching).toFixed(2)} (+${(perBin(switching) - perBin(linear)).toFixed(2)}), ${switching.medianDwellBins}`,

@@ -3,6 +3,7 @@
 //   npm run bench -- every-recording [PATTERN [FIT_SETTINGS_AS_JSON]]
 // PATTERN is matched against a row's start, such as "worm.npz | gaussian | 0 | 1".
 import { datasetRecipe } from '../../core/data/selection/recipe.ts';
+import { FAMILY_NAMES } from '../../core/ssm/emissions/families.ts';
 import { fitSpec } from '../../core/ssm/spec.ts';
 import { runOperation } from '../../core/operations/index.ts';
 import { perBin } from '../unit/ssm/helpers.ts';
@@ -39,7 +40,7 @@ let [fits, failures] = [0, 0];
 for (const seed of [0, 1, 2]) {
   for (const fold of [0, 1]) {
     for (const recording of EVERY_RECORDING) {
-      for (const emissions of recording.signals ? ['gaussian'] : ['gaussian', 'poisson']) {
+      for (const emissions of recording.signals ? ['gaussian'] : FAMILY_NAMES) {
         const cells = [recording.name, emissions, seed, fold];
         if (!pattern.test(cells.join(' | '))) continue;
         fits++;

@@ -42,7 +42,12 @@ const row = table(
 );
 for (const [source, path, recipe] of SOURCES) {
   const dataset = await runOperation({ kind: 'dataset', source: path, recipe: datasetRecipe.parse(recipe) });
-  const run = (spec) => runOperation({ kind: 'fit', dataset, spec: fitSpec.parse(spec) });
+  const run = (spec) =>
+    runOperation({
+      kind: 'fit',
+      dataset,
+      spec: fitSpec.parse({ emissions: 'gaussian', latents: 8, skipVerdict: true, ...spec }),
+    });
   const linear = perBin((await run({ model: 'lds' })).fit);
   for (const [name, spec] of Object.entries(MODELS)) {
     const { fit, analyses } = await run(spec);

@@ -42,7 +42,14 @@ for (const model of ['lds', 'rslds', 'irslds'])
     await runOperation({
       kind: 'fit',
       dataset,
-      spec: fitSpec.parse({ model, states: 6, starts: 1, iterations: 5 }),
+      spec: fitSpec.parse({
+        model,
+        emissions: 'gaussian',
+        skipVerdict: true,
+        states: 6,
+        starts: 1,
+        iterations: 5,
+      }),
     }),
   );
 const data = timed('Baselines of a dataset that is met for the first time', () =>

@@ -38,7 +38,7 @@ const MODELS = {
 };
 
 function iteration(workload, model, threads = 1) {
-  const flags = `${flagsOf(workload)} ${MODELS[model]} --latents 4 --holdout 0 --threads ${threads} --iterations 20`;
+  const flags = `${flagsOf(workload)} ${MODELS[model]} --latents 4 --holdout 0 --threads ${threads} --iterations 20 --skip-verdict`;
   const { secondsPerIteration, bytes, seconds } = fit(workload.path, flags);
   return { seconds: secondsPerIteration, bytes, whole: seconds };
 }
@@ -127,7 +127,7 @@ async function peers() {
     dynamax?.(linear.path, 'smoother'),
   );
   const track = nascar();
-  const whole = fit(track, '--model rslds --states 4 --latents 2 --threads 1');
+  const whole = fit(track, '--model rslds --states 4 --latents 2 --threads 1 --skip-verdict');
   report('rSLDS fit, whole process', 'NASCAR', whole, 'ssm', ssm?.(track, 4, 2, 'gaussian', 'fit'));
 }
 

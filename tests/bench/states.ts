@@ -13,7 +13,7 @@ import { simulateNascar } from '../../core/simulate/nascar.ts';
 import { simulateSession } from '../../core/simulate/session.ts';
 import { sampleTrials } from '../../core/ssm/sampling/trials.ts';
 import { VERDICTS } from '../../core/ssm/verdict/evidence.ts';
-import { datasetOf, fit, perBin } from '../unit/ssm/helpers.ts';
+import { datasetOf, fitWithVerdict as fit, perBin } from '../unit/ssm/helpers.ts';
 import { simulateSpikes, STATELESS, SWITCHING } from '../unit/ssm/sessions.ts';
 import { EVERY_RECORDING } from './real-data.ts';
 import { table } from './report.ts';

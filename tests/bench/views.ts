@@ -35,7 +35,14 @@ async function makeProject(path) {
   });
   const datasetId = project.addDataset(source, dataset);
   for (const model of [{ keepStates: true }, { model: 'rslds', states: 4 }, { model: 'lds' }]) {
-    const spec = fitSpec.parse({ starts: 1, iterations: 3, ...model });
+    const spec = fitSpec.parse({
+      emissions: 'gaussian',
+      states: 8,
+      skipVerdict: true,
+      starts: 1,
+      iterations: 3,
+      ...model,
+    });
     project.addFit(datasetId, await runOperation({ kind: 'fit', dataset, spec }));
   }
   project.close();

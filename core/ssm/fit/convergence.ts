@@ -1,9 +1,19 @@
 // When a run of EM stops.
+import { sum } from '../../numerics/dense.ts';
+import { EMISSION_FAMILIES } from '../emissions/families.ts';
+import type { Readout } from '../model.ts';
+
 /** A run has converged when its last `SPAN` iterations gain less than this each, in nats a bin. */
 export const TOLERANCE = 1e-4;
 export const SPAN = 3;
 export const MAX_ITERATIONS = 300;
 export const TYPICAL_ITERATIONS = 30;
+
+/** The log-likelihood of counts grows with the units, so beyond this many a tolerance grows with them too. */
+export const TOLERATED_UNITS = 40;
+
+export const toleranceFactor = ({ family, used }: Readout): number =>
+  EMISSION_FAMILIES[family].counts ? Math.max(1, sum(used) / TOLERATED_UNITS) : 1;
 
 /** The mean gain of `SPAN` iterations, the last of them `ago` iterations back, in units of the tolerance. */
 function gain(objective: number[], bins: number, ago = 0): number {

@@ -13,7 +13,13 @@ import { choosesStates, type FitRequest } from '../spec.ts';
 import { evidenceFor } from '../verdict/repeatability.ts';
 import { PASSES_OF_SEARCH, searchOnce } from '../verdict/search.ts';
 import { refuseImpossible, warningsOn } from './checks.ts';
-import { hasConverged, iterationsLeft, MAX_ITERATIONS, TYPICAL_ITERATIONS } from './convergence.ts';
+import {
+  toleranceFactor,
+  hasConverged,
+  iterationsLeft,
+  MAX_ITERATIONS,
+  TYPICAL_ITERATIONS,
+} from './convergence.ts';
 import { Em } from './em.ts';
 import { fitLinear, prepare, type Prepared } from './prepare.ts';
 import { Progress } from './progress.ts';
@@ -31,6 +37,7 @@ async function train(
 ): Promise<Pick<Fit, 'model' | 'objective' | 'converged' | 'secondsPerIteration'>> {
   const { spec, pool, progress, trainingBins: bins } = context;
   const { prior, model } = start;
+  const judged = bins * toleranceFactor(model.readouts[0]);
   progress.expect({ start: 0 });
   progress.report('iterations', 0, 'Fitting all training trials');
 
@@ -42,7 +49,7 @@ async function train(
   for (let left = 1; left > 0 && objective.length < (spec.iterations ?? MAX_ITERATIONS);) {
     run = await em.iterate(run);
     objective.push(run.objective);
-    left = spec.iterations === null ? iterationsLeft(objective, bins) : spec.iterations - objective.length;
+    left = spec.iterations === null ? iterationsLeft(objective, judged) : spec.iterations - objective.length;
     progress.expect({ iterations: (left + 1) * bins });
     progress.report(
       'iterations',
@@ -54,7 +61,7 @@ async function train(
   return {
     model: run.model,
     objective,
-    converged: hasConverged(objective, bins),
+    converged: hasConverged(objective, judged),
     secondsPerIteration,
   };
 }

@@ -9,6 +9,8 @@ const LARGEST_POSTERIOR = 2 ** 27;
 export const AFFORDED_LATENTS = 8;
 /** A canonical correlation that is this many times the next ends the latents. */
 const GAP = 2;
+/** Channels have slow noise of their own if this many times more components are predictable than are shared. */
+const SLOW_NOISE = 3;
 
 /**
  * A latent costs more the more there are, so the i-th canonical correlation must exceed i / 32 as well as noise.
@@ -22,8 +24,10 @@ export function defaultLatents(
 ): number {
   const counts = range(significant).map((i) => i + 1);
   const predictable = counts.filter((D) => correlations[D - 1] > D / MAX_LATENTS);
-  const beforeGap = predictable.findLast((D) => correlations[D - 1] > GAP * (correlations[D] ?? 0)) ?? 0;
-  const most = shared > 0 ? Math.max(2, shared, beforeGap) : Infinity;
+  const next = (D: number): number => correlations[D] ?? Number(D > AFFORDED_LATENTS);
+  const beforeGap = predictable.findLast((D) => correlations[D - 1] > GAP * next(D)) ?? 0;
+  const hasSlowNoise = shared > 0 && significant > SLOW_NOISE * shared;
+  const most = hasSlowNoise ? Math.max(2, shared, beforeGap) : Infinity;
   const isAfforded = (D: number): boolean =>
     D <= AFFORDED_LATENTS || bins * layoutOf(D).stride <= LARGEST_POSTERIOR;
   return predictable.findLast((D) => D <= most && isAfforded(D)) ?? 1;

@@ -6,6 +6,7 @@ import { cholesky, flatten, invert, matrixAt, range, symmetrised } from '../../n
 import type { Channels } from '../emissions/channels.ts';
 import { maximiseDynamics } from '../dynamics.ts';
 import { Em, type EmState, type Linear } from '../fit/em.ts';
+import { toleranceFactor } from '../fit/convergence.ts';
 import { familyOf } from '../emissions/emissions.ts';
 import { improveReadouts } from '../emissions/readouts.ts';
 import { layoutOf, unpack, type VariationalPosterior } from '../messages/moments.ts';
@@ -143,7 +144,11 @@ export async function startLinear(request: LinearRequest): Promise<Linear> {
   const first = guessModel(request, initPrior(prior));
   const em = new Em({ series, prior: initPrior(prior) }, { runner: runnerFor(first.model, series, pool) });
   const model = standardise(
-    await em.advance(await em.begin(first.model, first.posterior), ITERATIONS, TOLERANCE),
+    await em.advance(
+      await em.begin(first.model, first.posterior),
+      ITERATIONS,
+      TOLERANCE * toleranceFactor(first.model.readouts[0]),
+    ),
   );
   const problem = { series, prior: { ...prior, noise: model.dynamics.Q } };
   return { problem, run: await new Em(problem, { runner: pooledRunner(series, pool) }).begin(model) };

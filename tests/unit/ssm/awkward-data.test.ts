@@ -107,7 +107,7 @@ it(
       if (result instanceof Error) throw result;
       expect(isFiniteThroughout(result)).toBe(true);
       // No count is more than certain.
-      if (spec.emissions === 'poisson')
+      if (spec.emissions !== 'gaussian')
         expect(Math.max(...(result.heldOut?.perTrial ?? []))).toBeLessThan(1e-6);
       const falls = result.objective.map((value, i) => (result.objective[i - 1] ?? value) - value);
       if (spec.memory !== 'path')

@@ -129,27 +129,29 @@ it('finds the mode of a trial whose later bins draw x to where a silent unit wou
   mode.forEach((x, t) => expect(posterior.x[t]).toBeCloseTo(x, 1));
 });
 
-it.each([
-  ['poisson', { units: 30, rate: 3, depth: 1, quirks: ['thresholds', 'silentStretch'] }],
-  [
-    'poisson',
-    { units: 12, rate: 3000, depth: 1, quirks: ['bursts', 'artefact', 'thresholds', 'silentUnits'] },
-  ],
-  ['poisson', { units: 1000, rate: 0.03, depth: 3, quirks: ['bursts', 'thresholds'] }],
-])('fits %s emissions to %j', async (emissions, spiking) => {
-  const { dataset, spec } = drawFit({
-    lengths: new Array(5).fill(spiking.units > 100 ? 20 : 100),
-    shape: { K: 2, D: 2, N: 3, M: 0, seed: 3 },
-    spiking,
-    model: 'irslds',
-    emissions,
-    spec: { states: 2, latents: 3, starts: 1, iterations: 3 },
-    missing: 0,
-  });
-  const result = await fit(dataset, spec);
-  expect(isFiniteThroughout(result)).toBe(true);
-  expect(result.heldOut.logLikelihood).toBeLessThan(0);
-});
+const EXTREMES = [
+  { units: 30, rate: 3, depth: 1, quirks: ['thresholds', 'silentStretch'] },
+  { units: 12, rate: 3000, depth: 1, quirks: ['bursts', 'artefact', 'thresholds', 'silentUnits'] },
+  { units: 1000, rate: 0.03, depth: 3, quirks: ['bursts', 'thresholds'] },
+];
+
+it.each(['poisson', 'negative-binomial'].flatMap((family) => EXTREMES.map((spiking) => [family, spiking])))(
+  'fits %s emissions to %j',
+  async (emissions, spiking) => {
+    const { dataset, spec } = drawFit({
+      lengths: new Array(5).fill(spiking.units > 100 ? 20 : 100),
+      shape: { K: 2, D: 2, N: 3, M: 0, seed: 3 },
+      spiking,
+      model: 'irslds',
+      emissions,
+      spec: { states: 2, latents: 3, starts: 1, iterations: 3 },
+      missing: 0,
+    });
+    const result = await fit(dataset, spec);
+    expect(isFiniteThroughout(result)).toBe(true);
+    expect(result.heldOut.logLikelihood).toBeLessThan(0);
+  },
+);
 
 it('fits Gaussian channels that are missing in the one bin where the others are huge', async () => {
   const quirks = ['bursts', 'thresholds', 'artefact', 'silentUnits', 'silentStretch'];

@@ -14,8 +14,12 @@ import { meansOf } from '../../../core/ssm/messages/moments.ts';
 import { priorFor } from '../../../core/ssm/priors.ts';
 import { Em, localRunner } from '../../../core/ssm/fit/em.ts';
 
-export const fit = (dataset, spec, options = {}) =>
+export const fitWithVerdict = (dataset, spec, options = {}) =>
   fitModel(dataset, fitSpec.parse(spec), { threads: 1, ...options });
+
+/** Without the verdict, which takes most of a small fit's time. */
+export const fit = (dataset, spec, options) =>
+  fitWithVerdict(dataset, { skipVerdict: true, ...spec }, options);
 
 export const perBin = ({ heldOut }) => heldOut.logLikelihood / heldOut.bins;
 
@@ -75,9 +79,10 @@ export function randomModel({ K, D, N, M = 0, law = 'rslds', family = 'gaussian'
     readouts: [
       wholeReadout({
         family,
-        C: normals(N * D, random, family === 'poisson' ? 0.3 : 1),
-        d: normals(N, random, family === 'poisson' ? 0.5 : 1),
+        C: normals(N * D, random, family === 'gaussian' ? 1 : 0.3),
+        d: normals(N, random, family === 'gaussian' ? 1 : 0.5),
         obsVar: Float64Array.from(range(N), () => 0.2 + 0.3 * random.uniform()),
+        ...(family === 'negative-binomial' && { dispersion: new Float64Array(N).fill(0.3) }),
         used: new Uint8Array(N).fill(1),
       }),
     ],

@@ -52,6 +52,8 @@ test.each([
 ])('the fit %j of %j gives its pinned numbers', async (settings, data) => {
   const dataset = await buildDataset(await readSource(simulate(data)));
   const { objective, heldOut, posterior } = await fit(dataset, {
+    emissions: 'gaussian',
+    skipVerdict: true,
     states: 3,
     latents: 2,
     starts: 2,

@@ -4,6 +4,7 @@ import * as fc from 'fast-check';
 import { dot, sum } from '../../../core/numerics/dense.ts';
 import { range } from '../../../core/numerics/matrices.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
+import { FAMILY_NAMES } from '../../../core/ssm/emissions/families.ts';
 import { datasetOf, normals, randomModel } from './helpers.ts';
 import { sampleTrials } from '../../../core/ssm/sampling/trials.ts';
 
@@ -69,10 +70,11 @@ export const randomFits = fc.record({
     seed: between(0, 999),
   }),
   spiking,
-  model: fc.constantFrom('irslds', 'path', 'rslds', 'slds', 'lds'),
-  emissions: fc.constantFrom('gaussian', 'poisson'),
+  model: fc.constantFrom('irslds', 'path', 'rslds', 'slds', 'hmm', 'lds'),
+  emissions: fc.constantFrom(...FAMILY_NAMES),
   spec: fc.record({
-    states: between(1, 6),
+    states: fc.option(between(1, 6)),
+    skipVerdict: fc.constantFrom(true, true, true, false),
     latents: fc.option(between(1, 4)),
     starts: between(1, 2),
     keepStates: fc.boolean(),

@@ -20,7 +20,7 @@ async function fitCounts(name, recipe, spec) {
   const { fit } = await runOperation({
     kind: 'fit',
     dataset,
-    spec: fitSpec.parse({ emissions: 'poisson', ...spec }),
+    spec: fitSpec.parse({ emissions: 'poisson', skipVerdict: true, ...spec }),
     threads: 1,
   });
   expect(isFiniteThroughout(fit)).toBe(true);

@@ -1,0 +1,211 @@
+// The verdict, and the K and D that a fit takes unasked. `npm run bench -- states` measures them on many sessions.
+import { Matrix } from 'ml-matrix';
+import { describe, expect, it } from 'vitest';
+import { denseCounts, denseCountsIn } from '../../../core/data/binning/counts.ts';
+import { sum } from '../../../core/numerics/dense.ts';
+import { matrixAt, range } from '../../../core/numerics/matrices.ts';
+import { seededRandom } from '../../../core/numerics/random.ts';
+import { defaultFamily } from '../../../core/ssm/emissions/default-family.ts';
+import { layoutOf } from '../../../core/ssm/messages/moments.ts';
+import { sampleTrials } from '../../../core/ssm/sampling/trials.ts';
+import { blocksOf, splitBlocks } from '../../../core/ssm/verdict/blocks.ts';
+import { substitute } from '../../../core/ssm/verdict/quadratics.ts';
+import { evidenceFor } from '../../../core/ssm/verdict/repeatability.ts';
+import { findDrift } from '../../../core/ssm/verdict/trends.ts';
+import {
+  accuracy,
+  datasetOf,
+  fit,
+  fitWithVerdict,
+  logNormal,
+  normals,
+  plainTransitions,
+  randomModel,
+  seriesOf,
+} from './helpers.ts';
+import { simulateSpikes } from './sessions.ts';
+
+function session(kind, size = { trials: 40, T: 50, N: 50 }) {
+  const { y, lengths, z } = simulateSpikes(kind, 1, size);
+  return { dataset: { ...datasetOf(y, lengths), binSeconds: 0.02 }, z };
+}
+
+const LARGER = { trials: 50, T: 70, N: 70 };
+const BRIEF = { iterations: 2 };
+
+/** [T, N] Channels that share two slow latents, and each have slow noise of their own. */
+function slowSignals(T, N) {
+  const { normal } = seededRandom(3);
+  const loadings = range(N).map(() => [normal(), normal()]);
+  let [speed, place] = [0, 1].map(() => range(N + 2).fill(0));
+  const rows = range(T).map(() => {
+    speed = speed.map((value) => 0.7 * value + normal());
+    place = place.map((value, i) => 0.9 * value + speed[i]);
+    return loadings.map(([a, b], n) => a * place[N] + b * place[N + 1] + 0.6 * place[n]);
+  });
+  return Float64Array.from(rows.flat());
+}
+
+describe('a default fit', () => {
+  it.each(['bursty', 'drift'])('has one state in %s spikes', async (kind) => {
+    const { evidence, model, spec } = await fitWithVerdict(session(kind).dataset, BRIEF);
+    expect([spec.emissions, evidence.verdict, model.K]).toEqual(['negative-binomial', 'none', 1]);
+  });
+
+  it('has few latents and one state in smooth signals that have none', async () => {
+    const { evidence, model, spec } = await fitWithVerdict(datasetOf(slowSignals(1200, 20), [1200]), BRIEF);
+    expect([spec.emissions, evidence.verdict, model.K, model.D]).toEqual(['gaussian', 'none', 1, 2]);
+    expect(evidence.test.gains.timeCourse).toBeNull();
+  });
+
+  it('says where states only retell the time course', async () => {
+    const { evidence, model } = await fitWithVerdict(session('smooth', LARGER).dataset, BRIEF);
+    expect(evidence.verdict).toBe('time-course');
+    expect(model.K).toBeGreaterThan(1);
+  });
+
+  it('finds planted states, and the same ones whatever the threads and the held-out trials', async () => {
+    const { dataset, z } = session('steps', LARGER);
+    const first = await fitWithVerdict(dataset, BRIEF);
+    expect([first.evidence.verdict, first.model.K]).toEqual(['states', 4]);
+    expect(accuracy(first.posterior.z, z)).toBeGreaterThan(0.9);
+    for (const { repeatability, stretch } of first.evidence.states) {
+      expect(repeatability).toBeGreaterThan(0.8);
+      expect(stretch).toBeNull();
+    }
+    const isHeldOut = (at) => Math.floor(at / (LARGER.T * LARGER.N)) % 5 === 4;
+    const changed = { ...dataset, y: dataset.y.map((count, at) => (isHeldOut(at) ? 2 * count : count)) };
+    const second = await fitWithVerdict(changed, BRIEF, { threads: 2 });
+    expect(second.model).toEqual(first.model);
+    expect(second.evidence).toEqual(first.evidence);
+  });
+
+  it('keeps more than eight latents where the data have them', async () => {
+    const { y } = sampleTrials(randomModel({ K: 1, D: 12, N: 40 }), [3000], seededRandom(1));
+    expect((await fit(datasetOf(y, [3000]), { model: 'lds', iterations: 1 })).model.D).toBe(12);
+  });
+
+  it('has one state and no test where there are too few bins', async () => {
+    const { evidence, model } = await fitWithVerdict(datasetOf(normals(120, seededRandom(0)), [40]), BRIEF);
+    expect([evidence.verdict, evidence.test, model.K]).toEqual(['none', null, 1]);
+  });
+});
+
+it('judges a Gaussian fit of counts by the counts, and shows a fixed K under that verdict', async () => {
+  const { dataset } = session('linear');
+  const spec = { ...BRIEF, emissions: 'gaussian', states: 3, keepStates: true, starts: 1 };
+  const { evidence, model } = await fitWithVerdict(dataset, spec);
+  expect([evidence.verdict, evidence.test.family, model.K]).toEqual(['none', 'negative-binomial', 3]);
+  expect(model).toEqual((await fit(dataset, spec)).model);
+});
+
+it('takes whole numbers from 0 for counts, and nothing else', () => {
+  const familyOf = (...values) => defaultFamily(datasetOf(Float64Array.from(values), [values.length]));
+  expect(familyOf(0, 3, NaN)).toBe('negative-binomial');
+  expect([familyOf(0, 3, -1), familyOf(0, 0.5), familyOf(0, 1e12)]).toEqual(Array(3).fill('gaussian'));
+});
+
+it('scores an HMM as the forward algorithm does', async () => {
+  const truth = randomModel({ K: 2, D: 2, N: 4, law: 'slds' });
+  const { y } = sampleTrials(truth, Array(5).fill(60), seededRandom(2));
+  const spec = { model: 'hmm', states: 2, latents: 2, starts: 1, iterations: 5 };
+  const { model, heldOut } = await fit(datasetOf(y, Array(5).fill(60)), spec);
+  const {
+    dynamics,
+    readouts: [{ C, d, obsVar }],
+  } = model;
+  expect(dynamics.A.every((entry) => entry === 0)).toBe(true);
+  const loadings = matrixAt(C, 4, 2);
+  const density = (t, mean, spread) =>
+    Math.exp(
+      logNormal(
+        matrixAt(y, 4, 1, 240 + t),
+        loadings.mmul(mean).add(matrixAt(d, 4, 1)),
+        loadings
+          .mmul(spread)
+          .mmul(loadings.transpose())
+          .add(Matrix.diag([...obsVar])),
+      ),
+    );
+  const steps = plainTransitions(model, new Float64Array(120));
+  let total = Math.log(density(0, matrixAt(dynamics.mu0, 2, 1), matrixAt(dynamics.Sigma0, 2, 2)));
+  for (let t = 1, belief = Matrix.rowVector([0.5, 0.5]); t < 60; t++) {
+    belief = belief
+      .mmul(steps[t])
+      .mulRowVector(
+        range(2).map((k) => density(t, matrixAt(dynamics.b, 2, 1, k), matrixAt(dynamics.Q, 2, 2, k))),
+      );
+    total += Math.log(belief.sum());
+    belief.div(belief.sum());
+  }
+  expect(heldOut.logLikelihood).toBeCloseTo(total, 6);
+});
+
+describe('the parts of the search', () => {
+  it('substitute variables in a quadratic without changing its values', () => {
+    const random = seededRandom(0);
+    const valueAt = (coefficients, x) => {
+      const v = [...x, 1];
+      return sum(
+        v.flatMap((a, i) => v.slice(0, i + 1).map((b) => a * b)).map((term, at) => term * coefficients[at]),
+      );
+    };
+    const evidence = seriesOf(normals(layoutOf(3).momentSize, random), [1]);
+    const [origin, basis, w] = [normals(3, random), matrixAt(normals(6, random), 3, 2), [0.3, -1.2]];
+    const x = basis
+      .mmul(Matrix.columnVector(w))
+      .add(matrixAt(origin, 3, 1))
+      .to1DArray();
+    expect(valueAt(substitute(evidence, origin, basis).y, w)).toBeCloseTo(valueAt(evidence.y, x), 12);
+  });
+
+  it.each([[Array(50).fill(30)], [[900]], [Array(30).fill(700)]])(
+    'deal training bins alone into folds',
+    (lengths) => {
+      const dataset = datasetOf(new Float64Array(sum(lengths)), lengths);
+      const blocks = blocksOf(dataset, 0);
+      for (const [i, { from, to, trial, bin, row }] of blocks.entries()) {
+        expect(from).toBe(blocks[i - 1]?.to ?? 0);
+        expect(bin + to - from).toBeLessThanOrEqual(dataset.trainingBins[trial]);
+        expect(row).toBe(dataset.offsets[trial] + bin);
+      }
+      const rowsOf = (spans) => spans.flatMap(({ from, to }) => range(to - from).map((t) => from + t));
+      const { learned, heldOut } = splitBlocks(blocks, 1);
+      expect(rowsOf([...learned, ...heldOut]).sort((a, b) => a - b)).toEqual(rowsOf(blocks));
+      expect(Math.abs(heldOut.length - blocks.length / 4)).toBeLessThan(1);
+    },
+  );
+
+  it('find drift over trials, and none in a recording without them', () => {
+    const { normal } = seededRandom(0);
+    const ramp = range(1000).map((t) => t / 250 - 2);
+    const values = Float64Array.from(ramp, (level) => level + normal());
+    const driftIn = (lengths) =>
+      findDrift(
+        values,
+        1,
+        blocksOf({ ...datasetOf(values, lengths), trainingBins: Int32Array.from(lengths) }, 0),
+      );
+    expect(sum(driftIn(Array(100).fill(10)).map((level, t) => (level - ramp[t]) ** 2)) / 1000).toBeLessThan(
+      0.03,
+    );
+    expect(driftIn([1000]).every((level) => level === 0)).toBe(true);
+  });
+
+  it('name a state that only marks a part of the session', () => {
+    const z = Int32Array.from(range(1000), (t) => (t >= 700 && t < 900 ? 2 : Math.floor(t / 10) % 2));
+    const { states } = evidenceFor({ verdict: 'states', test: null, blocks: [], refits: [] }, z, 3);
+    expect(states.map(({ stretch }) => stretch)).toEqual([null, null, [700, 889]]);
+  });
+
+  it('count the spikes of some bins as of all', () => {
+    const spikes = { offsets: Int32Array.of(0, 3, 5), bins: Int32Array.of(0, 0, 2, 1, 2) };
+    const all = denseCounts(spikes, 3);
+    expect([...denseCountsIn(spikes, [0, -1, 2])]).toEqual([
+      ...all.subarray(0, 2),
+      NaN,
+      NaN,
+      ...all.subarray(4),
+    ]);
+  });
+});
