@@ -26,6 +26,7 @@ import { influence, trialInfluence } from './states/state-line.ts';
 import { stateCounts } from './states/states-per-trial.ts';
 import { switches } from './states/switch-curve.ts';
 import { oneTrial } from './states/trial.ts';
+import { gains, repeatability } from './verdict/figures.ts';
 
 /** A tab of the window, and a heading of the report. Projects store its id. */
 export interface Section<Entry> {
@@ -44,7 +45,14 @@ export const COMPONENTS: Section<AnyEntry<DatasetScene>> = {
   entries: [components, variance],
 };
 
+export const VERDICT: Section<AnyEntry> = {
+  id: 'verdict',
+  title: 'Verdict',
+  entries: [gains, repeatability],
+};
+
 export const FIT_SECTIONS: Section<FitEntry>[] = [
+  VERDICT,
   { id: 'raster', title: 'State raster', entries: [states, interpolatedStates] },
   { id: 'trial', title: 'Trial', entries: [oneTrial, latents, trialInfluence] },
   { id: 'switches', title: 'Switches around events', entries: [switches] },

@@ -97,7 +97,7 @@ export interface Entry<Scene = FitScene, Values = object, Built = Parts> {
     /** A paragraph after its figures. */
     summary?: (scene: Scene) => string | null;
   };
-  /** Without it, the published sheet leaves the figure out. */
+  /** Without it, the published sheet leaves the figure out. Of several parts, it takes the first. */
   sheet?: {
     row: 'rasters' | 'tests' | 'courses';
     /** `wide`: one legend serves all its panels and those after them. `none`: another panel's explains its marks. */

@@ -11,7 +11,7 @@ const index = z.int().min(0);
 
 export const exploreView = {
   /** The id of a section of the catalogue. One that the fit lacks counts as its first. */
-  fitTab: text.catch('raster'),
+  fitTab: text.catch('verdict'),
   decodingTab: text.catch('traces'),
   /** By the id of the dataset. */
   selections: z.record(z.string(), selection).default({}),

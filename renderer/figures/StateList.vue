@@ -2,17 +2,23 @@
 <script setup lang="ts">
 import { darkStateColor } from '../../core/views/plot/dark.ts';
 import { stateColor, stateLabel } from '../../core/views/plot/style.ts';
-import { percent } from '../../core/views/wording.ts';
+import { REPEATABILITY, stateNotes } from '../../core/views/verdict/state-notes.ts';
+import { fixed, percent } from '../../core/views/wording.ts';
 import { api, attempt } from '../api.ts';
 import { useExploring } from './exploring.ts';
 
-const { fitId, fit, selection, names, look } = useExploring();
+const { fitId, fit, dataset, selection, names, look } = useExploring();
 
 const { z } = fit.posterior;
 const bins = new Int32Array(fit.model.K);
 for (let bin = 0; bin < z.length; bin++) bins[z[bin]]++;
 const shares = Array.from(bins, (count) =>
   count > 0 && count < z.length / 200 ? '<1%' : percent(count / z.length),
+);
+
+const notes = stateNotes(fit, dataset);
+const repeats = fit.evidence?.states.map(
+  ({ repeatability }) => repeatability !== null && fixed(repeatability, 2),
 );
 
 const colorOf = (state: number): string =>
@@ -68,15 +74,29 @@ function leave({ target, key }: KeyboardEvent, state: number): void {
         @keydown.enter.escape="leave($event, state)"
       />
       <span class="help" title="Its share of the bins">{{ share }}</span>
+      <span v-if="repeats?.[state]" class="help repeats" :title="REPEATABILITY"
+        >repeats {{ repeats[state] }}</span
+      >
+      <span v-if="notes[state]" class="help note">{{ notes[state].full }}</span>
     </div>
   </div>
 </template>
 
 <style scoped>
 .row {
-  gap: 2px;
+  flex-wrap: wrap;
+  gap: 0 2px;
   padding-right: 4px;
   border-radius: 4px;
+}
+
+.repeats {
+  margin-left: 6px;
+}
+
+.note {
+  width: 100%;
+  padding-left: 28px;
 }
 
 .chosen {
@@ -95,6 +115,7 @@ button span {
 }
 
 input {
+  width: 0;
   padding: 1px 4px;
   border-radius: 3px;
   cursor: text;

@@ -5,6 +5,7 @@ import { arrangeTrials } from '../../core/analysis/trials/trial-order.ts';
 import type { LightDataset, LightFit } from '../../core/store/records.ts';
 import { firstHeldOut } from '../../core/views/plot/trial-time.ts';
 import type { Selection, Shown } from '../../core/views/selection.ts';
+import { notedNames } from '../../core/views/verdict/state-notes.ts';
 import type { Outcome } from '../../electron/contract.ts';
 import { api } from '../api.ts';
 import { remembering } from '../replies.ts';
@@ -20,9 +21,9 @@ export class Exploring {
   readonly selection: Selection;
 
   readonly names = computed(() => workspace.stateNamesOf(this.fitId));
-  /** The names, and the highlighted state if it is this fit's. */
+  /** The names with what the verdict notes of each, and the highlighted state if it is this fit's. */
   readonly look = computed(() => ({
-    names: this.names.value,
+    names: notedNames(this.fit, this.dataset, this.names.value),
     highlight: this.selection.highlightedFit === this.fitId ? this.selection.highlight : null,
   }));
   readonly order = computed(() => {

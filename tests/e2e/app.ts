@@ -3,7 +3,14 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { _electron, test as base, type ElectronApplication, expect, type Page } from '@playwright/test';
+import {
+  _electron,
+  test as base,
+  type ElectronApplication,
+  expect,
+  type Locator,
+  type Page,
+} from '@playwright/test';
 import { writeAlf } from '../../core/io/alf/write.ts';
 import { simulateSession } from '../../core/simulate/session.ts';
 
@@ -32,7 +39,7 @@ const USUAL_EXPORT = {
 const NO_MOTION = '*, ::before, ::after { transition: none !important; animation: none !important }';
 
 /** The flags of a fit whose numbers do not matter. */
-export const BRIEFLY = ['--starts=1', '--iterations=2'];
+export const BRIEFLY = ['--emissions=gaussian', '--skip-verdict', '--starts=1', '--iterations=2'];
 
 export class App {
   readonly folder: string;
@@ -198,11 +205,18 @@ export class App {
     await this.button('Open a session folder…').click();
   }
 
-  /** Sends the fit form, with one start and so many iterations. */
+  /** Sets a form for Gaussian fits with no verdict, one start and so many iterations. */
+  async setBriefly(iterations: number, form: Locator | Page = this.page) {
+    await form.getByRole('group', { name: 'Emissions' }).getByText('Gaussian', { exact: true }).click();
+    await form.getByText('More settings').click();
+    await form.getByRole('checkbox', { name: 'Skip it' }).check();
+    await form.getByRole('textbox', { name: 'Starts' }).fill('1');
+    await form.getByRole('textbox', { name: 'Iterations' }).fill(String(iterations));
+  }
+
+  /** Sends the fit form, set so. */
   async fit(model: string, iterations = 3) {
-    await this.page.getByText('More settings').click();
-    await this.field('Starts').fill('1');
-    await this.field('Iterations').fill(String(iterations));
+    await this.setBriefly(iterations);
     await this.button(`Fit ${model}`).click();
   }
 

@@ -10,8 +10,8 @@ async function fillSweep(app: App, fields: Record<string, string>) {
   await app.button('Sweep…').click();
   for (const name of ['irSLDS', 'SLDS'])
     await form(app).getByRole('checkbox', { name, exact: true }).uncheck();
-  await form(app).getByText('More settings').click();
-  for (const [name, value] of Object.entries({ 'Latents (D)': '2', Starts: '1', Iterations: '3', ...fields }))
+  await app.setBriefly(3, form(app));
+  for (const [name, value] of Object.entries({ 'Latents (D)': '2', ...fields }))
     await form(app).getByRole('textbox', { name, exact: true }).fill(value);
 }
 

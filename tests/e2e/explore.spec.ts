@@ -2,9 +2,9 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import { openProject } from '../../core/store/project.ts';
-import { type App, switchyard, test } from './app.ts';
+import { type App, BRIEFLY, switchyard, test } from './app.ts';
 
-const QUICK = ['--states=3', '--latents=2', '--starts=1', '--iterations=2', '--keep-states'];
+const QUICK = ['--states=3', '--latents=2', '--keep-states', ...BRIEFLY];
 
 /** Fits the source on the command line, once with each list of flags, and shows the first fit. */
 async function openFits(app: App, source: string, ...fits: string[][]) {
@@ -38,7 +38,7 @@ test('one selection drives the views, and outlasts a change of fit and a restart
   app,
   session,
 }) => {
-  const path = await openFits(app, session, QUICK, ['--model=lds', '--latents=2', '--iterations=1']);
+  const path = await openFits(app, session, QUICK, ['--model=lds', '--latents=2', ...BRIEFLY]);
   await choose(app, 'Group by', 'choice');
   await choose(app, 'Align to', 'feedback_times');
   await choose(app, 'Sort by', 'feedback_times latency (s)');

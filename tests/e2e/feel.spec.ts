@@ -70,7 +70,7 @@ test('the main job needs no mouse', async ({ app }) => {
   await expect(app.page.getByRole('radio', { name: 'irSLDS' })).toBeFocused();
   await press(app, 'ArrowRight', 'Tab', '2', 'Enter');
   await expect(app.tab('State raster')).toBeVisible();
-  await expect(heading(app)).toHaveText('rSLDS, K = 2');
+  await expect(heading(app)).toHaveText(/^rSLDS, K = 2/);
 
   await press(app, 'F2');
   await expect(app.field('Name')).toBeFocused();

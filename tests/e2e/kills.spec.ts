@@ -7,7 +7,7 @@ import { expect } from '@playwright/test';
 import { seededRandom } from '../../core/numerics/random.ts';
 import { openProject } from '../../core/store/project.ts';
 import { faultsOf } from '../unit/store/disks.ts';
-import { type App, isRunning, ROOT, test } from './app.ts';
+import { type App, isRunning, BRIEFLY, ROOT, test } from './app.ts';
 
 const KILLS = Number(process.env.KILLS ?? 8);
 /** Each project takes so many, which keeps it quick to check. */
@@ -78,18 +78,7 @@ class Trial {
   async commandLine() {
     const out = join(this.app.folder, 'out');
     rmSync(out, { recursive: true, force: true });
-    const fit = [
-      '--model',
-      'slds',
-      '--states',
-      '2',
-      '--starts',
-      '1',
-      '--iterations',
-      '2',
-      '--window',
-      '0,0.4',
-    ];
+    const fit = ['--model=slds', '--states=2', '--window=0,0.4', ...BRIEFLY];
     const places = ['--seed', String(this.seed), '--out', out, '--project', this.path];
     const began = performance.now();
     const child = spawn(process.execPath, [
@@ -140,7 +129,15 @@ class Trial {
         this.ask('start', {
           kind: 'fit',
           datasetId: first('dataset'),
-          spec: { model: 'slds', states: 2, starts: 1, iterations: 2, seed },
+          spec: {
+            model: 'slds',
+            states: 2,
+            emissions: 'gaussian',
+            skipVerdict: true,
+            starts: 1,
+            iterations: 2,
+            seed,
+          },
         }),
     }[work]();
     const began = performance.now();

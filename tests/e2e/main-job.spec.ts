@@ -107,6 +107,8 @@ test('fits the simulated example in one click, and says that it is simulated', a
     return texts;
   });
   await app.button('Fit the simulated example').click();
+  await expect(app.page.getByRole('note', { name: 'Verdict' })).toContainText('There is evidence of states');
+  await app.tab('State raster').click();
   await expect(app.page.getByRole('img').getByText('State 2')).toBeVisible();
   expect(await shown.jsonValue()).toContainEqual(expect.stringMatching(/About \d+ (s|min) left/));
   await expect(app.page.getByRole('img').getByText('Simulated data')).toBeVisible();

@@ -11,9 +11,7 @@ async function prepareFit(app: App) {
   await app.button('Build dataset').click();
   await app.field('States (K)').fill('3');
   await app.field('Latents (D)').fill('2');
-  await app.page.getByText('More settings').click();
-  await app.field('Starts').fill('1');
-  await app.field('Iterations').fill('2');
+  await app.setBriefly(2);
   await app.page.getByText('Keep all K').click();
   await app.page.getByText('Memory and scalars').click();
 }
@@ -70,7 +68,9 @@ test('the prior’s scalars go into a Poisson fit, which is never ranked with a 
 test('the published model is browsed, forecast, sampled and applied', async ({ app }) => {
   await app.drop(SESSION);
   await prepareFit(app);
+  await app.pick('Negative binomial');
   await app.button('Published model').click();
+  await expect(app.page.getByRole('radio', { name: 'Gaussian' })).toBeChecked();
   await app.button('Fit irSLDS').click();
   await expect(app.rows.last()).toHaveText(/irSLDS, K = 3, λ = 0\s*fit/);
 

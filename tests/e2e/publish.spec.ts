@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { crc32 } from 'node:zlib';
 import { expect } from '@playwright/test';
-import { type App, ROOT, switchyard, test } from './app.ts';
+import { type App, BRIEFLY, ROOT, switchyard, test } from './app.ts';
 
 const FIXTURES = join(ROOT, 'tests/fixtures');
 const LONG_EVENT = '=Δt, the first movement of the wheel after the <go> cue & its tone, µ_times';
@@ -151,7 +151,7 @@ test('long names and small panels go out whole at 89 mm, and Publish shows what 
   app,
 }) => {
   const project = join(app.folder, 'study.switchyard');
-  const quick = ['--states=5', '--keep-states', '--latents=2', '--starts=1', '--iterations=1'];
+  const quick = ['--states=5', '--keep-states', '--latents=2', ...BRIEFLY];
   switchyard('fit', join(FIXTURES, 'csv'), '--out', join(app.folder, 'out'), '--project', project, ...quick);
   await app.willChoose(project);
   await app.menu('Open Project…');

@@ -98,7 +98,11 @@ test('a second app neither takes a running job for interrupted, nor runs it too'
   const path = await newProject(app);
   await withDataset(app);
   await app.startEndlessFit();
-  const sweep = { models: ['slds'], states: [2], shared: { iterations: 100_000, starts: 1 } };
+  const sweep = {
+    models: ['slds'],
+    states: [2],
+    shared: { emissions: 'gaussian', skipVerdict: true, iterations: 100_000, starts: 1 },
+  };
   expect(await app.ask('start', { kind: 'sweep', datasetId: 2, sweep })).toMatchObject({ ok: true });
 
   mkdirSync(join(app.folder, 'second'));

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import { writeAlf } from '../../core/io/alf/write.ts';
 import { simulateSession } from '../../core/simulate/session.ts';
-import { switchyard, test } from './app.ts';
+import { BRIEFLY, switchyard, test } from './app.ts';
 
 test('a collected batch shows across sessions, without its sources', async ({ app }) => {
   const at = (...path: string[]) => join(app.folder, ...path);
@@ -11,9 +11,7 @@ test('a collected batch shows across sessions, without its sources', async ({ ap
   for (const [seed, name] of names.entries())
     writeAlf(at('data', name), simulateSession({ seed, trials: 20, units: 12 }).session);
   writeFileSync(at('data', 'list.txt'), `${names.join('\n')} --bin 0.05`);
-  const settings = '--model lds,rslds --states 3 --latents 2 --starts 1 --iterations 2 --threads 1'.split(
-    ' ',
-  );
+  const settings = ['--model=lds,rslds', '--states=3', '--latents=2', '--threads=1', ...BRIEFLY];
   switchyard('batch', '--list', at('data', 'list.txt'), '--out', at('out'), ...settings);
   rmSync(at('data'), { recursive: true });
   switchyard('batch', 'collect', at('out'), '--project', at('all.switchyard'));

@@ -23,7 +23,7 @@ test('reads NWB, fits on every core as the command line does on one, and exports
   const { heldOut } = JSON.parse(readFileSync(join(app.folder, 'summary.json'), 'utf8'));
   const score = (await app.fact('Held-out score').innerText()).replace('−', '-');
   expect(parseFloat(score)).toBeCloseTo(heldOut.logLikelihood / heldOut.bins, 2);
-  expect(readFileSync(await app.exportAs('pdf', 'raster'), 'latin1')).toMatch(/^%PDF.*\/Font/s);
+  expect(readFileSync(await app.exportAs('pdf', 'verdict'), 'latin1')).toMatch(/^%PDF.*\/Font/s);
 });
 
 test('the program as it ships starts, and hands over a project that it is given', async ({ app }) => {

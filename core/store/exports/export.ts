@@ -25,7 +25,7 @@ async function reportWriter(results: FitResults, { source, selection }: ReportOp
   const repeat =
     source && shareableRepeat({ dataset: { ...dataset, choices: source.choices }, fit, origin }, source.path);
   const page = fitReport(dataset, fit, analyses, {
-    fittedTo: origin?.source,
+    origin,
     names,
     repeat,
     version,

@@ -1,8 +1,8 @@
 import type { Data, Layout } from 'plotly.js';
-import { candidateKey } from '../../analysis/compare/candidate.ts';
+import { bySize, candidateKey } from '../../analysis/compare/candidate.ts';
 import { distinct, groupBy } from '../../numerics/lists.ts';
 import type { Candidate, RankedRow, Ranking } from '../../analysis/compare/ranking.ts';
-import type { ModelName } from '../../ssm/spec.ts';
+import { type ModelName, switches } from '../../ssm/spec.ts';
 import { extentText, markOf } from './table.ts';
 import type { Figure } from '../plot/figure.ts';
 import { ACCENT, axis, DASHES, GREY, heading, INK, layout, legendBelow, plainText } from '../plot/style.ts';
@@ -13,12 +13,16 @@ const LOOKS: Record<ModelName, [color: string, symbol: string]> = {
   irslds: [ACCENT, 'circle'],
   rslds: ['#d55e00', 'square'],
   slds: ['#009e73', 'diamond'],
+  hmm: ['#cc79a7', 'triangle-up'],
   lds: [INK, 'circle'],
 };
 /** The series at one K spread over this much of the way to the next. */
 const DODGE = 0.3;
 
 type Fitted = RankedRow & { candidate: Candidate };
+
+/** The K that was asked for. An automatic one comes after all others. */
+const askedOf = ({ candidate }: Fitted): number => candidate.spec.states ?? Infinity;
 
 /** A row with its place in one of the two panels. */
 interface Point {
@@ -65,13 +69,13 @@ function lines(rows: Fitted[], states: number[]): { points: Point[]; traces: Dat
   const keyOf = ({ candidate }: Fitted): string => candidateKey({ ...candidate.spec, states: 2 });
   const ordered = rows.toSorted(
     ({ candidate: { spec: a } }, { candidate: { spec: b } }) =>
-      a.model.localeCompare(b.model) || Number(a.latents) - Number(b.latents) || a.states - b.states,
+      a.model.localeCompare(b.model) || bySize(a, b),
   );
   const series = [...groupBy(ordered, keyOf).values()];
   const placed = series.map((own, index) =>
     own.map((row) => ({
       row,
-      x: states.indexOf(row.candidate.spec.states) + DODGE * ((index + 0.5) / series.length - 0.5),
+      x: states.indexOf(askedOf(row)) + DODGE * ((index + 0.5) / series.length - 0.5),
     })),
   );
   const traces = series.map(([{ name, candidate }], index) => {
@@ -81,7 +85,7 @@ function lines(rows: Fitted[], states: number[]): { points: Point[]; traces: Dat
     return withIntervals(placed[index], color, {
       ...inPanel(1),
       mode: 'lines+markers',
-      name: plainText(name.replace(/, K = \d+/, '')),
+      name: plainText(name.replace(/, (K = \d+|automatic K)/, '')),
       line: { color, width: 1.25, dash: DASHES[variant % DASHES.length] },
       marker: { symbol, size: 7 },
     });
@@ -93,13 +97,14 @@ function lines(rows: Fitted[], states: number[]): { points: Point[]; traces: Dat
 export function comparisonScores(ranking: Ranking): Figure {
   const { rows } = ranking;
   const best = rows.find((row) => row.best)?.score ?? 0;
-  const switches = (row: RankedRow): row is Fitted => (row.candidate?.spec.states ?? 1) > 1;
-  const switching = rows.filter(switches);
+  const isSwitching = (row: RankedRow): row is Fitted =>
+    Boolean(row.candidate && switches(row.candidate.spec));
+  const switching = rows.filter(isSwitching);
   const still = rows
-    .filter((row) => !switches(row))
+    .filter((row) => !isSwitching(row))
     .reverse()
     .map((row, x) => ({ row, x }));
-  const states = distinct(switching.map(({ candidate }) => candidate.spec.states));
+  const states = distinct(switching.map(askedOf));
   const { points, traces } = lines(switching, states);
   const ticks = (labels: string[]): Parameters<typeof axis>[1] => ({
     tickvals: [...labels.keys()],
@@ -109,7 +114,11 @@ export function comparisonScores(ranking: Ranking): Figure {
   // With `rangemode: 'tozero'`, a low plot can end at 0 and cut the bars that pass it.
   const zero = { zeroline: true, zerolinecolor: '#d0d0d0', autorangeoptions: { include: 0 } } as const;
   const second: Partial<Layout> = {
-    xaxis2: axis('States asked for (K)', { ...ticks(states.map(String)), domain: [0.42, 1], anchor: 'y2' }),
+    xaxis2: axis('States asked for (K)', {
+      ...ticks(states.map((K) => (K < Infinity ? String(K) : 'Automatic'))),
+      domain: [0.42, 1],
+      anchor: 'y2',
+    }),
     yaxis2: axis('', { ...zero, anchor: 'x2', ...(switching.length === 1 && { matches: 'y' }) }),
   };
 

@@ -166,6 +166,8 @@ export function modeTable({ timeline: { binSeconds }, states, names }: DynamicsS
 export const eigenvalues: Entry = {
   id: 'eigenvalues',
   title: 'Eigenvalues',
+  // An HMM's are all 0.
+  applies: ({ fit }) => fit.spec.model !== 'hmm',
   follows: ['states'],
   build: (scene, chosen) => eigenvalueFigure(dynamicsOf(scene, chosen)),
   report: { height: 440 },

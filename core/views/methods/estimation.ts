@@ -3,22 +3,38 @@ import { SPAN, TOLERANCE } from '../../ssm/fit/convergence.ts';
 import { KEPT_NOISE, priorDwell, STRENGTH, VARIANCE_FLOOR } from '../../ssm/priors.ts';
 import type { Fit } from '../../ssm/result.ts';
 import { LONGEST_WHOLE, PIECE, SAMPLE_BINS } from '../../ssm/series.ts';
-import { MAX_DEFAULT_LATENTS, switches } from '../../ssm/spec.ts';
-import { latentsOrigin } from './fit-facts.ts';
+import { choosesStates, MAX_LATENTS, switches } from '../../ssm/spec.ts';
+import { isOlder, latentsOrigin, OLDER_CAP } from './fit-facts.ts';
 import { counted, percent, rounded, type Sentence, timeUnit } from '../wording.ts';
 import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
 import { diffusionOf } from '../../ssm/transitions/transitions.ts';
 
-type Estimated = Pick<Fit, 'spec' | 'model' | 'objective' | 'converged' | 'heldOut'>;
+type Estimated = Pick<Fit, 'spec' | 'model' | 'objective' | 'converged' | 'heldOut' | 'evidence'>;
 
-/** D, and how it came about. */
-export function latentsPhrase({ spec, model: { D } }: Estimated): string {
-  const size = `D = ${counted(D, 'latent dimension')}`;
+const isRecurrent = ({ model }: Fit['spec']): boolean => model === 'rslds' || model === 'irslds';
+
+/**
+ * D, and how it came about.
+ * @param asGiven whether the dataset's channels are the source's own, and not principal components
+ */
+export function latentsPhrase(fit: Estimated, asGiven: boolean): string {
+  const { spec, model, objective } = fit;
+  const size = `D = ${counted(model.D, 'latent dimension')}`;
   if (spec.latents !== null) return size;
+  const origin = latentsOrigin(fit);
+  // A saved fit does not say which version's rule chose its D.
+  if (objective.length === 0) return `${size} (${origin})`;
   const correlations = 'canonical correlations between each bin and the two before it';
-  return D < MAX_DEFAULT_LATENTS
-    ? `${size} (${latentsOrigin(D)}, as the number of ${correlations} that exceeded noise, within 1 to ${MAX_DEFAULT_LATENTS})`
-    : `${size} (${latentsOrigin(D)}; at least as many ${correlations} exceeded noise)`;
+  if (isOlder(fit)) {
+    return model.D < OLDER_CAP
+      ? `${size} (${origin}, as the number of ${correlations} that exceeded noise, within 1 to ${OLDER_CAP})`
+      : `${size} (${origin}; at least as many ${correlations} exceeded noise)`;
+  }
+  const ofSignals =
+    asGiven && !EMISSION_FAMILIES[spec.emissions].counts
+      ? '; channels that are not counts and share components, by parallel analysis, got at most the greatest of 2, the number of those, and the number of correlations before a twofold drop'
+      : '';
+  return `${size} (${origin}, as the number of ${correlations} of which the i-th exceeded both noise and i/${MAX_LATENTS}, from 1 up to what memory allowed${ofSignals})`;
 }
 
 function algorithmSentences({ spec, model: { K, transitions: law } }: Estimated): Sentence[] {
@@ -29,11 +45,13 @@ function algorithmSentences({ spec, model: { K, transitions: law } }: Estimated)
   return [
     `${estimated} Gaussian variational expectation–maximisation (EM), which maximised the evidence lower bound plus the log priors, with the posterior approximated by ${posterior}.`,
     K > 1 &&
-      spec.model !== 'slds' &&
+      isRecurrent(spec) &&
       'The expected log softmax of the transitions was bounded below by Jensen’s inequality.',
     K > 1 &&
       diffusionOf(law)?.memory === 'path' &&
       'The influence of past states was approximated by its expectation given the current state.',
+    spec.emissions === 'negative-binomial' &&
+      'The expected log likelihood of each count was bounded below by Jensen’s inequality, in a form that is exact to first order in the variance of its log mean.',
   ];
 }
 
@@ -43,13 +61,14 @@ function priorSentences(
 ): Sentence[] {
   const { flow, noise, first, sticky, recurrentWeights, recurrentBias, loading, floorSteps, softmaxSteps } =
     STRENGTH;
+  const { power, rate } = STRENGTH.dispersion;
   const { unit, time } = timeUnit(binSeconds);
   const isDiffusion = diffusionOf(law) !== null;
   const ofSwitching = [
-    `the states’ dynamics towards their mean (Student’s t, worth at most ${flow} bins)`,
+    `the states’ ${spec.model === 'hmm' ? 'offsets' : 'dynamics'} towards their mean (Student’s t, worth at most ${flow} bins)`,
     `their noise covariances towards their harmonic mean (worth ${noise} bins)`,
     `transitions towards stays of ${rounded(time(priorDwell(binSeconds)))} ${unit} (worth ${sticky} steps from each state)`,
-    spec.model !== 'slds' &&
+    isRecurrent(spec) &&
       `the ${isDiffusion ? 'steady-state ' : ''}recurrent weights and biases towards 0 (Gaussian, SD ${recurrentWeights} and ${recurrentBias})`,
     isDiffusion &&
       spec.alpha === null &&
@@ -67,15 +86,21 @@ function priorSentences(
     : `${VARIANCE_FLOOR.toExponential()} of the channel’s variance`;
   return [
     `${pulls.length > 1 ? 'Priors' : 'A prior'} drew ${pulls.join('; ')}.`,
+    spec.emissions === 'negative-binomial' &&
+      `Each unit’s dispersion φ, which gives a count of mean μ the variance μ + φμ², had a gamma prior (shape ${rounded(1 + power)}, rate ${rate}).`,
     EMISSION_FAMILIES[spec.emissions].linearGaussian &&
       `Each channel’s observation noise variance was held at or above ${floor}.`,
   ];
 }
 
-function startSentences({ spec }: Estimated): Sentence[] {
+function startSentences({ spec, model: { K } }: Estimated): Sentence[] {
   return [
     `An initial LDS, fitted to at most about ${SAMPLE_BINS.toLocaleString('en-US')} training bins, set the latents to zero mean and unit covariance.`,
+    choosesStates(spec) &&
+      K > 1 &&
+      `The fit started from the states that the refits found (seed ${spec.seed}).`,
     switches(spec) &&
+      !choosesStates(spec) &&
       `Its latents were clustered by k-means into more states than needed (${counted(spec.starts, 'start')} with seed ${spec.seed}), and the spare states${spec.starts > 1 ? ' of the best start' : ''} were merged.`,
   ];
 }

@@ -1,10 +1,10 @@
 import type { Dataset } from '../../data/dataset.ts';
 import type { DatasetRecipe } from '../../data/selection/recipe.ts';
 import type { Fit } from '../../ssm/result.ts';
-import { MAX_DEFAULT_LATENTS, MODEL_LABELS, switches } from '../../ssm/spec.ts';
+import { choosesStates, MODEL_LABELS, mostStates, switches } from '../../ssm/spec.ts';
 import { selectionFacts } from './selection.ts';
 import { counted, type Fact, knownFacts, rounded, timeUnit } from '../wording.ts';
-import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
+import { EMISSION_FAMILIES, type FamilyName } from '../../ssm/emissions/families.ts';
 import { diffusionOf } from '../../ssm/transitions/transitions.ts';
 import type { DiffusionTransitions } from '../../ssm/transitions/diffusion.ts';
 import { channelCount } from '../../ssm/model.ts';
@@ -57,28 +57,51 @@ function lawFacts(law: DiffusionTransitions | null, binSeconds: number | null): 
   ]);
 }
 
-/** How D came about, where it was not given. */
-export const latentsOrigin = (D: number): string =>
-  D < MAX_DEFAULT_LATENTS ? 'chosen from the training data' : 'the cap on the automatic choice';
+/** A family's name within a sentence. */
+export const familyText = (family: FamilyName): string =>
+  EMISSION_FAMILIES[family].label.replace('Negative', 'negative');
 
-export function modelFacts({ spec, model }: Described, binSeconds: number | null): Fact[] {
+/** Whether a version before 0.3 made it. An applied fit, which has no run and no verdict of its own, does not say. */
+export const isOlder = ({
+  spec,
+  evidence,
+  objective,
+}: Pick<Fit, 'spec' | 'evidence' | 'objective'>): boolean =>
+  !evidence && !spec.skipVerdict && objective.length > 0;
+
+/** The most latents that those versions took unasked. */
+export const OLDER_CAP = 8;
+
+/** How D came about, where it was not given. */
+export const latentsOrigin = (fit: Pick<Fit, 'spec' | 'model' | 'evidence' | 'objective'>): string =>
+  isOlder(fit) && fit.model.D >= OLDER_CAP
+    ? 'the cap on the automatic choice'
+    : 'chosen from the training data';
+
+/** How K came about, where it is not simply the K that was given. */
+function statesOrigin({ spec, model }: Described): string {
+  if (choosesStates(spec)) return model.K === 1 ? ', for want of evidence of more' : ', chosen by refits';
+  if (spec.model === 'irslds' && spec.keepStates) return ', all kept';
+  return model.K < mostStates(spec) ? `, of at most ${mostStates(spec)}` : '';
+}
+
+export function modelFacts(fit: Described, binSeconds: number | null): Fact[] {
+  const { spec, model } = fit;
   const memory = spec.model === 'irslds' ? `, ${spec.memory} memory` : '';
-  const bound = spec.model !== 'lds' && model.K < spec.states ? `, of at most ${spec.states}` : '';
-  const kept = spec.model === 'irslds' && spec.keepStates ? ', all kept' : '';
   const of = EMISSION_FAMILIES[spec.emissions].counts ? ' of raw counts' : '';
   const emissions = `${EMISSION_FAMILIES[spec.emissions].label}${of}`;
   return knownFacts([
     ['Model', `${MODEL_LABELS[spec.model]}${memory}`],
     ['Emissions', `${emissions}, ${counted(channelCount(model), 'channel')}`],
-    ['States K', `${model.K}${bound}${kept}`],
-    ['Latents D', `${model.D}${spec.latents === null ? `, ${latentsOrigin(model.D)}` : ''}`],
+    ['States K', `${model.K}${statesOrigin(fit)}`],
+    ['Latents D', `${model.D}${spec.latents === null ? `, ${latentsOrigin(fit)}` : ''}`],
     ...lawFacts(diffusionOf(model.transitions), binSeconds),
     ['Seed', String(spec.seed)],
     ['Starts', switches(spec) && String(spec.starts)],
   ]);
 }
 
-/** Nothing but for a Poisson fit. */
+/** Nothing but for a fit to counts. */
 export function coSmoothingFacts({ heldOut }: Described): Fact[] {
   if (!heldOut?.coSmoothing) return [];
   const { bitsPerSpike, trialAverageBitsPerSpike: average } = heldOut.coSmoothing;

@@ -4,8 +4,11 @@ import type { StateAnalyses, SwitchEvent, SwitchNull } from '../../analysis/resu
 import { answerWords, type GuessId, type ImportChoices } from '../../data/source/guesses.ts';
 import { splitOf } from '../../data/splits/split.ts';
 import type { Fit } from '../../ssm/result.ts';
-import { type ModelName, switches } from '../../ssm/spec.ts';
+import type { ModelName } from '../../ssm/spec.ts';
+import type { Verdict } from '../../ssm/verdict/evidence.ts';
 import { estimationSentences, latentsPhrase, scoreSentences } from './estimation.ts';
+import { familyText } from './fit-facts.ts';
+import { countOfStatesSentence, verdictSentences } from './states.ts';
 import { dataSentences, type Described, sharedTimeSentence } from './selection.ts';
 import { counted, listed, pText, rounded, type Sentence, sentences, timeUnit } from '../wording.ts';
 import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
@@ -17,7 +20,7 @@ export interface Study {
   fit: Omit<Fit, 'posterior' | 'testPosterior'>;
   analyses: StateAnalyses;
   /** Where the model was fitted elsewhere, and only applied to this dataset. */
-  origin?: { source: string };
+  origin?: { source: string; verdict?: Verdict };
   /** That of the Switchyard that made the fit, where it is known. */
   version?: string;
 }
@@ -38,6 +41,7 @@ const CITED: Record<ModelName, string[]> = {
   irslds: [IRSLDS_PAPER, RSLDS_PAPER],
   rslds: [RSLDS_PAPER],
   slds: [],
+  hmm: [],
   lds: [],
 };
 
@@ -46,6 +50,7 @@ const MODEL_NAMES: Record<ModelName, string> = {
     'an infinite recurrent switching linear dynamical system (irSLDS; Geadah et al., 2024), an extension of the rSLDS (Linderman et al., 2017),',
   rslds: 'a recurrent switching linear dynamical system (rSLDS; Linderman et al., 2017)',
   slds: 'a switching linear dynamical system (SLDS)',
+  hmm: 'a hidden Markov model (HMM), as a switching linear dynamical system in which every dynamics matrix is 0,',
   lds: 'a linear dynamical system (LDS)',
 };
 
@@ -117,12 +122,8 @@ function inputSentence({ recipe, inputs, events }: Study['dataset']): Sentence {
 }
 
 function lawSentences({ dataset: { binSeconds }, fit: { spec, model } }: Study): Sentence[] {
-  const [law, { K }] = [diffusionOf(model.transitions), model];
-  if (spec.model !== 'irslds' || !switches(spec)) return [];
-  const pruning = spec.keepStates
-    ? `All ${K} states were kept, with no penalty on their number.`
-    : `Of at most ${spec.states} states, merging by a BIC-like penalty left ${K === spec.states ? 'all' : K}.`;
-  if (!law) return [pruning];
+  const law = diffusionOf(model.transitions);
+  if (!law || model.K === 1) return [];
   const scalar = (name: string, fixed: number | null, value: number, unit = ''): string =>
     `${name} = ${fixed ?? rounded(value)}${unit} (${fixed === null ? 'learned' : 'fixed'})`;
   const scalars = [
@@ -138,39 +139,42 @@ function lawSentences({ dataset: { binSeconds }, fit: { spec, model } }: Study):
     ...(spec.memory === 'path' ? [scalar('staying bonus σ', null, law.sigma)] : []),
   ];
   return [
-    pruning,
     `Transitions had ${spec.memory} memory, with ${listed(scalars)}.`,
     `The implementation is independent of the authors’. Its softmax with a floor, absorbing ends, steady-state start${spec.memory === 'path' ? ', staying bonus' : ''} and decay are its own choices (λ = 0 is the published operator).`,
   ];
 }
 
 function modelSentences(study: Study): Sentence[] {
-  const { fit, origin, version } = study;
+  const { dataset, fit, origin, version } = study;
   const { spec, model } = fit;
   const software = version ? `Switchyard ${version}` : 'Switchyard';
   const parts = [
     ...(spec.model === 'lds' ? [] : [`K = ${counted(model.K, 'state')}`]),
-    latentsPhrase(fit),
-    `${EMISSION_FAMILIES[spec.emissions].label} emissions${EMISSION_FAMILIES[spec.emissions].counts ? ' of the raw counts' : ''}`,
+    latentsPhrase(fit, !dataset.population && !dataset.projection),
+    `${familyText(spec.emissions)} emissions${EMISSION_FAMILIES[spec.emissions].counts ? ' of the raw counts' : ''}`,
   ];
   const what = `${MODEL_NAMES[spec.model]} with ${listed(parts)}`;
   return [
     origin
       ? `With ${software}, we applied ${what}, which had been fitted to ${origin.source}. Its parameters were left as they were.`
       : `With ${software}, we fitted ${what}.`,
-    inputSentence(study.dataset),
+    inputSentence(dataset),
+    countOfStatesSentence(fit),
     ...lawSentences(study),
-    ...estimationSentences(fit, study.dataset.binSeconds, origin ? null : study.dataset.trainingBins),
+    ...estimationSentences(fit, dataset.binSeconds, origin ? null : dataset.trainingBins),
     model.K > 1 && 'States are those of the most probable (Viterbi) path.',
     ...scoreSentences(fit),
   ];
 }
 
-function switchSentences(events: SwitchEvent[]): Sentence[] {
+function switchSentences(events: SwitchEvent[], verdict?: Verdict): Sentence[] {
   const names = (chosen: (event: SwitchEvent) => boolean): string =>
     listed(events.filter(chosen).map(({ event }) => event));
   const untested = names(({ test }) => test === null);
-  const skipped = untested && `Switches around ${untested} could not be tested.`;
+  const isWithheld = verdict && verdict !== 'states';
+  const skipped =
+    untested &&
+    `Switches around ${untested} ${isWithheld ? 'were not tested, for want of evidence of states' : 'could not be tested'}.`;
   const first = events.find(({ test }) => test !== null);
   if (!first?.test) return [skipped];
   const { unit, time } = timeUnit(first.binSeconds);
@@ -208,7 +212,8 @@ export function methodsText(study: Study): string {
     splitSentence(study),
     sharedTimeSentence(dataset),
     ...modelSentences(study),
-    ...switchSentences(analyses.switchEvents),
+    ...verdictSentences(study),
+    ...switchSentences(analyses.switchEvents, (origin ?? fit.evidence)?.verdict),
     ...countSentences(analyses.stateCounts),
   );
   return [paragraph, CITED[fit.spec.model].join('\n')].filter(Boolean).join('\n\n');

@@ -7,6 +7,7 @@ import { spellFlags } from '../../settings/flags.ts';
 import { shellWord } from '../../settings/lists.ts';
 import { fitSpec } from '../../ssm/spec.ts';
 import { listed } from '../wording.ts';
+import { isOlder } from './fit-facts.ts';
 import type { Repeat, Study } from './methods.ts';
 
 const OUT = 'repeated';
@@ -22,10 +23,12 @@ export function repeatCommand(
   const recipe = origin
     ? { conditions, align, until, window }
     : { ...dataset.selection, ...dataset.recipe, holdout, fold: fold || undefined };
+  const older = isOlder(fit);
+  const spec = older ? { ...fit.spec, latents: fit.model.D, skipVerdict: true } : fit.spec;
   const parts = [
     spellFlags(importChoices, { ...dataset.choices, ...source.choices }),
     spellFlags(datasetRecipe, recipe),
-    spellFlags(fitSpec, origin ? {} : fit.spec),
+    spellFlags(fitSpec, origin ? {} : spec),
   ];
   const lost = parts.flatMap((part) => part.lost);
   if (lost.length > 0) {
@@ -40,7 +43,9 @@ export function repeatCommand(
     command: [...words, `--out=${OUT}`].join(' '),
     note:
       (origin ? `First export the results of the fit of ${origin.source} as ${SAVED_FIT}. ` : '') +
-      `Run it in bash or zsh. With the same version of Switchyard it gives the same numbers, in the folder “${OUT}”.`,
+      (older
+        ? `Run it in bash or zsh, which fills the folder “${OUT}”. A version before 0.3 made this fit, so the command names its D and skips the verdict, and its numbers may differ a little.`
+        : `Run it in bash or zsh. With the same version of Switchyard it gives the same numbers, in the folder “${OUT}”.`),
   };
 }
 

@@ -17,6 +17,7 @@ h1 { font-size: 24px; overflow-wrap: anywhere; }
 h2 { font-size: 16px; margin: 32px 0 10px; padding-bottom: 4px; border-bottom: 1px solid #ddd; }
 h3 { font-size: 14px; margin: 24px 0 4px; overflow-wrap: anywhere; }
 .notice { padding: 8px 12px; border-left: 4px solid #e69f00; background: #fdf4e0; }
+.verdict { font-size: 16px; }
 .columns { display: grid; grid-template-columns: repeat(auto-fit, minmax(300px, 1fr)); gap: 0 32px; }
 .pairs > * { min-width: 0; }
 .pairs { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(440px, 100%), 1fr)); gap: 24px 32px; }
@@ -102,8 +103,8 @@ export const factColumns = (lists: Record<string, Fact[]>): string =>
     .map(([title, facts]) => section(title, factList(facts)))
     .join('\n')}</div>`;
 
-/** One HTML page that needs no other file and no network. */
-export function page(title: string, simulated: boolean, warnings: string[], body: string): string {
+/** One HTML page that needs no other file and no network. Its `lead` is HTML that comes even before the warnings. */
+export function page(title: string, simulated: boolean, warnings: string[], body: string, lead = ''): string {
   const plotly = readFileSync(createRequire(import.meta.url).resolve('plotly.js-cartesian-dist-min'), 'utf8');
   return `<!doctype html>
 <html lang="en">
@@ -117,6 +118,7 @@ export function page(title: string, simulated: boolean, warnings: string[], body
 <body>
 <h1>${plainText(title)}</h1>
 ${simulated ? notice('Simulated data. Nothing here was recorded from a brain.') : ''}
+${lead}
 ${warnings.length > 0 ? section('Warnings', warnings.map(notice).join('\n')) : ''}
 ${body}
 <script>${plotly}</script>

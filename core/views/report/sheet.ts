@@ -6,6 +6,7 @@ import { type Figure, relaid } from '../plot/figure.ts';
 import { PAGE, type Panel, type Sheet } from '../plot/print.ts';
 import { plainText } from '../plot/style.ts';
 import type { Shown } from '../selection.ts';
+import { verdictSentence } from '../verdict/sentence.ts';
 
 interface PaperPanel extends Panel {
   figure: Figure;
@@ -36,7 +37,7 @@ export function paperSheet(scene: FitScene, shown: Shown): PaperSheet {
         ...entry.sheet,
         entry,
         name,
-        drawn: prepare(entry, scene, { ...shown, ...variant }).draw(),
+        drawn: [prepare(entry, scene, { ...shown, ...variant }).draw()].flat()[0],
       }),
     ),
   );
@@ -63,8 +64,9 @@ export function paperSheet(scene: FitScene, shown: Shown): PaperSheet {
   const { simulated } = scene.dataset;
   const captions = [
     ...(simulated ? ['Simulated data.'] : []),
+    verdictSentence(scene.fit, scene.origin),
     ...rows.flatMap(({ panels }) => panels).map(({ letter, figure }) => `${letter}, ${figure.caption}`),
-    ...built.flatMap(({ drawn }) => (typeof drawn === 'string' ? drawn : [])),
+    ...new Set(built.flatMap(({ drawn }) => (typeof drawn === 'string' ? drawn : []))),
   ];
   return { rows, widthMm: PAGE.double, heightMm: null, simulated, captions: captions.join('\n\n') };
 }

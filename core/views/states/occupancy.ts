@@ -214,7 +214,9 @@ export function transitionFigure({ dataset, z, names, column, highlight }: State
   const numbers = states.map((state) => String(state + 1));
   const rowTicks = states.map((state, row) => {
     if (!numbered) return stateTick(state, { names });
-    return names[state] ? `${stateTick(state, { names })} (${numbers[row]})` : numbers[row];
+    if (!names[state]) return numbers[row];
+    const hasNumber = names[state].startsWith(`${stateLabel(state)} `);
+    return stateTick(state, { names }) + (hasNumber ? '' : ` (${numbers[row]})`);
   });
   const stateAxis = (title: string, ends: number[], ticktext: string[]): Partial<LayoutAxis> =>
     axis(title, { range: ends, tickvals: range(states.length), ticktext });

@@ -2,7 +2,7 @@ import type { Data } from 'plotly.js';
 import type { SwitchEvent, SwitchLag, SwitchNull } from '../../analysis/results.ts';
 import type { Figure } from '../plot/figure.ts';
 import { ACCENT, GREY, INK, axis, heading, layout, legendBelow } from '../plot/style.ts';
-import { counted, pText, timeUnit } from '../wording.ts';
+import { counted, listed, pText, timeUnit } from '../wording.ts';
 import { pOverEvents } from '../../analysis/events/over-events.ts';
 import type { Entry, FitScene } from '../entry.ts';
 import { oneOf } from '../options.ts';
@@ -163,7 +163,10 @@ export const switches: Entry<FitScene, { event: string }> = {
   build({ analyses }, _, { event }) {
     const shown = chosenEvent(analyses.switchEvents, event);
     if (!shown) return NO_EVENTS;
-    return shown.test ? switchCurve(shown) : switchCurve(shown).caption;
+    if (shown.test) return switchCurve(shown);
+    // One sentence serves all the events that have the same reason.
+    const alike = analyses.switchEvents.filter(({ untestable }) => untestable === shown.untestable);
+    return switchCurve({ ...shown, event: listed(alike.map((own) => own.event)) }).caption;
   },
   report: {
     height: 360,

@@ -33,9 +33,14 @@ function bearing(verdict: Verdict, { spec, model: { K } }: Judged): Sentence {
   return choosesStates(spec) && 'So this fit has one state.';
 }
 
-/** One or two plain sentences, which claim no more than was tested. */
-export function verdictSentence(fit: Judged): string {
+/**
+ * One or two plain sentences, which claim no more than was tested.
+ * @param origin for a fit that was applied: the source that was fitted, and the verdict on that
+ */
+export function verdictSentence(fit: Judged, origin?: { source: string; verdict?: Verdict }): string {
   const { evidence, spec } = fit;
+  if (origin?.verdict)
+    return `These data were not tested for states. The verdict on ${origin.source}, which the model was fitted to, was “${VERDICT_LABELS[origin.verdict].toLowerCase()}”.`;
   if (!evidence) {
     const untested = spec.skipVerdict ? 'The verdict was skipped' : 'This fit has no verdict';
     return `${untested}, so it is not known whether the data have states.`;

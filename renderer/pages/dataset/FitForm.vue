@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { computed } from 'vue';
 import { IRSLDS_DEFAULTS } from '../../../core/analysis/compare/candidate.ts';
-import { type FitSpec, fitSpec, MODEL_LABELS, type ModelName } from '../../../core/ssm/spec.ts';
+import { type FitRequest, fitSpec, MODEL_LABELS, type ModelName } from '../../../core/ssm/spec.ts';
 import type { LightDataset } from '../../../core/store/records.ts';
 import { api, attempt } from '../../api.ts';
 import ChoiceSetting from '../../forms/ChoiceSetting.vue';
@@ -22,10 +22,11 @@ const MODELS: Record<ModelName, string[]> = {
   ],
   rslds: [MODEL_LABELS.rslds, 'Switches depend on the latents and on the present state.'],
   slds: [MODEL_LABELS.slds, 'Switches depend on the present state alone.'],
+  hmm: [MODEL_LABELS.hmm, 'States with no dynamics of their own: each is a level of activity.'],
   lds: [MODEL_LABELS.lds, 'One state and no switches: the baseline that a switching model should beat.'],
 };
 
-const spec = computed((): FitSpec => ({
+const spec = computed((): FitRequest => ({
   ...draft,
   ...(draft.model !== 'irslds' && IRSLDS_DEFAULTS),
   ...(draft.model === 'lds' && { states: 1 }),

@@ -1,9 +1,9 @@
 <!-- The settings of a fit but for its model, K and D. They are changed in place. -->
 <script setup lang="ts">
 import { NButton, NCheckbox } from 'naive-ui';
-import { defineAsyncComponent, ref } from 'vue';
+import { computed, defineAsyncComponent, ref } from 'vue';
 import { IRSLDS_DEFAULTS } from '../../../core/analysis/compare/candidate.ts';
-import type { FitSpec } from '../../../core/ssm/spec.ts';
+import type { FitRequest } from '../../../core/ssm/spec.ts';
 import type { LightDataset } from '../../../core/store/records.ts';
 import ChoiceSetting from '../../forms/ChoiceSetting.vue';
 import FormSetting from '../../forms/FormSetting.vue';
@@ -14,20 +14,27 @@ import { EMISSION_FAMILIES, type FamilyName } from '../../../core/ssm/emissions/
 const PriorPanel = defineAsyncComponent(() => import('./PriorPanel.vue'));
 
 const { dataset } = defineProps<{ dataset: LightDataset; irslds: boolean }>();
-const draft = defineModel<FitSpec>({ required: true });
+const draft = defineModel<FitRequest>({ required: true });
 const { binSeconds, population } = dataset;
 const exploring = ref(false);
 
-const EMISSIONS: Record<FamilyName, string[]> = {
+const COUNTS = population ? 'each unit’s raw counts' : 'the channels as counts';
+const EMISSIONS: Record<FamilyName | 'automatic', string[]> = {
+  automatic: ['Automatic', 'Negative binomial for spikes and other counts, and Gaussian for all else.'],
   gaussian: [
     EMISSION_FAMILIES.gaussian.label,
     `Fits ${population ? 'the principal components, as the paper does' : 'the channels as real numbers'}.`,
   ],
-  poisson: [
-    EMISSION_FAMILIES.poisson.label,
-    `Fits ${population ? 'each unit’s raw counts' : 'the channels as counts'}. Slower, and its score is in other units.`,
+  poisson: [EMISSION_FAMILIES.poisson.label, `Fits ${COUNTS}, with a variance that equals their mean.`],
+  'negative-binomial': [
+    EMISSION_FAMILIES['negative-binomial'].label,
+    `Fits ${COUNTS}, which may vary more than Poisson counts do.`,
   ],
 };
+const emissions = computed({
+  get: () => draft.value.emissions ?? 'automatic',
+  set: (chosen) => (draft.value.emissions = chosen === 'automatic' ? null : chosen),
+});
 
 const MEMORIES = {
   matrix: [
@@ -44,32 +51,36 @@ const WORDING = {
   gamma: { ...FIT_WORDING.gamma, unit: binSeconds === null ? 'per bin' : 'per s' },
 };
 
+function usePublished(): void {
+  const { keepStates } = draft.value;
+  Object.assign(draft.value, IRSLDS_DEFAULTS, { decay: 0, emissions: 'gaussian', keepStates });
+}
+
 function usePrior({
   states,
   alpha,
   gamma,
   kappa,
   decay,
-}: Pick<FitSpec, 'states' | (typeof SCALARS)[number]>): void {
+}: Pick<FitRequest, 'states' | (typeof SCALARS)[number]>): void {
   Object.assign(draft.value, { states, alpha, gamma, kappa, decay, memory: 'path' });
   exploring.value = false;
 }
 </script>
 
 <template>
-  <ChoiceSetting v-model="draft.emissions" :label="WORDING.emissions.label" :options="EMISSIONS" />
+  <ChoiceSetting v-model="emissions" :label="WORDING.emissions.label" :options="EMISSIONS" />
   <details v-if="irslds">
     <summary>Memory and scalars</summary>
     <div class="stack">
       <ChoiceSetting v-model="draft.memory" :label="WORDING.memory.label" :options="MEMORIES" />
       <div class="row">
-        <NButton @click="Object.assign(draft, IRSLDS_DEFAULTS, { decay: 0, keepStates: draft.keepStates })"
-          >Published model</NButton
-        >
+        <NButton @click="usePublished">Published model</NButton>
         <NButton @click="exploring = true">Sample the prior…</NButton>
       </div>
       <p class="help">
-        A number fixes a scalar, and an empty one is learned. The published model has no decay.
+        A number fixes a scalar, and an empty one is learned. The published model has no decay, and Gaussian
+        emissions.
       </p>
       <NumberSetting v-for="name in SCALARS" :key="name" v-model="draft[name]" v-bind="WORDING[name]" />
     </div>
@@ -82,6 +93,13 @@ function usePrior({
       <NumberSetting v-model="draft.seed" v-bind="WORDING.seed" />
       <FormSetting v-if="irslds" v-bind="WORDING.keepStates" beside>
         <NCheckbox v-model:checked="draft.keepStates" label="Keep all K" />
+      </FormSetting>
+      <FormSetting v-bind="WORDING.skipVerdict" beside>
+        <NCheckbox
+          :checked="draft.skipVerdict ?? false"
+          label="Skip it"
+          @update:checked="draft.skipVerdict = $event || undefined"
+        />
       </FormSetting>
     </div>
   </details>

@@ -4,6 +4,7 @@ import { computed } from 'vue';
 import { EMISSION_FAMILIES } from '../../../core/ssm/emissions/families.ts';
 import type { TextTable } from '../../../core/views/entry.ts';
 import TableView from '../../figures/TableView.vue';
+import { VERDICT_LABELS } from '../../../core/views/verdict/sentence.ts';
 import { fixed } from '../../../core/views/wording.ts';
 import { duration } from '../../format.ts';
 import { workspace } from '../../stores/workspace.ts';
@@ -20,6 +21,7 @@ const tables = computed(() =>
       .filter(({ outline }) => outline.emissions === family)
       .map(({ id, name, outline }) => [
         [{ text: name, to: id }],
+        outline.verdict ? VERDICT_LABELS[outline.verdict] : '–',
         String(outline.activeStates),
         String(outline.latents),
         score(outline.heldOutPerBin),
@@ -27,8 +29,11 @@ const tables = computed(() =>
         duration(outline.seconds),
       ]);
     const scores = ['Held-out score (nats/bin)', ...(counts ? ['Co-smoothing (bits/spike)'] : [])];
-    const [title, columns] = [`${label} fits`, ['Name', 'Active states', 'Latents', ...scores, 'Time']];
-    return rows.length > 0 ? [{ title, heading: title, columns, rows, words: [0] }] : [];
+    const [title, columns] = [
+      `${label} fits`,
+      ['Name', 'Verdict', 'Active states', 'Latents', ...scores, 'Time'],
+    ];
+    return rows.length > 0 ? [{ title, heading: title, columns, rows, words: [0, 1] }] : [];
   }),
 );
 </script>
@@ -36,8 +41,8 @@ const tables = computed(() =>
 <template>
   <TableView v-for="table in tables" :key="table.title" :table />
   <p v-if="tables.length > 0" class="help">
-    A higher score predicts the held-out data better. Gaussian and Poisson scores are in different units.
-    Compare says which differences are more than chance.
+    A higher score predicts the held-out data better. Scores of Gaussian fits and of fits to counts are in
+    different units. Compare says which differences are more than chance.
   </p>
   <p v-else class="help">No fit yet. Choose a model on the right, and fit it.</p>
 </template>

@@ -10,6 +10,7 @@ import { sideOf } from '../../../core/store/derived.ts';
 import type { Item, LightDataset } from '../../../core/store/records.ts';
 import type { Selection } from '../../../core/views/selection.ts';
 import { fixed } from '../../../core/views/wording.ts';
+import { notedNames } from '../../../core/views/verdict/state-notes.ts';
 import { api } from '../../api.ts';
 import StepPicker from '../../components/StepPicker.vue';
 import { type Ask, buildHere } from '../../figures/request.ts';
@@ -50,8 +51,9 @@ const replies = computed(() => ids.value.map((id) => getFit({ id })));
 const pair = computed(() => {
   const sides = ids.value.flatMap((id, side): Side[] => {
     const reply = replies.value[side];
-    const stateNames = workspace.stateNamesOf(id);
-    return reply?.ok ? [sideOf({ ...reply.value, stateNames }, shownNames.value[side])] : [];
+    if (!reply?.ok) return [];
+    const stateNames = notedNames(reply.value.fit, dataset, workspace.stateNamesOf(id));
+    return [sideOf({ ...reply.value, stateNames }, shownNames.value[side])];
   });
   return sides.length === 2 ? pairFits(sides[0], sides[1], heldOutTrials(dataset)) : null;
 });

@@ -7,14 +7,14 @@ import { DEFAULT_BETA, MOST_BETA, priorSpec } from '../../../core/analysis/dynam
 import { priorRaster } from '../../../core/views/states/prior.ts';
 import { rounded } from '../../../core/views/wording.ts';
 import { wordingsOf } from '../../../core/settings/setting.ts';
-import { betaOf, type FitSpec } from '../../../core/ssm/spec.ts';
+import { betaOf, type FitRequest } from '../../../core/ssm/spec.ts';
 import FigurePanel from '../../components/FigurePanel.vue';
 import WideDialog from '../../components/WideDialog.vue';
 import { significant } from '../../format.ts';
 import FormSetting from '../../forms/FormSetting.vue';
 
-const { spec, binSeconds } = defineProps<{ spec: FitSpec; binSeconds: number | null }>();
-defineEmits<{ use: [Pick<FitSpec, 'states' | 'alpha' | 'gamma' | 'kappa' | 'decay'>]; close: [] }>();
+const { spec, binSeconds } = defineProps<{ spec: FitRequest; binSeconds: number | null }>();
+defineEmits<{ use: [Pick<FitRequest, 'states' | 'alpha' | 'gamma' | 'kappa' | 'decay'>]; close: [] }>();
 
 const WORDING = wordingsOf(priorSpec);
 
@@ -31,7 +31,7 @@ type Name = keyof typeof SLIDERS;
 
 const given = {
   ...spec,
-  states: Math.round(spec.states) || null,
+  states: Math.round(spec.states ?? 0) || null,
   gamma: betaOf(spec, binSeconds),
   sigma: null,
 };

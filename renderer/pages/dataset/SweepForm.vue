@@ -9,7 +9,7 @@ import {
   type SweepSpec,
   sweepSpec,
 } from '../../../core/operations/sweep-spec.ts';
-import { wordingsOf } from '../../../core/settings/setting.ts';
+import { AUTOMATIC, wordingsOf } from '../../../core/settings/setting.ts';
 import type { LightDataset } from '../../../core/store/records.ts';
 import { api, attempt } from '../../api.ts';
 import FormDialog from '../../forms/FormDialog.vue';
@@ -34,24 +34,25 @@ const shared = draftOf(`swept fits ${datasetId}`, defaults);
 
 const WORDING = wordingsOf(sweepSpec);
 
-const numbersIn = (text: string): number[] =>
-  text
-    .split(/[\s,;]+/)
-    .filter(Boolean)
-    .map(Number);
+const wordsIn = (text: string): string[] => text.split(/[\s,;]+/).filter(Boolean);
 
 const sweep = computed((): SweepSpec => {
   const switching = draft.models.some((model) => model !== 'lds');
-  const states = switching ? numbersIn(draft.states) : [1];
-  return { ...draft, states, latents: numbersIn(draft.latents), shared: { ...shared } };
+  const states = switching ? wordsIn(draft.states).map((K) => (K === AUTOMATIC ? null : Number(K))) : [1];
+  // An empty field is automatic, as that of a single fit is.
+  return {
+    ...draft,
+    states: states.length > 0 ? states : [null],
+    latents: wordsIn(draft.latents).map(Number),
+    shared: { ...shared },
+  };
 });
 
 const problem = computed(() => {
-  const { models, states, folds, shared } = sweep.value;
+  const { models, folds, shared } = sweep.value;
   if (models.length === 0) return 'Tick at least one model.';
   if (!dataset.test && splitOf(dataset).holdout === 0)
     return 'Nothing is held out, so the fits could not be compared. Build a dataset that holds out some trials.';
-  if (states.length === 0) return `${WORDING.states.label}: enter one or more numbers.`;
   return (
     findProblem(fitSpec, shared) ??
     findProblem(sweepSpec, sweep.value) ??

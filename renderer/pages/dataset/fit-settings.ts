@@ -1,15 +1,19 @@
 // What the forms of a fit and of a sweep share.
 import { MOST_BETA } from '../../../core/analysis/dynamics/prior-spec.ts';
 import { EMISSION_FAMILIES } from '../../../core/ssm/emissions/families.ts';
-import { betaOf, type FitSpec, fitSpec } from '../../../core/ssm/spec.ts';
+import { betaOf, type FitRequest, fitSpec } from '../../../core/ssm/spec.ts';
 import type { LightDataset } from '../../../core/store/records.ts';
 import { significant } from '../../format.ts';
 import { findProblem } from '../../forms/problem.ts';
 import { FIT_WORDING } from '../../forms/wording.ts';
 
-export function fitProblem(spec: FitSpec, { population, channels, binSeconds }: LightDataset): string | null {
+export function fitProblem(
+  spec: FitRequest,
+  { population, channels, binSeconds }: LightDataset,
+): string | null {
   const { latents, emissions, gamma, decay } = spec;
-  const most = (EMISSION_FAMILIES[emissions].counts && population?.units.length) || channels;
+  const ofCounts = emissions === null || EMISSION_FAMILIES[emissions].counts;
+  const most = (ofCounts && population?.units.length) || channels;
   if ((latents ?? 0) > most)
     return `${FIT_WORDING.latents.label}: enter ${most} or less, as the dataset has no more channels.`;
   if ((betaOf(spec, binSeconds) ?? 0) > MOST_BETA + 1e-12)

@@ -2,6 +2,7 @@
 import { computed } from 'vue';
 import {
   coSmoothingFacts,
+  familyText,
   inputFact,
   modelFacts,
   scoreFacts,
@@ -30,7 +31,7 @@ import PublishPanel from './PublishPanel.vue';
 import RasterView from './RasterView.vue';
 import SampleForm from './SampleForm.vue';
 import TrialView from './TrialView.vue';
-import { EMISSION_FAMILIES } from '../../../core/ssm/emissions/families.ts';
+import VerdictLine from './VerdictLine.vue';
 
 const { item } = defineProps<{ item: Item }>();
 
@@ -43,7 +44,7 @@ const sections = sectionsOf({ dataset, fit, analyses, origin });
 const TABS = titlesOf(sections);
 const storedTab = workspace.viewModel('fitTab');
 const tab = computed({
-  get: () => (storedTab.value in TABS ? storedTab.value : 'raster'),
+  get: () => (storedTab.value in TABS ? storedTab.value : sections[0].id),
   set: (value) => (storedTab.value = value),
 });
 
@@ -55,7 +56,7 @@ const facts: Fact[] = [
   [
     'Held-out score',
     heldOut ? `${fixed(heldOut.logLikelihood / heldOut.bins, 3)} nats/bin` : 'nothing held out',
-    `The log-likelihood of each held-out bin, given the bins before it. Higher is better. Compare it only with ${EMISSION_FAMILIES[fit.spec.emissions].label} fits of this dataset.`,
+    `The log-likelihood of each held-out bin, given the bins before it. Higher is better. Compare it only with ${familyText(fit.spec.emissions)} fits of this dataset.`,
   ],
   ...coSmoothingFacts(fit).map(([name, value]): Fact => [name, value, CO_SMOOTHING]),
   ['Active states', whole(fit.activeStates), 'States that hold at least 1% of the bins'],
@@ -104,6 +105,7 @@ const neighbours = computed(() => [1, -1].flatMap((step) => sequence.value[place
       <ExportMenu :file-name />
       <PublishPanel />
     </PageHeader>
+    <VerdictLine :fit :origin />
     <FactStrip :facts one-line />
     <WarningLine :warnings />
     <TabBar v-model="tab" :tabs="TABS" />

@@ -37,7 +37,7 @@ export function exampleFit(timeline: Timeline, z: Int32Array, more: Partial<Data
     ...more,
   } as Dataset;
   const fit = {
-    spec: fitSpec.parse({ states: 12 }),
+    spec: fitSpec.parse({ states: 12, emissions: 'gaussian', skipVerdict: true }),
     model: {
       K: 8,
       D: 4,

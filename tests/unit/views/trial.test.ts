@@ -21,6 +21,8 @@ async function fitOf(dataset, settings) {
     starts: 1,
     iterations: 1,
     keepStates: true,
+    emissions: 'gaussian',
+    skipVerdict: true,
     ...settings,
   });
   return (await runOperation({ kind: 'fit', dataset, spec, threads: 1 })).fit;

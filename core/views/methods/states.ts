@@ -1,0 +1,53 @@
+// The sentences of the methods paragraph on the verdict, and on how K came about.
+import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
+import type { Fit } from '../../ssm/result.ts';
+import { choosesStates, MAX_DEFAULT_STATES, mostStates, switches } from '../../ssm/spec.ts';
+import { LEAST_GAIN } from '../../ssm/verdict/evidence.ts';
+import { rivalText, verdictSentence } from '../verdict/sentence.ts';
+import { stateNotes } from '../verdict/state-notes.ts';
+import { counted, estimateText, fixed, listed, type Sentence } from '../wording.ts';
+import { familyText } from './fit-facts.ts';
+import type { Study } from './methods.ts';
+
+export function countOfStatesSentence({ spec, model: { K } }: Study['fit']): Sentence {
+  if (choosesStates(spec)) {
+    // The verdict's own sentences say why there is one state.
+    if (K === 1) return null;
+    return `K was chosen from the training data, as the number of states, of at most ${MAX_DEFAULT_STATES}, that refits of a recurrent switching model agreed on.`;
+  }
+  if (spec.model !== 'irslds' || !switches(spec)) return null;
+  const most = mostStates(spec);
+  return spec.keepStates
+    ? `All ${K} states were kept, with no penalty on their number.`
+    : `Of at most ${most} states, merging by a BIC-like penalty left ${K === most ? 'all' : K}.`;
+}
+
+function repeatSentence({ evidence }: Pick<Fit, 'evidence'>): Sentence {
+  const known = evidence?.states.flatMap(({ repeatability }) => repeatability ?? []) ?? [];
+  const ends = new Set([Math.min(...known), Math.max(...known)].map((value) => fixed(value, 2)));
+  return (
+    known.length > 0 &&
+    `The states’ repeatability, as Dice’s index with their partners in the refits, was ${[...ends].join(' to ')}.`
+  );
+}
+
+export function verdictSentences({ dataset, fit, origin }: Study): Sentence[] {
+  const { evidence } = fit;
+  if (!evidence) return [fit.model.K > 1 && verdictSentence(fit, origin)];
+  if (!evidence.test) return [verdictSentence(fit)];
+  const { gains, family, states, latents, searchedLatents, bins, blocks, folds, refits } = evidence.test;
+  const leading = searchedLatents < latents ? `the leading ${searchedLatents} of ` : '';
+  const marking = stateNotes(fit, dataset).flatMap((note, state) =>
+    evidence.states[state].stretch ? `state ${state + 1} ${note?.full.toLowerCase()}` : [],
+  );
+  return [
+    `To test for states, we dealt ${counted(bins, 'training bin')}, in ${blocks} blocks of a trial or less, into ${folds} folds.`,
+    `Each bin’s likelihood was taken as a quadratic in the latents of an LDS with ${familyText(family)} emissions${EMISSION_FAMILIES[family].counts ? ' of the counts' : ''}, and ${counted(refits, 'refit')}, each without one fold, looked for states in ${leading}its ${counted(latents, 'latent')}.`,
+    `A recurrent switching model with ${states} states was then cross-validated against ${rivalText(gains)}${gains.timeCourse ? '; each of the two was scored with and without the time course, and the better score counted' : ''}.`,
+    family === 'gaussian' && 'Both had further latents that no channel saw, as a memory for slow noise.',
+    `Switching gained ${estimateText(gains.overRival, ' nats per bin', '95% interval ')}, where evidence of states needed over ${LEAST_GAIN} and an interval above 0.`,
+    verdictSentence(fit),
+    repeatSentence(fit),
+    marking.length > 0 && `By where its bins lie, ${listed(marking)}.`,
+  ];
+}
