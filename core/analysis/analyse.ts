@@ -61,7 +61,7 @@ export function analyseStates(
   const untestable = verdict && WITHHELD[verdict];
   return {
     switchEvents: untestable ? events.map((event) => ({ ...event, test: null, untestable })) : events,
-    stateCounts: statesOverSession(timeline, z, seededRandom(seed, 1)),
+    stateCounts: statesOverSession(timeline, z),
   };
 }
 

@@ -43,7 +43,7 @@ export interface CountTrend {
   interiorKnots: number;
   /** The share of the counts' variance that the spline explains, of what trial length leaves. */
   r2: number;
-  /** From the whole search over splines, repeated on series with autocorrelation but no trend. */
+  /** Of a trend of any shape, against autocorrelated noise. */
   p: number;
   /** The smallest F-test p over the splines. It is not a valid p-value. */
   pUncorrected: number;

@@ -1,7 +1,7 @@
 // How often each test rejects at 0.05, on simulations with a known answer.
-//   npm run bench -- calibration [RUNS] [PATTERN]
+//   npm run bench -- calibration [RUNS] [PATTERN] [FIRST_SEED]
 import { repeatP, type RepeatScenario } from '../unit/analysis/repeats.ts';
-import { chainTrend, countTrend, edgeDip, rejectionRate, switchP } from '../unit/analysis/scenarios.ts';
+import { chainTrend, countTrend, edgeDip, hump, rejectionRate, switchP } from '../unit/analysis/scenarios.ts';
 import type { CountScenario, Scenario } from '../unit/analysis/scenarios.ts';
 
 const switches = (scenario: Scenario) => (seed: number) => switchP(scenario, seed);
@@ -15,6 +15,12 @@ const hard: Scenario = { unequal: true, rho: 0.5 };
 const drift: Scenario = { trials: 600, gain: ({ bin, length }) => 0.6 + (0.8 * bin) / length };
 const planted = { share: 0.25, lag: 4, jitter: 1 };
 const licks: RepeatScenario = { every: 400, burst: { count: 15, gap: 7 } };
+
+/** A case for each size of session. */
+const atEachSize = (name: string, at: (trials: number) => (seed: number) => number | undefined) =>
+  Object.fromEntries([25, 50, 90, 200, 600].map((trials) => [`${name}, ${trials} trials`, at(trials)]));
+const countsAtEachSize = (name: string, scenario: CountScenario) =>
+  atEachSize(name, (trials) => counts({ ...scenario, trials }));
 
 const CASES = {
   'null: moving event': switches(moving),
@@ -81,6 +87,7 @@ const CASES = {
   'null: repeats and switches, both in cycles of 20 s': repeats({ every: 25, slow: { period: 1000 } }),
   'null: repeats and switches, both in cycles of 10 s': repeats({ every: 25, slow: { period: 500 } }),
   'null: repeats and switches, both in cycles of 4 s': repeats({ every: 25, slow: { period: 200 } }),
+  'null: repeats and switches, both in cycles of 3 s': repeats({ every: 25, slow: { period: 150 } }),
   'null: repeats in bursts and switches, both in cycles of 1 minute': repeats({
     ...licks,
     slow: { period: 3000 },
@@ -91,29 +98,35 @@ const CASES = {
   'effect: repeats in bursts': repeats({ ...licks, planted: { ...planted, share: 0.05 } }),
   'effect: repeats every second': repeats({ every: 50, periodic: true, planted: { ...planted, share: 0.1 } }),
   'effect: repeats at random, loosely': repeats({ planted: { share: 0.5, lag: 4, jitter: 5 } }),
-  'null: counts, independent': counts({}),
-  'null: counts, autocorrelated': counts({ rho: 0.5 }),
-  'null: counts, autocorrelated, 30 trials': counts({ rho: 0.5, trials: 30 }),
-  'null: counts, autocorrelated, 80 trials': counts({ rho: 0.5, trials: 80 }),
-  'null: counts, autocorrelated, 600 trials': counts({ rho: 0.5, trials: 600 }),
-  'null: counts, autocorrelated with a longer tail': counts({ rho: 0.8, white: 0.35 }),
-  'null: counts, autocorrelated with a longer tail, 90 trials': counts({ rho: 0.8, white: 0.35, trials: 90 }),
-  'null: counts, autocorrelated with a longer tail, 50 trials': counts({ rho: 0.8, white: 0.35, trials: 50 }),
-  'null: counts, a weak autocorrelation that lasts for tens of trials': counts({ rho: 0.9, white: 0.6 }),
-  'null: counts of a chain, unequal, autocorrelated': chain(hard),
-  'effect: counts, 1.5 more states in mid-session': counts({ hump: 1.5 }),
-  'effect: counts, 2.5 more states in mid-session, autocorrelated': counts({ hump: 2.5, rho: 0.5 }),
-  'effect: counts, 2.5 more states in mid-session, 90 trials': counts({ hump: 2.5, trials: 90 }),
-  'effect: counts, 2.5 more states in mid-session, autocorrelated, 90 trials': counts({
-    hump: 2.5,
+  ...countsAtEachSize('null: counts, independent', {}),
+  ...countsAtEachSize('null: counts, nearly all 1', { mean: -1 }),
+  ...countsAtEachSize('null: counts, alternating', { rho: -0.4 }),
+  ...countsAtEachSize('null: counts, autocorrelated', { rho: 0.5 }),
+  ...countsAtEachSize('null: counts, AR(1) of 0.8 under 35% noise', { rho: 0.8, white: 0.35 }),
+  ...countsAtEachSize('null: counts, AR(1) of 0.9 under 60% noise', { rho: 0.9, white: 0.6 }),
+  ...countsAtEachSize('null: counts, AR(1) of 0.95 under 75% noise', { rho: 0.95, white: 0.75 }),
+  ...countsAtEachSize('null: counts, AR(1) of 0.95', { rho: 0.95 }),
+  ...countsAtEachSize('null: counts, long memory of d = 0.3', { d: 0.3 }),
+  ...countsAtEachSize('null: counts, long memory of d = 0.45', { d: 0.45 }),
+  ...atEachSize('null: counts of a chain, unequal, autocorrelated', (trials) => chain({ ...hard, trials })),
+  ...atEachSize('null: counts of a chain, unequal, AR(1) of 0.9', (trials) =>
+    chain({ unequal: true, rho: 0.9, trials }),
+  ),
+  ...countsAtEachSize('effect: counts, 1.5 more in mid-session', { added: hump(1.5) }),
+  ...countsAtEachSize('effect: counts, 2.5 more in mid-session', { added: hump(2.5) }),
+  ...countsAtEachSize('effect: counts, 2.5 more in mid-session, autocorrelated', {
+    added: hump(2.5),
     rho: 0.5,
-    trials: 90,
   }),
+  ...countsAtEachSize('effect: counts, a steady rise of 2', { added: (at) => 2 * at }),
+  ...countsAtEachSize('effect: counts, 2 more in the last third', { added: (at) => (at > 2 / 3 ? 2 : 0) }),
+  ...countsAtEachSize('effect: counts, a drift: AR(1) of 0.99 under 50% noise', { rho: 0.99, white: 0.5 }),
   'uncorrected p: counts, autocorrelated': (seed: number) => countTrend({ rho: 0.5 }, seed)?.pUncorrected,
 };
 
-const [runs = '1000', pattern = ''] = process.argv.slice(2);
+const [runs = '1000', pattern = '', first = '0'] = process.argv.slice(2);
 for (const [name, p] of Object.entries(CASES)) {
   if (!new RegExp(pattern).test(name)) continue;
-  console.log(`${(100 * rejectionRate(Number(runs), p)).toFixed(1).padStart(5)}%  ${name}`);
+  const rate = rejectionRate(Number(runs), (run) => p(Number(first) + run));
+  console.log(`${(100 * rate).toFixed(1).padStart(5)}%  ${name}`);
 }

@@ -1,6 +1,9 @@
 // The null for an event that repeats in a continuous recording.
 import type { PlacedEvent } from '../../data/session/marks.ts';
-import { FIRST_STEP, type LagNull } from './event-lags.ts';
+import { addScaled, sum } from '../../numerics/dense.ts';
+import { range } from '../../numerics/matrices.ts';
+import { orthonormalise, projectOut, splineColumns } from '../trend/splines.ts';
+import { FIRST_STEP, LEAST_VARIANCE, type LagNull } from './event-lags.ts';
 
 /** Switches are shifted within this many reaches of an event, either way, and within at least so many bins. */
 const [REACHES, LEAST_SURROUND] = [3, 8];
@@ -47,23 +50,44 @@ export function correlograms(
   return found;
 }
 
+/** Writes the sum of the runs to `sums`, each rotated by its own number of lags. */
+function addRotated(sums: Float64Array, runs: Float64Array[], shift: () => number): Float64Array {
+  sums.fill(0);
+  for (const run of runs) {
+    const by = shift();
+    addScaled(sums, 0, 1, run, by, run.length - by);
+    addScaled(sums, run.length - by, 1, run, 0, by);
+  }
+  return sums;
+}
+
 /**
  * Rotates each run's switches within its surround, by a random number of bins of its own. That keeps the events'
- * bursts and rhythm, and the local rate of switching. Scores are plain sums, for the lags up to `reach` either way.
+ * bursts and rhythm, and the local rate of switching. A parabola over the surround is taken out of the observed sums
+ * and of every draw, so that a wave which carries both the event and the switches is not called a peak.
+ * Scores are for the lags up to `reach` either way.
  */
 export function localShift(runs: Float64Array[], reach: number): LagNull {
-  const lags = 2 * reach + 1;
+  const { length } = runs[0];
+  const lags = Float64Array.from(range(length));
+  const parabola = orthonormalise([lags.map(() => 1), ...splineColumns(lags, 2, 0)]);
+  const inReach = (values: Float64Array): Float64Array =>
+    values.subarray((length - 1) / 2 - reach, (length + 1) / 2 + reach);
+
+  const observed = addRotated(new Float64Array(length), runs, () => 0);
+  const rest = projectOut(parabola, observed.slice());
+  const mean = sum(observed) / length;
+  // A dip in the parabola is not taken out, as that would make peaks of a rhythm. On a crest, counts vary more.
+  const baseline = inReach(observed.map((total, l) => Math.max(total - rest[l], mean)));
+  const deviation = (level: number): number => Math.sqrt(level + LEAST_VARIANCE);
+  const sums = new Float64Array(length);
   return {
-    baseline: new Float64Array(lags),
-    scale: new Float64Array(lags).fill(1),
+    baseline,
+    scale: baseline.map(deviation),
     draw(random, scores) {
-      scores.fill(0);
-      for (const run of runs) {
-        const shift = Math.floor(random.uniform() * run.length);
-        const unwrapped = Math.min(lags, run.length - shift);
-        for (let l = 0; l < unwrapped; l++) scores[l] += run[shift + l];
-        for (let l = unwrapped; l < lags; l++) scores[l] += run[l - unwrapped];
-      }
+      addRotated(sums, runs, () => Math.floor(random.uniform() * length));
+      const drawn = inReach(projectOut(parabola, sums));
+      for (let l = 0; l < drawn.length; l++) scores[l] = drawn[l] / deviation(mean);
     },
   };
 }

@@ -1,22 +1,13 @@
 import { Matrix, solve } from 'ml-matrix';
 import type { Timeline } from '../../data/dataset.ts';
-import type { Random } from '../../numerics/random.ts';
-import { driveInto, innovationsOf, partialAutocorrelations, withFadingTail } from './autoregression.ts';
-import { DRAWS, monteCarloP } from '../monte-carlo.ts';
+import { DRAWS } from '../monte-carlo.ts';
 import type { CountTrend, StateCounts } from '../results.ts';
 import { bestSpline, candidateSplines, inner, orthonormalise, projectOut, splineColumns } from './splines.ts';
 import type { Basis, Spline } from './splines.ts';
+import { trendP } from './trend-test.ts';
 
 /** With fewer trials, autocorrelation cannot be told from a trend. */
 const FEWEST_TRIALS = 20;
-
-/** The null's autoregression gains a lag with every so many trials, up to its highest order. */
-const TRIALS_PER_LAG = 60;
-const HIGHEST_ORDER = 5;
-
-/** Steps that a simulated series runs before it is kept. */
-const BURN_IN = 50;
-const CORRECTIONS = 3;
 
 /** Distinct states after each trial's first bin, whose state is arbitrary. A trial of one bin has one. */
 function countStates(offsets: Int32Array, z: Int32Array): Int32Array {
@@ -28,43 +19,7 @@ function countStates(offsets: Int32Array, z: Int32Array): Int32Array {
   });
 }
 
-/** [DRAWS] −log of the search's smallest p, on series that are as autocorrelated as `residuals` but have no trend. */
-function searchWithoutTrend(
-  residuals: Float64Array,
-  splines: Spline[],
-  covariates: Basis,
-  random: Random,
-): Float64Array {
-  const trials = residuals.length;
-  const order = Math.min(1 + Math.floor(trials / TRIALS_PER_LAG), HIGHEST_ORDER);
-  const richest = splines.reduce((most, one) => (one.basis.length > most.basis.length ? one : most));
-  const smooth = [...covariates, ...richest.basis];
-  const noise = projectOut(smooth, residuals.slice());
-  const estimate = partialAutocorrelations(noise, order);
-  const innovations = innovationsOf(noise, estimate);
-
-  const shocks = new Float64Array(BURN_IN + trials);
-  const driven = new Float64Array(BURN_IN + trials);
-  const series = driven.subarray(BURN_IN);
-  return new Float64Array(DRAWS).map(() => {
-    for (let i = 0; i < shocks.length; i++)
-      shocks[i] = innovations[Math.floor(random.uniform() * innovations.length)];
-    // The estimate is noisy, and too low for having a spline taken out. So each draw takes, not the estimate,
-    // but the autoregression under which its own shocks would have given that estimate.
-    let partials = estimate;
-    for (let step = 0; step < CORRECTIONS; step++) {
-      driveInto(driven, withFadingTail(partials), shocks);
-      const again = partialAutocorrelations(projectOut(smooth, series), order);
-      partials = partials.map((value, j) =>
-        Math.tanh(Math.atanh(value) + Math.atanh(estimate[j]) - Math.atanh(again[j])),
-      );
-    }
-    driveInto(driven, withFadingTail(partials), shocks);
-    return -Math.log(bestSpline(splines, projectOut(covariates, series), trials - covariates.length).p);
-  });
-}
-
-function testTrend(counts: Float64Array, { offsets, trialNumbers }: Timeline, random: Random): CountTrend {
+function testTrend(counts: Float64Array, { offsets, trialNumbers }: Timeline): CountTrend {
   // Counts rise with a trial's length and then level off, which a cubic in its logarithm can follow.
   const logLengths = counts.map((_, i) => Math.log(Math.max(offsets[i + 1] - offsets[i], 1)));
   const covariates = orthonormalise([counts.map(() => 1), ...splineColumns(logLengths, 3, 0)]);
@@ -79,7 +34,7 @@ function testTrend(counts: Float64Array, { offsets, trialNumbers }: Timeline, ra
     degree: spline.degree,
     interiorKnots: spline.interiorKnots,
     r2,
-    p: monteCarloP(-Math.log(p), searchWithoutTrend(residuals, splines, covariates, random)),
+    p: trendP(residuals),
     pUncorrected: p,
     draws: DRAWS,
     lengthAdjusted: covariates.length > 1,
@@ -104,7 +59,7 @@ function splineAtMeanLength(
 }
 
 /** The number of states that each trial uses, and whether it changes over the session. */
-export function statesOverSession(timeline: Timeline, z: Int32Array, random: Random): StateCounts {
+export function statesOverSession(timeline: Timeline, z: Int32Array): StateCounts {
   const perTrial = countStates(timeline.offsets, z);
   const common = { trialNumbers: timeline.trialNumbers, perTrial };
   if (perTrial.length < FEWEST_TRIALS) {
@@ -114,5 +69,5 @@ export function statesOverSession(timeline: Timeline, z: Int32Array, random: Ran
       untestable: `Testing for a trend takes at least ${FEWEST_TRIALS} trials.`,
     };
   }
-  return { ...common, trend: testTrend(Float64Array.from(perTrial), timeline, random), untestable: null };
+  return { ...common, trend: testTrend(Float64Array.from(perTrial), timeline), untestable: null };
 }

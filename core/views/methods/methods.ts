@@ -198,7 +198,7 @@ function countSentences({ trend }: StateAnalyses['stateCounts']): Sentence[] {
   if (!trend) return [];
   return [
     `The number of distinct states in each trial, after its first bin, was regressed on splines of trial number${trend.lengthAdjusted ? ', adjusting for trial length' : ''}; the best had degree ${trend.degree} and ${counted(trend.interiorKnots, 'interior knot')}.`,
-    `Its p-value repeats the whole search over splines on ${trend.draws} autoregressive series with the counts’ short-range autocorrelation and no trend.`,
+    `A trend was tested against ${trend.draws} draws of autocorrelated series with no trend, allowing for its shape not being known.`,
   ];
 }
 

@@ -11,8 +11,8 @@ function describeTrend({ degree, interiorKnots, draws, pUncorrected, lengthAdjus
     (lengthAdjusted
       ? 'It is adjusted for trial length, and R² is the share of the variance that length leaves. '
       : '') +
-    `p repeats that search on ${draws} series with the same short-range autocorrelation and no trend. ` +
-    `The search's smallest F-test gives p ${uncorrectedText(pUncorrected)}, which is uncorrected and overstates the evidence.`
+    `p is from ${draws} draws of autocorrelated series with no trend, and allows for the trend's shape not being known. ` +
+    `The splines' smallest F-test gives p ${uncorrectedText(pUncorrected)}, which is uncorrected and overstates the evidence.`
   );
 }
 
@@ -33,7 +33,7 @@ export function statesPerTrial({ trialNumbers, perTrial, trend, untestable }: St
     data.push(line(trials, Array.from(trend.spline), { name: 'Spline', line: style, hoverinfo: 'skip' }));
   }
   const results = trend
-    ? `R² = ${trend.r2.toFixed(2)}, p = ${pText(trend.p)}, n = ${n}; null: autoregression`
+    ? `R² = ${trend.r2.toFixed(2)}, p = ${pText(trend.p)}, n = ${n}; null: autocorrelated noise`
     : `n = ${n}. ${untestable}`;
 
   return {

@@ -101,6 +101,7 @@ describe('switches around an event that repeats', () => {
     ['in bursts', { every: 400, burst: { count: 15, gap: 7 }, spread: 2 }],
     ['in a rhythm', { every: 50, periodic: true }],
     ['whose rate changes slowly with that of switches', { every: 25, slow: { period: 3000 } }],
+    ['that come in the same waves as switches', { every: 10, slow: { period: 200 } }],
   ])('the null holds for events %s', (_, scenario) => {
     expect(rejectionRate(100, (seed) => repeatP({ bins: 10_000, ...scenario }, seed))).toBeLessThanOrEqual(
       0.09,

@@ -77,7 +77,7 @@ export function switchP(scenario: Scenario, seed: number) {
 
 export function chainTrend(scenario: Scenario, seed: number) {
   const { timeline, z } = simulateStates(scenario, seed);
-  return statesOverSession(timeline, z, seededRandom(seed)).trend;
+  return statesOverSession(timeline, z).trend;
 }
 
 /** Paths that hold exactly these numbers of states. */
@@ -86,24 +86,46 @@ export function pathsWithCounts(counts: number[], lengths = counts.map(() => 12)
   return { timeline: timelineOf(lengths), z: Int32Array.from(paths) };
 }
 
-export interface CountScenario {
-  trials?: number;
-  /** The autocorrelation of the counts' smooth part, */
-  rho?: number;
-  /** and the share of their variance that is independent from trial to trial. */
-  white?: number;
-  /** The states that mid-session adds. The counts' standard deviation is about 1.2. */
-  hump?: number;
+/** Fractionally integrated noise of unit variance, by Hosking's recursion. Its correlations fall as lag^(2d − 1). */
+function longMemory(length: number, d: number, random: Random) {
+  const series = [random.normal()];
+  let [weights, variance]: [number[], number] = [[], 1];
+  while (series.length < length) {
+    const partial = d / (series.length - d);
+    weights = [...weights.map((weight, j) => weight - partial * weights[weights.length - 1 - j]), partial];
+    variance *= 1 - partial ** 2;
+    const expected = weights.reduce((sum, weight, j) => sum + weight * series[series.length - 1 - j], 0);
+    series.push(expected + Math.sqrt(variance) * random.normal());
+  }
+  return series;
 }
 
-export function countTrend({ trials = 200, rho = 0, white = 0, hump = 0 }: CountScenario, seed: number) {
+export interface CountScenario {
+  trials?: number;
+  /** The autocorrelation of the counts' smooth part, or else its order of fractional integration, */
+  rho?: number;
+  d?: number;
+  /** and the share of their variance that is independent from trial to trial. */
+  white?: number;
+  /** Before rounding. At −1, nearly every trial has one state. */
+  mean?: number;
+  /** The states that are added, over the session from 0 to 1. The counts' standard deviation is about 1.2. */
+  added?: (at: number) => number;
+}
+
+/** So many more states in mid-session. */
+export const hump = (states: number) => (at: number) => states * Math.sin(Math.PI * at);
+
+export function countTrend(scenario: CountScenario, seed: number) {
+  const { trials = 200, rho = 0, d, white = 0, mean = 4, added = () => 0 } = scenario;
   const random = seededRandom(seed, 5);
-  const counts = autocorrelated(trials, rho, random).map((normal, i) => {
+  const smooth = d ? longMemory(trials, d, random) : autocorrelated(trials, rho, random);
+  const counts = smooth.map((normal, i) => {
     const noise = Math.sqrt(1 - white) * normal + Math.sqrt(white) * random.normal();
-    return Math.min(Math.max(Math.round(4 + 1.2 * noise + hump * Math.sin((Math.PI * i) / trials)), 1), 11);
+    return Math.min(Math.max(Math.round(mean + 1.2 * noise + added(i / trials)), 1), 11);
   });
   const { timeline, z } = pathsWithCounts(counts);
-  return statesOverSession(timeline, z, seededRandom(seed)).trend;
+  return statesOverSession(timeline, z).trend;
 }
 
 /** The share of seeds on which p ≤ 0.05. */

@@ -1,13 +1,9 @@
 import { expect, test } from 'vitest';
 import { analyseStates, summariseAnalyses } from '../../../core/analysis/analyse.ts';
-import {
-  driveInto,
-  innovationsOf,
-  partialAutocorrelations,
-  withFadingTail,
-} from '../../../core/analysis/trend/autoregression.ts';
+import { autoregression, slowCosines } from '../../../core/analysis/trend/slow-noise.ts';
+import { trendP } from '../../../core/analysis/trend/trend-test.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
-import { countTrend, pathsWithCounts, rejectionRate, timelineOf } from './scenarios.ts';
+import { countTrend, hump, pathsWithCounts, rejectionRate, timelineOf } from './scenarios.ts';
 
 function summarise({ timeline, z }: ReturnType<typeof pathsWithCounts>) {
   return summariseAnalyses(analyseStates(timeline, { z })).stateCounts;
@@ -61,13 +57,14 @@ test('counts that follow a drift in trial length have no trend', () => {
 test.each([
   ['line', (i: number) => 1 + Math.floor(i / 20)],
   ['hump', (i: number) => 2 + Math.round(4 * Math.sin((Math.PI * i) / 200))],
+  ['wave', (i: number) => 4 + Math.round(2 * Math.sin(i / 20) + Math.cos(i / 45))],
   ['step', (i: number) => (i < 100 ? 2 : 5) + (i % 2)],
 ])('a %s with next to no noise is found', (_, count) => {
   expect(summarise(pathsWithCounts(Array.from({ length: 200 }, (_, i) => count(i)))).p).toBeLessThan(0.05);
 });
 
 test('a rise in mid-session is found', () => {
-  expect(rejectionRate(10, (seed) => countTrend({ hump: 2.5 }, seed)?.p)).toBeGreaterThanOrEqual(0.8);
+  expect(rejectionRate(10, (seed) => countTrend({ added: hump(2.5) }, seed)?.p)).toBeGreaterThanOrEqual(0.8);
 });
 
 test('autocorrelation alone fools the uncorrected p, but not the headline p', () => {
@@ -76,25 +73,32 @@ test('autocorrelation alone fools the uncorrected p, but not the headline p', ()
   expect(rejectionRate(100, (seed) => trends[seed]?.p)).toBeLessThanOrEqual(0.1);
 });
 
-test('two lags understate the memory of a slow process under noise, and their fading tail restores it', () => {
-  // The variance of a long mean, relative to that of independent values: 1 + 2 Σ ρ.
-  const inflation = (partials: number[]) =>
-    partials.reduce((product, one) => (product * (1 + one)) / (1 - one), 1);
-  const [first, second] = [0.5 * 0.8, 0.5 * 0.8 ** 2];
-  const partials = [first, (second - first ** 2) / (1 - first ** 2)];
-  const truth = 1 + (2 * first) / (1 - 0.8);
-  expect(inflation(partials) / truth).toBeLessThan(0.7);
-  expect(inflation(withFadingTail(partials)) / truth).toBeGreaterThan(0.8);
-  expect(withFadingTail([0.5, 0])).toEqual([0.5, 0]);
+test.each([
+  { trials: 50, rho: 0.8, white: 0.35 },
+  { trials: 50, rho: 0.95 },
+  { trials: 200, rho: 0.9, white: 0.6 },
+  { trials: 200, d: 0.4 },
+  { trials: 200, mean: -1 },
+])('the null holds for %o', (scenario) => {
+  expect(rejectionRate(200, (seed) => countTrend(scenario, seed)?.p)).toBeLessThan(0.08);
 });
 
-test('an autoregression is recovered from its own series', () => {
-  const partials = [0.6, -0.3, 0.2];
-  const shocks = Float64Array.from({ length: 50_000 }, seededRandom(1).normal);
-  const series = new Float64Array(shocks.length);
-  driveInto(series, partials, shocks);
-  expect(partialAutocorrelations(series, 4)).toEqual(
-    [...partials, 0].map((value) => expect.closeTo(value, 1.5)),
+test('p is blind to the level, the scale and the sign of a series', () => {
+  const { normal } = seededRandom(2);
+  const series = new Float64Array(50).map((_, i) => normal() + i / 30);
+  expect(trendP(series)).toBeLessThan(0.5);
+  expect(trendP(series.map((value) => 7 - 30 * value))).toBe(trendP(series));
+});
+
+test("a spectrum is the variance of an autoregression's cosines", () => {
+  const [trials, rho] = [200, 0.8];
+  const exact = slowCosines(trials).map((cosine) =>
+    cosine.reduce(
+      (sum, a, i) => sum + a * cosine.reduce((own, b, j) => own + b * rho ** Math.abs(i - j), 0),
+      0,
+    ),
   );
-  expect(innovationsOf(series, partials)[100]).toBeCloseTo(shocks[103], 9);
+  const spectrum = autoregression(trials, (trials * (1 - rho)) / (Math.PI * Math.sqrt(rho)));
+  const ratios = exact.map((variance, j) => variance / spectrum[j]);
+  expect(Math.max(...ratios) / Math.min(...ratios)).toBeLessThan(1.06);
 });
