@@ -24,7 +24,7 @@ export interface HeldOutScore {
   /** Σ log p(y_t | y_<t), in nats, in the dataset's own units. */
   logLikelihood: number;
   bins: number;
-  /** The same sum for each held-out trial, in order. */
+  /** The same sum for each held-out trial, or each block of a lone trial's end, in order. */
   perTrial: Float64Array;
   /**
    * For counts: how well a quarter of the units is predicted from the rest, in bits per spike above each

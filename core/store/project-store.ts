@@ -33,7 +33,10 @@ export function projectStore(
   };
 }
 
-const scoresKey = ({ emissions }: FitSpec): string => `scores ${RECORD_VERSION} ${emissions}`;
+/** Raise it when the baselines or the scored spans change, and a project works its scores out again. */
+const SCORES_VERSION = 2;
+const scoresKey = ({ emissions }: FitSpec): string =>
+  `scores ${RECORD_VERSION}.${SCORES_VERSION} ${emissions}`;
 
 /** A dataset never changes, so its scores are worked out once. */
 export const keepScores = (project: Project, datasetId: number, spec: FitSpec, scores: DatasetScores): void =>

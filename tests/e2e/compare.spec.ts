@@ -55,10 +55,11 @@ test('a sweep is estimated, goes on after a quit, and its fits are ranked and se
 
   await app.launch();
   const scores = app.page.getByRole('table', { name: 'Gaussian scores' });
-  await expect(scores.getByRole('row')).toHaveCount(6);
+  await expect(scores.getByRole('row')).toHaveCount(7);
   await expect(app.page.getByText(/^Gaussian scores .* of folds 0, 1\.$/)).toBeVisible();
   await expect(scores.getByRole('row', { name: /simplest/ })).toHaveCount(1);
   await expect(scores.getByRole('row', { name: /baseline/ })).toHaveText([
+    /^HMM/,
     /^Trial average/,
     /^Static Gaussian/,
   ]);
@@ -100,7 +101,7 @@ test('a sweep outlives the process of one fit, and then makes that fit alone', a
   );
   expect(await storedFits(app)).toHaveLength(3);
   await app.button('Run the missing fits').click();
-  await expect(app.page.getByRole('table', { name: 'Gaussian scores' }).getByRole('row')).toHaveCount(7);
+  await expect(app.page.getByRole('table', { name: 'Gaussian scores' }).getByRole('row')).toHaveCount(8);
   expect(await storedFits(app)).toHaveLength(4);
 });
 

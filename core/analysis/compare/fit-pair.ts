@@ -1,6 +1,7 @@
 // Two fits of the same trials, set against each other.
 import type { Dataset } from '../../data/dataset.ts';
 import type { FitSpec } from '../../ssm/spec.ts';
+import { sum } from '../../numerics/dense.ts';
 import { range } from '../../numerics/matrices.ts';
 import { type Estimate, pairedInterval } from '../../numerics/paired-interval.ts';
 import type { StateAnalyses } from '../results.ts';
@@ -20,8 +21,8 @@ export interface Side {
 export interface FitPair {
   sides: [Side, Side];
   match: StateMatch;
-  /** The first's score less the second's, in nats a trial. A sentence says why there is none. */
-  difference: (Estimate & { trials: number[]; perTrial: number[] }) | string;
+  /** The first's score less the second's, in nats a trial, or a block of a lone trial's end. A sentence says why there is none. */
+  difference: (Estimate & { unit: 'trial' | 'block'; trials: number[]; perTrial: number[] }) | string;
 }
 
 export const OTHER_EMISSIONS = 'A Gaussian score is a density, and a Poisson one the probability of counts.';
@@ -47,7 +48,10 @@ export function pairFits(first: Side, second: Side, trials: number[]): FitPair {
     };
   if (first.emissions !== second.emissions)
     return { ...pair, difference: `These scores do not compare. ${OTHER_EMISSIONS}` };
-  const perTrial = trials.map((_, i) => a[i] - b[i]);
-  const each = trials.map(() => 1);
-  return { ...pair, difference: { ...pairedInterval(perTrial, each), trials, perTrial } };
+  // One of them may have been stored with a single score for all the blocks.
+  const perTrial = a.length === b.length ? range(a.length).map((i) => a[i] - b[i]) : [sum(a) - sum(b)];
+  const unit = perTrial.length > 1 && new Set(trials).size === 1 ? 'block' : 'trial';
+  const numbers = unit === 'block' ? range(perTrial.length) : trials.slice(0, perTrial.length);
+  const each = perTrial.map(() => 1);
+  return { ...pair, difference: { ...pairedInterval(perTrial, each), unit, trials: numbers, perTrial } };
 }

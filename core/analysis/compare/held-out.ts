@@ -5,7 +5,7 @@ import { countsOf } from '../../data/binning/counts.ts';
 import type { Dataset, Series } from '../../data/dataset.ts';
 import { splitOf } from '../../data/splits/split.ts';
 import type { Fit } from '../../ssm/result.ts';
-import { gather, trainingPart, trialSpans } from '../../ssm/series.ts';
+import { trainingPart, trialSpans } from '../../ssm/series.ts';
 import type { FitSpec } from '../../ssm/spec.ts';
 import { heldOutSpans, observedBins } from '../../ssm/fit/summary.ts';
 import { scoreBaselines } from './baselines.ts';
@@ -26,7 +26,7 @@ export const heldOutSchema = z.object({
   holdout: z.number(),
   inputs: z.string(),
   recipe: z.record(z.string(), z.string()),
-  /** Each held-out trial's row in the source, from 0, and its bins that have data. */
+  /** Each held-out trial's row in the source, from 0, and its bins that have data. A lone trial is listed for each of its blocks. */
   trials: numbers,
   bins: numbers,
   baselines: z.array(z.object({ name: z.string(), perTrial: numbers })),
@@ -83,7 +83,9 @@ export const observedBy = (family: FitSpec['emissions'], dataset: Dataset): Seri
 /** For a dataset that has training bins and held-out ones. */
 function heldOutData(dataset: Dataset, family: FitSpec['emissions']): HeldOutData {
   const observed = observedBy(family, dataset);
-  const heldOut = dataset.test ?? gather(observed, heldOutSpans(dataset));
+  const scored = dataset.test ?? observed;
+  const spans = dataset.test ? trialSpans(scored) : heldOutSpans(dataset);
+  const trials = heldOutTrials(dataset);
   return {
     digest: dataDigest(observed, dataset),
     lineage: lineageOf(dataset),
@@ -91,9 +93,9 @@ function heldOutData(dataset: Dataset, family: FitSpec['emissions']): HeldOutDat
     source: dataset.name,
     inputs: JSON.stringify(dataset.recipe?.inputs ?? dataset.inputs?.names ?? []),
     recipe: recipeSettings(dataset),
-    trials: heldOutTrials(dataset),
-    bins: trialSpans(heldOut).map((span) => observedBins(heldOut, span)),
-    baselines: scoreBaselines(trainingPart(observed, dataset.trainingBins), heldOut, family),
+    trials: trials.length === 1 ? spans.map(() => trials[0]) : trials,
+    bins: spans.map((span) => observedBins(scored, span)),
+    baselines: scoreBaselines(trainingPart(observed, dataset.trainingBins), scored, family, spans),
   };
 }
 

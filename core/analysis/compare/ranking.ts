@@ -2,6 +2,7 @@
 import type { FitSpec } from '../../ssm/spec.ts';
 import { type Verdict, VERDICTS } from '../../ssm/verdict/evidence.ts';
 import { sum } from '../../numerics/dense.ts';
+import { areBlocks, inSameBlocks } from './blocks.ts';
 import { candidateKey, candidateName, canonical } from './candidate.ts';
 import type { HeldOutData } from './held-out.ts';
 import { distinct, groupBy, mean } from '../../numerics/lists.ts';
@@ -65,6 +66,8 @@ export interface Ranking {
   /** Held out, in all of those folds. */
   trials: number;
   bins: number;
+  /** The blocks of time in which a lone trial's end was scored; null where whole trials were. */
+  blocks: number | null;
   /** From the highest score down. */
   rows: RankedRow[];
   unranked: Unranked[];
@@ -130,14 +133,15 @@ function notesOn(rows: RankedRow[], unused: number[], trials: number): string[] 
     unused.length > 0 && `Left out, as too few of the models have been fitted there: ${foldsText(unused)}.`,
     trials < 2 && 'With one held-out trial there are no intervals, so no model is marked as the simplest.',
     unbeaten.length > 0 &&
-      `No model predicts clearly better than a baseline without latents: ${unbeaten.map(({ name }) => name).join(', ')}.`,
+      `No model predicts clearly better than a baseline: ${unbeaten.map(({ name }) => name).join(', ')}.`,
     !rows.some(({ candidate }) => candidate?.spec.model === 'lds') &&
       'No LDS is ranked. Fit one to see whether switching helps at all.',
   ].filter((note) => note !== false);
 }
 
 /** A trial's score is its mean over the seeds, so no seed is chosen by the score that it is judged on. */
-export function rank(fits: RankableFit[]): Ranking {
+export function rank(given: RankableFit[]): Ranking {
+  const fits = inSameBlocks(given);
   const groups = [...groupBy(fits, ({ spec }) => candidateKey(spec)).values()];
   const specs = groups.map(([{ spec }]) => spec);
   const nameOf = ([{ spec }]: RankableFit[]): string => candidateName(spec, specs);
@@ -169,7 +173,10 @@ export function rank(fits: RankableFit[]): Ranking {
     })
     .sort((a, b) => sum(b.perTrial) - sum(a.perTrial));
   const baselines = data[0].baselines
-    .map(({ name }, index) => ({ name, byFold: data.map((own) => own.baselines.at(index)?.perTrial ?? []) }))
+    .map(({ name }) => ({
+      name,
+      byFold: data.map((own) => own.baselines.find((one) => one.name === name)?.perTrial ?? []),
+    }))
     .filter(({ byFold }) => byFold.every((scores) => scores.length > 0))
     .map(({ name, byFold }) => ({ name, candidate: null, perTrial: pooled(byFold) }));
 
@@ -196,8 +203,9 @@ export function rank(fits: RankableFit[]): Ranking {
     source: data[0].source,
     emissions: fits[0].spec.emissions,
     folds,
-    trials: scored,
+    trials: areBlocks(trials) ? 1 : scored,
     bins,
+    blocks: areBlocks(trials) ? scored : null,
     rows: rows.sort((a, b) => b.score - a.score),
     unranked: groups
       .filter((own) => lacking(own, folds).length > 0)

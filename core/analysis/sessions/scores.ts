@@ -26,7 +26,7 @@ export interface PooledScores {
   leftOut: LeftOut[];
 }
 
-/** The first is the default: an LDS, which shows what switching adds, or else the strongest baseline. */
+/** The first is the default: an LDS, which shows what switching adds, or else the last baseline. */
 export function referencesOf({ models, members }: Pool): Reference[] {
   const keys = new Set(members.flatMap(({ baselines }) => baselines.map(({ key }) => key)));
   const baselines = [...keys].reverse().map((key) => ({ key, name: key }));

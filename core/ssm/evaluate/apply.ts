@@ -34,16 +34,23 @@ export function* requestsFor(series: Series, groups: Window[][], model: Model): 
   }
 }
 
-/** Labels every bin, and scores those in `scored`. */
+/** Labels every bin, and scores those in `scored`: spans in order, which in a lone trial lie end to end. */
 export async function inferSeries(
   series: Series,
   model: Model,
   scored: Span[],
   pool: FitPool,
 ): Promise<Applied> {
+  // A lone trial's blocks are also scored as one, so that not even the total's rounding depends on where they are cut.
+  const inBlocks = series.offsets.length === 2 && scored.length > 1;
+  const spans = inBlocks ? [...scored, { from: scored[0].from, to: scored[scored.length - 1].to }] : scored;
+  const scoreFrom = (ofSpans: Float64Array): HeldOutScore | null => {
+    const score = scoreOf(series, scored, ofSpans.slice(0, scored.length));
+    return score && inBlocks ? { ...score, logLikelihood: ofSpans[scored.length] } : score;
+  };
   if (isLinear(model, series)) {
-    const { posterior, logLikelihoods } = inferLinear(series, model, scored);
-    return { posterior, score: scoreOf(series, scored, logLikelihoods) };
+    const { posterior, logLikelihoods } = inferLinear(series, model, spans);
+    return { posterior, score: scoreFrom(logLikelihoods) };
   }
   const groups = windowsOf(series);
   const inference = emptyInference(model, binsOf(series));
@@ -51,8 +58,8 @@ export async function inferSeries(
     placeInference(inference, part, groups[i]),
   );
   const { logPredictive, ...posterior } = inference;
-  const logLikelihoods = Float64Array.from(scored, ({ from, to }) => sum(logPredictive.subarray(from, to)));
-  return { posterior, score: scoreOf(series, scored, logLikelihoods) };
+  const logLikelihoods = Float64Array.from(spans, ({ from, to }) => sum(logPredictive.subarray(from, to)));
+  return { posterior, score: scoreFrom(logLikelihoods) };
 }
 
 export function refuseMismatch(model: Model, series: Observed): void {

@@ -23,7 +23,7 @@ import {
 import { Em } from './em.ts';
 import { fitLinear, prepare, type Prepared } from './prepare.ts';
 import { Progress } from './progress.ts';
-import { countActiveStates, heldOutSpans, medianDwell } from './summary.ts';
+import { countActiveStates, heldOutSpans, heldOutStretches, medianDwell } from './summary.ts';
 import { runnerFor, withPool, type FitPool } from './tasks.ts';
 
 /** The work of the causal filter and of labelling, in E-steps. It only feeds the estimate of the time left. */
@@ -112,7 +112,7 @@ export async function fitModel(
     const tested = test && (await inferSeries(test, model, trialSpans(test), pool));
     const heldOut = (tested ?? inferred).score;
     if (heldOut && EMISSION_FAMILIES[spec.emissions].counts) {
-      const series = test ?? gather(observed, heldOutSpans(dataset));
+      const series = test ?? gather(observed, heldOutStretches(dataset));
       heldOut.coSmoothing = await coSmooth(series, model, prepared, pool);
     }
     const { z } = inferred.posterior;

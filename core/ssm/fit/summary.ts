@@ -3,7 +3,7 @@ import { forEachRun } from '../../data/segments.ts';
 import type { Dataset, Series } from '../../data/dataset.ts';
 import { sum } from '../../numerics/dense.ts';
 import type { HeldOutScore } from '../result.ts';
-import { trialSpans, type Span } from '../series.ts';
+import { cut, trialSpans, type Span } from '../series.ts';
 
 export function countActiveStates(z: Int32Array, K: number): number {
   const bins = new Int32Array(K);
@@ -20,10 +20,22 @@ export function medianDwell(z: Int32Array, series: Series): number {
 }
 
 /** The bins that a fit may not learn from. The end of a lone trial is predicted from its start. */
-export function heldOutSpans(dataset: Dataset): Span[] {
+export function heldOutStretches(dataset: Dataset): Span[] {
   return trialSpans(dataset)
     .map(({ from, to }, trial) => ({ from: from + dataset.trainingBins[trial], to }))
     .filter(({ from, to }) => to > from);
+}
+
+/** A lone trial's end is scored in so many blocks of time, or in fewer that have at least so many bins. */
+const [BLOCKS, SHORTEST_BLOCK] = [20, 10];
+
+/** The same bins as they are scored: each held-out trial, or else the blocks of a lone trial's end. */
+export function heldOutSpans(dataset: Dataset): Span[] {
+  const stretches = heldOutStretches(dataset);
+  if (dataset.trainingBins.length > 1 || dataset.trainingBins[0] === 0) return stretches;
+  return stretches.flatMap((end) =>
+    cut(end, Math.max(1, Math.min(BLOCKS, Math.floor((end.to - end.from) / SHORTEST_BLOCK)))),
+  );
 }
 
 /** How many of a span's bins have any value. */

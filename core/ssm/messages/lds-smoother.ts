@@ -207,14 +207,17 @@ export function inferLinear(
   return withWorkspace(() => {
     const smoother = new LinearSmoother(model, series, longestTrial(series, allTrials(series)));
     smoother.smooth(trialSpans(series), posterior);
-    let trial = 0;
+    let [trial, last] = [0, { to: -1, total: 0 }];
     const upTo = (to: number): number => {
       const from = series.offsets[trial];
       return to > from ? smoother.smooth([{ from, to }]).elbo[0] : 0;
     };
     const logLikelihoods = Float64Array.from(scored, ({ from, to }) => {
       while (series.offsets[trial + 1] <= from) trial++;
-      return upTo(to) - upTo(from);
+      // A block of a trial goes on from the block before it.
+      const before = from === last.to && from > series.offsets[trial] ? last.total : upTo(from);
+      last = { to, total: upTo(to) };
+      return last.total - before;
     });
     return { posterior, logLikelihoods };
   });

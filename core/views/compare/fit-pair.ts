@@ -134,30 +134,31 @@ function pairedStateCounts({ sides }: FitPair): Figure[] {
   return onOneScale(named(counts.map(statesPerTrial), sides), [0.5, most + 0.5]);
 }
 
-/** The first fit's score less the second's, in each held-out trial. */
+/** The first fit's score less the second's, in each held-out trial or block. */
 function scoreDifferences({ sides: [first, second], difference }: FitPair): Figure | string {
   if (typeof difference === 'string') return difference;
-  const { trials, perTrial, value, interval } = difference;
+  const { unit, trials, perTrial, value, interval } = difference;
+  const label = unit === 'block' ? 'Held-out block' : 'Trial';
   const x = trials.map((trial) => trial + 1);
   const room = Math.max(1, (x[x.length - 1] - x[0]) / 50);
   const ends = [x[0] - room, x[x.length - 1] + room];
   const wins = perTrial.filter((difference) => difference > 0).length;
-  const mean = estimateText(difference, ' nats a trial', '95%: ');
+  const mean = estimateText(difference, ` nats a ${unit}`, '95%: ');
   return {
     data: [
       ...(interval ? [band([ends.map((end) => [end, ...interval])], ACCENT_WASH)] : []),
       line(ends, [value, value], { line: { color: ACCENT, width: 2 }, hoverinfo: 'skip' }),
       dots(x, perTrial, {
         marker: { color: GREY, size: 6 },
-        hovertemplate: 'Trial %{x}: %{y:.3~g} nats<extra></extra>',
+        hovertemplate: `${label} %{x}: %{y:.3~g} nats<extra></extra>`,
       }),
     ],
     layout: layout({
       ...heading(
         `${first.name} minus ${second.name}`,
-        `Mean ${mean}; the first is higher in ${wins} of ${counted(x.length, 'trial')}`,
+        `Mean ${mean}; the first is higher in ${wins} of ${counted(x.length, unit)}`,
       ),
-      xaxis: axis('Trial', { range: ends, ...countTicks(ends[1] - ends[0]) }),
+      xaxis: axis(label, { range: ends, ...countTicks(ends[1] - ends[0]) }),
       yaxis: axis('Difference in score (nats)', {
         zeroline: true,
         zerolinecolor: GREY,
@@ -165,10 +166,10 @@ function scoreDifferences({ sides: [first, second], difference }: FitPair): Figu
       }),
     }),
     caption:
-      `The held-out log likelihood of each trial under ${first.name}, minus that under ${second.name}. The line is the mean` +
+      `The held-out log likelihood of each ${unit} under ${first.name}, minus that under ${second.name}. The line is the mean` +
       `${interval ? ', and the band its 95% interval' : ''}. These are two single fits of one fold, so another seed may differ.`,
     table: {
-      columns: ['trial', 'difference (nats)', 'mean', '95% low', '95% high'],
+      columns: [unit, 'difference (nats)', 'mean', '95% low', '95% high'],
       rows: x.map((trial, i) => [trial, perTrial[i], value, ...(interval ?? [null, null])]),
     },
   };

@@ -141,9 +141,9 @@ export function comparisonScores(ranking: Ranking): Figure {
     }),
     caption:
       `Each model's held-out score minus that of the best, averaged over seeds.` +
-      (switching.length > 1 ? ' Models that do not switch are on the left, on a scale of their own.' : '') +
-      (ranking.trials > 1
-        ? ' Bars are 95% intervals from paired trials; they do not include the spread between seeds. The ring marks the model with the fewest parameters whose bar reaches 0.'
+      (switching.length > 1 ? ' The baselines and any LDS are on the left, on a scale of their own.' : '') +
+      ((ranking.blocks ?? ranking.trials) > 1
+        ? ` Bars are 95% intervals from paired ${ranking.blocks ? 'blocks of time' : 'trials'}; they do not include the spread between seeds. The ring marks the model with the fewest parameters whose bar reaches 0.`
         : ''),
     table: {
       columns: ['model', 'seed', 'from best (nats/bin)', '95% low', '95% high', 'mark'],

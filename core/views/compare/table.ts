@@ -17,11 +17,11 @@ export function markOf({ candidate, best, simplest, withinError }: RankedRow): s
   return withinError ? 'within error' : '';
 }
 
-export const extentText = ({ trials, bins, folds }: Ranking): string =>
-  `${counted(trials, 'held-out trial')} (${counted(bins, 'bin')}) of ${foldsText(folds)}`;
+export const extentText = ({ trials, blocks, bins, folds }: Ranking): string =>
+  `${blocks ? counted(blocks, 'held-out block') : counted(trials, 'held-out trial')} (${counted(bins, 'bin')}) of ${foldsText(folds)}`;
 
 export function verdictOf({ rows }: Ranking): string {
-  const best = `${rows.find((row) => row.best)?.name} scores best.`;
+  const best = `${rows.find((row) => row.best)?.name} scores best${rows[0].best ? '' : ` of the fits, and the ${rows[0].name} baseline scores higher`}.`;
   const simplest = rows.find((row) => row.simplest);
   if (!simplest || rows.filter((row) => row.candidate).length === 1) return best;
   const verdict = simplest.best
@@ -38,7 +38,7 @@ export const COLUMNS: [heading: string, meaning: string][] = [
   ['Mark', 'Within error: its interval reaches 0. The simplest of those has the fewest parameters.'],
   ['Score', 'The held-out log likelihood in nats a bin, averaged over seeds. Higher is better.'],
   ['From best', 'Its score less the best model’s, on the same trials.'],
-  ['95% interval', 'Of that difference, from the paired scores of single trials.'],
+  ['95% interval', 'Of that difference, from the paired scores of single trials, or of blocks of time.'],
   ['K', 'The states that its fits have, on average. An irSLDS may merge some.'],
   ['D', 'Its latent dimensions, on average.'],
   ['Parameters', 'The numbers that a fit learns, on average.'],

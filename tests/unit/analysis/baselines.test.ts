@@ -21,6 +21,7 @@ test('the static Gaussian is its closed form, without missing values and the cha
   const heldOut = series([[[4, 11, 6, 0]], [[2, NaN, 5, 4]]]);
   const log2pi = Math.log(2 * Math.PI);
   expect(scoreBaselines(training, heldOut, 'gaussian')).toEqual([
+    { name: 'HMM', perTrial: [expect.any(Number), expect.any(Number)] },
     {
       name: 'Static Gaussian',
       perTrial: [expect.closeTo(-log2pi - Math.log(2) - 2 - 1 / 8, 12), expect.closeTo(-log2pi / 2, 12)],
@@ -29,14 +30,14 @@ test('the static Gaussian is its closed form, without missing values and the cha
 });
 
 test('constant rates give the Poisson probability of the counts', () => {
-  const [{ perTrial }] = scoreBaselines(series([[[1], [2], [6]]]), series([[[0], [4]]]), 'poisson');
+  const [, { perTrial }] = scoreBaselines(series([[[1], [2], [6]]]), series([[[0], [4]]]), 'poisson');
   expect(Math.exp(perTrial[0])).toBeCloseTo(Math.exp(-3) * ((Math.exp(-3) * 81) / 24), 12);
 });
 
 test('the trial average reaches the entropy of the noise, and the static Gaussian that of signal and noise', () => {
   const { normal } = seededRandom(1);
   const draw = (bin) => [3 * Math.sin((2 * Math.PI * bin) / 50) + 0.5 * normal(), 7 + 2 * normal()];
-  const [still, average] = scoreBaselines(drawn(400, 50, draw), drawn(400, 50, draw), 'gaussian');
+  const [, still, average] = scoreBaselines(drawn(400, 50, draw), drawn(400, 50, draw), 'gaussian');
   const entropy = (variance) => 0.5 * Math.log(2 * Math.PI * Math.E * variance);
   expect(Math.abs(perBin(average, 50) + entropy(0.25) + entropy(4))).toBeLessThan(0.025);
   expect(Math.abs(perBin(still, 50) + entropy(4.75) + entropy(4))).toBeLessThan(0.025);
@@ -45,7 +46,7 @@ test('the trial average reaches the entropy of the noise, and the static Gaussia
 test('for counts, it gains the divergence of the true rates from their mean', () => {
   const poisson = randomPoisson.source(seededRandom(2).uniform);
   const draw = (bin) => [poisson(bin < 20 ? 0.5 : 3.5)()];
-  const [still, average] = scoreBaselines(drawn(600, 40, draw), drawn(600, 40, draw), 'poisson');
+  const [, still, average] = scoreBaselines(drawn(600, 40, draw), drawn(600, 40, draw), 'poisson');
   const divergence = (0.5 * Math.log(0.5 / 2) + 3.5 * Math.log(3.5 / 2)) / 2;
   expect(Math.abs(perBin(average, 40) - perBin(still, 40) - divergence)).toBeLessThan(0.02);
 });
@@ -53,6 +54,6 @@ test('for counts, it gains the divergence of the true rates from their mean', ()
 test('it invents no time course from a few trials, and scores a trial longer than any of them', () => {
   const { normal } = seededRandom(3);
   const draw = () => [normal(), normal(), normal()];
-  const [still, average] = scoreBaselines(drawn(6, 80, draw), drawn(50, 100, draw), 'gaussian');
+  const [, still, average] = scoreBaselines(drawn(6, 80, draw), drawn(50, 100, draw), 'gaussian');
   expect(Math.abs(perBin(average, 100) - perBin(still, 100))).toBeLessThan(0.05);
 });

@@ -21,7 +21,7 @@ test('sweep makes the fits that fit would, resumes, and mixes in nothing of othe
   const first = await command(folder, 'sweep', ALF, flags);
   expect(first.stderr).toMatch(/^4 fits: about \d/m);
   const { rankings, fits, pair } = summaryIn(folder, 'out');
-  expect(rankings).toMatchObject([{ folds: [0, 1], trials: 16, rows: { length: 4 } }]);
+  expect(rankings).toMatchObject([{ folds: [0, 1], trials: 16, rows: { length: 5 } }]);
   expect(pair.difference.perTrial).toHaveLength(8);
   expect(readFileSync(join(folder, 'out/report.html'), 'utf8')).toContain('Two fits side by side');
 
