@@ -100,6 +100,7 @@ const CASES = {
   'effect: repeats at random, loosely': repeats({ planted: { share: 0.5, lag: 4, jitter: 5 } }),
   ...countsAtEachSize('null: counts, independent', {}),
   ...countsAtEachSize('null: counts, nearly all 1', { mean: -1 }),
+  ...countsAtEachSize('null: counts, mostly 1, with bursts', { mean: 0.5, rho: 0.95 }),
   ...countsAtEachSize('null: counts, alternating', { rho: -0.4 }),
   ...countsAtEachSize('null: counts, autocorrelated', { rho: 0.5 }),
   ...countsAtEachSize('null: counts, AR(1) of 0.8 under 35% noise', { rho: 0.8, white: 0.35 }),
@@ -120,6 +121,9 @@ const CASES = {
   }),
   ...countsAtEachSize('effect: counts, a steady rise of 2', { added: (at) => 2 * at }),
   ...countsAtEachSize('effect: counts, 2 more in the last third', { added: (at) => (at > 2 / 3 ? 2 : 0) }),
+  ...countsAtEachSize('effect: counts, 3 more from 30% to 55% of the session', {
+    added: (at) => (at > 0.3 && at < 0.55 ? 3 : 0),
+  }),
   ...countsAtEachSize('effect: counts, a drift: AR(1) of 0.99 under 50% noise', { rho: 0.99, white: 0.5 }),
   'uncorrected p: counts, autocorrelated': (seed: number) => countTrend({ rho: 0.5 }, seed)?.pUncorrected,
 };

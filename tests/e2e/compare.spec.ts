@@ -59,7 +59,7 @@ test('a sweep is estimated, goes on after a quit, and its fits are ranked and se
   await expect(app.page.getByText(/^Gaussian scores .* of folds 0, 1\.$/)).toBeVisible();
   await expect(scores.getByRole('row', { name: /simplest/ })).toHaveCount(1);
   await expect(scores.getByRole('row', { name: /baseline/ })).toHaveText([
-    /^HMM/,
+    /^Plain HMM/,
     /^Trial average/,
     /^Static Gaussian/,
   ]);

@@ -66,7 +66,7 @@ export function scoreBaselines(
   };
   if (sum(used) === 0) return [constant];
   const frame = { ...channels, counts: !gaussian };
-  const hmm = { name: 'HMM', perTrial: scoreHmm(fitHmm(training, frame), frame, series, spans) };
+  const hmm = { name: 'Plain HMM', perTrial: scoreHmm(fitHmm(training, frame), frame, series, spans) };
   if (training.offsets.length - 1 < FEWEST_TRIALS) return [hmm, constant];
   const bins = Math.max(...[training, series].map((own) => longestTrial(own, allTrials(own))));
   const { means, left } = smoothedAverage(training, channels, bins, !gaussian);

@@ -9,6 +9,9 @@ import { trendP } from './trend-test.ts';
 /** With fewer trials, autocorrelation cannot be told from a trend. */
 const FEWEST_TRIALS = 20;
 
+/** Where over this share of trials have one count, the others must come in so many separate runs. */
+const [USUAL_SHARE, FEWEST_RUNS] = [0.6, 10];
+
 /** Distinct states after each trial's first bin, whose state is arbitrary. A trial of one bin has one. */
 function countStates(offsets: Int32Array, z: Int32Array): Int32Array {
   return offsets.slice(1).map((stop, i) => {
@@ -17,6 +20,18 @@ function countStates(offsets: Int32Array, z: Int32Array): Int32Array {
     for (let t = first; t < stop; t++) if (t === first || z[t] !== z[t - 1]) seen.add(z[t]);
     return seen.size;
   });
+}
+
+/** Why the test would not hold its level on these counts; null if it would. */
+function whyUntestable(counts: Int32Array): string | null {
+  if (counts.length < FEWEST_TRIALS) return `Testing for a trend takes at least ${FEWEST_TRIALS} trials.`;
+  // A count that most trials have is the median.
+  const usual = counts.toSorted()[counts.length >> 1];
+  const share = counts.filter((count) => count === usual).length / counts.length;
+  const runs = counts.filter((count, i) => count !== usual && (i === 0 || counts[i - 1] === usual)).length;
+  return share > USUAL_SHARE && runs > 0 && runs < FEWEST_RUNS
+    ? `Most trials have the same number of states, and the others come in fewer than ${FEWEST_RUNS} runs. That is too few to tell a trend from chance.`
+    : null;
 }
 
 function testTrend(counts: Float64Array, { offsets, trialNumbers }: Timeline): CountTrend {
@@ -62,12 +77,7 @@ function splineAtMeanLength(
 export function statesOverSession(timeline: Timeline, z: Int32Array): StateCounts {
   const perTrial = countStates(timeline.offsets, z);
   const common = { trialNumbers: timeline.trialNumbers, perTrial };
-  if (perTrial.length < FEWEST_TRIALS) {
-    return {
-      ...common,
-      trend: null,
-      untestable: `Testing for a trend takes at least ${FEWEST_TRIALS} trials.`,
-    };
-  }
+  const untestable = whyUntestable(perTrial);
+  if (untestable !== null) return { ...common, trend: null, untestable };
   return { ...common, trend: testTrend(Float64Array.from(perTrial), timeline), untestable: null };
 }

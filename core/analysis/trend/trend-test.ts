@@ -9,13 +9,41 @@ import { inner } from './splines.ts';
 
 // The weights and sizes below decide which trends are found most easily. The test's level does not depend on them.
 
-/** Trends of one shape, over the session from 0 to 1: a line, an arch, a bump anywhere, and a step. */
-const SHAPES: { weight: number; curves: ((at: number) => number)[] }[] = [
-  { weight: 0.2, curves: [(at) => at] },
-  { weight: 0.2, curves: [(at) => (at - 0.5) ** 2, (at) => Math.cos(2 * Math.PI * at)] },
-  { weight: 0.4, curves: range(9).map((i) => (at) => Math.exp(-0.5 * ((at - i / 8) / 0.15) ** 2)) },
-  { weight: 0.2, curves: range(33).map((i) => (at) => Number(at > 0.1 + i / 40)) },
-];
+/**
+ * The shortest that a step's side and a plateau may be, in trials and as a share of the session. Counts are whole
+ * numbers, so a few odd trials, or a short stay at one count, would match a shorter one closely.
+ */
+const SHORTEST = { step: { trials: 18, share: 0.05 }, plateau: { trials: 40, share: 0.2 } };
+
+type Curve = (at: number) => number;
+
+/** Trends of one shape, over the session from 0 to 1: a line, an arch, and a bump, a step or a plateau anywhere. */
+function shapesFor(trials: number): { weight: number; curves: Curve[] }[] {
+  const fits = (length: number, least: { trials: number; share: number }): boolean =>
+    length + 1e-9 >= Math.max(least.trials / trials, least.share);
+  const steps = range(40)
+    .map((i) => i / 40)
+    .filter((edge) => fits(Math.min(edge, 1 - edge), SHORTEST.step));
+  const edges = range(23).map((i) => (i + 1) / 24);
+  const plateaus = edges.flatMap((from) =>
+    edges.filter((to) => fits(to - from, SHORTEST.plateau)).map((to) => [from, to]),
+  );
+  return [
+    { weight: 0.2, curves: [(at) => at] },
+    { weight: 0.2, curves: [(at) => (at - 0.5) ** 2, (at) => Math.cos(2 * Math.PI * at)] },
+    { weight: 0.4, curves: range(9).map((i) => (at) => Math.exp(-0.5 * ((at - i / 8) / 0.15) ** 2)) },
+    { weight: 0.2, curves: steps.map((edge) => (at) => Number(at > edge)) },
+    {
+      weight: 0.2,
+      curves: plateaus.map(
+        ([from, to]) =>
+          (at) =>
+            Number(at > from && at < to),
+      ),
+    },
+  ];
+}
+
 /** The variance of a shape's size, over that of its estimate. */
 const SHAPE_VARIANCE = 50;
 /** The noise around a shape is white, or else an autoregression with this corner. */
@@ -104,7 +132,7 @@ function testFor(trials: number): (series: Float64Array) => number {
   const cosines = slowCosines(trials);
   const transform = (series: Float64Array): Float64Array =>
     Float64Array.from(cosines, (cosine) => inner(cosine, series));
-  const shapes = SHAPES.flatMap(({ weight, curves }) =>
+  const shapes = shapesFor(trials).flatMap(({ weight, curves }) =>
     curves.map((curve) => ({
       weight: weight / curves.length,
       shape: transform(Float64Array.from(range(trials), (i) => curve((i + 0.5) / trials))),

@@ -21,7 +21,7 @@ test('the static Gaussian is its closed form, without missing values and the cha
   const heldOut = series([[[4, 11, 6, 0]], [[2, NaN, 5, 4]]]);
   const log2pi = Math.log(2 * Math.PI);
   expect(scoreBaselines(training, heldOut, 'gaussian')).toEqual([
-    { name: 'HMM', perTrial: [expect.any(Number), expect.any(Number)] },
+    { name: 'Plain HMM', perTrial: [expect.any(Number), expect.any(Number)] },
     {
       name: 'Static Gaussian',
       perTrial: [expect.closeTo(-log2pi - Math.log(2) - 2 - 1 / 8, 12), expect.closeTo(-log2pi / 2, 12)],

@@ -3,7 +3,7 @@ import { scoreBaselines } from '../../../core/analysis/compare/baselines.ts';
 import { compareFits } from '../../../core/analysis/compare/comparison.ts';
 import { pairFits } from '../../../core/analysis/compare/fit-pair.ts';
 import { scoreDataset } from '../../../core/analysis/compare/held-out.ts';
-import { pairedInterval } from '../../../core/analysis/compare/paired-interval.ts';
+import { pairedInterval } from '../../../core/numerics/paired-interval.ts';
 import { sum } from '../../../core/numerics/dense.ts';
 import { range } from '../../../core/numerics/matrices.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';

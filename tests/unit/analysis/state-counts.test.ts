@@ -46,6 +46,15 @@ test('counts that never change have no trend', () => {
   expect(summarise(pathsWithCounts(Array(50).fill(1)))).toMatchObject({ r2: 0, p: 1, pUncorrected: 1 });
 });
 
+test('a few bursts among counts that are otherwise alike get no test', () => {
+  const withBursts = (bursts: number) =>
+    summarise(
+      pathsWithCounts(Array.from({ length: 200 }, (_, i) => (i < 10 * bursts && i % 10 < 3 ? 3 : 2))),
+    );
+  expect(withBursts(9)).toMatchObject({ p: null, untestable: expect.stringContaining('fewer than 10 runs') });
+  expect(withBursts(10)).toMatchObject({ p: expect.any(Number), untestable: null });
+});
+
 test('counts that follow a drift in trial length have no trend', () => {
   const random = seededRandom(1);
   const lengths = Array.from({ length: 200 }, (_, i) => Math.round(15 + i / 4 + 20 * random.uniform()));
@@ -58,6 +67,8 @@ test.each([
   ['line', (i: number) => 1 + Math.floor(i / 20)],
   ['hump', (i: number) => 2 + Math.round(4 * Math.sin((Math.PI * i) / 200))],
   ['wave', (i: number) => 4 + Math.round(2 * Math.sin(i / 20) + Math.cos(i / 45))],
+  ['plateau', (i: number) => (i > 60 && i < 110 ? 5 : 2) + (i % 2)],
+  ['late drop', (i: number) => (i < 180 ? 5 : 2) + (i % 2)],
   ['step', (i: number) => (i < 100 ? 2 : 5) + (i % 2)],
 ])('a %s with next to no noise is found', (_, count) => {
   expect(summarise(pathsWithCounts(Array.from({ length: 200 }, (_, i) => count(i)))).p).toBeLessThan(0.05);
@@ -78,7 +89,8 @@ test.each([
   { trials: 50, rho: 0.95 },
   { trials: 200, rho: 0.9, white: 0.6 },
   { trials: 200, d: 0.4 },
-  { trials: 200, mean: -1 },
+  { trials: 200, mean: -0.4 },
+  { trials: 200, mean: 0.5, rho: 0.95 },
 ])('the null holds for %o', (scenario) => {
   expect(rejectionRate(200, (seed) => countTrend(scenario, seed)?.p)).toBeLessThan(0.08);
 });
