@@ -28,7 +28,7 @@ function fit(spec, perTrial, data = dataOf(), more = {}) {
   return {
     id: count++,
     name: 'a fit',
-    spec: fitSpec.parse(spec),
+    spec: fitSpec.parse({ emissions: 'gaussian', ...spec }),
     ...sizes,
     z,
     perTrial,

@@ -73,7 +73,7 @@ function fit(data, options = {}) {
       heldOut: { bins: [bins], baselines: [{ name: 'Flat', perTrial: [-bins] }] },
     },
     fit: {
-      spec: fitSpec.parse({ model, seed }),
+      spec: fitSpec.parse({ model, seed, states: 8, emissions: 'gaussian' }),
       heldOut: { logLikelihood: score * bins },
       activeStates: 3 + seed,
     },

@@ -4,13 +4,14 @@ import {
   chmodSync,
   cpSync,
   existsSync,
+  mkdirSync,
   readdirSync,
   readFileSync,
   rmSync,
   utimesSync,
   writeFileSync,
 } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, join, relative } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import Papa from 'papaparse';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -24,8 +25,10 @@ import { openProject } from '../../../core/store/project.ts';
 import { MAIN, run as runIn } from '../cli/run.ts';
 import { FIXTURES, folderWith } from '../io/files.ts';
 import { collectInto } from '../../../core/batch/collect.ts';
+import { withDefaults } from '../../../core/batch/settings.ts';
 
-const QUICK = '--states 2 --latents 2 --starts 1 --iterations 2 --components 3 --window=-0.3,0.4 --threads 1';
+const QUICK =
+  '--states 2 --latents 2 --starts 1 --iterations 2 --components 3 --window=-0.3,0.4 --threads 1 --emissions gaussian --skip-verdict';
 
 const simulate = (path, seed) => writeAlf(path, simulateSession({ seed, trials: 15, units: 8 }).session);
 
@@ -163,10 +166,25 @@ test('a batch of version 0.1.0 is collected as it was, with that version', async
   for (let time = 0; time < 2; time++)
     expect((await collectInto(out, project, () => {})).states).toMatchObject([{ state: 'done' }]);
   const [now] = read('summary.json').pools;
-  expect([now.scores, now.models]).toEqual([then.scores, then.models]);
+  expect(now.scores).toEqual(then.scores);
+  expect(now.models).toMatchObject(then.models);
   expect(now.setup['version of Switchyard']).toBe('0.1.0');
   expect(project.items().map(({ kind }) => kind)).toEqual(['source', 'dataset', 'fit']);
   expect(project.read('fit', 3).version).toBe('0.1.0');
+});
+
+test('a task that version 0.1.0 queued is still Gaussian, and a new one is of counts', async () => {
+  const { cwd, run, json } = lab(['a']);
+  const old = json(relative(cwd, FIXTURES), 'released/batch/sessions/tmp-lab-mouse-c4a7a9ee65/task.json');
+  const flags = { ...old.flags, skipVerdict: true };
+  for (const [folder, own] of Object.entries({ old: flags, new: withDefaults(flags) })) {
+    mkdirSync(join(cwd, folder));
+    writeFileSync(join(cwd, folder, 'task.json'), JSON.stringify({ ...old, path: 'a', flags: own }));
+    await run(`batch task ${folder} --threads 1`);
+  }
+  const familyIn = (folder) =>
+    json(folder, 'fits', readdirSync(join(cwd, folder, 'fits'))[0], 'summary.json').spec.emissions;
+  expect(['old', 'new'].map(familyIn)).toEqual(['gaussian', 'negative-binomial']);
 });
 
 test('a guess is answered for one session, and a change in a file beside the source is noticed', async () => {

@@ -8,7 +8,7 @@ import { FIXTURES, folderWith, npzWith } from '../io/files.ts';
 import { MAIN, run } from './run.ts';
 
 const ALF = join(FIXTURES, 'alf');
-const QUICK = ['--states', '3', '--latents', '2', '--starts', '1', '--iterations', '3', '--threads', '1'];
+const QUICK = '--states 3 --latents 2 --starts 1 --iterations 3 --threads 1 --skip-verdict'.split(' ');
 
 const succeed = async (cwd, ...words) => (await run(cwd, words)).stdout;
 const refuse = async (cwd, ...words) => (await run(cwd, words, 2)).stderr;
@@ -57,7 +57,7 @@ test('inspect lists what is unsettled, and fit refuses until a flag settles it',
 test('fit writes its files and a project, and analyse agrees with it', async () => {
   const folder = folderWith();
   const dataset = ['--window', '-0.2,0.6', '--components', '4', '--condition', 'choice=-1,1'];
-  dataset.push('--export', 'csv,mat,nwb');
+  dataset.push('--export', 'csv,mat,nwb', '--emissions', 'gaussian');
   await succeed(
     folder,
     'fit',

@@ -7,7 +7,9 @@ import { casePath } from '../data/cases.ts';
 import { folderWith, npzWith } from '../io/files.ts';
 import { run } from './run.ts';
 
-const QUICK = ['--model', 'lds', '--latents', '2', '--iterations', '2', '--threads', '1'];
+const QUICK = '--model lds --latents 2 --iterations 2 --threads 1 --emissions gaussian --skip-verdict'.split(
+  ' ',
+);
 
 /** Runs a command into a new folder. */
 async function written(...words) {

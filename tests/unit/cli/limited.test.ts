@@ -9,7 +9,7 @@ const MAIN = join(import.meta.dirname, '../../../core/cli/main.ts');
 const FIT = [
   'fit',
   join(FIXTURES, 'nwb/session.nwb'),
-  ...'--states 2 --latents 2 --starts 4 --iterations 1'.split(' '),
+  ...'--states 2 --latents 2 --starts 4 --iterations 1 --emissions gaussian --skip-verdict'.split(' '),
 ];
 
 function run(bytes, ...words) {

@@ -7,7 +7,8 @@ import { refuseReplacing } from '../../../core/store/folder.ts';
 import { FIXTURES, folderWith } from '../io/files.ts';
 import { run } from './run.ts';
 
-const QUICK = '--model lds --states 2 --latents 2 --iterations 2 --components 3 --threads 1';
+const QUICK =
+  '--model lds --states 2 --latents 2 --iterations 2 --components 3 --threads 1 --emissions gaussian --skip-verdict';
 
 const command = (cwd, line, status) =>
   run(

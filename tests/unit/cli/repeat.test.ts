@@ -16,7 +16,7 @@ import { savedFit } from '../../../core/store/saved-fit.ts';
 import { FIXTURES, folderWith, npzWith } from '../io/files.ts';
 import { run } from './run.ts';
 
-const QUICK = { states: 3, latents: 2, starts: 1, iterations: 3 };
+const QUICK = { states: 3, latents: 2, starts: 1, iterations: 3, emissions: 'gaussian', skipVerdict: true };
 const CUE = `go, "it's" $HOME: 2`;
 const SIDE = '-side, `id` !';
 
@@ -65,6 +65,7 @@ async function expectRepeated(study, source, cwd = folderWith()) {
     study.analyses.switchEvents.map(({ test }) => test?.p ?? null),
   );
   expect([...openNpz(join(cwd, 'repeated/fit.npz')).read('x').data]).toEqual([...study.fit.posterior.x]);
+  return summary;
 }
 
 describe.skipIf(process.platform === 'win32')('the command repeats', () => {
@@ -136,6 +137,13 @@ describe.skipIf(process.platform === 'win32')('the command repeats', () => {
     const applied = await runOperation({ kind: 'apply', saved: savedFit(study), source: source.path, spec });
     await expectRepeated(applied, source, cwd);
     expect(methodsText(applied)).toMatch(/we applied .* which had been fitted to/);
+  });
+
+  test('a fit whose family, K and D were chosen, with its verdict', async () => {
+    const source = { path: join(FIXTURES, 'alf'), choices: {} };
+    const automatic = { states: null, latents: null, emissions: null, skipVerdict: undefined };
+    const study = await fitted(source, { window: [-0.2, 0.4], binSeconds: 0.05 }, automatic);
+    expect((await expectRepeated(study, source)).evidence.gains).toEqual(study.fit.evidence.test.gains);
   });
 
   test('the split of an array source with gaps', async () => {

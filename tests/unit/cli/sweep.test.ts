@@ -7,7 +7,7 @@ import { FIXTURES, folderWith, npzWith } from '../io/files.ts';
 import { run } from './run.ts';
 
 const ALF = join(FIXTURES, 'alf');
-const QUICK = '--latents 2 --starts 1 --iterations 2 --threads 1';
+const QUICK = '--latents 2 --starts 1 --iterations 2 --threads 1 --emissions gaussian --skip-verdict';
 const SMALL = `--components 4 --window=-0.2,0.4 ${QUICK}`;
 
 const command = (cwd, name, source, flags, status) =>

@@ -20,7 +20,8 @@ describe('spike times in coarse steps', () => {
     const dataset = await datasetAt(path);
     expect([
       dataset.binSeconds,
-      (await fit(dataset, { states: 3, starts: 1, threads: 1 })).activeStates,
+      (await fit(dataset, { states: 3, starts: 1, threads: 1, emissions: 'gaussian', skipVerdict: true }))
+        .activeStates,
     ]).toEqual([0.0625, 1]);
   });
 

@@ -11,7 +11,9 @@ test('units that stop halfway are named and left out, and make no state', async 
   expect(dataset.warnings[0]).toMatch(
     /appear or vanish .* 10 \(0, 1, 2, 3, 4, 5, 6, 7, 8, 9\).*--keep-unstable/,
   );
-  expect((await fit(dataset, { starts: 1, threads: 1 })).activeStates).toBe(1);
+  expect(
+    (await fit(dataset, { starts: 1, threads: 1, emissions: 'gaussian', skipVerdict: true })).activeStates,
+  ).toBe(1);
   expect(idsOf(await datasetAt(casePath('units-vanish'), { keepUnstable: true }))).toHaveLength(30);
 });
 

@@ -141,7 +141,7 @@ test('either answer overrules the guess', () => {
   ).toBe(0);
 });
 
-const QUICK = { latents: 2, starts: 1, threads: 1 };
+const QUICK = { latents: 2, starts: 1, threads: 1, emissions: 'gaussian', skipVerdict: true };
 
 test('a second of silence on every trial is a state', async () => {
   const dataset = await datasetAt(casePath('opto-all'));

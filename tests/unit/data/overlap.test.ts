@@ -51,7 +51,16 @@ test('windows that leave nothing to learn from are refused', () => {
 test('on noise in overlapping windows, one latent scores better than sixteen', async () => {
   const dataset = await datasetAt(casePath('overlap'));
   const score = async (latents) =>
-    (await fit(dataset, { model: 'lds', latents, iterations: 5, threads: 1 })).heldOut;
+    (
+      await fit(dataset, {
+        model: 'lds',
+        latents,
+        iterations: 5,
+        threads: 1,
+        emissions: 'gaussian',
+        skipVerdict: true,
+      })
+    ).heldOut;
   const [few, many] = [await score(1), await score(16)];
   expect([few.bins, few.logLikelihood > many.logLikelihood]).toEqual([1600, true]);
 });

@@ -16,18 +16,29 @@ import {
   sweep,
   UserError,
 } from '../../../core/library/index.ts';
+import { flagText } from '../../../core/settings/setting.ts';
 import { simulateReaching } from '../../../core/simulate/reaching.ts';
 import { run } from '../cli/run.ts';
 import { FIXTURES, folderWith } from '../io/files.ts';
 
 const ALF = join(FIXTURES, 'alf');
-const QUICK = { states: 2, latents: 2, starts: 1, iterations: 2, seed: 5 };
+const QUICK = {
+  states: 2,
+  latents: 2,
+  starts: 1,
+  iterations: 2,
+  seed: 5,
+  emissions: 'gaussian',
+  skipVerdict: true,
+};
 const LINEAR = { ...QUICK, model: 'lds', threads: 1 };
 
 /** Runs a command with these settings as flags, and gives the path that it wrote. */
 async function command(words, settings = {}, name = 'out') {
   const out = join(folderWith(), name);
-  const flags = Object.entries({ ...settings, out }).map(([flag, value]) => `--${flag}=${value}`);
+  const flags = Object.entries({ ...settings, out }).map(
+    ([name, value]) => flagText({ name }) + (value === true ? '' : `=${value}`),
+  );
   await run('.', [...words, ...flags]);
   return out;
 }
@@ -143,6 +154,7 @@ test('a sweep is ranked as the command line ranks it, in memory and from its fol
     components: 4,
     window: [-0.2, 0.4],
     iterations: 2,
+    skipVerdict: true,
     threads: 1,
   };
   const out = await command(['sweep', ALF], { ...settings, model: 'lds' });

@@ -11,7 +11,9 @@ import { FIXTURES } from '../io/files.ts';
 
 const ROOT = join(import.meta.dirname, '../../..');
 const { INSTALL, USER_NODE = process.execPath } = process.env;
-const QUICK = '--states 2 --latents 2 --starts 1 --iterations 2'.split(' ');
+const QUICK = '--states 2 --latents 2 --starts 1 --iterations 2 --emissions gaussian --skip-verdict'.split(
+  ' ',
+);
 
 const read = (...path) => fs.readFileSync(join(...path), 'utf8');
 const manifest = JSON.parse(read(ROOT, 'package.json'));
@@ -54,7 +56,10 @@ test('the command simulates and fits, and so does the manual’s first example',
   expect(read(folder, 'results/report.html')).toContain('plotly.js');
 
   const [, printed] = /```js\n(.*?)```/s.exec(read(ROOT, 'docs/library.md'));
-  const example = printed.replace('states: 4', 'states: 2, latents: 2, starts: 1, iterations: 2');
+  const example = printed.replace(
+    "model: 'irslds'",
+    "states: 2, latents: 2, starts: 1, iterations: 2, emissions: 'gaussian', skipVerdict: true",
+  );
   fs.writeFileSync(join(folder, 'example.mjs'), `${example}console.log(JSON.stringify(switchEvents));`);
   expect(succeed(run('node', 'example.mjs'))).toContain(JSON.stringify(switchEvents));
 });
@@ -94,7 +99,7 @@ test.each([
     process.on('worker', () => threads++);
     library.readSource(${JSON.stringify(join(FIXTURES, 'alf'))})
       .then(library.buildDataset)
-      .then((dataset) => library.fit(dataset, { states: 2, latents: 2, starts: 2, iterations: 1, threads: 2 }))
+      .then((dataset) => library.fit(dataset, { states: 2, latents: 2, starts: 2, iterations: 1, emissions: 'gaussian', skipVerdict: true, threads: 2 }))
       .then(({ objective }) => console.log(JSON.stringify([threads, objective.length])));`;
   // The calling thread is one of the two.
   expect(JSON.parse(succeed(run('node', `--input-type=${type}`, '-e', script)))).toEqual([1, 1]);
@@ -107,11 +112,12 @@ test('the types hold in a strict project that has no other types', () => {
     const dataset = await buildDataset(source, { window: [0, 1], inputs: [{ kind: 'event', name: 'cue' }] });
     const fitted: Fit = await fit(dataset, { model: 'lds', onProgress: ({ fraction }) => fraction.toFixed() });
     export const z: Int32Array = fitted.posterior.z;
+    export const verdict: 'states' | 'time-course' | 'none' | undefined = fitted.evidence?.verdict;
     export const p: number | null = (await analyse(dataset, fitted)).stateCounts.p;
     export const estimate: Float64Array = (await decode('a.npz', { test: 'b.npz' })).estimate;
     export const error: Error = new UserError();
     // @ts-expect-error
-    await fit(dataset, { model: 'hmm' });
+    await fit(dataset, { model: 'arhmm' });
     // @ts-expect-error
     await fit(dataset, { state: 4 });
     // @ts-expect-error

@@ -15,7 +15,14 @@ const [A, B] = ['A', 'B'].map((mouse) => join(FIXTURES, `cases/apply-other-mouse
 
 async function fitOf(path, recipe = {}) {
   const dataset = await runOperation({ kind: 'dataset', source: path, recipe: datasetRecipe.parse(recipe) });
-  const spec = fitSpec.parse({ model: 'lds', latents: 1, starts: 1, iterations: 1 });
+  const spec = fitSpec.parse({
+    model: 'lds',
+    latents: 1,
+    starts: 1,
+    iterations: 1,
+    emissions: 'gaussian',
+    skipVerdict: true,
+  });
   const { fit } = await runOperation({ kind: 'fit', dataset, spec, threads: 1 });
   return { saved: savedFit({ dataset, fit }), learned: dataset.trainingBins.filter(Boolean).length };
 }

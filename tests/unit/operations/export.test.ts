@@ -16,7 +16,15 @@ session.trials.conditions.push({
   values: ['@a', '-1+1', null, ...Array(7).fill('é, "b"')],
 });
 const dataset = build(session, { window: [-0.2, 0.4], binSeconds: 0.1 });
-const spec = fitSpec.parse({ model: 'slds', states: 2, latents: 2, starts: 1, iterations: 1 });
+const spec = fitSpec.parse({
+  model: 'slds',
+  states: 2,
+  latents: 2,
+  starts: 1,
+  iterations: 1,
+  emissions: 'gaussian',
+  skipVerdict: true,
+});
 const { fit, analyses } = await runOperation({ kind: 'fit', dataset, spec, threads: 1 });
 // Each trial of six bins switches once, at the cue.
 fit.posterior.z = fit.posterior.z.map((_, row) => Number(row % 6 >= 2));

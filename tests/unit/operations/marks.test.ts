@@ -29,6 +29,7 @@ test('a sorting with licks and stages beside it is tested, drawn and exported wi
     starts: 1,
     iterations: 5,
     emissions: 'gaussian',
+    skipVerdict: true,
   });
   const { fit, analyses } = await runOperation({ kind: 'fit', dataset, spec, threads: 1 });
   const p = Object.fromEntries(analyses.switchEvents.map(({ event, test }) => [event, test.p]));

@@ -19,7 +19,15 @@ const { session } = await readSource(path);
 async function fitted(model = {}, settings = {}) {
   const recipe = datasetRecipe.parse({ window: [-0.2, 0.6], components: 4, ...settings });
   const dataset = await runOperation({ kind: 'dataset', source: path, recipe });
-  const quick = { states: 3, latents: 2, starts: 1, iterations: 2, keepStates: true };
+  const quick = {
+    states: 3,
+    latents: 2,
+    starts: 1,
+    iterations: 2,
+    keepStates: true,
+    emissions: 'gaussian',
+    skipVerdict: true,
+  };
   const spec = fitSpec.parse({ ...quick, ...model });
   const results = { dataset, ...(await runOperation({ kind: 'fit', dataset, spec, threads: 1 })) };
   return { ...results, saved: savedFit(results) };
@@ -42,9 +50,16 @@ async function sample(saved, spec = {}) {
 const inputs = [{ kind: 'event', name: 'goCue_times', seconds: 0.1 }];
 const plain = await fitted();
 const driven = await fitted({ emissions: 'poisson', memory: 'path', decay: 0.3, alpha: 0.01 }, { inputs });
+const dispersed = await fitted({ model: 'hmm', emissions: 'negative-binomial' });
 
 test('a fit comes back from its arrays as it was', async () => {
-  for (const results of [plain, driven, await fitted({ model: 'rslds' }), await fitted({ model: 'lds' })])
+  for (const results of [
+    plain,
+    driven,
+    dispersed,
+    await fitted({ model: 'rslds' }),
+    await fitted({ model: 'lds' }),
+  ])
     expect(reread(results)).toEqual(results.saved);
 });
 
@@ -54,7 +69,7 @@ test('arrays that do not make a model are refused by name', () => {
   expect(() => reread(plain, { recipe: vector(['{']) })).toThrow(/"recipe" .* not as Switchyard wrote/);
 });
 
-test.each([plain, driven])(
+test.each([plain, driven, dispersed])(
   'applied to its own source, a fit repeats its labels and score',
   async (results) => {
     const { dataset, fit } = await apply(reread(results));

@@ -1,6 +1,7 @@
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { candidateName } from '../../../core/analysis/compare/candidate.ts';
 import { datasetRecipe } from '../../../core/data/selection/recipe.ts';
 import { writeNpz } from '../../../core/io/containers/npz.ts';
 import { fitSpec } from '../../../core/ssm/spec.ts';
@@ -15,7 +16,7 @@ import { openProject } from '../../../core/store/project.ts';
 import { array, FIXTURES, folderWith, npzWith } from '../io/files.ts';
 import { countParameters } from '../../../core/ssm/model.ts';
 
-const shared = { starts: 1, iterations: 2 };
+const shared = { starts: 1, iterations: 2, emissions: 'gaussian', skipVerdict: true };
 const LDS = { models: ['lds'], latents: [2], shared };
 
 function noise(seed) {
@@ -52,6 +53,48 @@ test('no cell is there twice, and the settings of an irSLDS go to no other model
   expect(sweepProblem(sweepSpec.parse({ seeds: 12, folds: 5 }))).toMatch(/545 fits.*at most 500/);
 });
 
+test('an automatic K is a candidate of its own, unless the settings fix it', () => {
+  const namesOf = (sweep) => cellsOf(sweepSpec.parse(sweep)).map(({ spec }) => candidateName(spec));
+  const sweep = { models: ['irslds', 'hmm', 'lds'], states: [null, 8] };
+  expect(namesOf(sweep)).toEqual([
+    'LDS',
+    'HMM, K = 8',
+    'irSLDS, K = 8',
+    'HMM, automatic K',
+    'irSLDS, automatic K',
+  ]);
+  expect(namesOf({ ...sweep, shared: { skipVerdict: true } })).toEqual([
+    'LDS',
+    'HMM, K = 8',
+    'irSLDS, K = 8',
+  ]);
+  expect(namesOf({ ...sweep, shared: { keepStates: true } })).toEqual([
+    'LDS',
+    'HMM, K = 8',
+    'irSLDS, K = 8, all kept',
+    'HMM, automatic K',
+  ]);
+  expect(namesOf({}).join()).not.toContain('HMM');
+});
+
+test('a project is searched for the family that the dataset gets, and a fit with no verdict is made again for one', async () => {
+  const y = noise(1).y.map((row) => row.map((value) => Math.round(value ** 2)));
+  const { project, datasetId, sweep, count } = await projectOf(npzWith({ ...noise(1), y }));
+  const skipping = { ...LDS, shared: { iterations: 2, skipVerdict: true } };
+  await sweep(skipping);
+  await sweep(skipping);
+  await sweep({ ...LDS, shared: { ...skipping.shared, emissions: 'negative-binomial' } });
+  expect(count('fit')).toBe(1);
+  const tested = sweepSpec.parse({ ...LDS, shared: { iterations: 2 } });
+  const { costs, missing, seconds } = await runOperation({
+    kind: 'estimate',
+    project,
+    datasetId,
+    sweep: tested,
+  });
+  expect([missing, seconds, costs[1] > 0]).toEqual([1, costs[0] + costs[1], true]);
+});
+
 test('an LDS is the same with any seed', async () => {
   const dataset = await runOperation({
     kind: 'dataset',
@@ -63,7 +106,7 @@ test('an LDS is the same with any seed', async () => {
       await runOperation({
         kind: 'fit',
         dataset,
-        spec: fitSpec.parse({ model: 'lds', latents: 2, iterations: 2, seed }),
+        spec: fitSpec.parse({ model: 'lds', latents: 2, iterations: 2, seed, skipVerdict: true }),
         threads: 1,
       })
     ).fit.model;

@@ -51,7 +51,7 @@ test('a forecast far into a recording reads only the bins before it', async () =
   const { normal } = seededRandom(1);
   const y = Array.from({ length: LONGEST_WHOLE + 600 }, (_, t) => [Math.sin(t / 9) + normal() / 9, normal()]);
   const dataset = await runOperation({ kind: 'dataset', source: npzWith({ y }) });
-  const spec = { model: 'lds', latents: 1, iterations: 2 };
+  const spec = { model: 'lds', latents: 1, iterations: 2, skipVerdict: true };
   const { model, posterior } = await runOperation({ kind: 'train', dataset, spec, threads: 1 });
   const after = LONGEST_WHOLE + 500;
   const request = { model, reach: reachOf(model, posterior.x), spec: { after, steps: 5, draws: 10 } };

@@ -18,7 +18,7 @@ import { resultsOf } from '../../../core/operations/stored.ts';
 import { FIXTURES, folderWith } from '../io/files.ts';
 
 const path = join(FIXTURES, 'alf');
-const QUICK = { model: 'lds', latents: 2, iterations: 2 };
+const QUICK = { model: 'lds', latents: 2, iterations: 2, emissions: 'gaussian', skipVerdict: true };
 const dataset = await runOperation({
   kind: 'dataset',
   source: path,
@@ -47,7 +47,7 @@ describe('a held-out value whose square overflows', () => {
   test('fails a sweep’s fit, which is not stored', async () => {
     const stored = [];
     const folds = [{ load: () => extreme, stores: [{ has: () => false, put: (one) => stored.push(one) }] }];
-    const sweep = sweepSpec.parse({ models: ['lds'], latents: [2], shared: { iterations: 2 } });
+    const sweep = sweepSpec.parse({ models: ['lds'], latents: [2], shared: QUICK });
     const failures = await runOperation({ kind: 'sweep', sweep, folds, threads: 1 });
     expect([failures, stored]).toEqual([[expect.stringContaining('broke down')], []]);
   });

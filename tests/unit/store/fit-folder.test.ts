@@ -19,7 +19,15 @@ import { sourceAt } from './samples.ts';
 import { writeResults } from '../../../core/store/folder.ts';
 
 const ARRAYS = join(FIXTURES, 'released/arrays.npz');
-const spec = fitSpec.parse({ model: 'rslds', states: 2, latents: 2, starts: 1, iterations: 2 });
+const spec = fitSpec.parse({
+  model: 'rslds',
+  states: 2,
+  latents: 2,
+  starts: 1,
+  iterations: 2,
+  emissions: 'gaussian',
+  skipVerdict: true,
+});
 const dataset = await runOperation({
   kind: 'dataset',
   source: ARRAYS,

@@ -28,7 +28,7 @@ const floats = (...names) => Object.fromEntries(names.map((name) => [name, Float
 
 export const result = {
   fit: {
-    spec: fitSpec.parse({ model: 'rslds', states: 4 }),
+    spec: fitSpec.parse({ model: 'rslds', states: 4, emissions: 'gaussian' }),
     model: {
       K: 4,
       D: 2,
