@@ -1,12 +1,13 @@
 // How long a sweep will take, from fits that are timed here and now, and cut short.
+import { availableParallelism } from 'node:os';
 import { analyseStates } from '../analysis/analyse.ts';
 import { bySize, canonical, fitKey } from '../analysis/compare/candidate.ts';
 import type { Dataset } from '../data/dataset.ts';
-import { defaultFamily } from '../ssm/emissions/default-family.ts';
 import { fitModel } from '../ssm/fit/fit.ts';
 import type { FitProgress } from '../ssm/result.ts';
-import { binsOf } from '../ssm/series.ts';
+import { binsOf, SAMPLE_BINS } from '../ssm/series.ts';
 import { choosesStates, type FitSpec, fitSpec, mostStates } from '../ssm/spec.ts';
+import { FOLDS } from '../ssm/verdict/blocks.ts';
 import { sum } from '../numerics/dense.ts';
 import { seededRandom } from '../numerics/random.ts';
 import { given, operation, stagesTo } from './operation.ts';
@@ -28,8 +29,8 @@ const SMALL = { bins: 400, iterations: 8 };
 
 /** A fit that starts from the states which repeat costs about as much as one with these settings. */
 const LIKE_AUTOMATIC = { states: 3, starts: 1 };
-/** The search cannot be cut short, so it is not timed. It takes about as long as so many LDSs of the default D. */
-const LINEAR_FITS_A_SEARCH = 5;
+/** The search cannot be cut short, so it is not timed. Bin for bin, it takes about as long as so many small fits of this kind. */
+const LIKE_SEARCH = { fits: 2, model: 'slds', states: 8, latents: 4, starts: 1 } as const;
 
 /** What is timed in a candidate's place: the same work, without the search. */
 const standIn = (spec: FitSpec): FitSpec => ({
@@ -91,6 +92,15 @@ async function timeSmall(dataset: Dataset, spec: FitSpec): Promise<number> {
   return Math.max(0.001, cpuSeconds() - began);
 }
 
+async function timeSearch(dataset: Dataset, threads = availableParallelism()): Promise<number> {
+  const { fits, ...like } = LIKE_SEARCH;
+  const latents = Math.min(like.latents, dataset.channels);
+  const spec = { ...fitSpec.parse({ ...like, latents, skipVerdict: true }), emissions: 'gaussian' as const };
+  const bins = Math.min(sum(dataset.trainingBins), SAMPLE_BINS);
+  const seconds = await warmed(() => timeSmall(dataset, spec));
+  return (fits * seconds * Math.max(1, bins / SMALL.bins)) / Math.min(threads, FOLDS);
+}
+
 function timeAnalyses(dataset: Dataset): number {
   const { uniform } = seededRandom(0);
   const z = new Int32Array(binsOf(dataset));
@@ -147,14 +157,10 @@ export const timeSweep = operation({
     if (missing.length === 0) return { costs: [], missing: 0, seconds: 0 };
     stagesTo(onProgress)('Timing a few fits, for an estimate');
     const patience = Math.min(PATIENCE.most, Math.max(PATIENCE.least, PATIENCE.perFit * missing.length));
-    const time = (spec: FitSpec): Promise<number> => warmed(() => timeReal(dataset, spec, patience, threads));
     const [largest] = candidates.toSorted(bySize).slice(-1);
-    const scale = await time(largest);
+    const scale = await warmed(() => timeReal(dataset, largest, patience, threads));
     const shares = await sharesOf(candidates, largest, dataset);
-    const linear = { model: 'lds', emissions: defaultFamily(dataset), skipVerdict: true } as const;
-    const search = sweep.shared.skipVerdict
-      ? 0
-      : LINEAR_FITS_A_SEARCH * (await time({ ...fitSpec.parse({}), ...linear }));
+    const search = sweep.shared.skipVerdict ? 0 : await timeSearch(dataset, threads);
     const analyses = await warmed(() => timeAnalyses(dataset));
     const costs = [...shares.map((share) => share * scale + analyses), search];
     return {

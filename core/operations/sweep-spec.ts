@@ -91,8 +91,9 @@ export function candidatesOf<Spec extends FitRequest>(sweep: SweepSpec<Spec>): S
         ),
     ),
   );
-  const unique = [...new Map(all.map((spec) => [candidateKey(spec), spec])).values()];
-  return unique.sort(bySize);
+  // An LDS has no starts, but the search that it shares with the others has.
+  const unique = new Map(all.map((spec) => [candidateKey(spec), { ...spec, starts: shared.starts }]));
+  return [...unique.values()].sort(bySize);
 }
 
 /** The cells of each fold. An LDS has no random start, so it is fitted with the first seed alone. */
