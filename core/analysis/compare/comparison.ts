@@ -1,7 +1,7 @@
 // Sorts fits into those that compare with each other, and says why the others do not.
 import type { FitSpec } from '../../ssm/spec.ts';
 import { fitKey } from './candidate.ts';
-import { OTHER_EMISSIONS } from './fit-pair.ts';
+import { OTHER_EMISSIONS, scoreAlike } from './fit-pair.ts';
 import type { HeldOutData } from './held-out.ts';
 import { rank, type RankableFit, type Ranking, type Unranked } from './ranking.ts';
 
@@ -31,7 +31,7 @@ type Rankable = ScoredFit & RankableFit;
 
 function difference({ spec, data, version }: Rankable, reference: Rankable): string {
   if (version !== reference.version) return `Fitted by Switchyard ${version}, not ${reference.version}.`;
-  if (spec.emissions !== reference.spec.emissions) return `Another emission family. ${OTHER_EMISSIONS}`;
+  if (!scoreAlike(spec, reference.spec)) return `Another emission family. ${OTHER_EMISSIONS}`;
   const { source, recipe, inputs, holdout } = reference.data;
   if (data.source !== source) return `Another source: ${data.source}, not ${source}.`;
   const settings = Object.keys({ ...recipe, ...data.recipe }).filter(
@@ -46,21 +46,23 @@ function difference({ spec, data, version }: Rankable, reference: Rankable): str
 
 /** Whether a fit is of the group's data, or of another fold of them. */
 function belongs({ spec, data, version }: Rankable, group: Rankable[]): boolean {
-  if (spec.emissions !== group[0].spec.emissions || version !== group[0].version) return false;
+  if (!scoreAlike(spec, group[0].spec) || version !== group[0].version) return false;
   if (group.some((other) => other.data.digest === data.digest)) return true;
   return data.lineage === group[0].data.lineage && group.every((other) => other.data.fold !== data.fold);
 }
 
 /**
- * The first fit's data are ranked first. A fit that repeats an earlier one counts once.
+ * The first fit's data are ranked first. A fit that repeats an earlier one counts once, with the verdict that either has.
  * @param wanted the data with none of these fits are not ranked at all (default: all are)
  */
 export function compareFits(fits: ScoredFit[], wanted: (id: number) => boolean = () => true): Comparison {
   const unranked: Unranked[] = [];
   const groups: Rankable[][] = [];
   const seen = new Set<string>();
+  const keyOf = ({ version, data, spec }: ScoredFit): string => version + data?.digest + fitKey(spec);
+  const verdicts = new Map(fits.filter(({ verdict }) => verdict).map((fit) => [keyOf(fit), fit.verdict]));
   for (const fit of fits) {
-    const { id, name, spec, data, applied } = fit;
+    const { id, name, data, applied } = fit;
     if (!data) {
       const reason = applied
         ? 'It was applied here, and learned from other trials.'
@@ -72,10 +74,10 @@ export function compareFits(fits: ScoredFit[], wanted: (id: number) => boolean =
       unranked.push({ name, reason: 'Its score is not a finite number on every trial.', fits: [id] });
       continue;
     }
-    const key = fit.version + data.digest + fitKey(spec);
+    const key = keyOf(fit);
     if (seen.has(key)) continue;
     seen.add(key);
-    const own = { ...fit, data };
+    const own = { ...fit, data, verdict: verdicts.get(key) ?? null };
     const group = groups.find((candidate) => belongs(own, candidate));
     if (group) group.push(own);
     else groups.push([own]);
@@ -83,7 +85,7 @@ export function compareFits(fits: ScoredFit[], wanted: (id: number) => boolean =
 
   const shown = groups.filter((group) => group.some(({ id }) => wanted(id)));
   for (const group of groups.filter((candidate) => !shown.includes(candidate))) {
-    const alike = (other: { spec: FitSpec }): boolean => other.spec.emissions === group[0].spec.emissions;
+    const alike = (other: { spec: FitSpec }): boolean => scoreAlike(other.spec, group[0].spec);
     const reference = shown.map(([first]) => first).find(alike) ?? shown[0]?.[0];
     const name = group.length === 1 ? group[0].name : `${group[0].name} and ${group.length - 1} more`;
     const reason = reference ? difference(group[0], reference) : 'Another dataset.';

@@ -1,5 +1,6 @@
 // Two fits of the same trials, set against each other.
 import type { Dataset } from '../../data/dataset.ts';
+import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
 import type { FitSpec } from '../../ssm/spec.ts';
 import { sum } from '../../numerics/dense.ts';
 import { range } from '../../numerics/matrices.ts';
@@ -25,7 +26,11 @@ export interface FitPair {
   difference: (Estimate & { unit: 'trial' | 'block'; trials: number[]; perTrial: number[] }) | string;
 }
 
-export const OTHER_EMISSIONS = 'A Gaussian score is a density, and a Poisson one the probability of counts.';
+export const OTHER_EMISSIONS = 'A Gaussian score is a density, and any other the probability of counts.';
+
+/** Whether two families' scores compare, as those of all families of counts do. */
+export const scoreAlike = (a: Pick<FitSpec, 'emissions'>, b: Pick<FitSpec, 'emissions'>): boolean =>
+  EMISSION_FAMILIES[a.emissions].counts === EMISSION_FAMILIES[b.emissions].counts;
 
 type Split = Pick<Dataset, 'offsets' | 'trainingBins' | 'trialNumbers'> & {
   test: { offsets: Int32Array } | null;
@@ -46,7 +51,7 @@ export function pairFits(first: Side, second: Side, trials: number[]): FitPair {
       ...pair,
       difference: 'Scores compare only between fits that learned from these trials, and held some out.',
     };
-  if (first.emissions !== second.emissions)
+  if (!scoreAlike(first, second))
     return { ...pair, difference: `These scores do not compare. ${OTHER_EMISSIONS}` };
   // One of them may have been stored with a single score for all the blocks.
   const perTrial = a.length === b.length ? range(a.length).map((i) => a[i] - b[i]) : [sum(a) - sum(b)];

@@ -61,6 +61,7 @@ export interface RankedRow {
 
 export interface Ranking {
   source: string;
+  /** That of its first fit. The families of counts share a ranking. */
   emissions: FitSpec['emissions'];
   folds: number[];
   /** Held out, in all of those folds. */

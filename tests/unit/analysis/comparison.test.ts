@@ -121,6 +121,23 @@ test.each([
   expect(compareFits(fits, (id) => id === fits[0].id).unranked[0].reason).toMatch(reason);
 });
 
+test('ranks the families of counts together, and counts a fit once with or without its verdict', () => {
+  const [ranking, ...others] = compareFits([
+    fit({ ...rslds(2), emissions: 'poisson' }, [-5, -5, -5, -5], dataOf(), { verdict: 'time-course' }),
+    fit({ ...rslds(2), emissions: 'poisson', skipVerdict: true }, [-5, -5, -5, -5]),
+    fit({ ...rslds(2), emissions: 'negative-binomial' }, [-4, -4, -4, -4]),
+  ]).rankings;
+  expect([others, ranking.rows.map(({ name, candidate }) => [name, candidate?.fits.length])]).toEqual([
+    [],
+    [
+      ['rSLDS, K = 2, Negative binomial', 1],
+      ['rSLDS, K = 2, Poisson', 1],
+      ['Static Gaussian', undefined],
+    ],
+  ]);
+  expect(ranking.notes[0]).toMatch(/verdict is "time-course" for 1 of the 2 fits/);
+});
+
 test('says when no model beats a baseline, and marks nothing on one trial', () => {
   expect(compareFits([fit(LDS, [-95, -95, -95, -95])]).rankings[0].notes[0]).toMatch(
     /baseline.*Static Gaussian/,

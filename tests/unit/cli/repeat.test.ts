@@ -162,7 +162,7 @@ describe.skipIf(process.platform === 'win32')('the command repeats', () => {
 
 const studyOf = (recipe, choices = {}) => ({
   dataset: { recipe: datasetRecipe.parse(recipe), choices },
-  fit: { spec: fitSpec.parse({}) },
+  fit: { spec: fitSpec.parse(QUICK) },
 });
 
 test('an item in double quotes is text, and any other is read as it always was', () => {
@@ -183,12 +183,12 @@ test('an item in double quotes is text, and any other is read as it always was',
   expect(() => parseRecipe({ areas: '"CA1,LP' })).toThrow(/must end with one/);
 });
 
-test('there is a command for any text in a list', () => {
+test('there is a command for any text in a list', async () => {
   const unit = fc.constantFrom(...'",= \n07.e', 'nan', 'True', 'none', 'Infinity', 'a');
   const text = fc.string({ unit, maxLength: 4 });
   const some = (item) => fc.array(item, { minLength: 1, maxLength: 3 });
   const condition = fc.record({ name: text, values: some(fc.oneof(text, fc.integer(), fc.constant(null))) });
-  fc.assert(
+  await fc.assert(
     fc.property(some(text), some(condition), (areas, conditions) => {
       const source = { path: '/data', choices: { events: areas.filter(Boolean) } };
       // A command is given only if it reads back as the same settings.

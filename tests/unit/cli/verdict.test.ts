@@ -1,26 +1,33 @@
 // The default fit and its verdict, through the commands.
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { randomPoisson } from 'd3-random';
 import Papa from 'papaparse';
 import { expect, onTestFinished, test } from 'vitest';
 import { openNpz } from '../../../core/io/containers/npz.ts';
 import * as library from '../../../core/library/index.ts';
 import { range } from '../../../core/numerics/matrices.ts';
+import { seededRandom } from '../../../core/numerics/random.ts';
 import { runOperation } from '../../../core/operations/index.ts';
 import { FIT_RECORD, openFit } from '../../../core/store/fit-folder.ts';
 import { openProject } from '../../../core/store/project.ts';
 import { folderWith, npzWith } from '../io/files.ts';
-import { simulateSpikes } from '../ssm/sessions.ts';
 import { run } from './run.ts';
 
 const QUICK = '--iterations 2 --threads 1';
-const [TRIALS, BINS, UNITS] = [24, 40, 30];
+const [TRIALS, BINS, UNITS] = [24, 40, 12];
 
+/** Counts whose rates are `flat`, or take `steps` between two patterns at random times. */
 function counts(kind) {
-  const { y, lengths } = simulateSpikes(kind, 0, { trials: TRIALS, T: BINS, N: UNITS });
-  const rows = range(TRIALS * BINS).map((bin) => [...y.subarray(bin * UNITS, (bin + 1) * UNITS)]);
+  const { uniform } = seededRandom(0);
+  const poisson = randomPoisson.source(uniform);
+  let state = 0;
+  const y = range(TRIALS * BINS).map(() => {
+    if (kind === 'steps' && uniform() < 0.08) state = 1 - state;
+    return range(UNITS).map((unit) => poisson(unit % 2 === state ? 3 : 0.5)());
+  });
   const event_cue = range(TRIALS).map((trial) => 15 + ((7 * trial) % 10));
-  return npzWith({ y: rows, lengths, event_cue, bin_seconds: [0.02] });
+  return npzWith({ y, lengths: Array(TRIALS).fill(BINS), event_cue, bin_seconds: [0.02] });
 }
 
 const json = (...path) => JSON.parse(readFileSync(join(...path, 'summary.json'), 'utf8'));
