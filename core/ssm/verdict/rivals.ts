@@ -5,8 +5,11 @@ import { gather, trialSpans, type Observed } from '../series.ts';
 import { splitBlocks, type Block } from './blocks.ts';
 import { substitute } from './quadratics.ts';
 import { filterSeries } from './refit.ts';
-import { refitLinear, withMemory, type System } from './subspace.ts';
+import { LINEAR_EM, refitLinear, withMemory, type System } from './subspace.ts';
 import { findTimeCourse, hasTrials } from './trends.ts';
+
+/** In bins. */
+const LEAD = 50;
 
 export interface RivalsRequest {
   /** In all latents, with the drift taken out. */
@@ -33,15 +36,26 @@ export async function scoreRivals(
   const { system, values, blocks, fold, start, memory } = request;
   const { learned, heldOut } = splitBlocks(blocks, fold);
   const { series } = system.problem;
+  // A block that starts in mid-trial is predicted from the bins before it too, or its start would pass for a state.
+  const withLeads = heldOut.map(({ from, to }) => ({
+    from: Math.max(from - LEAD, series.offsets.findLast((start) => start <= from) ?? 0),
+    to,
+  }));
   const labels = Int32Array.from(learned.flatMap(({ from, to }) => [...start.labels.subarray(from, to)]));
   const score = async (evidence: Observed): Promise<Scores> => {
     const own = withMemory({ ...system, problem: { ...system.problem, series: evidence } }, memory);
-    const { problem, run } = await refitLinear(own, gather(own.problem.series, learned, ArrayBuffer));
+    const { problem, run } = await refitLinear(
+      own,
+      gather(own.problem.series, learned, ArrayBuffer),
+      LINEAR_EM[memory > 0 ? 'unseen' : 'seen'],
+    );
     const switched = await startFromLabels({ problem, linear: run, labels, K: start.K, recurrent: true });
-    const tested = gather(own.problem.series, heldOut, ArrayBuffer);
+    const tested = gather(own.problem.series, withLeads, ArrayBuffer);
     const [linear, switching] = [run, switched].map(({ model }) => {
       const { logPredictive } = filterSeries(model, tested);
-      return trialSpans(tested).map(({ from, to }) => sum(logPredictive.subarray(from, to)));
+      return trialSpans(tested).map(({ to }, i) =>
+        sum(logPredictive.subarray(to - (heldOut[i].to - heldOut[i].from), to)),
+      );
     });
     return { linear, switching };
   };

@@ -10,9 +10,13 @@ import { binsOf, type Observed } from '../series.ts';
 import { stickyTransitions } from '../transitions/matrix.ts';
 import { substitute } from './quadratics.ts';
 
-/** A running mean keeps this share of itself in each bin, and has noise of this variance. */
-const MEMORY = { kept: 0.7, noise: 0.01 };
-const LINEAR_EM = { iterations: 30, tolerance: 2e-4 };
+/** The share of itself that a running mean keeps in each bin. */
+const KEPT = 0.7;
+/** Tolerances are in nats a bin. EM is slow to learn latents that no channel sees, and a rival that stops early loses. */
+export const LINEAR_EM = {
+  seen: { iterations: 30, tolerance: 2e-4 },
+  unseen: { iterations: 200, tolerance: 2e-5 },
+};
 
 /** An LDS and the evidence that it is of. Its latents have about unit variance. */
 export interface System {
@@ -80,10 +84,11 @@ export function withMemory({ problem, model }: System, count: number): System {
     Matrix.eye(wide, wide, rest).setSubMatrix(matrixAt(flat, D, D), 0, 0);
   const longer = (flat: Float64Array): Float64Array =>
     Float64Array.from(range((flat.length / D) * wide), (at) => flat[at] ?? 0);
-  const A = square(dynamics.A, MEMORY.kept).setSubMatrix(Matrix.eye(count, D, 1 - MEMORY.kept), D, 0);
-  const [Q, Sigma0] = [square(dynamics.Q, MEMORY.noise), square(dynamics.Sigma0, 1)].map((matrix) =>
-    flatten(matrix),
-  );
+  const A = square(dynamics.A, KEPT).setSubMatrix(Matrix.eye(count, D, 1 - KEPT), D, 0);
+  const [Q, Sigma0] = [
+    square(dynamics.Q, matrixAt(dynamics.Q, D, D).trace() / D),
+    square(dynamics.Sigma0, 1),
+  ].map((matrix) => flatten(matrix));
   const origins = new Float64Array(binsOf(problem.series) * D);
   return {
     problem: {
@@ -108,8 +113,12 @@ export function withMemory({ problem, model }: System, count: number): System {
 }
 
 /** Refits the LDS to other evidence on the same latents, and centres the priors on it. */
-export async function refitLinear({ problem: { prior }, model }: System, series: Observed): Promise<Linear> {
+export async function refitLinear(
+  { problem: { prior }, model }: System,
+  series: Observed,
+  { iterations, tolerance } = LINEAR_EM.seen,
+): Promise<Linear> {
   const em = new Em({ series, prior });
-  const run = await em.advance(await em.begin(model), LINEAR_EM.iterations, LINEAR_EM.tolerance);
+  const run = await em.advance(await em.begin(model), iterations, tolerance);
   return { problem: { series, prior: { ...prior, noise: run.model.dynamics.Q } }, run };
 }
