@@ -1,10 +1,9 @@
 // The fits of one dataset's folds, by their held-out scores.
 import type { Comparison } from '../../analysis/compare/comparison.ts';
 import { fitsOn, type RankedRow, type Ranking, type Unranked } from '../../analysis/compare/ranking.ts';
-import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
 import type { Drawn, Entry, Link, TextTable } from '../entry.ts';
 import { comparisonScores } from './scores.ts';
-import { COLUMNS, extentText, rankingCells, verdictOf } from './table.ts';
+import { COLUMNS, extentText, kindOf, rankingCells, verdictOf } from './table.ts';
 
 /** `fold` is that of the dataset on show in the window, to whose fits the rows lead. */
 type RankingScene = Comparison & { fold?: number };
@@ -22,7 +21,7 @@ function linksOf({ rows }: Ranking, row: RankedRow, fold: number): (string | Lin
 }
 
 function rankingParts(ranking: Comparison['rankings'][number], fold?: number): Drawn[] {
-  const title = `${EMISSION_FAMILIES[ranking.emissions].label} scores`;
+  const title = `${kindOf(ranking)} scores`;
   const table: TextTable = {
     title,
     heading: verdictOf(ranking),

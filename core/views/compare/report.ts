@@ -1,9 +1,9 @@
 import type { Comparison } from '../../analysis/compare/comparison.ts';
-import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
 import { PAIR, RANKINGS } from '../catalogue.ts';
 import { page, paragraph, section } from '../report/page.ts';
 import { sectionBody } from '../report/section.ts';
 import { agreementText, type PairScene } from './fit-pair.ts';
+import { kindOf } from './table.ts';
 
 export interface ComparisonResults {
   comparison: Comparison;
@@ -17,7 +17,7 @@ export function comparisonReport({ comparison, pair, simulated, warnings }: Comp
   const sections = [
     ...comparison.rankings.map((ranking) =>
       section(
-        `${EMISSION_FAMILIES[ranking.emissions].label} fits of ${ranking.source}`,
+        `${kindOf(ranking)} fits of ${ranking.source}`,
         sectionBody(RANKINGS, { rankings: [ranking], unranked: [] }),
       ),
     ),

@@ -1,5 +1,6 @@
 // A ranking in words and as a table, for the window, the report and the terminal alike.
 import { foldsText, type RankedRow, type Ranking } from '../../analysis/compare/ranking.ts';
+import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
 import { counted, fixed, rounded, whole } from '../wording.ts';
 
 /** Enough to give the narrowest interval two digits. */
@@ -15,6 +16,12 @@ export function markOf({ candidate, best, simplest, withinError }: RankedRow): s
   if (best) return simplest ? 'best and simplest' : 'best';
   if (simplest) return 'simplest within error';
   return withinError ? 'within error' : '';
+}
+
+/** What its fits have in common, before "fits" or "scores". All families of counts score in one unit. */
+export function kindOf({ emissions }: Ranking): string {
+  const { counts, label } = EMISSION_FAMILIES[emissions];
+  return counts ? 'Count' : label;
 }
 
 export const extentText = ({ trials, blocks, bins, folds }: Ranking): string =>

@@ -1,5 +1,5 @@
 // The sentences of the methods paragraph on how a model was estimated and scored. Their numbers are the engine's own.
-import { SPAN, TOLERANCE } from '../../ssm/fit/convergence.ts';
+import { SPAN, TOLERANCE, toleranceFactor } from '../../ssm/fit/convergence.ts';
 import { KEPT_NOISE, priorDwell, STRENGTH, VARIANCE_FLOOR } from '../../ssm/priors.ts';
 import type { Fit } from '../../ssm/result.ts';
 import { LONGEST_WHOLE, PIECE, SAMPLE_BINS } from '../../ssm/series.ts';
@@ -32,7 +32,7 @@ export function latentsPhrase(fit: Estimated, asGiven: boolean): string {
   }
   const ofSignals =
     asGiven && !EMISSION_FAMILIES[spec.emissions].counts
-      ? '; channels that are not counts and share components, by parallel analysis, got at most the greatest of 2, the number of those, and the number of correlations before a twofold drop'
+      ? '; for channels that are not counts, where over three times as many correlations exceeded noise as parallel analysis found shared components, it was at most the greatest of 2, the number of those components, and the number of correlations before a twofold drop'
       : '';
   return `${size} (${origin}, as the number of ${correlations} of which the i-th exceeded both noise and i/${MAX_LATENTS}, from 1 up to what memory allowed${ofSignals})`;
 }
@@ -105,11 +105,10 @@ function startSentences({ spec, model: { K } }: Estimated): Sentence[] {
   ];
 }
 
-function runSentences(
-  { spec, model, objective, converged }: Estimated,
-  trainingBins: Int32Array,
-): Sentence[] {
-  const rule = `a mean gain of under ${TOLERANCE} nats per bin over ${SPAN} iterations`;
+function runSentences(fit: Estimated, trainingBins: Int32Array): Sentence[] {
+  const { spec, model, objective, converged } = fit;
+  const tolerance = TOLERANCE * (isOlder(fit) ? 1 : toleranceFactor(model.readouts[0]));
+  const rule = `a mean gain of under ${rounded(tolerance)} nats per bin over ${SPAN} iterations`;
   const iterations = counted(objective.length, 'iteration');
   const stopping = converged
     ? `converged (${rule}) in ${iterations}`

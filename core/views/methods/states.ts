@@ -3,9 +3,9 @@ import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
 import type { Fit } from '../../ssm/result.ts';
 import { choosesStates, MAX_DEFAULT_STATES, mostStates, switches } from '../../ssm/spec.ts';
 import { LEAST_GAIN } from '../../ssm/verdict/evidence.ts';
-import { rivalText, verdictSentence } from '../verdict/sentence.ts';
+import { gainText, rivalText, verdictSentence } from '../verdict/sentence.ts';
 import { stateNotes } from '../verdict/state-notes.ts';
-import { counted, estimateText, fixed, listed, type Sentence } from '../wording.ts';
+import { counted, fixed, listed, type Sentence } from '../wording.ts';
 import { familyText } from './fit-facts.ts';
 import type { Study } from './methods.ts';
 
@@ -45,7 +45,7 @@ export function verdictSentences({ dataset, fit, origin }: Study): Sentence[] {
     `Each bin’s likelihood was taken as a quadratic in the latents of an LDS with ${familyText(family)} emissions${EMISSION_FAMILIES[family].counts ? ' of the counts' : ''}, and ${counted(refits, 'refit')}, each without one fold, looked for states in ${leading}its ${counted(latents, 'latent')}.`,
     `A recurrent switching model with ${states} states was then cross-validated against ${rivalText(gains)}${gains.timeCourse ? '; each of the two was scored with and without the time course, and the better score counted' : ''}.`,
     family === 'gaussian' && 'Both had further latents that no channel saw, as a memory for slow noise.',
-    `Switching gained ${estimateText(gains.overRival, ' nats per bin', '95% interval ')}, where evidence of states needed over ${LEAST_GAIN} and an interval above 0.`,
+    `Switching gained ${gainText(gains.overRival)} nats per bin, where evidence of states needed over ${LEAST_GAIN} and that 95% interval above 0.`,
     verdictSentence(fit),
     repeatSentence(fit),
     marking.length > 0 && `By where its bins lie, ${listed(marking)}.`,

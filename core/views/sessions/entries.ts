@@ -2,10 +2,11 @@
 import { poolCounts } from '../../analysis/sessions/counts.ts';
 import { type Pool, type PoolModel, switchingModels } from '../../analysis/sessions/pool.ts';
 import { poolScores, type Reference, referencesOf } from '../../analysis/sessions/scores.ts';
-import { type PooledEvent, poolSwitches } from '../../analysis/sessions/switches.ts';
+import { type PooledEvent, poolSwitches, untestedEvents } from '../../analysis/sessions/switches.ts';
 import { sum } from '../../numerics/dense.ts';
 import type { Chosen, Entry } from '../entry.ts';
 import { type Choice, type Control, oneOf } from '../options.ts';
+import { verdictLabel } from '../verdict/sentence.ts';
 import { capitalised } from '../wording.ts';
 import {
   courseOverSessions,
@@ -92,9 +93,21 @@ export const switches: Entry<PoolScene, { model: string; event: string }> = {
     if (!own) return NO_SWITCHING;
     const events = eventsOf(pool, own);
     const shown = events.find(({ event }) => event === values.event);
-    if (!shown) return [`No task event could be tested for ${own.name}.`, ...leftOutTables(pool.leftOut)];
+    const untested = untestedEvents(pool, own);
+    if (!shown) {
+      const reasons = leftOutTables(pool.leftOut, ...untested.map(({ leftOut }) => leftOut));
+      return [`No task event could be tested for ${own.name}.`, ...reasons];
+    }
     const figure = switchesOverSessions(shown, pool.binSeconds);
-    return [eventTable(own.name, events), figure, ...leftOutTables(pool.leftOut, shown.leftOut)];
+    return [
+      eventTable(
+        own.name,
+        events,
+        untested.map(({ event }) => event),
+      ),
+      figure,
+      ...leftOutTables(pool.leftOut, shown.leftOut),
+    ];
   },
   report: {
     height: 380,
@@ -155,12 +168,13 @@ export const members: Entry<PoolScene> = {
     ...leftOutTables(leftOut),
     {
       title: 'Sessions',
-      columns: ['Session', 'Folds', 'Models', 'Fits'],
-      rows: members.map(({ id, name, digests, models }) => [
+      columns: ['Session', 'Verdict', 'Folds', 'Models', 'Fits'],
+      rows: members.map(({ id, name, verdict, digests, models }) => [
         [{ text: name, to: id }],
+        verdictLabel(verdict),
         ...[digests.length, models.length, sum(models.map(({ fits }) => fits))].map(String),
       ]),
-      words: [0],
+      words: [0, 1],
     },
   ],
 };

@@ -1,9 +1,11 @@
 import { type LeftOut, switchingModels } from '../../analysis/sessions/pool.ts';
 import type { SessionResults } from '../../analysis/sessions/reduce.ts';
 import type { PoolSummary } from '../../analysis/sessions/summary.ts';
+import { groupBy } from '../../numerics/lists.ts';
 import { POOL_SECTIONS } from '../catalogue.ts';
 import { details, element, factList, page, paragraph, section } from '../report/page.ts';
 import { sectionBody, tableBlock } from '../report/section.ts';
+import { verdictLabel } from '../verdict/sentence.ts';
 import { counted } from '../wording.ts';
 import { INDEPENDENCE, leftOutTables } from './table.ts';
 
@@ -13,6 +15,17 @@ const MOST_POOLS = 5;
 const WARNINGS_ON_TOP = 3;
 
 const leftOutList = (leftOut: LeftOut[]): string => leftOutTables(leftOut).map(tableBlock).join('');
+
+/** The sessions under each verdict. */
+function verdictList({ pool }: PoolSummary): string {
+  const groups = [...groupBy(pool.members, ({ verdict }) => verdictLabel(verdict))];
+  return (
+    element('h3', 'Verdicts') +
+    factList(
+      groups.map(([label, own]) => [`${label} (${own.length})`, own.map(({ name }) => name).join(', ')]),
+    )
+  );
+}
 
 /** What the whole pool leaves out is said once, above them. */
 function resultBlocks({ pool, switching }: PoolSummary): string[] {
@@ -37,7 +50,10 @@ export function sessionsReport(
     const shared =
       paragraph(members.map((member) => member.name).join(', ')) + factList(Object.entries(setup));
     const who = details('The sessions, and what they share', shared);
-    return section(`${counted(members.length, 'session')} (${name})`, [who, ...body].join('\n'));
+    return section(
+      `${counted(members.length, 'session')} (${name})`,
+      [who, verdictList(summary), ...body].join('\n'),
+    );
   });
   const none =
     paragraph('No session has results.') + leftOutList(sessions.map((own) => ({ ...own, reason: own.lack })));

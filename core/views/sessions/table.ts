@@ -4,7 +4,7 @@ import type { LeftOut } from '../../analysis/sessions/pool.ts';
 import type { PooledScores } from '../../analysis/sessions/scores.ts';
 import type { PooledEvent } from '../../analysis/sessions/switches.ts';
 import type { Link, TextTable } from '../entry.ts';
-import { counted, estimateText, pText } from '../wording.ts';
+import { counted, estimateText, listed, pText, sentences } from '../wording.ts';
 
 export const INDEPENDENCE =
   'Intervals and tests take the sessions to be independent. Sessions of one animal, or probes of one session, are less so.';
@@ -23,9 +23,12 @@ export const scoreTable = ({ reference, gains }: PooledScores): string[][] => [
   ]),
 ];
 
-export const eventTable = (model: string, events: PooledEvent[]): TextTable => ({
+export const eventTable = (model: string, events: PooledEvent[], untested: string[] = []): TextTable => ({
   title: 'Events',
-  caption: `The switches of ${model}.`,
+  caption: sentences(
+    `The switches of ${model}.`,
+    untested.length > 0 && `No session could test ${listed(untested, 'or')}.`,
+  ),
   columns: ['Event', 'Null', 'Sessions', 'With their own p ≤ 0.05', 'p over sessions', 'Over events (Holm)'],
   rows: events.map(({ event, null: kind, sessions, significant, p, pHolm }) => [
     event,

@@ -5,8 +5,8 @@ import type { Entry, FitScene, TextTable } from '../entry.ts';
 import type { Figure } from '../plot/figure.ts';
 import { ACCENT, axis, GREY, heading, INK, layout, rowAxis, stateLabel } from '../plot/style.ts';
 import { dots, line, timeMark } from '../plot/traces.ts';
-import { counted, estimateText, fixed, percent, sentences } from '../wording.ts';
-import { rivalText, VERDICT_LABELS } from './sentence.ts';
+import { counted, fixed, percent, sentences } from '../wording.ts';
+import { gainText, rivalText, verdictLabel } from './sentence.ts';
 import { REPEATABILITY, stateNotes } from './state-notes.ts';
 
 type Test = NonNullable<Evidence['test']>;
@@ -33,7 +33,7 @@ function gainsFigure({ verdict }: Evidence, { gains, states, bins, blocks, folds
     return dots([gain.value], [row], {
       marker: { color, size: 8 },
       error_x: { type: 'data', array: [reach], color, thickness: 1.5, width: 4 },
-      hovertext: `${name}: ${estimateText(gain, ' nats/bin')}`,
+      hovertext: `${name}: ${gainText(gain)} nats/bin`,
       hoverinfo: 'text',
     });
   });
@@ -42,8 +42,8 @@ function gainsFigure({ verdict }: Evidence, { gains, states, bins, blocks, folds
     data,
     layout: layout({
       ...heading(
-        `Verdict: ${VERDICT_LABELS[verdict].toLowerCase()}`,
-        `Gain ${estimateText(gains.overRival)}, n = ${counted(blocks, 'block')}`,
+        `Verdict: ${verdictLabel(verdict).toLowerCase()}`,
+        `Gain ${gainText(gains.overRival)}, n = ${counted(blocks, 'block')}`,
       ),
       xaxis: axis('Gain (nats/bin)', {
         zeroline: true,
@@ -74,6 +74,7 @@ function agreementFigure({ agreement, states, refits, folds }: Test): Figure {
     data: [
       line(counts, agreement, {
         mode: 'lines+markers',
+        cliponaxis: false,
         line: { color: GREY, width: 1.25 },
         marker: { size: 8, opacity: 1, color: counts.map((K) => (K === states ? ACCENT : GREY)) },
         hovertemplate: 'K = %{x}: %{y:.2f}<extra></extra>',
@@ -122,7 +123,7 @@ export const gains: Entry = {
   build: ({ fit: { evidence } }) =>
     evidence?.test ? [gainsFigure(evidence, evidence.test), agreementFigure(evidence.test)] : [],
   report: { height: 300 },
-  sheet: { row: 'tests' },
+  sheet: { row: 'tests', variants: () => [{ name: 'Gains' }] },
 };
 
 export const repeatability: Entry = {

@@ -1,17 +1,24 @@
 // A fit's verdict in words. It imports no figure and no part of the engine, so that any job can load it.
+import type { Estimate } from '../../numerics/paired-interval.ts';
 import type { Fit } from '../../ssm/result.ts';
 import { choosesStates } from '../../ssm/spec.ts';
 import type { Gains, Verdict } from '../../ssm/verdict/evidence.ts';
-import { type Sentence, sentences } from '../wording.ts';
+import { fixed, type Sentence, sentences } from '../wording.ts';
 
 export type Judged = Pick<Fit, 'spec' | 'evidence'> & { model: { K: number } };
 
-/** For a list of fits. */
-export const VERDICT_LABELS: Record<Verdict, string> = {
+const LABELS: Record<Verdict, string> = {
   states: 'States',
   'time-course': 'Time course',
   none: 'No evidence',
 };
+
+/** In a word or two, for a list. */
+export const verdictLabel = (verdict?: Verdict | null): string => (verdict ? LABELS[verdict] : 'Not tested');
+
+/** In nats a bin, as "0.250 (0.230 to 0.270)". Thousandths are a tenth of the least gain that counts. */
+export const gainText = ({ value, interval }: Estimate): string =>
+  fixed(value, 3) + (interval ? ` (${interval.map((end) => fixed(end, 3)).join(' to ')})` : '');
 
 /** The model without states. A recording with few trials has no shared time course, and no drift is taken from it. */
 export const rivalText = ({ timeCourse }: Gains): string =>
@@ -40,7 +47,7 @@ function bearing(verdict: Verdict, { spec, model: { K } }: Judged): Sentence {
 export function verdictSentence(fit: Judged, origin?: { source: string; verdict?: Verdict }): string {
   const { evidence, spec } = fit;
   if (origin?.verdict)
-    return `These data were not tested for states. The verdict on ${origin.source}, which the model was fitted to, was “${VERDICT_LABELS[origin.verdict].toLowerCase()}”.`;
+    return `These data were not tested for states. The verdict on ${origin.source}, which the model was fitted to, was “${verdictLabel(origin.verdict).toLowerCase()}”.`;
   if (!evidence) {
     const untested = spec.skipVerdict ? 'The verdict was skipped' : 'This fit has no verdict';
     return `${untested}, so it is not known whether the data have states.`;

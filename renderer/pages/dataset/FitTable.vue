@@ -4,7 +4,7 @@ import { computed } from 'vue';
 import { EMISSION_FAMILIES } from '../../../core/ssm/emissions/families.ts';
 import type { TextTable } from '../../../core/views/entry.ts';
 import TableView from '../../figures/TableView.vue';
-import { VERDICT_LABELS } from '../../../core/views/verdict/sentence.ts';
+import { verdictLabel } from '../../../core/views/verdict/sentence.ts';
 import { fixed } from '../../../core/views/wording.ts';
 import { duration } from '../../format.ts';
 import { workspace } from '../../stores/workspace.ts';
@@ -21,7 +21,7 @@ const tables = computed(() =>
       .filter(({ outline }) => outline.emissions === family)
       .map(({ id, name, outline }) => [
         [{ text: name, to: id }],
-        outline.verdict ? VERDICT_LABELS[outline.verdict] : '–',
+        verdictLabel(outline.verdict),
         String(outline.activeStates),
         String(outline.latents),
         score(outline.heldOutPerBin),

@@ -2,7 +2,6 @@
 import { computed } from 'vue';
 import {
   coSmoothingFacts,
-  familyText,
   inputFact,
   modelFacts,
   scoreFacts,
@@ -32,6 +31,7 @@ import RasterView from './RasterView.vue';
 import SampleForm from './SampleForm.vue';
 import TrialView from './TrialView.vue';
 import VerdictLine from './VerdictLine.vue';
+import { EMISSION_FAMILIES } from '../../../core/ssm/emissions/families.ts';
 
 const { item } = defineProps<{ item: Item }>();
 
@@ -56,7 +56,7 @@ const facts: Fact[] = [
   [
     'Held-out score',
     heldOut ? `${fixed(heldOut.logLikelihood / heldOut.bins, 3)} nats/bin` : 'nothing held out',
-    `The log-likelihood of each held-out bin, given the bins before it. Higher is better. Compare it only with ${familyText(fit.spec.emissions)} fits of this dataset.`,
+    `The log-likelihood of each held-out bin, given the bins before it. Higher is better. Compare it only with ${EMISSION_FAMILIES[fit.spec.emissions].counts ? 'other count' : 'Gaussian'} fits of this dataset.`,
   ],
   ...coSmoothingFacts(fit).map(([name, value]): Fact => [name, value, CO_SMOOTHING]),
   ['Active states', whole(fit.activeStates), 'States that hold at least 1% of the bins'],

@@ -14,12 +14,13 @@ import { fitScene } from '../../../core/views/scene.ts';
 import { selection, showing } from '../../../core/views/selection.ts';
 import { percent } from '../../../core/views/wording.ts';
 import { simulateStates } from '../analysis/scenarios.ts';
-import { exampleFit } from './example.ts';
+import { exampleEvidence, exampleFit } from './example.ts';
 
 const { timeline, z } = simulateStates({ trials: 30 }, 1);
 const column = (name, value) => ({ name, values: Array.from({ length: 30 }, (_, trial) => value(trial)) });
 const conditions = [column('side', (trial) => trial % 2), column('block', (trial) => trial % 7)];
 const { dataset, fit } = exampleFit(timeline, z, { conditions });
+fit.evidence = exampleEvidence('states', 8);
 const scene = fitScene({ dataset, fit, analyses: analyseStates(dataset, { z }) });
 
 const ALL = [...FIT_SECTIONS, COMPONENTS].flatMap(({ entries }) => entries);
@@ -35,6 +36,7 @@ test('each entry has an id of its own, and a fit without a line of states has no
   const ids = (study) => sectionsOf(study).flatMap(({ entries }) => entries.map(({ id }) => id));
   const lone = ids({ ...scene, fit: { ...fit, model: { ...fit.model, K: 1 } } });
   expect(ids(scene).filter((id) => !lone.includes(id))).toEqual([
+    'repeatability',
     'interpolated',
     'trial-influence',
     'influence',
@@ -68,7 +70,9 @@ test('the sheet and the report show the grouping, the order and the trial that a
   expect(panels.find(({ name }) => name === 'Latents').figure.layout.title.subtitle.text).toBe('Trial 23');
 
   const html = fitReport(dataset, fit, scene.analyses, { selection: shown });
-  expect(/<figcaption>(.*?)<button/.exec(html)[1]).toMatch(/Grouped by block.*Sorted by side, falling/);
+  expect(/<figcaption>(The most probable.*?)<button/.exec(html)[1]).toMatch(
+    /Grouped by block.*Sorted by side, falling/,
+  );
   const texts = ['"text":"Trial 23"', 'Trial 23, over', 'Counted; n = 30 trials, by block'];
   expect(texts.filter((text) => !html.includes(text))).toEqual([]);
 });

@@ -18,6 +18,19 @@ export const LAW = {
   recurrentBias: new Float64Array(8),
 };
 
+const gain = (value) => ({ value, interval: [value - 0.02, value + 0.02] });
+
+/** Of K states, with these changes to its gains. */
+export const exampleEvidence = (verdict, K, gains = {}) => ({
+  verdict,
+  test: {
+    gains: { switching: gain(0.3), timeCourse: gain(0.1), both: gain(0.35), overRival: gain(0.25), ...gains },
+    ...{ family: 'negative-binomial', states: 3, latents: 6, searchedLatents: 4 },
+    ...{ bins: 1800, blocks: 24, folds: 4, refits: 4, agreement: [0.9, 0.95, 0.5] },
+  },
+  states: Array.from({ length: K }, (_, state) => ({ repeatability: 0.9 - state / 10, stretch: null })),
+});
+
 /** A dataset and a fit around a state path, with the fields that the report reads. */
 export function exampleFit(timeline: Timeline, z: Int32Array, more: Partial<Dataset> = {}) {
   const random = seededRandom(0);
