@@ -3,7 +3,7 @@
 import { darkStateColor } from '../../core/views/plot/dark.ts';
 import { stateColor, stateLabel } from '../../core/views/plot/style.ts';
 import { REPEATABILITY, stateNotes } from '../../core/views/verdict/state-notes.ts';
-import { fixed, percent } from '../../core/views/wording.ts';
+import { fixed, percent, sentences } from '../../core/views/wording.ts';
 import { api, attempt } from '../api.ts';
 import { useExploring } from './exploring.ts';
 
@@ -16,10 +16,10 @@ const shares = Array.from(bins, (count) =>
   count > 0 && count < z.length / 200 ? '<1%' : percent(count / z.length),
 );
 
-const notes = stateNotes(fit, dataset);
-const repeats = fit.evidence?.states.map(
-  ({ repeatability }) => repeatability !== null && fixed(repeatability, 2),
-);
+const notes = stateNotes(fit, dataset).map((note, state) => {
+  const repeatability = fit.evidence?.states[state].repeatability ?? null;
+  return sentences(repeatability !== null && `Repeats ${fixed(repeatability, 2)}.`, note && `${note.full}.`);
+});
 
 const colorOf = (state: number): string =>
   `light-dark(${stateColor(state)}, ${darkStateColor(stateColor(state))})`;
@@ -74,10 +74,7 @@ function leave({ target, key }: KeyboardEvent, state: number): void {
         @keydown.enter.escape="leave($event, state)"
       />
       <span class="help" title="Its share of the bins">{{ share }}</span>
-      <span v-if="repeats?.[state]" class="help repeats" :title="REPEATABILITY"
-        >repeats {{ repeats[state] }}</span
-      >
-      <span v-if="notes[state]" class="help note">{{ notes[state].full }}</span>
+      <span v-if="notes[state]" class="help note" :title="REPEATABILITY">{{ notes[state] }}</span>
     </div>
   </div>
 </template>
@@ -88,10 +85,6 @@ function leave({ target, key }: KeyboardEvent, state: number): void {
   gap: 0 2px;
   padding-right: 4px;
   border-radius: 4px;
-}
-
-.repeats {
-  margin-left: 6px;
 }
 
 .note {

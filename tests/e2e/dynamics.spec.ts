@@ -64,15 +64,25 @@ test('a session’s components, occupancy and dynamics are browsed and exported'
   );
 });
 
-test('they draw for one trial with no events, one state and one latent', async ({ app }) => {
+test('every tab draws for an array source of one trial, with no events, one state and one latent', async ({
+  app,
+}) => {
   const source = join(app.folder, 'nascar.npz');
   switchyard('simulate', 'nascar', '--out', source);
-  await app.drop(source);
+  await app.willChoose(source);
+  await app.button('Open a file…').click();
   await app.button('Build dataset').click();
   await app.tab('Components').click();
   await browse(app, { 'Over time': 'PC 2', 'Variance explained': '100% by 10 components' });
 
   await fitQuickly(app, 'LDS', '1');
+  await expect(plot(app).getByText('State 1')).toBeVisible();
+  await app.tab('Trial').press('ArrowRight');
+  await expect(app.page.getByText('This dataset has no task events')).toBeVisible();
+  await app.tab('States per trial').click();
+  await expect(plot(app).getByText('Trial', { exact: true })).toBeVisible();
+  await app.tab('Fit details').click();
+  await expect(app.page.getByText('Objective (nats)')).toBeVisible();
   await app.tab('Occupancy').click();
   await browse(app, { 'Over time': 'Share of time', Transitions: '100', 'Dwell times': '0 stays' });
   await expect(caption(app)).toContainText('No trial switches state');

@@ -73,7 +73,10 @@ test.describe('a fit under way', () => {
   });
 });
 
-test('says what to do about a folder that is no session', async ({ app }) => {
+test('says what to do about a folder that is no session, an empty selection or a wrong setting', async ({
+  app,
+  session,
+}) => {
   const folder = join(app.folder, 'holiday');
   mkdirSync(folder);
   writeFileSync(join(folder, 'notes.txt'), 'no spikes here');
@@ -82,9 +85,7 @@ test('says what to do about a folder that is no session', async ({ app }) => {
   await app.button('Dismiss').click();
   await expect(app.rows).toHaveCount(0);
   await expect(app.button('Open a session folder…')).toBeVisible();
-});
 
-test('says what to do about an empty selection or a wrong setting', async ({ app, session }) => {
   const alert = app.page.getByRole('alert');
   await app.openFolder(session);
   const good = app.page.getByRole('checkbox', { name: /^good/ });

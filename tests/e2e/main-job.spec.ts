@@ -121,20 +121,3 @@ test('fits the simulated example in one click, and says that it is simulated', a
     await expect(app.page.locator('main header').getByText('Simulated data')).toBeVisible();
   }
 });
-
-test('fits an array source, which has one trial and no events', async ({ app }) => {
-  const path = join(app.folder, 'track.npz');
-  switchyard('simulate', 'nascar', '--out', path);
-  await app.willChoose(path);
-  await app.button('Open a file…').click();
-  await app.button('Build dataset').click();
-  await app.page.getByText('LDS', { exact: true }).click();
-  await app.fit('LDS');
-  await expect(app.page.getByRole('img').getByText('State 1')).toBeVisible();
-  await app.tab('Trial').press('ArrowRight');
-  await expect(app.page.getByText('This dataset has no task events')).toBeVisible();
-  await app.tab('States per trial').click();
-  await expect(app.page.getByRole('img').getByText('Trial', { exact: true })).toBeVisible();
-  await app.tab('Fit details').click();
-  await expect(app.page.getByText('Objective (nats)')).toBeVisible();
-});

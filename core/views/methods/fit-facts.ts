@@ -95,7 +95,8 @@ export function modelFacts(fit: Described, binSeconds: number | null): Fact[] {
     ['Emissions', `${emissions}, ${counted(channelCount(model), 'channel')}`],
     ['States K', `${model.K}${statesOrigin(fit)}`],
     ['Latents D', `${model.D}${spec.latents === null ? `, ${latentsOrigin(fit)}` : ''}`],
-    ...lawFacts(diffusionOf(model.transitions), binSeconds),
+    // With one state, no transition was there to learn from.
+    ...lawFacts(model.K > 1 ? diffusionOf(model.transitions) : null, binSeconds),
     ['Seed', String(spec.seed)],
     ['Starts', switches(spec) && String(spec.starts)],
   ]);

@@ -214,7 +214,7 @@ export function methodsText(study: Study): string {
     ...modelSentences(study),
     ...verdictSentences(study),
     ...switchSentences(analyses.switchEvents, (origin ?? fit.evidence)?.verdict),
-    ...countSentences(analyses.stateCounts),
+    ...(fit.model.K > 1 ? countSentences(analyses.stateCounts) : []),
   );
   return [paragraph, CITED[fit.spec.model].join('\n')].filter(Boolean).join('\n\n');
 }

@@ -58,5 +58,8 @@ export const stateCounts: Entry = {
   title: 'States per trial',
   build: ({ analyses }) => statesPerTrial(analyses.stateCounts),
   report: { height: 360 },
-  sheet: { row: 'tests', variants: ({ dataset }) => (dataset.trialNumbers.length > 1 ? [{}] : []) },
+  sheet: {
+    row: 'tests',
+    variants: ({ dataset, fit }) => (dataset.trialNumbers.length > 1 && fit.model.K > 1 ? [{}] : []),
+  },
 };

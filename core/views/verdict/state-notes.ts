@@ -29,7 +29,7 @@ export function stateNotes(
   return (evidence?.states ?? []).map(({ stretch }) => {
     if (!stretch) return retells ? { brief: 'time course', full: 'Retells the shared time course' } : null;
     const part = stretchText(timeline, stretch);
-    return { brief: `marks ${part}`, full: `Only marks ${part}` };
+    return { brief: `only marks ${part}`, full: `Only marks ${part}` };
   });
 }
 

@@ -28,11 +28,8 @@ const tables = computed(() =>
         ...(counts ? [score(outline.bitsPerSpike)] : []),
         duration(outline.seconds),
       ]);
-    const scores = ['Held-out score (nats/bin)', ...(counts ? ['Co-smoothing (bits/spike)'] : [])];
-    const [title, columns] = [
-      `${label} fits`,
-      ['Name', 'Verdict', 'Active states', 'Latents', ...scores, 'Time'],
-    ];
+    const scores = ['Score (nats/bin)', ...(counts ? ['Co-smoothing (bits/spike)'] : [])];
+    const [title, columns] = [`${label} fits`, ['Name', 'Verdict', 'States', 'Latents', ...scores, 'Time']];
     return rows.length > 0 ? [{ title, heading: title, columns, rows, words: [0, 1] }] : [];
   }),
 );
@@ -41,8 +38,9 @@ const tables = computed(() =>
 <template>
   <TableView v-for="table in tables" :key="table.title" :table />
   <p v-if="tables.length > 0" class="help">
-    A higher score predicts the held-out data better. Scores of Gaussian fits and of fits to counts are in
-    different units. Compare says which differences are more than chance.
+    States are those with 1% of the bins or more. A higher score predicts the held-out data better. Scores of
+    Gaussian fits and of fits to counts are in different units. Compare says which differences are more than
+    chance.
   </p>
   <p v-else class="help">No fit yet. Choose a model on the right, and fit it.</p>
 </template>

@@ -65,10 +65,10 @@ test('a state that marks a part of the session is named so, in trials or in time
   evidence.states[1].stretch = [100, 299];
   const lone = { offsets: [0, 1000], trialNumbers: [0], startSeconds: 0, binSeconds: 0.5 };
   const nameIn = (own, names?) => notedNames({ evidence }, { ...lone, ...own }, names);
-  expect(nameIn({})).toEqual(['', 'State 2 (marks 50 to 150 s)']);
+  expect(nameIn({})).toEqual(['', 'State 2 (only marks 50 to 150 s)']);
   expect(nameIn({ offsets: [0, 100, 200, 300, 400], trialNumbers: [0, 4, 6, 7] }, ['a', 'b'])).toEqual([
     'a',
-    'b (marks trials 5 to 7)',
+    'b (only marks trials 5 to 7)',
   ]);
 });
 
