@@ -212,7 +212,7 @@ export function methodsText(study: Study): string {
     splitSentence(study),
     sharedTimeSentence(dataset),
     ...modelSentences(study),
-    ...verdictSentences(study),
+    ...verdictSentences(fit, dataset, origin),
     ...switchSentences(analyses.switchEvents, (origin ?? fit.evidence)?.verdict),
     ...(fit.model.K > 1 ? countSentences(analyses.stateCounts) : []),
   );

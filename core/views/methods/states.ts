@@ -1,15 +1,14 @@
 // The sentences of the methods paragraph on the verdict, and on how K came about.
+import type { Timeline } from '../../data/dataset.ts';
 import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';
-import type { Fit } from '../../ssm/result.ts';
 import { choosesStates, MAX_DEFAULT_STATES, mostStates, switches } from '../../ssm/spec.ts';
-import { LEAST_GAIN } from '../../ssm/verdict/evidence.ts';
-import { gainText, rivalText, verdictSentence } from '../verdict/sentence.ts';
+import { LEAST_GAIN, type Verdict } from '../../ssm/verdict/evidence.ts';
+import { gainText, type Judged, rivalText, verdictSentence } from '../verdict/sentence.ts';
 import { stateNotes } from '../verdict/state-notes.ts';
 import { counted, fixed, listed, type Sentence } from '../wording.ts';
 import { familyText } from './fit-facts.ts';
-import type { Study } from './methods.ts';
 
-export function countOfStatesSentence({ spec, model: { K } }: Study['fit']): Sentence {
+export function countOfStatesSentence({ spec, model: { K } }: Judged): Sentence {
   if (choosesStates(spec)) {
     // The verdict's own sentences say why there is one state.
     if (K === 1) return null;
@@ -22,7 +21,7 @@ export function countOfStatesSentence({ spec, model: { K } }: Study['fit']): Sen
     : `Of at most ${most} states, merging by a BIC-like penalty left ${K === most ? 'all' : K}.`;
 }
 
-function repeatSentence({ evidence }: Pick<Fit, 'evidence'>): Sentence {
+function repeatSentence({ evidence }: Judged): Sentence {
   const known = evidence?.states.flatMap(({ repeatability }) => repeatability ?? []) ?? [];
   const ends = new Set([Math.min(...known), Math.max(...known)].map((value) => fixed(value, 2)));
   return (
@@ -31,7 +30,11 @@ function repeatSentence({ evidence }: Pick<Fit, 'evidence'>): Sentence {
   );
 }
 
-export function verdictSentences({ dataset, fit, origin }: Study): Sentence[] {
+export function verdictSentences(
+  fit: Judged,
+  dataset: Timeline,
+  origin?: { source: string; verdict?: Verdict },
+): Sentence[] {
   const { evidence } = fit;
   if (!evidence) return [fit.model.K > 1 && verdictSentence(fit, origin)];
   if (!evidence.test) return [verdictSentence(fit)];
