@@ -46,6 +46,12 @@ export interface Timeline extends DatasetMarks {
   trialNumbers: Int32Array;
 }
 
+/** Trials with no events, each timed from its first bin. */
+export function plainTimeline(offsets: Int32Array, binSeconds: number | null): Timeline {
+  const trialNumbers = offsets.slice(1).map((_, trial) => trial);
+  return { offsets, binSeconds, alignedTo: null, startSeconds: 0, events: [], trialNumbers };
+}
+
 /** The projection of square-root counts: y = (√counts − means) · loadings. */
 export interface Projection {
   means: Float64Array; // [units]

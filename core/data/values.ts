@@ -2,6 +2,7 @@
 import { sum } from '../numerics/dense.ts';
 
 const LOOK = 20_000;
+const NATURAL = new Intl.Collator('en', { numeric: true });
 
 /** To so many digits, for a message. */
 export const roughly = (value: number, digits = 3): number => Number(value.toPrecision(digits));
@@ -15,9 +16,7 @@ export const greatest = (values: number[]): number => values.reduce((a, b) => Ma
 
 /** The order of numbers, and of texts with the numbers in them: "unit2" before "unit10". */
 export const naturally = (a: unknown, b: unknown): number =>
-  typeof a === 'number' && typeof b === 'number'
-    ? a - b
-    : String(a).localeCompare(String(b), 'en', { numeric: true });
+  typeof a === 'number' && typeof b === 'number' ? a - b : NATURAL.compare(String(a), String(b));
 
 export const isCount = (value: number): boolean => Number.isInteger(value) && value >= 0;
 
@@ -56,11 +55,11 @@ export function looksLikeIds(values: ArrayLike<number | string | null>): boolean
   );
 }
 
-/** The least and the greatest of values that may be NaN. */
-export function rangeOf(arrays: ArrayLike<number>[]): [number, number] {
+/** The least and the greatest of values that may be NaN: of all, or of one column of arrays [rows, width]. */
+export function rangeOf(arrays: ArrayLike<number>[], width = 1, column = 0): [number, number] {
   let [least, most] = [Infinity, -Infinity];
   for (const values of arrays) {
-    for (let i = 0; i < values.length; i++) {
+    for (let i = column; i < values.length; i += width) {
       if (values[i] < least) least = values[i];
       if (values[i] > most) most = values[i];
     }
@@ -86,6 +85,23 @@ export function sideBySide(parts: ArrayLike<number>[], rows: number): Float64Arr
       for (let j = 0; j < widths[i]; j++) whole[at++] = parts[i][row * widths[i] + j];
   }
   return whole;
+}
+
+/** [width] Of each column's finite values in [rows, width], or in the rows that `mask` marks. With none, the mean is 0. */
+export function columnMoments(
+  values: ArrayLike<number>,
+  width: number,
+  mask?: Uint8Array,
+): Record<'count' | 'mean' | 'variance', Float64Array> {
+  const [count, mean, squares] = [0, 1, 2].map(() => new Float64Array(width));
+  for (let at = 0; at < values.length; at++) {
+    if (!Number.isFinite(values[at]) || mask?.[Math.floor(at / width)] === 0) continue;
+    const n = at % width;
+    const deviation = values[at] - mean[n];
+    mean[n] += deviation / ++count[n];
+    squares[n] += deviation * (values[at] - mean[n]);
+  }
+  return { count, mean, variance: squares.map((total, n) => total / count[n]) };
 }
 
 /** [rows] 1 for each row of [rows, width] that has no NaN. */

@@ -1,11 +1,10 @@
 // A fitted decoder: counts in, kinematics out.
 import { dot } from '../numerics/dense.ts';
-import { columnsOf, rowsOf, setProduct } from '../numerics/product.ts';
+import { columnsOf, productOf, rowsOf, setProduct } from '../numerics/product.ts';
 import { trialSpans } from '../ssm/series.ts';
 import { type Features, writeFeatures } from './features.ts';
 import { KalmanFilter, type StateModel } from './filter.ts';
 import type { Block } from './movement.ts';
-import { productOf } from './product.ts';
 
 export interface DecoderModel extends StateModel {
   features: Features;

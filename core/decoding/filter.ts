@@ -1,8 +1,7 @@
 // The Kalman filter, in coordinates where a bin's spikes estimate the first R entries of the state, each with
 // independent noise. So x_z is one product away from the counts, and P_z is diagonal.
 import { dot, invertInPlace } from '../numerics/dense.ts';
-import { columnsOf, rowsOf, setProduct } from '../numerics/product.ts';
-import { productOf } from './product.ts';
+import { columnsOf, productOf, rowsOf, setProduct } from '../numerics/product.ts';
 
 /** Matrices are row-major. Over the training bins, the state has mean 0 and covariance I. */
 export interface StateModel {

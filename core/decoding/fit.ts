@@ -11,10 +11,9 @@ import {
   symmetrised,
   whitener,
 } from '../numerics/matrices.ts';
-import { rowsOf } from '../numerics/product.ts';
+import { productOf, rowsOf } from '../numerics/product.ts';
 import type { DecoderModel } from './decoder.ts';
 import type { StateModel } from './filter.ts';
-import { productOf } from './product.ts';
 import type { Settings } from './result.ts';
 import { featureKey, type Moments, type Training } from './training.ts';
 

@@ -2,10 +2,9 @@
 import { fillUnflagged } from '../data/values.ts';
 import { leadingEigenpairs } from '../numerics/eigen.ts';
 import { flatten, matrixAt, range, whitener } from '../numerics/matrices.ts';
-import { addProduct, columnsOf, crossProduct, rowsOf } from '../numerics/product.ts';
+import { addProduct, columnsOf, crossProduct, productOf, rowsOf } from '../numerics/product.ts';
 import { trialSpans } from '../ssm/series.ts';
 import type { Block } from './movement.ts';
-import { productOf } from './product.ts';
 
 /** The training bins. Only those whose kinematics are `known` are learned from, and arrays are 0 in the others. */
 export interface Rows extends Pick<Block, 'offsets'> {

@@ -6,7 +6,7 @@ import { greatest } from '../data/values.ts';
 import { argMax, dot, invertInPlace, sum } from '../numerics/dense.ts';
 import { withWorkspace } from '../numerics/kernels.ts';
 import { cholesky, flatten, invert, matrixAt, range, symmetrised } from '../numerics/matrices.ts';
-import { columnsOf, crossProduct, rowsOf } from '../numerics/product.ts';
+import { columnsOf, crossProduct, productOf, rowsOf } from '../numerics/product.ts';
 import type { Emissions } from '../ssm/emissions/families.ts';
 import { GaussianTerm } from '../ssm/emissions/gaussian.ts';
 import { layoutOf } from '../ssm/messages/moments.ts';
@@ -16,7 +16,6 @@ import { trialSpans } from '../ssm/series.ts';
 import type { Decoder, DecoderModel } from './decoder.ts';
 import { featuresOf } from './features.ts';
 import type { Block } from './movement.ts';
-import { productOf } from './product.ts';
 import type { Settings } from './result.ts';
 import type { Training } from './training.ts';
 

@@ -76,11 +76,6 @@ export function uncertaintyOf(
       if (momentum) plane.momentum.set(momentum, 5 * row);
     }
   });
-  for (const plane of planes) {
-    plane.extent = plane.columns.map((column) => {
-      const values = [estimate, kinematics].map((all) => all.filter((_, at) => at % D === column));
-      return rangeOf(values);
-    });
-  }
+  for (const plane of planes) plane.extent = plane.columns.map((i) => rangeOf([estimate, kinematics], D, i));
   return { deviation, planes };
 }

@@ -1,4 +1,5 @@
 import type { BehaviourSeries } from '../data/session/session.ts';
+import { selectBlocks } from '../numerics/matrices.ts';
 import type { NdArray, Numbers } from './containers/npy.ts';
 
 /** Anything wider is a recording of many channels or pixels. */
@@ -22,17 +23,13 @@ export function makeSeries(
   unit: string | null = null,
   columns = columnNames(name, shape[1] ?? 1),
 ): BehaviourSeries {
-  let [timestamps, values] = [new Float64Array(times), new Float64Array(data)];
+  let [timestamps, values]: Float64Array[] = [new Float64Array(times), new Float64Array(data)];
   if (!timestamps.every((time, i) => Number.isFinite(time) && !(time < timestamps[i - 1]))) {
-    const width = columns.length;
     const order = Uint32Array.from(timestamps.keys())
       .filter((row) => Number.isFinite(times[row]))
       .sort((a, b) => times[a] - times[b]);
     timestamps = Float64Array.from(order, (row) => times[row]);
-    values = Float64Array.from(
-      { length: order.length * width },
-      (_, at) => data[order[Math.floor(at / width)] * width + (at % width)],
-    );
+    values = selectBlocks(values, columns.length, [...order]);
   }
   return { name, timestamps, values, columns, unit };
 }

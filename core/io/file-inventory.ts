@@ -1,8 +1,7 @@
 // The account of a source's files: those that were read, and those that lie with them and were not.
-import { statSync } from 'node:fs';
 import { relative, sep } from 'node:path';
 import { namedContainers } from './containers/sniff.ts';
-import { onLook } from './disk/files.ts';
+import { isFolder, onLook } from './disk/files.ts';
 import { filesIn } from './disk/folders.ts';
 import { fileNamed, namedByPath } from './inventory.ts';
 import type { Reading } from './reading.ts';
@@ -20,8 +19,6 @@ export async function withFilesListed<Result>(
 ): Promise<Result> {
   const [looked, outer] = [new Set<string>(), onLook.getStore()];
   const result = await onLook.run((path) => (looked.add(path), outer?.(path)), read);
-  const isFolder = (path: string): boolean =>
-    statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
   const folders = [...looked].filter(isFolder);
   for (const path of folders) looked.delete(path);
   const beside = folders.filter((path) => isOwn && !relative(folder, path).startsWith('..')).flatMap(filesIn);

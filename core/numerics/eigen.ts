@@ -1,6 +1,7 @@
 // The leading eigenpairs of a large covariance matrix, by Lanczos iteration with full reorthogonalisation.
-import { EigenvalueDecomposition, Matrix } from 'ml-matrix';
+import { Matrix } from 'ml-matrix';
 import { addScaled } from './dense.ts';
+import { range, symmetricEigen } from './matrices.ts';
 import { seededRandom } from './random.ts';
 
 /** Residuals, relative to the matrix's trace. */
@@ -105,18 +106,14 @@ export function leadingEigenpairs(matrix: Float64Array, n: number, count: number
     }
     const tridiagonal = Matrix.diag(diagonal);
     for (let i = 1; i < size; i++) tridiagonal.set(i, i - 1, below[i - 1]).set(i - 1, i, below[i - 1]);
-    const { realEigenvalues, eigenvectorMatrix } = new EigenvalueDecomposition(tridiagonal, {
-      assumeSymmetric: true,
-    });
-    const leading = Array.from({ length: Math.min(count, size) }, (_, rank) => size - 1 - rank);
-    const converged = leading.every(
-      (k) => Math.abs(length * eigenvectorMatrix.get(size - 1, k)) <= negligible,
-    );
+    const { values, vectors } = symmetricEigen(tridiagonal);
+    const leading = range(Math.min(count, size));
+    const converged = leading.every((k) => Math.abs(length * vectors.get(size - 1, k)) <= negligible);
     if (!converged && size < n) continue;
     return leading.map((k) => {
       const vector = new Float64Array(n);
-      basis.forEach((own, i) => addScaled(vector, 0, eigenvectorMatrix.get(i, k), own, 0, vector.length));
-      return { value: realEigenvalues[k], vector };
+      basis.forEach((own, i) => addScaled(vector, 0, vectors.get(i, k), own, 0, vector.length));
+      return { value: values[k], vector };
     });
   }
 }

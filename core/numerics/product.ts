@@ -46,23 +46,12 @@ function addHalves(out: View, a: View, b: View, rows: number, columns: number, i
   const byInner = (inner - 1) * (a.columnStride + b.rowStride);
   // In whole tiles of 4, where the side has room for two.
   const half = (side: number): number => (side < 8 ? side >> 1 : (side >> 3) << 2);
-  if (byRows >= Math.max(byColumns, byInner)) {
-    addProduct(out, a, b, half(rows), columns, inner);
-    addProduct(moved(out, half(rows), 0), moved(a, half(rows), 0), b, rows - half(rows), columns, inner);
-  } else if (byColumns >= byInner) {
-    addProduct(out, a, b, rows, half(columns), inner);
-    addProduct(
-      moved(out, 0, half(columns)),
-      a,
-      moved(b, 0, half(columns)),
-      rows,
-      columns - half(columns),
-      inner,
-    );
-  } else {
-    addProduct(out, a, b, rows, columns, half(inner));
-    addProduct(out, moved(a, 0, half(inner)), moved(b, half(inner), 0), rows, columns, inner - half(inner));
-  }
+  const most = Math.max(byRows, byColumns, byInner);
+  // The second half starts at row i, column j and inner index k, two of which are 0.
+  const [i, j, k] =
+    byRows === most ? [half(rows), 0, 0] : byColumns === most ? [0, half(columns), 0] : [0, 0, half(inner)];
+  addProduct(out, a, b, i || rows, j || columns, k || inner);
+  addProduct(moved(out, i, j), moved(a, i, k), moved(b, k, j), rows - i, columns - j, inner - k);
 }
 
 /**
@@ -97,22 +86,22 @@ export function setProduct(
   addProduct(rowsOf(out.fill(0, 0, rows * columns), columns), a, b, rows, columns, inner);
 }
 
-/** aᵀ b, over all the rows or some. */
+/** [rows, columns] `a` [rows, any width] times `b`, as a new array. */
+export function productOf(a: Float64Array, b: View, rows: number, columns: number): Float64Array {
+  const [out, inner] = [new Float64Array(rows * columns), a.length / rows];
+  setProduct(out, rowsOf(a, inner), b, rows, columns, inner);
+  return out;
+}
+
+/** [m, n] aᵀ b for a [bins, m] and b [bins, n], over all the rows or some. */
 export function crossProduct(
   a: Float64Array,
   b: Float64Array,
   bins: number,
   { from, to } = { from: 0, to: bins },
 ): Float64Array {
-  const [rows, columns] = [a.length / bins, b.length / bins];
-  const out = new Float64Array(rows * columns);
-  addProduct(
-    rowsOf(out, columns),
-    columnsOf(a, rows, from * rows),
-    rowsOf(b, columns, from * columns),
-    rows,
-    columns,
-    to - from,
-  );
+  const [m, n] = [a.length / bins, b.length / bins];
+  const out = new Float64Array(m * n);
+  setProduct(out, columnsOf(a, m, from * m), rowsOf(b, n, from * n), m, n, to - from);
   return out;
 }

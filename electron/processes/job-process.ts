@@ -93,11 +93,7 @@ export async function runInProcess<K extends Kind>(
   signal?: AbortSignal,
 ): Promise<ResultOf<K>> {
   const child = new JobProcess(request.kind, signal);
-  try {
-    return await child.ask(project.path, request);
-  } finally {
-    child.end();
-  }
+  return child.ask<ResultOf<K>>(project.path, request).finally(() => child.end());
 }
 
 /** For an operation of which only the latest run matters. */

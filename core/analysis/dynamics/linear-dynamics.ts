@@ -1,5 +1,6 @@
 // What each state's dynamics, x ← A x + V u + b, do with no noise.
 import { EigenvalueDecomposition, Matrix, solve } from 'ml-matrix';
+import { lengthsOf } from '../../data/binning/bins.ts';
 import { type Model, predictedMean } from '../../ssm/model.ts';
 import { addScaled, dot } from '../../numerics/dense.ts';
 import { flatten, invert, matrixAt, range } from '../../numerics/matrices.ts';
@@ -46,10 +47,7 @@ export interface StateDynamics {
 }
 
 export function medianTrialBins(offsets: Int32Array): number {
-  const lengths = offsets
-    .slice(1)
-    .map((end, trial) => end - offsets[trial])
-    .sort();
+  const lengths = lengthsOf(offsets).sort();
   return (lengths[(lengths.length - 1) >> 1] + lengths[lengths.length >> 1]) / 2;
 }
 

@@ -1,5 +1,6 @@
 // State sequences from the irSLDS's `path` prior: the transition law alone, with no latents to drive it.
-import type { Timeline } from '../../data/dataset.ts';
+import { offsetsOf } from '../../data/binning/bins.ts';
+import { plainTimeline, type Timeline } from '../../data/dataset.ts';
 import { UserError } from '../../errors.ts';
 import { transitionRule } from '../../ssm/sampling/sample.ts';
 import { softmaxForm } from '../../ssm/transitions/transitions.ts';
@@ -41,13 +42,6 @@ export function samplePrior(spec: PriorSpec): PriorSample {
     for (let t = 1; t < bins; t++) states[first + t] = rule(t, states[first + t - 1], law.recurrentWeights);
     states[first] = states[first + 1];
   }
-  const timeline = {
-    offsets: Int32Array.from({ length: trials + 1 }, (_, trial) => trial * bins),
-    trialNumbers: Int32Array.from({ length: trials }, (_, trial) => trial),
-    binSeconds,
-    alignedTo: null,
-    startSeconds: 0,
-    events: [],
-  };
-  return { law, timeline, z: states };
+  const offsets = offsetsOf(new Array<number>(trials).fill(bins));
+  return { law, timeline: plainTimeline(offsets, binSeconds), z: states };
 }

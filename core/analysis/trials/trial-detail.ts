@@ -1,6 +1,7 @@
 // All that a dataset and its fit hold of one trial.
 import { firstFrom, offsetsOf } from '../../data/binning/bins.ts';
 import type { BinnedBehaviour, Dataset, WindowSpikes } from '../../data/dataset.ts';
+import { joined } from '../../data/values.ts';
 import type { Posterior } from '../../ssm/result.ts';
 
 /** A longer trial is shown in parts of so many bins. */
@@ -30,20 +31,14 @@ function spikesWithin(
   const spans = Array.from(offsets.subarray(1), (end, unit) =>
     [from, to].map((row) => firstFrom(bins, row, offsets[unit], end)),
   );
-  const own = offsetsOf(spans.map(([first, end]) => end - first));
-  const total = own[spans.length];
-  const spikes = {
-    offsets: own,
-    bins: new Int32Array(total),
-    phases: new Uint8Array(total),
-    ...(counts && { counts: new Float64Array(total) }),
+  const cut = (values: Int32Array | Uint8Array | Float64Array): Float64Array =>
+    joined(spans.map(([first, end]) => values.subarray(first, end)));
+  return {
+    offsets: offsetsOf(spans.map(([first, end]) => end - first)),
+    bins: new Int32Array(cut(bins)).map((row) => row - from),
+    phases: new Uint8Array(cut(phases)),
+    ...(counts && { counts: cut(counts) }),
   };
-  spans.forEach(([first, end], unit) => {
-    for (let spike = first; spike < end; spike++) spikes.bins[own[unit] + spike - first] = bins[spike] - from;
-    spikes.phases.set(phases.subarray(first, end), own[unit]);
-    if (counts) spikes.counts?.set(counts.subarray(first, end), own[unit]);
-  });
-  return spikes;
 }
 
 /** A dataset of this trial alone, for work that would otherwise go through every bin. It has no events or conditions. */

@@ -1,5 +1,6 @@
 import type { Dataset } from '../../data/dataset.ts';
 import type { TrialCondition } from '../../data/session/session.ts';
+import { naturally } from '../../data/values.ts';
 import { range } from '../../numerics/matrices.ts';
 import { groupBy } from '../../numerics/lists.ts';
 
@@ -13,8 +14,6 @@ export interface TrialGroup {
 /** A column with more values than this is cut into quantiles, or has its rarest words pooled. */
 export const MOST_GROUPS = 12;
 const QUANTILES = 4;
-
-export const naturally = new Intl.Collator('en', { numeric: true }).compare;
 
 export const isMissing = (value: unknown): boolean => value === null || value === '' || Number.isNaN(value);
 

@@ -1,7 +1,8 @@
 // The order in which trials are shown, and where time 0 lies in each.
 import type { Dataset, Timeline } from '../../data/dataset.ts';
 import type { TrialCondition } from '../../data/session/session.ts';
-import { isMissing, naturally, type TrialColumn, type TrialGroup, trialGroups } from './trial-groups.ts';
+import { naturally } from '../../data/values.ts';
+import { isMissing, type TrialColumn, type TrialGroup, trialGroups } from './trial-groups.ts';
 
 export type TrialTable = Timeline & Partial<Pick<Dataset, 'conditions'>>;
 
@@ -62,10 +63,10 @@ export function trialColumns(table: TrialTable, align?: string | null): TrialCon
 function sortTrials(trials: number[], values: TrialCondition['values'], sign: number): number[] {
   const missing = (trial: number): number => +isMissing(values[trial]);
   const numeric = values.every((value, trial) => missing(trial) || typeof value === 'number');
+  const keys = numeric ? values : values.map(String);
   return trials.toSorted((a, b) => {
     if (missing(a) || missing(b)) return missing(a) - missing(b);
-    const [first, second] = [values[a], values[b]];
-    return sign * (numeric ? Number(first) - Number(second) : naturally(String(first), String(second)));
+    return sign * naturally(keys[a], keys[b]);
   });
 }
 

@@ -27,7 +27,6 @@ export interface Frame {
 /**
  * @param trials indices into `offsets`
  * @param stride bins to a step. A trial counts once in a step, with its mean over those bins.
- * @param frame by default, the trials start together
  */
 export function trialAverage(
   offsets: Int32Array,
@@ -35,11 +34,10 @@ export function trialAverage(
   stride: number,
   columns: number,
   add: AddBin,
-  frame?: Frame,
+  { bins, startOf }: Frame,
 ): AverageStep[] {
-  const startOf = frame?.startOf ?? ((): number => 0);
   const endOf = (trial: number): number =>
-    Math.min(frame?.bins ?? Infinity, startOf(trial) + offsets[trial + 1] - offsets[trial]);
+    Math.min(bins, startOf(trial) + offsets[trial + 1] - offsets[trial]);
   const longest = trials.reduce((most, trial) => Math.max(most, endOf(trial)), 0);
   const steps = Math.ceil(longest / stride);
   const counts = new Int32Array(steps);

@@ -1,5 +1,6 @@
 // Angles that wrap, such as a heading. Their steps and means go the short way round.
 import type { BehaviourSeries } from '../session/session.ts';
+import { rangeOf } from '../values.ts';
 
 /** The values of an angle that wraps run from `least` up to `least + turn`. */
 export interface Circle {
@@ -37,12 +38,8 @@ export function circleOf(
   const named = ANGLE.test(name) && !RATE.test(name);
   // NWB's writers give metres to any spatial series whose unit was left out.
   if (!stated && !NO_UNIT.test(unit ?? '') && !(named && unit === 'meters')) return null;
-  let [least, most, whole] = [Infinity, -Infinity, true];
-  for (let at = column; at < values.length; at += width) {
-    if (values[at] < least) least = values[at];
-    if (values[at] > most) most = values[at];
-    if (Math.abs(values[at] % 1) > 0) whole = false;
-  }
+  const [least, most] = rangeOf([values], width, column);
+  const whole = !values.some((value, at) => at % width === column && Math.abs(value % 1) > 0);
   const turn = stated || (!whole && most - least <= 2 * Math.PI * (1 + 2 * SLACK) ? 2 * Math.PI : 360);
   const start = [0, -turn / 2].find(
     (from) => least >= from - SLACK * turn && most <= from + (1 + SLACK) * turn,

@@ -3,6 +3,7 @@ import { sum } from '../../numerics/dense.ts';
 import { addProduct, columnsOf, rowsOf } from '../../numerics/product.ts';
 import type { Projection } from '../dataset.ts';
 import { runsWhere } from '../segments.ts';
+import { columnMoments } from '../values.ts';
 import { principalAxes, RANK_TOLERANCE } from './pca.ts';
 
 const BLOCK_ROWS = 1024;
@@ -39,12 +40,7 @@ export function fitDensePca(
   components: number,
 ): Projection & { total: number } {
   const spans = runsWhere([0, mask.length], (row) => mask[row]);
-  const [means, counts] = [new Float64Array(width), new Float64Array(width)];
-  for (const { from, to } of spans) {
-    for (let at = from * width; at < to * width; at++)
-      if (!Number.isNaN(values[at]))
-        means[at % width] += (values[at] - means[at % width]) / ++counts[at % width];
-  }
+  const { mean: means, count: counts } = columnMoments(values, width, mask);
   const product = (transform: Transform): Float64Array => {
     const sums = new Float64Array(width * width);
     for (const { block, rows } of blocksOf(values, width, spans, transform))

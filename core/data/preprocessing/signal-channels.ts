@@ -5,7 +5,7 @@ import { listUnits } from '../selection/checks.ts';
 import { binsWhere, type Layout } from '../selection/layout.ts';
 import type { Session, Signals, Unit } from '../session/session.ts';
 import { binSignals } from '../session/signals.ts';
-import { completeRows, fillUnflagged } from '../values.ts';
+import { columnMoments, completeRows, fillUnflagged } from '../values.ts';
 import { fitDensePca, projectDense } from './dense-pca.ts';
 import { MAX_UNITS } from './spike-channels.ts';
 
@@ -28,10 +28,8 @@ export function signalChannels({ units }: Session, signals: Signals, layout: Lay
   const chosen = selection.units;
   const bins = binsWhere(layout, layout.observed);
   const all = binSignals(signals, chosen, bins);
-  const hasValue = chosen.map((_, column) =>
-    training.some((flag, bin) => flag && !Number.isNaN(all[bin * chosen.length + column])),
-  );
-  const [kept, empty] = [true, false].map((has) => chosen.filter((_, column) => hasValue[column] === has));
+  const { count } = columnMoments(all, chosen.length, training);
+  const [kept, empty] = [true, false].map((has) => chosen.filter((_, column) => count[column] > 0 === has));
   if (kept.length === 0)
     throw new UserError('No chosen unit has a value in the training windows. Choose other units or trials.');
   const { components } = recipe;

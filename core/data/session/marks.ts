@@ -67,11 +67,11 @@ export function runsOfLabels(
   edges: ArrayLike<number>,
 ): LabelledIntervals {
   const rows: [number, number, string][] = [];
-  forEachRun(labels, (label, first, end) => rows.push([edges[first], edges[end], String(label ?? '')]));
-  return intervalsOf(
-    name,
-    rows.filter(([, , label]) => label !== ''),
+  forEachRun(
+    labels,
+    (label, from, to) => (label ?? '') !== '' && rows.push([edges[from], edges[to], String(label)]),
   );
+  return intervalsOf(name, rows);
 }
 
 /** With more labels than this, as of images shown, intervals are tested and drawn as one kind. */

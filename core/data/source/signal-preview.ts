@@ -5,6 +5,7 @@ import type { Session, Signals } from '../session/session.ts';
 import { meanInto } from '../session/signals.ts';
 import type { SignalImage, SignalPreview } from './summary.ts';
 import type { SessionTables } from '../selection/tables.ts';
+import { columnMoments } from '../values.ts';
 
 const IMAGE_UNITS = 300;
 const IMAGE_POINTS = 400;
@@ -16,19 +17,8 @@ export interface Spread {
 }
 
 export function spreadsOf({ times, values }: Signals): Spread[] {
-  const width = values.length / times.length;
-  const [count, mean, squares] = [0, 1, 2].map(() => new Float64Array(width));
-  for (let at = 0; at < values.length; at++) {
-    if (!Number.isFinite(values[at])) continue;
-    const unit = at % width;
-    const deviation = values[at] - mean[unit];
-    mean[unit] += deviation / ++count[unit];
-    squares[unit] += deviation * (values[at] - mean[unit]);
-  }
-  return Array.from(count, (n, unit) => ({
-    mean: n > 0 ? mean[unit] : NaN,
-    sd: Math.sqrt(squares[unit] / n),
-  }));
+  const { count, mean, variance } = columnMoments(values, values.length / times.length);
+  return Array.from(count, (n, unit) => ({ mean: n > 0 ? mean[unit] : NaN, sd: Math.sqrt(variance[unit]) }));
 }
 
 /** Gives the integral over time of the sum of all units. A missing value counts as its unit's mean. */

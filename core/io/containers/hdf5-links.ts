@@ -1,10 +1,10 @@
 // HDF5's soft and external links. They are followed here, a name at a time, as the library fails on a chain
 // that leads nowhere, and neither names nor counts the other files that it opens.
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve, win32 } from 'node:path';
 import { Dataset, File, Group } from 'h5wasm/node';
 import { UserError } from '../../errors.ts';
-import { type Budget, unpackingBudget } from '../disk/files.ts';
+import { type Budget, statOf, unpackingBudget } from '../disk/files.ts';
 import { sniff } from './sniff.ts';
 
 export type Node = Dataset | Group;
@@ -50,9 +50,7 @@ export class OpenFile {
   /** The root of a file that this one links to: where the link says, or else beside this file. */
   linked(filename: string): Group | BrokenLink {
     const [folder, name] = [dirname(this.path), win32.basename(filename)];
-    const path = [resolve(folder, filename), join(folder, name)].find(
-      (place) => existsSync(place) && statSync(place).isFile(),
-    );
+    const path = [resolve(folder, filename), join(folder, name)].find((place) => statOf(place)?.isFile());
     if (path === undefined) return new BrokenLink(`into ${name}, which is not beside ${basename(this.path)}`);
     const known = this.#family.get(realpathSync(path));
     if (known) return known.root;

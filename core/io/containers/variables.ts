@@ -139,11 +139,9 @@ export const hasTwoColumns = (value: Value): boolean =>
 export function sidesOf(matrix: NumberValue, areColumns: boolean): Float64Array[] {
   const data = rowMajor(matrix);
   const length = data.length / 2;
-  return [0, 1].map((side) => {
-    const column = new Float64Array(length);
-    for (let i = 0; i < length; i++) column[i] = data[areColumns ? 2 * i + side : side * length + i];
-    return column;
-  });
+  return [0, 1].map((side) =>
+    new Float64Array(length).map((_, i) => data[areColumns ? 2 * i + side : side * length + i]),
+  );
 }
 
 export const isVector = (value: Value): boolean => value.kind !== 'skipped' && isVectorShape(value.shape);

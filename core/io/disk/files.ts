@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, readSync, type Stats, statSync } from 'node:fs';
 import { basename, extname } from 'node:path';
 import { constants, inflateRawSync, inflateSync } from 'node:zlib';
 import { isOutOfMemory, UserError } from '../../errors.ts';
@@ -54,6 +54,17 @@ export function damaged(name: string, detail: string): UserError {
 }
 
 export const fileSize = (path: string): number => onDisk('read', path, () => statSync(path)).size;
+
+/** null for a path that leads nowhere, or that may not be looked at. */
+export function statOf(path: string): Stats | null {
+  try {
+    return statSync(path);
+  } catch {
+    return null;
+  }
+}
+
+export const isFolder = (path: string): boolean => statOf(path)?.isDirectory() ?? false;
 
 /** A file's name without its extension. */
 export const stemOf = (path: string): string => basename(path, extname(path));

@@ -1,21 +1,12 @@
 // Tells, without reading them, that the files of a source are as they were.
 import { createHash } from 'node:crypto';
-import { type Stats, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { onLook } from './files.ts';
+import { onLook, statOf } from './files.ts';
 import { listFolder } from './folders.ts';
 import { namedContainers } from '../containers/sniff.ts';
 
 /** Each file that a reader read and each folder that it listed, with how it looked. */
 export type Stamps = [path: string, stamp: string][];
-
-function statOf(path: string): Stats | null {
-  try {
-    return statSync(path);
-  } catch {
-    return null;
-  }
-}
 
 /** In a folder, only what a reader might take counts: no log, raw recording or hidden file. */
 function stampOf(path: string): string {

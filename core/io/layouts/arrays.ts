@@ -1,6 +1,13 @@
 // An .npz of observations, or of states, cut into trials.
 import { offsetsOf } from '../../data/binning/bins.ts';
-import type { ArraySource, DatasetEvent, Inputs, Series, Timeline } from '../../data/dataset.ts';
+import {
+  type ArraySource,
+  type DatasetEvent,
+  type Inputs,
+  plainTimeline,
+  type Series,
+  type Timeline,
+} from '../../data/dataset.ts';
 import type { PlacedEvent } from '../../data/session/marks.ts';
 import { rises, sentences } from '../../data/values.ts';
 import { UserError } from '../../errors.ts';
@@ -142,15 +149,7 @@ export function readTimeline(npz: Npz, of: string, bins: number, warnings: strin
     repeats.includes(name) ? [] : readEvent(npz, name, offsets, warnings),
   );
   const repeatedEvents = repeats.map((name) => readRepeats(npz, name, offsets[1], warnings));
-  return {
-    offsets,
-    binSeconds,
-    alignedTo: null,
-    startSeconds: 0,
-    events,
-    ...(repeats.length > 0 && { repeatedEvents }),
-    trialNumbers: Int32Array.from({ length: offsets.length - 1 }, (_, trial) => trial),
-  };
+  return { ...plainTimeline(offsets, binSeconds), events, ...(repeats.length > 0 && { repeatedEvents }) };
 }
 
 export function requireArray(npz: Npz, name: string, meaning: string): void {

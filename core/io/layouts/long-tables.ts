@@ -2,7 +2,7 @@
 import { naturally, stepsOf } from '../../data/values.ts';
 import { UserError } from '../../errors.ts';
 import { type Cell, type Column, numbersOf } from '../containers/table.ts';
-import { columnOf, columnValue, numberValue, type Variable } from '../containers/variables.ts';
+import { columnOf, columnValue, forEachEntry, numberValue, type Variable } from '../containers/variables.ts';
 import { checkArraySize } from '../disk/files.ts';
 import { isNamed, PROBE, SITE, TRIAL_ID } from '../names.ts';
 import type { Reading } from '../reading.ts';
@@ -208,21 +208,13 @@ export function readTidyCounts(
     cells[at] = values[row];
     if (!(values[row] > 0)) absent = NaN;
   }
+  for (let at = 0; at < cells.length; at++) if (Number.isNaN(cells[at])) cells[at] = absent;
   return {
     kind: 'binned',
     units: unitCount,
     lengths: new Array<number>(trialCount).fill(axis.length),
     continuous: !trials,
     timeAxis: { ...times, value: numberValue(axis) },
-    forEach(visit) {
-      for (let trial = 0, at = 0; trial < trialCount; trial++) {
-        for (let unit = 0; unit < unitCount; unit++) {
-          for (let bin = 0; bin < axis.length; bin++, at++) {
-            const value = Number.isNaN(cells[at]) ? absent : cells[at];
-            if (value !== 0) visit(trial, unit, bin, value);
-          }
-        }
-      }
-    },
+    forEach: (visit) => forEachEntry(numberValue(cells, [trialCount, unitCount, axis.length]), visit),
   };
 }

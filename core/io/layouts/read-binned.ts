@@ -1,6 +1,6 @@
 // A source that comes in bins: counts become a session, and other values signals or arrays that are fitted as they are.
 import { binPosition, offsetsOf } from '../../data/binning/bins.ts';
-import type { ArraySource } from '../../data/dataset.ts';
+import { type ArraySource, plainTimeline } from '../../data/dataset.ts';
 import { runsOfLabels, type SessionMarks } from '../../data/session/marks.ts';
 import type { BehaviourSeries, Session, Signals, TrialEvent, Trials } from '../../data/session/session.ts';
 import { type Spans, spansOfEdges, unite } from '../../data/session/spans.ts';
@@ -22,7 +22,7 @@ import { checkArraySize } from '../disk/files.ts';
 import { isNamed, SPIKES, TRIAL_ID } from '../names.ts';
 import type { Reading } from '../reading.ts';
 import { isIndex } from '../roles.ts';
-import type { TrialTable } from '../trials/trials.ts';
+import type { Bound, TrialTable } from '../trials/trials.ts';
 import { cleanTrain } from '../units/spike-trains.ts';
 import { describesUnits, isTimeAxis } from './axes.ts';
 import { BIN_WIDTH, settleBins, settleValues, survey } from './bin-width.ts';
@@ -41,16 +41,9 @@ interface Recording {
 }
 
 /** In place. */
-function ontoOurClock(
-  { from }: Recording,
-  events: TrialEvent[],
-  bounded: Pick<Trials, 'start' | 'stop'>[],
-): void {
-  for (const times of [
-    ...events.map((event) => event.times),
-    ...bounded.flatMap((own) => [own.start, own.stop]),
-  ])
-    times.forEach((time, i) => (times[i] = time - from));
+function ontoOurClock({ from }: Recording, events: TrialEvent[], bounded: Pick<Trials, Bound>[]): void {
+  const all = [...events.map(({ times }) => times), ...bounded.flatMap(({ start, stop }) => [start, stop])];
+  for (const times of all) times.forEach((time, i) => (times[i] = time - from));
 }
 
 function continuousTrials(table: TrialTable | null, recording: Recording, reading: Reading): Trials {
@@ -213,17 +206,14 @@ function arraysFromValues(
     simulated: false,
     y: denseValues(binned),
     channels: units,
-    offsets: offsetsOf(lengths),
     inputs: null,
     test: null,
-    binSeconds: width,
-    alignedTo: null,
+    ...plainTimeline(offsetsOf(lengths), width),
     startSeconds: from,
     events: (own?.events ?? []).map((event) => ({
       name: event.name,
       bins: event.times.map((time) => binPosition(time - from, width)),
     })),
-    trialNumbers: Int32Array.from(lengths.keys()),
     conditions: own?.conditions,
     warnings: reading.notes,
   };

@@ -120,9 +120,8 @@ function electrodeRows(
 }
 
 function commonest(cells: Cell[]): Cell {
-  const counts = new Map<Cell, number>();
-  for (const cell of cells) if (labelOf(cell) !== null) counts.set(cell, (counts.get(cell) ?? 0) + 1);
-  return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0] ?? null;
+  const piles = groupBy(cells.filter(labelOf), (cell) => cell);
+  return [...piles].sort((a, b) => b[1].length - a[1].length)[0]?.[0] ?? null;
 }
 
 /** Each row's cell. For a reference to an electrode group, it is the group's `part`. */

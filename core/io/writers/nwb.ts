@@ -38,25 +38,22 @@ const DISK_FAILURES = Object.entries({
   EFBIG: /File too large/,
 });
 
-function describe<Node extends Group | Dataset>(
-  node: Node,
-  attributes: Record<string, string | string[]>,
-): Node {
+type Attributes = Record<string, string | string[]>;
+
+function describe<Node extends Group | Dataset>(node: Node, attributes: Attributes): Node {
   for (const [name, value] of Object.entries(attributes)) node.create_attribute(name, value);
   return node;
 }
 
-function typed<Node extends Group | Dataset>(
-  node: Node,
-  namespace: 'core' | 'hdmf-common',
-  type: string,
-): Node {
-  return describe(node, { namespace, neurodata_type: type, object_id: randomUUID() });
+/** The groups written here have NWB's own types, and the datasets HDMF's. */
+function typed<Node extends Group | Dataset>(node: Node, type: string, more: Attributes = {}): Node {
+  const namespace = node instanceof h5wasm.Group ? 'core' : 'hdmf-common';
+  return describe(node, { namespace, neurodata_type: type, object_id: randomUUID(), ...more });
 }
 
 function addSeries(module: Group, { timestamps, series }: NwbResults): void {
   for (const { name, description, data, shape } of series) {
-    const group = describe(typed(module.create_group(name), 'core', 'TimeSeries'), { description });
+    const group = typed(module.create_group(name), 'TimeSeries', { description });
     describe(group.create_dataset({ name: 'data', data, shape }), { unit: 'n.a.' });
     const times = group.create_dataset({ name: 'timestamps', data: timestamps });
     describe(times, { unit: 'seconds' }).create_attribute('interval', 1, [], '<i');
@@ -67,16 +64,12 @@ function addIntervals(parent: Group, { name, description, columns }: NwbResults[
   // A name cannot hold a path, and one that ends in _index would mark another column as ragged.
   const allowed = columns.map((column) => column.name.replace(/[/:]|^\.?$|(?<=_index)$/g, '_'));
   const colnames = distinctNames(allowed, RESERVED_COLUMNS);
-  const table = describe(typed(parent.create_group(name), 'core', 'TimeIntervals'), {
-    description,
-    colnames,
-  });
+  const table = typed(parent.create_group(name), 'TimeIntervals', { description, colnames });
   const ids = Int32Array.from(columns[0].cells, (_, row) => row);
-  typed(table.create_dataset({ name: 'id', data: ids }), 'hdmf-common', 'ElementIdentifiers');
+  typed(table.create_dataset({ name: 'id', data: ids }), 'ElementIdentifiers');
   columns.forEach(({ cells, description }, index) => {
     const data = cells instanceof Int32Array ? cells : uniformCells(cells);
-    const column = table.create_dataset({ name: colnames[index], data });
-    describe(typed(column, 'hdmf-common', 'VectorData'), { description });
+    typed(table.create_dataset({ name: colnames[index], data }), 'VectorData', { description });
   });
 }
 
@@ -85,7 +78,7 @@ function writeNwb(path: string, results: NwbResults): void {
   writeFileSync(path, '');
   const file = new h5wasm.File(path, 'w');
   try {
-    describe(typed(file, 'core', 'NWBFile'), { nwb_version: NWB_VERSION });
+    typed(file, 'NWBFile', { nwb_version: NWB_VERSION });
     const texts = {
       identifier: randomUUID(),
       session_description: results.description,
@@ -104,12 +97,8 @@ function writeNwb(path: string, results: NwbResults): void {
     ]) {
       file.create_group(name);
     }
-    const module = typed(
-      file.create_group('processing').create_group('switchyard'),
-      'core',
-      'ProcessingModule',
-    );
-    addSeries(describe(module, { description: results.description }), results);
+    const module = file.create_group('processing').create_group('switchyard');
+    addSeries(typed(module, 'ProcessingModule', { description: results.description }), results);
     const intervals = file.create_group('intervals');
     for (const table of results.intervals) addIntervals(intervals, table);
   } finally {

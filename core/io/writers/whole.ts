@@ -1,23 +1,12 @@
 // Files and folders are written under passing names first, so that a failure leaves no part of one.
 import { randomUUID } from 'node:crypto';
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { UserError } from '../../errors.ts';
-import { onDisk } from '../disk/files.ts';
+import { isFolder, onDisk } from '../disk/files.ts';
 
 export type Write = (partial: string) => void;
 type Files = [path: string, content: Uint8Array | string][];
-
-const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
 
 /** What is at the paths is replaced only once all that is new is whole. */
 function replaceAll(writes: [path: string, write: Write][]): void {

@@ -87,15 +87,10 @@ export class LdsCovariances {
     const { D, momentSize, momentOffset, stride, window } = this.layout;
     const middle = length >> 1;
     addScaled(first, 0, trials, covariances, momentOffset, momentSize);
-    for (let t = 1; t < length; t++)
-      addScaled(
-        steps,
-        0,
-        trials * (t === middle ? 1 + T - length : 1),
-        covariances,
-        (t - 1) * stride + momentOffset,
-        window,
-      );
+    for (let t = 1; t < length; t++) {
+      const bins = trials * (t === middle ? 1 + T - length : 1);
+      addScaled(steps, 0, bins, covariances, (t - 1) * stride + momentOffset, window);
+    }
     const spread = this.spread.slice(middle * D * D, (middle + 1) * D * D);
     const ofSteadyBin = 0.5 * (D * (1 + LOG_2PI) + invertInPlace(spread, D));
     elbo[0] += trials * (this.entropy + (T - length) * ofSteadyBin);
@@ -121,36 +116,18 @@ export class LdsCovariances {
   solve(means: Float64Array, linear: Float64Array, T: number, trials: number): void {
     const { D } = this.layout;
     const stretches = this.stretches(T);
-    const matrices = (table: Float64Array, { row, steady }: Stretch): View =>
-      rowsOf(table, steady ? 0 : D * D, row * D * D);
     const repeat = { tables: trials, gap: T * D };
     means.fill(0, 0, (trials * T + 1) * D);
-    for (const stretch of stretches) {
-      const here = rowsOf(linear, D, stretch.from * D);
-      addMapped(
-        rowsOf(linear, D, (stretch.from + 1) * D),
-        here,
-        matrices(this.ahead, stretch),
-        stretch.bins,
-        repeat,
-      );
-      addMapped(
-        rowsOf(means, D, stretch.from * D),
-        here,
-        matrices(this.spread, stretch),
-        stretch.bins,
-        repeat,
-      );
+    for (const { from, bins, row, steady } of stretches) {
+      const matrices = (table: Float64Array): View => rowsOf(table, steady ? 0 : D * D, row * D * D);
+      const here = rowsOf(linear, D, from * D);
+      addMapped(rowsOf(linear, D, (from + 1) * D), here, matrices(this.ahead), bins, repeat);
+      addMapped(rowsOf(means, D, from * D), here, matrices(this.spread), bins, repeat);
     }
+    const backFrom = (bin: number): View => rowsOf(means, -D, bin * D);
     for (const { from, bins, row, steady } of stretches.reverse()) {
       const back = rowsOf(this.back, steady ? 0 : -D * D, (steady ? row : row + bins - 1) * D * D);
-      addMapped(
-        rowsOf(means, -D, (from + bins - 1) * D),
-        rowsOf(means, -D, (from + bins) * D),
-        back,
-        bins,
-        repeat,
-      );
+      addMapped(backFrom(from + bins - 1), backFrom(from + bins), back, bins, repeat);
     }
   }
 }

@@ -1,5 +1,6 @@
 // How far a model's samples may stray from the data that it was fitted to. Beyond that it says nothing true:
 // a state's flow may be unstable, and a Poisson rate is exponential in x.
+import { rangeOf } from '../../data/values.ts';
 import { dot } from '../../numerics/dense.ts';
 import { requireFinite } from '../../numerics/finite.ts';
 import { range } from '../../numerics/matrices.ts';
@@ -18,22 +19,10 @@ export interface Reach {
   ceilings: Float64Array;
 }
 
-/** The least and the greatest value of a latent, in some stretches of x [bins, D]. */
-export function latentRange(stretches: Float64Array[], D: number, latent: number): [number, number] {
-  let [low, high] = [Infinity, -Infinity];
-  for (const x of stretches) {
-    for (let at = latent; at < x.length; at += D) {
-      if (x[at] < low) low = x[at];
-      if (x[at] > high) high = x[at];
-    }
-  }
-  return [low, high];
-}
-
 /** The range of the fitted latents x [bins, D], with its own width again on either side. */
 export function latentBounds({ D, dynamics }: Model, x: Float64Array): Reach['bounds'] {
   return range(D).map((latent) => {
-    const [low, high] = latentRange([x], D, latent);
+    const [low, high] = rangeOf([x], D, latent);
     const margin = Math.max(high - low, LEAST_MARGIN * Math.sqrt(dynamics.Sigma0[latent * (D + 1)]));
     return [low - margin, high + margin];
   });

@@ -82,8 +82,10 @@ export const diffusion: TransitionLaw<DiffusionTransitions> = {
     return {
       count: 2,
       spread: ([kappa, sigma]) => byKappa.map((entry, pair) => kappa * entry + sigma * bySigma[pair]),
-      gather: (byEntry, power) =>
-        [byKappa, bySigma].map((basis) => sum(basis.map((entry, pair) => entry ** power * byEntry[pair]))),
+      gather: (byEntry, power = 1) =>
+        Float64Array.from([byKappa, bySigma], (own) =>
+          sum(own.map((entry, at) => entry ** power * byEntry[at])),
+        ),
       learnsPath: path && learnsKappa,
       spansBias: false,
     };

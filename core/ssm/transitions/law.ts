@@ -32,8 +32,8 @@ interface LogitBasis {
   count: number;
   /** The change in G [K, K] from a change in the parameters. */
   spread(change: Float64Array): Float64Array;
-  /** The transpose of `spread`, with its coefficients raised to `power`. */
-  gather(byEntry: Float64Array, power: number): ArrayLike<number>;
+  /** The transpose of `spread`, with its coefficients raised to `power`, by default 1. */
+  gather(byEntry: Float64Array, power?: number): Float64Array;
   /** Whether the first parameter is the κ of `path` memory, whose ∂G/∂κ changes from bin to bin. */
   learnsPath: boolean;
   /** Whether a change in G can cancel one in the bias. */

@@ -27,16 +27,8 @@ export function transitionsGradient(
   });
   const P = baseTransitionMatrix(transitions);
   const basis = lawOf(transitions).basis(transitions);
-  const ofPrior = basis.gather(
-    pseudoCounts(P, K, prior).map((steps, at) => steps - strength.sticky * P[at]),
-    1,
-  );
-  const ofData = Float64Array.from(
-    basis.gather(
-      statistics.counts.map((count, at) => count - statistics.expected[at]),
-      1,
-    ),
-  );
+  const ofPrior = basis.gather(pseudoCounts(P, K, prior).map((steps, at) => steps - strength.sticky * P[at]));
+  const ofData = basis.gather(statistics.counts.map((count, at) => count - statistics.expected[at]));
   if (basis.learnsPath) ofData[0] = statistics.pathGradient[0];
   return Float64Array.from([...drive, ...ofData.map((slope, at) => slope + ofPrior[at])]);
 }
@@ -92,7 +84,7 @@ function newtonDirection(transitions: Transitions, statistics: Statistics, prior
         inG[i * K + i] -= inG[pair];
       }
     }
-    out.set(basis.gather(inG, 1), K * F);
+    out.set(basis.gather(inG), K * F);
     out[K * F] += kappaAlone * change[K * F];
     // A change that all rows of the recurrent weights share moves no odds here. But it does once the ends of the line leak.
     for (let f = 0; f < D; f++) {

@@ -2,7 +2,7 @@
 import type { SoftmaxForm } from './transitions.ts';
 import { argMax, dot } from '../../numerics/dense.ts';
 import { copyToWorkspace, workspace } from '../../numerics/kernels.ts';
-import { addProduct, columnsOf, rowsOf, setProduct } from '../../numerics/product.ts';
+import { addProduct, columnsOf, rowsOf, setProduct, type View } from '../../numerics/product.ts';
 import { addTridiagonal } from '../../numerics/scan.ts';
 
 /** Tables are [T, K], with row t for the step into bin t. These methods take the steps into bins 2 and later. */
@@ -44,27 +44,16 @@ export class FixedOdds implements Odds {
   }
 
   sumOverTargets(out: Float64Array, weights: Float64Array, T: number): void {
-    const { K } = this;
-    addProduct(
-      rowsOf(out.fill(0, 2 * K, T * K), K, 2 * K),
-      rowsOf(weights, K, 2 * K),
-      columnsOf(this.E, K),
-      T - 2,
-      K,
-      K,
-    );
+    this.multiply(out, weights, columnsOf(this.E, this.K), T);
   }
 
   sumOverSources(out: Float64Array, weights: Float64Array, T: number): void {
+    this.multiply(out, weights, rowsOf(this.E, this.K), T);
+  }
+
+  private multiply(out: Float64Array, weights: Float64Array, E: View, T: number): void {
     const { K } = this;
-    addProduct(
-      rowsOf(out.fill(0, 2 * K, T * K), K, 2 * K),
-      rowsOf(weights, K, 2 * K),
-      rowsOf(this.E, K),
-      T - 2,
-      K,
-      K,
-    );
+    addProduct(rowsOf(out.fill(0, 2 * K, T * K), K, 2 * K), rowsOf(weights, K, 2 * K), E, T - 2, K, K);
   }
 
   addPairs(out: Float64Array, sources: Float64Array, targets: Float64Array, T: number): number {

@@ -41,6 +41,10 @@ const NEGLIGIBLE = 1e-4;
 const SMALL = 0.03;
 const SAMPLED = 4;
 
+/** [T, D + 1] Each bin's (E x, 1). */
+const meanRows = (moments: Float64Array, { stride, momentOffset, meanOffset }: Layout): View =>
+  rowsOf(moments, stride, momentOffset + meanOffset);
+
 /** The transitions' term of the ELBO, for one trial at a time. Its tables are in the workspace. */
 export class TransitionTerm {
   readonly edges: Edges;
@@ -112,8 +116,10 @@ export class TransitionTerm {
     this.vectors = table(D);
   }
 
-  /** out's rows 1 to T − 1 = a · b, where a's row 0 belongs to bin 1. */
-  private setSteps(out: Float64Array, a: View, b: View, T: number, columns: number, inner: number): void {
+  /** Rows 1 to T − 1 of the table `out` = a · b, where a's row 0 belongs to bin 1, and b is all of its array. */
+  private setSteps(out: Float64Array, a: View, b: View, T: number): void {
+    const columns = out.length / (this.field.length / this.K);
+    const inner = b.data.length / columns;
     addProduct(rowsOf(out.fill(0, 0, T * columns), columns, columns), a, b, T - 1, columns, inner);
   }
 
@@ -128,14 +134,7 @@ export class TransitionTerm {
     const { K, field, centre, spread, halfVariance } = this;
     const { D, momentSize, momentOffset, meanOffset, stride } = this.layout;
     const { odds, expLogits, normaliser, expLogitsUpper } = this.edges;
-    this.setSteps(
-      field,
-      rowsOf(moments, stride, momentOffset + meanOffset),
-      columnsOf(this.drive, D + 1),
-      T,
-      K,
-      D + 1,
-    );
+    this.setSteps(field, meanRows(moments, this.layout), columnsOf(this.drive, D + 1), T);
     if (this.remembers) {
       this.leak(field, T);
       scan({ table: field, at: K, step: K, rows: T - 1, U: this.U }, this.parallelScan);
@@ -143,7 +142,7 @@ export class TransitionTerm {
 
     if (T > 1) addScaled(field, K, 1, this.logInitial, 0, K);
 
-    this.setSteps(centre, rowsOf(softmaxBoundWeights, K, K), rowsOf(this.recurrentWeights, D), T, D, K);
+    this.setSteps(centre, rowsOf(softmaxBoundWeights, K, K), rowsOf(this.recurrentWeights, D), T);
     for (let t = 1; t < T; t++) {
       const from = (t - 1) * stride + momentOffset;
       const mean = from + meanOffset;
@@ -155,14 +154,8 @@ export class TransitionTerm {
       multiplyPacked(spread, t * momentSize + meanOffset, spread, t * momentSize, centre, t * D, D);
       spread[t * momentSize + meanOffset + D] = dot(spread, t * momentSize + meanOffset, centre, t * D, D);
     }
-    this.setSteps(
-      halfVariance,
-      rowsOf(spread, momentSize, momentSize),
-      columnsOf(this.spreadWeights, momentSize),
-      T,
-      K,
-      momentSize,
-    );
+    const spreads = rowsOf(spread, momentSize, momentSize);
+    this.setSteps(halfVariance, spreads, columnsOf(this.spreadWeights, momentSize), T);
 
     expLogitsUpper.set(field.subarray(0, T * K));
     addRows(rowsOf(expLogitsUpper, K, K), rowsOf(halfVariance, K, K), T - 1, K);
@@ -210,15 +203,8 @@ export class TransitionTerm {
     const { K, centre, scratch, vectors: gradient } = this;
     const { D, momentSize, momentOffset, meanOffset, stride } = this.layout;
     // Row t of scratch: the coefficients of ½ Σ_k w_k (g_k · x)², then −Σ_k w_k g_k, then ½ Σ_k w_k.
-    this.setSteps(
-      scratch,
-      rowsOf(this.expected, K, K),
-      rowsOf(this.spreadWeights, momentSize),
-      T,
-      momentSize,
-      K,
-    );
-    this.setSteps(gradient, rowsOf(this.recurrentGradient, K, K), rowsOf(this.recurrentWeights, D), T, D, K);
+    this.setSteps(scratch, rowsOf(this.expected, K, K), rowsOf(this.spreadWeights, momentSize), T);
+    this.setSteps(gradient, rowsOf(this.recurrentGradient, K, K), rowsOf(this.recurrentWeights, D), T);
     for (let t = 1; t < T; t++) {
       const block = (t - 1) * stride + momentOffset;
       const mean = block + meanOffset;
@@ -266,17 +252,11 @@ export class TransitionTerm {
     T: number,
   ): void {
     const { K, centre, spread, expected, scratch, vectors } = this;
-    const { D, momentSize, momentOffset, meanOffset, stride } = this.layout;
+    const { D, momentSize, meanOffset } = this.layout;
     const { odds, expLogitsUpper } = this.edges;
     const gradient = rowsOf(statistics.recurrentGradient, D + 1);
-    addProduct(
-      gradient,
-      columnsOf(this.recurrentGradient, K, K),
-      rowsOf(moments, stride, momentOffset + meanOffset),
-      K,
-      D + 1,
-      T - 1,
-    );
+    const means = meanRows(moments, this.layout);
+    addProduct(gradient, columnsOf(this.recurrentGradient, K, K), means, K, D + 1, T - 1);
 
     // The variances move with g_k directly: −Σ_t w_k Σ (g_k − c).
     const { sums } = this;
@@ -287,7 +267,7 @@ export class TransitionTerm {
       addScaled(statistics.recurrentGradient, k * (D + 1), 1, sums, k * momentSize + meanOffset, D);
     }
     // And through c, until its weights reach their optimum.
-    this.setSteps(vectors, rowsOf(expected, K, K), rowsOf(this.recurrentWeights, D), T, D, K);
+    this.setSteps(vectors, rowsOf(expected, K, K), rowsOf(this.recurrentWeights, D), T);
     for (let t = 1; t < T; t++) {
       let weight = 0;
       for (let k = 0; k < K; k++) weight += expected[t * K + k];

@@ -5,7 +5,7 @@ import { addScaled, sum } from '../../numerics/dense.ts';
 import { range } from '../../numerics/matrices.ts';
 import { groupAverages, type GroupedTrials, groupingOf, reportedGroups } from '../plot/by-group.ts';
 import type { Figure } from '../plot/figure.ts';
-import { panelAxes } from '../plot/panels.ts';
+import { trialAxes } from '../plot/panels.ts';
 import {
   axis,
   countTicks,
@@ -84,16 +84,13 @@ export function componentCourses(
       };
     });
   });
+  const panels = shown.map((p) => ({ title: `PC ${p + 1} (${percent(varianceExplained[p])})` }));
   const lone = dataset.trialNumbers.length === 1;
   return {
     data: [...traces.map(({ band }) => band), ...traces.map(({ line }) => line)],
     layout: layout({
       ...heading('Principal components over time', summary),
-      ...panelAxes(
-        time.title,
-        [time.x(span[0]), time.x(span[1])],
-        shown.map((p) => ({ title: `PC ${p + 1} (${percent(varianceExplained[p])})` })),
-      ),
+      ...trialAxes(time, span, panels),
       showlegend: groups.length > 1,
       legend: legendBelow(),
     }),

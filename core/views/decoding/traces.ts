@@ -1,10 +1,10 @@
-import type { Annotations, Data } from 'plotly.js';
+import type { Data } from 'plotly.js';
 import { BAND, type Decoding } from '../../decoding/result.ts';
 import { range } from '../../numerics/matrices.ts';
 import { dimensionLabel, scoreText } from './facts.ts';
 import { type Figure, orNull } from '../plot/figure.ts';
 import { panelAxes } from '../plot/panels.ts';
-import { ACCENT, ACCENT_WASH, heading, INK, layout, legendBelow, plainText } from '../plot/style.ts';
+import { ACCENT, ACCENT_WASH, heading, INK, layout, legendBelow, note } from '../plot/style.ts';
 import { counted, percent, rounded } from '../wording.ts';
 import type { Entry } from '../entry.ts';
 import { pageOf } from '../options.ts';
@@ -60,17 +60,12 @@ export function decodedTraces(result: Decoding, first = 0): Figure {
     [place(first), place(Math.min(end, first + SHOWN) - 1)],
     dimensions.map((dimension) => ({ title: dimensionLabel(dimension) })),
   );
-  const scores = r2.map((score, column): Partial<Annotations> => ({
-    text: plainText(`R² = ${scoreText(score)}`),
-    showarrow: false,
-    bgcolor: 'rgba(255, 255, 255, 0.8)',
-    xref: 'paper',
-    x: 1,
-    xanchor: 'right',
-    yref: `${inPanel(column).yaxis} domain`,
-    y: 1,
-    yanchor: 'top',
-  }));
+  const scores = r2.map((score, column) =>
+    note(`R² = ${scoreText(score)}`, [1, 'right'], [1, 'top'], {
+      bgcolor: 'rgba(255, 255, 255, 0.8)',
+      yref: `${inPanel(column).yaxis} domain`,
+    }),
+  );
   return {
     data,
     layout: layout({

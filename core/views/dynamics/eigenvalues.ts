@@ -36,31 +36,25 @@ export function eigenvalueFigure({ timeline, states, names, highlight }: Dynamic
   const all = states.flatMap(({ state, modes }, row) =>
     modes.map((mode) => ({ state, row, ...mode, ...modeTimes(mode, binSeconds) })),
   );
-  const points = (
-    modes: typeof all,
-    panel: number,
-    x: 'real' | 'timeConstant',
-    y: 'imaginary' | 'row',
-  ): Data =>
-    dots(
-      modes.map((mode) => mode[x]),
-      modes.map((mode) => mode[y]),
-      {
-        ...inPanel(panel),
-        marker: {
-          color: modes.map(({ state }) => stateFill(state, { highlight })),
-          symbol: modes.map(({ flag }) => SYMBOLS[flag ?? 'none']),
-          size: modes.map(({ flag }) => (flag ? 10 : 8)),
-          opacity: 1,
-          line: { color: INK, width: 0.5 },
-        },
-        hovertext: modes.map(
-          ({ state, timeConstant, frequency, flag }) =>
-            `${stateText(state, { names })}: ${rounded(timeConstant ?? Infinity)} ${unit}, ${rounded(frequency)} ${hertz}${flag ? `, ${FLAG_TEXT[flag]}` : ''}`,
-        ),
-        hoverinfo: 'text',
+  type Key = 'real' | 'imaginary' | 'timeConstant' | 'row';
+  const points = (modes: typeof all, panel: number, ...keys: [x: Key, y: Key]): Data => {
+    const [x, y] = keys.map((key) => modes.map((mode) => mode[key]));
+    return dots(x, y, {
+      ...inPanel(panel),
+      marker: {
+        color: modes.map(({ state }) => stateFill(state, { highlight })),
+        symbol: modes.map(({ flag }) => SYMBOLS[flag ?? 'none']),
+        size: modes.map(({ flag }) => (flag ? 10 : 8)),
+        opacity: 1,
+        line: { color: INK, width: 0.5 },
       },
-    );
+      hovertext: modes.map(
+        ({ state, timeConstant, frequency, flag }) =>
+          `${stateText(state, { names })}: ${rounded(timeConstant ?? Infinity)} ${unit}, ${rounded(frequency)} ${hertz}${flag ? `, ${FLAG_TEXT[flag]}` : ''}`,
+      ),
+      hoverinfo: 'text',
+    });
+  };
   const guide = (line: Point[], panel: number): Data =>
     polylines([line], { ...inPanel(panel), line: { color: GREY, width: 1, dash: 'dot' } });
 

@@ -7,12 +7,12 @@ import { latentName } from './latent-plane.ts';
 import {
   columnOf,
   meanAndBand,
-  panelAxes,
   SHARES_PANEL,
   SPREAD,
   stateShares,
   stateStrip,
   STRIP_PANEL,
+  trialAxes,
 } from '../plot/panels.ts';
 import type { StateLook } from '../plot/state-look.ts';
 import { ACCENT, heading, INK, layout, legendBelow, stateLabel } from '../plot/style.ts';
@@ -57,6 +57,7 @@ export function forecastFigure(result: TrialForecast, of: 'y' | 'x', look: State
   }));
   const shares = range(K).map((state) => columnOf(forecast.stateProbability, state, K));
 
+  const titled = shown.map(({ name }) => ({ title: name }));
   const panels = curves.flatMap(({ mean, sd, happened }, panel): Data[] => {
     const common = { yaxis: `y${panel + 3}`, showlegend: panel === 0 };
     const floor = of === 'y' && result.counts ? 0 : -Infinity;
@@ -82,11 +83,7 @@ export function forecastFigure(result: TrialForecast, of: 'y' | 'x', look: State
     ],
     layout: layout({
       ...heading('Forecast', `Trial ${trial}, ${counted(steps, 'bin')} ahead from its first ${after}`),
-      ...panelAxes(
-        time.title,
-        [time.x(actual.first), time.x(after + steps)],
-        [STRIP_PANEL, SHARES_PANEL, ...shown.map(({ name }) => ({ title: name }))],
-      ),
+      ...trialAxes(time, [actual.first, after + steps], [STRIP_PANEL, SHARES_PANEL, ...titled]),
       shapes: [timeMark(time.x(after), { color: INK, width: 1, dash: 'dot' })],
       legend: legendBelow(),
     }),

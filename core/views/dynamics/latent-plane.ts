@@ -1,6 +1,6 @@
 // Paths through a plane of two latents, or along a lone one.
 import type { Data } from 'plotly.js';
-import { forEachRun } from '../../data/segments.ts';
+import { runsWhere } from '../../data/segments.ts';
 import {
   type FittedPaths,
   type StateDynamics,
@@ -85,12 +85,8 @@ export function polylines(lines: Point[][], more: Trace): Data {
 
 /** The bins of each stay in a state, after the bin before it: the step into a bin is that bin's state's. */
 export function staysIn({ z }: LatentPath, state: number): number[][] {
-  const stays: number[][] = [];
-  forEachRun(
-    z.slice(1),
-    (own, from, to) => own === state && stays.push(range(to - from + 1).map((bin) => from + bin)),
-  );
-  return stays;
+  const stays = runsWhere([1, z.length], (bin) => z[bin] === state);
+  return stays.map(({ from, to }) => range(to - from + 1).map((bin) => from - 1 + bin));
 }
 
 /** A sentence for the caption, if some of these paths are only the start of their trials. */

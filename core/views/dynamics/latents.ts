@@ -3,7 +3,7 @@ import type { Posterior } from '../../ssm/result.ts';
 import { range } from '../../numerics/matrices.ts';
 import type { Figure } from '../plot/figure.ts';
 import { latentName } from './latent-plane.ts';
-import { meanAndBand, panelAxes, SPREAD, stateStrip, STRIP_PANEL } from '../plot/panels.ts';
+import { meanAndBand, SPREAD, stateStrip, STRIP_PANEL, trialAxes } from '../plot/panels.ts';
 import { type StateLook, statesIn } from '../plot/state-look.ts';
 import { heading, layout, legendBelow } from '../plot/style.ts';
 import { alignedTime } from '../plot/trial-time.ts';
@@ -50,11 +50,7 @@ export function trialLatents(
     ],
     layout: layout({
       ...heading('Latents', `Trial ${timeline.trialNumbers[trial] + 1}`),
-      ...panelAxes(
-        time.title,
-        [time.x(0), time.x(bins.length)],
-        [STRIP_PANEL, ...shown.map((d) => ({ title: latentName(d) }))],
-      ),
+      ...trialAxes(time, [0, bins.length], [STRIP_PANEL, ...shown.map((d) => ({ title: latentName(d) }))]),
       legend: legendBelow(),
     }),
     caption:

@@ -6,7 +6,7 @@ import {
   trialPath,
 } from '../../analysis/dynamics/sampled-paths.ts';
 import { arrangeTrials } from '../../analysis/trials/trial-order.ts';
-import { latentRange } from '../../ssm/sampling/reach.ts';
+import { rangeOf } from '../../data/values.ts';
 import type { Figure } from '../plot/figure.ts';
 import { gridOf, type Panel } from '../plot/grid.ts';
 import {
@@ -57,14 +57,10 @@ export function modelSamples(
     axis: axis(`Time (${time.unit})`, { range: [Math.min(...edges), Math.max(...edges)] }),
     at: (path: TrialPath, bin: number) => timeAt(path, bin + 0.5),
   };
+  const latents = sides.flat().map(({ x }) => x);
   const scales = plane.map((latent) => {
     const at = ({ x }: TrialPath, bin: number): number => x[bin * D + latent];
-    const ends = latentRange(
-      sides.flat().map(({ x }) => x),
-      D,
-      latent,
-    );
-    return { axis: axis(latentName(latent), { range: padded(ends) }), at };
+    return { axis: axis(latentName(latent), { range: padded(rangeOf(latents, D, latent)) }), at };
   });
   const views = [...(D > 1 ? [scales] : []), ...scales.map((scale) => [timeScale, scale])];
   const panels = sides.flatMap((side, row) => views.map(([x, y], column) => ({ side, row, column, x, y })));

@@ -1,6 +1,6 @@
 // How a state's flow and the paths through it are laid out: in a plane of two latents, or along a lone one.
 import { flowAt, type StateDynamics } from '../../analysis/dynamics/linear-dynamics.ts';
-import { latentRange } from '../../ssm/sampling/reach.ts';
+import { rangeOf } from '../../data/values.ts';
 import type { LatentPath } from '../../ssm/sampling/sample.ts';
 import { range } from '../../numerics/matrices.ts';
 import { type DynamicsScene, latentName, padded, type Point } from './latent-plane.ts';
@@ -50,7 +50,7 @@ function latentAxis(
   ]);
   return {
     title: latentName(latent),
-    range: padded(latentRange([...places, ...drawn.map(({ x }) => x)], D, latent)),
+    range: padded(rangeOf([...places, ...drawn.map(({ x }) => x)], D, latent)),
   };
 }
 
@@ -85,7 +85,7 @@ export function linePortrait(scene: DynamicsScene, drawn: LatentPath[]): Portrai
   const steps = drawn.flatMap((path) => pointsOf(path, range(path.z.length)).map(([, step]) => step));
   const across = latentAxis(scene, drawn, 0);
   return {
-    axes: [across, { title: 'Step per bin', range: padded([Math.min(0, ...steps), Math.max(0, ...steps)]) }],
+    axes: [across, { title: 'Step per bin', range: padded(rangeOf([[0], steps])) }],
     joined: false,
     pointsOf,
     place: ([x]) => [x, 0],

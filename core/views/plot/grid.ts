@@ -1,6 +1,6 @@
 // Small panels in rows and columns, each with axes of its own.
 import type { Annotations, Layout, LayoutAxis } from 'plotly.js';
-import { axis, HEADED_MARGIN, plainText } from './style.ts';
+import { axis, HEADED_MARGIN, note } from './style.ts';
 
 export interface Panel {
   /** Plain text, above the panel. It may have several lines. */
@@ -40,17 +40,8 @@ export function gridOf(panels: Panel[], columns: number, gap: { x: number; y: nu
     const { xaxis, yaxis } = inPanel(i);
     axes[xaxis.replace('x', 'xaxis')] = { ...x, domain: across, anchor: yaxis };
     axes[yaxis.replace('y', 'yaxis')] = { ...y, domain: up, anchor: xaxis };
-    return {
-      text: plainText(title).replaceAll('\n', '<br>'),
-      align: 'left',
-      showarrow: false,
-      xref: `${xaxis} domain`,
-      x: 0,
-      xanchor: 'left',
-      yref: `${yaxis} domain`,
-      y: 1,
-      yanchor: 'bottom',
-    };
+    const within = { xref: `${xaxis} domain`, yref: `${yaxis} domain` } as const;
+    return note(title, [0, 'left'], [1, 'bottom'], { align: 'left', ...within });
   });
   const titled = annotations.filter(({ text }) => text);
   return {

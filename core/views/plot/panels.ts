@@ -1,9 +1,9 @@
 // Time series in panels above each other, on one time axis.
-import type { Data, Layout, LayoutAxis } from 'plotly.js';
-import { forEachRun } from '../../data/segments.ts';
+import type { Data, Layout, LayoutAxis, Shape } from 'plotly.js';
+import { runsWhere } from '../../data/segments.ts';
 import { range } from '../../numerics/matrices.ts';
 import { stateFill, type StateLook, stateText } from './state-look.ts';
-import { axis, HEADED_MARGIN, INK, plainText } from './style.ts';
+import { axis, HEADED_MARGIN, INK, note } from './style.ts';
 import type { TrialTime } from './trial-time.ts';
 import { rounded } from '../wording.ts';
 import { band, type BandPoint, line, type Trace } from './traces.ts';
@@ -19,9 +19,16 @@ export interface PanelAxis {
   more?: Partial<LayoutAxis>;
 }
 
+/** What a panel adds to its figure. */
+export type Drawn = { data: Data[]; shapes?: Partial<Shape>[] };
+
 /** The longest line of these texts in pixels, at about 7 a letter. */
 export const widest = (texts: string[]): number =>
   7 * Math.max(0, ...texts.flatMap((text) => text.split(/\n|<br>/)).map(({ length }) => length));
+
+/** The name of a panel's axis. plotly's types list them all, and this one stands for any. */
+export type YAxis = 'y';
+export const yAxis = (panel: number): YAxis => `y${panel + 1}` as YAxis;
 
 /** The axes y1, y2, … from the top down. */
 export function panelAxes(time: string, span: [number, number], panels: PanelAxis[]): Partial<Layout> {
@@ -44,21 +51,16 @@ export function panelAxes(time: string, span: [number, number], panels: PanelAxi
     xaxis: axis(time, { range: span, anchor: `y${panels.length}` as 'y' }),
     margin: { ...HEADED_MARGIN, l },
     // The panels are too low for titles along their axes.
-    annotations: panels.map(({ title }, i) => ({
-      text: plainText(title).replace('\n', '<br>'),
-      align: 'right',
-      visible: title !== '',
-      showarrow: false,
-      xref: 'paper',
-      x: 0,
-      xanchor: 'right',
-      xshift: -ticks,
-      yref: 'paper',
-      y: (domains[i][0] + domains[i][1]) / 2,
-      yanchor: 'middle',
-    })),
+    annotations: panels.map(({ title }, i) => {
+      const style = { align: 'right', visible: title !== '', xshift: -ticks } as const;
+      return note(title, [0, 'right'], [(domains[i][0] + domains[i][1]) / 2, 'middle'], style);
+    }),
   };
 }
+
+/** The same, over a span of a trial's bins. */
+export const trialAxes = (time: TrialTime, [from, to]: number[], panels: PanelAxis[]): Partial<Layout> =>
+  panelAxes(time.title, [time.x(from), time.x(to)], panels);
 
 /** A mean with its band, which stops at `floor`. */
 export function meanAndBand(
@@ -104,12 +106,11 @@ export function stateStrip(
   look: StateLook,
   yaxis: string,
 ): Data[] {
-  const stays: number[][] = [];
-  forEachRun(z, (state, from, to) => stays.push([state, x(first + from), x(first + to)]));
   return states.map((state) => {
-    const own = stays.filter(([k]) => k === state);
+    const stays = runsWhere([0, z.length], (bin) => z[bin] === state);
+    const own = stays.map(({ from, to }) => [x(first + from), x(first + to)]);
     return line(
-      [...own.flatMap(([, from, to]) => [from, to, to, from, from, null]), null],
+      [...own.flatMap(([from, to]) => [from, to, to, from, from, null]), null],
       [...own.flatMap(() => [0, 0, 1, 1, 0, null]), null],
       { ...stateArea(state, look, yaxis), fill: 'toself', hoverinfo: 'name' },
     );

@@ -119,18 +119,21 @@ export const legendBelow = (): Partial<Legend> => ({
   font: { size: 11 },
 });
 
+/** Plain text at a place in the plot, from 0 to 1 each way, where it has the side that is named. */
+export function note(
+  text: string,
+  [x, xanchor]: [number, 'left' | 'right'],
+  [y, yanchor]: [number, 'top' | 'middle' | 'bottom'],
+  more: Partial<Annotations>,
+): Partial<Annotations> & { text: string } {
+  const place = { xref: 'paper', x, xanchor, yref: 'paper', y, yanchor } as const;
+  return { showarrow: false, ...place, ...more, text: plainText(text).replaceAll('\n', '<br>') };
+}
+
 /** It goes inside the plot, so that a picture of the plot carries it too. */
-export const SIMULATED_LABEL = {
-  text: 'Simulated data',
+export const SIMULATED_LABEL = note('Simulated data', [1, 'right'], [0, 'bottom'], {
   font: { size: 11, color: GREY },
-  showarrow: false,
-  xref: 'paper',
-  x: 1,
-  xanchor: 'right',
-  yref: 'paper',
-  y: 0,
-  yanchor: 'bottom',
   yshift: 2,
   bgcolor: '#ffffff',
   opacity: 0.8,
-} satisfies Partial<Annotations>;
+});

@@ -1,5 +1,7 @@
 import { type Arrangement, ownOrigin } from '../../analysis/trials/trial-order.ts';
+import { lengthsOf } from '../../data/binning/bins.ts';
 import type { Dataset, Timeline } from '../../data/dataset.ts';
+import { greatest } from '../../data/values.ts';
 import { timeUnit } from '../wording.ts';
 
 export type Clock = Pick<Timeline, 'binSeconds' | 'startSeconds' | 'alignedTo'>;
@@ -44,7 +46,7 @@ export function alignedSpan(
 ): { span: [number, number]; beyond: number } {
   const trials = groups.flatMap((group) => group.trials).sort((a, b) => origins[a] - origins[b]);
   const [lower, upper] = [0.25, 0.75].map((share) => origins[trials[Math.floor(share * trials.length)]]);
-  const slack = Math.max(longestOf(offsets), 3 * (upper - lower));
+  const slack = Math.max(greatest([...lengthsOf(offsets)]), 3 * (upper - lower));
   const near = trials.filter((trial) => origins[trial] >= lower - slack && origins[trial] <= upper + slack);
   const end = (trial: number): number => offsets[trial + 1] - offsets[trial] - origins[trial];
   const from = -origins[near[near.length - 1]];
@@ -54,9 +56,6 @@ export function alignedSpan(
     beyond: trials.filter((trial) => -origins[trial] < from || end(trial) > to).length,
   };
 }
-
-const longestOf = (offsets: Int32Array): number =>
-  offsets.reduce((most, end, i) => Math.max(most, end - (offsets[i - 1] ?? 0)), 0);
 
 /** The trial to show unless the user chooses: the first that the fit did not learn all of, or else the first. */
 export function firstHeldOut({ offsets, trainingBins }: Pick<Dataset, 'offsets' | 'trainingBins'>): number {

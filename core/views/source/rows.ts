@@ -1,5 +1,6 @@
 // The unit axis of a session's figures.
 import type { Data, LayoutAxis } from 'plotly.js';
+import { forEachRun } from '../../data/segments.ts';
 import type { Unit } from '../../data/session/session.ts';
 import { type Figure, orNull } from '../plot/figure.ts';
 import { ACCENT, axis, layout, plainText } from '../plot/style.ts';
@@ -19,14 +20,10 @@ export const someUnits = (shown: Int32Array, units: Unit[]): string =>
 /** @param rows indices into `units` */
 export function groupRows(units: Unit[], rows: Int32Array): Group[] {
   const severalProbes = units.some((unit) => unit.probe !== units[0].probe);
+  const labelOf = ({ probe, area }: Unit): string => [severalProbes && probe, area].filter(Boolean).join(' ');
+  const labels = Array.from(rows, (unit) => labelOf(units[unit]));
   const groups: Group[] = [];
-  rows.forEach((unit, row) => {
-    const { probe, area } = units[unit];
-    const label = [severalProbes && probe, area].filter(Boolean).join(' ');
-    const last = groups.at(-1);
-    if (last?.label === label) last.end++;
-    else groups.push({ label, first: row, end: row + 1 });
-  });
+  forEachRun(labels, (label, first, end) => groups.push({ label, first, end }));
   return groups;
 }
 

@@ -1,5 +1,5 @@
 import type { Shape } from 'plotly.js';
-import { spansWithin } from '../../data/session/spans.ts';
+import { subtract, unite } from '../../data/session/spans.ts';
 import type { SessionSummary, SpikePreview, SpikeRaster } from '../../data/source/summary.ts';
 import type { Figure } from '../plot/figure.ts';
 import { type Group, groupLabels, groupRows, someUnits } from './rows.ts';
@@ -18,14 +18,8 @@ function ticks({ times, rows }: SpikeRaster, { first, end }: Group, color: strin
 /** Grey over the time in which no probe was recording, so that it is not read as silence. */
 function unrecorded({ coverage, preview }: SessionSummary<SpikePreview>): Partial<Shape>[] {
   const { start, stop, units } = preview.raster;
-  const recorded = coverage.flatMap(({ spans }) => spansWithin(spans, start, stop)).sort(([a], [b]) => a - b);
-  let reached = start;
-  return [...recorded, [stop, stop]].flatMap(([from, to]) => {
-    const gap =
-      from > reached ? [backdrop('#f0f0f0', { x0: reached, x1: from, y0: 0, y1: units.length })] : [];
-    reached = Math.max(reached, to);
-    return gap;
-  });
+  const gaps = subtract([[start, stop]], unite(coverage.flatMap(({ spans }) => spans)));
+  return gaps.map(([x0, x1]) => backdrop('#f0f0f0', { x0, x1, y0: 0, y1: units.length }));
 }
 
 /** A few seconds of spikes, a row for each unit, with the task events that fall in them. */

@@ -1,5 +1,5 @@
 // The states and latents that a simulation or a sample was drawn with.
-import type { Timeline } from '../../data/dataset.ts';
+import { plainTimeline, type Timeline } from '../../data/dataset.ts';
 import type { ArraySummary, Truth } from '../../data/source/summary.ts';
 import { trialLatents } from '../dynamics/latents.ts';
 import type { Entry } from '../entry.ts';
@@ -8,10 +8,7 @@ import { counted } from '../wording.ts';
 
 export type TruthScene = ArraySummary & { truth: Truth };
 
-function timelineOf({ binSeconds, truth: { offsets } }: TruthScene): Timeline {
-  const trialNumbers = offsets.slice(1).map((_, index) => index);
-  return { offsets, binSeconds, trialNumbers, alignedTo: null, startSeconds: 0, events: [] };
-}
+const timelineOf = ({ truth, binSeconds }: TruthScene): Timeline => plainTimeline(truth.offsets, binSeconds);
 
 export const trueStates: Entry<TruthScene> = {
   id: 'states',

@@ -1,7 +1,8 @@
 // A recording's repeated events and labelled intervals, as a lane each under its states.
-import type { Data, LayoutAxis, Shape } from 'plotly.js';
+import type { LayoutAxis, Shape } from 'plotly.js';
 import { firstFrom } from '../../data/binning/bins.ts';
 import { boutsOf, type DatasetMarks } from '../../data/session/marks.ts';
+import type { Drawn, YAxis } from '../plot/panels.ts';
 import { GREY, INK, plainText, rowAxis } from '../plot/style.ts';
 import type { TrialTime } from '../plot/trial-time.ts';
 import { axisHolder } from '../plot/traces.ts';
@@ -48,13 +49,8 @@ export function laneAxis(lanes: Lane[]): Partial<LayoutAxis> {
   return rowAxis(names.map(plainText), { ticks: '', fixedrange: true });
 }
 
-/** Ticks for events and bars for intervals, on the y axis of this number. Colour belongs to the states. */
-export function drawLanes(
-  lanes: Lane[],
-  time: TrialTime,
-  number: number,
-): { data: Data[]; shapes: Partial<Shape>[] } {
-  const yaxis = `y${number}` as 'y';
+/** Ticks for events and bars for intervals. Colour belongs to the states. */
+export function drawLanes(lanes: Lane[], time: TrialTime, yaxis: YAxis): Drawn {
   const shapes = lanes.map(({ isEvent, spans }, lane): Partial<Shape> => {
     const [upper, lower] = [lane - REACH, lane + REACH];
     const piece = ([start, stop]: number[]): string =>

@@ -2,6 +2,7 @@
 import type { Data, Layout, LayoutAxis, Shape } from 'plotly.js';
 import type { Arrangement } from '../../analysis/trials/trial-order.ts';
 import type { Timeline } from '../../data/dataset.ts';
+import { yAxis } from '../plot/panels.ts';
 import { drawLanes, type Lane, laneAxis, lanesOf } from './mark-lanes.ts';
 import { DASHES, GREY, INK, axis, countTicks, eventMarker, plainText } from '../plot/style.ts';
 import { alignedSpan, coordinate, trialTime } from '../plot/trial-time.ts';
@@ -190,7 +191,7 @@ export function withLanes(
   const { offsets } = timeline;
   const lanes = offsets.length === 2 ? lanesOf(timeline, 0, 0, offsets[1]) : [];
   if (lanes.length === 0) return { lanes, data: [], layout: frame };
-  const { data, shapes } = drawLanes(lanes, trialTime(timeline, origins[0]), 2);
+  const { data, shapes = [] } = drawLanes(lanes, trialTime(timeline, origins[0]), yAxis(1));
   const [named, share] = [laneAxis(lanes), lanes.length / (lanes.length + ROW_IN_LANES)];
   return {
     lanes,

@@ -3,6 +3,7 @@ import type { ColorBar, Data, LayoutAxis, Shape } from 'plotly.js';
 import { forEachRun } from '../../data/segments.ts';
 import { arrangeTrials, type TrialOrder, type TrialTable } from '../../analysis/trials/trial-order.ts';
 import type { Timeline } from '../../data/dataset.ts';
+import { rangeOf } from '../../data/values.ts';
 import type { Posterior } from '../../ssm/result.ts';
 import { diffusionOf, type Transitions } from '../../ssm/transitions/transitions.ts';
 import { addScaled } from '../../numerics/dense.ts';
@@ -10,7 +11,7 @@ import { range } from '../../numerics/matrices.ts';
 import { groupAverages } from '../plot/by-group.ts';
 import { blend, cellShapes } from '../plot/cells.ts';
 import type { Figure } from '../plot/figure.ts';
-import { panelAxes } from '../plot/panels.ts';
+import { trialAxes, yAxis, type YAxis } from '../plot/panels.ts';
 import { DIMMED, stateFill, inLines, type StateLook, stateTick } from '../plot/state-look.ts';
 import { type Colouring, raster, type RasterTable } from './state-raster.ts';
 import { heading, INK, layout, stateLabel } from '../plot/style.ts';
@@ -114,8 +115,8 @@ export interface Field {
   values: Float64Array; // [steps, K]; NaN is not drawn
   /** Where its first step starts, in steps from time 0. */
   start: number;
-  /** Its panel, from 1. */
-  panel: number;
+  /** That of its panel. */
+  yaxis: YAxis;
 }
 
 /** Fields in shades of grey, with states from 1 along y, and the values at the two ends of their one scale. */
@@ -124,18 +125,17 @@ export function influenceCells(
   K: number,
   width: number,
 ): { shapes: Partial<Shape>[]; low: number; high: number } {
-  const all = fields.flatMap(({ values }) => [...values.filter(Number.isFinite)]);
-  const low = all.reduce((least, value) => Math.min(least, value), Infinity);
-  const high = all.reduce((most, value) => Math.max(most, value), low + 1e-9);
+  const [low, most] = rangeOf(fields.map(({ values }) => values));
+  const high = Math.max(most, low + 1e-9);
   const shade = (value: number): number =>
     Number.isNaN(value) ? -1 : Math.round(((SHADES - 1) * (value - low)) / (high - low));
   const colors = range(SHADES).map((level) => blend(...INFLUENCE_COLORS, level / (SHADES - 1)));
-  const shapes = fields.flatMap(({ values, start, panel }) => {
+  const shapes = fields.flatMap(({ values, start, yaxis }) => {
     const rows = range(K).map((k) => ({
       levels: new Int32Array(values.length / K).map((_, step) => shade(values[step * K + k])),
       start,
     }));
-    return cellShapes({ rows, top: 1, width }, colors, { yref: `y${panel}` as 'y' });
+    return cellShapes({ rows, top: 1, width }, colors, { yref: yaxis });
   });
   return { shapes, low, high };
 }
@@ -177,7 +177,7 @@ export function meanInfluence(
   const fields = averages.map((steps, index) => ({
     values: Float64Array.from(steps.flatMap(({ mean }) => mean ?? new Array<number>(K).fill(NaN))),
     start: time.x(stride * Math.floor((steps.at(0)?.centre ?? 0) / stride)) / width,
-    panel: index + 1,
+    yaxis: yAxis(index),
   }));
   const { shapes, low, high } = influenceCells(fields, K, width);
   const total = groups.reduce((count, { trials }) => count + trials.length, 0);
@@ -187,24 +187,22 @@ export function meanInfluence(
     xref: 'paper',
     x0: 0,
     x1: 1,
-    yref: `y${index + 1}` as 'y',
+    yref: yAxis(index),
     y0: Number(highlight) + 0.5,
     y1: Number(highlight) + 1.5,
     line: { color: stateFill(Number(highlight), options), width: 2 },
   }));
   const lines = Math.max(...range(K).map((state) => inLines(stateLabel(state, options.names)).length));
-  const axes = panelAxes(
-    time.title,
-    [time.x(span[0]), time.x(span[1])],
-    groups.map(({ label, trials }) => ({
-      title: group ? `${label} (${trials.length})` : '',
-      more: lineAxis(K, options, Math.max(2, Math.floor(20 / lines / groups.length))),
-    })),
-  );
+  const more = lineAxis(K, options, Math.max(2, Math.floor(20 / lines / groups.length)));
+  const panels = groups.map(({ label, trials }) => ({
+    title: group ? `${label} (${trials.length})` : '',
+    more,
+  }));
+  const axes = trialAxes(time, span, panels);
   const figure: Figure = {
     data: [
       colorBar(INFLUENCE_COLORS, low, high, { title: { text: 'Influence w (logits)', side: 'right' } }),
-      ...groups.map((_, index) => axisHolder(`y${index + 1}`)),
+      ...groups.map((_, index) => axisHolder(yAxis(index))),
     ],
     layout: layout({
       ...heading('Influence field', `Mean of ${counted(total, 'trial')}${group ? `, by ${group}` : ''}`),

@@ -1,6 +1,6 @@
-// The panels of the figure of one trial. Each is drawn on the y axis whose number it is given.
+// The panels of the figure of one trial. Each is drawn on the y axis that it is given.
 import type { Data, Shape } from 'plotly.js';
-import { forEachRun } from '../../data/segments.ts';
+import { runsWhere } from '../../data/segments.ts';
 import { type Readout, reconstruct } from '../../analysis/dynamics/rates.ts';
 import { observed, smoothed, type TrialDetail } from '../../analysis/trials/trial-detail.ts';
 import type { BinnedBehaviour, DatasetEvent, WindowSpikes } from '../../data/dataset.ts';
@@ -10,14 +10,16 @@ import { latentName } from '../dynamics/latent-plane.ts';
 import { drawLanes, type Lane, laneAxis } from './mark-lanes.ts';
 import {
   columnOf,
+  type Drawn,
   meanAndBand,
   type PanelAxis,
   SHARES_PANEL,
+  SPREAD,
   stateShares,
   stateStrip,
   STRIP_PANEL,
-  SPREAD,
   twoTicks,
+  type YAxis,
 } from '../plot/panels.ts';
 import { INFLUENCE_COLORS, influenceCells, lineAxis, PATH_LINE } from './state-line.ts';
 import { DIMMED, type StateLook, swatch } from '../plot/state-look.ts';
@@ -36,7 +38,7 @@ export interface TrialScene {
 }
 
 export interface Panel extends PanelAxis {
-  draw: (number: number) => { data?: Data[]; shapes?: Partial<Shape>[] };
+  draw: (yaxis: YAxis) => Drawn;
   /** [bins] each, by name. */
   columns?: [name: string, cells: ArrayLike<number | string>][];
 }
@@ -44,8 +46,8 @@ export interface Panel extends PanelAxis {
 /** The standard deviation, in bins, of the Gaussian that smooths one unit's counts. */
 export const SMOOTHING_BINS = 2;
 
-const curve = ({ times }: TrialScene, number: number, values: Float64Array, more: Trace): Data =>
-  line(times, Array.from(values, orNull), { yaxis: `y${number}`, ...more });
+const curve = ({ times }: TrialScene, yaxis: YAxis, values: Float64Array, more: Trace): Data =>
+  line(times, Array.from(values, orNull), { yaxis, ...more });
 
 /** A row for each of the units `drawn`, at its index from 1. */
 export function spikePanel(
@@ -68,22 +70,18 @@ export function spikePanel(
     { type: 'path', path: drawn.map(ticks).join(''), line: { color: INK, width: 0.6 } },
     { type: 'path', path: ticks(chosen), line: { color: ACCENT, width: 2 } },
   ];
-  const gaps: Partial<Shape>[] = [];
-  const missing = Int32Array.from(observed(detail, [chosen]), (count) => +Number.isNaN(count));
-  forEachRun(missing, (isMissing, from, to) => {
+  const counts = observed(detail, [chosen]);
+  const gaps = runsWhere([0, counts.length], (bin) => Number.isNaN(counts[bin])).map(({ from, to }) => {
     const [x0, x1] = [from, to].map((bin) => time.x(detail.first + bin));
-    if (isMissing) gaps.push(backdrop(DIMMED, { x0, x1, y0: 0.5, y1: units + 0.5 }));
+    return backdrop(DIMMED, { x0, x1, y0: 0.5, y1: units + 0.5 });
   });
   return {
     title: 'Units',
     height: 2.4,
     more: { range: [units + 0.5, 0.5], tickvals: [1, units], fixedrange: false },
-    draw: (number) => ({
-      data: [axisHolder(`y${number}`), ...(gaps.length > 0 ? [swatch('Not recorded', DIMMED)] : [])],
-      shapes: [...gaps, ...paths.filter(({ path }) => path)].map((own) => ({
-        ...own,
-        yref: `y${number}` as 'y',
-      })),
+    draw: (yaxis) => ({
+      data: [axisHolder(yaxis), ...(gaps.length > 0 ? [swatch('Not recorded', DIMMED)] : [])],
+      shapes: [...gaps, ...paths.filter(({ path }) => path)].map((own) => ({ ...own, yref: yaxis })),
     }),
   };
 }
@@ -115,9 +113,9 @@ export function ratePanel(
   return {
     title: name.split(',')[0] + unit.replace(' ', '\n'),
     more: twoTicks([...data, ...rebuilt]),
-    draw: (number) => ({
+    draw: (yaxis) => ({
       data: series.map(({ values, ...own }) =>
-        curve(scene, number, values, { ...own, legendgroup: own.name, showlegend: keyed }),
+        curve(scene, yaxis, values, { ...own, legendgroup: own.name, showlegend: keyed }),
       ),
     }),
     columns: series.map((own) => [`${name} ${own.name.toLowerCase()}${unit}`, own.values]),
@@ -131,8 +129,8 @@ export function latentPanel({ detail: { x, xSd, z }, times }: TrialScene, latent
     title,
     height: 0.8,
     more: twoTicks(mean.flatMap((value, bin) => [value - SPREAD * sd[bin], value + SPREAD * sd[bin]])),
-    draw: (number) => ({
-      data: meanAndBand({ x: times, name: title, yaxis: `y${number}`, showlegend: false }, mean, sd),
+    draw: (yaxis) => ({
+      data: meanAndBand({ x: times, name: title, yaxis, showlegend: false }, mean, sd),
     }),
     columns: [
       [title, mean],
@@ -150,12 +148,12 @@ export function statePanels({ detail, time, look }: TrialScene): Panel[] {
   return [
     {
       ...STRIP_PANEL,
-      draw: (number) => ({ data: stateStrip(z, first, time, keyed, look, `y${number}`) }),
+      draw: (yaxis) => ({ data: stateStrip(z, first, time, keyed, look, yaxis) }),
       columns: [['state', Array.from(z, (state) => stateLabel(state, look.names))]],
     },
     {
       ...SHARES_PANEL,
-      draw: (number) => ({ data: stateShares(shares, first, time, look, `y${number}`) }),
+      draw: (yaxis) => ({ data: stateShares(shares, first, time, look, yaxis) }),
       columns: shares.map((share, state) => [`p ${stateLabel(state, look.names)}`, share]),
     },
   ];
@@ -173,13 +171,13 @@ export function influencePanel(
     height: 1.2,
     // Names could be too long to stand beside the panels' titles.
     more: { ...lineAxis(K, look, 2), ticktext: undefined },
-    draw: (panel) => {
-      const field = { values: influence, start: time.x(detail.first) / time.width, panel };
+    draw: (yaxis) => {
+      const field = { values: influence, start: time.x(detail.first) / time.width, yaxis };
       const { shapes, low, high } = influenceCells([field], K, time.width);
       const ends = [low, high].map((w, end) => swatch(`w = ${rounded(w, 2)}`, INFLUENCE_COLORS[end]));
       return {
         shapes,
-        data: [...ends, curve(scene, panel, place, { name: 'Interpolated state', line: PATH_LINE })],
+        data: [...ends, curve(scene, yaxis, place, { name: 'Interpolated state', line: PATH_LINE })],
       };
     },
     columns: [
@@ -198,7 +196,7 @@ export function behaviourPanel(scene: TrialScene, { name, unit, values }: Binned
     title: unit ? `${name}\n(${unit})` : name,
     height: 0.8,
     more: twoTicks([...values]),
-    draw: (number) => ({ data: [curve(scene, number, values, style)] }),
+    draw: (yaxis) => ({ data: [curve(scene, yaxis, values, style)] }),
     columns: [[unit ? `${name} (${unit})` : name, values]],
   };
 }
@@ -209,7 +207,7 @@ export function lanePanel({ time }: TrialScene, lanes: Lane[]): Panel {
     title: '',
     height: 0.3 * lanes.length,
     more: laneAxis(lanes),
-    draw: (number) => drawLanes(lanes, time, number),
+    draw: (yaxis) => drawLanes(lanes, time, yaxis),
   };
 }
 
@@ -223,12 +221,12 @@ export function eventPanel(
     ...STRIP_PANEL,
     title: 'Events',
     height: 0.5,
-    draw: (number) => ({
+    draw: (yaxis) => ({
       // Each at a height of its own, as events often coincide.
       data: events.map((event, row) =>
         dots([at(event)], [1 - (row + 0.5) / events.length], {
           name: plainText(event.name),
-          yaxis: `y${number}`,
+          yaxis,
           marker: eventMarker(event.index, 8),
           cliponaxis: false,
           hovertemplate: `%{fullData.name}, %{x:.4~g} ${time.unit}<extra></extra>`,

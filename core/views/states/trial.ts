@@ -6,7 +6,7 @@ import { type Model, soleReadout } from '../../ssm/model.ts';
 import { range } from '../../numerics/matrices.ts';
 import type { Figure } from '../plot/figure.ts';
 import { lanesCaption, lanesOf } from './mark-lanes.ts';
-import { panelAxes, SPREAD } from '../plot/panels.ts';
+import { SPREAD, trialAxes, yAxis } from '../plot/panels.ts';
 import type { StateLook } from '../plot/state-look.ts';
 import { heading, layout } from '../plot/style.ts';
 import {
@@ -123,8 +123,8 @@ export function trialFigure(
       ...panel,
       more: { tickfont: { size: 10 }, fixedrange: true, ...panel.more, automargin: false },
     }));
-  const drawings = panels.map(({ draw }, index) => draw(index + 1));
-  const axes = panelAxes(time.title, [time.x(first), time.x(first + z.length)], panels);
+  const drawings = panels.map(({ draw }, index) => draw(yAxis(index)));
+  const axes = trialAxes(time, [first, first + z.length], panels);
 
   const length = offsets[trial + 1] - offsets[trial];
   const about = [
@@ -138,7 +138,7 @@ export function trialFigure(
   const keys = [...dataset.events.map(({ name }) => name), ...(options.names ?? []), 'Interpolated state'];
   const series = panels.flatMap(({ columns = [] }) => columns);
   return {
-    data: drawings.flatMap(({ data = [] }) => data),
+    data: drawings.flatMap(({ data }) => data),
     layout: layout({
       ...heading(about.filter(Boolean).join(', '), ''),
       ...axes,

@@ -2,9 +2,10 @@
 <script setup lang="ts">
 import { type DataTableColumns, NDataTable } from 'naive-ui';
 import { h } from 'vue';
-import { isMissing, naturally } from '../../../core/analysis/trials/trial-groups.ts';
+import { isMissing } from '../../../core/analysis/trials/trial-groups.ts';
+import { naturally } from '../../../core/data/values.ts';
+import type { Cell } from '../../../core/io/containers/table.ts';
 
-type Cell = number | string | null;
 export interface Column {
   title: string;
   cells: ArrayLike<Cell>;
@@ -19,10 +20,8 @@ function text(cell: Cell, decimals?: number): string {
   return decimals === undefined ? String(+cell.toPrecision(7)) : cell.toFixed(decimals);
 }
 
-function compare(a: Cell, b: Cell): number {
-  if (isMissing(a) || isMissing(b)) return +isMissing(a) - +isMissing(b);
-  return typeof a === 'number' && typeof b === 'number' ? a - b : naturally(String(a), String(b));
-}
+const compare = (a: Cell, b: Cell): number =>
+  isMissing(a) || isMissing(b) ? +isMissing(a) - +isMissing(b) : naturally(a, b);
 
 const rows = Array.from(props.columns[0].cells, (_, key) => ({ key }));
 const widths = props.columns.map(({ title }) => Math.max(88, 48 + 7 * title.length));

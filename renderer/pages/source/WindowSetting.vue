@@ -19,6 +19,15 @@ const until = computed({
   },
 });
 
+/** A default is whole bins, and may have no end of digits. It is shown rounded; what was typed is not. */
+const typed = new Set<number>();
+const shown = (seconds: number): number => (typed.has(seconds) ? seconds : +seconds.toFixed(4));
+
+function enter(edge: number, seconds: number): void {
+  typed.add(seconds);
+  draft.value.window = window.with(edge, seconds) as [number, number];
+}
+
 const help = computed(() => {
   if (events.length === 0) return 'The part of the recording to fit, on its own clock.';
   return until.value ? 'Seconds from the first event, and from the second.' : WORDING.window.help;
@@ -40,8 +49,8 @@ const help = computed(() => {
         :key="name"
         :label="`Window ${name}`"
         unit="s"
-        :model-value="window[edge]"
-        @update:model-value="draft.window = window.with(edge, $event ?? NaN) as [number, number]"
+        :model-value="shown(window[edge])"
+        @update:model-value="enter(edge, $event ?? NaN)"
       />
     </div>
   </FormSetting>

@@ -47,10 +47,11 @@ test("a Markov chain's geometric dwell is recovered from trials no longer than i
 function average(trials: number[][], stride: number) {
   const values = trials.flat();
   const { offsets } = timelineOf(trials.map(({ length }) => length));
-  return trialAverage(offsets, range(trials.length), stride, 1, (bin, sums) => {
+  const add = (bin: number, sums: Float64Array) => {
     if (!Number.isNaN(values[bin])) sums[0] += values[bin];
     return !Number.isNaN(values[bin]);
-  });
+  };
+  return trialAverage(offsets, range(trials.length), stride, 1, add, { bins: Infinity, startOf: () => 0 });
 }
 
 test('a trial counts once in a pooled step, and not where it has no data', () => {

@@ -30,18 +30,16 @@ export function nodeCounter(file: string): NodeCounter {
   };
 }
 
-export const skipped = (label: string, what: string, advice: string): MatNode =>
-  skippedValue(`${label} is ${what}, which is not read. ${advice}`);
+const USUAL_ADVICE = 'Save it as a struct, cell or numeric array.';
 
-/** For what has no plainer advice. */
-export const skippedOther = (label: string, what: string): MatNode =>
-  skipped(label, what, 'Save it as a struct, cell or numeric array.');
+export const skipped = (label: string, what: string, advice = USUAL_ADVICE): MatNode =>
+  skippedValue(`${label} is ${what}, which is not read. ${advice}`);
 
 export const skippedComplex = (label: string): MatNode =>
   skipped(label, 'a complex array', 'Save real numbers.');
 
 export const skippedObject = (label: string, type: string): MatNode =>
-  skippedOther(label, `a MATLAB ${type} object`);
+  skipped(label, `a MATLAB ${type} object`);
 
 /** A char array's rows, without their padding. `codes` are UTF-16 and column-major. */
 export function charNode(codes: Numbers, [rows, width]: number[]): MatNode {

@@ -22,9 +22,9 @@ import {
   flatten,
   type MatNode,
   nodeCounter,
+  skipped,
   skippedComplex,
   skippedObject,
-  skippedOther,
   structArray,
 } from './tree.ts';
 
@@ -104,7 +104,7 @@ export function readMat73({ root, file }: Hdf5): Variable[] {
     const shape = shapeOf(item).toReversed();
     const content = contentOf(item);
     if (content === 'references') return { kind: 'list', shape, items: follow(item, name, depth) };
-    if (content === 'text') return skippedOther(label, 'text that MATLAB did not write');
+    if (content === 'text') return skipped(label, 'text that MATLAB did not write');
     if (!content) return skippedComplex(label);
     if (type === 'char') return charNode(readNumbers(item), [shape[0] ?? 1, shape[1] ?? 1]);
     return { kind: 'numbers', shape, columnMajor: true, stored: once(() => readNumbers(item)) };
