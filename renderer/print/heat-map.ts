@@ -20,11 +20,8 @@ function rectangles({ data, width, height }: ImageData): Element[] | null {
       const across = isOpaque(own[right]) ? 0.5 : 0;
       const below = row(bottom).subarray(left, Math.ceil(right + across));
       const down = bottom < height && below.every(isOpaque) ? 0.5 : 0;
-      if (
-        runs.push([own[left], `M${left},${top}H${right + across}V${bottom + down}H${left}Z`]) >
-        MOST_RECTANGLES
-      )
-        return null;
+      runs.push([own[left], `M${left},${top}H${right + across}V${bottom + down}H${left}Z`]);
+      if (runs.length > MOST_RECTANGLES) return null;
     }
   }
   return runs.map(([pixel, d]) => {

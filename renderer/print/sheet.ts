@@ -11,8 +11,6 @@ const LETTER = { size: 16, bold: true };
 const [INDENT, GAP] = [22, 8];
 const LOWEST_PLOT_MM = 24;
 
-const tallest = (blocks: Block[]): number => Math.max(...blocks.map(({ height }) => height));
-
 /** A row's headings and legends, which decide how much height is left for its plots. */
 async function frameRow(
   panels: Panel[],
@@ -36,7 +34,7 @@ async function frameRow(
   }
   const joined = (blocks: Block[]): Block => ({
     node: placed(0, 0, ...blocks.map(({ node }) => node)),
-    height: tallest(blocks),
+    height: Math.max(...blocks.map(({ height }) => height)),
   });
   return { cells, above: joined(above), below: joined(below) };
 }

@@ -50,6 +50,7 @@ test("suite2p's folder goes to a fit of its cells", async ({ app }) => {
   await app.field('How many samples were recorded a second?').fill('30');
   await app.button('Read again').click();
   await expect(app.page.getByRole('status').filter({ hasText: '20 units' })).toBeVisible();
+  await expect(app.field('Window stop')).toHaveValue('66.667');
   await app.page.getByText(/^Contents/).click();
   await app.button('Build dataset').click();
   await fitQuickly(app);

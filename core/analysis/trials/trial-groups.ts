@@ -79,14 +79,10 @@ export function trialGroups(
   if (!values) return [{ label: 'All trials', trials: all }];
   const missing = all.filter((trial) => isMissing(values[trial]));
   const known = all.filter((trial) => !isMissing(values[trial]));
-  const steady = jitter
-    ? steadied(
-        known.map((trial) => Number(values[trial])),
-        jitter,
-      )
-    : null;
+  const numberOf = (trial: number): number => Number(values[trial]);
+  const steady = jitter ? steadied(known.map(numberOf), jitter) : null;
   const groups = known.every((trial) => typeof values[trial] === 'number')
-    ? byNumber(known, (trial) => steady?.get(Number(values[trial])) ?? Number(values[trial]))
+    ? byNumber(known, (trial) => steady?.get(numberOf(trial)) ?? numberOf(trial))
     : byText(known, (trial) => String(values[trial]));
   return missing.length > 0 ? [...groups, { label: 'missing', trials: missing }] : groups;
 }

@@ -2,7 +2,7 @@
 import { UserError } from '../../errors.ts';
 import { sum } from '../../numerics/dense.ts';
 import { range } from '../../numerics/matrices.ts';
-import { binPosition, lengthsOf, offsetsOf } from '../binning/bins.ts';
+import { binPosition, type BinRun, lengthsOf, offsetsOf } from '../binning/bins.ts';
 import type { ArraySource, Series } from '../dataset.ts';
 import { moveMarks } from '../session/marks.ts';
 import { type Unit, unitsOf } from '../session/session.ts';
@@ -87,25 +87,27 @@ export function planArrays(tables: ArrayTables, selection: ArraySelection): Arra
   return { channels: range(units.length).filter((unit) => wanted[unit]), trials, ratio, leftOut };
 }
 
-/** [new bins, chosen] The means of these trials' rows in new bins. What is left over at a trial's end is dropped. */
-function averaged(columns: Columns, offsets: Int32Array, trials: number[], ratio: number): Float64Array {
+/** These trials in new bins, each with its `start` as a row of the source. What is left over at its end is dropped. */
+function windowsOf({ offsets }: Series, { trials, ratio }: ArrayPlan): BinRun[] {
+  const rows = offsetsOf(trials.map((trial) => binsIn(offsets[trial + 1] - offsets[trial], ratio)));
+  return trials.map((trial, i) => ({ start: offsets[trial], row: rows[i], bins: rows[i + 1] - rows[i] }));
+}
+
+/** [new bins, chosen] The means of the source's rows in each new bin. */
+function averaged(columns: Columns, windows: BinRun[], ratio: number): Float64Array {
   const width = columns.chosen.length;
-  const lengths = trials.map((trial) => binsIn(offsets[trial + 1] - offsets[trial], ratio));
-  const means = new Float64Array(width * sum(lengths));
-  let at = 0;
-  trials.forEach((trial, i) => {
-    for (let bin = 0; bin < lengths[i]; bin++, at += width) {
-      const from = offsets[trial] + bin * ratio;
-      meanInto(means.subarray(at, at + width), columns, from, from + ratio);
-    }
-  });
+  const means = new Float64Array(width * sum(windows.map(({ bins }) => bins)));
+  for (const { start, row, bins } of windows) {
+    for (let bin = 0, at = row * width; bin < bins; bin++, at += width)
+      meanInto(means.subarray(at, at + width), columns, start + bin * ratio, start + bin * ratio + ratio);
+  }
   return means;
 }
 
-function cutSeries(series: Series, { channels, trials, ratio }: ArrayPlan, holdsCounts: boolean): Series {
-  const { offsets, inputs } = series;
+function cutSeries(series: Series, plan: ArrayPlan, holdsCounts: boolean): Series {
+  const [{ inputs }, { channels, ratio }, windows] = [series, plan, windowsOf(series, plan)];
   const mean = (values: Float64Array, width: number, chosen = range(width)): Float64Array =>
-    averaged({ values, width, chosen }, offsets, trials, ratio);
+    averaged({ values, width, chosen }, windows, ratio);
   let y = mean(series.y, series.channels, channels);
   if (holdsCounts && ratio > 1) {
     // A sum that lacks a part would pass for a low count.
@@ -116,7 +118,7 @@ function cutSeries(series: Series, { channels, trials, ratio }: ArrayPlan, holds
   return {
     y,
     channels: channels.length,
-    offsets: offsetsOf(trials.map((trial) => binsIn(offsets[trial + 1] - offsets[trial], ratio))),
+    offsets: offsetsOf(windows.map(({ bins }) => bins)),
     inputs: inputs && { ...inputs, values: mean(inputs.values, inputs.names.length) },
   };
 }
@@ -136,23 +138,18 @@ export function selectArrays(
   if (test && leftOut.byCondition > 0)
     throw new UserError('The trials of "y_test" have no conditions, so trials cannot be chosen by one.');
 
-  const series = cutSeries(source, plan, tables.holdsCounts);
   const tested = test
     ? [...lengthsOf(test.offsets)].flatMap((bins, trial) => (binsIn(bins, ratio) > 0 ? trial : []))
     : [];
   if (test && tested.length === 0)
     throw new UserError(`No trial of "y_test" has a bin of ${selection.binSeconds} s. Choose shorter bins.`);
-  const windows = Array.from(lengthsOf(series.offsets), (bins, i) => ({
-    start: offsets[trials[i]],
-    row: series.offsets[i],
-    bins,
-  }));
+  const windows = windowsOf(source, plan);
   const units = unitsOfArrays(source);
   const omissions = omissionsOf({ units, badTrials }, selection, leftOut.bad);
   const tooShort = `Trials with fewer than two bins were left out: ${leftOut.tooShort} of ${trials.length + leftOut.tooShort}.`;
   return {
     ...source,
-    ...series,
+    ...cutSeries(source, plan, tables.holdsCounts),
     ...(omissions && { omissions }),
     selection,
     test: test && cutSeries(test, { ...plan, trials: tested }, tables.holdsCounts),
@@ -171,7 +168,7 @@ export function selectArrays(
     ...(behaviour && {
       behaviour: behaviour.map((one) => ({
         ...one,
-        values: averaged({ values: one.values, width: 1, chosen: [0] }, offsets, trials, ratio),
+        values: averaged({ values: one.values, width: 1, chosen: [0] }, windows, ratio),
       })),
     }),
     ...((source.repeatedEvents || source.intervals) && moveMarks(source, windows, ratio)),

@@ -8,7 +8,7 @@ import type { Coverage } from '../session/coverage.ts';
 import { type Session, spikeExtent, type TrialEvent, type Unit } from '../session/session.ts';
 import { ALWAYS, intersect, type Spans, spansWithin, totalSeconds } from '../session/spans.ts';
 import { evenlyOf, joined, totalLength } from '../values.ts';
-import type { MeanCurves, Presence, RateCurve, SpikePreview, SpikeRaster } from './summary.ts';
+import type { Activity, MeanCurves, Presence, RateCurve, SpikeRaster } from './summary.ts';
 
 const RASTER_SECONDS = 8;
 const RASTER_UNITS = 300;
@@ -133,20 +133,6 @@ export function previewRates(
   return { sessionRate: { times, rate }, eventRates: session.trials.events.map(aroundEvent) };
 }
 
-/** The raster starts just before `focus`. */
-export function previewSpikes(
-  session: Session,
-  coverage: Coverage[],
-  focus: number | undefined,
-): Omit<SpikePreview, 'presence'> {
-  const spans = shownSpans(session, coverage);
-  const [begin, end] = [spans[0][0], spans[spans.length - 1][1]];
-  return {
-    raster: raster(session, focus !== undefined && focus > begin && focus < end ? focus - 1 : begin, end),
-    ...previewRates(session, spans, poolSpikes(session, begin, end)),
-  };
-}
-
 const PRESENCE_POINTS = 100;
 const PRESENCE_UNITS = 3000;
 /** A stretch with less than this share of the usual recorded time tells nothing. */
@@ -157,7 +143,7 @@ const MIN_RECORDED = 0.2;
  * @param recorded per unit, when it was being recorded
  * @returns with `presence`, each unit's share of the recorded stretches in which it fired
  */
-export function findPresence(session: Session, recorded: Spans[]): { presence: Presence; shares: number[] } {
+function findPresence(session: Session, recorded: Spans[]): { presence: Presence; shares: number[] } {
   const { units, spikes } = session;
   const [begin, end] = spikeExtent(spikes);
   const step = ((end - begin) * (1 + 1e-9) || 1) / PRESENCE_POINTS;
@@ -186,4 +172,23 @@ export function findPresence(session: Session, recorded: Spans[]): { presence: P
     presence: { units: rows, times: edges.slice(1).map((stop) => stop - step / 2), relativeRate },
     shares: known.map((rate) => rate.filter((value) => value > 0).length / (rate.length || 1)),
   };
+}
+
+/** The raster starts just before `focus`. */
+export function previewSpikes(session: Session, coverage: Coverage[], focus?: number): Activity {
+  const recorded: Spans[] = [];
+  for (const { units, spans } of coverage.flatMap(({ groups }) => groups))
+    for (const unit of units) recorded[unit] = spans;
+  const { presence, shares } = findPresence(session, recorded);
+  const units = session.units.map((unit, index) => ({
+    ...unit,
+    presence: shares[index],
+    spikeCount: spikesWithin(session, index, ALWAYS),
+    rate: spikesWithin(session, index, recorded[index]) / (totalSeconds(recorded[index]) || 1),
+  }));
+  const spans = shownSpans(session, coverage);
+  const [begin, end] = [spans[0][0], spans[spans.length - 1][1]];
+  const start = focus !== undefined && focus > begin && focus < end ? focus - 1 : begin;
+  const curves = previewRates(session, spans, poolSpikes(session, begin, end));
+  return { units, preview: { raster: raster(session, start, end), ...curves, presence } };
 }

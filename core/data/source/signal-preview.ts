@@ -3,34 +3,24 @@ import { firstFrom } from '../binning/bins.ts';
 import { previewRates, shownSpans, unitRows } from './preview.ts';
 import type { Session, Signals } from '../session/session.ts';
 import { meanInto } from '../session/signals.ts';
-import type { SignalImage, SignalPreview } from './summary.ts';
+import type { Activity, SignalImage } from './summary.ts';
 import type { SessionTables } from '../selection/tables.ts';
 import { columnMoments } from '../values.ts';
 
 const IMAGE_UNITS = 300;
 const IMAGE_POINTS = 400;
-
-/** Over the values of one unit that are not missing. */
-export interface Spread {
-  mean: number;
-  sd: number;
-}
-
-export function spreadsOf({ times, values }: Signals): Spread[] {
-  const { count, mean, variance } = columnMoments(values, values.length / times.length);
-  return Array.from(count, (n, unit) => ({ mean: n > 0 ? mean[unit] : NaN, sd: Math.sqrt(variance[unit]) }));
-}
+const NO_SPIKES = { spikeCount: 0, rate: NaN, presence: NaN };
 
 /** Gives the integral over time of the sum of all units. A missing value counts as its unit's mean. */
 function poolSignals(
   { times, values }: Signals,
-  spreads: Spread[],
+  units: { mean: number }[],
   seconds: number,
 ): (start: number, stop: number) => number {
   const before = new Float64Array(times.length + 1);
   times.forEach((_, sample) => {
-    before[sample + 1] = spreads.reduce((sum, { mean }, unit) => {
-      const value = values[sample * spreads.length + unit];
+    before[sample + 1] = units.reduce((sum, { mean }, unit) => {
+      const value = values[sample * units.length + unit];
       return sum + (Number.isFinite(value) ? value : mean || 0);
     }, before[sample]);
   });
@@ -46,11 +36,12 @@ export function previewSignals(
   session: Session,
   signals: Signals,
   { coverage, sampling }: SessionTables,
-  spreads: Spread[],
-  focus: number | undefined,
-): SignalPreview {
+  focus?: number,
+): Activity {
   const { times, values } = signals;
   const seconds = sampling?.seconds ?? NaN;
+  const { count, mean, variance } = columnMoments(values, session.units.length);
+  const spreads = Array.from(count, (n, i) => ({ mean: n > 0 ? mean[i] : NaN, sd: Math.sqrt(variance[i]) }));
   const units = unitRows(session.units, IMAGE_UNITS);
   const columns = { values, width: spreads.length, chosen: [...units] };
   /** Each point is the mean of the samples from its edge, an index, up to the next. */
@@ -72,7 +63,7 @@ export function previewSignals(
   const [begin, end] = [times[0] - seconds / 2, times[times.length - 1] + seconds / 2];
   const points = Math.min(IMAGE_POINTS, times.length);
   const step = (end - begin) / points;
-  return {
+  const preview = {
     samples: image(times.slice(first, first + IMAGE_POINTS), (point) => first + point),
     whole: image(
       Float64Array.from({ length: points }, (_, point) => begin + (point + 0.5) * step),
@@ -80,4 +71,5 @@ export function previewSignals(
     ),
     ...previewRates(session, shownSpans(session, coverage), poolSignals(signals, spreads, seconds), seconds),
   };
+  return { units: session.units.map((unit, i) => ({ ...unit, ...NO_SPIKES, ...spreads[i] })), preview };
 }

@@ -6,16 +6,15 @@ import { type SessionTables, tablesOf } from '../selection/tables.ts';
 import { eventTimes } from '../selection/windows.ts';
 import type { Coverage } from '../session/coverage.ts';
 import { diagnose } from '../session/diagnosis.ts';
-import { offeredBehaviour, type Session, type Signals } from '../session/session.ts';
-import { ALWAYS, type Spans, totalSeconds } from '../session/spans.ts';
+import { offeredBehaviour, type Session } from '../session/session.ts';
+import { ALWAYS, totalSeconds } from '../session/spans.ts';
 import { roughly, sentences } from '../values.ts';
 import type { Guess } from './guesses.ts';
-import { findPresence, previewSpikes } from './preview.ts';
-import { previewSignals, spreadsOf } from './signal-preview.ts';
+import { previewSpikes } from './preview.ts';
+import { previewSignals } from './signal-preview.ts';
 import type { SessionSummary } from './summary.ts';
 
 const MOST_SPIKES = 0.95;
-const NO_SPIKES = { spikeCount: 0, rate: NaN, presence: NaN };
 
 function gapNotes(coverage: Coverage[]): string[] {
   return coverage
@@ -48,33 +47,6 @@ function tableNotes({ units, lapses = [], timeStep }: SessionTables): string[] {
   );
 }
 
-type Activity = Pick<SessionSummary, 'units' | 'preview'>;
-
-function summariseSpikes(session: Session, { coverage }: SessionTables, focus?: number): Activity {
-  const recorded: Spans[] = [];
-  for (const { units, spans } of coverage.flatMap(({ groups }) => groups))
-    for (const unit of units) recorded[unit] = spans;
-  const { presence, shares } = findPresence(session, recorded);
-  const units = session.units.map((unit, index) => ({
-    ...unit,
-    presence: shares[index],
-    spikeCount: spikesWithin(session, index, ALWAYS),
-    rate: spikesWithin(session, index, recorded[index]) / (totalSeconds(recorded[index]) || 1),
-  }));
-  return { units, preview: { ...previewSpikes(session, coverage, focus), presence } };
-}
-
-function summariseSignals(
-  session: Session,
-  signals: Signals,
-  tables: SessionTables,
-  focus?: number,
-): Activity {
-  const spreads = spreadsOf(signals);
-  const units = session.units.map((unit, i) => ({ ...unit, ...NO_SPIKES, ...spreads[i] }));
-  return { units, preview: previewSignals(session, signals, tables, spreads, focus) };
-}
-
 export function summariseSession(session: Session, format: string, guesses: Guess[] = []): SessionSummary {
   const { name, simulated, trials, clock, signals } = session;
   const tables = tablesOf(session);
@@ -96,8 +68,8 @@ export function summariseSession(session: Session, format: string, guesses: Gues
     ...tables,
     recipe,
     ...(signals
-      ? summariseSignals(session, signals, tables, focus)
-      : summariseSpikes(session, tables, focus)),
+      ? previewSignals(session, signals, tables, focus)
+      : previewSpikes(session, tables.coverage, focus)),
     ...(session.repeatedEvents.length > 0 && {
       repeatedEvents: session.repeatedEvents.map(({ name }) => name),
     }),

@@ -72,7 +72,7 @@ export interface SignalImage {
   scores: Float32Array;
 }
 
-export interface SignalPreview extends MeanCurves {
+interface SignalPreview extends MeanCurves {
   /** Some consecutive samples. */
   samples: SignalImage;
   /** Means over equal stretches of the whole session. */
@@ -127,3 +127,6 @@ export interface ArraySummary extends SummaryBase {
 }
 
 export type SourceSummary = SessionSummary | ArraySummary;
+
+/** The part of a summary that is made of the units' spikes or signals. */
+export type Activity = Pick<SessionSummary, 'units' | 'preview'>;

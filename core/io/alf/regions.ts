@@ -16,13 +16,11 @@ async function regionsOf(object: AlfObject): Promise<(() => Column) | undefined>
   const regions = attribute
     ? await object.column(attribute)
     : columnNamed(await object.listed('brainLocation'), ONTOLOGY);
-  return (
-    regions &&
-    (() => {
-      object.use(attribute ?? 'brainLocation', 'area', '', attribute ? undefined : ONTOLOGY);
-      return regions;
-    })
-  );
+  if (!regions) return undefined;
+  return () => {
+    object.use(attribute ?? 'brainLocation', 'area', '', attribute ? undefined : ONTOLOGY);
+    return regions;
+  };
 }
 
 export async function readRegions(

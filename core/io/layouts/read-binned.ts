@@ -2,7 +2,7 @@
 import { binPosition, offsetsOf } from '../../data/binning/bins.ts';
 import { type ArraySource, plainTimeline } from '../../data/dataset.ts';
 import { runsOfLabels, type SessionMarks } from '../../data/session/marks.ts';
-import type { BehaviourSeries, Session, Signals, TrialEvent, Trials } from '../../data/session/session.ts';
+import type { BehaviourSeries, Session, TrialEvent, Trials } from '../../data/session/session.ts';
 import { type Spans, spansOfEdges, unite } from '../../data/session/spans.ts';
 import { joined } from '../../data/values.ts';
 import { sum } from '../../numerics/dense.ts';
@@ -187,11 +187,6 @@ function denseValues({ lengths, units, used, forEach }: Binned): Float64Array {
   return y;
 }
 
-/** One continuous recording of values that are no counts. */
-function signalsOf(binned: Placed): Signals {
-  return { kind: 'signal', times: centresOf(binned), values: denseValues(binned) };
-}
-
 function arraysFromValues(
   binned: Binned,
   { width, from }: { width: number; from: number },
@@ -258,7 +253,9 @@ export async function readBinned(
   const firsts = own ? Array.from(trials.start, (time) => Math.round(time / width)) : [0];
   const placed = { ...binned, width, firsts };
   const activity =
-    toCount === null ? { signals: signalsOf(placed) } : spikesOf(placed, toCount, trials, name);
+    toCount === null
+      ? { signals: { kind: 'signal', times: centresOf(placed), values: denseValues(placed) } }
+      : spikesOf(placed, toCount, trials, name);
   const series = others.filter(
     (item) => !reading.inventory.isUsed(item) && !isIndex(item) && (item.role ?? 'behaviour') === 'behaviour',
   );

@@ -21,7 +21,7 @@ const until = computed({
 
 /** A default is whole bins, and may have no end of digits. It is shown rounded; what was typed is not. */
 const typed = new Set<number>();
-const shown = (seconds: number): number => (typed.has(seconds) ? seconds : +seconds.toFixed(4));
+const shown = (seconds: number): number => (typed.has(seconds) ? seconds : +seconds.toFixed(3));
 
 function enter(edge: number, seconds: number): void {
   typed.add(seconds);

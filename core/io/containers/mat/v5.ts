@@ -22,27 +22,21 @@ const PEEK_BYTES = 1024;
 const MAX_DIMENSIONS = 32;
 const [UINT16, MATRIX, COMPRESSED, UTF8, UTF32] = [4, 14, 15, 16, 18];
 /** The NumPy code of each stored type. It can be narrower than the array's class. */
-const TYPES = [
-  null,
-  'i1',
-  'u1',
-  'i2',
-  'u2',
-  'i4',
-  'u4',
-  'f4',
-  null,
-  'f8',
-  null,
-  null,
-  'i8',
-  'u8',
-  null,
-  null,
-  'u1',
-  'u2',
-  'u4',
-];
+const TYPES: Record<number, string> = {
+  1: 'i1',
+  2: 'u1',
+  3: 'i2',
+  4: 'u2',
+  5: 'i4',
+  6: 'u4',
+  7: 'f4',
+  9: 'f8',
+  12: 'i8',
+  13: 'u8',
+  16: 'u1',
+  17: 'u2',
+  18: 'u4',
+};
 const CLASS = { cell: 1, struct: 2, object: 3, char: 4, sparse: 5, handle: 16, opaque: 17 };
 /** The classes of numbers lie between these. */
 const [DOUBLE, UINT64] = [6, 15];
