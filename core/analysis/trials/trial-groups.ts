@@ -1,5 +1,6 @@
 import type { Dataset } from '../../data/dataset.ts';
 import type { TrialCondition } from '../../data/session/session.ts';
+import { naturally } from '../../data/values.ts';
 import { range } from '../../numerics/matrices.ts';
 import { groupBy } from '../../numerics/lists.ts';
 
@@ -13,8 +14,6 @@ export interface TrialGroup {
 /** A column with more values than this is cut into quantiles, or has its rarest words pooled. */
 export const MOST_GROUPS = 12;
 const QUANTILES = 4;
-
-export const naturally = new Intl.Collator('en', { numeric: true }).compare;
 
 export const isMissing = (value: unknown): boolean => value === null || value === '' || Number.isNaN(value);
 
@@ -80,14 +79,10 @@ export function trialGroups(
   if (!values) return [{ label: 'All trials', trials: all }];
   const missing = all.filter((trial) => isMissing(values[trial]));
   const known = all.filter((trial) => !isMissing(values[trial]));
-  const steady = jitter
-    ? steadied(
-        known.map((trial) => Number(values[trial])),
-        jitter,
-      )
-    : null;
+  const numberOf = (trial: number): number => Number(values[trial]);
+  const steady = jitter ? steadied(known.map(numberOf), jitter) : null;
   const groups = known.every((trial) => typeof values[trial] === 'number')
-    ? byNumber(known, (trial) => steady?.get(Number(values[trial])) ?? Number(values[trial]))
+    ? byNumber(known, (trial) => steady?.get(numberOf(trial)) ?? numberOf(trial))
     : byText(known, (trial) => String(values[trial]));
   return missing.length > 0 ? [...groups, { label: 'missing', trials: missing }] : groups;
 }
