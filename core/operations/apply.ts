@@ -7,7 +7,8 @@ import { arraysInFrame, sessionInFrame } from '../data/preprocessing/saved-frame
 import { orElse, UserError } from '../errors.ts';
 import type { Source } from '../io/source.ts';
 import { applyModel } from '../ssm/evaluate/apply.ts';
-import { countActiveStates, heldOutSpans, medianDwell, scoreOf } from '../ssm/fit/summary.ts';
+import { heldOutSpans, scoreOf } from '../ssm/evaluate/held-out.ts';
+import { countActiveStates, medianDwell } from '../ssm/fit/summary.ts';
 import { soleReadout } from '../ssm/model.ts';
 import { reachOf } from '../ssm/sampling/reach.ts';
 import type { FitResults } from '../store/records.ts';

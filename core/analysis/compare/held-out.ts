@@ -7,7 +7,7 @@ import { splitOf } from '../../data/splits/split.ts';
 import type { Fit } from '../../ssm/result.ts';
 import { trainingPart, trialSpans } from '../../ssm/series.ts';
 import type { FitSpec } from '../../ssm/spec.ts';
-import { heldOutSpans, observedBins } from '../../ssm/fit/summary.ts';
+import { heldOutSpans, observedBins } from '../../ssm/evaluate/held-out.ts';
 import { scoreBaselines } from './baselines.ts';
 import { heldOutTrials } from './fit-pair.ts';
 import { EMISSION_FAMILIES } from '../../ssm/emissions/families.ts';

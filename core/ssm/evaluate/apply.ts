@@ -17,7 +17,7 @@ import {
   type Window,
   type Observed,
 } from '../series.ts';
-import { scoreOf } from '../fit/summary.ts';
+import { scoreOf } from './held-out.ts';
 import { withPool, type FitPool } from '../fit/tasks.ts';
 
 export interface Applied {

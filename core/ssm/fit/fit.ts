@@ -23,7 +23,8 @@ import {
 import { Em } from './em.ts';
 import { fitLinear, prepare, type Prepared } from './prepare.ts';
 import { Progress } from './progress.ts';
-import { countActiveStates, heldOutSpans, heldOutStretches, medianDwell } from './summary.ts';
+import { heldOutSpans, heldOutStretches } from '../evaluate/held-out.ts';
+import { countActiveStates, medianDwell } from './summary.ts';
 import { runnerFor, withPool, type FitPool } from './tasks.ts';
 
 /** The work of the causal filter and of labelling, in E-steps. It only feeds the estimate of the time left. */

@@ -8,7 +8,7 @@ import { sum } from '../../../core/numerics/dense.ts';
 import { range } from '../../../core/numerics/matrices.ts';
 import { seededRandom } from '../../../core/numerics/random.ts';
 import { inferSeries } from '../../../core/ssm/evaluate/apply.ts';
-import { heldOutSpans } from '../../../core/ssm/fit/summary.ts';
+import { heldOutSpans } from '../../../core/ssm/evaluate/held-out.ts';
 import { withPool } from '../../../core/ssm/fit/tasks.ts';
 import { trainingPart } from '../../../core/ssm/series.ts';
 import { fitSpec } from '../../../core/ssm/spec.ts';
