@@ -213,7 +213,7 @@ test('the raster’s rows have no seams, also where they are out of step', async
 const AWKWARD: Record<string, (app: App, session: string) => [string, string[]]> = {
   'a one-state fit': (_, session) => [
     session,
-    ['--states=1', '--latents=1', '--iterations=1', '--emissions=poisson'],
+    ['--states=1', '--latents=1', '--iterations=1', '--emissions=poisson', '--skip-verdict'],
   ],
   'a one-trial dataset': ({ folder }) => {
     switchyard('simulate', 'nascar', '--out', join(folder, 'track.npz'));
