@@ -70,8 +70,8 @@ test('an automatic K is a candidate of its own, unless the settings fix it', () 
   ]);
   expect(namesOf({ ...sweep, shared: { keepStates: true } })).toEqual([
     'LDS',
-    'HMM, K = 8',
     'irSLDS, K = 8, all kept',
+    'HMM, K = 8',
     'HMM, automatic K',
   ]);
   expect(namesOf({}).join()).not.toContain('HMM');
