@@ -67,7 +67,21 @@ test('a fit that the project has no room for is still in its folder', async ({ s
   const { path, before } = await projectIn(disk.folder);
   disk.fill(300_000);
   const cli = join(import.meta.dirname, '../../../core/cli/main.ts');
-  const flags = ['--model', 'lds', '--latents', '2', '--iterations', '1', '--out', out, '--project', path];
+  const flags = [
+    '--model',
+    'lds',
+    '--latents',
+    '2',
+    '--iterations',
+    '1',
+    '--emissions',
+    'gaussian',
+    '--skip-verdict',
+    '--out',
+    out,
+    '--project',
+    path,
+  ];
   const { status, stdout, stderr } = spawnSync(
     process.execPath,
     [cli, 'fit', join(FIXTURES, 'csv'), ...flags],
