@@ -1,11 +1,13 @@
 // The library's side of `features.ts`, in a process of its own. It prints each step's time, and the peak memory so far.
+const PLAIN = { emissions: 'gaussian', skipVerdict: true };
 export const FITS = {
-  LDS: { model: 'lds' },
-  SLDS: { model: 'slds' },
-  rSLDS: { model: 'rslds' },
-  irSLDS: {},
-  'irSLDS, path': { memory: 'path' },
-  'irSLDS, Poisson': { emissions: 'poisson' },
+  LDS: { ...PLAIN, model: 'lds' },
+  SLDS: { ...PLAIN, model: 'slds' },
+  rSLDS: { ...PLAIN, model: 'rslds' },
+  irSLDS: PLAIN,
+  'irSLDS, path': { ...PLAIN, memory: 'path' },
+  'irSLDS, Poisson': { ...PLAIN, emissions: 'poisson' },
+  'The default fit, with its verdict': {},
 };
 export const DECODING = { spikes: 'spikes', kinematics: ['cursor'] };
 

@@ -9,6 +9,7 @@ import { simulateReaching } from '../../core/simulate/reaching.ts';
 import { simulateSession } from '../../core/simulate/session.ts';
 import { seededRandom } from '../../core/numerics/random.ts';
 import { App } from '../e2e/app.ts';
+import { flagText } from '../../core/settings/setting.ts';
 import { DECODING, FITS } from './features-library.ts';
 import { measureCommand, measureNode } from './measure.ts';
 import { memory, table, time } from './report.ts';
@@ -22,7 +23,9 @@ const SIZES = {
 };
 
 const flagsOf = (settings) =>
-  Object.entries(settings).flatMap(([name, value]) => [`--${name}`, String(value)]);
+  Object.entries(settings).flatMap(([name, value]) =>
+    value === true ? [flagText({ name })] : [flagText({ name }), String(value)],
+  );
 
 function throughCommand({ session, reaching, folder }) {
   const [out, other] = [join(folder, 'fit'), join(folder, 'other')];
@@ -38,8 +41,7 @@ function throughCommand({ session, reaching, folder }) {
     session,
     '--out',
     other,
-    '--model',
-    'lds',
+    ...flagsOf(FITS.LDS),
     '--project',
     project,
   );

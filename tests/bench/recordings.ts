@@ -24,19 +24,17 @@ const MODELS = {
   rSLDS: { model: 'rslds' },
   'irSLDS, matrix': {},
   'irSLDS, path': { memory: 'path' },
-  'irSLDS, Poisson': { emissions: 'poisson' },
 };
 
 const row = table(
-  'Default fits',
+  'Gaussian fits of up to 8 states',
   'Source',
   'Model',
   'D',
   'Active states',
   'Median dwell (bins)',
   'Gain over an LDS (nats a bin)',
-  'Spline R² (p)',
-  'Bits per spike (trial average)',
+  'Spline R²',
   'Largest fall',
   'Time',
 );
@@ -46,13 +44,17 @@ for (const [source, path, recipe] of SOURCES) {
     runOperation({
       kind: 'fit',
       dataset,
-      spec: fitSpec.parse({ emissions: 'gaussian', latents: 8, skipVerdict: true, ...spec }),
+      spec: fitSpec.parse({
+        emissions: 'gaussian',
+        latents: /Simulated|Maze/.test(source) ? 4 : 8,
+        skipVerdict: true,
+        ...spec,
+      }),
     });
   const linear = perBin((await run({ model: 'lds' })).fit);
   for (const [name, spec] of Object.entries(MODELS)) {
     const { fit, analyses } = await run(spec);
-    const { r2, p } = summariseAnalyses(analyses).stateCounts;
-    const bits = fit.heldOut.coSmoothing;
+    const { r2 } = summariseAnalyses(analyses).stateCounts;
     const fall = Math.max(
       0,
       ...fit.objective.slice(1).map((value, i) => (fit.objective[i] - value) / Math.abs(value)),
@@ -63,9 +65,8 @@ for (const [source, path, recipe] of SOURCES) {
       fit.model.D,
       fit.activeStates,
       fit.medianDwellBins,
-      bits ? '' : (perBin(fit) - linear).toFixed(3),
-      r2 === null ? '' : `${r2.toFixed(2)} (${p.toFixed(3)})`,
-      bits ? `${bits.bitsPerSpike.toFixed(3)} (${bits.trialAverageBitsPerSpike?.toFixed(3)})` : '',
+      (perBin(fit) - linear).toFixed(3),
+      r2?.toFixed(2) ?? '',
       fall && fall.toExponential(0),
       `${fit.seconds.toFixed(0)} s`,
     );

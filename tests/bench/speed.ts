@@ -180,7 +180,7 @@ function scale() {
     ofLength(1e6),
   ]) {
     const { path, z } = ring(shape);
-    const result = fit(path, '--latents 4');
+    const result = fit(path, '--latents 4 --skip-verdict');
     const timing = [time(result.seconds), time(result.secondsPerIteration)];
     row(
       `${shape.trials} × ${shape.bins} bins`,

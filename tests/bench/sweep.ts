@@ -54,7 +54,10 @@ for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys
         [channel, request],
       );
     const datasetId = (await ask('getState')).view.page.id;
-    const request = { datasetId, sweep: { ...lists, states: [4], shared: { starts: 1, iterations: 3 } } };
+    const request = {
+      datasetId,
+      sweep: { ...lists, states: [4], shared: { starts: 1, iterations: 3, skipVerdict: true } },
+    };
     const [estimate, estimating] = await timed(() => ask('estimateSweep', request));
 
     await Promise.all([electron.evaluate(watchStalls), page.evaluate(watchStalls)]);
