@@ -10,12 +10,12 @@ type Name =
   | 'backward'
   | 'centre'
   | 'dotRows'
-  | 'eliminate'
+  | 'informationFilter'
   | 'exp'
   | 'forward'
   | 'negativeBinomial'
   | 'shiftRows'
-  | 'substitute'
+  | 'backwardSmooth'
   | 'weightedLog';
 
 interface Memory {

@@ -74,7 +74,7 @@ function invert(matrix: i32, D: i32): f64 {
  
  * @returns the sum of the log determinants of the precisions S⁻¹
  */
-export function eliminate(rows: i32, count: i32, D: i32): f64 {
+export function informationFilter(rows: i32, count: i32, D: i32): f64 {
   const crossRow = D * F64;
   const ownAt = D * crossRow;
   const meanAt = ownAt + ((D * (D + 1)) / 2) * F64;
@@ -112,8 +112,8 @@ export function eliminate(rows: i32, count: i32, D: i32): f64 {
   return logDeterminant;
 }
 
-/** After `eliminate`: turns the rows into moments, last first. */
-export function substitute(rows: i32, count: i32, D: i32): void {
+/** After `informationFilter`: turns the rows into moments, last first. */
+export function backwardSmooth(rows: i32, count: i32, D: i32): void {
   const crossRow = D * F64;
   const ownAt = D * crossRow;
   const meanAt = ownAt + ((D * (D + 1)) / 2) * F64;

@@ -1,5 +1,5 @@
 // AssemblyScript: what the WebAssembly module exports. `../kernels.ts` is its other side.
-export { eliminate, substitute } from './chain';
+export { informationFilter, backwardSmooth } from './chain';
 export { exp, weightedLog } from './elementary';
 export { negativeBinomial } from './negative-binomial';
 export { addProduct } from './product';

@@ -10,7 +10,7 @@ export const MAX_ITERATIONS = 300;
 export const TYPICAL_ITERATIONS = 30;
 
 /** The log-likelihood of counts grows with the units, so beyond this many a tolerance grows with them too. */
-export const TOLERATED_UNITS = 40;
+const TOLERATED_UNITS = 40;
 
 export const toleranceFactor = ({ family, used }: Readout): number =>
   EMISSION_FAMILIES[family].counts ? Math.max(1, sum(used) / TOLERATED_UNITS) : 1;

@@ -11,12 +11,12 @@ import type { Layout } from './moments.ts';
  */
 export function informationFilter(rows: Float64Array, { D, stride }: Layout): number {
   const T = rows.length / stride;
-  return 0.5 * (T * D * (1 + LOG_2PI) - kernels.eliminate(pointerTo(rows), T, D));
+  return 0.5 * (T * D * (1 + LOG_2PI) - kernels.informationFilter(pointerTo(rows), T, D));
 }
 
 /** After `informationFilter`: turns the rows into moments. */
 export function backwardSmooth(rows: Float64Array, { D, stride }: Layout): void {
-  kernels.substitute(pointerTo(rows), rows.length / stride, D);
+  kernels.backwardSmooth(pointerTo(rows), rows.length / stride, D);
 }
 
 /** Both passes. Returns the entropy. */
