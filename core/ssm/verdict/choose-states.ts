@@ -18,6 +18,8 @@ const KEPT_GAIN = 0.4;
 
 /** How many whole fits are tried, and the adjusted Rand index that one needs with its closest refit, and with another of them. */
 const WHOLE_FITS = { tries: 3, alike: 0.65, same: 0.9 };
+/** With fewer bins in all, a refit has too few to speak against a whole fit. */
+const FEW_BINS = 1500;
 
 /** For each of a's states, the share of bins that it and its partner in b both have, of their mean number (Dice's index). */
 export function sharedByState(a: ArrayLike<number>, b: ArrayLike<number>, K: number): number[] {
@@ -92,7 +94,8 @@ async function foundTwice(
     const { model } = await findStart({ ...context, spec, progress: new Progress(undefined) }, linear, null);
     const own = { labels: filterSeries(model, linear.problem.series).labels, K: model.K };
     const likeness = ({ labels }: Pick<Labelling, 'labels'>): number => adjustedRand(own.labels, labels) ?? 0;
-    if (Math.max(...refits.map((path) => likeness(path[own.K - 1]))) < WHOLE_FITS.alike) return null;
+    const isUnlike = refits.every((path) => likeness(path[own.K - 1]) < WHOLE_FITS.alike);
+    if (isUnlike && own.labels.length >= FEW_BINS) return null;
     const same = found.find((earlier) => likeness(earlier) >= WHOLE_FITS.same);
     if (same) return own.K > same.K ? own : same;
     found.push(own);
