@@ -74,7 +74,7 @@ test('blocks give intervals, and a fit that has one score for them all still ran
     ...{
       id: 0,
       name: model,
-      spec: fitSpec.parse({ model }),
+      spec: fitSpec.parse({ model, emissions: 'gaussian' }),
       states: 1,
       latents: 2,
       parameters: 9,
