@@ -82,7 +82,8 @@ async function dropSpares(
   { spec, pool, report, trainingBins }: Context,
 ): Promise<EmState> {
   const most = mostStates(spec);
-  const fewest = spec.model === 'irslds' && !spec.keepStates ? 1 : most;
+  // States that refits chose may have near-copies here, where the drift is back in. Those are merged, down to two.
+  const fewest = choosesStates(spec) ? 2 : spec.model === 'irslds' && !spec.keepStates ? 1 : most;
   return prune(run, problem, { fewest, most, trainingBins }, (from, merges) => {
     report(merges.length * PASSES.merge, 'Merging states that are alike');
     return pool.map(
@@ -124,7 +125,7 @@ export function passesOfStart(spec: FitSpec): number {
   return PASSES.linear + 2 * PASSES.merge + forStarts + forDiffusion;
 }
 
-/** @param chosen states of the sample's bins to start from, in place of random starts and merges */
+/** @param chosen states of the sample's bins to start from, in place of random starts */
 export async function findStart(
   given: StartContext,
   linear: Linear,
@@ -161,7 +162,7 @@ export async function findStart(
     prior,
   );
   const settled = await runShortEm(problem, { model: { ...model, transitions }, posterior });
-  const pruned = chosen ? settled : await dropSpares(problem, settled, context);
+  const pruned = await dropSpares(problem, settled, context);
   return {
     prior,
     model: (await findMemory(problem, await annealBoundaries(problem, pruned), context)).model,
