@@ -26,6 +26,7 @@ function fit(source, flags = '') {
   return { ...summary, ...measured, z: openNpz(join(out, 'fit.npz')).read('z').data };
 }
 
+const plain = '--emissions gaussian --skip-verdict';
 const flagsOf = ({ K, family }) => `--states ${K} --emissions ${family}`;
 
 // A fixed decay makes the irSLDS run its scans, whatever the data would choose.
@@ -132,7 +133,7 @@ async function peers() {
 }
 
 function fits() {
-  const title = 'A default irSLDS fit, from the command to its report, on all cores';
+  const title = 'An irSLDS fit, from the command to its report, on all cores';
   const row = table(title, 'Source', 'Bins', 'Time', 'Memory', 'States', 'Accuracy');
   const report = (name, result, z?) =>
     row(
@@ -144,19 +145,22 @@ function fits() {
       z ? accuracy(result.z, z).toFixed(3) : '',
     );
   const track = nascar();
-  report('NASCAR', fit(track, '--states 4'), openNpz(track).read('z').data);
+  report('NASCAR', fit(track, '--states 4 --skip-verdict'), openNpz(track).read('z').data);
   for (const [name, shape] of [
     ['session-gauss', GAUSS],
     ['session-poisson', POISSON],
     ['one long recording', ofLength(40_000)],
   ]) {
     const { path, z } = ring(shape);
-    report(name, fit(path, flagsOf(shape)), z);
+    report(name, fit(path, `${flagsOf(shape)} --skip-verdict`), z);
   }
   const large = join(folder, 'large');
   writeAlf(large, simulateSession({ seed, trials: 650, units: 900 }).session);
-  report('simulated session, 650 trials of 900 units', fit(large));
-  for (const [name, path] of RECORDINGS) report(name, fit(path));
+  report('simulated session, 650 trials of 900 units', fit(large, plain));
+  for (const [name, path] of RECORDINGS) {
+    report(name, fit(path, plain));
+    report(`${name}, on defaults`, fit(path));
+  }
 }
 
 function threads() {
